@@ -1,0 +1,33 @@
+# The compiler settings that every target of the project shares.
+
+find_program(CRUMPLE_CCACHE ccache)
+if(CRUMPLE_CCACHE AND PROJECT_IS_TOP_LEVEL)
+  # Relative paths let two checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CRUMPLE_CCACHE})
+endif()
+
+function(crumple_configure_target target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
+    -Woverloaded-virtual -Wimplicit-fallthrough
+    # Definition structs have defaults so that a designated initialiser can leave fields out.
+    -Wno-missing-field-initializers
+    # g++ 12 reports these in correct uses of std::string, std::variant and std::optional.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    # Baking uses floats, and must give the same bytes with and without fused multiply-add.
+    -ffp-contract=off
+    $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
+  if(CRUMPLE_SANITIZERS)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${CRUMPLE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    target_link_options(${target} PUBLIC -fsanitize=${CRUMPLE_SANITIZERS})
+  endif()
+endfunction()
+
+# A static library of every .cpp file under the calling folder.
+function(crumple_add_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(${target} STATIC ${sources})
+  crumple_configure_target(${target})
+endfunction()

@@ -1,0 +1,58 @@
+#!/usr/bin/env python3
+"""Fails if an include points the wrong way, or if the simulation's source mentions floating point, a clock or I/O."""
+import re
+import sys
+from pathlib import Path
+from typing import Iterator
+
+ROOT = Path(__file__).resolve().parent.parent
+MAY_INCLUDE = {
+    "include": set(),
+    "sim": {"sim"},
+    "protocol": {"sim", "protocol"},
+    "content": {"sim", "protocol", "content"},
+    "server": {"sim", "protocol", "content", "server"},
+    "client": {"sim", "protocol", "client"},
+    "cli": {"sim", "protocol", "content", "server", "client", "cli"},
+}
+SIM_ORDER = ["math", "collision", "dynamics", "fragments", "dents", "vehicles", "characters", "world"]
+COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+BANNED_IN_SIM = {
+    "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>|(?<![\w.])\d[\d']*(?:\.|[eE][-+]?\d)"),
+    "a clock or I/O": re.compile(r"<(?:chrono|ctime|cstdio|iostream|fstream|filesystem|random)>"),
+    "an order that differs between standard libraries": re.compile(r"\bunordered_(?:map|set)\b|\bnth_element\b"),
+}
+
+
+def may_include(file: tuple[str, ...], header: tuple[str, ...]) -> bool:
+    if header[0] not in MAY_INCLUDE:
+        return True
+    if header[0] not in MAY_INCLUDE[file[0]]:
+        return False
+    return file[0] != "sim" or SIM_ORDER.index(header[1]) <= SIM_ORDER.index(file[1])
+
+
+def findings(file: Path, text: str) -> Iterator[str]:
+    """The faults in `text`, read as the source of `file`, a path relative to the project's root."""
+    for number, line in enumerate(text.splitlines(), 1):
+        include = re.match(r'\s*#\s*include "(.+)"', line)
+        if include and not may_include(file.parts, Path(include[1]).parts):
+            yield f"{file}:{number}: may not include {include[1]}"
+    if file.parts[0] != "sim":
+        return
+    code = COMMENT_OR_STRING.sub(lambda match: "\n" * match[0].count("\n"), text)
+    for number, line in enumerate(code.splitlines(), 1):
+        for what, pattern in BANNED_IN_SIM.items():
+            if pattern.search(line):
+                yield f"{file}:{number}: {what} in the simulation: {line.strip()}"
+
+
+def main() -> int:
+    files = [file for folder in MAY_INCLUDE for file in sorted((ROOT / folder).rglob("*")) if file.suffix in (".h", ".cpp")]
+    faults = [fault for file in files for fault in findings(file.relative_to(ROOT), file.read_text(encoding="utf-8"))]
+    print("\n".join(faults) or f"layers: {len(files)} files are in order")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# A test program of every .cpp file under the calling folder, linked to the libraries that follow its name.
+function(crumple_add_tests target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${target} ${sources})
+  crumple_configure_target(${target})
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+# Every folder with a CMakeLists.txt of its own, one or two levels down, is a test program or a benchmark.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
