@@ -1,0 +1,15 @@
+#include "protocol/transport/datagram.h"
+
+#include <arpa/inet.h>
+
+namespace crumple::protocol {
+
+std::string to_string(const Address& address) {
+    const bool ipv4 = address.family == Address::Family::kIpv4;
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    inet_ntop(ipv4 ? AF_INET : AF_INET6, address.octets.data(), text.data(), text.size());
+    const std::string host = text.data();
+    return (ipv4 ? host : "[" + host + "]") + ":" + std::to_string(address.port);
+}
+
+}  // namespace crumple::protocol

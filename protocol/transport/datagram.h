@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <compare>
+#include <functional>
+#include <string>
+
+#include "protocol/bytes.h"
+
+namespace crumple::protocol {
+
+using Duration = std::chrono::microseconds;
+/// A reading of a monotonic clock. Nothing in the transport reads a clock itself, so tests can supply their own.
+using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+inline Duration from_seconds(double seconds) {
+    return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+}
+
+inline constexpr std::size_t kMaxDatagramBytes = 1200;
+
+/// An IP address and a UDP port.
+struct Address {
+    /// The values are those of the netcode standard.
+    enum class Family : std::uint8_t { kIpv4 = 1, kIpv6 = 2 };
+
+    Family family = Family::kIpv4;
+    /// In network order. IPv4 uses the first four.
+    std::array<std::uint8_t, 16> octets{};
+    std::uint16_t port = 0;
+
+    auto operator<=>(const Address&) const = default;
+
+    /// What IP and UDP add to each datagram.
+    std::size_t header_bytes() const { return family == Family::kIpv4 ? 28 : 48; }
+};
+
+/// As in a URL: "127.0.0.1:7777" or "[::1]:7777".
+std::string to_string(const Address& address);
+
+struct Datagram {
+    Address from;
+    Address to;
+    Bytes bytes;
+};
+
+using SendDatagram = std::function<void(const Address& to, ByteView bytes)>;
+
+}  // namespace crumple::protocol
