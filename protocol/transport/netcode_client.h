@@ -1,0 +1,57 @@
+#pragma once
+
+#include "protocol/transport/connect_token.h"
+#include "protocol/transport/netcode_packet.h"
+
+namespace crumple::protocol {
+
+/// The client's side of netcode 1.02, for one connection.
+class NetcodeClient {
+public:
+    /// Those before `kRequesting` are final.
+    enum class State {
+        kTokenExpired,
+        kTimedOut,
+        kResponseTimedOut,
+        kRequestTimedOut,
+        kDenied,
+        kDisconnected,
+        kRequesting,
+        kResponding,
+        kConnected,
+    };
+
+    NetcodeClient(ConnectToken token, SendDatagram send, Time now);
+
+    /// Moves the clock that the other calls go by, and sends whatever is due.
+    void update(Time now);
+    /// The payload, if the datagram held one.
+    std::optional<Bytes> receive(const Address& from, ByteView datagram);
+    /// At most `kMaxPayloadBytes`. Does nothing unless connected.
+    void send_payload(ByteView payload);
+    void disconnect();
+
+    State state() const { return state_; }
+    const Address& server() const { return token_.terms.servers[server_index_]; }
+
+private:
+    void enter(State state);
+    void try_next_server(State failure);
+    void repeat();
+    void send(PacketType type, ByteView body);
+
+    ConnectToken token_;
+    SendDatagram send_;
+    Time started_;
+    Time now_;
+    Time last_sent_;
+    Time last_received_;
+    State state_ = State::kRequesting;
+    std::size_t server_index_ = 0;
+    /// Not reset for the next server, which is sent to under the same key.
+    std::uint64_t sequence_ = 0;
+    ReplayWindow window_;
+    Bytes challenge_;
+};
+
+}  // namespace crumple::protocol

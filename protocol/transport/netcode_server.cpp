@@ -1,0 +1,227 @@
+#include "protocol/transport/netcode_server.h"
+
+#include <algorithm>
+
+#include "protocol/transport/wire.h"
+
+namespace crumple::protocol {
+namespace {
+
+Bytes challenge_text(const PrivateToken& token) {
+    Bytes text;
+    put(text, token.client_id);
+    put(text, token.user_data);
+    text.resize(kChallengeTokenBytes - kMacBytes);
+    return text;
+}
+
+}  // namespace
+
+NetcodeServer::NetcodeServer(NetcodeServerSettings settings, SendDatagram send, Listener& listener)
+    : settings_(std::move(settings)),
+      send_(std::move(send)),
+      listener_(listener),
+      unix_now_(settings_.started),
+      history_(settings_.token_history_capacity) {}
+
+void NetcodeServer::update(Time now, UnixSeconds unix_now) {
+    now_ = now;
+    // The wall clock is never followed backwards: that would revive tokens that the history has forgotten.
+    if (unix_now > unix_now_) {
+        unix_now_ = unix_now;
+        history_.forget_expired(unix_now);
+        std::erase_if(applicants_, [&](const auto& entry) {
+            const Applicant& applicant = entry.second;
+            return applicant.expires <= unix_now || applicant.token.terms.timed_out(now - applicant.challenged);
+        });
+    }
+    std::vector<Address> silent;
+    for (auto& [address, client] : clients_) {
+        if (client.token.terms.timed_out(now - client.last_received)) {
+            silent.push_back(address);
+        } else if (now - client.last_sent >= kRepeatInterval) {
+            send_keep_alive(address, client);
+        }
+    }
+    for (const Address& address : silent) {
+        clients_.erase(address);
+        listener_.on_disconnect(address);
+    }
+}
+
+void NetcodeServer::receive(const Address& from, ByteView datagram) {
+    std::optional<Refusal> refusal;
+    if (datagram.empty() || datagram.front() == 0) {
+        refusal = handle_request(from, datagram);
+    } else if (const auto client = clients_.find(from); client != clients_.end()) {
+        refusal = handle_connected(from, client->second, datagram);
+    } else {
+        refusal = handle_response(from, datagram);
+    }
+    if (refusal) {
+        ++refusals_[static_cast<std::size_t>(*refusal)];
+    }
+}
+
+void NetcodeServer::send_payload(const Address& client, ByteView payload) {
+    const auto found = clients_.find(client);
+    if (found == clients_.end()) {
+        return;
+    }
+    if (!found->second.confirmed) {
+        send_keep_alive(client, found->second);
+    }
+    send_connected(client, found->second, PacketType::kPayload, payload);
+}
+
+void NetcodeServer::disconnect(const Address& client) {
+    if (auto node = clients_.extract(client)) {
+        for (int i = 0; i < kDisconnectRepeats; ++i) {
+            send_connected(node.key(), node.mapped(), PacketType::kDisconnect, {});
+        }
+    }
+}
+
+std::optional<Refusal> NetcodeServer::handle_request(const Address& from, ByteView datagram) {
+    const auto request = read_request(datagram);
+    if (!request) {
+        return Refusal::kMalformed;
+    }
+    if (request->protocol_id != settings_.protocol_id) {
+        return Refusal::kWrongProtocol;
+    }
+    if (request->expires <= unix_now_) {
+        return Refusal::kTokenExpired;
+    }
+    if (request->expires < settings_.started + settings_.token_lifetime_seconds) {
+        return Refusal::kTokenPredatesStart;
+    }
+    const auto token = open_token(*request, settings_.private_key);
+    if (!token) {
+        return Refusal::kTokenInvalid;
+    }
+    if (const auto refusal = check_token(from, *request, *token)) {
+        return refusal;
+    }
+    if (is_full()) {
+        send_handshake(from, *token, PacketType::kDenied, {});
+        return Refusal::kServerFull;
+    }
+    applicants_[from] = {*token, TokenHistory::id_of(*request), now_, request->expires};
+    send_challenge(from, *token);
+    return std::nullopt;
+}
+
+std::optional<Refusal> NetcodeServer::check_token(const Address& from, const ConnectionRequest& request,
+                                                  const PrivateToken& token) {
+    if (std::ranges::find_first_of(token.terms.servers, settings_.public_addresses) == token.terms.servers.end()) {
+        return Refusal::kWrongServer;
+    }
+    if (clients_.contains(from)) {
+        return Refusal::kAddressInUse;
+    }
+    if (is_connected(token.client_id)) {
+        return Refusal::kClientIdInUse;
+    }
+    switch (history_.present(TokenHistory::id_of(request), from, request.expires)) {
+        case TokenHistory::Verdict::kOtherAddress:
+            return Refusal::kTokenFromOtherAddress;
+        case TokenHistory::Verdict::kSpent:
+            return Refusal::kTokenSpent;
+        case TokenHistory::Verdict::kFull:
+            return Refusal::kHistoryFull;
+        case TokenHistory::Verdict::kAdmitted:
+            break;
+    }
+    return std::nullopt;
+}
+
+std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteView datagram) {
+    const auto applicant = applicants_.find(from);
+    if (applicant == applicants_.end()) {
+        return Refusal::kUnknownSender;
+    }
+    const PrivateToken token = applicant->second.token;
+    ReplayWindow window;
+    const auto packet = open_packet(datagram, settings_.protocol_id, token.terms.client_to_server_key, window);
+    if (!packet || packet->type != PacketType::kResponse || !answers_challenge(packet->body, token)) {
+        return Refusal::kBadPacket;
+    }
+    if (is_connected(token.client_id)) {
+        return Refusal::kClientIdInUse;
+    }
+    if (is_full()) {
+        send_handshake(from, token, PacketType::kDenied, {});
+        return Refusal::kServerFull;
+    }
+    history_.spend(applicant->second.token_id);
+    applicants_.erase(applicant);
+    const Client client{.token = token, .index = free_index(), .last_received = now_};
+    send_keep_alive(from, clients_[from] = client);
+    listener_.on_connect(from, token.client_id, token.user_data);
+    return std::nullopt;
+}
+
+std::optional<Refusal> NetcodeServer::handle_connected(const Address& from, Client& client, ByteView datagram) {
+    const Key& key = client.token.terms.client_to_server_key;
+    const auto packet = open_packet(datagram, settings_.protocol_id, key, client.window);
+    if (!packet) {
+        return Refusal::kBadPacket;
+    }
+    if (packet->type == PacketType::kDisconnect) {
+        clients_.erase(from);
+        listener_.on_disconnect(from);
+    } else if (packet->type == PacketType::kKeepAlive || packet->type == PacketType::kPayload) {
+        client.last_received = now_;
+        client.confirmed = true;
+        if (packet->type == PacketType::kPayload) {
+            listener_.on_payload(from, packet->body);
+        }
+    }
+    return std::nullopt;
+}
+
+bool NetcodeServer::answers_challenge(ByteView response, const PrivateToken& token) const {
+    WireReader in(response);
+    const auto sequence = in.get<std::uint64_t>();
+    return unseal(in.rest(), {}, sequence, challenge_key_) == challenge_text(token);
+}
+
+bool NetcodeServer::is_connected(std::uint64_t client_id) const {
+    return std::ranges::any_of(clients_, [&](const auto& entry) { return entry.second.token.client_id == client_id; });
+}
+
+std::uint32_t NetcodeServer::free_index() const {
+    std::vector<bool> taken(settings_.max_clients);
+    for (const auto& entry : clients_) {
+        taken[entry.second.index] = true;
+    }
+    return static_cast<std::uint32_t>(std::find(taken.begin(), taken.end(), false) - taken.begin());
+}
+
+void NetcodeServer::send_challenge(const Address& to, const PrivateToken& token) {
+    Bytes body;
+    put(body, challenge_sequence_);
+    put(body, seal(challenge_text(token), {}, challenge_sequence_, challenge_key_));
+    ++challenge_sequence_;
+    send_handshake(to, token, PacketType::kChallenge, body);
+}
+
+void NetcodeServer::send_handshake(const Address& to, const PrivateToken& token, PacketType type, ByteView body) {
+    send_(to, seal_packet(type, body, handshake_sequence_++, settings_.protocol_id, token.terms.server_to_client_key));
+}
+
+void NetcodeServer::send_keep_alive(const Address& to, Client& client) {
+    Bytes body;
+    put(body, client.index);
+    put(body, settings_.max_clients);
+    send_connected(to, client, PacketType::kKeepAlive, body);
+}
+
+void NetcodeServer::send_connected(const Address& to, Client& client, PacketType type, ByteView body) {
+    const Key& key = client.token.terms.server_to_client_key;
+    send_(to, seal_packet(type, body, client.sequence++, settings_.protocol_id, key));
+    client.last_sent = now_;
+}
+
+}  // namespace crumple::protocol

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "protocol/transport/netcode_packet.h"
+#include "protocol/transport/token_history.h"
+
+namespace crumple::protocol {
+
+/// Why a datagram was not acted on.
+enum class Refusal {
+    kMalformed,
+    kWrongProtocol,
+    kTokenExpired,
+    kTokenPredatesStart,
+    kTokenInvalid,
+    kWrongServer,
+    kAddressInUse,
+    kClientIdInUse,
+    kTokenFromOtherAddress,
+    kTokenSpent,
+    kHistoryFull,
+    kServerFull,
+    kUnknownSender,
+    kBadPacket,
+};
+/// In the order of `Refusal`.
+inline constexpr auto kRefusalNames = std::to_array<std::string_view>(
+    {"malformed", "wrong_protocol", "token_expired", "token_predates_start", "token_invalid", "wrong_server",
+     "address_in_use", "client_id_in_use", "token_from_other_address", "token_spent", "history_full", "server_full",
+     "unknown_sender", "bad_packet"});
+using RefusalCounts = std::array<std::uint64_t, kRefusalNames.size()>;
+
+struct NetcodeServerSettings {
+    std::uint64_t protocol_id = 0;
+    Key private_key{};
+    /// A token must name one of these.
+    std::vector<Address> public_addresses;
+    /// A request shows only when its token expires, so this must match the issuer's for `started` to mean anything.
+    std::uint32_t token_lifetime_seconds = 30;
+    /// Tokens issued before this second are refused, since an earlier server with the same key may have spent them.
+    UnixSeconds started = 0;
+    std::uint32_t max_clients = 1024;
+    std::size_t token_history_capacity = 16384;
+};
+
+/// The server's side of netcode 1.02. A connected client is known by its address.
+class NetcodeServer {
+public:
+    class Listener {
+    public:
+        virtual ~Listener() = default;
+        virtual void on_connect(const Address& client, std::uint64_t client_id, const UserData& user_data) = 0;
+        virtual void on_payload(const Address& client, ByteView payload) = 0;
+        /// The client left or timed out. It is not called for `NetcodeServer::disconnect`.
+        virtual void on_disconnect(const Address& client) = 0;
+    };
+
+    NetcodeServer(NetcodeServerSettings settings, SendDatagram send, Listener& listener);
+
+    /// Moves the clocks that the other calls go by, sends keep-alives and drops silent clients.
+    void update(Time now, UnixSeconds unix_now);
+    void receive(const Address& from, ByteView datagram);
+    /// At most `kMaxPayloadBytes`. Does nothing if the client has gone.
+    void send_payload(const Address& client, ByteView payload);
+    void disconnect(const Address& client);
+
+    std::size_t client_count() const { return clients_.size(); }
+    const RefusalCounts& refusals() const { return refusals_; }
+
+private:
+    /// A client that has been challenged and has yet to answer.
+    struct Applicant {
+        PrivateToken token;
+        TokenHistory::Id token_id{};
+        Time challenged;
+        UnixSeconds expires = 0;
+    };
+    struct Client {
+        PrivateToken token;
+        std::uint32_t index = 0;
+        Time last_sent;
+        Time last_received;
+        std::uint64_t sequence = 0;
+        bool confirmed = false;
+        ReplayWindow window;
+    };
+
+    std::optional<Refusal> handle_request(const Address& from, ByteView datagram);
+    std::optional<Refusal> check_token(const Address& from, const ConnectionRequest& request,
+                                       const PrivateToken& token);
+    std::optional<Refusal> handle_response(const Address& from, ByteView datagram);
+    std::optional<Refusal> handle_connected(const Address& from, Client& client, ByteView datagram);
+    bool answers_challenge(ByteView response, const PrivateToken& token) const;
+    bool is_connected(std::uint64_t client_id) const;
+    bool is_full() const { return clients_.size() >= settings_.max_clients; }
+    std::uint32_t free_index() const;
+    void send_challenge(const Address& to, const PrivateToken& token);
+    void send_handshake(const Address& to, const PrivateToken& token, PacketType type, ByteView body);
+    void send_keep_alive(const Address& to, Client& client);
+    void send_connected(const Address& to, Client& client, PacketType type, ByteView body);
+
+    NetcodeServerSettings settings_;
+    SendDatagram send_;
+    Listener& listener_;
+    Time now_;
+    UnixSeconds unix_now_;
+    Key challenge_key_ = random_key();
+    std::uint64_t challenge_sequence_ = 0;
+    /// Handshake packets share a key with the connection that follows, whose nonces count from zero.
+    std::uint64_t handshake_sequence_ = std::uint64_t{1} << 63U;
+    TokenHistory history_;
+    /// Each has an unexpired entry in the history, whose capacity therefore bounds these too.
+    std::map<Address, Applicant> applicants_;
+    std::map<Address, Client> clients_;
+    RefusalCounts refusals_{};
+};
+
+}  // namespace crumple::protocol

@@ -1,0 +1,1 @@
+crumple_add_tests(transport_tests crumple_protocol)
