@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "content/models/model.h"
+
+namespace crumple::content {
+
+/// What the readers of all formats share while they fill a model: warnings, limits and textures.
+/// A reader's InputError gives the place and the cause; load_model adds the file.
+class ModelBuilder {
+public:
+    explicit ModelBuilder(std::filesystem::path file) : file_(std::move(file)) {}
+
+    Model& model() { return model_; }
+    std::filesystem::path folder() const { return file_.parent_path(); }
+
+    void warn(std::string_view cause);
+
+    /// Refuses the file if `more` triangles would take it past the limit. Call it before allocating them.
+    void check_room_for(std::size_t more) const;
+    void count_triangles(std::size_t more);
+    /// Returns the node's index.
+    std::uint32_t add_node(ModelNode node);
+
+    /// The material of triangles that name none.
+    std::uint32_t default_material();
+    /// Both return the image's index, or nothing and a warning if it cannot be used.
+    std::optional<std::uint32_t> add_image(std::string bytes, std::string_view name);
+    std::optional<std::uint32_t> add_image_file(const std::filesystem::path& file);
+
+private:
+    std::filesystem::path file_;
+    Model model_;
+    std::size_t triangles_ = 0;
+    std::size_t image_bytes_ = 0;
+    std::optional<std::uint32_t> default_material_;
+    std::map<std::filesystem::path, std::optional<std::uint32_t>> image_files_;
+};
+
+}  // namespace crumple::content

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <charconv>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace crumple::content {
+
+/// Walks the statements of an OBJ or MTL file, joining continued lines and dropping comments.
+class ObjLines {
+public:
+    explicit ObjLines(std::string_view text) : rest_(text) {}
+
+    /// Moves to the next statement, or returns false at the end.
+    bool next();
+
+    std::size_t line() const { return line_; }
+    std::string_view keyword() const { return keyword_; }
+    const std::vector<std::string_view>& arguments() const { return arguments_; }
+    /// The arguments from `first` on as they were typed, for names and paths that hold spaces.
+    std::string_view text_from(std::size_t first) const;
+
+private:
+    std::string_view take_line();
+
+    std::string_view rest_;
+    std::size_t line_ = 0;
+    std::string_view keyword_;
+    std::vector<std::string_view> arguments_;
+};
+
+/// The whole of `word` as a number, whatever the locale.
+template <class Number>
+std::optional<Number> parse_obj_number(std::string_view word) {
+    if (word.starts_with('+')) word.remove_prefix(1);
+    Number value{};
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (error != std::errc{} || end != word.data() + word.size()) return std::nullopt;
+    return value;
+}
+
+}  // namespace crumple::content

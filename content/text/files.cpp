@@ -1,0 +1,47 @@
+#include "content/text/files.h"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "content/text/text.h"
+#include "crumple/error.h"
+
+namespace crumple::content {
+
+std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) {
+    const auto refusal = [&](std::string_view cause) {
+        return InputError(fmt::format("{}: {}", printable(file.string()), cause));
+    };
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(file, error);
+    if (status.type() == std::filesystem::file_type::not_found || file.string().find('\0') != std::string::npos) {
+        throw refusal("no such file");
+    }
+    if (error) throw refusal(error.message());
+    if (is_directory(status)) throw refusal("is a folder, not a file");
+    // A pipe or a device could block for ever.
+    if (!is_regular_file(status)) throw refusal("is not a regular file");
+
+    const std::uintmax_t size = std::filesystem::file_size(file, error);
+    if (error) throw refusal(error.message());
+    if (size > max_bytes) throw refusal(fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
+    std::string bytes(size, '\0');
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw refusal("cannot be read");
+    return bytes;
+}
+
+std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string_view reference) {
+    std::string path(reference);
+    std::ranges::replace(path, '\\', '/');
+    return folder / path;
+}
+
+bool file_exists(const std::filesystem::path& file) {
+    std::error_code ignored;
+    return std::filesystem::exists(file, ignored);
+}
+
+}  // namespace crumple::content

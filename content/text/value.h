@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace crumple::content {
+
+/// How deep lists and tables may nest in a TOML or JSON text.
+inline constexpr std::size_t kMaxNesting = 64;
+
+/// A parsed TOML or JSON value. One tree for both lets a command have one reader, and keeps the parsers' headers,
+/// which are slow to compile, in one file each.
+struct Value {
+    struct Member;
+    using List = std::vector<Value>;
+    using Table = std::vector<Member>;
+
+    /// The first alternative is JSON's null, or one of TOML's dates and times.
+    std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table> data;
+    /// From 1, or 0 in JSON.
+    std::uint32_t line = 0;
+
+    template <class T>
+    const T* as() const {
+        return std::get_if<T>(&data);
+    }
+    /// An integer counts as a number.
+    std::optional<double> number() const;
+    /// A number without a fraction counts as an integer.
+    std::optional<std::int64_t> integer() const;
+    /// The member so named, if this is a table that has one.
+    const Value* find(std::string_view key) const;
+    /// For messages: "a list of 2", "the text \"abc\"" and so on.
+    std::string describe() const;
+};
+
+struct Value::Member {
+    std::string key;
+    Value value;
+};
+
+/// Throws InputError with a message that starts with `source`.
+Value parse_json(std::string_view text, std::string_view source);
+
+}  // namespace crumple::content
