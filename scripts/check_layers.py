@@ -18,7 +18,9 @@ MAY_INCLUDE = {
 SIM_ORDER = ["math", "collision", "dynamics", "fragments", "dents", "vehicles", "characters", "world"]
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 BANNED_IN_SIM = {
-    "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>|(?<![\w.])\d[\d']*(?:\.|[eE][-+]?\d)"),
+    "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>"),
+    # A literal with a unit, such as 0.35_m, is read digit by digit at compile time.
+    "a floating-point literal": re.compile(r"(?<![\w.'])(?:\d[\d']*(?:\.(?![\d']*_)|[eE][-+]?\d)|\.\d)"),
     "a clock or I/O": re.compile(r"<(?:chrono|ctime|cstdio|iostream|fstream|filesystem|random)>"),
     "an order that differs between standard libraries": re.compile(r"\bunordered_(?:map|set)\b|\bnth_element\b"),
 }

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "sim/math/fields.h"
+#include "sim/math/rotation.h"
+
+namespace crumple::sim {
+
+/// A bijection that spreads every bit over the whole word: the finaliser of SplitMix64.
+constexpr std::uint64_t scramble(std::uint64_t value) {
+    value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
+    value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+    return value ^ (value >> 31);
+}
+
+/// Hashes values, never memory, so the result is the same for any byte order and padding. It is not cryptographic.
+class Hasher {
+public:
+    template <class... Values>
+    Hasher& add(const Values&... values) {
+        (add_one(values), ...);
+        return *this;
+    }
+
+    std::uint64_t result() const { return scramble(state_); }
+
+private:
+    template <class T>
+    void add_one(const T& value) {
+        if constexpr (std::is_same_v<T, char>) {
+            add_one(static_cast<unsigned char>(value));
+        } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+            state_ = (state_ ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
+            state_ ^= state_ >> 29;
+        } else if constexpr (FixedPoint<T>) {
+            add_one(value.raw);
+        } else if constexpr (WideNumber<T>) {
+            add(value.mantissa(), value.exponent());
+        } else if constexpr (HasFields<T>) {
+            std::apply([this](const auto&... field) { this->add(field...); }, value.fields());
+        } else {
+            add_one(std::size(value));
+            for (const auto& element : value) add_one(element);
+        }
+    }
+    template <class T>
+    void add_one(const Vec3<T>& v) {
+        add(v.x, v.y, v.z);
+    }
+    void add_one(const Quat& q) { add(q.x, q.y, q.z, q.w); }
+    template <class T>
+    void add_one(const std::optional<T>& value) {
+        add_one(value.has_value());
+        if (value) add_one(*value);
+    }
+    template <class... Alternatives>
+    void add_one(const std::variant<Alternatives...>& value) {
+        add_one(value.index());
+        std::visit([this](const auto& alternative) { this->add_one(alternative); }, value);
+    }
+
+    std::uint64_t state_ = 0x243f6a8885a308d3;
+};
+
+template <class... Values>
+std::uint64_t hash_of(const Values&... values) {
+    return Hasher{}.add(values...).result();
+}
+
+}  // namespace crumple::sim

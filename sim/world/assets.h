@@ -1,0 +1,18 @@
+#pragma once
+
+#include <variant>
+
+#include "sim/collision/shape_def.h"
+#include "sim/world/breakable_data.h"
+#include "sim/world/vehicle_data.h"
+
+namespace crumple::sim {
+
+/// Immutable data that any number of entities share.
+struct Asset {
+    std::variant<ShapeDef, BreakableType, VehicleType> content;
+
+    CRUMPLE_FIELDS(Asset, content)
+};
+
+}  // namespace crumple::sim

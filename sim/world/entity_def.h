@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <variant>
+
+#include "sim/dynamics/body_def.h"
+#include "sim/world/breakable_data.h"
+#include "sim/world/ids.h"
+#include "sim/world/vehicle_data.h"
+
+namespace crumple::sim {
+
+/// A plain rigid body.
+struct BodyDef {
+    /// A ShapeDef.
+    AssetId shape{};
+    BodyTraits traits;
+    /// Spread evenly through the shape. Only a dynamic body has one.
+    Mass mass;
+
+    CRUMPLE_FIELDS(BodyDef, shape, traits, mass)
+};
+
+/// Cloth that clients simulate. It has no body, and the world only passes it on.
+/// Its top corner is at the entity's position; its pinned edge hangs down -Y from there, and it reaches along +X.
+struct FlagDef {
+    Length width = 1.5_m;
+    Length height = 1_m;
+    /// Particles along each side.
+    std::uint16_t columns = 16;
+    std::uint16_t rows = 12;
+    /// In the world's frame.
+    Velocity wind = {5_mps, {}, {}};
+    /// Red, green and blue.
+    std::array<std::uint8_t, 3> colour = {200, 40, 40};
+
+    CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
+};
+
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef>;
+
+struct EntityDef {
+    /// Unique in a world.
+    std::string name;
+    Placement placement;
+    EntityKind kind;
+
+    CRUMPLE_FIELDS(EntityDef, name, placement, kind)
+};
+
+}  // namespace crumple::sim

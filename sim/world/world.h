@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sim/dynamics/execution.h"
+#include "sim/world/event.h"
+#include "sim/world/scene.h"
+#include "sim/world/structure.h"
+
+namespace crumple::sim {
+
+struct Snapshot;
+
+struct WorldStatistics {
+    std::size_t bodies = 0;
+    std::size_t awake_bodies = 0;
+    /// Manifolds that the last step solved.
+    std::size_t contacts = 0;
+    /// How often a speed has been held at its limit, since this object was made.
+    std::uint64_t saturations = 0;
+};
+
+/// The deterministic simulation. The same start and the same commands give the same hashes on every machine.
+/// One thread at a time may use it.
+class World {
+public:
+    /// Both throw InputError, which names the entity or asset, for anything outside the stated limits.
+    explicit World(const Scene& scene, const Execution& execution = {});
+    explicit World(const Snapshot& snapshot, const Execution& execution = {});
+    World(World&& other) noexcept;
+    World& operator=(World&& other) noexcept;
+    ~World();
+
+    /// Applies the commands in order, then advances one tick. Any command is safe to pass.
+    void step(std::span<const Command> commands = {});
+
+    Tick tick() const;
+    std::uint64_t hash() const;
+    /// Everything that affects the future. See snapshot.h.
+    Snapshot snapshot() const;
+
+    const WorldSettings& settings() const;
+    const std::vector<Asset>& assets() const;
+    const Structure& structure() const;
+    /// For a body in structure().
+    BodyMotion motion(BodyId body) const;
+    std::optional<EntityId> find_entity(std::string_view name) const;
+    WorldStatistics statistics() const;
+
+    /// What the last step did. All three are empty before the first.
+    const std::vector<Event>& events() const;
+    /// A body or entity that came and went within the step is in the lists of both, so that its events can name it.
+    const StructureDelta& structure_changes() const;
+    /// The bodies whose motion may differ from the tick before, in order of slot: awake, just asleep, new or moved.
+    const std::vector<BodyId>& moved_bodies() const;
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace crumple::sim
