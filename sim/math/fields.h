@@ -6,7 +6,8 @@
 /// Lists a struct's fields, once, for everything that walks them: equality, hashing, storage, the network and traces.
 ///
 /// A field's place in the list is its id in stored data, and a field that is absent there reads as its default.
-/// So only append to a list, and never change a default. The same holds for a variant's alternatives and an enum's values.
+/// So only append to a list, and never change a default. The same holds for a variant's alternatives and an enum's
+/// values.
 #define CRUMPLE_FIELDS(Type, ...)                                 \
     static constexpr std::string_view kTypeName = #Type;          \
     static constexpr std::string_view kFieldNames = #__VA_ARGS__; \

@@ -36,7 +36,8 @@ std::uint32_t floor_root(std::uint64_t x) {
     if (x == 0) return 0;
     constexpr std::uint64_t kLargest = std::numeric_limits<std::uint32_t>::max();
     const InverseRoot inverse = inverse_root(x);
-    const std::int64_t estimate = multiply_shift(static_cast<std::int64_t>(x >> 1), inverse.mantissa, inverse.shift - 1);
+    const std::int64_t estimate =
+        multiply_shift(static_cast<std::int64_t>(x >> 1), inverse.mantissa, inverse.shift - 1);
     std::uint64_t root = std::min(static_cast<std::uint64_t>(estimate), kLargest);
     while (root * root > x) --root;
     while (root < kLargest && (root + 1) * (root + 1) <= x) ++root;

@@ -10,7 +10,8 @@ constexpr std::int64_t product(Ratio a, Ratio b) { return std::int64_t{a.raw} * 
 // A quarter of the squared length, which fits for any components.
 std::uint64_t quarter_square(const Quat& q) {
     std::uint64_t sum = 0;
-    for (const Ratio component : {q.x, q.y, q.z, q.w}) sum += static_cast<std::uint64_t>(product(component, component)) / 4;
+    for (const Ratio component : {q.x, q.y, q.z, q.w})
+        sum += static_cast<std::uint64_t>(product(component, component)) / 4;
     return sum;
 }
 
@@ -28,7 +29,9 @@ Quat normalised(const Quat& q) {
     const std::uint64_t square = quarter_square(q);
     if (square < 1 << 20) return {};
     const InverseRoot root = inverse_root(square);
-    const auto scale = [&](Ratio value) { return Ratio::from_raw(shift_round(value.raw * root.mantissa, root.shift - 29)); };
+    const auto scale = [&](Ratio value) {
+        return Ratio::from_raw(shift_round(value.raw * root.mantissa, root.shift - 29));
+    };
     return {scale(q.x), scale(q.y), scale(q.z), scale(q.w)};
 }
 

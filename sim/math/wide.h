@@ -69,7 +69,9 @@ public:
         return scaled(a.mantissa_ * (std::int64_t{1} << gap) + b.mantissa_, b.exponent_);
     }
     friend constexpr Wide operator-(Wide a, Wide b) { return a + -b; }
-    friend constexpr Wide operator*(Wide a, int factor) { return scaled(std::int64_t{a.mantissa_} * factor, a.exponent_); }
+    friend constexpr Wide operator*(Wide a, int factor) {
+        return scaled(std::int64_t{a.mantissa_} * factor, a.exponent_);
+    }
     friend constexpr Wide operator/(Wide a, int divisor) { return quotient(a, scaled(divisor, 0)); }
     friend constexpr Wide abs(Wide a) { return a.mantissa_ < 0 ? -a : a; }
     constexpr Wide& operator+=(Wide other) { return *this = *this + other; }
@@ -121,7 +123,8 @@ auto square_root(Wide<D> value) {
     using Root = Wide<Dimension<D::kKilograms / 2, D::kMetres / 2, D::kSeconds / 2>>;
     if (value.mantissa() <= 0) return Root{};
     const int shift = 32 + (value.exponent() & 1);
-    return Root::scaled(floor_root(static_cast<std::uint64_t>(value.mantissa()) << shift), (value.exponent() - shift) / 2);
+    return Root::scaled(floor_root(static_cast<std::uint64_t>(value.mantissa()) << shift),
+                        (value.exponent() - shift) / 2);
 }
 
 /// Rounds to a fixed scale. A 32-bit result saturates at its limit, and a 64-bit one near 2^60.
