@@ -1,0 +1,177 @@
+#include "sim/collision/contact.h"
+
+#include <algorithm>
+
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+namespace {
+
+// Each side of one face can add a corner to the other.
+using Polygon = InlineVector<Offset, 2 * limits::kHullVertices>;
+
+constexpr Length kSamePoint = 0.0005_m;
+
+// Keeps what is behind the plane. Two points are a segment, not a loop.
+void clip(const Polygon& polygon, const Offset& on_plane, const Direction& outward, Polygon& kept) {
+    // The slack keeps corners that lie on the side, as those of stacked boxes do.
+    const Length limit = dot(on_plane, outward) + Length{8};
+    kept.clear();
+    const Offset* previous = &polygon[polygon.size() > 2 ? polygon.size() - 1 : 0];
+    Length previous_height = dot(*previous, outward) - limit;
+    for (const Offset& point : polygon) {
+        const Length height = dot(point, outward) - limit;
+        if ((height > Length{}) != (previous_height > Length{})) {
+            const Ratio fraction = to<Ratio>(previous_height / (previous_height - height));
+            kept.push_back(*previous + (point - *previous) * fraction);
+        }
+        if (height <= Length{}) kept.push_back(point);
+        previous = &point;
+        previous_height = height;
+    }
+}
+
+// B's core, or else the face at B's lowest vertex that looks most directly down.
+Polygon incident_feature(const ConvexView& b, const Transform& b_in_a, const Direction& up) {
+    Polygon polygon;
+    if (!b.is_hull()) {
+        for (const Offset& vertex : b.vertices) polygon.push_back(b_in_a.apply(vertex));
+        return polygon;
+    }
+    const Direction local_up = unrotate(b_in_a.basis, up);
+    const auto deepest = std::ranges::min_element(b.vertices, {}, [&](const Offset& v) { return dot(v, local_up); }) -
+                         b.vertices.begin();
+    const HullFace* best = nullptr;
+    std::pair<bool, Ratio> best_rank;
+    for (const HullFace& face : b.faces) {
+        const Ratio alignment = -dot(face.normal, local_up);
+        if (best != nullptr && best_rank.first && alignment <= best_rank.second) continue;
+        const std::pair rank{face.height_of(b.vertices[deepest]) >= -kSamePoint, alignment};
+        if (best != nullptr && rank <= best_rank) continue;
+        best = &face;
+        best_rank = rank;
+    }
+    for (const HullCorner& corner : b.corners_of(*best)) polygon.push_back(b_in_a.apply(b.vertices[corner.vertex]));
+    return polygon;
+}
+
+Length deepest_separation(const Contact& contact) {
+    return std::ranges::min(contact.points, {}, &ContactPoint::separation).separation;
+}
+
+// The same contact with the roles of A and B exchanged.
+Contact reversed(Contact contact, const Transform& into_new_frame) {
+    for (ContactPoint& point : contact.points) {
+        point.on_a = into_new_frame.apply(point.on_a + along(contact.normal, point.separation));
+    }
+    contact.normal = -rotate(into_new_frame.basis, contact.normal);
+    return contact;
+}
+
+// A capsule that lies along an edge or another capsule needs a point at each end of their overlap, or it rocks.
+void add_parallel_points(const Segment& edge, const Segment& core, Length radius_a, Length radius_b, Length margin,
+                         Contact& contact) {
+    if (abs(dot(edge.direction, core.direction)) < 0.995_ratio || abs(dot(edge.direction, contact.normal)) > 0.1_ratio)
+        return;
+    for (const Offset& end : {core.from, core.at(core.length)}) {
+        const Offset on_edge = edge.nearest_to(end);
+        const Offset on_a = on_edge + along(contact.normal, radius_a);
+        const Offset between = core.nearest_to(on_edge) - on_edge;
+        const Length separation = length(between) - radius_a - radius_b;
+        const bool is_new = largest_component(on_a - contact.points[0].on_a) > radius_b / 4;
+        if (is_new && separation <= margin && dot(between, contact.normal) > Length{})
+            contact.points.push_back({on_a, separation});
+    }
+}
+
+}  // namespace
+
+Contact make_face_contact(const ConvexView& a, const HullFace& face, const ConvexView& b, const Transform& b_in_a,
+                          Length margin) {
+    Contact contact{face.normal};
+    Polygon first = incident_feature(b, b_in_a, face.normal);
+    Polygon second;
+    Polygon* polygon = &first;
+    Polygon* spare = &second;
+    for (const HullCorner& corner : a.corners_of(face)) {
+        clip(*polygon, a.vertices[corner.vertex], corner.outward, *spare);
+        if (spare->empty()) return contact;
+        std::swap(polygon, spare);
+    }
+    InlineVector<ContactPoint, 2 * limits::kHullVertices> near;
+    for (const Offset& point : *polygon) {
+        const Length height = face.height_of(point);
+        if (height - b.radius <= margin) near.push_back({point - along(face.normal, height), height - b.radius});
+    }
+    for (const std::size_t index : choose_points(near, face.normal)) contact.points.push_back(near[index]);
+    return contact;
+}
+
+Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, const Separation& separation,
+                     Length margin) {
+    if (a.is_hull()) {
+        // A face gives several points where edges give one, so it is taken whenever it tells nearly the same depth.
+        const Direction face_normal = separation.face_is_of_b ? -rotate(b_in_a.basis, b.faces[separation.face].normal)
+                                                              : a.faces[separation.face].normal;
+        const bool is_face = separation.kind == Separation::Kind::kFace;
+        if (dot(face_normal, separation.normal) > (b.is_hull()       ? 0.95_ratio
+                                                   : b.edges.empty() ? 0.9999999_ratio
+                                                                     : 0.998_ratio)) {
+            const Contact contact =
+                separation.face_is_of_b
+                    ? reversed(make_face_contact(b, b.faces[separation.face], a, inverse(b_in_a), margin), b_in_a)
+                    : make_face_contact(a, a.faces[separation.face], b, b_in_a, margin);
+            if (is_face) return contact;
+            if (!contact.points.empty() && abs(deepest_separation(contact) - separation.distance) <= kSamePoint)
+                return contact;
+        }
+    }
+    Contact contact{separation.normal};
+    if (separation.distance > margin) return contact;
+    contact.points.push_back({separation.point_a + along(separation.normal, a.radius), separation.distance});
+    if (!b.is_hull() && !b.edges.empty() && separation.edge_a != Separation::kNoEdge) {
+        add_parallel_points(segment_of(a, a.edges[separation.edge_a]), core_segment(b, b_in_a), a.radius, b.radius,
+                            margin, contact);
+    }
+    return contact;
+}
+
+InlineVector<std::size_t, kMaxContactPoints> choose_points(std::span<const ContactPoint> points,
+                                                           const Direction& normal) {
+    InlineVector<std::size_t, kMaxContactPoints> chosen;
+    if (points.empty()) return chosen;
+    const auto deepest = std::ranges::min_element(points, {}, &ContactPoint::separation);
+    chosen.push_back(deepest - points.begin());
+
+    // A point that already touches is worth more than one that is further out but only near.
+    const Length touching = std::max(deepest->separation, Length{}) + 0.002_m;
+    const auto choose = [&](auto reach_of) {
+        Length best_score;
+        std::size_t best = 0;
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const Length reach = reach_of(points[i].on_a);
+            const Length score = points[i].separation <= touching ? reach * 4 : reach;
+            if (reach <= kSamePoint || score <= best_score) continue;
+            best_score = score;
+            best = i;
+        }
+        if (best_score > Length{}) chosen.push_back(best);
+        return best_score > Length{};
+    };
+    const Offset origin = deepest->on_a;
+    if (!choose([&](const Offset& point) { return length(cross(point - origin, normal)); })) return chosen;
+    const Direction sideways = direction_of(cross(points[chosen[1]].on_a - origin, normal));
+    choose([&](const Offset& point) { return dot(point - origin, sideways); });
+    choose([&](const Offset& point) { return -dot(point - origin, sideways); });
+    if (chosen.size() < kMaxContactPoints && points.size() > chosen.size()) {
+        choose([&](const Offset& point) {
+            Length nearest = kMaxOffset;
+            for (const std::size_t index : chosen)
+                nearest = std::min(nearest, largest_component(point - points[index].on_a));
+            return nearest;
+        });
+    }
+    return chosen;
+}
+
+}  // namespace crumple::sim

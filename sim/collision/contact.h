@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "sim/collision/separation.h"
+#include "sim/math/inline_vector.h"
+
+namespace crumple::sim {
+
+struct ContactPoint {
+    /// On A's surface. B's is `separation` further along the normal.
+    Offset on_a;
+    Length separation;
+};
+
+inline constexpr std::size_t kMaxContactPoints = 4;
+
+/// Where two convex shapes touch or nearly do, in A's frame.
+struct Contact {
+    /// From A to B.
+    Direction normal;
+    InlineVector<ContactPoint, kMaxContactPoints> points;
+};
+
+/// The points that are within `margin`, given the result of find_separation() for the same arguments.
+Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, const Separation& separation,
+                     Length margin);
+
+/// The points of B that are over one face of the hull A, and within `margin` of it.
+Contact make_face_contact(const ConvexView& a, const HullFace& face, const ConvexView& b, const Transform& b_in_a,
+                          Length margin);
+
+/// The places in `points` of the deepest one and of those that give it the widest support.
+InlineVector<std::size_t, kMaxContactPoints> choose_points(std::span<const ContactPoint> points,
+                                                           const Direction& normal);
+
+}  // namespace crumple::sim

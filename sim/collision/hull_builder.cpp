@@ -1,0 +1,173 @@
+#include "sim/collision/hull_builder.h"
+
+#include <algorithm>
+#include <array>
+
+#include "sim/collision/quickhull.h"
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+namespace {
+
+using VertexList = std::vector<std::uint8_t>;
+
+void add_face(Polytope& hull, const Direction& normal, std::span<const std::uint8_t> ring) {
+    Length offset = -kMaxOffset;
+    for (const Offset& vertex : hull.vertices) offset = std::max(offset, dot(vertex, normal));
+    hull.faces.push_back(
+        {normal, static_cast<std::uint16_t>(hull.corners.size()), static_cast<std::uint16_t>(ring.size()), offset});
+    for (std::size_t i = 0; i < ring.size(); ++i) {
+        const Offset side = hull.vertices[ring[(i + 1) % ring.size()]] - hull.vertices[ring[i]];
+        hull.corners.push_back({cross(direction_of(side), normal), ring[i]});
+    }
+}
+
+// The left face is the one whose ring runs from `from` to `until`.
+void add_edge(Polytope& hull, std::uint8_t from, std::uint8_t until, const Direction& left, const Direction& right) {
+    const Direction direction = direction_of(hull.vertices[until] - hull.vertices[from]);
+    hull.edges.push_back({direction, cross(left, direction), cross(direction, right), from, until});
+}
+
+// Keeps the vertices of the outline, seen along the normal, and puts them in anticlockwise order.
+void make_outline(const std::vector<Offset>& vertices, const Direction& normal, VertexList& ring) {
+    const Direction right = perpendicular(normal);
+    const Direction up = cross(normal, right);
+    std::array<std::array<std::int64_t, 2>, limits::kHullVertices> flat;
+    for (const std::uint8_t i : ring) flat[i] = {dot(vertices[i], right).raw, dot(vertices[i], up).raw};
+    std::ranges::sort(ring, {}, [&](std::uint8_t i) { return std::pair{flat[i], i}; });
+    const auto turns_left = [&](std::uint8_t a, std::uint8_t b, std::uint8_t c) {
+        return multiply_exactly(flat[b][0] - flat[a][0], flat[c][1] - flat[a][1]) >
+               multiply_exactly(flat[b][1] - flat[a][1], flat[c][0] - flat[a][0]);
+    };
+    std::array<std::uint8_t, 2 * limits::kHullVertices> outline;
+    std::size_t count = 0;
+    for (int half = 0; half < 2; ++half) {
+        const std::size_t start = count;
+        for (const std::uint8_t vertex : ring) {
+            while (count >= start + 2 && !turns_left(outline[count - 2], outline[count - 1], vertex)) --count;
+            outline[count++] = vertex;
+        }
+        --count;
+        std::ranges::reverse(ring);
+    }
+    ring.assign(outline.begin(), outline.begin() + count);
+}
+
+void drop_unused_vertices(TriangulatedHull& hull) {
+    constexpr std::uint8_t kUnused = 0xff;
+    std::array<std::uint8_t, limits::kHullVertices> renumbered;
+    renumbered.fill(kUnused);
+    std::vector<Offset> used;
+    used.reserve(hull.vertices.size());
+    for (HullTriangle& triangle : hull.triangles) {
+        for (std::uint8_t& vertex : triangle.vertices) {
+            if (renumbered[vertex] == kUnused) {
+                renumbered[vertex] = static_cast<std::uint8_t>(used.size());
+                used.push_back(hull.vertices[vertex]);
+            }
+            vertex = renumbered[vertex];
+        }
+    }
+    hull.vertices = std::move(used);
+}
+
+// Largest first, each triangle that is still free claims all that lie in its plane. A sliver's own normal is mostly
+// rounding error, and this way it goes to a neighbour.
+class FaceMerger {
+public:
+    explicit FaceMerger(TriangulatedHull source) : source_(std::move(source)) {
+        drop_unused_vertices(source_);
+        std::ranges::sort(source_.triangles, std::greater{},
+                          [](const HullTriangle& triangle) { return std::pair{triangle.area, triangle.vertices}; });
+        hull_.vertices = std::move(source_.vertices);
+        hull_.faces.reserve(source_.triangles.size());
+        hull_.corners.reserve(3 * source_.triangles.size());
+        hull_.edges.reserve(3 * source_.triangles.size() / 2);
+        face_left_of_.resize(hull_.vertices.size() * hull_.vertices.size(), kNoFace);
+    }
+
+    Polytope run() && {
+        for (const HullTriangle& triangle : source_.triangles) {
+            if (is_free(triangle)) grow_face(triangle);
+        }
+        for (const HullTriangle& triangle : source_.triangles) {
+            for (int side = 0; side < 3; ++side) {
+                const std::uint8_t from = triangle.vertices[side];
+                const std::uint8_t until = triangle.vertices[(side + 1) % 3];
+                const std::uint8_t left = face_left_of(from, until);
+                const std::uint8_t right = face_left_of(until, from);
+                if (left < right) add_edge(hull_, from, until, hull_.faces[left].normal, hull_.faces[right].normal);
+            }
+        }
+        return std::move(hull_);
+    }
+
+private:
+    static constexpr std::uint8_t kNoFace = 0xff;
+    static_assert(2 * limits::kHullVertices - 4 < kNoFace);
+
+    std::uint8_t& face_left_of(std::uint8_t from, std::uint8_t until) {
+        return face_left_of_[from * hull_.vertices.size() + until];
+    }
+    bool is_free(const HullTriangle& triangle) {
+        return face_left_of(triangle.vertices[0], triangle.vertices[1]) == kNoFace;
+    }
+
+    void grow_face(const HullTriangle& seed) {
+        const Offset origin = hull_.vertices[seed.vertices[0]];
+        const auto in_plane = [&](std::uint8_t vertex) {
+            return dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
+        };
+        ring_.clear();
+        for (const HullTriangle& triangle : source_.triangles) {
+            if (!is_free(triangle) || !std::ranges::all_of(triangle.vertices, in_plane)) continue;
+            for (int side = 0; side < 3; ++side) {
+                const std::uint8_t vertex = triangle.vertices[side];
+                face_left_of(vertex, triangle.vertices[(side + 1) % 3]) = static_cast<std::uint8_t>(hull_.faces.size());
+                if (std::ranges::find(ring_, vertex) == ring_.end()) ring_.push_back(vertex);
+            }
+        }
+        if (ring_.size() > 3) make_outline(hull_.vertices, seed.normal, ring_);
+        if (ring_.size() < 3) ring_.assign(seed.vertices.begin(), seed.vertices.end());
+        add_face(hull_, seed.normal, ring_);
+    }
+
+    TriangulatedHull source_;
+    Polytope hull_;
+    VertexList face_left_of_;
+    VertexList ring_;
+};
+
+}  // namespace
+
+std::optional<Polytope> build_hull(std::span<const Offset> points) {
+    std::optional<TriangulatedHull> triangulated = quickhull(points);
+    if (!triangulated) return std::nullopt;
+    return FaceMerger(std::move(*triangulated)).run();
+}
+
+Polytope build_box(const Offset& half_size) {
+    // Bit n of a vertex's index says that it is on the positive side of axis n.
+    Polytope box;
+    for (int i = 0; i < 8; ++i) {
+        box.vertices.push_back({i & 1 ? half_size.x : -half_size.x, i & 2 ? half_size.y : -half_size.y,
+                                i & 4 ? half_size.z : -half_size.z});
+    }
+    constexpr Basis kAxes;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Direction& u = kAxes[(axis + 1) % 3];
+        const Direction& v = kAxes[(axis + 2) % 3];
+        const auto vertex = [axis](int on_axis, int on_u, int on_v) {
+            return static_cast<std::uint8_t>(on_axis << axis | on_u << (axis + 1) % 3 | on_v << (axis + 2) % 3);
+        };
+        add_face(box, kAxes[axis], std::array{vertex(1, 0, 0), vertex(1, 1, 0), vertex(1, 1, 1), vertex(1, 0, 1)});
+        add_face(box, -kAxes[axis], std::array{vertex(0, 0, 0), vertex(0, 0, 1), vertex(0, 1, 1), vertex(0, 1, 0)});
+        add_edge(box, vertex(0, 1, 1), vertex(1, 1, 1), v, u);
+        add_edge(box, vertex(0, 0, 1), vertex(1, 0, 1), -u, v);
+        add_edge(box, vertex(0, 0, 0), vertex(1, 0, 0), -v, -u);
+        add_edge(box, vertex(0, 1, 0), vertex(1, 1, 0), u, -v);
+    }
+    return box;
+}
+
+}  // namespace crumple::sim

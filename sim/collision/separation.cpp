@@ -1,0 +1,289 @@
+#include "sim/collision/separation.h"
+
+#include <array>
+
+#include "sim/math/inline_vector.h"
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+namespace {
+
+// Edges that are nearer to parallel than this have no axis of their own: a face covers it.
+constexpr Ratio kParallel = 0.0005_ratio;
+
+using Vertices = InlineVector<Offset, limits::kHullVertices>;
+
+Vertices placed(std::span<const Offset> vertices, const Transform& placement) {
+    Vertices result;
+    for (const Offset& vertex : vertices) result.push_back(placement.apply(vertex));
+    return result;
+}
+
+struct Lowest {
+    Length height;
+    const Offset* point;
+};
+
+Lowest lowest_along(std::span<const Offset> points, const Direction& direction) {
+    Lowest lowest{dot(points.front(), direction), points.data()};
+    for (const Offset& point : points.subspan(1)) {
+        const Length height = dot(point, direction);
+        if (height < lowest.height) lowest = {height, &point};
+    }
+    return lowest;
+}
+
+struct FaceGap {
+    Length distance;
+    std::uint16_t face = 0;
+};
+
+FaceGap highest_face(const ConvexView& hull, const Offset& point) {
+    FaceGap best{hull.faces.front().height_of(point), 0};
+    for (std::uint16_t index = 1; index < hull.faces.size(); ++index) {
+        const Length height = hull.faces[index].height_of(point);
+        if (height > best.distance) best = {height, index};
+    }
+    return best;
+}
+
+// The face that has all of the points furthest above it.
+FaceGap best_face(const ConvexView& hull, std::span<const Offset> points, const Offset& centre, Length reach) {
+    FaceGap best = highest_face(hull, centre);
+    Lowest deepest = lowest_along(points, hull.faces[best.face].normal);
+    best.distance = deepest.height - hull.faces[best.face].offset;
+    const std::uint16_t first_tried = best.face;
+    for (std::uint16_t index = 0; index < hull.faces.size() && best.distance <= reach; ++index) {
+        // One point that is no higher rules a face out, and the deepest so far nearly always is such a point.
+        const HullFace& face = hull.faces[index];
+        if (index == first_tried || face.height_of(*deepest.point) <= best.distance) continue;
+        const Lowest lowest = lowest_along(points, face.normal);
+        if (lowest.height - face.offset <= best.distance) continue;
+        best = {lowest.height - face.offset, index};
+        deepest = lowest;
+    }
+    return best;
+}
+
+// Whether the edge is the part of its hull that reaches furthest along the axis or against it: 1, -1 or 0.
+int support_sign(const HullEdge& edge, const Direction& axis) {
+    const bool left = dot(edge.into_left, axis) < Ratio{};
+    const bool right = dot(edge.into_right, axis) < Ratio{};
+    return left != right ? 0 : left ? 1 : -1;
+}
+
+// Two edges can be the nearest features only if each comes within the present distance of the other hull.
+std::array<bool, limits::kHullVertices> near_face(std::span<const Offset> points, const HullFace& face, Length limit) {
+    std::array<bool, limits::kHullVertices> near;
+    for (std::size_t i = 0; i < points.size(); ++i) near[i] = face.height_of(points[i]) <= limit;
+    return near;
+}
+
+struct HullPair {
+    const ConvexView& a;
+    const ConvexView& b;
+    const Transform& b_in_a;
+    std::span<const Offset> a_points_in_b;
+    std::span<const Offset> b_points_in_a;
+};
+
+void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace& face_b, Separation& result) {
+    const Length limit = abs(result.distance) * 2 + 0.001_m;
+    const auto near_a = near_face(pair.a_points_in_b, face_b, limit);
+    const auto near_b = near_face(pair.b_points_in_a, face_a, limit);
+    std::array<std::uint16_t, 3 * limits::kHullVertices> candidates;
+    std::size_t candidate_count = 0;
+    for (std::uint16_t index = 0; index < pair.a.edges.size(); ++index) {
+        candidates[candidate_count] = index;
+        candidate_count += near_a[pair.a.edges[index].from] || near_a[pair.a.edges[index].until] ? 1 : 0;
+    }
+
+    Separation best = result;
+    for (std::uint16_t index_b = 0; index_b < pair.b.edges.size(); ++index_b) {
+        const HullEdge& local = pair.b.edges[index_b];
+        if (!near_b[local.from] && !near_b[local.until]) continue;
+        const Basis& basis = pair.b_in_a.basis;
+        const HullEdge edge_b{rotate(basis, local.direction), rotate(basis, local.into_left),
+                              rotate(basis, local.into_right)};
+        for (const std::uint16_t index_a : std::span(candidates).first(candidate_count)) {
+            const HullEdge& edge_a = pair.a.edges[index_a];
+            const Direction axis = cross(edge_a.direction, edge_b.direction);
+            const int sign = support_sign(edge_a, axis);
+            if (sign * support_sign(edge_b, axis) >= 0 || largest_component(axis) < kParallel) continue;
+            const Direction normal = direction_of(sign > 0 ? axis : -axis);
+            const Length distance = dot(pair.b_points_in_a[local.from] - pair.a.vertices[edge_a.from], normal);
+            if (distance <= best.distance) continue;
+            static_cast<Axis&>(best) = {distance, normal};
+            best.edge_a = index_a;
+            best.edge_b = index_b;
+        }
+    }
+    if (best.edge_a == Separation::kNoEdge) return;
+
+    // Merged faces are not perfectly flat, so the edges alone could promise a gap that is not there.
+    best.distance =
+        lowest_along(pair.b_points_in_a, best.normal).height + lowest_along(pair.a.vertices, -best.normal).height;
+    if (best.distance <= result.distance) return;
+    const HullEdge& edge_b = pair.b.edges[best.edge_b];
+    const Segment local = segment_of(pair.b, edge_b);
+    best.point_a =
+        nearest_point(segment_of(pair.a, pair.a.edges[best.edge_a]),
+                      {pair.b_points_in_a[edge_b.from], rotate(pair.b_in_a.basis, local.direction), local.length});
+    best.kind = Separation::Kind::kEdges;
+    result = best;
+}
+
+Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    const Vertices b_points = placed(b.vertices, b_in_a);
+    const FaceGap gap_a = best_face(a, b_points, b_in_a.apply(b.centre), reach);
+    Separation result{{gap_a.distance, a.faces[gap_a.face].normal}};
+    result.face = gap_a.face;
+    if (result.distance > reach) return result;
+
+    const Transform a_in_b = inverse(b_in_a);
+    const Vertices a_points = placed(a.vertices, a_in_b);
+    const FaceGap gap_b = best_face(b, a_points, a_in_b.apply(a.centre), reach);
+    // Of two faces that lie against each other, A's always wins, so that the contact does not flicker between them.
+    constexpr Length kPreference = 0.0001_m;
+    if (gap_b.distance > gap_a.distance + kPreference) {
+        result = {{gap_b.distance, -rotate(b_in_a.basis, b.faces[gap_b.face].normal)}};
+        result.face_is_of_b = true;
+        result.face = gap_b.face;
+    }
+    if (result.distance <= reach) {
+        try_edge_pairs({a, b, b_in_a, a_points, b_points}, a.faces[gap_a.face], b.faces[gap_b.face], result);
+    }
+    return result;
+}
+
+bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& point) {
+    return std::ranges::all_of(hull.corners_of(face), [&](const HullCorner& corner) {
+        return dot(point - hull.vertices[corner.vertex], corner.outward) <= Length{2};
+    });
+}
+
+// For a core that may be inside the hull, where nearest points say nothing.
+void try_edge_axes(const ConvexView& hull, const Segment& core, Separation& result) {
+    for (std::uint16_t index = 0; index < hull.edges.size(); ++index) {
+        const HullEdge& edge = hull.edges[index];
+        const Direction axis = cross(edge.direction, core.direction);
+        const int sign = support_sign(edge, axis);
+        if (sign == 0 || largest_component(axis) < kParallel) continue;
+        const Direction normal = direction_of(sign > 0 ? axis : -axis);
+        const Length distance = dot(core.from - hull.vertices[edge.from], normal);
+        if (distance <= result.distance) continue;
+        static_cast<Axis&>(result) = {distance, normal};
+        result.kind = Separation::Kind::kPoints;
+        result.edge_a = index;
+        result.point_a = nearest_point(segment_of(hull, edge), core);
+    }
+}
+
+// For a core that is outside the hull.
+Separation nearest_features(const ConvexView& hull, const Segment& core, std::span<const Offset> ends,
+                            Separation result) {
+    const Separation plane = result;
+    result.distance = kMaxOffset * 4;
+    for (const Offset& end : ends) {
+        const FaceGap gap = highest_face(hull, end);
+        const HullFace& face = hull.faces[gap.face];
+        if (gap.distance >= result.distance || !is_over_face(hull, face, end)) continue;
+        result = {{gap.distance, face.normal}};
+        result.face = gap.face;
+        if (gap.distance <= plane.distance) return result;
+    }
+    for (std::uint16_t index = 0; index < hull.edges.size(); ++index) {
+        const Offset on_edge = nearest_point(segment_of(hull, hull.edges[index]), core);
+        const Offset between = core.nearest_to(on_edge) - on_edge;
+        if (largest_component(between) >= result.distance) continue;
+        const Polar<Length> gap = polar(between);
+        if (gap.length >= result.distance) continue;
+        static_cast<Axis&>(result) = {gap.length, gap.direction};
+        result.kind = Separation::Kind::kPoints;
+        result.edge_a = index;
+        result.point_a = on_edge;
+    }
+    // Across a few micrometres, rounding decides the direction between two points.
+    return result.kind == Separation::Kind::kPoints && result.distance < 0.0001_m ? plane : result;
+}
+
+Separation separate_hull_and_core(const ConvexView& hull, const Segment& core, Length reach) {
+    const std::array both_ends{core.from, core.at(core.length)};
+    const auto ends = std::span(both_ends).first(core.length == Length{} ? 1 : 2);
+    const FaceGap gap = best_face(hull, ends, core.at(core.length / 2), reach);
+    Separation result{{gap.distance, hull.faces[gap.face].normal}};
+    result.face = gap.face;
+    if (gap.distance > reach) return result;
+    if (gap.distance <= Length{} && ends.size() == 2) try_edge_axes(hull, core, result);
+    // A core in a triangle's own plane can be far outside it, with nothing above either face.
+    const bool is_flat = hull.faces.size() == 2;
+    const bool is_outside = result.distance > Length{} || (is_flat && result.distance == Length{});
+    return is_outside ? nearest_features(hull, core, ends, result) : result;
+}
+
+Separation separate_cores(const Segment& a, const Segment& b) {
+    Separation result;
+    result.kind = Separation::Kind::kPoints;
+    result.point_a = nearest_point(a, b);
+    if (a.length > Length{}) result.edge_a = 0;
+    const Polar<Length> gap = polar(b.nearest_to(result.point_a) - result.point_a);
+    result.distance = gap.length;
+    const Direction across = cross(a.direction, b.direction);
+    if (gap.length > Length{4}) {
+        result.normal = gap.direction;
+    } else if (largest_component(across) >= kParallel) {
+        result.normal = direction_of(across);
+    } else if (a.length + b.length > Length{}) {
+        result.normal = perpendicular(a.length > Length{} ? a.direction : b.direction);
+    }
+    return result;
+}
+
+}  // namespace
+
+Segment segment_of(const ConvexView& convex, const HullEdge& edge) {
+    const Offset& from = convex.vertices[edge.from];
+    return {from, edge.direction, std::max(dot(convex.vertices[edge.until] - from, edge.direction), Length{})};
+}
+
+Segment core_segment(const ConvexView& convex, const Transform& placement) {
+    if (convex.edges.empty()) return {placement.apply(convex.vertices.front())};
+    const Segment local = segment_of(convex, convex.edges.front());
+    return {placement.apply(local.from), rotate(placement.basis, local.direction), local.length};
+}
+
+Offset nearest_point(const Segment& a, const Segment& b) {
+    if (b.length == Length{} || a.length == Length{}) return a.nearest_to(b.from);
+    const Direction across = cross(a.direction, b.direction);
+    Length on_a;
+    if (largest_component(across) >= kParallel) {
+        const Polar<Ratio> sine = polar(across);
+        const Length height = dot(b.from - a.from, cross(b.direction, sine.direction));
+        on_a = std::clamp(to<Length>(height / sine.length), Length{}, a.length);
+    } else {
+        // The distance between nearly parallel segments is least at one end of their overlap.
+        const auto gap_at = [&](Length distance) {
+            const Offset on_b = b.nearest_to(a.at(distance));
+            return length(on_b - a.nearest_to(on_b));
+        };
+        if (gap_at(a.length) < gap_at({})) on_a = a.length;
+    }
+    return a.nearest_to(b.nearest_to(a.at(on_a)));
+}
+
+Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    if (b.is_hull()) return separate_hulls(a, b, b_in_a, reach);
+    const Segment core = core_segment(b, b_in_a);
+    Separation result =
+        a.is_hull() ? separate_hull_and_core(a, core, reach + b.radius) : separate_cores(core_segment(a, {}), core);
+    result.distance -= a.radius + b.radius;
+    return result;
+}
+
+Axis find_axis(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    if (a.is_hull() || !b.is_hull()) return find_separation(a, b, b_in_a, reach);
+    const Axis reversed = find_separation(b, a, inverse(b_in_a), reach);
+    return {reversed.distance, -rotate(b_in_a.basis, reversed.normal)};
+}
+
+}  // namespace crumple::sim

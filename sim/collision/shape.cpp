@@ -1,0 +1,86 @@
+#include "sim/collision/shape.h"
+
+#include <algorithm>
+#include <string>
+
+#include "crumple/error.h"
+#include "sim/math/hash.h"
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+namespace {
+
+std::vector<ShapeChild> make_children(const CompoundDef& compound) {
+    if (compound.children.empty() || compound.children.size() > limits::kCompoundChildren) {
+        throw InputError("a compound must have from 1 to 16,384 children");
+    }
+    std::vector<ShapeChild> children;
+    for (const ChildDef& child : compound.children) {
+        try {
+            if (!is_unit(child.rotation)) throw InputError("its rotation is not a unit quaternion");
+            children.push_back({make_convex(child.convex, {basis_of(child.rotation), child.position}), child.part});
+        } catch (const InputError& error) {
+            throw InputError("child " + std::to_string(children.size() + 1) + ": " + error.what());
+        }
+    }
+    return children;
+}
+
+}  // namespace
+
+Shape::Shape(const ShapeDef& def) {
+    std::visit(Overloaded{
+                   [this](const MeshDef& mesh) {
+                       mesh_ = Mesh(mesh);
+                       materials_ = mesh.materials;
+                       hash_ = hash_of(mesh);
+                   },
+                   [this](const CompoundDef& compound) {
+                       children_ = make_children(compound);
+                       materials_ = compound.materials;
+                   },
+                   [this](const auto& convex) { children_.push_back({make_convex(convex)}); },
+               },
+               def);
+    for (const PartMaterial& entry : materials_) validate(entry.material);
+    build_index();
+    require_shape_size(bounds_);
+}
+
+Shape::Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials)
+    : children_(std::move(children)), materials_(std::move(materials)) {
+    build_index();
+}
+
+void Shape::build_index() {
+    std::ranges::stable_sort(materials_, {}, &PartMaterial::part);
+    Hasher hasher;
+    std::vector<Aabb> boxes;
+    boxes.reserve(children_.size() + mesh_.size());
+    for (const ShapeChild& child : children_) {
+        boxes.push_back(child.convex->bounds());
+        hasher.add(child.convex->hash(), child.part);
+        if (core_ == nullptr || child.convex->view().inner_radius > core_->inner_radius) core_ = &child.convex->view();
+    }
+    for (std::uint32_t index = 0; index < mesh_.size(); ++index) boxes.push_back(mesh_.bounds(index));
+    hash_ = hasher.add(hash_, materials_).result();
+    bounds_ = boxes.front();
+    for (const Aabb& box : boxes) bounds_ = bounds_.merged(box);
+    if (children_.size() != 1) tree_ = BoxTree(boxes);
+}
+
+const Material& Shape::material_of(PartIndex part, const Material& otherwise) const {
+    const auto found = std::ranges::lower_bound(materials_, part, {}, &PartMaterial::part);
+    return found != materials_.end() && found->part == part ? found->material : otherwise;
+}
+
+void validate(const Material& material) {
+    if (material.friction < Tuning{} || material.friction > limits::kFriction) {
+        throw InputError("friction must be from 0 to 100");
+    }
+    if (material.restitution < Tuning{} || material.restitution > Tuning::one()) {
+        throw InputError("restitution must be from 0 to 1");
+    }
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,149 @@
+#include "sim/collision/shape_query.h"
+
+#include "sim/collision/beam.h"
+#include "sim/collision/contact.h"
+
+namespace crumple::sim {
+namespace {
+
+constexpr Length kTouching = 0.00002_m;
+
+ConvexView point_view(const Offset& point) { return {.vertices = {&point, 1}, .centre = point}; }
+
+std::optional<ShapeHit> ray_against_hull(const ConvexView& hull, const Segment& ray) {
+    const HullFace* entered = nullptr;
+    Wide<Metres> entry;
+    Wide<Metres> exit = ray.length;
+    for (const HullFace& face : hull.faces) {
+        const Length height = face.height_of(ray.from);
+        const Ratio rate = -dot(ray.direction, face.normal);
+        if (rate <= Ratio{} && height > Length{}) return std::nullopt;
+        if (rate < Ratio{}) exit = std::min(exit, (height - kTouching) / rate);
+        if (rate <= Ratio{} || height < Length{}) continue;
+        if (entered == nullptr || height / rate > entry) {
+            entry = height / rate;
+            entered = &face;
+        }
+    }
+    if (entered == nullptr || entry > exit) return std::nullopt;
+    const Offset point = ray.at(to<Length>(entry));
+    // A triangle has no faces on its sides. The slack leaves no crack between neighbours.
+    if (hull.faces.size() == 2) {
+        for (const HullCorner& corner : hull.corners_of(*entered)) {
+            if (dot(point - hull.vertices[corner.vertex], corner.outward) > kTouching) return std::nullopt;
+        }
+    }
+    return ShapeHit{to<Length>(entry), point, entered->normal};
+}
+
+// Steps up to each separating plane in turn, so it never steps past the surface.
+std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& moving, const Transform& start,
+                                const Segment& path, StartingOverlap starting_overlap) {
+    constexpr int kMostSteps = 32;
+    ShapeHit hit;
+    for (int step = 0; step < kMostSteps; ++step) {
+        const Axis axis =
+            find_axis(fixed, moving, {start.basis, start.origin + along(path.direction, hit.distance)}, kMaxOffset);
+        const Ratio rate = -dot(path.direction, axis.normal);
+        if (axis.distance <= kTouching) {
+            if (step > 0) {
+                // On the surface itself, a point has no direction to it but that of its last step.
+                if (moving.inner_radius + fixed.radius > Length{}) hit.normal = axis.normal;
+                return hit;
+            }
+            const bool counts = starting_overlap == StartingOverlap::kHit ||
+                                (starting_overlap == StartingOverlap::kHitIfClosing && rate > 0.001_ratio);
+            return counts ? std::optional(ShapeHit{.normal = axis.normal}) : std::nullopt;
+        }
+        if (axis.distance > (path.length - hit.distance) * rate) return std::nullopt;
+        hit.distance += to<Length>(axis.distance / rate);
+        hit.normal = axis.normal;
+    }
+    return hit;
+}
+
+// The middle of where two shapes touch, on the surface of the first.
+Offset touching_point(const ConvexView& fixed, const ConvexView& moving, const Transform& placement,
+                      const Direction& normal) {
+    const bool in_order = fixed.is_hull() || !moving.is_hull();
+    const ConvexView& a = in_order ? fixed : moving;
+    const ConvexView& b = in_order ? moving : fixed;
+    const Transform b_in_a = in_order ? placement : inverse(placement);
+    const Separation separation = find_separation(a, b, b_in_a, kMaxOffset);
+    const Contact contact = make_contact(a, b, b_in_a, separation, separation.distance + 0.001_m);
+    if (contact.points.empty()) {
+        const Direction local = unrotate(placement.basis, normal);
+        const Offset lowest = std::ranges::min(moving.vertices, {}, [&](const Offset& v) { return dot(v, local); });
+        return placement.apply(lowest) - along(normal, moving.radius);
+    }
+    Offset sum;
+    for (const ContactPoint& point : contact.points) {
+        sum += in_order ? point.on_a : placement.apply(point.on_a + along(contact.normal, point.separation));
+    }
+    return sum / static_cast<int>(contact.points.size());
+}
+
+// The first hit along the beam, which grows shorter with each one found.
+template <class Cast>
+std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
+    std::optional<ShapeHit> first;
+    shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); },
+                         [&](const ConvexView& piece, PartIndex part, std::uint32_t) {
+                             const std::optional<ShapeHit> hit =
+                                 cast(piece, Segment{beam.from, beam.direction, beam.length});
+                             if (!hit || (first && hit->distance >= first->distance)) return;
+                             first = hit;
+                             first->part = part;
+                             beam.length = hit->distance;
+                         });
+    return first;
+}
+
+}  // namespace
+
+std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
+    return first_hit(shape, {ray.from, ray.direction, ray.length}, [](const ConvexView& piece, const Segment& path) {
+        if (piece.is_hull()) return ray_against_hull(piece, path);
+        std::optional<ShapeHit> hit = advance(piece, point_view(path.from), {}, path, StartingOverlap::kIgnore);
+        if (hit) hit->point = path.at(hit->distance);
+        return hit;
+    });
+}
+
+std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
+    const Aabb box = path.convex.bounds().transformed(path.start);
+    const ConvexView& moving = path.convex.view();
+    return first_hit(shape, {box.centre(), path.direction, path.length, box.size() / 2},
+                     [&](const ConvexView& piece, const Segment& rest) {
+                         std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap);
+                         if (hit) {
+                             const Transform end{path.start.basis,
+                                                 path.start.origin + along(rest.direction, hit->distance)};
+                             hit->point = touching_point(piece, moving, end, hit->normal);
+                         }
+                         return hit;
+                     });
+}
+
+bool overlaps(const Shape& shape, const Convex& convex, const Transform& placement) {
+    const Aabb reach = convex.bounds().transformed(placement);
+    bool found = false;
+    shape.for_each_piece([&](const Aabb& box) { return !found && box.overlaps(reach); },
+                         [&](const ConvexView& piece, PartIndex, std::uint32_t) {
+                             found = find_axis(piece, convex.view(), placement, {}).distance <= Length{};
+                         });
+    return found;
+}
+
+ShapeHit nearest_surface(const Shape& shape, const Offset& point) {
+    ShapeHit nearest{.distance = kMaxOffset * 4};
+    shape.for_each_piece([&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },
+                         [&](const ConvexView& piece, PartIndex part, std::uint32_t) {
+                             const Axis axis = find_separation(piece, point_view(point), {}, kMaxOffset);
+                             if (abs(axis.distance) >= abs(nearest.distance)) return;
+                             nearest = {axis.distance, point - along(axis.normal, axis.distance), axis.normal, part};
+                         });
+    return nearest;
+}
+
+}  // namespace crumple::sim
