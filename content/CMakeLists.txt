@@ -2,6 +2,20 @@ find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+
+file(GLOB built_in_files CONFIGURE_DEPENDS built_in/*/*.toml)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cpp)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/built_in/embed.cmake)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${embed_script}
+  DEPENDS ${embed_script} ${built_in_files}
+  COMMENT "Embedding the built-in scenes and types"
+  VERBATIM)
+set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 crumple_add_library(crumple_content)
-target_link_libraries(crumple_content PUBLIC fmt::fmt PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::sodium)
+target_sources(crumple_content PRIVATE ${embedded})
+target_link_libraries(crumple_content
+  PUBLIC crumple_sim fmt::fmt
+  PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::sodium PkgConfig::tomlplusplus)

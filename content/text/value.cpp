@@ -31,6 +31,11 @@ const Value* Value::find(std::string_view key) const {
     return nullptr;
 }
 
+void Value::set(std::string key, Value value) {
+    value.line = line;
+    std::get<Table>(data).push_back({std::move(key), std::move(value)});
+}
+
 std::string Value::describe() const {
     if (const auto* flag = as<bool>()) return *flag ? "true" : "false";
     if (const auto* whole = as<std::int64_t>()) return fmt::format("{}", *whole);

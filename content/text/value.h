@@ -35,6 +35,8 @@ struct Value {
     std::optional<std::int64_t> integer() const;
     /// The member so named, if this is a table that has one.
     const Value* find(std::string_view key) const;
+    /// Adds a member to this table, on the table's own line.
+    void set(std::string key, Value value);
     /// For messages: "a list of 2", "the text \"abc\"" and so on.
     std::string describe() const;
 };
@@ -44,7 +46,8 @@ struct Value::Member {
     Value value;
 };
 
-/// Throws InputError with a message that starts with `source`.
+/// Both throw InputError with a message that starts with `source`.
+Value parse_toml(std::string_view text, std::string_view source);
 Value parse_json(std::string_view text, std::string_view source);
 
 }  // namespace crumple::content

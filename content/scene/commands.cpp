@@ -1,0 +1,90 @@
+#include "content/scene/commands.h"
+
+#include <map>
+#include <tuple>
+
+#include "content/scene/tables.h"
+#include "sim/math/hash.h"
+
+namespace crumple::content {
+namespace {
+
+constexpr std::int64_t kLastTick = std::int64_t{1} << 40;
+
+sim::Command read_action(const Field& command, const Targets& targets) {
+    static const Keys names = names_of(action_tables());
+    const ActionTable& table = action_tables()[command.one_of(names)];
+    return table.read(command[table.name].allow_keys(table.keys), targets);
+}
+
+/// Spawns come in order of name, which their ids follow. Queries come in order of where they start, so that their
+/// answers can be told apart.
+auto sort_key(const sim::TimedCommand& timed) {
+    const auto& action = timed.command.action;
+    const auto* spawn = std::get_if<sim::Spawn>(&action);
+    const sim::WorldPoint start =
+        std::visit(sim::Overloaded{[](const sim::Raycast& ray) { return ray.from; },
+                                   [](const sim::Sweep& sweep) { return sweep.from.position; },
+                                   [](const sim::Overlap& overlap) { return overlap.pose.position; },
+                                   [](const auto&) { return sim::WorldPoint{}; }},
+                   action);
+    const bool is_query = std::holds_alternative<sim::Raycast>(action) || std::holds_alternative<sim::Sweep>(action) ||
+                          std::holds_alternative<sim::Overlap>(action);
+    return std::tuple(timed.tick, is_query, action.index(),
+                      spawn != nullptr ? std::string_view(spawn->entity.name) : "", start, sim::hash_of(timed.command));
+}
+
+struct PendingCommand {
+    sim::Tick tick;
+    Field table;
+    /// The name that it spawns, if it does.
+    std::optional<std::string> spawns;
+};
+
+/// In order of tick, with a tick's spawns first and in order of name: each command can then name what exists by then.
+std::vector<PendingCommand> in_reading_order(const Field& tables) {
+    const Keys keys = names_of(action_tables()) + Keys{"tick"};
+    std::vector<PendingCommand> pending;
+    for (const Field& table : tables.items()) {
+        pending.push_back({table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt});
+        if (const Field name = table["spawn"]["name"]) pending.back().spawns = name.name();
+    }
+    std::ranges::stable_sort(pending, {}, [](const PendingCommand& command) {
+        return std::tuple(command.tick, !command.spawns, command.spawns);
+    });
+    return pending;
+}
+
+}  // namespace
+
+sim::Command parse_command(std::string_view json, const FindEntity& find) {
+    const Document document{"command", {}, parse_json(json, "command")};
+    const Field command(document);
+    if (const Field tick = command["tick"]) tick.fail("is not allowed here; the command runs in the next step");
+    return read_action(command.allow_keys(names_of(action_tables())), Targets(find));
+}
+
+std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vector<sim::EntityDef>& entities) {
+    std::map<std::string, sim::EntityRecord, std::less<>> spawned;
+    const Targets targets([&](std::string_view name) -> std::optional<sim::EntityRecord> {
+        const auto placed = std::ranges::lower_bound(entities, name, std::less<>(), &sim::EntityDef::name);
+        if (placed != entities.end() && placed->name == name) {
+            return sim::EntityRecord{static_cast<sim::EntityId>(placed - entities.begin()), *placed};
+        }
+        const auto later = spawned.find(name);
+        return later != spawned.end() ? std::optional(later->second) : std::nullopt;
+    });
+
+    std::vector<sim::TimedCommand> commands;
+    for (const PendingCommand& pending : in_reading_order(tables)) {
+        commands.push_back({pending.tick, read_action(pending.table, targets)});
+        if (const auto* spawn = std::get_if<sim::Spawn>(&commands.back().command.action)) {
+            const auto id = static_cast<sim::EntityId>(entities.size() + spawned.size());
+            spawned[spawn->entity.name] = {id, spawn->entity};
+        }
+    }
+    std::ranges::stable_sort(commands, {}, sort_key);
+    return commands;
+}
+
+}  // namespace crumple::content

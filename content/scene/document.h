@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "content/text/value.h"
+
+namespace crumple::content {
+
+inline constexpr std::size_t kMaxDocumentBytes = std::size_t{128} << 20;
+
+/// A parsed scene, type or command, with where it came from.
+struct Document {
+    /// For messages.
+    std::string source;
+    /// What its paths are relative to.
+    std::filesystem::path folder;
+    Value root;
+    /// The key of its root, if it was copied out of another document.
+    std::string root_key;
+};
+
+/// Reads the built-in TOML file that `name_or_path` names in `built_in_folder` (such as "scenes"), or else the file at
+/// that path from `folder`. Throws InputError.
+Document open_document(std::string_view name_or_path, std::string_view built_in_folder,
+                       const std::filesystem::path& folder = {});
+
+}  // namespace crumple::content

@@ -1,0 +1,27 @@
+// A level is a body whose shape is a triangle mesh. Its `picks` choose nodes and materials by name, to leave them out,
+// give them a surface, or make entities of them where they stand.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "content/scene/scene_builder.h"
+#include "content/scene/tables.h"
+#include "sim/collision/shape_def.h"
+
+namespace crumple::content {
+
+/// The triangles that the body keeps.
+sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder);
+
+/// An entity that a pick makes, as the table that a user would write for it.
+struct PickedEntity {
+    const EntityTable* kind = nullptr;
+    /// Its root is the table.
+    Document document;
+    sim::Pose pose;
+};
+
+std::vector<PickedEntity> read_picked_entities(const Field& body, SceneBuilder& builder);
+
+}  // namespace crumple::content

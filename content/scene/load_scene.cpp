@@ -1,0 +1,115 @@
+#include "content/scene/load_scene.h"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "content/scene/commands.h"
+#include "content/scene/common_keys.h"
+#include "content/scene/level.h"
+#include "content/scene/tables.h"
+#include "content/scene/world_table.h"
+#include "content/text/text.h"
+
+namespace crumple::content {
+namespace {
+
+struct Entry {
+    std::string_view name;
+    const EntityTable* kind;
+    Field table;
+    /// For an entity that a level places.
+    std::optional<sim::Pose> pose;
+};
+
+class SceneReader {
+public:
+    explicit SceneReader(const Document& document) : builder_(document), root_(builder_.root()) {}
+
+    LoadedScene read() {
+        root_.allow_keys(Keys{"world", "command"} + names_of(entity_tables()) + preset_tables());
+        builder_.settings() = read_world(root_["world"]);
+        collect_entries();
+        sort_entries();
+        add_picked_entries();
+        sort_entries();
+
+        std::vector<sim::EntityDef> entities;
+        std::vector<sim::EntityId> seats;
+        entities.reserve(entries_.size());
+        for (const Entry& entry : entries_) {
+            if (is_seat(entry)) seats.push_back(static_cast<sim::EntityId>(entities.size()));
+            entities.push_back(read_entity(entry));
+        }
+        if (entities.empty()) builder_.warn(root_, "the scene is empty");
+        LoadedScene loaded = builder_.take();
+        loaded.scene.commands = read_commands(root_["command"], entities);
+        loaded.scene.entities = std::move(entities);
+        loaded.scene.seats = std::move(seats);
+        return loaded;
+    }
+
+private:
+    void add_entry(const EntityTable& kind, const Field& table, const std::optional<sim::Pose>& pose) {
+        if (entries_.size() == sim::limits::kBodies)
+            table.fail(fmt::format("is past the limit of {} entities", sim::limits::kBodies));
+        entries_.push_back({table["name"].name(), &kind, table, pose});
+    }
+
+    void collect_entries() {
+        for (const EntityTable& kind : entity_tables()) {
+            const Keys keys = Keys{"name", "position", "rotation"} + kind.keys;
+            for (const Field& table : root_[kind.name].items()) add_entry(kind, table.allow_keys(keys), std::nullopt);
+        }
+    }
+
+    void add_picked_entries() {
+        for (std::size_t i = 0, written = entries_.size(); i < written; ++i) {
+            if (!entries_[i].table["picks"]) continue;
+            for (PickedEntity& entity : read_picked_entities(entries_[i].table, builder_)) {
+                add_entry(*entity.kind, Field(picked_documents_.emplace_back(std::move(entity.document))), entity.pose);
+            }
+        }
+    }
+
+    void sort_entries() {
+        std::ranges::sort(entries_, {}, [](const Entry& entry) { return std::pair(entry.name, entry.table.line()); });
+        const auto first = std::ranges::adjacent_find(entries_, {}, &Entry::name);
+        if (first == entries_.end()) return;
+        first[1].table["name"].fail(
+            fmt::format("{} is repeated: line {} has it too", in_quotes(first->name), first->table["name"].line()));
+    }
+
+    static bool is_seat(const Entry& entry) {
+        bool seat = std::ranges::count(entry.kind->keys, "seat") != 0;
+        entry.table["seat"].read(seat);
+        return seat;
+    }
+
+    sim::EntityDef read_entity(const Entry& entry) {
+        sim::EntityDef entity{std::string(entry.name), read_placement(entry.table),
+                              entry.kind->read(entry.table, builder_)};
+        if (entry.pose) entity.placement.pose = *entry.pose;
+        const sim::WorldSettings& settings = builder_.settings();
+        const sim::WorldPoint position = entity.placement.pose.position;
+        if (sim::highest(settings.bounds_low, sim::lowest(position, settings.bounds_high)) != position) {
+            builder_.warn(entry.table["position"], "is outside the world's bounds");
+        }
+        return entity;
+    }
+
+    SceneBuilder builder_;
+    const Field& root_;
+    std::vector<Entry> entries_;
+    /// A deque, because entries point into these.
+    std::deque<Document> picked_documents_;
+};
+
+}  // namespace
+
+LoadedScene load_scene(std::string_view name_or_path) {
+    const Document document = open_document(name_or_path, "scenes");
+    return SceneReader(document).read();
+}
+
+}  // namespace crumple::content

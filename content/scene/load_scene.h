@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "content/models/vec3d.h"
+#include "sim/world/scene.h"
+
+namespace crumple::content {
+
+struct LoadedModel {
+    /// As the scene spells it.
+    std::string file;
+    std::size_t triangles = 0;
+    /// After its scale and axes.
+    Vec3d size;
+};
+
+struct LoadedScene {
+    /// Its entities are in order of name.
+    sim::Scene scene;
+    std::vector<LoadedModel> models;
+    /// Each names the file, line and key.
+    std::vector<std::string> warnings;
+};
+
+/// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.
+LoadedScene load_scene(std::string_view name_or_path);
+
+}  // namespace crumple::content

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "content/models/model.h"
+#include "content/scene/scene_builder.h"
+#include "sim/collision/shape_def.h"
+
+namespace crumple::content {
+
+/// A table with one of box, sphere, capsule and hull.
+sim::ConvexDef read_convex(const Field& shape);
+
+/// Any shape as a solid: a primitive, a compound, or a mesh decomposed into hulls.
+sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder);
+
+/// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys.
+bool is_mesh(const Field& shape);
+
+/// The model of a shape that is a mesh, cut down to its `node` if it names one.
+Model read_mesh_model(const Field& shape, SceneBuilder& builder);
+
+/// The keys scale, up, forward and scene of a table that names a model.
+ModelOptions read_model_options(const Field& table);
+
+}  // namespace crumple::content

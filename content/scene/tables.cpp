@@ -1,0 +1,39 @@
+#include "content/scene/tables.h"
+
+#include "content/scene/actions.h"
+#include "content/scene/body_table.h"
+#include "content/scene/flag_table.h"
+
+namespace crumple::content {
+
+const std::vector<EntityTable>& entity_tables() {
+    static const std::vector<EntityTable> tables{
+        {"body", body_keys(), read_body},
+        {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
+    };
+    return tables;
+}
+
+const std::vector<ActionTable>& action_tables() {
+    static const std::vector<ActionTable> tables{
+        {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity"}, read_spawn},
+        {"remove", {"target"}, read_remove},
+        {"teleport", {"target", "position", "rotation"}, read_teleport},
+        {"set_velocity", {"target", "velocity", "angular_velocity"}, read_set_velocity},
+        {"impact", {"target", "point", "direction", "speed"}, read_impact},
+        {"explode", {"position", "inner_radius", "outer_radius", "impulse"}, read_explode},
+        {"repair", {"target"}, read_repair},
+        {"raycast", {"from", "to", "collides_with"}, read_raycast},
+        {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
+        {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
+        {"set_data", {"key", "value"}, read_set_data},
+    };
+    return tables;
+}
+
+const Keys& preset_tables() {
+    static const Keys names{};
+    return names;
+}
+
+}  // namespace crumple::content

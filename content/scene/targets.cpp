@@ -1,0 +1,32 @@
+#include "content/scene/targets.h"
+
+#include <fmt/format.h>
+
+#include "content/text/text.h"
+
+namespace crumple::content {
+namespace {
+
+/// "vehicle" for a VehicleDef.
+std::string word_for(const sim::EntityKind& kind) {
+    const std::string_view type = std::visit([](const auto& def) { return def.kTypeName; }, kind);
+    return lower_case(type.substr(0, type.rfind("Def")));
+}
+
+}  // namespace
+
+sim::EntityRecord Targets::entity(const Field& name) const {
+    std::optional<sim::EntityRecord> record = find_(name.name());
+    if (!record) name.fail(fmt::format("nothing is named {}", in_quotes(name.text())));
+    return std::move(*record);
+}
+
+void Targets::refuse_kind(const Field& name, const sim::EntityRecord& found,
+                          std::initializer_list<sim::EntityKind> wanted) {
+    std::vector<std::string> words;
+    for (const sim::EntityKind& kind : wanted) words.push_back(word_for(kind));
+    name.fail(fmt::format("{} is a {}, but this needs a {}", in_quotes(found.def.name), word_for(found.def.kind),
+                          fmt::join(words, " or a ")));
+}
+
+}  // namespace crumple::content
