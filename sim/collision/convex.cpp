@@ -85,8 +85,8 @@ SharedConvex make_convex(const ConvexDef& def, const Transform& placement) {
     return convex;
 }
 
-SharedConvex try_make_hull(std::span<const Offset> points) {
-    std::optional<Polytope> core = build_hull(points);
+SharedConvex try_make_hull(std::span<const Offset> points, Length slack) {
+    std::optional<Polytope> core = build_hull(points, slack);
     return core ? std::make_shared<const Convex>(std::move(*core), Length{}) : nullptr;
 }
 

@@ -87,7 +87,8 @@ using SharedConvex = std::shared_ptr<const Convex>;
 SharedConvex make_convex(const ConvexDef& def, const Transform& placement = {});
 
 /// The hull of points that are within limits::kMaxStaticSize of the origin, or null if they are flat.
-SharedConvex try_make_hull(std::span<const Offset> points);
+/// A `slack` gives a simpler hull, which may leave out points that are that near it.
+SharedConvex try_make_hull(std::span<const Offset> points, Length slack = {});
 
 /// Throws InputError unless the point is within limits::kMaxStaticSize of a shape's origin on each axis.
 void require_near_origin(const Offset& point);

@@ -140,8 +140,8 @@ private:
 
 }  // namespace
 
-std::optional<Polytope> build_hull(std::span<const Offset> points) {
-    std::optional<TriangulatedHull> triangulated = quickhull(points);
+std::optional<Polytope> build_hull(std::span<const Offset> points, Length slack) {
+    std::optional<TriangulatedHull> triangulated = quickhull(points, slack);
     if (!triangulated) return std::nullopt;
     return FaceMerger(std::move(*triangulated)).run();
 }

@@ -13,7 +13,7 @@ using Exact = std::array<std::int64_t, 3>;
 
 class Quickhull {
 public:
-    explicit Quickhull(std::span<const Offset> points) {
+    Quickhull(std::span<const Offset> points, Length slack) : slack_(slack) {
         // Cross products must fit in 64 bits, so a hull over 1 km across is snapped to a grid of a few micrometres.
         const Aabb bounds = bounds_of(points);
         size_ = largest_component(bounds.size());
@@ -99,7 +99,8 @@ private:
         add_face(0, 2, 1);
         const Length thickness = add_farthest([&](const Offset& point) { return abs(height(point, faces_[0])); });
         if (thickness < least) return false;
-        hull_.tolerance = std::max(std::min({size_ / 4'000, thickness / 32, 0.001_m}), Length{8 << grid_bits_});
+        const Length wanted = std::max(std::min(size_ / 4'000, 0.001_m), slack_);
+        hull_.tolerance = std::max(std::min(wanted, thickness / 32), Length{8 << grid_bits_});
         const Offset apex = hull_.vertices.back();
         hull_.vertices.pop_back();
         add_vertex(apex);
@@ -140,15 +141,16 @@ private:
     std::vector<bool> alive_ = {false};  // By face id. Id 0 stands for no face.
     std::vector<OutsidePoint> outside_;
     std::vector<Edge> rim_;
+    Length slack_;
     Length size_;
     int grid_bits_ = 0;
 };
 
 }  // namespace
 
-std::optional<TriangulatedHull> quickhull(std::span<const Offset> points) {
+std::optional<TriangulatedHull> quickhull(std::span<const Offset> points, Length slack) {
     if (points.size() < 4) return std::nullopt;
-    return Quickhull(points).run();
+    return Quickhull(points, slack).run();
 }
 
 }  // namespace crumple::sim

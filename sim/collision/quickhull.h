@@ -28,6 +28,6 @@ struct TriangulatedHull {
 };
 
 /// Adds the farthest point first, so that stopping at limits::kHullVertices loses the least. Flat points give nothing.
-std::optional<TriangulatedHull> quickhull(std::span<const Offset> points);
+std::optional<TriangulatedHull> quickhull(std::span<const Offset> points, Length slack);
 
 }  // namespace crumple::sim
