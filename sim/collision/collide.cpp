@@ -79,11 +79,7 @@ Contact triangle_contact(const PiecePair& pair, const Transform& b_in_a, const S
 }
 
 // The patch is in A's frame, but for on_b, which is measured from B's origin.
-ContactPatch collide_pieces(const PiecePair& pair, const ShapePair& shapes) {
-    const Length reach = shapes.margin + pair.travel.length;
-    const Meeting start{find_separation(pair.a, pair.b, pair.b_in_a, reach)};
-    if (start.separation.distance > shapes.margin + pair.closing(start.separation.normal, pair.travel.length))
-        return {};
+ContactPatch collide_pieces(const PiecePair& pair, const Meeting& start, const ShapePair& shapes) {
     const Meeting meeting = shapes.follow_travel ? follow_travel(pair, start, shapes.margin) : start;
 
     const Transform b_in_a = pair.after(meeting.distance);
@@ -144,58 +140,81 @@ void merge(const ContactPatch& patch, std::vector<ContactPatch>& patches) {
 }
 
 // B is no mesh, and is the smaller of the two: the search takes each of its children to A.
-void collide_ordered(const ShapePair& pair, std::vector<ContactPatch>& patches) {
-    const Transform b_in_a{inverse(pair.basis_a) * pair.basis_b, unrotate(pair.basis_a, pair.offset)};
-    const Offset travel = unrotate(pair.basis_a, pair.travel);
-    const Polar<Length> path = polar(travel);
-    const auto collide_child = [&](const ShapeChild& child) {
-        const Aabb reach = child.convex->bounds().transformed(b_in_a).swept(travel).inflated(pair.margin);
-        const ConvexView& b = child.convex->view();
-        pair.a.for_each_piece(
-            [&](const Aabb& box) { return box.overlaps(reach); },
-            [&](const ConvexView& a, PartIndex part, std::uint32_t index) {
-                ContactPatch patch;
-                if (a.is_hull() || !b.is_hull()) {
-                    patch =
-                        collide_pieces({a, b, b_in_a, path, pair.a.is_mesh() ? &pair.a.mesh() : nullptr, index}, pair);
-                    turn(patch, pair.basis_a);
-                } else {
-                    const Direction back = -unrotate(b_in_a.basis, path.direction);
-                    patch = collide_pieces({b, a, inverse(b_in_a), {path.length, back}}, pair);
-                    turn(patch, pair.basis_b);
-                    exchange_sides(patch);
-                }
-                patch.part_a = part;
-                patch.part_b = child.part;
-                if (!patch.points.empty()) merge(patch, patches);
-            });
-    };
-    if (pair.b.children().size() == 1) {
-        collide_child(pair.b.children().front());
-        return;
+class OrderedCollision {
+public:
+    OrderedCollision(const ShapePair& pair, std::vector<ContactPatch>& patches)
+        : pair_(pair),
+          patches_(patches),
+          b_in_a_{inverse(pair.basis_a) * pair.basis_b, unrotate(pair.basis_a, pair.offset)},
+          travel_(unrotate(pair.basis_a, pair.travel)),
+          path_(polar(travel_)) {}
+
+    Length run() {
+        if (pair_.b.children().size() > 1) {
+            const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
+            pair_.b.for_each_piece(
+                [&](const Aabb& box) { return box.overlaps(reach); },
+                [&](const ConvexView&, PartIndex, std::uint32_t index) { add_child(pair_.b.children()[index]); });
+            return {};
+        }
+        if (pair_.a.children().size() != 1) {
+            add_child(pair_.b.children().front());
+            return {};
+        }
+        const ShapeChild& a = pair_.a.children().front();
+        return std::max(add_pieces(a.convex->view(), a.part, 0, pair_.b.children().front()), Length{});
     }
-    const Aabb a_in_b = pair.a.bounds().swept(-travel).inflated(pair.margin).transformed(inverse(b_in_a));
-    pair.b.for_each_piece(
-        [&](const Aabb& box) { return box.overlaps(a_in_b); },
-        [&](const ConvexView&, PartIndex, std::uint32_t index) { collide_child(pair.b.children()[index]); });
-}
+
+private:
+    void add_child(const ShapeChild& b) {
+        const Aabb reach = b.convex->bounds().transformed(b_in_a_).swept(travel_).inflated(pair_.margin);
+        pair_.a.for_each_piece(
+            [&](const Aabb& box) { return box.overlaps(reach); },
+            [&](const ConvexView& a, PartIndex part, std::uint32_t index) { add_pieces(a, part, index, b); });
+    }
+
+    Length add_pieces(const ConvexView& a, PartIndex part, std::uint32_t index, const ShapeChild& child) {
+        const ConvexView& b = child.convex->view();
+        const bool in_order = a.is_hull() || !b.is_hull();
+        const PiecePair pieces =
+            in_order ? PiecePair{a, b, b_in_a_, path_, pair_.a.is_mesh() ? &pair_.a.mesh() : nullptr, index}
+                     : PiecePair{b, a, inverse(b_in_a_), {path_.length, -unrotate(b_in_a_.basis, path_.direction)}};
+        const Separation now = find_separation(pieces.a, pieces.b, pieces.b_in_a, pair_.margin + path_.length);
+        if (now.distance > pair_.margin + pieces.closing(now.normal, path_.length)) return now.distance;
+
+        ContactPatch patch = collide_pieces(pieces, {now}, pair_);
+        if (patch.points.empty()) return now.distance;
+        turn(patch, in_order ? pair_.basis_a : pair_.basis_b);
+        if (!in_order) exchange_sides(patch);
+        patch.part_a = part;
+        patch.part_b = child.part;
+        merge(patch, patches_);
+        return now.distance;
+    }
+
+    const ShapePair& pair_;
+    std::vector<ContactPatch>& patches_;
+    Transform b_in_a_;
+    Offset travel_;
+    Polar<Length> path_;
+};
 
 }  // namespace
 
-void collide(const ShapePair& pair, std::vector<ContactPatch>& patches) {
+Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches) {
     patches.clear();
-    if ((pair.a.is_mesh() && pair.b.is_mesh()) || length(pair.offset) > kMaxOffset) return;
+    if (pair.a.is_mesh() && pair.b.is_mesh()) return {};
+    if (component_sum(pair.offset) > kMaxOffset && length(pair.offset) > kMaxOffset) return {};
     const auto rank = [](const Shape& shape) {
         return std::pair{shape.is_mesh(), component_sum(shape.bounds().size())};
     };
-    if (rank(pair.a) >= rank(pair.b)) {
-        collide_ordered(pair, patches);
-        return;
-    }
-    collide_ordered(
-        {pair.b, pair.a, pair.basis_b, pair.basis_a, -pair.offset, -pair.travel, pair.margin, pair.follow_travel},
-        patches);
+    if (rank(pair.a) >= rank(pair.b)) return OrderedCollision(pair, patches).run();
+
+    const ShapePair exchanged{pair.b,       pair.a,       pair.basis_b, pair.basis_a,
+                              -pair.offset, -pair.travel, pair.margin,  pair.follow_travel};
+    const Length gap = OrderedCollision(exchanged, patches).run();
     for (ContactPatch& patch : patches) exchange_sides(patch);
+    return gap;
 }
 
 }  // namespace crumple::sim

@@ -42,6 +42,7 @@ struct ContactPatch {
 };
 
 /// Replaces `patches` with the pair's. Two meshes have none.
-void collide(const ShapePair& pair, std::vector<ContactPatch>& patches);
+/// Returns a distance that the two are known to be apart, or 0.
+Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches);
 
 }  // namespace crumple::sim

@@ -14,6 +14,8 @@ inline constexpr Mass kMaxMass = 1'000'000'000_kg;
 /// A moving body's size along its longest axis.
 inline constexpr Length kMinMovingSize = 0.02_m;
 inline constexpr Length kMaxMovingSize = 64_m;
+/// How far a moving body's shape may reach from its origin on each axis.
+inline constexpr Length kMaxMovingReach = 256_m;
 /// A static body's size on each axis, and how far any shape may reach from its origin on each axis.
 inline constexpr Length kMaxStaticSize = 4'096_m;
 /// A convex shape that is thinner than this in some direction counts as flat.

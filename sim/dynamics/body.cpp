@@ -1,0 +1,95 @@
+#include "sim/dynamics/body.h"
+
+#include <bit>
+
+#include "sim/math/hash.h"
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+namespace {
+
+// A needle turns about its length as if it were 1/60 as thick as it is long. That keeps the solver's sums in range.
+constexpr Agility kMaxAgility = Agility::of(8'000);
+
+Length furthest_reach(const Shape& shape, const Offset& centre) {
+    const Aabb& box = shape.bounds();
+    const Length corner = length(highest(box.high - centre, centre - box.low));
+    if (shape.children().size() != 1) return corner;
+    Length reach;
+    for (const Offset& vertex : shape.core().vertices) reach = std::max(reach, length(vertex - centre));
+    return reach + shape.core().radius;
+}
+
+template <class T>
+bool limit_length(Vec3<T>& vector, T limit) {
+    if (largest_component(vector) <= limit / 2) return false;
+    const auto whole = polar(wide(vector));
+    if (whole.length <= wide(limit + T{4})) return false;
+    vector = along(whole.direction, limit);
+    return true;
+}
+
+}  // namespace
+
+Aabb Body::bounds() const {
+    const Aabb box = shape->bounds().transformed({basis, to<Length>(origin)});
+    const Offset middle = to<Length>(centre);
+    const Aabb ball = Aabb{middle, middle}.inflated(build.radius + Length{4});
+    return {highest(box.low, ball.low), lowest(box.high, ball.high)};
+}
+
+Vec3<Frequency> Body::spin_from(const Vec3<AngularImpulse>& impulse) const {
+    const Basis axes = basis * build.principal_axes;
+    const auto per_area = (build.inverse_mass / Area::of(1)).times_power_of_two(-2 * build.scale);
+    const auto local = unrotate(axes, impulse) * per_area;
+    return rotate(axes,
+                  Vec3<Frequency>{local.x * build.agility.x, local.y * build.agility.y, local.z * build.agility.z});
+}
+
+void Body::update_build() {
+    build = {};
+    build.radius = furthest_reach(*shape, mass.centre);
+    build.inner_radius = shape->is_mesh() ? Length{} : shape->core().inner_radius;
+    const bool is_ball = !shape->is_mesh() && build.radius <= build.inner_radius + Length{4};
+    build.turning_radius = is_ball ? Length{} : build.radius;
+    build.scale = 64 - std::countl_zero(magnitude(build.radius.raw)) - Length::kFractionBits;
+    if (is_dynamic()) {
+        build.inverse_mass = 1_number / mass.mass;
+        build.principal_axes = basis_of(mass.axes);
+        const Inertia unit = mass.mass * Area::scaled(1, 2 * build.scale);
+        for (int axis = 0; axis < 3; ++axis) {
+            const Inertia inertia = std::max(mass.inertia[axis], unit / kMaxAgility);
+            const Number imbalance = (mass.inertia[(axis + 1) % 3] - mass.inertia[(axis + 2) % 3]) / inertia;
+            build.agility[axis] = to<Agility>(unit / inertia);
+            // What is left of a cube's or a ball's is rounding error.
+            if (abs(imbalance) > 0.00001_number)
+                build.imbalance[axis] = to<Ratio>(std::clamp(imbalance, -1_number, 1_number));
+        }
+    }
+    fixed_hash = hash_of(id, traits, mass, watched, shape->hash());
+}
+
+void Body::update_frame() {
+    basis = basis_of(rotation);
+    origin = centre - rotate(basis, mass.centre);
+}
+
+void Body::update_hash() {
+    const auto both = [](auto high, auto low) {
+        return static_cast<std::uint64_t>(high.raw) << 32 | static_cast<std::uint32_t>(low.raw);
+    };
+    // Two chains, which the processor runs side by side: this is paid for every awake body in every tick.
+    hash = hash_of(fixed_hash, centre, both(rotation.x, rotation.y), both(rotation.z, rotation.w)) +
+           hash_of(id, both(velocity.x, angular_velocity.x), both(velocity.y, angular_velocity.y),
+                   both(velocity.z, angular_velocity.z), 2 * still_ticks + (asleep ? 1 : 0));
+}
+
+bool Body::limit_speeds() {
+    // The solver holds spin as a speed at the body's scale, and that has the limit of any other speed.
+    const AngularSpeed spin_limit =
+        build.scale < 0 ? limits::kAngularSpeed : AngularSpeed{limits::kSpeed.raw >> build.scale};
+    const bool too_fast = limit_length(velocity, limits::kSpeed);
+    return limit_length(angular_velocity, spin_limit) || too_fast;
+}
+
+}  // namespace crumple::sim

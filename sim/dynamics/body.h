@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/collision/mass.h"
+#include "sim/dynamics/body_def.h"
+
+namespace crumple::sim {
+
+enum class LinkKind : std::uint8_t {
+    /// One stands on the other without a contact, as a car does on its wheels.
+    kSupport,
+    kJoint,
+    /// A joint whose two bodies pass through each other.
+    kJointWithoutContacts,
+};
+constexpr LinkKind last_value(LinkKind) { return LinkKind::kJointWithoutContacts; }
+
+/// A tie between two bodies, other than a contact. They sleep and wake together. Both bodies list it.
+struct Link {
+    BodyId other = BodyId::kNone;
+    LinkKind kind = LinkKind::kSupport;
+
+    CRUMPLE_FIELDS(Link, other, kind)
+};
+
+/// All of a body that a snapshot holds. Its owner supplies the shape.
+struct BodyState {
+    BodyId id = BodyId::kNone;
+    /// Of mass. A body that is not dynamic has its origin here.
+    WorldPoint centre;
+    Quat rotation;
+    Velocity velocity;
+    AngularVelocity angular_velocity;
+    /// A bound on how far any point of it has ever moved. Contacts are kept until it has grown by enough.
+    Length odometer;
+    /// True of a kinematic body at rest, and of every static one.
+    bool asleep = false;
+    /// Its contacts go through the ContactHook.
+    bool watched = false;
+    std::int32_t still_ticks = 0;
+    BodyTraits traits;
+    MassProperties mass;
+    /// Its box in the broadphase, with room to move.
+    Aabb proxy_box;
+    std::vector<Link> links;
+
+    CRUMPLE_FIELDS(BodyState, id, centre, rotation, velocity, angular_velocity, odometer, asleep, watched, still_ticks,
+                   traits, mass, proxy_box, links)
+};
+
+/// Mass times inverse inertia, with lengths in units of the body's scale: near 10 for a cube of any size.
+using Agility = Fixed<Dimensionless, std::int32_t, 17>;
+
+/// What follows from a body's shape and mass alone.
+struct BodyBuild {
+    /// From the centre to the furthest point.
+    Length radius;
+    /// What turning can add to the reach of a point: the radius, or 0 for a ball.
+    Length turning_radius;
+    Length inner_radius;
+    /// The solver measures this body's arms in units of 2^scale metres, which is at least its radius.
+    int scale = 0;
+    InverseMass inverse_mass;
+    /// About each principal axis.
+    Vec3<Agility> agility;
+    Basis principal_axes;
+    /// The coefficients of Euler's equations, such as (Iy - Iz) / Ix.
+    Vec3<Ratio> imbalance;
+};
+
+struct Neighbour {
+    std::uint32_t slot;
+    std::uint32_t pair;
+};
+
+struct Body : BodyState {
+    SharedShape shape;
+    BodyBuild build;
+    /// These follow the centre and rotation.
+    Basis basis;
+    WorldPoint origin;
+
+    /// The pairs that it is in, in order of the other body's slot. A static body keeps no list.
+    std::vector<Neighbour> neighbours;
+    std::int32_t proxy = -1;
+    /// Of what seldom changes, and of the whole.
+    std::uint64_t fixed_hash = 0;
+    std::uint64_t hash = 0;
+
+    bool is_dynamic() const { return traits.motion == Motion::kDynamic; }
+    bool is_static() const { return traits.motion == Motion::kStatic; }
+    Pose pose() const { return {origin, rotation}; }
+    Velocity velocity_at(const WorldPoint& point) const {
+        return velocity + cross(angular_velocity, offset_between(centre, point));
+    }
+    /// Around its shape, in the world.
+    Aabb bounds() const;
+    /// The change of spin that this angular impulse gives. None unless it is dynamic.
+    Vec3<Frequency> spin_from(const Vec3<AngularImpulse>& impulse) const;
+
+    /// Call after a change of shape, mass or traits, and before either of the others.
+    void update_build();
+    /// Call after a change of centre or rotation.
+    void update_frame();
+    void update_hash();
+    /// Holds both speeds to their limits, and says whether it had to.
+    bool limit_speeds();
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,115 @@
+#include "sim/dynamics/broadphase.h"
+
+#include <algorithm>
+
+namespace crumple::sim {
+namespace {
+
+bool may_meet(const BodyTraits& a, const BodyTraits& b) {
+    if (!a.filter.meets(b.filter) || (a.sensor && b.sensor)) return false;
+    if (a.sensor || b.sensor) return (a.sensor ? b : a).motion != Motion::kStatic;
+    return a.motion == Motion::kDynamic || b.motion == Motion::kDynamic;
+}
+
+template <class Neighbours>
+auto place_of(Neighbours& neighbours, std::uint32_t slot) {
+    return std::ranges::lower_bound(neighbours, slot, {}, &Neighbour::slot);
+}
+
+const Neighbour* find_neighbour(const Body& body, std::uint32_t slot) {
+    const auto found = place_of(body.neighbours, slot);
+    return found != body.neighbours.end() && found->slot == slot ? &*found : nullptr;
+}
+
+}  // namespace
+
+void Broadphase::place(Body& body) {
+    if (body.proxy >= 0 && body.is_static()) remove(body);
+    if (body.proxy >= 0) moving_tree_.erase(body.proxy);
+
+    found_.clear();
+    const auto overlaps = [&](const Aabb& box) { return box.overlaps(body.proxy_box); };
+    const auto note = [this](std::uint32_t slot) { found_.push_back(slot); };
+    moving_tree_.search(overlaps, note);
+    if (!body.is_static()) static_tree_.search(overlaps, note);
+    std::ranges::sort(found_);
+    body.proxy = tree_of(body).insert(body.proxy_box, slot_of(body.id));
+
+    // Both lists are in order, so one walk finds what has gone and what has come.
+    std::size_t at = 0;
+    for (const std::uint32_t slot : found_) {
+        while (at < body.neighbours.size() && body.neighbours[at].slot < slot) remove_pair(body.neighbours[at].pair);
+        if (at == body.neighbours.size() || body.neighbours[at].slot != slot) {
+            if (!may_meet(body.traits, bodies_.at(slot).traits)) continue;
+            add_pair(body, bodies_.at(slot));
+        }
+        if (!body.is_static()) ++at;
+    }
+    while (at < body.neighbours.size()) remove_pair(body.neighbours[at].pair);
+}
+
+void Broadphase::remove(Body& body) {
+    for (const Neighbour& neighbour : neighbours_of(body)) remove_pair(neighbour.pair);
+    tree_of(body).erase(body.proxy);
+    body.proxy = -1;
+}
+
+Pair* Broadphase::find_pair(const Body& first, const Body& second) {
+    const Neighbour* found =
+        first.is_static() ? find_neighbour(second, slot_of(first.id)) : find_neighbour(first, slot_of(second.id));
+    return found == nullptr ? nullptr : &pairs_[found->pair];
+}
+
+std::vector<Neighbour> Broadphase::neighbours_of(const Body& body) const {
+    if (!body.is_static()) return body.neighbours;
+    std::vector<Neighbour> neighbours;
+    const Aabb& reach = static_tree_.box_of(body.proxy);
+    moving_tree_.search([&](const Aabb& box) { return box.overlaps(reach); },
+                        [&](std::uint32_t slot) {
+                            const Neighbour* found = find_neighbour(bodies_.at(slot), slot_of(body.id));
+                            if (found != nullptr) neighbours.push_back({slot, found->pair});
+                        });
+    std::ranges::sort(neighbours, {}, &Neighbour::slot);
+    return neighbours;
+}
+
+void Broadphase::report_overlap(const Pair& pair) {
+    const bool a_senses = bodies_[pair.a].traits.sensor;
+    sensor_changes_.push_back({a_senses ? pair.a : pair.b, a_senses ? pair.b : pair.a, pair.overlapping});
+}
+
+void Broadphase::add_pair(Body& first, Body& second) {
+    if (free_pairs_.empty()) {
+        free_pairs_.push_back(static_cast<std::uint32_t>(pairs_.size()));
+        pairs_.emplace_back();
+    }
+    const std::uint32_t index = free_pairs_.back();
+    free_pairs_.pop_back();
+    const bool in_order = slot_of(first.id) < slot_of(second.id);
+    Pair& pair = pairs_[index];
+    pair.manifolds.clear();
+    pair = {.a = in_order ? first.id : second.id,
+            .b = in_order ? second.id : first.id,
+            .manifolds = std::move(pair.manifolds)};
+    const auto enter = [index](Body& body, std::uint32_t other) {
+        if (!body.is_static()) body.neighbours.insert(place_of(body.neighbours, other), {other, index});
+    };
+    enter(first, slot_of(second.id));
+    enter(second, slot_of(first.id));
+}
+
+void Broadphase::remove_pair(std::uint32_t index) {
+    Pair& pair = pairs_[index];
+    if (pair.overlapping) {
+        pair.overlapping = false;
+        report_overlap(pair);
+    }
+    const auto leave = [](Body& body, BodyId other) {
+        if (!body.is_static()) body.neighbours.erase(place_of(body.neighbours, slot_of(other)));
+    };
+    leave(bodies_[pair.a], pair.b);
+    leave(bodies_[pair.b], pair.a);
+    free_pairs_.push_back(index);
+}
+
+}  // namespace crumple::sim

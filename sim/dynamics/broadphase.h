@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/dynamics/body_store.h"
+#include "sim/dynamics/pair.h"
+#include "sim/dynamics/proxy_tree.h"
+#include "sim/dynamics/step_report.h"
+
+namespace crumple::sim {
+
+/// Keeps one Pair for every two bodies that may meet and whose proxy boxes overlap, and no others.
+class Broadphase {
+public:
+    explicit Broadphase(BodyStore& bodies) : bodies_(bodies) {}
+
+    /// Enters the body with its proxy box. One that is there already may only have changed that box.
+    void place(Body& body);
+    void remove(Body& body);
+
+    Pair& pair(std::uint32_t index) { return pairs_[index]; }
+    const Pair& pair(std::uint32_t index) const { return pairs_[index]; }
+    Pair* find_pair(const Body& first, const Body& second);
+    /// For any body, in order of the other's slot.
+    std::vector<Neighbour> neighbours_of(const Body& body) const;
+
+    /// Calls visit(slot), in no fixed order, for each body whose proxy box passes test(box).
+    template <class Test, class Visit>
+    void search(Test&& test, Visit&& visit) const {
+        static_tree_.search(test, visit);
+        moving_tree_.search(test, visit);
+    }
+
+    /// Notes that a sensor's pair has changed its `overlapping`.
+    void report_overlap(const Pair& pair);
+    std::vector<SensorChange>& sensor_changes() { return sensor_changes_; }
+
+private:
+    ProxyTree& tree_of(const Body& body) { return body.is_static() ? static_tree_ : moving_tree_; }
+    void add_pair(Body& first, Body& second);
+    void remove_pair(std::uint32_t index);
+
+    BodyStore& bodies_;
+    ProxyTree static_tree_;
+    ProxyTree moving_tree_;
+    std::vector<Pair> pairs_;
+    std::vector<std::uint32_t> free_pairs_;
+    std::vector<SensorChange> sensor_changes_;
+    std::vector<std::uint32_t> found_;
+};
+
+}  // namespace crumple::sim

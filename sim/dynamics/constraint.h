@@ -1,0 +1,116 @@
+// Constraints other than contacts, such as joints, suspension and tyres, solved inside the solver's substeps.
+#pragma once
+
+#include "sim/dynamics/solver_bodies.h"
+
+namespace crumple::sim {
+
+class BodyStore;
+
+/// The solver's bodies during a round, for a SubstepConstraint.
+class SolverView {
+public:
+    SolverView(SolverBodies& bodies, const BodyStore& store, const Timing& timing)
+        : bodies_(bodies), store_(store), timing_(timing) {}
+
+    const Timing& timing() const { return timing_; }
+    /// As at the start of the tick, or null. A round may have removed a body that an earlier one saw.
+    const Body* find(BodyId id) const;
+    SolverIndex index_of(BodyId id) const;
+    /// Of the centre of mass, since the start of the tick.
+    Vec3<Displacement> translation(SolverIndex index) const;
+    /// Since the start of the tick, as a vector for rotation_by().
+    Vec3<Angle> turn(SolverIndex index) const;
+
+private:
+    friend class AxisRow;
+
+    SolverBodies& bodies_;
+    const BodyStore& store_;
+    const Timing& timing_;
+};
+
+/// One direction in which two bodies can be pushed apart. A positive impulse pushes b along it and a against it.
+class AxisRow {
+public:
+    AxisRow() = default;
+
+    /// Along the axis, at an arm from each body's centre of mass.
+    AxisRow(const SolverView& view, SolverIndex a, const Offset& arm_a, SolverIndex b, const Offset& arm_b,
+            const Direction& axis);
+
+    /// About the axis. Its speeds, distances and impulses are those at the end of a lever of lever() metres.
+    static AxisRow about(const SolverView& view, SolverIndex a, SolverIndex b, const Direction& axis);
+
+    Length lever() const { return lever_; }
+    /// The impulse that changes speed() by 1 m/s. 0 if neither body can move.
+    Mass mass() const { return mass_; }
+    /// How much an impulse along `other`, a row between the same two bodies, changes this row's speed.
+    InverseMass coupling(const AxisRow& other) const;
+    /// Of b relative to a, now.
+    Speed speed(const SolverView& view) const;
+    /// How far b has moved relative to a since the start of the tick.
+    Displacement moved(const SolverView& view) const;
+    void apply(SolverView& view, Impulse impulse) const;
+
+private:
+    struct Side {
+        std::uint32_t index = 0;
+        /// The arm crossed with the axis, at the body's scale.
+        Vec3<Ratio> torque;
+        Vec3<Agility> spin;
+        InverseMass inverse_mass;
+    };
+
+    static Side make_side(const SolverView& view, SolverIndex index, const Vec3<Ratio>& torque);
+    template <class T>
+    T project(const std::vector<Screw<T>>& values) const;
+
+    Direction axis_;
+    Side a_;
+    Side b_;
+    Mass mass_;
+    Length lever_;
+};
+
+/// A spring and damper in the form that a velocity solver uses. It is stable at any stiffness.
+struct Softness {
+    /// The speed asked for, for each metre of error.
+    Frequency bias_rate;
+    Number mass_scale = 1_number;
+    Number impulse_scale;
+
+    static Softness of_frequency(Frequency hertz, Number damping_ratio, Duration substep);
+    /// Of a real spring, in N/m and N s/m, on a row of this mass.
+    static Softness of_spring(Wide<Dimension<1, 0, -2>> stiffness, Wide<Dimension<1, 0, -1>> damping, Mass mass,
+                              Duration substep);
+
+    /// What to add to the impulse so far in this substep, to bring the error and its speed to zero.
+    Impulse correction(Mass mass, Wide<Dimension<0, 1, -1>> speed, Wide<Metres> error, Impulse so_far) const {
+        return -(mass * mass_scale * (speed + error * bias_rate) + so_far * impulse_scale);
+    }
+};
+
+enum class SolvePass : std::uint8_t {
+    /// Before bodies move: the place to correct errors of position.
+    kBiased,
+    /// After they have moved: takes out the speed that those corrections added.
+    kRelax,
+};
+
+/// Runs on the stepping thread, before the contacts of each pass. Each substep is: gravity, warm_start(),
+/// solve(kBiased), bodies move, solve(kRelax). So the impulse of a substep is what warm_start() applies plus both
+/// passes.
+class SubstepConstraint {
+public:
+    virtual ~SubstepConstraint() = default;
+
+    /// Once for each round. A round can be dropped, so work on copies here, and keep the results only in commit().
+    virtual void prepare(const SolverView& view) = 0;
+    virtual void warm_start(SolverView& view) = 0;
+    virtual void solve(SolverView& view, SolvePass pass) = 0;
+    /// Once for each tick, after the round that counts. It must not change the Dynamics.
+    virtual void commit() = 0;
+};
+
+}  // namespace crumple::sim

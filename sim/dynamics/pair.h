@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "sim/collision/contact.h"
+#include "sim/dynamics/body_def.h"
+
+namespace crumple::sim {
+
+// Impulses here are divided by the pair's reduced mass, which makes them speeds; arms are in units of their body's
+// scale, and zero on a static body. So one range serves every size and mass. The solver loads these structs four
+// integers at a time: keep each vector with the value after it.
+
+struct ManifoldPoint {
+    static constexpr Displacement kUnused{std::numeric_limits<std::int32_t>::max()};
+
+    Vec3<Ratio> arm_a;
+    Displacement separation = kUnused;
+    Vec3<Ratio> arm_b;
+    /// In the last substep.
+    Speed impulse;
+
+    CRUMPLE_FIELDS(ManifoldPoint, arm_a, separation, arm_b, impulse)
+};
+
+/// Points with one normal. Friction acts once, at their middle.
+struct Manifold {
+    Direction normal = kAxisY;
+    Tuning friction;
+    Direction tangent = kAxisX;
+    Speed twist_impulse;
+    Vec3<Ratio> middle_a;
+    /// How far the points are from the middle, in the units of the arm.
+    Ratio spread_a;
+    Vec3<Ratio> middle_b;
+    Ratio spread_b;
+    Speed tangent_impulse;
+    Speed bitangent_impulse;
+    /// Each body's part of the sum of the inverse masses.
+    Ratio share_a;
+    Ratio share_b;
+    std::array<ManifoldPoint, kMaxContactPoints> points;
+
+    /// What the shares and impulses were worked out for.
+    InverseMass inverse_mass_a;
+    InverseMass inverse_mass_b;
+    Tuning restitution;
+    PartIndex part_a = 0;
+    PartIndex part_b = 0;
+    std::uint8_t point_count = 0;
+
+    CRUMPLE_FIELDS(Manifold, normal, friction, tangent, twist_impulse, middle_a, spread_a, middle_b, spread_b,
+                   tangent_impulse, bitangent_impulse, share_a, share_b, points, inverse_mass_a, inverse_mass_b,
+                   restitution, part_a, part_b, point_count)
+};
+
+/// Two bodies whose boxes in the broadphase overlap. `a` has the lower slot.
+struct Pair {
+    BodyId a = BodyId::kNone;
+    BodyId b = BodyId::kNone;
+    /// What is known of the pair holds until the sum of its odometers reaches this.
+    Length valid_until;
+    std::vector<Manifold> manifolds;
+    /// For a pair with a sensor, which has no manifolds.
+    bool overlapping = false;
+    /// So that a hit that takes several ticks is reported once.
+    bool was_hit = false;
+
+    /// Within a step only.
+    bool is_fresh = false;
+    bool overlap_changed = false;
+
+    void invalidate() {
+        valid_until = {};
+        is_fresh = false;
+    }
+
+    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, overlapping, was_hit)
+};
+
+}  // namespace crumple::sim

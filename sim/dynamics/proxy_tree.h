@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sim/math/aabb.h"
+
+namespace crumple::sim {
+
+/// A balanced tree of boxes that come and go. Its form depends on its history, so the order in which a search meets
+/// them must never reach a result.
+class ProxyTree {
+public:
+    std::int32_t insert(const Aabb& box, std::uint32_t item);
+    void erase(std::int32_t proxy);
+    const Aabb& box_of(std::int32_t proxy) const { return nodes_[proxy].box; }
+
+    /// Calls visit(item) for each box that passes test(box), which may grow stricter on the way.
+    template <class Test, class Visit>
+    void search(Test&& test, Visit&& visit) const {
+        if (root_ == kNone) return;
+        std::array<std::int32_t, kMaxHeight> pending;
+        std::size_t count = 0;
+        pending[count++] = root_;
+        while (count > 0) {
+            const Node& node = nodes_[pending[--count]];
+            if (!test(node.box)) continue;
+            if (node.height == 0) {
+                visit(static_cast<std::uint32_t>(node.children[0]));
+            } else {
+                pending[count++] = node.children[0];
+                pending[count++] = node.children[1];
+            }
+        }
+    }
+
+private:
+    static constexpr std::int32_t kNone = -1;
+    /// Siblings' heights differ by a few at most, which keeps a million leaves far below this.
+    static constexpr std::size_t kMaxHeight = 256;
+
+    struct alignas(64) Node {
+        Aabb box;
+        std::int32_t parent = kNone;
+        /// A leaf has its item in the first.
+        std::array<std::int32_t, 2> children{};
+        std::int32_t height = 0;
+    };
+
+    std::int32_t allocate(const Node& node);
+    std::int32_t cheapest_sibling(const Aabb& box) const;
+    std::int32_t& reference_to(std::int32_t node);
+    void fit(Node& node) const;
+    void improve(Node& node);
+    void repair_upwards(std::int32_t node);
+
+    std::vector<Node> nodes_;
+    std::vector<std::int32_t> free_;
+    std::int32_t root_ = kNone;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/dynamics/body.h"
+#include "sim/dynamics/timing.h"
+
+namespace crumple::sim {
+
+/// A body's place in the solver for one round. Static and sleeping bodies share kImmobile.
+enum class SolverIndex : std::uint32_t { kImmobile = 0 };
+
+/// Something linear and its angular counterpart, measured at the body's scale so that it has the same unit.
+template <class T>
+struct alignas(32) Screw {
+    Vec3<T> linear;
+    T unused_linear;
+    Vec3<T> angular;
+    T unused_angular;
+};
+
+/// A symmetric matrix, with the world's orientation.
+struct alignas(32) AgilityMatrix {
+    Vec3<Agility> diagonal;
+    Agility unused_diagonal;
+    /// yz, zx and xy.
+    Vec3<Agility> off_diagonal;
+    Agility unused_off_diagonal;
+
+    Vec3<Agility> times(const Vec3<Ratio>& v) const {
+        return {dot(Vec3<Agility>{diagonal.x, off_diagonal.z, off_diagonal.y}, v),
+                dot(Vec3<Agility>{off_diagonal.z, diagonal.y, off_diagonal.x}, v),
+                dot(Vec3<Agility>{off_diagonal.y, off_diagonal.x, diagonal.z}, v)};
+    }
+};
+
+/// The awake bodies as the solver works on them, one array for each use. Kinematic bodies come before dynamic ones.
+struct SolverBodies {
+    std::vector<Screw<Speed>> velocities;
+    /// Since the start of the tick.
+    std::vector<Screw<Displacement>> movements;
+    /// Each substep adds the kick to the velocity, then multiplies by what damping retains.
+    std::vector<Screw<Speed>> kicks;
+    std::vector<Screw<Ratio>> retained;
+    std::vector<AgilityMatrix> agilities;
+    /// Less than the body's own while it is braced.
+    std::vector<InverseMass> inverse_masses;
+    std::vector<Body*> bodies;
+    std::uint32_t first_dynamic = 1;
+
+    std::uint32_t size() const { return static_cast<std::uint32_t>(bodies.size()); }
+};
+
+/// An arm in units of a body's scale, held to what the solver's sums have room for.
+constexpr Vec3<Ratio> scaled_arm(const Offset& arm, int scale) {
+    const auto convert = [scale](Length value) {
+        constexpr std::int64_t kLimit = (1.1_ratio).raw;
+        const int shift = Ratio::kFractionBits - Length::kFractionBits - scale;
+        const std::int64_t raw = shift >= 0 ? value.raw * (std::int64_t{1} << shift) : shift_round(value.raw, -shift);
+        return Ratio{static_cast<std::int32_t>(std::clamp(raw, -kLimit, kLimit))};
+    };
+    return {convert(arm.x), convert(arm.y), convert(arm.z)};
+}
+
+constexpr Length scale_length(int scale) { return {std::int64_t{1} << (Length::kFractionBits + scale)}; }
+
+/// The same number times 2^power, in another unit with the same scale or not.
+template <FixedPoint To, FixedPoint From>
+constexpr Vec3<To> rescaled(const Vec3<From>& v, int power) {
+    const int shift = power + To::kFractionBits - From::kFractionBits;
+    const auto convert = [shift](From value) {
+        return To::from_raw(shift >= 0 ? value.raw * (std::int64_t{1} << shift) : shift_round(value.raw, -shift));
+    };
+    return {convert(v.x), convert(v.y), convert(v.z)};
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,115 @@
+#include "sim/dynamics/worker_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace crumple::sim {
+namespace {
+
+// A tick has hundreds of short loops, so a thread polls between them; it sleeps only between ticks.
+constexpr int kPollsBeforeYield = 2'000;
+constexpr int kPollsBeforeSleep = kPollsBeforeYield + 2'000;
+
+void pause(int polls) {
+    if (polls > kPollsBeforeYield) std::this_thread::yield();
+}
+
+}  // namespace
+
+class WorkerPool::Crew {
+public:
+    explicit Crew(int threads) : shares_(threads) {
+        for (int thread = 1; thread < threads; ++thread) workers_.emplace_back([this, thread] { serve(thread); });
+    }
+
+    ~Crew() {
+        stopping_ = true;
+        announce();
+        for (std::thread& worker : workers_) worker.join();
+    }
+
+    void run(const Job& job) {
+        job_ = job;
+        const std::size_t ranges = (job.count + job.grain - 1) / job.grain;
+        unfinished_.store(ranges, std::memory_order_relaxed);
+        for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
+            Share& share = shares_[thread];
+            share.end = ranges * (thread + 1) / shares_.size();
+            share.unclaimed.store(share.end - ranges * thread / shares_.size(), std::memory_order_release);
+        }
+        announce();
+        help(0);
+        for (int polls = 0; unfinished_.load(std::memory_order_acquire) != 0;
+             polls = std::min(polls + 1, kPollsBeforeSleep)) {
+            pause(polls);
+        }
+    }
+
+private:
+    // Each thread starts with the same part of every loop, which is still in its cache, and then takes from the others.
+    struct alignas(64) Share {
+        std::atomic<std::size_t> unclaimed = 0;
+        std::size_t end = 0;
+    };
+
+    void announce() {
+        ++announcements_;
+        if (sleepers_ == 0) return;
+        const std::lock_guard lock(mutex_);
+        wake_.notify_all();
+    }
+
+    void help(int thread) {
+        std::size_t done = 0;
+        for (std::size_t offset = 0; offset < shares_.size(); ++offset) {
+            Share& share = shares_[(thread + offset) % shares_.size()];
+            std::size_t unclaimed = share.unclaimed.load(std::memory_order_relaxed);
+            while (unclaimed > 0) {
+                // The job is read only once a range is claimed, and cannot be replaced until that range is done.
+                if (!share.unclaimed.compare_exchange_weak(unclaimed, unclaimed - 1, std::memory_order_acquire))
+                    continue;
+                const std::size_t begin = (share.end - unclaimed--) * job_.grain;
+                job_.call(job_.context, begin, std::min(begin + job_.grain, job_.count), thread);
+                ++done;
+            }
+        }
+        if (done > 0) unfinished_.fetch_sub(done, std::memory_order_release);
+    }
+
+    void serve(int thread) {
+        for (std::size_t seen = 0; !stopping_;) {
+            for (int polls = 0; announcements_ == seen && polls < kPollsBeforeSleep; ++polls) pause(polls);
+            if (announcements_ == seen) {
+                std::unique_lock lock(mutex_);
+                ++sleepers_;
+                wake_.wait(lock, [&] { return announcements_ != seen; });
+                --sleepers_;
+            }
+            seen = announcements_;
+            help(thread);
+        }
+    }
+
+    Job job_{};
+    std::vector<Share> shares_;
+    alignas(64) std::atomic<std::size_t> unfinished_ = 0;
+    alignas(64) std::atomic<std::size_t> announcements_ = 0;
+    std::atomic<int> sleepers_ = 0;
+    std::atomic<bool> stopping_ = false;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+    std::vector<std::thread> workers_;
+};
+
+WorkerPool::WorkerPool(int threads)
+    : threads_(threads), crew_(threads > 1 ? std::make_unique<Crew>(threads) : nullptr) {}
+
+WorkerPool::~WorkerPool() = default;
+
+void WorkerPool::run(const Job& job) { crew_->run(job); }
+
+}  // namespace crumple::sim

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sim/dynamics/dynamics.h"
+#include "sim/math/random.h"
+#include "sim/world/event.h"
+#include "sim/world/settings.h"
+#include "sim/world/system.h"
+
+namespace crumple::sim {
+
+/// What all systems share: the bodies, the entities and their records, the assets and the tick's events.
+/// Bodies are added and removed here, so that their records follow; any other change goes straight to dynamics().
+class WorldCore {
+public:
+    WorldCore(WorldSettings settings, const Execution& execution);
+
+    void add_system(std::unique_ptr<System> system) { systems_.push_back(std::move(system)); }
+    const std::vector<std::unique_ptr<System>>& systems() const { return systems_; }
+
+    const WorldSettings& settings() const { return settings_; }
+    const Execution& execution() const { return execution_; }
+    Dynamics& dynamics() { return dynamics_; }
+    const Dynamics& dynamics() const { return dynamics_; }
+    /// During a step, the tick that it leads to.
+    Tick tick() const { return tick_; }
+    Random& random() { return random_; }
+    const Structure& structure() const { return structure_; }
+
+    /// Throws InputError for an asset that cannot be used.
+    AssetId add_asset(Asset asset);
+    const std::vector<Asset>& assets() const { return assets_; }
+    /// Null if there is no such asset, or it is of another kind. It lasts until the next add_asset().
+    template <class Content>
+    const Content* find_asset(AssetId id) const {
+        const auto index = static_cast<std::size_t>(id);
+        return index < assets_.size() ? std::get_if<Content>(&assets_[index].content) : nullptr;
+    }
+
+    /// Throws InputError, with nothing changed, for a definition that cannot be used.
+    EntityId spawn(const EntityDef& def);
+    void remove_entity(EntityId entity);
+    const EntityDef* find_entity(EntityId entity) const;
+    std::optional<EntityId> entity_named(std::string_view name) const;
+    /// In order of id.
+    std::vector<BodyId> bodies_of(EntityId entity) const;
+    /// The body with no part name, or BodyId::kNone.
+    BodyId main_body(EntityId entity) const;
+
+    bool has_room_for(std::size_t bodies) const;
+    /// The caller gives the record's entity, part, and what is its own. The rest follows the body, but for the mass of
+    /// one that is not dynamic.
+    BodyId add_body(const BodySpec& spec, BodyRecord record);
+    /// An entity that is left with no body at the end of the step is removed.
+    void remove_body(BodyId body);
+    const BodyRecord& record_of(BodyId body) const { return structure_.bodies().at(body); }
+    /// Call after Dynamics::reshape() too: it fills in the record as add_body() does.
+    void update_record(BodyRecord record);
+    /// An empty value removes the key.
+    void set_data(const std::string& key, const std::string& value);
+
+    void emit(decltype(Event::what) what) { events_.push_back({tick_, std::move(what)}); }
+    const std::vector<Event>& events() const { return events_; }
+
+    /// For World alone.
+    void begin_step();
+    void end_step();
+    void forget_changes();
+    const StructureDelta& changes() const { return changes_; }
+    /// For a living body, or one removed in this step.
+    EntityId entity_of(BodyId body) const;
+    std::uint64_t hash() const;
+    void save(Snapshot& snapshot) const;
+    void restore(const Snapshot& snapshot);
+
+private:
+    void put_record(BodyRecord record);
+    void restore_structure(const Snapshot& snapshot);
+
+    WorldSettings settings_;
+    Execution execution_;
+    Dynamics dynamics_;
+    std::vector<std::unique_ptr<System>> systems_;
+    Tick tick_ = 0;
+    Random random_;
+    std::vector<Asset> assets_;
+    /// Of the settings and assets.
+    std::uint64_t fixed_hash_;
+
+    Structure structure_;
+    std::uint32_t next_entity_ = 0;
+    std::map<std::string, EntityId, std::less<>> names_;
+    std::set<std::pair<EntityId, BodyId>> bodies_by_entity_;
+
+    std::vector<Event> events_;
+    /// The last form of each record that has changed in this step.
+    std::map<BodyId, BodyRecord> changed_bodies_;
+    std::map<std::string, std::string> changed_data_;
+    std::map<BodyId, EntityId> removed_bodies_;
+    StructureDelta changes_;
+};
+
+}  // namespace crumple::sim
