@@ -54,8 +54,10 @@ SolidGrid::SolidGrid(const ModelMesh& mesh) : on_surface_(kCorners * kCorners * 
 }
 
 Vec3d SolidGrid::to_model(Vec3d point) const {
-    const Vec3d cells = point - kMargin;
-    return origin_ + Vec3d{cells.x * cell_size_.x, cells.y * cell_size_.y, cells.z * cell_size_.z};
+    const auto along = [&](int axis) {
+        return std::clamp(point[axis] - kMargin[axis], 0.0, kModelCells) * cell_size_[axis];
+    };
+    return origin_ + Vec3d{along(0), along(1), along(2)};
 }
 
 void SolidGrid::mark_surface(const GridPolygon& polygon, int axis, GridPoint cell) {

@@ -28,9 +28,14 @@ public:
 
     const std::vector<GridPolygon>& triangles() const { return triangles_; }
     Vec3d cell_size() const { return cell_size_; }
+    /// The result is held within the model's bounds.
     Vec3d to_model(Vec3d point) const;
 
-    bool is_corner_inside(const GridPoint& corner) const { return votes_[index_of(corner)] >= kVotesForInside; }
+    /// The outermost corners lie just beyond the model, so they follow their neighbours. That closes an open base.
+    bool is_corner_inside(GridPoint corner) const {
+        for (int& coordinate : corner) coordinate = std::clamp(coordinate, 1, kCells - 1);
+        return votes_[index_of(corner)] >= kVotesForInside;
+    }
     bool is_solid(const GridPoint& cell) const { return on_surface_[index_of(cell)] != 0 || is_corner_inside(cell); }
 
 private:

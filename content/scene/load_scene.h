@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,9 @@ struct LoadedModel {
     std::size_t triangles = 0;
     /// After its scale and axes.
     Vec3d size;
+    /// The names that a level's picks can match, each once and in order.
+    std::set<std::string> nodes;
+    std::set<std::string> materials;
 };
 
 struct LoadedScene {

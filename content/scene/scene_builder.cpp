@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::size_t kMaxSurfaces = 1024;
 
+template <class Named>
+std::set<std::string> names_in(const std::vector<Named>& things) {
+    std::set<std::string> names;
+    for (const Named& thing : things) {
+        if (!thing.name.empty()) names.insert(thing.name);
+    }
+    return names;
+}
+
 }  // namespace
 
 sim::AssetId SceneBuilder::add_asset(sim::Asset asset) {
@@ -48,7 +57,8 @@ const Model& SceneBuilder::model(const Field& file, const ModelOptions& options)
     const std::pair key(file.file(), options);
     if (const auto known = models_.find(key); known != models_.end()) return known->second;
     const Model& model = models_[key] = file.blame([&] { return load_model(key.first, options); });
-    result_.models.push_back({file.text(), model.triangle_count(), model.bounds().size()});
+    result_.models.push_back(
+        {file.text(), model.triangle_count(), model.bounds().size(), names_in(model.nodes), names_in(model.materials)});
     for (const std::string& warning : model.warnings) warn(file, warning);
     return model;
 }
