@@ -1,0 +1,9 @@
+find_package(fmt REQUIRED)
+find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(crumple ${sources})
+crumple_configure_target(crumple)
+target_include_directories(crumple SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
+target_link_libraries(crumple PRIVATE crumple_server crumple_content crumple_protocol fmt::fmt)
+set_property(SOURCE subcommands.cpp PROPERTY COMPILE_DEFINITIONS CRUMPLE_VERSION="${PROJECT_VERSION}")

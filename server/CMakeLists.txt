@@ -1,0 +1,2 @@
+crumple_add_library(crumple_server)
+target_link_libraries(crumple_server PUBLIC crumple_content crumple_protocol Threads::Threads)

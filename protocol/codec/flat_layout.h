@@ -1,0 +1,25 @@
+// What the encoder, the decoder and the schema printer must agree on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "protocol/codec/type.h"
+
+namespace crumple::protocol {
+
+/// Whether a table or a list holds the value itself, as a scalar or a struct, and not an offset to it.
+inline bool is_inline(const Type& type) { return type.kind <= Kind::kTuple; }
+
+/// The bytes that a value takes in its table or list.
+inline std::size_t slot_size(const Type& type) { return is_inline(type) ? type.size : sizeof(std::uint32_t); }
+
+inline std::size_t slot_alignment(const Type& type) {
+    if (type.kind == Kind::kTuple) return slot_alignment(type.element());
+    return type.kind == Kind::kWide ? sizeof(std::int32_t) : slot_size(type);
+}
+
+/// FlatBuffers has no list of lists, so each inner list is the only field of a table.
+inline bool is_boxed_in_list(const Type& element) { return element.kind == Kind::kList; }
+
+}  // namespace crumple::protocol
