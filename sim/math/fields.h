@@ -13,7 +13,7 @@
     static constexpr std::string_view kFieldNames = #__VA_ARGS__; \
     auto fields() { return std::tie(__VA_ARGS__); }               \
     auto fields() const { return std::tie(__VA_ARGS__); }         \
-    bool operator==(const Type& other) const { return fields() == other.fields(); }
+    bool operator==(const Type& compared) const { return fields() == compared.fields(); }
 
 namespace crumple::sim {
 
