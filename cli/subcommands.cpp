@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/check_command.h"
 #include "cli/command.h"
 #include "cli/schema_command.h"
 #include "sim/world/settings.h"
@@ -10,6 +11,7 @@ namespace crumple::cli {
 
 std::span<const Subcommand> subcommands() {
     static constexpr auto kTable = std::to_array<Subcommand>({
+        {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
         {"schema", "Print the FlatBuffers schema of logs and messages", make_schema_command},
     });
     return kTable;

@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    [[noreturn]] void fail(std::string_view cause) const { throw InputError(fmt::format("{}: {}", source_, cause)); }
+    [[noreturn]] void fail(std::string_view cause) const { throw InputError(fmt::format("{} {}", source_, cause)); }
 
     bool add(Value value) {
         if (open_.empty()) {
