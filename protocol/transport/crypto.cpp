@@ -46,6 +46,17 @@ std::optional<Bytes> unseal_with(Decrypt decrypt, ByteView sealed, ByteView asso
     return plain;
 }
 
+template <class Decode, class... Variant>
+std::optional<Bytes> decode_with(Decode decode, std::string_view text, Variant... variant) {
+    Bytes bytes(text.size() + 1);
+    std::size_t size = 0;
+    if (decode(bytes.data(), bytes.size(), text.data(), text.size(), " \t\r\n", &size, nullptr, variant...) != 0) {
+        return std::nullopt;
+    }
+    bytes.resize(size);
+    return bytes;
+}
+
 Key digest(std::string_view text) {
     Key hash{};
     crypto_generichash(hash.data(), hash.size(), reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
@@ -100,17 +111,9 @@ std::string to_base64(ByteView bytes) {
 }
 
 std::optional<Bytes> from_base64(std::string_view text) {
-    if (text.empty()) {
-        return Bytes{};
-    }
-    Bytes bytes(text.size());
-    std::size_t size = 0;
-    if (sodium_base642bin(bytes.data(), bytes.size(), text.data(), text.size(), " \t\r\n", &size, nullptr,
-                          sodium_base64_VARIANT_ORIGINAL) != 0) {
-        return std::nullopt;
-    }
-    bytes.resize(size);
-    return bytes;
+    return decode_with(sodium_base642bin, text, sodium_base64_VARIANT_ORIGINAL);
 }
+
+std::optional<Bytes> from_hex(std::string_view text) { return decode_with(sodium_hex2bin, text); }
 
 }  // namespace crumple::protocol

@@ -31,5 +31,6 @@ bool secrets_equal(std::string_view a, std::string_view b);
 std::string to_base64(ByteView bytes);
 /// White space is ignored. Empty if the text is not padded, standard Base64.
 std::optional<Bytes> from_base64(std::string_view text);
+std::optional<Bytes> from_hex(std::string_view text);
 
 }  // namespace crumple::protocol

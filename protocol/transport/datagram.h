@@ -14,6 +14,9 @@ using Duration = std::chrono::microseconds;
 /// A reading of a monotonic clock. Nothing in the transport reads a clock itself, so tests can supply their own.
 using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
+/// For the code that owns a socket.
+inline Time steady_now() { return std::chrono::time_point_cast<Duration>(std::chrono::steady_clock::now()); }
+
 inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 inline Duration from_seconds(double seconds) {
@@ -21,6 +24,8 @@ inline Duration from_seconds(double seconds) {
 }
 
 inline constexpr std::size_t kMaxDatagramBytes = 1200;
+/// More than any valid datagram, so that a longer one, cut to this, fails its checks.
+inline constexpr std::size_t kReceiveBufferBytes = 1500;
 
 /// An IP address and a UDP port.
 struct Address {
@@ -38,6 +43,8 @@ struct Address {
     std::size_t header_bytes() const { return family == Family::kIpv4 ? 28 : 48; }
 };
 
+/// Without the port: "127.0.0.1" or "::1".
+std::string host_text(const Address& address);
 /// As in a URL: "127.0.0.1:7777" or "[::1]:7777".
 std::string to_string(const Address& address);
 

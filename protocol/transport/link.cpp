@@ -22,8 +22,6 @@ constexpr std::uint8_t kDelayUnknown = 255;
 constexpr Duration kRememberLostFor = 2s;
 /// Bounds what a peer that acknowledges slowly can make the sender keep.
 constexpr std::uint64_t kMaxRememberedPackets = 2048;
-/// What IPv4, UDP and netcode typically add, so that small packets are paced by their real cost.
-constexpr std::size_t kLowerLayerBytes = 47;
 
 /// The number nearest to `near` that ends in these 16 bits, or 0 if that would be negative.
 std::uint64_t widen(std::uint16_t low_bits, std::uint64_t near) {

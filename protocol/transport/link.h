@@ -17,6 +17,8 @@ public:
     /// Flags, sequence number, acknowledgement, the bits before it, and its delay.
     static constexpr std::size_t kHeaderBytes = 10;
     static constexpr std::size_t kMaxFrameBytes = kMaxPayloadBytes - kHeaderBytes - 2;
+    /// What IPv4, UDP and netcode typically add, so that small packets are paced by their real cost.
+    static constexpr std::size_t kLowerLayerBytes = 47;
 
     struct Frame {
         /// The sender's own name for it, which is not sent.

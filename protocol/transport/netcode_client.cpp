@@ -26,7 +26,8 @@ void NetcodeClient::update(Time now) {
     }
 }
 
-std::optional<Bytes> NetcodeClient::receive(const Address& from, ByteView datagram) {
+std::optional<Bytes> NetcodeClient::receive(const Address& from, ByteView datagram, Time now) {
+    now_ = now;
     if (state_ < State::kRequesting || from != server()) {
         return std::nullopt;
     }

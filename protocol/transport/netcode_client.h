@@ -23,10 +23,10 @@ public:
 
     NetcodeClient(ConnectToken token, SendDatagram send, Time now);
 
-    /// Moves the clock that the other calls go by, and sends whatever is due.
+    /// Sends whatever is due, and notices timeouts.
     void update(Time now);
     /// The payload, if the datagram held one.
-    std::optional<Bytes> receive(const Address& from, ByteView datagram);
+    std::optional<Bytes> receive(const Address& from, ByteView datagram, Time now);
     /// At most `kMaxPayloadBytes`. Does nothing unless connected.
     void send_payload(ByteView payload);
     void disconnect();

@@ -58,7 +58,7 @@ public:
     void deliver(NetcodeClient& client) {
         while (!replies.empty()) {
             for (const Bytes& reply : std::exchange(replies, {})) {
-                if (auto payload = client.receive(client.server(), reply)) {
+                if (auto payload = client.receive(client.server(), reply, now)) {
                     payloads.push_back(*payload);
                 }
             }
@@ -149,7 +149,7 @@ TEST_F(Netcode, ATokenAdmitsRetriesOnlyFromItsFirstAddress) {
 TEST_F(Netcode, ATokenIsSpentOnceConnected) {
     const ConnectToken first = token(1);
     NetcodeClient client = start(first, host(1));
-    client.receive(kServer, Bytes(replies.front()));
+    client.receive(kServer, Bytes(replies.front()), now);
     const Bytes response = last_sent;
     deliver(client);
     client.disconnect();

@@ -1,0 +1,46 @@
+#include "protocol/replication/broadcast.h"
+
+#include "protocol/replication/messages.h"
+#include "protocol/replication/structure_change.h"
+
+namespace crumple::protocol {
+
+Broadcast::Broadcast(const sim::World& world)
+    : asset_messages_{share(write_message({Welcome{sim::kSimulationRevision, world.settings(), world.assets()}}))},
+      asset_count_(world.assets().size()),
+      structure_(world.structure()),
+      motion_(world) {}
+
+void Broadcast::observe(const sim::World& world) {
+    motion_.observe(world);
+    if (const std::vector<sim::Asset>& assets = world.assets(); assets.size() > asset_count_) {
+        const auto first = assets.begin() + static_cast<std::ptrdiff_t>(asset_count_);
+        asset_messages_.push_back(share(write_message({MoreAssets{{first, assets.end()}}})));
+        asset_count_ = assets.size();
+    }
+    whole_structure_.clear();
+    change_.reset();
+    if (const sim::StructureDelta& delta = world.structure_changes(); !delta.empty()) {
+        const Bytes change = encode_change({world.tick(), delta, short_checksum(world.structure())}, structure_);
+        change_ = share(enveloped(Envelope::kStructureChange, change));
+        structure_.apply(delta);
+    }
+}
+
+const Bytes& Broadcast::whole_structure() {
+    if (whole_structure_.empty()) {
+        whole_structure_ = encode_change({motion_.tick(), structure_.whole(), short_checksum(structure_)}, {});
+    }
+    return whole_structure_;
+}
+
+sim::BodyId Broadcast::main_body_of(sim::EntityId entity) const {
+    for (const auto& [id, record] : structure_.bodies()) {
+        if (record.entity == entity && record.part.empty()) {
+            return id;
+        }
+    }
+    return sim::BodyId::kNone;
+}
+
+}  // namespace crumple::protocol

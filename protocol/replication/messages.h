@@ -1,0 +1,102 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "protocol/bytes.h"
+#include "sim/world/assets.h"
+#include "sim/world/settings.h"
+
+// What travels on a link's reliable channel.
+
+namespace crumple::protocol {
+
+/// Rises whenever an older peer would misread the stream, as it would a new field in a record of the structure.
+inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr std::size_t kMaxClientMessageBytes = 1024;
+/// Before and after decompression.
+inline constexpr std::size_t kMaxServerMessageBytes = std::size_t{512} << 20U;
+
+/// A client's first message.
+struct Hello {
+    std::uint32_t protocol_version = 0;
+    std::uint32_t simulation_revision = 0;
+
+    CRUMPLE_FIELDS(Hello, protocol_version, simulation_revision)
+};
+
+/// The client has the State of this tick, so motion can build on it.
+struct StateReceived {
+    sim::Tick tick = 0;
+
+    CRUMPLE_FIELDS(StateReceived, tick)
+};
+
+/// The client's structure failed its checksum at this tick, and it wants a new State.
+struct Mismatch {
+    sim::Tick tick = 0;
+
+    CRUMPLE_FIELDS(Mismatch, tick)
+};
+
+struct ClientMessage {
+    std::variant<Hello, StateReceived, Mismatch> content;
+
+    CRUMPLE_FIELDS(ClientMessage, content)
+};
+
+/// The server's last message, in words for the player. Like Hello, it reads the same in every protocol version.
+struct Farewell {
+    std::string reason;
+
+    CRUMPLE_FIELDS(Farewell, reason)
+};
+
+/// What stays true for the rest of a session.
+struct Welcome {
+    std::uint32_t simulation_revision = 0;
+    sim::WorldSettings settings;
+    std::vector<sim::Asset> assets;
+
+    CRUMPLE_FIELDS(Welcome, simulation_revision, settings, assets)
+};
+
+/// The present, in place of whatever the client knew.
+struct State {
+    /// kNone for a spectator.
+    sim::EntityId seat = sim::EntityId::kNone;
+    /// The StructureChange that leads here from nothing.
+    Bytes structure;
+    /// A keyframe of the same tick.
+    Bytes motion;
+
+    CRUMPLE_FIELDS(State, seat, structure, motion)
+};
+
+/// Assets that the world has gained, to follow those that the client has. They come before any record that uses them.
+struct MoreAssets {
+    std::vector<sim::Asset> assets;
+
+    CRUMPLE_FIELDS(MoreAssets, assets)
+};
+
+struct ServerMessage {
+    std::variant<Farewell, Welcome, State, MoreAssets> content;
+
+    CRUMPLE_FIELDS(ServerMessage, content)
+};
+
+/// The first byte of what a server sends. Changes are frequent and small, so a table would cost more than they do.
+enum class Envelope : std::uint8_t { kMessage, kCompressedMessage, kStructureChange };
+
+Bytes enveloped(Envelope envelope, ByteView content);
+
+Bytes write_message(const ClientMessage& message);
+/// With its envelope.
+Bytes write_message(const ServerMessage& message);
+
+/// Both throw InputError.
+ClientMessage read_client_message(ByteView bytes);
+ServerMessage read_server_message(Envelope envelope, ByteView content);
+
+}  // namespace crumple::protocol

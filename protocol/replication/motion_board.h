@@ -1,0 +1,44 @@
+#pragma once
+
+#include "protocol/replication/motion_sample.h"
+#include "sim/world/world.h"
+
+namespace crumple::protocol {
+
+/// The exact motion of every body, read from a world once for all of its clients.
+class MotionBoard {
+public:
+    struct Entry {
+        /// Its body is kNone while the slot is free.
+        MotionSample exact;
+        /// Roughly how far a turn of one radian moves its surface, in metres.
+        double reach = 0;
+        bool is_static = false;
+        std::vector<sim::Angle> wheel_rolls;
+    };
+
+    explicit MotionBoard(const sim::World& world);
+
+    /// Call it after every step.
+    void observe(const sim::World& world);
+
+    const MotionRules& rules() const { return rules_; }
+    sim::Tick tick() const { return tick_; }
+    bool is_frame_tick() const { return tick_ % rules_.frame_interval() == 0; }
+    /// By slot.
+    const std::vector<Entry>& entries() const { return entries_; }
+    /// The slots that have changed since the last frame tick before this one. Some appear twice.
+    const std::vector<std::uint32_t>& changed_slots() const { return changed_slots_; }
+
+private:
+    Entry& entry_of(sim::BodyId body);
+    void describe(const sim::BodyRecord& record);
+    void read_motion(const sim::World& world, sim::BodyId body);
+
+    MotionRules rules_;
+    sim::Tick tick_;
+    std::vector<Entry> entries_;
+    std::vector<std::uint32_t> changed_slots_;
+};
+
+}  // namespace crumple::protocol

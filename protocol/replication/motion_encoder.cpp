@@ -1,0 +1,209 @@
+#include "protocol/replication/motion_encoder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "protocol/replication/real_numbers.h"
+#include "protocol/replication/sample_coder.h"
+
+namespace crumple::protocol {
+namespace {
+
+/// How far a moving body's surface may stray, in metres. Beyond `kNearDistance` it grows with the distance squared.
+constexpr double kNearTolerance = 0.02;
+constexpr double kNearDistance = 32;
+constexpr double kLargestTolerance = 4;
+/// The eye follows vehicles, and its own most of all.
+constexpr double kVehicleStrictness = 2;
+constexpr double kOwnStrictness = 4;
+/// Steps are this much finer than the tolerance, or rounding alone would soon call for another sample.
+constexpr double kStepsPerTolerance = 2.4;
+/// Just over the worst rounding at level 0.
+constexpr double kRestDistance = 0.00086;
+constexpr double kRestAngle = 0.0009;
+
+/// Urgency is error over tolerance. Waiting adds to it, so that nothing starves.
+constexpr double kUrgencyOfUnknownBody = 50;
+constexpr double kUrgencyOfLoss = 2;
+constexpr double kUrgencyPerFrameWaited = 0.25;
+
+std::uint8_t level_for(double step, double finest_step) {
+    return static_cast<std::uint8_t>(std::clamp(std::ilogb(step / finest_step), 0, MotionSample::kMaxLevel));
+}
+
+double angle_between(const sim::Quat& a, const sim::Quat& b) {
+    const Turn turn = turn_between(a, b);
+    return 4 * std::sqrt(static_cast<double>(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2])) * 0x1p-30;
+}
+
+bool look_alike(const WheelSample& a, const WheelSample& b) {
+    constexpr int kSteps = 4;
+    return std::abs(a.steer - b.steer) <= kSteps && std::abs(a.spin - b.spin) <= kSteps &&
+           std::abs(a.drop - b.drop) <= kSteps;
+}
+
+}  // namespace
+
+Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewer) {
+    *this = {};
+    viewer_ = viewer;
+    locate_viewer(board);
+    tracks_.resize(board.entries().size());
+    for (std::uint32_t slot = 0; slot < tracks_.size(); ++slot) {
+        if (board.entries()[slot].exact.body != sim::BodyId::kNone) {
+            watched_.push_back(slot);
+        }
+    }
+    std::vector<MotionSample> samples;
+    Bytes bytes = encode(board, watched_, samples);
+    for (const MotionSample& sample : samples) {
+        tracks_[slot_of(sample.body)] = {.sent = sample, .acknowledged = sample, .watched = true};
+    }
+    return bytes;
+}
+
+bool MotionEncoder::survey(const MotionBoard& board) {
+    locate_viewer(board);
+    tracks_.resize(board.entries().size());
+    for (const std::uint32_t slot : board.changed_slots()) {
+        if (!std::exchange(tracks_[slot].watched, true)) {
+            watched_.push_back(slot);
+        }
+    }
+    candidates_.clear();
+    std::erase_if(watched_, [&](std::uint32_t slot) {
+        Track& track = tracks_[slot];
+        const MotionSample& exact = board.entries()[slot].exact;
+        if (exact.body == sim::BodyId::kNone) {
+            track = {};
+        } else if (const auto urgency = urgency_of(board, slot)) {
+            candidates_.push_back({slot, *urgency + kUrgencyPerFrameWaited * track.frames_waited++});
+        } else if (exact.gait == Gait::kResting && track.acknowledged.tick == track.sent.tick) {
+            track.watched = false;
+        }
+        return !track.watched;
+    });
+    return !candidates_.empty();
+}
+
+Bytes MotionEncoder::encode_frame(const MotionBoard& board, std::size_t room) {
+    std::ranges::sort(candidates_, std::greater{}, &Candidate::urgency);
+    std::size_t count = std::min(candidates_.size(),
+                                 1 + static_cast<std::size_t>(0.95 * static_cast<double>(room) / bytes_per_sample_));
+    std::vector<MotionSample> samples;
+    Bytes bytes;
+    for (;; count = count * 7 / 8) {
+        std::vector<std::uint32_t> slots(count);
+        std::ranges::transform(std::span(candidates_).first(count), slots.begin(), &Candidate::slot);
+        std::ranges::sort(slots);
+        bytes = encode(board, slots, samples);
+        // One sample may overrun the room, so that even a large one goes in the end. It cannot outgrow a packet.
+        if (bytes.size() <= room || count <= 1) {
+            break;
+        }
+    }
+    if (count > 0) {
+        bytes_per_sample_ += (static_cast<double>(bytes.size()) / static_cast<double>(count) - bytes_per_sample_) / 4;
+    }
+    for (const MotionSample& sample : samples) {
+        Track& track = tracks_[slot_of(sample.body)];
+        track.sent = sample;
+        track.lost = false;
+        track.frames_waited = 0;
+    }
+    in_flight_[board.tick()] = std::move(samples);
+    if (in_flight_.size() > kFramesRemembered) {
+        on_lost(in_flight_.begin()->first);
+        in_flight_.erase(in_flight_.begin());
+    }
+    return bytes;
+}
+
+void MotionEncoder::on_delivered(sim::Tick frame) {
+    const auto found = in_flight_.find(frame);
+    if (found == in_flight_.end()) {
+        return;
+    }
+    // Its entry stays, so that the count of entries remains the count of frames sent since the oldest.
+    for (MotionSample& sample : std::exchange(found->second, {})) {
+        Track& track = tracks_[slot_of(sample.body)];
+        if (track.sent.body == sample.body && sample.tick > track.acknowledged.tick) {
+            track.lost = track.lost && track.sent.tick != frame;
+            track.acknowledged = std::move(sample);
+        }
+    }
+}
+
+void MotionEncoder::on_lost(sim::Tick frame) {
+    if (const auto found = in_flight_.find(frame); found != in_flight_.end()) {
+        for (const MotionSample& sample : found->second) {
+            Track& track = tracks_[slot_of(sample.body)];
+            track.lost = track.lost || track.sent.tick == frame;
+        }
+    }
+}
+
+void MotionEncoder::locate_viewer(const MotionBoard& board) {
+    const auto& entries = board.entries();
+    viewpoint_.reset();
+    if (slot_of(viewer_) < entries.size() && entries[slot_of(viewer_)].exact.body == viewer_) {
+        viewpoint_ = entries[slot_of(viewer_)].exact.pose.position;
+    }
+}
+
+double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
+    if (entry.exact.body == viewer_) {
+        return kNearTolerance / kOwnStrictness;
+    }
+    const double remoteness = viewpoint_ ? real_length(entry.exact.pose.position - *viewpoint_) / kNearDistance : 0;
+    const double tolerance = std::min(kNearTolerance * std::max(1.0, remoteness * remoteness), kLargestTolerance);
+    return entry.exact.wheels.empty() ? tolerance : tolerance / kVehicleStrictness;
+}
+
+std::optional<double> MotionEncoder::urgency_of(const MotionBoard& board, std::uint32_t slot) const {
+    const MotionBoard::Entry& entry = board.entries()[slot];
+    const MotionSample& exact = entry.exact;
+    const Track& track = tracks_[slot];
+    if (track.sent.body != exact.body || (track.lost && track.acknowledged.body != exact.body)) {
+        return kUrgencyOfUnknownBody;
+    }
+    const MotionSample& believed = track.lost ? track.acknowledged : track.sent;
+    const sim::Pose shown = board.rules().pose_after(believed, board.rules().elapsed(board.tick() - believed.tick));
+    const double distance = real_length(exact.pose.position - shown.position);
+    const double angle = angle_between(shown.rotation, exact.pose.rotation);
+    const double urgency = std::max(distance, angle * entry.reach) / tolerance_for(entry);
+    if (track.lost) {
+        return urgency + kUrgencyOfLoss;
+    }
+    const bool good_enough = exact.gait == Gait::kResting
+                                 ? believed.gait == Gait::kResting && distance <= kRestDistance && angle <= kRestAngle
+                                 : urgency <= 1 && std::ranges::equal(exact.wheels, believed.wheels, look_alike);
+    return good_enough ? std::nullopt : std::optional(urgency);
+}
+
+Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots,
+                            std::vector<MotionSample>& samples) const {
+    RangeCoder range_coder;
+    range_coder.bits(kFrameNumberBits, static_cast<std::uint64_t>(board.tick() / board.rules().frame_interval()));
+    SampleCoder coder(range_coder, board.rules(), board.tick());
+    const SampleCoder::FindBaseline find = [this](std::uint32_t slot, sim::Tick) -> const MotionSample& {
+        return tracks_[slot].acknowledged;
+    };
+    coder.count(slots.size());
+    samples.clear();
+    for (const std::uint32_t slot : slots) {
+        const MotionBoard::Entry& entry = board.entries()[slot];
+        MotionSample exact = entry.exact;
+        if (exact.gait != Gait::kResting) {
+            const double step = tolerance_for(entry) / kStepsPerTolerance;
+            exact.position_level = level_for(step, 0x1p-10);
+            exact.rotation_level = level_for(1.5 * step / entry.reach, 0x1p-11);
+        }
+        const MotionSample& baseline = tracks_[slot].acknowledged;
+        samples.push_back(
+            coder.sample(exact, baseline.body == exact.body ? std::optional(baseline.tick) : std::nullopt, find));
+    }
+    return range_coder.finish();
+}
+
+}  // namespace crumple::protocol

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "protocol/bytes.h"
+#include "protocol/replication/motion_board.h"
+
+namespace crumple::protocol {
+
+/// Chooses and encodes the motion that one client is sent.
+///
+/// It runs the same dead reckoning as the client, and sends a body only when that has strayed too far. So a body that
+/// sleeps, flies freely or keeps its course costs nothing.
+class MotionEncoder {
+public:
+    /// Every body, for a receiver that starts afresh. It must arrive before any later frame.
+    /// Precision falls with distance from `viewer`, if that is a body.
+    Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
+
+    /// Call it at every frame tick, whether or not a frame follows. Returns whether any body needs to be sent.
+    bool survey(const MotionBoard& board);
+    /// The most urgent bodies of the last survey that fit in `room` bytes. The board's tick names the frame.
+    Bytes encode_frame(const MotionBoard& board, std::size_t room);
+
+    void on_delivered(sim::Tick frame);
+    void on_lost(sim::Tick frame);
+
+private:
+    struct Track {
+        /// What the client goes by, unless `lost`.
+        MotionSample sent;
+        /// What the client is known to have.
+        MotionSample acknowledged;
+        bool lost = false;
+        bool watched = false;
+        std::uint32_t frames_waited = 0;
+    };
+    struct Candidate {
+        std::uint32_t slot = 0;
+        double urgency = 0;
+    };
+
+    void locate_viewer(const MotionBoard& board);
+    double tolerance_for(const MotionBoard::Entry& entry) const;
+    std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot) const;
+    Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots,
+                 std::vector<MotionSample>& samples) const;
+
+    sim::BodyId viewer_ = sim::BodyId::kNone;
+    std::optional<sim::WorldPoint> viewpoint_;
+    /// By slot.
+    std::vector<Track> tracks_;
+    /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
+    std::vector<std::uint32_t> watched_;
+    std::vector<Candidate> candidates_;
+    std::map<sim::Tick, std::vector<MotionSample>> in_flight_;
+    double bytes_per_sample_ = 10;
+};
+
+}  // namespace crumple::protocol

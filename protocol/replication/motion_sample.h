@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/dynamics/body_def.h"
+#include "sim/world/settings.h"
+
+namespace crumple::protocol {
+
+/// Thousands of years at any tick rate. A peer that names a later tick is refused, so that sums of ticks cannot
+/// overflow.
+inline constexpr sim::Tick kMaxTick = sim::Tick{1} << 46;
+
+/// How a body is taken to move until the next sample of it.
+enum class Gait : std::uint8_t { kResting, kCoasting, kFalling };
+
+/// Wheels are only for show, so they are coarse.
+struct WheelSample {
+    static constexpr double kSteerStep = 1.0 / 64;  ///< rad
+    static constexpr double kSpinStep = 2;          ///< rad/s
+    static constexpr double kDropStep = 1.0 / 64;   ///< m
+
+    std::int16_t steer = 0;
+    std::int16_t spin = 0;
+    std::int16_t drop = 0;
+    bool contact = false;
+
+    bool operator==(const WheelSample&) const = default;
+};
+
+/// A body's motion at one tick.
+struct MotionSample {
+    static constexpr int kMaxLevel = 12;
+    static constexpr std::size_t kMaxWheels = 64;
+
+    sim::BodyId body = sim::BodyId::kNone;
+    Gait gait = Gait::kResting;
+    /// Positions go in steps of 2^level / 1024 m, and rotations in steps of 2^level / 2048 rad.
+    std::uint8_t position_level = 0;
+    std::uint8_t rotation_level = 0;
+    sim::Tick tick = 0;
+    sim::Pose pose;
+    sim::Velocity velocity{};
+    sim::AngularVelocity spin{};
+    std::vector<WheelSample> wheels;
+
+    bool operator==(const MotionSample&) const = default;
+};
+
+/// What both ends of a motion stream must agree on.
+class MotionRules {
+public:
+    /// Seconds, with 16 fraction bits.
+    using Elapsed = std::int64_t;
+
+    /// Throws InputError for a tick rate out of range.
+    explicit MotionRules(const sim::WorldSettings& settings);
+
+    int tick_rate() const { return tick_rate_; }
+    /// Frames go out at every tick that is a multiple of this: about 30 a second.
+    int frame_interval() const { return std::max(1, tick_rate_ / 30); }
+
+    /// Held within 2 s either way, beyond which a guess is worthless.
+    Elapsed elapsed(sim::Tick ticks) const;
+    sim::Pose pose_after(const MotionSample& sample, Elapsed time) const;
+    sim::Velocity velocity_after(const MotionSample& sample, Elapsed time) const;
+
+private:
+    sim::Vec3<sim::Acceleration> gravity_;
+    int tick_rate_;
+};
+
+}  // namespace crumple::protocol

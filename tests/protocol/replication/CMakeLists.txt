@@ -1,0 +1,1 @@
+crumple_add_tests(replication_tests crumple_protocol)

@@ -1,0 +1,196 @@
+#include <gtest/gtest.h>
+
+#include "crumple/error.h"
+#include "protocol/replication/input_stream.h"
+#include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/real_numbers.h"
+#include "protocol/replication/sample_coder.h"
+#include "protocol/replication/structure_change.h"
+#include "protocol/replication/ticket.h"
+#include "sim/math/random.h"
+
+namespace crumple::protocol {
+namespace {
+
+using namespace sim::literals;
+
+template <class T>
+sim::Vec3<T> random_vector(sim::Random& random, T limit) {
+    return {random.between(-limit, limit), random.between(-limit, limit), random.between(-limit, limit)};
+}
+
+sim::Quat random_rotation(sim::Random& random) { return sim::rotation_by(random_vector(random, 3_rad)); }
+
+double angle_between(const sim::Quat& a, const sim::Quat& b) {
+    const sim::Quat q = a * inverse(b);
+    return 2 * std::asin(std::min(1.0, real_length(sim::Direction{q.x, q.y, q.z})));
+}
+
+Bytes random_bytes(sim::Random& random, std::size_t size) {
+    Bytes bytes(size);
+    std::ranges::generate(bytes, [&] { return static_cast<std::uint8_t>(random.next()); });
+    return bytes;
+}
+
+sim::StructureDelta random_delta(sim::Random& random) {
+    sim::StructureDelta delta;
+    for (std::uint32_t id = random.below(5); id < 12; id += 1 + random.below(5)) {
+        const std::array<sim::EntityKind, 3> kinds = {sim::FlagDef{}, sim::VehicleDef{},
+                                                      sim::BodyDef{.mass = random.between(1_kg, 9000_kg)}};
+        const sim::Pose pose{random_vector(random, sim::limits::kCoordinate), random_rotation(random)};
+        delta.entities.push_back(
+            {sim::EntityId{id}, {"é" + std::to_string(random.next()), {pose}, kinds[random.below(3)]}});
+
+        sim::BodyRecord body{.id = sim::BodyId{id}, .entity = sim::EntityId{id}, .pivot = random_vector(random, 9_m)};
+        if (random.below(2) == 0) {
+            body.pieces.emplace();
+        }
+        delta.bodies.push_back(body);
+        delta.data.push_back({std::to_string(id), std::string(random.below(3), '\xff')});
+    }
+    delta.removed_bodies = {sim::BodyId{random.below(12)}};
+    delta.removed_entities = {sim::EntityId{random.below(12)}, sim::EntityId::kNone};
+    return delta;
+}
+
+TEST(StructureChange, ArrivesExactlyWhateverCameBefore) {
+    sim::Random random;
+    sim::Structure structure;
+    for (sim::Tick tick = 0; tick < 300; ++tick) {
+        const StructureChange change{tick * tick, random_delta(random), static_cast<std::uint32_t>(random.next())};
+        const StructureChange decoded = decode_change(encode_change(change, structure), structure);
+        ASSERT_TRUE(decoded.delta == change.delta) << tick;
+        EXPECT_EQ(decoded.tick, change.tick);
+        EXPECT_EQ(decoded.checksum, change.checksum);
+        structure.apply(change.delta);
+    }
+}
+
+TEST(StructureChange, CostsOnlyWhatDiffers) {
+    sim::Random random;
+    const Bytes noise = random_bytes(random, 2000);
+    sim::StructureDelta delta{.data = {{"key", {noise.begin(), noise.end()}}}};
+    sim::Structure structure;
+    structure.apply(delta);
+    ++delta.data[0].value[1000];
+    EXPECT_LT(encode_change({1, delta}, structure).size(), 60U);
+}
+
+TEST(Decoders, ReadOrRefuseAnyBytes) {
+    sim::Random random;
+    int refused = 0;
+    for (int i = 0; i < 2000; ++i) {
+        Bytes damaged = encode_change({1, random_delta(random)}, {});
+        damaged[random.below(static_cast<std::uint32_t>(damaged.size()))] ^= 1;
+        Bytes frame = random_bytes(random, 2 + random.below(200));
+        frame[0] = 0;
+        const std::array<std::function<void()>, 3> readers = {
+            [&] { decode_change(damaged, {}); }, [&] { MotionDecoder(MotionRules({}), 0).decode(frame); },
+            [&] { InputReceiver().receive(ByteView(frame).first(frame.size() / 5)); }};
+        try {
+            readers[i % 3]();
+        } catch (const InputError&) {
+            ++refused;
+        }
+    }
+    EXPECT_GT(refused, 500);
+}
+
+TEST(MotionRules, FollowsABallisticArcAndASteadySpin) {
+    sim::Random random;
+    const MotionRules rules({});
+    for (int i = 0; i < 200; ++i) {
+        const MotionSample start{.gait = Gait::kFalling,
+                                 .pose = {{}, random_rotation(random)},
+                                 .velocity = random_vector(random, 50_mps),
+                                 .spin = random_vector(random, 5_radps)};
+        const sim::Tick ticks = random.below(60);
+        const double seconds = static_cast<double>(ticks) / 60;
+        const sim::Pose pose = rules.pose_after(start, rules.elapsed(ticks));
+        EXPECT_NEAR(real(pose.position.x), real(start.velocity.x) * seconds, 1e-3);
+        EXPECT_NEAR(real(pose.position.y), real(start.velocity.y) * seconds - 9.81 / 2 * seconds * seconds, 2e-3);
+        const double turn = real_length(start.spin) * seconds;
+        const sim::Quat spun = rotation_about(direction_of(start.spin), sim::Angle{std::llround(turn * 0x1p30)});
+        EXPECT_LT(angle_between(pose.rotation, spun * start.pose.rotation), 0.005 * turn + 1e-5);
+    }
+}
+
+TEST(SampleCoder, BothEndsAgreeWithinHalfAStepOverTheWholeRange) {
+    sim::Random random;
+    const MotionRules rules({});
+    MotionSample baseline;
+    const SampleCoder::FindBaseline find = [&](std::uint32_t, sim::Tick tick) -> const MotionSample& {
+        EXPECT_EQ(tick, baseline.tick);
+        return baseline;
+    };
+    for (int i = 0; i < 3000; ++i) {
+        const auto level = static_cast<std::uint8_t>(random.below(6));
+        const int scale = 1 << random.below(20);
+        const MotionSample exact{
+            sim::BodyId{0xabcfffff},
+            static_cast<Gait>(random.below(3)),
+            level,
+            level,
+            baseline.tick + 2 + 2 * random.below(100),
+            {random_vector(random, sim::limits::kCoordinate / scale), random_rotation(random)},
+            random_vector(random, sim::limits::kSpeed / scale),
+            random_vector(random, sim::limits::kAngularSpeed / scale),
+            std::vector(random.below(5), WheelSample{static_cast<std::int16_t>(random.next()), -9, 4, true})};
+        RangeCoder writer;
+        const MotionSample sent = SampleCoder(writer, rules, exact.tick)
+                                      .sample(exact, i % 50 == 0 ? std::nullopt : std::optional(baseline.tick), find);
+        const Bytes bytes = writer.finish();
+        RangeCoder reader(bytes);
+        ASSERT_TRUE(SampleCoder(reader, rules, exact.tick).sample({}, std::nullopt, find) == sent) << i;
+
+        const double half_step = std::ldexp(0.87, level);
+        EXPECT_LT(real_length(sent.pose.position - exact.pose.position), half_step / 1024);
+        EXPECT_LT(angle_between(sent.pose.rotation, exact.pose.rotation), half_step / 2048 + 1e-6);
+        EXPECT_TRUE(exact.gait == Gait::kResting || real_length(sent.velocity - exact.velocity) < half_step / 128);
+        EXPECT_TRUE(sent.wheels == exact.wheels && sent.body == exact.body && is_unit(sent.pose.rotation));
+        baseline = sent;
+    }
+}
+
+TEST(Input, ATapSurvivesTheLossOfItsOwnFramesAndIsAppliedOnce) {
+    InputSender sender;
+    InputReceiver receiver;
+    for (int tap = 0; tap < 40'000; ++tap) {
+        sender.set({.handbrake = true});
+        sender.set({});
+        receiver.receive(sender.encode());
+        receiver.receive(sender.encode());
+        sender.on_delivered(sender.newest());
+        int ticks_held = 0;
+        for (int tick = 0; tick < 4; ++tick) {
+            ticks_held += receiver.next().handbrake ? 1 : 0;
+        }
+        ASSERT_EQ(ticks_held, 1) << tap;
+    }
+}
+
+TEST(Input, IsClampedAndCannotQueueUp) {
+    const sim::Controls controls = controls_of({-128, 127, -50});
+    EXPECT_TRUE(controls.throttle == -1_tuning && controls.steer == 1_tuning && controls.brake == 0_tuning);
+
+    InputSender sender;
+    InputReceiver receiver;
+    for (std::int8_t throttle = 1; throttle <= 100; ++throttle) {
+        sender.set({throttle});
+        receiver.receive(sender.encode());
+    }
+    EXPECT_EQ(receiver.next().throttle, 101 - int{InputReceiver::kMaxQueued});
+}
+
+TEST(Ticket, HoldsTheLongestNamesAndRefusesTheRest) {
+    const Ticket longest{std::string(64, 's'), Role::kSpectator, std::string(62, 'p')};
+    EXPECT_TRUE(read_ticket(write_ticket(longest)) == longest);
+    EXPECT_FALSE(read_ticket({}));
+    EXPECT_THROW(write_ticket({"a", Role::kPlayer, std::string(63, 'p')}), InputError);
+    for (const std::string& name : std::vector<std::string>{"", "..", "a b", "é", "a\n", std::string(65, 's')}) {
+        EXPECT_THROW(write_ticket({name}), InputError) << name;
+    }
+}
+
+}  // namespace
+}  // namespace crumple::protocol
