@@ -137,8 +137,8 @@ private:
         const GltfValue scene = find_scene(scene_name);
         if (!scene) return parentless_nodes();
         const GltfValue listed = scene["nodes"];
-        std::vector<std::size_t> roots;
-        for (std::size_t i = 0; i < listed.size(); ++i) roots.push_back(listed.item(i).index_into(nodes_));
+        std::vector<std::size_t> roots(listed.size());
+        for (std::size_t i = 0; i < roots.size(); ++i) roots[i] = listed.item(i).index_into(nodes_);
         return roots;
     }
 

@@ -44,7 +44,7 @@ bool ObjLines::next() {
 
 std::string_view ObjLines::text_from(std::size_t first) const {
     if (first >= arguments_.size()) return {};
-    std::string_view text(arguments_[first].data(), arguments_.back().data() + arguments_.back().size());
+    std::string_view text(&arguments_[first].front(), &arguments_.back().back() + 1);
     if (text.size() >= 2 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, text.size() - 2);
     return text;
 }

@@ -49,8 +49,8 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
         pending.push_back({table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt});
         if (const Field name = table["spawn"]["name"]) pending.back().spawns = name.name();
     }
-    std::ranges::stable_sort(pending, {}, [](const PendingCommand& command) {
-        return std::tuple(command.tick, !command.spawns, command.spawns);
+    std::ranges::sort(pending, {}, [](const PendingCommand& command) {
+        return std::tuple(command.tick, !command.spawns, command.spawns, command.table.line());
     });
     return pending;
 }
@@ -83,7 +83,7 @@ std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vec
             spawned[spawn->entity.name] = {id, spawn->entity};
         }
     }
-    std::ranges::stable_sort(commands, {}, sort_key);
+    std::ranges::sort(commands, {}, sort_key);
     return commands;
 }
 

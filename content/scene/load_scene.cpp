@@ -64,9 +64,12 @@ private:
     }
 
     void add_picked_entries() {
-        for (std::size_t i = 0, written = entries_.size(); i < written; ++i) {
-            if (!entries_[i].table["picks"]) continue;
-            for (PickedEntity& entity : read_picked_entities(entries_[i].table, builder_)) {
+        std::vector<Field> levels;
+        for (const Entry& entry : entries_) {
+            if (entry.table["picks"]) levels.push_back(entry.table);
+        }
+        for (const Field& level : levels) {
+            for (PickedEntity& entity : read_picked_entities(level, builder_)) {
                 add_entry(*entity.kind, Field(picked_documents_.emplace_back(std::move(entity.document))), entity.pose);
             }
         }

@@ -158,9 +158,9 @@ TEST_F(MeshScenes, PicksSkipPaintAndPlace) {
     EXPECT_TRUE(road.friction == 1_tuning && road.restitution == 0.5_tuning);
     EXPECT_EQ(mesh.parts.front(), 0);
 
-    EXPECT_THAT(entity(scene, "town/house").placement.pose.position, IsAt(105, 0, -4));
-    EXPECT_THAT(sim::rotate(entity(scene, "town/house").placement.pose.rotation, sim::kAxisZ), IsAt(1, 0, 0));
-    EXPECT_THAT(sim::Shape(shape(scene, "town/house")).bounds().high, IsAt(1, 2, 2));
+    EXPECT_THAT(entity(scene, "town/house").placement.pose.position, is_at(105, 0, -4));
+    EXPECT_THAT(sim::rotate(entity(scene, "town/house").placement.pose.rotation, sim::kAxisZ), is_at(1, 0, 0));
+    EXPECT_THAT(sim::Shape(shape(scene, "town/house")).bounds().high, is_at(1, 2, 2));
     EXPECT_TRUE(body(scene, "town/house").mass == 5_kg);
     EXPECT_TRUE(body(scene, "town/gate").traits.sensor);
     EXPECT_NEAR(to_double(sim::volume_of(sim::Shape(shape(scene, "town/gate")))), 8, 1e-3);

@@ -9,7 +9,7 @@
 
 namespace crumple::content {
 
-MATCHER_P3(IsAt, x, y, z, "") {
+MATCHER_P3(is_at, x, y, z, "") {
     const Vec3d found = to_double(arg);
     *result_listener << fmt::format("which is ({}, {}, {})", found.x, found.y, found.z);
     return length(found - Vec3d{1.0 * x, 1.0 * y, 1.0 * z}) < 1e-4;

@@ -81,10 +81,10 @@ TEST_F(SceneTest, EveryKeyOfABodyArrives) {
         source = "weapon")"))
                                  .scene;
     const sim::Placement& placement = entity(scene, "crate").placement;
-    EXPECT_THAT(placement.pose.position, IsAt(100000.001, 2, 3));
-    EXPECT_THAT(sim::rotate(placement.pose.rotation, sim::kAxisY), IsAt(1, 0, 0));
-    EXPECT_THAT(placement.velocity, IsAt(400, 0, 0));
-    EXPECT_THAT(placement.angular_velocity, IsAt(0, 3, 0));
+    EXPECT_THAT(placement.pose.position, is_at(100000.001, 2, 3));
+    EXPECT_THAT(sim::rotate(placement.pose.rotation, sim::kAxisY), is_at(1, 0, 0));
+    EXPECT_THAT(placement.velocity, is_at(400, 0, 0));
+    EXPECT_THAT(placement.angular_velocity, is_at(0, 3, 0));
     const sim::BodyTraits expected{.material = {0.25_tuning, 0.5_tuning, sim::SurfaceId{1}},
                                    .linear_damping = 2_tuning,
                                    .angular_damping = 4_tuning,
@@ -138,7 +138,7 @@ TEST_F(SceneTest, TheOrderOfTablesChangesNothing) {
     EXPECT_EQ(std::get<sim::Remove>(first.commands[0].command.action).target, sim::EntityId{3});
     EXPECT_EQ(std::get<sim::Spawn>(first.commands[1].command.action).entity.name, "a");
     EXPECT_EQ(std::get<sim::SetVelocity>(first.commands[3].command.action).target, sim::EntityId{5});
-    EXPECT_THAT(std::get<sim::Raycast>(first.commands[5].command.action).from, IsAt(1, 5, 0));
+    EXPECT_THAT(std::get<sim::Raycast>(first.commands[5].command.action).from, is_at(1, 5, 0));
 }
 
 TEST_F(SceneTest, HowTheFileWasSavedChangesNothing) {
