@@ -92,4 +92,10 @@ bool Body::limit_speeds() {
     return limit_length(angular_velocity, spin_limit) || too_fast;
 }
 
+bool joined_without_contacts(const Body& a, const Body& b) {
+    const bool a_has_fewer = a.links.size() < b.links.size();
+    const auto& links = a_has_fewer ? a.links : b.links;
+    return std::ranges::find(links, Link{a_has_fewer ? b.id : a.id, LinkKind::kJointWithoutContacts}) != links.end();
+}
+
 }  // namespace crumple::sim

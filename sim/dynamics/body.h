@@ -109,4 +109,6 @@ struct Body : BodyState {
     bool limit_speeds();
 };
 
+bool joined_without_contacts(const Body& a, const Body& b);
+
 }  // namespace crumple::sim

@@ -61,7 +61,7 @@ void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyI
 }
 
 const Body* BodyStore::find(BodyId id) const {
-    return slot_of(id) < bodies_.size() && (*this)[id].id == id ? &(*this)[id] : nullptr;
+    return id != BodyId::kNone && slot_of(id) < bodies_.size() && (*this)[id].id == id ? &(*this)[id] : nullptr;
 }
 
 void BodyStore::set_asleep(Body& body, bool asleep) {
@@ -90,7 +90,7 @@ void BodyStore::touch(Body& body) {
     touched_.push_back(slot_of(body.id));
 }
 
-void BodyStore::take_moved(std::vector<BodyId>& moved) {
+void BodyStore::list_moved(std::vector<BodyId>& moved) {
     sort_unique(touched_);
     moved.clear();
     auto touched = touched_.begin();
@@ -104,7 +104,6 @@ void BodyStore::take_moved(std::vector<BodyId>& moved) {
         add(slot);
     }
     std::for_each(touched, touched_.end(), add);
-    touched_.clear();
 }
 
 }  // namespace crumple::sim

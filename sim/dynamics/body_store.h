@@ -18,6 +18,7 @@ struct BodySweep {
     std::uint32_t solver_index = 0;
     bool is_awake = false;
     bool is_watched = false;
+    bool is_dynamic = false;
 };
 
 /// Bodies by slot, the list of those awake, and the sum of their hashes.
@@ -52,8 +53,9 @@ public:
     void add_to_hash(std::uint64_t difference) { hash_ += difference; }
     std::uint64_t hash() const { return hash_; }
 
-    /// The bodies that are awake or were touched since the last call, in order of slot.
-    void take_moved(std::vector<BodyId>& moved);
+    /// The bodies that are awake or were touched since forget_moved(), in order of slot.
+    void list_moved(std::vector<BodyId>& moved);
+    void forget_moved() { touched_.clear(); }
 
 private:
     std::vector<Body> bodies_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "crumple/error.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -40,7 +42,7 @@ void Broadphase::place(Body& body) {
     for (const std::uint32_t slot : found_) {
         while (at < body.neighbours.size() && body.neighbours[at].slot < slot) remove_pair(body.neighbours[at].pair);
         if (at == body.neighbours.size() || body.neighbours[at].slot != slot) {
-            if (!may_meet(body.traits, bodies_.at(slot).traits)) continue;
+            if (is_full() || !may_meet(body.traits, bodies_.at(slot).traits)) continue;
             add_pair(body, bodies_.at(slot));
         }
         if (!body.is_static()) ++at;
@@ -52,6 +54,33 @@ void Broadphase::remove(Body& body) {
     for (const Neighbour& neighbour : neighbours_of(body)) remove_pair(neighbour.pair);
     tree_of(body).erase(body.proxy);
     body.proxy = -1;
+}
+
+void Broadphase::restore(const std::vector<Pair>& pairs) {
+    for (Body& body : bodies_.slots()) {
+        if (body.id != BodyId::kNone) body.proxy = tree_of(body).insert(body.proxy_box, slot_of(body.id));
+    }
+    for (const Pair& pair : pairs) {
+        const Body* a = bodies_.find(pair.a);
+        const Body* b = bodies_.find(pair.b);
+        if (a == nullptr || b == nullptr || slot_of(pair.a) >= slot_of(pair.b) || !may_meet(a->traits, b->traits) ||
+            !a->proxy_box.overlaps(b->proxy_box) || find_pair(*a, *b) != nullptr) {
+            throw InputError("a contact is between bodies that cannot meet");
+        }
+        add_pair(bodies_[pair.a], bodies_[pair.b]);
+        pairs_.back().fields() = pair.fields();
+    }
+}
+
+std::vector<Pair> Broadphase::save() const {
+    std::vector<Pair> pairs;
+    for (const Body& body : bodies_.slots()) {
+        for (const Neighbour& neighbour : body.neighbours) {
+            if (neighbour.slot > slot_of(body.id) || bodies_.at(neighbour.slot).is_static())
+                pairs.push_back(pairs_[neighbour.pair]);
+        }
+    }
+    return pairs;
 }
 
 Pair* Broadphase::find_pair(const Body& first, const Body& second) {

@@ -7,6 +7,7 @@
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/proxy_tree.h"
 #include "sim/dynamics/step_report.h"
+#include "sim/math/limits.h"
 
 namespace crumple::sim {
 
@@ -18,6 +19,11 @@ public:
     /// Enters the body with its proxy box. One that is there already may only have changed that box.
     void place(Body& body);
     void remove(Body& body);
+    /// Enters every body of the store, and these pairs. Throws InputError for a pair that cannot exist.
+    void restore(const std::vector<Pair>& pairs);
+    std::vector<Pair> save() const;
+    /// New pairs are not made while it is.
+    bool is_full() const { return pairs_.size() - free_pairs_.size() >= limits::kPairs; }
 
     Pair& pair(std::uint32_t index) { return pairs_[index]; }
     const Pair& pair(std::uint32_t index) const { return pairs_[index]; }

@@ -11,19 +11,12 @@
 #include "sim/dynamics/body.h"
 #include "sim/dynamics/constraint.h"
 #include "sim/dynamics/contact_hook.h"
+#include "sim/dynamics/dynamics_settings.h"
 #include "sim/dynamics/dynamics_state.h"
 #include "sim/dynamics/execution.h"
 #include "sim/dynamics/step_report.h"
 
 namespace crumple::sim {
-
-struct DynamicsSettings {
-    Vec3<Acceleration> gravity;
-    int tick_rate = 60;
-    bool sleep = true;
-    /// A slower hit is not reported.
-    Speed hit_speed;
-};
 
 struct BodySpec {
     SharedShape shape;
@@ -76,6 +69,9 @@ public:
 
     const Timing& timing() const;
     std::size_t body_count() const;
+    std::size_t awake_count() const;
+    /// So many bodies are near each other that further ones would get no contacts.
+    bool is_overcrowded() const;
     std::uint64_t hash() const;
     const Body* find(BodyId id) const;
     const Body& body(BodyId id) const;
@@ -111,8 +107,9 @@ public:
 
     /// The report lasts until the next step.
     const StepReport& step(ContactHook& hook, std::span<SubstepConstraint* const> constraints);
-    /// The bodies that are awake, or have changed since the last call, in order of slot.
-    void take_moved_bodies(std::vector<BodyId>& moved);
+    /// The bodies that are awake, or have changed since forget_moved_bodies(), in order of slot.
+    void list_moved_bodies(std::vector<BodyId>& moved);
+    void forget_moved_bodies();
     /// Those noted since the last call. A body in one may be gone.
     std::vector<SensorChange> take_sensor_changes();
     std::uint64_t saturations() const;

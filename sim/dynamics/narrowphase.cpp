@@ -14,12 +14,6 @@ Length finest_size(const Body& a, const Body& b) {
     return std::min(size_of(a), size_of(b));
 }
 
-bool joined_without_contacts(const Body& a, const Body& b) {
-    const bool a_has_fewer = a.links.size() < b.links.size();
-    const auto& links = a_has_fewer ? a.links : b.links;
-    return std::ranges::find(links, Link{a_has_fewer ? b.id : a.id, LinkKind::kJointWithoutContacts}) != links.end();
-}
-
 // One side of a patch, as the solver wants it.
 class Arms {
 public:
@@ -135,6 +129,7 @@ void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     sweep.box = body.bounds().swept(travel).inflated(margin_ / 2 + std::min(turning, body.build.radius));
     sweep.odometer = body.odometer + component_sum(travel) + turning;
     sweep.is_watched = body.watched;
+    sweep.is_dynamic = body.is_dynamic();
 }
 
 void Narrowphase::collide_again(Pair& pair) {
@@ -159,7 +154,6 @@ void Narrowphase::collide_again(Pair& pair) {
                                is_fast || !a.is_dynamic() || !b.is_dynamic()};
         gap = collide(shapes, patches_);
     }
-    pair.is_fresh = true;
     pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, std::clamp(size / 16, 0.0005_m, 0.005_m));
     if (is_sensor) {
         pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches_.empty());

@@ -18,11 +18,13 @@ public:
     void predict(const Body& body, BodySweep& sweep) const;
 
     /// Does nothing while the bodies have hardly moved: the solver keeps the separations up to date.
-    void update(Pair& pair) {
+    void update(Pair& pair, std::uint64_t step) {
         const BodySweep& a = bodies_.sweep_of(slot_of(pair.a));
         const BodySweep& b = bodies_.sweep_of(slot_of(pair.b));
-        if (pair.is_fresh || a.odometer + b.odometer < pair.valid_until) return;
-        if (!pair.manifolds.empty() || pair.overlapping || a.box.overlaps(b.box)) collide_again(pair);
+        if (pair.collided_in_step == step || a.odometer + b.odometer < pair.valid_until) return;
+        if (pair.manifolds.empty() && !pair.overlapping && !a.box.overlaps(b.box)) return;
+        collide_again(pair);
+        pair.collided_in_step = step;
     }
 
 private:

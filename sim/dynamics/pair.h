@@ -70,12 +70,15 @@ struct Pair {
     bool was_hit = false;
 
     /// Within a step only.
-    bool is_fresh = false;
     bool overlap_changed = false;
+    /// A rule lets one body into the other on purpose.
+    bool gives_way = false;
+    /// So that a second round does not find the same contacts again. 0 is no step.
+    std::uint64_t collided_in_step = 0;
 
     void invalidate() {
         valid_until = {};
-        is_fresh = false;
+        collided_in_step = 0;
     }
 
     CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, overlapping, was_hit)

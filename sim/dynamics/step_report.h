@@ -30,7 +30,6 @@ struct SensorChange {
 
 struct StepReport {
     std::vector<Hit> hits;
-    std::size_t awake_bodies = 0;
     std::size_t contacts = 0;
 };
 

@@ -31,6 +31,8 @@ inline constexpr int kMinTickRate = 10;
 inline constexpr int kMaxTickRate = 1'000;
 inline constexpr int kMaxThreads = 64;
 inline constexpr std::size_t kBodies = 1'000'000;
+/// Of bodies that are near each other.
+inline constexpr std::size_t kPairs = 8'000'000;
 /// A hull is built from up to kHullPoints points, and keeps the kHullVertices of them that add most to it.
 inline constexpr std::size_t kHullPoints = 1'000'000;
 inline constexpr std::size_t kHullVertices = 128;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
+#include "sim/dynamics/dynamics_state.h"
+#include "sim/math/random.h"
 #include "sim/world/assets.h"
 #include "sim/world/settings.h"
 #include "sim/world/structure.h"
@@ -14,8 +17,11 @@ struct Snapshot {
     WorldSettings settings;
     std::vector<Asset> assets;
     StructureDelta structure;
+    std::uint32_t next_entity = 0;
+    Random random;
+    DynamicsState dynamics;
 
-    CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure)
+    CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics)
 };
 
 }  // namespace crumple::sim

@@ -7,7 +7,7 @@ namespace {
 
 // The checksum is the sum of the records' hashes, so a change costs only as much as the records that it touches.
 template <class Key, class Record>
-void erase(std::map<Key, Record>& records, const Key& key, std::uint64_t& checksum) {
+void erase_record(std::map<Key, Record>& records, const Key& key, std::uint64_t& checksum) {
     const auto found = records.find(key);
     if (found == records.end()) return;
     checksum -= hash_of(found->second);
@@ -15,8 +15,8 @@ void erase(std::map<Key, Record>& records, const Key& key, std::uint64_t& checks
 }
 
 template <class Key, class Record>
-void put(std::map<Key, Record>& records, const Key& key, const Record& record, std::uint64_t& checksum) {
-    erase(records, key, checksum);
+void put_record(std::map<Key, Record>& records, const Key& key, const Record& record, std::uint64_t& checksum) {
+    erase_record(records, key, checksum);
     records.emplace(key, record);
     checksum += hash_of(record);
 }
@@ -36,17 +36,24 @@ StructureDelta Structure::whole() const {
 }
 
 void Structure::apply(const StructureDelta& delta) {
-    for (const EntityRecord& entity : delta.entities) put(entities_, entity.id, entity, checksum_);
-    for (const BodyRecord& body : delta.bodies) put(bodies_, body.id, body, checksum_);
-    for (const DataRecord& item : delta.data) {
-        if (item.value.empty()) {
-            erase(data_, item.key, checksum_);
-        } else {
-            put(data_, item.key, item, checksum_);
-        }
+    for (const EntityRecord& entity : delta.entities) put(entity);
+    for (const BodyRecord& body : delta.bodies) put(body);
+    for (const DataRecord& item : delta.data) put(item);
+    for (const BodyId id : delta.removed_bodies) erase(id);
+    for (const EntityId id : delta.removed_entities) erase(id);
+}
+
+void Structure::put(const EntityRecord& entity) { put_record(entities_, entity.id, entity, checksum_); }
+void Structure::put(const BodyRecord& body) { put_record(bodies_, body.id, body, checksum_); }
+void Structure::erase(EntityId entity) { erase_record(entities_, entity, checksum_); }
+void Structure::erase(BodyId body) { erase_record(bodies_, body, checksum_); }
+
+void Structure::put(const DataRecord& item) {
+    if (item.value.empty()) {
+        erase_record(data_, item.key, checksum_);
+    } else {
+        put_record(data_, item.key, item, checksum_);
     }
-    for (const BodyId id : delta.removed_bodies) erase(bodies_, id, checksum_);
-    for (const EntityId id : delta.removed_entities) erase(entities_, id, checksum_);
 }
 
 std::string Structure::name_of(const BodyRecord& body) const {

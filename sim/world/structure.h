@@ -72,6 +72,11 @@ public:
 
     /// Accepts any delta: removing what is not there does nothing.
     void apply(const StructureDelta& delta);
+    void put(const EntityRecord& entity);
+    void put(const BodyRecord& body);
+    void put(const DataRecord& item);
+    void erase(EntityId entity);
+    void erase(BodyId body);
 
     /// "entity" or "entity/part".
     std::string name_of(const BodyRecord& body) const;

@@ -81,7 +81,7 @@ public:
     void restore(const Snapshot& snapshot);
 
 private:
-    void put_record(BodyRecord record);
+    void check_entity(const EntityDef& def) const;
     void restore_structure(const Snapshot& snapshot);
 
     WorldSettings settings_;

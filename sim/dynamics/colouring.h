@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/dynamics/contact_batch.h"
+
+namespace crumple::sim {
+
+/// One manifold in one round of solving.
+struct ContactEntry {
+    static constexpr std::uint32_t kUnwatched = 0xffffffff;
+
+    Pair* pair = nullptr;
+    Manifold* manifold = nullptr;
+    /// SolverIndex.
+    std::uint32_t a = 0;
+    std::uint32_t b = 0;
+    /// Its place among the contacts that the hook sees.
+    std::uint32_t watched = kUnwatched;
+    /// kBatchLanes times its batch, plus its lane.
+    std::uint32_t place = 0;
+};
+
+/// A run of batches that share no dynamic body, so that their order does not matter.
+struct Colour {
+    std::uint32_t first_batch = 0;
+    std::uint32_t batch_count = 0;
+};
+
+/// Deals contacts into colours. The result depends on their order alone, not on lanes or threads.
+class Colouring {
+public:
+    static constexpr std::uint32_t kEmptyLane = 0xffffffff;
+
+    /// Sets each contact's place. Contacts with immobile bodies come last, so they have the last word in each pass.
+    void assign(std::span<ContactEntry> contacts, const SolverBodies& bodies);
+
+    const std::vector<Colour>& colours() const { return colours_; }
+    std::size_t batch_count() const { return contact_at_.size() / kBatchLanes; }
+    /// The index of the contact in each place, or kEmptyLane.
+    std::span<const std::uint32_t> lanes_of(std::size_t batch) const {
+        return std::span(contact_at_).subspan(batch * kBatchLanes, kBatchLanes);
+    }
+
+private:
+    struct Usage {
+        std::uint64_t taken = 0;
+        /// A body with more contacts than `taken` has bits uses further colours in turn.
+        std::uint32_t next_overflow = 0;
+    };
+
+    void assign_group(std::span<ContactEntry> contacts, const SolverBodies& bodies, bool against_immobile);
+
+    std::vector<Colour> colours_;
+    std::vector<std::uint32_t> contact_at_;
+    std::vector<Usage> usage_;
+    std::vector<std::uint32_t> members_;
+    std::vector<std::uint32_t> next_place_;
+};
+
+}  // namespace crumple::sim

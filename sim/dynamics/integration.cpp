@@ -1,0 +1,162 @@
+#include "sim/dynamics/integration.h"
+
+namespace crumple::sim {
+namespace {
+
+constexpr std::size_t kBodiesPerTask = 128;
+// A body is still while no point of it moves faster than about this.
+constexpr Speed kStillSpeed = 0.03_mps;
+
+Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
+    Ratio retained = Ratio::one();
+    if (damping > Tuning{}) {
+        // The start of the series of e^-x, in a form that stays between 0 and 1.
+        const Number x = wide(damping) / timing.substep_rate();
+        retained = to<Ratio>(1_number / (1_number + x + x * x / 2));
+    }
+    return {retained, retained, retained};
+}
+
+AgilityMatrix world_agility(const Body& body) {
+    const Vec3<Agility>& agility = body.build.agility;
+    if (body.build.imbalance == Vec3<Ratio>{}) return {.diagonal = agility};
+    const Basis rows = inverse(body.basis * body.build.principal_axes);
+    const auto weighted = [&](const Direction& row) {
+        return Vec3<Agility>{agility.x * row.x, agility.y * row.y, agility.z * row.z};
+    };
+    const Vec3<Agility> x = weighted(rows.x), y = weighted(rows.y), z = weighted(rows.z);
+    return {.diagonal = {dot(x, rows.x), dot(y, rows.y), dot(z, rows.z)},
+            .off_diagonal = {dot(y, rows.z), dot(z, rows.x), dot(x, rows.y)}};
+}
+
+// Euler's equations by the implicit midpoint rule, which keeps both the energy and the size of the angular momentum.
+AngularVelocity precess(const Body& body, const Timing& timing) {
+    using Turn = Fixed<Dimensionless, std::int64_t, AngularSpeed::kFractionBits>;
+    constexpr Turn kMostTurnPerStep = Turn::of(1, 8);
+    constexpr int kMostSteps = 32;
+    constexpr int kMostIterations = 8;
+    const Turn turn{largest_component(body.angular_velocity * timing.tick_seconds).raw};
+    if (body.build.imbalance == Vec3<Ratio>{} || turn < Turn::of(1, 4'096)) return body.angular_velocity;
+
+    // Past kMostSteps, the body precesses more slowly than it should, but gains nothing.
+    const auto steps = static_cast<int>(turn.raw / kMostTurnPerStep.raw) + 1;
+    const Vec3<Ratio> rate = body.build.imbalance * (timing.tick_seconds / steps);
+    const auto term = [](AngularSpeed first, AngularSpeed second, Ratio factor) {
+        return AngularSpeed::from_raw(multiply_shift(std::int64_t{first.raw} * second.raw, factor.raw,
+                                                     AngularSpeed::kFractionBits + Ratio::kFractionBits));
+    };
+    const Basis axes = body.basis * body.build.principal_axes;
+    const AngularVelocity start = unrotate(axes, body.angular_velocity);
+    AngularVelocity spin = start;
+    for (int step = 0; step < std::min(steps, kMostSteps); ++step) {
+        AngularVelocity change;
+        for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+            const AngularVelocity middle = spin + change / 2;
+            const AngularVelocity before = change;
+            change = {term(middle.y, middle.z, rate.x), term(middle.z, middle.x, rate.y),
+                      term(middle.x, middle.y, rate.z)};
+            if (largest_component(change - before) <= AngularSpeed{8}) break;
+        }
+        spin += change;
+    }
+    return body.angular_velocity + rotate(axes, spin - start);
+}
+
+}  // namespace
+
+void load_bodies(Stage& stage, SolverBodies& bodies) {
+    bodies.bodies.assign(1, nullptr);
+    for (const bool dynamic : {false, true}) {
+        bodies.first_dynamic = bodies.size();
+        for (const std::uint32_t slot : stage.bodies.awake_slots()) {
+            BodySweep& sweep = stage.bodies.sweep_of(slot);
+            if (sweep.is_dynamic != dynamic) continue;
+            sweep.solver_index = bodies.size();
+            bodies.bodies.push_back(&stage.bodies.at(slot));
+        }
+    }
+    const std::size_t padded =
+        (bodies.size() + Kernels::kBodiesPerStep - 1) / Kernels::kBodiesPerStep * Kernels::kBodiesPerStep;
+    bodies.velocities.resize(padded);
+    bodies.movements.resize(padded);
+    bodies.kicks.resize(padded);
+    bodies.retained.resize(padded);
+    bodies.agilities.resize(padded);
+    bodies.inverse_masses.resize(padded);
+
+    const Velocity kick = to<Speed>(stage.settings.gravity * stage.timing.substep());
+    stage.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t index = begin + 1; index <= end; ++index) {
+            const Body& body = *bodies.bodies[index];
+            const bool dynamic = body.is_dynamic();
+            bodies.velocities[index] = {.linear = body.velocity,
+                                        .angular = rescaled<Speed>(body.angular_velocity, body.build.scale)};
+            bodies.movements[index] = {};
+            bodies.kicks[index] = {.linear = dynamic ? kick : Velocity{}};
+            bodies.retained[index] = {
+                .linear = retained_by(dynamic ? body.traits.linear_damping : Tuning{}, stage.timing),
+                .angular = retained_by(dynamic ? body.traits.angular_damping : Tuning{}, stage.timing)};
+            bodies.agilities[index] = world_agility(body);
+            bodies.inverse_masses[index] = body.build.inverse_mass;
+        }
+    });
+}
+
+void Integrator::correct_free_flight(SolverBodies& bodies, std::span<const ContactEntry> contacts) {
+    has_contact_.assign(bodies.size(), 0);
+    for (const ContactEntry& contact : contacts) has_contact_[contact.a] = has_contact_[contact.b] = 1;
+    // Each substep moves a body at the speed that it has at the substep's end.
+    const Timing& timing = stage_.timing;
+    const Vec3<Displacement> excess =
+        to<Displacement>(stage_.settings.gravity * (timing.substep() * timing.tick() / 2));
+    for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        if (has_contact_[index] == 0 && bodies.bodies[index]->links.empty()) bodies.movements[index].linear -= excess;
+    }
+}
+
+Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_t index) const {
+    Body& body = *bodies.bodies[index];
+    const Screw<Displacement>& movement = bodies.movements[index];
+    const Vec3<Angle> turn = rescaled<Angle>(movement.angular, -body.build.scale);
+    body.centre += to<Coordinate>(movement.linear);
+    if (turn != Vec3<Angle>{}) body.rotation = normalised(rotation_by(turn) * body.rotation);
+    body.update_frame();
+    // Rounded up, so that no creep escapes it.
+    body.odometer +=
+        to<Length>(component_sum(movement.linear)) + body.build.turning_radius * component_sum(turn) + Length{1};
+
+    Outcome outcome;
+    if (body.is_dynamic()) {
+        const Screw<Speed>& velocity = bodies.velocities[index];
+        body.velocity = velocity.linear;
+        body.angular_velocity = rescaled<AngularSpeed>(velocity.angular, -body.build.scale);
+        outcome.saturated = body.limit_speeds();
+        body.angular_velocity = precess(body, stage_.timing);
+        // Being pushed out of an overlap moves a body without giving it speed.
+        const Displacement still_distance = to<Displacement>(stage_.timing.travel({kStillSpeed, {}, {}}).x);
+        const bool is_still = largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed &&
+                              largest_component(movement.linear) <= still_distance;
+        body.still_ticks = is_still ? std::min(body.still_ticks + 1, stage_.timing.tick_rate) : 0;
+    }
+    outcome.hash_change = 0 - body.hash;
+    body.update_hash();
+    outcome.hash_change += body.hash;
+    stage_.narrowphases.front().predict(body, stage_.bodies.sweep_of(slot_of(body.id)));
+    outcome.needs_new_proxy = stage_.needs_new_proxy(body);
+    return outcome;
+}
+
+void Integrator::move_bodies(const SolverBodies& bodies) {
+    outcomes_.resize(bodies.size());
+    stage_.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+        for (std::size_t index = begin + 1; index <= end; ++index) outcomes_[index] = move_body(bodies, index);
+    });
+    for (std::size_t index = 1; index < bodies.size(); ++index) {
+        const Outcome& outcome = outcomes_[index];
+        stage_.bodies.add_to_hash(outcome.hash_change);
+        stage_.saturations += outcome.saturated ? 1 : 0;
+        if (outcome.needs_new_proxy) stage_.place_proxy(*bodies.bodies[index]);
+    }
+}
+
+}  // namespace crumple::sim

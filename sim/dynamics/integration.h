@@ -1,0 +1,36 @@
+// The way of a body into the solver's arrays, and back out with the tick's result.
+#pragma once
+
+#include <vector>
+
+#include "sim/dynamics/colouring.h"
+#include "sim/dynamics/stage.h"
+
+namespace crumple::sim {
+
+void load_bodies(Stage& stage, SolverBodies& bodies);
+
+/// Moves the bodies by the solver's result, and brings their proxies and hashes up to date.
+class Integrator {
+public:
+    explicit Integrator(Stage& stage) : stage_(stage) {}
+
+    /// Finds the bodies that nothing held in this tick, and puts them on the exact parabola of free fall.
+    void correct_free_flight(SolverBodies& bodies, std::span<const ContactEntry> contacts);
+    void move_bodies(const SolverBodies& bodies);
+
+private:
+    struct Outcome {
+        std::uint64_t hash_change = 0;
+        bool saturated = false;
+        bool needs_new_proxy = false;
+    };
+
+    Outcome move_body(const SolverBodies& bodies, std::size_t index) const;
+
+    Stage& stage_;
+    std::vector<std::uint8_t> has_contact_;
+    std::vector<Outcome> outcomes_;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,58 @@
+#include "sim/dynamics/islands.h"
+
+#include <algorithm>
+
+namespace crumple::sim {
+
+std::uint32_t Islands::root_of(std::uint32_t index) {
+    while (members_[index].parent != index) index = members_[index].parent = members_[members_[index].parent].parent;
+    return index;
+}
+
+void Islands::join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b) {
+    if (a > b) std::swap(a, b);
+    Member& root = members_[root_of(b)];
+    if (a < bodies.first_dynamic) {
+        root.is_held = true;
+        // A kinematic body is in the solver only while it moves.
+        root.is_restless = root.is_restless || a != 0;
+        return;
+    }
+    Member& other = members_[root_of(a)];
+    other = {other.parent, other.is_restless || root.is_restless, other.is_drifting || root.is_drifting,
+             other.is_held || root.is_held};
+    root.parent = other.parent;
+}
+
+void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts) {
+    const auto is_ready = [this](const Body* body) { return 2 * body->still_ticks >= stage_.timing.tick_rate; };
+    if (!stage_.settings.sleep ||
+        std::ranges::none_of(std::span(bodies.bodies).subspan(bodies.first_dynamic), is_ready))
+        return;
+
+    members_.resize(bodies.size());
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        const Screw<Speed>& velocity = bodies.velocities[index];
+        const bool is_drifting = largest_component(velocity.linear) + largest_component(velocity.angular) > 0.00002_mps;
+        members_[index] = {index, !is_ready(bodies.bodies[index]), is_drifting};
+    }
+    for (const ContactEntry& contact : contacts) join(bodies, contact.a, contact.b);
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        for (const Link& link : bodies.bodies[index]->links)
+            join(bodies, index, stage_.bodies.sweep_of(slot_of(link.other)).solver_index);
+    }
+
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        // What floats free keeps even the slowest motion, since nothing would ever stop it.
+        const Member& island = members_[root_of(index)];
+        if (island.is_restless || (island.is_drifting && !island.is_held)) continue;
+        Body& body = *bodies.bodies[index];
+        body.velocity = {};
+        body.angular_velocity = {};
+        stage_.bodies.set_asleep(body, true);
+        stage_.narrowphases.front().predict(body, stage_.bodies.sweep_of(slot_of(body.id)));
+        stage_.bodies.touch(body);
+    }
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/dynamics/colouring.h"
+#include "sim/dynamics/stage.h"
+
+namespace crumple::sim {
+
+/// Puts each group of touching or linked bodies to sleep once all of them have been still for half a second.
+/// Groups are found afresh from the tick's contacts, so a snapshot need not hold them.
+class Islands {
+public:
+    explicit Islands(Stage& stage) : stage_(stage) {}
+
+    void put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts);
+
+private:
+    /// The flags are those of the whole group in its root.
+    struct Member {
+        std::uint32_t parent = 0;
+        bool is_restless = false;
+        bool is_drifting = false;
+        bool is_held = false;
+    };
+
+    std::uint32_t root_of(std::uint32_t index);
+    void join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b);
+
+    Stage& stage_;
+    std::vector<Member> members_;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,67 @@
+#include "sim/dynamics/stage.h"
+
+namespace crumple::sim {
+namespace {
+
+Length proxy_margin(const Body& body) {
+    return body.is_static() ? Length{} : std::clamp(body.build.radius / 8, 0.01_m, 0.1_m);
+}
+
+}  // namespace
+
+Stage::Stage(const DynamicsSettings& dynamics_settings, const Execution& execution)
+    : settings(dynamics_settings),
+      timing(settings.tick_rate),
+      workers(std::clamp(execution.threads, 1, limits::kMaxThreads)),
+      narrowphases(workers.threads(), Narrowphase(bodies, timing, settings.gravity)) {}
+
+void Stage::wake(Body& body) {
+    const auto rouse = [this](Body& sleeper) {
+        if (!sleeper.asleep || !sleeper.is_dynamic()) return;
+        bodies.set_asleep(sleeper, false);
+        sleeper.still_ticks = 0;
+        bodies.touch(sleeper);
+        to_wake_.push_back(&sleeper);
+    };
+    rouse(body);
+    while (!to_wake_.empty()) {
+        const Body& woken = *to_wake_.back();
+        to_wake_.pop_back();
+        for (const Neighbour& neighbour : woken.neighbours) {
+            if (!broadphase.pair(neighbour.pair).manifolds.empty()) rouse(bodies.at(neighbour.slot));
+        }
+        for (const Link& link : woken.links) rouse(bodies[link.other]);
+    }
+}
+
+void Stage::wake_neighbours(const Body& body) {
+    for (const Neighbour& neighbour : broadphase.neighbours_of(body)) {
+        Pair& pair = broadphase.pair(neighbour.pair);
+        pair.invalidate();
+        // An awake body finds its own new contacts. For any other, the neighbours have to look.
+        if (body.asleep || !pair.manifolds.empty()) wake(bodies.at(neighbour.slot));
+    }
+    for (const Link& link : body.links) wake(bodies[link.other]);
+}
+
+void Stage::refresh(Body& body) {
+    narrowphases.front().predict(body, bodies.sweep_of(slot_of(body.id)));
+    if (body.proxy < 0 || body.is_static() || needs_new_proxy(body)) place_proxy(body);
+    bodies.touch(body);
+}
+
+bool Stage::needs_new_proxy(const Body& body) const {
+    const Aabb& reach = bodies.sweep_of(slot_of(body.id)).box;
+    const Length slack = proxy_margin(body) * 4 + largest_component(timing.travel(body.velocity)) * 6;
+    return !body.proxy_box.contains(reach) || !reach.inflated(slack).contains(body.proxy_box);
+}
+
+void Stage::place_proxy(Body& body) {
+    // Room for a few ticks of travel saves most of the updates, but a bullet's would meet half the world.
+    const Offset travel = timing.travel(body.velocity);
+    const int ticks_ahead = largest_component(travel) > 1_m ? 0 : 3;
+    body.proxy_box = bodies.sweep_of(slot_of(body.id)).box.swept(travel * ticks_ahead).inflated(proxy_margin(body));
+    broadphase.place(body);
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,76 @@
+#include "sim/dynamics/tunnel_guard.h"
+
+#include "sim/collision/shape_query.h"
+
+namespace crumple::sim {
+namespace {
+
+// A body that moves less than this cannot get its core past a surface that it starts outside.
+Length safe_distance(const Body& body) { return std::max(body.build.inner_radius / 2, 0.002_m); }
+
+// How much of its movement the small body can make before its core comes too near the other's surface.
+Ratio fraction_before(const Body& small, const Body& other, const Offset& movement) {
+    if (largest_component(movement) <= safe_distance(small)) return Ratio::one();
+    const Offset from = offset_between(other.origin, small.origin) + rotate(small.basis, small.shape->core().centre);
+    if (largest_component(from) > limits::kMaxStaticSize + 256_m || length(from) > kMaxOffset) return Ratio::one();
+    const Length clearance = small.build.inner_radius / 4;
+    const Polar<Length> path = polar(unrotate(other.basis, movement));
+    const std::optional<ShapeHit> hit =
+        cast_ray(*other.shape, {unrotate(other.basis, from), path.direction, path.length + clearance});
+    if (!hit) return Ratio::one();
+    const Wide<Metres> allowed = wide(hit->distance) - clearance / abs(dot(path.direction, hit->normal));
+    return to<Ratio>(std::clamp(allowed / path.length, Number{}, 1_number));
+}
+
+}  // namespace
+
+Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const {
+    Ratio fraction = Ratio::one();
+    const auto check = [&](std::uint32_t slot) {
+        const Offset relative =
+            movement - to<Length>(bodies.movements[stage_.bodies.sweep_of(slot).solver_index].linear);
+        const Body& other = stage_.bodies.at(slot);
+        // Something light is swept along, and does not hold up what sweeps it.
+        const bool is_light = other.is_dynamic() && other.mass.mass < body.mass.mass.times_power_of_two(-2);
+        if (&other == &body || is_light || other.traits.sensor || !other.traits.filter.meets(body.traits.filter))
+            return;
+        const bool is_smaller = !other.is_dynamic() || body.build.inner_radius <= other.build.inner_radius;
+        const Ratio allowed =
+            is_smaller ? fraction_before(body, other, relative) : fraction_before(other, body, -relative);
+        if (allowed >= fraction || joined_without_contacts(body, other)) return;
+        const Pair* pair = stage_.broadphase.find_pair(body, other);
+        if (pair == nullptr || pair->manifolds.empty() || !pair->gives_way) fraction = allowed;
+    };
+    const Aabb path = body.bounds().swept(movement);
+    if (body.proxy_box.contains(path)) {
+        for (const Neighbour& neighbour : body.neighbours) check(neighbour.slot);
+    } else {
+        stage_.broadphase.search([&](const Aabb& box) { return box.overlaps(path); }, check);
+    }
+    return fraction;
+}
+
+void TunnelGuard::shorten_movements(SolverBodies& bodies) {
+    constexpr std::size_t kBodiesPerTask = 256;
+    fractions_.assign(bodies.size(), Ratio::one());
+    stage_.workers.for_ranges(
+        bodies.size() - bodies.first_dynamic, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+            for (std::size_t index = bodies.first_dynamic + begin; index < bodies.first_dynamic + end; ++index) {
+                const Offset movement = to<Length>(bodies.movements[index].linear);
+                const Body& body = *bodies.bodies[index];
+                if (largest_component(movement) > safe_distance(body) && !body.traits.sensor) {
+                    fractions_[index] = safe_fraction(bodies, body, movement);
+                }
+            }
+        });
+    for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        if (fractions_[index] == Ratio::one()) continue;
+        Screw<Displacement>& movement = bodies.movements[index];
+        movement = {.linear = movement.linear * fractions_[index], .angular = movement.angular * fractions_[index]};
+        // The solver's separations are for the whole movement.
+        for (const Neighbour& neighbour : bodies.bodies[index]->neighbours)
+            stage_.broadphase.pair(neighbour.pair).invalidate();
+    }
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/dynamics/solver_bodies.h"
+#include "sim/dynamics/stage.h"
+
+namespace crumple::sim {
+
+/// Contacts are found from the velocities at the start of a tick, so they miss a body that is struck or set spinning
+/// within it. This cuts such a body's movement short before its core would enter something. It keeps its velocity,
+/// and meets that thing in the next tick.
+class TunnelGuard {
+public:
+    explicit TunnelGuard(Stage& stage) : stage_(stage) {}
+
+    void shorten_movements(SolverBodies& bodies);
+
+private:
+    Ratio safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
+
+    Stage& stage_;
+    std::vector<Ratio> fractions_;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/dynamics/dynamics.h"
+#include "sim/world/command.h"
+
+namespace crumple::sim {
+
+/// 1 within the inner radius, falling linearly to 0 at the outer one.
+Number blast_strength(const Explode& blast, Length distance);
+
+/// The size of the shadow that a convex shape casts along a direction in its own frame.
+Area exposed_area(const ConvexView& convex, const Direction& direction);
+
+/// Pushes every dynamic body in reach away from the blast, by its distance and the area that it turns to it.
+void push_bodies(Dynamics& dynamics, const Explode& blast);
+
+}  // namespace crumple::sim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+
+/// Plain bodies and their shared shapes, and flags, which need only be checked.
+class BodySystem final : public System {
+public:
+    explicit BodySystem(WorldCore& core) : core_(core) {}
+
+    void add_asset(AssetId id, const Asset& asset) override;
+    void check_spawn(const EntityDef& def) const override;
+    void spawn(EntityId entity, const EntityDef& def) override;
+    SharedShape shape_of(BodyId body) const override;
+
+private:
+    struct BuiltShape {
+        SharedShape shape;
+        /// At any mass.
+        MassProperties mass;
+    };
+
+    WorldCore& core_;
+    std::map<AssetId, BuiltShape> shapes_;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,154 @@
+#include "sim/world/command_runner.h"
+
+#include <algorithm>
+
+#include "crumple/error.h"
+#include "sim/dynamics/validation.h"
+#include "sim/world/blast.h"
+
+namespace crumple::sim {
+namespace {
+
+class CommandRunner {
+public:
+    CommandRunner(WorldCore& core, const Command& command) : core_(core), command_(command) {}
+
+    void operator()(const Spawn& spawn) { core_.spawn(spawn.entity); }
+
+    void operator()(const Remove& remove) {
+        require_target(remove.target);
+        core_.remove_entity(remove.target);
+    }
+
+    void operator()(const Teleport& teleport) {
+        validate(teleport.pose);
+        const BodyId body = main_body(teleport.target);
+        tell_systems();
+        core_.dynamics().set_pose(body, teleport.pose);
+    }
+
+    void operator()(const SetVelocity& set) {
+        validate_speeds(set.velocity, set.angular_velocity);
+        const BodyId body = main_body(set.target);
+        if (core_.dynamics().body(body).is_static()) throw InputError("the target is static");
+        tell_systems();
+        core_.dynamics().set_velocity(body, set.velocity, set.angular_velocity);
+        core_.dynamics().keep_awake(body);
+    }
+
+    void operator()(const Impact& impact) {
+        require_target(impact.target);
+        validate(impact.point);
+        validate_direction(impact.direction);
+        if (impact.speed < Speed{} || impact.speed > limits::kSpeed * 2)
+            throw InputError("a hit's speed must be from 0 to 1,000 m/s");
+        tell_systems();
+    }
+
+    void operator()(const Explode& blast) {
+        validate(blast.position);
+        if (blast.inner_radius < Length{} || blast.outer_radius < blast.inner_radius ||
+            blast.outer_radius > limits::kMaxStaticSize) {
+            throw InputError("a blast's inner radius must be from 0 to its outer radius, and that at most 4,096 m");
+        }
+        if (blast.impulse < ImpulsePerArea{}) throw InputError("a blast's impulse must not be negative");
+        // What it breaks loose is then pushed with the rest.
+        tell_systems();
+        push_bodies(core_.dynamics(), blast);
+    }
+
+    void operator()(const Repair& repair) {
+        require_target(repair.target);
+        tell_systems();
+    }
+
+    void operator()(const Raycast& ray) {
+        const Polar<Length> path = path_between(ray.from, ray.to);
+        core_.emit(answer<RaycastEvent>(
+            core_.dynamics().cast_ray(ray.from, path.direction, path.length, filter_of(ray.mask)), ray.to, path));
+    }
+
+    void operator()(const Sweep& sweep) {
+        validate(sweep.from);
+        const Polar<Length> path = path_between(sweep.from.position, sweep.to);
+        const SharedConvex convex = query_shape(sweep.shape);
+        const WorldSweep query{*convex, sweep.from, path.direction, path.length};
+        core_.emit(answer<SweepEvent>(core_.dynamics().sweep(query, filter_of(sweep.mask)), sweep.to, path));
+    }
+
+    void operator()(const Overlap& overlap) {
+        validate(overlap.pose);
+        OverlapEvent event;
+        for (const BodyId body :
+             core_.dynamics().overlapping(*query_shape(overlap.shape), overlap.pose, filter_of(overlap.mask))) {
+            event.hits.push_back(core_.entity_of(body));
+        }
+        std::ranges::sort(event.hits);
+        event.hits.erase(std::unique(event.hits.begin(), event.hits.end()), event.hits.end());
+        core_.emit(std::move(event));
+    }
+
+    void operator()(const SetData& set) {
+        if (set.key.empty() || set.key.size() > limits::kNameBytes)
+            throw InputError("a key must have from 1 to 1,024 bytes");
+        if (set.value.size() > SetData::kMaxValueBytes) throw InputError("a value may have at most 65,536 bytes");
+        const auto& data = core_.structure().data();
+        if (data.size() >= SetData::kMaxKeys && !data.contains(set.key))
+            throw InputError("a world may have at most 65,536 keys");
+        core_.set_data(set.key, set.value);
+    }
+
+    /// The commands that a system defines are its own to check.
+    template <class... Alternatives>
+    void operator()(const std::variant<Alternatives...>& /*own*/) {
+        tell_systems();
+    }
+
+private:
+    void tell_systems() {
+        for (const auto& system : core_.systems()) system->apply(command_);
+    }
+
+    void require_target(EntityId target) const {
+        if (core_.find_entity(target) == nullptr) throw InputError("the target does not exist");
+    }
+
+    BodyId main_body(EntityId target) const {
+        require_target(target);
+        const BodyId body = core_.main_body(target);
+        if (body == BodyId::kNone) throw InputError("the target has no main body");
+        return body;
+    }
+
+    static Polar<Length> path_between(const WorldPoint& from, const WorldPoint& until) {
+        validate(from);
+        validate(until);
+        const Polar<Length> path = polar(offset_between(from, until));
+        return path.length == Length{} ? Polar<Length>{{}, kAxisY} : path;
+    }
+
+    static QueryFilter filter_of(std::uint32_t mask) { return {.filter = {.layers = 0xffffffff, .mask = mask}}; }
+
+    static SharedConvex query_shape(const ConvexDef& def) {
+        SharedConvex convex = make_convex(def);
+        if (!Aabb{}.inflated(limits::kMaxMovingReach).contains(convex->bounds())) {
+            throw InputError("a query's shape may reach at most 256 m from its origin");
+        }
+        return convex;
+    }
+
+    template <class Answer>
+    Answer answer(const std::optional<BodyHit>& hit, const WorldPoint& end, const Polar<Length>& path) const {
+        if (!hit) return {.point = end, .distance = path.length};
+        return {core_.entity_of(hit->body), hit->body, hit->point, hit->normal, hit->distance, hit->material.surface};
+    }
+
+    WorldCore& core_;
+    const Command& command_;
+};
+
+}  // namespace
+
+void run_command(WorldCore& core, const Command& command) { std::visit(CommandRunner(core, command), command.action); }
+
+}  // namespace crumple::sim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+
+/// Checks a command and carries it out. Throws InputError, with nothing changed, to refuse it.
+void run_command(WorldCore& core, const Command& command);
+
+}  // namespace crumple::sim

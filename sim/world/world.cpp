@@ -1,0 +1,163 @@
+#include "sim/world/world.h"
+
+#include <algorithm>
+
+#include "crumple/error.h"
+#include "sim/world/body_system.h"
+#include "sim/world/command_runner.h"
+#include "sim/world/snapshot.h"
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+namespace {
+
+// Their order is part of the simulation: it is the order of every call to them.
+void add_systems(WorldCore& core) { core.add_system(std::make_unique<BodySystem>(core)); }
+
+template <class Work>
+void blaming(const std::string& place, Work work) {
+    try {
+        work();
+    } catch (const InputError& error) {
+        throw InputError(place + ": " + error.what());
+    }
+}
+
+}  // namespace
+
+class World::Implementation final : public ContactHook {
+public:
+    Implementation(const WorldSettings& settings, const std::vector<Asset>& assets, const Execution& execution)
+        : core(settings, execution) {
+        add_systems(core);
+        for (const Asset& asset : assets)
+            blaming("asset " + std::to_string(core.assets().size()), [&] { core.add_asset(asset); });
+    }
+
+    void finish_loading() {
+        core.forget_changes();
+        core.dynamics().forget_moved_bodies();
+    }
+
+    void step(std::span<const Command> commands) {
+        core.begin_step();
+        for (std::uint32_t index = 0; index < commands.size(); ++index) {
+            try {
+                run_command(core, commands[index]);
+            } catch (const InputError& error) {
+                core.emit(RefusedEvent{index, error.what()});
+            }
+        }
+        constraints_.clear();
+        for (const auto& system : core.systems()) {
+            system->before_step();
+            if (SubstepConstraint* constraint = system->constraint()) constraints_.push_back(constraint);
+        }
+        solved_ = {};
+        const StepReport& report = core.dynamics().step(*this, constraints_);
+        contacts = report.contacts;
+        for (const Hit& hit : report.hits) {
+            core.emit(ContactEvent{core.entity_of(hit.a), core.entity_of(hit.b), hit.a, hit.b, hit.point, hit.normal,
+                                   hit.speed, hit.impulse, hit.surface_a, hit.surface_b});
+        }
+        for (const auto& system : core.systems()) system->after_step(solved_);
+        remove_strays();
+        for (const SensorChange& change : core.dynamics().take_sensor_changes()) {
+            core.emit(SensorEvent{core.entity_of(change.sensor), core.entity_of(change.visitor), change.visitor,
+                                  change.entered});
+        }
+        core.end_step();
+    }
+
+    void adjust(const ContactInfo& contact, ContactRules& rules) override {
+        for (const auto& system : core.systems()) system->adjust(contact, rules);
+    }
+
+    bool after_solve(std::span<const SolvedContact> solved, int round) override {
+        const bool again =
+            std::ranges::any_of(core.systems(), [&](const auto& system) { return system->after_solve(solved, round); });
+        solved_ = again ? std::span<const SolvedContact>{} : solved;
+        return again;
+    }
+
+    WorldCore core;
+    std::vector<BodyId> moved;
+    std::size_t contacts = 0;
+
+private:
+    void remove_strays() {
+        Dynamics& dynamics = core.dynamics();
+        const WorldSettings& settings = core.settings();
+        bool removed_any = false;
+        dynamics.list_moved_bodies(moved);
+        for (const BodyId id : moved) {
+            const Body* body = dynamics.find(id);
+            if (body == nullptr || body->is_static()) continue;
+            if (highest(body->centre, settings.bounds_low) == lowest(body->centre, settings.bounds_high)) continue;
+            core.emit(OutOfBoundsEvent{core.entity_of(id), id, body->centre});
+            core.remove_body(id);
+            removed_any = true;
+        }
+        if (removed_any) dynamics.list_moved_bodies(moved);
+        dynamics.forget_moved_bodies();
+    }
+
+    std::vector<SubstepConstraint*> constraints_;
+    std::span<const SolvedContact> solved_;
+};
+
+World::World(const Scene& scene, const Execution& execution)
+    : implementation_(std::make_unique<Implementation>(scene.settings, scene.assets, execution)) {
+    for (const EntityDef& entity : scene.entities) {
+        blaming("entity \"" + entity.name + "\"", [&] { implementation_->core.spawn(entity); });
+    }
+    implementation_->finish_loading();
+}
+
+World::World(const Snapshot& snapshot, const Execution& execution)
+    : implementation_(std::make_unique<Implementation>(snapshot.settings, snapshot.assets, execution)) {
+    blaming("snapshot", [&] { implementation_->core.restore(snapshot); });
+    implementation_->finish_loading();
+}
+
+World::World(World&& other) noexcept = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+void World::step(std::span<const Command> commands) { implementation_->step(commands); }
+
+Tick World::tick() const { return implementation_->core.tick(); }
+std::uint64_t World::hash() const { return implementation_->core.hash(); }
+const WorldSettings& World::settings() const { return implementation_->core.settings(); }
+const std::vector<Asset>& World::assets() const { return implementation_->core.assets(); }
+const Structure& World::structure() const { return implementation_->core.structure(); }
+const std::vector<Event>& World::events() const { return implementation_->core.events(); }
+const StructureDelta& World::structure_changes() const { return implementation_->core.changes(); }
+const std::vector<BodyId>& World::moved_bodies() const { return implementation_->moved; }
+std::optional<EntityId> World::find_entity(std::string_view name) const {
+    return implementation_->core.entity_named(name);
+}
+
+Snapshot World::snapshot() const {
+    Snapshot snapshot;
+    implementation_->core.save(snapshot);
+    return snapshot;
+}
+
+BodyMotion World::motion(BodyId body) const {
+    const WorldCore& core = implementation_->core;
+    const Body& state = core.dynamics().body(body);
+    BodyMotion motion{{state.origin + rotate(state.basis, core.record_of(body).pivot), state.rotation},
+                      state.velocity,
+                      state.angular_velocity,
+                      state.asleep && !state.is_static() && core.settings().sleep};
+    for (const auto& system : core.systems()) system->describe(body, motion);
+    return motion;
+}
+
+WorldStatistics World::statistics() const {
+    const Dynamics& dynamics = implementation_->core.dynamics();
+    return {dynamics.body_count(), dynamics.awake_count(), implementation_->contacts, dynamics.saturations()};
+}
+
+}  // namespace crumple::sim

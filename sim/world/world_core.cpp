@@ -1,0 +1,234 @@
+#include "sim/world/world_core.h"
+
+#include <algorithm>
+
+#include "crumple/error.h"
+#include "sim/dynamics/validation.h"
+#include "sim/world/snapshot.h"
+
+namespace crumple::sim {
+namespace {
+
+WorldSettings validated(WorldSettings settings) {
+    if (settings.tick_rate < limits::kMinTickRate || settings.tick_rate > limits::kMaxTickRate) {
+        throw InputError("the tick rate must be from 10 to 1,000");
+    }
+    if (largest_component(settings.gravity) > limits::kGravity) throw InputError("gravity may be at most 1,000 m/s^2");
+    validate(settings.bounds_low);
+    validate(settings.bounds_high);
+    if (lowest(settings.bounds_low, settings.bounds_high) != settings.bounds_low) {
+        throw InputError("the world's low bounds must be below its high ones");
+    }
+    if (settings.debris_size < Length{} || settings.debris_size > limits::kMaxMovingSize) {
+        throw InputError("the debris size must be from 0 to 64 m");
+    }
+    return settings;
+}
+
+}  // namespace
+
+WorldCore::WorldCore(WorldSettings settings, const Execution& execution)
+    : settings_(validated(std::move(settings))),
+      execution_(execution),
+      dynamics_({settings_.gravity, settings_.tick_rate, settings_.sleep, settings_.contact_event_speed}, execution),
+      random_{settings_.seed},
+      fixed_hash_(hash_of(settings_)) {}
+
+AssetId WorldCore::add_asset(Asset asset) {
+    const auto id = static_cast<AssetId>(assets_.size());
+    // It goes in first, so that systems can look it up.
+    assets_.push_back(std::move(asset));
+    try {
+        for (const auto& system : systems_) system->add_asset(id, assets_.back());
+    } catch (const InputError&) {
+        assets_.pop_back();
+        throw;
+    }
+    fixed_hash_ = hash_of(fixed_hash_, assets_.back());
+    return id;
+}
+
+void WorldCore::check_entity(const EntityDef& def) const {
+    if (def.name.empty() || def.name.size() > limits::kNameBytes)
+        throw InputError("a name must have from 1 to 1,024 bytes");
+    if (names_.contains(def.name)) throw InputError("the name is in use");
+    validate(def.placement);
+    for (const auto& system : systems_) system->check_spawn(def);
+}
+
+EntityId WorldCore::spawn(const EntityDef& def) {
+    check_entity(def);
+    if (!has_room_for(1) || next_entity_ == static_cast<std::uint32_t>(EntityId::kNone)) {
+        throw InputError("a world may have at most 1,000,000 bodies");
+    }
+    if (dynamics_.is_overcrowded())
+        throw InputError("too many bodies overlap: at most 8,000,000 pairs may be near each other");
+    const EntityRecord record{EntityId{next_entity_++}, def};
+    names_.emplace(def.name, record.id);
+    structure_.put(record);
+    changes_.entities.push_back(record);
+    for (const auto& system : systems_) system->spawn(record.id, def);
+    return record.id;
+}
+
+void WorldCore::remove_entity(EntityId entity) {
+    // A system may take other bodies of the entity along with one.
+    for (const BodyId body : bodies_of(entity)) {
+        if (dynamics_.find(body) != nullptr) remove_body(body);
+    }
+    for (const auto& system : systems_) system->forget_entity(entity);
+    names_.erase(find_entity(entity)->name);
+    structure_.erase(entity);
+    changes_.removed_entities.push_back(entity);
+}
+
+const EntityDef* WorldCore::find_entity(EntityId entity) const {
+    const auto found = structure_.entities().find(entity);
+    return found == structure_.entities().end() ? nullptr : &found->second.def;
+}
+
+std::optional<EntityId> WorldCore::entity_named(std::string_view name) const {
+    const auto found = names_.find(name);
+    return found == names_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<BodyId> WorldCore::bodies_of(EntityId entity) const {
+    std::vector<BodyId> bodies;
+    for (auto at = bodies_by_entity_.lower_bound({entity, BodyId{}});
+         at != bodies_by_entity_.end() && at->first == entity; ++at) {
+        bodies.push_back(at->second);
+    }
+    return bodies;
+}
+
+BodyId WorldCore::main_body(EntityId entity) const {
+    for (const BodyId body : bodies_of(entity)) {
+        if (record_of(body).part.empty()) return body;
+    }
+    return BodyId::kNone;
+}
+
+bool WorldCore::has_room_for(std::size_t bodies) const { return dynamics_.body_count() + bodies <= limits::kBodies; }
+
+BodyId WorldCore::add_body(const BodySpec& spec, BodyRecord record) {
+    const BodyId id = record.id = dynamics_.add_body(spec);
+    bodies_by_entity_.emplace(record.entity, id);
+    update_record(std::move(record));
+    return id;
+}
+
+void WorldCore::remove_body(BodyId body) {
+    for (const auto& system : systems_) system->forget_body(body);
+    const EntityId entity = record_of(body).entity;
+    dynamics_.remove_body(body);
+    bodies_by_entity_.erase({entity, body});
+    structure_.erase(body);
+    removed_bodies_.emplace(body, entity);
+}
+
+void WorldCore::update_record(BodyRecord record) {
+    const Body& body = dynamics_.body(record.id);
+    record.motion = body.traits.motion;
+    if (body.is_dynamic()) record.mass = body.mass.mass;
+    if (record.part.empty()) {
+        record.pivot = {};
+    } else if (body.is_dynamic()) {
+        record.pivot = body.mass.centre;
+    }
+    structure_.put(record);
+    changed_bodies_[record.id] = std::move(record);
+}
+
+void WorldCore::set_data(const std::string& key, const std::string& value) {
+    structure_.put(DataRecord{key, value});
+    changed_data_[key] = value;
+}
+
+void WorldCore::begin_step() {
+    forget_changes();
+    ++tick_;
+}
+
+void WorldCore::end_step() {
+    for (const auto& [body, entity] : removed_bodies_) {
+        changes_.removed_bodies.push_back(body);
+        const auto next = bodies_by_entity_.lower_bound({entity, BodyId{}});
+        const bool has_bodies = next != bodies_by_entity_.end() && next->first == entity;
+        if (!has_bodies && find_entity(entity) != nullptr) remove_entity(entity);
+    }
+    std::ranges::sort(changes_.removed_entities);
+    for (auto& [id, record] : changed_bodies_) changes_.bodies.push_back(std::move(record));
+    for (auto& [key, value] : changed_data_) changes_.data.push_back({key, std::move(value)});
+}
+
+void WorldCore::forget_changes() {
+    events_.clear();
+    changed_bodies_.clear();
+    changed_data_.clear();
+    removed_bodies_.clear();
+    changes_ = {};
+}
+
+EntityId WorldCore::entity_of(BodyId body) const {
+    const auto removed = removed_bodies_.find(body);
+    return removed != removed_bodies_.end() ? removed->second : record_of(body).entity;
+}
+
+std::uint64_t WorldCore::hash() const {
+    Hasher hasher;
+    hasher.add(tick_, fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash());
+    for (const auto& system : systems_) hasher.add(system->hash());
+    return hasher.result();
+}
+
+void WorldCore::save(Snapshot& snapshot) const {
+    snapshot.tick = tick_;
+    snapshot.settings = settings_;
+    snapshot.assets = assets_;
+    snapshot.structure = structure_.whole();
+    snapshot.next_entity = next_entity_;
+    snapshot.random = random_;
+    snapshot.dynamics = dynamics_.save();
+    for (const auto& system : systems_) system->save(snapshot);
+}
+
+void WorldCore::restore(const Snapshot& snapshot) {
+    constexpr Tick kLastTick = Tick{1} << 60;
+    if (snapshot.tick < 0 || snapshot.tick > kLastTick) throw InputError("the tick is out of range");
+    tick_ = snapshot.tick;
+    next_entity_ = snapshot.next_entity;
+    random_ = snapshot.random;
+    restore_structure(snapshot);
+    for (const auto& system : systems_) system->restore(snapshot);
+    dynamics_.restore(snapshot.dynamics, [this](BodyId body) {
+        if (!structure_.bodies().contains(body)) throw InputError("a body has no record");
+        SharedShape shape;
+        for (const auto& system : systems_) {
+            if (SharedShape own = system->shape_of(body)) shape = std::move(own);
+        }
+        return shape;
+    });
+    if (dynamics_.body_count() != structure_.bodies().size()) throw InputError("a record has no body");
+}
+
+void WorldCore::restore_structure(const Snapshot& snapshot) {
+    for (const EntityRecord& entity : snapshot.structure.entities) {
+        if (entity.id >= EntityId{next_entity_} || find_entity(entity.id) != nullptr) {
+            throw InputError("an entity's id is repeated or out of range");
+        }
+        check_entity(entity.def);
+        names_.emplace(entity.def.name, entity.id);
+        structure_.put(entity);
+    }
+    for (const BodyRecord& body : snapshot.structure.bodies) {
+        if (find_entity(body.entity) == nullptr || structure_.bodies().contains(body.id)) {
+            throw InputError("a body is repeated, or belongs to no entity");
+        }
+        require_near_origin(body.pivot);
+        bodies_by_entity_.emplace(body.entity, body.id);
+        structure_.put(body);
+    }
+    for (const DataRecord& item : snapshot.structure.data) structure_.put(item);
+}
+
+}  // namespace crumple::sim
