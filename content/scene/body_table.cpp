@@ -5,6 +5,7 @@
 #include "content/scene/common_keys.h"
 #include "content/scene/level.h"
 #include "content/scene/shapes.h"
+#include "content/vehicles/dent_table.h"
 
 namespace crumple::content {
 namespace {
@@ -73,23 +74,9 @@ void check_at_rest(const Field& table) {
 }  // namespace
 
 Keys body_keys() {
-    return {"shape",
-            "motion",
-            "density",
-            "mass",
-            "friction",
-            "restitution",
-            "surface",
-            "velocity",
-            "angular_velocity",
-            "linear_damping",
-            "angular_damping",
-            "layers",
-            "collides_with",
-            "group",
-            "sensor",
-            "source",
-            "picks"};
+    return {"shape",         "motion",   "density",          "mass",           "friction",        "restitution",
+            "surface",       "velocity", "angular_velocity", "linear_damping", "angular_damping", "layers",
+            "collides_with", "group",    "sensor",           "source",         "picks",           "dents"};
 }
 
 sim::EntityKind read_body(const Field& table, SceneBuilder& builder) {
@@ -100,6 +87,7 @@ sim::EntityKind read_body(const Field& table, SceneBuilder& builder) {
     if (motion == sim::Motion::kStatic) check_at_rest(table);
     if (motion == sim::Motion::kDynamic) check_moving_size(table["shape"], measures.bounds);
     body.mass = read_mass(table, motion, measures.volume);
+    read_body_dents(table, body, builder);
     return body;
 }
 

@@ -3,6 +3,7 @@
 #include "content/scene/actions.h"
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
+#include "content/vehicles/vehicle_table.h"
 
 namespace crumple::content {
 
@@ -10,6 +11,7 @@ const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
         {"body", body_keys(), read_body},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
+        {"vehicle", vehicle_keys(), read_vehicle},
     };
     return tables;
 }
@@ -27,6 +29,7 @@ const std::vector<ActionTable>& action_tables() {
         {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
         {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
         {"set_data", {"key", "value"}, read_set_data},
+        {"drive", drive_keys(), read_drive},
     };
     return tables;
 }

@@ -1,5 +1,7 @@
 #include "content/scene/world_table.h"
 
+#include "content/vehicles/dent_table.h"
+
 namespace crumple::content {
 namespace {
 
@@ -15,7 +17,8 @@ void read_bounds(const Field& bounds, sim::WorldSettings& settings) {
 }  // namespace
 
 sim::WorldSettings read_world(const Field& table) {
-    table.allow_keys({"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size"});
+    table.allow_keys(
+        {"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents"});
     sim::WorldSettings settings;
     table["gravity"].read(settings.gravity, ranges::either_way(sim::limits::kGravity, "m/s^2"));
     table["tick_rate"].read(settings.tick_rate, sim::limits::kMinTickRate, sim::limits::kMaxTickRate);
@@ -24,6 +27,7 @@ sim::WorldSettings read_world(const Field& table) {
     read_bounds(table["bounds"], settings);
     table["contact_event_speed"].read(settings.contact_event_speed, ranges::kSpeed);
     table["debris_size"].read(settings.debris_size, {0, ranges::as_typed(sim::limits::kMaxMovingSize), "m"});
+    settings.dents = read_dent_switches(table["dents"]);
     return settings;
 }
 

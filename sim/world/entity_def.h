@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -19,8 +20,9 @@ struct BodyDef {
     BodyTraits traits;
     /// Spread evenly through the shape. Only a dynamic body has one.
     Mass mass;
+    std::optional<DentProfile> dents;
 
-    CRUMPLE_FIELDS(BodyDef, shape, traits, mass)
+    CRUMPLE_FIELDS(BodyDef, shape, traits, mass, dents)
 };
 
 /// Cloth that clients simulate. It has no body, and the world only passes it on.

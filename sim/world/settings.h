@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/dents/profile.h"
 #include "sim/math/fields.h"
 #include "sim/math/limits.h"
 #include "sim/math/vec3.h"
@@ -27,9 +28,10 @@ struct WorldSettings {
     Length debris_size;
     /// The name of each SurfaceId.
     std::vector<std::string> surfaces = {"default"};
+    DentSwitches dents;
 
     CRUMPLE_FIELDS(WorldSettings, gravity, tick_rate, sleep, seed, bounds_low, bounds_high, contact_event_speed,
-                   debris_size, surfaces)
+                   debris_size, surfaces, dents)
 };
 
 }  // namespace crumple::sim

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/dents/dent_state.h"
 #include "sim/dynamics/dynamics_state.h"
 #include "sim/math/random.h"
+#include "sim/vehicles/vehicle_state.h"
 #include "sim/world/assets.h"
 #include "sim/world/settings.h"
 #include "sim/world/structure.h"
@@ -20,8 +22,13 @@ struct Snapshot {
     std::uint32_t next_entity = 0;
     Random random;
     DynamicsState dynamics;
+    std::vector<VehicleState> vehicles;
+    /// Of the bodies that have any.
+    std::vector<DentState> dents;
+    std::vector<LoosePart> loose_parts;
 
-    CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics)
+    CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
+                   loose_parts)
 };
 
 }  // namespace crumple::sim

@@ -17,7 +17,7 @@ struct Snapshot;
 /// WorldCore. Every system gets every call, in a fixed order, and ignores what is not its own.
 ///
 /// A command's handler refuses by throwing InputError before it has changed anything.
-/// A step is: commands, before_step(), rounds of adjust() and after_solve(), after_step().
+/// A step is: begin_step(), commands, before_step(), rounds of adjust() and after_solve(), after_step().
 class System {
 public:
     virtual ~System() = default;
@@ -32,6 +32,8 @@ public:
     virtual void forget_body(BodyId /*body*/) {}
     virtual void forget_entity(EntityId /*entity*/) {}
 
+    /// The place to land deferred work, so that the commands see it.
+    virtual void begin_step() {}
     /// The world has checked the target, ranges and directions of the commands that command.h itself defines.
     virtual void apply(const Command& /*command*/) {}
 

@@ -2,39 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <variant>
-#include <vector>
 
+#include "sim/dents/dent_record.h"
 #include "sim/dynamics/body_def.h"
+#include "sim/vehicles/controls.h"
+#include "sim/vehicles/vehicle_type.h"
+#include "sim/vehicles/wheel_pose.h"
 #include "sim/world/ids.h"
 
 namespace crumple::sim {
 
-struct VehicleType {
-    ShapeDef shape;
-
-    CRUMPLE_FIELDS(VehicleType, shape)
-};
-
 struct VehicleDef {
     AssetId type{};
+    Filter filter;
 
-    CRUMPLE_FIELDS(VehicleDef, type)
+    CRUMPLE_FIELDS(VehicleDef, type, filter)
 };
 
-struct Controls {
-    /// From -1 to 1; negative reverses.
-    Tuning throttle;
-    /// From 0 to 1.
-    Tuning brake;
-    /// From -1 to 1; positive turns right.
-    Tuning steer;
-    bool handbrake = false;
-
-    CRUMPLE_FIELDS(Controls, throttle, brake, steer, handbrake)
-};
-
-/// Held until the vehicle's next Drive.
+/// Held until the vehicle's next Drive. Controls outside their ranges count as the nearest value inside.
 struct Drive {
     EntityId target = EntityId::kNone;
     Controls controls;
@@ -48,30 +35,57 @@ struct DentEvent {
     static constexpr std::string_view kEventType = "dent";
     EntityId entity = EntityId::kNone;
     WorldPoint point;
+    /// Added since the entity's last DentEvent.
     Length depth;
+    /// What made it, unless that was a command.
+    EntityId by = EntityId::kNone;
 
-    CRUMPLE_FIELDS(DentEvent, entity, point, depth)
+    CRUMPLE_FIELDS(DentEvent, entity, point, depth, by)
 };
 
-using VehicleEvent = std::variant<DentEvent>;
+/// A damage zone has reached a higher level.
+struct ZoneEvent {
+    static constexpr std::string_view kEventType = "zone";
+    EntityId entity = EntityId::kNone;
+    std::string zone;
+    std::uint32_t level = 0;
+    WorldPoint point;
+    /// Of the zone's deepest dent.
+    Length depth;
+    EntityId by = EntityId::kNone;
 
-/// What a client knows of a body's dents.
-struct DentRecord {
-    std::vector<std::int16_t> offsets;
-
-    CRUMPLE_FIELDS(DentRecord, offsets)
+    CRUMPLE_FIELDS(ZoneEvent, entity, zone, level, point, depth, by)
 };
 
-struct WheelPose {
-    /// Positive turns right.
-    Angle steer;
-    /// How far it has rolled, from 0 up to a turn.
-    Angle roll;
-    /// How far the suspension has let it down.
-    Length drop;
-    bool contact = false;
+/// A part has come open, and swings on its hinge as this body.
+struct PartOpenedEvent {
+    static constexpr std::string_view kEventType = "open";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+    BodyId body = BodyId::kNone;
 
-    CRUMPLE_FIELDS(WheelPose, steer, roll, drop, contact)
+    CRUMPLE_FIELDS(PartOpenedEvent, entity, part, body)
 };
+
+/// A part or a wheel has come off.
+struct PartLostEvent {
+    static constexpr std::string_view kEventType = "detach";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+    BodyId body = BodyId::kNone;
+
+    CRUMPLE_FIELDS(PartLostEvent, entity, part, body)
+};
+
+struct WindowEvent {
+    static constexpr std::string_view kEventType = "shatter";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+    WorldPoint point;
+
+    CRUMPLE_FIELDS(WindowEvent, entity, part, point)
+};
+
+using VehicleEvent = std::variant<DentEvent, ZoneEvent, PartOpenedEvent, PartLostEvent, WindowEvent>;
 
 }  // namespace crumple::sim

@@ -6,13 +6,19 @@
 #include "sim/world/body_system.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/snapshot.h"
+#include "sim/world/vehicle_system.h"
 #include "sim/world/world_core.h"
 
 namespace crumple::sim {
 namespace {
 
 // Their order is part of the simulation: it is the order of every call to them.
-void add_systems(WorldCore& core) { core.add_system(std::make_unique<BodySystem>(core)); }
+void add_systems(WorldCore& core) {
+    core.add_system(std::make_unique<BodySystem>(core));
+    auto dents = std::make_unique<DentSystem>(core);
+    core.add_system(std::make_unique<VehicleSystem>(core, *dents));
+    core.add_system(std::move(dents));
+}
 
 template <class Work>
 void blaming(const std::string& place, Work work) {
@@ -41,6 +47,7 @@ public:
 
     void step(std::span<const Command> commands) {
         core.begin_step();
+        for (const auto& system : core.systems()) system->begin_step();
         for (std::uint32_t index = 0; index < commands.size(); ++index) {
             try {
                 run_command(core, commands[index]);

@@ -1,0 +1,61 @@
+// Reading settings whose limits the simulation knows. It checks them once all are read, and its refusal is traced back
+// to the key.
+#pragma once
+
+#include "content/scene/field.h"
+#include "sim/dents/checks.h"
+
+namespace crumple::content {
+
+inline constexpr Range kAnyNumber{-1e15, 1e15, ""};
+
+/// Each leaves the value as it is if the key is absent.
+template <sim::Quantity T>
+void read_setting(const Field& field, T& value) {
+    field.read(value, kAnyNumber);
+}
+inline void read_setting(const Field& field, sim::Angle& value) {
+    if (field) value = field.angle(ranges::kDegrees);
+}
+inline void read_setting(const Field& field, sim::Length& value) { field.read(value, ranges::kOffset); }
+inline void read_setting(const Field& field, sim::Offset& value) { field.read(value, ranges::kOffset); }
+inline void read_setting(const Field& field, bool& value) { field.read(value); }
+template <class T>
+void read_setting(const Field& field, std::vector<T>& values) {
+    if (!field) return;
+    values.clear();
+    for (const Field& item : field.items()) read_setting(item, values.emplace_back());
+}
+
+template <class T>
+struct Setting {
+    std::string_view key;
+    T& value;
+};
+
+template <class T>
+Setting(const char*, T&) -> Setting<T>;
+
+/// Reads these settings of a table, and refuses any key but theirs and `other_keys`.
+template <class... Values>
+void read_settings(const Field& table, const Keys& other_keys, const Setting<Values>&... settings) {
+    table.allow_keys(Keys{settings.key...} + other_keys);
+    (read_setting(table[settings.key], settings.value), ...);
+}
+
+/// Fails at the key under `table` that the error names, or at as much of that key as the table has.
+[[noreturn]] void fail_at_setting(const Field& table, const sim::SettingError& error);
+
+/// Runs a check of settings that were read from `table`.
+template <class Check>
+void check_settings(const Field& table, const Check& check) {
+    try {
+        check();
+    } catch (const sim::SettingError& error) {
+        fail_at_setting(table, error);
+    } catch (const InputError& error) {
+        table.fail(error.what());
+    }
+}
+
+}  // namespace crumple::content

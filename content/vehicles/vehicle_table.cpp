@@ -1,0 +1,36 @@
+#include "content/vehicles/vehicle_table.h"
+
+#include "content/scene/common_keys.h"
+#include "content/vehicles/dent_table.h"
+#include "content/vehicles/type_file.h"
+
+namespace crumple::content {
+
+Keys vehicle_keys() { return {"type", "velocity", "angular_velocity", "seat", "layers", "collides_with", "group"}; }
+
+sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
+    const sim::AssetId asset = builder.asset_for("vehicle" + table["type"].fingerprint(), [&] {
+        sim::VehicleType type = read_vehicle_type(table["type"], builder);
+        warn_if_rigid(table["type"], type.dents, type.shape, builder);
+        return sim::Asset{std::move(type)};
+    });
+    return sim::VehicleDef{asset, read_filter(table)};
+}
+
+Keys drive_keys() { return {"target", "throttle", "brake", "steer", "handbrake", "boost", "gear", "clutch"}; }
+
+sim::Command read_drive(const Field& action, const Targets& targets) {
+    constexpr Range kEitherWay{-1, 1, ""};
+    sim::Drive drive{targets.of_kind<sim::VehicleDef>(action["target"])};
+    sim::Controls& controls = drive.controls;
+    action["throttle"].read(controls.throttle, kEitherWay);
+    action["brake"].read(controls.brake, ranges::kFraction);
+    action["steer"].read(controls.steer, kEitherWay);
+    action["handbrake"].read(controls.handbrake);
+    action["boost"].read(controls.boost);
+    action["gear"].read(controls.gear, -1, sim::Gearbox::kMaxGears);
+    action["clutch"].read(controls.clutch, ranges::kFraction);
+    return {sim::VehicleCommand{drive}};
+}
+
+}  // namespace crumple::content

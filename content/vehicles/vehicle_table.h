@@ -1,0 +1,14 @@
+#pragma once
+
+#include "content/scene/scene_builder.h"
+#include "content/scene/targets.h"
+
+namespace crumple::content {
+
+Keys vehicle_keys();
+sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder);
+
+Keys drive_keys();
+sim::Command read_drive(const Field& action, const Targets& targets);
+
+}  // namespace crumple::content

@@ -1,0 +1,57 @@
+// What a snapshot holds of dents.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/dents/lattice.h"
+#include "sim/dents/profile.h"
+#include "sim/dynamics/body_def.h"
+
+namespace crumple::sim {
+
+/// All that a body's collision is built from, apart from its type.
+struct ShapeRecipe {
+    Lattice lattice;
+    PartSet cut_out = 0;
+
+    CRUMPLE_FIELDS(ShapeRecipe, lattice, cut_out)
+};
+
+struct DentState {
+    BodyId body = BodyId::kNone;
+    Lattice lattice;
+    ShapeRecipe built;
+    /// It lands at the start of the next step.
+    std::optional<ShapeRecipe> building;
+    /// The first ticks for another build and another DentRecord.
+    Tick next_build = 0;
+    Tick next_record = 0;
+    bool record_is_due = false;
+    /// Ticks in a row under more load than the metal bears, and in a crash.
+    std::int32_t pressed_ticks = 0;
+    std::int32_t crash_ticks = 0;
+    /// Depth that no event has told of yet.
+    Length unreported;
+    /// Of each zone, or none before the first dent.
+    std::vector<std::uint8_t> levels;
+    PartSet unlatched = 0;
+    /// Or shattered.
+    PartSet torn = 0;
+    /// Those of both sets that have been given their bodies.
+    PartSet released = 0;
+
+    CRUMPLE_FIELDS(DentState, body, lattice, built, building, next_build, next_record, record_is_due, pressed_ticks,
+                   crash_ticks, unreported, levels, unlatched, torn, released)
+};
+
+/// A part or wheel that is a body of its own.
+struct LoosePart {
+    BodyId body = BodyId::kNone;
+    HullDef hull;
+
+    CRUMPLE_FIELDS(LoosePart, body, hull)
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,106 @@
+#include "sim/dents/dentable.h"
+
+#include <algorithm>
+
+#include "sim/dents/blocks.h"
+#include "sim/dents/checks.h"
+#include "sim/dents/cut_out.h"
+
+namespace crumple::sim {
+
+Dentable::Dentable(std::shared_ptr<const DentType> type, BodyId body)
+    : type_(std::move(type)), cut_shape_(type_->shape), shape_(type_->shape) {
+    state.body = body;
+    state.lattice.grid = LatticeGrid::covering(shape_->bounds(), profile().cells);
+    state.built.lattice = state.lattice;
+}
+
+void Dentable::restore(const DentState& saved) {
+    const auto check_parts = [&](PartSet parts) {
+        require(std::uint64_t{parts} >> profile().parts.size() == 0,
+                "a body's dents name a part that it does not have");
+    };
+    const auto check = [&](const ShapeRecipe& recipe) {
+        require(recipe.lattice.grid == state.lattice.grid, "a lattice does not fit its body");
+        validate(recipe.lattice);
+        check_parts(recipe.cut_out);
+    };
+    check({saved.lattice, saved.unlatched | saved.torn | saved.released});
+    check(saved.built);
+    if (saved.building) check(*saved.building);
+    require(saved.levels.empty() || saved.levels.size() == profile().zones.size(),
+            "a body must have a level for each zone");
+    require_within("a dent's depth", saved.unreported, "0", "1");
+    require(std::min(saved.pressed_ticks, saved.crash_ticks) >= 0 &&
+                std::max(saved.pressed_ticks, saved.crash_ticks) <= 1'000,
+            "a body has been pressed for an impossible time");
+    take(launch(saved.built, std::launch::deferred).get());
+    state = saved;
+    if (state.building) build_ = launch(*state.building, std::launch::deferred);
+}
+
+Length Dentable::lag(const Offset& rest, const Direction& direction) const {
+    return std::max(dot(state.lattice.offset_at(rest) - state.built.lattice.offset_at(rest), direction), Length{});
+}
+
+Mass Dentable::nominal_mass() const {
+    return type_->mass > Mass{} ? type_->mass : profile().stiffness * kCrashTime * kCrashTime;
+}
+
+Energy Dentable::energy_at(Speed speed) const {
+    return nominal_mass() * (wide(speed) * speed - wide(profile().threshold) * profile().threshold) / 2;
+}
+
+void Dentable::wear_parts() {
+    for (std::size_t index = 0; index < profile().parts.size(); ++index) {
+        const BodyPart& part = profile().parts[index];
+        const PartSet bit = PartSet{1} << index;
+        if ((state.torn & bit) != 0) continue;
+        const Length depth = state.lattice.depth_in(part.box);
+        if (depth >= part.tear_depth) {
+            state.torn |= bit;
+        } else if (part.kind == PartKind::kHinged && profile().switches.hinges && depth >= part.unlatch_depth) {
+            state.unlatched |= bit;
+        }
+    }
+}
+
+PartSet Dentable::parts_to_cut() const {
+    PartSet solid = 0;
+    for (std::size_t index = 0; index < profile().parts.size(); ++index) {
+        if (profile().parts[index].kind != PartKind::kWindow) solid |= PartSet{1} << index;
+    }
+    return profile().switches.collision ? (state.unlatched | state.torn) & solid : 0;
+}
+
+bool Dentable::is_out_of_date() const {
+    return profile().switches.collision && state.lattice.distance_from(state.built.lattice) >= profile().rebuild_change;
+}
+
+std::future<Dentable::Built> Dentable::launch(const ShapeRecipe& recipe, std::launch policy) const {
+    // The job has its own copy of all that can change, so its result cannot depend on when it runs.
+    return std::async(
+        policy, [type = type_, recipe, cut = recipe.cut_out == state.built.cut_out ? cut_shape_ : nullptr] {
+            const SharedShape rest = cut ? cut : without_parts(type->shape, type->profile, recipe.cut_out);
+            return Built{rest, dented_shape(rest, recipe.lattice, type->profile)};
+        });
+}
+
+void Dentable::take(Built built) {
+    cut_shape_ = std::move(built.cut);
+    shape_ = std::move(built.dented);
+}
+
+void Dentable::start_build(bool on_worker) {
+    state.building = ShapeRecipe{state.lattice, parts_to_cut()};
+    // With both policies, a process that can start no more threads still gets its build.
+    build_ = launch(*state.building, on_worker ? std::launch::async | std::launch::deferred : std::launch::deferred);
+}
+
+void Dentable::finish_build() {
+    take(build_.get());
+    state.built = std::move(*state.building);
+    state.building.reset();
+}
+
+}  // namespace crumple::sim

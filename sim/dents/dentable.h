@@ -1,0 +1,75 @@
+#pragma once
+
+#include <future>
+#include <memory>
+
+#include "sim/collision/shape.h"
+#include "sim/dents/dent_state.h"
+#include "sim/dents/press.h"
+
+namespace crumple::sim {
+
+/// What all dentable bodies of one kind share.
+struct DentType {
+    /// With the world's switches applied.
+    DentProfile profile;
+    SharedShape shape;
+    /// Of the whole body, or 0 if it is not dynamic.
+    Mass mass;
+};
+
+/// One body's dents, and the builds by which its collision follows them.
+class Dentable {
+public:
+    Dentable(std::shared_ptr<const DentType> type, BodyId body);
+
+    /// Throws InputError for a state that a body of this type cannot be in.
+    void restore(const DentState& saved);
+
+    const std::shared_ptr<const DentType>& type() const { return type_; }
+    const DentProfile& profile() const { return type_->profile; }
+    /// As last built.
+    const SharedShape& shape() const { return shape_; }
+
+    /// Where a point of the collision began.
+    Offset rest_of(const Offset& on_collision) const { return state.built.lattice.rest_of(on_collision); }
+    DentResistance resistance(const Offset& rest, const Direction& direction) const {
+        return resistance_at(profile(), state.lattice, rest, direction);
+    }
+    /// How far the lattice is ahead of the collision there.
+    Length lag(const Offset& rest, const Direction& direction) const;
+    /// The energy of a hit by a body as heavy as this one, beyond that of the threshold speed.
+    Energy energy_at(Speed speed) const;
+    /// For a body that is not dynamic, a mass to suit its stiffness.
+    Mass nominal_mass() const;
+
+    /// Marks the parts that the dents have opened, torn or shattered.
+    void wear_parts();
+    /// Whether the lattice has moved far enough for a build, and whether a part waits for one.
+    bool is_out_of_date() const;
+    bool has_part_to_cut() const { return state.built.cut_out != parts_to_cut(); }
+    /// Without a worker, the work is left to finish_build().
+    void start_build(bool on_worker);
+    /// Waits for it. shape() is the result.
+    void finish_build();
+
+    DentState state;
+
+private:
+    struct Built {
+        /// Without the parts, but undented.
+        SharedShape cut;
+        SharedShape dented;
+    };
+
+    PartSet parts_to_cut() const;
+    std::future<Built> launch(const ShapeRecipe& recipe, std::launch policy) const;
+    void take(Built built);
+
+    std::shared_ptr<const DentType> type_;
+    SharedShape cut_shape_;
+    SharedShape shape_;
+    std::future<Built> build_;
+};
+
+}  // namespace crumple::sim

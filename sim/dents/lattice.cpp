@@ -1,0 +1,144 @@
+#include "sim/dents/lattice.h"
+
+#include <algorithm>
+
+#include "sim/dents/checks.h"
+
+namespace crumple::sim {
+namespace {
+
+constexpr int kFractionBits = 20;
+
+Offset blend(const Offset& from, const Offset& until, std::int64_t fraction) {
+    const auto part = [fraction](Length whole) { return Length{shift_round(whole.raw * fraction, kFractionBits)}; };
+    const Offset step = until - from;
+    return from + Offset{part(step.x), part(step.y), part(step.z)};
+}
+
+std::int64_t squared(const Offset& v) { return v.x.raw * v.x.raw + v.y.raw * v.y.raw + v.z.raw * v.z.raw; }
+
+Length root(std::int64_t square) { return Length{floor_root(static_cast<std::uint64_t>(square))}; }
+
+using Matrix = std::array<std::array<std::int64_t, 3>, 3>;
+
+// Sylvester's criterion, for a symmetric matrix.
+bool is_positive_definite(const Matrix& m) {
+    const std::int64_t minor = m[0][0] * m[1][1] - m[0][1] * m[0][1];
+    const std::int64_t determinant =
+        minor * m[2][2] + 2 * m[0][1] * m[1][2] * m[0][2] - m[0][0] * m[1][2] * m[1][2] - m[1][1] * m[0][2] * m[0][2];
+    return m[0][0] > 0 && minor > 0 && determinant > 0;
+}
+
+}  // namespace
+
+LatticeGrid LatticeGrid::covering(const Aabb& bounds, const std::array<std::uint8_t, 3>& cells) {
+    LatticeGrid grid{bounds.low, {}, cells};
+    for (int axis = 0; axis < 3; ++axis) {
+        grid.cell_size[axis] = Length{(bounds.size()[axis].raw + cells[axis] - 1) / cells[axis]};
+    }
+    return grid;
+}
+
+int LatticeGrid::cell_at(int axis, Length coordinate) const {
+    const std::int64_t cell = (coordinate - origin[axis]).raw / cell_size[axis].raw;
+    return static_cast<int>(std::clamp<std::int64_t>(cell, 0, cells[axis] - 1));
+}
+
+Offset Lattice::offset_at(const Offset& rest) const {
+    if (!is_dented()) return {};
+    GridIndex cell;
+    std::array<std::int64_t, 3> fraction;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t size = grid.cell_size[axis].raw;
+        const std::int64_t inside =
+            std::clamp<std::int64_t>((rest - grid.origin)[axis].raw, 0, size * grid.cells[axis]);
+        const std::int64_t place = (inside << kFractionBits) / size;
+        cell[axis] = std::min<int>(static_cast<int>(place >> kFractionBits), grid.cells[axis] - 1);
+        fraction[axis] = place - (std::int64_t{cell[axis]} << kFractionBits);
+    }
+    const auto edge = [&](int corner) {
+        const std::size_t node = grid.number(corner_of(cell, corner));
+        return blend(offsets[node], offsets[node + 1], fraction[0]);
+    };
+    return blend(blend(edge(0), edge(2), fraction[1]), blend(edge(4), edge(6), fraction[1]), fraction[2]);
+}
+
+Offset Lattice::rest_of(const Offset& point) const {
+    // Short steps against the error converge because sound cells make the deformation monotone.
+    constexpr int kMaxSteps = 24;
+    Offset rest = point - offset_at(point);
+    for (int step = 0; step < kMaxSteps; ++step) {
+        const Offset error = deformed(rest) - point;
+        if (largest_component(error) < 0.0005_m) break;
+        rest -= error * 0.75_ratio;
+    }
+    return rest;
+}
+
+Length Lattice::depth_in(const Aabb& box) const {
+    if (!is_dented() || !box.overlaps(grid.bounds())) return {};
+    // The largest value is at a corner of some cell's share of the box.
+    GridIndex first;
+    GridIndex last;
+    for (int axis = 0; axis < 3; ++axis) {
+        first[axis] = grid.cell_at(axis, box.low[axis]);
+        last[axis] = grid.cell_at(axis, box.high[axis]) + 1;
+    }
+    std::int64_t furthest = 0;
+    for_each_index(first, last, [&](const GridIndex& node) {
+        furthest = std::max(furthest, squared(offset_at(highest(box.low, lowest(box.high, grid.position(node))))));
+    });
+    return root(furthest);
+}
+
+Length Lattice::distance_from(const Lattice& other) const {
+    std::int64_t furthest = 0;
+    for (std::size_t node = 0; node < std::max(offsets.size(), other.offsets.size()); ++node) {
+        const auto of = [node](const Lattice& lattice) {
+            return lattice.is_dented() ? lattice.offsets[node] : Offset{};
+        };
+        furthest = std::max(furthest, squared(of(*this) - of(other)));
+    }
+    return root(furthest);
+}
+
+bool Lattice::is_sound(const GridIndex& cell) const {
+    // The gradient anywhere in a cell is a weighted mean of those at its corners, so testing the corners is enough.
+    constexpr int kBits = 12;
+    constexpr std::int64_t kMostLost = (std::int64_t{85} << kBits) / 100;
+    constexpr std::int64_t kSteepest = std::int64_t{32} << kBits;
+    if (!is_dented()) return true;
+    std::array<Offset, 8> moved;
+    for (int corner = 0; corner < 8; ++corner) moved[corner] = offsets[grid.number(corner_of(cell, corner))];
+    std::array<std::int64_t, 3> per_cell;
+    for (int axis = 0; axis < 3; ++axis) per_cell[axis] = (std::int64_t{1} << 40) / grid.cell_size[axis].raw;
+    for (int corner = 0; corner < 8; ++corner) {
+        Matrix doubled{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const Offset change = moved[corner | 1 << axis] - moved[corner & ~(1 << axis)];
+            for (int row = 0; row < 3; ++row) {
+                const std::int64_t slope = (change[row].raw * per_cell[axis]) >> (40 - kBits);
+                if (slope > kSteepest || slope < -kSteepest) return false;
+                doubled[row][axis] += slope;
+                doubled[axis][row] += slope;
+            }
+            doubled[axis][axis] += 2 * kMostLost;
+        }
+        if (!is_positive_definite(doubled)) return false;
+    }
+    return true;
+}
+
+void validate(const Lattice& lattice) {
+    if (!lattice.is_dented()) return;
+    const LatticeGrid& grid = lattice.grid;
+    require(lattice.offsets.size() == grid.node_count(), "a lattice must have an offset for each node");
+    for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
+        const Offset& offset = lattice.offsets[grid.number(node)];
+        require(grid.bounds().moved(-grid.position(node)).contains({offset, offset}), "a lattice has left its box");
+    });
+    for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1},
+                   [&](const GridIndex& cell) { require(lattice.is_sound(cell), "a lattice is inside out"); });
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/math/fields.h"
+#include "sim/math/units.h"
+
+namespace crumple::sim {
+
+struct Controls {
+    /// From -1 to 1; negative reverses.
+    Tuning throttle;
+    /// From 0 to 1.
+    Tuning brake;
+    /// From -1 to 1; positive turns right.
+    Tuning steer;
+    bool handbrake = false;
+    bool boost = false;
+    /// The gear to hold, or -1 for reverse. 0 lets an automatic gearbox choose, and is a manual one's neutral.
+    std::int8_t gear = 0;
+    /// The pedal, from 0 to 1. At 1 the engine drives nothing.
+    Tuning clutch;
+
+    /// With each value held to its range.
+    Controls clamped() const {
+        Controls result = *this;
+        result.throttle = std::clamp(throttle, -Tuning::one(), Tuning::one());
+        result.brake = std::clamp(brake, Tuning{}, Tuning::one());
+        result.steer = std::clamp(steer, -Tuning::one(), Tuning::one());
+        result.gear = std::max(gear, std::int8_t{-1});
+        result.clutch = std::clamp(clutch, Tuning{}, Tuning::one());
+        return result;
+    }
+
+    CRUMPLE_FIELDS(Controls, throttle, brake, steer, handbrake, boost, gear, clutch)
+};
+
+}  // namespace crumple::sim

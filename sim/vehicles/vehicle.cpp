@@ -1,0 +1,83 @@
+#include "sim/vehicles/vehicle.h"
+
+#include <algorithm>
+
+#include "sim/dents/checks.h"
+
+namespace crumple::sim {
+namespace {
+
+/// Springs are set for this, whatever the world's gravity is.
+constexpr Acceleration kStandardGravity = 9.81_mps2;
+
+// `sixteenths` of a turn from the bottom of the wheel.
+Offset on_rim(const Axle& axle, int sixteenths) {
+    const auto [sine, cosine] = sine_cosine(kPi * sixteenths / 8);
+    return {{}, -axle.radius * cosine, axle.radius * sine};
+}
+
+SharedConvex tread_of(const Axle& axle) {
+    HullDef hull{{{axle.width / 2, {}, {}}, {-axle.width / 2, {}, {}}}};
+    for (const int step : {-4, -2, -1, 0, 1, 2, 4}) hull.points.push_back(on_rim(axle, step));
+    return make_convex(hull);
+}
+
+}  // namespace
+
+VehicleBuild::VehicleBuild(VehicleType settings) : type(std::move(settings)) {
+    validate(type);
+    shape = std::make_shared<const Shape>(type.shape);
+    mass = properties_of(*shape, type.mass);
+    mass.centre = type.centre_of_mass;
+    mean_load = type.mass * kStandardGravity / static_cast<int>(type.wheel_count());
+    Number total_drive;
+    for (const Axle& axle : type.axles) total_drive += wide(axle.drive);
+    for (const Axle& axle : type.axles) {
+        const Mass carried = type.mass * load_share(type, axle);
+        const Frequency omega = axle.suspension.frequency * kPi * 2;
+        axles.push_back({.tread = tread_of(axle),
+                         .load_at_rest = carried * kStandardGravity,
+                         .spring = carried * omega * omega,
+                         .damper = carried * omega * axle.suspension.damping * 2,
+                         .inertia = axle.wheel_mass * axle.radius * axle.radius * 0.6_ratio,
+                         .drive_share = axle.drive / total_drive / 2});
+    }
+}
+
+VehicleState new_vehicle(const VehicleBuild& build, BodyId body, Speed forward_speed) {
+    VehicleState state{.body = body, .locks = std::vector<AngularImpulse>(build.type.wheel_count())};
+    for (std::size_t wheel = 0; wheel < build.type.wheel_count(); ++wheel) {
+        state.wheels.push_back({.spin = forward_speed / build.type.axle_of(wheel).radius});
+    }
+    return state;
+}
+
+void validate(const VehicleState& state, const VehicleType& type) {
+    require(state.wheels.size() == type.wheel_count() && state.locks.size() == type.wheel_count(),
+            "a vehicle must have the wheels of its type");
+    require(state.controls == state.controls.clamped(), "a vehicle's controls are out of range");
+    require(state.powertrain.gear >= -1 && state.powertrain.gear <= std::ssize(type.gearbox.ratios),
+            "a vehicle is in a gear that its type does not have");
+    require_within("a vehicle's steering", state.turn, "-1", "1");
+    require_within("a vehicle's boost", state.boost_used, "0", "1");
+    require_within("a vehicle's engine damage", state.engine_loss, "0", "1");
+    for (const WheelState& wheel : state.wheels) {
+        for (const Angle angle : {wheel.pose.steer, wheel.pose.roll, wheel.bend}) {
+            require_within("a wheel's angle", angle, "-7", "7");
+        }
+        require_within("a wheel's drop", wheel.pose.drop, "-5", "5");
+    }
+}
+
+HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel) {
+    const Axle& axle = type.axle_of(wheel);
+    HullDef hull;
+    for (int step = 0; step < 16; ++step) {
+        for (const int side : {-2, 2}) {
+            hull.points.push_back(type.hub_of(wheel) + on_rim(axle, step) + along(kAxisX, axle.width / side));
+        }
+    }
+    return hull;
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/collision/mass.h"
+#include "sim/vehicles/vehicle_state.h"
+
+namespace crumple::sim {
+
+/// What follows from an axle's settings, for each of its wheels.
+struct AxleBuild {
+    /// What is swept to find the ground: the lower half of the wheel, as a disc that thickens toward the hub.
+    SharedConvex tread;
+    Force load_at_rest;
+    Wide<Dimension<1, 0, -2>> spring;
+    Wide<Dimension<1, 0, -1>> damper;
+    Inertia inertia;
+    /// Of the engine's torque.
+    Number drive_share;
+};
+
+/// A type made ready for use. All vehicles of the type share one.
+struct VehicleBuild {
+    /// Throws InputError for a type outside the limits.
+    explicit VehicleBuild(VehicleType settings);
+
+    VehicleType type;
+    SharedShape shape;
+    MassProperties mass;
+    std::vector<AxleBuild> axles;
+    /// Of the wheels at rest.
+    Force mean_load;
+};
+
+/// A vehicle whose wheels roll at this speed.
+VehicleState new_vehicle(const VehicleBuild& build, BodyId body, Speed forward_speed);
+
+/// Throws InputError for a state that a vehicle of this type cannot be in.
+void validate(const VehicleState& state, const VehicleType& type);
+
+/// A wheel that has come off, about its place at rest.
+HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel);
+
+}  // namespace crumple::sim

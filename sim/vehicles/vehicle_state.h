@@ -1,0 +1,52 @@
+// What a snapshot holds of a vehicle.
+#pragma once
+
+#include <vector>
+
+#include "sim/dynamics/body_def.h"
+#include "sim/vehicles/powertrain.h"
+#include "sim/vehicles/wheel_pose.h"
+
+namespace crumple::sim {
+
+/// What the ground and the brake did to a wheel in one substep.
+struct WheelImpulses {
+    Impulse normal;
+    Impulse forward;
+    Impulse sideways;
+    Impulse brake;
+
+    CRUMPLE_FIELDS(WheelImpulses, normal, forward, sideways, brake)
+};
+
+struct WheelState {
+    WheelPose pose;
+    Frequency spin;
+    WheelImpulses impulses;
+    /// What it stands on.
+    BodyId ground = BodyId::kNone;
+    /// What damage adds to its steering.
+    Angle bend;
+    bool torn_off = false;
+
+    CRUMPLE_FIELDS(WheelState, pose, spin, impulses, ground, bend, torn_off)
+};
+
+struct VehicleState {
+    BodyId body = BodyId::kNone;
+    Controls controls;
+    /// Where the steering is, from -1 to 1.
+    Tuning turn;
+    PowertrainState powertrain;
+    std::vector<WheelState> wheels;
+    /// What the differentials passed in the last substep. Each axle has two: across it, and to the next driven one.
+    std::vector<AngularImpulse> locks;
+    /// The share of the tank.
+    Tuning boost_used;
+    /// The share of the engine's torque.
+    Tuning engine_loss;
+
+    CRUMPLE_FIELDS(VehicleState, body, controls, turn, powertrain, wheels, locks, boost_used, engine_loss)
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/dynamics/dynamics.h"
+#include "sim/vehicles/tyre.h"
+#include "sim/vehicles/vehicle.h"
+
+namespace crumple::sim {
+
+/// What the rest of the vehicle does to a wheel throughout a tick.
+struct WheelDrive {
+    Torque torque;
+    /// Beyond its own.
+    Inertia inertia;
+    Torque brake;
+    /// The brake lets it turn enough to keep its best grip.
+    bool anti_lock = false;
+};
+
+/// One wheel through one round of solving: its suspension, tyre and brake.
+class WheelSolver {
+public:
+    /// Sweeps for the ground. `state` is already steered.
+    WheelSolver(const VehicleBuild& build, std::size_t wheel, const WheelState& state, const Body& chassis,
+                const Dynamics& dynamics, const SolverView& view);
+
+    void set_drive(const WheelDrive& drive);
+    /// Of the hub along the wheel's heading, at the start of the tick.
+    Speed rolling_speed() const { return rolling_speed_; }
+    Frequency spin() const { return state_.spin; }
+    Inertia inertia() const { return inertia_; }
+    void add_spin(AngularImpulse impulse) { state_.spin += impulse / inertia_; }
+
+    void warm_start(SolverView& view);
+    /// How far the suspension is pressed up from rest, now.
+    Length compression(const SolverView& view) const;
+    /// The anti-roll bar works against any difference from the compression of the axle's other wheel.
+    void solve_suspension(SolverView& view, Length own, Length other);
+    void solve_tyre(SolverView& view);
+
+    /// At the end of the tick.
+    WheelState result() const;
+    /// Where it met the ground, if it did.
+    const std::optional<BodyHit>& hit() const { return hit_; }
+
+private:
+    using Rate = Wide<Speed::Dim>;
+    /// Along the ground's normal, then forward, then sideways.
+    using Rows = std::array<AxisRow, 3>;
+
+    void make_rows(const Body& chassis, const Body& ground, const Basis& basis, const Offset& hub,
+                   const SolverView& view);
+    Impulse least_for_stop(const SolverView& view, Length compression) const;
+
+    const VehicleBuild* build_;
+    const Axle* axle_;
+    const AxleBuild* rates_;
+    WheelState state_;
+    Duration substep_;
+    Duration tick_;
+    std::optional<BodyHit> hit_;
+    Rows rows_;
+    /// For a light body under the wheel, which rows_ take as fixed, and the most that may be passed on to it.
+    std::optional<Rows> light_rows_;
+    Impulse light_limit_;
+    Length first_compression_;
+    Length last_compression_;
+    bool on_level_ground_ = false;
+    Speed rolling_speed_;
+    TyreGrip grip_;
+
+    Inertia inertia_;
+    /// The wheel's inertia as a mass at its tread, and the inverse.
+    Mass tread_mass_;
+    InverseMass tread_response_;
+    InverseMass forward_response_;
+    InverseMass sideways_response_;
+    Impulse drive_;
+    /// The brake pushes the tread toward held_speed_, within these.
+    Impulse least_brake_;
+    Impulse most_brake_;
+    Rate held_speed_;
+};
+
+}  // namespace crumple::sim

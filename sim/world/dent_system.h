@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "sim/dents/dentable.h"
+#include "sim/world/dent_parts.h"
+#include "sim/world/dent_strikes.h"
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+
+/// Dents the main body of each vehicle, and of each plain body that has a profile. It comes after the systems that
+/// make those bodies.
+class DentSystem final : public System {
+public:
+    explicit DentSystem(WorldCore& world) : world_(world), parts_(world) {}
+
+    /// Called at the end of a step in which a body's dents have grown.
+    void on_dent(std::function<void(const Dentable&)> listener) { listener_ = std::move(listener); }
+    /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
+    void bear(const BodyHit& hit, Force load, EntityId by);
+    DentParts& parts() { return parts_; }
+
+    void check_spawn(const EntityDef& def) const override;
+    void spawn(EntityId entity, const EntityDef& def) override;
+    void forget_body(BodyId body) override;
+    void begin_step() override;
+    void apply(const Command& command) override;
+    void adjust(const ContactInfo& contact, ContactRules& rules) override;
+    bool after_solve(std::span<const SolvedContact> contacts, int round) override;
+    void after_step(std::span<const SolvedContact> contacts) override;
+    std::uint64_t hash() const override { return hash_; }
+    void save(Snapshot& snapshot) const override;
+    void restore(const Snapshot& snapshot) override;
+    SharedShape shape_of(BodyId body) const override;
+
+private:
+    struct Entry {
+        Dentable dents;
+        DentTally tally;
+        std::uint64_t hash = 0;
+    };
+
+    std::shared_ptr<const DentType> type_for(const EntityDef& def, const SharedShape& shape);
+    Entry* find(BodyId body);
+    /// Null for a body that is not dentable, or whose dents are switched off.
+    Entry* find_dentable(BodyId body);
+    void hit(Entry& entry, const Press& push);
+    void apply(const Impact& impact);
+    void apply(const Explode& blast);
+    void apply(const Repair& repair);
+
+    /// Acts on what the step did to the body. Returns whether anything is still to come.
+    bool settle(Entry& entry);
+    void report(Entry& entry);
+    void rebuild_if_due(Dentable& dents);
+    void land_build(Dentable& dents);
+    void rehash(Entry& entry);
+
+    WorldCore& world_;
+    DentParts parts_;
+    std::function<void(const Dentable&)> listener_;
+    std::map<AssetId, std::shared_ptr<const DentType>> vehicle_types_;
+    std::map<BodyId, Entry> entries_;
+    /// Those that settle() must see.
+    std::set<BodyId> busy_;
+    std::vector<Strike> strikes_;
+    std::uint64_t hash_ = 0;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "sim/vehicles/vehicle_solver.h"
+#include "sim/world/dent_system.h"
+
+namespace crumple::sim {
+
+/// Makes each vehicle's chassis, and drives it. It comes before the DentSystem.
+class VehicleSystem final : public System, private SubstepConstraint {
+public:
+    VehicleSystem(WorldCore& world, DentSystem& dents);
+
+    void add_asset(AssetId id, const Asset& asset) override;
+    void check_spawn(const EntityDef& def) const override;
+    void spawn(EntityId entity, const EntityDef& def) override;
+    void forget_body(BodyId body) override;
+    void apply(const Command& command) override;
+    void before_step() override;
+    SubstepConstraint* constraint() override { return vehicles_.empty() ? nullptr : this; }
+    void after_step(std::span<const SolvedContact> contacts) override;
+    void describe(BodyId body, BodyMotion& motion) const override;
+    std::uint64_t hash() const override { return hash_; }
+    void save(Snapshot& snapshot) const override;
+    void restore(const Snapshot& snapshot) override;
+    SharedShape shape_of(BodyId body) const override;
+
+private:
+    struct Vehicle {
+        const VehicleBuild* build = nullptr;
+        VehicleState state;
+        std::uint64_t hash = 0;
+    };
+    struct Moving {
+        BodyId body = BodyId::kNone;
+        VehicleSolver solver;
+    };
+
+    void prepare(const SolverView& view) override;
+    void warm_start(SolverView& view) override;
+    void solve(SolverView& view, SolvePass pass) override;
+    void commit() override {}
+
+    Vehicle* find(BodyId body);
+    void drive(const Drive& command);
+    void take_result(Vehicle& vehicle, const VehicleSolver& solver);
+    void take_damage(Vehicle& vehicle, const Dentable& dents);
+    void rehash(Vehicle& vehicle);
+
+    WorldCore& world_;
+    DentSystem& dents_;
+    std::map<AssetId, VehicleBuild> builds_;
+    std::map<BodyId, Vehicle> vehicles_;
+    /// Those that are awake in the round being solved.
+    std::vector<Moving> moving_;
+    std::uint64_t hash_ = 0;
+};
+
+}  // namespace crumple::sim

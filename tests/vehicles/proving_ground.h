@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "content/scene/load_scene.h"
+#include "content/scene/numbers.h"
+#include "sim/math/trigonometry.h"
+#include "sim/world/world.h"
+#include "tests/content/support/scratch.h"
+
+namespace crumple::content {
+
+inline std::string ground(double friction = 1) {
+    return fmt::format(
+        "[[body]]\nname = 'ground'\nmotion = 'static'\nshape = {{ box = [4000, 1, 4000] }}\nposition = [0, -0.5, "
+        "0]\nfriction = {}\n",
+        friction);
+}
+
+/// `type` and `more` are TOML.
+inline std::string vehicle(std::string_view type = "'sedan'", std::string_view more = "",
+                           std::string_view name = "car") {
+    return fmt::format("[[vehicle]]\nname = '{}'\ntype = {}\n{}\n", name, type, more);
+}
+
+inline std::string body(std::string_view name, std::string_view keys) {
+    return fmt::format("[[body]]\nname = '{}'\n{}\n", name, keys);
+}
+
+inline LoadedScene load_text(const std::string& toml) {
+    return load_scene(Scratch().write("scene.toml", toml).string());
+}
+
+inline sim::Tuning tuning(double value) { return from_double<sim::Tuning>(value); }
+
+/// A scene that a test steps, commands and measures in plain numbers.
+class ProvingGround {
+public:
+    explicit ProvingGround(const std::string& toml, const sim::Execution& execution = {})
+        : scene(load_text(toml).scene), world(scene, execution) {}
+
+    /// Queues a command for the next step.
+    void send(decltype(sim::Command::action) action) { queued.push_back({std::move(action)}); }
+    void drive(const sim::Controls& controls, std::string_view name = "car") {
+        send(sim::VehicleCommand{sim::Drive{entity(name), controls}});
+    }
+    void impact(Vec3d point, Vec3d direction, double speed, std::string_view name = "car") {
+        send(sim::Impact{entity(name), from_double<sim::Coordinate>(point),
+                         from_double<sim::Ratio>(normalised(direction)), from_double<sim::Speed>(speed)});
+    }
+
+    void step() {
+        for (const sim::TimedCommand& timed : scene.commands) {
+            if (timed.tick == world.tick()) queued.push_back(timed.command);
+        }
+        world.step(queued);
+        queued.clear();
+        events.insert(events.end(), world.events().begin(), world.events().end());
+    }
+    void run(double seconds, const std::function<void()>& after_each = [] {}) {
+        for (long left = std::lround(seconds * scene.settings.tick_rate); left > 0; --left) {
+            step();
+            after_each();
+        }
+    }
+    /// The seconds until it holds, or `most`.
+    double run_until(const std::function<bool()>& holds, double most) {
+        int ticks = 0;
+        for (; ticks < most * scene.settings.tick_rate && !holds(); ++ticks) step();
+        return 1.0 * ticks / scene.settings.tick_rate;
+    }
+    /// Takes a step.
+    sim::RaycastEvent ray(Vec3d from, Vec3d until) {
+        send(sim::Raycast{from_double<sim::Coordinate>(from), from_double<sim::Coordinate>(until)});
+        step();
+        return std::get<sim::RaycastEvent>(std::ranges::find_if(world.events(), [](const sim::Event& event) {
+                                               return std::holds_alternative<sim::RaycastEvent>(event.what);
+                                           })->what);
+    }
+
+    sim::EntityId entity(std::string_view name) const { return world.find_entity(name).value(); }
+    /// Null if no body has this name, such as "car" or "car/bonnet".
+    const sim::BodyRecord* record(std::string_view name = "car") const {
+        for (const auto& [id, each] : world.structure().bodies()) {
+            if (world.structure().name_of(each) == name) return &each;
+        }
+        return nullptr;
+    }
+    sim::BodyMotion motion(std::string_view name = "car") const {
+        if (record(name) == nullptr) throw std::runtime_error(fmt::format("no body is named {}", name));
+        return world.motion(record(name)->id);
+    }
+    Vec3d position(std::string_view name = "car") const { return to_double(motion(name).pose.position); }
+    Vec3d velocity(std::string_view name = "car") const { return to_double(motion(name).velocity); }
+    double speed(std::string_view name = "car") const { return length(velocity(name)); }
+    /// A direction of the body's, in the world.
+    Vec3d axis(const sim::Direction& local, std::string_view name = "car") const {
+        return to_double(rotate(motion(name).pose.rotation, local));
+    }
+    /// The deepest dent that clients have been told of.
+    double dent_depth(std::string_view name = "car") const {
+        const std::optional<sim::DentRecord>& dents = record(name)->dents;
+        return dents ? to_double(dents->lattice().distance_from({})) : 0;
+    }
+
+    template <class Kind>
+    std::vector<Kind> seen() const {
+        std::vector<Kind> found;
+        for (const sim::Event& event : events) {
+            const auto* own = std::get_if<sim::VehicleEvent>(&event.what);
+            if (own != nullptr && std::holds_alternative<Kind>(*own)) found.push_back(std::get<Kind>(*own));
+        }
+        return found;
+    }
+
+    sim::Scene scene;
+    sim::World world;
+    std::vector<sim::Command> queued;
+    std::vector<sim::Event> events;
+};
+
+}  // namespace crumple::content
