@@ -5,6 +5,7 @@
 #include "cli/printing.h"
 #include "content/scene/load_scene.h"
 #include "content/text/text.h"
+#include "sim/world/world.h"
 
 namespace crumple::cli {
 namespace {
@@ -35,6 +36,8 @@ public:
 
     ExitCode run() override {
         const content::LoadedScene loaded = content::load_scene(scene_);
+        // Some limits, such as how many bodies may overlap, show only when a world is made.
+        const sim::World world(loaded.scene);
         for (const std::string& warning : loaded.warnings) print_warning(warning);
         if (json_) {
             print_json(as_json(loaded));

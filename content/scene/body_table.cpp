@@ -6,13 +6,12 @@
 #include "content/scene/level.h"
 #include "content/scene/shapes.h"
 #include "content/vehicles/dent_table.h"
+#include "sim/dynamics/validation.h"
 
 namespace crumple::content {
 namespace {
 
 constexpr double kDefaultDensity = 1000;
-constexpr Range kMovingSize{ranges::as_typed(sim::limits::kMinMovingSize),
-                            ranges::as_typed(sim::limits::kMaxMovingSize), "m"};
 
 sim::BodyTraits read_traits(const Field& table, SceneBuilder& builder) {
     sim::BodyTraits traits{.material = read_material(table, builder), .filter = read_filter(table)};
@@ -38,11 +37,12 @@ sim::AssetId read_shape(const Field& table, sim::Motion motion, SceneBuilder& bu
 }
 
 void check_moving_size(const Field& shape, const sim::Aabb& bounds) {
-    const sim::Length longest = sim::largest_component(bounds.size());
-    if (longest >= sim::limits::kMinMovingSize && longest <= sim::limits::kMaxMovingSize) return;
-    shape.fail(fmt::format("is {:g} m long, but a body that moves must be from {} to {} m{}", to_double(longest),
-                           kMovingSize.min, kMovingSize.max,
-                           longest > sim::limits::kMaxMovingSize ? "; does it need motion = \"static\"?" : ""));
+    try {
+        sim::validate_moving_size(bounds);
+    } catch (const InputError& error) {
+        shape.fail(fmt::format("is {:.4g} m long, and {}; does it need motion = \"static\"?",
+                               to_double(sim::largest_component(bounds.size())), error.what()));
+    }
 }
 
 /// A body that is not dynamic has no mass, but may keep the keys while its motion is being tried out.
@@ -84,8 +84,11 @@ sim::EntityKind read_body(const Field& table, SceneBuilder& builder) {
     const sim::Motion motion = body.traits.motion;
     body.shape = read_shape(table, motion, builder);
     const ShapeMeasures& measures = builder.measure(body.shape, table["shape"]);
-    if (motion == sim::Motion::kStatic) check_at_rest(table);
-    if (motion == sim::Motion::kDynamic) check_moving_size(table["shape"], measures.bounds);
+    if (motion == sim::Motion::kStatic) {
+        check_at_rest(table);
+    } else {
+        check_moving_size(table["shape"], measures.bounds);
+    }
     body.mass = read_mass(table, motion, measures.volume);
     read_body_dents(table, body, builder);
     return body;

@@ -207,6 +207,8 @@ TEST_F(SceneTest, MistakesInAShapeAreNamedByLineAndKey) {
     EXPECT_THAT(with_shape("box = [100, 1, 1]"), StartsWith("3: body.shape: is 100 m long"));
     EXPECT_THAT(with_shape("box = [0.02, 0.001, 0.001]"),
                 StartsWith("1: body.density: 1000 kg/m^3 gives this shape a mass of"));
+    EXPECT_THAT(with_shape("compound = [{ sphere = 1, position = [300, 0, 0] }]"),
+                AllOf(StartsWith("3: body.shape:"), HasSubstr("256 m")));
     EXPECT_THAT(with_shape("sphere = 0.005"), StartsWith("3: body.shape: is 0.01"));
     EXPECT_THAT(with_shape("sphere = 1, box = [1, 1, 1]"), StartsWith("3: body.shape.sphere: cannot go with box"));
     EXPECT_THAT(with_shape("sphere = 1, scale = 2"), StartsWith("3: body.shape.scale: is only for a mesh"));
