@@ -47,7 +47,9 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
     std::vector<PendingCommand> pending;
     for (const Field& table : tables.items()) {
         pending.push_back({table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt});
-        if (const Field name = table["spawn"]["name"]) pending.back().spawns = name.name();
+        for (const char* action : {"spawn", "spawn_breakable"}) {
+            if (const Field name = table[action]["name"]) pending.back().spawns = name.name();
+        }
     }
     std::ranges::sort(pending, {}, [](const PendingCommand& command) {
         return std::tuple(command.tick, !command.spawns, command.spawns, command.table.line());

@@ -20,7 +20,8 @@ namespace crumple::content {
 
 using Keys = std::vector<std::string_view>;
 
-inline Keys operator+(Keys first, const Keys& second) {
+template <class T>
+std::vector<T> operator+(std::vector<T> first, const std::vector<T>& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
 }

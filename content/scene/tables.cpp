@@ -1,5 +1,7 @@
 #include "content/scene/tables.h"
 
+#include "content/breakables/breakable_actions.h"
+#include "content/breakables/breakable_table.h"
 #include "content/scene/actions.h"
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
@@ -10,6 +12,7 @@ namespace crumple::content {
 const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
         {"body", body_keys(), read_body},
+        {"breakable", breakable_keys(), read_breakable},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"vehicle", vehicle_keys(), read_vehicle},
     };
@@ -17,25 +20,27 @@ const std::vector<EntityTable>& entity_tables() {
 }
 
 const std::vector<ActionTable>& action_tables() {
-    static const std::vector<ActionTable> tables{
-        {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity"}, read_spawn},
-        {"remove", {"target"}, read_remove},
-        {"teleport", {"target", "position", "rotation"}, read_teleport},
-        {"set_velocity", {"target", "velocity", "angular_velocity"}, read_set_velocity},
-        {"impact", {"target", "point", "direction", "speed"}, read_impact},
-        {"explode", {"position", "inner_radius", "outer_radius", "impulse"}, read_explode},
-        {"repair", {"target"}, read_repair},
-        {"raycast", {"from", "to", "collides_with"}, read_raycast},
-        {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
-        {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
-        {"set_data", {"key", "value"}, read_set_data},
-        {"drive", drive_keys(), read_drive},
-    };
+    static const auto tables =
+        std::vector<ActionTable>{
+            {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity"}, read_spawn},
+            {"remove", {"target"}, read_remove},
+            {"teleport", {"target", "position", "rotation"}, read_teleport},
+            {"set_velocity", {"target", "velocity", "angular_velocity"}, read_set_velocity},
+            {"impact", {"target", "point", "direction", "speed"}, read_impact},
+            {"explode", {"position", "inner_radius", "outer_radius", "impulse"}, read_explode},
+            {"repair", {"target"}, read_repair},
+            {"raycast", {"from", "to", "collides_with"}, read_raycast},
+            {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
+            {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
+            {"set_data", {"key", "value"}, read_set_data},
+            {"drive", drive_keys(), read_drive},
+        } +
+        breakable_actions();
     return tables;
 }
 
 const Keys& preset_tables() {
-    static const Keys names{};
+    static const Keys names{"preset", "types"};
     return names;
 }
 

@@ -1,5 +1,6 @@
 #include "content/scene/world_table.h"
 
+#include "content/breakables/break_settings.h"
 #include "content/vehicles/dent_table.h"
 
 namespace crumple::content {
@@ -18,7 +19,7 @@ void read_bounds(const Field& bounds, sim::WorldSettings& settings) {
 
 sim::WorldSettings read_world(const Field& table) {
     table.allow_keys(
-        {"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents"});
+        {"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents", "breaking"});
     sim::WorldSettings settings;
     table["gravity"].read(settings.gravity, ranges::either_way(sim::limits::kGravity, "m/s^2"));
     table["tick_rate"].read(settings.tick_rate, sim::limits::kMinTickRate, sim::limits::kMaxTickRate);
@@ -28,6 +29,7 @@ sim::WorldSettings read_world(const Field& table) {
     table["contact_event_speed"].read(settings.contact_event_speed, ranges::kSpeed);
     table["debris_size"].read(settings.debris_size, {0, ranges::as_typed(sim::limits::kMaxMovingSize), "m"});
     settings.dents = read_dent_switches(table["dents"]);
+    settings.breaking = read_break_settings(table["breaking"]);
     return settings;
 }
 

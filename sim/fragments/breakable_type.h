@@ -1,5 +1,5 @@
-// A breakable type as baked data: what scenes and type files hold, and what logs and joins carry. It has no looks, which
-// refer to it by group index. Blueprint builds the form that the simulation uses.
+// A breakable type as baked data: what scenes and type files hold, and what logs and joins carry. It has no looks,
+// which refer to it by group index. Blueprint builds the form that the simulation uses.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 
 #include "sim/collision/shape_def.h"
 #include "sim/math/aabb.h"
+#include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
 
@@ -19,7 +20,11 @@ namespace limits {
 inline constexpr std::size_t kGroups = 8'192;
 inline constexpr std::size_t kGroupDepth = 256;
 inline constexpr std::size_t kBonds = 131'072;
+inline constexpr std::size_t kKeyframes = 4'096;
 inline constexpr std::size_t kSubstances = 256;
+/// From its origin on each axis, so that any part of it can move.
+inline constexpr Length kBreakableReach = 128_m;
+inline constexpr Tuning kHealth = 30'000_tuning;
 }  // namespace limits
 
 /// How a substance stands up to hits and loads. Commands can change it while the world runs.
@@ -93,6 +98,41 @@ struct GroupFlags {
                    never_pushes_vehicles_down, carries_cloth)
 };
 
+/// Lets a group swing once its latch has broken. The group's strength is then the hinge's.
+struct GroupHinge {
+    /// In the type's frame.
+    Offset pivot;
+    Direction axis = kAxisY;
+    /// It is shut at 0, which is between them.
+    Angle low;
+    Angle high = kPi / 2;
+    /// The impulse that the latch holds.
+    Impulse latch = Impulse::of(100);
+    /// Whether it latches again when it swings shut.
+    bool relatches = true;
+
+    CRUMPLE_FIELDS(GroupHinge, pivot, axis, low, high, latch, relatches)
+};
+
+struct Keyframe {
+    Duration time;
+    Offset shift;
+    /// About X, then Y, then Z. Each changes evenly between keyframes, so it can pass a whole turn.
+    Vec3<Angle> turn;
+
+    CRUMPLE_FIELDS(Keyframe, time, shift, turn)
+};
+
+/// Moves a group of an anchored instance, with all below it, until its link breaks. It repeats from the world's start.
+struct GroupAnimation {
+    /// In the type's frame.
+    Offset pivot;
+    /// Two or more, in order of time, from 0.
+    std::vector<Keyframe> keyframes;
+
+    CRUMPLE_FIELDS(GroupAnimation, pivot, keyframes)
+};
+
 /// The smallest thing that breaks off. A fractured piece is a group with one child. A group without children only
 /// gathers others, as a chunk does its pieces.
 ///
@@ -112,11 +152,15 @@ struct Group {
     Tuning pass_down;
     /// Scales the bonds that lie wholly within it, so that a chunk comes off whole before it breaks again.
     Tuning cohesion = Tuning::one();
-    /// The damage that kills it; half of that damages it. At 0 only commands do either.
+    /// The damage that kills it; half of that damages it. At 0 it takes none.
     Tuning health;
     GroupFlags flags;
+    /// Either needs a link to a parent.
+    std::optional<GroupHinge> hinge;
+    std::optional<GroupAnimation> animation;
 
-    CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags)
+    CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags,
+                   hinge, animation)
 };
 
 /// A face that two groups with children share.

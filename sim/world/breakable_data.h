@@ -1,6 +1,9 @@
-// What breakables add to assets, entities, commands, events and structure.
+// What breakables add to settings, entities, commands, events and structure.
 #pragma once
 
+#include <array>
+#include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -10,35 +13,286 @@
 
 namespace crumple::sim {
 
+/// A point of the curve that scales a vehicle's impulse by its speed.
+struct ImpulseAtSpeed {
+    Speed speed;
+    Tuning scale = Tuning::one();
+
+    CRUMPLE_FIELDS(ImpulseAtSpeed, speed, scale)
+};
+
+/// Multipliers for every breakable in a world.
+struct BreakTuning {
+    static constexpr std::size_t kMaxCurvePoints = 64;
+    static constexpr std::size_t kSources = static_cast<std::size_t>(last_value(Source{})) + 1;
+
+    Tuning strength = Tuning::one();
+    Tuning damage = Tuning::one();
+    /// What an impulse from each Source counts for.
+    std::array<Tuning, kSources> sources = {Tuning::one(), Tuning::one(), Tuning::one(),
+                                            Tuning::one(), Tuning::one(), Tuning::one()};
+    /// In order of speed, and level beyond its ends. With no points the scale is 1.
+    std::vector<ImpulseAtSpeed> vehicle_curve;
+
+    CRUMPLE_FIELDS(BreakTuning, strength, damage, sources, vehicle_curve)
+};
+
+struct BreakSettings {
+    static constexpr int kMaxRounds = 16;
+    static constexpr std::uint32_t kMaxPool = 1'000'000;
+
+    /// As the world starts.
+    BreakTuning tuning;
+    /// How often a tick may be solved again because something broke.
+    std::int32_t rounds = 8;
+    /// How many instances can be disturbed at once.
+    std::uint32_t pool = 1'024;
+    /// From the nearest player, at which detail drops to medium and to low.
+    Length medium_distance = 100_m;
+    Length low_distance = 250_m;
+
+    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance)
+};
+
+struct BreakableFlags {
+    /// It stays where it is, static and untouched, even with no anchor.
+    bool no_activation = false;
+    bool no_breaking = false;
+    bool no_damage = false;
+    /// It belongs to a player, so the pool never retires it.
+    bool owned = false;
+    /// It reports what rests or scrapes on it, in every tick.
+    bool sustained_contacts = false;
+
+    CRUMPLE_FIELDS(BreakableFlags, no_activation, no_breaking, no_damage, owned, sustained_contacts)
+};
+
 struct BreakableDef {
-    /// A BreakableType.
+    /// A BreakableType, unless `awaits` names one.
     AssetId type{};
     /// With none, it is a dynamic body from the start.
     Anchors anchors = {.bottom = true};
+    BreakableFlags flags;
+    /// The name that an AddBreakableType gives its type. It collides with nothing until then.
+    std::string awaits;
 
-    CRUMPLE_FIELDS(BreakableDef, type, anchors)
+    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits)
+};
+
+/// Acts on a group and all below it.
+struct GroupOperation {
+    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore };
+
+    Action action = Action::kBreakOff;
+    EntityId target = EntityId::kNone;
+    /// A name or an index. Empty for the root.
+    std::string group;
+    /// For kDamage.
+    Tuning amount;
+
+    CRUMPLE_FIELDS(GroupOperation, action, target, group, amount)
+};
+constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kRestore; }
+
+/// Pushes, breaks, dents or cracks the first body along a ray, and answers as a Raycast does.
+struct Shot {
+    WorldPoint from;
+    WorldPoint to;
+    Source source = Source::kWeapon;
+    Impulse impulse;
+    Tuning damage;
+    /// Around the hit, over which both fall to nothing.
+    Length radius;
+    /// The shooter, whose main body the ray passes through.
+    EntityId by = EntityId::kNone;
+
+    CRUMPLE_FIELDS(Shot, from, to, source, impulse, damage, radius, by)
+};
+
+/// Pushes a dynamic body of any entity, and breaks nothing.
+struct Shove {
+    static constexpr std::size_t kMaxAtOnce = 4'096;
+
+    EntityId target = EntityId::kNone;
+    /// The body's part name. Empty for the main body.
+    std::string part;
+    Vec3<Impulse> impulse;
+    /// It acts for `duration`, and for at least one tick.
+    Vec3<Force> force;
+    Duration duration;
+    /// In the world as the shove begins; it then moves with the body. The centre of mass if it is absent.
+    std::optional<WorldPoint> point;
+
+    CRUMPLE_FIELDS(Shove, target, part, impulse, force, duration, point)
+};
+
+struct SetBreakableFlags {
+    EntityId target = EntityId::kNone;
+    BreakableFlags flags;
+
+    CRUMPLE_FIELDS(SetBreakableFlags, target, flags)
+};
+
+struct TuneBreaking {
+    BreakTuning tuning;
+
+    CRUMPLE_FIELDS(TuneBreaking, tuning)
+};
+
+/// Changes every substance of this name, in every type. What is absent stays as it is.
+struct TunePreset {
+    std::string name;
+    std::optional<ImpulsePerArea> toughness;
+    std::optional<Pressure> strength;
+    std::optional<Tuning> compression;
+    std::optional<Tuning> wear_threshold;
+    std::optional<Length> crack_radius;
+
+    CRUMPLE_FIELDS(TunePreset, name, toughness, strength, compression, wear_threshold, crack_radius)
+};
+
+struct AddBreakableType {
+    std::string name;
+    BreakableType type;
+    /// The name of each SurfaceId in the type. One that the world does not have becomes its first.
+    std::vector<std::string> surfaces;
+
+    CRUMPLE_FIELDS(AddBreakableType, name, type, surfaces)
+};
+
+/// Says which entities players control. Detail, and what the pool keeps, follow the distance to them.
+struct SetPlayers {
+    static constexpr std::size_t kMaxPlayers = 1'024;
+    std::vector<EntityId> entities;
+
+    CRUMPLE_FIELDS(SetPlayers, entities)
+};
+
+using BreakableCommand = std::variant<GroupOperation, Shot, Shove, SetBreakableFlags, TuneBreaking, TunePreset,
+                                      AddBreakableType, SetPlayers>;
+
+/// Why something broke or was damaged.
+struct Cause {
+    /// The name of a Source, or "load" or "command".
+    std::string kind;
+    EntityId by = EntityId::kNone;
+
+    CRUMPLE_FIELDS(Cause, kind, by)
 };
 
 /// Groups have come off as a body of their own.
 struct BreakEvent {
     static constexpr std::string_view kEventType = "break";
     EntityId entity = EntityId::kNone;
-    /// The new body's centre of mass.
+    /// Their centre of mass.
     WorldPoint point;
+    /// None for a pane that has opened, and for what is too small to be a body.
     BodyId body = BodyId::kNone;
+    /// The first of them.
+    GroupIndex group = 0;
+    Cause cause;
 
-    CRUMPLE_FIELDS(BreakEvent, entity, point, body)
+    CRUMPLE_FIELDS(BreakEvent, entity, point, body, group, cause)
 };
 
-using BreakableEvent = std::variant<BreakEvent>;
+/// Nothing of an instance is anchored any more.
+struct RootBreakEvent {
+    static constexpr std::string_view kEventType = "root_break";
+    EntityId entity = EntityId::kNone;
+    Cause cause;
 
-/// What a client knows of a body that is made of a breakable's groups. The body of an untouched breakable has no such
-/// record: it carries them all.
+    CRUMPLE_FIELDS(RootBreakEvent, entity, cause)
+};
+
+struct DamageEvent {
+    static constexpr std::string_view kEventType = "damage";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    Tuning amount;
+    /// What is left.
+    Tuning health;
+    Cause cause;
+
+    CRUMPLE_FIELDS(DamageEvent, entity, group, amount, health, cause)
+};
+
+struct DeathEvent {
+    static constexpr std::string_view kEventType = "death";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    Cause cause;
+
+    CRUMPLE_FIELDS(DeathEvent, entity, group, cause)
+};
+
+struct SustainedContactEvent {
+    static constexpr std::string_view kEventType = "sustained_contact";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    EntityId other = EntityId::kNone;
+    WorldPoint point;
+    Force force;
+
+    CRUMPLE_FIELDS(SustainedContactEvent, entity, group, other, point, force)
+};
+
+/// Small pieces have left the simulation, for clients to animate.
+struct DebrisEvent {
+    static constexpr std::string_view kEventType = "debris";
+    EntityId entity = EntityId::kNone;
+    std::vector<GroupIndex> groups;
+    Placement placement;
+    Mass mass;
+
+    CRUMPLE_FIELDS(DebrisEvent, entity, groups, placement, mass)
+};
+
+/// The pool has taken back an instance's heavy state, and its loose pieces are gone.
+struct RetireEvent {
+    static constexpr std::string_view kEventType = "retire";
+    EntityId entity = EntityId::kNone;
+
+    CRUMPLE_FIELDS(RetireEvent, entity)
+};
+
+using BreakableEvent =
+    std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent, DebrisEvent, RetireEvent>;
+
+struct PaneHit {
+    /// In the type's frame.
+    Offset point;
+    /// It seeds the cracks, so that every client draws the same ones.
+    Tick tick = 0;
+    bool blast = false;
+
+    CRUMPLE_FIELDS(PaneHit, point, tick, blast)
+};
+
+/// A glass group that is cracked or open. An intact one has no record.
+struct PaneRecord {
+    static constexpr std::size_t kMaxHits = 8;
+    GroupIndex group = 0;
+    /// An open pane is not among the body's pieces.
+    bool open = false;
+    /// The latest.
+    std::vector<PaneHit> hits;
+
+    CRUMPLE_FIELDS(PaneRecord, group, open, hits)
+};
+
+/// What a client knows of a body that is made of a breakable's groups. An untouched breakable that is one body has no
+/// such record: it carries them all.
 struct PiecesRecord {
-    /// The groups with children that it carries, in order.
+    /// The groups that it carries, in order. With none, the body collides with nothing: it only keeps its entity alive.
     std::vector<GroupIndex> pieces;
+    /// Those that have their damaged shape and look, in order.
+    std::vector<GroupIndex> damaged;
+    /// In order of group.
+    std::vector<PaneRecord> panes;
+    /// For an instance that awaited its type.
+    std::optional<AssetId> type;
 
-    CRUMPLE_FIELDS(PiecesRecord, pieces)
+    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type)
 };
 
 }  // namespace crumple::sim

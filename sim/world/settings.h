@@ -8,6 +8,7 @@
 #include "sim/math/fields.h"
 #include "sim/math/limits.h"
 #include "sim/math/vec3.h"
+#include "sim/world/breakable_data.h"
 
 namespace crumple::sim {
 
@@ -29,9 +30,10 @@ struct WorldSettings {
     /// The name of each SurfaceId.
     std::vector<std::string> surfaces = {"default"};
     DentSwitches dents;
+    BreakSettings breaking;
 
     CRUMPLE_FIELDS(WorldSettings, gravity, tick_rate, sleep, seed, bounds_low, bounds_high, contact_event_speed,
-                   debris_size, surfaces, dents)
+                   debris_size, surfaces, dents, breaking)
 };
 
 }  // namespace crumple::sim

@@ -8,6 +8,7 @@
 #include "sim/math/random.h"
 #include "sim/vehicles/vehicle_state.h"
 #include "sim/world/assets.h"
+#include "sim/world/breakable_state.h"
 #include "sim/world/settings.h"
 #include "sim/world/structure.h"
 
@@ -26,9 +27,11 @@ struct Snapshot {
     /// Of the bodies that have any.
     std::vector<DentState> dents;
     std::vector<LoosePart> loose_parts;
+    BreakablesState breakables;
+    std::vector<ActiveShove> shoves;
 
     CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
-                   loose_parts)
+                   loose_parts, breakables, shoves)
 };
 
 }  // namespace crumple::sim

@@ -4,7 +4,9 @@
 
 #include "crumple/error.h"
 #include "sim/world/body_system.h"
+#include "sim/world/breakable_system.h"
 #include "sim/world/command_runner.h"
+#include "sim/world/shove_system.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/vehicle_system.h"
 #include "sim/world/world_core.h"
@@ -15,6 +17,8 @@ namespace {
 // Their order is part of the simulation: it is the order of every call to them.
 void add_systems(WorldCore& core) {
     core.add_system(std::make_unique<BodySystem>(core));
+    core.add_system(make_breakable_system(core));
+    core.add_system(make_shove_system(core));
     auto dents = std::make_unique<DentSystem>(core);
     core.add_system(std::make_unique<VehicleSystem>(core, *dents));
     core.add_system(std::move(dents));

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "content/scene/field.h"
+#include "sim/world/breakable_data.h"
+
+namespace crumple::content {
+
+const Keys& break_tuning_keys();
+
+/// What the table does not have takes its default.
+sim::BreakTuning read_break_tuning(const Field& table);
+
+/// [world.breaking], which may be absent.
+sim::BreakSettings read_break_settings(const Field& table);
+
+/// In the order of sim::Source.
+const Keys& source_names();
+
+}  // namespace crumple::content

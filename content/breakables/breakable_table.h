@@ -1,0 +1,17 @@
+#pragma once
+
+#include "content/scene/scene_builder.h"
+
+namespace crumple::content {
+
+const Keys& breakable_keys();
+
+sim::EntityKind read_breakable(const Field& table, SceneBuilder& builder);
+
+/// The type that a table's `type`, or its `shape` and `fracture`, describe, in its `material`.
+sim::BreakableType read_type(const Field& table, SceneBuilder& builder);
+
+/// `anchor`, `flags` and `awaits`.
+sim::BreakableDef read_instance_keys(const Field& table);
+
+}  // namespace crumple::content

@@ -1,0 +1,179 @@
+#include "content/fracture/voronoi.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/math/random.h"
+#include "sim/math/trigonometry.h"
+
+namespace crumple::content {
+namespace {
+
+constexpr std::array<Vec3d, 3> kAxes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+double as_double(sim::Ratio ratio) { return static_cast<double>(ratio.raw) / sim::Ratio::one().raw; }
+
+// Draws points evenly from solids, through the tetrahedra that fill them.
+class Sampler {
+public:
+    Sampler(std::span<const Polyhedron> solids, std::uint64_t seed) : random_{sim::scramble(seed)} {
+        for (const Polyhedron& solid : solids) {
+            const Vec3d apex = solid.faces[0].corners[0];
+            for (const Polyhedron::Face& face : solid.faces) {
+                const Polygon& ring = face.corners;
+                for (std::size_t i = 2; i < ring.size(); ++i) add({apex, ring[0], ring[i - 1], ring[i]});
+            }
+        }
+    }
+
+    double volume() const { return running_volume_.back(); }
+    const Bounds3d& bounds() const { return bounds_; }
+    double fraction() { return as_double(random_.fraction()); }
+
+    Vec3d point() {
+        const auto found = std::ranges::lower_bound(running_volume_, fraction() * volume());
+        const Tetrahedron& corners = tetrahedra_[found - running_volume_.begin()];
+        std::array<double, 3> cuts{fraction(), fraction(), fraction()};
+        std::ranges::sort(cuts);
+        return corners[0] * cuts[0] + corners[1] * (cuts[1] - cuts[0]) + corners[2] * (cuts[2] - cuts[1]) +
+               corners[3] * (1 - cuts[2]);
+    }
+
+private:
+    using Tetrahedron = std::array<Vec3d, 4>;
+
+    void add(const Tetrahedron& corners) {
+        const auto [a, b, c, d] = corners;
+        running_volume_.push_back((tetrahedra_.empty() ? 0 : volume()) + std::abs(dot(b - a, cross(c - a, d - a))) / 6);
+        tetrahedra_.push_back(corners);
+        for (const Vec3d corner : corners) bounds_.add(corner);
+    }
+
+    sim::Random random_;
+    std::vector<Tetrahedron> tetrahedra_;
+    std::vector<double> running_volume_;
+    Bounds3d bounds_;
+};
+
+// From the thinnest to the longest.
+std::array<int, 3> axes_by_size(Vec3d size) {
+    std::array<int, 3> axes{2, 0, 1};
+    std::ranges::stable_sort(axes, {}, [&](int axis) { return size[axis]; });
+    return axes;
+}
+
+// Whether there is room for only one layer of cells, and for several across.
+bool is_slab(const Sampler& sampler, int pieces) {
+    const Vec3d size = sampler.bounds().size();
+    const std::array<int, 3> axes = axes_by_size(size);
+    const double thickness = size[axes[0]];
+    const double cell_width = std::sqrt(sampler.volume() / (pieces * thickness));
+    return thickness < 1.6 * cell_width && size[axes[1]] > 1.5 * thickness;
+}
+
+// Each site is the best of a few candidates: the farthest from the others, measured against the spacing wanted there.
+template <class Spacing>
+void add_spaced_sites(Voronoi& voronoi, Sampler& sampler, int count, const Spacing& spacing_at) {
+    constexpr int kCandidates = 10;
+    while (std::ssize(voronoi.sites) < count) {
+        Vec3d best;
+        double best_room = -1;
+        for (int attempt = 0; attempt < kCandidates; ++attempt) {
+            const Vec3d candidate = sampler.point();
+            double nearest = Bounds3d::kFar;
+            for (const Vec3d site : voronoi.sites) {
+                const Vec3d gap = voronoi.weighted(site - candidate);
+                nearest = std::min(nearest, dot(gap, gap));
+            }
+            const double room = std::sqrt(nearest) / spacing_at(candidate);
+            if (room > best_room) {
+                best = candidate;
+                best_room = room;
+            }
+        }
+        voronoi.sites.push_back(best);
+    }
+}
+
+void add_clusters(Voronoi& voronoi, Sampler& sampler, const FractureOptions& options) {
+    constexpr int kPiecesInCluster = 30;
+    std::vector<Vec3d> centres{options.focus.value_or(sampler.point())};
+    while (std::ssize(centres) < std::min(options.pieces / kPiecesInCluster, 8)) centres.push_back(sampler.point());
+    const double finest = 0.04 * length(sampler.bounds().size());
+    add_spaced_sites(voronoi, sampler, options.pieces, [&](Vec3d point) {
+        double nearest = Bounds3d::kFar;
+        for (const Vec3d centre : centres) nearest = std::min(nearest, voronoi.distance(point, centre));
+        return finest + nearest;
+    });
+}
+
+// Sites stand on spokes, in rings that widen outwards. Drawing each from the solid keeps its cell from being empty.
+void add_rings(Voronoi& voronoi, Sampler& sampler, const FractureOptions& options) {
+    const std::array<int, 3> axes = axes_by_size(sampler.bounds().size());
+    const Vec3d focus = options.focus.value_or(sampler.bounds().centre());
+    const int spoke_count = std::clamp(static_cast<int>(2 * std::sqrt(options.pieces)), 3, 64);
+    std::vector<Vec3d> spokes;
+    for (int spoke = 0; spoke < spoke_count; ++spoke) {
+        const auto hundredths = 100 * spoke + static_cast<int>(50 * sampler.fraction());
+        const sim::SineCosine turn = sim::sine_cosine(sim::kPi * hundredths / (50 * spoke_count));
+        spokes.push_back(kAxes[axes[1]] * as_double(turn.cosine) + kAxes[axes[2]] * as_double(turn.sine));
+    }
+    const double finest = 0.05 * length(sampler.bounds().size());
+    add_spaced_sites(voronoi, sampler, options.pieces,
+                     [&](Vec3d point) { return finest + voronoi.distance(point, focus); });
+    for (Vec3d& site : voronoi.sites) {
+        const Vec3d depth = kAxes[axes[0]] * (site - focus)[axes[0]];
+        const Vec3d arm = site - focus - depth;
+        const Vec3d spoke = *std::ranges::max_element(spokes, {}, [&](Vec3d other) { return dot(other, arm); });
+        site = focus + depth + spoke * dot(spoke, arm);
+    }
+}
+
+}  // namespace
+
+Polyhedron Voronoi::cell(std::size_t site, const Bounds3d& bounds) const {
+    const Vec3d own = sites[site];
+    std::vector<std::pair<double, std::size_t>> others;
+    others.reserve(sites.size());
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        if (i != site) others.emplace_back(distance(own, sites[i]), i);
+    }
+    std::ranges::make_heap(others, std::greater{});
+
+    Polyhedron result = Polyhedron::box(bounds);
+    for (double reach = Bounds3d::kFar; !others.empty() && others.front().first <= 2 * reach; others.pop_back()) {
+        std::ranges::pop_heap(others, std::greater{});
+        const auto [gap, other] = others.back();
+        // Of two sites at one place, the first has the cell.
+        if (gap < kPlaneTolerance && other < site) return {};
+        if (gap < kPlaneTolerance) continue;
+        const Vec3d normal = normalised(weighted(weighted(sites[other] - own)));
+        result.clip({normal, dot(normal, (own + sites[other]) / 2)});
+        reach = 0;
+        for (const Polyhedron::Face& face : result.faces) {
+            for (const Vec3d corner : face.corners) reach = std::max(reach, distance(own, corner));
+        }
+    }
+    return result;
+}
+
+Voronoi scatter_sites(std::span<const Polyhedron> solids, const FractureOptions& options) {
+    constexpr double kSplinterLength = 6;
+    Sampler sampler(solids, options.seed);
+    const std::array<int, 3> axes = axes_by_size(sampler.bounds().size());
+    Voronoi voronoi;
+    if (is_slab(sampler, options.pieces)) voronoi.weights = voronoi.weights - kAxes[axes[0]];
+    if (options.pattern == Pattern::kSplinter) {
+        voronoi.weights = voronoi.weights - kAxes[axes[2]] * (1 - 1 / kSplinterLength);
+    }
+    if (options.pattern == Pattern::kClustered) {
+        add_clusters(voronoi, sampler, options);
+    } else if (options.pattern == Pattern::kRadial) {
+        add_rings(voronoi, sampler, options);
+    } else {
+        add_spaced_sites(voronoi, sampler, options.pieces, [](Vec3d) { return 1.0; });
+    }
+    return voronoi;
+}
+
+}  // namespace crumple::content

@@ -1,0 +1,160 @@
+// How an edit's changes become bodies and events.
+#include <algorithm>
+
+#include "sim/world/breakable_edit.h"
+
+namespace crumple::sim {
+namespace {
+
+// A check of the load waits this long, so that one check serves a whole crash.
+constexpr int kLoadChecksPerSecond = 10;
+
+Length size_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
+    return largest_component(blueprint.bounds_of(groups).size());
+}
+
+}  // namespace
+
+bool BreakableEdit::commit() {
+    if (wreck_ == nullptr) return false;
+    WorldCore& core = store_.core;
+    const BodyState before = core.dynamics().body(body_);
+    const Pose pose = core.dynamics().body(body_).pose();
+    const Motion motion = before.traits.motion;
+    const bool was_main = core.record_of(body_).part.empty();
+    store_.forget_limits(body_);
+    if (motion == Motion::kStatic) {
+        store_.pool.schedule_load(instance_.entity, core.tick() + core.settings().tick_rate / kLoadChecksPerSecond);
+    }
+
+    Parts parts = is_apart_ ? split_to_size() : Parts{};
+    const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
+    const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
+    if (!is_apart_ || (part_count == 1 && !is_uprooted)) {
+        if (record_ == store_.carrier(body_)->record) return false;
+        keep(record_.pieces, motion, was_main);
+        release_orphaned_movers();
+        return true;
+    }
+
+    open_loose_panes(parts);
+    std::vector<GroupIndex> kept = std::move(parts.anchored);
+    bool is_main = was_main && !kept.empty();
+    if (motion == Motion::kDynamic && !parts.loose.empty()) {
+        // A free instance keeps its main body while most of it is in one part.
+        const auto is_most = [&](const std::vector<GroupIndex>& part) {
+            return was_main && instance_.blueprint().moments_of(part).mass * 3 > instance_.kind.whole_mass.mass * 2;
+        };
+        auto keeper = std::ranges::find_if(parts.loose, is_most);
+        is_main = keeper != parts.loose.end();
+        if (!is_main) keeper = std::ranges::min_element(parts.loose);
+        if (size_of(instance_.blueprint(), *keeper) >= std::max(limits::kMinMovingSize, core.settings().debris_size)) {
+            kept = std::move(*keeper);
+            parts.loose.erase(keeper);
+        }
+    }
+    if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
+    for (std::vector<GroupIndex>& part : parts.loose) release(std::move(part), before, pose);
+    keep(std::move(kept), motion, is_main);
+    release_orphaned_movers();
+    return true;
+}
+
+Parts BreakableEdit::split_to_size() {
+    for (;;) {
+        Parts parts = split(fabric());
+        bool was_cut = false;
+        for (const std::vector<GroupIndex>& part : parts.loose) {
+            was_cut = apply_damage(severing(edges_to_shorten(fabric(), part)), wreck_->wear) || was_cut;
+        }
+        if (!was_cut) return parts;
+    }
+}
+
+void BreakableEdit::open_loose_panes(Parts& parts) {
+    const Blueprint& blueprint = instance_.blueprint();
+    const auto is_glass = [&](GroupIndex group) {
+        return blueprint.group(group).flags.glass || !blueprint.node(group).is_solid();
+    };
+    std::erase_if(parts.loose, [&](const std::vector<GroupIndex>& part) {
+        if (!std::ranges::all_of(part, is_glass)) return false;
+        report_break(part, BodyId::kNone, store_.core.dynamics().body(body_).pose());
+        for (const GroupIndex group : part) remove(group);
+        return true;
+    });
+}
+
+// An open pane goes with the group that it was set in.
+PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool has_broken_off) {
+    const Blueprint& blueprint = instance_.blueprint();
+    PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
+    for (const GroupIndex group : taken.pieces) {
+        const bool is_dented =
+            has_broken_off && blueprint.group(group).flags.damaged_when_broken && instance_.takes_damage();
+        if (is_dented || std::ranges::binary_search(record_.damaged, group)) taken.damaged.push_back(group);
+    }
+    std::erase_if(record_.panes, [&](const PaneRecord& pane) {
+        const GroupIndex holder = pane.open ? blueprint.group(pane.group).parent : pane.group;
+        const bool goes = !has_broken_off || std::ranges::binary_search(taken.pieces, holder);
+        if (goes) taken.panes.push_back(pane);
+        return goes;
+    });
+    return taken;
+}
+
+void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose) {
+    WorldCore& core = store_.core;
+    const MassMoments moments = instance_.blueprint().moments_of(groups);
+    const Offset arm = offset_between(from.centre, pose.to_world(moments.centre));
+    const Placement placement{pose, from.velocity + cross(from.angular_velocity, arm), from.angular_velocity};
+    const Length size = size_of(instance_.blueprint(), groups);
+    PiecesRecord record = take_record(groups, true);
+    if (size < limits::kMinMovingSize || !core.has_room_for(1)) {
+        report_break(groups, BodyId::kNone, pose);
+        for (const GroupIndex group : groups)
+            apply_damage(severing(instance_.blueprint().node(group).edges), wreck_->wear);
+        core.emit(DebrisEvent{instance_.entity, std::move(groups), placement, moments.mass});
+        return;
+    }
+    const BodyId body = store_.add_part(instance_, std::move(record), Motion::kDynamic, placement);
+    if (size < core.settings().debris_size) store_.debris.push_back(body);
+    report_break(groups, body, pose);
+}
+
+void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose) {
+    const WorldPoint centre = pose.to_world(instance_.blueprint().moments_of(groups).centre);
+    store_.core.emit(BreakEvent{instance_.entity, centre, body, groups.front(), cause_});
+}
+
+void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_main) {
+    WorldCore& core = store_.core;
+    const auto is_solid = [&](GroupIndex group) { return instance_.blueprint().node(group).is_solid(); };
+    if (std::ranges::any_of(groups, is_solid)) {
+        store_.update_body(instance_, body_, take_record(std::move(groups), false), motion, is_main);
+        return;
+    }
+    // A window that has gone leaves an empty body, so that those who join later still see its shards.
+    PiecesRecord rest = take_record({}, false);
+    if (!rest.panes.empty() && core.record_of(body_).part.empty()) {
+        store_.update_body(instance_, body_, std::move(rest), Motion::kStatic, true);
+    } else {
+        store_.remove_body(body_);
+    }
+}
+
+// An animated group falls when the group that it turns on is no longer anchored.
+void BreakableEdit::release_orphaned_movers() {
+    for (const GroupIndex mover : instance_.kind.movers) {
+        const EdgeIndex link = instance_.blueprint().node(mover).link;
+        if (wreck_->wear[link] == kBroken) continue;
+        const BodyId mount = store_.body_with(instance_.entity, instance_.blueprint().group(mover).parent);
+        if (mount != BodyId::kNone && store_.core.dynamics().body(mount).is_static()) continue;
+        const std::optional<Carrier> carrier = store_.carrier(store_.body_with(instance_.entity, mover));
+        if (!carrier) continue;
+        BreakableEdit edit(store_, *carrier, cause_);
+        edit.wear(severing({&link, 1}));
+        edit.commit();
+    }
+}
+
+}  // namespace crumple::sim

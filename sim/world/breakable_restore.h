@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sim/world/breakable_store.h"
+
+namespace crumple::sim {
+
+/// Fills an empty store, whose world has its assets and records. Throws InputError for a state that cannot have arisen.
+void restore_breakables(BreakableStore& store, const BreakablesState& state);
+
+/// Throws InputError unless the definition can be spawned.
+void check_breakable(const BreakableStore& store, const BreakableDef& def);
+
+}  // namespace crumple::sim

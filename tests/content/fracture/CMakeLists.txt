@@ -1,0 +1,1 @@
+crumple_add_tests(fracture_tests crumple_content)
