@@ -4,6 +4,8 @@
 
 #include "cli/check_command.h"
 #include "cli/command.h"
+#include "cli/replay_commands.h"
+#include "cli/run_command.h"
 #include "cli/schema_command.h"
 #include "sim/world/settings.h"
 
@@ -11,7 +13,14 @@ namespace crumple::cli {
 
 std::span<const Subcommand> subcommands() {
     static constexpr auto kTable = std::to_array<Subcommand>({
+        {"run", "Step a scene offline, as fast as it can go", make_run_command},
         {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
+        {"replay", "Verify, inspect, compare and cut session logs"},
+        {"replay verify", "Simulate logs again, and compare every tick", make_verify_command},
+        {"replay info", "Print a log's length, format and revision", make_info_command},
+        {"replay trace", "Print a log's motion and events, without simulating", make_trace_command},
+        {"replay diff", "Name the first tick, entity and field at which two logs differ", make_diff_command},
+        {"replay cut", "Copy a range of ticks to a small log of its own", make_cut_command},
         {"schema", "Print the FlatBuffers schema of logs and messages", make_schema_command},
     });
     return kTable;

@@ -1,6 +1,7 @@
 #include "protocol/schemas/published.h"
 
 #include "protocol/codec/schema.h"
+#include "protocol/log/records.h"
 
 namespace crumple::protocol {
 
@@ -9,9 +10,14 @@ std::string published_schema() {
         type_of<sim::Scene>,
         type_of<sim::Asset>,
         type_of<sim::Snapshot>,
+        type_of<LogHeader>,
+        type_of<LogAssets>,
+        type_of<LogCheckpoint>,
+        type_of<LogTicks>,
+        type_of<CommandSteps>,
+        type_of<TrackSteps>,
     });
-    return "// Printed by `crumple schema` from the C++ structs. Do not edit it. docs/formats.md says how to read "
-           "it.\n" +
+    return "// Printed by `crumple schema` from the C++ structs. Do not edit it. See docs/formats.md.\n" +
            print_schema(kRoots);
 }
 

@@ -1,0 +1,117 @@
+#include "cli/run_command.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "cli/printing.h"
+#include "content/scene/load_scene.h"
+#include "content/text/files.h"
+#include "server/replay/offline.h"
+
+namespace crumple::cli {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+/// The first Ctrl-C ends the run at a tick, so that its files are whole. A second ends the process.
+void catch_interruptions() {
+    for (const int number : {SIGINT, SIGTERM}) {
+        std::signal(number, [](int caught) {
+            interrupted = 1;
+            std::signal(caught, SIG_DFL);
+        });
+    }
+}
+
+class RunCommand final : public Command {
+public:
+    void declare(Options& options) override {
+        options.text("SCENE", scene_, "A TOML file, or the name of a built-in scene").required();
+        options.integer("--ticks N", run_.ticks, 0, kMaxTick, "Steps to take; by default 60 make a second").required();
+        options.execution(run_.execution);
+        options.text("--trace FILE", trace_, "Write every body and event as JSON Lines; - is standard output");
+        declare_trace_every(options, run_.trace_every);
+        options.text("--record LOG", log_, "Write a log that `crumple replay` reads");
+        options.json(json_);
+        options.paragraph("The same scene gives the same hash on every machine, with any --threads and --simd.");
+        options.example("crumple run derby --ticks 600", "Ten simulated seconds of the built-in derby");
+        options.example("crumple run my.toml --ticks 300 --trace - --trace-every 60", "Prints the state once a second");
+        options.example("crumple run my.toml --ticks 3600 --record my.crlog --json", "Records a minute");
+    }
+
+    ExitCode run() override {
+        check_outputs();
+        const content::LoadedScene loaded = content::load_scene(scene_);
+        for (const std::string& warning : loaded.warnings) print_warning(warning);
+        run_.trace = trace_;
+        run_.log = log_;
+        const server::RunResult result = step(loaded.scene);
+        report(result, loaded.scene.settings.tick_rate);
+        if (result.ticks == run_.ticks) return ExitCode::kSuccess;
+        print_error(fmt::format("interrupted at tick {} of {}", result.ticks, run_.ticks));
+        return ExitCode::kCheckFailed;
+    }
+
+private:
+    void check_outputs() const {
+        if (log_ == "-") throw InputError("--record needs a file, not standard output");
+        if (trace_ == "-" && json_) throw InputError("--json and --trace - cannot both have standard output");
+        for (const std::string& output : {trace_, log_}) {
+            if (!output.empty() && content::file_exists(scene_) && server::is_same_file(output, scene_)) {
+                throw server::file_error(output, "is the scene, and would be overwritten");
+            }
+        }
+        if (!trace_.empty() && !log_.empty() && server::is_same_file(trace_, log_)) {
+            throw server::file_error(log_, "is given for both --trace and --record");
+        }
+    }
+
+    server::RunResult step(const sim::Scene& scene) const {
+        Progress progress("Stepping", static_cast<double>(run_.ticks));
+        catch_interruptions();
+        return server::run_scene(scene, run_, [&](const sim::World& world) {
+            progress.update(static_cast<double>(world.tick()));
+            return interrupted == 0;
+        });
+    }
+
+    void report(const server::RunResult& result, int tick_rate) const {
+        const sim::WorldStatistics& statistics = result.statistics;
+        if (statistics.saturations > 0) {
+            print_warning(fmt::format("a speed was held at its limit {} times", statistics.saturations));
+        }
+        if (json_) {
+            JsonWriter json;
+            json.begin_object().field("ticks", result.ticks).field("hash", server::hash_text(result.hash));
+            json.field("step_ms", result.step_time.count()).field("max_step_ms", result.longest_step.count());
+            json.field("bodies", statistics.bodies).field("awake_bodies", statistics.awake_bodies);
+            json.field("saturations", statistics.saturations).field("threads", run_.execution.threads);
+            print_json(json.field("simd", instruction_set(run_.execution.simd)).end_object());
+            return;
+        }
+        const auto ticks = static_cast<double>(result.ticks);
+        const std::string summary = fmt::format(
+            "{} ticks ({:.2f} s), hash {}\n{} bodies, {} awake; a step took {:.3f} ms on average and {:.3f} ms at most",
+            result.ticks, ticks / tick_rate, server::hash_text(result.hash), statistics.bodies, statistics.awake_bodies,
+            result.step_time.count() / std::max(ticks, 1.0), result.longest_step.count());
+        trace_ == "-" ? print_note(summary) : print_result(summary);
+    }
+
+    std::string scene_;
+    std::string trace_;
+    std::string log_;
+    server::RunOptions run_;
+    bool json_ = false;
+};
+
+}  // namespace
+
+void declare_trace_every(Options& options, std::int64_t& every) {
+    options.integer("--trace-every N", every, 1, kMaxTick, "A line for every Nth tick, and the first and last");
+}
+
+std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+
+}  // namespace crumple::cli

@@ -1,0 +1,90 @@
+#include "protocol/log/chunks.h"
+
+#include <algorithm>
+#include <array>
+#include <istream>
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include "protocol/codec/compression.h"
+#include "protocol/codec/flat.h"
+#include "protocol/transport/wire.h"
+
+namespace crumple::protocol {
+namespace {
+
+/// The high bit and the line ending show a transfer that took the file for text.
+constexpr std::array<std::uint8_t, 8> kSignature = {0x89, 'C', 'R', 'L', 'O', 'G', '\r', '\n'};
+
+/// The frame has a checksum of its own, so that a damaged length cannot pass for a file that was cut off.
+constexpr std::size_t kCheckedFrameBytes = 16;
+constexpr std::size_t kFrameBytes = kCheckedFrameBytes + sizeof(std::uint64_t);
+
+constexpr int kCompressionLevel = 6;
+
+std::uint64_t checksum(ByteView bytes, std::uint64_t seed) { return XXH64(bytes.data(), bytes.size(), seed); }
+
+}  // namespace
+
+Bytes Chunk::content() const { return decompress(compressed, kMaxBufferBytes); }
+
+DamagedLog Chunk::damage(std::string_view cause) const {
+    return DamagedLog{fmt::format("chunk {} at byte {} is damaged: {}", number, offset, cause)};
+}
+
+void ChunkWriter::append(Bytes& out, ChunkKind kind, ByteView content) {
+    if (!chain_) put(out, kSignature);
+    const Bytes compressed = compress(content, kCompressionLevel);
+    put(out, static_cast<std::uint32_t>(kind));
+    put(out, static_cast<std::uint32_t>(compressed.size()));
+    put(out, checksum(compressed, 0));
+    chain_ = checksum(ByteView(out).last(kCheckedFrameBytes), chain_.value_or(0));
+    put(out, *chain_);
+    put(out, compressed);
+}
+
+ChunkReader::ChunkReader(std::istream& stream) : stream_(stream) {
+    const Bytes start = read(kSignature.size());
+    if (start.empty()) throw InputError("is empty");
+    if (!std::equal(start.begin(), start.end(), kSignature.begin())) {
+        throw InputError("is not a Crumple log: its signature, at byte 0, is wrong");
+    }
+}
+
+std::optional<Chunk> ChunkReader::next() {
+    Chunk chunk{.number = chunks_read_ + 1, .offset = bytes_read_};
+    const Bytes frame = read(kFrameBytes);
+    if (frame.size() < kFrameBytes) return std::nullopt;
+
+    WireReader fields(frame);
+    chunk.kind = ChunkKind{fields.get<std::uint32_t>()};
+    const auto size = fields.get<std::uint32_t>();
+    const auto content_checksum = fields.get<std::uint64_t>();
+    chain_ = checksum(ByteView(frame).first(kCheckedFrameBytes), chain_);
+    if (fields.get<std::uint64_t>() != chain_) {
+        throw chunk.damage("its frame's checksum is wrong, or it does not follow the chunk before it");
+    }
+    chunk.compressed = read(size);
+    if (chunk.compressed.size() < size) return std::nullopt;
+    if (checksum(chunk.compressed, 0) != content_checksum) throw chunk.damage("its content's checksum is wrong");
+    ++chunks_read_;
+    return chunk;
+}
+
+Bytes ChunkReader::read(std::size_t most) {
+    // In pieces, so that memory follows what the stream has and not what a frame claims.
+    constexpr std::size_t kPiece = 1 << 20;
+    Bytes bytes;
+    while (bytes.size() < most && stream_.good()) {
+        const std::size_t had = bytes.size();
+        bytes.resize(had + std::min(kPiece, most - had));
+        stream_.read(reinterpret_cast<char*>(&bytes[had]), static_cast<std::streamsize>(bytes.size() - had));
+        bytes.resize(had + static_cast<std::size_t>(stream_.gcount()));
+    }
+    bytes_read_ += bytes.size();
+    if (stream_.bad()) throw InputError(fmt::format("cannot be read past byte {}", bytes_read_));
+    return bytes;
+}
+
+}  // namespace crumple::protocol

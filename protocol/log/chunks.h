@@ -1,0 +1,61 @@
+// A log's framing: a signature, then compressed chunks whose checksums form a chain. docs/formats.md has the bytes.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string_view>
+
+#include "crumple/error.h"
+#include "protocol/bytes.h"
+
+namespace crumple::protocol {
+
+enum class ChunkKind : std::uint32_t { kHeader = 1, kAssets, kCheckpoint, kTicks, kEnd };
+
+/// The bytes are a log's, but not those that were written. The text names the place.
+class DamagedLog : public InputError {
+public:
+    using InputError::InputError;
+};
+
+struct Chunk {
+    ChunkKind kind{};
+    /// Counted from 1.
+    std::uint64_t number = 0;
+    std::uint64_t offset = 0;
+    Bytes compressed;
+
+    Bytes content() const;
+    DamagedLog damage(std::string_view cause) const;
+};
+
+class ChunkWriter {
+public:
+    /// Adds a chunk to `out`, after the signature if it is the first.
+    void append(Bytes& out, ChunkKind kind, ByteView content);
+
+private:
+    std::optional<std::uint64_t> chain_;
+};
+
+class ChunkReader {
+public:
+    /// Throws InputError if the stream does not begin with the signature.
+    explicit ChunkReader(std::istream& stream);
+
+    /// Nothing, if the stream ends before another whole chunk. Throws DamagedLog if a checksum is wrong.
+    std::optional<Chunk> next();
+
+    std::uint64_t bytes_read() const { return bytes_read_; }
+
+private:
+    Bytes read(std::size_t most);
+
+    std::istream& stream_;
+    std::uint64_t bytes_read_ = 0;
+    std::uint64_t chunks_read_ = 0;
+    std::uint64_t chain_ = 0;
+};
+
+}  // namespace crumple::protocol

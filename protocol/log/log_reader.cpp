@@ -1,0 +1,166 @@
+#include "protocol/log/log_reader.h"
+
+#include <iterator>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "protocol/codec/flat.h"
+#include "sim/world/snapshot.h"
+
+namespace crumple::protocol {
+namespace {
+
+/// Far beyond any session, and far from overflow.
+constexpr sim::Tick kMaxFirstTick = sim::Tick{1} << 52;
+
+/// Runs `action`, and blames the chunk for whatever it refuses.
+template <class Action>
+auto within(const Chunk& chunk, const Action& action) {
+    try {
+        return action();
+    } catch (const InputError& error) {
+        throw chunk.damage(error.what());
+    }
+}
+
+void require(bool holds, const char* otherwise) {
+    if (!holds) throw InputError(otherwise);
+}
+
+}  // namespace
+
+LogReader::LogReader(std::istream& stream, Track track) : chunks_(stream), follows_track_(track == Track::kFollow) {
+    read_header();
+    assets_ = expect(ChunkKind::kAssets);
+    read_checkpoint(expect(ChunkKind::kCheckpoint));
+    read_ahead();
+}
+
+Chunk LogReader::expect(ChunkKind kind) {
+    std::optional<Chunk> chunk = chunks_.next();
+    if (!chunk) throw InputError(fmt::format("is cut off at byte {}, before its first tick", chunks_.bytes_read()));
+    if (chunk->kind != kind) throw chunk->damage("it is of the wrong kind");
+    return std::move(*chunk);
+}
+
+void LogReader::read_header() {
+    const Chunk chunk = expect(ChunkKind::kHeader);
+    header_ = within(chunk, [&] { return decode<LogHeader>(chunk.content()); });
+    const auto require_version = [](const char* what, std::uint32_t found, std::uint32_t known) {
+        if (found == known) return;
+        throw InputError(fmt::format("has {} {}, and this version of Crumple reads only {}", what, found, known));
+    };
+    require_version("format", header_.format, kLogFormat);
+    if (follows_track_) require_version("state track version", header_.track_version, kTrackVersion);
+    const int rate = header_.settings.tick_rate;
+    if (rate < sim::limits::kMinTickRate || rate > sim::limits::kMaxTickRate) {
+        throw chunk.damage("its tick rate is out of range");
+    }
+}
+
+void LogReader::read_checkpoint(Chunk chunk) {
+    within(chunk, [&] {
+        auto checkpoint = decode<LogCheckpoint>(chunk.content());
+        const bool is_first = checkpoint_chunk_.number == 0;
+        require(is_first ? checkpoint.tick >= 0 && checkpoint.tick <= kMaxFirstTick
+                         : checkpoint.tick == tick_ && checkpoint.hash == hash_,
+                "its tick does not fit the log");
+        tick_ = checkpoint.tick;
+        hash_ = checkpoint.hash;
+        snapshot_ = std::move(checkpoint.snapshot);
+        if (!follows_track_) return;
+        structure_ = {};
+        structure_.apply(checkpoint.structure);
+        RangeCoder decoder(checkpoint.motion);
+        motion_ = {};
+        motion_.read(decoder, structure_);
+    });
+    checkpoint_chunk_ = std::move(chunk);
+}
+
+void LogReader::read_ticks(Chunk chunk) {
+    within(chunk, [&] {
+        require(chunk.kind == ChunkKind::kTicks, "it is of the wrong kind");
+        ticks_ = decode<LogTicks>(chunk.content());
+        require(ticks_.first_tick == tick_ + 1 && !ticks_.hashes.empty() && ticks_.hashes.size() <= kMaxTicksInChunk,
+                "its ticks do not fit the log");
+        if (!follows_track_) return;
+        track_ = decode<TrackSteps>(ticks_.track);
+        require(track_.steps.size() == ticks_.hashes.size(), "its state track is of the wrong length");
+        motion_decoder_ = RangeCoder(track_.motion);
+    });
+    ticks_chunk_ = std::move(chunk);
+    steps_taken_ = 0;
+    commands_.reset();
+}
+
+void LogReader::read_ahead() {
+    try {
+        ahead_ = chunks_.next();
+    } catch (const DamagedLog& fault) {
+        ahead_.reset();
+        fault_ahead_ = fault;
+    }
+}
+
+void LogReader::read_end(const Chunk& chunk) {
+    const std::uint64_t size = chunks_.bytes_read();
+    read_ahead();
+    if (chunks_.bytes_read() != size) throw chunk.damage("it is the end mark, but more follows");
+    ended_ = true;
+}
+
+bool LogReader::advance() {
+    if (steps_taken_ == ticks_.hashes.size()) {
+        if (fault_ahead_) throw DamagedLog(*fault_ahead_);
+        if (!ahead_) return false;
+        Chunk chunk = *std::exchange(ahead_, std::nullopt);
+        if (chunk.kind == ChunkKind::kEnd) {
+            read_end(chunk);
+            return false;
+        }
+        read_ticks(std::move(chunk));
+    }
+    const std::size_t step = steps_taken_++;
+    ++tick_;
+    hash_ = ticks_.hashes[step];
+    snapshot_.reset();
+    if (follows_track_) {
+        last_step_ = std::move(track_.steps[step]);
+        structure_.apply(last_step_.changes);
+        motion_.forget(last_step_.changes.removed_bodies);
+        within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
+    }
+    if (steps_taken_ == ticks_.hashes.size()) {
+        read_ahead();
+        if (ahead_ && ahead_->kind == ChunkKind::kCheckpoint) {
+            read_checkpoint(*std::exchange(ahead_, std::nullopt));
+            read_ahead();
+        }
+    }
+    return true;
+}
+
+const std::vector<sim::Command>& LogReader::commands() {
+    static const std::vector<sim::Command> none;
+    if (steps_taken_ == 0) return none;
+    if (!commands_) {
+        commands_ = within(ticks_chunk_, [&] {
+            auto decoded = decode<CommandSteps>(ticks_.commands);
+            require(decoded.steps.size() == ticks_.hashes.size(), "its commands are of the wrong length");
+            return decoded;
+        });
+    }
+    return commands_->steps[steps_taken_ - 1];
+}
+
+sim::Snapshot LogReader::snapshot() const {
+    auto shared = within(assets_, [&] { return decode<LogAssets>(assets_.content()); });
+    auto snapshot = within(checkpoint_chunk_, [&] { return decode<sim::Snapshot>(snapshot_.value()); });
+    snapshot.assets.insert(snapshot.assets.begin(), std::make_move_iterator(shared.assets.begin()),
+                           std::make_move_iterator(shared.assets.end()));
+    return snapshot;
+}
+
+}  // namespace crumple::protocol

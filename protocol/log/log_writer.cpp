@@ -1,0 +1,77 @@
+#include "protocol/log/log_writer.h"
+
+#include <utility>
+
+#include "protocol/codec/flat.h"
+#include "protocol/transport/wire.h"
+
+namespace crumple::protocol {
+
+CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands) {
+    CapturedStep step{
+        world.tick(), world.hash(), {commands.begin(), commands.end()}, {world.structure_changes(), world.events()}};
+    step.moved.reserve(world.moved_bodies().size());
+    for (const sim::BodyId id : world.moved_bodies()) step.moved.push_back({id, world.motion(id)});
+    return step;
+}
+
+CapturedWorld capture_world(const sim::World& world) {
+    CapturedWorld captured{world.tick(), world.hash(), world.snapshot(), world.structure().whole()};
+    for (const sim::BodyRecord& body : captured.structure.bodies) {
+        captured.bodies.push_back({body.id, world.motion(body.id)});
+    }
+    return captured;
+}
+
+Bytes LogWriter::begin(CapturedWorld world, std::uint32_t revision) {
+    Bytes out;
+    chunks_.append(out, ChunkKind::kHeader,
+                   encode(LogHeader{kLogFormat, revision, kTrackVersion, world.snapshot.settings}));
+    LogAssets shared{std::move(world.snapshot.assets)};
+    chunks_.append(out, ChunkKind::kAssets, encode(shared));
+    shared_assets_ = std::ssize(shared.assets);
+    world.snapshot.assets = std::move(shared.assets);
+    put(out, add_checkpoint(std::move(world)));
+    return out;
+}
+
+Bytes LogWriter::add_steps(std::vector<CapturedStep> steps) {
+    LogTicks ticks{.first_tick = steps.front().tick};
+    CommandSteps commands;
+    TrackSteps track;
+    RangeCoder encoder;
+    for (CapturedStep& step : steps) {
+        motion_.forget(step.track.changes.removed_bodies);
+        motion_.write(encoder, step.moved);
+        ticks.hashes.push_back(step.hash);
+        commands.steps.push_back(std::move(step.commands));
+        track.steps.push_back(std::move(step.track));
+    }
+    track.motion = encoder.finish();
+    ticks.commands = encode(commands);
+    ticks.track = encode(track);
+    Bytes out;
+    chunks_.append(out, ChunkKind::kTicks, encode(ticks));
+    return out;
+}
+
+Bytes LogWriter::add_checkpoint(CapturedWorld world) {
+    std::vector<sim::Asset>& assets = world.snapshot.assets;
+    assets.erase(assets.begin(), assets.begin() + shared_assets_);
+    RangeCoder encoder;
+    motion_ = {};
+    motion_.write(encoder, world.bodies);
+    Bytes out;
+    chunks_.append(out, ChunkKind::kCheckpoint,
+                   encode(LogCheckpoint{world.tick, world.hash, encode(world.snapshot), std::move(world.structure),
+                                        encoder.finish()}));
+    return out;
+}
+
+Bytes LogWriter::end() {
+    Bytes out;
+    chunks_.append(out, ChunkKind::kEnd, {});
+    return out;
+}
+
+}  // namespace crumple::protocol

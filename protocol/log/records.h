@@ -1,0 +1,87 @@
+// What a log's chunks hold. Snapshots and commands are buffers within them, so that a reader that only follows the
+// state track never has to understand either.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "protocol/bytes.h"
+#include "sim/world/assets.h"
+#include "sim/world/command.h"
+#include "sim/world/event.h"
+#include "sim/world/settings.h"
+#include "sim/world/structure.h"
+
+namespace crumple::protocol {
+
+inline constexpr std::uint32_t kLogFormat = 1;
+inline constexpr std::uint32_t kTrackVersion = 1;
+/// The most that a reader accepts in one chunk.
+inline constexpr std::size_t kMaxTicksInChunk = 1024;
+
+struct LogHeader {
+    // The defaults are not the current numbers, because a default is never written and may never change.
+    std::uint32_t format = 0;
+    std::uint32_t revision = 0;
+    std::uint32_t track_version = 0;
+    sim::WorldSettings settings;
+
+    CRUMPLE_FIELDS(LogHeader, format, revision, track_version, settings)
+};
+
+struct LogAssets {
+    std::vector<sim::Asset> assets;
+
+    CRUMPLE_FIELDS(LogAssets, assets)
+};
+
+/// A place from which to simulate or to play, with nothing from earlier ticks.
+struct LogCheckpoint {
+    sim::Tick tick = 0;
+    std::uint64_t hash = 0;
+    /// A sim::Snapshot, without the assets that LogAssets has.
+    Bytes snapshot;
+    /// The state track starts afresh, with the whole structure and every body's motion.
+    sim::StructureDelta structure;
+    Bytes motion;
+
+    CRUMPLE_FIELDS(LogCheckpoint, tick, hash, snapshot, structure, motion)
+};
+
+/// One step's part of the state track, apart from motion.
+struct TrackStep {
+    sim::StructureDelta changes;
+    std::vector<sim::Event> events;
+
+    CRUMPLE_FIELDS(TrackStep, changes, events)
+};
+
+struct TrackSteps {
+    std::vector<TrackStep> steps;
+    /// Of all the steps, range-coded.
+    Bytes motion;
+
+    CRUMPLE_FIELDS(TrackSteps, steps, motion)
+};
+
+struct CommandSteps {
+    std::vector<std::vector<sim::Command>> steps;
+
+    CRUMPLE_FIELDS(CommandSteps, steps)
+};
+
+/// Consecutive steps.
+struct LogTicks {
+    /// The tick that the first of them led to.
+    sim::Tick first_tick = 0;
+    /// After each.
+    std::vector<std::uint64_t> hashes;
+    /// A CommandSteps.
+    Bytes commands;
+    /// A TrackSteps.
+    Bytes track;
+
+    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track)
+};
+
+}  // namespace crumple::protocol

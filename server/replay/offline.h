@@ -1,0 +1,43 @@
+// Stepping a scene with no network and no clock, and printing a log as the trace of such a run.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+
+#include "server/replay/log_file.h"
+#include "server/replay/output_file.h"
+#include "sim/world/world.h"
+
+namespace crumple::server {
+
+struct RunOptions {
+    sim::Tick ticks = 0;
+    sim::Execution execution;
+    /// Either may be empty. Each is a WholeFile.
+    std::filesystem::path trace;
+    std::filesystem::path log;
+    sim::Tick trace_every = 1;
+};
+
+struct RunResult {
+    sim::Tick ticks = 0;
+    std::uint64_t hash = 0;
+    /// Inside World::step only.
+    std::chrono::duration<double, std::milli> step_time{};
+    std::chrono::duration<double, std::milli> longest_step{};
+    sim::WorldStatistics statistics;
+};
+
+/// Steps the scene with its own commands. After each step it asks `go_on`; if that says no, the trace and the log end
+/// there, whole.
+RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
+                    const std::function<bool(const sim::World&)>& go_on = {});
+
+/// Writes the log's state track as a trace. It throws InputError at a damaged chunk, after the lines before it.
+/// Gives the last tick if the log is cut off.
+std::optional<sim::Tick> trace_log(const std::filesystem::path& file, sim::Tick every, OutputFile& output,
+                                   const ByteProgress& progress = {});
+
+}  // namespace crumple::server
