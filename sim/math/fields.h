@@ -8,14 +8,32 @@
 /// A field's place in the list is its id in stored data, and a field that is absent there reads as its default.
 /// So only append to a list, and never change a default. The same holds for a variant's alternatives and an enum's
 /// values.
+///
+/// The functions are templates only so that a file pays to compile the tuples of no struct but those that it walks.
 #define CRUMPLE_FIELDS(Type, ...)                                 \
     static constexpr std::string_view kTypeName = #Type;          \
     static constexpr std::string_view kFieldNames = #__VA_ARGS__; \
-    auto fields() { return std::tie(__VA_ARGS__); }               \
-    auto fields() const { return std::tie(__VA_ARGS__); }         \
-    bool operator==(const Type& compared) const { return fields() == compared.fields(); }
+    template <class Tie = ::crumple::sim::FieldTie>               \
+    auto fields() {                                               \
+        return Tie{}(__VA_ARGS__);                                \
+    }                                                             \
+    template <class Tie = ::crumple::sim::FieldTie>               \
+    auto fields() const {                                         \
+        return Tie{}(__VA_ARGS__);                                \
+    }                                                             \
+    template <class Tie = ::crumple::sim::FieldTie>               \
+    bool operator==(const Type& compared) const {                 \
+        return fields<Tie>() == compared.template fields<Tie>();  \
+    }
 
 namespace crumple::sim {
+
+struct FieldTie {
+    template <class... Fields>
+    std::tuple<Fields&...> operator()(Fields&... field) const {
+        return {field...};
+    }
+};
 
 template <class T>
 concept HasFields = requires(T value) {
