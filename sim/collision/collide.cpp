@@ -53,7 +53,8 @@ Meeting approach(const PiecePair& pair, Meeting meeting, Length depth, Length li
 Meeting follow_travel(const PiecePair& pair, const Meeting& start, Length margin) {
     const Separation& now = start.separation;
     const Length depth = graze_depth(pair);
-    if (pair.closing(now.normal, pair.travel.length) <= std::max(now.distance, Length{}) + depth / 8) return start;
+    const Length closing = pair.closing(now.normal, pair.travel.length);
+    if (closing <= depth / 8 || closing + 0.002_m <= now.distance) return start;
     const Length limit = pair.travel.length + depth * 4;
     const Meeting deep = approach(pair, start, depth, limit);
     if (now.distance <= margin && dot(now.normal, deep.separation.normal) > 0.9999_ratio) return start;

@@ -36,6 +36,7 @@ Lowest lowest_along(std::span<const Offset> points, const Direction& direction) 
 struct FaceGap {
     Length distance;
     std::uint16_t face = 0;
+    const Offset* lowest = nullptr;
 };
 
 FaceGap highest_face(const ConvexView& hull, const Offset& point) {
@@ -62,14 +63,30 @@ FaceGap best_face(const ConvexView& hull, std::span<const Offset> points, const 
         best = {lowest.height - face.offset, index};
         deepest = lowest;
     }
+    best.lowest = deepest.point;
     return best;
+}
+
+bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& point) {
+    return std::ranges::all_of(hull.corners_of(face), [&](const HullCorner& corner) {
+        return dot(point - hull.vertices[corner.vertex], corner.outward) <= Length{2};
+    });
+}
+
+// Whether the lowest point alone shows that no other axis can do much better than this face.
+bool settles_it(const ConvexView& hull, const FaceGap& gap) {
+    if (gap.distance >= Length{}) return is_over_face(hull, hull.faces[gap.face], *gap.lowest);
+    return highest_face(hull, *gap.lowest).distance <= std::min(gap.distance + 0.001_m, Length{16});
+}
+
+bool points_along(const Direction& a, const Direction& b) {
+    return std::int64_t{a.x.raw} * b.x.raw + std::int64_t{a.y.raw} * b.y.raw + std::int64_t{a.z.raw} * b.z.raw >= 0;
 }
 
 // Whether the edge is the part of its hull that reaches furthest along the axis or against it: 1, -1 or 0.
 int support_sign(const HullEdge& edge, const Direction& axis) {
-    const bool left = dot(edge.into_left, axis) < Ratio{};
-    const bool right = dot(edge.into_right, axis) < Ratio{};
-    return left != right ? 0 : left ? 1 : -1;
+    const bool left = points_along(edge.into_left, axis);
+    return left != points_along(edge.into_right, axis) ? 0 : left ? -1 : 1;
 }
 
 // Two edges can be the nearest features only if each comes within the present distance of the other hull.
@@ -88,28 +105,38 @@ struct HullPair {
 };
 
 void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace& face_b, Separation& result) {
-    const Length limit = abs(result.distance) * 2 + 0.001_m;
+    const Length limit = abs(result.distance) + std::max(result.distance, Length{}) + 0.001_m;
     const auto near_a = near_face(pair.a_points_in_b, face_b, limit);
     const auto near_b = near_face(pair.b_points_in_a, face_a, limit);
-    std::array<std::uint16_t, 3 * limits::kHullVertices> candidates;
-    std::size_t candidate_count = 0;
+    struct Candidate {
+        /// The normals of its faces.
+        Direction left;
+        Direction right;
+        std::uint16_t index;
+    };
+    InlineVector<Candidate, 3 * limits::kHullVertices> candidates;
     for (std::uint16_t index = 0; index < pair.a.edges.size(); ++index) {
-        candidates[candidate_count] = index;
-        candidate_count += near_a[pair.a.edges[index].from] || near_a[pair.a.edges[index].until] ? 1 : 0;
+        const HullEdge& edge = pair.a.edges[index];
+        if (!near_a[edge.from] && !near_a[edge.until]) continue;
+        candidates.push_back({cross(edge.direction, edge.into_left), cross(edge.into_right, edge.direction), index});
     }
 
     Separation best = result;
     for (std::uint16_t index_b = 0; index_b < pair.b.edges.size(); ++index_b) {
         const HullEdge& local = pair.b.edges[index_b];
         if (!near_b[local.from] && !near_b[local.until]) continue;
-        const Basis& basis = pair.b_in_a.basis;
-        const HullEdge edge_b{rotate(basis, local.direction), rotate(basis, local.into_left),
-                              rotate(basis, local.into_right)};
-        for (const std::uint16_t index_a : std::span(candidates).first(candidate_count)) {
+        const Direction direction_b = rotate(pair.b_in_a.basis, local.direction);
+        for (const Candidate& candidate : candidates) {
+            // The edges' common normal lies between an edge's faces only if the other edge passes between their
+            // normals.
+            if (points_along(candidate.left, direction_b) == points_along(candidate.right, direction_b)) continue;
+            const std::uint16_t index_a = candidate.index;
             const HullEdge& edge_a = pair.a.edges[index_a];
-            const Direction axis = cross(edge_a.direction, edge_b.direction);
+            const Direction axis = cross(edge_a.direction, direction_b);
             const int sign = support_sign(edge_a, axis);
-            if (sign * support_sign(edge_b, axis) >= 0 || largest_component(axis) < kParallel) continue;
+            if (sign * support_sign(local, unrotate(pair.b_in_a.basis, axis)) >= 0 ||
+                largest_component(axis) < kParallel)
+                continue;
             const Direction normal = direction_of(sign > 0 ? axis : -axis);
             const Length distance = dot(pair.b_points_in_a[local.from] - pair.a.vertices[edge_a.from], normal);
             if (distance <= best.distance) continue;
@@ -150,16 +177,10 @@ Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transf
         result.face_is_of_b = true;
         result.face = gap_b.face;
     }
-    if (result.distance <= reach) {
+    if (result.distance <= reach && !settles_it(result.face_is_of_b ? b : a, result.face_is_of_b ? gap_b : gap_a)) {
         try_edge_pairs({a, b, b_in_a, a_points, b_points}, a.faces[gap_a.face], b.faces[gap_b.face], result);
     }
     return result;
-}
-
-bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& point) {
-    return std::ranges::all_of(hull.corners_of(face), [&](const HullCorner& corner) {
-        return dot(point - hull.vertices[corner.vertex], corner.outward) <= Length{2};
-    });
 }
 
 // For a core that may be inside the hull, where nearest points say nothing.

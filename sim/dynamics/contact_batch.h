@@ -43,12 +43,18 @@ struct PointArrays {
     LaneArray total;
 };
 
+constexpr std::size_t coupling_index(std::size_t first, std::size_t second) {
+    const auto [low, high] = std::minmax(first, second);
+    return high * (high - 1) / 2 + low;
+}
+
 /// No dynamic body is in two lanes of one batch, or in two batches of one colour.
 struct ContactBatch {
     /// An impulse with no limit. Twice it still fits.
     static constexpr std::int32_t kUnlimited = (1 << 30) - 1;
 
     std::uint8_t lanes = 0;
+    /// 1 or kMaxContactPoints.
     std::uint8_t points_in_use = 0;
     bool is_against_immobile = false;
     bool has_rules = false;
@@ -60,6 +66,8 @@ struct ContactBatch {
     LaneArray share_a;
     LaneArray3 normal;
     std::array<PointArrays, kMaxContactPoints> points;
+    /// Agility: how an impulse at one point changes the speed at another, by coupling_index().
+    std::array<LaneArray, kMaxContactPoints*(kMaxContactPoints - 1) / 2> couplings;
 
     std::array<LaneArray3, 2> tangents;
     std::array<RowArrays, 2> sliding;

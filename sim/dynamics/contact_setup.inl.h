@@ -34,6 +34,11 @@ struct RowMaker {
     }
 };
 
+CRUMPLE_LANE_INLINE Lanes angular_coupling(Part part, const RowArrays& first, const RowArrays& second) {
+    return rounded<kRatioBits>(inner(part.load(first.torque_a), part.load(second.spin_a)) +
+                               inner(part.load(first.torque_b), part.load(second.spin_b)));
+}
+
 CRUMPLE_LANE_INLINE Quad gather_field(const ContactBatch& batch, Part part, std::size_t offset) {
     return gather(ManifoldAddress{&batch.manifolds[part.first], offset});
 }
@@ -52,9 +57,7 @@ CRUMPLE_LANE_INLINE void prepare_friction(ContactBatch& batch, const RowMaker& m
         maker.fill(batch.sliding[0], crossed(vector_of(middle_a), u), crossed(vector_of(middle_b), u), impulses.x);
     const Lanes along_v =
         maker.fill(batch.sliding[1], crossed(vector_of(middle_a), v), crossed(vector_of(middle_b), v), impulses.y);
-    const Lanes coupling =
-        rounded<kRatioBits>(inner(part.load(batch.sliding[0].torque_a), part.load(batch.sliding[1].spin_a)) +
-                            inner(part.load(batch.sliding[0].torque_b), part.load(batch.sliding[1].spin_b)));
+    const Lanes coupling = angular_coupling(part, batch.sliding[0], batch.sliding[1]);
     // One mass for both directions, so that friction comes to point exactly against the sliding.
     const Lanes linear = splat(Agility::one().raw);
     const Lanes angular =
@@ -92,6 +95,11 @@ CRUMPLE_LANE_INLINE void prepare(const KernelContext& context, ContactBatch& bat
         part.store(separation, point.separation);
         part.store(splat(0), point.total);
         part.store(negated(linear_speed + velocities.angular_along(point.row)), batch.approach[index]);
+        for (std::size_t other = 0; other < index; ++other) {
+            const Lanes coupling =
+                splat(Agility::one().raw) + angular_coupling(part, point.row, batch.points[other].row);
+            part.store(coupling, batch.couplings[coupling_index(index, other)]);
+        }
         if (batch.has_rules) part.store(splat(0), batch.stop_impulse[index]);
     }
 }

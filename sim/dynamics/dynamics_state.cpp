@@ -8,13 +8,14 @@
 namespace crumple::sim {
 namespace {
 
+constexpr Aabb kEverywhere = Aabb{}.inflated(to<Length>(limits::kCoordinate) * 2);
+
 void require(bool condition, const char* what) {
     if (!condition) throw InputError(std::string("a body has an impossible ") + what);
 }
 
 // These bounds are wider than those on scenes: they only have to keep the arithmetic safe.
 void validate_body(const Body& body) {
-    constexpr Aabb kEverywhere = Aabb{}.inflated(to<Length>(limits::kCoordinate) * 2);
     constexpr Coordinate kFurthest = limits::kCoordinate * 2;
     require(body.shape != nullptr && !(body.is_dynamic() && body.shape->is_mesh()), "shape");
     require(highest(body.centre, {-kFurthest, -kFurthest, -kFurthest}) ==
@@ -85,7 +86,10 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
         stage.bodies.touch(body);
     }
     validate_links(stage.bodies);
-    for (const Pair& pair : state.pairs) std::ranges::for_each(pair.manifolds, validate_manifold);
+    for (const Pair& pair : state.pairs) {
+        require(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "contact");
+        std::ranges::for_each(pair.manifolds, validate_manifold);
+    }
     stage.broadphase.restore(state.pairs);
 }
 

@@ -1,6 +1,8 @@
 // The one source of the solver's inner loops. It is included inside a namespace that defines Lanes and its operations:
 // once by kernels_scalar.cpp, and once for each instruction set by kernels_simd.cpp.
 
+#define CRUMPLE_UNROLL _Pragma("GCC unroll 4")
+
 #include "sim/dynamics/lane_math.inl.h"
 
 // The fastest that an overlap is pushed out.
@@ -55,6 +57,21 @@ CRUMPLE_LANE_INLINE Screws gather_bodies(const Record* records, const std::int32
             vector_of(gather(BodyAddress<Record>{records, indices, kQuadBytes}))};
 }
 
+// The changes of spin from several rows, added up before they are rounded.
+struct SpinSums {
+    Part part;
+    Sum3 a;
+    Sum3 b;
+
+    CRUMPLE_LANE_INLINE SpinSums(Part lanes, const RowArrays& row, Lanes impulse)
+        : part(lanes), a(product(part.load(row.spin_a), impulse)), b(product(part.load(row.spin_b), impulse)) {}
+
+    CRUMPLE_LANE_INLINE void add(const RowArrays& row, Lanes impulse) {
+        a = a + product(part.load(row.spin_a), impulse);
+        b = b + product(part.load(row.spin_b), impulse);
+    }
+};
+
 // The two bodies of each lane's contact: their velocities, or how far they have moved.
 struct Couple {
     Part part;
@@ -74,9 +91,9 @@ struct Couple {
         return rounded<kRatioBits>(inner(part.load(row.torque_b), b.angular) -
                                    inner(part.load(row.torque_a), a.angular));
     }
-    CRUMPLE_LANE_INLINE void spin(const RowArrays& row, Lanes impulse) {
-        a.angular = a.angular - times<kAgilityBits>(part.load(row.spin_a), impulse);
-        b.angular = b.angular + times<kAgilityBits>(part.load(row.spin_b), impulse);
+    CRUMPLE_LANE_INLINE void spin(const SpinSums& spins) {
+        a.angular = a.angular - spins.a.rounded_to<kAgilityBits>();
+        b.angular = b.angular + spins.b.rounded_to<kAgilityBits>();
     }
     CRUMPLE_LANE_INLINE void push(const ContactBatch& batch, const Lanes3& impulse) {
         // The shares add up to 1.

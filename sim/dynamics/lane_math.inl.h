@@ -28,6 +28,20 @@ CRUMPLE_LANE_INLINE Lanes3 times(const Lanes3& v, Lanes factor) {
     return {times<Bits>(v.x, factor), times<Bits>(v.y, factor), times<Bits>(v.z, factor)};
 }
 
+struct Sum3 {
+    Sum x, y, z;
+
+    template <int Bits>
+    CRUMPLE_LANE_INLINE Lanes3 rounded_to() const {
+        return {rounded<Bits>(x), rounded<Bits>(y), rounded<Bits>(z)};
+    }
+};
+
+CRUMPLE_LANE_INLINE Sum3 operator+(const Sum3& a, const Sum3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+CRUMPLE_LANE_INLINE Sum3 product(const Lanes3& v, Lanes factor) {
+    return {product(v.x, factor), product(v.y, factor), product(v.z, factor)};
+}
+
 CRUMPLE_LANE_INLINE Sum inner(const Lanes3& a, const Lanes3& b) {
     return product(a.x, b.x) + product(a.y, b.y) + product(a.z, b.z);
 }

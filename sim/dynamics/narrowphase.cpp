@@ -14,6 +14,16 @@ Length finest_size(const Body& a, const Body& b) {
     return std::min(size_of(a), size_of(b));
 }
 
+// How far two bodies may shift against each other before their contact points are found again.
+Length allowed_drift(const Body& a, const Body& b) { return std::clamp(finest_size(a, b) / 16, 0.0005_m, 0.005_m); }
+
+// A bound on how far a point of the body has been moved by turning.
+Length turned_since(const Body& body, const Quat& then) {
+    const Quat& now = body.rotation;
+    const Ratio half_angle = abs(now.x - then.x) + abs(now.y - then.y) + abs(now.z - then.z) + abs(now.w - then.w);
+    return body.build.turning_radius * half_angle * 2;
+}
+
 // One side of a patch, as the solver wants it.
 class Arms {
 public:
@@ -132,6 +142,19 @@ void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     sweep.is_dynamic = body.is_dynamic();
 }
 
+bool Narrowphase::renew(Pair& pair) const {
+    if (pair.manifolds.empty() || pair.valid_until == Length{}) return false;
+    const Body& a = bodies_[pair.a];
+    const Body& b = bodies_[pair.b];
+    const Length room = allowed_drift(a, b) - component_sum(offset_between(a.centre, b.centre) - pair.found_in.offset) -
+                        turned_since(a, pair.found_in.rotation_a) - turned_since(b, pair.found_in.rotation_b);
+    if (room <= Length{}) return false;
+    if (room <= component_sum(timing_.travel(b.velocity - a.velocity)) + turning_reach(a) + turning_reach(b))
+        return false;
+    pair.valid_until = a.odometer + b.odometer + room;
+    return true;
+}
+
 void Narrowphase::collide_again(Pair& pair) {
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
@@ -154,7 +177,8 @@ void Narrowphase::collide_again(Pair& pair) {
                                is_fast || !a.is_dynamic() || !b.is_dynamic()};
         gap = collide(shapes, patches_);
     }
-    pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, std::clamp(size / 16, 0.0005_m, 0.005_m));
+    pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, allowed_drift(a, b));
+    pair.found_in = {offset_between(a.centre, b.centre), a.rotation, b.rotation};
     if (is_sensor) {
         pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches_.empty());
         pair.overlapping = !patches_.empty();

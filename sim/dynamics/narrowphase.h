@@ -23,12 +23,14 @@ public:
         const BodySweep& b = bodies_.sweep_of(slot_of(pair.b));
         if (pair.collided_in_step == step || a.odometer + b.odometer < pair.valid_until) return;
         if (pair.manifolds.empty() && !pair.overlapping && !a.box.overlaps(b.box)) return;
-        collide_again(pair);
+        if (!renew(pair)) collide_again(pair);
         pair.collided_in_step = step;
     }
 
 private:
     Length turning_reach(const Body& body) const;
+    /// Keeps the manifolds of bodies that have moved together, or only trembled. Says whether it could.
+    bool renew(Pair& pair) const;
     void collide_again(Pair& pair);
 
     const BodyStore& bodies_;

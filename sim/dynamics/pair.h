@@ -57,13 +57,24 @@ struct Manifold {
                    restitution, part_a, part_b, point_count)
 };
 
+/// How two bodies stood when their manifolds were found.
+struct Arrangement {
+    /// From a's centre to b's.
+    Offset offset;
+    Quat rotation_a;
+    Quat rotation_b;
+
+    CRUMPLE_FIELDS(Arrangement, offset, rotation_a, rotation_b)
+};
+
 /// Two bodies whose boxes in the broadphase overlap. `a` has the lower slot.
 struct Pair {
     BodyId a = BodyId::kNone;
     BodyId b = BodyId::kNone;
-    /// What is known of the pair holds until the sum of its odometers reaches this.
+    /// What is known of the pair holds until the sum of its odometers reaches this. At 0, nothing is known.
     Length valid_until;
     std::vector<Manifold> manifolds;
+    Arrangement found_in;
     /// For a pair with a sensor, which has no manifolds.
     bool overlapping = false;
     /// So that a hit that takes several ticks is reported once.
@@ -81,7 +92,7 @@ struct Pair {
         collided_in_step = 0;
     }
 
-    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, overlapping, was_hit)
+    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit)
 };
 
 }  // namespace crumple::sim

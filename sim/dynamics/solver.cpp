@@ -15,9 +15,10 @@ constexpr std::size_t kBatchesPerTask = 4;
 constexpr Speed kLeastBounce = 0.2_mps;
 constexpr Manifold kEmptyManifold;
 
-// A spring's frequency is a share of the substep rate. The heavy damping keeps overlaps from coming out with a jump.
+// A spring's frequency is a share of the substep rate. Between dynamic bodies it must stay below sqrt(2) / 2 pi: past
+// that, the slow swaying of a large stack, which two passes cannot resolve, grows instead of dying away.
 ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
-    const Softness softness = Softness::of_frequency(share_of_rate / timing.substep(), 10_number, timing.substep());
+    const Softness softness = Softness::of_frequency(share_of_rate / timing.substep(), 3_number, timing.substep());
     return {to<Tuning>(softness.bias_rate * 1_s), to<Ratio>(softness.mass_scale)};
 }
 
@@ -53,8 +54,8 @@ Solver::Solver(Stage& stage, Simd simd)
       context_{.substep_seconds = Ratio::of(1, stage.timing.substep_rate()),
                .substep_rate = Tuning::of(stage.timing.substep_rate()),
                .widest_gap = Displacement::of(1'024, stage.timing.substep_rate()),
-               .between_dynamic = contact_softness(stage.timing, 0.25_number),
-               .against_immobile = contact_softness(stage.timing, 0.5_number)} {}
+               .between_dynamic = contact_softness(stage.timing, 0.2_number),
+               .against_immobile = contact_softness(stage.timing, 0.4_number)} {}
 
 void Solver::solve(std::span<Pair* const> pairs, ContactHook& hook, std::span<SubstepConstraint* const> constraints) {
     load_bodies(stage_, bodies_);
@@ -117,7 +118,8 @@ void Solver::fill_batch(std::size_t index) {
     const std::span<const std::uint32_t> lanes = colouring_.lanes_of(index);
     const ContactEntry& first = contacts_[lanes.front()];
     batch.is_against_immobile = std::min(first.a, first.b) < bodies_.first_dynamic;
-    batch.lanes = batch.points_in_use = 0;
+    batch.lanes = 0;
+    batch.points_in_use = 1;
     batch.has_rules = batch.has_restitution = false;
     batch.body_a.fill(0);
     batch.body_b.fill(0);
@@ -132,7 +134,7 @@ void Solver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactEntry
     batch.body_a[lane] = static_cast<std::int32_t>(contact.a);
     batch.body_b[lane] = static_cast<std::int32_t>(contact.b);
     batch.manifolds[lane] = &manifold;
-    batch.points_in_use = std::max(batch.points_in_use, manifold.point_count);
+    if (manifold.point_count > 1 || manifold.restitution > Tuning{}) batch.points_in_use = kMaxContactPoints;
     batch.has_restitution = batch.has_restitution || manifold.restitution > Tuning{};
     const InverseMass a = bodies_.inverse_masses[contact.a];
     const InverseMass b = bodies_.inverse_masses[contact.b];
@@ -150,6 +152,7 @@ void Solver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactEntry
     if (!crushes && !rules.impulse_cap) return;
     if (!batch.has_rules) {
         batch.has_rules = true;
+        batch.points_in_use = kMaxContactPoints;
         batch.budget.fill(ContactBatch::kUnlimited);
         batch.crush_impulse.fill(ContactBatch::kUnlimited);
         batch.crush_depth.fill(0);
@@ -213,19 +216,24 @@ Speed Solver::rebound_speed(const ContactEntry& contact, std::size_t point) cons
     const Speed approach{batch.approach[point][lane]};
     const PointArrays& arrays = batch.points[point];
     if (approach < kLeastBounce || point >= contact.manifold->point_count) return {};
-    // A point that has come to touch bounces with the others, even if they took all of the blow.
-    const auto has_pushed = [lane](const PointArrays& any) { return any.total[lane] > 0; };
-    if (std::none_of(batch.points.begin(), batch.points.begin() + batch.points_in_use, has_pushed)) return {};
-    if (arrays.total[lane] == 0 && Displacement{arrays.separation[lane]} > to<Displacement>(0.001_m)) return {};
+    // A point that is as near as one that pushed bounces with it, even if that one took all of the blow.
+    const Displacement last_gap = std::max(Displacement{arrays.separation[lane]}, Displacement{});
+    const auto pushed_as_near = [&](const PointArrays& other) {
+        return other.total[lane] > 0 &&
+               last_gap < std::max(Displacement{other.separation[lane]}, Displacement{}) + to<Displacement>(0.001_m);
+    };
+    if (std::ranges::none_of(batch.points, pushed_as_near)) return {};
     if (contact.pair->gives_way || (batch.has_rules && batch.budget[lane] < kLeastBounce.raw)) return {};
 
-    // It met the surface some time into the tick, a little faster than it started.
+    // It meets the surface some time into the tick, faster than it started, and leaves from where it is now.
     const auto gravity_on = [&](std::uint32_t index) {
         return index < bodies_.first_dynamic ? Acceleration{} : dot(stage_.settings.gravity, contact.manifold->normal);
     };
-    const Displacement gap = std::max(Displacement{arrays.first_separation[lane]}, Displacement{});
-    const auto square = wide(approach) * approach + wide(gravity_on(contact.a) - gravity_on(contact.b)) * gap * 2;
-    return to<Speed>(square_root(square) * contact.manifold->restitution);
+    const auto pull = wide(gravity_on(contact.a) - gravity_on(contact.b)) * 2;
+    const Displacement first_gap = std::max(Displacement{arrays.first_separation[lane]}, Displacement{});
+    const Number restitution = contact.manifold->restitution;
+    return to<Speed>(
+        square_root((wide(approach) * approach + pull * first_gap) * restitution * restitution - pull * last_gap));
 }
 
 }  // namespace crumple::sim

@@ -22,7 +22,7 @@ struct Timing {
     }
 
     /// Contacts are as stiff as the substep allows, so a low tick rate gets more substeps, not softer contacts.
-    static constexpr int kLeastSubstepRate = 240;
+    static constexpr int kLeastSubstepRate = 300;
     static_assert(Speed::kFractionBits == Length::kFractionBits);
 
     int tick_rate;
