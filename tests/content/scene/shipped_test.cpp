@@ -1,0 +1,102 @@
+// The scenes that ship with the program, stepped as a user would step them.
+#include <set>
+
+#include "content/scene/document.h"
+#include "content/text/files.h"
+#include "sim/world/world.h"
+#include "tests/content/scene/scene_fixture.h"
+
+namespace crumple::content {
+namespace {
+
+using ::testing::Contains;
+using ::testing::IsSupersetOf;
+using ::testing::Not;
+
+using EventTypes = std::set<std::string>;
+
+template <class What>
+std::string_view type_of(const What& what) {
+    if constexpr (requires { What::kEventType; }) {
+        return What::kEventType;
+    } else {
+        return std::visit([](const auto& inner) { return type_of(inner); }, what);
+    }
+}
+
+/// Steps for up to `seconds`, or until there has been an event of each of the `enough` types.
+EventTypes play(const sim::Scene& scene, int seconds, const EventTypes& enough = {}) {
+    sim::World world(scene);
+    EventTypes seen;
+    auto next = scene.commands.begin();
+    while (world.tick() < seconds * scene.settings.tick_rate &&
+           (enough.empty() || !std::ranges::includes(seen, enough))) {
+        std::vector<sim::Command> commands;
+        for (; next != scene.commands.end() && next->tick == world.tick(); ++next) commands.push_back(next->command);
+        world.step(commands);
+        for (const sim::Event& event : world.events()) seen.emplace(type_of(event.what));
+    }
+    return seen;
+}
+
+sim::Scene shipped(const std::string& name) {
+    const LoadedScene loaded = load_scene(name);
+    EXPECT_THAT(loaded.warnings, ::testing::IsEmpty());
+    return loaded.scene;
+}
+
+std::size_t count_pieces(const sim::Scene& scene) {
+    std::size_t pieces = 0;
+    for (const sim::EntityDef& entity : scene.entities) {
+        const auto* breakable = std::get_if<sim::BreakableDef>(&entity.kind);
+        if (breakable == nullptr) continue;
+        const auto& type =
+            std::get<sim::BreakableType>(scene.assets[static_cast<std::size_t>(breakable->type)].content);
+        pieces += std::ranges::count_if(type.groups, [](const sim::Group& group) { return !group.children.empty(); });
+    }
+    return pieces;
+}
+
+TEST(ShippedScenes, TheDerbyStandsUntilItsCarsDrive) {
+    sim::Scene derby = shipped("derby");
+    EXPECT_EQ(derby.seats.size(), 16U);
+    EXPECT_GE(count_pieces(derby), 1500U);
+    EXPECT_THAT(play(derby, 3), ::testing::Each("contact"));
+
+    for (const sim::EntityId seat : derby.seats) {
+        derby.commands.push_back({0, {sim::VehicleCommand(sim::Drive{seat, {.throttle = sim::Tuning::one()}})}});
+    }
+    const EventTypes wanted{"break", "dent"};
+    EXPECT_THAT(play(derby, 8, wanted), IsSupersetOf(wanted));
+}
+
+TEST(ShippedScenes, TheSandboxShowsEachKindOfEvent) {
+    const EventTypes seen = play(shipped("sandbox"), 11);
+    EXPECT_THAT(seen,
+                IsSupersetOf({"contact", "sensor", "out_of_bounds", "raycast", "sweep", "overlap", "break", "dent"}));
+    EXPECT_THAT(seen, Not(Contains("refused")));
+}
+
+TEST(ShippedScenes, TheExamplesDoWhatTheySay) {
+    EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/crash_test.toml"), 3), IsSupersetOf({"break", "dent"}));
+    EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/level.toml"), 10), IsSupersetOf({"break", "sensor"}));
+}
+
+TEST_F(SceneTest, TheManualsPicksWorkOnTruckTown) {
+    const std::filesystem::path levels = CRUMPLE_SOURCE_DIR "/../shared/models/levels";
+    if (!exists(levels)) GTEST_SKIP() << "no models at " << levels;
+    const std::string manual = read_file(CRUMPLE_SOURCE_DIR "/docs/models.md", kMaxDocumentBytes);
+    const std::size_t start = manual.find("[[body]]\nname = \"town\"");
+    const std::string example = manual.substr(start, manual.find("```", start) - start);
+    const sim::Scene scene = load(replaced(example, "truck_town/", (levels / "truck_town/").string())).scene;
+
+    ASSERT_EQ(scene.seats.size(), 1U);
+    EXPECT_THAT(entity(scene, "town/InstancePos").placement.pose.position, is_at(35.48, 8.72405, 14.335));
+    EXPECT_TRUE(std::holds_alternative<sim::BreakableDef>(entity(scene, "town/House03").kind));
+    EXPECT_TRUE(body(scene, "town/House10").traits.sensor);
+    EXPECT_THAT(scene.settings.surfaces, IsSupersetOf({"grass", "road"}));
+    EXPECT_THAT(play(scene, 2), Not(Contains("break")));
+}
+
+}  // namespace
+}  // namespace crumple::content
