@@ -8,6 +8,8 @@ namespace crumple::sim {
 namespace {
 
 constexpr std::size_t kLargestPatch = 16;
+// The pieces on the way take up a push before it reaches a patch's border: past this many, half is left.
+constexpr int kGentleGrowth = 3;
 
 // What an edge holds when the group at its end `pushed` is pushed.
 Impulse hold_of(const Fabric& fabric, EdgeIndex index, GroupIndex pushed, const Push& push) {
@@ -44,7 +46,7 @@ public:
             return;
         Impulse sum;
         for (const Border& border : borders_) sum += border.hold;
-        const Impulse impulse = push_for(sum, mass_, push_);
+        const Impulse impulse = push_for(sum * (kGentleGrowth + steps_) / kGentleGrowth, mass_, push_);
         if (impulse >= weakest.impulse || sum >= kUnbreakable / 65'536) return;
         weakest.impulse = impulse;
         weakest.edges.clear();
@@ -57,6 +59,7 @@ public:
             if (border.beyond != kWorld && (strongest == nullptr || border.hold > strongest->hold)) strongest = &border;
         }
         if (strongest == nullptr || members_.size() == kLargestPatch) return false;
+        if (strongest->hold < kUnbreakable / 2) ++steps_;
         add(strongest->beyond);
         return true;
     }
@@ -84,6 +87,7 @@ private:
     InlineVector<GroupIndex, kLargestPatch> members_;
     std::vector<Border> borders_;
     Mass mass_;
+    int steps_ = 0;
 };
 
 // Offers each link that feels a share of the push, with the bonds that hold the same groups.

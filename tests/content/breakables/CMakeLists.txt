@@ -1,0 +1,1 @@
+crumple_add_tests(breakable_tests crumple_content)
