@@ -162,10 +162,10 @@ Polytope build_box(const Offset& half_size) {
         };
         add_face(box, kAxes[axis], std::array{vertex(1, 0, 0), vertex(1, 1, 0), vertex(1, 1, 1), vertex(1, 0, 1)});
         add_face(box, -kAxes[axis], std::array{vertex(0, 0, 0), vertex(0, 0, 1), vertex(0, 1, 1), vertex(0, 1, 0)});
-        add_edge(box, vertex(0, 1, 1), vertex(1, 1, 1), v, u);
-        add_edge(box, vertex(0, 0, 1), vertex(1, 0, 1), -u, v);
-        add_edge(box, vertex(0, 0, 0), vertex(1, 0, 0), -v, -u);
-        add_edge(box, vertex(0, 1, 0), vertex(1, 1, 0), u, -v);
+        add_edge(box, vertex(0, 1, 1), vertex(1, 1, 1), u, v);
+        add_edge(box, vertex(0, 0, 1), vertex(1, 0, 1), v, -u);
+        add_edge(box, vertex(0, 0, 0), vertex(1, 0, 0), -u, -v);
+        add_edge(box, vertex(0, 1, 0), vertex(1, 1, 0), -v, u);
     }
     return box;
 }

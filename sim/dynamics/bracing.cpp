@@ -5,15 +5,12 @@
 namespace crumple::sim {
 namespace {
 
-// A braced body has at least 1 / 2^kRatioBits of the mass that presses on it.
-constexpr int kRatioBits = 2;
-
 class Bracer {
 public:
     Bracer(const Stage& stage, SolverBodies& bodies) : stage_(stage), bodies_(bodies) {}
 
     void press(const Body& heavy, const Body& light, const Direction& direction) {
-        wanted_ = heavy.build.inverse_mass.times_power_of_two(kRatioBits);
+        wanted_ = heavy.build.inverse_mass;
         visits_left_ = kMostVisits;
         is_backed(light, direction);
     }
@@ -54,9 +51,9 @@ private:
     int visits_left_ = 0;
 };
 
-// At least 8 to 16 times, by the exponents alone: this is asked of every pair.
+// At least 4 to 8 times, by the exponents alone: this is asked of every pair.
 bool is_far_heavier(InverseMass heavy, InverseMass light) {
-    return heavy.mantissa() != 0 && light.mantissa() != 0 && light.exponent() - heavy.exponent() > kRatioBits + 1;
+    return heavy.mantissa() != 0 && light.mantissa() != 0 && light.exponent() - heavy.exponent() > 2;
 }
 
 }  // namespace
