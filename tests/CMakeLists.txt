@@ -1,12 +1,21 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_custom_target(threaded_tests)
+
 # A test program of every .cpp file under the calling folder, linked to the libraries that follow its name.
+# THREADED marks one that has suites for ThreadSanitizer.
 function(crumple_add_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 test THREADED "" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${target} ${sources})
   crumple_configure_target(${target})
-  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_UNPARSED_ARGUMENTS})
+  # Optimising GoogleTest's macros takes far longer than running them.
+  target_compile_options(${target} PRIVATE -O0)
+  if(test_THREADED)
+    add_dependencies(threaded_tests ${target})
+  endif()
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 

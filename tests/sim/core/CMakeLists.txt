@@ -1,0 +1,1 @@
+crumple_add_tests(sim_core_tests THREADED crumple_sim)
