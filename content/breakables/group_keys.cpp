@@ -5,20 +5,6 @@ namespace {
 
 constexpr Range kStrength{0.001, 1e12, "N s"};
 
-sim::GroupHinge read_hinge(const Field& table) {
-    table.allow_keys({"pivot", "axis", "limits", "latch", "relatches"});
-    sim::GroupHinge hinge{table["pivot"].vector<sim::Length>(ranges::kOffset)};
-    if (const Field axis = table["axis"]) hinge.axis = axis.direction();
-    if (const Field limits = table["limits"]) {
-        const std::vector<Field> ends = limits.items(2, "[lowest, highest]");
-        hinge.low = std::max(ends[0].angle({-180, 0, "degrees"}), -sim::kPi);
-        hinge.high = std::min(ends[1].angle({0, 180, "degrees"}), sim::kPi);
-    }
-    table["latch"].read(hinge.latch, kStrength);
-    table["relatches"].read(hinge.relatches);
-    return hinge;
-}
-
 sim::GroupAnimation read_animation(const Field& table) {
     table.allow_keys({"pivot", "keyframes"});
     sim::GroupAnimation animation;
@@ -39,7 +25,7 @@ sim::GroupAnimation read_animation(const Field& table) {
 }  // namespace
 
 const Keys& group_keys() {
-    static const Keys keys{"strength", "pass_up", "pass_down", "cohesion", "health", "flags", "hinge", "animation"};
+    static const Keys keys{"strength", "pass_up", "pass_down", "cohesion", "health", "flags", "animation"};
     return keys;
 }
 
@@ -55,7 +41,6 @@ void read_group_keys(const Field& table, sim::Group& group) {
                    "never_pushes_vehicles_down", "carries_cloth"},
                   {&flags.disappears_when_dead, &flags.glass, &flags.damaged_when_broken,
                    &flags.does_not_affect_vehicles, &flags.never_pushes_vehicles_down, &flags.carries_cloth});
-    if (const Field hinge = table["hinge"]) group.hinge = read_hinge(hinge);
     if (const Field animation = table["animation"]) group.animation = read_animation(animation);
 }
 

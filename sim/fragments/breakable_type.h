@@ -98,22 +98,6 @@ struct GroupFlags {
                    never_pushes_vehicles_down, carries_cloth)
 };
 
-/// Lets a group swing once its latch has broken. The group's strength is then the hinge's.
-struct GroupHinge {
-    /// In the type's frame.
-    Offset pivot;
-    Direction axis = kAxisY;
-    /// It is shut at 0, which is between them.
-    Angle low;
-    Angle high = kPi / 2;
-    /// The impulse that the latch holds.
-    Impulse latch = Impulse::of(100);
-    /// Whether it latches again when it swings shut.
-    bool relatches = true;
-
-    CRUMPLE_FIELDS(GroupHinge, pivot, axis, low, high, latch, relatches)
-};
-
 struct Keyframe {
     Duration time;
     Offset shift;
@@ -155,12 +139,11 @@ struct Group {
     /// The damage that kills it; half of that damages it. At 0 it takes none.
     Tuning health;
     GroupFlags flags;
-    /// Either needs a link to a parent.
-    std::optional<GroupHinge> hinge;
+    /// It needs a link to a parent.
     std::optional<GroupAnimation> animation;
 
     CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags,
-                   hinge, animation)
+                   animation)
 };
 
 /// A face that two groups with children share.

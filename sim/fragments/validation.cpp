@@ -5,6 +5,7 @@
 
 #include "sim/collision/shape.h"
 #include "sim/math/limits.h"
+#include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
 namespace {
@@ -23,14 +24,6 @@ std::size_t count_shapes(const Solid& solid) {
         if (hull.coordinates.size() % 3 != 0) throw InputError("a hull's coordinates must come in threes");
     }
     return solid.hulls.size() + solid.primitives.size();
-}
-
-void validate(const GroupHinge& hinge) {
-    require_near_origin(hinge.pivot);
-    require_within(length(hinge.axis), 0.9999_ratio, 1.0001_ratio, "a hinge's axis must be of unit length");
-    require_within(hinge.low, -kPi, {}, "a hinge's lower limit must be from -180 to 0 degrees");
-    require_within(hinge.high, {}, kPi, "a hinge's upper limit must be from 0 to 180 degrees");
-    require_within(hinge.latch, Impulse::of(1, 1'024), kMostStrength, "a latch must hold from 0.001 to 1e12");
 }
 
 void validate(const GroupAnimation& animation) {
@@ -61,12 +54,9 @@ std::size_t validate(const Group& group, const BreakableType& type) {
     require_within(group.pass_down, {}, Tuning::one(), "pass_down must be from 0 to 1");
     require_within(group.cohesion, 0.01_tuning, 100_tuning, "cohesion must be from 0.01 to 100");
     require_within(group.health, {}, limits::kHealth, "health must be from 0 to 30,000");
-    if (group.hinge) validate(*group.hinge);
     if (group.animation) validate(*group.animation);
     const bool is_linked = group.strength > Impulse{} && &group != type.groups.data();
-    if (int{group.hinge.has_value()} + int{group.animation.has_value()} > int{is_linked}) {
-        throw InputError("a hinge or an animation needs a group with a parent and a strength, and excludes the other");
-    }
+    if (group.animation && !is_linked) throw InputError("an animated group needs a parent and a strength");
     std::size_t shapes = 0;
     for (const GroupChild& child : group.children) {
         require_within(child.mass, {}, limits::kMaxMass, "a child's mass must be from 0 to 1,000,000 t");
