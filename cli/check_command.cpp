@@ -61,6 +61,7 @@ private:
             json.end_object();
         }
         write_texts(json.end_array(), "warnings", loaded.warnings);
+        write_texts(json, "notes", loaded.notes);
         return json.end_object();
     }
 
@@ -77,6 +78,7 @@ private:
             for (const std::string& name : model.nodes) print_result("    node      " + content::printable(name));
             for (const std::string& name : model.materials) print_result("    material  " + content::printable(name));
         }
+        for (const std::string& note : loaded.notes) print_result("  " + note);
     }
 
     std::string scene_;

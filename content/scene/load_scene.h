@@ -28,6 +28,8 @@ struct LoadedScene {
     std::vector<LoadedModel> models;
     /// Each names the file, line and key.
     std::vector<std::string> warnings;
+    /// What was worked out for the author, such as a vehicle's wheels. In the same form.
+    std::vector<std::string> notes;
 };
 
 /// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.

@@ -51,6 +51,7 @@ public:
     std::string add_picked_model(std::string_view entity, Model model);
 
     void warn(const Field& about, std::string_view cause) { result_.warnings.push_back(about.message(cause)); }
+    void note(const Field& about, std::string_view text) { result_.notes.push_back(about.message(text)); }
 
     LoadedScene take() { return std::move(result_); }
 

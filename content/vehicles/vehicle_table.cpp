@@ -2,15 +2,21 @@
 
 #include "content/scene/common_keys.h"
 #include "content/vehicles/dent_table.h"
+#include "content/vehicles/model_fit.h"
 #include "content/vehicles/type_file.h"
 
 namespace crumple::content {
 
-Keys vehicle_keys() { return {"type", "velocity", "angular_velocity", "seat", "layers", "collides_with", "group"}; }
+Keys vehicle_keys() {
+    return {"type", "model", "velocity", "angular_velocity", "seat", "layers", "collides_with", "group"};
+}
 
 sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
-    const sim::AssetId asset = builder.asset_for("vehicle" + table["type"].fingerprint(), [&] {
-        sim::VehicleType type = read_vehicle_type(table["type"], builder);
+    const Field model = table["model"];
+    const sim::AssetId asset = builder.asset_for("vehicle" + table["type"].fingerprint() + model.fingerprint(), [&] {
+        const Document sedan{.root = {std::string("sedan")}};
+        sim::VehicleType type = read_vehicle_type(model && !table["type"] ? Field(sedan) : table["type"], builder);
+        if (model) fit_to_model(model, type, builder);
         warn_if_rigid(table["type"], type.dents, type.shape, builder);
         return sim::Asset{std::move(type)};
     });

@@ -243,7 +243,7 @@ SharedConvex dented_hull(const SharedConvex& rest, const Lattice& lattice) {
         points = points_on_round(rest->view());
         for (Offset& point : points) point = lattice.deformed(point);
     }
-    const SharedConvex hull = try_make_hull(points, largest_component(rest->bounds().size()) / 200);
+    const SharedConvex hull = try_make_hull(points, largest_component(rest->bounds().size()) / 80);
     return hull ? hull : rest;
 }
 

@@ -1,6 +1,7 @@
 // What a snapshot holds of dents.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -52,6 +53,20 @@ struct LoosePart {
     HullDef hull;
 
     CRUMPLE_FIELDS(LoosePart, body, hull)
+};
+
+/// A loose part that still hangs from the body that it belongs to.
+struct OpenHinge {
+    static constexpr std::size_t kRows = 7;
+
+    BodyId part = BodyId::kNone;
+    BodyId owner = BodyId::kNone;
+    /// Where the dents had moved it when it opened.
+    PartHinge hinge;
+    /// In the last substep.
+    std::array<Impulse, kRows> impulses{};
+
+    CRUMPLE_FIELDS(OpenHinge, part, owner, hinge, impulses)
 };
 
 }  // namespace crumple::sim

@@ -33,10 +33,10 @@ Lattice shares_of(const Lattice& lattice, const DentProfile& profile, const Pres
     const LatticeGrid& grid = lattice.grid;
     const Offset middle = push.area.centre();
     const Length cell = span_along(grid.cell_size, push.direction);
-    // A narrower dent could fall between the nodes.
-    const Length radius = std::max(profile.radius, (component_sum(grid.cell_size) - cell) / 2);
-    // The deeper the dent, the more metal behind it folds up.
+    // The deeper the dent, the more metal folds up behind it and is drawn in beside it. One narrower than a cell could
+    // fall between the nodes.
     const Length depth = std::max(dot(lattice.offset_at(middle), push.direction), Length{}) + push.depth;
+    const Length radius = std::max({profile.radius, depth * 1.5_ratio, (component_sum(grid.cell_size) - cell) / 2});
     const Length reach =
         std::max(cell, std::min(cell / 2 + depth * 2, distance_to_leave(grid.bounds(), middle, push.direction)));
     Lattice shares{grid, std::vector<Offset>(grid.node_count())};
@@ -54,9 +54,9 @@ Lattice shares_of(const Lattice& lattice, const DentProfile& profile, const Pres
     return shares;
 }
 
-// Takes back the step, by halves, at the corners of each cell that it would make unsound.
+// Takes back the step, a quarter at a time, at the corners of each cell that it would make unsound.
 void keep_sound(Lattice& lattice, const std::vector<Offset>& before) {
-    constexpr int kHalvings = 8;
+    constexpr int kGentleRounds = 12;
     const LatticeGrid& grid = lattice.grid;
     std::vector<bool> changed(before.size());
     for (std::size_t node = 0; node < before.size(); ++node) changed[node] = lattice.offsets[node] != before[node];
@@ -71,7 +71,8 @@ void keep_sound(Lattice& lattice, const std::vector<Offset>& before) {
         for (std::size_t node = 0; node < before.size(); ++node) {
             changed[node] = too_far[node] && lattice.offsets[node] != before[node];
             if (!changed[node]) continue;
-            lattice.offsets[node] = round < kHalvings ? (lattice.offsets[node] + before[node]) / 2 : before[node];
+            lattice.offsets[node] =
+                before[node] + (lattice.offsets[node] - before[node]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
         }
     }
 }

@@ -27,7 +27,9 @@ void DentParts::wear(Dentable& dents) {
     const EntityId entity = world_.entity_of(state.body);
     const std::vector<BodyPart>& parts = dents.profile().parts;
     for (std::size_t index = 0; index < parts.size(); ++index) {
-        if (((state.torn & ~torn_before) >> index & 1) == 0 || parts[index].kind != PartKind::kWindow) continue;
+        if (((state.torn & ~torn_before) >> index & 1) == 0) continue;
+        hinges_.tear(state.body, parts[index].name);
+        if (parts[index].kind != PartKind::kWindow) continue;
         state.released |= PartSet{1} << index;
         const Pose pose = world_.dynamics().body(state.body).pose();
         world_.emit(VehicleEvent{
@@ -52,11 +54,16 @@ void DentParts::release_part(const Dentable& dents, std::size_t index) {
     const BodyPart& part = profile.parts[index];
     SharedConvex hull = hull_of_part(*dents.type()->shape, profile, part);
     if (!hull) return;
-    if (profile.switches.part_collision && part.hinge.dented_collision) hull = dented_hull(hull, dents.state.lattice);
+    const bool is_dented = profile.switches.part_collision && part.hinge.dented_collision;
+    if (is_dented) hull = dented_hull(hull, dents.state.lattice);
     const std::span<const Offset> points = hull->view().vertices;
     const BodyId body = break_off(dents, part.name, {{points.begin(), points.end()}}, part.mass);
     if (body == BodyId::kNone) return;
-    world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(body), part.name, body}});
+    if ((dents.state.torn >> index & 1) != 0)
+        return world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(body), part.name, body}});
+    PartHinge hinge = part.hinge;
+    if (is_dented) hinge.position = dents.state.lattice.deformed(hinge.position);
+    hinges_.hang(dents.state.body, body, hinge);
 }
 
 BodyId DentParts::break_off(const Dentable& owner, const std::string& name, HullDef hull, Mass mass,

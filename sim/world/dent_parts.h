@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "sim/dents/dentable.h"
-#include "sim/world/world_core.h"
+#include "sim/world/dent_hinges.h"
 
 namespace crumple::sim {
 
 /// The doors, bumpers and wheels that have become bodies of their own.
 class DentParts {
 public:
-    explicit DentParts(WorldCore& world) : world_(world) {}
+    DentParts(WorldCore& world, DentHinges& hinges) : world_(world), hinges_(hinges) {}
 
     /// Acts on the parts that the dents have worn, but for those that must first be cut out of the collision.
     void wear(Dentable& dents);
@@ -40,6 +40,7 @@ private:
     void release_part(const Dentable& dents, std::size_t index);
 
     WorldCore& world_;
+    DentHinges& hinges_;
     std::map<BodyId, Loose> loose_;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/world/dent_system.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/dents/checks.h"
 #include "sim/world/blast.h"
@@ -60,6 +61,7 @@ void DentSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void DentSystem::forget_body(BodyId body) {
     parts_.forget(body);
+    hinges_.forget(body);
     if (const Entry* entry = find(body)) hash_ -= entry->hash;
     entries_.erase(body);
     busy_.erase(body);
@@ -85,6 +87,7 @@ void DentSystem::apply(const Command& command) {
     if (const auto* impact = std::get_if<Impact>(&command.action)) apply(*impact);
     if (const auto* blast = std::get_if<Explode>(&command.action)) apply(*blast);
     if (const auto* repair = std::get_if<Repair>(&command.action)) apply(*repair);
+    hinges_.follow(command);
 }
 
 void DentSystem::hit(Entry& entry, const Press& push) {
@@ -172,6 +175,7 @@ bool DentSystem::after_solve(std::span<const SolvedContact> contacts, int /*roun
 }
 
 void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
+    hinges_.tear_overloaded();
     for (const Strike& strike : std::exchange(strikes_, {})) {
         std::array<StruckSide, 2> sides;
         for (int side = 0; side < 2; ++side) {
@@ -262,6 +266,7 @@ void DentSystem::save(Snapshot& snapshot) const {
         if (entry.hash != 0) snapshot.dents.push_back(entry.dents.state);
     }
     snapshot.loose_parts = parts_.save();
+    snapshot.hinges = hinges_.save();
 }
 
 void DentSystem::restore(const Snapshot& snapshot) {
@@ -281,6 +286,7 @@ void DentSystem::restore(const Snapshot& snapshot) {
         rehash(*entry);
     }
     parts_.restore(snapshot.loose_parts);
+    hinges_.restore(snapshot.hinges);
 }
 
 SharedShape DentSystem::shape_of(BodyId body) const {

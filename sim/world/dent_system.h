@@ -16,7 +16,7 @@ namespace crumple::sim {
 /// make those bodies.
 class DentSystem final : public System {
 public:
-    explicit DentSystem(WorldCore& world) : world_(world), parts_(world) {}
+    explicit DentSystem(WorldCore& world) : world_(world), hinges_(world), parts_(world, hinges_) {}
 
     /// Called at the end of a step in which a body's dents have grown.
     void on_dent(std::function<void(const Dentable&)> listener) { listener_ = std::move(listener); }
@@ -29,10 +29,11 @@ public:
     void forget_body(BodyId body) override;
     void begin_step() override;
     void apply(const Command& command) override;
+    SubstepConstraint* constraint() override { return hinges_.empty() ? nullptr : &hinges_; }
     void adjust(const ContactInfo& contact, ContactRules& rules) override;
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
-    std::uint64_t hash() const override { return hash_; }
+    std::uint64_t hash() const override { return hash_ + hinges_.hash(); }
     void save(Snapshot& snapshot) const override;
     void restore(const Snapshot& snapshot) override;
     SharedShape shape_of(BodyId body) const override;
@@ -61,6 +62,7 @@ private:
     void rehash(Entry& entry);
 
     WorldCore& world_;
+    DentHinges hinges_;
     DentParts parts_;
     std::function<void(const Dentable&)> listener_;
     std::map<AssetId, std::shared_ptr<const DentType>> vehicle_types_;

@@ -27,11 +27,12 @@ struct Snapshot {
     /// Of the bodies that have any.
     std::vector<DentState> dents;
     std::vector<LoosePart> loose_parts;
+    std::vector<OpenHinge> hinges;
     BreakablesState breakables;
     std::vector<ActiveShove> shoves;
 
     CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
-                   loose_parts, breakables, shoves)
+                   loose_parts, hinges, breakables, shoves)
 };
 
 }  // namespace crumple::sim

@@ -108,7 +108,9 @@ void VehicleSystem::warm_start(SolverView& view) {
     for (Moving& moving : moving_) moving.solver.warm_start(view);
 }
 
-void VehicleSystem::solve(SolverView& view, SolvePass /*pass*/) {
+void VehicleSystem::solve(SolverView& view, SolvePass pass) {
+    // Springs and tyres add no speed to correct a position, so the other pass has nothing to take out.
+    if (pass != SolvePass::kBiased) return;
     for (Moving& moving : moving_) moving.solver.solve(view);
 }
 

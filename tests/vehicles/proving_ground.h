@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,29 @@ inline std::string vehicle(std::string_view type = "'sedan'", std::string_view m
 
 inline std::string body(std::string_view name, std::string_view keys) {
     return fmt::format("[[body]]\nname = '{}'\n{}\n", name, keys);
+}
+
+/// A wall across the way, whose near side is at z = 3.
+inline std::string barrier(std::string_view more = "", double thickness = 1) {
+    return body("barrier", fmt::format("motion = 'static'\nshape.box = [20, 3, {}]\nposition = [0, 1.5, {}]\n{}",
+                                       thickness, 3 + thickness / 2, more));
+}
+
+/// Sedans on a circle, each driving at its centre.
+inline std::string pile_up(int cars, double speed) {
+    std::string toml = ground();
+    for (int car = 0; car < cars; ++car) {
+        const double angle = 2 * std::numbers::pi * car / cars;
+        const double distance = 12 + car % 3 * 2;
+        const std::string name = fmt::format("car{}", car);
+        toml += vehicle("'sedan'",
+                        fmt::format("position = [{}, 0, {}]\nrotation = [0, {}, 0]\nvelocity = [{}, 0, {}]",
+                                    -distance * std::sin(angle), -distance * std::cos(angle), 360.0 * car / cars,
+                                    speed * std::sin(angle), speed * std::cos(angle)),
+                        name);
+        toml += fmt::format("[[command]]\ntick = 0\ndrive = {{ target = '{}', throttle = 1 }}\n", name);
+    }
+    return toml;
 }
 
 inline LoadedScene load_text(const std::string& toml) {

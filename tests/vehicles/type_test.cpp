@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+
+#include "tests/vehicles/proving_ground.h"
+
+namespace crumple::content {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string refusal(const std::string& toml) {
+    return refusal_of([&] { load_text(toml); });
+}
+
+sim::VehicleType type_in(const sim::Scene& scene) { return std::get<sim::VehicleType>(scene.assets.at(0).content); }
+
+// A prism along X, which with 4 sides is a box on its edge, and with more is a wheel.
+std::string obj_prism(std::string_view name, Vec3d centre, Vec3d half, int sides) {
+    std::string text = fmt::format("o {}\n", name);
+    const double stretch = sides == 4 ? std::numbers::sqrt2 : 1;
+    for (int corner = 0; corner < 2 * sides; ++corner) {
+        const double angle = ((corner % sides) + (sides == 4 ? 0.5 : 0)) * 2 * std::numbers::pi / sides;
+        text +=
+            fmt::format("v {} {} {}\n", centre.x + (corner < sides ? half.x : -half.x),
+                        centre.y + stretch * half.y * std::sin(angle), centre.z + stretch * half.z * std::cos(angle));
+    }
+    const auto at = [&](int corner, int end) { return corner % sides - (2 - end) * sides; };
+    for (int side = 0; side < sides; ++side) {
+        text += fmt::format("f {} {} {} {}\n", at(side, 0), at(side + 1, 0), at(side + 1, 1), at(side, 1));
+        if (side >= 2)
+            text += fmt::format("f {} {} {}\nf {} {} {}\n", at(0, 0), at(side, 0), at(side - 1, 0), at(0, 1),
+                                at(side - 1, 1), at(side, 1));
+    }
+    return text;
+}
+
+std::string obj_van(std::string_view wheels_at_plus_z, std::string_view wheels_at_minus_z) {
+    std::string text = obj_prism("a", {0, 1, 0}, {0.9, 0.7, 2}, 4) + obj_prism("b", {0.9, 1, 0.5}, {0.03, 0.5, 0.4}, 4);
+    for (const double x : {0.8, -0.8}) {
+        text += obj_prism(wheels_at_plus_z, {x, 0.3, 1.4}, {0.1, 0.3, 0.3}, 12) +
+                obj_prism(wheels_at_minus_z, {x, 0.3, -1}, {0.1, 0.3, 0.3}, 12);
+    }
+    return text;
+}
+
+std::string with_model(const std::filesystem::path& file, std::string_view more) {
+    return fmt::format("[[vehicle]]\nname = 'car'\nmodel = {{ mesh = '{}', {} }}\n", file.string(), more);
+}
+
+TEST(VehicleFile, ACopyOfABuiltInOneIsTheSameType) {
+    for (const std::string_view name : {"sedan", "truck"}) {
+        EXPECT_EQ(
+            type_in(load_text(vehicle(fmt::format("'{}/content/built_in/vehicles/{}.toml'", CRUMPLE_SOURCE_DIR, name)))
+                        .scene),
+            type_in(load_text(vehicle(fmt::format("'{}'", name))).scene));
+    }
+}
+
+TEST(VehicleFile, AMistakeIsNamedByFileLineAndKey) {
+    const std::vector<std::pair<std::string, std::string>> mistakes{
+        {"mass = -1", "mine.toml:2: mass: must be from 0.1 to 1000000"},
+        {"[[axle]]\n[[axle]]\ntyre.peak_angle = 80", "mine.toml:4: axle.tyre.peak_angle: must be from 1 to 45"},
+        {"[[axle]]", "axle: must have from 2 to 16 entries"},
+        {"engine.torque = [[900, 100], [800, 100]]", "engine.torque[1]: must be at a higher speed"},
+        {"engine.torque = [[900, 100], [2000, 100]]", "clutch: engaged_rpm must be within"},
+        {"centre_of_mass = [0, 0.5, 2]", "centre_of_mass: must leave some weight on every axle"},
+        {"gearbox.ratio = [1]", "the nearest known key is \"ratios\""},
+        {"dents.parts.bonnet.hinge.limit = 400", "dents.parts.bonnet.hinge.limit: must be from 1 to 170"},
+        {"dents.zones.fresh.levels = [1]", "dents.zones.fresh.max: must be above min"},
+        {"dents.zones = false", "engine_zone must name a zone"},
+    };
+    for (const auto& [keys, message] : mistakes) {
+        const Scratch folder;
+        EXPECT_THAT(
+            refusal(vehicle(fmt::format("'{}'", folder.write("mine.toml", "based_on = 'sedan'\n" + keys).string()))),
+            HasSubstr(message));
+    }
+    const Scratch folder;
+    EXPECT_THAT(refusal(vehicle(fmt::format("'{}'", folder.write("loop.toml", "based_on = 'loop.toml'").string()))),
+                HasSubstr("based on itself"));
+    EXPECT_THAT(refusal(body("crate", "shape.box = [1, 1, 1]\ndents.radius = 0")),
+                HasSubstr(":4: body.dents.radius: must be from"));
+}
+
+TEST(DentableBody, IsWarnedOfIfNoShapeCanFollow) {
+    const Scratch folder;
+    const std::string mesh = fmt::format("motion = 'static'\ndents = true\nshape.mesh = '{}'",
+                                         folder.write("van.obj", obj_van("c", "d")).string());
+    for (const std::string& keys : {mesh, std::string("shape.compound = [{ box = [1, 1, 1] }]\ndents.rigid = [1]")}) {
+        EXPECT_THAT(load_text(body("thing", keys)).warnings, ElementsAre(HasSubstr("can follow its dents")));
+        EXPECT_THAT(load_text("world.dents.collision = false\n" + body("thing", keys)).warnings, ElementsAre());
+    }
+    EXPECT_THAT(load_text(body("thing", mesh + "\nshape.hulls = 2")).warnings, ElementsAre());
+}
+
+TEST(VehicleModel, HasItsWheelsAndDoorsFoundByShapeOrByName) {
+    const Scratch folder;
+    const std::filesystem::path unnamed = folder.write("unnamed.obj", obj_van("c", "d"));
+    const LoadedScene guessed = load_text(with_model(unnamed, "length = 6"));
+    EXPECT_THAT(
+        guessed.notes,
+        ElementsAre(HasSubstr(
+            "4 wheels found by shape (z 1.80, radius 0.45, track 2.40; z -1.80, radius 0.45, track 2.40); parts: b;")));
+    EXPECT_THAT(load_text(with_model(unnamed, "wheels = ['C', 'd*'], doors = []")).notes,
+                ElementsAre(testing::AllOf(HasSubstr("by name"), HasSubstr("parts: none"))));
+    EXPECT_THAT(refusal(with_model(unnamed, "wheels = 'tyre'")), HasSubstr("no node is named like"));
+    EXPECT_THAT(
+        load_text(with_model(folder.write("back.obj", obj_van("wheel_rear", "wheel_front")), "length = 4")).notes,
+        ElementsAre(HasSubstr("turned -180")));
+    EXPECT_THAT(
+        load_text(with_model(folder.write("slab.obj", obj_prism("a", {}, {1, 0.6, 2}, 4)), "length = 4")).warnings,
+        ElementsAre(HasSubstr("four are assumed")));
+}
+
+TEST(VehicleModel, EachSharedOneDrivesTurnsAndDents) {
+    const std::filesystem::path folder = CRUMPLE_SOURCE_DIR "/../shared/models/vehicles";
+    if (!exists(folder)) GTEST_SKIP() << "no models beside the project";
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        if (entry.path().extension() != ".glb" && entry.path().extension() != ".gltf") continue;
+        SCOPED_TRACE(entry.path().filename());
+        ProvingGround test(ground() + with_model(entry.path(), "length = 4.5"));
+        EXPECT_EQ(test.motion().wheels.size(), 4U);
+        EXPECT_LT(test.run_until([&] { return test.motion().asleep; }, 3), 3);
+        EXPECT_NEAR(test.position().y, 0, 0.005);
+        const auto tail = [&] { return to_double(test.ray({0, 0.8, -6}, {0, 0.8, 0}).point.z); };
+        const double before = tail();
+        test.impact({0, 0.8, before}, {0, 0, 1}, 12);
+        test.step();
+        EXPECT_GT(tail(), before + 0.15);
+        test.drive({.throttle = tuning(1)});
+        test.run(4);
+        EXPECT_GT(test.position().z, 22);
+        test.drive({.throttle = tuning(0.5), .steer = tuning(1)});
+        test.run(3, [&] { ASSERT_GT(test.axis(sim::kAxisY).y, 0.95); });
+        EXPECT_LT(test.position().x, -5);
+    }
+}
+
+}  // namespace
+}  // namespace crumple::content
