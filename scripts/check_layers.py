@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "include": set(),
     "sim": {"sim"},
     "protocol": {"sim", "protocol"},

@@ -6,6 +6,7 @@ A file that passed clang-tidy is skipped until it, a project header that it incl
 import argparse
 import functools
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -13,12 +14,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "release"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "crumple" / "tidy"
 CLANG_FORMAT = "clang-format-19"
 CLANG_TIDY = "clang-tidy-19"
+BATCH_SIZE = 6
 
 
 def source_files(paths: list[str]) -> list[Path]:
@@ -43,17 +46,28 @@ def fingerprint(file: Path) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(seen))).hexdigest()
 
 
-def passes_tidy(file: Path) -> bool:
-    stamp = PASSED / fingerprint(file)
-    if stamp.exists():
-        return True
-    command = [CLANG_TIDY, "--quiet", "-p", str(BUILD), "--extra-arg=-Wno-unknown-warning-option", str(file)]
+def tidy_findings(files: list[Path]) -> set[str]:
+    """Checks the files as one unit, since most of the time goes to the library headers that they share."""
+    # clang 19 reports a deprecation inside libstdc++ 12's own stable_sort.
+    flags = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations", *(f"-include{file}" for file in files[1:])]
+    command = [CLANG_TIDY, "--quiet", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in flags), str(files[0])]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if len(files) > 1 and "[clang-diagnostic-" in result.stdout:
+        # Two of them may use one private name.
+        return tidy_findings(files[::2]) | tidy_findings(files[1::2])
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
-        return False
-    stamp.touch()
-    return True
+        return set(re.findall(r"^.*error: .*$", result.stdout, re.MULTILINE)) or {f"clang-tidy failed on {files[0]}"}
+    for file in files:
+        (PASSED / fingerprint(file)).touch()
+    return set()
+
+
+def batches(files: list[Path]) -> Iterator[list[Path]]:
+    """Files of one folder, which are compiled with the same flags."""
+    for _, group in itertools.groupby(sorted(files, key=lambda file: file.parent), key=lambda file: file.parent):
+        members = list(group)
+        yield from (members[start : start + BATCH_SIZE] for start in range(0, len(members), BATCH_SIZE))
 
 
 def main() -> int:
@@ -72,12 +86,12 @@ def main() -> int:
         return 0 if formatted else 1
 
     compiled = {Path(entry["file"]).resolve() for entry in json.loads((BUILD / "compile_commands.json").read_text())}
-    units = [file for file in files if file in compiled]
+    units = [file for file in files if file in compiled and not (PASSED / fingerprint(file)).exists()]
     PASSED.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        failures = list(pool.map(passes_tidy, units)).count(False)
-    print(f"clang-tidy: {failures} of {len(units)} files have findings")
-    return 0 if formatted and failures == 0 else 1
+        findings = {finding for found in pool.map(tidy_findings, batches(units)) for finding in found}
+    print(f"clang-tidy: {len(findings)} findings in {len(units)} changed files")
+    return 0 if formatted and not findings else 1
 
 
 if __name__ == "__main__":

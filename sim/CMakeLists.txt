@@ -4,7 +4,6 @@ find_package(hwy REQUIRED)
 crumple_add_library(crumple_sim)
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
 
-# The small vector operations are worth inlining everywhere, which -O2 does not do.
-if(NOT CRUMPLE_SANITIZERS)
-  target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:-O3>)
-endif()
+# The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
+# nothing else, to build quickly, but the simulation would be too slow to test.
+target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${CRUMPLE_SANITIZERS}>,-O1,-O3>>)

@@ -19,6 +19,11 @@ Vertices placed(std::span<const Offset> vertices, const Transform& placement) {
     return result;
 }
 
+template <class Feature>
+std::uint16_t count_of(std::span<const Feature> features) {
+    return static_cast<std::uint16_t>(features.size());
+}
+
 struct Lowest {
     Length height;
     const Offset* point;
@@ -41,7 +46,7 @@ struct FaceGap {
 
 FaceGap highest_face(const ConvexView& hull, const Offset& point) {
     FaceGap best{hull.faces.front().height_of(point), 0};
-    for (std::uint16_t index = 1; index < hull.faces.size(); ++index) {
+    for (std::uint16_t index = 1; index < count_of(hull.faces); ++index) {
         const Length height = hull.faces[index].height_of(point);
         if (height > best.distance) best = {height, index};
     }
@@ -54,7 +59,7 @@ FaceGap best_face(const ConvexView& hull, std::span<const Offset> points, const 
     Lowest deepest = lowest_along(points, hull.faces[best.face].normal);
     best.distance = deepest.height - hull.faces[best.face].offset;
     const std::uint16_t first_tried = best.face;
-    for (std::uint16_t index = 0; index < hull.faces.size() && best.distance <= reach; ++index) {
+    for (std::uint16_t index = 0; index < count_of(hull.faces) && best.distance <= reach; ++index) {
         // One point that is no higher rules a face out, and the deepest so far nearly always is such a point.
         const HullFace& face = hull.faces[index];
         if (index == first_tried || face.height_of(*deepest.point) <= best.distance) continue;
@@ -115,14 +120,14 @@ void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace
         std::uint16_t index;
     };
     InlineVector<Candidate, 3 * limits::kHullVertices> candidates;
-    for (std::uint16_t index = 0; index < pair.a.edges.size(); ++index) {
+    for (std::uint16_t index = 0; index < count_of(pair.a.edges); ++index) {
         const HullEdge& edge = pair.a.edges[index];
         if (!near_a[edge.from] && !near_a[edge.until]) continue;
         candidates.push_back({cross(edge.direction, edge.into_left), cross(edge.into_right, edge.direction), index});
     }
 
     Separation best = result;
-    for (std::uint16_t index_b = 0; index_b < pair.b.edges.size(); ++index_b) {
+    for (std::uint16_t index_b = 0; index_b < count_of(pair.b.edges); ++index_b) {
         const HullEdge& local = pair.b.edges[index_b];
         if (!near_b[local.from] && !near_b[local.until]) continue;
         const Direction direction_b = rotate(pair.b_in_a.basis, local.direction);
@@ -185,7 +190,7 @@ Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transf
 
 // For a core that may be inside the hull, where nearest points say nothing.
 void try_edge_axes(const ConvexView& hull, const Segment& core, Separation& result) {
-    for (std::uint16_t index = 0; index < hull.edges.size(); ++index) {
+    for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
         const HullEdge& edge = hull.edges[index];
         const Direction axis = cross(edge.direction, core.direction);
         const int sign = support_sign(edge, axis);
@@ -213,7 +218,7 @@ Separation nearest_features(const ConvexView& hull, const Segment& core, std::sp
         result.face = gap.face;
         if (gap.distance <= plane.distance) return result;
     }
-    for (std::uint16_t index = 0; index < hull.edges.size(); ++index) {
+    for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
         const Offset on_edge = nearest_point(segment_of(hull, hull.edges[index]), core);
         const Offset between = core.nearest_to(on_edge) - on_edge;
         if (largest_component(between) >= result.distance) continue;
