@@ -2,17 +2,23 @@
 
 #include <fmt/core.h>
 
+#include "cli/bots_command.h"
 #include "cli/check_command.h"
 #include "cli/command.h"
+#include "cli/demo_command.h"
 #include "cli/replay_commands.h"
 #include "cli/run_command.h"
 #include "cli/schema_command.h"
+#include "cli/serve_command.h"
 #include "sim/world/settings.h"
 
 namespace crumple::cli {
 
 std::span<const Subcommand> subcommands() {
     static constexpr auto kTable = std::to_array<Subcommand>({
+        {"demo", "Host a derby, let bots play it, and verify its log", make_demo_command},
+        {"serve", "Host sessions over UDP, with tokens and metrics over HTTP", make_serve_command},
+        {"bots", "Join a server with clients that drive and ram", make_bots_command},
         {"run", "Step a scene offline, as fast as it can go", make_run_command},
         {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
         {"replay", "Verify, inspect, compare and cut session logs"},

@@ -1,4 +1,6 @@
 find_package(fmt REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 crumple_add_library(crumple_client)
+target_include_directories(crumple_client SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_client PUBLIC crumple_protocol PRIVATE fmt::fmt)

@@ -1,2 +1,9 @@
+find_package(prometheus-cpp REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+
 crumple_add_library(crumple_server)
-target_link_libraries(crumple_server PUBLIC crumple_content crumple_protocol Threads::Threads)
+target_include_directories(crumple_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+target_link_libraries(crumple_server
+  PUBLIC crumple_content crumple_protocol Threads::Threads
+  PRIVATE PkgConfig::httplib prometheus-cpp::core)

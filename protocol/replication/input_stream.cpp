@@ -8,17 +8,38 @@
 namespace crumple::protocol {
 namespace {
 
-constexpr std::size_t kInputBytes = 4;
+constexpr std::size_t kInputBytes = 6;
+constexpr unsigned kHandbrake = 1;
+constexpr unsigned kBoost = 2;
 
-sim::Tuning share_of(std::int8_t value, int lowest) { return sim::Tuning::of(std::max<int>(value, lowest), 127); }
+void put_input(Bytes& frame, const PlayerInput& input) {
+    for (const std::int8_t value : {input.throttle, input.steer, input.brake, input.clutch, input.gear}) {
+        put(frame, static_cast<std::uint8_t>(value));
+    }
+    put(frame, static_cast<std::uint8_t>((input.handbrake ? kHandbrake : 0) | (input.boost ? kBoost : 0)));
+}
+
+PlayerInput get_input(WireReader& in) {
+    const auto value = [&in] { return static_cast<std::int8_t>(in.get<std::uint8_t>()); };
+    PlayerInput input{value(), value(), value(), value(), value()};
+    const auto buttons = in.get<std::uint8_t>();
+    input.handbrake = (buttons & kHandbrake) != 0;
+    input.boost = (buttons & kBoost) != 0;
+    return input;
+}
 
 }  // namespace
 
 sim::Controls controls_of(const PlayerInput& input) {
-    return {.throttle = share_of(input.throttle, -127),
-            .brake = share_of(input.brake, 0),
-            .steer = share_of(input.steer, -127),
-            .handbrake = input.handbrake};
+    const auto share = [](std::int8_t value) { return sim::Tuning::of(value, 127); };
+    return sim::Controls{.throttle = share(input.throttle),
+                         .brake = share(input.brake),
+                         .steer = share(input.steer),
+                         .handbrake = input.handbrake,
+                         .boost = input.boost,
+                         .gear = input.gear,
+                         .clutch = share(input.clutch)}
+        .clamped();
 }
 
 bool InputSender::set(const PlayerInput& input) {
@@ -37,10 +58,7 @@ Bytes InputSender::encode() const {
     Bytes frame;
     put(frame, static_cast<std::uint16_t>(newest_));
     for (const PlayerInput& input : changes_) {
-        for (const std::int8_t axis : {input.throttle, input.steer, input.brake}) {
-            put(frame, static_cast<std::uint8_t>(axis));
-        }
-        put(frame, static_cast<std::uint8_t>(input.handbrake));
+        put_input(frame, input);
     }
     return frame;
 }
@@ -60,9 +78,8 @@ void InputReceiver::receive(ByteView frame) {
     const std::size_t unseen = static_cast<std::uint16_t>(newest - newest_);
     newest_ = newest;
     in = WireReader(in.rest().last(std::min(unseen * kInputBytes, in.rest().size())));
-    const auto axis = [&in] { return static_cast<std::int8_t>(in.get<std::uint8_t>()); };
     while (!in.rest().empty()) {
-        queued_.push_back({axis(), axis(), axis(), (in.get<std::uint8_t>() & 1U) != 0});
+        queued_.push_back(get_input(in));
         if (queued_.size() > kMaxQueued) {
             queued_.pop_front();
         }

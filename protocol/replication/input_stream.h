@@ -11,11 +11,14 @@
 namespace crumple::protocol {
 
 struct PlayerInput {
-    /// In 127ths.
+    /// The first four are in 127ths.
     std::int8_t throttle = 0;
     std::int8_t steer = 0;
     std::int8_t brake = 0;
+    std::int8_t clutch = 0;
+    std::int8_t gear = 0;
     bool handbrake = false;
+    bool boost = false;
 
     bool operator==(const PlayerInput&) const = default;
 };

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "protocol/bytes.h"
+#include "protocol/replication/hits.h"
 #include "protocol/replication/motion_sample.h"
 
 namespace crumple::protocol {
@@ -12,6 +13,7 @@ struct MotionFrame {
     /// It is from before the keyframe, and was not read.
     bool is_stale = false;
     std::vector<MotionSample> samples;
+    std::vector<Hit> hits;
 };
 
 /// Reads what a MotionEncoder wrote, starting with its keyframe.

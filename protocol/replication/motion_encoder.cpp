@@ -83,7 +83,8 @@ bool MotionEncoder::survey(const MotionBoard& board) {
         }
         return !track.watched;
     });
-    return !candidates_.empty();
+    hits_ = board.hits().loudest(viewpoint_, board.tick());
+    return !candidates_.empty() || !hits_.empty();
 }
 
 Bytes MotionEncoder::encode_frame(const MotionBoard& board, std::size_t room) {
@@ -203,6 +204,8 @@ Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uin
         samples.push_back(
             coder.sample(exact, baseline.body == exact.body ? std::optional(baseline.tick) : std::nullopt, find));
     }
+    std::vector<Hit> hits = hits_;
+    code_hits(range_coder, hits);
     return range_coder.finish();
 }
 

@@ -18,7 +18,7 @@ public:
     /// Precision falls with distance from `viewer`, if that is a body.
     Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
 
-    /// Call it at every frame tick, whether or not a frame follows. Returns whether any body needs to be sent.
+    /// Call it at every frame tick, whether or not a frame follows. Returns whether anything needs to be sent.
     bool survey(const MotionBoard& board);
     /// The most urgent bodies of the last survey that fit in `room` bytes. The board's tick names the frame.
     Bytes encode_frame(const MotionBoard& board, std::size_t room);
@@ -54,6 +54,7 @@ private:
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
     std::vector<std::uint32_t> watched_;
     std::vector<Candidate> candidates_;
+    std::vector<Hit> hits_;
     std::map<sim::Tick, std::vector<MotionSample>> in_flight_;
     double bytes_per_sample_ = 10;
 };

@@ -2,6 +2,7 @@
 
 #include "protocol/codec/schema.h"
 #include "protocol/log/records.h"
+#include "protocol/replication/messages.h"
 
 namespace crumple::protocol {
 
@@ -16,6 +17,8 @@ std::string published_schema() {
         type_of<LogTicks>,
         type_of<CommandSteps>,
         type_of<TrackSteps>,
+        type_of<ClientMessage>,
+        type_of<ServerMessage>,
     });
     return "// Printed by `crumple schema` from the C++ structs. Do not edit it. See docs/formats.md.\n" +
            print_schema(kRoots);

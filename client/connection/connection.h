@@ -1,0 +1,75 @@
+#pragma once
+
+#include "client/view/render_clock.h"
+#include "client/view/world_view.h"
+#include "protocol/replication/input_stream.h"
+#include "protocol/replication/messages.h"
+#include "protocol/transport/link.h"
+#include "protocol/transport/netcode_client.h"
+
+namespace crumple::client {
+
+/// All of a client but its socket and its clock, so that tests can run it on a fake network.
+class Connection {
+public:
+    /// Throws InputError for a malformed token.
+    Connection(protocol::ByteView token, bool simulate_cloth, const protocol::SendDatagram& send, protocol::Time now);
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+
+    void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
+    void update(protocol::Time now);
+    void set_input(const Input& input);
+    void leave() { end("this client left"); }
+
+    ClientStatus status() const { return status_; }
+    const std::string& end_reason() const { return end_reason_; }
+    double join_progress() const { return stream_ ? 1 : link_.incoming_message_progress(); }
+    LinkStatistics statistics() const;
+
+    std::optional<std::uint32_t> seat() const { return seat_; }
+    double tick() const { return stream_ ? stream_->clock.tick() : 0; }
+    const WorldView& view() const { return view_; }
+    /// Once it is playing.
+    const std::vector<sim::Asset>& assets() const { return welcome_->assets; }
+    /// As of the newest change received, which is ahead of the view.
+    const sim::Structure& structure() const { return structure_; }
+
+private:
+    /// What starts afresh with each State.
+    struct Stream {
+        protocol::MotionDecoder motion;
+        RenderClock clock;
+        sim::Tick newest_change = 0;
+        bool mismatched = false;
+    };
+
+    void handle_message(protocol::ByteView message, protocol::Time now);
+    protocol::Welcome& welcome();
+    void handle_state(const protocol::State& state, protocol::Time now);
+    void handle_change(protocol::ByteView bytes);
+    void send(const protocol::ClientMessage& message);
+    protocol::Link::Frame input_frame(protocol::Time now);
+    void flush(const protocol::Link::Frame& frame, protocol::Time now);
+    void end(const std::string& reason);
+
+    bool simulate_cloth_;
+    protocol::Time started_;
+    LinkStatistics statistics_;
+    protocol::NetcodeClient netcode_;
+    protocol::Link link_;
+    ClientStatus status_ = ClientStatus::kConnecting;
+    std::string end_reason_;
+
+    std::optional<protocol::Welcome> welcome_;
+    std::optional<Stream> stream_;
+    std::optional<std::uint32_t> seat_;
+    sim::Structure structure_;
+    WorldView view_;
+
+    protocol::PlayerInput wanted_input_;
+    protocol::InputSender input_;
+    protocol::Time last_input_frame_;
+};
+
+}  // namespace crumple::client

@@ -1,0 +1,160 @@
+#include "client/view/world_view.h"
+
+#include <utility>
+
+#include "client/view/floats.h"
+
+namespace crumple::client {
+namespace {
+
+/// A break waits this long for its pieces' first motion, so that they appear as the wall opens.
+constexpr double kMaxHoldSeconds = 0.3;
+/// An older hit would be heard well after it was seen.
+constexpr double kMaxHitAgeSeconds = 0.25;
+
+template <class Id>
+std::uint32_t number(Id id) {
+    return static_cast<std::uint32_t>(id);
+}
+
+Entity::Kind kind_of(const sim::EntityKind& kind) {
+    return std::visit(sim::Overloaded{[](const sim::BodyDef&) { return Entity::Kind::kBody; },
+                                      [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
+                                      [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
+                                      [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
+                                      [](const auto&) { return Entity::Kind::kOther; }},
+                      kind);
+}
+
+void describe(Body& body, sim::BodyRecord record) {
+    body.entity = number(record.entity);
+    body.part = std::move(record.part);
+    body.is_static = record.motion == sim::Motion::kStatic;
+    body.pivot = floats(record.pivot);
+    body.pieces = record.pieces ? std::optional(std::move(record.pieces->pieces)) : std::nullopt;
+}
+
+Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::string>& surfaces) {
+    const auto coordinate = [&](int axis) { return sent.point[axis] * protocol::Hit::kPointStep; };
+    const auto surface = [&](int side) {
+        const std::uint32_t index = number(sent.surfaces[side]);
+        return sent.kind == protocol::Hit::Kind::kContact && index < surfaces.size() ? surfaces[index] : "";
+    };
+    return {static_cast<Hit::Kind>(sent.kind),
+            frame - sent.ticks_ago,
+            {coordinate(0), coordinate(1), coordinate(2)},
+            number(sent.entities[0]),
+            number(sent.entities[1]),
+            static_cast<float>(sent.speed * protocol::Hit::kSpeedStep),
+            {surface(0), surface(1)}};
+}
+
+}  // namespace
+
+WorldView::WorldView(const sim::WorldSettings& settings, bool simulate_cloth)
+    : rules_(settings), surfaces_(settings.surfaces), flags_(settings, simulate_cloth) {}
+
+void WorldView::add(protocol::StructureChange change) {
+    for (const sim::BodyRecord& record : change.delta.bodies) {
+        tracked_[record.id].track.move_pivot(change.tick, record.pivot);
+    }
+    for (const sim::BodyId id : change.delta.removed_bodies) {
+        tracked_[id].removed = true;
+    }
+    newest_change_ = change.tick;
+    waiting_.push_back(std::move(change));
+}
+
+void WorldView::add(protocol::MotionFrame frame) {
+    for (const protocol::Hit& hit : frame.hits) {
+        waiting_hits_.push_back(hit_of(hit, frame.tick, surfaces_));
+    }
+    for (protocol::MotionSample& sample : frame.samples) {
+        // A sample may overtake its body's record. One of an unknown body that does not is of a body that has gone.
+        if (frame.tick > newest_change_ || tracked_.contains(sample.body)) {
+            active_.insert(sample.body);
+            tracked_[sample.body].track.add(std::move(sample));
+        }
+    }
+}
+
+void WorldView::show(double tick) {
+    while (!waiting_.empty()) {
+        const double overdue = (tick - static_cast<double>(waiting_.front().tick)) / rules_.tick_rate();
+        if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
+            break;
+        }
+        apply(std::move(waiting_.front().delta));
+        waiting_.pop_front();
+    }
+    std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    show_hits(tick);
+    flags_.advance_to(tick / rules_.tick_rate());
+}
+
+std::string WorldView::data(const std::string& key) const {
+    const auto found = data_.find(key);
+    return found == data_.end() ? std::string{} : found->second;
+}
+
+bool WorldView::has_motion_for(const sim::StructureDelta& delta) const {
+    return std::ranges::all_of(delta.bodies, [this](const sim::BodyRecord& record) {
+        const auto found = tracked_.find(record.id);
+        return found == tracked_.end() || found->second.removed || !found->second.track.empty();
+    });
+}
+
+void WorldView::apply(sim::StructureDelta delta) {
+    for (const sim::EntityRecord& record : delta.entities) {
+        entities_.find_or_add(number(record.id)) = {number(record.id), record.def.name, kind_of(record.def.kind)};
+        flags_.add(record);
+    }
+    for (sim::BodyRecord& record : delta.bodies) {
+        active_.insert(record.id);
+        Tracked& tracked = tracked_[record.id];
+        tracked.unshown_record = std::move(record);
+    }
+    for (sim::DataRecord& item : delta.data) {
+        if (item.value.empty()) {
+            data_.erase(item.key);
+        } else {
+            data_[item.key] = std::move(item.value);
+        }
+    }
+    for (const sim::BodyId id : delta.removed_bodies) {
+        tracked_.erase(id);
+        active_.erase(id);
+        bodies_.erase(number(id));
+    }
+    for (const sim::EntityId id : delta.removed_entities) {
+        entities_.erase(number(id));
+        flags_.remove(id);
+    }
+}
+
+void WorldView::show_hits(double tick) {
+    hits_.clear();
+    std::erase_if(waiting_hits_, [&](const Hit& hit) {
+        const double age = (tick - static_cast<double>(hit.tick)) / rules_.tick_rate();
+        if (age >= 0 && age < kMaxHitAgeSeconds) {
+            hits_.push_back(hit);
+        }
+        return age >= 0;
+    });
+}
+
+bool WorldView::show_body(sim::BodyId id, double tick) {
+    Tracked& tracked = tracked_.at(id);
+    if (tracked.track.empty() || (!tracked.visible && !tracked.unshown_record)) {
+        return false;
+    }
+    Body& body = bodies_.find_or_add(number(id));
+    if (auto record = std::exchange(tracked.unshown_record, std::nullopt)) {
+        tracked.track.show_pivot(record->pivot);
+        tracked.visible = true;
+        describe(body, std::move(*record));
+    }
+    return tracked.track.show(rules_, tick, body);
+}
+
+}  // namespace crumple::client

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <unordered_set>
+
+#include "client/view/body_track.h"
+#include "client/view/flags.h"
+#include "client/view/id_list.h"
+#include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/structure_change.h"
+
+namespace crumple::client {
+
+/// The world as a game should draw it. Structure and motion arrive early and separately; here they wait for their tick.
+class WorldView {
+public:
+    WorldView() = default;
+    WorldView(const sim::WorldSettings& settings, bool simulate_cloth);
+
+    void add(protocol::StructureChange change);
+    void add(protocol::MotionFrame frame);
+    /// The tick never falls.
+    void show(double tick);
+
+    const IdList<Entity>& entities() const { return entities_; }
+    const IdList<Body>& bodies() const { return bodies_; }
+    std::span<const Flag> flags() const { return flags_.all(); }
+    std::span<const Hit> hits() const { return hits_; }
+    std::string data(const std::string& key) const;
+
+private:
+    struct Tracked {
+        BodyTrack track;
+        /// A record whose tick has come. It is shown once the body has a sample too.
+        std::optional<sim::BodyRecord> unshown_record;
+        bool visible = false;
+        bool removed = false;
+    };
+
+    bool has_motion_for(const sim::StructureDelta& delta) const;
+    void apply(sim::StructureDelta delta);
+    void show_hits(double tick);
+    bool show_body(sim::BodyId id, double tick);
+
+    protocol::MotionRules rules_{sim::WorldSettings{}};
+    std::deque<protocol::StructureChange> waiting_;
+    std::vector<std::string> surfaces_;
+    std::vector<Hit> waiting_hits_;
+    sim::Tick newest_change_ = -1;
+    std::unordered_map<sim::BodyId, Tracked> tracked_;
+    /// The bodies that `show` must visit, so that sleepers cost nothing.
+    std::unordered_set<sim::BodyId> active_;
+
+    IdList<Entity> entities_;
+    IdList<Body> bodies_;
+    std::vector<Hit> hits_;
+    Flags flags_;
+    std::unordered_map<std::string, std::string> data_;
+};
+
+}  // namespace crumple::client

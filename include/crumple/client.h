@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "crumple/client_types.h"
+#include "crumple/error.h"
+
+namespace crumple {
+
+/// One connection to a session. It starts no thread, and one thread at a time may use it.
+///
+/// Everything that it shows is of one moment, slightly in the past so that motion is smooth. Spans, pointers and
+/// references that it returns are good until the next `update`.
+class Client {
+public:
+    /// Starts to connect. Throws InputError unless `token` is a netcode connect token of 2,048 bytes.
+    explicit Client(std::span<const std::uint8_t> token, const ClientOptions& options = {});
+    Client(Client&& other) noexcept;
+    Client& operator=(Client&& other) noexcept;
+    /// Tells the server, which frees the seat at once.
+    ~Client();
+
+    /// Sends, receives and moves the shown world on. Call it once a frame; it never blocks.
+    void update();
+    /// Held until the next call. Values are clamped to their ranges.
+    void set_input(const Input& input);
+
+    ClientStatus status() const;
+    /// Why it has ended, in words for the player.
+    const std::string& end_reason() const;
+    /// While joining, how much of the download under way has come, from 0 to 1.
+    double join_progress() const;
+    LinkStatistics statistics() const;
+
+    /// The entity that input controls. A spectator has none.
+    std::optional<std::uint32_t> seat() const;
+    /// The server's tick that is shown, with its fraction.
+    double tick() const;
+
+    /// In no particular order.
+    std::span<const Entity> entities() const;
+    std::span<const Body> bodies() const;
+    std::span<const Flag> flags() const;
+    /// The loudest nearby, of those whose ticks the last `update` reached. Some are lost with their packets.
+    std::span<const Hit> hits() const;
+    /// Null if there is none with this id.
+    const Entity* find_entity(std::uint32_t id) const;
+    const Body* find_body(std::uint32_t id) const;
+    /// The world's key-value data. Empty if the key is not set.
+    std::string data(const std::string& key) const;
+
+private:
+    struct Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace crumple

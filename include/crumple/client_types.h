@@ -1,0 +1,123 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "crumple/cloth.h"
+
+// Metres, seconds and radians. Right-handed, with +Y up. Vehicles face +Z.
+
+namespace crumple {
+
+struct ClientOptions {
+    /// Whether to run the scene's flags as cloth.
+    bool simulate_cloth = true;
+    /// These three make the network worse on purpose, to try a game under it. Latency is added to the round trip,
+    /// and so is a random time of up to the jitter. Loss applies in each direction.
+    double added_latency_ms = 0;
+    double added_jitter_ms = 0;
+    double added_loss_percent = 0;
+};
+
+enum class ClientStatus : std::uint8_t { kConnecting, kJoining, kPlaying, kEnded };
+
+struct Input {
+    /// From -1 to 1; negative reverses.
+    float throttle = 0;
+    /// From 0 to 1.
+    float brake = 0;
+    /// From -1 to 1; positive turns right.
+    float steer = 0;
+    bool handbrake = false;
+    bool boost = false;
+    /// The gear to hold, or -1 for reverse. 0 lets an automatic gearbox choose, and is a manual one's neutral.
+    std::int8_t gear = 0;
+    /// The pedal, from 0 to 1.
+    float clutch = 0;
+};
+
+struct LinkStatistics {
+    double round_trip_ms = 0;
+    /// Of what this client sent recently.
+    double loss_percent = 0;
+    /// From the start to the first whole world, or 0 until then.
+    double join_ms = 0;
+    /// All three count IP and UDP headers.
+    std::uint64_t bytes_to_join = 0;
+    std::uint64_t bytes_received = 0;
+    std::uint64_t bytes_sent = 0;
+    /// How often the structure failed the server's checksum and was fetched again.
+    std::uint64_t structure_mismatches = 0;
+};
+
+/// One named thing in the world, with any number of bodies.
+struct Entity {
+    enum class Kind : std::uint8_t { kOther, kBody, kBreakable, kVehicle, kFlag };
+
+    /// Never reused in a session.
+    std::uint32_t id = 0;
+    std::string name;
+    Kind kind = Kind::kOther;
+};
+
+struct Wheel {
+    /// Positive turns right.
+    float steer = 0;
+    /// How far it has rolled, within half a turn either way.
+    float roll = 0;
+    /// How far the suspension has let it down.
+    float drop = 0;
+    bool contact = false;
+};
+
+struct Body {
+    std::uint32_t id = 0;
+    std::uint32_t entity = 0;
+    /// Empty for an entity's main body.
+    std::string part;
+    bool is_static = false;
+    /// Static or asleep.
+    bool at_rest = false;
+    /// The point, in the frame of the entity's shapes, that `position` places.
+    std::array<float, 3> pivot{};
+    std::array<double, 3> position{};
+    /// x, y, z, w.
+    std::array<float, 4> rotation{0, 0, 0, 1};
+    std::array<float, 3> velocity{};
+    /// Which of a breakable's groups it carries. Without a list it is the whole, or no breakable.
+    std::optional<std::vector<std::uint16_t>> pieces;
+    /// Front left, front right, then the next axle.
+    std::vector<Wheel> wheels;
+};
+
+/// Something worth a sound or sparks.
+struct Hit {
+    enum class Kind : std::uint8_t { kContact, kBreak, kDent };
+
+    Kind kind = Kind::kContact;
+    std::int64_t tick = 0;
+    std::array<double, 3> position{};
+    std::uint32_t entity = 0;
+    /// The rest is for a contact: the other entity, how fast the two were closing, and the name of each one's surface.
+    std::uint32_t other_entity = 0;
+    float speed = 0;
+    std::array<std::string, 2> surfaces;
+};
+
+/// Cloth that each client simulates for itself.
+struct Flag {
+    std::uint32_t entity = 0;
+    /// Red, green and blue.
+    std::array<std::uint8_t, 3> colour{};
+    /// Where the top of the pinned edge is in the world. The vertices are relative to it.
+    std::array<double, 3> origin{};
+    std::span<const ClothVertex> vertices;
+    /// Three for each triangle.
+    std::span<const std::uint32_t> indices;
+};
+
+}  // namespace crumple

@@ -1,0 +1,87 @@
+#include "server/runtime/server.h"
+
+#include <thread>
+
+#include "server/sessions/token_issuer.h"
+
+namespace crumple::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Long enough for a farewell to be acknowledged.
+constexpr protocol::Duration kMaxLinger = 500ms;
+
+/// A socket bound to every interface has no address that a token could name, so loopback stands in.
+protocol::Address reachable(protocol::Address bound, const Journal& journal) {
+    if (bound.octets != protocol::Address{}.octets) {
+        return bound;
+    }
+    if (bound.family == protocol::Address::Family::kIpv4) {
+        bound.octets = {127, 0, 0, 1};
+    } else {
+        bound.octets.back() = 1;
+    }
+    journal(Severity::kWarning,
+            "tokens name " + to_string(bound) + ", which only this machine can reach; set --public-address");
+    return bound;
+}
+
+protocol::NetcodeServerSettings netcode_settings(const ServerSettings& settings, const protocol::Address& bound) {
+    protocol::NetcodeServerSettings netcode{.protocol_id = settings.protocol_id,
+                                            .private_key = settings.key.value_or(protocol::random_key()),
+                                            .public_addresses = settings.public_addresses,
+                                            .token_lifetime_seconds = settings.token_lifetime_seconds,
+                                            // An earlier server may have had this key within this very second.
+                                            .started = unix_now() + (settings.key ? 1 : 0)};
+    if (netcode.public_addresses.empty()) {
+        netcode.public_addresses.push_back(reachable(bound, settings.journal));
+    }
+    for (protocol::Address& address : netcode.public_addresses) {
+        address.port = address.port == 0 ? bound.port : address.port;
+    }
+    return netcode;
+}
+
+}  // namespace
+
+Server::Server(ServerSettings settings)
+    : settings_(std::move(settings)),
+      loop_(settings_.udp),
+      netcode_(netcode_settings(settings_, loop_.address())),
+      api_(settings_.api, netcode_, settings_.sessions, std::bind_front(&UdpLoop::with_host, &loop_)),
+      http_(settings_.http) {
+    loop_.start(netcode_, settings_.journal);
+}
+
+Server::~Server() { shut_down(); }
+
+SessionStatus Server::start_session(const std::string& name, const sim::Scene& scene,
+                                    const std::filesystem::path& log) {
+    std::unique_ptr<Session> session = settings_.sessions.create(name, scene, log);
+    SessionStatus status = session->status();
+    loop_.with_host([&](Host& host) { host.add(std::move(session)); });
+    return status;
+}
+
+void Server::open() {
+    // So that an outside issuer's token works from the moment that the server says it is ready.
+    std::this_thread::sleep_until(std::chrono::sys_seconds(std::chrono::seconds(netcode_.started)));
+    http_.start(std::bind_front(&Api::handle, &api_));
+}
+
+std::vector<SessionStatus> Server::shut_down() {
+    std::vector<SessionStatus> sessions = api_.shut_down();
+    const protocol::Time deadline = protocol::steady_now() + kMaxLinger;
+    for (std::size_t connections = sessions.size(); connections > 0 && protocol::steady_now() < deadline;) {
+        std::this_thread::sleep_for(10ms);
+        loop_.with_host([&](Host& host) { connections = host.connection_count(); });
+    }
+    return sessions;
+}
+
+protocol::Bytes Server::issue_token(const protocol::Ticket& ticket) const {
+    return server::issue_token(netcode_, ticket, unix_now());
+}
+
+}  // namespace crumple::server

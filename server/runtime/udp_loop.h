@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "server/sessions/host.h"
+
+namespace crumple::server {
+
+/// Reads HOST:PORT, where HOST is a name, an IPv4 address or an IPv6 address in brackets. Throws InputError.
+protocol::Address resolve_address(std::string_view text);
+
+/// The socket, the clock and the thread that drive a Host.
+class UdpLoop {
+public:
+    /// Binds, or throws InputError.
+    explicit UdpLoop(const protocol::Address& address);
+    ~UdpLoop();
+
+    protocol::Address address() const;
+    void start(const protocol::NetcodeServerSettings& settings, const Journal& journal);
+    /// Runs a job between ticks, waits for it and passes on what it throws. For any thread but the loop's own.
+    void with_host(const std::function<void(Host&)>& job);
+
+private:
+    struct Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace crumple::server

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "server/replay/recorder.h"
+
+namespace crumple::server {
+
+/// How long ticks took, in seconds.
+struct TickTimes {
+    static constexpr std::array kBounds = {0.00025, 0.0005, 0.001, 0.002, 0.004, 0.006, 0.008,
+                                           0.012,   0.0167, 0.025, 0.05,  0.1,   0.25};
+
+    void add(double seconds) {
+        ++counts[std::ranges::lower_bound(kBounds, seconds) - kBounds.begin()];
+        ++count;
+        sum += seconds;
+        longest = std::max(longest, seconds);
+    }
+
+    /// Up to each bound from the one before, then over the last.
+    std::array<std::uint64_t, kBounds.size() + 1> counts{};
+    std::uint64_t count = 0;
+    double sum = 0;
+    double longest = 0;
+};
+
+/// Counts that only rise.
+struct SessionTotals {
+    TickTimes tick_times;
+    /// The part of the ticks' time that went to the clients' streams.
+    double replication_seconds = 0;
+    /// Ticks that took longer than a tick lasts.
+    std::uint64_t overruns = 0;
+    std::uint64_t breaks = 0;
+    std::uint64_t dents = 0;
+    std::uint64_t breakables_retired = 0;
+    std::uint64_t structure_mismatches = 0;
+};
+
+struct SessionStatus {
+    std::string name;
+    sim::Tick tick = 0;
+    int tick_rate = 0;
+    std::size_t seats = 0;
+    std::size_t players = 0;
+    std::size_t spectators = 0;
+    sim::WorldStatistics world;
+    SessionTotals totals;
+    /// How far the session's clock has fallen behind the real one.
+    double seconds_lost = 0;
+    /// Of the worst client.
+    double round_trip_seconds = 0;
+    double loss = 0;
+    RecorderStatus log;
+};
+
+}  // namespace crumple::server
