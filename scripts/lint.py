@@ -50,7 +50,7 @@ def tidy_findings(files: list[Path]) -> set[str]:
     """Checks the files as one unit, since most of the time goes to the library headers that they share."""
     # clang 19 reports a deprecation inside libstdc++ 12's own stable_sort.
     flags = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations", *(f"-include{file}" for file in files[1:])]
-    command = [CLANG_TIDY, "--quiet", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in flags), str(files[0])]
+    command = [CLANG_TIDY, "--quiet", "--checks=-bugprone-suspicious-include", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in flags), str(files[0])]
     result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     if len(files) > 1 and "[clang-diagnostic-" in result.stdout:
         # Two of them may use one private name.
