@@ -28,7 +28,7 @@ void check(const ClothGrid& grid, const ClothSettings& settings) {
     require_within("drag", settings.drag, 0.0F, 100.0F);
     require_within("skin_drag", settings.skin_drag, 0.0F, 100.0F);
     require_within("substeps", settings.substeps, 1, 64);
-    require_within("over_relaxation", settings.over_relaxation, 1.0F, 1.9F);
+    require_within("over_relaxation", settings.over_relaxation, 1.0F, 1.7F);
     require_within("max_speed", settings.max_speed, 0.01F, 1000.0F);
 }
 

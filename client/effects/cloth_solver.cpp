@@ -78,7 +78,11 @@ void ClothSolver::add_velocity(Float4 change) {
 
 void ClothSolver::advance(float seconds, float pin_share, const Surroundings& surroundings, const Wind& wind) {
     if (pins_changed_) adopt_pins();
-    const float substeps = std::max(1.0F, std::round(seconds * 60 * static_cast<float>(settings_.substeps)));
+    // Cloth whips at about the air's speed, and stretches by the square of how far it moves in a substep.
+    constexpr float kGentleAir = 4;
+    constexpr float kMostExtra = 5;
+    const float extra = std::clamp(length(wind.mean() - surroundings.origin_velocity) / kGentleAir, 1.0F, kMostExtra);
+    const float substeps = std::max(1.0F, std::round(seconds * 60 * static_cast<float>(settings_.substeps) * extra));
     const float substep = seconds / substeps;
     feel_air(substep, surroundings, wind);
     for (std::size_t i = 0; i < particles_.size(); ++i) {

@@ -33,6 +33,9 @@ public:
         eddy_phase_ = static_cast<float>(std::fmod(blown_ / kEddyMetres, 1));
     }
 
+    /// With the gusts, but not the eddies.
+    Float4 mean() const { return mean_; }
+
     /// `place` is relative to the effect.
     Float4 at(Float4 place) const {
         // The slant makes ripples run diagonally, as they do on a flag.

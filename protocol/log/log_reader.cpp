@@ -1,6 +1,5 @@
 #include "protocol/log/log_reader.h"
 
-#include <iterator>
 #include <utility>
 
 #include <fmt/core.h>
@@ -69,6 +68,7 @@ void LogReader::read_checkpoint(Chunk chunk) {
         tick_ = checkpoint.tick;
         hash_ = checkpoint.hash;
         snapshot_ = std::move(checkpoint.snapshot);
+        added_assets_ = std::move(checkpoint.added_assets);
         if (!follows_track_) return;
         structure_ = {};
         structure_.apply(checkpoint.structure);
@@ -128,6 +128,7 @@ bool LogReader::advance() {
     snapshot_.reset();
     if (follows_track_) {
         last_step_ = std::move(track_.steps[step]);
+        added_assets_.insert(added_assets_.end(), last_step_.added_assets.begin(), last_step_.added_assets.end());
         structure_.apply(last_step_.changes);
         motion_.forget(last_step_.changes.removed_bodies);
         within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
@@ -155,11 +156,15 @@ const std::vector<sim::Command>& LogReader::commands() {
     return commands_->steps[steps_taken_ - 1];
 }
 
+std::vector<sim::Asset> LogReader::assets() const {
+    std::vector<sim::Asset> all = within(assets_, [&] { return decode<LogAssets>(assets_.content()); }).assets;
+    all.insert(all.end(), added_assets_.begin(), added_assets_.end());
+    return all;
+}
+
 sim::Snapshot LogReader::snapshot() const {
-    auto shared = within(assets_, [&] { return decode<LogAssets>(assets_.content()); });
     auto snapshot = within(checkpoint_chunk_, [&] { return decode<sim::Snapshot>(snapshot_.value()); });
-    snapshot.assets.insert(snapshot.assets.begin(), std::make_move_iterator(shared.assets.begin()),
-                           std::make_move_iterator(shared.assets.end()));
+    snapshot.assets = assets();
     return snapshot;
 }
 

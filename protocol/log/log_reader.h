@@ -42,6 +42,8 @@ public:
     /// With Track::kFollow: the world at this tick, and what the step to it did.
     const sim::Structure& structure() const { return structure_; }
     sim::BodyMotion motion(sim::BodyId body) const { return motion_.motion(body); }
+    /// It decodes them at each call.
+    std::vector<sim::Asset> assets() const;
     const TrackStep& last_step() const { return last_step_; }
 
 private:
@@ -56,6 +58,7 @@ private:
     bool follows_track_;
     LogHeader header_;
     Chunk assets_;
+    std::vector<sim::Asset> added_assets_;
     /// A tick's checkpoint comes after it, so the reader looks one chunk ahead. A fault there waits for its turn.
     std::optional<Chunk> ahead_;
     std::optional<DamagedLog> fault_ahead_;

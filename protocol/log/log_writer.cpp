@@ -7,9 +7,11 @@
 
 namespace crumple::protocol {
 
-CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands) {
+CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands, std::size_t old_assets) {
     CapturedStep step{
         world.tick(), world.hash(), {commands.begin(), commands.end()}, {world.structure_changes(), world.events()}};
+    step.track.added_assets.assign(world.assets().begin() + static_cast<std::ptrdiff_t>(old_assets),
+                                   world.assets().end());
     step.moved.reserve(world.moved_bodies().size());
     for (const sim::BodyId id : world.moved_bodies()) step.moved.push_back({id, world.motion(id)});
     return step;
@@ -56,7 +58,7 @@ Bytes LogWriter::add_steps(std::vector<CapturedStep> steps) {
 }
 
 Bytes LogWriter::add_checkpoint(CapturedWorld world) {
-    std::vector<sim::Asset>& assets = world.snapshot.assets;
+    std::vector<sim::Asset> assets = std::exchange(world.snapshot.assets, {});
     assets.erase(assets.begin(), assets.begin() + shared_assets_);
     RangeCoder encoder;
     motion_ = {};
@@ -64,7 +66,7 @@ Bytes LogWriter::add_checkpoint(CapturedWorld world) {
     Bytes out;
     chunks_.append(out, ChunkKind::kCheckpoint,
                    encode(LogCheckpoint{world.tick, world.hash, encode(world.snapshot), std::move(world.structure),
-                                        encoder.finish()}));
+                                        encoder.finish(), std::move(assets)}));
     return out;
 }
 

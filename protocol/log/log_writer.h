@@ -30,8 +30,8 @@ struct CapturedWorld {
     std::vector<MovedBody> bodies;
 };
 
-/// Just after the step that was given these commands.
-CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands);
+/// Just after the step that was given these commands, before which the world had `old_assets` assets.
+CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands, std::size_t old_assets);
 CapturedWorld capture_world(const sim::World& world);
 
 /// Makes one log. Each call gives the next bytes of it, which are whole chunks.

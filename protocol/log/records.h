@@ -39,21 +39,24 @@ struct LogAssets {
 struct LogCheckpoint {
     sim::Tick tick = 0;
     std::uint64_t hash = 0;
-    /// A sim::Snapshot, without the assets that LogAssets has.
+    /// A sim::Snapshot, without its assets.
     Bytes snapshot;
     /// The state track starts afresh, with the whole structure and every body's motion.
     sim::StructureDelta structure;
     Bytes motion;
+    /// All that the world has gained since LogAssets.
+    std::vector<sim::Asset> added_assets;
 
-    CRUMPLE_FIELDS(LogCheckpoint, tick, hash, snapshot, structure, motion)
+    CRUMPLE_FIELDS(LogCheckpoint, tick, hash, snapshot, structure, motion, added_assets)
 };
 
 /// One step's part of the state track, apart from motion.
 struct TrackStep {
     sim::StructureDelta changes;
     std::vector<sim::Event> events;
+    std::vector<sim::Asset> added_assets;
 
-    CRUMPLE_FIELDS(TrackStep, changes, events)
+    CRUMPLE_FIELDS(TrackStep, changes, events, added_assets)
 };
 
 struct TrackSteps {

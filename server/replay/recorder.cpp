@@ -52,7 +52,7 @@ public:
         if (closed_) return;
         if (resume_tick_) return pass_gap(world);
         if (options_.wait_for_disk) spooler_.wait_for_room();
-        steps_.push_back(protocol::capture_step(world, commands));
+        steps_.push_back(protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size())));
         steps_bytes_ += memory_of(steps_.back());
 
         const bool snapshot_is_due = world.tick() - snapshot_tick_ >= options_.snapshot_seconds * rate_of(world);
@@ -114,6 +114,7 @@ private:
         const std::size_t bytes = std::min(memory_of(job.world), options_.queue_bytes / 4);
         spooler_.push(std::move(job), bytes);
         snapshot_tick_ = world.tick();
+        assets_ = world.assets().size();
     }
 
     void end_file() {
@@ -126,6 +127,8 @@ private:
     std::vector<protocol::CapturedStep> steps_;
     std::size_t steps_bytes_ = 0;
     sim::Tick snapshot_tick_ = 0;
+    /// How many the log has.
+    std::size_t assets_ = 0;
     /// During a gap: the first tick at which to try a new file.
     std::optional<sim::Tick> resume_tick_;
     bool closed_ = false;

@@ -1,0 +1,1 @@
+crumple_add_tests(effects_tests crumple_client)

@@ -1,0 +1,1 @@
+crumple_add_tests(replay_tests THREADED crumple_server)
