@@ -7,6 +7,9 @@
 namespace crumple::protocol {
 namespace {
 
+/// Longer than the gaps in an idle stream, so that the two are not both sent.
+constexpr Duration kKeepAliveInterval = kRepeatInterval * 3 / 2;
+
 Bytes challenge_text(const PrivateToken& token) {
     Bytes text;
     put(text, token.client_id);
@@ -39,7 +42,7 @@ void NetcodeServer::update(Time now, UnixSeconds unix_now) {
     for (auto& [address, client] : clients_) {
         if (client.token.terms.timed_out(now - client.last_received)) {
             silent.push_back(address);
-        } else if (now - client.last_sent >= kRepeatInterval) {
+        } else if (now - client.last_sent >= kKeepAliveInterval) {
             send_keep_alive(address, client);
         }
     }

@@ -1,0 +1,1 @@
+crumple_add_tests(hosting_tests THREADED crumple_server crumple_client PkgConfig::httplib)

@@ -1,0 +1,152 @@
+// A real host and real clients on a seeded fake network, as fast as they can run.
+#pragma once
+
+#include <cmath>
+#include <list>
+
+#include "client/bots/driver.h"
+#include "client/connection/connection.h"
+#include "protocol/replication/real_numbers.h"
+#include "protocol/transport/fake_path.h"
+#include "server/sessions/host.h"
+#include "server/sessions/token_issuer.h"
+#include "sim/math/hash.h"
+
+namespace crumple::testing {
+
+class FakeGame {
+public:
+    static constexpr protocol::Address kServer{.octets = {192, 0, 2, 1}, .port = 7777};
+    /// Fine enough that the path's delay, not the step, decides when a datagram arrives.
+    static constexpr protocol::Duration kStep = std::chrono::microseconds(4'167);
+    static constexpr int kStepsPerFrame = 4;
+
+    struct Player {
+        Player(FakeGame& game, protocol::ByteView token, const protocol::PathConditions& path, std::uint64_t seed,
+               bool cloth)
+            : address{.octets = {198, 51, 100, 1}, .port = ++game.last_port_},
+              up(path, seed),
+              down(path, ~seed),
+              connection(
+                  token, cloth,
+                  [this, &game](const protocol::Address& to, protocol::ByteView bytes) {
+                      game.carry(up, address, to, bytes);
+                  },
+                  game.now_),
+              driver(std::in_place, static_cast<std::uint32_t>(seed)) {}
+
+        void set_path(const protocol::PathConditions& path) {
+            up.set_conditions(path);
+            down.set_conditions(path);
+        }
+
+        protocol::Address address;
+        protocol::FakePath up;
+        protocol::FakePath down;
+        client::Connection connection;
+        /// Reset it to give input by hand.
+        std::optional<client::Driver> driver;
+    };
+
+    FakeGame(const sim::Scene& scene, const std::filesystem::path& log, std::uint64_t seed = 1,
+             const server::SessionSettings& settings = {})
+        : seed_(seed),
+          host_(
+              netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {},
+              now_) {
+        host_.add(std::make_unique<server::Session>(
+            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings));
+    }
+
+    Player& join(const protocol::PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},
+                 bool cloth = false) {
+        const protocol::Bytes token = server::issue_token(netcode_, ticket, unix_now());
+        return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), cloth);
+    }
+
+    /// Calls `each_frame` 60 times a second, once the clients have updated.
+    void run(double seconds, const std::function<void()>& each_frame = [] {}) {
+        for (auto frames = std::lround(seconds * 60); frames > 0; --frames) {
+            for (int i = 0; i < kStepsPerFrame; ++i) {
+                step();
+            }
+            std::ranges::for_each(players_, std::bind_front(&FakeGame::play_frame, this));
+            each_frame();
+        }
+    }
+
+    /// As if the server's process were paused.
+    void stall_server(protocol::Duration time) { stalled_until_ = now_ + time; }
+
+    server::Host& host() { return host_; }
+    server::Session& session() { return *host_.find("default"); }
+    const sim::World& world() { return session().world(); }
+    std::list<Player>& players() { return players_; }
+    protocol::Time now() const { return now_; }
+    std::size_t largest_datagram() const { return largest_datagram_; }
+
+    /// Called after each of the server's ticks.
+    std::function<void()> on_tick = [] {};
+
+private:
+    protocol::UnixSeconds unix_now() const {
+        return netcode_.started + now_.time_since_epoch() / std::chrono::seconds(1);
+    }
+
+    void carry(protocol::FakePath& path, const protocol::Address& from, const protocol::Address& to,
+               protocol::ByteView bytes) {
+        largest_datagram_ = std::max(largest_datagram_, bytes.size());
+        path.send({from, to, {bytes.begin(), bytes.end()}}, now_);
+    }
+
+    void send_down(const protocol::Address& to, protocol::ByteView bytes) {
+        if (const auto player = std::ranges::find(players_, to, &Player::address); player != players_.end()) {
+            carry(player->down, kServer, to, bytes);
+        }
+    }
+
+    void step() {
+        now_ += kStep;
+        if (now_ < stalled_until_) {
+            return;
+        }
+        for (Player& player : players_) {
+            while (const auto datagram = player.up.receive(now_)) {
+                host_.receive(datagram->from, datagram->bytes, now_);
+            }
+        }
+        for (bool due = true; due;) {
+            due = host_.update(now_, unix_now()) <= now_;
+            if (host_.find("default") != nullptr && std::exchange(last_tick_, world().tick()) != world().tick()) {
+                on_tick();
+            }
+        }
+    }
+
+    void play_frame(Player& player) const {
+        client::Connection& connection = player.connection;
+        while (const auto datagram = player.down.receive(now_)) {
+            connection.receive(datagram->from, datagram->bytes, now_);
+        }
+        if (player.driver && connection.seat()) {
+            const client::WorldView& view = connection.view();
+            connection.set_input(
+                player.driver->drive({protocol::in_seconds(now_.time_since_epoch()), *connection.seat(),
+                                      view.entities().items(), view.bodies().items()}));
+        }
+        connection.update(now_);
+    }
+
+    std::uint64_t seed_;
+    protocol::Time now_;
+    protocol::Time stalled_until_;
+    std::uint16_t last_port_ = 0;
+    sim::Tick last_tick_ = 0;
+    std::size_t largest_datagram_ = 0;
+    protocol::NetcodeServerSettings netcode_{
+        protocol::kDefaultProtocolId, protocol::random_key(), {kServer}, 30, 1'800'000'000};
+    std::list<Player> players_;
+    server::Host host_;
+};
+
+}  // namespace crumple::testing
