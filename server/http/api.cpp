@@ -242,7 +242,14 @@ HttpResponse Api::create_session(const Call& call) {
             throw HttpError(503, "the server has no room for another session");
         }
     });
-    std::unique_ptr<Session> session = factory_.create(name, factory_.load_named_scene(fields.at("scene")));
+    const sim::Scene scene = factory_.load_named_scene(fields.at("scene"));
+    std::unique_ptr<Session> session;
+    try {
+        session = factory_.create(name, scene);
+    } catch (const InputError& error) {
+        // The request was sound, so this is the server's fault: most likely its data folder.
+        throw HttpError(500, error.what());
+    }
     HttpResponse response = session_response(201, session->status());
     response.headers["Location"] = std::string(kSessionPrefix) + name;
     with_host_([&](Host& host) { host.add(std::move(session)); });

@@ -122,6 +122,15 @@ TEST_F(ThreadedHttp, SessionsComeAndGoByTheNameRules) {
     EXPECT_THAT(create(longest), StartsWith("201"));
 }
 
+TEST_F(ThreadedHttp, ASessionWhoseLogCannotBeMadeIsTheServersFault) {
+    settings.sessions.data_folder /= "data";
+    create_directory(settings.sessions.data_folder);
+    start();
+    remove_all(settings.sessions.data_folder);
+    EXPECT_THAT(call("POST", "/v1/sessions", R"({"name": "b", "scene": "yard"})"), StartsWith("500"));
+    EXPECT_THAT(call("GET", "/v1/sessions/b"), StartsWith("404"));
+}
+
 TEST_F(ThreadedHttp, BadRequestsGetJsonErrors) {
     start();
     const std::string commands = "/v1/sessions/yard/commands";
