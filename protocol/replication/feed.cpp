@@ -21,6 +21,8 @@ constexpr std::size_t kMaxBacklog = 1 << 20;
 /// Unspent budget is saved for a crash, up to this many seconds' worth. A frame may spend this share of the savings.
 constexpr double kSavingSeconds = 0.8;
 constexpr double kShareOfSavings = 0.25;
+/// Precision gives way as the savings go, and has given all that it will once this share has gone.
+constexpr double kSpentAtFullThrift = 0.5;
 /// Motion goes on at a trickle even while structure has overdrawn the budget.
 constexpr double kLeastFrameBytes = 80;
 /// Motion leaves room in a congested link for messages.
@@ -131,7 +133,8 @@ Link::Frame Feed::motion_frame(const MotionBoard& board, Time now) {
     if (!board.is_frame_tick() || (phase_ != Phase::kStateSent && phase_ != Phase::kStreaming)) {
         return {};
     }
-    const bool has_news = motion_.survey(board);
+    const double spent = phase_ == Phase::kStreaming ? 1 - savings_ / (budget_ * kSavingSeconds) : 0;
+    const bool has_news = motion_.survey(board, std::min(spent / kSpentAtFullThrift, 1.0));
     if (phase_ != Phase::kStreaming || !link_.may_send() || (!has_news && now - last_frame_ < kHeartbeat)) {
         return {};
     }

@@ -9,15 +9,15 @@
 namespace crumple::protocol {
 namespace {
 
-/// How far a moving body's surface may stray, in metres. Beyond `kNearDistance` it grows with the distance squared.
-constexpr double kNearTolerance = 0.02;
-constexpr double kNearDistance = 32;
+/// How far a moving body's surface may stray, in metres. Beyond `kNearDistance` it grows with the distance cubed.
+constexpr double kNearTolerance = 0.022;
+constexpr double kNearDistance = 30;
 constexpr double kLargestTolerance = 4;
 /// The eye follows vehicles, and its own most of all.
 constexpr double kVehicleStrictness = 2;
 constexpr double kOwnStrictness = 4;
 /// Steps are this much finer than the tolerance, or rounding alone would soon call for another sample.
-constexpr double kStepsPerTolerance = 2.4;
+constexpr double kStepsPerTolerance = 2.8;
 /// Just over the worst rounding at level 0.
 constexpr double kRestDistance = 0.00086;
 constexpr double kRestAngle = 0.0009;
@@ -25,7 +25,7 @@ constexpr double kRestAngle = 0.0009;
 /// Urgency is error over tolerance. Waiting adds to it, so that nothing starves.
 constexpr double kUrgencyOfUnknownBody = 50;
 constexpr double kUrgencyOfLoss = 2;
-constexpr double kUrgencyPerFrameWaited = 0.25;
+constexpr double kUrgencyPerFrameWaited = 0.1;
 
 std::uint8_t level_for(double step, double finest_step) {
     return static_cast<std::uint8_t>(std::clamp(std::ilogb(step / finest_step), 0, MotionSample::kMaxLevel));
@@ -47,6 +47,7 @@ bool look_alike(const WheelSample& a, const WheelSample& b) {
 Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewer) {
     *this = {};
     viewer_ = viewer;
+    near_tolerance_ = kNearTolerance;
     locate_viewer(board);
     tracks_.resize(board.entries().size());
     for (std::uint32_t slot = 0; slot < tracks_.size(); ++slot) {
@@ -62,7 +63,8 @@ Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewe
     return bytes;
 }
 
-bool MotionEncoder::survey(const MotionBoard& board) {
+bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
+    near_tolerance_ = kNearTolerance * (1 + thrift);
     locate_viewer(board);
     tracks_.resize(board.entries().size());
     for (const std::uint32_t slot : board.changed_slots()) {
@@ -157,7 +159,8 @@ double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
         return kNearTolerance / kOwnStrictness;
     }
     const double remoteness = viewpoint_ ? real_length(entry.exact.pose.position - *viewpoint_) / kNearDistance : 0;
-    const double tolerance = std::min(kNearTolerance * std::max(1.0, remoteness * remoteness), kLargestTolerance);
+    const double tolerance =
+        std::min(near_tolerance_ * std::max(1.0, remoteness * remoteness * remoteness), kLargestTolerance);
     return entry.exact.wheels.empty() ? tolerance : tolerance / kVehicleStrictness;
 }
 

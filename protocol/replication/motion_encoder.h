@@ -19,7 +19,9 @@ public:
     Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
 
     /// Call it at every frame tick, whether or not a frame follows. Returns whether anything needs to be sent.
-    bool survey(const MotionBoard& board);
+    /// A `thrift` of 0 to 1 widens the tolerances by up to as much again: in a pile-up, a little more error in every
+    /// body looks far better than a few bodies left waiting for room.
+    bool survey(const MotionBoard& board, double thrift);
     /// The most urgent bodies of the last survey that fit in `room` bytes. The board's tick names the frame.
     Bytes encode_frame(const MotionBoard& board, std::size_t room);
 
@@ -49,6 +51,7 @@ private:
 
     sim::BodyId viewer_ = sim::BodyId::kNone;
     std::optional<sim::WorldPoint> viewpoint_;
+    double near_tolerance_ = 0;
     /// By slot.
     std::vector<Track> tracks_;
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
