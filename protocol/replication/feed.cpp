@@ -18,11 +18,6 @@ constexpr std::size_t kBacklogForState = 64 << 10;
 /// A client this far behind is sent no more changes, but a new State once it has caught up.
 constexpr std::size_t kMaxBacklog = 1 << 20;
 
-/// Unspent budget is saved for a crash, up to this many seconds' worth. A frame may spend this share of the savings.
-constexpr double kSavingSeconds = 0.8;
-constexpr double kShareOfSavings = 0.25;
-/// Precision gives way as the savings go, and has given all that it will once this share has gone.
-constexpr double kSpentAtFullThrift = 0.5;
 /// Motion goes on at a trickle even while structure has overdrawn the budget.
 constexpr double kLeastFrameBytes = 80;
 /// Motion leaves room in a congested link for messages.
@@ -68,7 +63,6 @@ void Feed::handle(const ClientMessage& message, Time now) {
     const auto on_state_received = [&](const StateReceived& received) {
         if (phase_ == Phase::kStateSent && received.tick == state_tick_) {
             phase_ = Phase::kStreaming;
-            savings_ = budget_ * kSavingSeconds;
         }
     };
     const auto on_mismatch = [&](const Mismatch& mismatch) {
@@ -91,10 +85,11 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
     }
     queue_messages(broadcast, now);
     const MotionBoard& board = broadcast.motion();
-    const double limit = budget_ * kSavingSeconds;
-    savings_ = std::clamp(savings_ + budget_ / board.rules().tick_rate(), -limit, limit);
+    budget_.earn(1.0 / board.rules().tick_rate());
     link_.flush(now, motion_frame(board, now), [this](ByteView packet) {
-        savings_ -= static_cast<double>(packet.size() + Link::kLowerLayerBytes);
+        if (phase_ == Phase::kStreaming) {
+            budget_.spend(static_cast<double>(packet.size() + Link::kLowerLayerBytes));
+        }
         send_(packet);
     });
 }
@@ -133,15 +128,14 @@ Link::Frame Feed::motion_frame(const MotionBoard& board, Time now) {
     if (!board.is_frame_tick() || (phase_ != Phase::kStateSent && phase_ != Phase::kStreaming)) {
         return {};
     }
-    const double spent = phase_ == Phase::kStreaming ? 1 - savings_ / (budget_ * kSavingSeconds) : 0;
-    const bool has_news = motion_.survey(board, std::min(spent / kSpentAtFullThrift, 1.0));
+    const bool has_news = motion_.survey(board, budget_.pressure());
     if (phase_ != Phase::kStreaming || !link_.may_send() || (!has_news && now - last_frame_ < kHeartbeat)) {
         return {};
     }
     last_frame_ = now;
     const double frame_seconds = static_cast<double>(board.rules().frame_interval()) / board.rules().tick_rate();
     const double affordable =
-        std::min(savings_ * kShareOfSavings, link_.rate().bytes_per_second() * frame_seconds * kShareOfLinkRate);
+        std::min(budget_.available(), link_.rate().bytes_per_second() * frame_seconds * kShareOfLinkRate);
     const double room = std::clamp(affordable, kLeastFrameBytes, double{Link::kMaxFrameBytes});
     return {static_cast<std::uint64_t>(board.tick()), motion_.encode_frame(board, static_cast<std::size_t>(room))};
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "protocol/replication/broadcast.h"
+#include "protocol/replication/byte_budget.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/messages.h"
 #include "protocol/replication/motion_encoder.h"
@@ -45,7 +46,7 @@ private:
     Link::Frame motion_frame(const MotionBoard& board, Time now);
 
     sim::EntityId seat_;
-    double budget_;
+    ByteBudget budget_;
     Link::SendPacket send_;
     Link link_;
     Phase phase_ = Phase::kAwaitingHello;
@@ -58,7 +59,6 @@ private:
     std::uint64_t mismatches_ = 0;
 
     MotionEncoder motion_;
-    double savings_ = 0;
     Time last_frame_;
 
     InputReceiver input_;

@@ -11,8 +11,8 @@ namespace crumple::server {
 
 struct SessionSettings {
     sim::Execution execution;
-    /// What each client may be sent, with IP and UDP headers.
-    double client_kbps = 112;
+    /// What each client may be sent over any 15 s, with IP and UDP headers.
+    double client_kbps = 124;
     protocol::Duration seat_hold = std::chrono::seconds(60);
     std::size_t max_spectators = 64;
 };

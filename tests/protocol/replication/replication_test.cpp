@@ -1,6 +1,9 @@
+#include <numeric>
+
 #include <gtest/gtest.h>
 
 #include "crumple/error.h"
+#include "protocol/replication/byte_budget.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/real_numbers.h"
@@ -180,6 +183,20 @@ TEST(Input, IsClampedAndCannotQueueUp) {
         receiver.receive(sender.encode());
     }
     EXPECT_EQ(receiver.next().throttle, 101 - int{InputReceiver::kMaxQueued});
+}
+
+TEST(ByteBudget, HoldsAGreedySenderToItsRateOverFifteenSecondsAndTwiceThatInOne) {
+    ByteBudget budget(10'000);
+    std::vector<double> frames(15 * 30);
+    EXPECT_EQ(budget.pressure(), 0);
+    for (double& bytes : frames) {
+        bytes = budget.available();
+        budget.spend(bytes);
+        budget.earn(1.0 / 30);
+    }
+    EXPECT_NEAR(std::accumulate(frames.begin(), frames.begin() + 30, 0.0), 19'000, 1'000);
+    EXPECT_NEAR(std::accumulate(frames.begin(), frames.end(), 0.0), 147'000, 3'000);
+    EXPECT_EQ(budget.pressure(), 1);
 }
 
 TEST(Ticket, HoldsTheLongestNamesAndRefusesTheRest) {
