@@ -6,4 +6,8 @@ target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::T
 
 # The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
 # nothing else, to build quickly, but the simulation would be too slow to test.
-target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${CRUMPLE_SANITIZERS}>,-O1,-O3>>)
+if(CRUMPLE_SANITIZERS)
+  target_compile_options(crumple_sim PRIVATE -O1)
+else()
+  target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+endif()

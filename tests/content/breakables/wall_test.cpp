@@ -108,13 +108,12 @@ TEST(Wall, ASmallBlastAtOneEndLeavesMostStanding) {
 }
 
 TEST(Wall, APostBlownThroughLeavesNothingInTheAir) {
-    for (const char* material : {"brick", "concrete", "wood"}) {
+    // Wood gets a smaller blast: the larger one throws its chips at over 150 m/s, and they are still in flight after 20 s.
+    for (const auto& [material, impulse] : {std::pair{"brick", 20000}, {"concrete", 20000}, {"wood", 6000}}) {
         for (const int pieces : {6, 30}) {
-            // This blast throws small pieces of wood so fast that they are still in flight after 20 s.
-            if (pieces == 30 && material[0] == 'w') continue;
             Site site(wall("0.4, 5, 0.4", pieces, 1, material, 5));
             const double mass = site.mass("wall");
-            site.command(explosion({0, 0.6, -0.3}, 0.5, 1, 20000));
+            site.command(explosion({0, 0.6, -0.3}, 0.5, 1, impulse));
             expect_tidy_rubble(site, mass);
             EXPECT_LT(site.standing_share("wall"), 0.2);
             for (const sim::BodyRecord& body : site.bodies("wall")) {
