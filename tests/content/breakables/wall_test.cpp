@@ -108,7 +108,8 @@ TEST(Wall, ASmallBlastAtOneEndLeavesMostStanding) {
 }
 
 TEST(Wall, APostBlownThroughLeavesNothingInTheAir) {
-    // Wood gets a smaller blast: the larger one throws its chips at over 150 m/s, and they are still in flight after 20 s.
+    // Wood gets a smaller blast: the larger one throws its chips at over 150 m/s, and they are still in flight after 20
+    // s.
     for (const auto& [material, impulse] : {std::pair{"brick", 20000}, {"concrete", 20000}, {"wood", 6000}}) {
         for (const int pieces : {6, 30}) {
             Site site(wall("0.4, 5, 0.4", pieces, 1, material, 5));

@@ -15,13 +15,18 @@ using namespace sim::literals;
 
 constexpr std::array kPatterns{Pattern::kUniform, Pattern::kClustered, Pattern::kRadial, Pattern::kSplinter};
 
+// Enough that no piece is raised to the least mass of a body.
+constexpr int kDensity = 2000;
+
 sim::BoxDef box(double x, double y, double z) { return {from_double<sim::Length>(Vec3d{x, y, z})}; }
 
 sim::Blueprint bake(const sim::ShapeDef& shape, const FractureOptions& options) {
-    return sim::Blueprint(fracture(shape, options, {.density = sim::Density::of(1)}));
+    return sim::Blueprint(fracture(shape, options, {.density = sim::Density::of(kDensity)}));
 }
 
-double volume_of(const sim::Blueprint& blueprint) { return to_double(blueprint.moments_of(blueprint.subtree(0)).mass); }
+double volume_of(const sim::Blueprint& blueprint) {
+    return to_double(blueprint.moments_of(blueprint.subtree(0)).mass) / kDensity;
+}
 
 bool reaches(const sim::Convex& hull, const sim::Offset& point, sim::Length margin) {
     return std::ranges::all_of(hull.view().faces, [&](const auto& face) { return face.height_of(point) < margin; });

@@ -94,7 +94,10 @@ TEST(Separation, IsTrueAndNoOtherAxisIsBetterWhereShapesOverlap) {
         const Transform b_in_a{basis_of(dice.rotation()),
                                exact<Length>(dice.direction() * (size * dice.between(0.5, 1.6)))};
         const Axis axis = find_axis(a->view(), b->view(), b_in_a, kMaxOffset);
-        ASSERT_NEAR(real(axis.distance), gap_along(a->view(), b->view(), b_in_a, real(axis.normal)), 0.002 * size)
+        // Nearest points are compared to a micrometre, which fixes the direction between them only to about its root.
+        const double tolerance =
+            0.002 * size + (a->view().is_hull() && b->view().is_hull() ? 0 : 0.005 * std::sqrt(size));
+        ASSERT_NEAR(real(axis.distance), gap_along(a->view(), b->view(), b_in_a, real(axis.normal)), tolerance)
             << "trial " << trial;
         if (axis.distance > Length{}) continue;
         ++overlapping;
