@@ -206,11 +206,13 @@ void fit_dents(const Survey& survey, const Bounds3d& before, const Bounds3d& aft
 
 std::string describe(const Placed& placed, const sim::VehicleType& type, std::string_view how) {
     std::vector<std::string> axles;
+    axles.reserve(type.axles.size());
     for (const sim::Axle& axle : type.axles) {
         axles.push_back(fmt::format("z {:.2f}, radius {:.2f}, track {:.2f}", to_double(axle.position),
                                     to_double(axle.radius), to_double(axle.track)));
     }
     std::vector<std::string> parts;
+    parts.reserve(type.dents.parts.size());
     for (const sim::BodyPart& part : type.dents.parts) parts.push_back(part.name);
     if (parts.empty()) parts.emplace_back("none");
     return fmt::format(

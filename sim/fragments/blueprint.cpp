@@ -163,7 +163,7 @@ void Blueprint::add_footings(int axis, bool high) {
     const auto reach = [&](const Aabb& box) { return high ? box.high[axis] : -box.low[axis]; };
     // Models seldom stand exactly level.
     const Length level = reach(whole) - std::min(whole.size()[axis] / 100, 0.02_m);
-    for (GroupIndex index = 0; index < nodes_.size(); ++index) {
+    for (GroupIndex index = 0; index < static_cast<GroupIndex>(nodes_.size()); ++index) {
         const Node& node = nodes_[index];
         if (!node.is_solid() || reach(node.bounds) < level || mover_of(index) != 0) continue;
         // A round or pointed foot has no face to stand on, so it gets a share of the piece's outline.
@@ -178,7 +178,7 @@ void Blueprint::add_footings(int axis, bool high) {
 
 void Blueprint::add_links() {
     const auto is_linked = [this](GroupIndex index) { return group(index).strength > Impulse{}; };
-    for (GroupIndex index = 0; index < nodes_.size(); ++index) {
+    for (GroupIndex index = 0; index < static_cast<GroupIndex>(nodes_.size()); ++index) {
         const Node& node = nodes_[index];
         if (is_linked(index)) {
             const GroupIndex parent = group(index).parent;
@@ -204,7 +204,7 @@ std::string Blueprint::name_of(GroupIndex index) const {
 }
 
 GroupIndex Blueprint::find(std::string_view name) const {
-    for (GroupIndex index = 0; index < size(); ++index) {
+    for (GroupIndex index = 0; index < static_cast<GroupIndex>(size()); ++index) {
         if (name == name_of(index) || name == std::to_string(index)) return index;
     }
     throw InputError("its type has no group of that name");

@@ -46,7 +46,8 @@ SharedConvex simple_hull(const Blueprint& blueprint, std::span<const GroupIndex>
 Clusters::Clusters(const Blueprint& blueprint, Detail detail) : first_(blueprint.size()), clusters_(blueprint.size()) {
     std::iota(first_.begin(), first_.end(), GroupIndex{0});
     for (int round = 0; round < (detail == Detail::kLow ? 3 : 1); ++round) join_pairs(blueprint);
-    for (GroupIndex group = 0; group < blueprint.size(); ++group) clusters_[first_[group]].groups.push_back(group);
+    for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group)
+        clusters_[first_[group]].groups.push_back(group);
     for (Cluster& cluster : clusters_) cluster.hull = simple_hull(blueprint, cluster.groups, detail);
 }
 

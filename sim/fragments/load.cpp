@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <queue>
+#include <ranges>
 
 namespace crumple::sim {
 namespace {
@@ -120,24 +121,24 @@ Section most_loaded_section(const Fabric& fabric, const Vec3<Acceleration>& grav
     std::vector<Burden> burdens(fabric.blueprint.size());
     Section worst;
     GroupIndex worst_set = kWorld;
-    for (auto group = order.rbegin(); group != order.rend(); ++group) {
-        const Node& node = fabric.blueprint.node(*group);
-        Burden& burden = burdens[*group] = {node.moments.mass, wide(node.moments.centre) * node.moments.mass};
-        joined[*group] = *group;
+    for (const GroupIndex group : std::views::reverse(order)) {
+        const Node& node = fabric.blueprint.node(group);
+        Burden& burden = burdens[group] = {node.moments.mass, wide(node.moments.centre) * node.moments.mass};
+        joined[group] = group;
         for (const EdgeIndex edge : node.edges) {
             if (!fabric.holds(edge)) continue;
-            GroupIndex other = fabric.edge(edge).other(*group);
+            GroupIndex other = fabric.edge(edge).other(group);
             const bool inside = other != kWorld && joined[other] != kWorld;
-            burden.add_edge(fabric, edge, inside ? other : *group, pull.direction, inside ? -1 : 1);
+            burden.add_edge(fabric, edge, inside ? other : group, pull.direction, inside ? -1 : 1);
             if (!inside) continue;
             while (joined[other] != other) other = joined[other] = joined[joined[other]];
-            if (other == *group) continue;
+            if (other == group) continue;
             burden += burdens[other];
-            joined[other] = merged_into[other] = *group;
+            joined[other] = merged_into[other] = group;
         }
         if (const Number load = burden.load(pull); load > worst.load) {
             worst.load = load;
-            worst_set = *group;
+            worst_set = group;
         }
     }
     std::vector<GroupIndex> members;

@@ -48,7 +48,7 @@ void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
             "damage of the wrong size");
     require(wreck.disturbed >= 0 && wreck.load_due >= 0, "damage from before the world began");
-    for (GroupIndex group = 0; group < blueprint.size(); ++group) {
+    for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
         require(wreck.damage[group] >= Tuning{} && wreck.damage[group] <= blueprint.group(group).health,
                 "impossible health");
     }

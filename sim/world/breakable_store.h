@@ -38,7 +38,7 @@ struct Carrier : Instance {
 /// The state of a world's breakables, and the bodies that follow from it.
 class BreakableStore {
 public:
-    explicit BreakableStore(WorldCore& core);
+    explicit BreakableStore(WorldCore& world);
 
     WorldCore& core;
     BreakableCatalogue catalogue;

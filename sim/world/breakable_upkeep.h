@@ -6,7 +6,7 @@
 namespace crumple::sim {
 
 /// Gives an animated body the velocity that brings it to its pose at the end of the step.
-void drive(BreakableStore& store, BodyId body);
+void drive(BreakableStore& store, BodyId id);
 
 /// Breaks anchored structures that cannot carry their weight, within a budget of groups for each tick.
 void check_loads(BreakableStore& store);

@@ -214,7 +214,7 @@ void undermine(Site& site, double until_x) {
     const auto& type = std::get<sim::BreakableType>(site.scene.assets.back().content);
     const sim::Blueprint blueprint(type);
     std::vector<sim::Command> commands;
-    for (sim::GroupIndex group = 1; group < blueprint.size(); ++group) {
+    for (sim::GroupIndex group = 1; group < static_cast<sim::GroupIndex>(blueprint.size()); ++group) {
         const Vec3d centre = to_double(blueprint.node(group).moments.centre - type.bounds.low);
         if (centre.y < 1.2 && centre.x < until_x)
             commands.push_back(site.parse(fmt::format(R"({{"delete": {{"target": "wall", "group": {}}}}})", group)));

@@ -116,7 +116,8 @@ TEST(Fracture, PatternsLookLikeTheirNames) {
     const auto mean_over_pieces = [](Pattern pattern, const auto& measure) {
         const sim::Blueprint blueprint = bake(box(4, 3, 0.05), {100, pattern, 1, Vec3d{}});
         double sum = 0;
-        for (sim::GroupIndex group = 1; group < blueprint.size(); ++group) sum += measure(blueprint.node(group));
+        for (sim::GroupIndex group = 1; group < static_cast<sim::GroupIndex>(blueprint.size()); ++group)
+            sum += measure(blueprint.node(group));
         return sum / static_cast<double>(blueprint.size() - 1);
     };
     const auto slenderness = [](const sim::Node& node) {
@@ -132,7 +133,7 @@ TEST(Fracture, PatternsLookLikeTheirNames) {
 TEST(Fracture, LeavesNoSlivers) {
     for (const Pattern pattern : kPatterns) {
         const sim::Blueprint blueprint = bake(sim::SphereDef{0.03_m}, {80, pattern});
-        for (sim::GroupIndex group = 1; group < blueprint.size(); ++group) {
+        for (sim::GroupIndex group = 1; group < static_cast<sim::GroupIndex>(blueprint.size()); ++group) {
             EXPECT_GE(largest_component(blueprint.node(group).bounds.size()), sim::limits::kMinMovingSize);
         }
     }
