@@ -31,3 +31,10 @@ function(crumple_add_library target)
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
 endfunction()
+
+# g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.
+function(crumple_mark_asio_source source)
+  if(CRUMPLE_SANITIZERS STREQUAL "thread")
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+  endif()
+endfunction()

@@ -7,3 +7,4 @@ target_include_directories(crumple_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_server
   PUBLIC crumple_content crumple_protocol Threads::Threads
   PRIVATE PkgConfig::httplib prometheus-cpp::core)
+crumple_mark_asio_source(runtime/udp_loop.cpp)

@@ -117,10 +117,21 @@ void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journ
 }
 
 void UdpLoop::with_host(const std::function<void(Host&)>& job) {
-    const auto task = std::make_shared<std::packaged_task<void(Host&)>>(job);
-    std::future<void> done = task->get_future();
-    asio::post(implementation_->context, [this, task] { (*task)(*implementation_->host); });
+    // The exception goes round the future, so that this thread alone owns it: ThreadSanitizer cannot see the count by
+    // which the standard library would share it.
+    std::exception_ptr failure;
+    const auto finished = std::make_shared<std::promise<void>>();
+    std::future<void> done = finished->get_future();
+    asio::post(implementation_->context, [this, &job, &failure, finished] {
+        try {
+            job(*implementation_->host);
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        finished->set_value();
+    });
     done.get();
+    if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace crumple::server
