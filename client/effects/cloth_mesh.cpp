@@ -2,34 +2,26 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "crumple/error.h"
+#include "client/effects/require_within.h"
 
 namespace crumple::client {
 namespace {
 
-template <class T>
-void require_within(const char* name, T value, T least, T most) {
-    if (value >= least && value <= most) return;
-    throw InputError(fmt::format("a cloth's {} must be from {} to {}, not {}", name, least, most, value));
-}
-
 void check(const ClothGrid& grid, const ClothSettings& settings) {
-    require_within("width", grid.width, 0.001F, 10'000.0F);
-    require_within("height", grid.height, 0.001F, 10'000.0F);
-    require_within("columns", grid.columns, 2, 256);
-    require_within("rows", grid.rows, 2, 256);
-    require_within("density", settings.density, 0.001F, 100.0F);
-    require_within("stretch_compliance", settings.stretch_compliance, 0.0F, 1e6F);
-    require_within("shear_compliance", settings.shear_compliance, 0.0F, 1e6F);
-    require_within("bend_compliance", settings.bend_compliance, 0.0F, 1e6F);
-    require_within("damping", settings.damping, 0.0F, 1000.0F);
-    require_within("drag", settings.drag, 0.0F, 100.0F);
-    require_within("skin_drag", settings.skin_drag, 0.0F, 100.0F);
-    require_within("substeps", settings.substeps, 1, 64);
-    require_within("over_relaxation", settings.over_relaxation, 1.0F, 1.7F);
-    require_within("max_speed", settings.max_speed, 0.01F, 1000.0F);
+    require_within("a cloth's width", grid.width, 0.001F, 10'000.0F);
+    require_within("a cloth's height", grid.height, 0.001F, 10'000.0F);
+    require_within("a cloth's columns", grid.columns, 2, 256);
+    require_within("a cloth's rows", grid.rows, 2, 256);
+    require_within("a cloth's density", settings.density, 0.001F, 100.0F);
+    require_within("a cloth's stretch_compliance", settings.stretch_compliance, 0.0F, 1e6F);
+    require_within("a cloth's shear_compliance", settings.shear_compliance, 0.0F, 1e6F);
+    require_within("a cloth's bend_compliance", settings.bend_compliance, 0.0F, 1e6F);
+    require_within("a cloth's damping", settings.damping, 0.0F, 1000.0F);
+    require_within("a cloth's drag", settings.drag, 0.0F, 100.0F);
+    require_within("a cloth's skin_drag", settings.skin_drag, 0.0F, 100.0F);
+    require_within("a cloth's substeps", settings.substeps, 1, 64);
+    require_within("a cloth's over_relaxation", settings.over_relaxation, 1.0F, 1.7F);
+    require_within("a cloth's max_speed", settings.max_speed, 0.01F, 1000.0F);
 }
 
 }  // namespace
