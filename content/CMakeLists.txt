@@ -17,5 +17,5 @@ set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overleng
 crumple_add_library(crumple_content)
 target_sources(crumple_content PRIVATE ${embedded})
 target_link_libraries(crumple_content
-  PUBLIC crumple_sim fmt::fmt
+  PUBLIC crumple_protocol fmt::fmt
   PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::sodium PkgConfig::tomlplusplus)

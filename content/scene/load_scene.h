@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "content/models/vec3d.h"
+#include "protocol/assets/look_set.h"
 #include "sim/world/scene.h"
 
 namespace crumple::content {
@@ -30,6 +31,8 @@ struct LoadedScene {
     std::vector<std::string> warnings;
     /// What was worked out for the author, such as a vehicle's wheels. In the same form.
     std::vector<std::string> notes;
+    /// For clients and logs. The world never sees them.
+    protocol::LookSet looks;
 };
 
 /// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.

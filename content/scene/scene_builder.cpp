@@ -33,9 +33,11 @@ sim::AssetId SceneBuilder::add_asset(sim::Asset asset) {
 }
 
 sim::AssetId SceneBuilder::asset_for(const std::string& key, const std::function<sim::Asset()>& bake) {
-    if (const auto known = assets_by_key_.find(key); known != assets_by_key_.end()) return known->second;
-    const sim::AssetId id = add_asset(bake());
-    return assets_by_key_[key] = id;
+    auto known = assets_by_key_.find(key);
+    looks_.begin_asset();
+    if (known == assets_by_key_.end()) known = assets_by_key_.emplace(key, add_asset(bake())).first;
+    looks_.use_asset(key, known->second);
+    return known->second;
 }
 
 const ShapeMeasures& SceneBuilder::measure(sim::AssetId id, const Field& shape) {

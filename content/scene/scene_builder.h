@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "content/looks/scene_looks.h"
 #include "content/models/load_model.h"
 #include "content/scene/field.h"
 #include "content/scene/load_scene.h"
@@ -39,6 +40,9 @@ public:
     /// the fingerprints of every field that `bake` reads.
     sim::AssetId asset_for(const std::string& key, const std::function<sim::Asset()>& bake);
 
+    /// While `bake` runs, looks().give() sets the look that goes with its asset.
+    SceneLooks& looks() { return looks_; }
+
     /// Builds a shape asset, once, as the simulation will. If the simulation refuses it, `shape` takes the blame.
     const ShapeMeasures& measure(sim::AssetId id, const Field& shape);
 
@@ -58,6 +62,7 @@ public:
 private:
     Field root_;
     LoadedScene result_;
+    SceneLooks looks_;
     std::multimap<std::uint64_t, sim::AssetId> assets_by_hash_;
     std::map<std::string, sim::AssetId> assets_by_key_;
     std::map<std::pair<std::filesystem::path, ModelOptions>, Model> models_;

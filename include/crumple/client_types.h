@@ -62,6 +62,8 @@ struct Entity {
     std::uint32_t id = 0;
     std::string name;
     Kind kind = Kind::kOther;
+    /// sRGB red, green and blue: the scene's `colour`, or a vehicle's own paint.
+    std::optional<std::array<std::uint8_t, 3>> colour;
 };
 
 struct Wheel {
@@ -72,6 +74,14 @@ struct Wheel {
     /// How far the suspension has let it down.
     float drop = 0;
     bool contact = false;
+    /// Radians a second, positive forward.
+    float spin = 0;
+};
+
+struct EngineState {
+    float rpm = 0;
+    /// -1 is reverse, and 0 neutral.
+    std::int32_t gear = 0;
 };
 
 struct Body {
@@ -92,6 +102,10 @@ struct Body {
     std::optional<std::vector<std::uint16_t>> pieces;
     /// Front left, front right, then the next axle.
     std::vector<Wheel> wheels;
+    /// Radians a second, about the world's axes.
+    std::array<float, 3> angular_velocity{};
+    /// Of a chassis, where it is known exactly. View::vehicles() has it for every vehicle.
+    std::optional<EngineState> engine;
 };
 
 /// Something worth a sound or sparks.

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "crumple/client_types.h"
+#include "crumple/view_types.h"
+
+namespace crumple {
+
+namespace client {
+class ShownWorld;
+}
+
+/// A world at one moment, for a game to draw. A client and a log's playback each hand one out, which lives as long as
+/// they do, and which only the thread that is using them may use.
+///
+/// Spans, pointers and text are good until that owner next moves on. Each list is made when it is first asked for, so
+/// one that is never read costs nothing.
+class View {
+public:
+    explicit View(client::ShownWorld& world) : world_(&world) {}
+
+    /// The server's tick that is shown, with its fraction, and how many make a second.
+    double tick() const;
+    int tick_rate() const;
+
+    /// In no particular order.
+    std::span<const Entity> entities() const;
+    std::span<const Body> bodies() const;
+    std::span<const Flag> flags() const;
+    std::span<const Hit> hits() const;
+    /// Null if there is none with this id.
+    const Entity* find_entity(std::uint32_t id) const;
+    const Body* find_body(std::uint32_t id) const;
+
+    /// Empty if the key is not set.
+    std::string data(const std::string& key) const;
+    /// In order of key.
+    std::span<const DataItem> all_data() const;
+
+    /// Every body, piece, part and wheel, in order of mesh, so that each run is one instanced draw.
+    std::span<const Drawable> drawables() const;
+    /// The collision shapes, in the same form, for an overlay.
+    std::span<const Drawable> colliders() const;
+    /// For an id that those lists or a material gave. Null once it is gone, when a copy on the GPU can go too.
+    const RenderMesh* find_mesh(std::uint32_t id) const;
+    const RenderMaterial* find_material(std::uint32_t id) const;
+    const RenderImage* find_image(std::uint32_t id) const;
+
+    /// In order of body, as the rest are.
+    std::span<const VehicleView> vehicles() const;
+    /// Of every body that can dent, and of the parts that came off one.
+    std::span<const DentLattice> lattices() const;
+    std::span<const ZoneState> zones() const;
+    std::span<const PaneState> panes() const;
+    std::span<const BondLine> bonds() const;
+
+private:
+    client::ShownWorld* world_;
+};
+
+}  // namespace crumple

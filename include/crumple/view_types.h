@@ -1,0 +1,196 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// A point in an entity's frame is where it would be on the entity's shapes: undented, unbroken and with its wheels at
+// rest. Every mesh is in that frame.
+
+namespace crumple {
+
+struct RenderVertex {
+    std::array<float, 3> position{};
+    /// Of unit length.
+    std::array<float, 3> normal{};
+    /// (0, 0) is the image's top left corner. On a mesh made from a collision shape, it is metres along the face.
+    std::array<float, 2> uv{};
+    /// Linear red, green, blue and alpha, which multiply the material's.
+    std::array<float, 4> colour{1, 1, 1, 1};
+};
+
+/// Meshes, materials and images have ids from 1, which a view never reuses. Only a mesh ever changes.
+struct RenderMesh {
+    std::uint32_t id = 0;
+    /// From 1. It rises whenever the vertices change, as a dent makes them. The indices and both counts never change.
+    std::uint32_t revision = 0;
+    std::uint32_t material = 0;
+    /// The source's name for the node that it came from, if it came from a model.
+    std::string_view node;
+    std::span<const RenderVertex> vertices;
+    /// Three for each triangle, anticlockwise from outside.
+    std::span<const std::uint32_t> indices;
+    /// Only for a collider: two for each line of its outline.
+    std::span<const std::uint32_t> edges;
+    /// The corners of a box around the vertices.
+    std::array<float, 3> low{};
+    std::array<float, 3> high{};
+};
+
+struct RenderMaterial {
+    std::uint32_t id = 0;
+    /// The source's name for it. Where there is no look, it is a surface's name, such as "brick" or "asphalt", or on a
+    /// vehicle one of "paint", "glass", "trim", "lining", "tyre", "metal", "headlight" and "tail_light".
+    std::string_view name;
+    /// Linear red, green, blue and alpha.
+    std::array<float, 4> colour{1, 1, 1, 1};
+    /// The texture that multiplies the colour, or 0. It repeats.
+    std::uint32_t image = 0;
+    /// From 0, a mirror, to 1.
+    float roughness = 0.8F;
+    bool transparent = false;
+    bool double_sided = false;
+    /// It is for faces that a break has uncovered.
+    bool interior = false;
+};
+
+/// An sRGB image file, not decoded.
+struct RenderImage {
+    std::uint32_t id = 0;
+    /// Such as "image/png", "image/jpeg" or "image/webp".
+    std::string_view media_type;
+    std::span<const std::uint8_t> bytes;
+};
+
+/// One mesh at one place. A point `p` of the mesh is at `position + rotation * p` in the world.
+struct Drawable {
+    enum class Kind : std::uint8_t {
+        /// A plain body, a level's node, what never comes off a vehicle, or all of an untouched breakable.
+        kBody,
+        /// A breakable's group: a piece.
+        kGroup,
+        /// A door, bumper, window or the like, on its body or off it.
+        kPart,
+        kWheel,
+        /// Only among colliders: the blocks that follow a body's dents, and a sensor.
+        kDentedBlocks,
+        kSensor,
+    };
+
+    std::uint32_t mesh = 0;
+    std::uint32_t material = 0;
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    Kind kind = Kind::kBody;
+    /// Of the group, part or wheel. A group's name may be empty.
+    std::uint32_t index = 0;
+    std::string_view name;
+    /// A group that has taken damage. For glass, that is a cracked pane.
+    bool damaged = false;
+    /// Linear red, green and blue, which multiply the material's.
+    std::array<float, 3> tint{1, 1, 1};
+    std::array<double, 3> position{};
+    /// x, y, z, w.
+    std::array<float, 4> rotation{0, 0, 0, 1};
+};
+
+/// How a body is dented, in its entity's frame.
+struct DentLattice {
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    /// It rises whenever the offsets change.
+    std::uint32_t revision = 0;
+    std::array<float, 3> origin{};
+    std::array<float, 3> cell_size{1, 1, 1};
+    std::array<std::uint32_t, 3> cells{1, 1, 1};
+    /// How far each node has moved, with X running fastest, then Y. Empty while there is no dent.
+    std::span<const std::array<float, 3>> offsets;
+};
+
+/// Moves the vertices' positions and turns their normals, as the view does to its own meshes. A lattice whose numbers
+/// do not fit together changes nothing.
+void deform(const DentLattice& lattice, std::span<RenderVertex> vertices);
+
+/// A region of a dentable body whose damage the server reports.
+struct ZoneState {
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    std::string_view name;
+    /// In the entity's frame.
+    std::array<float, 3> low{};
+    std::array<float, 3> high{};
+    /// Of its deepest dent.
+    float depth = 0;
+    /// From 0 up to `levels`.
+    std::uint32_t level = 0;
+    std::uint32_t levels = 0;
+};
+
+/// Two neighbouring groups of one body. How worn their bond is, only the server knows.
+struct BondLine {
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    std::array<std::uint32_t, 2> groups{};
+    /// The middle of each, in the world.
+    std::array<std::array<double, 3>, 2> ends{};
+    /// Square metres.
+    float area = 0;
+};
+
+/// A glass group of a breakable, or a window of a dentable body.
+struct PaneState {
+    enum class State : std::uint8_t { kIntact, kCracked, kOpen };
+
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    /// kGroup or kPart, as its drawables have.
+    Drawable::Kind kind = Drawable::Kind::kGroup;
+    std::uint32_t index = 0;
+    std::string_view name;
+    State state = State::kIntact;
+    /// In the entity's frame: a box around it, and where it was hit.
+    std::array<float, 3> low{};
+    std::array<float, 3> high{};
+    std::span<const std::array<float, 3>> hits;
+};
+
+struct WheelView {
+    std::uint32_t entity = 0;
+    /// Front left, front right, then the next axle.
+    std::uint32_t index = 0;
+    /// Of its centre, in the world. It rolls about its X.
+    std::array<double, 3> position{};
+    std::array<float, 4> rotation{0, 0, 0, 1};
+    float radius = 0;
+    float width = 0;
+    /// Once it is not, the pose is its empty hub's, and the wheel is a body of its own.
+    bool attached = true;
+    bool contact = false;
+    /// How fast the tread slides over still ground, forward and to the left. Both are 0 without contact.
+    float slip = 0;
+    float side_slip = 0;
+};
+
+struct VehicleView {
+    std::uint32_t entity = 0;
+    /// The chassis.
+    std::uint32_t body = 0;
+    /// Forward.
+    float speed = 0;
+    /// The gear is -1 for reverse. Unless `engine_is_exact`, both are worked out from the wheels' spin.
+    float engine_rpm = 0;
+    std::int32_t gear = 0;
+    bool engine_is_exact = false;
+    /// The mean of its zones' depths, each as a share of its last level's: from 0 to 1.
+    float damage = 0;
+    std::span<const WheelView> wheels;
+};
+
+/// An item of the world's key-value data.
+struct DataItem {
+    std::string_view key;
+    std::string_view value;
+};
+
+}  // namespace crumple
