@@ -35,7 +35,7 @@ private:
     std::filesystem::path path_;
 };
 
-struct Outcome {
+struct DemoOutcome {
     int bots = 0;
     client::FleetReport fleet;
     server::SessionStatus session;
@@ -45,7 +45,7 @@ struct Outcome {
     std::uint64_t hash = 0;
 };
 
-void verify_logs(Outcome& outcome) {
+void verify_logs(DemoOutcome& outcome) {
     outcome.log_problem = outcome.session.log.error;
     for (const std::filesystem::path& file : outcome.session.log.files) {
         Progress progress("verifying", static_cast<double>(outcome.session.log.bytes_written));
@@ -63,7 +63,7 @@ double mean_ms(double seconds, const server::TickTimes& times) {
     return 1000 * seconds / static_cast<double>(std::max<std::uint64_t>(times.count, 1));
 }
 
-void print_outcome(const Outcome& outcome, const std::string& kept_log) {
+void print_outcome(const DemoOutcome& outcome, const std::string& kept_log) {
     const server::SessionTotals& totals = outcome.session.totals;
     const server::TickTimes& times = totals.tick_times;
     print_fleet(outcome.fleet, outcome.bots);
@@ -80,7 +80,7 @@ void print_outcome(const Outcome& outcome, const std::string& kept_log) {
     }
 }
 
-void print_outcome_as_json(const Outcome& outcome) {
+void print_outcome_as_json(const DemoOutcome& outcome) {
     const server::SessionTotals& totals = outcome.session.totals;
     JsonWriter json;
     write_fleet(json.begin_object(), outcome.fleet);
@@ -110,7 +110,7 @@ public:
         }
         catch_stop_signals();
         std::optional<TemporaryFolder> folder;
-        Outcome outcome =
+        DemoOutcome outcome =
             play(record_.empty() ? folder.emplace().path() / "demo.crlog" : std::filesystem::path(record_));
         verify_logs(outcome);
         if (json_) {
@@ -126,7 +126,7 @@ public:
     }
 
 private:
-    Outcome play(const std::filesystem::path& log) const {
+    DemoOutcome play(const std::filesystem::path& log) const {
         server::Server server(
             {.udp = kLoopback, .http = kLoopback, .journal = [](server::Severity severity, const std::string& line) {
                  if (severity != server::Severity::kInfo) {

@@ -7,6 +7,7 @@ if(CRUMPLE_CCACHE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 function(crumple_configure_target target)
+  crumple_group_by_folder(${target})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
@@ -17,12 +18,32 @@ function(crumple_configure_target target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     # Baking uses floats, and must give the same bytes with and without fused multiply-add.
     -ffp-contract=off
+    # Lets position-independent code inline its own functions.
+    -fno-semantic-interposition
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
   if(CRUMPLE_SANITIZERS)
     target_compile_options(${target} PRIVATE
       -fsanitize=${CRUMPLE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
     target_link_options(${target} PUBLIC -fsanitize=${CRUMPLE_SANITIZERS})
   endif()
+endfunction()
+
+# Most of a file's compile time goes to the templates that it shares with its neighbours. So with CMAKE_UNITY_BUILD each
+# folder is compiled as one unit, and private names must be unique within a folder.
+function(crumple_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# For a file whose macros or heavy library headers its neighbours should not see.
+function(crumple_compile_alone)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # A static library of every .cpp file under the calling folder.
@@ -34,6 +55,7 @@ endfunction()
 
 # g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.
 function(crumple_mark_asio_source source)
+  crumple_compile_alone(${source})
   if(CRUMPLE_SANITIZERS STREQUAL "thread")
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   endif()

@@ -2,6 +2,7 @@ find_library(FIXMATH_LIBRARY libfixmath REQUIRED)
 find_package(hwy REQUIRED)
 
 crumple_add_library(crumple_sim)
+crumple_compile_alone(dynamics/kernels_scalar.cpp dynamics/kernels_simd.cpp)
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
 
 # The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise

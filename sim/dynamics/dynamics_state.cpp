@@ -10,54 +10,54 @@ namespace {
 
 constexpr Aabb kEverywhere = Aabb{}.inflated(to<Length>(limits::kCoordinate) * 2);
 
-void require(bool condition, const char* what) {
+void require_in_snapshot(bool condition, const char* what) {
     if (!condition) throw InputError(std::string("a body has an impossible ") + what);
 }
 
 // These bounds are wider than those on scenes: they only have to keep the arithmetic safe.
 void validate_body(const Body& body) {
     constexpr Coordinate kFurthest = limits::kCoordinate * 2;
-    require(body.shape != nullptr && !(body.is_dynamic() && body.shape->is_mesh()), "shape");
-    require(highest(body.centre, {-kFurthest, -kFurthest, -kFurthest}) ==
-                lowest(body.centre, {kFurthest, kFurthest, kFurthest}),
-            "position");
-    require(is_unit(body.rotation), "rotation");
-    require(body.odometer >= Length{} && body.odometer.raw < std::int64_t{1} << 60, "odometer");
-    require(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "sleep timer");
-    require(
+    require_in_snapshot(body.shape != nullptr && !(body.is_dynamic() && body.shape->is_mesh()), "shape");
+    require_in_snapshot(highest(body.centre, {-kFurthest, -kFurthest, -kFurthest}) ==
+                            lowest(body.centre, {kFurthest, kFurthest, kFurthest}),
+                        "position");
+    require_in_snapshot(is_unit(body.rotation), "rotation");
+    require_in_snapshot(body.odometer >= Length{} && body.odometer.raw < std::int64_t{1} << 60, "odometer");
+    require_in_snapshot(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "sleep timer");
+    require_in_snapshot(
         kEverywhere.contains(body.proxy_box) && lowest(body.proxy_box.low, body.proxy_box.high) == body.proxy_box.low,
         "box");
     const bool is_at_rest = body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{};
-    require(body.asleep ? is_at_rest : !body.is_static(), "velocity");
-    require(largest_component(body.velocity) <= limits::kSpeed * 2, "velocity");
+    require_in_snapshot(body.asleep ? is_at_rest : !body.is_static(), "velocity");
+    require_in_snapshot(largest_component(body.velocity) <= limits::kSpeed * 2, "velocity");
     validate(body.traits);
     const MassProperties& mass = body.mass;
     if (!body.is_dynamic()) {
-        require(mass == MassProperties{}, "mass");
+        require_in_snapshot(mass == MassProperties{}, "mass");
         return;
     }
-    require(mass.mass > Mass{} && mass.mass <= limits::kMaxMass * 1'000 && is_unit(mass.axes), "mass");
-    require(body.shape->bounds().inflated(limits::kMaxMovingSize).contains({mass.centre, mass.centre}),
-            "centre of mass");
+    require_in_snapshot(mass.mass > Mass{} && mass.mass <= limits::kMaxMass * 1'000 && is_unit(mass.axes), "mass");
+    require_in_snapshot(body.shape->bounds().inflated(limits::kMaxMovingSize).contains({mass.centre, mass.centre}),
+                        "centre of mass");
 }
 
 void validate_links(const BodyStore& bodies) {
     std::map<std::tuple<BodyId, BodyId, LinkKind>, int> balance;
     for (const Body& body : bodies.slots()) {
         for (const Link& link : body.links) {
-            require(bodies.find(link.other) != nullptr && link.other != body.id, "link");
+            require_in_snapshot(bodies.find(link.other) != nullptr && link.other != body.id, "link");
             balance[{std::min(body.id, link.other), std::max(body.id, link.other), link.kind}] +=
                 body.id < link.other ? 1 : -1;
         }
     }
-    for (const auto& [link, surplus] : balance) require(surplus == 0, "link");
+    for (const auto& [link, surplus] : balance) require_in_snapshot(surplus == 0, "link");
 }
 
 void validate_manifold(const Manifold& manifold) {
     validate_direction(manifold.normal);
     validate_direction(manifold.tangent);
     validate(Material{manifold.friction, manifold.restitution});
-    require(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints, "contact");
+    require_in_snapshot(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints, "contact");
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
     }
     validate_links(stage.bodies);
     for (const Pair& pair : state.pairs) {
-        require(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "contact");
+        require_in_snapshot(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "contact");
         std::ranges::for_each(pair.manifolds, validate_manifold);
     }
     stage.broadphase.restore(state.pairs);

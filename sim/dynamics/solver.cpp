@@ -180,8 +180,8 @@ void Solver::run_substeps(std::span<SubstepConstraint* const> constraints) {
 }
 
 void Solver::run_bodies(Kernels::BodyPass* pass) {
-    constexpr std::size_t kBodiesPerTask = 1'024 * Kernels::kBodiesPerStep;
-    stage_.workers.for_ranges(bodies_.velocities.size(), kBodiesPerTask,
+    constexpr std::size_t kLanesPerTask = 1'024 * Kernels::kBodiesPerStep;
+    stage_.workers.for_ranges(bodies_.velocities.size(), kLanesPerTask,
                               [&](std::size_t begin, std::size_t end, int) { pass(context_, begin, end); });
 }
 

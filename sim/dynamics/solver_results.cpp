@@ -78,9 +78,9 @@ Hit Solver::describe_hit(std::span<const ContactEntry> of_one_pair) const {
 }
 
 void Solver::keep_contacts(std::vector<Hit>& hits) {
-    constexpr std::size_t kBatchesPerTask = 8;
+    constexpr std::size_t kResultBatchesPerTask = 8;
     hit_speeds_.resize(contacts_.size());
-    stage_.workers.for_ranges(colouring_.batch_count(), kBatchesPerTask,
+    stage_.workers.for_ranges(colouring_.batch_count(), kResultBatchesPerTask,
                               [this](std::size_t begin, std::size_t end, int) {
                                   for (std::size_t index = begin; index < end; ++index) keep_batch(index);
                               });

@@ -51,10 +51,10 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
 }
 
 void TunnelGuard::shorten_movements(SolverBodies& bodies) {
-    constexpr std::size_t kBodiesPerTask = 256;
+    constexpr std::size_t kSweepsPerTask = 256;
     fractions_.assign(bodies.size(), Ratio::one());
     stage_.workers.for_ranges(
-        bodies.size() - bodies.first_dynamic, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+        bodies.size() - bodies.first_dynamic, kSweepsPerTask, [&](std::size_t begin, std::size_t end, int) {
             for (std::size_t index = bodies.first_dynamic + begin; index < bodies.first_dynamic + end; ++index) {
                 const Offset movement = to<Length>(bodies.movements[index].linear);
                 const Body& body = *bodies.bodies[index];

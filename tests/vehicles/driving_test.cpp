@@ -15,7 +15,7 @@ constexpr double kHundredKmh = 100 / 3.6;
 constexpr double kGravity = 9.81;
 
 auto between(double low, double high) { return AllOf(Gt(low), Lt(high)); }
-std::string sedan_with(std::string_view keys) { return fmt::format("{{ based_on = 'sedan', {} }}", keys); }
+std::string sedan_type_with(std::string_view keys) { return fmt::format("{{ based_on = 'sedan', {} }}", keys); }
 std::string moving_at(double speed) { return fmt::format("velocity = [0, 0, {}]", speed); }
 sim::VehicleState state_of(const ProvingGround& test) { return test.world.snapshot().vehicles.at(0); }
 
@@ -57,7 +57,7 @@ TEST(Sedan, BrakesWithinTheFrictionOfTheSurface) {
         ProvingGround test(ground(surface) + vehicle("'sedan'", moving_at(15)));
         const double distance = stopping_distance(test);
         EXPECT_NEAR(distance, ideal, 0.08 * ideal) << surface;
-        ProvingGround locked(ground(surface) + vehicle(sedan_with("anti_lock = false"), moving_at(15)));
+        ProvingGround locked(ground(surface) + vehicle(sedan_type_with("anti_lock = false"), moving_at(15)));
         EXPECT_GT(stopping_distance(locked), 1.05 * distance) << surface;
     }
 }
@@ -122,7 +122,7 @@ TEST(Sedan, UndersteersMoreAsItsMassMovesForward) {
     double last = 0;
     for (const double z : {-0.1, 0.15, 0.4}) {
         ProvingGround test(ground() +
-                           vehicle(sedan_with(fmt::format("centre_of_mass = [0, 0.5, {}]", z)), moving_at(18)));
+                           vehicle(sedan_type_with(fmt::format("centre_of_mass = [0, 0.5, {}]", z)), moving_at(18)));
         const double radius = circle(test, 18, 0.12, 6);
         EXPECT_GT(radius, 1.03 * last) << z;
         last = radius;
@@ -132,7 +132,7 @@ TEST(Sedan, UndersteersMoreAsItsMassMovesForward) {
 TEST(Sedan, LeansLessWithStifferAntiRollBars) {
     const auto lean = [](double bar) {
         ProvingGround test(
-            ground() + vehicle(sedan_with(fmt::format(
+            ground() + vehicle(sedan_type_with(fmt::format(
                                    "axle = [{{ suspension.anti_roll = {0} }}, {{ suspension.anti_roll = {0} }}]", bar)),
                                moving_at(10)));
         circle(test, 10, 0.3, 4);
@@ -208,7 +208,7 @@ TEST(Sedan, DrivesOverAMeshAsOverABox) {
 }
 
 TEST(Sedan, PushesBackOnWhatItStandsOn) {
-    ProvingGround test(ground(0) + vehicle(sedan_with("aerodynamics.drag = 0"), "position = [0, 0.4, -10]") +
+    ProvingGround test(ground(0) + vehicle(sedan_type_with("aerodynamics.drag = 0"), "position = [0, 0.4, -10]") +
                        body("raft", "shape.box = [6, 0.4, 40]\nposition = [0, 0.2, 0]\nmass = 2800\nfriction = 1"));
     test.drive({.throttle = tuning(1)});
     test.run(2);
@@ -217,7 +217,8 @@ TEST(Sedan, PushesBackOnWhatItStandsOn) {
 }
 
 TEST(Sedan, SlowsByItsDragAndIsPressedDownByItsDownforce) {
-    ProvingGround test(ground() + vehicle(sedan_with("aerodynamics = { drag = 2, downforce = 2 }"), moving_at(50)));
+    ProvingGround test(ground() +
+                       vehicle(sedan_type_with("aerodynamics = { drag = 2, downforce = 2 }"), moving_at(50)));
     test.drive({.clutch = tuning(1)});
     test.run(1);
     const double speed = test.speed();
@@ -235,7 +236,7 @@ TEST(Drivetrain, ALockedDifferentialPullsBestWithOneSideOnIce) {
         body("road", "motion = 'static'\nfriction = 1\nshape.box = [50, 1, 400]\nposition = [-25, -0.5, 0]");
     std::vector<double> speeds;
     for (const std::string_view kind : {"open", "limited_slip", "locked"}) {
-        ProvingGround test(split + vehicle(sedan_with(fmt::format(
+        ProvingGround test(split + vehicle(sedan_type_with(fmt::format(
                                        "axle = [{{ differential = {{ kind = '{}', preload = 400 }} }}, {{}}]", kind))));
         test.drive({.throttle = tuning(1)});
         test.run(1.5);
@@ -250,7 +251,7 @@ TEST(Drivetrain, AllWheelDriveUsesAllOfTheGrip) {
     const auto speed_with = [](int front, int rear) {
         ProvingGround test(
             ground(0.04) +
-            vehicle(sedan_with(fmt::format(
+            vehicle(sedan_type_with(fmt::format(
                 "centre_differential.kind = 'locked', axle = [{{ drive = {} }}, {{ drive = {} }}]", front, rear))));
         test.drive({.throttle = tuning(1)});
         test.run(3);
@@ -263,7 +264,7 @@ TEST(Drivetrain, AllWheelDriveUsesAllOfTheGrip) {
 }
 
 TEST(Drivetrain, AManualGearboxStaysInItsGear) {
-    ProvingGround test(ground() + vehicle(sedan_with("gearbox.automatic = false")));
+    ProvingGround test(ground() + vehicle(sedan_type_with("gearbox.automatic = false")));
     for (const sim::Controls& idle :
          {sim::Controls{.throttle = tuning(1)}, {.throttle = tuning(1), .gear = 1, .clutch = tuning(1)}}) {
         test.drive(idle);
