@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build" / "release"
+# The one preset that lists each file's own compile command.
+BUILD = ROOT / "build" / "debug"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "crumple" / "tidy"
 CLANG_FORMAT = "clang-format-19"
 CLANG_TIDY = "clang-tidy-19"
-BATCH_SIZE = 6
+BATCH_SIZE = 64
 
 
 def source_files(paths: list[str]) -> list[Path]:
