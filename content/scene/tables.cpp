@@ -2,6 +2,7 @@
 
 #include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
+#include "content/characters/character_table.h"
 #include "content/scene/actions.h"
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
@@ -13,6 +14,7 @@ const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
         {"body", body_keys(), read_body},
         {"breakable", breakable_keys(), read_breakable},
+        {"character", character_keys(), read_character},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"vehicle", vehicle_keys(), read_vehicle},
     };
@@ -35,7 +37,7 @@ const std::vector<ActionTable>& action_tables() {
             {"set_data", {"key", "value"}, read_set_data},
             {"drive", drive_keys(), read_drive},
         } +
-        breakable_actions();
+        breakable_actions() + character_actions();
     return tables;
 }
 

@@ -30,9 +30,10 @@ struct Snapshot {
     std::vector<OpenHinge> hinges;
     BreakablesState breakables;
     std::vector<ActiveShove> shoves;
+    std::vector<CharacterState> characters;
 
     CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
-                   loose_parts, hinges, breakables, shoves)
+                   loose_parts, hinges, breakables, shoves, characters)
 };
 
 }  // namespace crumple::sim

@@ -32,8 +32,9 @@ struct BodyRecord {
     Offset pivot;
     std::optional<PiecesRecord> pieces;
     std::optional<DentRecord> dents;
+    std::optional<CharacterRecord> character;
 
-    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents)
+    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character)
 };
 
 struct DataRecord {

@@ -5,6 +5,7 @@
 #include "crumple/error.h"
 #include "sim/world/body_system.h"
 #include "sim/world/breakable_system.h"
+#include "sim/world/character_system.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/shove_system.h"
 #include "sim/world/snapshot.h"
@@ -22,6 +23,7 @@ void add_systems(WorldCore& core) {
     auto dents = std::make_unique<DentSystem>(core);
     core.add_system(std::make_unique<VehicleSystem>(core, *dents));
     core.add_system(std::move(dents));
+    core.add_system(make_character_system(core));
 }
 
 template <class Work>

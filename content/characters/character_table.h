@@ -1,0 +1,13 @@
+#pragma once
+
+#include "content/scene/tables.h"
+
+namespace crumple::content {
+
+/// [[character]].
+Keys character_keys();
+sim::EntityKind read_character(const Field& table, SceneBuilder& builder);
+
+std::vector<ActionTable> character_actions();
+
+}  // namespace crumple::content

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sim/characters/character_type.h"
+#include "sim/dynamics/body_def.h"
+
+namespace crumple::sim {
+
+enum class Footing : std::uint8_t { kAirborne, kGrounded, kSliding };
+constexpr Footing last_value(Footing) { return Footing::kSliding; }
+
+/// What a character is asked to do.
+struct Intent {
+    static constexpr Speed kFastest = 50_mps;
+
+    /// In the world's axes, and relative to what it stands on. Y is ignored.
+    Velocity velocity;
+    /// One jump, as soon as it stands on something.
+    bool jump = false;
+    Posture posture = Posture::kStand;
+
+    CRUMPLE_FIELDS(Intent, velocity, jump, posture)
+};
+
+struct CharacterState {
+    BodyId body = BodyId::kNone;
+    WorldPoint feet;
+    /// About Y, from -pi to pi. At 0 it faces +Z.
+    Angle heading;
+    Intent intent;
+    Posture posture = Posture::kStand;
+    Footing footing = Footing::kAirborne;
+    /// The velocity that its legs or its fall give it, before anything gets in its way.
+    Velocity own_velocity;
+    /// That of the ground under it, which it keeps in the air.
+    Velocity carried_velocity;
+    /// How it really moved in the last tick.
+    Velocity velocity;
+    /// What it stands on or last stood on, and where that was after the last tick.
+    BodyId ground = BodyId::kNone;
+    Pose ground_pose;
+    /// The level that steps are measured from, above the feet.
+    Length floor;
+    /// The chassis that it sits in.
+    BodyId vehicle = BodyId::kNone;
+
+    CRUMPLE_FIELDS(CharacterState, body, feet, heading, intent, posture, footing, own_velocity, carried_velocity,
+                   velocity, ground, ground_pose, floor, vehicle)
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,231 @@
+#include "sim/characters/mover.h"
+
+#include <utility>
+
+namespace crumple::sim {
+namespace {
+
+// Rounding must not turn away a step that is exactly at its limit.
+constexpr Length kStepMargin = 0.001_m;
+// A contact whose normal is more level than this only grazes a figure that moves straight down.
+constexpr Ratio kGrazing = 0.05_ratio;
+constexpr Length kResting = 0.00002_m;
+
+Offset raised(const Offset& point, Length height) { return {point.x, point.y + height, point.z}; }
+Polar<Ratio> level_part(const Direction& normal) { return polar(Direction{normal.x, {}, normal.z}); }
+
+}  // namespace
+
+bool is_light(const Body& body, const CharacterBuild& type) {
+    return body.is_dynamic() && body.mass.mass * 4 < type.mass;
+}
+
+bool Mover::is_walkable(const Obstacle& obstacle, const Direction& normal) const {
+    return normal.y >= type_.least_upness && obstacle.body->traits.source != Source::kCharacter;
+}
+
+bool Mover::is_clear(const Offset& feet, Length tolerance) {
+    return std::ranges::all_of(surroundings_.obstacles(), [&](Obstacle& obstacle) {
+        return surroundings_.gap(obstacle, feet).distance >= -tolerance;
+    });
+}
+
+Offset Mover::way_out(const Offset& feet) {
+    InlineVector<HalfSpace, 16> spaces;
+    HalfSpace deepest;
+    for (Obstacle& obstacle : surroundings_.obstacles()) {
+        const Axis gap = surroundings_.gap(obstacle, feet);
+        if (gap.distance > kTolerance) continue;
+        spaces.push_back({gap.normal, -gap.distance});
+        if (-gap.distance > deepest.offset) deepest = {gap.normal, -gap.distance};
+    }
+    return nearest_inside(spaces, {}).value_or(along(deepest.normal, deepest.offset));
+}
+
+void Mover::tolerate_overlaps(const Offset& feet) {
+    for (Obstacle& obstacle : surroundings_.obstacles()) {
+        obstacle.allowed_depth = {};
+        const Length depth = -surroundings_.gap(obstacle, feet).distance;
+        if (depth > kTolerance) obstacle.allowed_depth = depth;
+    }
+}
+
+// Each obstacle that has been in the way stands as its tangent plane, which is renewed until the result is clear.
+template <class Choose>
+std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, const Choose& choose) {
+    constexpr int kMostRounds = 6;
+    constexpr std::size_t kMostWalls = 16;
+    InlineVector<const Obstacle*, kMostWalls> walls;
+    InlineVector<HalfSpace, kMostWalls> spaces;
+    Offset feet = target;
+    for (int round = 0; round < kMostRounds; ++round) {
+        bool is_pushed = false;
+        for (Obstacle& obstacle : surroundings_.obstacles()) {
+            Axis gap = surroundings_.gap(obstacle, feet);
+            if (gap.distance >= -kTolerance) continue;
+            const Push push = choose(obstacle, feet, gap);
+            if (push == Push::kNone) continue;
+            const Polar<Ratio> level = level_part(gap.normal);
+            if (push == Push::kLevel && level.length > kGrazing) {
+                if (obstacle.body->is_dynamic())
+                    bumps_.push_back({obstacle.body, surroundings_.touching_point(feet, gap), -level.direction});
+                gap = {to<Length>(gap.distance / level.length), level.direction};
+            }
+            const auto index = static_cast<std::size_t>(std::ranges::find(walls, &obstacle) - walls.begin());
+            if (index == kMostWalls) return std::nullopt;
+            if (index == walls.size()) {
+                walls.push_back(&obstacle);
+                spaces.push_back({});
+            }
+            spaces[index] = {gap.normal, dot(feet, gap.normal) - gap.distance};
+            is_pushed = true;
+        }
+        if (!is_pushed) return feet;
+        const std::optional<Offset> nearest = nearest_inside(spaces, target);
+        // The start is clear, so a place that is much further off is not on this side of the obstacles.
+        if (!nearest || length(*nearest - target) > length(target - from) * 2 + 0.01_m) return std::nullopt;
+        feet = *nearest;
+    }
+    return std::nullopt;
+}
+
+Offset Mover::slide(const Offset& feet, const Offset& move) {
+    return push_out(feet, feet + move, [](const Obstacle&, const Offset&, const Axis&) { return Push::kAlongNormal; })
+        .value_or(feet);
+}
+
+Offset Mover::drift(const Offset& feet, const Offset& move) {
+    const auto choose = [&](const Obstacle& obstacle, const Offset&, const Axis& gap) {
+        return is_walkable(obstacle, gap.normal) ? Push::kAlongNormal : Push::kLevel;
+    };
+    return push_out(feet, feet + move, choose).value_or(feet);
+}
+
+Foothold Mover::stride(const Foothold& from, const Offset& move) {
+    const Length run = length(move);
+    // A step or slope with no headroom over it is a wall.
+    for (const bool may_climb : {true, false}) {
+        if (const auto result = step_to(from, from.feet + move, run, may_climb)) return *result;
+    }
+    return from;
+}
+
+std::optional<Foothold> Mover::step_to(const Foothold& from, const Offset& target, Length run, bool may_climb) {
+    const auto choose = [&](const Obstacle& obstacle, const Offset& feet, const Axis& gap) {
+        return may_climb && floor_at(obstacle, feet, gap, from.floor) ? Push::kNone : Push::kLevel;
+    };
+    // Going up or down can bring it against a leaning wall, and going round that onto other ground.
+    constexpr int kMostRounds = 4;
+    Offset feet = target;
+    for (int round = 0; round < kMostRounds; ++round) {
+        const std::optional<Offset> beside_walls = push_out({from.feet.x, feet.y, from.feet.z}, feet, choose);
+        if (!beside_walls) break;
+        const Foothold result = settle(from, *beside_walls, run);
+        if (is_clear(result.feet)) return result;
+        if (result.feet == feet) break;
+        feet = result.feet;
+    }
+    return std::nullopt;
+}
+
+Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
+    const Length reach = type_.step_height + kStepMargin + to<Length>(run * type_.steepest_rise);
+    Foothold best{feet};
+    bool is_perched = false;
+    for (Obstacle& obstacle : surroundings_.obstacles()) {
+        const bool lifts = surroundings_.gap(obstacle, feet).distance < -kTolerance;
+        const Offset top = lifts ? Offset{feet.x, std::max(from.feet.y, from.floor) + reach, feet.z} : feet;
+        const auto rest = rest_on(obstacle, top, best.ground != nullptr ? best.feet.y : from.feet.y - reach);
+        if (!rest || (best.ground != nullptr && rest->y <= best.feet.y)) continue;
+        const Axis gap = surroundings_.gap(obstacle, *rest);
+        if (const std::optional<Length> floor = floor_at(obstacle, *rest, gap, from.floor)) {
+            best = {*rest, obstacle.body, *floor};
+            is_perched = !is_walkable(obstacle, gap.normal);
+        }
+    }
+    // It rolls down over the edge of a step, but drops off that of a cliff.
+    if (is_perched && best.feet.y < from.feet.y - kTolerance && !has_ground_under(best.feet, reach)) {
+        return {{feet.x, std::max(feet.y, best.feet.y), feet.z}};
+    }
+    return best;
+}
+
+bool Mover::has_ground_under(const Offset& feet, Length depth) {
+    const Length radius = surroundings_.radius();
+    const Body* seen = nullptr;
+    return std::ranges::any_of(surroundings_.obstacles(), [&](const Obstacle& obstacle) {
+        return std::exchange(seen, obstacle.body) != obstacle.body &&
+               Surroundings::look_down(obstacle, raised(feet, radius), radius + depth);
+    });
+}
+
+// Steps down to each separating plane in turn, so it never steps past the surface.
+std::optional<Offset> Mover::rest_on(Obstacle& obstacle, Offset top, Length bottom) {
+    constexpr int kMostSteps = 16;
+    for (int step = 0; step < kMostSteps; ++step) {
+        const Axis gap = surroundings_.gap(obstacle, top);
+        if (gap.normal.y < kGrazing || gap.distance < -kTolerance) return std::nullopt;
+        if (gap.distance <= kResting) return top;
+        if (gap.distance > (top.y - bottom) * gap.normal.y + kResting) return std::nullopt;
+        top.y -= to<Length>(gap.distance / gap.normal.y);
+    }
+    return top;
+}
+
+std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& feet, const Axis& gap,
+                                      Length floor) const {
+    if (gap.normal.y < -0.01_ratio) return std::nullopt;
+    const Offset point = surroundings_.touching_point(feet, gap);
+    const Length ceiling = floor + type_.step_height + kStepMargin;
+    const bool walkable = is_walkable(obstacle, gap.normal);
+    if (walkable && point.y <= ceiling) return point.y;
+
+    // The normal at an edge says nothing of the surface behind it, so look there from above.
+    constexpr Length kInset = 0.002_m;
+    const Polar<Ratio> level = level_part(gap.normal);
+    const auto surface_behind = [&](Length inset, Length top) {
+        const Offset place = point - along(level.direction, inset);
+        return Surroundings::look_down(obstacle, {place.x, top, place.z}, top - point.y + kInset * 2);
+    };
+    if (walkable) {
+        // Higher than a step, it must be a slope's own face.
+        const auto face = surface_behind({}, point.y + kInset);
+        return face && dot(face->normal, gap.normal) > 0.9999_ratio ? std::optional(point.y) : std::nullopt;
+    }
+    if (point.y > ceiling || level.length < kGrazing) return std::nullopt;
+    const auto is_tread = [&](const std::optional<ShapeHit>& hit) {
+        const Length highest = is_light(*obstacle.body, type_) ? floor + type_.step_height / 2 : ceiling;
+        return hit && is_walkable(obstacle, hit->normal) && hit->point.y <= highest &&
+               hit->point.y <= point.y + type_.step_height;
+    };
+    // Hanging on an edge does not raise the floor, or any ledge would be a rung.
+    if (is_tread(surface_behind(kInset, ceiling + kInset))) {
+        return gap.normal.y > 0.7_ratio ? point.y : std::min(floor, point.y);
+    }
+    // A steep face that ends within a step's height, as on a bevelled kerb or a log.
+    const Length run = to<Length>((ceiling - point.y) * (gap.normal.y / level.length));
+    if (run > kInset && is_tread(surface_behind(run + kInset, ceiling + kInset))) return floor;
+    return std::nullopt;
+}
+
+std::optional<Foothold> Mover::land(const Offset& feet, Length depth) {
+    std::optional<Foothold> best;
+    for (Obstacle& obstacle : surroundings_.obstacles()) {
+        const std::optional<Offset> rest = rest_on(obstacle, feet, best ? best->feet.y : feet.y - depth);
+        if (!rest) continue;
+        const Axis gap = surroundings_.gap(obstacle, *rest);
+        if (is_walkable(obstacle, gap.normal))
+            best = {*rest, obstacle.body, surroundings_.touching_point(*rest, gap).y};
+    }
+    return best && is_clear(best->feet) ? best : std::nullopt;
+}
+
+const Body* Mover::touched_below(const Offset& feet) {
+    for (Obstacle& obstacle : surroundings_.obstacles()) {
+        const Axis gap = surroundings_.gap(obstacle, feet);
+        if (gap.distance < 0.005_m && gap.normal.y > Ratio{}) return obstacle.body;
+    }
+    return nullptr;
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,1 @@
+crumple_add_tests(character_tests crumple_content)
