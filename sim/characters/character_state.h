@@ -2,6 +2,7 @@
 
 #include "sim/characters/character_type.h"
 #include "sim/dynamics/body_def.h"
+#include "sim/joints/joint.h"
 
 namespace crumple::sim {
 
@@ -42,9 +43,15 @@ struct CharacterState {
     Length floor;
     /// The chassis that it sits in.
     BodyId vehicle = BodyId::kNone;
+    /// Of its ragdoll, while it is down: a body for each part, and a joint for each but the first.
+    std::vector<BodyId> limbs;
+    std::vector<JointId> joints;
+
+    bool is_down() const { return !limbs.empty(); }
+    bool is_on_foot() const { return !is_down() && vehicle == BodyId::kNone; }
 
     CRUMPLE_FIELDS(CharacterState, body, feet, heading, intent, posture, footing, own_velocity, carried_velocity,
-                   velocity, ground, ground_pose, floor, vehicle)
+                   velocity, ground, ground_pose, floor, vehicle, limbs, joints)
 };
 
 }  // namespace crumple::sim

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "sim/characters/character_state.h"
+#include "sim/characters/ragdoll_type.h"
 #include "sim/world/ids.h"
 
 namespace crumple::sim {
@@ -12,8 +13,11 @@ namespace crumple::sim {
 struct CharacterDef {
     CharacterType type;
     Filter filter;
+    /// A RagdollType. Without one it never goes down.
+    std::optional<AssetId> ragdoll;
+    Detail detail = Detail::kHigh;
 
-    CRUMPLE_FIELDS(CharacterDef, type, filter)
+    CRUMPLE_FIELDS(CharacterDef, type, filter, ragdoll, detail)
 };
 
 /// Held until the character's next Walk. A velocity past Intent::kFastest counts as that.
@@ -41,7 +45,34 @@ struct LeaveVehicle {
     CRUMPLE_FIELDS(LeaveVehicle, target)
 };
 
-using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle>;
+/// Where one limb departs from a Ragdoll command's defaults.
+struct LimbPose {
+    std::string limb;
+    /// About its joint, from the rest pose and within its parent.
+    std::optional<Quat> turn;
+    std::optional<Tuning> power;
+
+    CRUMPLE_FIELDS(LimbPose, limb, turn, power)
+};
+
+/// Turns a character into a ragdoll, which starts in the pose: that of its posture, but for the limbs named. For one
+/// that is down already, it only changes what the motors pull toward.
+struct Ragdoll {
+    EntityId target = EntityId::kNone;
+    /// The share of its strength that each motor has.
+    Tuning power;
+    std::vector<LimbPose> limbs;
+
+    CRUMPLE_FIELDS(Ragdoll, target, power, limbs)
+};
+
+struct GetUp {
+    EntityId target = EntityId::kNone;
+
+    CRUMPLE_FIELDS(GetUp, target)
+};
+
+using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle, Ragdoll, GetUp>;
 
 struct BoardingEvent {
     static constexpr std::string_view kEventType = "boarding";
@@ -54,15 +85,29 @@ struct BoardingEvent {
     CRUMPLE_FIELDS(BoardingEvent, entity, vehicle, entered)
 };
 
-using CharacterEvent = std::variant<BoardingEvent>;
+struct RagdollEvent {
+    static constexpr std::string_view kEventType = "ragdoll";
+
+    EntityId entity = EntityId::kNone;
+    /// False when it has got up.
+    bool down = false;
+    /// What knocked it down, unless that was a command or a blast.
+    EntityId by = EntityId::kNone;
+
+    CRUMPLE_FIELDS(RagdollEvent, entity, down, by)
+};
+
+using CharacterEvent = std::variant<BoardingEvent, RagdollEvent>;
 
 struct CharacterRecord {
     Posture posture = Posture::kStand;
     Footing footing = Footing::kAirborne;
     /// What it sits in.
     EntityId vehicle = EntityId::kNone;
+    /// It is a ragdoll, whose limbs are the entity's other bodies.
+    bool down = false;
 
-    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle)
+    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle, down)
 };
 
 }  // namespace crumple::sim

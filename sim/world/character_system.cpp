@@ -12,14 +12,6 @@
 namespace crumple::sim {
 namespace {
 
-SharedShape solid_of(const CharacterType& type, Posture posture) {
-    const Figure figure = type.figure(posture);
-    const Length radius = std::max(figure.radius - type.skin_width, 0.02_m);
-    const Length spine = figure.height - figure.radius * 2;
-    const ConvexDef convex = spine < 0.01_m ? ConvexDef{SphereDef{radius}} : ConvexDef{CapsuleDef{radius, spine}};
-    return std::make_shared<const Shape>(CompoundDef{{{convex, {{}, figure.height / 2, {}}}}});
-}
-
 // Without friction, so that what brushes past it is not dragged.
 BodyTraits traits_of(const Filter& filter) {
     return {.motion = Motion::kKinematic, .material = {.friction = {}}, .filter = filter, .source = Source::kCharacter};
@@ -76,7 +68,7 @@ public:
     void adjust(const ContactInfo& contact, ContactRules& rules) override {
         const Character* character = find(contact.a) != nullptr ? find(contact.a) : find(contact.b);
         if (character == nullptr) return;
-        const CharacterType& type = character->def.type;
+        const CharacterType& type = character->build;
         const Impulse cap = type.mass * std::max(contact.closing_speed, Speed{}) +
                             type.push_strength * core_.dynamics().timing().tick();
         rules.impulse_cap = std::min(rules.impulse_cap.value_or(cap), cap);
@@ -89,7 +81,7 @@ public:
         }
         for (auto& [body, character] : characters_) {
             character.start = character.state.feet;
-            if (character.state.vehicle == BodyId::kNone) walker_.carry(character.state, character.def.type);
+            if (character.state.vehicle == BodyId::kNone) walker_.carry(character.state, character.build);
         }
         // The solver has moved each capsule on by its last velocity, which is only a guess at where it will go.
         const Surroundings::Locate locate = [&](const Body& body) -> std::optional<WorldPoint> {
@@ -98,7 +90,7 @@ public:
         };
         for (auto& [body, character] : characters_) {
             if (character.state.vehicle == BodyId::kNone) {
-                walker_.walk(character.state, character.def.type, locate);
+                walker_.walk(character.state, character.build, locate);
             } else {
                 ride(character);
             }
@@ -173,7 +165,7 @@ private:
         };
         BodyId chassis = core_.main_body(enter.vehicle);
         if (enter.vehicle == EntityId::kNone) {
-            const Offset waist{{}, character.def.type.height / 2, {}};
+            const Offset waist{{}, character.build.height / 2, {}};
             chassis = chassis_in_reach(core_, character.state.feet + waist, is_free);
             require(chassis != BodyId::kNone, "no free vehicle is within reach");
         }
@@ -194,7 +186,7 @@ private:
         const Body* chassis = core_.dynamics().find(character.state.vehicle);
         require(chassis != nullptr, "the character is not in a vehicle");
         const std::optional<WorldPoint> feet =
-            way_out_of(core_.dynamics(), *chassis, character.def.type.figure(Posture::kStand), character.def.filter);
+            way_out_of(core_.dynamics(), *chassis, character.build.figure(Posture::kStand), character.def.filter);
         require(feet.has_value(), "there is no room to get out");
         character.state.velocity = chassis->velocity_at(*feet);
         character.state.feet = *feet;
@@ -233,12 +225,12 @@ private:
             const ConvexView& solid = body.shape->core();
             const Direction away = direction_of(offset_between(blast.position, body.origin + solid.centre));
             const Impulse impulse = blast.impulse * exposed_area(solid, away) * strength;
-            knock(character.state, along(away, std::min(to<Speed>(impulse / character.def.type.mass), limits::kSpeed)));
+            knock(character.state, along(away, std::min(to<Speed>(impulse / character.build.mass), limits::kSpeed)));
         }
     }
 
     static void take_blow(Character& character, const Direction& direction, const SolvedContact& contact) {
-        const Speed change = to<Speed>(contact.impulse / character.def.type.mass);
+        const Speed change = to<Speed>(contact.impulse / character.build.mass);
         knock(character.state, along(direction, std::clamp(contact.closing_speed, Speed{}, change)));
     }
 
@@ -267,11 +259,11 @@ private:
                                       is_seated ? core_.entity_of(state.vehicle) : EntityId::kNone};
         if (present.vehicle != shown.vehicle) {
             const Filter filter = is_seated ? Filter{.layers = 0, .mask = 0} : character.def.filter;
-            dynamics.reshape(state.body, solid_of(character.def.type, state.posture), traits_of(filter), {});
+            dynamics.reshape(state.body, solid_of(character.build, state.posture), traits_of(filter), {});
             core_.emit(CharacterEvent{
                 BoardingEvent{core_.entity_of(state.body), is_seated ? present.vehicle : shown.vehicle, is_seated}});
         } else if (present.posture != shown.posture) {
-            dynamics.set_shape(state.body, solid_of(character.def.type, state.posture));
+            dynamics.set_shape(state.body, solid_of(character.build, state.posture));
         }
         if (present != shown) {
             BodyRecord record = core_.record_of(state.body);

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "sim/characters/character_type.h"
+#include "sim/characters/ragdoll_type.h"
+#include "sim/collision/mass.h"
+#include "sim/math/pose.h"
+
+namespace crumple::sim {
+
+/// A ragdoll at one level of detail, as bodies. All of them have the character's frame for their shapes.
+class RagdollBuild {
+public:
+    struct Part {
+        /// The limb that names it, and whose joint it has.
+        std::size_t limb = 0;
+        /// An earlier part.
+        std::size_t parent = 0;
+        SharedShape shape;
+        /// For a character of 1 kg.
+        MassProperties mass;
+    };
+
+    /// Throws InputError for a type outside the limits.
+    RagdollBuild(RagdollType type, Detail detail);
+
+    const RagdollType& type() const { return type_; }
+    std::span<const Part> parts() const { return parts_; }
+    const Limb& limb_of(std::size_t part) const { return type_.limbs[parts_[part].limb]; }
+    /// Parts that no joint joins, but that are too near in the skeleton to collide.
+    std::span<const std::pair<std::size_t, std::size_t>> near_pairs() const { return near_pairs_; }
+
+    /// Each part's pose in the character's frame, with the lowest point at its feet. `turns` is by limb.
+    std::vector<Pose> arrange(std::span<const Quat> turns, bool is_lying) const;
+
+private:
+    void find_near_pairs();
+
+    RagdollType type_;
+    std::vector<Part> parts_;
+    std::vector<std::pair<std::size_t, std::size_t>> near_pairs_;
+};
+
+/// The rules of a limb's joint, with a motor that pulls toward this turn at a share of its strength.
+JointRules rules_of(const Limb& limb, const Quat& turn, Tuning power);
+
+}  // namespace crumple::sim

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "sim/characters/ragdoll_build.h"
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+
+/// Turns characters into jointed bodies and back. Each body is a part of the character's entity, named after its limb.
+class Ragdolls {
+public:
+    explicit Ragdolls(WorldCore& core) : core_(core) {}
+
+    void add_type(AssetId id, const Asset& asset);
+    /// Null if it has no ragdoll, or its asset is not one.
+    const RagdollBuild* build_for(const CharacterDef& def) const;
+    bool can_fall(const CharacterDef& def, const CharacterState& state) const;
+
+    /// Makes the bodies if there are none, in the command's pose, and sets the motors. Throws InputError, with nothing
+    /// changed, for a limb that is not there or a value out of range.
+    void let_fall(const CharacterDef& def, CharacterState& state, const Ragdoll& command);
+    /// Takes the character's place, heading and velocity from its first limb.
+    void follow(CharacterState& state) const;
+    /// Removes the bodies, and leaves the character lying where they were.
+    void get_up(CharacterState& state);
+    void remove_joints(CharacterState& state);
+
+    /// Throws InputError for limbs or joints that are not this character's.
+    void check_restored(const CharacterDef& def, const CharacterState& state) const;
+    SharedShape shape_of(BodyId body) const;
+
+private:
+    void make_bodies(const CharacterDef& def, CharacterState& state, std::span<const Quat> turns);
+
+    WorldCore& core_;
+    std::map<std::pair<AssetId, Detail>, RagdollBuild> builds_;
+};
+
+}  // namespace crumple::sim
