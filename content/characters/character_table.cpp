@@ -1,7 +1,11 @@
 #include "content/characters/character_table.h"
 
+#include <fmt/format.h>
+
+#include "content/characters/ragdoll_file.h"
 #include "content/scene/common_keys.h"
 #include "content/vehicles/settings.h"
+#include "sim/characters/ragdoll_build.h"
 
 namespace crumple::content {
 namespace {
@@ -30,26 +34,58 @@ sim::Command read_leave(const Field& action, const Targets& targets) {
     return {sim::CharacterCommand{sim::LeaveVehicle{character_named(action, targets)}}};
 }
 
+sim::Command read_fall(const Field& action, const Targets& targets) {
+    sim::Ragdoll command{character_named(action, targets)};
+    action["power"].read(command.power, ranges::kFraction);
+    for (const auto& [limb, table] : action["limbs"].members()) {
+        table.allow_keys({"rotation", "power"});
+        sim::LimbPose& pose = command.limbs.emplace_back(sim::LimbPose{limb});
+        if (table["rotation"]) pose.turn = table["rotation"].rotation();
+        if (table["power"]) pose.power = table["power"].quantity<sim::Tuning>(ranges::kFraction);
+    }
+    return {sim::CharacterCommand{std::move(command)}};
+}
+
+sim::Command read_get_up(const Field& action, const Targets& targets) {
+    return {sim::CharacterCommand{sim::GetUp{character_named(action, targets)}}};
+}
+
+sim::AssetId ragdoll_for(const Field& table, sim::Length height, SceneBuilder& builder) {
+    const Field file = table["ragdoll"];
+    return builder.asset_for(fmt::format("ragdoll{}{}", height.raw, file.fingerprint()), [&] {
+        const RagdollDraft draft = read_ragdoll(file, to_double(height), builder);
+        return file.blame([&] {
+            sim::RagdollType type = bake_ragdoll(draft);
+            return sim::Asset{sim::RagdollBuild(std::move(type), sim::Detail::kHigh).type()};
+        });
+    });
+}
+
 }  // namespace
 
 Keys character_keys() {
-    Keys keys{"velocity", "seat", "layers", "collides_with", "group"};
+    Keys keys{"velocity", "seat", "layers", "collides_with", "group", "ragdoll", "detail"};
     const sim::CharacterType type;
     sim::for_each_field(type, [&](std::string_view name, const auto&) { keys.push_back(name); });
     return keys;
 }
 
-sim::EntityKind read_character(const Field& table, SceneBuilder& /*builder*/) {
+sim::EntityKind read_character(const Field& table, SceneBuilder& builder) {
     sim::CharacterDef def{.filter = read_filter(table)};
     sim::for_each_field(def.type, [&](std::string_view name, auto& value) { read_setting(table[name], value); });
     check_settings(table, [&] { validate(def.type); });
+    table["detail"].read(def.detail, {"high", "medium", "low"});
+    if (!table["ragdoll"].is<bool>() || table["ragdoll"].boolean())
+        def.ragdoll = ragdoll_for(table, def.type.height, builder);
     return def;
 }
 
 std::vector<ActionTable> character_actions() {
     return {{"walk", {"target", "velocity", "jump", "posture"}, read_walk},
             {"enter", {"target", "vehicle"}, read_enter},
-            {"leave", {"target"}, read_leave}};
+            {"leave", {"target"}, read_leave},
+            {"ragdoll", {"target", "power", "limbs"}, read_fall},
+            {"get_up", {"target"}, read_get_up}};
 }
 
 }  // namespace crumple::content

@@ -46,12 +46,26 @@ struct CharacterState {
     /// Of its ragdoll, while it is down: a body for each part, and a joint for each but the first.
     std::vector<BodyId> limbs;
     std::vector<JointId> joints;
+    /// A player's buttons, which act when they are pressed.
+    bool holds_jump = false;
+    bool holds_use = false;
+
+    /// Leaves whatever it stood on.
+    void launch(const Velocity& start) {
+        own_velocity = start;
+        carried_velocity = {};
+        footing = Footing::kAirborne;
+        ground = BodyId::kNone;
+    }
 
     bool is_down() const { return !limbs.empty(); }
     bool is_on_foot() const { return !is_down() && vehicle == BodyId::kNone; }
 
     CRUMPLE_FIELDS(CharacterState, body, feet, heading, intent, posture, footing, own_velocity, carried_velocity,
-                   velocity, ground, ground_pose, floor, vehicle, limbs, joints)
+                   velocity, ground, ground_pose, floor, vehicle, limbs, joints, holds_jump, holds_use)
 };
+
+/// Throws InputError for numbers that the arithmetic is not built for.
+void validate(const CharacterState& state);
 
 }  // namespace crumple::sim

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/characters/ragdoll_type.h"
 #include "sim/collision/shape_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/vehicle_data.h"
@@ -10,7 +11,7 @@ namespace crumple::sim {
 
 /// Immutable data that any number of entities share.
 struct Asset {
-    std::variant<ShapeDef, BreakableType, VehicleType> content;
+    std::variant<ShapeDef, BreakableType, VehicleType, RagdollType> content;
 
     CRUMPLE_FIELDS(Asset, content)
 };

@@ -8,14 +8,13 @@
 
 namespace crumple::sim {
 
+bool is_chassis(const WorldCore& core, BodyId body);
+
 /// The nearest chassis within reach of the point for which is_free() holds, or BodyId::kNone.
 BodyId chassis_in_reach(const WorldCore& core, const WorldPoint& point, const std::function<bool(BodyId)>& is_free);
 
-/// Where the feet of someone inside are.
-WorldPoint seat_in(const Body& chassis);
-
 /// The first place for the feet that has room and no wall on the way to it: left, right, behind, ahead, on top.
-std::optional<WorldPoint> way_out_of(const Dynamics& dynamics, const Body& chassis, const Figure& figure,
+std::optional<WorldPoint> way_out_of(const Dynamics& dynamics, const Body& chassis, const Convex& figure,
                                      const Filter& filter);
 
 }  // namespace crumple::sim

@@ -5,6 +5,7 @@
 
 #include "sim/characters/character_state.h"
 #include "sim/characters/ragdoll_type.h"
+#include "sim/vehicles/controls.h"
 #include "sim/world/ids.h"
 
 namespace crumple::sim {
@@ -72,7 +73,24 @@ struct GetUp {
     CRUMPLE_FIELDS(GetUp, target)
 };
 
-using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle, Ragdoll, GetUp>;
+/// All of a player's controls, of which the character takes those that fit what it is doing.
+struct PlayCharacter {
+    EntityId target = EntityId::kNone;
+    /// Shares of its run speed, along the world's axes.
+    Tuning x;
+    Tuning z;
+    /// A press jumps, or gets up.
+    bool jump = false;
+    /// A press enters or leaves a vehicle.
+    bool use = false;
+    Posture posture = Posture::kStand;
+    /// For the vehicle that it is in.
+    Controls controls;
+
+    CRUMPLE_FIELDS(PlayCharacter, target, x, z, jump, use, posture, controls)
+};
+
+using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle, Ragdoll, GetUp, PlayCharacter>;
 
 struct BoardingEvent {
     static constexpr std::string_view kEventType = "boarding";

@@ -105,11 +105,6 @@ void Ragdolls::get_up(CharacterState& state) {
         hand_over_joint_ends(core_, limb, {&state.body, 1});
         core_.remove_body(limb);
     }
-    state = {.body = state.body,
-             .feet = state.feet,
-             .heading = state.heading,
-             .posture = Posture::kProne,
-             .own_velocity = state.velocity};
 }
 
 void Ragdolls::remove_joints(CharacterState& state) {

@@ -22,7 +22,7 @@ public:
     void let_fall(const CharacterDef& def, CharacterState& state, const Ragdoll& command);
     /// Takes the character's place, heading and velocity from its first limb.
     void follow(CharacterState& state) const;
-    /// Removes the bodies, and leaves the character lying where they were.
+    /// Removes the bodies, if there are any.
     void get_up(CharacterState& state);
     void remove_joints(CharacterState& state);
 
