@@ -1,0 +1,141 @@
+#include "content/characters/character_model.h"
+
+#include <fmt/ranges.h>
+
+#include "content/characters/ragdoll_fit.h"
+#include "content/characters/rig_baker.h"
+#include "content/scene/scene_builder.h"
+#include "content/scene/shapes.h"
+#include "content/text/text.h"
+
+namespace crumple::content {
+namespace {
+
+/// In the order of protocol::Gait: its key, and the patterns of its clip's name, best first.
+const std::vector<std::pair<std::string_view, Keys>>& gait_names() {
+    static const std::vector<std::pair<std::string_view, Keys>> names{
+        {"idle", {"idle", "*|idle", "idle*", "unarmed_idle", "stand*"}},
+        {"walk", {"walk", "walking", "*|walk", "walk*", "*walk*"}},
+        {"run", {"run", "running", "*|run", "run*", "sprint*", "*|run*", "*_run*"}},
+        {"airborne", {"jump_idle", "jump_loop", "fall*", "jump", "*|jump"}},
+        {"crouch", {"crouch*walk*", "*crouch*", "*sneak*"}},
+        {"crawl", {"*crawl*", "*prone*"}},
+        {"sit", {"driv*", "sit*chair*idle", "sit*idle", "sit", "sitting"}}};
+    return names;
+}
+
+std::vector<std::uint32_t> nodes_matching(const Model& model, const Field& pattern) {
+    std::vector<std::uint32_t> found;
+    Keys names;
+    for (std::uint32_t index = 0; index < model.nodes.size(); ++index) {
+        if (model.nodes[index].name == pattern.text() || matches_pattern(pattern.text(), model.nodes[index].name))
+            found.push_back(index);
+        names.push_back(model.nodes[index].name);
+    }
+    if (found.empty())
+        pattern.fail(fmt::format("matches no node; the nearest is {}", in_quotes(nearest_word(pattern.text(), names))));
+    return found;
+}
+
+// What hangs on it, such as a sword or a hat, does not count toward its height.
+void stand_on_origin(Model& model, double height, const Field& key) {
+    Bounds3d body;
+    for (const ModelNode& node : model.nodes) {
+        for (const ModelVertex& vertex : node.mesh.vertices) {
+            if (vertex.bones.front().weight > 0) body.add(vertex.position);
+        }
+    }
+    if (body.size().y <= 0) key.fail("has no skinned mesh; export it as glTF with its armature");
+    const double scale = height / body.size().y;
+    model.transform(Affine3d::compose(Vec3d{-body.centre().x, -body.min.y, -body.centre().z} * scale, {0, 0, 0, 1},
+                                      {scale, scale, scale}));
+}
+
+BoneMap choose_bones(const Field& key, const Field& named, const Model& model, const RagdollDraft& plain) {
+    Keys limbs;
+    for (const LimbDraft& draft : plain.limbs) limbs.push_back(draft.limb.name);
+    named.allow_keys(limbs);
+    BoneMap bones = map_humanoid(model);
+    std::erase_if(bones, [&](const auto& entry) { return std::ranges::count(limbs, entry.first) == 0; });
+    for (const auto& [limb, name] : named.members()) {
+        const std::uint32_t bone = nodes_matching(model, name).front();
+        std::erase_if(bones, [&](const auto& entry) { return entry.second == bone; });
+        bones[limb] = bone;
+    }
+    // The chest takes a missing belly's place, and what a lower detail does without is optional too.
+    Keys missing;
+    for (const LimbDraft& draft : plain.limbs) {
+        const bool is_needed = draft.limb.name == limbs.front() ||
+                               (draft.limb.least_detail == sim::Detail::kLow && draft.limb.name != "belly");
+        if (is_needed && !bones.contains(draft.limb.name)) missing.push_back(draft.limb.name);
+    }
+    if (missing.empty()) return bones;
+    constexpr std::size_t kMostNamed = 60;
+    std::vector<std::string> names;
+    for (const ModelNode& node : model.nodes) {
+        if (node.mesh.triangles.empty() && names.size() < kMostNamed) names.push_back(in_quotes(node.name));
+    }
+    key.fail(fmt::format("no bone was found for {}. Name them under `bones`, from {}", fmt::join(missing, ", "),
+                         fmt::join(names, ", ")));
+}
+
+std::map<protocol::Gait, const ModelClip*> choose_clips(const Field& named, const Model& model) {
+    Keys gaits;
+    for (const auto& [gait, patterns] : gait_names()) gaits.push_back(gait);
+    named.allow_keys(gaits);
+    Keys names;
+    for (const ModelClip& clip : model.clips) names.push_back(clip.name);
+    std::map<protocol::Gait, const ModelClip*> chosen;
+    for (std::size_t gait = 0; gait < gaits.size(); ++gait) {
+        if (const Field name = named[gaits[gait]]) {
+            if (names.empty()) name.fail("names a clip, but the model has none");
+            chosen[static_cast<protocol::Gait>(gait)] = &model.clips[name.choice(names)];
+        }
+        for (const std::string_view pattern : gait_names()[gait].second) {
+            for (const ModelClip& clip : model.clips) {
+                if (matches_pattern(pattern, lower_case(clip.name)))
+                    chosen.emplace(static_cast<protocol::Gait>(gait), &clip);
+            }
+        }
+    }
+    return chosen;
+}
+
+}  // namespace
+
+RagdollDraft read_character_model(const Field& key, const RagdollDraft& plain, double height, SceneBuilder& builder) {
+    const bool is_path = key.is<std::string>();
+    const Document no_keys{.root = {Value::Table{}}};
+    const Field table = is_path ? Field(no_keys) : key;
+    table.allow_keys({"mesh", "up", "forward", "scene", "skip", "bones", "clips", "cloth", "cloth_slack", "dangling"});
+    ModelOptions options = read_model_options(table);
+    options.with_clips = true;
+    Model model = builder.model(is_path ? key : table["mesh"], options);
+    if (model.nodes.size() > protocol::Rig::kMaxBones)
+        key.fail("has more than the limit of 1,024 nodes for a character");
+    for (const Field& pattern : table["skip"].items()) {
+        for (const std::uint32_t node : nodes_matching(model, pattern)) model.nodes[node].mesh = {};
+    }
+    stand_on_origin(model, height, key);
+
+    RigChoices choices{choose_bones(key, table["bones"], model, plain), choose_clips(table["clips"], model)};
+    double slack = height / 4;
+    table["cloth_slack"].read(slack, {0, 10, "m"});
+    for (const Field& pattern : table["cloth"].items()) {
+        for (const std::uint32_t node : nodes_matching(model, pattern)) choices.cloth[node] = slack;
+    }
+    for (const Field& pattern : table["dangling"].items())
+        choices.dangling = choices.dangling + nodes_matching(model, pattern);
+    builder.looks().give(bake_rigged_look(model, choices));
+
+    std::vector<std::string> found;
+    for (const auto& [limb, bone] : choices.limbs)
+        found.push_back(fmt::format("{} = {}", limb, in_quotes(model.nodes[bone].name)));
+    for (const auto& [gait, clip] : choices.clips)
+        found.push_back(
+            fmt::format("{} = {}", gait_names()[static_cast<std::size_t>(gait)].first, in_quotes(clip->name)));
+    builder.note(key, fmt::format("found {}", fmt::join(found, ", ")));
+    return fit_ragdoll(plain, model, choices.limbs);
+}
+
+}  // namespace crumple::content

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "content/characters/bone_map.h"
+#include "content/characters/limb_draft.h"
+
+namespace crumple::content {
+
+/// Moves the limbs onto their bones, and sizes each to the vertices that it carries. A limb without a bone is dropped,
+/// and its parent takes its weight. The first limb must have one.
+RagdollDraft fit_ragdoll(const RagdollDraft& plain, const Model& model, const BoneMap& bones);
+
+}  // namespace crumple::content
