@@ -45,9 +45,11 @@ struct BodyState {
     /// Its box in the broadphase, with room to move.
     Aabb proxy_box;
     std::vector<Link> links;
+    /// How many joints hold it to the world itself.
+    std::uint32_t world_ties = 0;
 
     CRUMPLE_FIELDS(BodyState, id, centre, rotation, velocity, angular_velocity, odometer, asleep, watched, still_ticks,
-                   traits, mass, proxy_box, links)
+                   traits, mass, proxy_box, links, world_ties)
 };
 
 /// Mass times inverse inertia, with lengths in units of the body's scale: near 10 for a cube of any size.
@@ -91,6 +93,7 @@ struct Body : BodyState {
 
     bool is_dynamic() const { return traits.motion == Motion::kDynamic; }
     bool is_static() const { return traits.motion == Motion::kStatic; }
+    bool is_tied() const { return !links.empty() || world_ties > 0; }
     Pose pose() const { return {origin, rotation}; }
     Velocity velocity_at(const WorldPoint& point) const {
         return velocity + cross(angular_velocity, offset_between(centre, point));

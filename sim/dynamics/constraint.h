@@ -14,6 +14,8 @@ public:
         : bodies_(bodies), store_(store), timing_(timing) {}
 
     const Timing& timing() const { return timing_; }
+    /// For a constraint that does its own arithmetic.
+    SolverBodies& bodies() const { return bodies_; }
     /// As at the start of the tick, or null. A round may have removed a body that an earlier one saw.
     const Body* find(BodyId id) const;
     SolverIndex index_of(BodyId id) const;

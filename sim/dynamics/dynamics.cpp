@@ -51,6 +51,15 @@ void relink(Stage& stage, Body& a, Body& b, LinkKind kind) {
     if (pair != nullptr) pair->invalidate();
 }
 
+void tie_to_world(Stage& stage, Body& body, bool is_added) {
+    if (is_added) {
+        ++body.world_ties;
+    } else if (body.world_ties > 0) {
+        --body.world_ties;
+    }
+    stage.wake(body);
+}
+
 }  // namespace
 
 Dynamics::Dynamics(const DynamicsSettings& settings, const Execution& execution)
@@ -192,14 +201,17 @@ void Dynamics::keep_awake(BodyId id) {
 
 void Dynamics::add_link(BodyId first, BodyId second, LinkKind kind) {
     Stage& stage = parts_->stage;
+    if (second == BodyId::kNone) return tie_to_world(stage, stage.bodies[first], true);
     stage.bodies[first].links.push_back({second, kind});
     stage.bodies[second].links.push_back({first, kind});
     relink(stage, stage.bodies[first], stage.bodies[second], kind);
 }
 
 void Dynamics::remove_link(BodyId first, BodyId second, LinkKind kind) {
-    if (find(first) == nullptr || find(second) == nullptr) return;
+    if (find(first) == nullptr) return;
     Stage& stage = parts_->stage;
+    if (second == BodyId::kNone) return tie_to_world(stage, stage.bodies[first], false);
+    if (find(second) == nullptr) return;
     erase_one(stage.bodies[first].links, {second, kind});
     erase_one(stage.bodies[second].links, {first, kind});
     relink(stage, stage.bodies[first], stage.bodies[second], kind);

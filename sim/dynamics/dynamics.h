@@ -92,6 +92,7 @@ public:
     /// Wakes the body, and starts its time to sleep again. No other change to a body that is awake does the latter.
     void keep_awake(BodyId id);
     /// A link can be made several times, and goes when either body does. Removing one that is not there does nothing.
+    /// With BodyId::kNone as `second`, it ties the first to the world.
     void add_link(BodyId first, BodyId second, LinkKind kind);
     void remove_link(BodyId first, BodyId second, LinkKind kind);
 

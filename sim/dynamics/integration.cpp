@@ -110,7 +110,7 @@ void Integrator::correct_free_flight(SolverBodies& bodies, std::span<const Conta
     const Vec3<Displacement> excess =
         to<Displacement>(stage_.settings.gravity * (timing.substep() * timing.tick() / 2));
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        if (has_contact_[index] == 0 && bodies.bodies[index]->links.empty()) bodies.movements[index].linear -= excess;
+        if (has_contact_[index] == 0 && !bodies.bodies[index]->is_tied()) bodies.movements[index].linear -= excess;
     }
 }
 

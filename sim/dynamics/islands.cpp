@@ -38,6 +38,7 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
     }
     for (const ContactEntry& contact : contacts) join(bodies, contact.a, contact.b);
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        if (bodies.bodies[index]->world_ties > 0) join(bodies, index, 0);
         for (const Link& link : bodies.bodies[index]->links)
             join(bodies, index, stage_.bodies.sweep_of(slot_of(link.other)).solver_index);
     }

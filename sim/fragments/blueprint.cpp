@@ -81,6 +81,7 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
         if (group(index).animation && !has_mount) {
             throw InputError("an animated group's parent must have a shape, and must not be animated itself");
         }
+        if (group(index).hinge) hinged_.push_back(index);
     }
     if (moments_of(all).mass > limits::kMaxMass) throw InputError("a breakable may weigh at most 1,000,000 t");
     if (!Aabb{}.inflated(limits::kBreakableReach + 0.01_m).contains(bounds_of(all))) {
@@ -150,6 +151,7 @@ Tuning Blueprint::cohesion_between(GroupIndex a, GroupIndex b) const {
 
 void Blueprint::add_bond(const Bond& bond) {
     if (mover_of(bond.a) != mover_of(bond.b)) throw InputError("a bond must not lead out of an animated group");
+    if (swinger_of(bond.a) != swinger_of(bond.b)) throw InputError("a bond must not lead out of a hinged group");
     const Node& a = nodes_[bond.a];
     const Node& b = nodes_[bond.b];
     add_edge({Edge::Kind::kBond, bond.a, bond.b, sim::area_of(bond, type_.bounds), cohesion_between(bond.a, bond.b),
@@ -165,7 +167,7 @@ void Blueprint::add_footings(int axis, bool high) {
     const Length level = reach(whole) - std::min(whole.size()[axis] / 100, 0.02_m);
     for (GroupIndex index = 0; index < static_cast<GroupIndex>(nodes_.size()); ++index) {
         const Node& node = nodes_[index];
-        if (!node.is_solid() || reach(node.bounds) < level || mover_of(index) != 0) continue;
+        if (!node.is_solid() || reach(node.bounds) < level || mover_of(index) != 0 || swinger_of(index) != 0) continue;
         // A round or pointed foot has no face to stand on, so it gets a share of the piece's outline.
         const Offset size = node.bounds.size();
         const Area least = wide(size[(axis + 1) % 3]) * size[(axis + 2) % 3] / 8;
@@ -212,6 +214,11 @@ GroupIndex Blueprint::find(std::string_view name) const {
 
 GroupIndex Blueprint::mover_of(GroupIndex index) const {
     while (index != 0 && !group(index).animation) index = group(index).parent;
+    return index;
+}
+
+GroupIndex Blueprint::swinger_of(GroupIndex index) const {
+    while (index != 0 && !group(index).hinge) index = group(index).parent;
     return index;
 }
 

@@ -78,6 +78,10 @@ public:
     GroupIndex find(std::string_view name) const;
     /// The animated group that this one is or is below, or 0.
     GroupIndex mover_of(GroupIndex index) const;
+    /// The nearest hinged group that this one is or is below, or 0.
+    GroupIndex swinger_of(GroupIndex index) const;
+    /// The groups that have a hinge, in order.
+    std::span<const GroupIndex> hinged() const { return hinged_; }
     /// The group and all below it, in order.
     std::vector<GroupIndex> subtree(GroupIndex top) const;
     /// Of groups among which is a solid one.
@@ -98,6 +102,7 @@ private:
     BreakableType type_;
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
+    std::vector<GroupIndex> hinged_;
 };
 
 }  // namespace crumple::sim

@@ -98,6 +98,24 @@ struct GroupFlags {
                    never_pushes_vehicles_down, carries_cloth)
 };
 
+/// Lets a group swing, with all below it, once its latch has broken. The group's strength is then the hinge's.
+struct GroupHinge {
+    /// In the type's frame.
+    Offset pivot;
+    Direction axis = kAxisY;
+    /// It is shut at 0, which is between them.
+    Angle low;
+    Angle high = kPi / 2;
+    /// The impulse that the latch holds.
+    Impulse latch = Impulse::of(100);
+    /// Whether it latches again when it swings shut.
+    bool relatches = true;
+    /// If this is absent, it is enough to bring a door to rest, and too little to hold a lid up.
+    std::optional<Torque> friction;
+
+    CRUMPLE_FIELDS(GroupHinge, pivot, axis, low, high, latch, relatches, friction)
+};
+
 struct Keyframe {
     Duration time;
     Offset shift;
@@ -141,9 +159,11 @@ struct Group {
     GroupFlags flags;
     /// It needs a link to a parent.
     std::optional<GroupAnimation> animation;
+    /// It needs a link to a parent too, and excludes an animation.
+    std::optional<GroupHinge> hinge;
 
     CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags,
-                   animation)
+                   animation, hinge)
 };
 
 /// A face that two groups with children share.

@@ -32,7 +32,8 @@ Impulse Fabric::full_strength(EdgeIndex index) const {
     const Edge& found = edge(index);
     if (!can_break(found)) return kUnbreakable;
     if (found.has_area()) return resistance_of(found).toughness * found.area * found.cohesion * strength;
-    return blueprint.group(found.a).strength * strength;
+    const Group& group = blueprint.group(found.a);
+    return (group.hinge ? group.hinge->latch : group.strength) * strength;
 }
 
 bool apply_damage(std::span<const EdgeDamage> damage, std::span<Wear> wear) {

@@ -26,6 +26,18 @@ std::size_t count_shapes(const Solid& solid) {
     return solid.hulls.size() + solid.primitives.size();
 }
 
+void validate(const GroupHinge& hinge) {
+    if (!Aabb{}.inflated(limits::kBreakableReach).contains({hinge.pivot, hinge.pivot})) {
+        throw InputError("a hinge's pivot must be within 128 m");
+    }
+    require_within(length(hinge.axis), 0.9999_ratio, 1.0001_ratio, "a hinge's axis must be of unit length");
+    require_within(hinge.low, -kPi, {}, "a hinge's lower limit must be from -180 to 0 degrees");
+    require_within(hinge.high, {}, kPi, "a hinge's upper limit must be from 0 to 180 degrees");
+    require_within(hinge.latch, Impulse::of(1, 1'024), kMostStrength, "a latch must hold from 0.001 to 1e12");
+    require_within(hinge.friction.value_or(Torque{}), {}, Torque::of(1'000'000'000'000),
+                   "a hinge's friction must be from 0 to 1e12");
+}
+
 void validate(const GroupAnimation& animation) {
     constexpr Aabb kReach = Aabb{}.inflated(limits::kBreakableReach);
     const std::vector<Keyframe>& frames = animation.keyframes;
@@ -57,6 +69,10 @@ std::size_t validate(const Group& group, const BreakableType& type) {
     if (group.animation) validate(*group.animation);
     const bool is_linked = group.strength > Impulse{} && &group != type.groups.data();
     if (group.animation && !is_linked) throw InputError("an animated group needs a parent and a strength");
+    if (group.hinge) validate(*group.hinge);
+    if (group.hinge && (!is_linked || group.animation)) {
+        throw InputError("a hinged group needs a parent and a strength, and cannot be animated");
+    }
     std::size_t shapes = 0;
     for (const GroupChild& child : group.children) {
         require_within(child.mass, {}, limits::kMaxMass, "a child's mass must be from 0 to 1,000,000 t");

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "sim/world/breakable_edit.h"
+#include "sim/world/breakable_hinges.h"
+#include "sim/world/joint_ends.h"
 
 namespace crumple::sim {
 namespace {
@@ -38,6 +40,7 @@ bool BreakableEdit::commit() {
     }
 
     open_loose_panes(parts);
+    const std::vector<GroupIndex> swinging = unlatched();
     std::vector<GroupIndex> kept = std::move(parts.anchored);
     bool is_main = was_main && !kept.empty();
     if (motion == Motion::kDynamic && !parts.loose.empty()) {
@@ -54,8 +57,12 @@ bool BreakableEdit::commit() {
         }
     }
     if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
-    for (std::vector<GroupIndex>& part : parts.loose) release(std::move(part), before, pose);
+    for (std::vector<GroupIndex>& part : parts.loose) {
+        const bool swings = std::ranges::find_first_of(part, swinging) != part.end();
+        release(std::move(part), before, pose, swings);
+    }
     keep(std::move(kept), motion, is_main);
+    for (const GroupIndex group : swinging) hang(store_, instance_, group, cause_);
     release_orphaned_movers();
     return true;
 }
@@ -85,7 +92,7 @@ void BreakableEdit::open_loose_panes(Parts& parts) {
 }
 
 // An open pane goes with the group that it was set in.
-PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool has_broken_off) {
+PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off) {
     const Blueprint& blueprint = instance_.blueprint();
     PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
     for (const GroupIndex group : taken.pieces) {
@@ -95,20 +102,33 @@ PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool has
     }
     std::erase_if(record_.panes, [&](const PaneRecord& pane) {
         const GroupIndex holder = pane.open ? blueprint.group(pane.group).parent : pane.group;
-        const bool goes = !has_broken_off || std::ranges::binary_search(taken.pieces, holder);
+        const bool goes = !is_leaving || std::ranges::binary_search(taken.pieces, holder);
         if (goes) taken.panes.push_back(pane);
         return goes;
     });
     return taken;
 }
 
-void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose) {
+std::vector<GroupIndex> BreakableEdit::unlatched() const {
+    const Blueprint& blueprint = instance_.blueprint();
+    std::vector<GroupIndex> groups;
+    for (const GroupIndex group : blueprint.hinged()) {
+        // No bond leads out of a hinged group, so one that is in its parent's body was latched until now.
+        if (fabric().carries(group) && fabric().carries(blueprint.group(group).parent) &&
+            !fabric().holds(blueprint.node(group).link) && std::ranges::count(unhinged_, group) == 0) {
+            groups.push_back(group);
+        }
+    }
+    return groups;
+}
+
+void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose, bool swings) {
     WorldCore& core = store_.core;
     const MassMoments moments = instance_.blueprint().moments_of(groups);
     const Offset arm = offset_between(from.centre, pose.to_world(moments.centre));
     const Placement placement{pose, from.velocity + cross(from.angular_velocity, arm), from.angular_velocity};
     const Length size = size_of(instance_.blueprint(), groups);
-    PiecesRecord record = take_record(groups, true);
+    PiecesRecord record = take_record(groups, true, !swings);
     if (size < limits::kMinMovingSize || !core.has_room_for(1)) {
         report_break(groups, BodyId::kNone, pose);
         for (const GroupIndex group : groups)
@@ -118,7 +138,8 @@ void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyState& fro
     }
     const BodyId body = store_.add_part(instance_, std::move(record), Motion::kDynamic, placement);
     if (size < core.settings().debris_size) store_.debris.push_back(body);
-    report_break(groups, body, pose);
+    carry_joint_ends(core, body_, body, groups);
+    if (!swings) report_break(groups, body, pose);
 }
 
 void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose) {
@@ -130,11 +151,11 @@ void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_
     WorldCore& core = store_.core;
     const auto is_solid = [&](GroupIndex group) { return instance_.blueprint().node(group).is_solid(); };
     if (std::ranges::any_of(groups, is_solid)) {
-        store_.update_body(instance_, body_, take_record(std::move(groups), false), motion, is_main);
+        store_.update_body(instance_, body_, take_record(std::move(groups), false, false), motion, is_main);
         return;
     }
     // A window that has gone leaves an empty body, so that those who join later still see its shards.
-    PiecesRecord rest = take_record({}, false);
+    PiecesRecord rest = take_record({}, false, false);
     if (!rest.panes.empty() && core.record_of(body_).part.empty()) {
         store_.update_body(instance_, body_, std::move(rest), Motion::kStatic, true);
     } else {

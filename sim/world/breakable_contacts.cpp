@@ -187,4 +187,37 @@ void BreakableContacts::wear_and_damage(const SolvedContact& contact, const Blow
     edit.commit();
 }
 
+void BreakableContacts::bear_joints() {
+    for (const JointLoad& load : store_.core.joints().loads()) {
+        for (std::size_t end = 0; end < 2; ++end) bear_joint(load, end);
+    }
+}
+
+void BreakableContacts::bear_joint(const JointLoad& load, std::size_t end) {
+    Dynamics& dynamics = store_.core.dynamics();
+    const JointSet& joints = store_.core.joints();
+    const Joint* joint = joints.find(load.joint);
+    const Body* body = joint != nullptr && !joint->broken ? dynamics.find(joint->ends[end].body) : nullptr;
+    const std::optional<Carrier> carrier = body != nullptr && body->watched ? store_.carrier(body->id) : std::nullopt;
+    const JointEnd place = carrier ? joint->ends[end] : JointEnd{};
+    if (!carrier || !carrier->carries(place.part) || !carrier->can_break() || !store_.can_disturb(carrier->entity))
+        return;
+    const Polar<Impulse> pull = polar(end == 1 ? load.impulse : -load.impulse);
+    const Push push{place.part, rounded(unrotate(body->basis, pull.direction)),
+                    body->is_dynamic() ? body->mass.mass : Mass{}, dynamics.timing().tick()};
+    const Impulse limit = store_.limit_of(*carrier, push);
+    if (pull.length <= limit) return;
+
+    const BodyId other = joint->ends[1 - end].body;
+    // What pulled on something anchored pays only what the bonds held.
+    if (other != BodyId::kNone && !body->is_dynamic()) {
+        dynamics.apply_impulse(other, along(pull.direction, pull.length - limit),
+                               joints.pose_of(*joint, 1 - end).position);
+    }
+    BreakableEdit edit(store_, *carrier,
+                       {"joint", other != BodyId::kNone ? store_.core.entity_of(other) : EntityId::kNone});
+    edit.give_way(weakest_hold(edit.fabric(), push).edges, place.part, place.point, {});
+    edit.commit();
+}
+
 }  // namespace crumple::sim

@@ -13,6 +13,8 @@ public:
     void adjust(const ContactInfo& contact, ContactRules& rules);
     bool after_solve(std::span<const SolvedContact> contacts, int round);
     void after_step(std::span<const SolvedContact> contacts);
+    /// Lets the joints of the last step pull pieces off.
+    void bear_joints();
 
 private:
     /// A contact as one of its bodies, which is a breakable's, feels it.
@@ -47,6 +49,7 @@ private:
     Cause cause_of(const Blow& blow) const;
     void pay_for(std::span<const Failure> failures);
     void break_at(std::vector<Failure> failures);
+    void bear_joint(const JointLoad& load, std::size_t end);
     void wear_and_damage(const SolvedContact& contact, const Blow& blow);
 
     BreakableStore& store_;

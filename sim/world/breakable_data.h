@@ -81,7 +81,7 @@ struct BreakableDef {
 
 /// Acts on a group and all below it.
 struct GroupOperation {
-    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore };
+    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore, kUnlatch };
 
     Action action = Action::kBreakOff;
     EntityId target = EntityId::kNone;
@@ -92,7 +92,7 @@ struct GroupOperation {
 
     CRUMPLE_FIELDS(GroupOperation, action, target, group, amount)
 };
-constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kRestore; }
+constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kUnlatch; }
 
 /// Pushes, breaks, dents or cracks the first body along a ray, and answers as a Raycast does.
 struct Shot {
@@ -173,7 +173,7 @@ using BreakableCommand = std::variant<GroupOperation, Shot, Shove, SetBreakableF
 
 /// Why something broke or was damaged.
 struct Cause {
-    /// The name of a Source, or "load" or "command".
+    /// The name of a Source, or "load", "joint" or "command".
     std::string kind;
     EntityId by = EntityId::kNone;
 
@@ -255,8 +255,28 @@ struct RetireEvent {
     CRUMPLE_FIELDS(RetireEvent, entity)
 };
 
-using BreakableEvent =
-    std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent, DebrisEvent, RetireEvent>;
+/// A hinged group has begun to swing, as a body of its own.
+struct UnlatchEvent {
+    static constexpr std::string_view kEventType = "unlatch";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    BodyId body = BodyId::kNone;
+    Cause cause;
+
+    CRUMPLE_FIELDS(UnlatchEvent, entity, group, body, cause)
+};
+
+/// A hinged group has swung shut, and is one body with its parent again.
+struct LatchEvent {
+    static constexpr std::string_view kEventType = "latch";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+
+    CRUMPLE_FIELDS(LatchEvent, entity, group)
+};
+
+using BreakableEvent = std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent,
+                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent>;
 
 struct PaneHit {
     /// In the type's frame.

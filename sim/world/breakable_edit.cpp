@@ -143,6 +143,20 @@ void BreakableEdit::give_up(std::span<const GroupIndex> groups) {
                   [&](const PaneRecord& pane) { return std::ranges::binary_search(groups, pane.group); });
 }
 
+void BreakableEdit::break_off(std::span<const GroupIndex> groups) {
+    const std::vector<EdgeIndex> edges = edges_around(fabric(), groups);
+    for (const EdgeIndex edge : edges) unhinged_.push_back(fabric().edge(edge).a);
+    wear(severing(edges));
+}
+
+void BreakableEdit::latch(GroupIndex group, const PiecesRecord& other) {
+    if (!disturb()) return;
+    for (const GroupIndex piece : other.pieces) insert_in_order(record_.pieces, piece);
+    for (const GroupIndex piece : other.damaged) insert_in_order(record_.damaged, piece);
+    for (const PaneRecord& pane : other.panes) pane_of(record_, pane.group) = pane;
+    wreck_->wear[instance_.blueprint().node(group).link] = 0;
+}
+
 void BreakableEdit::restore(std::span<const GroupIndex> groups) {
     if (!disturb()) return;
     give_up(groups);

@@ -30,6 +30,10 @@ public:
     void give_up(std::span<const GroupIndex> groups);
     /// Takes back groups that no other body carries, as new, with their edges to this body and to the world.
     void restore(std::span<const GroupIndex> groups);
+    /// Breaks what holds these groups, which are in order, to all else. A hinge breaks with its latch.
+    void break_off(std::span<const GroupIndex> groups);
+    /// Takes over all that another body carries, and mends the latch of this hinged group between the two.
+    void latch(GroupIndex group, const PiecesRecord& other);
 
     /// Splits the body, and emits the events. Returns whether any body changed. The edit is spent.
     bool commit();
@@ -39,8 +43,10 @@ private:
     void crack_pane(GroupIndex group, const PaneHit& hit);
     Parts split_to_size();
     void open_loose_panes(Parts& parts);
-    PiecesRecord take_record(std::vector<GroupIndex> groups, bool has_broken_off);
-    void release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose);
+    PiecesRecord take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off);
+    /// Those whose latch has broken in this edit, and whose hinge has not.
+    std::vector<GroupIndex> unlatched() const;
+    void release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose, bool swings);
     void report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose);
     void keep(std::vector<GroupIndex> groups, Motion motion, bool is_main);
     void release_orphaned_movers();
@@ -53,6 +59,8 @@ private:
     const Clusters* clusters_;
     Wreck* wreck_ = nullptr;
     bool is_apart_ = false;
+    /// Hinged groups that are not to swing once their latch is broken.
+    std::vector<GroupIndex> unhinged_;
 };
 
 /// "vehicle", "explosion" and so on.

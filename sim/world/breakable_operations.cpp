@@ -4,6 +4,7 @@
 #include "sim/fragments/validation.h"
 #include "sim/world/breakable_commands.h"
 #include "sim/world/breakable_edit.h"
+#include "sim/world/breakable_hinges.h"
 
 namespace crumple::sim {
 namespace {
@@ -66,6 +67,16 @@ void restore_groups(BreakableStore& store, const Instance& instance, std::span<c
     }
 }
 
+// The group's own latch, or with the root, all of them.
+void unlatch_groups(BreakableStore& store, const Instance& instance, GroupIndex top) {
+    const Blueprint& blueprint = instance.blueprint();
+    if (top == 0 ? blueprint.hinged().empty() : !blueprint.group(top).hinge) throw InputError("it has no hinge");
+    edit_carriers(store, instance.entity, top == 0 ? blueprint.hinged() : std::span<const GroupIndex>(&top, 1),
+                  [&](BreakableEdit& edit, std::span<const GroupIndex> carried) {
+                      for (const GroupIndex group : carried) edit.wear(severing({&blueprint.node(group).link, 1}));
+                  });
+}
+
 }  // namespace
 
 Instance require_instance(const BreakableStore& store, EntityId entity) {
@@ -105,16 +116,18 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
     const std::vector<GroupIndex> groups = instance.blueprint().subtree(top);
     switch (operation.action) {
         case kBreakOff:
-            return edit_carriers(store, operation.target, groups,
-                                 [](BreakableEdit& edit, std::span<const GroupIndex> carried) {
-                                     edit.wear(severing(edges_around(edit.fabric(), carried)));
-                                 });
+            tear_off(store, instance.entity, top, {"command"});
+            return edit_carriers(
+                store, operation.target, groups,
+                [](BreakableEdit& edit, std::span<const GroupIndex> carried) { edit.break_off(carried); });
         case kDelete:
             return delete_groups(store, operation.target, groups);
         case kDamage:
             return damage_groups(store, instance, groups, operation.amount);
         case kRestore:
             return restore_groups(store, instance, groups);
+        case kUnlatch:
+            return unlatch_groups(store, instance, top);
     }
 }
 
@@ -130,6 +143,7 @@ void carry_out(BreakableStore& store, const SetBreakableFlags& change) {
         store.update_body(*carrier, body, carrier->record, is_main && !carrier->anchors.any() ? free : record.motion,
                           is_main);
     }
+    retune_hinges(store, change.target);
 }
 
 void carry_out(BreakableStore& store, const AddBreakableType& addition) {

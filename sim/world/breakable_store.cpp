@@ -4,6 +4,8 @@
 
 #include "sim/fragments/animation.h"
 #include "sim/fragments/assemble.h"
+#include "sim/world/breakable_hinges.h"
+#include "sim/world/joint_ends.h"
 
 namespace crumple::sim {
 namespace {
@@ -181,6 +183,8 @@ BodyId BreakableStore::add_part(const Instance& instance, PiecesRecord record, M
 void BreakableStore::update_body(const Instance& instance, BodyId body, PiecesRecord record, Motion motion,
                                  bool is_main) {
     const BodySpec spec = record.pieces.empty() ? empty_spec() : spec_of(instance, record, motion);
+    drop_hinges(core, body, record.pieces);
+    drop_joint_ends(core, body, record.pieces);
     core.dynamics().reshape(body, spec.shape, spec.traits, spec.mass);
     core.dynamics().set_watched(body, spec.watched);
     BodyRecord updated = record_for(instance, std::move(record), spec.mass.mass, is_main);

@@ -3,6 +3,7 @@
 #include "crumple/error.h"
 #include "sim/world/breakable_commands.h"
 #include "sim/world/breakable_contacts.h"
+#include "sim/world/breakable_hinges.h"
 #include "sim/world/breakable_restore.h"
 #include "sim/world/breakable_upkeep.h"
 #include "sim/world/snapshot.h"
@@ -40,6 +41,7 @@ public:
     }
 
     void forget_body(BodyId body) override {
+        drop_hinges(store_.core, body, {});
         store_.driven.erase(body);
         store_.forget_limits(body);
     }
@@ -67,6 +69,8 @@ public:
 
     void after_step(std::span<const SolvedContact> contacts) override {
         contacts_.after_step(contacts);
+        contacts_.bear_joints();
+        follow_hinges(store_);
         check_loads(store_);
         hand_over_debris(store_);
         update_detail(store_);
@@ -80,7 +84,10 @@ public:
         snapshot.breakables.setup = store_.catalogue.setup();
         for (const auto& [entity, wreck] : store_.pool.wrecks()) snapshot.breakables.wrecks.push_back(wreck);
     }
-    void restore(const Snapshot& snapshot) override { restore_breakables(store_, snapshot.breakables); }
+    void restore(const Snapshot& snapshot) override {
+        restore_breakables(store_, snapshot.breakables);
+        check_hinges(store_, snapshot.joints.joints);
+    }
     SharedShape shape_of(BodyId body) const override { return store_.shape_of(body); }
 
 private:
@@ -96,7 +103,10 @@ private:
     void tune(const Change& change) {
         store_.catalogue.tune(change);
         store_.forget_limits();
-        for (const auto& [entity, wreck] : store_.pool.wrecks()) store_.pool.schedule_load(entity, store_.core.tick());
+        for (const auto& [entity, wreck] : store_.pool.wrecks()) {
+            store_.pool.schedule_load(entity, store_.core.tick());
+            retune_hinges(store_, entity);
+        }
     }
 
     BreakableStore store_;

@@ -33,7 +33,7 @@ void retire(BreakableStore& store, EntityId entity) {
     store.pool.erase(entity);
     for (const BodyId body : store.core.bodies_of(entity)) {
         const BodyRecord& record = store.core.record_of(body);
-        if (record.motion == Motion::kDynamic && !record.part.empty()) {
+        if (record.motion == Motion::kDynamic && !record.part.empty() && !store.core.joints().holds(body)) {
             store.remove_body(body);
         } else if (record.motion == Motion::kDynamic) {
             store.core.dynamics().set_shape(body, store.shape_of(body));
@@ -76,7 +76,7 @@ void check_loads(BreakableStore& store) {
 void hand_over_debris(BreakableStore& store) {
     for (const BodyId id : std::exchange(store.debris, {})) {
         const std::optional<Carrier> carrier = store.carrier(id);
-        if (!carrier || !store.core.dynamics().body(id).links.empty()) continue;
+        if (!carrier || store.core.dynamics().body(id).is_tied()) continue;
         const Body& body = store.core.dynamics().body(id);
         store.core.emit(DebrisEvent{carrier->entity,
                                     carrier->record.pieces,

@@ -104,7 +104,7 @@ struct SetData {
 
 struct Command {
     std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep, Overlap, SetData,
-                 VehicleCommand, BreakableCommand>
+                 VehicleCommand, BreakableCommand, JointCommand>
         action;
 
     CRUMPLE_FIELDS(Command, action)

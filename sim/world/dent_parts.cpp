@@ -5,6 +5,7 @@
 #include "sim/dents/blocks.h"
 #include "sim/dents/checks.h"
 #include "sim/dents/cut_out.h"
+#include "sim/world/joint_ends.h"
 
 namespace crumple::sim {
 namespace {
@@ -86,6 +87,7 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
     if (shift == Offset{}) record.dents = record_dents(owner.state.lattice, owner.profile(), 0);
     const BodyId body = world_.add_body(spec, std::move(record));
     loose_.emplace(body, Loose{std::move(hull), std::move(shape)});
+    carry_touching_joint_ends(world_, owner_id, body);
     return body;
 }
 

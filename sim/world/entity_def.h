@@ -9,6 +9,7 @@
 #include "sim/dynamics/body_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/ids.h"
+#include "sim/world/joint_data.h"
 #include "sim/world/vehicle_data.h"
 
 namespace crumple::sim {
@@ -41,7 +42,7 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef>;
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef>;
 
 struct EntityDef {
     /// Unique in a world.

@@ -30,9 +30,10 @@ struct Snapshot {
     std::vector<OpenHinge> hinges;
     BreakablesState breakables;
     std::vector<ActiveShove> shoves;
+    JointsState joints;
 
     CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
-                   loose_parts, hinges, breakables, shoves)
+                   loose_parts, hinges, breakables, shoves, joints)
 };
 
 }  // namespace crumple::sim

@@ -32,21 +32,30 @@ std::vector<Record> values_of(const std::map<Key, Record>& records) {
 }  // namespace
 
 StructureDelta Structure::whole() const {
-    return {.entities = values_of(entities_), .bodies = values_of(bodies_), .data = values_of(data_)};
+    return {.entities = values_of(entities_),
+            .bodies = values_of(bodies_),
+            .data = values_of(data_),
+            .joints = values_of(joints_)};
 }
 
 void Structure::apply(const StructureDelta& delta) {
     for (const EntityRecord& entity : delta.entities) put(entity);
     for (const BodyRecord& body : delta.bodies) put(body);
     for (const DataRecord& item : delta.data) put(item);
+    for (const JointRecord& joint : delta.joints) put(joint);
     for (const BodyId id : delta.removed_bodies) erase(id);
     for (const EntityId id : delta.removed_entities) erase(id);
 }
 
 void Structure::put(const EntityRecord& entity) { put_record(entities_, entity.id, entity, checksum_); }
 void Structure::put(const BodyRecord& body) { put_record(bodies_, body.id, body, checksum_); }
-void Structure::erase(EntityId entity) { erase_record(entities_, entity, checksum_); }
+void Structure::put(const JointRecord& joint) { put_record(joints_, joint.entity, joint, checksum_); }
 void Structure::erase(BodyId body) { erase_record(bodies_, body, checksum_); }
+
+void Structure::erase(EntityId entity) {
+    erase_record(entities_, entity, checksum_);
+    erase_record(joints_, entity, checksum_);
+}
 
 void Structure::put(const DataRecord& item) {
     if (item.value.empty()) {

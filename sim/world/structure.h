@@ -51,10 +51,12 @@ struct StructureDelta {
     std::vector<DataRecord> data;
     std::vector<BodyId> removed_bodies;
     std::vector<EntityId> removed_entities;
+    /// Records, like the first three lists. One is removed with its entity.
+    std::vector<JointRecord> joints;
 
     bool empty() const { return *this == StructureDelta{}; }
 
-    CRUMPLE_FIELDS(StructureDelta, entities, bodies, data, removed_bodies, removed_entities)
+    CRUMPLE_FIELDS(StructureDelta, entities, bodies, data, removed_bodies, removed_entities, joints)
 };
 
 /// All of a world's records. The world keeps one, and a copy follows it through deltas.
@@ -63,6 +65,7 @@ public:
     const std::map<EntityId, EntityRecord>& entities() const { return entities_; }
     const std::map<BodyId, BodyRecord>& bodies() const { return bodies_; }
     const std::map<std::string, DataRecord>& data() const { return data_; }
+    const std::map<EntityId, JointRecord>& joints() const { return joints_; }
 
     /// Equal for equal records, however they came about. It costs nothing to read.
     std::uint64_t checksum() const { return checksum_; }
@@ -75,6 +78,7 @@ public:
     void put(const EntityRecord& entity);
     void put(const BodyRecord& body);
     void put(const DataRecord& item);
+    void put(const JointRecord& joint);
     void erase(EntityId entity);
     void erase(BodyId body);
 
@@ -85,6 +89,7 @@ private:
     std::map<EntityId, EntityRecord> entities_;
     std::map<BodyId, BodyRecord> bodies_;
     std::map<std::string, DataRecord> data_;
+    std::map<EntityId, JointRecord> joints_;
     std::uint64_t checksum_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "sim/world/body_system.h"
 #include "sim/world/breakable_system.h"
 #include "sim/world/command_runner.h"
+#include "sim/world/joint_system.h"
 #include "sim/world/shove_system.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/vehicle_system.h"
@@ -22,6 +23,7 @@ void add_systems(WorldCore& core) {
     auto dents = std::make_unique<DentSystem>(core);
     core.add_system(std::make_unique<VehicleSystem>(core, *dents));
     core.add_system(std::move(dents));
+    core.add_system(make_joint_system(core));
 }
 
 template <class Work>
@@ -66,6 +68,7 @@ public:
         }
         solved_ = {};
         const StepReport& report = core.dynamics().step(*this, constraints_);
+        core.joints().finish_step();
         contacts = report.contacts;
         for (const Hit& hit : report.hits) {
             core.emit(ContactEvent{core.entity_of(hit.a), core.entity_of(hit.b), hit.a, hit.b, hit.point, hit.normal,
@@ -78,6 +81,9 @@ public:
                                   change.entered});
         }
         core.end_step();
+        for (const Event& event : core.events()) {
+            for (const auto& listener : listeners) listener(event);
+        }
     }
 
     void adjust(const ContactInfo& contact, ContactRules& rules) override {
@@ -94,6 +100,7 @@ public:
     WorldCore core;
     std::vector<BodyId> moved;
     std::size_t contacts = 0;
+    std::vector<std::function<void(const Event&)>> listeners;
 
 private:
     void remove_strays() {
@@ -136,6 +143,9 @@ World& World::operator=(World&& other) noexcept = default;
 World::~World() = default;
 
 void World::step(std::span<const Command> commands) { implementation_->step(commands); }
+void World::listen(std::function<void(const Event&)> listener) {
+    implementation_->listeners.push_back(std::move(listener));
+}
 
 Tick World::tick() const { return implementation_->core.tick(); }
 std::uint64_t World::hash() const { return implementation_->core.hash(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,6 +39,10 @@ public:
 
     /// Applies the commands in order, then advances one tick. Any command is safe to pass.
     void step(std::span<const Command> commands = {});
+
+    /// From now on, each step ends by passing its events to this, in order. It may read the world, but not step it.
+    /// event_filter.h makes one for a single type of event.
+    void listen(std::function<void(const Event&)> listener);
 
     Tick tick() const;
     std::uint64_t hash() const;

@@ -139,6 +139,11 @@ void WorldCore::update_record(BodyRecord record) {
     changed_bodies_[record.id] = std::move(record);
 }
 
+void WorldCore::update_record(const JointRecord& record) {
+    structure_.put(record);
+    changed_joints_[record.entity] = record;
+}
+
 void WorldCore::set_data(const std::string& key, const std::string& value) {
     structure_.put(DataRecord{key, value});
     changed_data_[key] = value;
@@ -159,12 +164,14 @@ void WorldCore::end_step() {
     std::ranges::sort(changes_.removed_entities);
     for (auto& [id, record] : changed_bodies_) changes_.bodies.push_back(std::move(record));
     for (auto& [key, value] : changed_data_) changes_.data.push_back({key, std::move(value)});
+    for (const auto& [entity, record] : changed_joints_) changes_.joints.push_back(record);
 }
 
 void WorldCore::forget_changes() {
     events_.clear();
     changed_bodies_.clear();
     changed_data_.clear();
+    changed_joints_.clear();
     removed_bodies_.clear();
     changes_ = {};
 }
@@ -229,6 +236,7 @@ void WorldCore::restore_structure(const Snapshot& snapshot) {
         structure_.put(body);
     }
     for (const DataRecord& item : snapshot.structure.data) structure_.put(item);
+    for (const JointRecord& joint : snapshot.structure.joints) structure_.put(joint);
 }
 
 }  // namespace crumple::sim

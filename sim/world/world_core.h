@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/dynamics/dynamics.h"
+#include "sim/joints/joint_set.h"
 #include "sim/math/random.h"
 #include "sim/world/event.h"
 #include "sim/world/settings.h"
@@ -29,6 +30,9 @@ public:
     const Execution& execution() const { return execution_; }
     Dynamics& dynamics() { return dynamics_; }
     const Dynamics& dynamics() const { return dynamics_; }
+    /// Any system may keep joints here. They are solved, saved and hashed for it, and their ends follow pieces.
+    JointSet& joints() { return joints_; }
+    const JointSet& joints() const { return joints_; }
     /// During a step, the tick that it leads to.
     Tick tick() const { return tick_; }
     Random& random() { return random_; }
@@ -63,6 +67,7 @@ public:
     const BodyRecord& record_of(BodyId body) const { return structure_.bodies().at(body); }
     /// Call after Dynamics::reshape() too: it fills in the record as add_body() does.
     void update_record(BodyRecord record);
+    void update_record(const JointRecord& record);
     /// An empty value removes the key.
     void set_data(const std::string& key, const std::string& value);
 
@@ -87,6 +92,7 @@ private:
     WorldSettings settings_;
     Execution execution_;
     Dynamics dynamics_;
+    JointSet joints_{dynamics_};
     std::vector<std::unique_ptr<System>> systems_;
     Tick tick_ = 0;
     Random random_;
@@ -103,6 +109,7 @@ private:
     /// The last form of each record that has changed in this step.
     std::map<BodyId, BodyRecord> changed_bodies_;
     std::map<std::string, std::string> changed_data_;
+    std::map<EntityId, JointRecord> changed_joints_;
     std::map<BodyId, EntityId> removed_bodies_;
     StructureDelta changes_;
 };

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/joints/joint.h"
+#include "sim/joints/joint_rows.h"
+#include "sim/math/trigonometry.h"
+
+namespace crumple::sim {
+
+/// A joint, and what follows from its rules alone.
+struct BuiltJoint : Joint {
+    /// Call after a change of rules.
+    void update_build(const Timing& timing);
+
+    /// Of half of each angle, as a quaternion has them. `middle` is between the limits.
+    SineCosine low, high, middle, cone, target;
+    /// Of a motor with a target or a pose.
+    std::optional<Yielding> servo;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,187 @@
+// The arithmetic of the joint solver. A joint's arms can be far longer than its bodies, which 32 bits have no room for,
+// and Wide is too slow.
+#pragma once
+
+#include <array>
+#include <bit>
+
+#include "sim/math/vec3.h"
+
+namespace crumple::sim {
+
+/// raw / 2^32. Every product saturates at 2^27, so a sum of up to 15 of them cannot overflow.
+struct Fine {
+    static constexpr int kBits = 32;
+    static constexpr std::int64_t kLimit = std::int64_t{1} << 59;
+
+    std::int64_t raw = 0;
+
+    static constexpr Fine one() { return {std::int64_t{1} << kBits}; }
+    static constexpr Fine largest() { return {kLimit}; }
+    /// The number of SI units. It saturates.
+    template <class Unit>
+    static constexpr Fine of(Wide<Unit> value) {
+        return {std::clamp(to<Fixed<Unit, std::int64_t, kBits>>(value).raw, -kLimit, kLimit)};
+    }
+    /// The number of SI units, times 2^power, which must be within the range.
+    template <FixedPoint T>
+    static constexpr Fine of(T value, int power = 0) {
+        return Fine{value.raw}.shifted(kBits - T::kFractionBits + power);
+    }
+
+    /// Times 2^power, which must be within the range.
+    constexpr Fine shifted(int power) const {
+        return {power >= 0 ? raw * (std::int64_t{1} << power) : shift_round(raw, -power)};
+    }
+    constexpr Number number() const { return Number::scaled(raw, -kBits); }
+    /// Its size is under 2 to this power.
+    constexpr int order() const { return 64 - std::countl_zero(magnitude(raw)) - kBits; }
+
+    friend constexpr auto operator<=>(Fine, Fine) = default;
+    friend constexpr Fine operator-(Fine a) { return {-a.raw}; }
+    friend constexpr Fine operator+(Fine a, Fine b) { return {a.raw + b.raw}; }
+    friend constexpr Fine operator-(Fine a, Fine b) { return {a.raw - b.raw}; }
+    friend constexpr Fine abs(Fine a) { return a.raw < 0 ? -a : a; }
+};
+
+constexpr Fine within(Fine value, Fine bound) { return std::clamp(value, -bound, bound); }
+
+/// A sum of exact products, which is rounded once.
+class FineSum {
+public:
+    constexpr FineSum& add(Fine a, Fine b) {
+#ifdef __SIZEOF_INT128__
+        sum_ += static_cast<__int128_t>(a.raw) * b.raw;
+#else
+        sum_ = sum_ + multiply_exactly(a.raw, b.raw);
+#endif
+        return *this;
+    }
+
+    constexpr Fine result() const {
+#ifdef __SIZEOF_INT128__
+        const Int128 sum{static_cast<std::int64_t>(sum_ >> 64), static_cast<std::uint64_t>(sum_)};
+#else
+        const Int128 sum = sum_;
+#endif
+        constexpr std::int64_t kHighest = Fine::kLimit >> (64 - Fine::kBits);
+        if (sum.high >= kHighest || sum.high < -kHighest) [[unlikely]] {
+            return sum.high < 0 ? -Fine::largest() : Fine::largest();
+        }
+        return {static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.high) << (64 - Fine::kBits) |
+                                          sum.low >> Fine::kBits)};
+    }
+
+private:
+#ifdef __SIZEOF_INT128__
+    __int128_t sum_ = std::int64_t{1} << (Fine::kBits - 1);
+#else
+    Int128 sum_{0, std::uint64_t{1} << (Fine::kBits - 1)};
+#endif
+};
+
+constexpr Fine operator*(Fine a, Fine b) { return FineSum().add(a, b).result(); }
+
+/// Divides by a positive number, to 30 bits however large it is.
+class FineDivisor {
+public:
+    FineDivisor() = default;
+    /// A value under 2^-24 counts as that.
+    explicit constexpr FineDivisor(Fine value) {
+        constexpr int kLeastOrder = -24;
+        value = std::max(value, Fine::one().shifted(kLeastOrder));
+        // Both factors of a quotient are Fine, so a large divisor's zeros are shifted in afterwards.
+        const int order = value.order();
+        const std::int64_t mantissa = (std::int64_t{1} << 62) / value.shifted(-order).raw;
+        reciprocal_ = Fine{mantissa * 4}.shifted(std::max(-order, 0));
+        shift_ = std::max(order, 0);
+    }
+
+    friend constexpr Fine operator/(Fine value, const FineDivisor& divisor) {
+        return {(value * divisor.reciprocal_).raw >> divisor.shift_};
+    }
+
+private:
+    Fine reciprocal_;
+    int shift_ = 0;
+};
+
+struct FineVector {
+    Fine x, y, z;
+
+    template <class T, class... Power>
+    static constexpr FineVector of(const Vec3<T>& v, Power... power) {
+        return {Fine::of(v.x, power...), Fine::of(v.y, power...), Fine::of(v.z, power...)};
+    }
+
+    constexpr FineVector shifted(int power) const { return {x.shifted(power), y.shifted(power), z.shifted(power)}; }
+    constexpr Vec3<Number> numbers() const { return {x.number(), y.number(), z.number()}; }
+    constexpr Fine largest() const { return std::max(std::max(abs(x), abs(y)), abs(z)); }
+
+    friend constexpr FineVector operator-(const FineVector& a) { return {-a.x, -a.y, -a.z}; }
+    friend constexpr FineVector operator+(const FineVector& a, const FineVector& b) {
+        return {a.x + b.x, a.y + b.y, a.z + b.z};
+    }
+    friend constexpr FineVector operator-(const FineVector& a, const FineVector& b) {
+        return {a.x - b.x, a.y - b.y, a.z - b.z};
+    }
+    friend constexpr FineVector operator*(const FineVector& v, Fine factor) {
+        return {v.x * factor, v.y * factor, v.z * factor};
+    }
+    friend constexpr Fine dot(const FineVector& a, const FineVector& b) {
+        return FineSum().add(a.x, b.x).add(a.y, b.y).add(a.z, b.z).result();
+    }
+    friend constexpr FineVector cross(const FineVector& a, const FineVector& b) {
+        const auto term = [](Fine p, Fine q, Fine r, Fine s) { return FineSum().add(p, q).add(-r, s).result(); };
+        return {term(a.y, b.z, a.z, b.y), term(a.z, b.x, a.x, b.z), term(a.x, b.y, a.y, b.x)};
+    }
+};
+
+constexpr FineVector within(const FineVector& v, Fine bound) {
+    return {within(v.x, bound), within(v.y, bound), within(v.z, bound)};
+}
+
+/// By rows.
+struct FineMatrix {
+    FineVector x, y, z;
+
+    constexpr FineMatrix transposed() const { return {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}}; }
+    constexpr FineMatrix shifted(int power) const { return {x.shifted(power), y.shifted(power), z.shifted(power)}; }
+    /// Of each row with the vector.
+    constexpr FineMatrix crossed(const FineVector& v) const { return {cross(x, v), cross(y, v), cross(z, v)}; }
+
+    friend constexpr FineMatrix operator+(const FineMatrix& a, const FineMatrix& b) {
+        return {a.x + b.x, a.y + b.y, a.z + b.z};
+    }
+    friend constexpr FineMatrix operator*(const FineMatrix& m, Fine factor) {
+        return {m.x * factor, m.y * factor, m.z * factor};
+    }
+    friend constexpr FineVector operator*(const FineMatrix& m, const FineVector& v) {
+        return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
+    }
+};
+
+/// Divides by a symmetric, positive definite matrix, through its LDL^T factors.
+class FineMatrixDivisor {
+public:
+    FineMatrixDivisor() = default;
+    explicit constexpr FineMatrixDivisor(const FineMatrix& m) : x_(m.x.x), yx_(m.y.x / x_), zx_(m.z.x / x_) {
+        y_ = FineDivisor(m.y.y - yx_ * m.y.x);
+        const Fine rest = m.z.y - zx_ * m.y.x;
+        zy_ = rest / y_;
+        z_ = FineDivisor(m.z.z - zx_ * m.z.x - zy_ * rest);
+    }
+
+    friend constexpr FineVector operator/(const FineVector& v, const FineMatrixDivisor& m) {
+        const Fine rest = v.y - m.yx_ * v.x;
+        const Fine z = (v.z - m.zx_ * v.x - m.zy_ * rest) / m.z_;
+        const Fine y = rest / m.y_ - m.zy_ * z;
+        return {v.x / m.x_ - m.yx_ * y - m.zx_ * z, y, z};
+    }
+
+private:
+    FineDivisor x_, y_, z_;
+    Fine yx_, zx_, zy_;
+};
+
+}  // namespace crumple::sim

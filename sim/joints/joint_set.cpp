@@ -1,0 +1,174 @@
+#include "sim/joints/joint_set.h"
+
+#include <algorithm>
+
+#include "sim/dynamics/dynamics.h"
+#include "sim/joints/joint_solver.h"
+#include "sim/math/hash.h"
+
+namespace crumple::sim {
+namespace {
+
+// Apart from the rest of the joint, since they change in every tick.
+std::uint64_t hash_of_impulses(const Joint& joint) { return hash_of(joint.id, joint.impulses); }
+
+std::uint64_t hash_of_whole(const Joint& joint) {
+    return hash_of(joint.id, joint.owner, joint.ends, joint.rules, joint.winding, joint.broken) +
+           hash_of_impulses(joint);
+}
+
+void mark_broken(Joint& joint) {
+    joint.broken = true;
+    joint.impulses = {};
+}
+
+}  // namespace
+
+JointSet::JointSet(Dynamics& dynamics)
+    : dynamics_(dynamics), solver_(std::make_unique<JointSolver>(*this, dynamics.timing())) {}
+
+JointSet::~JointSet() = default;
+
+const Joint* JointSet::find(JointId id) const {
+    const auto found = joints_.find(id);
+    return found == joints_.end() ? nullptr : found->second.get();
+}
+
+const Joint& JointSet::operator[](JointId id) const { return *joints_.at(id); }
+
+std::span<const JointId> JointSet::on_body(BodyId body) const {
+    const auto found = by_body_.find(body);
+    return found == by_body_.end() ? std::span<const JointId>{} : found->second;
+}
+
+bool JointSet::holds(BodyId body) const {
+    return std::ranges::any_of(on_body(body), [this](JointId id) { return !(*this)[id].broken; });
+}
+
+Pose JointSet::pose_of(const Joint& joint, std::size_t end) const {
+    const JointEnd& place = joint.ends[end];
+    if (place.body == BodyId::kNone) return {WorldPoint{} + place.point, place.frame};
+    const Pose base = dynamics_.body(place.body).pose();
+    return {base.to_world(place.point), base.rotation * place.frame};
+}
+
+void JointSet::enter(BuiltJoint& joint) {
+    joint.update_build(dynamics_.timing());
+    hash_ += hash_of_whole(joint);
+    for (const JointEnd& end : joint.ends) {
+        if (end.body == BodyId::kNone) continue;
+        std::vector<JointId>& ids = by_body_[end.body];
+        const auto place = std::ranges::lower_bound(ids, joint.id);
+        if (place == ids.end() || *place != joint.id) ids.insert(place, joint.id);
+    }
+}
+
+void JointSet::leave(const Joint& joint) {
+    hash_ -= hash_of_whole(joint);
+    for (const JointEnd& end : joint.ends) {
+        const auto found = by_body_.find(end.body);
+        if (found == by_body_.end()) continue;
+        std::erase(found->second, joint.id);
+        if (found->second.empty()) by_body_.erase(found);
+    }
+}
+
+void JointSet::set_impulses(Joint& joint, const JointImpulses& impulses) {
+    hash_ -= hash_of_impulses(joint);
+    joint.impulses = impulses;
+    hash_ += hash_of_impulses(joint);
+}
+
+void JointSet::set_link(const Joint& joint, bool is_linked) {
+    // The world sorts last. Both ends can be on one body for a time, as when a door has latched again.
+    const auto [first, second] = std::minmax(joint.ends[0].body, joint.ends[1].body);
+    if (joint.broken || first == second) return;
+    const LinkKind kind = joint.rules.collides ? LinkKind::kJoint : LinkKind::kJointWithoutContacts;
+    is_linked ? dynamics_.add_link(first, second, kind) : dynamics_.remove_link(first, second, kind);
+}
+
+template <class Change>
+void JointSet::relink(JointId id, const Change& change) {
+    BuiltJoint& joint = *joints_.at(id);
+    set_link(joint, false);
+    leave(joint);
+    change(joint);
+    enter(joint);
+    set_link(joint, true);
+    for (const auto& watcher : watchers_) watcher(joint);
+}
+
+JointId JointSet::add(Joint joint) {
+    joint.id = std::exchange(next_id_, JointId{static_cast<std::uint64_t>(next_id_) + 1});
+    enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
+    set_link(joint, true);
+    return joint.id;
+}
+
+void JointSet::remove(JointId id) {
+    set_link((*this)[id], false);
+    leave((*this)[id]);
+    joints_.erase(id);
+}
+
+void JointSet::set_rules(JointId id, const JointRules& rules, Speed winding) {
+    BuiltJoint& joint = *joints_.at(id);
+    const auto change = [&](Joint& changed) {
+        changed.rules = rules;
+        changed.winding = winding;
+    };
+    if (rules.collides != joint.rules.collides) {
+        relink(id, change);
+    } else {
+        hash_ -= hash_of_whole(joint);
+        change(joint);
+        joint.update_build(dynamics_.timing());
+        hash_ += hash_of_whole(joint);
+    }
+    keep_awake(joint);
+}
+
+void JointSet::set_end(JointId id, std::size_t end, const JointEnd& place) {
+    relink(id, [&](Joint& joint) { joint.ends[end] = place; });
+}
+
+void JointSet::break_joint(JointId id) { relink(id, mark_broken); }
+
+void JointSet::let_go(JointId id, std::size_t end) {
+    const Pose pose = pose_of((*this)[id], end);
+    relink(id, [&](Joint& joint) {
+        mark_broken(joint);
+        joint.ends[end] = {.point = to<Length>(pose.position), .frame = normalised(pose.rotation)};
+    });
+}
+
+SubstepConstraint& JointSet::constraint() { return *solver_; }
+
+void JointSet::keep_awake(const Joint& joint) {
+    for (const JointEnd& end : joint.ends) {
+        if (end.body != BodyId::kNone && !joint.broken) dynamics_.keep_awake(end.body);
+    }
+}
+
+void JointSet::finish_step() {
+    for (const JointLoad& load : loads_) {
+        if (load.broke) break_joint(load.joint);
+        if (load.is_driving) keep_awake((*this)[load.joint]);
+    }
+}
+
+std::uint64_t JointSet::hash() const { return hash_of(hash_, next_id_); }
+
+std::vector<Joint> JointSet::save() const {
+    std::vector<Joint> saved;
+    saved.reserve(joints_.size());
+    for (const auto& [id, joint] : joints_) saved.push_back(static_cast<const Joint&>(*joint));
+    return saved;
+}
+
+void JointSet::restore(std::span<const Joint> joints, JointId next_id) {
+    for (const Joint& joint : joints) enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
+    next_id_ = next_id;
+}
+
+}  // namespace crumple::sim

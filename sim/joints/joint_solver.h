@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/joints/active_joint.h"
+
+namespace crumple::sim {
+
+/// Solves the joints of the bodies that are awake, in order of id.
+class JointSolver final : public SubstepConstraint {
+public:
+    JointSolver(JointSet& set, const Timing& timing);
+
+    void prepare(const SolverView& view) override;
+    void warm_start(SolverView& view) override;
+    void solve(SolverView& view, SolvePass pass) override;
+    void commit() override;
+
+private:
+    /// Returns whether it jolted a body.
+    bool solve_one(std::size_t index, SolvePass pass);
+
+    JointSet& set_;
+    Yielding between_dynamic_;
+    Yielding against_immobile_;
+    std::vector<BuiltJoint*> awake_;
+    std::vector<ActiveJoint> active_;
+
+    /// Counts the solves of a round. It is noted for each joint's latest solve, and for each body's latest jolt.
+    std::uint32_t clock_ = 0;
+    std::vector<std::uint32_t> solved_at_;
+    std::vector<std::uint32_t> jolted_at_;
+    std::uint32_t first_dynamic_ = 0;
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+
+/// The joints that are entities: it makes each once its bodies exist, and keeps its record true.
+class JointEntities {
+public:
+    explicit JointEntities(WorldCore& core);
+
+    /// For an entity of any kind that has just been spawned.
+    void add(EntityId entity);
+    void remove(EntityId entity);
+    /// Makes those that waited for a part, or for a breakable's type.
+    void retry_waiting();
+
+    const JointDef& def_of(EntityId entity) const { return std::get<JointDef>(core_.find_entity(entity)->kind); }
+    const JointRecord& record_of(EntityId entity) const { return core_.structure().joints().at(entity); }
+    /// Throws InputError unless the entity is a joint that holds.
+    const Joint& whole_joint(EntityId entity) const;
+    void cut(EntityId entity, Ratio at);
+
+    /// Of those that have been made.
+    const std::map<EntityId, JointId>& joints() const { return joints_; }
+    /// After the world's joints have been restored.
+    void restore(std::span<const JointEntityState> states);
+
+private:
+    void make_or_wait(EntityId entity);
+    void note_change(const Joint& joint);
+    void report_break(EntityId entity, const Joint& joint, const char* cause);
+
+    WorldCore& core_;
+    std::map<EntityId, JointId> joints_;
+    std::map<JointId, EntityId> entities_;
+    /// With a name that each waits for.
+    std::set<std::pair<std::string, EntityId>> waiting_;
+};
+
+}  // namespace crumple::sim
