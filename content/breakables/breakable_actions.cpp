@@ -110,6 +110,7 @@ std::vector<ActionTable> breakable_actions() {
         {"delete", {"target", "group"}, read_operation<Action::kDelete>},
         {"damage", {"target", "group", "amount"}, read_operation<Action::kDamage>},
         {"restore", {"target", "group"}, read_operation<Action::kRestore>},
+        {"unlatch", {"target", "group"}, read_operation<Action::kUnlatch>},
         {"shot", {"from", "to", "source", "impulse", "damage", "radius", "by"}, read_shot},
         {"push", {"target", "part", "point", "impulse", "force", "seconds"}, read_push},
         {"set_flags", {"target", "flags"}, read_set_flags},

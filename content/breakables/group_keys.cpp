@@ -5,6 +5,21 @@ namespace {
 
 constexpr Range kStrength{0.001, 1e12, "N s"};
 
+sim::GroupHinge read_group_hinge(const Field& table) {
+    table.allow_keys({"pivot", "axis", "limits", "latch", "relatches", "friction"});
+    sim::GroupHinge hinge{table["pivot"].vector<sim::Length>(ranges::either_way(sim::limits::kBreakableReach, "m"))};
+    if (const Field axis = table["axis"]) hinge.axis = axis.direction();
+    if (const Field limits = table["limits"]) {
+        const std::vector<Field> ends = limits.items(2, "[lowest, highest]");
+        hinge.low = std::max(ends[0].angle({-180, 0, "degrees"}), -sim::kPi);
+        hinge.high = std::min(ends[1].angle({0, 180, "degrees"}), sim::kPi);
+    }
+    table["latch"].read(hinge.latch, kStrength);
+    table["relatches"].read(hinge.relatches);
+    if (const Field friction = table["friction"]) hinge.friction = friction.quantity<sim::Torque>({0, 1e9, "N m"});
+    return hinge;
+}
+
 sim::GroupAnimation read_animation(const Field& table) {
     table.allow_keys({"pivot", "keyframes"});
     sim::GroupAnimation animation;
@@ -25,7 +40,7 @@ sim::GroupAnimation read_animation(const Field& table) {
 }  // namespace
 
 const Keys& group_keys() {
-    static const Keys keys{"strength", "pass_up", "pass_down", "cohesion", "health", "flags", "animation"};
+    static const Keys keys{"strength", "pass_up", "pass_down", "cohesion", "health", "flags", "animation", "hinge"};
     return keys;
 }
 
@@ -42,6 +57,7 @@ void read_group_keys(const Field& table, sim::Group& group) {
                   {&flags.disappears_when_dead, &flags.glass, &flags.damaged_when_broken,
                    &flags.does_not_affect_vehicles, &flags.never_pushes_vehicles_down, &flags.carries_cloth});
     if (const Field animation = table["animation"]) group.animation = read_animation(animation);
+    if (const Field hinge = table["hinge"]) group.hinge = read_group_hinge(hinge);
 }
 
 void read_switches(const Field& words, const Keys& names, std::initializer_list<bool*> switches) {

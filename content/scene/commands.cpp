@@ -47,7 +47,7 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
     std::vector<PendingCommand> pending;
     for (const Field& table : tables.items()) {
         pending.push_back({table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt});
-        for (const char* action : {"spawn", "spawn_breakable"}) {
+        for (const char* action : {"spawn", "spawn_breakable", "attach"}) {
             if (const Field name = table[action]["name"]) pending.back().spawns = name.name();
         }
     }

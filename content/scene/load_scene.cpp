@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/joints/joint_table.h"
 #include "content/scene/commands.h"
 #include "content/scene/common_keys.h"
 #include "content/scene/level.h"
@@ -41,6 +42,7 @@ public:
             if (is_seat(entry)) seats.push_back(static_cast<sim::EntityId>(entities.size()));
             entities.push_back(read_entity(entry));
         }
+        check_joint_tables(root_["joint"], entities);
         if (entities.empty()) builder_.warn(root_, "the scene is empty");
         LoadedScene loaded = builder_.take();
         loaded.scene.commands = read_commands(root_["command"], entities);

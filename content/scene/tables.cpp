@@ -2,6 +2,8 @@
 
 #include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
+#include "content/joints/joint_actions.h"
+#include "content/joints/joint_table.h"
 #include "content/scene/actions.h"
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
@@ -14,6 +16,7 @@ const std::vector<EntityTable>& entity_tables() {
         {"body", body_keys(), read_body},
         {"breakable", breakable_keys(), read_breakable},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
+        {"joint", joint_keys(), read_joint},
         {"vehicle", vehicle_keys(), read_vehicle},
     };
     return tables;
@@ -35,7 +38,7 @@ const std::vector<ActionTable>& action_tables() {
             {"set_data", {"key", "value"}, read_set_data},
             {"drive", drive_keys(), read_drive},
         } +
-        breakable_actions();
+        breakable_actions() + joint_actions();
     return tables;
 }
 

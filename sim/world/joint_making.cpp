@@ -9,9 +9,9 @@ namespace crumple::sim {
 namespace {
 
 // A side as it stands: the bodies to choose from, and the one whose frame its own point is in.
-class Side {
+class SideNow {
 public:
-    Side(const WorldCore& core, const JointSide& side) : core_(core), side_(side), bodies_(bodies_for(core, side)) {
+    SideNow(const WorldCore& core, const JointSide& side) : core_(core), side_(side), bodies_(bodies_for(core, side)) {
         const auto main = std::ranges::find_if(bodies_, [&](BodyId id) { return core.record_of(id).part.empty(); });
         if (!bodies_.empty()) base_ = &core.dynamics().body(main != bodies_.end() ? *main : bodies_.front());
     }
@@ -78,7 +78,7 @@ std::vector<BodyId> bodies_for(const WorldCore& core, const JointSide& side) {
 }
 
 Joint make_joint(const WorldCore& core, const JointDef& def, const Pose& pose) {
-    const std::array sides{Side(core, def.to), Side(core, def.body)};
+    const std::array sides{SideNow(core, def.to), SideNow(core, def.body)};
     const std::optional<WorldPoint> placed = def.is_placed ? std::optional(pose.position) : std::nullopt;
     const WorldPoint middle = sides[1].own_point().value_or(*sides[1].centre());
     std::array<WorldPoint, 2> points;

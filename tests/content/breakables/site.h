@@ -8,6 +8,7 @@
 #include "content/scene/commands.h"
 #include "content/scene/load_scene.h"
 #include "content/scene/numbers.h"
+#include "sim/world/event_filter.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/world.h"
 #include "tests/content/support/scratch.h"
@@ -114,12 +115,7 @@ public:
     std::vector<Event> all() const {
         std::vector<Event> found;
         for (const sim::Event& event : events) {
-            if constexpr (std::is_constructible_v<sim::BreakableEvent, Event>) {
-                const auto* own = std::get_if<sim::BreakableEvent>(&event.what);
-                if (own != nullptr && std::holds_alternative<Event>(*own)) found.push_back(std::get<Event>(*own));
-            } else if (std::holds_alternative<Event>(event.what)) {
-                found.push_back(std::get<Event>(event.what));
-            }
+            if (const auto* wanted = sim::event_as<Event>(event)) found.push_back(*wanted);
         }
         return found;
     }

@@ -1,0 +1,194 @@
+#include "content/joints/joint_table.h"
+
+#include <fmt/core.h>
+
+#include "content/text/text.h"
+
+namespace crumple::content {
+namespace {
+
+using sim::JointKind;
+
+constexpr double kMostStrength = 1e12;
+constexpr Range kTetherLength{0, to_double(sim::limits::kJointReach), "m"};
+constexpr Range kTravel = ranges::either_way(sim::limits::kJointReach, "m");
+constexpr Range kHalfTurn{-180, 180, "degrees"};
+
+const Keys& joint_types() {
+    static const Keys names{"fixed", "hinge", "ball", "slider", "rod", "spring", "rope"};
+    return names;
+}
+
+// Those that only some types have.
+Keys keys_of_type(JointKind kind) {
+    switch (kind) {
+        case JointKind::kFixed:
+            return {"break_torque"};
+        case JointKind::kHinge:
+        case JointKind::kSlider:
+            return {"break_torque", "axis", "limits", "friction", "motor"};
+        case JointKind::kBall:
+            return {"break_torque", "axis", "limits", "friction", "motor", "cone"};
+        case JointKind::kSpring:
+            return {"length", "winch", "rope", "limits", "stiffness", "damping"};
+        default:
+            return {"length", "winch", "rope"};
+    }
+}
+
+void refuse_keys_of_other_types(const Field& table, JointKind kind) {
+    const Keys own = keys_of_type(kind);
+    for (const std::string_view key : keys_of_type(JointKind::kBall) + keys_of_type(JointKind::kSpring)) {
+        if (table[key] && std::ranges::count(own, key) == 0) {
+            table[key].fail(fmt::format("is not for a joint of the type {}",
+                                        in_quotes(joint_types()[static_cast<std::size_t>(kind)])));
+        }
+    }
+}
+
+bool turns(JointKind kind) { return kind == JointKind::kHinge || kind == JointKind::kBall; }
+
+sim::Number read_place(const Field& place, JointKind kind) {
+    if (turns(kind)) return place.angle(kHalfTurn);
+    return place.quantity<sim::Number>(kind == JointKind::kSpring ? kTetherLength : kTravel);
+}
+
+Range effort_of(JointKind kind) { return {0, kMostStrength, turns(kind) ? "N m" : "N"}; }
+
+sim::JointSide read_side(const Field& table, const std::string& key) {
+    sim::JointSide side;
+    if (key == "body" || table[key]) side.entity = table[key].name();
+    const Field part = table[key + "_part"];
+    const Field point = table[key + "_point"];
+    for (const Field& detail : {part, point}) {
+        if (detail && side.entity.empty()) detail.fail("needs `to`; `position` places an end in the world");
+    }
+    if (part)
+        side.part = part.is<std::string>() ? part.name() : std::to_string(part.integer(0, sim::limits::kGroups - 1));
+    if (point) side.point = point.vector<sim::Length>(kTravel);
+    return side;
+}
+
+sim::Winch read_winch(const Field& table) {
+    sim::Winch winch;
+    table.allow_keys({"min", "max", "speed", "force"});
+    table["min"].read(winch.shortest, kTetherLength);
+    table["max"].read(winch.longest, kTetherLength);
+    if (winch.shortest > winch.longest) table["min"].fail("must not be more than max");
+    table["speed"].read(winch.speed, ranges::kSpeed);
+    if (table["force"]) winch.force = table["force"].quantity<sim::Force>({0, kMostStrength, "N"});
+    return winch;
+}
+
+void read_rules(const Field& table, sim::JointRules& rules) {
+    if (const Field limits = table["limits"]) {
+        const std::vector<Field> ends = limits.items(2, "[lowest, highest]");
+        rules.limits = {read_place(ends[0], rules.kind), read_place(ends[1], rules.kind)};
+        if (rules.limits->low > rules.limits->high) limits.fail("must have the lowest first");
+    }
+    if (const Field cone = table["cone"]) rules.cone = cone.angle({0, 180, "degrees"});
+    table["friction"].read(rules.friction, effort_of(rules.kind));
+    if (rules.kind == JointKind::kSpring)
+        rules.stiffness = table["stiffness"].quantity<sim::Stiffness>({0, kMostStrength, "N/m"});
+    table["damping"].read(rules.damping, {0, kMostStrength, "N s/m"});
+    if (const Field force = table["break_force"])
+        rules.break_force = force.quantity<sim::Force>({0, kMostStrength, "N"});
+    if (const Field torque = table["break_torque"])
+        rules.break_torque = torque.quantity<sim::Torque>({0, kMostStrength, "N m"});
+    rules.collides = sim::is_tether(rules.kind);
+    table["collide"].read(rules.collides);
+}
+
+void check_placing(const Field& table, const sim::JointDef& joint) {
+    const bool is_tether = sim::is_tether(joint.rules.kind);
+    if (joint.is_placed && (joint.to.point || (joint.body.point && !is_tether))) {
+        table["position"].fail(fmt::format("and `{}_point` both place the same end", joint.to.point ? "to" : "body"));
+    }
+    if (is_tether && !joint.is_placed && joint.to.entity.empty())
+        table.fail("needs `to` or `position` for its other end");
+    if (joint.to.entity == joint.body.entity && joint.to.part == joint.body.part &&
+        joint.to.point == joint.body.point) {
+        table["to"].fail("must differ from `body`");
+    }
+}
+
+}  // namespace
+
+const Keys& joint_keys() {
+    static const Keys keys =
+        Keys{"type", "body", "body_part", "body_point", "to", "to_part", "to_point", "break_force", "collide"} +
+        keys_of_type(JointKind::kBall) + Keys{"length", "winch", "rope", "stiffness", "damping"};
+    return keys;
+}
+
+sim::JointMotor read_motor(const Field& table, const sim::JointDef& joint) {
+    const JointKind kind = joint.rules.kind;
+    table.allow_keys({"strength", "speed", "target", "pose", "frequency", "damping_ratio"});
+    sim::JointMotor motor{table["strength"].quantity<sim::Number>(effort_of(kind))};
+    const Keys aims{"speed", "target", "pose"};
+    const Field aim = table[aims[table.one_of(aims)]];
+    if (static_cast<bool>(table["pose"]) != (kind == JointKind::kBall)) {
+        aim.fail("is not for this type of joint: a ball's motor has a `pose`, and others a `speed` or a `target`");
+    }
+    if (table["speed"]) {
+        motor.speed = aim.quantity<sim::Number>(turns(kind) ? ranges::either_way(sim::limits::kAngularSpeed, "rad/s")
+                                                            : ranges::either_way(sim::limits::kSpeed, "m/s"));
+        for (const char* key : {"frequency", "damping_ratio"}) {
+            if (table[key]) table[key].fail("is only for a `target` or a `pose`");
+        }
+    } else if (table["target"]) {
+        motor.target = read_place(aim, kind);
+    } else {
+        const sim::Quat frame = sim::frame_along(joint.axis);
+        motor.pose = sim::normalised(sim::inverse(frame) * aim.rotation() * frame);
+    }
+    table["frequency"].read(motor.frequency, {0.01, 1'000, "Hz"});
+    table["damping_ratio"].read(motor.damping_ratio, {0, 100, ""});
+    return motor;
+}
+
+sim::JointDef read_joint_def(const Field& table, std::optional<JointKind> kind) {
+    sim::JointDef joint;
+    joint.rules.kind = kind && !table["type"] ? *kind : static_cast<JointKind>(table["type"].choice(joint_types()));
+    refuse_keys_of_other_types(table, joint.rules.kind);
+    joint.body = read_side(table, "body");
+    joint.to = read_side(table, "to");
+    joint.is_placed = static_cast<bool>(table["position"]);
+    check_placing(table, joint);
+    read_rules(table, joint.rules);
+    if (const Field axis = table["axis"]) joint.axis = axis.direction();
+    if (const Field motor = table["motor"]) joint.rules.motor = read_motor(motor, joint);
+    if (const Field length = table["length"]) joint.length = length.quantity<sim::Length>(kTetherLength);
+    joint.winch = read_winch(table["winch"]);
+    if (const Field rope = table["rope"]) joint.rope = rope.name();
+    return joint;
+}
+
+sim::EntityKind read_joint(const Field& table, SceneBuilder& /*builder*/) {
+    return read_joint_def(table, std::nullopt);
+}
+
+void check_joint_sides(const Field& table, const Targets& targets) {
+    for (const char* key : {"body", "to"}) {
+        if (table[key]) targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef>(table[key]);
+    }
+}
+
+void check_joint_tables(const Field& tables, std::span<const sim::EntityDef> entities) {
+    const Targets targets([&](std::string_view name) -> std::optional<sim::EntityRecord> {
+        const auto found = std::ranges::lower_bound(entities, name, std::less<>(), &sim::EntityDef::name);
+        if (found == entities.end() || found->name != name) return std::nullopt;
+        return sim::EntityRecord{.def = *found};
+    });
+    for (const Field& table : tables.items()) {
+        check_joint_sides(table, targets);
+        const auto place_of = [&](const char* key) { return targets.entity(table[key]).def.placement.pose.position; };
+        const sim::WorldPoint far_end = table["position"] ? place_of("name") : place_of(table["to"] ? "to" : "body");
+        if (sim::length(sim::offset_between(place_of("body"), far_end)) > sim::limits::kJointReach &&
+            !table["to_point"]) {
+            table["body"].fail("is over 1,000 m from the joint's other end");
+        }
+    }
+}
+
+}  // namespace crumple::content
