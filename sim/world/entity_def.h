@@ -10,6 +10,7 @@
 #include "sim/world/breakable_data.h"
 #include "sim/world/character_data.h"
 #include "sim/world/ids.h"
+#include "sim/world/joint_data.h"
 #include "sim/world/vehicle_data.h"
 
 namespace crumple::sim {
@@ -42,7 +43,7 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, CharacterDef>;
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, CharacterDef>;
 
 struct EntityDef {
     /// Unique in a world.
