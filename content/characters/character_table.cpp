@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "content/characters/character_model.h"
 #include "content/characters/ragdoll_file.h"
 #include "content/scene/common_keys.h"
 #include "content/vehicles/settings.h"
@@ -52,19 +53,22 @@ sim::Command read_get_up(const Field& action, const Targets& targets) {
 
 sim::AssetId ragdoll_for(const Field& table, sim::Length height, SceneBuilder& builder) {
     const Field file = table["ragdoll"];
-    return builder.asset_for(fmt::format("ragdoll{}{}", height.raw, file.fingerprint()), [&] {
-        const RagdollDraft draft = read_ragdoll(file, to_double(height), builder);
-        return file.blame([&] {
-            sim::RagdollType type = bake_ragdoll(draft);
-            return sim::Asset{sim::RagdollBuild(std::move(type), sim::Detail::kHigh).type()};
-        });
-    });
+    return builder.asset_for(fmt::format("ragdoll{}{}{}", height.raw, file.fingerprint(), table["model"].fingerprint()),
+                             [&] {
+                                 RagdollDraft draft = read_ragdoll(file, to_double(height), builder);
+                                 if (table["model"])
+                                     draft = read_character_model(table["model"], draft, to_double(height), builder);
+                                 return file.blame([&] {
+                                     sim::RagdollType type = bake_ragdoll(draft);
+                                     return sim::Asset{sim::RagdollBuild(std::move(type), sim::Detail::kHigh).type()};
+                                 });
+                             });
 }
 
 }  // namespace
 
 Keys character_keys() {
-    Keys keys{"velocity", "seat", "layers", "collides_with", "group", "ragdoll", "detail"};
+    Keys keys{"velocity", "seat", "layers", "collides_with", "group", "ragdoll", "detail", "model"};
     const sim::CharacterType type;
     sim::for_each_field(type, [&](std::string_view name, const auto&) { keys.push_back(name); });
     return keys;
@@ -75,8 +79,7 @@ sim::EntityKind read_character(const Field& table, SceneBuilder& builder) {
     sim::for_each_field(def.type, [&](std::string_view name, auto& value) { read_setting(table[name], value); });
     check_settings(table, [&] { validate(def.type); });
     table["detail"].read(def.detail, {"high", "medium", "low"});
-    if (!table["ragdoll"].is<bool>() || table["ragdoll"].boolean())
-        def.ragdoll = ragdoll_for(table, def.type.height, builder);
+    def.ragdoll = ragdoll_for(table, def.type.height, builder);
     return def;
 }
 

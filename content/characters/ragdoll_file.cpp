@@ -96,7 +96,7 @@ private:
 }  // namespace
 
 RagdollDraft read_ragdoll(const Field& name, double height, SceneBuilder& builder) {
-    const Document document = name && !name.is<bool>() ? name.open("ragdolls") : open_document("humanoid", "ragdolls");
+    const Document document = name ? name.open("ragdolls") : open_document("humanoid", "ragdolls");
     const Field root(document);
     root.allow_keys({"height", "friction", "restitution", "surface", "self_collision", "limb"});
     const double scale = root["height"] ? height / root["height"].number({0.2, 20, "m"}) : 1;

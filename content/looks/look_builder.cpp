@@ -1,37 +1,37 @@
 #include "content/looks/look_builder.h"
 
-#include <limits>
+#include "content/looks/quantised.h"
 
 namespace crumple::content {
 namespace {
 
 using protocol::LookMesh;
 
-template <class Integer>
-Integer quantised(double value, double scale) {
-    using Limits = std::numeric_limits<Integer>;
-    return static_cast<Integer>(std::round(std::clamp<double>(value * scale, Limits::min(), Limits::max())));
-}
-
-protocol::LookColour quantised(const std::array<float, 4>& colour) {
+protocol::LookColour baked_colour(const std::array<float, 4>& colour) {
     protocol::LookColour result{};
     for (std::size_t i = 0; i < 4; ++i) result[i] = quantised<std::uint16_t>(colour[i], protocol::kFullColour);
     return result;
 }
 
 struct BakedVertex {
-    explicit BakedVertex(const ModelVertex& vertex) : colour(quantised(vertex.colour)) {
+    explicit BakedVertex(const ModelVertex& vertex) : colour(baked_colour(vertex.colour)) {
         for (int axis = 0; axis < 3; ++axis) {
             position[axis] = quantised<std::int32_t>(vertex.position[axis], LookMesh::kPositionScale);
             normal[axis] = quantised<std::int16_t>(vertex.normal[axis], LookMesh::kNormalScale);
         }
         for (int axis = 0; axis < 2; ++axis) uv[axis] = quantised<std::int32_t>(vertex.uv[axis], LookMesh::kUvScale);
+        for (std::size_t i = 0; i < bones.size(); ++i) {
+            bones[i] = static_cast<std::uint16_t>(vertex.bones[i].node);
+            weights[i] = quantised<std::uint8_t>(vertex.bones[i].weight, 255);
+        }
     }
 
     std::array<std::int32_t, 3> position{};
     std::array<std::int16_t, 3> normal{};
     std::array<std::int32_t, 2> uv{};
     protocol::LookColour colour;
+    std::array<std::uint16_t, 4> bones{};
+    std::array<std::uint8_t, 4> weights{};
 
     auto operator<=>(const BakedVertex&) const = default;
 };
@@ -46,9 +46,12 @@ struct GrowingMesh {
         append(mesh.normals, vertex.normal);
         append(mesh.uvs, vertex.uv);
         append(mesh.colours, vertex.colour);
+        append(skin.bones, vertex.bones);
+        append(skin.weights, vertex.weights);
     }
 
     LookMesh mesh;
+    protocol::RigSkin skin;
     std::map<BakedVertex, std::uint32_t> known;
 };
 
@@ -61,6 +64,13 @@ std::uint32_t LookBuilder::add_material(const ModelMaterial& material, bool inte
 }
 
 void LookBuilder::add(const protocol::LookPart& part, const std::string& node, const ModelMesh& mesh) {
+    for (LookMesh& baked : add_skinned(node, mesh)) {
+        baked.part = part;
+        baked.skin.reset();
+    }
+}
+
+std::span<LookMesh> LookBuilder::add_skinned(const std::string& node, const ModelMesh& mesh) {
     std::map<std::uint32_t, GrowingMesh> by_material;
     for (const ModelTriangle& triangle : mesh.triangles) {
         GrowingMesh& growing = by_material[triangle.material];
@@ -68,12 +78,13 @@ void LookBuilder::add(const protocol::LookPart& part, const std::string& node, c
     }
     for (auto& [material, growing] : by_material) {
         LookMesh& baked = look_.meshes.emplace_back(std::move(growing.mesh));
-        baked.part = part;
+        baked.skin = std::move(growing.skin);
         baked.node = node;
         baked.material = material_for(material);
         if (std::ranges::min(baked.colours) == protocol::kFullColour) baked.colours = {};
         if (std::ranges::all_of(baked.uvs, [](std::int32_t uv) { return uv == 0; })) baked.uvs = {};
     }
+    return std::span(look_.meshes).last(by_material.size());
 }
 
 std::uint32_t LookBuilder::material_for(std::uint32_t source_index) {
@@ -83,7 +94,7 @@ std::uint32_t LookBuilder::material_for(std::uint32_t source_index) {
 
 std::uint32_t LookBuilder::store(const ModelMaterial& material, bool interior) {
     protocol::LookMaterial baked{.name = material.name,
-                                 .colour = quantised(material.colour),
+                                 .colour = baked_colour(material.colour),
                                  .transparent = material.transparent,
                                  .double_sided = material.double_sided,
                                  .interior = interior};

@@ -20,6 +20,8 @@ public:
 
     /// Adds a LookMesh for each material that the triangles use. Equal vertices are joined and unused ones dropped.
     void add(const protocol::LookPart& part, const std::string& node, const ModelMesh& mesh);
+    /// The same for a body, keeping the vertices' bones. The result lasts until the next mesh is added.
+    std::span<protocol::LookMesh> add_skinned(const std::string& node, const ModelMesh& mesh);
 
     protocol::Look take() { return std::move(look_); }
 

@@ -67,16 +67,6 @@ struct NodeChannels {
     std::optional<Channel> rotation;
 };
 
-Affine3d inverted(const Affine3d& frame) {
-    const double volume = dot(cross(frame.x, frame.y), frame.z);
-    const Vec3d a = cross(frame.y, frame.z) / volume;
-    const Vec3d b = cross(frame.z, frame.x) / volume;
-    const Vec3d c = cross(frame.x, frame.y) / volume;
-    Affine3d inverse{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {}};
-    inverse.origin = -inverse.direction(frame.origin);
-    return inverse;
-}
-
 ModelTrack sample_track(const GltfValue& json, NodeChannels& channels, std::uint32_t node, const Model& model,
                         std::size_t frames) {
     const std::optional<std::uint32_t> parent = model.nodes[node].parent;

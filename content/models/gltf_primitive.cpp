@@ -25,7 +25,7 @@ float finite_or_zero(double value) {
 
 class PrimitiveReader {
 public:
-    PrimitiveReader(GltfFile& file, const GltfValue& json, std::span<const Affine3d> joints, const GltfLook& look,
+    PrimitiveReader(GltfFile& file, const GltfValue& json, std::span<const GltfJoint> joints, const GltfLook& look,
                     ModelBuilder& builder)
         : file_(file),
           json_(json),
@@ -93,21 +93,26 @@ private:
         return accessor;
     }
 
-    /// The weighted mean of the joints that move a vertex.
-    Affine3d skin_of(std::size_t element) const {
+    /// The weighted mean of the joints that move a vertex. It notes the strongest in `bones`.
+    Affine3d skin_of(std::size_t element, std::array<BoneWeight, 4>& bones) const {
         Affine3d sum{{}, {}, {}, {}};
         double total = 0;
         for (const Influences& set : influences_) {
             for (std::size_t i = 0; i < 4; ++i) {
                 const double weight = set.weights.at(element, i);
                 if (weight == 0) continue;
-                const Affine3d& joint = joints_[set.joints.index(element, i, joints_.size(), "joints")];
+                const auto& [node, joint] = joints_[set.joints.index(element, i, joints_.size(), "joints")];
+                BoneWeight pull{node, finite_or_zero(weight)};
+                for (BoneWeight& kept : bones) {
+                    if (pull.weight > kept.weight) std::swap(pull, kept);
+                }
                 sum = {sum.x + joint.x * weight, sum.y + joint.y * weight, sum.z + joint.z * weight,
                        sum.origin + joint.origin * weight};
                 total += weight;
             }
         }
-        return total == 0 ? joints_.front() : Affine3d{sum.x / total, sum.y / total, sum.z / total, sum.origin / total};
+        return total == 0 ? joints_.front().transform
+                          : Affine3d{sum.x / total, sum.y / total, sum.z / total, sum.origin / total};
     }
 
     std::uint32_t vertex_for(std::size_t element) {
@@ -128,7 +133,7 @@ private:
         for (std::size_t i = 0; colours_ && i < std::min(colours_->width(), vertex.colour.size()); ++i) {
             vertex.colour[i] = finite_or_zero(colours_->at(element, i));
         }
-        const Affine3d skin = joints_.empty() ? Affine3d{} : skin_of(element);
+        const Affine3d skin = joints_.empty() ? Affine3d{} : skin_of(element, vertex.bones);
         vertex.position = skin.point(vertex.position);
         vertex.normal = skin.normal(vertex.normal);
         mesh_.vertices.push_back(vertex);
@@ -137,7 +142,7 @@ private:
 
     GltfFile& file_;
     const GltfValue& json_;
-    std::span<const Affine3d> joints_;
+    std::span<const GltfJoint> joints_;
     GltfLook look_;
     ModelBuilder& builder_;
     GltfValue compression_;
@@ -154,7 +159,7 @@ private:
 
 }  // namespace
 
-ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const Affine3d> joints,
+ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const GltfJoint> joints,
                               GltfMaterials& materials, ModelBuilder& builder) {
     const std::size_t mode = primitive["mode"].count_or(kTriangles);
     if (mode > kFan) primitive["mode"].fail(fmt::format("{} is not one of glTF's primitive modes", mode));

@@ -8,9 +8,15 @@
 
 namespace crumple::content {
 
-/// The triangles of one primitive; none for points and lines. `joints` has each joint's transform from the mesh's bind
-/// pose to the model, or is empty for a mesh without a skin.
-ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const Affine3d> joints,
+struct GltfJoint {
+    /// The file's index for it.
+    std::uint32_t node = 0;
+    /// From the mesh's bind pose to the model.
+    Affine3d transform;
+};
+
+/// The triangles of one primitive; none for points and lines. `joints` is empty for a mesh without a skin.
+ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const GltfJoint> joints,
                               GltfMaterials& materials, ModelBuilder& builder);
 
 }  // namespace crumple::content

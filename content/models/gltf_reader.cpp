@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/models/gltf_accessor.h"
+#include "content/models/gltf_clips.h"
 #include "content/models/gltf_primitive.h"
 #include "content/text/text.h"
 
@@ -47,15 +48,24 @@ public:
     GltfReader(GltfFile& file, ModelBuilder& builder)
         : file_(file), builder_(builder), materials_(file, builder), nodes_(file["nodes"]) {}
 
-    void read(std::string_view scene) {
+    void read(const ModelOptions& options) {
         check_required_extensions(file_["extensionsRequired"]);
         link_nodes();
         place_nodes();
         std::vector<std::optional<std::uint32_t>> added(tree_.size());
-        for (const std::size_t index : depth_first(roots_of(scene))) {
+        for (const std::size_t index : depth_first(roots_of(options.scene))) {
             const std::optional<std::size_t> parent = tree_[index].parent;
             added[index] = add_node(index, parent ? added[*parent] : std::nullopt);
         }
+        for (ModelNode& node : builder_.model().nodes) {
+            for (ModelVertex& vertex : node.mesh.vertices) {
+                for (BoneWeight& pull : vertex.bones) {
+                    if (pull.weight > 0)
+                        pull = added[pull.node] ? BoneWeight{*added[pull.node], pull.weight} : BoneWeight{};
+                }
+            }
+        }
+        if (options.with_clips) read_gltf_clips(file_, [&](std::size_t node) { return added[node]; }, builder_);
         // A file may be a library of meshes that no node uses.
         for (std::size_t i = 0; tree_.empty() && i < file_["meshes"].size(); ++i) {
             const GltfValue json = file_["meshes"].item(i);
@@ -160,20 +170,21 @@ private:
         return builder_.add_node(std::move(node));
     }
 
-    std::vector<Affine3d> read_joints(const GltfValue& skin) {
+    std::vector<GltfJoint> read_joints(const GltfValue& skin) {
         const GltfValue listed = skin["joints"];
         const std::optional<GltfAccessor> unbind = optional_accessor(skin["inverseBindMatrices"], 16);
-        std::vector<Affine3d> joints;
+        std::vector<GltfJoint> joints;
         for (std::size_t i = 0; i < listed.size(); ++i) {
-            const Affine3d& frame = *tree_[listed.item(i).index_into(nodes_)].frame;
-            joints.push_back(
-                unbind ? frame * Affine3d{unbind->vec3(i), unbind->vec3(i, 4), unbind->vec3(i, 8), unbind->vec3(i, 12)}
-                       : frame);
+            const std::size_t node = listed.item(i).index_into(nodes_);
+            const Affine3d from_mesh =
+                unbind ? Affine3d{unbind->vec3(i), unbind->vec3(i, 4), unbind->vec3(i, 8), unbind->vec3(i, 12)}
+                       : Affine3d{};
+            joints.push_back({static_cast<std::uint32_t>(node), *tree_[node].frame * from_mesh});
         }
         return joints;
     }
 
-    ModelMesh read_mesh(const GltfValue& json, std::span<const Affine3d> joints) {
+    ModelMesh read_mesh(const GltfValue& json, std::span<const GltfJoint> joints) {
         const GltfValue primitives = json["primitives"];
         ModelMesh mesh;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
@@ -219,9 +230,9 @@ private:
 
 }  // namespace
 
-void read_gltf(std::string bytes, std::string_view scene, ModelBuilder& builder) {
+void read_gltf(std::string bytes, const ModelOptions& options, ModelBuilder& builder) {
     GltfFile file(std::move(bytes), builder.folder());
-    GltfReader(file, builder).read(scene);
+    GltfReader(file, builder).read(options);
 }
 
 }  // namespace crumple::content

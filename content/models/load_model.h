@@ -25,6 +25,7 @@ struct ModelOptions {
     std::optional<Vec3d> forward;
     /// The name of one of a glTF file's scenes, or empty for its default scene.
     std::string scene;
+    bool with_clips = false;
 
     friend auto operator<=>(const ModelOptions&, const ModelOptions&) = default;
 };

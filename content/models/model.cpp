@@ -52,6 +52,11 @@ void Model::transform(const Affine3d& by) {
         node.mesh = std::move(moved);
         node.frame = by * node.frame;
     }
+    for (ModelClip& clip : clips) {
+        for (ModelTrack& track : clip.tracks) {
+            for (Affine3d& frame : track.frames) frame = by * frame * inverted(by);
+        }
+    }
 }
 
 }  // namespace crumple::content

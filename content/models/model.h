@@ -11,6 +11,12 @@
 
 namespace crumple::content {
 
+struct BoneWeight {
+    /// An index into Model::nodes.
+    std::uint32_t node = 0;
+    float weight = 0;
+};
+
 struct ModelVertex {
     Vec3d position;
     /// Of unit length. Worked out from the faces where the file gives none.
@@ -19,6 +25,8 @@ struct ModelVertex {
     std::array<float, 2> uv{};
     /// Linear RGBA, which multiplies the material's colour.
     std::array<float, 4> colour{1, 1, 1, 1};
+    /// Of a skinned mesh, the strongest first.
+    std::array<BoneWeight, 4> bones{};
 };
 
 struct ModelTriangle {
@@ -65,11 +73,27 @@ struct ModelMaterial {
     bool double_sided = false;
 };
 
+struct ModelTrack {
+    std::uint32_t node = 0;
+    /// How the node has moved from its rest, in the model's space, if its parent has not.
+    std::vector<Affine3d> frames;
+};
+
+/// An animation. It has a track or more, all of one length.
+struct ModelClip {
+    static constexpr int kFrameRate = 30;
+
+    std::string name;
+    std::vector<ModelTrack> tracks;
+};
+
 /// What a glTF, GLB or OBJ file shows, with every transform applied.
 struct Model {
     std::vector<ModelNode> nodes;
     std::vector<ModelMaterial> materials;
     std::vector<ModelImage> images;
+    /// Only if they were asked for.
+    std::vector<ModelClip> clips;
     /// Faults that cost only looks, such as a missing texture. Each names the file.
     std::vector<std::string> warnings;
 
@@ -77,7 +101,7 @@ struct Model {
     Bounds3d bounds() const;
     /// The triangles of all nodes as one mesh.
     ModelMesh merged() const;
-    /// Moves every node and vertex.
+    /// Moves every node, vertex and clip.
     void transform(const Affine3d& by);
 };
 

@@ -76,6 +76,16 @@ struct Affine3d {
     }
 };
 
+inline Affine3d inverted(const Affine3d& frame) {
+    const double volume = dot(cross(frame.x, frame.y), frame.z);
+    const Vec3d a = cross(frame.y, frame.z) / volume;
+    const Vec3d b = cross(frame.z, frame.x) / volume;
+    const Vec3d c = cross(frame.x, frame.y) / volume;
+    Affine3d inverse{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {}};
+    inverse.origin = -inverse.direction(frame.origin);
+    return inverse;
+}
+
 /// Applies `inner` first.
 inline Affine3d operator*(const Affine3d& outer, const Affine3d& inner) {
     return {outer.direction(inner.x), outer.direction(inner.y), outer.direction(inner.z), outer.point(inner.origin)};

@@ -7,6 +7,7 @@
 namespace crumple::protocol {
 
 void validate(const Look& look) {
+    validate(look.rig);
     for (const LookMaterial& material : look.materials) {
         if (material.image && *material.image >= look.images.size()) {
             throw InputError("a look's material has an image that is not there");
@@ -23,6 +24,7 @@ void validate(const Look& look) {
             std::ranges::any_of(mesh.indices, [count](std::uint32_t index) { return index >= count; })) {
             throw InputError("a look's mesh needs three indices for each triangle, each of one of its vertices");
         }
+        if (mesh.skin) validate(*mesh.skin, count, look.rig);
         if (mesh.material >= look.materials.size()) throw InputError("a look's mesh has a material that is not there");
     }
 }

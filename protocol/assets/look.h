@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "protocol/assets/blob.h"
+#include "protocol/assets/rig.h"
 
 namespace crumple::protocol {
 
@@ -78,8 +79,9 @@ struct LookMesh {
     std::vector<std::uint16_t> colours;
     /// Three for each triangle, anticlockwise from outside.
     std::vector<std::uint32_t> indices;
+    std::optional<RigSkin> skin;
 
-    CRUMPLE_FIELDS(LookMesh, part, node, material, positions, normals, uvs, colours, indices)
+    CRUMPLE_FIELDS(LookMesh, part, node, material, positions, normals, uvs, colours, indices, skin)
 };
 
 /// A client draws a group, wheel or body that has no mesh here from its collision shape, and cuts a part that has none
@@ -88,8 +90,10 @@ struct Look {
     std::vector<LookMesh> meshes;
     std::vector<LookMaterial> materials;
     std::vector<LookImage> images;
+    /// Of a character.
+    Rig rig;
 
-    CRUMPLE_FIELDS(Look, meshes, materials, images)
+    CRUMPLE_FIELDS(Look, meshes, materials, images, rig)
 };
 
 /// Throws InputError unless each mesh's lists agree in length and every index is in range.

@@ -38,7 +38,8 @@ public:
     explicit JointSet(Dynamics& dynamics);
     ~JointSet();
 
-    bool is_full() const { return joints_.size() >= limits::kJoints; }
+    bool has_room_for(std::size_t more) const { return joints_.size() + more <= limits::kJoints; }
+    bool is_full() const { return !has_room_for(1); }
     const Joint* find(JointId id) const;
     const Joint& operator[](JointId id) const;
     /// Those with an end on a body, broken ones too, in order. It lasts until the next change.

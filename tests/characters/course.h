@@ -41,7 +41,10 @@ public:
                                     std::max(figure.height - figure.radius * 2, from_double<sim::Length>(0.002))};
         send(sim::Overlap{solid, {motion("walker").pose.position + sim::Offset{{}, figure.height / 2, {}}}});
         step();
-        return std::get<sim::OverlapEvent>(world.events().front().what).hits.size() - 1;
+        for (const sim::Event& event : world.events()) {
+            if (const auto* found = std::get_if<sim::OverlapEvent>(&event.what)) return found->hits.size() - 1;
+        }
+        throw std::runtime_error("the overlap had no answer");
     }
 };
 
