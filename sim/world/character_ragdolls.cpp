@@ -113,7 +113,8 @@ void Ragdolls::remove_joints(CharacterState& state) {
     }
 }
 
-void Ragdolls::check_restored(const CharacterDef& def, const CharacterState& state) const {
+void Ragdolls::check_restored(const CharacterDef& def, const CharacterState& state,
+                              std::span<const Joint> joints) const {
     if (state.limbs.empty() && state.joints.empty()) return;
     const RagdollBuild* build = build_for(def);
     require(build != nullptr && state.limbs.size() == build->parts().size() &&
@@ -126,8 +127,8 @@ void Ragdolls::check_restored(const CharacterDef& def, const CharacterState& sta
                 "a ragdoll's limb is another's body");
     }
     for (const JointId id : state.joints) {
-        const Joint* joint = core_.joints().find(id);
-        require(joint != nullptr && joint->owner == JointOwner::kRagdoll, "a ragdoll's joint is another's");
+        const auto joint = std::ranges::find(joints, id, &Joint::id);
+        require(joint != joints.end() && joint->owner == JointOwner::kRagdoll, "a ragdoll's joint is another's");
     }
 }
 

@@ -27,7 +27,7 @@ public:
     void remove_joints(CharacterState& state);
 
     /// Throws InputError for limbs or joints that are not this character's.
-    void check_restored(const CharacterDef& def, const CharacterState& state) const;
+    void check_restored(const CharacterDef& def, const CharacterState& state, std::span<const Joint> joints) const;
     SharedShape shape_of(BodyId body) const;
 
 private:

@@ -89,7 +89,7 @@ public:
     void restore(const Snapshot& snapshot) override {
         for (const CharacterState& state : snapshot.characters) {
             roster_.restore(state);
-            roster_.ragdolls.check_restored(roster_.find(state.body)->def, state);
+            roster_.ragdolls.check_restored(roster_.find(state.body)->def, state, snapshot.joints.joints);
         }
     }
 

@@ -24,8 +24,8 @@ void add_systems(WorldCore& core) {
     auto dents = std::make_unique<DentSystem>(core);
     core.add_system(std::make_unique<VehicleSystem>(core, *dents));
     core.add_system(std::move(dents));
-    core.add_system(make_joint_system(core));
     core.add_system(make_character_system(core));
+    core.add_system(make_joint_system(core));
 }
 
 template <class Work>

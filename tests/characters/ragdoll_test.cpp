@@ -91,7 +91,7 @@ TEST(Ragdoll, SettlesCalmlyFromInsideAWallOrWedgedInAGap) {
 TEST(Ragdoll, PoweredLimbsHoldTheirPoseWhileTheRestHangsFromATether) {
     RagdollGauge course(
         walker() +
-        "[[joint]]\nname = 'rope'\nkind = 'rope'\nbody = 'walker'\nbody_point = [0, 1.7, 0]\nposition = [0, 4, 0]\n"
+        "[[joint]]\nname = 'rope'\ntype = 'rope'\nbody = 'walker'\nbody_point = [0, 1.7, 0]\nposition = [0, 4, 0]\n"
         "[[command]]\ntick = 0\nragdoll = { target = 'walker' }\n"
         "[[command]]\ntick = 1\nragdoll.target = 'walker'\nragdoll.limbs.left_upper_arm = { rotation = [-85, 0, 0], "
         "power = 1 }\n"
