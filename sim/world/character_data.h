@@ -124,8 +124,10 @@ struct CharacterRecord {
     EntityId vehicle = EntityId::kNone;
     /// It is a ragdoll, whose limbs are the entity's other bodies.
     bool down = false;
+    /// What it stands on, unless that is static.
+    BodyId carrier = BodyId::kNone;
 
-    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle, down)
+    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle, down, carrier)
 };
 
 }  // namespace crumple::sim

@@ -84,8 +84,12 @@ void CharacterRoster::publish(const Character& character, EntityId cause) {
     const EntityId entity = core.entity_of(state.body);
     const CharacterRecord shown = *core.record_of(state.body).character;
     const bool is_seated = dynamics.find(state.vehicle) != nullptr;
+    const Body* ground = dynamics.find(state.ground);
+    const bool is_carried =
+        state.is_on_foot() && state.footing == Footing::kGrounded && ground != nullptr && !ground->is_static();
     const CharacterRecord present{state.posture, state.footing,
-                                  is_seated ? core.entity_of(state.vehicle) : EntityId::kNone, state.is_down()};
+                                  is_seated ? core.entity_of(state.vehicle) : EntityId::kNone, state.is_down(),
+                                  is_carried ? state.ground : BodyId::kNone};
     if (present.vehicle != shown.vehicle)
         core.emit(CharacterEvent{BoardingEvent{entity, is_seated ? present.vehicle : shown.vehicle, is_seated}});
     if (present.down != shown.down) core.emit(CharacterEvent{RagdollEvent{entity, present.down, cause}});
