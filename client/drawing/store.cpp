@@ -1,0 +1,121 @@
+#include "client/drawing/store.h"
+
+namespace crumple::client::drawing {
+namespace {
+
+struct Stock {
+    std::string_view name;
+    /// sRGB, outside and where it has broken.
+    std::array<std::uint8_t, 3> colour;
+    std::array<std::uint8_t, 3> broken;
+    float roughness = 0.8F;
+    float alpha = 1;
+};
+
+constexpr std::array<Stock, 20> kStock{{
+    {"default", {168, 168, 164}, {190, 190, 186}},
+    {"asphalt", {82, 83, 87}, {60, 60, 62}, 0.9F},
+    {"brick", {156, 74, 52}, {196, 112, 74}, 0.9F},
+    {"concrete", {164, 162, 154}, {188, 184, 172}, 0.9F},
+    {"dirt", {118, 90, 62}, {96, 72, 50}, 1},
+    {"glass", {140, 185, 200}, {190, 228, 222}, 0.05F, 0.4F},
+    {"grass", {86, 128, 58}, {96, 72, 50}, 1},
+    {"gravel", {134, 128, 120}, {134, 128, 120}, 1},
+    {"ice", {196, 224, 238}, {226, 240, 248}, 0.1F},
+    {"metal", {178, 182, 188}, {205, 208, 212}, 0.35F},
+    {"rubber", {36, 36, 38}, {48, 48, 50}, 0.9F},
+    {"sand", {208, 186, 138}, {208, 186, 138}, 1},
+    {"stone", {138, 134, 126}, {170, 165, 155}, 0.9F},
+    {"wood", {150, 106, 62}, {216, 180, 124}},
+    {"paint", {255, 255, 255}, {255, 255, 255}, 0.3F},
+    {"trim", {42, 43, 46}, {42, 43, 46}, 0.6F},
+    {"lining", {58, 54, 52}, {58, 54, 52}, 1},
+    {"tyre", {30, 30, 32}, {30, 30, 32}, 0.9F},
+    {"headlight", {255, 250, 225}, {255, 250, 225}, 0.1F},
+    {"tail_light", {190, 14, 14}, {190, 14, 14}, 0.1F},
+}};
+
+template <class Stored>
+auto shown_at(const std::deque<Stored>& list, std::uint32_t id) {
+    return id >= 1 && id <= list.size() ? &list[id - 1].shown : nullptr;
+}
+
+}  // namespace
+
+void StoredMesh::revise() {
+    Extent box;
+    for (const RenderVertex& vertex : geometry.vertices) box.add(vertex.position);
+    ++shown.revision;
+    shown.node = node;
+    shown.vertices = geometry.vertices;
+    shown.indices = geometry.indices;
+    shown.edges = geometry.edges;
+    shown.low = box.low;
+    shown.high = box.high;
+}
+
+SharedMesh Store::add_mesh(Geometry geometry, std::uint32_t material, const std::string& node) {
+    auto mesh =
+        std::make_shared<StoredMesh>(StoredMesh{{.id = ++last_mesh_, .material = material}, node, std::move(geometry)});
+    mesh->revise();
+    meshes_[last_mesh_] = mesh;
+    return mesh;
+}
+
+std::uint32_t Store::add_material(const RenderMaterial& material, bool takes_colour) {
+    StoredMaterial& stored =
+        materials_.emplace_back(StoredMaterial{material, std::string(material.name), takes_colour});
+    stored.shown.name = stored.name;
+    return stored.shown.id = static_cast<std::uint32_t>(materials_.size());
+}
+
+std::uint32_t Store::add_image(const protocol::Digest& digest, const std::string& media_type, protocol::Bytes bytes) {
+    StoredImage& stored = images_.emplace_back(StoredImage{{}, media_type, std::move(bytes)});
+    stored.shown = {static_cast<std::uint32_t>(images_.size()), stored.media_type, stored.bytes};
+    return images_by_digest_[digest] = stored.shown.id;
+}
+
+std::uint32_t Store::image_named(const protocol::Digest& digest) const {
+    const auto found = images_by_digest_.find(digest);
+    return found == images_by_digest_.end() ? 0 : found->second;
+}
+
+std::uint32_t Store::stock_material(const std::string& name, const Finish& finish) {
+    std::uint32_t& id = stock_[{name, finish}];
+    if (id != 0) return id;
+    const auto* const named = std::ranges::find(kStock, name, &Stock::name);
+    const Stock& stock = named == kStock.end() ? kStock.front() : *named;
+    const auto [red, green, blue] =
+        finish.painted ? Float3{1, 1, 1} : linear_from_srgb(finish.interior ? stock.broken : stock.colour);
+    id = add_material({.name = name,
+                       .colour = {red, green, blue, stock.alpha},
+                       .roughness = stock.roughness,
+                       .transparent = stock.alpha < 1,
+                       .double_sided = finish.double_sided,
+                       .interior = finish.interior},
+                      finish.painted);
+    return id;
+}
+
+const RenderMesh* Store::find_mesh(std::uint32_t id) const {
+    const auto found = meshes_.find(id);
+    const SharedMesh mesh = found == meshes_.end() ? nullptr : found->second.lock();
+    return mesh ? &mesh->shown : nullptr;
+}
+
+const RenderMaterial* Store::find_material(std::uint32_t id) const { return shown_at(materials_, id); }
+const RenderImage* Store::find_image(std::uint32_t id) const { return shown_at(images_, id); }
+
+void Store::forget_dropped_meshes() {
+    std::erase_if(meshes_, [](const auto& entry) { return entry.second.expired(); });
+}
+
+Float3 linear_from_srgb(const std::array<std::uint8_t, 3>& colour) {
+    const auto linear = [](std::uint8_t byte) {
+        const float value = static_cast<float>(byte) / 255;
+        return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+    };
+    return {linear(colour[0]), linear(colour[1]), linear(colour[2])};
+}
+
+}  // namespace crumple::client::drawing

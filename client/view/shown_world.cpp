@@ -1,0 +1,104 @@
+#include "client/view/shown_world.h"
+
+#include <iterator>
+
+#include "client/drawing/scenery.h"
+#include "client/view/floats.h"
+
+namespace crumple::client {
+namespace {
+
+Entity::Kind kind_of(const sim::EntityKind& kind) {
+    return std::visit(sim::Overloaded{[](const sim::BodyDef&) { return Entity::Kind::kBody; },
+                                      [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
+                                      [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
+                                      [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
+                                      [](const auto&) { return Entity::Kind::kOther; }},
+                      kind);
+}
+
+std::optional<protocol::Rgb> colour_of(const sim::EntityRecord& record, const drawing::LookLibrary& looks) {
+    if (const auto given = looks.colour_for(record.id)) return given;
+    const auto* vehicle = std::get_if<sim::VehicleDef>(&record.def.kind);
+    if (vehicle == nullptr || looks.look_for(record.id, vehicle->type, {})) return std::nullopt;
+    return protocol::seat_colour(static_cast<std::size_t>(record.id));
+}
+
+}  // namespace
+
+ShownWorld::ShownWorld() : scenery_(std::make_unique<Scenery>(*this)) {}
+ShownWorld::~ShownWorld() = default;
+
+void ShownWorld::set_assets(std::vector<sim::Asset> assets) {
+    assets_ = std::move(assets);
+    scenery_->on_assets_replaced();
+}
+
+void ShownWorld::add_assets(std::vector<sim::Asset> assets) {
+    std::ranges::move(assets, std::back_inserter(assets_));
+    scenery_->on_structure_changed();
+}
+
+void ShownWorld::add_looks(protocol::LookSet looks) {
+    scenery_->looks().add(std::move(looks));
+    for (const auto& [id, record] : structure_.entities()) {
+        entities_.find_or_add(static_cast<std::uint32_t>(id)).colour = colour_of(record, scenery_->looks());
+    }
+    scenery_->on_structure_changed();
+}
+
+void ShownWorld::restart(const sim::WorldSettings& settings, bool simulate_cloth) {
+    settings_ = settings;
+    structure_ = {};
+    entities_ = {};
+    bodies_ = {};
+    hits_.clear();
+    flags_ = Flags(settings, simulate_cloth);
+    scenery_->on_structure_changed();
+}
+
+void ShownWorld::put(const sim::EntityRecord& record) {
+    const auto id = static_cast<std::uint32_t>(record.id);
+    scenery_->on_structure_changed();
+    structure_.put(record);
+    entities_.find_or_add(id) = {id, record.def.name, kind_of(record.def.kind), colour_of(record, scenery_->looks())};
+    flags_.add(record);
+}
+
+Body& ShownWorld::put(const sim::BodyRecord& record) {
+    scenery_->on_structure_changed();
+    structure_.put(record);
+    Body& shown = body(record.id);
+    shown.entity = static_cast<std::uint32_t>(record.entity);
+    shown.part = record.part;
+    shown.is_static = record.motion == sim::Motion::kStatic;
+    shown.pivot = floats(record.pivot);
+    shown.pieces = record.pieces ? std::optional(record.pieces->pieces) : std::nullopt;
+    return shown;
+}
+
+void ShownWorld::put(const sim::DataRecord& record) {
+    scenery_->on_moved();
+    structure_.put(record);
+}
+
+void ShownWorld::erase(sim::BodyId id) {
+    scenery_->on_structure_changed();
+    structure_.erase(id);
+    bodies_.erase(static_cast<std::uint32_t>(id));
+}
+
+void ShownWorld::erase(sim::EntityId id) {
+    scenery_->on_structure_changed();
+    structure_.erase(id);
+    entities_.erase(static_cast<std::uint32_t>(id));
+    flags_.remove(id);
+}
+
+void ShownWorld::show(double tick) {
+    tick_ = tick;
+    scenery_->on_moved();
+    flags_.advance_to(tick / settings_.tick_rate);
+}
+
+}  // namespace crumple::client
