@@ -133,7 +133,7 @@ private:
                      print_warning(line);
                  }
              }});
-        const server::SessionStatus started = server.start_session(kSession, content::load_scene("derby").scene, log);
+        const server::SessionStatus started = server.start_session(kSession, content::load_scene("derby"), log);
         server.open();
         print_note(fmt::format("{} bots play the derby on udp://{} for {} s; metrics are at http://{}/metrics",
                                started.seats, to_string(server.udp_address()), seconds_,

@@ -34,6 +34,7 @@ public:
         options.text("--trace FILE", trace_, "Write every body and event as JSON Lines; - is standard output");
         declare_trace_every(options, run_.trace_every);
         options.text("--record LOG", log_, "Write a log that `crumple replay` reads");
+        options.flag("--no-looks", no_looks_, "Leave the models' meshes and images out of the log");
         options.json(json_);
         options.paragraph("The same scene gives the same hash on every machine, with any --threads and --simd.");
         options.example("crumple run derby --ticks 600", "Ten simulated seconds of the built-in derby");
@@ -47,6 +48,8 @@ public:
         for (const std::string& warning : loaded.warnings) print_warning(warning);
         run_.trace = trace_;
         run_.log = log_;
+        run_.looks.bindings = loaded.looks.bindings;
+        if (!no_looks_) run_.looks.blobs = loaded.looks.blobs;
         const server::RunResult result = step(loaded.scene);
         report(result, loaded.scene.settings.tick_rate);
         if (result.ticks == run_.ticks) return ExitCode::kSuccess;
@@ -103,6 +106,7 @@ private:
     std::string trace_;
     std::string log_;
     server::RunOptions run_;
+    bool no_looks_ = false;
     bool json_ = false;
 };
 

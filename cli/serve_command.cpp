@@ -75,7 +75,7 @@ public:
         catch_stop_signals();
         server::Server server(settings_);
         if (loaded) {
-            server.start_session("default", loaded->scene);
+            server.start_session("default", *loaded);
             loaded.reset();
         }
         server.open();

@@ -34,6 +34,7 @@ struct Client::Implementation {
                   outward.send({.to = to, .bytes = {bytes.begin(), bytes.end()}}, protocol::steady_now());
               },
               protocol::steady_now()) {
+        connection.configure(options.assets);
         transmit(protocol::steady_now());
     }
 
@@ -86,16 +87,13 @@ LinkStatistics Client::statistics() const { return implementation_->connection.s
 std::optional<std::uint32_t> Client::seat() const { return implementation_->connection.seat(); }
 double Client::tick() const { return implementation_->connection.tick(); }
 
-std::span<const Entity> Client::entities() const { return implementation_->connection.view().entities().items(); }
-std::span<const Body> Client::bodies() const { return implementation_->connection.view().bodies().items(); }
-std::span<const Flag> Client::flags() const { return implementation_->connection.view().flags(); }
-std::span<const Hit> Client::hits() const { return implementation_->connection.view().hits(); }
-std::string Client::data(const std::string& key) const { return implementation_->connection.view().data(key); }
-
-const Entity* Client::find_entity(std::uint32_t id) const {
-    return implementation_->connection.view().entities().find(id);
-}
-
-const Body* Client::find_body(std::uint32_t id) const { return implementation_->connection.view().bodies().find(id); }
+const View& Client::view() const { return implementation_->connection.shown().view(); }
+std::span<const Entity> Client::entities() const { return view().entities(); }
+std::span<const Body> Client::bodies() const { return view().bodies(); }
+std::span<const Flag> Client::flags() const { return view().flags(); }
+std::span<const Hit> Client::hits() const { return view().hits(); }
+std::string Client::data(const std::string& key) const { return view().data(key); }
+const Entity* Client::find_entity(std::uint32_t id) const { return view().find_entity(id); }
+const Body* Client::find_body(std::uint32_t id) const { return view().find_body(id); }
 
 }  // namespace crumple

@@ -1,7 +1,6 @@
 #include "client/connection/connection.h"
 
 #include <cmath>
-#include <iterator>
 #include <utility>
 
 #include "crumple/error.h"
@@ -139,10 +138,17 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
     }
     protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
     std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
-                               [&](protocol::Welcome& first) { welcome_ = std::move(first); },
-                               [&](protocol::MoreAssets& more) {
-                                   std::ranges::move(more.assets, std::back_inserter(welcome().assets));
+                               [&](protocol::Welcome& first) {
+                                   asset_receiver_.begin(std::exchange(first.assets, {}));
+                                   welcome_ = std::move(first);
                                },
+                               [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
+                               [&](protocol::AssetOffer& offer) {
+                                   for (protocol::AssetRequest& request : asset_receiver_.receive(std::move(offer))) {
+                                       send({std::move(request)});
+                                   }
+                               },
+                               [&](const protocol::BlobPart& part) { asset_receiver_.receive(part); },
                                [&](const protocol::State& state) { handle_state(state, now); }},
                decoded.content);
 }
@@ -165,7 +171,8 @@ void Connection::handle_state(const protocol::State& state, Time now) {
     const sim::Tick tick = whole.tick;
     const protocol::MotionRules rules(welcome().settings);
     stream_ = Stream{{rules, tick}, {rules, tick, now}, tick};
-    view_ = WorldView(welcome().settings, simulate_cloth_);
+    asset_receiver_.finish_joining();
+    view_ = WorldView(welcome().settings, simulate_cloth_, shown_);
     view_.add(std::move(whole));
     view_.add(stream_->motion.decode(state.motion));
     seat_ = state.seat == sim::EntityId::kNone ? std::nullopt : std::optional(static_cast<std::uint32_t>(state.seat));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/assets/asset_receiver.h"
 #include "client/view/render_clock.h"
 #include "client/view/world_view.h"
 #include "protocol/replication/input_stream.h"
@@ -17,6 +18,9 @@ public:
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
 
+    /// Before the first `receive`. Throws InputError for a pack that cannot be read.
+    void configure(const AssetOptions& options) { asset_receiver_.configure(options); }
+
     void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
     void update(protocol::Time now);
     void set_input(const Input& input);
@@ -24,14 +28,17 @@ public:
 
     ClientStatus status() const { return status_; }
     const std::string& end_reason() const { return end_reason_; }
-    double join_progress() const { return stream_ ? 1 : link_.incoming_message_progress(); }
+    double join_progress() const {
+        return stream_ ? 1 : asset_receiver_.progress().value_or(link_.incoming_message_progress());
+    }
     LinkStatistics statistics() const;
 
     std::optional<std::uint32_t> seat() const { return seat_; }
     double tick() const { return stream_ ? stream_->clock.tick() : 0; }
     const WorldView& view() const { return view_; }
+    ShownWorld& shown() { return shown_; }
     /// Once it is playing.
-    const std::vector<sim::Asset>& assets() const { return welcome_->assets; }
+    const std::vector<sim::Asset>& assets() const { return shown_.assets(); }
     /// As of the newest change received, which is ahead of the view.
     const sim::Structure& structure() const { return structure_; }
 
@@ -65,7 +72,9 @@ private:
     std::optional<Stream> stream_;
     std::optional<std::uint32_t> seat_;
     sim::Structure structure_;
-    WorldView view_;
+    ShownWorld shown_;
+    AssetReceiver asset_receiver_{shown_};
+    WorldView view_{shown_};
 
     protocol::PlayerInput wanted_input_;
     protocol::InputSender input_;

@@ -63,7 +63,7 @@ void Cast::update() {
         figure.asset = *asset;
         figure.mould = mould;
         figure.role = *role;
-        if (mould->dents) follow_dents(figure);
+        if (mould->dents) follow_dents(figure, *mould->dents);
     }
     for (auto& [id, figure] : figures_) {
         if (figure.mould->vehicle) figure.lost_wheels = loose_wheels[figure.record->entity];
@@ -72,17 +72,19 @@ void Cast::update() {
     store.forget_dropped_meshes();
 }
 
-void Cast::follow_dents(Figure& figure) {
+void Cast::follow_dents(Figure& figure, const sim::DentProfile& profile) {
     if (figure.lattice.revision != 0 && figure.dents == figure.record->dents) return;
     figure.dents = figure.record->dents;
     figure.dented_collider.reset();
+    const bool is_on_grid = figure.dents && figure.dents->grid == figure.mould->grid;
+    const sim::Lattice lattice = is_on_grid ? figure.dents->lattice() : sim::Lattice{};
     std::vector<Float3> offsets;
-    if (figure.dents && figure.dents->grid == figure.mould->grid) {
-        for (const sim::Offset& offset : figure.dents->lattice().offsets) offsets.push_back(floats(offset));
-    }
+    for (const sim::Offset& offset : lattice.offsets) offsets.push_back(floats(offset));
     if (figure.lattice.revision != 0 && offsets == figure.offsets) return;
     if (offsets.empty()) figure.dented_meshes.clear();
     figure.offsets = std::move(offsets);
+    figure.zone_depths.clear();
+    for (const sim::DamageZone& zone : profile.zones) figure.zone_depths.push_back(lattice.depth_in(zone.box));
     figure.lattice = lattice_on(figure.mould->grid);
     figure.lattice.entity = static_cast<std::uint32_t>(figure.record->entity);
     figure.lattice.body = static_cast<std::uint32_t>(figure.record->id);

@@ -25,6 +25,7 @@ struct Figure {
     /// For a mould that dents. It points into `offsets`.
     DentLattice lattice;
     std::vector<Float3> offsets;
+    std::vector<sim::Length> zone_depths;
     std::optional<sim::DentRecord> dents;
 
     /// By the id of the mesh that each is a copy of, with the lattice's revision.
@@ -56,7 +57,7 @@ public:
 
 private:
     const Mould* mould_for(sim::AssetId asset, const sim::EntityKind& kind);
-    void follow_dents(Figure& figure);
+    void follow_dents(Figure& figure, const sim::DentProfile& profile);
 
     const ShownWorld& world_;
     std::map<sim::BodyId, Figure> figures_;

@@ -36,8 +36,8 @@ void show_wheels(const std::vector<WheelSample>& samples, double seconds, std::v
         const double roll = wheel.roll + sample.spin * WheelSample::kSpinStep * seconds;
         wheel = {static_cast<float>(std::lerp(wheel.steer, sample.steer * WheelSample::kSteerStep, share)),
                  static_cast<float>(std::remainder(roll, 2 * std::numbers::pi)),
-                 static_cast<float>(std::lerp(wheel.drop, sample.drop * WheelSample::kDropStep, share)),
-                 sample.contact};
+                 static_cast<float>(std::lerp(wheel.drop, sample.drop * WheelSample::kDropStep, share)), sample.contact,
+                 static_cast<float>(sample.spin * WheelSample::kSpinStep)};
     }
 }
 
@@ -90,6 +90,7 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
     body.position = protocol::real(pose.position);
     body.rotation = floats(pose.rotation);
     body.velocity = floats(rules.velocity_after(last, elapsed(rules, last.tick, tick)));
+    body.angular_velocity = floats(last.spin);
     body.at_rest = last.gait == protocol::Gait::kResting && samples_.size() == 1;
     show_wheels(last.wheels, (tick - shown_tick_.value_or(tick)) / rules.tick_rate(), body.wheels);
     shown_tick_ = tick;

@@ -21,7 +21,9 @@ public:
     ShownWorld& operator=(const ShownWorld&) = delete;
     ~ShownWorld();
 
-    /// They take the next ids. Any asset or look is safe: what makes no sense is not drawn.
+    /// In place of all that it had. Any asset or look is safe: what makes no sense is not drawn.
+    void set_assets(std::vector<sim::Asset> assets);
+    /// They take the next ids.
     void add_assets(std::vector<sim::Asset> assets);
     /// A binding may come before its blobs, and the entity is drawn from its shapes until they do.
     void add_looks(protocol::LookSet looks);

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "client/view/floats.h"
-
 namespace crumple::client {
 namespace {
 
@@ -15,23 +13,6 @@ constexpr double kMaxHitAgeSeconds = 0.25;
 template <class Id>
 std::uint32_t number(Id id) {
     return static_cast<std::uint32_t>(id);
-}
-
-Entity::Kind kind_of(const sim::EntityKind& kind) {
-    return std::visit(sim::Overloaded{[](const sim::BodyDef&) { return Entity::Kind::kBody; },
-                                      [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
-                                      [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
-                                      [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
-                                      [](const auto&) { return Entity::Kind::kOther; }},
-                      kind);
-}
-
-void describe(Body& body, sim::BodyRecord record) {
-    body.entity = number(record.entity);
-    body.part = std::move(record.part);
-    body.is_static = record.motion == sim::Motion::kStatic;
-    body.pivot = floats(record.pivot);
-    body.pieces = record.pieces ? std::optional(std::move(record.pieces->pieces)) : std::nullopt;
 }
 
 Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::string>& surfaces) {
@@ -51,8 +32,10 @@ Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::st
 
 }  // namespace
 
-WorldView::WorldView(const sim::WorldSettings& settings, bool simulate_cloth)
-    : rules_(settings), surfaces_(settings.surfaces), flags_(settings, simulate_cloth) {}
+WorldView::WorldView(const sim::WorldSettings& settings, bool simulate_cloth, ShownWorld& shown)
+    : rules_(settings), surfaces_(settings.surfaces), shown_(&shown) {
+    shown.restart(settings, simulate_cloth);
+}
 
 void WorldView::add(protocol::StructureChange change) {
     for (const sim::BodyRecord& record : change.delta.bodies) {
@@ -89,12 +72,7 @@ void WorldView::show(double tick) {
     }
     std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
     show_hits(tick);
-    flags_.advance_to(tick / rules_.tick_rate());
-}
-
-std::string WorldView::data(const std::string& key) const {
-    const auto found = data_.find(key);
-    return found == data_.end() ? std::string{} : found->second;
+    shown_->show(tick);
 }
 
 bool WorldView::has_motion_for(const sim::StructureDelta& delta) const {
@@ -106,38 +84,32 @@ bool WorldView::has_motion_for(const sim::StructureDelta& delta) const {
 
 void WorldView::apply(sim::StructureDelta delta) {
     for (const sim::EntityRecord& record : delta.entities) {
-        entities_.find_or_add(number(record.id)) = {number(record.id), record.def.name, kind_of(record.def.kind)};
-        flags_.add(record);
+        shown_->put(record);
     }
     for (sim::BodyRecord& record : delta.bodies) {
         active_.insert(record.id);
         Tracked& tracked = tracked_[record.id];
         tracked.unshown_record = std::move(record);
     }
-    for (sim::DataRecord& item : delta.data) {
-        if (item.value.empty()) {
-            data_.erase(item.key);
-        } else {
-            data_[item.key] = std::move(item.value);
-        }
+    for (const sim::DataRecord& item : delta.data) {
+        shown_->put(item);
     }
     for (const sim::BodyId id : delta.removed_bodies) {
         tracked_.erase(id);
         active_.erase(id);
-        bodies_.erase(number(id));
+        shown_->erase(id);
     }
     for (const sim::EntityId id : delta.removed_entities) {
-        entities_.erase(number(id));
-        flags_.remove(id);
+        shown_->erase(id);
     }
 }
 
 void WorldView::show_hits(double tick) {
-    hits_.clear();
+    shown_->hits().clear();
     std::erase_if(waiting_hits_, [&](const Hit& hit) {
         const double age = (tick - static_cast<double>(hit.tick)) / rules_.tick_rate();
         if (age >= 0 && age < kMaxHitAgeSeconds) {
-            hits_.push_back(hit);
+            shown_->hits().push_back(hit);
         }
         return age >= 0;
     });
@@ -148,13 +120,12 @@ bool WorldView::show_body(sim::BodyId id, double tick) {
     if (tracked.track.empty() || (!tracked.visible && !tracked.unshown_record)) {
         return false;
     }
-    Body& body = bodies_.find_or_add(number(id));
     if (auto record = std::exchange(tracked.unshown_record, std::nullopt)) {
         tracked.track.show_pivot(record->pivot);
         tracked.visible = true;
-        describe(body, std::move(*record));
+        shown_->put(*record);
     }
-    return tracked.track.show(rules_, tick, body);
+    return tracked.track.show(rules_, tick, shown_->body(id));
 }
 
 }  // namespace crumple::client

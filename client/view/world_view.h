@@ -4,8 +4,7 @@
 #include <unordered_set>
 
 #include "client/view/body_track.h"
-#include "client/view/flags.h"
-#include "client/view/id_list.h"
+#include "client/view/shown_world.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/structure_change.h"
 
@@ -14,19 +13,20 @@ namespace crumple::client {
 /// The world as a game should draw it. Structure and motion arrive early and separately; here they wait for their tick.
 class WorldView {
 public:
-    WorldView() = default;
-    WorldView(const sim::WorldSettings& settings, bool simulate_cloth);
+    explicit WorldView(ShownWorld& shown) : shown_(&shown) {}
+    /// It restarts `shown`, which must outlive it.
+    WorldView(const sim::WorldSettings& settings, bool simulate_cloth, ShownWorld& shown);
 
     void add(protocol::StructureChange change);
     void add(protocol::MotionFrame frame);
     /// The tick never falls.
     void show(double tick);
 
-    const IdList<Entity>& entities() const { return entities_; }
-    const IdList<Body>& bodies() const { return bodies_; }
-    std::span<const Flag> flags() const { return flags_.all(); }
-    std::span<const Hit> hits() const { return hits_; }
-    std::string data(const std::string& key) const;
+    const IdList<Entity>& entities() const { return shown_->entities(); }
+    const IdList<Body>& bodies() const { return shown_->bodies(); }
+    std::span<const Flag> flags() const { return shown_->flags(); }
+    std::span<const Hit> hits() const { return shown_->hits(); }
+    std::string data(const std::string& key) const { return shown_->view().data(key); }
 
 private:
     struct Tracked {
@@ -51,11 +51,7 @@ private:
     /// The bodies that `show` must visit, so that sleepers cost nothing.
     std::unordered_set<sim::BodyId> active_;
 
-    IdList<Entity> entities_;
-    IdList<Body> bodies_;
-    std::vector<Hit> hits_;
-    Flags flags_;
-    std::unordered_map<std::string, std::string> data_;
+    ShownWorld* shown_;
 };
 
 }  // namespace crumple::client

@@ -76,12 +76,13 @@ sim::Command read_tune_preset(const Field& action, const Targets& /*targets*/) {
 }
 
 // The action is a little scene of its own, so that it reads the same in a file and over HTTP.
-sim::Command read_add_type(const Field& action, const Targets& /*targets*/) {
+sim::Command read_add_type(const Field& action, const Targets& targets) {
     const Document document = action.copy();
     SceneBuilder builder(document);
     sim::AddBreakableType addition{action["name"].name(), read_type(builder.root(), builder),
                                    builder.settings().surfaces};
     action.blame([&] { return sim::Blueprint(addition.type).size(); });
+    targets.add_looks(builder.looks().take_for_type(addition.name));
     return command_of(std::move(addition));
 }
 

@@ -12,7 +12,7 @@ namespace crumple::content {
 class SceneLooks {
 public:
     /// The look of the asset that is being baked, in place of any given for it before.
-    void give(protocol::Look look) { given_ = std::move(look); }
+    void give(std::optional<protocol::Look> look) { given_ = std::move(look); }
 
     /// SceneBuilder::asset_for() calls the first before it bakes, and the second whether or not it did.
     void begin_asset() { given_.reset(); }

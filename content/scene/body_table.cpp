@@ -33,7 +33,10 @@ sim::AssetId read_shape(const Field& table, sim::Motion motion, SceneBuilder& bu
         return builder.asset_for(key, [&] { return sim::Asset{read_level_mesh(table, builder)}; });
     }
     if (picks) picks.fail("are only for a level: a mesh without hulls, with motion = \"static\" or \"kinematic\"");
-    return builder.asset_for("solid" + shape.fingerprint(), [&] { return sim::Asset{read_solid(shape, builder)}; });
+    return builder.asset_for("solid" + shape.fingerprint(), [&] {
+        give_look_of(shape, builder);
+        return sim::Asset{read_solid(shape, builder)};
+    });
 }
 
 void check_moving_size(const Field& shape, const sim::Aabb& bounds) {

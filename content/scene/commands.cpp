@@ -59,23 +59,25 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
 
 }  // namespace
 
-sim::Command parse_command(std::string_view json, const FindEntity& find) {
+sim::Command parse_command(std::string_view json, const FindEntity& find, protocol::LookSet* looks) {
     const Document document{"command", {}, parse_json(json, "command")};
     const Field command(document);
     if (const Field tick = command["tick"]) tick.fail("is not allowed here; the command runs in the next step");
-    return read_action(command.allow_keys(names_of(action_tables())), Targets(find));
+    return read_action(command.allow_keys(names_of(action_tables())), Targets(find, looks));
 }
 
-std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vector<sim::EntityDef>& entities) {
+std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vector<sim::EntityDef>& entities,
+                                             protocol::LookSet& looks) {
     std::map<std::string, sim::EntityRecord, std::less<>> spawned;
-    const Targets targets([&](std::string_view name) -> std::optional<sim::EntityRecord> {
+    const auto find = [&](std::string_view name) -> std::optional<sim::EntityRecord> {
         const auto placed = std::ranges::lower_bound(entities, name, std::less<>(), &sim::EntityDef::name);
         if (placed != entities.end() && placed->name == name) {
             return sim::EntityRecord{static_cast<sim::EntityId>(placed - entities.begin()), *placed};
         }
         const auto later = spawned.find(name);
         return later != spawned.end() ? std::optional(later->second) : std::nullopt;
-    });
+    };
+    const Targets targets(find, &looks);
 
     std::vector<sim::TimedCommand> commands;
     for (const PendingCommand& pending : in_reading_order(tables)) {

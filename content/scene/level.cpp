@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/looks/look_builder.h"
 #include "content/scene/common_keys.h"
 #include "content/scene/picks.h"
 #include "content/scene/shapes.h"
@@ -113,7 +114,7 @@ public:
 private:
     static Document table_of(const Pick& pick) {
         if (pick.effect == Pick::Effect::kEntity) {
-            Keys keys = pick.kind->keys;
+            Keys keys = pick.kind->keys + Keys{"colour"};
             std::erase(keys, "picks");
             return pick.table[pick.kind->name].allow_keys(keys).copy();
         }
@@ -149,18 +150,23 @@ sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
         def.materials.push_back(
             {static_cast<sim::PartIndex>(i + 1), read_material(picks[i].table, builder, read_material(body, builder))});
     }
+    LookBuilder look(model);
     for (std::size_t node = 0; node < model.nodes.size(); ++node) {
         const ModelMesh& mesh = model.nodes[node].mesh;
+        ModelMesh kept{mesh.vertices};
         const auto convert = [&](std::uint32_t i) { return from_double<sim::Length>(mesh.vertices[i].position); };
         std::map<std::uint32_t, std::uint32_t> copied;
         for (const ModelTriangle& triangle : mesh.triangles) {
             const std::optional<std::size_t> pick = first_pick(picks, node, triangle.material);
             if (pick && picks[*pick].effect != Pick::Effect::kSurface) continue;
+            kept.triangles.push_back(triangle);
             for (const std::uint32_t corner : copy_corners(triangle, def.vertices, copied, convert))
                 def.indices.push_back(corner);
             if (!def.materials.empty()) def.parts.push_back(static_cast<sim::PartIndex>(pick ? *pick + 1 : 0));
         }
+        look.add({}, model.nodes[node].name, kept);
     }
+    builder.looks().give(look.take());
     if (def.indices.empty()) body["picks"].fail("leave no triangles in the level");
     return def;
 }

@@ -11,7 +11,7 @@
 
 namespace crumple::content {
 
-/// The triangles that the body keeps.
+/// The triangles that the body keeps. It gives the builder their look.
 sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder);
 
 /// An entity that a pick makes, as the table that a user would write for it.

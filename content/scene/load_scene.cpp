@@ -38,12 +38,15 @@ public:
         std::vector<sim::EntityId> seats;
         entities.reserve(entries_.size());
         for (const Entry& entry : entries_) {
-            if (is_seat(entry)) seats.push_back(static_cast<sim::EntityId>(entities.size()));
+            const auto id = static_cast<sim::EntityId>(entities.size());
+            if (is_seat(entry)) seats.push_back(id);
             entities.push_back(read_entity(entry));
+            builder_.looks().end_entity(id, colour_of(entry, seats.size()));
         }
         if (entities.empty()) builder_.warn(root_, "the scene is empty");
         LoadedScene loaded = builder_.take();
-        loaded.scene.commands = read_commands(root_["command"], entities);
+        loaded.looks = builder_.looks().take();
+        loaded.scene.commands = read_commands(root_["command"], entities, loaded.looks);
         loaded.scene.entities = std::move(entities);
         loaded.scene.seats = std::move(seats);
         return loaded;
@@ -58,7 +61,7 @@ private:
 
     void collect_entries() {
         for (const EntityTable& kind : entity_tables()) {
-            const Keys keys = Keys{"name", "position", "rotation"} + kind.keys;
+            const Keys keys = Keys{"name", "position", "rotation", "colour"} + kind.keys;
             for (const Field& table : root_[kind.name].items()) add_entry(kind, table.allow_keys(keys), std::nullopt);
         }
     }
@@ -87,6 +90,12 @@ private:
         bool seat = std::ranges::count(entry.kind->keys, "seat") != 0;
         entry.table["seat"].read(seat);
         return seat;
+    }
+
+    std::optional<protocol::Rgb> colour_of(const Entry& entry, std::size_t seats_so_far) {
+        if (const Field colour = entry.table["colour"]) return read_colour(colour);
+        if (is_seat(entry) && !builder_.looks().has_look()) return protocol::seat_colour(seats_so_far - 1);
+        return std::nullopt;
     }
 
     sim::EntityDef read_entity(const Entry& entry) {

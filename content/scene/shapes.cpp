@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/decompose/decompose.h"
+#include "content/looks/look_builder.h"
 #include "content/text/text.h"
 #include "sim/collision/convex.h"
 
@@ -114,6 +115,10 @@ sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder) {
     if (is_mesh(shape)) return read_hulls(shape, builder);
     if (const Field children = shape["compound"]) return read_compound(children);
     return std::visit([](auto convex) { return sim::ShapeDef(std::move(convex)); }, read_convex_key(shape));
+}
+
+void give_look_of(const Field& shape, SceneBuilder& builder) {
+    builder.looks().give(is_mesh(shape) ? std::optional(look_of(read_mesh_model(shape, builder))) : std::nullopt);
 }
 
 Model read_mesh_model(const Field& shape, SceneBuilder& builder) {

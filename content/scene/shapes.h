@@ -12,6 +12,9 @@ sim::ConvexDef read_convex(const Field& shape);
 /// Any shape as a solid: a primitive, a compound, or a mesh decomposed into hulls.
 sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder);
 
+/// Gives the builder the look of a shape that is a mesh, and for any other takes back the look that it has.
+void give_look_of(const Field& shape, SceneBuilder& builder);
+
 /// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys.
 bool is_mesh(const Field& shape);
 

@@ -14,8 +14,9 @@ namespace crumple::content {
 /// A [[table]] that makes an entity.
 struct EntityTable {
     std::string_view name;
-    /// Its own keys. The caller checks them, and reads name, position and rotation; also velocity, angular_velocity
-    /// and seat if they are listed here. An entity that may have `seat` is a seat unless that is false.
+    /// Its own keys. The caller checks them, and reads name, position, rotation and colour; also velocity,
+    /// angular_velocity and seat if they are listed here. An entity that may have `seat` is a seat unless that is
+    /// false.
     Keys keys;
     sim::EntityKind (*read)(const Field& table, SceneBuilder& builder);
 };

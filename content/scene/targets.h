@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "content/scene/field.h"
+#include "protocol/assets/look_set.h"
 #include "sim/world/structure.h"
 
 namespace crumple::content {
@@ -16,7 +17,12 @@ using FindEntity = std::function<std::optional<sim::EntityRecord>(std::string_vi
 /// Turns the names in a command into entities.
 class Targets {
 public:
-    explicit Targets(FindEntity find) : find_(std::move(find)) {}
+    /// `looks`, if it is given, gathers those of the types that commands add.
+    explicit Targets(FindEntity find, protocol::LookSet* looks = nullptr) : find_(std::move(find)), looks_(looks) {}
+
+    void add_looks(const protocol::LookSet& looks) const {
+        if (looks_ != nullptr) looks_->merge(looks);
+    }
 
     bool has(std::string_view name) const { return find_(name).has_value(); }
     /// The entity that `name` holds the name of.
@@ -35,6 +41,7 @@ private:
                                          std::initializer_list<sim::EntityKind> wanted);
 
     FindEntity find_;
+    protocol::LookSet* looks_;
 };
 
 }  // namespace crumple::content

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "content/decompose/decompose.h"
+#include "content/looks/vehicle_look.h"
 #include "content/scene/shapes.h"
 #include "content/text/text.h"
 #include "content/vehicles/model_survey.h"
@@ -44,6 +45,7 @@ struct Placed {
     /// Degrees about Y.
     int turn = 0;
     Vec3d shift;
+    Model model;
 };
 
 Placed place_model(const Field& table, SceneBuilder& builder) {
@@ -79,6 +81,7 @@ Placed place_model(const Field& table, SceneBuilder& builder) {
     placed.survey = survey_vehicle(model, hints);
     if (placed.survey.body.triangles.empty())
         table["mesh"].fail("has nothing but wheels; name those with wheels = [...]");
+    placed.model = std::move(model);
     return placed;
 }
 
@@ -251,6 +254,7 @@ void fit_to_model(const Field& model, sim::VehicleType& type, SceneBuilder& buil
     type.centre_of_mass = {
         {}, metres(height), metres(balance * to_double(type.axles.front().position - type.axles.back().position))};
     model.blame([&] { validate(type); });
+    builder.looks().give(vehicle_look(placed.model, survey, type.dents.parts.size()));
     builder.note(model, describe(placed, type, how));
 }
 

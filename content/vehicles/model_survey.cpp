@@ -27,14 +27,6 @@ std::vector<std::optional<std::size_t>> match_nodes(const Model& model, const Pa
     return matches;
 }
 
-// Triangles of one node that hang together.
-struct Island {
-    std::size_t node = 0;
-    std::vector<ModelTriangle> triangles;
-    Bounds3d bounds;
-    bool is_wheel = false;
-};
-
 void add_islands(const ModelMesh& mesh, std::size_t node, std::vector<Island>& islands) {
     std::vector<std::uint32_t> leaders(mesh.vertices.size());
     std::map<Vec3d, std::uint32_t> first_at;
@@ -98,6 +90,7 @@ public:
         find_front();
         find_body();
         find_panels();
+        survey_.islands = std::move(islands_);
         return std::move(survey_);
     }
 
@@ -159,9 +152,11 @@ private:
     void add_panels(PanelKind kind, const Patterns& patterns) {
         const auto named = match_nodes(model_, patterns);
         std::map<std::size_t, Bounds3d> found;
+        std::map<std::size_t, std::vector<std::size_t>> members;
         for (std::size_t node = 0; node < named.size(); ++node) {
             if (!named[node] || taken_[node]) continue;
             taken_[node] = true;
+            members[*named[node]].push_back(node);
             widen(found[*named[node]], model_.nodes[node].mesh.bounds());
         }
         const Vec3d whole = whole_.size();
@@ -171,7 +166,7 @@ private:
                 bounds.size().z > 0.6 * whole.z ||
                 (kind == PanelKind::kDoor && bounds.size().x > 0.5 * whole.x && bounds.size().z > 0.15 * whole.z);
             if (!bounds.empty() && (kind == PanelKind::kWindow || !is_too_large))
-                survey_.panels.push_back({model_.nodes[node].name, kind, bounds});
+                survey_.panels.push_back({model_.nodes[node].name, kind, bounds, members[node]});
         }
     }
 
@@ -187,7 +182,7 @@ private:
         for (std::size_t node = 0; guess_doors && node < model_.nodes.size(); ++node) {
             const Bounds3d bounds = model_.nodes[node].mesh.bounds();
             if (!taken_[node] && looks_like_door(bounds, body))
-                survey_.panels.push_back({model_.nodes[node].name, PanelKind::kDoor, bounds});
+                survey_.panels.push_back({model_.nodes[node].name, PanelKind::kDoor, bounds, {node}});
         }
     }
 

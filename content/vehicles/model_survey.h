@@ -29,6 +29,16 @@ struct FoundPanel {
     std::string name;
     PanelKind kind = PanelKind::kDoor;
     Bounds3d bounds;
+    /// Whose triangles it is drawn with. With none, a client cuts it out of the body.
+    std::vector<std::size_t> nodes;
+};
+
+/// Triangles of one node that hang together.
+struct Island {
+    std::size_t node = 0;
+    std::vector<ModelTriangle> triangles;
+    Bounds3d bounds;
+    bool is_wheel = false;
 };
 
 struct Survey {
@@ -40,6 +50,8 @@ struct Survey {
     std::vector<FoundPanel> panels;
     /// With the panels, and without the wheels.
     ModelMesh body;
+    /// All of the model.
+    std::vector<Island> islands;
 };
 
 /// The model's length is along Z, and +Y is up.

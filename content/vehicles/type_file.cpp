@@ -85,6 +85,7 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
                   Setting{"anti_lock", type.anti_lock}, Setting{"traction_control", type.traction_control});
     const Field shape = root["shape"];
     if (shape || !base) type.shape = read_solid(shape, builder);
+    if (shape) give_look_of(shape, builder);
     if (!base) type.dents = default_dents(shape.blame([&] { return sim::Shape(type.shape).bounds(); }), type.mass);
     type.material = read_material(root, builder, type.material);
     read_powertrain(root, type);

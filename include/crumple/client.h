@@ -8,6 +8,7 @@
 
 #include "crumple/client_types.h"
 #include "crumple/error.h"
+#include "crumple/view.h"
 
 namespace crumple {
 
@@ -41,6 +42,8 @@ public:
     /// The server's tick that is shown, with its fraction.
     double tick() const;
 
+    /// All that there is to draw. The reference lasts as long as the client; the members below are short for its own.
+    const View& view() const;
     /// In no particular order.
     std::span<const Entity> entities() const;
     std::span<const Body> bodies() const;

@@ -13,6 +13,17 @@
 
 namespace crumple {
 
+/// Where a client gets shapes, types, meshes and images, before it asks the server for them. Paths are UTF-8.
+struct AssetOptions {
+    /// With false, no look is downloaded, and the view's meshes are made from the collision shapes.
+    bool load_looks = true;
+    /// Files that `crumple bake` wrote.
+    std::vector<std::string> packs;
+    /// Where downloads are kept for next time. It is made if need be. Empty keeps none.
+    std::string cache_folder;
+    std::uint64_t cache_limit_bytes = std::uint64_t{1} << 30U;
+};
+
 struct ClientOptions {
     /// Whether to run the scene's flags as cloth.
     bool simulate_cloth = true;
@@ -21,6 +32,7 @@ struct ClientOptions {
     double added_latency_ms = 0;
     double added_jitter_ms = 0;
     double added_loss_percent = 0;
+    AssetOptions assets;
 };
 
 enum class ClientStatus : std::uint8_t { kConnecting, kJoining, kPlaying, kEnded };

@@ -85,6 +85,7 @@ void LogReader::read_ticks(Chunk chunk) {
         ticks_ = decode<LogTicks>(chunk.content());
         require(ticks_.first_tick == tick_ + 1 && !ticks_.hashes.empty() && ticks_.hashes.size() <= kMaxTicksInChunk,
                 "its ticks do not fit the log");
+        if (!ticks_.added_looks.empty()) added_looks_[ticks_.first_tick] = std::move(ticks_.added_looks);
         if (!follows_track_) return;
         track_ = decode<TrackSteps>(ticks_.track);
         require(track_.steps.size() == ticks_.hashes.size(), "its state track is of the wrong length");
@@ -159,6 +160,18 @@ const std::vector<sim::Command>& LogReader::commands() {
 std::vector<sim::Asset> LogReader::assets() const {
     std::vector<sim::Asset> all = within(assets_, [&] { return decode<LogAssets>(assets_.content()); }).assets;
     all.insert(all.end(), added_assets_.begin(), added_assets_.end());
+    return all;
+}
+
+LookSet LogReader::looks() const {
+    LookSet all = within(assets_, [&] { return decode<LogAssets>(assets_.content()); }).looks;
+    all.merge(added_looks());
+    return all;
+}
+
+LookSet LogReader::added_looks() const {
+    LookSet all;
+    for (const auto& [tick, added] : added_looks_) all.merge(added);
     return all;
 }
 

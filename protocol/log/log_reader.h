@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -44,6 +45,10 @@ public:
     sim::BodyMotion motion(sim::BodyId body) const { return motion_.motion(body); }
     /// It decodes them at each call.
     std::vector<sim::Asset> assets() const;
+    /// With any Track: those of the log's start, and of the types added in the chunks read so far.
+    LookSet looks() const;
+    /// Only the latter.
+    LookSet added_looks() const;
     const TrackStep& last_step() const { return last_step_; }
 
 private:
@@ -59,6 +64,8 @@ private:
     LogHeader header_;
     Chunk assets_;
     std::vector<sim::Asset> added_assets_;
+    /// By the first tick of their chunk.
+    std::map<sim::Tick, LookSet> added_looks_;
     /// A tick's checkpoint comes after it, so the reader looks one chunk ahead. A fault there waits for its turn.
     std::optional<Chunk> ahead_;
     std::optional<DamagedLog> fault_ahead_;

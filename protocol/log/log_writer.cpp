@@ -29,7 +29,7 @@ Bytes LogWriter::begin(CapturedWorld world, std::uint32_t revision) {
     Bytes out;
     chunks_.append(out, ChunkKind::kHeader,
                    encode(LogHeader{kLogFormat, revision, kTrackVersion, world.snapshot.settings}));
-    LogAssets shared{std::move(world.snapshot.assets)};
+    LogAssets shared{std::move(world.snapshot.assets), world.looks ? *world.looks : LookSet{}};
     chunks_.append(out, ChunkKind::kAssets, encode(shared));
     shared_assets_ = std::ssize(shared.assets);
     world.snapshot.assets = std::move(shared.assets);
@@ -46,6 +46,7 @@ Bytes LogWriter::add_steps(std::vector<CapturedStep> steps) {
         motion_.forget(step.track.changes.removed_bodies);
         motion_.write(encoder, step.moved);
         ticks.hashes.push_back(step.hash);
+        ticks.added_looks.merge(step.added_looks);
         commands.steps.push_back(std::move(step.commands));
         track.steps.push_back(std::move(step.track));
     }

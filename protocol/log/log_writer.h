@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct CapturedStep {
     std::vector<sim::Command> commands;
     TrackStep track;
     std::vector<MovedBody> moved;
+    LookSet added_looks;
 };
 
 struct CapturedWorld {
@@ -28,6 +30,8 @@ struct CapturedWorld {
     sim::Snapshot snapshot;
     sim::StructureDelta structure;
     std::vector<MovedBody> bodies;
+    /// For the start of a log. Null for none.
+    std::shared_ptr<const LookSet> looks;
 };
 
 /// Just after the step that was given these commands, before which the world had `old_assets` assets.

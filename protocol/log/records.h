@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "protocol/assets/look_set.h"
 #include "protocol/bytes.h"
 #include "sim/world/assets.h"
 #include "sim/world/command.h"
@@ -31,8 +32,9 @@ struct LogHeader {
 
 struct LogAssets {
     std::vector<sim::Asset> assets;
+    LookSet looks;
 
-    CRUMPLE_FIELDS(LogAssets, assets)
+    CRUMPLE_FIELDS(LogAssets, assets, looks)
 };
 
 /// A place from which to simulate or to play, with nothing from earlier ticks.
@@ -83,8 +85,10 @@ struct LogTicks {
     Bytes commands;
     /// A TrackSteps.
     Bytes track;
+    /// Those of the types that these steps add.
+    LookSet added_looks;
 
-    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track)
+    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track, added_looks)
 };
 
 }  // namespace crumple::protocol

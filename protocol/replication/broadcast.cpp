@@ -5,19 +5,12 @@
 
 namespace crumple::protocol {
 
-Broadcast::Broadcast(const sim::World& world)
-    : asset_messages_{share(write_message({Welcome{sim::kSimulationRevision, world.settings(), world.assets()}}))},
-      asset_count_(world.assets().size()),
-      structure_(world.structure()),
-      motion_(world) {}
+Broadcast::Broadcast(const sim::World& world, const LookSet& looks)
+    : assets_(world, looks), structure_(world.structure()), motion_(world) {}
 
 void Broadcast::observe(const sim::World& world) {
     motion_.observe(world);
-    if (const std::vector<sim::Asset>& assets = world.assets(); assets.size() > asset_count_) {
-        const auto first = assets.begin() + static_cast<std::ptrdiff_t>(asset_count_);
-        asset_messages_.push_back(share(write_message({MoreAssets{{first, assets.end()}}})));
-        asset_count_ = assets.size();
-    }
+    assets_.observe(world);
     whole_structure_.clear();
     change_.reset();
     if (const sim::StructureDelta& delta = world.structure_changes(); !delta.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/assets/asset_shelf.h"
 #include "protocol/replication/motion_board.h"
 #include "protocol/transport/reliable_stream.h"
 
@@ -8,13 +9,12 @@ namespace crumple::protocol {
 /// The part of replicating a world that is the same for every client, and so is done once.
 class Broadcast {
 public:
-    explicit Broadcast(const sim::World& world);
+    explicit Broadcast(const sim::World& world, const LookSet& looks = {});
 
     /// Call it after every step.
     void observe(const sim::World& world);
 
-    /// The Welcome, then every MoreAssets so far.
-    const std::vector<SharedBytes>& asset_messages() const { return asset_messages_; }
+    AssetShelf& assets() { return assets_; }
     /// The message for the last step, or null if that changed no structure.
     const SharedBytes& change() const { return change_; }
     /// The present structure, for a State.
@@ -24,8 +24,7 @@ public:
     sim::BodyId main_body_of(sim::EntityId entity) const;
 
 private:
-    std::vector<SharedBytes> asset_messages_;
-    std::size_t asset_count_;
+    AssetShelf assets_;
     SharedBytes change_;
     /// A copy, because a change is coded against the records that the world has already replaced.
     sim::Structure structure_;

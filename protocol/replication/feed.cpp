@@ -71,7 +71,8 @@ void Feed::handle(const ClientMessage& message, Time now) {
             ++mismatches_;
         }
     };
-    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch}, message.content);
+    const auto on_request = [&](const AssetRequest& request) { assets_.receive(request); };
+    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch, on_request}, message.content);
 }
 
 void Feed::on_step(Broadcast& broadcast, Time now) {
@@ -87,7 +88,7 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
     const MotionBoard& board = broadcast.motion();
     budget_.earn(1.0 / board.rules().tick_rate());
     link_.flush(now, motion_frame(board, now), [this](ByteView packet) {
-        if (phase_ == Phase::kStreaming) {
+        if (phase_ == Phase::kStreaming && !assets_.is_downloading()) {
             budget_.spend(static_cast<double>(packet.size() + Link::kLowerLayerBytes));
         }
         send_(packet);
@@ -101,9 +102,7 @@ void Feed::queue_messages(Broadcast& broadcast, Time now) {
     if (phase_ == Phase::kAwaitingHello || is_dismissed()) {
         return;
     }
-    while (asset_messages_sent_ < broadcast.asset_messages().size()) {
-        link_.send_message(broadcast.asset_messages()[asset_messages_sent_++]);
-    }
+    assets_.send(broadcast.assets(), link_);
     if ((phase_ == Phase::kStateSent || phase_ == Phase::kStreaming) && broadcast.change()) {
         if (link_.pending_message_bytes() > state_bytes_ + kMaxBacklog) {
             phase_ = Phase::kNeedsState;
@@ -112,7 +111,7 @@ void Feed::queue_messages(Broadcast& broadcast, Time now) {
         }
     }
     const MotionBoard& board = broadcast.motion();
-    if (phase_ == Phase::kNeedsState && board.is_frame_tick() && now >= deadline_ &&
+    if (phase_ == Phase::kNeedsState && assets_.is_ready() && board.is_frame_tick() && now >= deadline_ &&
         link_.pending_message_bytes() <= kBacklogForState) {
         const Bytes keyframe = motion_.encode_keyframe(board, broadcast.main_body_of(seat_));
         const SharedBytes state = share(write_message({State{seat_, broadcast.whole_structure(), keyframe}}));

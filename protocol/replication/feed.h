@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "protocol/assets/asset_sender.h"
 #include "protocol/replication/broadcast.h"
 #include "protocol/replication/byte_budget.h"
 #include "protocol/replication/input_stream.h"
@@ -53,7 +54,7 @@ private:
     std::string dismissal_;
     /// For a hello, for a farewell's acknowledgement, or before which no further State is sent.
     Time deadline_;
-    std::size_t asset_messages_sent_ = 0;
+    AssetSender assets_;
     sim::Tick state_tick_ = 0;
     std::size_t state_bytes_ = 0;
     std::uint64_t mismatches_ = 0;

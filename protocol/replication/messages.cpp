@@ -31,7 +31,7 @@ Bytes write_message(const ServerMessage& message) {
     if (std::holds_alternative<Welcome>(message.content)) {
         return enveloped(Envelope::kCompressedMessage, compress(table, compression_level(table.size())));
     }
-    if (std::holds_alternative<MoreAssets>(message.content)) {
+    if (std::holds_alternative<MoreAssets>(message.content) || std::holds_alternative<AssetOffer>(message.content)) {
         return enveloped(Envelope::kCompressedMessage, compress(table));
     }
     return enveloped(Envelope::kMessage, table);

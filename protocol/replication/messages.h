@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "protocol/assets/asset_messages.h"
 #include "protocol/bytes.h"
 #include "sim/world/assets.h"
 #include "sim/world/settings.h"
@@ -40,7 +41,7 @@ struct Mismatch {
 };
 
 struct ClientMessage {
-    std::variant<Hello, StateReceived, Mismatch> content;
+    std::variant<Hello, StateReceived, Mismatch, AssetRequest> content;
 
     CRUMPLE_FIELDS(ClientMessage, content)
 };
@@ -56,6 +57,7 @@ struct Farewell {
 struct Welcome {
     std::uint32_t simulation_revision = 0;
     sim::WorldSettings settings;
+    /// A large one may be left as the default, and be in the AssetOffer that follows.
     std::vector<sim::Asset> assets;
 
     CRUMPLE_FIELDS(Welcome, simulation_revision, settings, assets)
@@ -81,7 +83,7 @@ struct MoreAssets {
 };
 
 struct ServerMessage {
-    std::variant<Farewell, Welcome, State, MoreAssets> content;
+    std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart> content;
 
     CRUMPLE_FIELDS(ServerMessage, content)
 };

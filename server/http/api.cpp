@@ -242,7 +242,7 @@ HttpResponse Api::create_session(const Call& call) {
             throw HttpError(503, "the server has no room for another session");
         }
     });
-    const sim::Scene scene = factory_.load_named_scene(fields.at("scene"));
+    const content::LoadedScene scene = factory_.load_named_scene(fields.at("scene"));
     std::unique_ptr<Session> session;
     try {
         session = factory_.create(name, scene);
@@ -291,7 +291,7 @@ HttpResponse Api::create_token(const Call& call) {
 HttpResponse Api::submit_command(const Call& call) {
     with_session(call, [](Session&) {});
     // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
-    sim::Command command = content::parse_command(call.body, [&](std::string_view name) {
+    const auto find = [&](std::string_view name) {
         std::optional<sim::EntityRecord> record;
         with_session(call, [&](Session& session) {
             if (const auto entity = session.world().find_entity(name)) {
@@ -299,11 +299,13 @@ HttpResponse Api::submit_command(const Call& call) {
             }
         });
         return record;
-    });
+    };
+    protocol::LookSet looks;
+    sim::Command command = content::parse_command(call.body, find, &looks);
     sim::Tick tick = 0;
     with_session(call, [&](Session& session) {
         tick = session.world().tick();
-        if (!session.submit(std::move(command))) {
+        if (!session.submit(std::move(command), looks)) {
             throw HttpError(429, "too many commands are waiting for the next tick");
         }
     });

@@ -20,11 +20,13 @@ void record_range(protocol::LogReader& reader, sim::Tick from, sim::Tick until, 
     };
     std::optional<sim::World> world = seek_world(reader, from, execution);
     require_tick(from, world.has_value());
-    Recorder recorder(*world, RecorderOptions::offline(output));
+    Recorder recorder(*world, RecorderOptions::offline(output), reader.looks());
     while (world->tick() < until) {
+        const std::size_t old_assets = world->assets().size();
         reader.advance();
         world->step(reader.commands());
         require_tick(world->tick(), world->hash() == reader.hash());
+        if (world->assets().size() != old_assets) recorder.add_looks(reader.added_looks());
         recorder.record(*world, reader.commands());
     }
     recorder.close(*world);

@@ -14,7 +14,8 @@ public:
     RunOutputs(const sim::World& world, const RunOptions& options) : trace_every_(options.trace_every) {
         if (!options.trace.empty()) trace_file_.emplace(options.trace);
         if (!options.log.empty())
-            recorder_.emplace(world, RecorderOptions::offline(log_file_.emplace(options.log).file().path()));
+            recorder_.emplace(world, RecorderOptions::offline(log_file_.emplace(options.log).file().path()),
+                              options.looks);
         if (!trace_file_) return;
         trace_.emplace(trace_file_->file(), world.settings(), world.structure(), TraceWriter::Velocities::kInclude);
         trace_->write_line(world);

@@ -19,6 +19,8 @@ struct RunOptions {
     std::filesystem::path trace;
     std::filesystem::path log;
     sim::Tick trace_every = 1;
+    /// For the log.
+    protocol::LookSet looks;
 };
 
 struct RunResult {

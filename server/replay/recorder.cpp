@@ -41,7 +41,8 @@ void RecorderStatus::throw_if_failed() const {
 
 class Recorder::Implementation {
 public:
-    Implementation(const sim::World& world, const RecorderOptions& options) : options_(options), spooler_(options) {
+    Implementation(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks)
+        : options_(options), spooler_(options), looks_(std::make_shared<const protocol::LookSet>(looks)) {
         push_world<LogSpooler::BeginFile>(world);
     }
     Implementation(const Implementation&) = delete;
@@ -53,6 +54,7 @@ public:
         if (resume_tick_) return pass_gap(world);
         if (options_.wait_for_disk) spooler_.wait_for_room();
         steps_.push_back(protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size())));
+        steps_.back().added_looks = std::exchange(added_looks_, {});
         steps_bytes_ += memory_of(steps_.back());
 
         const bool snapshot_is_due = world.tick() - snapshot_tick_ >= options_.snapshot_seconds * rate_of(world);
@@ -68,6 +70,14 @@ public:
         } else if (snapshot_is_due) {
             push_world<LogSpooler::Checkpoint>(world);
         }
+    }
+
+    void add_looks(const protocol::LookSet& looks) {
+        added_looks_.merge(looks);
+        // A copy, since the spooler's thread may be reading the old one.
+        auto all = std::make_shared<protocol::LookSet>(*looks_);
+        all->merge(looks);
+        looks_ = std::move(all);
     }
 
     std::future<void> flush() {
@@ -110,6 +120,7 @@ private:
     template <class Job>
     void push_world(const sim::World& world) {
         Job job{protocol::capture_world(world)};
+        job.world.looks = looks_;
         // A large world's snapshot alone must not fill the queue.
         const std::size_t bytes = std::min(memory_of(job.world), options_.queue_bytes / 4);
         spooler_.push(std::move(job), bytes);
@@ -124,6 +135,9 @@ private:
 
     RecorderOptions options_;
     LogSpooler spooler_;
+    std::shared_ptr<const protocol::LookSet> looks_;
+    /// Since the last step.
+    protocol::LookSet added_looks_;
     std::vector<protocol::CapturedStep> steps_;
     std::size_t steps_bytes_ = 0;
     sim::Tick snapshot_tick_ = 0;
@@ -134,8 +148,8 @@ private:
     bool closed_ = false;
 };
 
-Recorder::Recorder(const sim::World& world, const RecorderOptions& options)
-    : implementation_(std::make_unique<Implementation>(world, options)) {}
+Recorder::Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks)
+    : implementation_(std::make_unique<Implementation>(world, options, looks)) {}
 
 Recorder::~Recorder() = default;
 
@@ -143,6 +157,7 @@ void Recorder::record(const sim::World& world, std::span<const sim::Command> com
     implementation_->record(world, commands);
 }
 
+void Recorder::add_looks(const protocol::LookSet& looks) { implementation_->add_looks(looks); }
 std::future<void> Recorder::flush() { return implementation_->flush(); }
 void Recorder::close(const sim::World& world) { implementation_->close(world); }
 RecorderStatus Recorder::status() const { return implementation_->status(); }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "protocol/assets/look_set.h"
 #include "sim/world/world.h"
 
 namespace crumple::server {
@@ -51,12 +52,15 @@ struct RecorderStatus {
 class Recorder {
 public:
     /// The log starts at the world's present tick. Throws InputError if the file cannot be created.
-    Recorder(const sim::World& world, const RecorderOptions& options);
+    Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks = {});
     /// Without close(), all that was recorded is written, but the log reads as cut off.
     ~Recorder();
 
     /// After each step, with the commands that the step was given.
     void record(const sim::World& world, std::span<const sim::Command> commands);
+
+    /// They go in with the next step, and at the start of each later file.
+    void add_looks(const protocol::LookSet& looks);
 
     /// Does not block. The future is ready when all that was recorded is in the file, or lost.
     std::future<void> flush();

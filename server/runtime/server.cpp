@@ -56,7 +56,7 @@ Server::Server(ServerSettings settings)
 
 Server::~Server() { shut_down(); }
 
-SessionStatus Server::start_session(const std::string& name, const sim::Scene& scene,
+SessionStatus Server::start_session(const std::string& name, const content::LoadedScene& scene,
                                     const std::filesystem::path& log) {
     std::unique_ptr<Session> session = settings_.sessions.create(name, scene, log);
     SessionStatus status = session->status();

@@ -28,7 +28,7 @@ public:
     ~Server();
 
     /// Throws InputError. The name must be valid and free, and the server not yet open.
-    SessionStatus start_session(const std::string& name, const sim::Scene& scene,
+    SessionStatus start_session(const std::string& name, const content::LoadedScene& scene,
                                 const std::filesystem::path& log = {});
     void open();
     /// Ends every session and closes its log. Returns how each stood at its end.

@@ -19,12 +19,13 @@ bool is_event(const sim::Event& event) {
 
 }  // namespace
 
-Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings)
+Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
+                 const protocol::LookSet& looks)
     : name_(std::move(name)),
       settings_(settings),
       world_(scene, settings.execution),
-      broadcast_(world_),
-      recorder_(world_, log),
+      broadcast_(world_, looks),
+      recorder_(world_, log, looks),
       seats_(scene, settings.seat_hold),
       script_(scene.commands) {}
 
@@ -71,11 +72,15 @@ void Session::dismiss_all(const std::string& reason, Time now) {
 
 Session::Members Session::take_dismissed() { return std::exchange(dismissed_, {}); }
 
-bool Session::submit(sim::Command command) {
+bool Session::submit(sim::Command command, const protocol::LookSet& looks) {
     if (submitted_.size() >= kMaxQueuedCommands) {
         return false;
     }
     submitted_.push_back(std::move(command));
+    if (!looks.empty()) {
+        broadcast_.assets().add_looks(looks);
+        recorder_.add_looks(looks);
+    }
     return true;
 }
 

@@ -29,7 +29,8 @@ public:
     using Members = std::map<protocol::Address, Member>;
 
     /// Throws InputError if the scene cannot run or the log cannot be created.
-    Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings);
+    Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
+            const protocol::LookSet& looks = {});
 
     /// A client for whom there is no room is dismissed, with the reason.
     void admit(const protocol::Address& address, const protocol::Ticket& ticket, protocol::Link::SendPacket send,
@@ -41,7 +42,8 @@ public:
     Members take_dismissed();
 
     /// For the next step. Returns false if too many are waiting.
-    bool submit(sim::Command command);
+    /// The looks are those of a type that it adds.
+    bool submit(sim::Command command, const protocol::LookSet& looks = {});
     void step(protocol::Time now);
 
     /// The future is ready once every tick so far is in the log's file.

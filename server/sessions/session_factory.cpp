@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include "content/built_in/built_in.h"
-#include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
@@ -20,22 +19,22 @@ std::string log_name(const std::string& session) {
 
 }  // namespace
 
-std::unique_ptr<Session> SessionFactory::create(const std::string& name, const sim::Scene& scene,
+std::unique_ptr<Session> SessionFactory::create(const std::string& name, const content::LoadedScene& scene,
                                                 const std::filesystem::path& log) const {
     const RecorderOptions options{.file = log.empty() ? data_folder / log_name(name) : log, .replace = !log.empty()};
-    return std::make_unique<Session>(name, scene, options, settings);
+    return std::make_unique<Session>(name, scene.scene, options, settings, scene.looks);
 }
 
-sim::Scene SessionFactory::load_named_scene(const std::string& name) const {
+content::LoadedScene SessionFactory::load_named_scene(const std::string& name) const {
     if (content::built_in_text("scenes", name)) {
-        return content::load_scene(name).scene;
+        return content::load_scene(name);
     }
     const std::filesystem::path file = scene_folder / (name + ".toml");
     if (scene_folder.empty() || !protocol::is_session_name(name) || !content::file_exists(file)) {
         throw InputError(fmt::format("{} is neither a built-in scene ({}) nor the name of one in the --scenes folder",
                                      content::in_quotes(name), fmt::join(content::built_in_names("scenes"), ", ")));
     }
-    return content::load_scene(file.string()).scene;
+    return content::load_scene(file.string());
 }
 
 }  // namespace crumple::server

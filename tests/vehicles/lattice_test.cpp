@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "client/effects/dented_mesh.h"
 #include "sim/collision/mass.h"
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
@@ -150,34 +149,6 @@ TEST(Blocks, FollowTheSedansOfAPileUp) {
         EXPECT_LT(surface_errors(*rest, car.lattice, *dented_shape(rest, car.built.lattice, type.dents), 400)[380],
                   0.04);
     }
-}
-
-TEST(DentedMesh, FollowsTheLatticeWithItsNormals) {
-    Specimen box;
-    const sim::Offset middle{{}, 0.75_m, {}};
-    press(box.lattice, box.profile, {{middle, middle}, -sim::kAxisY, 0.25_m});
-    sim::DentRecord record = record_dents(box.lattice, box.profile, 0);
-    const auto corner = [](float x, float z) { return client::DentedVertex{{x, 0.75F, z}, {0, 1, 0}}; };
-    const std::vector<std::uint32_t> indices{0, 1, 2, 0, 2, 3};
-    client::DentedMesh mesh({corner(-1, -1.5F), corner(-1, 1.5F), corner(1, 1.5F), corner(1, -1.5F)}, indices, 0.25F);
-    const std::vector<client::DentedVertex> flat = mesh.vertices();
-    mesh.deform(record);
-    float lowest = 1;
-    for (const client::DentedVertex& vertex : mesh.vertices()) {
-        const auto [x, y, z] = vertex.position;
-        lowest = std::min(lowest, y);
-        EXPECT_NEAR(y, to_double(box.lattice.deformed(from_double<sim::Length>(Vec3d{x, 0.75, z})).y), 0.005);
-        if (y > 0.52 && y < 0.7) {
-            EXPECT_LT(vertex.normal[0] * x + vertex.normal[2] * z, -0.01);
-        }
-    }
-    EXPECT_NEAR(lowest, 0.5, 0.005);
-    EXPECT_EQ(mesh.sources().size() * 3, mesh.indices().size());
-    record.grid.cells[1] = 0;
-    mesh.deform(record);
-    for (std::size_t index = 0; index < flat.size(); ++index)
-        EXPECT_EQ(mesh.vertices()[index].position, flat[index].position);
-    EXPECT_THROW(client::DentedMesh({}, indices, 1), InputError);
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ class ThreadedHttp : public ::testing::Test {
 protected:
     void start() {
         server.emplace(settings);
-        server->start_session(
-            "yard", content::load_scene(scratch.write("scenes/yard.toml", testing::kYardScene).string()).scene);
+        server->start_session("yard",
+                              content::load_scene(scratch.write("scenes/yard.toml", testing::kYardScene).string()));
         server->open();
     }
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+
+#include "crumple/client_types.h"
+#include "protocol/assets/blob.h"
+
+namespace crumple::client {
+
+/// The blobs that a client need not download: those in the game's packs, and those that it kept in its folder.
+/// Any number of clients and processes can share a folder. One that cannot be read or written costs only downloads.
+class AssetCache {
+public:
+    AssetCache() = default;
+    /// Throws InputError, naming the file, for a pack that cannot be read.
+    explicit AssetCache(const AssetOptions& options);
+
+    /// Only one whose content fits its name.
+    std::optional<protocol::Blob> find(const protocol::Digest& digest);
+    void keep(const protocol::Blob& blob);
+    /// Removes the files that were used longest ago, until the folder's are within the limit.
+    void trim() const;
+
+private:
+    std::filesystem::path file_for(const protocol::Digest& digest) const;
+
+    std::filesystem::path folder_;
+    std::uint64_t limit_ = 0;
+    std::map<protocol::Digest, protocol::Bytes> packed_;
+};
+
+}  // namespace crumple::client
