@@ -14,8 +14,8 @@ Polygons rounded_polygons(const sim::ConvexView& core, std::uint32_t material) {
     constexpr int kBands = 6;
     const Float3 start = floats(core.vertices.front());
     const Float3 reach = floats(core.vertices.back()) - start;
-    const auto [radius] = float_array(core.radius);
-    const auto point = [radius = radius](int band, float centre) {
+    const float radius = float_array(core.radius)[0];
+    const auto point = [radius](int band, float centre) {
         const float angle = kHalfTurn / 2 * static_cast<float>(band) / kBands;
         const float out = std::abs(band) == kBands ? 0 : std::cos(angle);
         return LathePoint{centre + radius * std::sin(angle), radius * out, std::sin(angle), out};
