@@ -2,8 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "content/characters/cape.h"
 #include "content/characters/ragdoll_fit.h"
 #include "content/characters/rig_baker.h"
+#include "content/scene/common_keys.h"
 #include "content/scene/scene_builder.h"
 #include "content/scene/shapes.h"
 #include "content/text/text.h"
@@ -79,31 +81,30 @@ BoneMap choose_bones(const Field& key, const Field& named, const Model& model, c
                          fmt::join(names, ", ")));
 }
 
-std::map<protocol::Gait, const ModelClip*> choose_clips(const Field& named, const Model& model) {
+std::map<protocol::Gait, std::size_t> choose_clips(const Field& named, const Model& model) {
     Keys gaits;
     for (const auto& [gait, patterns] : gait_names()) gaits.push_back(gait);
     named.allow_keys(gaits);
     Keys names;
     for (const ModelClip& clip : model.clips) names.push_back(clip.name);
-    std::map<protocol::Gait, const ModelClip*> chosen;
+    std::map<protocol::Gait, std::size_t> chosen;
     for (std::size_t gait = 0; gait < gaits.size(); ++gait) {
         if (const Field name = named[gaits[gait]]) {
             if (names.empty()) name.fail("names a clip, but the model has none");
-            chosen[static_cast<protocol::Gait>(gait)] = &model.clips[name.choice(names)];
+            chosen[static_cast<protocol::Gait>(gait)] = name.choice(names);
         }
         for (const std::string_view pattern : gait_names()[gait].second) {
-            for (const ModelClip& clip : model.clips) {
-                if (matches_pattern(pattern, lower_case(clip.name)))
-                    chosen.emplace(static_cast<protocol::Gait>(gait), &clip);
+            for (std::size_t clip = 0; clip < names.size(); ++clip) {
+                if (matches_pattern(pattern, lower_case(names[clip])))
+                    chosen.emplace(static_cast<protocol::Gait>(gait), clip);
             }
         }
     }
     return chosen;
 }
 
-}  // namespace
-
-RagdollDraft read_character_model(const Field& key, const RagdollDraft& plain, double height, SceneBuilder& builder) {
+Model read_rigged_model(const Field& key, const RagdollDraft& plain, double height, RigChoices& choices,
+                        SceneBuilder& builder) {
     const bool is_path = key.is<std::string>();
     const Document no_keys{.root = {Value::Table{}}};
     const Field table = is_path ? Field(no_keys) : key;
@@ -111,14 +112,14 @@ RagdollDraft read_character_model(const Field& key, const RagdollDraft& plain, d
     ModelOptions options = read_model_options(table);
     options.with_clips = true;
     Model model = builder.model(is_path ? key : table["mesh"], options);
-    if (model.nodes.size() > protocol::Rig::kMaxBones)
-        key.fail("has more than the limit of 1,024 nodes for a character");
+    if (model.nodes.size() >= protocol::Rig::kMaxBones)
+        key.fail("has more than the limit of 1,023 nodes for a character");
     for (const Field& pattern : table["skip"].items()) {
         for (const std::uint32_t node : nodes_matching(model, pattern)) model.nodes[node].mesh = {};
     }
     stand_on_origin(model, height, key);
 
-    RigChoices choices{choose_bones(key, table["bones"], model, plain), choose_clips(table["clips"], model)};
+    choices = {choose_bones(key, table["bones"], model, plain), choose_clips(table["clips"], model)};
     double slack = height / 4;
     table["cloth_slack"].read(slack, {0, 10, "m"});
     for (const Field& pattern : table["cloth"].items()) {
@@ -126,16 +127,32 @@ RagdollDraft read_character_model(const Field& key, const RagdollDraft& plain, d
     }
     for (const Field& pattern : table["dangling"].items())
         choices.dangling = choices.dangling + nodes_matching(model, pattern);
-    builder.looks().give(bake_rigged_look(model, choices));
 
     std::vector<std::string> found;
     for (const auto& [limb, bone] : choices.limbs)
         found.push_back(fmt::format("{} = {}", limb, in_quotes(model.nodes[bone].name)));
     for (const auto& [gait, clip] : choices.clips)
-        found.push_back(
-            fmt::format("{} = {}", gait_names()[static_cast<std::size_t>(gait)].first, in_quotes(clip->name)));
+        found.push_back(fmt::format("{} = {}", gait_names()[static_cast<std::size_t>(gait)].first,
+                                    in_quotes(model.clips[clip].name)));
     builder.note(key, fmt::format("found {}", fmt::join(found, ", ")));
-    return fit_ragdoll(plain, model, choices.limbs);
+    return model;
+}
+
+}  // namespace
+
+RagdollDraft read_character_look(const Field& table, const RagdollDraft& plain, double height, SceneBuilder& builder) {
+    const Field source = table["model"];
+    const Field cape = table["cape"];
+    if (!source && !cape) return plain;
+    RigChoices choices;
+    Model model = source ? read_rigged_model(source, plain, height, choices, builder) : bare_skeleton(plain, choices);
+    RagdollDraft ragdoll = source ? fit_ragdoll(plain, model, choices.limbs) : plain;
+    if (cape) {
+        const std::array<std::uint8_t, 3> colour = read_colour(cape);
+        cape.blame([&] { add_cape(ragdoll, colour, model, choices); });
+    }
+    builder.looks().give(bake_rigged_look(model, choices));
+    return ragdoll;
 }
 
 }  // namespace crumple::content

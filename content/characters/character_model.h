@@ -7,8 +7,8 @@ namespace crumple::content {
 
 class SceneBuilder;
 
-/// Reads a character's `model`: scales it to the height, gives it to the builder as the look, and returns the ragdoll
-/// fitted to its skeleton.
-RagdollDraft read_character_model(const Field& key, const RagdollDraft& plain, double height, SceneBuilder& builder);
+/// Reads a character's `model` and `cape`, and gives them to the builder as its look. Returns the ragdoll, fitted to
+/// the model's skeleton if there is one.
+RagdollDraft read_character_look(const Field& table, const RagdollDraft& plain, double height, SceneBuilder& builder);
 
 }  // namespace crumple::content

@@ -53,22 +53,20 @@ sim::Command read_get_up(const Field& action, const Targets& targets) {
 
 sim::AssetId ragdoll_for(const Field& table, sim::Length height, SceneBuilder& builder) {
     const Field file = table["ragdoll"];
-    return builder.asset_for(fmt::format("ragdoll{}{}{}", height.raw, file.fingerprint(), table["model"].fingerprint()),
-                             [&] {
-                                 RagdollDraft draft = read_ragdoll(file, to_double(height), builder);
-                                 if (table["model"])
-                                     draft = read_character_model(table["model"], draft, to_double(height), builder);
-                                 return file.blame([&] {
-                                     sim::RagdollType type = bake_ragdoll(draft);
-                                     return sim::Asset{sim::RagdollBuild(std::move(type), sim::Detail::kHigh).type()};
-                                 });
-                             });
+    const std::string key = fmt::format("ragdoll{}{}/{}/{}", height.raw, file.fingerprint(),
+                                        table["model"].fingerprint(), table["cape"].fingerprint());
+    return builder.asset_for(key, [&] {
+        const RagdollDraft draft =
+            read_character_look(table, read_ragdoll(file, to_double(height), builder), to_double(height), builder);
+        return file.blame(
+            [&] { return sim::Asset{sim::RagdollBuild(bake_ragdoll(draft), sim::Detail::kHigh).type()}; });
+    });
 }
 
 }  // namespace
 
 Keys character_keys() {
-    Keys keys{"velocity", "seat", "layers", "collides_with", "group", "ragdoll", "detail", "model"};
+    Keys keys{"velocity", "seat", "layers", "collides_with", "group", "ragdoll", "detail", "model", "cape"};
     const sim::CharacterType type;
     sim::for_each_field(type, [&](std::string_view name, const auto&) { keys.push_back(name); });
     return keys;

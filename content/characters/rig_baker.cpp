@@ -61,10 +61,11 @@ protocol::Rig bake_rig(const Model& model, const RigChoices& choices) {
     }
     for (const auto& [limb, bone] : choices.limbs) rig.bones[bone].limb = limb;
     const auto pelvis = choices.limbs.find("pelvis");
-    for (const auto& [gait, clip] : choices.clips) {
+    for (const auto& [gait, index] : choices.clips) {
+        const ModelClip& clip = model.clips[index];
         protocol::RigClip& baked = rig.clips.emplace_back(
-            protocol::RigClip{clip->name, gait, static_cast<std::uint32_t>(clip->tracks.front().frames.size())});
-        for (const ModelTrack& track : clip->tracks) {
+            protocol::RigClip{clip.name, gait, static_cast<std::uint32_t>(clip.tracks.front().frames.size())});
+        for (const ModelTrack& track : clip.tracks) {
             const bool carries_body = pelvis != choices.limbs.end() && is_under(model, pelvis->second, track.node);
             baked.tracks.push_back(bake_track(track, model.nodes[track.node].frame.origin, carries_body));
         }
