@@ -64,7 +64,7 @@ std::optional<protocol::Rgb> LookLibrary::colour_for(sim::EntityId entity) const
     return found == bindings_.end() ? std::nullopt : found->second.colour;
 }
 
-Patches LookLibrary::unpack(const protocol::Digest& digest, Store& store) const {
+Patches LookLibrary::unpack(const protocol::Digest& digest, Store& store, protocol::Rig* rig) const {
     protocol::Look look;
     try {
         look = protocol::decode<protocol::Look>(content_of(blobs_.at(digest)));
@@ -85,8 +85,10 @@ Patches LookLibrary::unpack(const protocol::Digest& digest, Store& store) const 
     Patches patches;
     for (LookMesh& mesh : look.meshes) {
         if (!mesh.indices.empty())
-            patches.push_back({mesh.part, materials[mesh.material], mesh.node, geometry_of(mesh)});
+            patches.push_back(
+                {mesh.part, materials[mesh.material], mesh.node, geometry_of(mesh), std::move(mesh.skin)});
     }
+    if (rig != nullptr) *rig = std::move(look.rig);
     return patches;
 }
 

@@ -11,6 +11,7 @@ struct Patch {
     std::uint32_t material = 0;
     std::string node;
     Geometry geometry;
+    std::optional<protocol::RigSkin> skin;
 };
 using Patches = std::vector<Patch>;
 
@@ -28,7 +29,7 @@ public:
     std::optional<protocol::Rgb> colour_for(sim::EntityId entity) const;
 
     /// With its materials and images put in the store. A damaged look gives nothing.
-    Patches unpack(const protocol::Digest& digest, Store& store) const;
+    Patches unpack(const protocol::Digest& digest, Store& store, protocol::Rig* rig = nullptr) const;
 
 private:
     using Subject = decltype(protocol::LookBinding::subject);

@@ -72,6 +72,7 @@ void add_bonds(const Figure& figure, const sim::Blueprint& blueprint, const Body
 void Scenery::on_assets_replaced() {
     on_structure_changed();
     outlines_.clear();
+    troupe_.clear();
     cast_.clear();
 }
 
@@ -100,7 +101,20 @@ std::span<const Drawable> Scenery::place(Made<drawing::DrawList>& list, const Fi
 }
 
 std::span<const Drawable> Scenery::drawables() {
-    return place(drawables_, [this](drawing::DrawList& list) { list_looks(cast_, world_, list); });
+    const std::span rigid = place(drawables_, [this](drawing::DrawList& list) { list_looks(cast_, world_, list); });
+    if (characters().empty()) return rigid;
+    std::vector<Drawable>& all = with_characters_.items;
+    if (std::exchange(with_characters_.at, now_) < now_) {
+        all.assign(rigid.begin(), rigid.end());
+        troupe_.draw(cast_.store, all);
+        std::ranges::stable_sort(all, {}, &Drawable::mesh);
+    }
+    return all;
+}
+
+std::span<const CharacterView> Scenery::characters() {
+    if (std::exchange(troupe_at_, now_) < now_) troupe_.update(cast_);
+    return troupe_.views();
 }
 
 std::span<const Drawable> Scenery::colliders() {

@@ -3,13 +3,14 @@
 #include <deque>
 
 #include "client/drawing/draw_list.h"
+#include "client/puppets/troupe.h"
 
 namespace crumple::client {
 
 /// Makes a View's lists from what is shown, each when it is first asked for after a change.
 class Scenery {
 public:
-    explicit Scenery(const ShownWorld& world) : world_(world), cast_(world) {}
+    explicit Scenery(const ShownWorld& world) : world_(world), cast_(world), troupe_(world) {}
 
     /// A change to an entity, a body, the assets or the looks; and one to anything else.
     void on_structure_changed() { changed_ = ++now_; }
@@ -22,6 +23,7 @@ public:
     std::span<const Drawable> drawables();
     std::span<const Drawable> colliders();
     std::span<const VehicleView> vehicles();
+    std::span<const CharacterView> characters();
     std::span<const DentLattice> lattices();
     std::span<const ZoneState> zones();
     std::span<const PaneState> panes();
@@ -49,6 +51,9 @@ private:
     Moment changed_ = 1;
     drawing::Cast cast_;
     Moment cast_at_ = 0;
+    drawing::Troupe troupe_;
+    Moment troupe_at_ = 0;
+    Made<std::vector<Drawable>> with_characters_;
     drawing::Colliders outlines_;
 
     Made<drawing::DrawList> drawables_;

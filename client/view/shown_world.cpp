@@ -13,12 +13,16 @@ Entity::Kind kind_of(const sim::EntityKind& kind) {
                                       [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
                                       [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
                                       [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
+                                      [](const sim::CharacterDef&) { return Entity::Kind::kCharacter; },
                                       [](const auto&) { return Entity::Kind::kOther; }},
                       kind);
 }
 
 std::optional<protocol::Rgb> colour_of(const sim::EntityRecord& record, const drawing::LookLibrary& looks) {
     if (const auto given = looks.colour_for(record.id)) return given;
+    const auto* person = std::get_if<sim::CharacterDef>(&record.def.kind);
+    if (person != nullptr && person->ragdoll && !looks.look_for(record.id, *person->ragdoll, {}))
+        return protocol::seat_colour(static_cast<std::size_t>(record.id));
     const auto* vehicle = std::get_if<sim::VehicleDef>(&record.def.kind);
     if (vehicle == nullptr || looks.look_for(record.id, vehicle->type, {})) return std::nullopt;
     return protocol::seat_colour(static_cast<std::size_t>(record.id));

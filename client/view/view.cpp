@@ -33,6 +33,7 @@ const RenderMaterial* View::find_material(std::uint32_t id) const {
 }
 
 std::span<const VehicleView> View::vehicles() const { return world_->scenery().vehicles(); }
+std::span<const CharacterView> View::characters() const { return world_->scenery().characters(); }
 std::span<const DentLattice> View::lattices() const { return world_->scenery().lattices(); }
 std::span<const ZoneState> View::zones() const { return world_->scenery().zones(); }
 std::span<const PaneState> View::panes() const { return world_->scenery().panes(); }

@@ -68,7 +68,7 @@ struct LinkStatistics {
 
 /// One named thing in the world, with any number of bodies.
 struct Entity {
-    enum class Kind : std::uint8_t { kOther, kBody, kBreakable, kVehicle, kFlag };
+    enum class Kind : std::uint8_t { kOther, kBody, kBreakable, kVehicle, kFlag, kCharacter };
 
     /// Never reused in a session.
     std::uint32_t id = 0;

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "crumple/character_view.h"
 #include "crumple/client_types.h"
 #include "crumple/view_types.h"
 
@@ -50,6 +51,7 @@ public:
 
     /// In order of body, as the rest are.
     std::span<const VehicleView> vehicles() const;
+    std::span<const CharacterView> characters() const;
     /// Of every body that can dent, and of the parts that came off one.
     std::span<const DentLattice> lattices() const;
     std::span<const ZoneState> zones() const;
