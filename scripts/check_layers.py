@@ -15,7 +15,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "client": {"sim", "protocol", "client"},
     "cli": {"sim", "protocol", "content", "server", "client", "cli"},
 }
-SIM_ORDER = ["math", "collision", "dynamics", "fragments", "dents", "vehicles", "characters", "world"]
+SIM_ORDER = ["math", "collision", "dynamics", "fragments", "dents", "fluids", "vehicles", "characters", "world"]
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 BANNED_IN_SIM = {
     "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>"),

@@ -6,6 +6,7 @@
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
 #include "content/vehicles/vehicle_table.h"
+#include "content/vehicles/water_table.h"
 
 namespace crumple::content {
 
@@ -15,6 +16,7 @@ const std::vector<EntityTable>& entity_tables() {
         {"breakable", breakable_keys(), read_breakable},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"vehicle", vehicle_keys(), read_vehicle},
+        {"water", water_keys(), read_water},
     };
     return tables;
 }

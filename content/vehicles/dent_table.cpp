@@ -37,7 +37,8 @@ void read_item(const Field& table, sim::BodyPart& part) {
     if (hinge) part.kind = sim::PartKind::kHinged;
     table["kind"].read(part.kind, {"hinged", "bolted", "window"});
     read_settings(hinge, {"axis"}, Setting{"position", part.hinge.position}, Setting{"limit", part.hinge.limit},
-                  Setting{"strength", part.hinge.strength}, Setting{"dented_collision", part.hinge.dented_collision});
+                  Setting{"strength", part.hinge.strength}, Setting{"dented_collision", part.hinge.dented_collision},
+                  Setting{"latch_speed", part.hinge.latch_speed});
     if (hinge["axis"]) part.hinge.axis = hinge["axis"].direction();
 }
 

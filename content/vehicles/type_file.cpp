@@ -2,6 +2,7 @@
 
 #include "content/scene/common_keys.h"
 #include "content/scene/shapes.h"
+#include "content/vehicles/craft_keys.h"
 #include "content/vehicles/dent_table.h"
 #include "content/vehicles/settings.h"
 #include "sim/collision/shape.h"
@@ -20,7 +21,8 @@ void read_axle(const Field& table, sim::Axle& axle) {
     read_settings(table, {"differential", "suspension", "tyre"}, Setting{"position", axle.position},
                   Setting{"track", axle.track}, Setting{"radius", axle.radius}, Setting{"width", axle.width},
                   Setting{"wheel_mass", axle.wheel_mass}, Setting{"steering", axle.steering},
-                  Setting{"drive", axle.drive}, Setting{"brake", axle.brake}, Setting{"handbrake", axle.handbrake});
+                  Setting{"drive", axle.drive}, Setting{"brake", axle.brake}, Setting{"handbrake", axle.handbrake},
+                  Setting{"raised", axle.raised});
     read_differential(table["differential"], axle.differential);
     sim::Suspension& suspension = axle.suspension;
     read_settings(table["suspension"], {}, Setting{"frequency", suspension.frequency},
@@ -78,9 +80,10 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
     const Field base = root["based_on"];
     if (base && depth == kMostBases) base.fail("leads through more than 8 types; is one of them based on itself?");
     sim::VehicleType type = base ? read_type(base, builder, depth + 1) : sim::VehicleType{};
-    read_settings(root,
-                  {"based_on", "shape", "friction", "restitution", "surface", "axle", "engine", "clutch", "gearbox",
-                   "centre_differential", "steering", "aerodynamics", "boost", "damage", "dents"},
+    read_settings(root, {"based_on", "shape",        "friction",  "restitution",   "surface",
+                         "axle",     "engine",       "clutch",    "gearbox",       "centre_differential",
+                         "steering", "aerodynamics", "boost",     "damage",        "dents",
+                         "tracks",   "foil",         "propeller", "flight_assist", "water"},
                   Setting{"mass", type.mass}, Setting{"centre_of_mass", type.centre_of_mass},
                   Setting{"anti_lock", type.anti_lock}, Setting{"traction_control", type.traction_control});
     const Field shape = root["shape"];
@@ -89,6 +92,7 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
     type.material = read_material(root, builder, type.material);
     read_powertrain(root, type);
     read_handling(root, type);
+    read_craft(root, type);
     read_dents(root["dents"], type.dents, type.shape);
     check_settings(root, [&] { validate(type); });
     return type;

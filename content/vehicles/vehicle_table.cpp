@@ -23,7 +23,9 @@ sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
     return sim::VehicleDef{asset, read_filter(table)};
 }
 
-Keys drive_keys() { return {"target", "throttle", "brake", "steer", "handbrake", "boost", "gear", "clutch"}; }
+Keys drive_keys() {
+    return {"target", "throttle", "brake", "steer", "handbrake", "boost", "gear", "clutch", "pitch", "roll"};
+}
 
 sim::Command read_drive(const Field& action, const Targets& targets) {
     constexpr Range kEitherWay{-1, 1, ""};
@@ -36,6 +38,8 @@ sim::Command read_drive(const Field& action, const Targets& targets) {
     action["boost"].read(controls.boost);
     action["gear"].read(controls.gear, -1, sim::Gearbox::kMaxGears);
     action["clutch"].read(controls.clutch, ranges::kFraction);
+    action["pitch"].read(controls.pitch, kEitherWay);
+    action["roll"].read(controls.roll, kEitherWay);
     return {sim::VehicleCommand{drive}};
 }
 

@@ -21,7 +21,12 @@ void BoxTree::build(std::span<const Aabb> boxes, std::span<std::uint32_t> items)
         bounds = bounds.merged(boxes[item]);
         centres = centres.including(doubled_centre(item));
     }
-    nodes_.push_back({bounds, static_cast<std::uint32_t>(nodes_.size() + 2 * items.size() - 1), items.front()});
+    Node node{.after = static_cast<std::uint32_t>(nodes_.size() + 2 * items.size() - 1), .item = items.front()};
+    for (int axis = 0; axis < 3; ++axis) {
+        node.low[axis] = saturate<std::int32_t>(bounds.low[axis].raw >> kStepBits);
+        node.high[axis] = saturate<std::int32_t>(-(-bounds.high[axis].raw >> kStepBits));
+    }
+    nodes_.push_back(node);
     if (items.size() == 1) return;
 
     const Offset spread = centres.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,7 +20,7 @@ public:
     void search(Test&& test, Visit&& visit) const {
         for (std::uint32_t at = 0; at < nodes_.size();) {
             const Node& node = nodes_[at];
-            if (!test(node.bounds)) {
+            if (!test(node.bounds())) {
                 at = node.after;
                 continue;
             }
@@ -28,12 +29,21 @@ public:
     }
 
 private:
+    static constexpr int kStepBits = 2;
+
     /// In depth-first order.
     struct Node {
-        Aabb bounds;
+        /// Rounded outward to steps of 4 um, in which a shape's whole range fits 32 bits.
+        std::array<std::int32_t, 3> low;
+        std::array<std::int32_t, 3> high;
         /// The first node that is not below this one.
         std::uint32_t after = 0;
         std::uint32_t item = 0;
+
+        Aabb bounds() const {
+            const auto widen = [](std::int32_t steps) { return Length{std::int64_t{steps} << kStepBits}; };
+            return {{widen(low[0]), widen(low[1]), widen(low[2])}, {widen(high[0]), widen(high[1]), widen(high[2])}};
+        }
     };
 
     void build(std::span<const Aabb> boxes, std::span<std::uint32_t> items);

@@ -151,31 +151,37 @@ public:
           path_(polar(travel_)) {}
 
     Length run() {
-        if (pair_.b.children().size() > 1) {
+        if (!pair_.b.is_convex()) {
             const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
-            pair_.b.for_each_piece(
-                [&](const Aabb& box) { return box.overlaps(reach); },
-                [&](const ConvexView&, PartIndex, std::uint32_t index) { add_child(pair_.b.children()[index]); });
+            pair_.b.for_each_piece([&](const Aabb& box) { return box.overlaps(reach); },
+                                   [&](const ConvexView& b, PartIndex part, std::uint32_t index) {
+                                       add_piece_of_b({b, part}, pair_.b.bounds_of_piece(index));
+                                   });
             return {};
         }
-        if (pair_.a.children().size() != 1) {
-            add_child(pair_.b.children().front());
+        const Piece b{pair_.b.core(), pair_.b.children().front().part};
+        if (!pair_.a.is_convex()) {
+            add_piece_of_b(b, pair_.b.bounds());
             return {};
         }
-        const ShapeChild& a = pair_.a.children().front();
-        return std::max(add_pieces(a.convex->view(), a.part, 0, pair_.b.children().front()), Length{});
+        return std::max(add_pieces(pair_.a.core(), pair_.a.children().front().part, 0, b), Length{});
     }
 
 private:
-    void add_child(const ShapeChild& b) {
-        const Aabb reach = b.convex->bounds().transformed(b_in_a_).swept(travel_).inflated(pair_.margin);
+    struct Piece {
+        const ConvexView& convex;
+        PartIndex part;
+    };
+
+    void add_piece_of_b(const Piece& b, const Aabb& bounds) {
+        const Aabb reach = bounds.transformed(b_in_a_).swept(travel_).inflated(pair_.margin);
         pair_.a.for_each_piece(
             [&](const Aabb& box) { return box.overlaps(reach); },
             [&](const ConvexView& a, PartIndex part, std::uint32_t index) { add_pieces(a, part, index, b); });
     }
 
-    Length add_pieces(const ConvexView& a, PartIndex part, std::uint32_t index, const ShapeChild& child) {
-        const ConvexView& b = child.convex->view();
+    Length add_pieces(const ConvexView& a, PartIndex part, std::uint32_t index, const Piece& piece) {
+        const ConvexView& b = piece.convex;
         const bool in_order = a.is_hull() || !b.is_hull();
         const PiecePair pieces =
             in_order ? PiecePair{a, b, b_in_a_, path_, pair_.a.is_mesh() ? &pair_.a.mesh() : nullptr, index}
@@ -188,7 +194,7 @@ private:
         turn(patch, in_order ? pair_.basis_a : pair_.basis_b);
         if (!in_order) exchange_sides(patch);
         patch.part_a = part;
-        patch.part_b = child.part;
+        patch.part_b = piece.part;
         merge(patch, patches_);
         return now.distance;
     }

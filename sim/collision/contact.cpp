@@ -93,8 +93,8 @@ Contact make_face_contact(const ConvexView& a, const HullFace& face, const Conve
     Polygon second;
     Polygon* polygon = &first;
     Polygon* spare = &second;
-    for (const HullCorner& corner : a.corners_of(face)) {
-        clip(*polygon, a.vertices[corner.vertex], corner.outward, *spare);
+    for (std::size_t corner = 0; corner < face.corner_count; ++corner) {
+        clip(*polygon, a.vertices[a.corners_of(face)[corner].vertex], a.outward(face, corner), *spare);
         if (spare->empty()) return contact;
         std::swap(polygon, spare);
     }
@@ -130,8 +130,8 @@ Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& 
     if (separation.distance > margin) return contact;
     contact.points.push_back({separation.point_a + along(separation.normal, a.radius), separation.distance});
     if (!b.is_hull() && !b.edges.empty() && separation.edge_a != Separation::kNoEdge) {
-        add_parallel_points(segment_of(a, a.edges[separation.edge_a]), core_segment(b, b_in_a), a.radius, b.radius,
-                            margin, contact);
+        add_parallel_points(segment_of(a, separation.edge_a), core_segment(b, b_in_a), a.radius, b.radius, margin,
+                            contact);
     }
     return contact;
 }

@@ -34,10 +34,11 @@ Polytope round_core(Length radius, Length length) {
     if (length == Length{}) return {.vertices = {Offset{}}};
     require_length(length, Length{1}, "a capsule's length must be 0, or");
     const Offset end = along(kAxisY, length / 2);
-    return {.vertices = {-end, end}, .edges = {{.direction = kAxisY, .from = 0, .until = 1}}};
+    return {.vertices = {-end, end}, .edges = {{.from = 0, .until = 1}}, .axes = {{.direction = kAxisY}}};
 }
 
 void place(Polytope& core, const Transform& placement) {
+    core.find_directions();
     const auto turn = [&](Direction& direction) { direction = rotate(placement.basis, direction); };
     for (Offset& vertex : core.vertices) vertex = placement.apply(vertex);
     require_shape_size(bounds_of(core.vertices));
@@ -45,28 +46,70 @@ void place(Polytope& core, const Transform& placement) {
         turn(face.normal);
         face.offset += dot(placement.origin, face.normal);
     }
-    for (HullCorner& corner : core.corners) turn(corner.outward);
-    for (HullEdge& edge : core.edges) {
+    for (Direction& outward : core.outwards) turn(outward);
+    for (EdgeAxes& edge : core.axes) {
         turn(edge.direction);
         turn(edge.into_left);
         turn(edge.into_right);
     }
 }
 
+Polytope with_directions(Polytope core) {
+    core.find_directions();
+    return core;
+}
+
 }  // namespace
 
-Convex::Convex(Polytope core, Length radius)
-    : core_(std::move(core)),
-      view_{core_.vertices, core_.faces, core_.corners, core_.edges, radius},
-      bounds_(bounds_of(core_.vertices).inflated(radius)),
-      hash_(hash_of(core_.vertices, radius)) {
-    for (const Offset& vertex : core_.vertices) view_.centre += vertex;
-    view_.centre = view_.centre / static_cast<int>(core_.vertices.size());
-    view_.inner_radius = view_.is_hull() ? limits::kMaxStaticSize : radius;
-    for (const HullFace& face : core_.faces) {
-        view_.inner_radius = std::clamp(-face.height_of(view_.centre), Length{1}, view_.inner_radius);
+EdgeAxes ConvexView::find_axes(std::size_t edge) const {
+    const auto [from, until, left, right] = edges[edge];
+    const Direction direction = direction_of(vertices[until] - vertices[from]);
+    return {direction, cross(faces[left].normal, direction), cross(direction, faces[right].normal)};
+}
+
+Direction ConvexView::find_outward(const HullFace& face, std::size_t corner) const {
+    const std::span<const HullCorner> ring = corners_of(face);
+    const std::size_t next = corner + 1 == ring.size() ? 0 : corner + 1;
+    return cross(direction_of(vertices[ring[next].vertex] - vertices[ring[corner].vertex]), face.normal);
+}
+
+void Polytope::find_directions() {
+    if (axes.size() == edges.size()) return;
+    const ConvexView hull{vertices, faces, corners, edges};
+    axes.reserve(edges.size());
+    for (std::size_t edge = 0; edge < edges.size(); ++edge) axes.push_back(hull.axes_of(edge));
+    outwards.reserve(corners.size());
+    for (const HullFace& face : faces) {
+        for (std::size_t corner = 0; corner < face.corner_count; ++corner)
+            outwards.push_back(hull.outward(face, corner));
     }
 }
+
+ConvexView Polytope::view(Length radius) const {
+    ConvexView result{vertices, faces, corners, edges, radius};
+    if (!axes.empty()) result.known_axes = axes.data();
+    if (!outwards.empty()) result.known_outwards = outwards.data();
+    for (const Offset& vertex : vertices) result.centre += vertex;
+    result.centre = result.centre / static_cast<int>(vertices.size());
+    result.inner_radius = result.is_hull() ? limits::kMaxStaticSize : radius;
+    for (const HullFace& face : faces) {
+        result.inner_radius = std::clamp(-face.height_of(result.centre), Length{1}, result.inner_radius);
+    }
+    return result;
+}
+
+Convex::Convex(Polytope core, Length radius)
+    : core_(with_directions(std::move(core))),
+      view_(core_.view(radius)),
+      bounds_(bounds_of(core_.vertices).inflated(radius)),
+      hash_(hash_of(core_.vertices, radius)) {}
+
+Convex::Convex(const ConvexView& hull)
+    : Convex({{hull.vertices.begin(), hull.vertices.end()},
+              {hull.faces.begin(), hull.faces.end()},
+              {hull.corners.begin(), hull.corners.end()},
+              {hull.edges.begin(), hull.edges.end()}},
+             {}) {}
 
 SharedConvex make_convex(const ConvexDef& def, const Transform& placement) {
     require_near_origin(placement.origin);

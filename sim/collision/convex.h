@@ -24,18 +24,22 @@ struct HullFace {
 
 /// A face's corners run anticlockwise, seen from outside.
 struct HullCorner {
-    /// In the face's plane, out through the side from this corner to the next.
-    Direction outward;
     std::uint8_t vertex = 0;
 };
 
 struct HullEdge {
-    Direction direction;
-    /// At right angles to the edge, into each of the two faces that meet there.
-    Direction into_left;
-    Direction into_right;
     std::uint8_t from = 0;
     std::uint8_t until = 0;
+    /// The faces that meet there. The left one's corners run from `from` to `until`.
+    std::uint8_t left = 0;
+    std::uint8_t right = 0;
+};
+
+struct EdgeAxes {
+    Direction direction;
+    /// At right angles to the edge, into each of its two faces.
+    Direction into_left;
+    Direction into_right;
 };
 
 /// A core with a radius around it. A sphere's core is one vertex and a capsule's is one edge; a hull has no radius.
@@ -48,11 +52,31 @@ struct ConvexView {
     /// A ball that is inside the shape. A triangle's has no radius.
     Offset centre;
     Length inner_radius;
+    /// What axes_of() and outward() give, for each edge and corner. They are most of a hull's size, so a packed hull
+    /// has none, and works out the few that are asked for.
+    const EdgeAxes* known_axes = nullptr;
+    const Direction* known_outwards = nullptr;
 
     bool is_hull() const { return !faces.empty(); }
     std::span<const HullCorner> corners_of(const HullFace& face) const {
         return corners.subspan(face.first_corner, face.corner_count);
     }
+    EdgeAxes axes_of(std::size_t edge) const { return known_axes != nullptr ? known_axes[edge] : find_axes(edge); }
+    /// In the face's plane, out through the side from this one of its corners to the next.
+    Direction outward(const HullFace& face, std::size_t corner) const {
+        return known_outwards != nullptr ? known_outwards[face.first_corner + corner] : find_outward(face, corner);
+    }
+    /// Whether the point is within `slack` of being inside all of the face's sides.
+    bool is_over(const HullFace& face, const Offset& point, Length slack) const {
+        for (std::size_t corner = 0; corner < face.corner_count; ++corner) {
+            if (dot(point - vertices[corners_of(face)[corner].vertex], outward(face, corner)) > slack) return false;
+        }
+        return true;
+    }
+
+private:
+    EdgeAxes find_axes(std::size_t edge) const;
+    Direction find_outward(const HullFace& face, std::size_t corner) const;
 };
 
 struct Polytope {
@@ -60,12 +84,20 @@ struct Polytope {
     std::vector<HullFace> faces;
     std::vector<HullCorner> corners;
     std::vector<HullEdge> edges;
+    /// Both are empty until find_directions().
+    std::vector<EdgeAxes> axes;
+    std::vector<Direction> outwards;
+
+    void find_directions();
+    ConvexView view(Length radius = {}) const;
 };
 
 /// An immutable convex piece, in the frame of the shapes that share it.
 class Convex {
 public:
     Convex(Polytope core, Length radius);
+    /// A copy of a hull.
+    explicit Convex(const ConvexView& hull);
     Convex(const Convex&) = delete;
     Convex& operator=(const Convex&) = delete;
 

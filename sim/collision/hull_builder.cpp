@@ -16,16 +16,7 @@ void add_face(Polytope& hull, const Direction& normal, std::span<const std::uint
     for (const Offset& vertex : hull.vertices) offset = std::max(offset, dot(vertex, normal));
     hull.faces.push_back(
         {normal, static_cast<std::uint16_t>(hull.corners.size()), static_cast<std::uint16_t>(ring.size()), offset});
-    for (std::size_t i = 0; i < ring.size(); ++i) {
-        const Offset side = hull.vertices[ring[(i + 1) % ring.size()]] - hull.vertices[ring[i]];
-        hull.corners.push_back({cross(direction_of(side), normal), ring[i]});
-    }
-}
-
-// The left face is the one whose ring runs from `from` to `until`.
-void add_edge(Polytope& hull, std::uint8_t from, std::uint8_t until, const Direction& left, const Direction& right) {
-    const Direction direction = direction_of(hull.vertices[until] - hull.vertices[from]);
-    hull.edges.push_back({direction, cross(left, direction), cross(direction, right), from, until});
+    for (const std::uint8_t vertex : ring) hull.corners.push_back({vertex});
 }
 
 // Keeps the vertices of the outline, seen along the normal, and puts them in anticlockwise order.
@@ -96,7 +87,7 @@ public:
                 const std::uint8_t until = triangle.vertices[(side + 1) % 3];
                 const std::uint8_t left = face_left_of(from, until);
                 const std::uint8_t right = face_left_of(until, from);
-                if (left < right) add_edge(hull_, from, until, hull_.faces[left].normal, hull_.faces[right].normal);
+                if (left < right) hull_.edges.push_back({from, until, left, right});
             }
         }
         return std::move(hull_);
@@ -155,17 +146,19 @@ Polytope build_box(const Offset& half_size) {
     }
     constexpr Basis kAxes;
     for (int axis = 0; axis < 3; ++axis) {
-        const Direction& u = kAxes[(axis + 1) % 3];
-        const Direction& v = kAxes[(axis + 2) % 3];
+        // The faces toward the other two axes. Each one's opposite is the next.
+        const auto face = [axis](int other, int is_opposite) {
+            return static_cast<std::uint8_t>((axis + other) % 3 * 2 + is_opposite);
+        };
         const auto vertex = [axis](int on_axis, int on_u, int on_v) {
             return static_cast<std::uint8_t>(on_axis << axis | on_u << (axis + 1) % 3 | on_v << (axis + 2) % 3);
         };
         add_face(box, kAxes[axis], std::array{vertex(1, 0, 0), vertex(1, 1, 0), vertex(1, 1, 1), vertex(1, 0, 1)});
         add_face(box, -kAxes[axis], std::array{vertex(0, 0, 0), vertex(0, 0, 1), vertex(0, 1, 1), vertex(0, 1, 0)});
-        add_edge(box, vertex(0, 1, 1), vertex(1, 1, 1), u, v);
-        add_edge(box, vertex(0, 0, 1), vertex(1, 0, 1), v, -u);
-        add_edge(box, vertex(0, 0, 0), vertex(1, 0, 0), -u, -v);
-        add_edge(box, vertex(0, 1, 0), vertex(1, 1, 0), -v, u);
+        box.edges.push_back({vertex(0, 1, 1), vertex(1, 1, 1), face(1, 0), face(2, 0)});
+        box.edges.push_back({vertex(0, 0, 1), vertex(1, 0, 1), face(2, 0), face(1, 1)});
+        box.edges.push_back({vertex(0, 0, 0), vertex(1, 0, 0), face(1, 1), face(2, 1)});
+        box.edges.push_back({vertex(0, 1, 0), vertex(1, 1, 0), face(2, 1), face(1, 0)});
     }
     return box;
 }

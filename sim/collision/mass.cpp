@@ -76,7 +76,8 @@ MassMoments moments_of(const ConvexView& convex, Density density) {
 
 MassMoments moments_of(const Shape& shape, Density density) {
     MassMoments sum;
-    for (const ShapeChild& child : shape.children()) sum += moments_of(child.convex->view(), density);
+    if (shape.is_mesh()) return sum;
+    shape.for_each_piece([&](const ConvexView& piece, PartIndex, std::uint32_t) { sum += moments_of(piece, density); });
     return sum;
 }
 

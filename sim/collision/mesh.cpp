@@ -99,12 +99,10 @@ Triangle Mesh::triangle(std::uint32_t index) const {
     const Stored& stored = triangles_[index];
     Triangle result;
     for (std::uint8_t side = 0; side < 3; ++side) {
-        const auto next = static_cast<std::uint8_t>((side + 1) % 3);
         const Direction inward = cross(stored.normal, stored.sides[side]);
         result.vertices[side] = vertices_[stored.vertices[side]];
-        result.corners[side] = {-inward, side};
-        result.corners[5 - side] = {-inward, next};
-        result.edges[side] = {stored.sides[side], inward, inward, side, next};
+        result.outwards[side] = result.outwards[5 - side] = -inward;
+        result.axes[side] = {stored.sides[side], inward, inward};
     }
     const Length offset = dot(result.vertices[0], stored.normal);
     result.faces = {HullFace{stored.normal, 0, 3, offset}, HullFace{-stored.normal, 3, 3, -offset}};

@@ -12,11 +12,15 @@ namespace crumple::sim {
 struct Triangle {
     std::array<Offset, 3> vertices;
     std::array<HullFace, 2> faces;
-    std::array<HullCorner, 6> corners;
-    std::array<HullEdge, 3> edges;
+    std::array<EdgeAxes, 3> axes;
+    std::array<Direction, 6> outwards;
+
+    static constexpr std::array<HullCorner, 6> kCorners = {{{0}, {1}, {2}, {0}, {2}, {1}}};
+    static constexpr std::array<HullEdge, 3> kEdges = {{{0, 1, 0, 1}, {1, 2, 0, 1}, {2, 0, 0, 1}}};
 
     ConvexView view() const {
-        return {vertices, faces, corners, edges, {}, (vertices[0] + vertices[1] + vertices[2]) / 3, {}};
+        const Offset centre = (vertices[0] + vertices[1] + vertices[2]) / 3;
+        return {vertices, faces, kCorners, kEdges, {}, centre, {}, axes.data(), outwards.data()};
     }
 };
 

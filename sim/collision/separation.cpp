@@ -73,9 +73,7 @@ FaceGap best_face(const ConvexView& hull, std::span<const Offset> points, const 
 }
 
 bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& point) {
-    return std::ranges::all_of(hull.corners_of(face), [&](const HullCorner& corner) {
-        return dot(point - hull.vertices[corner.vertex], corner.outward) <= Length{2};
-    });
+    return hull.is_over(face, point, Length{2});
 }
 
 // Whether the lowest point alone shows that no other axis can do much better than this face.
@@ -89,7 +87,7 @@ bool points_along(const Direction& a, const Direction& b) {
 }
 
 // Whether the edge is the part of its hull that reaches furthest along the axis or against it: 1, -1 or 0.
-int support_sign(const HullEdge& edge, const Direction& axis) {
+int support_sign(const EdgeAxes& edge, const Direction& axis) {
     const bool left = points_along(edge.into_left, axis);
     return left != points_along(edge.into_right, axis) ? 0 : left ? -1 : 1;
 }
@@ -117,29 +115,33 @@ void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace
         /// The normals of its faces.
         Direction left;
         Direction right;
+        EdgeAxes axes;
         std::uint16_t index;
     };
     InlineVector<Candidate, 3 * limits::kHullVertices> candidates;
     for (std::uint16_t index = 0; index < count_of(pair.a.edges); ++index) {
         const HullEdge& edge = pair.a.edges[index];
         if (!near_a[edge.from] && !near_a[edge.until]) continue;
-        candidates.push_back({cross(edge.direction, edge.into_left), cross(edge.into_right, edge.direction), index});
+        const EdgeAxes axes = pair.a.axes_of(index);
+        candidates.push_back(
+            {cross(axes.direction, axes.into_left), cross(axes.into_right, axes.direction), axes, index});
     }
 
     Separation best = result;
     for (std::uint16_t index_b = 0; index_b < count_of(pair.b.edges); ++index_b) {
         const HullEdge& local = pair.b.edges[index_b];
         if (!near_b[local.from] && !near_b[local.until]) continue;
-        const Direction direction_b = rotate(pair.b_in_a.basis, local.direction);
+        const EdgeAxes axes_b = pair.b.axes_of(index_b);
+        const Direction direction_b = rotate(pair.b_in_a.basis, axes_b.direction);
         for (const Candidate& candidate : candidates) {
             // The edges' common normal lies between an edge's faces only if the other edge passes between their
             // normals.
             if (points_along(candidate.left, direction_b) == points_along(candidate.right, direction_b)) continue;
             const std::uint16_t index_a = candidate.index;
             const HullEdge& edge_a = pair.a.edges[index_a];
-            const Direction axis = cross(edge_a.direction, direction_b);
-            const int sign = support_sign(edge_a, axis);
-            if (sign * support_sign(local, unrotate(pair.b_in_a.basis, axis)) >= 0 ||
+            const Direction axis = cross(candidate.axes.direction, direction_b);
+            const int sign = support_sign(candidate.axes, axis);
+            if (sign * support_sign(axes_b, unrotate(pair.b_in_a.basis, axis)) >= 0 ||
                 largest_component(axis) < kParallel)
                 continue;
             const Direction normal = direction_of(sign > 0 ? axis : -axis);
@@ -157,9 +159,9 @@ void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace
         lowest_along(pair.b_points_in_a, best.normal).height + lowest_along(pair.a.vertices, -best.normal).height;
     if (best.distance <= result.distance) return;
     const HullEdge& edge_b = pair.b.edges[best.edge_b];
-    const Segment local = segment_of(pair.b, edge_b);
+    const Segment local = segment_of(pair.b, best.edge_b);
     best.point_a =
-        nearest_point(segment_of(pair.a, pair.a.edges[best.edge_a]),
+        nearest_point(segment_of(pair.a, best.edge_a),
                       {pair.b_points_in_a[edge_b.from], rotate(pair.b_in_a.basis, local.direction), local.length});
     best.kind = Separation::Kind::kEdges;
     result = best;
@@ -191,17 +193,17 @@ Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transf
 // For a core that may be inside the hull, where nearest points say nothing.
 void try_edge_axes(const ConvexView& hull, const Segment& core, Separation& result) {
     for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
-        const HullEdge& edge = hull.edges[index];
+        const EdgeAxes edge = hull.axes_of(index);
         const Direction axis = cross(edge.direction, core.direction);
         const int sign = support_sign(edge, axis);
         if (sign == 0 || largest_component(axis) < kParallel) continue;
         const Direction normal = direction_of(sign > 0 ? axis : -axis);
-        const Length distance = dot(core.from - hull.vertices[edge.from], normal);
+        const Length distance = dot(core.from - hull.vertices[hull.edges[index].from], normal);
         if (distance <= result.distance) continue;
         static_cast<Axis&>(result) = {distance, normal};
         result.kind = Separation::Kind::kPoints;
         result.edge_a = index;
-        result.point_a = nearest_point(segment_of(hull, edge), core);
+        result.point_a = nearest_point(segment_of(hull, index), core);
     }
 }
 
@@ -219,7 +221,7 @@ Separation nearest_features(const ConvexView& hull, const Segment& core, std::sp
         if (gap.distance <= plane.distance) return result;
     }
     for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
-        const Offset on_edge = nearest_point(segment_of(hull, hull.edges[index]), core);
+        const Offset on_edge = nearest_point(segment_of(hull, index), core);
         const Offset between = core.nearest_to(on_edge) - on_edge;
         if (largest_component(between) >= result.distance) continue;
         const Polar<Length> gap = polar(between);
@@ -267,14 +269,15 @@ Separation separate_cores(const Segment& a, const Segment& b) {
 
 }  // namespace
 
-Segment segment_of(const ConvexView& convex, const HullEdge& edge) {
-    const Offset& from = convex.vertices[edge.from];
-    return {from, edge.direction, std::max(dot(convex.vertices[edge.until] - from, edge.direction), Length{})};
+Segment segment_of(const ConvexView& convex, std::size_t edge) {
+    const Offset& from = convex.vertices[convex.edges[edge].from];
+    const Direction direction = convex.axes_of(edge).direction;
+    return {from, direction, std::max(dot(convex.vertices[convex.edges[edge].until] - from, direction), Length{})};
 }
 
 Segment core_segment(const ConvexView& convex, const Transform& placement) {
     if (convex.edges.empty()) return {placement.apply(convex.vertices.front())};
-    const Segment local = segment_of(convex, convex.edges.front());
+    const Segment local = segment_of(convex, 0);
     return {placement.apply(local.from), rotate(placement.basis, local.direction), local.length};
 }
 

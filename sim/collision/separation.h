@@ -48,7 +48,7 @@ struct Segment {
     }
 };
 
-Segment segment_of(const ConvexView& convex, const HullEdge& edge);
+Segment segment_of(const ConvexView& convex, std::size_t edge);
 
 /// The core of a sphere or capsule, in an outer frame.
 Segment core_segment(const ConvexView& convex, const Transform& placement);

@@ -47,26 +47,48 @@ Shape::Shape(const ShapeDef& def) {
     require_shape_size(bounds_);
 }
 
-Shape::Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials)
-    : children_(std::move(children)), materials_(std::move(materials)) {
+Shape::Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials, PackedHulls blocks)
+    : children_(std::move(children)), materials_(std::move(materials)), blocks_(std::move(blocks)) {
+    blocks_.shrink_to_fit();
     build_index();
+}
+
+void Shape::find_core() {
+    for (const ShapeChild& child : children_) {
+        if (core_ == nullptr || child.convex->view().inner_radius > core_->inner_radius) core_ = &child.convex->view();
+    }
+    if (blocks_.size() == 0) return;
+    std::uint32_t best = 0;
+    for (std::uint32_t block = 1; block < blocks_.size(); ++block) {
+        if (blocks_.inner_radius(block) > blocks_.inner_radius(best)) best = block;
+    }
+    if (core_ != nullptr && core_->inner_radius >= blocks_.inner_radius(best)) return;
+    core_block_ = std::make_shared<const Convex>(PackedHulls::Unpacked(blocks_, best).view());
+    core_ = &core_block_->view();
+    if (!children_.empty() || blocks_.size() > 1) return;
+    children_.push_back({core_block_, blocks_.part(best)});
+    blocks_ = {};
 }
 
 void Shape::build_index() {
     std::ranges::stable_sort(materials_, {}, &PartMaterial::part);
+    find_core();
+    piece_count_ = static_cast<std::uint32_t>(children_.size()) + blocks_.size() + mesh_.size();
     Hasher hasher;
-    std::vector<Aabb> boxes;
-    boxes.reserve(children_.size() + mesh_.size());
-    for (const ShapeChild& child : children_) {
-        boxes.push_back(child.convex->bounds());
-        hasher.add(child.convex->hash(), child.part);
-        if (core_ == nullptr || child.convex->view().inner_radius > core_->inner_radius) core_ = &child.convex->view();
-    }
-    for (std::uint32_t index = 0; index < mesh_.size(); ++index) boxes.push_back(mesh_.bounds(index));
+    for (const ShapeChild& child : children_) hasher.add(child.convex->hash(), child.part);
+    if (blocks_.size() != 0) hasher.add(blocks_.hash());
     hash_ = hasher.add(hash_, materials_).result();
+    std::vector<Aabb> boxes;
+    boxes.reserve(piece_count_);
+    for (std::uint32_t index = 0; index < piece_count_; ++index) boxes.push_back(bounds_of_piece(index));
     bounds_ = boxes.front();
     for (const Aabb& box : boxes) bounds_ = bounds_.merged(box);
-    if (children_.size() != 1) tree_ = BoxTree(boxes);
+    if (!is_convex()) tree_ = BoxTree(boxes);
+}
+
+Aabb Shape::bounds_of_piece(std::uint32_t index) const {
+    if (index < children_.size()) return children_[index].convex->bounds();
+    return is_mesh() ? mesh_.bounds(index) : blocks_.bounds(static_cast<std::uint32_t>(index - children_.size()));
 }
 
 const Material& Shape::material_of(PartIndex part, const Material& otherwise) const {

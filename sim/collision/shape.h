@@ -8,6 +8,7 @@
 #include "sim/collision/box_tree.h"
 #include "sim/collision/convex.h"
 #include "sim/collision/mesh.h"
+#include "sim/collision/packed_hulls.h"
 
 namespace crumple::sim {
 
@@ -16,50 +17,75 @@ struct ShapeChild {
     PartIndex part = 0;
 };
 
-/// An immutable collision shape: convex children in one frame, or a triangle mesh. Any number of bodies share one.
+/// An immutable collision shape: convex pieces in one frame, or a triangle mesh. Any number of bodies share one.
+///
+/// Its convex pieces are its children, which shapes can share, and then its blocks. Only a dented body has blocks.
 class Shape {
 public:
     /// Throws InputError, which says why, for a definition outside the limits.
     explicit Shape(const ShapeDef& def);
-    /// For shapes made while the world runs. There is at least one child, and sharing one costs no copy.
-    explicit Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials = {});
+    /// For shapes made while the world runs. There is at least one piece, and sharing a child costs no copy.
+    explicit Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials = {}, PackedHulls blocks = {});
 
-    bool is_mesh() const { return children_.empty(); }
+    bool is_mesh() const { return core_ == nullptr; }
+    /// Whether it is one convex piece, which is then its only child.
+    bool is_convex() const { return piece_count_ == 1 && !is_mesh(); }
+    /// Of children, blocks or triangles.
+    std::uint32_t piece_count() const { return piece_count_; }
     std::span<const ShapeChild> children() const { return children_; }
     const Mesh& mesh() const { return mesh_; }
     const Aabb& bounds() const { return bounds_; }
-    /// The child with the largest ball inside it. Not for a mesh.
+    /// The piece with the largest ball inside it. Not for a mesh.
     const ConvexView& core() const { return *core_; }
     std::span<const PartMaterial> materials() const { return materials_; }
     const Material& material_of(PartIndex part, const Material& otherwise) const;
     std::uint64_t hash() const { return hash_; }
 
-    /// Calls visit(convex, part, index) for each child or triangle whose box passes test(box).
+    Aabb bounds_of_piece(std::uint32_t index) const;
+
+    /// Calls visit(convex, part, index) for one piece. The convex lasts only for the call.
+    template <class Visit>
+    void visit_piece(std::uint32_t index, Visit&& visit) const {
+        if (index < children_.size()) {
+            visit(children_[index].convex->view(), children_[index].part, index);
+        } else if (is_mesh()) {
+            const Triangle triangle = mesh_.triangle(index);
+            visit(triangle.view(), mesh_.part(index), index);
+        } else {
+            const auto block = static_cast<std::uint32_t>(index - children_.size());
+            const PackedHulls::Unpacked hull(blocks_, block);
+            visit(hull.view(), blocks_.part(block), index);
+        }
+    }
+    /// For every piece, in order.
+    template <class Visit>
+    void for_each_piece(Visit&& visit) const {
+        for (std::uint32_t index = 0; index < piece_count_; ++index) visit_piece(index, visit);
+    }
+    /// For each piece whose box passes test(box).
     template <class Test, class Visit>
     void for_each_piece(Test&& test, Visit&& visit) const {
-        if (children_.size() == 1) {
+        if (is_convex()) {
             if (test(bounds_)) visit(*core_, children_.front().part, 0);
             return;
         }
-        tree_.search(test, [&](std::uint32_t index) {
-            if (is_mesh()) {
-                const Triangle triangle = mesh_.triangle(index);
-                visit(triangle.view(), mesh_.part(index), index);
-            } else {
-                visit(children_[index].convex->view(), children_[index].part, index);
-            }
-        });
+        tree_.search(test, [&](std::uint32_t index) { visit_piece(index, visit); });
     }
 
 private:
+    void find_core();
     void build_index();
 
     Aabb bounds_;
     const ConvexView* core_ = nullptr;
+    std::uint32_t piece_count_ = 0;
     std::vector<ShapeChild> children_;
     std::vector<PartMaterial> materials_;
     BoxTree tree_;
     Mesh mesh_;
+    PackedHulls blocks_;
+    /// A copy of the core, if that is a block.
+    SharedConvex core_block_;
     std::uint64_t hash_ = 0;
 };
 

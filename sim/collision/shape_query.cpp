@@ -28,11 +28,7 @@ std::optional<ShapeHit> ray_against_hull(const ConvexView& hull, const Segment& 
     if (entered == nullptr || entry > exit) return std::nullopt;
     const Offset point = ray.at(to<Length>(entry));
     // A triangle has no faces on its sides. The slack leaves no crack between neighbours.
-    if (hull.faces.size() == 2) {
-        for (const HullCorner& corner : hull.corners_of(*entered)) {
-            if (dot(point - hull.vertices[corner.vertex], corner.outward) > kTouching) return std::nullopt;
-        }
-    }
+    if (hull.faces.size() == 2 && !hull.is_over(*entered, point, kTouching)) return std::nullopt;
     return ShapeHit{to<Length>(entry), point, entered->normal};
 }
 

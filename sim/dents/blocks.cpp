@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "sim/collision/hull_builder.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/facets.h"
 
@@ -83,29 +84,30 @@ class BlockBuilder {
 public:
     BlockBuilder(const Lattice& lattice, const DentProfile& profile) : lattice_(lattice), profile_(profile) {}
 
-    void add(const ShapeChild& child) {
-        sources_.push_back({child, slice(child.convex->view(), lattice_)});
+    void add(const ConvexView& hull, PartIndex part) {
+        sources_.push_back({{hull.faces.begin(), hull.faces.end()}, part, slice(hull, lattice_)});
         seen_.resize(std::max(seen_.size(), sources_.back().surface.vertices.size()));
         blocks_.push_back(
             judged({sources_.size() - 1, {}, lattice_.grid.last_node(), 0, sources_.back().surface.facets.size()}));
     }
 
-    // Appends the blocks to the children that the shape has already.
-    void finish(std::vector<ShapeChild>& children) {
-        while (!blocks_.empty() && children.size() + blocks_.size() < profile_.max_blocks) {
+    // Appends the blocks to those that the shape has already, beside its children.
+    void finish(std::size_t children, PackedHulls& packed) {
+        while (!blocks_.empty() && children + packed.size() + blocks_.size() < profile_.max_blocks) {
             const auto worst = std::ranges::max_element(blocks_, {}, &Block::urgency);
             if (worst->urgency == 0) break;
             split(*worst);
         }
         for (const Block& block : blocks_) {
-            if (SharedConvex hull = hull_of(block))
-                children.push_back({std::move(hull), sources_[block.source].child.part});
+            if (const std::optional<Polytope> hull = hull_of(block))
+                packed.add(hull->view(), sources_[block.source].part);
         }
     }
 
 private:
     struct Source {
-        ShapeChild child;
+        std::vector<HullFace> faces;
+        PartIndex part = 0;
         FacetedHull surface;
     };
 
@@ -178,10 +180,10 @@ private:
     // A hull may leave out points this near it, which keeps it simple. Blocks overlap by as much, so no crack opens.
     Length slack() const { return profile_.tolerance / 5; }
 
-    SharedConvex hull_of(const Block& block) {
+    std::optional<Polytope> hull_of(const Block& block) {
         const LatticeGrid& grid = lattice_.grid;
         gather_vertices(block);
-        const ConvexView& source = sources_[block.source].child.convex->view();
+        const Source& source = sources_[block.source];
         for (int corner = 0; corner < 8; ++corner) {
             GridIndex node;
             for (int axis = 0; axis < 3; ++axis) node[axis] = corner >> axis & 1 ? block.high[axis] : block.low[axis];
@@ -201,7 +203,7 @@ private:
                     point[axis] += slack();
             }
         }
-        return try_make_hull(points_, slack());
+        return build_hull(points_, slack());
     }
 
     const Lattice& lattice_;
@@ -217,7 +219,7 @@ private:
 // Points spread over a sphere or capsule: those of a cube's sides, 4 by 4, pushed out to the radius.
 std::vector<Offset> points_on_round(const ConvexView& round) {
     std::vector<Offset> points;
-    const Direction axis = round.edges.empty() ? kAxisY : round.edges.front().direction;
+    const Direction axis = round.edges.empty() ? kAxisY : round.axes_of(0).direction;
     const Basis basis{perpendicular(axis), axis, cross(perpendicular(axis), axis)};
     for_each_index({-2, -2, -2}, {2, 2, 2}, [&](const GridIndex& at) {
         if (std::ranges::none_of(at, [](int step) { return step == 2 || step == -2; })) return;
@@ -231,7 +233,10 @@ std::vector<Offset> points_on_round(const ConvexView& round) {
 }  // namespace
 
 bool can_follow_dents(const Shape& shape, const DentProfile& profile) {
-    return std::ranges::any_of(shape.children(),
+    if (shape.is_mesh()) return false;
+    // No rigid child is ever cut into blocks.
+    return shape.piece_count() > shape.children().size() ||
+           std::ranges::any_of(shape.children(),
                                [&](const ShapeChild& child) { return !profile.is_rigid(child.part); });
 }
 
@@ -250,18 +255,22 @@ SharedConvex dented_hull(const SharedConvex& rest, const Lattice& lattice) {
 SharedShape dented_shape(const SharedShape& rest, const Lattice& lattice, const DentProfile& profile) {
     if (!lattice.is_dented() || !can_follow_dents(*rest, profile)) return rest;
     std::vector<ShapeChild> children;
+    PackedHulls blocks;
     BlockBuilder builder(lattice, profile);
-    for (const ShapeChild& child : rest->children()) {
-        if (profile.is_rigid(child.part) || lattice.depth_in(child.convex->bounds()) <= profile.tolerance / 2) {
-            children.push_back(child);
-        } else if (child.convex->view().is_hull()) {
-            builder.add(child);
+    rest->for_each_piece([&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
+        const bool has_moved =
+            !profile.is_rigid(part) && lattice.depth_in(rest->bounds_of_piece(index)) > profile.tolerance / 2;
+        if (has_moved && piece.is_hull()) {
+            builder.add(piece, part);
+        } else if (index >= rest->children().size()) {
+            blocks.add(piece, part);
         } else {
-            children.push_back({dented_hull(child.convex, lattice), child.part});
+            const SharedConvex& child = rest->children()[index].convex;
+            children.push_back({has_moved ? dented_hull(child, lattice) : child, part});
         }
-    }
-    builder.finish(children);
-    return with_children(rest, std::move(children));
+    });
+    builder.finish(children.size(), blocks);
+    return with_pieces(rest, std::move(children), std::move(blocks));
 }
 
 }  // namespace crumple::sim

@@ -83,13 +83,22 @@ SharedShape without_parts(const SharedShape& shape, const DentProfile& profile, 
         }
         children = std::move(left);
     }
-    return with_children(shape, std::move(children));
+    // What is new belongs to this body alone.
+    PackedHulls blocks;
+    std::erase_if(children, [&](const ShapeChild& child) {
+        if (std::ranges::find(shape->children(), child.convex, &ShapeChild::convex) != shape->children().end())
+            return false;
+        blocks.add(child.convex->view(), child.part);
+        return true;
+    });
+    return with_pieces(shape, std::move(children), std::move(blocks));
 }
 
-SharedShape with_children(const SharedShape& shape, std::vector<ShapeChild> children) {
-    if (children.empty()) return shape;
+SharedShape with_pieces(const SharedShape& shape, std::vector<ShapeChild> children, PackedHulls blocks) {
+    if (children.empty() && blocks.size() == 0) return shape;
     const std::span<const PartMaterial> materials = shape->materials();
-    return std::make_shared<const Shape>(std::move(children), std::vector(materials.begin(), materials.end()));
+    return std::make_shared<const Shape>(std::move(children), std::vector(materials.begin(), materials.end()),
+                                         std::move(blocks));
 }
 
 }  // namespace crumple::sim

@@ -13,7 +13,7 @@ SharedConvex hull_of_part(const Shape& shape, const DentProfile& profile, const 
 /// The shape without these parts. If nothing would be left, it stays whole.
 SharedShape without_parts(const SharedShape& shape, const DentProfile& profile, PartSet parts);
 
-/// A shape of these children with the other's materials, or the other itself if there are none.
-SharedShape with_children(const SharedShape& shape, std::vector<ShapeChild> children);
+/// A shape of these pieces with the other's materials, or the other itself if there are none.
+SharedShape with_pieces(const SharedShape& shape, std::vector<ShapeChild> children, PackedHulls blocks);
 
 }  // namespace crumple::sim

@@ -16,11 +16,13 @@ struct DentRecord {
     Length step;
     /// The parts that are bodies of their own now, and the windows that have shattered.
     PartSet missing = 0;
+    /// Of a vehicle: bit n is set once wheel n has come off.
+    std::uint32_t lost_wheels = 0;
 
     /// It accepts any record: one that makes no sense gives a lattice without dents.
     Lattice lattice() const;
 
-    CRUMPLE_FIELDS(DentRecord, offsets, grid, step, missing)
+    CRUMPLE_FIELDS(DentRecord, offsets, grid, step, missing, lost_wheels)
 };
 
 DentRecord record_dents(const Lattice& lattice, const DentProfile& profile, PartSet missing);

@@ -42,9 +42,13 @@ struct DentState {
     PartSet torn = 0;
     /// Those of both sets that have been given their bodies.
     PartSet released = 0;
+    /// For each part, the depth of its dents when it last latched again, or 0. Empty until one has.
+    std::vector<Length> latched_at;
+    /// As in DentRecord.
+    std::uint32_t lost_wheels = 0;
 
     CRUMPLE_FIELDS(DentState, body, lattice, built, building, next_build, next_record, record_is_due, pressed_ticks,
-                   crash_ticks, unreported, levels, unlatched, torn, released)
+                   crash_ticks, unreported, levels, unlatched, torn, released, latched_at, lost_wheels)
 };
 
 /// A part or wheel that is a body of its own.

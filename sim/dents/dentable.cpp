@@ -30,6 +30,9 @@ void Dentable::restore(const DentState& saved) {
     if (saved.building) check(*saved.building);
     require(saved.levels.empty() || saved.levels.size() == profile().zones.size(),
             "a body must have a level for each zone");
+    require(saved.latched_at.empty() || saved.latched_at.size() == profile().parts.size(),
+            "a body must have a latch for each part");
+    for (const Length depth : saved.latched_at) require_within("a latch's depth", depth, "0", "128");
     require_within("a dent's depth", saved.unreported, "0", "1");
     require(std::min(saved.pressed_ticks, saved.crash_ticks) >= 0 &&
                 std::max(saved.pressed_ticks, saved.crash_ticks) <= 1'000,
@@ -59,10 +62,22 @@ void Dentable::wear_parts() {
         const Length depth = state.lattice.depth_in(part.box);
         if (depth >= part.tear_depth) {
             state.torn |= bit;
-        } else if (part.kind == PartKind::kHinged && profile().switches.hinges && depth >= part.unlatch_depth) {
+        } else if (part.kind == PartKind::kHinged && profile().switches.hinges && depth >= part.unlatch_depth &&
+                   (state.latched_at.empty() || depth >= state.latched_at[index] + part.unlatch_depth / 10)) {
             state.unlatched |= bit;
         }
     }
+}
+
+bool Dentable::latch(std::size_t index) {
+    const BodyPart& part = profile().parts[index];
+    const Length depth = state.lattice.depth_in(part.box);
+    if (depth * 2 >= part.unlatch_depth + part.tear_depth) return false;
+    state.latched_at.resize(profile().parts.size());
+    state.latched_at[index] = depth;
+    state.unlatched &= ~(PartSet{1} << index);
+    state.released &= ~(PartSet{1} << index);
+    return true;
 }
 
 PartSet Dentable::parts_to_cut() const {

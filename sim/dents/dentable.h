@@ -45,6 +45,8 @@ public:
 
     /// Marks the parts that the dents have opened, torn or shattered.
     void wear_parts();
+    /// Takes an open part back, unless it is too bent. Only a deeper dent opens it again.
+    bool latch(std::size_t index);
     /// Whether the lattice has moved far enough for a build, and whether a part waits for one.
     bool is_out_of_date() const;
     bool has_part_to_cut() const { return state.built.cut_out != parts_to_cut(); }

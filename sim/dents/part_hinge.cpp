@@ -40,6 +40,8 @@ PartHingeSolver::PartHingeSolver(const OpenHinge& state, const Body& owner, cons
     rows_[kFriction] = AxisRow::about(view, a, b, axis);
     // Enough to bring a swinging door to rest, and too little to hold a lid up.
     friction_ = part.mass.mass * part.build.radius * 0.4_mps2 * substep_ / rows_[kFriction].lever();
+    const AngularSpeed closing = dot(owner.angular_velocity - part.angular_velocity, axis);
+    is_slamming_ = hinge.latch_speed > AngularSpeed{} && closing >= hinge.latch_speed && is_nearer_shut;
 }
 
 void PartHingeSolver::warm_start(SolverView& view) const {
@@ -65,6 +67,7 @@ void PartHingeSolver::solve(SolverView& view, SolvePass pass) {
         const Impulse wanted = so_far + rule.correction(along.mass(), along.speed(view), error, so_far);
         set_impulse(view, row, row == kStop ? std::max(wanted, Impulse{}) : wanted);
     }
+    has_slammed_ = has_slammed_ || (is_slamming_ && state_.impulses[kStop] > Impulse{});
 }
 
 bool PartHingeSolver::is_overloaded() const {

@@ -18,6 +18,8 @@ public:
     const OpenHinge& state() const { return state_; }
     /// Whether the last substep pulled harder than the hinge can bear.
     bool is_overloaded() const;
+    /// Whether it swung shut in this tick, fast enough to latch.
+    bool has_slammed() const { return has_slammed_; }
 
 private:
     // The first three rows hold the pin in place, and the next two hold its direction.
@@ -33,6 +35,8 @@ private:
     Duration substep_;
     Softness softness_;
     Impulse friction_;
+    bool is_slamming_ = false;
+    bool has_slammed_ = false;
 };
 
 }  // namespace crumple::sim

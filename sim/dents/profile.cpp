@@ -32,6 +32,7 @@ void validate(const BodyPart& part) {
     require_within("hinge.axis", length(wide(part.hinge.axis)), "1", "1");
     require_within("hinge.limit", to_degrees(part.hinge.limit), "1", "170");
     require_within("hinge.strength", part.hinge.strength, "1", "1000000000");
+    require_within("hinge.latch_speed", part.hinge.latch_speed, "0", "1000");
 }
 
 template <class Item>

@@ -58,8 +58,10 @@ struct PartHinge {
     Force strength = 20'000_newtons;
     /// False makes the part collide undented.
     bool dented_collision = true;
+    /// Swung shut this fast, it latches again, unless it is bent half way to tearing off. 0 never does.
+    AngularSpeed latch_speed = 3_radps;
 
-    CRUMPLE_FIELDS(PartHinge, position, axis, limit, strength, dented_collision)
+    CRUMPLE_FIELDS(PartHinge, position, axis, limit, strength, dented_collision, latch_speed)
 };
 
 /// Whatever of the body's shape is inside a box.

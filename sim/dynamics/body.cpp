@@ -14,7 +14,7 @@ constexpr Agility kMaxAgility = Agility::of(8'000);
 Length furthest_reach(const Shape& shape, const Offset& centre) {
     const Aabb& box = shape.bounds();
     const Length corner = length(highest(box.high - centre, centre - box.low));
-    if (shape.children().size() != 1) return corner;
+    if (!shape.is_convex()) return corner;
     Length reach;
     for (const Offset& vertex : shape.core().vertices) reach = std::max(reach, length(vertex - centre));
     return reach + shape.core().radius;

@@ -21,6 +21,11 @@ public:
     Vec3<Displacement> translation(SolverIndex index) const;
     /// Since the start of the tick, as a vector for rotation_by().
     Vec3<Angle> turn(SolverIndex index) const;
+    /// Those that are awake and dynamic, in order of slot.
+    std::span<Body* const> dynamic_bodies() const { return std::span(bodies_.bodies).subspan(bodies_.first_dynamic); }
+    void set_support(SolverIndex index, Support support) {
+        bodies_.supports[static_cast<std::uint32_t>(index)] = support;
+    }
 
 private:
     friend class AxisRow;

@@ -83,6 +83,7 @@ void load_bodies(Stage& stage, SolverBodies& bodies) {
     bodies.retained.resize(padded);
     bodies.agilities.resize(padded);
     bodies.inverse_masses.resize(padded);
+    bodies.supports.assign(bodies.size(), Support::kNone);
 
     const Velocity kick = to<Speed>(stage.settings.gravity * stage.timing.substep());
     stage.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
@@ -110,7 +111,8 @@ void Integrator::correct_free_flight(SolverBodies& bodies, std::span<const Conta
     const Vec3<Displacement> excess =
         to<Displacement>(stage_.settings.gravity * (timing.substep() * timing.tick() / 2));
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        if (has_contact_[index] == 0 && bodies.bodies[index]->links.empty()) bodies.movements[index].linear -= excess;
+        if (has_contact_[index] == 0 && bodies.supports[index] == Support::kNone && bodies.bodies[index]->links.empty())
+            bodies.movements[index].linear -= excess;
     }
 }
 

@@ -34,7 +34,8 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         const Screw<Speed>& velocity = bodies.velocities[index];
         const bool is_drifting = largest_component(velocity.linear) + largest_component(velocity.angular) > 0.00002_mps;
-        members_[index] = {index, !is_ready(bodies.bodies[index]), is_drifting};
+        members_[index] = {index, !is_ready(bodies.bodies[index]), is_drifting,
+                           bodies.supports[index] == Support::kAfloat};
     }
     for (const ContactEntry& contact : contacts) join(bodies, contact.a, contact.b);
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
@@ -43,7 +44,7 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
     }
 
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        // What floats free keeps even the slowest motion, since nothing would ever stop it.
+        // What drifts free keeps even the slowest motion, since nothing would ever stop it.
         const Member& island = members_[root_of(index)];
         if (island.is_restless || (island.is_drifting && !island.is_held)) continue;
         Body& body = *bodies.bodies[index];

@@ -35,6 +35,15 @@ struct alignas(32) AgilityMatrix {
     }
 };
 
+/// What holds a body up, other than another body.
+enum class Support : std::uint8_t {
+    kNone,
+    /// Air or water bears on it, so it is not in free fall.
+    kCarried,
+    /// And it is at rest there, so it may sleep.
+    kAfloat,
+};
+
 /// The awake bodies as the solver works on them, one array for each use. Kinematic bodies come before dynamic ones.
 struct SolverBodies {
     std::vector<Screw<Speed>> velocities;
@@ -46,6 +55,7 @@ struct SolverBodies {
     std::vector<AgilityMatrix> agilities;
     /// Less than the body's own while it is braced.
     std::vector<InverseMass> inverse_masses;
+    std::vector<Support> supports;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;
 

@@ -20,6 +20,9 @@ struct Controls {
     std::int8_t gear = 0;
     /// The pedal, from 0 to 1. At 1 the engine drives nothing.
     Tuning clutch;
+    /// From -1 to 1, for what flies. Positive lifts the nose, and lowers the right wing.
+    Tuning pitch;
+    Tuning roll;
 
     /// With each value held to its range.
     Controls clamped() const {
@@ -29,10 +32,12 @@ struct Controls {
         result.steer = std::clamp(steer, -Tuning::one(), Tuning::one());
         result.gear = std::max(gear, std::int8_t{-1});
         result.clutch = std::clamp(clutch, Tuning{}, Tuning::one());
+        result.pitch = std::clamp(pitch, -Tuning::one(), Tuning::one());
+        result.roll = std::clamp(roll, -Tuning::one(), Tuning::one());
         return result;
     }
 
-    CRUMPLE_FIELDS(Controls, throttle, brake, steer, handbrake, boost, gear, clutch)
+    CRUMPLE_FIELDS(Controls, throttle, brake, steer, handbrake, boost, gear, clutch, pitch, roll)
 };
 
 }  // namespace crumple::sim

@@ -25,15 +25,18 @@ Angle steer_angle(const VehicleType& type, std::size_t wheel, Tuning turn, Speed
     const Axle& axle = type.axle_of(wheel);
     Angle middle = type.steering.lock * turn * axle.steering;
     if (middle == Angle{}) return {};
-    if (type.steering.halved_at > Speed{}) {
-        const Number pace = forward_speed / type.steering.halved_at;
-        middle = to<Angle>(middle / (1_number + pace * pace));
-    }
+    middle = to<Angle>(middle * steering_share(type.steering, forward_speed));
     const Length arm = axle.position - pivot_of(type);
     if (arm == Length{}) return middle;
     const auto [sine, cosine] = sine_cosine(middle);
     const Number further_out = type.hub_of(wheel).x * type.steering.ackermann / arm;
     return arc_tangent(sine, std::max(wide(cosine) + further_out * sine, 0.1_number));
+}
+
+Number steering_share(const Steering& steering, Speed forward_speed) {
+    if (steering.halved_at == Speed{}) return 1_number;
+    const Number pace = forward_speed / steering.halved_at;
+    return 1_number / (1_number + pace * pace);
 }
 
 Tuning turn_toward(const Steering& steering, Tuning turn, Tuning wanted, Duration step) {

@@ -29,7 +29,8 @@ VehicleBuild::VehicleBuild(VehicleType settings) : type(std::move(settings)) {
     shape = std::make_shared<const Shape>(type.shape);
     mass = properties_of(*shape, type.mass);
     mass.centre = type.centre_of_mass;
-    mean_load = type.mass * kStandardGravity / static_cast<int>(type.wheel_count());
+    const auto on_ground = static_cast<int>(2 * std::ranges::count(type.axles, Length{}, &Axle::raised));
+    mean_load = type.mass * kStandardGravity / std::max(on_ground, 1);
     Number total_drive;
     for (const Axle& axle : type.axles) total_drive += wide(axle.drive);
     for (const Axle& axle : type.axles) {

@@ -6,17 +6,18 @@
 
 namespace crumple::sim {
 
-void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state, const Dynamics& dynamics,
+void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state, const Surroundings& around,
                             const SolverView& view) {
     const VehicleType& type = build.type;
-    const Body& chassis = dynamics.body(state.body);
+    const Body& chassis = around.dynamics.body(state.body);
     const Speed forward_speed = dot(chassis.velocity, chassis.basis.z);
     turn_ = turn_toward(type.steering, state.turn, state.controls.steer, view.timing().tick());
+    craft_.prepare(type, state, turn_, around, view);
     wheels_.clear();
     for (std::size_t index = 0; index < state.wheels.size(); ++index) {
         WheelState wheel = state.wheels[index];
         wheel.pose.steer = steer_angle(type, index, turn_, forward_speed) + wheel.bend;
-        wheels_.emplace_back(build, index, wheel, chassis, dynamics, view);
+        wheels_.emplace_back(build, index, wheel, chassis, around.dynamics, view);
     }
 
     powertrain_ = state.powertrain;
@@ -29,10 +30,12 @@ void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state
         WheelDrive drive{output.torque * share, output.inertia * share, axle.brake * output.brake + handbrake,
                          type.anti_lock && handbrake == Torque{}};
         // A bare hub is held, or an open differential would send everything to it.
-        if (state.wheels[index].torn_off) drive = {.brake = axle.brake};
+        if (state.wheels[index].torn_off && !type.tracks) drive = {.brake = axle.brake};
         wheels_[index].set_drive(drive);
     }
-    add_locks(build, state, output.torque, view.timing().substep());
+    if (!type.tracks) return add_locks(build, state, output.torque, view.timing().substep());
+    tracks_.emplace(*type.tracks, wheels_, turn_ * steering_share(type.steering, forward_speed),
+                    Tuning::one() - state.engine_loss, state.locks.front() / 1_m, view.timing().substep());
 }
 
 PowertrainLoad VehicleSolver::load_on_engine(const VehicleBuild& build, const VehicleState& state,
@@ -92,11 +95,14 @@ void VehicleSolver::pull(const Lock& lock, AngularImpulse impulse) {
 }
 
 void VehicleSolver::warm_start(SolverView& view) {
+    craft_.warm_start(view);
+    if (tracks_) return tracks_->warm_start(wheels_, view);
     for (WheelSolver& wheel : wheels_) wheel.warm_start(view);
     for (const Lock& lock : locks_) pull(lock, lock.impulse);
 }
 
 void VehicleSolver::solve(SolverView& view) {
+    craft_.solve(view);
     for (Lock& lock : locks_) {
         Frequency lag;
         for (int wheel = 0; wheel < lock.wheels; ++wheel) {
@@ -115,6 +121,7 @@ void VehicleSolver::solve(SolverView& view) {
         wheels_[left].solve_suspension(view, on_left, on_right);
         wheels_[left + 1].solve_suspension(view, on_right, on_left);
     }
+    if (tracks_) return tracks_->solve(wheels_, view);
     for (WheelSolver& wheel : wheels_) wheel.solve_tyre(view);
 }
 
@@ -124,10 +131,11 @@ void VehicleSolver::commit(VehicleState& state) const {
     for (std::size_t index = 0; index < wheels_.size(); ++index) state.wheels[index] = wheels_[index].result();
     std::ranges::fill(state.locks, AngularImpulse{});
     for (const Lock& lock : locks_) state.locks[lock.place] = lock.impulse;
+    if (tracks_) state.locks.front() = tracks_->steering() * 1_m;
 }
 
 Vec3<Impulse> air_and_boost(const VehicleType& type, VehicleState& state, const Body& chassis, Duration tick) {
-    constexpr Density kHalfAirDensity = Density::of(6, 10);
+    constexpr Density kHalfAirDensity = kAirDensity / 2;
     const Polar<Speed> motion = polar(chassis.velocity);
     const Speed forward = dot(chassis.velocity, chassis.basis.z);
     const Impulse drag = kHalfAirDensity * type.aerodynamics.drag * motion.length * motion.length * tick;

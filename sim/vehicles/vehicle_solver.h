@@ -3,7 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/vehicles/wheel_solver.h"
+#include "sim/vehicles/craft_solver.h"
+#include "sim/vehicles/track_solver.h"
 
 namespace crumple::sim {
 
@@ -11,7 +12,7 @@ namespace crumple::sim {
 class VehicleSolver {
 public:
     /// Steers, finds the ground and runs the powertrain for the tick.
-    void prepare(const VehicleBuild& build, const VehicleState& state, const Dynamics& dynamics,
+    void prepare(const VehicleBuild& build, const VehicleState& state, const Surroundings& around,
                  const SolverView& view);
     void warm_start(SolverView& view);
     void solve(SolverView& view);
@@ -39,6 +40,8 @@ private:
     PowertrainState powertrain_;
     std::vector<WheelSolver> wheels_;
     std::vector<Lock> locks_;
+    std::optional<TrackSolver> tracks_;
+    CraftSolver craft_;
 };
 
 /// The push of the air and the boost in one tick, at the centre of mass. It also empties or fills the boost's tank.

@@ -40,6 +40,7 @@ struct VehicleState {
     PowertrainState powertrain;
     std::vector<WheelState> wheels;
     /// What the differentials passed in the last substep. Each axle has two: across it, and to the next driven one.
+    /// With tracks, the first is the steering's, on an arm of 1 m.
     std::vector<AngularImpulse> locks;
     /// The share of the tank.
     Tuning boost_used;

@@ -18,6 +18,7 @@ void validate(const Axle& axle) {
     require_within("track", axle.track, "0.05", "32");
     require_within("radius", axle.radius, "0.02", "5");
     require_within("width", axle.width, "0.01", "5");
+    require_within("raised", axle.raised, "0", "10");
     require_within("wheel_mass", axle.wheel_mass, "0.01", "100000");
     require_within("steering", axle.steering, "-1", "1");
     require_within("drive", axle.drive, "0", "100");
@@ -38,7 +39,9 @@ void validate(const Axle& axle) {
 }
 
 void validate_axles(const VehicleType& type) {
+    if (type.axles.empty() && !type.propellers.empty() && !type.tracks) return;
     require_count("axle", type.axles.size(), 2, kMaxAxles);
+    require(std::ranges::count(type.axles, Length{}, &Axle::raised) >= 2, "axle", "must have two that are not raised");
     for (std::size_t index = 0; index < type.axles.size(); ++index) {
         check_under("axle." + std::to_string(index + 1), [&] {
             validate(type.axles[index]);
@@ -78,6 +81,23 @@ void validate_powertrain(const VehicleType& type) {
     check_under("centre_differential", [&] { validate(type.centre_differential); });
 }
 
+template <class Item>
+void validate_each(const std::string& key, const std::vector<Item>& items, std::size_t most) {
+    require_count(key, items.size(), 0, most);
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        check_under(key + "." + std::to_string(index + 1), [&] { validate(items[index]); });
+    }
+}
+
+void validate_craft(const VehicleType& type) {
+    if (type.tracks) check_under("tracks", [&] { validate(*type.tracks); });
+    validate_each("foil", type.foils, kMaxFoils);
+    validate_each("propeller", type.propellers, kMaxPropellers);
+    if (type.flight_assist) check_under("flight_assist", [&] { validate(*type.flight_assist); });
+    require_within("water.buoyancy", type.water.buoyancy, "0", "1");
+    require_within("water.drag", type.water.drag, "0", "100");
+}
+
 void validate_damage(const VehicleType& type) {
     const VehicleDamage& damage = type.damage;
     const auto zone = std::ranges::find(type.dents.zones, damage.engine_zone, &DamageZone::name);
@@ -110,16 +130,22 @@ void validate(const VehicleType& type) {
     require_within("boost.duration", type.boost.duration, "0.1", "3600");
     require_within("boost.recharge", type.boost.recharge, "0.1", "3600");
     validate_damage(type);
+    validate_craft(type);
 }
 
 Number load_share(const VehicleType& type, const Axle& axle) {
+    if (axle.raised > Length{}) return Number::of(1, std::ssize(type.axles) * 2);
     // The loads are those of equal springs under a rigid beam, which for two axles is the lever rule.
-    const auto count = static_cast<int>(type.axles.size());
+    std::vector<Length> places;
+    for (const Axle& each : type.axles) {
+        if (each.raised == Length{}) places.push_back(each.position);
+    }
+    const auto count = static_cast<int>(places.size());
     Length middle;
-    for (const Axle& each : type.axles) middle += each.position;
+    for (const Length place : places) middle += place;
     middle = middle / count;
     Area spread;
-    for (const Axle& each : type.axles) spread += wide(each.position - middle) * (each.position - middle);
+    for (const Length place : places) spread += wide(place - middle) * (place - middle);
     return (Number::of(1, count) + wide(type.centre_of_mass.z - middle) * (axle.position - middle) / spread) / 2;
 }
 

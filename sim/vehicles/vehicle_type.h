@@ -1,11 +1,14 @@
-// A kind of wheeled vehicle. Its origin is on the ground, midway between its first and last axles, and it faces +Z.
+// A kind of vehicle. Its origin is on the ground, midway between its first and last axles, and it faces +Z.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/dents/profile.h"
+#include "sim/fluids/water_def.h"
+#include "sim/vehicles/craft_type.h"
 
 namespace crumple::sim {
 
@@ -110,9 +113,11 @@ struct Axle {
     Differential differential;
     Suspension suspension;
     Tyre tyre;
+    /// How far its wheels are off the ground at rest, like the idlers that a track climbs with.
+    Length raised;
 
     CRUMPLE_FIELDS(Axle, position, track, radius, width, wheel_mass, steering, drive, brake, handbrake, differential,
-                   suspension, tyre)
+                   suspension, tyre, raised)
 };
 
 struct Steering {
@@ -165,7 +170,7 @@ struct VehicleType {
     Mass mass = 1'400_kg;
     Offset centre_of_mass = {{}, 0.5_m, {}};
     Material material = {.friction = 0.3_tuning};
-    /// From front to back.
+    /// From front to back. A vehicle with a propeller need have none.
     std::vector<Axle> axles;
     Engine engine;
     Clutch clutch;
@@ -179,6 +184,11 @@ struct VehicleType {
     Boost boost;
     DentProfile dents;
     VehicleDamage damage;
+    std::optional<Tracks> tracks;
+    std::vector<Foil> foils;
+    std::vector<Propeller> propellers;
+    std::optional<FlightAssist> flight_assist;
+    Seaworthiness water;
 
     /// Wheels count left then right, from the front.
     std::size_t wheel_count() const { return 2 * axles.size(); }
@@ -186,11 +196,12 @@ struct VehicleType {
     /// The wheel's centre at rest.
     Offset hub_of(std::size_t wheel) const {
         const Axle& axle = axle_of(wheel);
-        return {axle.track / (wheel % 2 == 0 ? 2 : -2), axle.radius, axle.position};
+        return {axle.track / (wheel % 2 == 0 ? 2 : -2), axle.radius + axle.raised, axle.position};
     }
 
     CRUMPLE_FIELDS(VehicleType, shape, mass, centre_of_mass, material, axles, engine, clutch, gearbox,
-                   centre_differential, steering, anti_lock, traction_control, aerodynamics, boost, dents, damage)
+                   centre_differential, steering, anti_lock, traction_control, aerodynamics, boost, dents, damage,
+                   tracks, foils, propellers, flight_assist, water)
 };
 
 inline constexpr std::size_t kMaxAxles = 16;
@@ -198,7 +209,8 @@ inline constexpr std::size_t kMaxAxles = 16;
 /// Throws InputError, which names the setting, for anything outside the limits. It builds the shape to check it.
 void validate(const VehicleType& type);
 
-/// The share of the weight that each of the axle's wheels carries at rest.
+/// The share of the weight that each of the axle's wheels carries at rest. A raised one's springs are set for an
+/// even share.
 Number load_share(const VehicleType& type, const Axle& axle);
 
 }  // namespace crumple::sim

@@ -106,10 +106,14 @@ void WheelSolver::make_rows(const Body& chassis, const Body& ground, const Basis
     sideways_response_ = 1_number / rows_[2].mass();
 }
 
+void WheelSolver::set_tread_mass(Mass mass) {
+    tread_mass_ = mass;
+    tread_response_ = 1_number / mass;
+}
+
 void WheelSolver::set_drive(const WheelDrive& drive) {
     inertia_ = rates_->inertia + drive.inertia;
-    tread_mass_ = inertia_ / axle_->radius / axle_->radius;
-    tread_response_ = 1_number / tread_mass_;
+    set_tread_mass(inertia_ / axle_->radius / axle_->radius);
     drive_ = drive.torque * substep_ / axle_->radius;
     const Impulse rolling =
         std::max(state_.impulses.normal, rates_->load_at_rest * substep_ / 4) * axle_->tyre.rolling_resistance;

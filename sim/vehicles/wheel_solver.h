@@ -22,6 +22,8 @@ struct WheelDrive {
 /// One wheel through one round of solving: its suspension, tyre and brake.
 class WheelSolver {
 public:
+    using Rate = Wide<Speed::Dim>;
+
     /// Sweeps for the ground. `state` is already steered.
     WheelSolver(const VehicleBuild& build, std::size_t wheel, const WheelState& state, const Body& chassis,
                 const Dynamics& dynamics, const SolverView& view);
@@ -32,6 +34,11 @@ public:
     Frequency spin() const { return state_.spin; }
     Inertia inertia() const { return inertia_; }
     void add_spin(AngularImpulse impulse) { state_.spin += impulse / inertia_; }
+    /// The same as a speed and a mass at its rim, which the wheels of a track share.
+    Rate tread_speed() const { return state_.spin * axle_->radius; }
+    void set_tread_speed(Rate speed) { state_.spin = speed / axle_->radius; }
+    Mass tread_mass() const { return tread_mass_; }
+    void set_tread_mass(Mass mass);
 
     void warm_start(SolverView& view);
     /// How far the suspension is pressed up from rest, now.
@@ -46,7 +53,6 @@ public:
     const std::optional<BodyHit>& hit() const { return hit_; }
 
 private:
-    using Rate = Wide<Speed::Dim>;
     /// Along the ground's normal, then forward, then sideways.
     using Rows = std::array<AxisRow, 3>;
 

@@ -17,13 +17,12 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
     Vec3<Impulse> total;
     Vec3<Wide<Dimension<1, 2, -1>>> weighted_place;
     Impulse weight;
-    for (const ShapeChild& child : body.shape->children()) {
-        const ConvexView& convex = child.convex->view();
+    body.shape->for_each_piece([&](const ConvexView& convex, PartIndex, std::uint32_t index) {
         const Axis nearest = find_separation(convex, {.vertices = {&source, 1}}, {}, blast.outer_radius);
         const Number strength = blast_strength(blast, nearest.distance);
-        if (strength == Number{}) continue;
+        if (strength == Number{}) return;
         // Something much larger than the blast is pushed where it is nearest, anything else at its middle.
-        const bool is_large = largest_component(child.convex->bounds().size()) > blast.outer_radius * 2;
+        const bool is_large = largest_component(body.shape->bounds_of_piece(index).size()) > blast.outer_radius * 2;
         const Offset place = is_large ? source - along(nearest.normal, nearest.distance) : convex.centre;
         const Direction away = is_large ? -nearest.normal : direction_of(convex.centre - source);
         const Area area = std::min(exposed_area(convex, away), widest);
@@ -32,14 +31,13 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
         total += along(away, impulse);
         weighted_place += wide(place) * impulse;
         weight += impulse;
-    }
+    });
     if (weight == Impulse{}) return;
     // Children shade each other, so together they can catch no more than the box around them.
     const Area outline = box_shadow(body.shape->bounds(), direction_of(total));
     const Number unshaded = std::min(outline / total_area, 1_number);
-    const Offset place = body.shape->children().size() == 1 && total_area < widest
-                             ? body.mass.centre
-                             : to<Length>(weighted_place / weight);
+    const Offset place =
+        body.shape->is_convex() && total_area < widest ? body.mass.centre : to<Length>(weighted_place / weight);
     dynamics.apply_impulse(body.id, rotate(body.basis, total * unshaded), body.pose().to_world(place));
 }
 

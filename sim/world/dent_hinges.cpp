@@ -37,10 +37,17 @@ void DentHinges::tear(BodyId owner, std::string_view name) {
     }
 }
 
-void DentHinges::tear_overloaded() {
+std::vector<OpenHinge> DentHinges::finish_step() {
+    std::vector<OpenHinge> slammed;
     for (const PartHingeSolver& solver : std::exchange(moving_, {})) {
-        if (solver.is_overloaded() && hinges_.contains(solver.state().part)) tear(solver.state().part);
+        if (!hinges_.contains(solver.state().part)) continue;
+        if (solver.is_overloaded()) {
+            tear(solver.state().part);
+        } else if (solver.has_slammed()) {
+            slammed.push_back(solver.state());
+        }
     }
+    return slammed;
 }
 
 void DentHinges::follow(const Command& command) {

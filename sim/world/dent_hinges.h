@@ -18,7 +18,8 @@ public:
     void hang(BodyId owner, BodyId part, const PartHinge& hinge);
     /// Does nothing unless a part so named hangs from the owner.
     void tear(BodyId owner, std::string_view name);
-    void tear_overloaded();
+    /// Tears off the parts that the step overloaded, and returns those that it slammed shut.
+    std::vector<OpenHinge> finish_step();
     /// Takes open parts along, just before a command moves their owner or sets its velocity.
     void follow(const Command& command);
     void forget(BodyId body);

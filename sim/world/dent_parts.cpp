@@ -89,6 +89,21 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
     return body;
 }
 
+void DentParts::latch(Dentable& dents, BodyId part) {
+    const std::string name = world_.record_of(part).part;
+    const std::vector<BodyPart>& parts = dents.profile().parts;
+    const auto found = std::ranges::find(parts, name, &BodyPart::name);
+    if (found == parts.end() || !dents.latch(found - parts.begin())) return;
+    const BodyId id = dents.state.body;
+    world_.remove_body(part);
+    if (const Body& body = world_.dynamics().body(id); body.is_dynamic()) {
+        const Mass whole = std::min(body.mass.mass + found->mass, dents.type()->mass);
+        world_.dynamics().reshape(id, body.shape, BodyTraits(body.traits), body.mass.with_mass(whole));
+    }
+    publish(dents);
+    world_.emit(VehicleEvent{PartLatchedEvent{world_.entity_of(id), name}});
+}
+
 void DentParts::repair(const Dentable& dents) {
     const BodyId id = dents.state.body;
     for (const BodyId other : world_.bodies_of(world_.entity_of(id))) {
@@ -108,6 +123,7 @@ void DentParts::repair(const Dentable& dents) {
 void DentParts::publish(const Dentable& dents) {
     BodyRecord record = world_.record_of(dents.state.body);
     DentRecord now = record_dents(dents.state.lattice, dents.profile(), dents.state.released);
+    now.lost_wheels = dents.state.lost_wheels;
     if (record.dents == now) return;
     record.dents = std::move(now);
     world_.update_record(std::move(record));

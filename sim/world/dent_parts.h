@@ -21,6 +21,8 @@ public:
     /// Makes a body of a hull in the owner's frame, moved by `shift`, and takes its mass from the owner's.
     /// Returns kNone if the hull is too small, or the world is full.
     BodyId break_off(const Dentable& owner, const std::string& name, HullDef hull, Mass mass, const Offset& shift = {});
+    /// Makes an open part one with its body again, if its latch still holds.
+    void latch(Dentable& dents, BodyId part);
     /// Removes the entity's other bodies, and gives its main one the shape, mass and record of its type.
     void repair(const Dentable& dents);
     /// Writes the dents into the body's record.

@@ -33,8 +33,7 @@ Place place_of(const Dentable& dents, const Pose& pose, const ContactInfo& conta
 // How much this body adds to the overlap that collision can bear, and still push out by the way that it came in.
 Length safe_overlap(const Body& body, const Dentable* dents) {
     if (body.shape->is_mesh()) return {};
-    if (dents == nullptr)
-        return body.shape->children().size() == 1 ? body.shape->core().inner_radius * 0.6_ratio : Length{};
+    if (dents == nullptr) return body.shape->is_convex() ? body.shape->core().inner_radius * 0.6_ratio : Length{};
     const Length of_core = dents->type()->shape->core().inner_radius * 0.6_ratio;
     if (body.shape == dents->type()->shape) return of_core;
     const Offset& cell = dents->state.lattice.grid.cell_size;

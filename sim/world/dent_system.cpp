@@ -175,7 +175,7 @@ bool DentSystem::after_solve(std::span<const SolvedContact> contacts, int /*roun
 }
 
 void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
-    hinges_.tear_overloaded();
+    for (const OpenHinge& slammed : hinges_.finish_step()) latch(slammed);
     for (const Strike& strike : std::exchange(strikes_, {})) {
         std::array<StruckSide, 2> sides;
         for (int side = 0; side < 2; ++side) {
@@ -189,6 +189,13 @@ void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
         }
     }
     std::erase_if(busy_, [this](BodyId body) { return !settle(entries_.at(body)); });
+}
+
+void DentSystem::latch(const OpenHinge& slammed) {
+    Entry* entry = find_dentable(slammed.owner);
+    if (entry == nullptr) return;
+    parts_.latch(entry->dents, slammed.part);
+    busy_.insert(slammed.owner);
 }
 
 bool DentSystem::settle(Entry& entry) {
@@ -209,7 +216,7 @@ bool DentSystem::settle(Entry& entry) {
     }
     rehash(entry);
     return state.pressed_ticks > 0 || state.crash_ticks > 0 || state.record_is_due || state.building ||
-           dents.is_out_of_date();
+           dents.is_out_of_date() || dents.has_part_to_cut();
 }
 
 void DentSystem::report(Entry& entry) {
@@ -240,6 +247,8 @@ void DentSystem::rebuild_if_due(Dentable& dents) {
     DentState& state = dents.state;
     if (state.building) return;
     if (state.record_is_due || dents.profile().rebuild_at_once) parts_.wear(dents);
+    // A part that latched and opened again before a build still has its gap.
+    parts_.release(dents, state.built.cut_out & (state.unlatched | state.torn));
     if (!dents.has_part_to_cut() && !(world_.tick() >= state.next_build && dents.is_out_of_date())) return;
     const DentProfile& profile = dents.profile();
     using Ticks = Fixed<Dimensionless, std::int64_t, 0>;
@@ -251,7 +260,7 @@ void DentSystem::rebuild_if_due(Dentable& dents) {
 void DentSystem::land_build(Dentable& dents) {
     dents.finish_build();
     world_.dynamics().set_shape(dents.state.body, dents.shape());
-    parts_.release(dents, dents.state.built.cut_out);
+    parts_.release(dents, dents.state.built.cut_out & (dents.state.unlatched | dents.state.torn));
 }
 
 void DentSystem::rehash(Entry& entry) {

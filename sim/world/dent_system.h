@@ -19,7 +19,7 @@ public:
     explicit DentSystem(WorldCore& world) : world_(world), hinges_(world), parts_(world, hinges_) {}
 
     /// Called at the end of a step in which a body's dents have grown.
-    void on_dent(std::function<void(const Dentable&)> listener) { listener_ = std::move(listener); }
+    void on_dent(std::function<void(Dentable&)> listener) { listener_ = std::move(listener); }
     /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
     void bear(const BodyHit& hit, Force load, EntityId by);
     DentParts& parts() { return parts_; }
@@ -54,6 +54,7 @@ private:
     void apply(const Explode& blast);
     void apply(const Repair& repair);
 
+    void latch(const OpenHinge& slammed);
     /// Acts on what the step did to the body. Returns whether anything is still to come.
     bool settle(Entry& entry);
     void report(Entry& entry);
@@ -64,7 +65,7 @@ private:
     WorldCore& world_;
     DentHinges hinges_;
     DentParts parts_;
-    std::function<void(const Dentable&)> listener_;
+    std::function<void(Dentable&)> listener_;
     std::map<AssetId, std::shared_ptr<const DentType>> vehicle_types_;
     std::map<BodyId, Entry> entries_;
     /// Those that settle() must see.

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "sim/dynamics/body_def.h"
+#include "sim/fluids/water_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/vehicle_data.h"
@@ -41,7 +42,7 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef>;
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, WaterDef>;
 
 struct EntityDef {
     /// Unique in a world.

@@ -86,6 +86,15 @@ struct WindowEvent {
     CRUMPLE_FIELDS(WindowEvent, entity, part, point)
 };
 
-using VehicleEvent = std::variant<DentEvent, ZoneEvent, PartOpenedEvent, PartLostEvent, WindowEvent>;
+/// An open part has swung shut, and its body is gone.
+struct PartLatchedEvent {
+    static constexpr std::string_view kEventType = "latch";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+
+    CRUMPLE_FIELDS(PartLatchedEvent, entity, part)
+};
+
+using VehicleEvent = std::variant<DentEvent, ZoneEvent, PartOpenedEvent, PartLostEvent, WindowEvent, PartLatchedEvent>;
 
 }  // namespace crumple::sim

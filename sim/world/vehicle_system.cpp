@@ -12,6 +12,7 @@ namespace {
 bool is_busy(const VehicleType& type, const VehicleState& state) {
     const auto spins = [](const WheelState& wheel) { return abs(wheel.spin) > Frequency::of(1); };
     return state.controls.throttle != Tuning{} || state.turn != state.controls.steer ||
+           (type.tracks && state.turn != Tuning{}) ||
            (type.boost.force > Force{} && (state.controls.boost || state.boost_used > Tuning{})) ||
            std::ranges::any_of(state.wheels, spins);
 }
@@ -22,8 +23,9 @@ std::string name_of_wheel(std::size_t wheel) {
 
 }  // namespace
 
-VehicleSystem::VehicleSystem(WorldCore& world, DentSystem& dents) : world_(world), dents_(dents) {
-    dents.on_dent([this](const Dentable& dented) {
+VehicleSystem::VehicleSystem(WorldCore& world, DentSystem& dents, const Waters& waters)
+    : world_(world), dents_(dents), waters_(waters) {
+    dents.on_dent([this](Dentable& dented) {
         if (Vehicle* vehicle = find(dented.state.body)) take_damage(*vehicle, dented);
     });
 }
@@ -100,7 +102,7 @@ void VehicleSystem::prepare(const SolverView& view) {
     for (const auto& [body, vehicle] : vehicles_) {
         if (view.index_of(body) == SolverIndex::kImmobile) continue;
         moving_.push_back({body});
-        moving_.back().solver.prepare(*vehicle.build, vehicle.state, world_.dynamics(), view);
+        moving_.back().solver.prepare(*vehicle.build, vehicle.state, {world_.dynamics(), waters_}, view);
     }
 }
 
@@ -141,7 +143,7 @@ void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
     rehash(vehicle);
 }
 
-void VehicleSystem::take_damage(Vehicle& vehicle, const Dentable& dents) {
+void VehicleSystem::take_damage(Vehicle& vehicle, Dentable& dents) {
     const VehicleType& type = vehicle.build->type;
     const VehicleDamage& damage = type.damage;
     const Lattice& lattice = dents.state.lattice;
@@ -166,6 +168,8 @@ void VehicleSystem::take_damage(Vehicle& vehicle, const Dentable& dents) {
         const Length clear = (side > 0 ? bounds.high.x : bounds.low.x) + (axle.width / 2 + 0.01_m) * side - hub.x;
         const BodyId body = dents_.parts().break_off(dents, name_of_wheel(index), loose_wheel_hull(type, index),
                                                      axle.wheel_mass, {clear, 0.01_m, {}});
+        dents.state.lost_wheels |= std::uint32_t{1} << index;
+        dents_.parts().publish(dents);
         world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(vehicle.state.body), name_of_wheel(index), body}});
     }
     rehash(vehicle);

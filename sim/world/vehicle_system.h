@@ -12,7 +12,7 @@ namespace crumple::sim {
 /// Makes each vehicle's chassis, and drives it. It comes before the DentSystem.
 class VehicleSystem final : public System, private SubstepConstraint {
 public:
-    VehicleSystem(WorldCore& world, DentSystem& dents);
+    VehicleSystem(WorldCore& world, DentSystem& dents, const Waters& waters);
 
     void add_asset(AssetId id, const Asset& asset) override;
     void check_spawn(const EntityDef& def) const override;
@@ -47,11 +47,12 @@ private:
     Vehicle* find(BodyId body);
     void drive(const Drive& command);
     void take_result(Vehicle& vehicle, const VehicleSolver& solver);
-    void take_damage(Vehicle& vehicle, const Dentable& dents);
+    void take_damage(Vehicle& vehicle, Dentable& dents);
     void rehash(Vehicle& vehicle);
 
     WorldCore& world_;
     DentSystem& dents_;
+    const Waters& waters_;
     std::map<AssetId, VehicleBuild> builds_;
     std::map<BodyId, Vehicle> vehicles_;
     /// Those that are awake in the round being solved.

@@ -9,6 +9,7 @@
 #include "sim/world/shove_system.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/vehicle_system.h"
+#include "sim/world/water_system.h"
 #include "sim/world/world_core.h"
 
 namespace crumple::sim {
@@ -20,8 +21,10 @@ void add_systems(WorldCore& core) {
     core.add_system(make_breakable_system(core));
     core.add_system(make_shove_system(core));
     auto dents = std::make_unique<DentSystem>(core);
-    core.add_system(std::make_unique<VehicleSystem>(core, *dents));
+    auto water = std::make_unique<WaterSystem>(core);
+    core.add_system(std::make_unique<VehicleSystem>(core, *dents, water->waters()));
     core.add_system(std::move(dents));
+    core.add_system(std::move(water));
 }
 
 template <class Work>

@@ -88,7 +88,7 @@ TEST(Blocks, AgreeWithTheLatticeWithinTheToleranceAndAQuarterOfTheTwist) {
         sim::Random random{seed};
         for (std::uint64_t hit = 0; hit <= seed % 4; ++hit) box.dent_at_random(random, 0.3_m);
         const sim::SharedShape collision = box.collision();
-        ASSERT_LT(collision->children().size(), 96U);
+        ASSERT_LT(collision->piece_count(), 96U);
         for (int ray = 0; ray < 300; ++ray) {
             const sim::ShapeHit at = random_surface_point(*box.shape, random);
             // At an edge, a ray can miss by the tolerance sideways.
@@ -104,13 +104,13 @@ TEST(Blocks, KeepToTheirLimitAndAreFewerWithMoreTolerance) {
     Specimen box;
     sim::Random random{1};
     for (int hit = 0; hit < 6; ++hit) box.dent_at_random(random, 0.2_m);
-    const std::size_t fine = box.collision()->children().size();
+    const std::size_t fine = box.collision()->piece_count();
     box.profile.tolerance = 0.1_m;
-    EXPECT_LT(box.collision()->children().size(), fine / 2);
+    EXPECT_LT(box.collision()->piece_count(), fine / 2);
     box.profile.tolerance = 0.001_m;
-    for (const int limit : {1, 7, 20}) {
+    for (const std::uint32_t limit : {1U, 7U, 20U}) {
         box.profile.max_blocks = static_cast<std::uint16_t>(limit);
-        EXPECT_EQ(std::ssize(box.collision()->children()), limit);
+        EXPECT_EQ(box.collision()->piece_count(), limit);
     }
 }
 

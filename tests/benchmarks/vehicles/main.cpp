@@ -45,7 +45,7 @@ void measure_car(std::string_view name, const sim::SharedShape& rest, const sim:
     const std::size_t bytes = mallinfo2().uordblks - before + 2 * lattice.offsets.size() * sizeof(sim::Offset);
     const std::vector<double> errors = surface_errors(*rest, lattice, *shape, 2'000);
     fmt::print("| {} | {} blocks, built in {:.2f} ms, {} KB; error {:.1f} cm (median), {:.1f} cm (95%) |\n", name,
-               shape->children().size(), time / kBuilds, bytes / 1'000, 100 * errors[1'000], 100 * errors[1'900]);
+               shape->piece_count(), time / kBuilds, bytes / 1'000, 100 * errors[1'000], 100 * errors[1'900]);
 }
 
 void run() {
@@ -59,7 +59,7 @@ void run() {
     std::vector<sim::DentState> cars = test.world.snapshot().dents;
     const auto rest_of = [&](const sim::DentState& car) { return without_parts(whole, type.dents, car.built.cut_out); };
     std::ranges::stable_sort(cars, {}, [&](const sim::DentState& car) {
-        return dented_shape(rest_of(car), car.lattice, type.dents)->children().size();
+        return dented_shape(rest_of(car), car.lattice, type.dents)->piece_count();
     });
     const sim::DentState& median = cars.at(kCars / 2);
     measure_car("The pile-up's median car", rest_of(median), median.lattice, type.dents);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "content/scene/scene_builder.h"
+
+namespace crumple::content {
+
+Keys water_keys();
+sim::EntityKind read_water(const Field& table, SceneBuilder& builder);
+
+}  // namespace crumple::content
