@@ -155,13 +155,13 @@ public:
             const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
             pair_.b.for_each_piece([&](const Aabb& box) { return box.overlaps(reach); },
                                    [&](const ConvexView& b, PartIndex part, std::uint32_t index) {
-                                       add_piece_of_b({b, part}, pair_.b.bounds_of_piece(index));
+                                       add_piece_of_b({b, part}, bounds_in_a(b, index));
                                    });
             return {};
         }
         const Piece b{pair_.b.core(), pair_.b.children().front().part};
         if (!pair_.a.is_convex()) {
-            add_piece_of_b(b, pair_.b.bounds());
+            add_piece_of_b(b, pair_.b.bounds().transformed(b_in_a_));
             return {};
         }
         return std::max(add_pieces(pair_.a.core(), pair_.a.children().front().part, 0, b), Length{});
@@ -173,8 +173,17 @@ private:
         PartIndex part;
     };
 
+    // A block has few vertices, and the box around them is much tighter than its own box turned.
+    Aabb bounds_in_a(const ConvexView& b, std::uint32_t index) const {
+        if (index < pair_.b.children().size()) return pair_.b.bounds_of_piece(index).transformed(b_in_a_);
+        const Offset first = b_in_a_.apply(b.vertices.front());
+        Aabb bounds{first, first};
+        for (const Offset& vertex : b.vertices.subspan(1)) bounds = bounds.including(b_in_a_.apply(vertex));
+        return bounds;
+    }
+
     void add_piece_of_b(const Piece& b, const Aabb& bounds) {
-        const Aabb reach = bounds.transformed(b_in_a_).swept(travel_).inflated(pair_.margin);
+        const Aabb reach = bounds.swept(travel_).inflated(pair_.margin);
         pair_.a.for_each_piece(
             [&](const Aabb& box) { return box.overlaps(reach); },
             [&](const ConvexView& a, PartIndex part, std::uint32_t index) { add_pieces(a, part, index, b); });

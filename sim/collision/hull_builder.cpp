@@ -68,12 +68,14 @@ class FaceMerger {
 public:
     explicit FaceMerger(TriangulatedHull source) : source_(std::move(source)) {
         drop_unused_vertices(source_);
-        std::ranges::sort(source_.triangles, std::greater{},
-                          [](const HullTriangle& triangle) { return std::pair{triangle.area, triangle.vertices}; });
+        std::ranges::sort(source_.triangles, [](const HullTriangle& a, const HullTriangle& b) {
+            return a.area != b.area ? a.area > b.area : a.vertices > b.vertices;
+        });
         hull_.vertices = std::move(source_.vertices);
         hull_.faces.reserve(source_.triangles.size());
         hull_.corners.reserve(3 * source_.triangles.size());
         hull_.edges.reserve(3 * source_.triangles.size() / 2);
+        ring_.reserve(hull_.vertices.size());
         face_left_of_.resize(hull_.vertices.size() * hull_.vertices.size(), kNoFace);
     }
 
@@ -106,12 +108,14 @@ private:
 
     void grow_face(const HullTriangle& seed) {
         const Offset origin = hull_.vertices[seed.vertices[0]];
-        const auto in_plane = [&](std::uint8_t vertex) {
-            return dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
-        };
+        std::array<bool, limits::kHullVertices> in_plane;
+        for (std::size_t vertex = 0; vertex < hull_.vertices.size(); ++vertex) {
+            in_plane[vertex] = dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
+        }
         ring_.clear();
         for (const HullTriangle& triangle : source_.triangles) {
-            if (!is_free(triangle) || !std::ranges::all_of(triangle.vertices, in_plane)) continue;
+            const auto [a, b, c] = triangle.vertices;
+            if (!in_plane[a] || !in_plane[b] || !in_plane[c] || !is_free(triangle)) continue;
             for (int side = 0; side < 3; ++side) {
                 const std::uint8_t vertex = triangle.vertices[side];
                 face_left_of(vertex, triangle.vertices[(side + 1) % 3]) = static_cast<std::uint8_t>(hull_.faces.size());

@@ -23,6 +23,9 @@ public:
         for (const Offset& point : points) outside_.push_back({{snap(point.x), snap(point.y), snap(point.z)}});
         hull_.vertices.reserve(std::min(points.size(), limits::kHullVertices));
         faces_.reserve(2 * hull_.vertices.capacity());
+        alive_.reserve(4 * faces_.capacity());
+        alive_.push_back(0);
+        rim_.reserve(hull_.vertices.capacity());
     }
 
     std::optional<TriangulatedHull> run() && {
@@ -59,6 +62,8 @@ private:
     }
 
     bool sees(const Offset& point, const Face& face) const {
+        // The rounded height settles all but the points that are nearly in the plane.
+        if (const Length above = height(point, face); abs(above) > Length{64}) return above > Length{};
         const Exact d = exact_difference(hull_.vertices[face.triangle.vertices[0]], point);
         const Exact& n = face.exact_normal;
         return multiply_exactly(d[0], n[0]) + multiply_exactly(d[1], n[1]) + multiply_exactly(d[2], n[2]) > Int128{};
@@ -74,30 +79,40 @@ private:
         const Exact normal{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
         const Polar<std::int64_t> unit = polar_of_raw(normal[0], normal[1], normal[2]);
         faces_.push_back({{{a, b, c}, unit.direction, unit.length}, normal, static_cast<std::uint32_t>(alive_.size())});
-        alive_.push_back(true);
+        alive_.push_back(1);
     }
 
-    template <class Distance>
-    Length add_farthest(Distance distance) {
-        const Offset point = std::ranges::max_element(outside_, {}, [&](const OutsidePoint& candidate) {
-                                 return distance(candidate.point);
-                             })->point;
-        hull_.vertices.push_back(point);
-        return distance(point);
+    // The length of away(point) is its distance. Comparing squares first spares most of the roots.
+    template <class Away>
+    Length add_farthest(Away away) {
+        const Offset* farthest = nullptr;
+        Length best;
+        for (const OutsidePoint& candidate : outside_) {
+            const Offset v = away(candidate.point);
+            const bool is_nearer = farthest != nullptr && grid_bits_ == 0 &&
+                                   v.x.raw * v.x.raw + v.y.raw * v.y.raw + v.z.raw * v.z.raw <= best.raw * best.raw;
+            if (is_nearer) continue;
+            const Length distance = v.y == Length{} && v.z == Length{} ? abs(v.x) : length(v);
+            if (farthest != nullptr && distance <= best) continue;
+            farthest = &candidate.point;
+            best = distance;
+        }
+        hull_.vertices.push_back(*farthest);
+        return best;
     }
 
     bool start_with_tetrahedron() {
         // The tetrahedron of a slab that is just thick enough can be half as thick as the slab.
         const Length least = limits::kMinThickness / 2;
         const Offset any = outside_.front().point;
-        add_farthest([&](const Offset& point) { return length(point - any); });
+        add_farthest([&](const Offset& point) { return point - any; });
         const Offset first = hull_.vertices[0];
-        if (add_farthest([&](const Offset& point) { return length(point - first); }) < least) return false;
+        if (add_farthest([&](const Offset& point) { return point - first; }) < least) return false;
         const Direction line = direction_of(hull_.vertices[1] - first);
-        if (add_farthest([&](const Offset& point) { return length(cross(point - first, line)); }) < least) return false;
+        if (add_farthest([&](const Offset& point) { return cross(point - first, line); }) < least) return false;
         add_face(0, 1, 2);
         add_face(0, 2, 1);
-        const Length thickness = add_farthest([&](const Offset& point) { return abs(height(point, faces_[0])); });
+        const Length thickness = add_farthest([&](const Offset& point) { return Offset{height(point, faces_[0])}; });
         if (thickness < least) return false;
         const Length wanted = std::max(std::min(size_ / 4'000, 0.001_m), slack_);
         hull_.tolerance = std::max(std::min(wanted, thickness / 32), Length{8 << grid_bits_});
@@ -112,10 +127,16 @@ private:
         rim_.clear();
         std::erase_if(faces_, [&](const Face& face) {
             if (!sees(point, face)) return false;
-            alive_[face.id] = false;
+            alive_[face.id] = 0;
             for (int side = 0; side < 3; ++side) {
                 const Edge edge{face.triangle.vertices[side], face.triangle.vertices[(side + 1) % 3]};
-                if (std::erase(rim_, Edge{edge[1], edge[0]}) == 0) rim_.push_back(edge);
+                const auto twin = std::ranges::find_if(
+                    rim_, [&](const Edge& other) { return other[0] == edge[1] && other[1] == edge[0]; });
+                if (twin == rim_.end()) {
+                    rim_.push_back(edge);
+                } else {
+                    rim_.erase(twin);
+                }
             }
             return true;
         });
@@ -126,7 +147,7 @@ private:
 
     void reassign_outside_points() {
         for (OutsidePoint& outside : outside_) {
-            if (alive_[outside.face_id]) continue;
+            if (alive_[outside.face_id] != 0) continue;
             outside.height = {};
             for (const Face& face : faces_) {
                 const Length above = height(outside.point, face);
@@ -138,7 +159,7 @@ private:
 
     TriangulatedHull hull_;
     std::vector<Face> faces_;
-    std::vector<bool> alive_ = {false};  // By face id. Id 0 stands for no face.
+    std::vector<std::uint8_t> alive_;  // By face id. Id 0 stands for no face.
     std::vector<OutsidePoint> outside_;
     std::vector<Edge> rim_;
     Length slack_;

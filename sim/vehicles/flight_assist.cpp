@@ -12,6 +12,9 @@ constexpr Tuning kDescendBelow = 0.25_tuning;
 constexpr Tuning kClimbAbove = 0.75_tuning;
 /// Under power it keeps this far off the ground, and only from there does it bank in full.
 constexpr Length kSafeHeight = 10_m;
+/// On the runway, the elevator eases off within this angle of the stall, and as the nose rises at this rate.
+constexpr Angle kRotationMargin = 0.15_rad;
+constexpr Frequency kRotationRate = Frequency::of(2, 10);
 constexpr Speed kTouchdown = 0.5_mps;
 /// How soon each error is taken out. The inner ones are quicker than those that they serve.
 constexpr Duration kRateTime = 0.2_s;
@@ -90,7 +93,12 @@ Deflections assisted(const VehicleType& type, const FlightAssist& assist, const 
         deflection(shared_with_pilot(roll_rate, controls.roll, kRollRate) - coming.z, spin_from(torques.per_roll).z);
 
     const Climb climb = wanted_climb(assist, flight, speed);
-    if (flight.is_on_wheels && (climb <= Climb{} || controls.pitch != Tuning{})) return result;
+    if (flight.is_on_wheels) {
+        // The wheels resist by an amount that is not known here, so it pulls until the nose is up.
+        const Number pull = std::min(climb / 1_mps, torques.margin / kRotationMargin + wide(spin.x) / kRotationRate);
+        if (controls.pitch == Tuning{}) result.pitch = to<Tuning>(std::clamp(pull, Number{}, 1_number));
+        return result;
+    }
     // In a bank, yaw drops the nose. Upside down it only waits to be rolled upright.
     const Frequency nose_rate = (climb - wide(chassis.velocity.y)) / speed / kPathTime - wide(spin.y * basis.x.y);
     Frequency pitch_rate = basis.y.y < -0.2_ratio ? Frequency{} : nose_rate / std::max(basis.y.y, 0.5_ratio);

@@ -239,7 +239,7 @@ double swing_of(const ProvingGround& test, std::string_view part) {
 
 TEST(Parts, ADoorOpensSwingsWithinItsLimitsAndIsTornOffByAnotherHit) {
     constexpr std::string_view kDoor = "car/door_front_left";
-    ProvingGround test(ground() + vehicle());
+    ProvingGround test(ground() + sedan_with("dents.parts.door_front_left.hinge.latch_speed = 0"));
     hit_door(test, 12);
     test.run(0.05);
     ASSERT_THAT(test.seen<sim::PartOpenedEvent>(), Contains(Field(&sim::PartOpenedEvent::part, "door_front_left")));
@@ -260,6 +260,33 @@ TEST(Parts, ADoorOpensSwingsWithinItsLimitsAndIsTornOffByAnotherHit) {
     test.impact(to_double(test.motion().pose.to_world({0.6_m, 0.6_m, 0.45_m})), -test.axis(sim::kAxisX), 30);
     test.run(0.05);
     EXPECT_THAT(test.seen<sim::PartLostEvent>(), Contains(Field(&sim::PartLostEvent::part, "door_front_left")));
+}
+
+TEST(Parts, ASlammedDoorLatchesAgainUnlessItIsTooBent) {
+    const auto slam = [](double hit_speed) {
+        ProvingGround test(ground() + vehicle());
+        hit_door(test, hit_speed);
+        test.drive({.throttle = tuning(-1)});
+        test.run(2);
+        EXPECT_NE(test.record("car/door_front_left"), nullptr);
+        test.drive({.throttle = tuning(1)});
+        test.run(1.5, [&] {
+            const std::uint64_t hash = test.world.hash();
+            test.world = sim::World(test.world.snapshot());
+            ASSERT_EQ(test.world.hash(), hash);
+        });
+        return test;
+    };
+    ProvingGround test = slam(11);
+    EXPECT_THAT(test.seen<sim::PartLatchedEvent>(), Contains(Field(&sim::PartLatchedEvent::part, "door_front_left")));
+    EXPECT_EQ(test.record("car/door_front_left"), nullptr);
+    EXPECT_NEAR(mass_of_car(test), 1400, 0.01);
+    const sim::DentState dents = test.world.snapshot().dents.at(0);
+    EXPECT_EQ(dents.built.cut_out, dents.unlatched) << "its gap is filled";
+    test.impact(to_double(test.motion().pose.to_world({0.7_m, 0.6_m, 0.45_m})), -test.axis(sim::kAxisX), 8);
+    test.run(0.05);
+    EXPECT_NE(test.record("car/door_front_left"), nullptr);
+    EXPECT_NE(slam(18).record("car/door_front_left"), nullptr);
 }
 
 TEST(Parts, AnOpenDoorIsTornOffByAPostAndStaysShutWithoutHinges) {
@@ -290,6 +317,7 @@ TEST(Damage, WeakensTheEngineBendsTheSteeringAndTakesWheels) {
     EXPECT_THAT(lame.seen<sim::PartLostEvent>(),
                 testing::ElementsAre(Field(&sim::PartLostEvent::part, "wheel_2_left")));
     EXPECT_FALSE(lame.motion().wheels[2].contact);
+    EXPECT_EQ(lame.record()->dents->lost_wheels, 1U << 2);
     lame.send(sim::Repair{lame.entity("car")});
     lame.run(1);
     EXPECT_TRUE(lame.motion().wheels[2].contact);
@@ -337,6 +365,7 @@ TEST(Snapshot, IsRefusedWithAnImpossibleVehicleOrDent) {
         [](sim::Snapshot& s) { s.dents[0].built.lattice.grid.cells[0] = 0; },
         [](sim::Snapshot& s) { s.dents[0].built.cut_out = 1U << 31; },
         [](sim::Snapshot& s) { s.dents[0].levels.pop_back(); },
+        [](sim::Snapshot& s) { s.dents[0].latched_at.resize(1); },
         [](sim::Snapshot& s) { s.dents[0].body = sim::BodyId::kNone; },
         [](sim::Snapshot& s) { s.loose_parts[0].hull.points.resize(3); },
         [](sim::Snapshot& s) { s.loose_parts.clear(); },

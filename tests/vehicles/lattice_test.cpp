@@ -130,6 +130,31 @@ TEST(Blocks, ShareWhatHasNotMovedOrIsRigidAndMakeOneHullOfABall) {
     EXPECT_NEAR(to_double(dented->bounds().high.z), 3.3, 0.03);
 }
 
+TEST(Blocks, CollidePackedExactlyAsTheyWouldWhole) {
+    Specimen box;
+    sim::Random random{3};
+    for (int hit = 0; hit < 8; ++hit) box.dent_at_random(random, 0.3_m);
+    const sim::SharedConvex ball = sim::make_convex(sim::CapsuleDef{0.2_m, 0.5_m});
+    const sim::SharedConvex brick = sim::make_convex(sim::BoxDef{{0.3_m, 0.2_m, 0.6_m}});
+    box.collision()->for_each_piece([&](const sim::ConvexView& packed, sim::PartIndex, std::uint32_t) {
+        const sim::Convex whole(packed);
+        for (const sim::HullFace& face : packed.faces) {
+            const auto height = [&](const sim::Offset& vertex) { return face.height_of(vertex); };
+            ASSERT_EQ(height(std::ranges::max(packed.vertices, {}, height)), sim::Length{});
+        }
+        for (const sim::Offset& vertex : packed.vertices) {
+            const sim::Transform place{basis_of(rotation_about(direction_of(vertex), random.between(0_rad, 3_rad))),
+                                       vertex};
+            for (const sim::SharedConvex& other : {ball, brick}) {
+                const sim::Axis found = find_separation(packed, other->view(), place, 1_m);
+                const sim::Axis expected = find_separation(whole.view(), other->view(), place, 1_m);
+                ASSERT_EQ(found.distance, expected.distance);
+                ASSERT_EQ(found.normal, expected.normal);
+            }
+        }
+    });
+}
+
 TEST(Blocks, LoseExactlyThePartThatIsCutOut) {
     Specimen box;
     box.profile.parts = {{.name = "hatch", .box = {{0.8_m, -0.2_m, {}}, {2_m, 0.3_m, 1_m}}}};

@@ -20,7 +20,8 @@ inline sim::ShapeHit random_surface_point(const sim::Shape& rest, sim::Random& r
     const sim::Length far = component_sum(box.size());
     for (;;) {
         const sim::Offset aim = inside();
-        const sim::Direction way = direction_of(inside() - inside());
+        const sim::Offset from = inside();
+        const sim::Direction way = direction_of(inside() - from);
         if (const auto hit = cast_ray(rest, {aim - along(way, far), way, far})) return *hit;
     }
 }
