@@ -87,7 +87,7 @@ TEST(Blocks, AgreeWithTheLatticeWithinTheToleranceAndAQuarterOfTheTwist) {
         sim::Random random{seed};
         for (std::uint64_t hit = 0; hit <= seed % 4; ++hit) box.dent_at_random(random, 0.3_m);
         const sim::SharedShape collision = box.collision();
-        ASSERT_LT(collision->children().size(), 96U);
+        ASSERT_LT(collision->piece_count(), 96U);
         for (int ray = 0; ray < 300; ++ray) {
             const sim::ShapeHit at = random_surface_point(*box.shape, random);
             // At an edge, a ray can miss by the tolerance sideways.
@@ -103,13 +103,13 @@ TEST(Blocks, KeepToTheirLimitAndAreFewerWithMoreTolerance) {
     Specimen box;
     sim::Random random{1};
     for (int hit = 0; hit < 6; ++hit) box.dent_at_random(random, 0.2_m);
-    const std::size_t fine = box.collision()->children().size();
+    const std::size_t fine = box.collision()->piece_count();
     box.profile.tolerance = 0.1_m;
-    EXPECT_LT(box.collision()->children().size(), fine / 2);
+    EXPECT_LT(box.collision()->piece_count(), fine / 2);
     box.profile.tolerance = 0.001_m;
-    for (const int limit : {1, 7, 20}) {
+    for (const std::uint32_t limit : {1U, 7U, 20U}) {
         box.profile.max_blocks = static_cast<std::uint16_t>(limit);
-        EXPECT_EQ(std::ssize(box.collision()->children()), limit);
+        EXPECT_EQ(box.collision()->piece_count(), limit);
     }
 }
 
@@ -127,6 +127,31 @@ TEST(Blocks, ShareWhatHasNotMovedOrIsRigidAndMakeOneHullOfABall) {
     EXPECT_EQ(dented->children()[1].convex, parts.shape->children()[1].convex);
     EXPECT_TRUE(dented->children()[2].convex->view().is_hull());
     EXPECT_NEAR(to_double(dented->bounds().high.z), 3.3, 0.03);
+}
+
+TEST(Blocks, CollidePackedExactlyAsTheyWouldWhole) {
+    Specimen box;
+    sim::Random random{3};
+    for (int hit = 0; hit < 8; ++hit) box.dent_at_random(random, 0.3_m);
+    const sim::SharedConvex ball = sim::make_convex(sim::CapsuleDef{0.2_m, 0.5_m});
+    const sim::SharedConvex brick = sim::make_convex(sim::BoxDef{{0.3_m, 0.2_m, 0.6_m}});
+    box.collision()->for_each_piece([&](const sim::ConvexView& packed, sim::PartIndex, std::uint32_t) {
+        const sim::Convex whole(packed);
+        for (const sim::HullFace& face : packed.faces) {
+            const auto height = [&](const sim::Offset& vertex) { return face.height_of(vertex); };
+            ASSERT_EQ(height(std::ranges::max(packed.vertices, {}, height)), sim::Length{});
+        }
+        for (const sim::Offset& vertex : packed.vertices) {
+            const sim::Transform place{basis_of(rotation_about(direction_of(vertex), random.between(0_rad, 3_rad))),
+                                       vertex};
+            for (const sim::SharedConvex& other : {ball, brick}) {
+                const sim::Axis found = find_separation(packed, other->view(), place, 1_m);
+                const sim::Axis expected = find_separation(whole.view(), other->view(), place, 1_m);
+                ASSERT_EQ(found.distance, expected.distance);
+                ASSERT_EQ(found.normal, expected.normal);
+            }
+        }
+    });
 }
 
 TEST(Blocks, LoseExactlyThePartThatIsCutOut) {
