@@ -3,7 +3,7 @@
 namespace crumple::client::drawing {
 namespace {
 
-using protocol::Gait;
+using Gait = protocol::RigGait;
 
 constexpr float kGaitChangeSeconds = 0.12F;
 constexpr float kFallSeconds = 0.15F;

@@ -7,7 +7,7 @@
 namespace crumple::client::drawing {
 namespace {
 
-using protocol::Gait;
+using Gait = protocol::RigGait;
 
 /// In radians: a mean, and how far it swings either way.
 struct Swing {

@@ -83,7 +83,7 @@ Skeleton::Skeleton(const protocol::Rig& rig, sim::RagdollType type, float tallne
         if (slot.frames.empty() && clip.frames <= kMostClipMoves / width) slot = unpacked(clip, bones.size());
     }
     for (std::size_t gait = 0; gait < kGaits; ++gait) {
-        if (clips[gait].frames.empty()) clips[gait] = plain_gait(*this, static_cast<protocol::Gait>(gait));
+        if (clips[gait].frames.empty()) clips[gait] = plain_gait(*this, static_cast<protocol::RigGait>(gait));
     }
 }
 

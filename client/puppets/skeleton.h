@@ -38,7 +38,7 @@ struct Clip {
     void blend_into(Stance& stance, float phase, float share) const;
 };
 
-inline constexpr std::size_t kGaits = static_cast<std::size_t>(last_value(protocol::Gait{})) + 1;
+inline constexpr std::size_t kGaits = static_cast<std::size_t>(last_value(protocol::RigGait{})) + 1;
 
 struct Skeleton {
     struct Bone {

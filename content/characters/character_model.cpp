@@ -13,7 +13,7 @@
 namespace crumple::content {
 namespace {
 
-/// In the order of protocol::Gait: its key, and the patterns of its clip's name, best first.
+/// In the order of protocol::RigGait: its key, and the patterns of its clip's name, best first.
 const std::vector<std::pair<std::string_view, Keys>>& gait_names() {
     static const std::vector<std::pair<std::string_view, Keys>> names{
         {"idle", {"idle", "*|idle", "idle*", "unarmed_idle", "stand*"}},
@@ -81,22 +81,22 @@ BoneMap choose_bones(const Field& key, const Field& named, const Model& model, c
                          fmt::join(names, ", ")));
 }
 
-std::map<protocol::Gait, std::size_t> choose_clips(const Field& named, const Model& model) {
+std::map<protocol::RigGait, std::size_t> choose_clips(const Field& named, const Model& model) {
     Keys gaits;
     for (const auto& [gait, patterns] : gait_names()) gaits.push_back(gait);
     named.allow_keys(gaits);
     Keys names;
     for (const ModelClip& clip : model.clips) names.push_back(clip.name);
-    std::map<protocol::Gait, std::size_t> chosen;
+    std::map<protocol::RigGait, std::size_t> chosen;
     for (std::size_t gait = 0; gait < gaits.size(); ++gait) {
         if (const Field name = named[gaits[gait]]) {
             if (names.empty()) name.fail("names a clip, but the model has none");
-            chosen[static_cast<protocol::Gait>(gait)] = name.choice(names);
+            chosen[static_cast<protocol::RigGait>(gait)] = name.choice(names);
         }
         for (const std::string_view pattern : gait_names()[gait].second) {
             for (std::size_t clip = 0; clip < names.size(); ++clip) {
                 if (matches_pattern(pattern, lower_case(names[clip])))
-                    chosen.emplace(static_cast<protocol::Gait>(gait), clip);
+                    chosen.emplace(static_cast<protocol::RigGait>(gait), clip);
             }
         }
     }

@@ -10,7 +10,7 @@ namespace crumple::content {
 struct RigChoices {
     BoneMap limbs;
     /// The model's clip for each gait that has one.
-    std::map<protocol::Gait, std::size_t> clips;
+    std::map<protocol::RigGait, std::size_t> clips;
     /// For a node whose mesh is cloth, how far its lowest edge may stray. Its top edge stays in place.
     std::map<std::uint32_t, double> cloth;
     /// These bones, and all under them, swing on springs.

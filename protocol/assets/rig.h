@@ -38,15 +38,15 @@ struct RigTrack {
     CRUMPLE_FIELDS(RigTrack, bone, turns, shifts)
 };
 
-enum class Gait : std::uint8_t { kIdle, kWalk, kRun, kAirborne, kCrouch, kCrawl, kSit };
-constexpr Gait last_value(Gait) { return Gait::kSit; }
+enum class RigGait : std::uint8_t { kIdle, kWalk, kRun, kAirborne, kCrouch, kCrawl, kSit };
+constexpr RigGait last_value(RigGait) { return RigGait::kSit; }
 
 /// It loops, so its last frame is as its first.
 struct RigClip {
     static constexpr int kFrameRate = 30;
 
     std::string name;
-    Gait gait = Gait::kIdle;
+    RigGait gait = RigGait::kIdle;
     std::uint32_t frames = 1;
     std::vector<RigTrack> tracks;
 

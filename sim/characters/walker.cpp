@@ -58,12 +58,12 @@ void knock(CharacterState& state, const Velocity& change) {
 }
 
 void Walker::gather(const CharacterState& state, const CharacterBuild& type, const Aabb& path,
-                    const Surroundings::Locate& locate) {
+                    const Vicinity::Locate& locate) {
     const Figure largest = type.figure(std::min(state.posture, state.intent.posture));
     const Offset reach{largest.radius, {}, largest.radius};
     const Aabb region{path.low - reach, path.high + reach + Offset{{}, largest.height, {}}};
-    surroundings_.gather(dynamics_, dynamics_.body(state.body), state.feet, region.inflated(0.01_m), locate);
-    surroundings_.set_figure(type.space(state.posture));
+    vicinity_.gather(dynamics_, dynamics_.body(state.body), state.feet, region.inflated(0.01_m), locate);
+    vicinity_.set_figure(type.space(state.posture));
 }
 
 void Walker::carry(CharacterState& state, const CharacterBuild& type) {
@@ -86,12 +86,12 @@ void Walker::carry(CharacterState& state, const CharacterBuild& type) {
         const bool rides_along = body.id == state.ground || body.traits.source == Source::kCharacter;
         return rides_along ? std::nullopt : std::optional(body.origin);
     });
-    Mover mover(surroundings_, type);
+    Mover mover(vicinity_, type);
     mover.tolerate_overlaps({});
     state.feet = state.feet + slide_all(mover, {}, move);
 }
 
-void Walker::walk(CharacterState& state, const CharacterBuild& type, const Surroundings::Locate& locate) {
+void Walker::walk(CharacterState& state, const CharacterBuild& type, const Vicinity::Locate& locate) {
     const Timing& timing = dynamics_.timing();
     steer(state, type);
 
@@ -100,7 +100,7 @@ void Walker::walk(CharacterState& state, const CharacterBuild& type, const Surro
     const Length climb = type.step_height + run * (type.max_slope > kPi / 4 ? 12 : 2);
     Aabb path{{-run, -climb, -run}, {run, climb, run}};
     gather(state, type, path, locate);
-    Mover mover(surroundings_, type);
+    Mover mover(vicinity_, type);
     Foothold place;
     if (!mover.is_clear({})) {
         const Offset way = leave_overlaps(mover);
@@ -145,9 +145,9 @@ void Walker::walk(CharacterState& state, const CharacterBuild& type, const Surro
 // It yields to a moving body as fast as that comes on, and leaves any other overlap at a walk.
 Offset Walker::leave_overlaps(Mover& mover) {
     Speed fastest;
-    for (Obstacle& obstacle : surroundings_.obstacles()) {
+    for (Obstacle& obstacle : vicinity_.obstacles()) {
         const Body& body = *obstacle.body;
-        if (body.traits.source == Source::kCharacter || surroundings_.gap(obstacle, {}).distance >= -Mover::kTolerance)
+        if (body.traits.source == Source::kCharacter || vicinity_.gap(obstacle, {}).distance >= -Mover::kTolerance)
             continue;
         fastest = std::max(fastest,
                            length(body.velocity) + to<Speed>(wide(length(body.angular_velocity)) * body.build.radius));
@@ -158,11 +158,11 @@ Offset Walker::leave_overlaps(Mover& mover) {
 void Walker::change_posture(CharacterState& state, const CharacterBuild& type, Mover& mover, const Offset& feet) {
     if (state.intent.posture == state.posture) return;
     // Where it grows wider, the walls beside it will push it the little way that it needs.
-    const Length widening = type.figure(state.intent.posture).radius - surroundings_.radius();
-    surroundings_.set_figure(type.space(state.intent.posture));
+    const Length widening = type.figure(state.intent.posture).radius - vicinity_.radius();
+    vicinity_.set_figure(type.space(state.intent.posture));
     if (state.intent.posture > state.posture || mover.is_clear(feet, widening + Mover::kTolerance))
         state.posture = state.intent.posture;
-    surroundings_.set_figure(type.space(state.posture));
+    vicinity_.set_figure(type.space(state.posture));
     mover.tolerate_overlaps(feet);
 }
 

@@ -66,7 +66,7 @@ public:
             if (character.state.is_on_foot()) walker_.carry(character.state, character.build);
         }
         // The solver has moved each capsule on by its last velocity, which is only a guess at where it will go.
-        const Surroundings::Locate locate = [&](const Body& body) -> std::optional<WorldPoint> {
+        const Vicinity::Locate locate = [&](const Body& body) -> std::optional<WorldPoint> {
             const Character* other = body.traits.source == Source::kCharacter ? roster_.find(body.id) : nullptr;
             return other != nullptr ? other->state.feet : body.origin;
         };
@@ -119,7 +119,7 @@ private:
                     to<Speed>(std::max(contact.closing_speed, Speed{}) * share)};
     }
 
-    void move(Character& character, const Surroundings::Locate& locate) {
+    void move(Character& character, const Vicinity::Locate& locate) {
         CharacterState& state = character.state;
         if (state.is_down()) return roster_.ragdolls.follow(state);
         if (state.vehicle != BodyId::kNone) return roster_.ride(character);
