@@ -1,0 +1,44 @@
+#pragma once
+
+#include "client/viewer/render/gl.h"
+
+namespace crumple::viewer {
+
+/// Triangles in the graphics card's memory.
+class GpuMesh {
+public:
+    /// A Vertex has a `position`, a `normal` and a `uv` of floats, and may have a `colour` of sRGB bytes.
+    template <class Vertex>
+    void fill(std::span<const Vertex> vertices, std::span<const std::uint32_t> indices, GLenum usage) {
+        bind();
+        upload(GL_ARRAY_BUFFER, vertices_, as_bytes(vertices), usage);
+        upload(GL_ELEMENT_ARRAY_BUFFER, indices_, as_bytes(indices), usage);
+        set_attributes(
+            sizeof(Vertex), AttributeRate::kVertex,
+            {{0, 3, offsetof(Vertex, position)}, {1, 3, offsetof(Vertex, normal)}, {2, 2, offsetof(Vertex, uv)}});
+        if constexpr (requires { &Vertex::colour; }) {
+            set_attributes(sizeof(Vertex), AttributeRate::kVertex,
+                           {{kColourLocation, 4, offsetof(Vertex, colour), GL_UNSIGNED_BYTE}});
+        }
+    }
+
+    void bind() const {
+        glBindVertexArray(array_.id());
+        glVertexAttrib4f(kColourLocation, 1, 1, 1, 1);
+    }
+
+    /// Counts up as meshes are made.
+    std::uint32_t serial() const { return serial_; }
+
+private:
+    static constexpr GLuint kColourLocation = 3;
+
+    static inline std::uint32_t next_serial = 0;
+
+    std::uint32_t serial_ = next_serial++;
+    VertexArray array_;
+    Buffer vertices_;
+    Buffer indices_;
+};
+
+}  // namespace crumple::viewer

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "client/viewer/render/gl.h"
+
+namespace crumple::viewer {
+
+/// From rows of four bytes to a pixel. It repeats, and has mipmaps.
+Texture make_texture(int width, int height, const std::uint8_t* pixels, GLenum format = GL_SRGB8_ALPHA8);
+
+/// From a PNG or JPEG file's bytes. Nothing if they are neither, or the picture is too large for the graphics card.
+std::optional<Texture> decode_texture(std::span<const std::uint8_t> file);
+
+/// What `noise` in common.glsl reads.
+Texture make_noise_texture();
+
+/// Writes the framebuffer that is bound for reading as a PNG, or as a JPEG if the name ends in .jpg or .jpeg.
+/// Throws InputError.
+void save_picture(const std::string& file, int width, int height);
+
+}  // namespace crumple::viewer

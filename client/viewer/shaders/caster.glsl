@@ -1,0 +1,19 @@
+// Depth as the sun sees it.
+#ifdef VERTEX
+uniform int cascade;
+out vec2 uv;
+flat out float cutoff;
+
+void main() {
+    uv = vertex_uv;
+    cutoff = instance_finish.w;
+    gl_Position = cascade_matrices[cascade] * (instance_transform * vec4(vertex_position, 1.0));
+}
+#else
+in vec2 uv;
+flat in float cutoff;
+
+void main() {
+    if (cutoff > 0.0 && textureLod(colour_map, uv, 0.0).a < cutoff) discard;
+}
+#endif
