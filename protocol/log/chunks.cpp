@@ -53,7 +53,7 @@ ChunkReader::ChunkReader(std::istream& stream) : stream_(stream) {
 }
 
 std::optional<Chunk> ChunkReader::next() {
-    Chunk chunk{.number = chunks_read_ + 1, .offset = bytes_read_};
+    Chunk chunk{.number = chunks_read_ + 1, .offset = bytes_read_, .chain = chain_};
     const Bytes frame = read(kFrameBytes);
     if (frame.size() < kFrameBytes) return std::nullopt;
 
@@ -70,6 +70,14 @@ std::optional<Chunk> ChunkReader::next() {
     if (checksum(chunk.compressed, 0) != content_checksum) throw chunk.damage("its content's checksum is wrong");
     ++chunks_read_;
     return chunk;
+}
+
+void ChunkReader::go_to(const Chunk& chunk) {
+    stream_.clear();
+    stream_.seekg(static_cast<std::streamoff>(chunk.offset));
+    bytes_read_ = chunk.offset;
+    chunks_read_ = chunk.number - 1;
+    chain_ = chunk.chain;
 }
 
 Bytes ChunkReader::read(std::size_t most) {

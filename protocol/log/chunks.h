@@ -24,6 +24,8 @@ struct Chunk {
     /// Counted from 1.
     std::uint64_t number = 0;
     std::uint64_t offset = 0;
+    /// What its frame's checksum was seeded with.
+    std::uint64_t chain = 0;
     Bytes compressed;
 
     Bytes content() const;
@@ -46,6 +48,9 @@ public:
 
     /// Nothing, if the stream ends before another whole chunk. Throws DamagedLog if a checksum is wrong.
     std::optional<Chunk> next();
+
+    /// Makes the chunk that had this number, offset and chain the next. The stream must be able to seek.
+    void go_to(const Chunk& chunk);
 
     std::uint64_t bytes_read() const { return bytes_read_; }
 

@@ -29,7 +29,8 @@ void require(bool holds, const char* otherwise) {
 
 }  // namespace
 
-LogReader::LogReader(std::istream& stream, Track track) : chunks_(stream), follows_track_(track == Track::kFollow) {
+LogReader::LogReader(std::istream& stream, Track track)
+    : chunks_(stream), follows_track_(track != Track::kSkip), follows_motion_(track == Track::kFollow) {
     read_header();
     assets_ = expect(ChunkKind::kAssets);
     read_checkpoint(expect(ChunkKind::kCheckpoint));
@@ -131,7 +132,7 @@ bool LogReader::advance() {
         added_assets_.insert(added_assets_.end(), last_step_.added_assets.begin(), last_step_.added_assets.end());
         structure_.apply(last_step_.changes);
         motion_.forget(last_step_.changes.removed_bodies);
-        within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
+        if (follows_motion_) within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
     }
     if (steps_taken_ == ticks_.hashes.size()) {
         read_ahead();
@@ -141,6 +142,24 @@ bool LogReader::advance() {
         }
     }
     return true;
+}
+
+LogReader::Bookmark LogReader::bookmark() const {
+    return {tick_,
+            {.number = checkpoint_chunk_.number, .offset = checkpoint_chunk_.offset, .chain = checkpoint_chunk_.chain}};
+}
+
+void LogReader::go_to(const Bookmark& bookmark) {
+    chunks_.go_to(bookmark.chunk);
+    follows_track_ = follows_motion_ = true;
+    fault_ahead_.reset();
+    ended_ = false;
+    checkpoint_chunk_ = {};
+    ticks_ = {};
+    steps_taken_ = 0;
+    last_step_ = {};
+    read_checkpoint(expect(ChunkKind::kCheckpoint));
+    read_ahead();
 }
 
 const std::vector<sim::Command>& LogReader::commands() {

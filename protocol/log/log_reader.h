@@ -16,8 +16,15 @@ namespace crumple::protocol {
 /// Any call may throw InputError, which is a DamagedLog if the fault is in a chunk.
 class LogReader {
 public:
-    /// Following the state track takes most of the time.
-    enum class Track : std::uint8_t { kFollow, kSkip };
+    /// Following the state track takes most of the time, and most of that is motion, which kRecords leaves out.
+    enum class Track : std::uint8_t { kFollow, kSkip, kRecords };
+
+    /// A tick with a snapshot, to come back to.
+    struct Bookmark {
+        sim::Tick tick = 0;
+        /// Without its content.
+        Chunk chunk;
+    };
 
     /// Stands at the log's first tick.
     LogReader(std::istream& stream, Track track);
@@ -38,10 +45,15 @@ public:
     /// Whether this tick has a snapshot. The first always does.
     bool has_snapshot() const { return snapshot_.has_value(); }
     sim::Snapshot snapshot() const;
+    /// At a tick that has a snapshot.
+    Bookmark bookmark() const;
+    /// Stands at that tick, and goes on as with Track::kFollow. The stream must be able to seek.
+    void go_to(const Bookmark& bookmark);
 
     /// With Track::kFollow: the world at this tick, and what the step to it did.
     const sim::Structure& structure() const { return structure_; }
     sim::BodyMotion motion(sim::BodyId body) const { return motion_.motion(body); }
+    std::span<const sim::BodyId> moved_bodies() const { return motion_.moving(); }
     /// It decodes them at each call.
     std::vector<sim::Asset> assets() const;
     const TrackStep& last_step() const { return last_step_; }
@@ -56,6 +68,7 @@ private:
 
     ChunkReader chunks_;
     bool follows_track_;
+    bool follows_motion_;
     LogHeader header_;
     Chunk assets_;
     std::vector<sim::Asset> added_assets_;

@@ -35,6 +35,7 @@ public:
     void forget(std::span<const sim::BodyId> removed);
 
     sim::BodyMotion motion(sim::BodyId body) const;
+    std::span<const sim::BodyId> moving() const { return moving_; }
 
 private:
     /// One number of a body's motion.

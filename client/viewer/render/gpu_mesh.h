@@ -7,7 +7,7 @@ namespace crumple::viewer {
 /// Triangles in the graphics card's memory.
 class GpuMesh {
 public:
-    /// A Vertex has a `position`, a `normal` and a `uv` of floats, and may have a `colour` of sRGB bytes.
+    /// A Vertex has a `position`, a `normal` and a `uv` of floats, and a `colour` of sRGB bytes or linear floats.
     template <class Vertex>
     void fill(std::span<const Vertex> vertices, std::span<const std::uint32_t> indices, GLenum usage) {
         bind();
@@ -16,22 +16,25 @@ public:
         set_attributes(
             sizeof(Vertex), AttributeRate::kVertex,
             {{0, 3, offsetof(Vertex, position)}, {1, 3, offsetof(Vertex, normal)}, {2, 2, offsetof(Vertex, uv)}});
-        if constexpr (requires { &Vertex::colour; }) {
-            set_attributes(sizeof(Vertex), AttributeRate::kVertex,
-                           {{kColourLocation, 4, offsetof(Vertex, colour), GL_UNSIGNED_BYTE}});
-        }
+        set_attributes(
+            sizeof(Vertex), AttributeRate::kVertex,
+            {sizeof(Vertex::colour) == 4 ? Attribute{kSrgbLocation, 4, offsetof(Vertex, colour), GL_UNSIGNED_BYTE}
+                                         : Attribute{kLinearLocation, 4, offsetof(Vertex, colour)}});
     }
 
     void bind() const {
         glBindVertexArray(array_.id());
-        glVertexAttrib4f(kColourLocation, 1, 1, 1, 1);
+        // For the kind of colour that it lacks.
+        glVertexAttrib4f(kSrgbLocation, 1, 1, 1, 1);
+        glVertexAttrib4f(kLinearLocation, 1, 1, 1, 1);
     }
 
     /// Counts up as meshes are made.
     std::uint32_t serial() const { return serial_; }
 
 private:
-    static constexpr GLuint kColourLocation = 3;
+    static constexpr GLuint kSrgbLocation = 3;
+    static constexpr GLuint kLinearLocation = 10;
 
     static inline std::uint32_t next_serial = 0;
 

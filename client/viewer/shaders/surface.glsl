@@ -11,7 +11,7 @@ void main() {
     mesh_place = vertex_position;
     mesh_normal = vertex_normal;
     uv = vertex_uv;
-    tint = instance_colour * vec4(from_srgb(vertex_colour.rgb), vertex_colour.a);
+    tint = instance_colour * vertex_colour * vec4(from_srgb(vertex_srgb.rgb), vertex_srgb.a);
     finish = instance_finish;
     gl_Position = view_projection * vec4(place, 1.0);
 }

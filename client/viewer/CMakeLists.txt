@@ -1,0 +1,29 @@
+# What `crumple` and the viewer share. It needs no graphics library.
+add_library(crumple_viewer_link STATIC link/channel.cpp link/view_settings.cpp)
+crumple_configure_target(crumple_viewer_link)
+
+if(NOT CRUMPLE_BUILD_VIEWER)
+  return()
+endif()
+
+pkg_check_modules(graphics IMPORTED_TARGET sdl2 epoxy imgui stb)
+find_package(glm QUIET)
+if(NOT graphics_FOUND OR NOT glm_FOUND)
+  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev and libstb-dev. "
+                      "Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
+endif()
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/shaders/embed.cmake)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${embed_script}
+  DEPENDS ${embed_script} ${shaders}
+  COMMENT "Embedding the shaders"
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp render/*.cpp stage/*.cpp ui/*.cpp)
+add_executable(crumple-viewer ${sources})
+crumple_configure_target(crumple-viewer)
+target_sources(crumple-viewer PRIVATE ${embedded})
+target_link_libraries(crumple-viewer PRIVATE crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt)

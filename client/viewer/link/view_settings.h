@@ -1,0 +1,67 @@
+// What the viewer is told when it starts. `crumple` checks the options with this same code, and passes them on.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace crumple::viewer {
+
+enum class Overlay : std::uint8_t { kShapes, kLattices, kBonds, kSleep, kContacts };
+inline constexpr std::array kOverlayNames = {"shapes", "lattices", "bonds", "sleep", "contacts"};
+
+struct Overlays {
+    bool has(Overlay overlay) const { return shown.test(static_cast<std::size_t>(overlay)); }
+
+    std::bitset<kOverlayNames.size()> shown;
+};
+
+struct CameraSetting {
+    enum class Kind : std::uint8_t { kAutomatic, kChase, kOverview, kOrbit, kPlaced };
+
+    Kind kind = Kind::kAutomatic;
+    /// For kOrbit: degrees round from the followed entity's front towards its left, degrees above it, and metres.
+    std::array<double, 3> orbit{};
+    /// For kPlaced.
+    std::array<double, 3> eye{};
+    std::array<double, 3> target{};
+};
+
+enum class Quality : std::uint8_t { kAutomatic, kLow, kHigh };
+
+struct ViewSettings {
+    /// Takes "NAME=VALUE", where NAME is an option without its dashes, or one of the first four members.
+    /// Throws InputError, saying what it expects.
+    void set(std::string_view assignment);
+
+    std::string title;
+    /// Empty for a live session.
+    std::string log;
+    bool admin = false;
+    /// Whether `crumple` hosts the scene, and can reload it.
+    bool local = false;
+
+    std::string screenshot;
+    std::optional<std::int64_t> tick;
+    CameraSetting camera;
+    std::string follow;
+    Overlays overlays;
+    bool panels = false;
+    std::array<int, 2> size{1280, 720};
+    Quality quality = Quality::kAutomatic;
+};
+
+struct ViewOption {
+    /// Such as "--tick N".
+    std::string_view usage;
+    std::string_view help;
+};
+
+/// Those that a user can give.
+std::span<const ViewOption> view_options();
+
+}  // namespace crumple::viewer

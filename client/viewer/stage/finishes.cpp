@@ -1,0 +1,77 @@
+#include "client/viewer/stage/finishes.h"
+
+#include <algorithm>
+
+namespace crumple::viewer {
+namespace {
+
+struct NamedFinish {
+    std::string_view name;
+    Grain grain = Grain::kNone;
+    float metalness = 0;
+};
+
+constexpr auto kNamedFinishes = std::to_array<NamedFinish>({
+    {"default", Grain::kStone},
+    {"concrete", Grain::kStone},
+    {"stone", Grain::kStone},
+    {"brick", Grain::kBrick},
+    {"wood", Grain::kWood},
+    {"asphalt", Grain::kAsphalt},
+    {"tarmac", Grain::kAsphalt},
+    {"gravel", Grain::kAsphalt},
+    {"grass", Grain::kSoil},
+    {"dirt", Grain::kSoil},
+    {"mud", Grain::kSoil},
+    {"sand", Grain::kSoil},
+    {"snow", Grain::kSoil},
+    {"water", Grain::kWater},
+    {"paint", Grain::kNone, 0.3F},
+    {"metal", Grain::kNone, 0.8F},
+    {"steel", Grain::kNone, 0.8F},
+});
+
+/// Holes in a texture that is not blended, as in leaves and fences.
+constexpr float kCutoff = 0.5F;
+
+}  // namespace
+
+Finish finish_of(const RenderMaterial& material, const Texture* texture) {
+    const auto [red, green, blue, opacity] = material.colour;
+    Finish finish{.colour = {red, green, blue, material.transparent ? opacity : 1},
+                  .roughness = material.roughness,
+                  .blended = material.transparent,
+                  .texture = texture};
+    if (texture != nullptr) {
+        finish.cutoff = material.double_sided && !material.transparent ? kCutoff : 0;
+        return finish;
+    }
+    if (const auto* named = std::ranges::find(kNamedFinishes, material.name, &NamedFinish::name);
+        named != kNamedFinishes.end()) {
+        finish.grain = named->grain;
+        finish.metalness = named->metalness;
+    }
+    if (material.interior && !material.transparent && finish.grain != Grain::kWood) finish.grain = Grain::kStone;
+    return finish;
+}
+
+Finish finish_of(EffectMaterial material) {
+    switch (material) {
+        case EffectMaterial::kGlass:
+        case EffectMaterial::kShard:
+            return {.roughness = 0.06F, .blended = true};
+        case EffectMaterial::kCrack:
+            return {.roughness = 0.5F, .blended = true};
+        case EffectMaterial::kDebris:
+            return {.grain = Grain::kStone, .cutoff = kCutoff};
+        default:
+            return {.roughness = 0.9F};
+    }
+}
+
+glm::vec4 from_srgb(const std::array<std::uint8_t, 4>& colour) {
+    const glm::vec4 shares = glm::vec4(colour[0], colour[1], colour[2], colour[3]) / 255.0F;
+    return {pow(glm::vec3(shares), glm::vec3(2.2F)), shares.a};
+}
+
+}  // namespace crumple::viewer

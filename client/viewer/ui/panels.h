@@ -1,0 +1,26 @@
+// The parts of the interface. Each lays itself out within an ImGui frame.
+#pragma once
+
+#include "client/viewer/session.h"
+
+namespace crumple::viewer {
+
+/// `lift` keeps it above the timeline.
+void show_gauges(const Session& session, float lift);
+void show_help(const Session& session, bool in_full);
+/// Notices, and the state of a connection that is not playing.
+void show_status(Session& session);
+
+/// What has been typed into the side panel.
+struct TypedText {
+    std::array<char, 64> entity_filter{};
+    std::array<char, 2048> command{};
+};
+void show_side_panel(Session& session, TypedText& typed, float lift);
+
+/// Returns its height.
+float show_timeline(Playback& playback, Camera& camera);
+/// At the end of the log, playing starts again from its beginning.
+void toggle_pause(Playback& playback);
+
+}  // namespace crumple::viewer
