@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Crumple VERSION 0.1.0 DESCRIPTION "A deterministic multiplayer destruction server" LANGUAGES CXX)
 
 option(CRUMPLE_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CRUMPLE_BUILD_VIEWER "Build crumple-viewer, which needs SDL2 and OpenGL" ${PROJECT_IS_TOP_LEVEL})
 option(CRUMPLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(CRUMPLE_SANITIZERS "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
 
@@ -22,6 +23,7 @@ add_subdirectory(protocol)
 add_subdirectory(content)
 add_subdirectory(server)
 add_subdirectory(client)
+add_subdirectory(client/viewer)
 add_subdirectory(cli)
 
 if(CRUMPLE_BUILD_TESTS)

@@ -6,5 +6,6 @@ add_executable(crumple ${sources})
 crumple_configure_target(crumple)
 crumple_compile_alone(main.cpp token_fetcher.cpp)
 target_include_directories(crumple SYSTEM PRIVATE ${CLI11_INCLUDE_DIR})
-target_link_libraries(crumple PRIVATE crumple_server crumple_client crumple_content crumple_protocol fmt::fmt PkgConfig::httplib)
+target_link_libraries(crumple PRIVATE crumple_server crumple_client crumple_content crumple_protocol crumple_viewer_link
+  fmt::fmt PkgConfig::httplib)
 set_property(SOURCE subcommands.cpp PROPERTY COMPILE_DEFINITIONS CRUMPLE_VERSION="${PROJECT_VERSION}")

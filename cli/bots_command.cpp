@@ -44,8 +44,9 @@ private:
         const std::string admin_token = admin_token_file_.empty() ? "" : server::read_admin_token(admin_token_file_);
         std::vector<protocol::Bytes> tokens(count_);
         try {
-            std::ranges::generate(tokens, [&] { return fetch_token(url_, session_, admin_token); });
-        } catch (const TokenRefused& refusal) {
+            std::ranges::generate(tokens,
+                                  [&] { return fetch_token({url_, session_, admin_token}, protocol::Role::kPlayer); });
+        } catch (const ServerRefused& refusal) {
             return {.failures = {{refusal.what(), count_}}};
         }
         return run_fleet(tokens, link_, seconds_);

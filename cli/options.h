@@ -45,6 +45,9 @@ public:
         return add({std::move(usage), std::move(help), set, has_default ? std::to_string(value) : ""});
     }
 
+    /// For one that reads its value in its own way.
+    Option& add(Option option);
+
     /// --json.
     void json(bool& value);
     /// --threads and --simd.
@@ -59,7 +62,6 @@ public:
 
 private:
     static std::int64_t parse_integer(const std::string& word, std::int64_t least, std::int64_t most);
-    Option& add(Option option);
 
     std::vector<Option> options_;
     std::string paragraphs_;

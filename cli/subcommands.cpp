@@ -6,6 +6,7 @@
 #include "cli/check_command.h"
 #include "cli/command.h"
 #include "cli/demo_command.h"
+#include "cli/play_commands.h"
 #include "cli/replay_commands.h"
 #include "cli/run_command.h"
 #include "cli/schema_command.h"
@@ -17,12 +18,14 @@ namespace crumple::cli {
 std::span<const Subcommand> subcommands() {
     static constexpr auto kTable = std::to_array<Subcommand>({
         {"demo", "Host a derby, let bots play it, and verify its log", make_demo_command},
+        {"play", "Drive and watch in a window, on a server or in a scene of your own", make_play_command},
         {"serve", "Host sessions over UDP, with tokens and metrics over HTTP", make_serve_command},
         {"bots", "Join a server with clients that drive and ram", make_bots_command},
         {"run", "Step a scene offline, as fast as it can go", make_run_command},
         {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
-        {"replay", "Verify, inspect, compare and cut session logs"},
+        {"replay", "Verify, view, inspect, compare and cut session logs"},
         {"replay verify", "Simulate logs again, and compare every tick", make_verify_command},
+        {"replay view", "Play a log in a window", make_view_command},
         {"replay info", "Print a log's length, format and revision", make_info_command},
         {"replay trace", "Print a log's motion and events, without simulating", make_trace_command},
         {"replay diff", "Name the first tick, entity and field at which two logs differ", make_diff_command},
@@ -37,6 +40,7 @@ std::string_view general_help() {
 
 Start here:
   crumple demo --headless --seconds 15              Bots play a derby, and its log is verified
+  crumple play derby --bots 15                      You drive in one
   crumple check my.toml                             Finds the mistakes in a scene of your own
   crumple run my.toml --ticks 600 --record my.crlog Steps it offline
   crumple replay verify my.crlog                    Proves that the log replays to the same bits

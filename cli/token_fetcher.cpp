@@ -42,7 +42,8 @@ std::string text_field(const std::string& body, std::string_view key) {
 
 }  // namespace
 
-protocol::Bytes fetch_token(const std::string& url, const std::string& session, const std::string& admin_token) {
+std::string post_to_session(const SessionAddress& address, const std::string& route, const std::string& body) {
+    const auto& [url, session, admin_token] = address;
     const auto [origin, prefix] = parse_url(url);
     if (!protocol::is_session_name(session)) {
         throw InputError("a session's name is 1 to 64 letters, digits, - or _, and not " + content::in_quotes(session));
@@ -54,20 +55,25 @@ protocol::Bytes fetch_token(const std::string& url, const std::string& session, 
     client.set_tcp_nodelay(true);
     client.set_bearer_token_auth(admin_token);
     const httplib::Result result =
-        client.Post(prefix + "/v1/sessions/" + session + "/tokens", R"({"role": "player"})", "application/json");
+        client.Post(prefix + "/v1/sessions/" + session + "/" + route, body, "application/json");
     if (!result) {
-        throw TokenRefused("no answer from " + url + "; is `crumple serve` running there, with that as its --http?");
+        throw ServerRefused("no answer from " + url + "; is `crumple serve` running there, with that as its --http?");
     }
     if (result->status == 401) {
-        throw TokenRefused(url + " wants its admin token: give --admin-token-file, or start the server with --open");
+        throw ServerRefused(url + " wants its admin token: give --admin-token-file, or start the server with --open");
     }
     if (result->status >= 300) {
-        throw TokenRefused(url + " answered " + std::to_string(result->status) + ": " +
-                           content::printable(text_field(result->body, "error")));
+        throw ServerRefused(url + " answered " + std::to_string(result->status) + ": " +
+                            content::printable(text_field(result->body, "error")));
     }
-    auto token = protocol::from_base64(text_field(result->body, "token"));
+    return result->body;
+}
+
+protocol::Bytes fetch_token(const SessionAddress& address, protocol::Role role) {
+    const char* request = role == protocol::Role::kPlayer ? R"({"role": "player"})" : R"({"role": "spectator"})";
+    auto token = protocol::from_base64(text_field(post_to_session(address, "tokens", request), "token"));
     if (!token || !protocol::read_token(*token)) {
-        throw TokenRefused(url + " answered without a connect token");
+        throw ServerRefused(address.url + " answered without a connect token");
     }
     return std::move(*token);
 }

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include "cli/token_fetcher.h"
+#include "client/bots/bot_fleet.h"
+#include "server/runtime/server.h"
+
+namespace crumple::cli {
+
+/// One scene on a server of its own, on free ports of loopback, for `play` and `demo`.
+class LocalGame {
+public:
+    struct Ending {
+        int bots = 0;
+        client::FleetReport fleet;
+        server::SessionStatus session;
+    };
+
+    /// Throws InputError.
+    LocalGame(const sim::Scene& scene, const std::filesystem::path& log);
+    LocalGame(const LocalGame&) = delete;
+    LocalGame& operator=(const LocalGame&) = delete;
+    ~LocalGame() { stopping_ = true; }
+
+    /// With an admin token that nothing else knows.
+    const SessionAddress& address() const { return address_; }
+    const server::Server& server() const { return server_; }
+    int seats() const { return seats_; }
+    std::vector<protocol::Bytes> player_tokens(int count) const;
+
+    /// They drive on another thread until the end. Only the first call counts.
+    void start_bots(int count);
+    /// Stops those bots, ends the session and closes its log.
+    Ending end();
+
+private:
+    SessionAddress address_;
+    server::Server server_;
+    int seats_ = 0;
+    int bots_ = 0;
+    std::atomic<bool> stopping_ = false;
+    /// Last, since its end waits for the thread.
+    std::future<client::FleetReport> fleet_;
+};
+
+}  // namespace crumple::cli
