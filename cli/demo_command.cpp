@@ -3,42 +3,28 @@
 #include <fmt/format.h>
 
 #include "cli/fleet.h"
+#include "cli/local_game.h"
 #include "cli/stop_signal.h"
+#include "cli/temporary_folder.h"
+#include "cli/viewer_process.h"
+#include "cli/viewer_requests.h"
 #include "content/scene/load_scene.h"
 #include "content/text/text.h"
 #include "server/replay/verify.h"
-#include "server/runtime/server.h"
 
 namespace crumple::cli {
 namespace {
 
-constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
-constexpr const char* kSession = "default";
+constexpr double kHeadlessSeconds = 15;
 
-/// Holds the log of a demo that is not being recorded.
-class TemporaryFolder {
-public:
-    TemporaryFolder()
-        : path_(std::filesystem::temp_directory_path() / fmt::format("crumple-demo-{:016x}", protocol::random_id())) {
-        create_directory(path_);
-    }
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        remove_all(path_, ignored);
-    }
+bool has_display() {
+    return std::ranges::any_of(std::array{"DISPLAY", "WAYLAND_DISPLAY"}, [](const char* name) {
+        const char* value = std::getenv(name);
+        return value != nullptr && *value != '\0';
+    });
+}
 
-    const std::filesystem::path& path() const { return path_; }
-
-private:
-    std::filesystem::path path_;
-};
-
-struct DemoOutcome {
-    int bots = 0;
-    client::FleetReport fleet;
-    server::SessionStatus session;
+struct DemoOutcome : LocalGame::Ending {
     /// Why the log did not verify, if it did not.
     std::string log_problem;
     sim::Tick verified_ticks = 0;
@@ -95,19 +81,19 @@ class DemoCommand : public Command {
 public:
     void declare(Options& options) override {
         options.flag("--headless", headless_, "Show no window");
-        options.number("--seconds N", seconds_, 1, 86'400, "How long the bots play");
+        options
+            .number("--seconds N", seconds_, 1, 86'400,
+                    "How long it lasts (default 15, or in a window until that closes)")
+            .default_text.clear();
         options.text("--record LOG", record_, "Keep the session's log in this file");
         options.json(json_);
         options.paragraph(
-            "It hosts the derby on loopback, fills every seat with a bot that joins over UDP, and then verifies the "
-            "log.");
+            "It hosts the derby on loopback, fills the seats with bots that join over UDP, and then verifies the log.\n"
+            "With a display, one seat is yours.");
         options.example("crumple demo --headless --seconds 15 --record derby.crlog", "Play a derby and keep its log");
     }
 
     ExitCode run() override {
-        if (!headless_) {
-            print_note("This build has no viewer, so the demo runs headless.");
-        }
         catch_stop_signals();
         std::optional<TemporaryFolder> folder;
         DemoOutcome outcome =
@@ -127,29 +113,49 @@ public:
 
 private:
     DemoOutcome play(const std::filesystem::path& log) const {
-        server::Server server(
-            {.udp = kLoopback, .http = kLoopback, .journal = [](server::Severity severity, const std::string& line) {
-                 if (severity != server::Severity::kInfo) {
-                     print_warning(line);
-                 }
-             }});
-        const server::SessionStatus started = server.start_session(kSession, content::load_scene("derby").scene, log);
-        server.open();
-        print_note(fmt::format("{} bots play the derby on udp://{} for {} s; metrics are at http://{}/metrics",
-                               started.seats, to_string(server.udp_address()), seconds_,
-                               to_string(server.http_address())));
-        std::vector<protocol::Bytes> tokens(started.seats);
-        std::ranges::generate(tokens, [&] { return server.issue_token({kSession}); });
-        const client::FleetReport fleet = run_fleet(tokens, {}, seconds_);
-        const std::vector<server::SessionStatus> sessions = server.shut_down();
-        if (sessions.empty()) {
-            throw std::runtime_error("the demo's session failed");
+        const sim::Scene derby = content::load_scene("derby").scene;
+        if (!headless_ && has_display() && ViewerProcess::is_installed()) {
+            if (std::optional<DemoOutcome> outcome = play_in_window(derby, log)) return *outcome;
         }
-        return {static_cast<int>(tokens.size()), fleet, sessions.front()};
+        if (!headless_) {
+            print_note(ViewerProcess::is_installed() ? "There is no display for the viewer, so the demo runs headless."
+                                                     : "This build has no viewer, so the demo runs headless.");
+        }
+        LocalGame game(derby, log);
+        const double seconds = seconds_ > 0 ? seconds_ : kHeadlessSeconds;
+        print_note(fmt::format("{} bots play the derby on udp://{} for {} s; metrics are at {}/metrics", game.seats(),
+                               to_string(game.server().udp_address()), seconds, game.address().url));
+        const client::FleetReport fleet = run_fleet(game.player_tokens(game.seats()), {}, seconds);
+        return {{game.seats(), fleet, game.end().session}};
+    }
+
+    /// Nothing, if the viewer gets no window.
+    std::optional<DemoOutcome> play_in_window(const sim::Scene& derby, const std::filesystem::path& log) const {
+        ViewerArguments arguments;
+        arguments.set("title=derby");
+        arguments.set("admin");
+        LocalGame game(derby, log);
+        ViewerProcess viewer(arguments);
+        std::optional<protocol::Time> start;
+        const ExitCode code = viewer.attend(
+            [&](const viewer::Message& message) {
+                if (message.kind == viewer::Message::Kind::kJoined && !start) {
+                    game.start_bots(game.seats() - 1);
+                    start = protocol::steady_now();
+                }
+                relay_request(message, game.address(), viewer.channel());
+            },
+            [&] {
+                return seconds_ == 0 || !start || protocol::in_seconds(protocol::steady_now() - *start) < seconds_;
+            });
+        if (viewer.lacked_graphics()) return std::nullopt;
+        if (code != ExitCode::kSuccess) throw std::runtime_error("the viewer failed");
+        return DemoOutcome{game.end()};
     }
 
     bool headless_ = false;
-    double seconds_ = 15;
+    /// 0 if it is not given.
+    double seconds_ = 0;
     std::string record_;
     bool json_ = false;
 };

@@ -1,7 +1,8 @@
 find_package(fmt REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
-crumple_add_library(crumple_client)
+# The viewer is a program of its own.
+crumple_add_library(crumple_client EXCEPT viewer)
 target_include_directories(crumple_client SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_client PUBLIC crumple_protocol PRIVATE fmt::fmt)
 crumple_mark_asio_source(connection/udp_port.cpp)

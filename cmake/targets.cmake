@@ -46,9 +46,14 @@ function(crumple_compile_alone)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# A static library of every .cpp file under the calling folder.
+# A static library of every .cpp file under the calling folder, but for the folders that follow EXCEPT.
 function(crumple_add_library target)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" "" EXCEPT)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  foreach(folder IN LISTS library_EXCEPT)
+    file(GLOB_RECURSE others ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${others})
+  endforeach()
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
 endfunction()

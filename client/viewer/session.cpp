@@ -30,8 +30,7 @@ Session::Session(ViewSettings given) : settings(std::move(given)) {
 }
 
 void Session::join() {
-    // A picture should take no one's seat.
-    if (!playback) channel.send(settings.screenshot.empty() ? Message::Kind::kJoin : Message::Kind::kWatch);
+    if (!playback) channel.send(Message::Kind::kJoin);
 }
 
 void Session::update(float seconds) {
@@ -58,7 +57,7 @@ void Session::receive() {
         tuning = {};
         notices.clear();
         known_seat_.reset();
-        asked_for_contacts_ = false;
+        has_joined_ = asked_for_contacts_ = false;
     }
 }
 
@@ -67,6 +66,7 @@ void Session::update_client(float seconds) {
     if (is_camera_placed_) client->set_viewpoint(to_array(camera.lens({}).eye));
     client->update();
     if (client->status() != ClientStatus::kPlaying) return;
+    if (!std::exchange(has_joined_, true)) channel.send(Message::Kind::kJoined);
     history.update(client->statistics(), seconds);
     const bool wants_contacts = settings.overlays.has(Overlay::kContacts);
     if (admin && std::exchange(asked_for_contacts_, wants_contacts) != wants_contacts) {

@@ -71,6 +71,7 @@ private:
     bool is_camera_placed_ = false;
     /// What the camera was last aimed by.
     std::optional<std::uint32_t> known_seat_;
+    bool has_joined_ = false;
     bool asked_for_contacts_ = false;
 };
 

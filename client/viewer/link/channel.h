@@ -20,6 +20,8 @@ struct Message {
         /// Ask for a player's token, or a spectator's.
         kJoin,
         kWatch,
+        /// It has its seat and the world.
+        kJoined,
         /// The JSON for the session's `commands` route, or for its `debug` route.
         kCommand,
         kDebug,
