@@ -6,7 +6,8 @@ if(NOT CRUMPLE_BUILD_VIEWER)
   return()
 endif()
 
-pkg_check_modules(graphics IMPORTED_TARGET sdl2 epoxy imgui stb)
+pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb)
+find_package(fmt REQUIRED)
 find_package(glm QUIET)
 if(NOT graphics_FOUND OR NOT glm_FOUND)
   message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev and libstb-dev. "
@@ -22,8 +23,10 @@ add_custom_command(OUTPUT ${embedded}
   COMMENT "Embedding the shaders"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp render/*.cpp stage/*.cpp ui/*.cpp)
-add_executable(crumple-viewer ${sources})
+crumple_add_library(crumple_viewer EXCEPT link program)
+target_sources(crumple_viewer PRIVATE ${embedded})
+target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt)
+
+add_executable(crumple-viewer program/main.cpp)
 crumple_configure_target(crumple-viewer)
-target_sources(crumple-viewer PRIVATE ${embedded})
-target_link_libraries(crumple-viewer PRIVATE crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt)
+target_link_libraries(crumple-viewer PRIVATE crumple_viewer)

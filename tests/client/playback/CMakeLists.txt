@@ -1,0 +1,1 @@
+crumple_add_tests(playback_tests crumple_client crumple_content)
