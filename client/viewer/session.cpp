@@ -62,8 +62,6 @@ void Session::receive() {
 }
 
 void Session::update_client(float seconds) {
-    client->set_conditions(conditions.latency_ms, conditions.jitter_ms, conditions.loss_percent);
-    if (is_camera_placed_) client->set_viewpoint(to_array(camera.lens({}).eye));
     client->update();
     if (client->status() != ClientStatus::kPlaying) return;
     if (!std::exchange(has_joined_, true)) channel.send(Message::Kind::kJoined);
