@@ -87,7 +87,7 @@ ExitCode ViewerProcess::attend(const std::function<void(const viewer::Message&)>
         return ExitCode::kCheckFailed;
     }
     if (WEXITSTATUS(status_) == kMissingLibraryExitCode) {
-        print_error("the viewer lacks a library; on Debian: apt-get install libsdl2-2.0-0 libepoxy0 libstb0");
+        print_error("the viewer lacks a library; on Debian: apt-get install libsdl2-2.0-0 libepoxy0 libstb0 libwebp7");
     }
     const auto code = static_cast<ExitCode>(WEXITSTATUS(status_));
     return code == ExitCode::kSuccess || code == ExitCode::kBadInput ? code : ExitCode::kCheckFailed;

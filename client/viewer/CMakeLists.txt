@@ -6,11 +6,11 @@ if(NOT CRUMPLE_BUILD_VIEWER)
   return()
 endif()
 
-pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb)
+pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb libwebp)
 find_package(fmt REQUIRED)
 find_package(glm QUIET)
 if(NOT graphics_FOUND OR NOT glm_FOUND)
-  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev and libstb-dev. "
+  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev, libstb-dev and libwebp-dev. "
                       "Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
 endif()
 

@@ -11,6 +11,7 @@
 
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <webp/decode.h>
 
 #include "crumple/error.h"
 
@@ -36,20 +37,22 @@ Texture make_texture(int width, int height, const std::uint8_t* pixels, GLenum f
 }
 
 std::optional<Texture> decode_texture(std::span<const std::uint8_t> file) {
-    GLint largest = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    int width = 0;
+    int height = 0;
     const int size = static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX));
     // stb reads other formats too, with less care, and the bytes may be a stranger's.
     const bool is_png_or_jpeg =
         size > 1 && ((file[0] == 0x89 && file[1] == 'P') || (file[0] == 0xff && file[1] == 0xd8));
-    int width = 0;
-    int height = 0;
-    if (!is_png_or_jpeg || stbi_info_from_memory(file.data(), size, &width, &height, nullptr) == 0 ||
-        std::max(width, height) > std::min(largest, kMaxTextureSide)) {
-        return std::nullopt;
-    }
-    const std::unique_ptr<std::uint8_t, decltype(&stbi_image_free)> pixels(
-        stbi_load_from_memory(file.data(), size, &width, &height, nullptr, kChannels), stbi_image_free);
+    const int has_size = is_png_or_jpeg ? stbi_info_from_memory(file.data(), size, &width, &height, nullptr)
+                                        : WebPGetInfo(file.data(), file.size(), &width, &height);
+    GLint largest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    if (has_size == 0 || std::max(width, height) > std::min(largest, kMaxTextureSide)) return std::nullopt;
+    using Pixels = std::unique_ptr<std::uint8_t, void (*)(void*)>;
+    const Pixels pixels =
+        is_png_or_jpeg
+            ? Pixels(stbi_load_from_memory(file.data(), size, &width, &height, nullptr, kChannels), stbi_image_free)
+            : Pixels(WebPDecodeRGBA(file.data(), file.size(), &width, &height), WebPFree);
     if (!pixels) return std::nullopt;
     return make_texture(width, height, pixels.get());
 }

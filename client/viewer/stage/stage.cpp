@@ -82,8 +82,7 @@ const Texture* Stage::texture(const View& view, std::uint32_t image) {
     if (is_new) {
         entry->second = decode_texture(file->bytes);
         if (!entry->second) {
-            std::fputs("warning: a texture is left out: it is damaged, too large, or of a kind that is not read\n",
-                       stderr);
+            std::fputs("warning: a texture is left out: it is damaged, too large, or not PNG, JPEG or WebP\n", stderr);
         }
     }
     return entry->second ? &*entry->second : nullptr;

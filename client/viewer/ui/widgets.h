@@ -8,8 +8,8 @@
 namespace crumple::viewer {
 
 inline constexpr float kMargin = 12;
-inline constexpr ImVec4 kAccent{1, 0.62F, 0.18F, 1};
-inline constexpr ImVec4 kAlarm{1, 0.42F, 0.36F, 1};
+inline const ImVec4 kAccent{1, 0.62F, 0.18F, 1};
+inline const ImVec4 kAlarm{1, 0.42F, 0.36F, 1};
 
 /// Begins a window that fits its content. `anchor` is its place on the screen: 0 to 1 across, and 0 to 1 down.
 /// Close it with ImGui::End.
