@@ -113,7 +113,7 @@ public:
 
 private:
     DemoOutcome play(const std::filesystem::path& log) const {
-        const sim::Scene derby = content::load_scene("derby").scene;
+        const content::LoadedScene derby = content::load_scene("derby");
         if (!headless_ && has_display() && ViewerProcess::is_installed()) {
             if (std::optional<DemoOutcome> outcome = play_in_window(derby, log)) return *outcome;
         }
@@ -130,7 +130,8 @@ private:
     }
 
     /// Nothing, if the viewer gets no window.
-    std::optional<DemoOutcome> play_in_window(const sim::Scene& derby, const std::filesystem::path& log) const {
+    std::optional<DemoOutcome> play_in_window(const content::LoadedScene& derby,
+                                              const std::filesystem::path& log) const {
         ViewerArguments arguments;
         arguments.set("title=derby");
         arguments.set("admin");

@@ -19,7 +19,7 @@ public:
     };
 
     /// Throws InputError.
-    LocalGame(const sim::Scene& scene, const std::filesystem::path& log);
+    LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log);
     LocalGame(const LocalGame&) = delete;
     LocalGame& operator=(const LocalGame&) = delete;
     ~LocalGame() { stopping_ = true; }

@@ -42,18 +42,18 @@ private:
 };
 
 /// A server gives out the first free seat, so the wanted one is put first.
-sim::Scene load_with_seat(const std::string& name, const std::string& seat) {
+content::LoadedScene load_with_seat(const std::string& name, const std::string& seat) {
     content::LoadedScene loaded = content::load_scene(name);
     for (const std::string& warning : loaded.warnings) print_warning(warning);
     sim::Scene& scene = loaded.scene;
-    if (seat.empty()) return std::move(scene);
+    if (seat.empty()) return loaded;
     const auto wanted = std::ranges::find(
         scene.seats, seat, [&scene](sim::EntityId id) { return scene.entities[static_cast<std::size_t>(id)].name; });
     if (wanted == scene.seats.end()) {
         throw InputError(content::printable(name) + " has no seat named " + content::in_quotes(seat));
     }
     std::rotate(scene.seats.begin(), wanted, wanted + 1);
-    return std::move(scene);
+    return loaded;
 }
 
 class SceneHost {
@@ -104,7 +104,7 @@ private:
 
     ScenePlay play_;
     FileWatch watch_;
-    sim::Scene scene_;
+    content::LoadedScene scene_;
     std::optional<LocalGame> game_;
 };
 
@@ -117,16 +117,17 @@ ExitCode play_scene(const ScenePlay& play, ViewerArguments arguments) {
 }
 
 ExitCode photograph_scene(const ScenePlay& play, ViewerArguments arguments) {
-    const sim::Scene scene = load_with_seat(play.scene, play.seat);
-    const sim::Tick tick = arguments.settings().tick.value_or(scene.settings.tick_rate);
+    const content::LoadedScene loaded = load_with_seat(play.scene, play.seat);
+    const sim::Tick tick = arguments.settings().tick.value_or(loaded.scene.settings.tick_rate);
     {
         catch_stop_signals();
         Progress progress("Stepping", static_cast<double>(tick));
         // Velocities are worked out from the tick that follows.
-        server::run_scene(scene, {.ticks = tick + 1, .log = play.log}, [&progress](const sim::World& world) {
-            progress.update(static_cast<double>(world.tick()));
-            return !stop_requested();
-        });
+        server::run_scene(loaded.scene, {.ticks = tick + 1, .log = play.log, .looks = loaded.looks},
+                          [&progress](const sim::World& world) {
+                              progress.update(static_cast<double>(world.tick()));
+                              return !stop_requested();
+                          });
     }
     if (stop_requested()) throw std::runtime_error("stopped before the picture was taken");
     arguments.set("log=" + play.log.string());

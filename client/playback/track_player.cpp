@@ -35,8 +35,9 @@ std::optional<Hit> recorded_hit(const sim::Event& event, const std::vector<std::
 
 TrackPlayer::TrackPlayer(std::istream& stream, bool simulate_cloth)
     : reader_(stream, LogReader::Track::kRecords), index_(reader_), simulate_cloth_(simulate_cloth) {
-    // At the log's end the reader has all the assets that any tick needs.
+    // At the log's end the reader has all the assets and looks that any tick needs.
     shown_.add_assets(reader_.assets());
+    shown_.add_looks(reader_.looks());
     reader_.go_to(index_.bookmarks.front());
     jump_to(static_cast<double>(index_.first_tick));
 }

@@ -51,7 +51,8 @@ void Session::receive() {
             notify(std::move(message->text), message->kind == Message::Kind::kProblem);
             continue;
         }
-        client.emplace(std::vector<std::uint8_t>(message->text.begin(), message->text.end()));
+        client.emplace(std::vector<std::uint8_t>(message->text.begin(), message->text.end()),
+                       ClientOptions{.assets = {.cache_folder = settings.cache}});
         ++world_number_;
         history = {};
         tuning = {};

@@ -101,6 +101,8 @@ void ViewSettings::set(std::string_view assignment) {
         title = value;
     } else if (name == "log") {
         log = parse_name(value);
+    } else if (name == "cache") {
+        cache = value;
     } else if (name == "admin") {
         admin = true;
     } else if (name == "local") {

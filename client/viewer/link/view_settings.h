@@ -34,13 +34,15 @@ struct CameraSetting {
 enum class Quality : std::uint8_t { kAutomatic, kLow, kHigh };
 
 struct ViewSettings {
-    /// Takes "NAME=VALUE", where NAME is an option without its dashes, or one of the first four members.
+    /// Takes "NAME=VALUE", where NAME is an option without its dashes, or one of the first five members.
     /// Throws InputError, saying what it expects.
     void set(std::string_view assignment);
 
     std::string title;
     /// Empty for a live session.
     std::string log;
+    /// The folder for a server's assets. Empty keeps none.
+    std::string cache;
     bool admin = false;
     /// Whether `crumple` hosts the scene, and can reload it.
     bool local = false;

@@ -31,21 +31,22 @@ command = [{ tick = 5, impact = { target = "car", point = [0, 0.6, -2.2], direct
 class ViewerProgram : public ::testing::Test {
 protected:
     /// Its standard error comes with its output. It sees no display but the one that `environment` names.
-    static Words command(const Words& arguments, const Words& environment = {}) {
+    Words command(const Words& arguments, const Words& environment = {}) const {
         // Mesa keeps some memory until the process ends.
         Words words = {"/bin/sh",
                        "-c",
                        "exec env -u DISPLAY -u WAYLAND_DISPLAY -u XDG_RUNTIME_DIR \"$@\" 2>&1",
                        "sh",
                        "ASAN_OPTIONS=detect_leaks=0",
-                       "LIBGL_ALWAYS_SOFTWARE=1"};
+                       "LIBGL_ALWAYS_SOFTWARE=1",
+                       "XDG_CACHE_HOME=" + scratch.folder().string()};
         words.insert(words.end(), environment.begin(), environment.end());
         words.emplace_back(CRUMPLE_PROGRAM);
         words.insert(words.end(), arguments.begin(), arguments.end());
         return words;
     }
 
-    static Process::Result crumple(const Words& arguments, const Words& environment = {}) {
+    Process::Result crumple(const Words& arguments, const Words& environment = {}) const {
         return Process(command(arguments, environment)).wait();
     }
 
