@@ -21,6 +21,7 @@ struct Finish {
     /// What is less opaque than this is not drawn.
     float cutoff = 0;
     bool blended = false;
+    bool double_sided = true;
     const Texture* texture = nullptr;
 };
 

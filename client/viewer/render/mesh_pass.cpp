@@ -10,23 +10,23 @@ namespace {
 constexpr std::array<std::uint8_t, 4> kWhitePixel = {255, 255, 255, 255};
 
 /// Surfaces with equal keys can share a call.
-std::array<std::uintptr_t, 4> batch_key(const Surface* surface) {
+std::array<std::uintptr_t, 5> batch_key(const Surface* surface) {
     const Triangles& triangles = surface->triangles;
     return {reinterpret_cast<std::uintptr_t>(triangles.mesh), triangles.first_index, triangles.index_count,
-            reinterpret_cast<std::uintptr_t>(surface->finish.texture)};
+            reinterpret_cast<std::uintptr_t>(surface->finish.texture), surface->finish.double_sided};
 }
 
 }  // namespace
 
 MeshPass::MeshPass() : white_(make_texture(1, 1, kWhitePixel.data())) {}
 
-void MeshPass::draw_opaque(std::span<const Surface> surfaces, const glm::mat4& view) {
+void MeshPass::draw_opaque(std::span<const Surface> surfaces, const glm::mat4& view, Sides sides) {
     choose(surfaces, view, false);
     // Not by address: which of two faces in one plane shows must not change from run to run.
     std::ranges::stable_sort(chosen_, {}, [](const Surface* surface) {
         return std::uint64_t{surface->triangles.mesh->serial()} << 32 | surface->triangles.first_index;
     });
-    draw_chosen();
+    draw_chosen(sides);
 }
 
 void MeshPass::draw_blended(std::span<const Surface> surfaces, const glm::mat4& view) {
@@ -35,7 +35,7 @@ void MeshPass::draw_blended(std::span<const Surface> surfaces, const glm::mat4& 
         // A lake lies behind whatever else is blended, wherever its middle is.
         return length(glm::vec3(surface->bounds)) + surface->bounds.w;
     });
-    draw_chosen();
+    draw_chosen(Sides::kAsFinished);
 }
 
 void MeshPass::choose(std::span<const Surface> surfaces, const glm::mat4& view, bool blended) {
@@ -52,7 +52,7 @@ void MeshPass::choose(std::span<const Surface> surfaces, const glm::mat4& view, 
     }
 }
 
-void MeshPass::draw_chosen() {
+void MeshPass::draw_chosen(Sides sides) {
     instances_.clear();
     for (const Surface* surface : chosen_) {
         const Finish& finish = surface->finish;
@@ -64,6 +64,7 @@ void MeshPass::draw_chosen() {
     for (std::size_t first = 0, end = 0; first < chosen_.size(); first = end) {
         const Surface& surface = *chosen_[first];
         while (end < chosen_.size() && batch_key(chosen_[end]) == batch_key(&surface)) ++end;
+        (sides == Sides::kBoth || surface.finish.double_sided ? glDisable : glEnable)(GL_CULL_FACE);
         surface.triangles.mesh->bind();
         for (GLuint column = 0; column < sizeof(Instance) / sizeof(glm::vec4); ++column) {
             set_attributes(sizeof(Instance), AttributeRate::kInstance,
@@ -75,6 +76,7 @@ void MeshPass::draw_chosen() {
             buffer_offset(surface.triangles.first_index * sizeof(std::uint32_t)), static_cast<GLsizei>(end - first),
             static_cast<GLint>(surface.triangles.first_vertex));
     }
+    glDisable(GL_CULL_FACE);
 }
 
 }  // namespace crumple::viewer

@@ -10,7 +10,7 @@
 namespace crumple::viewer {
 namespace {
 
-constexpr glm::vec3 kTowardsSun{0.62F, 0.66F, 0.42F};
+constexpr glm::vec3 kTowardsSun{0.66F, 0.56F, 0.5F};
 constexpr int kSamples = 4;
 /// Clouds and ripples come back to where they were after this long, so time never grows too large for a float.
 constexpr double kSkyPeriodSeconds = 32'000;
@@ -54,7 +54,7 @@ void Renderer::draw(DrawList& list, const Lens& lens) {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     surface_.use();
     glUniform1i(surface_.uniform("blended"), 0);
-    meshes_.draw_opaque(list.surfaces, view);
+    meshes_.draw_opaque(list.surfaces, view, MeshPass::Sides::kAsFinished);
     targets_->resolve(GL_DEPTH_BUFFER_BIT);
     glDepthMask(GL_FALSE);
     if (fine_) darken_corners();

@@ -45,7 +45,7 @@ void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, 
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, maps_.id(), 0, i);
         glClear(GL_DEPTH_BUFFER_BIT);
         glUniform1i(program_.uniform("cascade"), i);
-        pass.draw_opaque(surfaces, cascades.matrices[i]);
+        pass.draw_opaque(surfaces, cascades.matrices[i], MeshPass::Sides::kBoth);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
     glDisable(GL_DEPTH_CLAMP);

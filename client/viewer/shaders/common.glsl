@@ -14,9 +14,9 @@ layout(std140) uniform Frame {
 
 uniform sampler2D noise_map;
 
-const vec3 kSunlight = vec3(1.0, 0.89, 0.74) * 2.5;
-const vec3 kZenith = vec3(0.07, 0.20, 0.56);
-const vec3 kHorizon = vec3(0.60, 0.70, 0.84);
+const vec3 kSunlight = vec3(1.0, 0.9, 0.74) * 2.5;
+const vec3 kZenith = vec3(0.07, 0.22, 0.68);
+const vec3 kHorizon = vec3(0.66, 0.80, 1.0);
 const vec3 kLand = vec3(0.15, 0.17, 0.10);
 
 // Four independent smooth noises, with about one bump for each unit.
@@ -28,7 +28,7 @@ vec3 clear_sky(vec3 direction) {
 }
 
 // The light that the sky and the ground shed on a surface.
-vec3 ambient_light(vec3 normal) { return mix(vec3(0.24, 0.21, 0.17), vec3(0.36, 0.44, 0.58), normal.y * 0.5 + 0.5); }
+vec3 ambient_light(vec3 normal) { return mix(vec3(0.30, 0.26, 0.21), vec3(0.40, 0.49, 0.62), normal.y * 0.5 + 0.5); }
 
 vec3 through_haze(vec3 colour, vec3 place) { return mix(kHorizon, colour, exp(-length(place) / 1400.0)); }
 
@@ -36,7 +36,7 @@ vec3 from_srgb(vec3 colour) { return pow(colour, vec3(2.2)); }
 
 // A filmic curve, then the display's gamma. Shaders apply it before samples are averaged, so bright edges stay smooth.
 vec3 to_display(vec3 light) {
-    light *= 0.8;
+    light *= 0.7;
     vec3 mapped = light * (2.51 * light + 0.03) / (light * (2.43 * light + 0.59) + 0.14);
     return pow(clamp(mapped, 0.0, 1.0), vec3(1.0 / 2.2));
 }

@@ -23,7 +23,7 @@ vec3 grained(vec3 colour, int grain, vec3 place, vec3 normal) {
     if (grain == kBrick) return brickwork(colour, at);
     if (grain == kWood) return colour * (0.6 + 0.5 * noise(at * vec2(1.2, 38.0)).r + 0.3 * noise(at * vec2(0.3, 7.0)).g);
     float shade = 1.0 + 0.7 * mottle(at);
-    if (grain == kStone) return colour * shade;
+    if (grain == kStone) return colour * shade * 0.8;
     float patches = noise(at * 0.09).a * 0.6 + noise(at * 0.47).g * 0.3 + noise(at * 3.1).r * 0.1;
     if (grain == kAsphalt) {
         colour = mix(colour, colour * vec3(1.9, 1.65, 1.3), smoothstep(0.45, 0.75, patches));

@@ -30,7 +30,8 @@ float highlight(vec3 facing, vec3 halfway, float roughness) {
     float aligned = max(dot(facing, halfway), 0.0);
     float spread = width / (aligned * aligned * (width * width - 1.0) + 1.0);
     float incidence = max(dot(sun_and_time.xyz, halfway), 0.2);
-    return spread * spread * 0.25 / (incidence * incidence);
+    // A rough surface shadows most of its own glare.
+    return spread * spread * 0.25 / (incidence * incidence) * (1.0 - 0.9 * roughness);
 }
 
 vec3 surroundings(vec3 direction, float roughness) {

@@ -41,6 +41,7 @@ Finish finish_of(const RenderMaterial& material, const Texture* texture) {
     Finish finish{.colour = {red, green, blue, material.transparent ? opacity : 1},
                   .roughness = material.roughness,
                   .blended = material.transparent,
+                  .double_sided = material.double_sided,
                   .texture = texture};
     if (texture != nullptr) {
         finish.cutoff = material.double_sided && !material.transparent ? kCutoff : 0;

@@ -16,7 +16,8 @@ Interface::Interface() {
     for (const ImGuiCol part : {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header}) {
         style.Colors[part] = {1, 1, 1, 0.13F};
     }
-    for (const ImGuiCol part : {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram}) {
+    style.Colors[ImGuiCol_SliderGrab] = {kAccent.x, kAccent.y, kAccent.z, 0.5F};
+    for (const ImGuiCol part : {ImGuiCol_CheckMark, ImGuiCol_PlotLines, ImGuiCol_PlotHistogram}) {
         style.Colors[part] = kAccent;
     }
 }
