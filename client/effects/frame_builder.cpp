@@ -13,6 +13,14 @@ std::span<T> take_room(std::vector<T>& buffer, std::uint32_t& used, std::size_t 
 
 }  // namespace
 
+void FrameBuilder::Room::copy_indices(std::span<const std::uint32_t> own) const {
+    if (first == 0) {
+        std::ranges::copy(own, indices.begin());
+    } else {
+        std::ranges::transform(own, indices.begin(), [shift = first](std::uint32_t index) { return index + shift; });
+    }
+}
+
 void FrameBuilder::clear() {
     meshes_.clear();
     dust_.clear();

@@ -34,6 +34,9 @@ public:
         std::span<EffectVertex> vertices;
         std::span<std::uint32_t> indices;
         std::uint32_t first = 0;
+
+        /// These count from the room's first vertex.
+        void copy_indices(std::span<const std::uint32_t> own) const;
     };
 
     void clear();

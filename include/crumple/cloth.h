@@ -27,6 +27,11 @@ struct ClothSettings {
     float over_relaxation = 1.55F;
     /// In metres a second, relative to the cloth's frame.
     float max_speed = 100;
+    /// How far it stays from what it lies on, in metres, and how it grips there.
+    float thickness = 0.02F;
+    float friction = 0.5F;
+    /// Whether its folds keep out of each other.
+    bool self_collision = false;
 };
 
 /// A rectangle whose corner is its frame's origin. It reaches along +X and hangs down -Y.

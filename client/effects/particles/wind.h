@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "client/effects/float4.h"
+#include "client/effects/particles/lanes.h"
 #include "crumple/cloth.h"
 
 namespace crumple::client {
@@ -36,19 +36,22 @@ public:
     /// With the gusts, but not the eddies.
     Float4 mean() const { return mean_; }
 
-    /// `place` is relative to the effect.
-    Float4 at(Float4 place) const {
+    /// The places are relative to the effect.
+    Triple at(const Triple& places) const {
         // The slant makes ripples run diagonally, as they do on a flag.
-        return mean_ + eddy_ * wave((dot(place, direction_) - 0.5F * place[1]) / kEddyMetres - eddy_phase_);
+        const Float4 metres = dots(places, Triple::all(direction_)) - 0.5F * places.y;
+        return Triple::all(mean_) + Triple::all(eddy_) * wave(metres * (1 / kEddyMetres) - eddy_phase_);
     }
 
 private:
     static constexpr float kEddyMetres = 1.7F;
 
     /// Close to a sine of this many turns, and much cheaper.
-    static float wave(float turns) {
-        const float centred = 2 * (turns - std::floor(turns)) - 1;
-        return 4 * centred * (std::abs(centred) - 1);
+    static Float4 wave(Float4 turns) {
+        // Adding this leaves a float no room for a fraction.
+        constexpr float kRounder = 3 << 22;
+        const Float4 centred = lowest(splat(1), highest(splat(-1), 2 * (turns - ((turns + kRounder) - kRounder))));
+        return 4 * centred * (1 - highest(centred, -centred));
     }
 
     double seconds_;

@@ -1,0 +1,69 @@
+#include "client/effects/glass/glazing.h"
+
+namespace crumple::client {
+namespace {
+
+/// How large it looks, and much more so just after a break.
+float importance_of(const Glazing::Entry& entry, const Sight& sight) {
+    const float distance = sight.distance_to(entry.pane.centre());
+    return entry.pane.area() / (4 + distance * distance) * (1 + 10 / (1 + entry.seconds_since_break));
+}
+
+struct Ranking {
+    struct Choice {
+        Glazing::Entry* entry = nullptr;
+        float importance = 0;
+    };
+
+    /// The most important with new damage, the most important with no pattern, and the least important with one.
+    Choice newly_hit;
+    Choice plain;
+    Choice least;
+    std::uint32_t patterns = 0;
+
+    Ranking(Glazing& glazing, const Sight& sight) {
+        for (auto& [key, entry] : glazing.panes) {
+            const Choice choice{&entry, importance_of(entry, sight)};
+            const auto consider = [&](Choice& best, float sign) {
+                if (best.entry == nullptr || sign * choice.importance > sign * best.importance) best = choice;
+            };
+            if (entry.pane.has_new_damage()) consider(newly_hit, 1);
+            if (entry.pane.pattern()) {
+                ++patterns;
+                consider(least, -1);
+            } else {
+                consider(plain, 1);
+            }
+        }
+    }
+};
+
+}  // namespace
+
+void Glazing::update(float seconds, const Sight& sight, const EffectsSettings& budgets, Fragments& fragments) {
+    for (auto& [key, entry] : panes) entry.seconds_since_break += seconds > 0 ? seconds : 0;
+    for (std::uint32_t breaks = 0;;) {
+        const Ranking ranking(*this, sight);
+        // A pane takes another's place only by a margin, so that two do not take turns.
+        const bool is_worth_a_pattern =
+            ranking.patterns < budgets.broken_panes || ranking.plain.importance > 2 * ranking.least.importance;
+        if (ranking.patterns > budgets.broken_panes) {
+            ranking.least.entry->pane.recycle();
+        } else if (breaks++ == budgets.breaks_per_frame) {
+            return;
+        } else if (Entry* hit = ranking.newly_hit.entry) {
+            hit->seconds_since_break = 0;
+            hit->pane.crack(fragments);
+        } else if (ranking.plain.entry != nullptr && is_worth_a_pattern) {
+            ranking.plain.entry->pane.crack(fragments);
+        } else {
+            return;
+        }
+    }
+}
+
+void Glazing::draw(FrameBuilder& builder, const Sight& sight) const {
+    for (const auto& [key, entry] : panes) entry.pane.draw(builder, sight.distance_to(entry.pane.centre()));
+}
+
+}  // namespace crumple::client

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "client/effects/colliders.h"
+#include "client/effects/particles/edge_solver.h"
+
+namespace crumple::client {
+
+/// Keeps particles out of colliders. Once in each slice of time, a particle finds the plane of each surface near it,
+/// and then the substeps only have to keep it on the right side of those.
+class ParticleContacts {
+public:
+    struct Slice {
+        /// By particle.
+        std::span<const Float4> points;
+        /// The edges along the weave, and the length of the longest.
+        std::span<const Edge> edges;
+        float spacing = 0;
+        /// By slot.
+        VectorView velocities;
+        std::span<const float> inverse_masses;
+        std::span<const float> distances_from_pins;
+        Float4 frame_velocity = {};
+        float seconds = 0;
+        /// From the slice's start until the colliders are where they are given.
+        float seconds_left = 0;
+        /// How far particles stay from surfaces.
+        float clearance = 0;
+    };
+
+    explicit ParticleContacts(const Slots& slots);
+
+    void clear() { contacts_.clear(); }
+    void find(const Colliders& colliders, const Slice& slice);
+    void solve(VectorView positions, VectorView previous, float substep, float friction);
+
+private:
+    struct Contact {
+        Float4 normal;
+        /// Of the surface, relative to the frame.
+        Float4 velocity;
+        std::uint32_t particle;
+        std::uint32_t slot;
+        float distance;
+        /// The particle stays where dot(normal, position) is at least this, which rises at `rate`.
+        float level = 0;
+        float rate = 0;
+    };
+
+    void free_the_snagged(const Slice& slice);
+    void find_on(const Colliders::Shape& shape, const Slice& slice);
+    void unthread(std::size_t first_contact, const Slice& slice);
+
+    Slots slots_;
+    std::vector<Contact> contacts_;
+    // By particle.
+    std::vector<std::uint32_t> slot_of_;
+    std::vector<std::uint32_t> latest_contact_;
+    std::vector<float> ghost_seconds_;
+};
+
+}  // namespace crumple::client
