@@ -1,0 +1,32 @@
+# What `crumple` and the viewer share. It needs no graphics library.
+add_library(crumple_viewer_link STATIC link/channel.cpp link/view_settings.cpp)
+crumple_configure_target(crumple_viewer_link)
+
+if(NOT CRUMPLE_BUILD_VIEWER)
+  return()
+endif()
+
+pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb libwebp)
+find_package(fmt REQUIRED)
+find_package(glm QUIET)
+if(NOT graphics_FOUND OR NOT glm_FOUND)
+  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev, libstb-dev and libwebp-dev. "
+                      "Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
+endif()
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
+set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/shaders/embed.cmake)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${embed_script}
+  DEPENDS ${embed_script} ${shaders}
+  COMMENT "Embedding the shaders"
+  VERBATIM)
+
+crumple_add_library(crumple_viewer EXCEPT link program)
+target_sources(crumple_viewer PRIVATE ${embedded})
+target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt)
+
+add_executable(crumple-viewer program/main.cpp)
+crumple_configure_target(crumple-viewer)
+target_link_libraries(crumple-viewer PRIVATE crumple_viewer)
