@@ -26,5 +26,6 @@ add_subdirectory(cli)
 
 if(CRUMPLE_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

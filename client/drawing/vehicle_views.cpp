@@ -51,7 +51,11 @@ WheelView view_of_wheel(const Figure& figure, const sim::VehicleType& type, cons
                    .rotation = composed(body.rotation, place.turn),
                    .radius = as_float(type.axle_of(index).radius),
                    .width = as_float(type.axle_of(index).width),
-                   .attached = (figure.lost_wheels >> index & 1U) == 0};
+                   .attached = (figure.lost_wheels >> index & 1U) == 0,
+                   .steer = wheel.steer,
+                   .roll = wheel.roll,
+                   .drop = wheel.drop,
+                   .spin = wheel.spin};
     view.contact = wheel.contact && view.attached;
     if (!view.contact) return view;
     const Float3 arm = rotated(body.rotation, place.centre - kUp * view.radius - floats(type.centre_of_mass));

@@ -170,6 +170,11 @@ struct WheelView {
     /// How fast the tread slides over still ground, forward and to the left. Both are 0 without contact.
     float slip = 0;
     float side_slip = 0;
+    /// As in Wheel.
+    float steer = 0;
+    float roll = 0;
+    float drop = 0;
+    float spin = 0;
 };
 
 struct VehicleView {

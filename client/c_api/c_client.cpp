@@ -1,0 +1,154 @@
+#include "client/c_api/c_client.h"
+
+#include "client/c_api/bridge.h"
+#include "protocol/transport/crypto.h"
+
+namespace crumple::client::bridge {
+namespace {
+
+static_assert(CRUMPLE_STATUS_ENDED == static_cast<int>(ClientStatus::kEnded));
+
+void write_text(std::string_view text, char* out, std::size_t size) {
+    if (out == nullptr || size == 0) return;
+    std::size_t length = std::min(text.size(), size - 1);
+    // Not in the middle of a character.
+    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) --length;
+    *std::copy_n(text.begin(), length, out) = 0;
+}
+
+/// For use in a `catch`.
+void write_exception(char* out, std::size_t size) noexcept {
+    try {
+        throw;
+    } catch (const std::exception& error) {
+        write_text(error.what(), out, size);
+    } catch (...) {
+        write_text("an unknown error", out, size);
+    }
+}
+
+ClientOptions options_from(const crumple_options& given) {
+    ClientOptions options{.simulate_cloth = given.no_cloth == 0,
+                          .added_latency_ms = given.added_latency_ms,
+                          .added_jitter_ms = given.added_jitter_ms,
+                          .added_loss_percent = given.added_loss_percent};
+    options.assets.load_looks = given.no_looks == 0;
+    for (std::size_t i = 0; i < given.pack_count; ++i) {
+        if (given.packs == nullptr || given.packs[i] == nullptr) throw InputError("a pack's name is null");
+        options.assets.packs.emplace_back(given.packs[i]);
+    }
+    if (given.cache_folder != nullptr) options.assets.cache_folder = given.cache_folder;
+    if (given.cache_limit_bytes != 0) options.assets.cache_limit_bytes = given.cache_limit_bytes;
+    return options;
+}
+
+Input input_from(const crumple_input& given) {
+    return {.throttle = given.throttle,
+            .brake = given.brake,
+            .steer = given.steer,
+            .handbrake = given.handbrake != 0,
+            .boost = given.boost != 0,
+            .gear = static_cast<std::int8_t>(std::clamp<std::int32_t>(given.gear, -1, INT8_MAX)),
+            .clutch = given.clutch};
+}
+
+void fill_statistics(const LinkStatistics& from, crumple_statistics& to) {
+    to.round_trip_ms = from.round_trip_ms;
+    to.loss_percent = from.loss_percent;
+    to.join_ms = from.join_ms;
+    to.bytes_to_join = from.bytes_to_join;
+    to.bytes_received = from.bytes_received;
+    to.bytes_sent = from.bytes_sent;
+    to.structure_mismatches = from.structure_mismatches;
+}
+
+/// What `action` returns for the handle's client, or zero.
+template <class Handle, class Action>
+auto with_client(Handle* handle, const Action& action) noexcept {
+    using Result = decltype(action(handle->client));
+    return handle == nullptr ? Result{} : guarded(Result{}, [&] { return action(handle->client); });
+}
+
+}  // namespace
+
+extern "C" {
+
+const char* crumple_version(void) { return CRUMPLE_VERSION; }
+
+int32_t crumple_token_from_base64(const char* text, uint8_t* token) {
+    if (text == nullptr || token == nullptr) return 0;
+    return guarded(0, [&] {
+        const std::optional<protocol::Bytes> bytes = protocol::from_base64(text);
+        if (!bytes || bytes->size() != CRUMPLE_TOKEN_BYTES) return 0;
+        std::ranges::copy(*bytes, token);
+        return 1;
+    });
+}
+
+crumple_client* crumple_client_create(const uint8_t* token, size_t token_size, const crumple_options* options,
+                                      size_t options_size, char* error, size_t error_size) {
+    write_text("", error, error_size);
+    try {
+        return new crumple_client{
+            Client({token, token == nullptr ? 0 : token_size}, options_from(copy_in(options, options_size)))};
+    } catch (...) {
+        write_exception(error, error_size);
+        return nullptr;
+    }
+}
+
+void crumple_client_destroy(crumple_client* client) { delete client; }
+
+int32_t crumple_client_update(crumple_client* client) {
+    if (client == nullptr || client->failure[0] != 0) return CRUMPLE_STATUS_ENDED;
+    try {
+        client->client.update();
+    } catch (...) {
+        write_exception(client->failure.data(), client->failure.size());
+    }
+    return crumple_client_status(client);
+}
+
+void crumple_client_set_input(crumple_client* client, const crumple_input* input, size_t size) {
+    with_client(client, [&](Client& own) {
+        own.set_input(input_from(copy_in(input, size)));
+        return 1;
+    });
+}
+
+int32_t crumple_client_status(const crumple_client* client) {
+    if (client == nullptr || client->failure[0] != 0) return CRUMPLE_STATUS_ENDED;
+    return static_cast<int32_t>(client->client.status());
+}
+
+const char* crumple_client_end_reason(const crumple_client* client) {
+    if (client == nullptr) return "";
+    return client->failure[0] != 0 ? client->failure.data() : client->client.end_reason().c_str();
+}
+
+double crumple_client_join_progress(const crumple_client* client) {
+    return with_client(client, [](const Client& own) { return own.join_progress(); });
+}
+
+int32_t crumple_client_statistics(const crumple_client* client, crumple_statistics* out, size_t size) {
+    return with_client(client, [&](const Client& own) {
+        const LinkStatistics statistics = own.statistics();
+        return copy_one(&statistics, fill_statistics, out, size);
+    });
+}
+
+int32_t crumple_client_seat(const crumple_client* client, uint32_t* entity) {
+    return with_client(client, [&](const Client& own) {
+        const std::optional<std::uint32_t> seat = own.seat();
+        if (seat && entity != nullptr) *entity = *seat;
+        return seat ? 1 : 0;
+    });
+}
+
+const crumple_view* crumple_client_view(const crumple_client* client) {
+    return with_client(client, [](const Client& own) { return handle_of(own.view()); });
+}
+
+}  // extern "C"
+
+}  // namespace crumple::client::bridge

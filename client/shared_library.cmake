@@ -1,0 +1,47 @@
+# libcrumple_client.so, from the objects of the static library. Only what include/crumple declares is exported.
+
+# A class whose members are defined in the library needs its name here. scripts/check_exports.py checks that.
+set(exported_classes Client Cloth Effects Playback View)
+foreach(class IN LISTS exported_classes)
+  string(APPEND exported_members "      crumple::${class}::[a-z]*;\n")
+  string(APPEND exported_members "      crumple::${class}::${class}*;\n      crumple::${class}::?${class}*;\n")
+endforeach()
+set(export_script ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+file(CONFIGURE OUTPUT ${export_script} @ONLY CONTENT "{
+  global:
+    crumple_*;
+    _ZT[ISV]N7crumple10InputErrorE;
+    extern \"C++\" {
+      crumple::deform*;
+@exported_members@    };
+  local: *;
+};
+")
+
+add_library(crumple_client_shared SHARED $<TARGET_OBJECTS:crumple_client>)
+crumple_configure_target(crumple_client_shared)
+target_link_libraries(crumple_client_shared PRIVATE crumple_client)
+target_link_options(crumple_client_shared PRIVATE LINKER:--version-script=${export_script} LINKER:--as-needed)
+set_target_properties(crumple_client_shared PROPERTIES
+  OUTPUT_NAME crumple_client
+  LINKER_LANGUAGE CXX
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LINK_DEPENDS ${export_script})
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH prefix_from_pkg_config ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+file(CONFIGURE OUTPUT crumple_client.pc @ONLY CONTENT [[
+prefix=${pcfiledir}/@prefix_from_pkg_config@
+
+Name: crumple_client
+Description: The client of @PROJECT_NAME@
+Version: @PROJECT_VERSION@
+Cflags: -I${prefix}/@CMAKE_INSTALL_INCLUDEDIR@
+Libs: -L${prefix}/@CMAKE_INSTALL_LIBDIR@ -lcrumple_client
+Libs.private: -lcrumple_protocol -lcrumple_sim -llibfixmath -lhwy -lflatbuffers -lfmt -lsodium -lxxhash -lzstd -lstdc++ -lm
+]])
+install(TARGETS crumple_client_shared crumple_client crumple_protocol crumple_sim COMPONENT client)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/crumple TYPE INCLUDE COMPONENT client)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/crumple_client.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT client)

@@ -1,0 +1,249 @@
+/* The structs of c_api.h. Metres, seconds and radians; right-handed, with +Y up. A rotation is x, y, z, w. */
+#ifndef CRUMPLE_C_TYPES_H
+#define CRUMPLE_C_TYPES_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+/* Later releases may add values to each of these but the first. */
+enum { CRUMPLE_STATUS_CONNECTING, CRUMPLE_STATUS_JOINING, CRUMPLE_STATUS_PLAYING, CRUMPLE_STATUS_ENDED };
+enum {
+    CRUMPLE_ENTITY_OTHER,
+    CRUMPLE_ENTITY_BODY,
+    CRUMPLE_ENTITY_BREAKABLE,
+    CRUMPLE_ENTITY_VEHICLE,
+    CRUMPLE_ENTITY_FLAG
+};
+enum { CRUMPLE_HIT_CONTACT, CRUMPLE_HIT_BREAK, CRUMPLE_HIT_DENT };
+enum {
+    CRUMPLE_DRAW_BODY,
+    CRUMPLE_DRAW_GROUP,
+    CRUMPLE_DRAW_PART,
+    CRUMPLE_DRAW_WHEEL,
+    CRUMPLE_DRAW_DENTED_BLOCKS,
+    CRUMPLE_DRAW_SENSOR
+};
+enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
+
+typedef struct crumple_options {
+    int32_t no_cloth;
+    int32_t no_looks;
+    double added_latency_ms;
+    double added_jitter_ms;
+    double added_loss_percent;
+    const char* const* packs;
+    size_t pack_count;
+    const char* cache_folder;
+    uint64_t cache_limit_bytes;
+} crumple_options;
+
+typedef struct crumple_input {
+    float throttle;
+    float brake;
+    float steer;
+    float clutch;
+    int32_t handbrake;
+    int32_t boost;
+    int32_t gear;
+} crumple_input;
+
+typedef struct crumple_statistics {
+    double round_trip_ms;
+    double loss_percent;
+    double join_ms;
+    uint64_t bytes_to_join;
+    uint64_t bytes_received;
+    uint64_t bytes_sent;
+    uint64_t structure_mismatches;
+} crumple_statistics;
+
+typedef struct crumple_entity {
+    uint32_t id;
+    int32_t kind;
+    const char* name;
+    /* The last is 255 if it has a colour, and all are 0 if not. */
+    uint8_t colour[4];
+} crumple_entity;
+
+typedef struct crumple_body {
+    uint32_t id;
+    uint32_t entity;
+    const char* part;
+    double position[3];
+    float rotation[4];
+    float pivot[3];
+    float velocity[3];
+    float angular_velocity[3];
+    int32_t is_static;
+    int32_t at_rest;
+    /* Without a list it is the whole, or no breakable. */
+    int32_t has_pieces;
+    const uint16_t* pieces;
+    size_t piece_count;
+} crumple_body;
+
+typedef struct crumple_hit {
+    int64_t tick;
+    double position[3];
+    int32_t kind;
+    uint32_t entity;
+    uint32_t other_entity;
+    float speed;
+    const char* surfaces[2];
+} crumple_hit;
+
+/* These two are handed over in arrays, so they never grow. */
+typedef struct crumple_vertex {
+    float position[3];
+    float normal[3];
+    float uv[2];
+    float colour[4];
+} crumple_vertex;
+
+typedef struct crumple_cloth_vertex {
+    float position[3];
+    float normal[3];
+    float uv[2];
+} crumple_cloth_vertex;
+
+typedef struct crumple_flag {
+    uint32_t entity;
+    uint8_t colour[4];
+    double origin[3];
+    const crumple_cloth_vertex* vertices;
+    size_t vertex_count;
+    const uint32_t* indices;
+    size_t index_count;
+} crumple_flag;
+
+typedef struct crumple_data_item {
+    const char* key;
+    const char* value;
+    /* Without the 0 that ends it. */
+    size_t value_size;
+} crumple_data_item;
+
+typedef struct crumple_mesh {
+    uint32_t id;
+    uint32_t revision;
+    const char* node;
+    const crumple_vertex* vertices;
+    size_t vertex_count;
+    const uint32_t* indices;
+    size_t index_count;
+    const uint32_t* edges;
+    size_t edge_index_count;
+    float low[3];
+    float high[3];
+    uint32_t material;
+} crumple_mesh;
+
+typedef struct crumple_material {
+    uint32_t id;
+    uint32_t image;
+    const char* name;
+    float colour[4];
+    float roughness;
+    int32_t transparent;
+    int32_t double_sided;
+    int32_t interior;
+} crumple_material;
+
+typedef struct crumple_image {
+    const char* media_type;
+    const uint8_t* bytes;
+    size_t size;
+    uint32_t id;
+} crumple_image;
+
+typedef struct crumple_drawable {
+    uint32_t mesh;
+    uint32_t material;
+    uint32_t entity;
+    uint32_t body;
+    int32_t kind;
+    uint32_t index;
+    const char* name;
+    double position[3];
+    float rotation[4];
+    float tint[3];
+    int32_t damaged;
+} crumple_drawable;
+
+typedef struct crumple_vehicle {
+    uint32_t entity;
+    uint32_t body;
+    float speed;
+    float engine_rpm;
+    int32_t gear;
+    int32_t engine_is_exact;
+    float damage;
+    uint32_t wheel_count;
+} crumple_vehicle;
+
+typedef struct crumple_wheel {
+    uint32_t entity;
+    uint32_t index;
+    double position[3];
+    float rotation[4];
+    float radius;
+    float width;
+    int32_t attached;
+    int32_t contact;
+    float slip;
+    float side_slip;
+    float steer;
+    float roll;
+    float drop;
+    float spin;
+} crumple_wheel;
+
+typedef struct crumple_lattice {
+    uint32_t entity;
+    uint32_t body;
+    uint32_t revision;
+    float origin[3];
+    float cell_size[3];
+    uint32_t cells[3];
+    /* x, y and z for each node. The count is 0 while there is no dent. */
+    const float* offsets;
+    size_t node_count;
+} crumple_lattice;
+
+typedef struct crumple_zone {
+    uint32_t entity;
+    uint32_t body;
+    const char* name;
+    float low[3];
+    float high[3];
+    float depth;
+    uint32_t level;
+    uint32_t levels;
+} crumple_zone;
+
+typedef struct crumple_pane {
+    uint32_t entity;
+    uint32_t body;
+    int32_t kind;
+    uint32_t index;
+    const char* name;
+    /* x, y and z for each. */
+    const float* hits;
+    size_t hit_count;
+    float low[3];
+    float high[3];
+    int32_t state;
+} crumple_pane;
+
+typedef struct crumple_bond {
+    uint32_t entity;
+    uint32_t body;
+    uint32_t groups[2];
+    double from[3];
+    double to[3];
+    float area;
+} crumple_bond;
+/* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
+
+#endif

@@ -1,0 +1,84 @@
+// Sixteen clients join a scene at once on the fake network, and then one of them reads what to draw as they play.
+// Usage: drawing_benchmark [SCENE [SECONDS]]
+#include <ctime>
+
+#include <fmt/core.h>
+
+#include "content/scene/load_scene.h"
+#include "tests/content/support/scratch.h"
+#include "tests/support/fake_game.h"
+
+namespace crumple::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+double cpu_ms() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return 1e3 * static_cast<double>(now.tv_sec) + 1e-6 * static_cast<double>(now.tv_nsec);
+}
+
+void join_all(FakeGame& game, std::size_t seats, std::string_view label, const AssetOptions& options, double loss) {
+    for (std::size_t i = 0; i < 16; ++i) {
+        const protocol::Role role = i < seats ? protocol::Role::kPlayer : protocol::Role::kSpectator;
+        game.join({.delay = 50ms, .loss = loss}, {"default", role}).connection.configure(options);
+    }
+    const auto is_joining = [](FakeGame::Player& player) {
+        return player.connection.status() < ClientStatus::kPlaying;
+    };
+    while (std::ranges::any_of(game.players(), is_joining)) game.run(0.1);
+    double slowest = 0;
+    std::uint64_t largest = 0;
+    for (const FakeGame::Player& player : game.players()) {
+        if (player.connection.status() != ClientStatus::kPlaying) throw InputError(player.connection.end_reason());
+        slowest = std::max(slowest, player.connection.statistics().join_ms);
+        largest = std::max(largest, player.connection.statistics().bytes_to_join);
+    }
+    fmt::print("16 joins at 100 ms, {:<22} slowest {:5.0f} ms, most {:7.1f} KB\n", label, slowest,
+               static_cast<double>(largest) / 1000);
+}
+
+void measure_drawing(FakeGame& game, double seconds) {
+    const View& view = game.players().front().connection.shown().view();
+    std::size_t most = 0;
+    std::vector<double> times;
+    game.run(seconds, [&] {
+        const double start = cpu_ms();
+        most = std::max(most, view.drawables().size());
+        times.push_back(cpu_ms() - start);
+    });
+    const double first = times.front();
+    times.erase(times.begin());
+    std::ranges::sort(times);
+    fmt::print("drawables(), up to {}: first {:.1f} ms; then median {:.3f} ms, 99th percentile {:.2f} ms\n", most,
+               first, times[times.size() / 2], times[times.size() * 99 / 100]);
+}
+
+void measure(const content::LoadedScene& loaded, double seconds) {
+    const content::Scratch scratch;
+    const auto trial = [&](std::string_view label, const AssetOptions& options, double loss, bool plays) {
+        FakeGame game(loaded.scene, scratch.folder() / "game.crlog", 1, {}, loaded.looks);
+        join_all(game, loaded.scene.seats.size(), label, options, loss);
+        if (plays) measure_drawing(game, seconds);
+    };
+    const AssetOptions cached{.cache_folder = scratch.folder() / "cache"};
+    trial("empty cache:", cached, 0, false);
+    trial("empty cache, 5% loss:", {}, 0.05, false);
+    trial("no looks:", {.load_looks = false}, 0, false);
+    trial("full cache:", cached, 0, true);
+}
+
+}  // namespace
+}  // namespace crumple::testing
+
+int main(int count, char** words) {
+    try {
+        crumple::testing::measure(crumple::content::load_scene(count > 1 ? words[1] : "derby"),
+                                  std::max(count > 2 ? std::stod(words[2]) : 15, 0.1));
+        return 0;
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "{}\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,116 @@
+#include "crumple/c_api.h"
+
+#include <gmock/gmock.h>
+
+#include "client/c_api/bridge.h"
+#include "server/runtime/server.h"
+#include "tests/client/drawing/studio.h"
+#include "tests/support/process.h"
+
+namespace crumple::client::drawing {
+namespace {
+
+template <class Item>
+std::vector<Item> all_of(const crumple_view* view, size_t (*read)(const crumple_view*, Item*, size_t, size_t)) {
+    std::vector<Item> items(read(view, nullptr, 0, sizeof(Item)));
+    EXPECT_EQ(read(view, items.data(), items.size(), sizeof(Item)), items.size());
+    return items;
+}
+
+std::string crash_site() {
+    return R"(
+        vehicle = [{ name = "car", type = "sedan", velocity = [0, 0, 14] }]
+        breakable = [{ name = "wall", shape.box = [4, 2, 0.2], position = [0, 1, 5], fracture.pieces = 12 }]
+    )" + std::string(kFloor);
+}
+
+TEST(CApi, ReadsWhatTheCppViewHas) {
+    Studio studio(crash_site());
+    const crumple_view* view = bridge::handle_of(studio.view);
+    EXPECT_EQ(all_of(view, crumple_view_bonds).size(), studio.view.bonds().size());
+    studio.run(60, R"({"set_data": {"key": "lap", "value": "3"}})");
+    const std::vector<crumple_drawable> drawables = all_of(view, crumple_view_drawables);
+    ASSERT_EQ(drawables.size(), studio.view.drawables().size());
+    for (std::size_t i = 0; i < drawables.size(); ++i) {
+        const Drawable& expected = studio.view.drawables()[i];
+        EXPECT_EQ(std::to_array(drawables[i].position), expected.position);
+        EXPECT_EQ(std::to_array(drawables[i].rotation), expected.rotation);
+        EXPECT_EQ(drawables[i].name, expected.name);
+        crumple_mesh mesh;
+        crumple_material material;
+        ASSERT_EQ(crumple_view_find_mesh(view, drawables[i].mesh, &mesh, sizeof mesh), 1);
+        ASSERT_EQ(crumple_view_find_material(view, mesh.material, &material, sizeof material), 1);
+        EXPECT_EQ(std::to_array(mesh.vertices[mesh.vertex_count - 1].normal),
+                  studio.view.find_mesh(expected.mesh)->vertices.back().normal);
+        EXPECT_EQ(material.name, studio.view.find_material(expected.material)->name);
+    }
+    EXPECT_STREQ(all_of(view, crumple_view_data).at(0).value, "3");
+    EXPECT_EQ(all_of(view, crumple_view_wheels).size(), all_of(view, crumple_view_vehicles).at(0).wheel_count);
+    EXPECT_STREQ(all_of(view, crumple_view_zones).at(0).name, "front");
+    EXPECT_EQ(all_of(view, crumple_view_panes).size(), 4U);
+    EXPECT_EQ(all_of(view, crumple_view_colliders).size(), studio.view.colliders().size());
+    EXPECT_GT(all_of(view, crumple_view_bodies).back().piece_count, 0U);
+
+    const crumple_lattice lattice = all_of(view, crumple_view_lattices).at(0);
+    std::array<RenderVertex, 1> expected{{{{0, 0.5F, 2.25F}, kForward}}};
+    crumple_vertex nose{{0, 0.5F, 2.25F}, {0, 0, 1}};
+    deform(studio.view.lattices()[0], expected);
+    crumple_deform(&lattice, sizeof lattice, &nose, 1);
+    EXPECT_LT(nose.position[2], 2.245F);
+    EXPECT_EQ(std::to_array(nose.position), expected[0].position);
+}
+
+TEST(CApi, ServesProgramsBuiltWithSmallerOrLargerStructs) {
+    const Studio studio(crash_site());
+    const crumple_view* view = bridge::handle_of(studio.view);
+    std::array<std::uint32_t, 3> only_ids{9, 9, 9};
+    EXPECT_EQ(crumple_view_entities(view, reinterpret_cast<crumple_entity*>(only_ids.data()), 2, sizeof only_ids[0]),
+              3U);
+    EXPECT_THAT(only_ids, ::testing::ElementsAre(0, 1, 9));
+
+    struct Later {
+        crumple_entity known;
+        std::uint64_t added = 7;
+    };
+    std::array<Later, 2> later{};
+    crumple_view_entities(view, &later[0].known, later.size(), sizeof(Later));
+    EXPECT_STREQ(later[1].known.name, "floor");
+    EXPECT_EQ(later[0].added + later[1].added, 0U);
+}
+
+TEST(CApi, FailsWithAMessageAndNeverAnException) {
+    std::array<char, 16> error{};
+    const std::array<std::uint8_t, 10> token{};
+    EXPECT_EQ(crumple_client_create(token.data(), token.size(), nullptr, 0, error.data(), error.size()), nullptr);
+    EXPECT_STREQ(error.data(), "the token is no");
+    const crumple_options options{.pack_count = 1};
+    EXPECT_EQ(crumple_client_create(nullptr, 2048, &options, sizeof options, nullptr, 0), nullptr);
+    EXPECT_EQ(crumple_token_from_base64("AAAA", std::array<std::uint8_t, CRUMPLE_TOKEN_BYTES>().data()), 0);
+
+    EXPECT_EQ(crumple_client_update(nullptr), CRUMPLE_STATUS_ENDED);
+    EXPECT_STREQ(crumple_client_end_reason(nullptr), "");
+    EXPECT_EQ(crumple_view_drawables(crumple_client_view(nullptr), nullptr, 5, 1), 0U);
+    crumple_client_set_input(nullptr, nullptr, 0);
+    crumple_client_destroy(nullptr);
+}
+
+TEST(CApiThreaded, TheExampleDrivesIntoAWallThroughTheSharedLibrary) {
+    const content::Scratch scratch;
+    constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
+    server::Server server({.udp = kLoopback, .http = kLoopback});
+    server.start_session("game",
+                         scene_of(content::replaced(content::replaced(crash_site(), "14]", "0]"), "[4, 2, 0.2],",
+                                                    "[4, 2, 0.03], material = 'glass',")),
+                         scratch.folder() / "game.crlog");
+    server.open();
+    const std::string token = protocol::to_base64(server.issue_token({"game"}));
+    const auto [exit_code, output] = crumple::testing::Process({CRUMPLE_C_EXAMPLE, token, "3"}).wait();
+    EXPECT_EQ(exit_code, 0);
+    EXPECT_THAT(output, ::testing::HasSubstr("wall breaks"));
+    EXPECT_THAT(output, ::testing::ContainsRegex("[1-9][0-9] km/h, gear [1-9]"));
+    EXPECT_THAT(output, ::testing::ContainsRegex("[1-9][0-9]{3,} triangles"));
+    EXPECT_EQ(crumple::testing::Process({CRUMPLE_C_EXAMPLE, "junk", "1"}).wait().exit_code, 2);
+}
+
+}  // namespace
+}  // namespace crumple::client::drawing
