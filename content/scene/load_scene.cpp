@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/joints/joint_table.h"
 #include "content/scene/commands.h"
 #include "content/scene/common_keys.h"
 #include "content/scene/level.h"
@@ -43,6 +44,7 @@ public:
             entities.push_back(read_entity(entry));
             builder_.looks().end_entity(id, colour_of(entry, seats.size()));
         }
+        check_joint_tables(root_["joint"], entities);
         if (entities.empty()) builder_.warn(root_, "the scene is empty");
         LoadedScene loaded = builder_.take();
         loaded.looks = builder_.looks().take();
