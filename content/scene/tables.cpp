@@ -8,6 +8,7 @@
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
 #include "content/vehicles/vehicle_table.h"
+#include "content/vehicles/water_table.h"
 
 namespace crumple::content {
 
@@ -18,6 +19,7 @@ const std::vector<EntityTable>& entity_tables() {
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"joint", joint_keys(), read_joint},
         {"vehicle", vehicle_keys(), read_vehicle},
+        {"water", water_keys(), read_water},
     };
     return tables;
 }
