@@ -8,7 +8,8 @@ static_assert(sizeof(crumple_vertex) == sizeof(RenderVertex) && sizeof(crumple_c
 static_assert(offsetof(crumple_vertex, colour) == offsetof(RenderVertex, colour));
 static_assert(CRUMPLE_ENTITY_FLAG == static_cast<int>(Entity::Kind::kFlag));
 static_assert(CRUMPLE_HIT_DENT == static_cast<int>(Hit::Kind::kDent));
-static_assert(CRUMPLE_DRAW_SENSOR == static_cast<int>(Drawable::Kind::kSensor));
+static_assert(CRUMPLE_DRAW_WATER == static_cast<int>(Drawable::Kind::kWater));
+static_assert(sizeof(crumple_wave) == sizeof(WaterWave));
 static_assert(CRUMPLE_PANE_OPEN == static_cast<int>(PaneState::State::kOpen));
 
 void fill(const Entity& from, crumple_entity& to) {
@@ -182,6 +183,18 @@ void fill(const BondLine& from, crumple_bond& to) {
     to.area = from.area;
     put(to.from, from.ends[0]);
     put(to.to, from.ends[1]);
+}
+
+void fill(const WaterView& from, crumple_water& to) {
+    to.entity = from.entity;
+    put(to.colour, from.colour);
+    to.colour[3] = UINT8_MAX;
+    put(to.position, from.position);
+    put(to.rotation, from.rotation);
+    put(to.size, from.size);
+    put(to.current, from.current);
+    to.waves = reinterpret_cast<const crumple_wave*>(from.waves.data());
+    to.wave_count = from.waves.size();
 }
 
 }  // namespace crumple::client::bridge

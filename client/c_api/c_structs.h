@@ -21,5 +21,6 @@ void fill(const DentLattice& from, crumple_lattice& to);
 void fill(const ZoneState& from, crumple_zone& to);
 void fill(const PaneState& from, crumple_pane& to);
 void fill(const BondLine& from, crumple_bond& to);
+void fill(const WaterView& from, crumple_water& to);
 
 }  // namespace crumple::client::bridge

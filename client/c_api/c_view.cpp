@@ -87,6 +87,10 @@ size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t ca
     return read_list(view, &View::bonds, out, capacity, item_size);
 }
 
+size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size) {
+    return read_list(view, &View::waters, out, capacity, item_size);
+}
+
 int32_t crumple_view_find_entity(const crumple_view* view, uint32_t id, crumple_entity* out, size_t size) {
     return read_one(view, &View::find_entity, id, out, size);
 }

@@ -8,16 +8,6 @@ namespace {
 
 constexpr float kFar = 1000;
 
-Polygons labelled(Polygons polygons, const LookPart& part) {
-    for (Polygon& polygon : polygons) polygon.part = part;
-    return polygons;
-}
-
-Polygons in_material(Polygons polygons, std::uint32_t material) {
-    for (Polygon& polygon : polygons) polygon.material = material;
-    return polygons;
-}
-
 /// What lies over a face, and at least `margin` inside its edges.
 Region over_face(const Polygon& face, float margin) {
     const Float3 normal = face.normal();
@@ -39,10 +29,13 @@ Region both(Region first, const Region& second) {
 class Coachbuilder {
 public:
     Coachbuilder(const sim::VehicleType& type, const sim::Shape& shape, Store& store)
-        : type_(type), store_(store), bounds_(extent_of(shape.bounds())), unit_(bounds_.size()[0] / 1.8F) {
+        : type_(type),
+          store_(store),
+          bounds_(extent_of(shape.bounds())),
+          unit_(std::min(bounds_.size()[0] / 1.8F, bounds_.size()[1] / 1.2F)) {
         std::vector<Polygons> children;
         for (const sim::ShapeChild& child : shape.children()) {
-            children.push_back(polygons_of(*child.convex, store.stock_material("paint", {.painted = true})));
+            children.push_back(polygons_of(child.convex->view(), store.stock_material("paint", {.painted = true})));
             solids_.push_back(region_of(children.back()));
             append(faces_, children.back());
         }
@@ -56,19 +49,15 @@ public:
     }
 
     Polygons build() && {
-        for (Polygon& polygon : shell_) {
-            if (polygon.normal()[1] < -0.7F) polygon.material = material("trim");
-        }
-        for (std::size_t wheel = 0; wheel < type_.wheel_count(); ++wheel) cut_arch(wheel);
-        add_lights(1, "headlight");
-        add_lights(-1, "tail_light");
+        const bool is_for_roads = type_.foils.empty() && type_.propellers.empty();
+        if (is_for_roads) shape_for_roads();
         for (std::uint32_t index = 0; index < type_.dents.parts.size(); ++index) {
             if (type_.dents.parts[index].kind == sim::PartKind::kWindow) cut_window(index);
         }
         for (std::uint32_t index = 0; index < type_.dents.parts.size(); ++index) {
             if (type_.dents.parts[index].kind != sim::PartKind::kWindow) cut_panel(index);
         }
-        add_seats();
+        if (is_for_roads) add_seats();
         append(shell_, std::move(panels_));
         append(fittings_, reversed(shell_, material("lining")));
         append(shell_, std::move(fittings_));
@@ -84,6 +73,16 @@ private:
 
     void fit_inside(Polygons polygons, float margin) {
         for (const Region& solid : solids_) append(fittings_, take_inside(polygons, grown(solid, -margin)));
+    }
+
+    void shape_for_roads() {
+        for (Polygon& polygon : shell_) {
+            if (polygon.normal()[1] < -0.7F) polygon.material = material("trim");
+        }
+        for (std::size_t wheel = 0; wheel < type_.wheel_count(); ++wheel) cut_arch(wheel);
+        if (type_.tracks) return;
+        add_lights(1, "headlight");
+        add_lights(-1, "tail_light");
     }
 
     void cut_arch(std::size_t wheel) {
@@ -197,34 +196,6 @@ private:
 
 Polygons car_body(const sim::VehicleType& type, const sim::Shape& shape, Store& store) {
     return Coachbuilder(type, shape, store).build();
-}
-
-Polygons car_wheel(const sim::VehicleType& type, std::uint32_t wheel, Store& store) {
-    constexpr int kSteps = 20;
-    const Float3 hub = floats(type.hub_of(wheel));
-    const std::array size = float_array(type.axle_of(wheel).width, type.axle_of(wheel).radius);
-    Polygons polygons;
-    for (const Float3& axis : {kLeft, kLeft * -1}) {
-        const auto band = [&](LathePoint from, LathePoint until, const std::string& material) {
-            for (LathePoint* point : {&from, &until}) {
-                point->along *= size[0] / 2;
-                point->radius *= size[1];
-            }
-            return lathe(hub, axis, from, until, kSteps, store.stock_material(material));
-        };
-        append(polygons, band({0, 1}, {0.7F, 1}, "tyre"));
-        append(polygons, band({0.7F, 1}, {1, 0.9F, 1, 0.3F}, "tyre"));
-        append(polygons, band({1, 0.9F, 1, 0.3F}, {1, 0.66F, 1, 0}, "tyre"));
-        append(polygons, band({1, 0.66F, 1, 0}, {0.85F, 0.57F, 1, -0.3F}, "metal"));
-        append(polygons, band({0.85F, 0.22F, 1, 0.2F}, {1, 0, 1, 0}, "metal"));
-        // Spokes show that it turns.
-        Polygons spokes = band({0.85F, 0.57F, 1, 0}, {0.85F, 0.22F, 1, 0}, "metal");
-        for (std::size_t step = 0; step < spokes.size(); ++step) {
-            if (step % 4 >= 2) spokes[step].material = store.stock_material("tyre");
-        }
-        append(polygons, std::move(spokes));
-    }
-    return labelled(std::move(polygons), {LookPart::Kind::kWheel, wheel});
 }
 
 }  // namespace crumple::client::drawing

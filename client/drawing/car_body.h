@@ -1,4 +1,4 @@
-// Bodywork and wheels for a vehicle that has no look, worked out from its collision shape and its parts.
+// Bodywork for a vehicle that has no look, worked out from its collision shape and its parts.
 #pragma once
 
 #include "client/drawing/mould.h"
@@ -7,7 +7,5 @@ namespace crumple::client::drawing {
 
 /// A hollow shell with wheel arches, windows, lights and seats. Each polygon has its part.
 Polygons car_body(const sim::VehicleType& type, const sim::Shape& shape, Store& store);
-
-Polygons car_wheel(const sim::VehicleType& type, std::uint32_t wheel, Store& store);
 
 }  // namespace crumple::client::drawing

@@ -36,14 +36,13 @@ void Figure::for_each_part(bool merge_groups, const std::function<void(const Loo
         if (!is_missing(part)) visit({LookPart::Kind::kPart, part});
     }
     for (std::uint32_t wheel = 0; wheel < mould->wheel_names.size(); ++wheel) {
-        if ((lost_wheels >> wheel & 1U) == 0) visit({LookPart::Kind::kWheel, wheel});
+        if (has_wheel(wheel)) visit({LookPart::Kind::kWheel, wheel});
     }
 }
 
 void Cast::update() {
     const sim::Structure& structure = world_.structure();
     std::map<sim::BodyId, Figure> old = std::exchange(figures_, {});
-    std::map<sim::EntityId, std::uint64_t> loose_wheels;
     for (const auto& [id, record] : structure.bodies()) {
         const auto entity = structure.entities().find(record.entity);
         if (entity == structure.entities().end()) continue;
@@ -52,7 +51,6 @@ void Cast::update() {
         if (mould == nullptr) continue;
         const std::optional<LookPart> role = mould->blueprint ? LookPart{} : mould->part_named(record.part);
         if (!role) continue;
-        if (role->kind == LookPart::Kind::kWheel) loose_wheels[record.entity] |= std::uint64_t{1} << role->index;
 
         auto known = old.extract(id);
         Figure& figure = known && known.mapped().mould == mould
@@ -64,9 +62,6 @@ void Cast::update() {
         figure.mould = mould;
         figure.role = *role;
         if (mould->dents) follow_dents(figure, *mould->dents);
-    }
-    for (auto& [id, figure] : figures_) {
-        if (figure.mould->vehicle) figure.lost_wheels = loose_wheels[figure.record->entity];
     }
     old.clear();
     store.forget_dropped_meshes();

@@ -20,8 +20,6 @@ struct Figure {
 
     /// What the body's name makes it, if it is not a breakable's.
     LookPart role;
-    /// Of a chassis: bit n is set once wheel n is off.
-    std::uint64_t lost_wheels = 0;
     /// For a mould that dents. It points into `offsets`.
     DentLattice lattice;
     std::vector<Float3> offsets;
@@ -35,6 +33,7 @@ struct Figure {
 
     bool is_main() const { return role.kind == LookPart::Kind::kBody; }
     bool is_missing(std::size_t part) const { return dents && (dents->missing >> part & 1U) != 0; }
+    bool has_wheel(std::size_t wheel) const { return !dents || (dents->lost_wheels >> wheel & 1U) == 0; }
     /// Calls visit(part) for each group, part and wheel that the body carries, and for the body itself. With
     /// `merge_groups`, an untouched breakable is just a body.
     void for_each_part(bool merge_groups, const std::function<void(const LookPart&)>& visit) const;

@@ -15,7 +15,7 @@ SharedMesh outlined(const Polygons& polygons, Store& store) {
     return polygons.empty() ? nullptr : store.add_mesh(std::move(geometry), store.stock_material("default"));
 }
 
-Polygons outline_of(const sim::SharedConvex& convex) { return convex ? polygons_of(*convex, 0) : Polygons{}; }
+Polygons outline_of(const sim::SharedConvex& convex) { return convex ? polygons_of(convex->view(), 0) : Polygons{}; }
 
 /// As the server builds it, but from the record's coarser lattice.
 Polygons dented_outline(const Figure& figure, const sim::DentProfile& profile, const sim::DentRecord& dents) {
@@ -69,7 +69,6 @@ SharedMesh Colliders::undented_mesh(const Mould& mould, const LookPart& part, St
 }
 
 void Colliders::list(Cast& cast, const sim::DentSwitches& switches, DrawList& list) {
-    list.clear();
     for (auto& entry : cast.figures()) {
         Figure& figure = entry.second;
         const Mould& mould = *figure.mould;
@@ -95,7 +94,6 @@ void Colliders::list(Cast& cast, const sim::DentSwitches& switches, DrawList& li
             if (mesh) list.add(figure, part, mesh, {1, 1, 1}, kind);
         });
     }
-    list.sort();
 }
 
 }  // namespace crumple::client::drawing

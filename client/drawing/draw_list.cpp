@@ -55,6 +55,7 @@ void DrawList::sort() {
 
 void DrawList::place(const ShownWorld& world) {
     for (std::size_t i = 0; i < drawables_.size(); ++i) {
+        if (entries_[i].figure == nullptr) continue;
         Drawable& drawable = drawables_[i];
         const Figure& figure = *entries_[i].figure;
         const Body& body = *world.bodies().find(drawable.body);
@@ -70,7 +71,6 @@ void DrawList::place(const ShownWorld& world) {
 }
 
 void list_looks(Cast& cast, const ShownWorld& world, DrawList& list) {
-    list.clear();
     for (auto& entry : cast.figures()) {
         Figure& figure = entry.second;
         const auto* plain = std::get_if<sim::BodyDef>(&figure.entity->def.kind);
@@ -87,7 +87,6 @@ void list_looks(Cast& cast, const ShownWorld& world, DrawList& list) {
             }
         });
     }
-    list.sort();
 }
 
 }  // namespace crumple::client::drawing

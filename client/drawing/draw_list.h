@@ -10,6 +10,8 @@ public:
     void clear() { entries_.clear(); }
     void add(const Figure& figure, const LookPart& part, const SharedMesh& mesh, const Float3& tint = {1, 1, 1},
              std::optional<Drawable::Kind> kind = std::nullopt);
+    /// One that stays where it is, and whose mesh the caller keeps.
+    void add(const Drawable& drawable) { entries_.push_back({drawable}); }
     /// After the last `add`.
     void sort();
     /// The figures that were added must not have changed since.
@@ -27,13 +29,13 @@ private:
     std::vector<Drawable> drawables_;
 };
 
-/// Fills the list afresh.
+/// Adds what every body looks like.
 void list_looks(Cast& cast, const ShownWorld& world, DrawList& list);
 
 /// Keeps the outlined meshes of collision shapes.
 class Colliders {
 public:
-    /// Fills the list afresh. The switches are the world's.
+    /// The switches are the world's.
     void list(Cast& cast, const sim::DentSwitches& switches, DrawList& list);
     void clear() { meshes_.clear(); }
 

@@ -5,6 +5,7 @@
 
 #include "client/drawing/car_body.h"
 #include "client/drawing/denting.h"
+#include "client/drawing/running_gear.h"
 #include "client/drawing/solids.h"
 
 namespace crumple::client::drawing {
@@ -95,6 +96,7 @@ private:
         Polygons polygons;
         if (mould_.vehicle) {
             polygons = car_body(*mould_.vehicle, *mould_.shape, store_);
+            append(polygons, running_gear(*mould_.vehicle, store_));
         } else {
             polygons = mould_.level ? polygons_of(*mould_.level, material_of) : polygons_of(*mould_.shape, material_of);
             if (!mould_.parts().empty()) polygons = lined(with_parts_cut(std::move(polygons)));
@@ -111,7 +113,7 @@ private:
         const sim::Node& node = blueprint.node(group);
         Polygons polygons;
         for (const sim::SharedConvex& convex : part.kind == PartKind::kGroup ? node.shapes : node.damaged_shapes) {
-            append(polygons, polygons_of(*convex, store_.stock_material(name, {.painted = surfaces_.painted})));
+            append(polygons, polygons_of(convex->view(), store_.stock_material(name, {.painted = surfaces_.painted})));
         }
         for (Polygon& polygon : polygons) {
             polygon.part = part;

@@ -101,6 +101,16 @@ Polygons take_inside(Polygons& polygons, const Region& region) {
 
 void append(Polygons& polygons, Polygons more) { std::ranges::move(more, std::back_inserter(polygons)); }
 
+Polygons labelled(Polygons polygons, const LookPart& part) {
+    for (Polygon& polygon : polygons) polygon.part = part;
+    return polygons;
+}
+
+Polygons in_material(Polygons polygons, std::uint32_t material) {
+    for (Polygon& polygon : polygons) polygon.material = material;
+    return polygons;
+}
+
 Polygons reversed(Polygons polygons, std::uint32_t material) {
     for (Polygon& polygon : polygons) {
         polygon.material = material;

@@ -45,6 +45,8 @@ RenderVertex mixed(const RenderVertex& from, const RenderVertex& until, float sh
 /// Removes what the polygons have inside the region, and returns it. One that has nothing there is left uncut.
 Polygons take_inside(Polygons& polygons, const Region& region);
 void append(Polygons& polygons, Polygons more);
+Polygons labelled(Polygons polygons, const LookPart& part);
+Polygons in_material(Polygons polygons, std::uint32_t material);
 /// Facing the other way, in another material.
 Polygons reversed(Polygons polygons, std::uint32_t material);
 

@@ -76,7 +76,10 @@ void Scenery::on_assets_replaced() {
 }
 
 std::map<sim::BodyId, Figure>& Scenery::figures() {
-    if (std::exchange(cast_at_, now_) < changed_) cast_.update();
+    if (std::exchange(cast_at_, now_) < changed_) {
+        cast_.update();
+        waters_.update(world_.structure());
+    }
     return cast_.figures();
 }
 
@@ -93,14 +96,22 @@ template <class Fill>
 std::span<const Drawable> Scenery::place(Made<drawing::DrawList>& list, const Fill& fill) {
     if (list.at < changed_) {
         figures();
+        list.items.clear();
         fill(list.items);
+        list.items.sort();
     }
     if (std::exchange(list.at, now_) < now_) list.items.place(world_);
     return list.items.drawables();
 }
 
 std::span<const Drawable> Scenery::drawables() {
-    return place(drawables_, [this](drawing::DrawList& list) { list_looks(cast_, world_, list); });
+    const bool has_moved = drawables_.at < now_;
+    const std::span<const Drawable> placed = place(drawables_, [this](drawing::DrawList& list) {
+        list_looks(cast_, world_, list);
+        waters_.list(cast_.store, list);
+    });
+    if (has_moved) waters_.ripple(world_.tick() / world_.settings().tick_rate);
+    return placed;
 }
 
 std::span<const Drawable> Scenery::colliders() {
@@ -137,6 +148,11 @@ std::span<const BondLine> Scenery::bonds() {
         const Body& body = *world_.bodies().find(static_cast<std::uint32_t>(figure.record->id));
         if (figure.mould->blueprint) add_bonds(figure, *figure.mould->blueprint, body, bonds);
     });
+}
+
+std::span<const WaterView> Scenery::waters() {
+    figures();
+    return waters_.views();
 }
 
 std::span<const DataItem> Scenery::data() {

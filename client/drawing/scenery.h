@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "client/drawing/draw_list.h"
+#include "client/drawing/waters.h"
 
 namespace crumple::client {
 
@@ -26,6 +26,7 @@ public:
     std::span<const ZoneState> zones();
     std::span<const PaneState> panes();
     std::span<const BondLine> bonds();
+    std::span<const WaterView> waters();
     std::span<const DataItem> data();
 
 private:
@@ -50,6 +51,7 @@ private:
     drawing::Cast cast_;
     Moment cast_at_ = 0;
     drawing::Colliders outlines_;
+    drawing::Waters waters_;
 
     Made<drawing::DrawList> drawables_;
     Made<drawing::DrawList> colliders_;

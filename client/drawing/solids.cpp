@@ -51,8 +51,7 @@ Polygon flat_polygon(std::span<const Float3> corners, std::uint32_t material) {
     return polygon;
 }
 
-Polygons polygons_of(const sim::Convex& convex, std::uint32_t material) {
-    const sim::ConvexView& view = convex.view();
+Polygons polygons_of(const sim::ConvexView& view, std::uint32_t material) {
     if (!view.is_hull()) return rounded_polygons(view, material);
     Polygons polygons;
     for (const sim::HullFace& face : view.faces) {
@@ -85,9 +84,9 @@ Polygons polygons_of(const Extent& box, std::uint32_t material) {
 
 Polygons polygons_of(const sim::Shape& shape, const MaterialOfPart& material_of) {
     Polygons polygons;
-    for (const sim::ShapeChild& child : shape.children()) {
-        append(polygons, polygons_of(*child.convex, material_of(child.part)));
-    }
+    shape.for_each_piece([&](const sim::ConvexView& piece, sim::PartIndex part, std::uint32_t /*index*/) {
+        append(polygons, polygons_of(piece, material_of(part)));
+    });
     return polygons;
 }
 

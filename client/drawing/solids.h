@@ -11,7 +11,7 @@ namespace crumple::client::drawing {
 /// With its normal, and with uv in metres. The uv of two in one plane agree, so a pattern runs on across pieces.
 Polygon flat_polygon(std::span<const Float3> corners, std::uint32_t material);
 
-Polygons polygons_of(const sim::Convex& convex, std::uint32_t material);
+Polygons polygons_of(const sim::ConvexView& view, std::uint32_t material);
 Polygons polygons_of(const Extent& box, std::uint32_t material);
 
 using MaterialOfPart = std::function<std::uint32_t(sim::PartIndex part)>;

@@ -51,7 +51,7 @@ WheelView view_of_wheel(const Figure& figure, const sim::VehicleType& type, cons
                    .rotation = composed(body.rotation, place.turn),
                    .radius = as_float(type.axle_of(index).radius),
                    .width = as_float(type.axle_of(index).width),
-                   .attached = (figure.lost_wheels >> index & 1U) == 0,
+                   .attached = figure.has_wheel(index),
                    .steer = wheel.steer,
                    .roll = wheel.roll,
                    .drop = wheel.drop,

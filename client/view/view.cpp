@@ -37,5 +37,6 @@ std::span<const DentLattice> View::lattices() const { return world_->scenery().l
 std::span<const ZoneState> View::zones() const { return world_->scenery().zones(); }
 std::span<const PaneState> View::panes() const { return world_->scenery().panes(); }
 std::span<const BondLine> View::bonds() const { return world_->scenery().bonds(); }
+std::span<const WaterView> View::waters() const { return world_->scenery().waters(); }
 
 }  // namespace crumple

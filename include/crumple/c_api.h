@@ -71,6 +71,7 @@ size_t crumple_view_lattices(const crumple_view* view, crumple_lattice* out, siz
 size_t crumple_view_zones(const crumple_view* view, crumple_zone* out, size_t capacity, size_t item_size);
 size_t crumple_view_panes(const crumple_view* view, crumple_pane* out, size_t capacity, size_t item_size);
 size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t capacity, size_t item_size);
+size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size);
 
 /* Each returns whether there is one with this id, and if so writes it. */
 int32_t crumple_view_find_entity(const crumple_view* view, uint32_t id, crumple_entity* out, size_t size);

@@ -22,7 +22,8 @@ enum {
     CRUMPLE_DRAW_PART,
     CRUMPLE_DRAW_WHEEL,
     CRUMPLE_DRAW_DENTED_BLOCKS,
-    CRUMPLE_DRAW_SENSOR
+    CRUMPLE_DRAW_SENSOR,
+    CRUMPLE_DRAW_WATER
 };
 enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
 
@@ -244,6 +245,25 @@ typedef struct crumple_bond {
     double to[3];
     float area;
 } crumple_bond;
+
+/* It never grows. */
+typedef struct crumple_wave {
+    float height;
+    float length;
+    float period;
+    float direction[3];
+} crumple_wave;
+
+typedef struct crumple_water {
+    uint32_t entity;
+    uint8_t colour[4];
+    double position[3];
+    float rotation[4];
+    float size[3];
+    float current[3];
+    const crumple_wave* waves;
+    size_t wave_count;
+} crumple_water;
 /* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
 
 #endif

@@ -55,6 +55,8 @@ public:
     std::span<const ZoneState> zones() const;
     std::span<const PaneState> panes() const;
     std::span<const BondLine> bonds() const;
+    /// For a game that draws water itself, in place of its drawable.
+    std::span<const WaterView> waters() const;
 
 private:
     client::ShownWorld* world_;

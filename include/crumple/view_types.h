@@ -76,7 +76,10 @@ struct Drawable {
         /// Only among colliders: the blocks that follow a body's dents, and a sensor.
         kDentedBlocks,
         kSensor,
+        /// Its surface, whose revision rises each frame if it has waves.
+        kWater,
     };
+    static constexpr std::uint32_t kNoBody = 0xffffffff;
 
     std::uint32_t mesh = 0;
     std::uint32_t material = 0;
@@ -190,6 +193,29 @@ struct VehicleView {
     /// The mean of its zones' depths, each as a share of its last level's: from 0 to 1.
     float damage = 0;
     std::span<const WheelView> wheels;
+};
+
+/// At a level offset `p` from its water's position, and `t` seconds after tick 0, it lifts the surface by
+/// `height / 2 * sin(2 pi * (dot(p, direction) / length - t / period))`.
+struct WaterWave {
+    float height = 0;
+    float length = 0;
+    float period = 0;
+    /// In the world's axes.
+    std::array<float, 3> direction{};
+};
+
+struct WaterView {
+    std::uint32_t entity = 0;
+    /// Of the middle of its surface.
+    std::array<double, 3> position{};
+    std::array<float, 4> rotation{0, 0, 0, 1};
+    /// Y is the depth.
+    std::array<float, 3> size{};
+    std::array<float, 3> current{};
+    /// sRGB red, green and blue.
+    std::array<std::uint8_t, 3> colour{};
+    std::span<const WaterWave> waves;
 };
 
 /// An item of the world's key-value data.

@@ -49,13 +49,13 @@ public:
     };
 
     FakeGame(const sim::Scene& scene, const std::filesystem::path& log, std::uint64_t seed = 1,
-             const server::SessionSettings& settings = {})
+             const server::SessionSettings& settings = {}, const protocol::LookSet& looks = {})
         : seed_(seed),
           host_(
               netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {},
               now_) {
         host_.add(std::make_unique<server::Session>(
-            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings));
+            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings, looks));
     }
 
     Player& join(const protocol::PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},

@@ -246,6 +246,25 @@ TEST(Drawing, EachSharedVehicleKeepsItsLooksDentsAndLosesParts) {
     }
 }
 
+TEST(Drawing, WaterRisesAndFallsByItsWavesFormulaAndCraftAreDrawn) {
+    Studio studio(R"(
+        water = [{ name = "lake", size = [40, 3, 20], position = [1, 2, 3], rotation = [0, 30, 0], waves = [{ height = 1, length = 8, period = 2 }] }]
+        vehicle = [{ name = "boat", type = "boat" }, { name = "plane", type = "plane", position = [30, 0, 0] }, { name = "tank", type = "tank", position = [60, 0, 0] }]
+    )");
+    studio.run(20);
+    const Drawable lake = studio.drawn("lake", Kind::kWater).at(0);
+    const WaterWave wave = studio.view.waters()[0].waves[0];
+    for (const RenderVertex& vertex : studio.view.find_mesh(lake.mesh)->vertices) {
+        const double along = dot(rotated(lake.rotation, vertex.position), wave.direction);
+        ASSERT_NEAR(vertex.position[1], std::sin(2 * kPi * (along / 8 - 20.0 / 60 / 2)) / 2, 1e-3);
+    }
+    for (const char* name : {"lake", "boat", "plane", "tank"}) {
+        const Measures measures(studio.view, studio.drawn(name));
+        EXPECT_GT(measures.area, 20) << name;
+        EXPECT_EQ(measures.inside_out, 0U) << name;
+    }
+}
+
 TEST(Drawing, WhatMakesNoSenseIsNotDrawnAndHarmsNothing) {
     Studio studio(content::replaced(two_sedans(), "vehicle =", R"(
         breakable = [{ name = "wall", shape.box = [3, 2, 0.3], fracture.pieces = 4, position = [0, 1, 9] }]
