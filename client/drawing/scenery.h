@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "client/drawing/draw_list.h"
+#include "client/drawing/waters.h"
 #include "client/puppets/troupe.h"
 
 namespace crumple::client {
@@ -28,6 +28,7 @@ public:
     std::span<const ZoneState> zones();
     std::span<const PaneState> panes();
     std::span<const BondLine> bonds();
+    std::span<const WaterView> waters();
     std::span<const DataItem> data();
 
 private:
@@ -55,6 +56,7 @@ private:
     Moment troupe_at_ = 0;
     Made<std::vector<Drawable>> with_characters_;
     drawing::Colliders outlines_;
+    drawing::Waters waters_;
 
     Made<drawing::DrawList> drawables_;
     Made<drawing::DrawList> colliders_;
