@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "content/decompose/solid_grid.h"
+#include "content/decompose/thicken.h"
 #include "content/scene/numbers.h"
 #include "sim/collision/convex.h"
 
@@ -16,7 +17,6 @@ constexpr double kAirTolerance = 0.005;
 /// Where no cut saves air at once, as in a ring or a cup, this weight prefers the one that halves the longest side.
 constexpr double kBalanceWeight = 0.05;
 constexpr int kCoarseCuts = 6;
-constexpr double kSheetThickness = 4 * ranges::kSize.min;
 
 Vec3d to_vector(const GridPoint& point) { return {1.0 * point[0], 1.0 * point[1], 1.0 * point[2]}; }
 
@@ -28,14 +28,7 @@ sim::SharedConvex thick_hull(std::vector<Vec3d> points, double thickness) {
         return sim::try_make_hull(offsets);
     };
     if (sim::SharedConvex hull = hull_of(points)) return hull;
-    const double reach = thickness / 2;
-    for (const Vec3d step : {Vec3d{reach, 0, 0}, Vec3d{0, reach, 0}, Vec3d{0, 0, reach}}) {
-        for (std::size_t i = 0, count = points.size(); i < count; ++i) {
-            points.push_back(points[i] + step);
-            points[i] = points[i] - step;
-        }
-    }
-    return hull_of(points);
+    return hull_of(thickened(std::move(points), thickness));
 }
 
 /// The cells from `low` up to but not including `high`.

@@ -1,23 +1,52 @@
 #pragma once
 
 #include <map>
-#include <span>
 #include <vector>
 
-#include "content/fracture/voronoi.h"
+#include "content/fracture/mesh_solid.h"
 
 namespace crumple::content {
 
-/// Convex parts that break off as one.
-struct Piece {
-    std::vector<Polyhedron> parts;
+/// As much of a shape as lies in a convex region, and collides as one hull.
+struct CutPart {
+    Polyhedron region;
+    std::vector<Vec3d> hull;
     double volume = 0;
+    /// The Voronoi cell that it is in.
+    std::size_t cell = 0;
+    /// The shape's own surface within it.
+    std::vector<Facet> facets;
+};
+
+/// Where two parts lie against each other.
+struct Seam {
+    std::size_t first = 0;
+    std::size_t second = 0;
+    double area = 0;
+    /// They cover it, and face out of the first.
+    std::vector<Triangle3d> triangles;
+};
+
+/// Parts that fill a shape and do not overlap.
+struct Cutting {
+    std::vector<CutPart> parts;
+    std::vector<Seam> seams;
+};
+
+/// Parts that break off as one.
+struct Piece {
+    std::vector<std::size_t> parts;
+    double volume = 0;
+    Bounds3d bounds;
     /// The area that it shares with each piece that it touches, by that one's index.
     std::map<std::size_t, double> neighbours;
 };
 
-/// Cuts solids that do not overlap into pieces that fill them. Every piece can be reached from every other: parts of
-/// the shape that do not touch are tied where they come nearest.
-std::vector<Piece> cut_into_pieces(std::span<const Polyhedron> solids, const FractureOptions& options);
+/// The smallest body that may move is 2 cm long.
+inline constexpr double kShortestPiece = 0.025;
+
+/// At most `most` pieces, none of them a sliver. Every piece can be reached from every other: parts of the shape that
+/// do not touch are tied where they come nearest.
+std::vector<Piece> gather_pieces(const Cutting& cutting, int most);
 
 }  // namespace crumple::content

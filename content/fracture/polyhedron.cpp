@@ -39,6 +39,30 @@ double area_of(const Polygon& polygon) {
     return length(sum) / 2;
 }
 
+double area_of(std::span<const Triangle3d> triangles) {
+    double sum = 0;
+    for (const Triangle3d& triangle : triangles) sum += length(area_vector(triangle));
+    return sum;
+}
+
+Bounds3d bounds_of(std::span<const Vec3d> points) {
+    Bounds3d bounds;
+    for (const Vec3d point : points) bounds.add(point);
+    return bounds;
+}
+
+std::array<int, 3> axes_by_size(Vec3d size) {
+    std::array<int, 3> axes{2, 0, 1};
+    std::ranges::stable_sort(axes, {}, [&](int axis) { return size[axis]; });
+    return axes;
+}
+
+Affine3d frame_of(const Plane& plane) {
+    const Vec3d upright = std::abs(plane.normal.y) < 0.9 ? Vec3d{0, 1, 0} : Vec3d{0, 0, -1};
+    const Vec3d right = normalised(cross(upright, plane.normal));
+    return {right, cross(plane.normal, right), plane.normal, plane.normal * plane.offset};
+}
+
 Polygon clipped(const Polygon& polygon, const Plane& plane) {
     Polygon kept;
     kept.reserve(polygon.size() + 1);
@@ -85,16 +109,20 @@ double Polyhedron::volume() const {
 
 Bounds3d Polyhedron::bounds() const {
     Bounds3d result;
-    for (const Face& face : faces) {
-        for (const Vec3d corner : face.corners) result.add(corner);
-    }
+    for (const Face& face : faces) result.add(bounds_of(face.corners));
     return result;
 }
 
-double Polyhedron::thickness() const {
-    double least = empty() ? 0 : Bounds3d::kFar;
-    for (const Face& face : faces) least = std::min(least, -span_over(*this, face.plane).first);
-    return least;
+std::vector<Vec3d> Polyhedron::corners() const {
+    std::vector<Vec3d> all;
+    for (const Face& face : faces) all.insert(all.end(), face.corners.begin(), face.corners.end());
+    return all;
+}
+
+Polygon Polyhedron::section(const Plane& plane) const {
+    Polygon inside = square_in(plane, bounds());
+    for (const Face& face : faces) inside = clipped(inside, face.plane);
+    return inside;
 }
 
 void Polyhedron::clip(const Plane& plane) {
@@ -104,11 +132,8 @@ void Polyhedron::clip(const Plane& plane) {
         faces.clear();
         return;
     }
-    Polygon cap = square_in(plane, bounds());
-    for (Face& face : faces) {
-        cap = clipped(cap, face.plane);
-        face.corners = clipped(face.corners, plane);
-    }
+    Polygon cap = section(plane);
+    for (Face& face : faces) face.corners = clipped(face.corners, plane);
     faces.push_back({plane, std::move(cap)});
     std::erase_if(faces, [](const Face& face) { return face.corners.empty(); });
 }
@@ -127,9 +152,9 @@ std::vector<Polyhedron> subtract(const Polyhedron& solid, const Polyhedron& hole
     return parts;
 }
 
-double shared_area(const Polyhedron& a, const Polyhedron& b, double tolerance) {
+Polyhedron::Face shared_face(const Polyhedron& a, const Polyhedron& b, double tolerance) {
     constexpr double kOpposite = -0.9999;
-    double largest = 0;
+    Polyhedron::Face largest;
     for (const Polyhedron::Face& face : a.faces) {
         for (const Polyhedron::Face& other : b.faces) {
             if (dot(face.plane.normal, other.plane.normal) > kOpposite) continue;
@@ -141,7 +166,7 @@ double shared_area(const Polyhedron& a, const Polyhedron& b, double tolerance) {
                 const Vec3d outward = normalised(cross(side, other.plane.normal));
                 overlap = clipped(overlap, {outward, dot(outward, other.corners[i])});
             }
-            largest = std::max(largest, area_of(overlap));
+            if (area_of(overlap) > area_of(largest.corners)) largest = {face.plane, std::move(overlap)};
         }
     }
     return largest;

@@ -13,26 +13,18 @@ constexpr std::array<Vec3d, 3> kAxes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 double as_double(sim::Ratio ratio) { return static_cast<double>(ratio.raw) / sim::Ratio::one().raw; }
 
-// Draws points evenly from solids, through the tetrahedra that fill them.
+// Draws points evenly from a solid.
 class Sampler {
 public:
-    Sampler(std::span<const Polyhedron> solids, std::uint64_t seed) : random_{sim::scramble(seed)} {
-        for (const Polyhedron& solid : solids) {
-            const Vec3d apex = solid.faces[0].corners[0];
-            for (const Polyhedron::Face& face : solid.faces) {
-                const Polygon& ring = face.corners;
-                for (std::size_t i = 2; i < ring.size(); ++i) add({apex, ring[0], ring[i - 1], ring[i]});
-            }
-        }
-    }
+    Sampler(const Filling& solid, std::uint64_t seed) : solid_(solid), random_{sim::scramble(seed)} {}
 
-    double volume() const { return running_volume_.back(); }
-    const Bounds3d& bounds() const { return bounds_; }
+    double volume() const { return solid_.volume(); }
+    const Bounds3d& bounds() const { return solid_.bounds; }
     double fraction() { return as_double(random_.fraction()); }
 
     Vec3d point() {
-        const auto found = std::ranges::lower_bound(running_volume_, fraction() * volume());
-        const Tetrahedron& corners = tetrahedra_[found - running_volume_.begin()];
+        const auto found = std::ranges::lower_bound(solid_.running_volume, fraction() * volume());
+        const Filling::Tetrahedron& corners = solid_.tetrahedra[found - solid_.running_volume.begin()];
         std::array<double, 3> cuts{fraction(), fraction(), fraction()};
         std::ranges::sort(cuts);
         return corners[0] * cuts[0] + corners[1] * (cuts[1] - cuts[0]) + corners[2] * (cuts[2] - cuts[1]) +
@@ -40,27 +32,9 @@ public:
     }
 
 private:
-    using Tetrahedron = std::array<Vec3d, 4>;
-
-    void add(const Tetrahedron& corners) {
-        const auto [a, b, c, d] = corners;
-        running_volume_.push_back((tetrahedra_.empty() ? 0 : volume()) + std::abs(dot(b - a, cross(c - a, d - a))) / 6);
-        tetrahedra_.push_back(corners);
-        for (const Vec3d corner : corners) bounds_.add(corner);
-    }
-
+    const Filling& solid_;
     sim::Random random_;
-    std::vector<Tetrahedron> tetrahedra_;
-    std::vector<double> running_volume_;
-    Bounds3d bounds_;
 };
-
-// From the thinnest to the longest.
-std::array<int, 3> axes_by_size(Vec3d size) {
-    std::array<int, 3> axes{2, 0, 1};
-    std::ranges::stable_sort(axes, {}, [&](int axis) { return size[axis]; });
-    return axes;
-}
 
 // Whether there is room for only one layer of cells, and for several across.
 bool is_slab(const Sampler& sampler, int pieces) {
@@ -131,6 +105,22 @@ void add_rings(Voronoi& voronoi, Sampler& sampler, const FractureOptions& option
 
 }  // namespace
 
+Filling Filling::of(std::span<const Polyhedron> solids) {
+    Filling filling;
+    for (const Polyhedron& solid : solids) {
+        filling.bounds.add(solid.bounds());
+        const Vec3d apex = solid.faces[0].corners[0];
+        for (const Polyhedron::Face& face : solid.faces) {
+            const Polygon& ring = face.corners;
+            for (std::size_t i = 2; i < ring.size(); ++i) {
+                filling.add({apex, ring[0], ring[i - 1], ring[i]},
+                            std::abs(dot(ring[0] - apex, cross(ring[i - 1] - apex, ring[i] - apex))) / 6);
+            }
+        }
+    }
+    return filling;
+}
+
 Polyhedron Voronoi::cell(std::size_t site, const Bounds3d& bounds) const {
     const Vec3d own = sites[site];
     std::vector<std::pair<double, std::size_t>> others;
@@ -157,9 +147,9 @@ Polyhedron Voronoi::cell(std::size_t site, const Bounds3d& bounds) const {
     return result;
 }
 
-Voronoi scatter_sites(std::span<const Polyhedron> solids, const FractureOptions& options) {
+Voronoi scatter_sites(const Filling& solid, const FractureOptions& options) {
     constexpr double kSplinterLength = 6;
-    Sampler sampler(solids, options.seed);
+    Sampler sampler(solid, options.seed);
     const std::array<int, 3> axes = axes_by_size(sampler.bounds().size());
     Voronoi voronoi;
     if (is_slab(sampler, options.pieces)) voronoi.weights = voronoi.weights - kAxes[axes[0]];

@@ -22,13 +22,39 @@ enum class Pattern : std::uint8_t {
 
 struct FractureOptions {
     static constexpr int kMaxPieces = 4'096;
+    static constexpr int kMaxLevels = 4;
 
-    /// A target: slivers join a neighbour, and a cell that covers separate parts of the shape gives a piece for each.
+    /// The most, since slivers join a neighbour.
     int pieces = 24;
     Pattern pattern = Pattern::kUniform;
     std::uint64_t seed = 0;
     /// The centre of the radial pattern, or of the first cluster. The default is the middle of the shape.
     std::optional<Vec3d> focus;
+    /// Over 1, pieces are gathered into chunks, and those into larger ones.
+    int levels = 1;
+    /// Makes a mesh hollow, with walls of this thickness behind its surface.
+    std::optional<double> shell;
+    /// How many hulls a mesh's concave pieces may add to one for each piece. The default grows with `pieces`.
+    std::optional<int> extra_hulls;
+};
+
+/// Tetrahedra that stand for a solid when points are drawn from it.
+struct Filling {
+    using Tetrahedron = std::array<Vec3d, 4>;
+
+    Bounds3d bounds;
+    std::vector<Tetrahedron> tetrahedra;
+    /// Of each and all before it.
+    std::vector<double> running_volume;
+
+    /// Of solids that do not overlap.
+    static Filling of(std::span<const Polyhedron> solids);
+
+    double volume() const { return running_volume.empty() ? 0 : running_volume.back(); }
+    void add(const Tetrahedron& corners, double own_volume) {
+        running_volume.push_back(volume() + own_volume);
+        tetrahedra.push_back(corners);
+    }
 };
 
 /// Space divided by the nearest site.
@@ -45,8 +71,8 @@ struct Voronoi {
     Polyhedron cell(std::size_t site, const Bounds3d& bounds) const;
 };
 
-/// Sites for solids that do not overlap, of which there is at least one. A slab's cells run straight through it, so
-/// that a piece that is struck can slide out.
-Voronoi scatter_sites(std::span<const Polyhedron> solids, const FractureOptions& options);
+/// Sites in a solid that has a volume. A slab's cells run straight through it, so that a piece that is struck can slide
+/// out.
+Voronoi scatter_sites(const Filling& solid, const FractureOptions& options);
 
 }  // namespace crumple::content

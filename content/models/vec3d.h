@@ -46,6 +46,11 @@ struct Bounds3d {
         min = {std::min(min.x, point.x), std::min(min.y, point.y), std::min(min.z, point.z)};
         max = {std::max(max.x, point.x), std::max(max.y, point.y), std::max(max.z, point.z)};
     }
+    void add(const Bounds3d& other) {
+        if (other.empty()) return;
+        add(other.min);
+        add(other.max);
+    }
     bool empty() const { return min.x > max.x; }
     Vec3d size() const { return empty() ? Vec3d{} : max - min; }
     Vec3d centre() const { return empty() ? Vec3d{} : (min + max) * 0.5; }
