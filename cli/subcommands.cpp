@@ -6,6 +6,7 @@
 #include "cli/check_command.h"
 #include "cli/command.h"
 #include "cli/demo_command.h"
+#include "cli/fracture_command.h"
 #include "cli/replay_commands.h"
 #include "cli/run_command.h"
 #include "cli/schema_command.h"
@@ -21,6 +22,7 @@ std::span<const Subcommand> subcommands() {
         {"bots", "Join a server with clients that drive and ram", make_bots_command},
         {"run", "Step a scene offline, as fast as it can go", make_run_command},
         {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
+        {"fracture", "Bake a breakable type from a model", make_fracture_command},
         {"replay", "Verify, inspect, compare and cut session logs"},
         {"replay verify", "Simulate logs again, and compare every tick", make_verify_command},
         {"replay info", "Print a log's length, format and revision", make_info_command},

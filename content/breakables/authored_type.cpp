@@ -5,13 +5,17 @@
 
 #include "content/breakables/fractured_type.h"
 #include "content/breakables/group_keys.h"
+#include "content/breakables/node_groups.h"
 #include "content/breakables/presets.h"
-#include "content/fracture/packing.h"
+#include "content/breakables/type_draft.h"
+#include "content/looks/look_builder.h"
 #include "content/scene/shapes.h"
 #include "sim/collision/mass.h"
 
 namespace crumple::content {
 namespace {
+
+using PartKind = protocol::LookPart::Kind;
 
 const Keys& child_keys() {
     static const Keys keys{"shape", "position", "rotation", "mass", "damaged_shape"};
@@ -24,12 +28,16 @@ sim::Transform read_frame(const Field& table) {
     return frame;
 }
 
-sim::Solid read_placed_solid(const Field& shape, const Field& table, SceneBuilder& builder) {
+Affine3d as_affine(const sim::Transform& frame) {
+    return {to_double(frame.basis[0]), to_double(frame.basis[1]), to_double(frame.basis[2]), to_double(frame.origin)};
+}
+
+sim::Solid placed(const sim::ShapeDef& shape, const Field& table) {
     sim::Solid solid;
     std::visit(
         sim::Overloaded{[&](const sim::CompoundDef& compound) { solid.primitives = compound.children; },
                         [](const sim::MeshDef&) {}, [&](const auto& convex) { solid.primitives.push_back({convex}); }},
-        read_solid(shape, builder));
+        shape);
     for (sim::ChildDef& primitive : solid.primitives) {
         primitive.position = read_frame(table).apply(primitive.position);
         primitive.rotation = table["rotation"].rotation() * primitive.rotation;
@@ -37,128 +45,166 @@ sim::Solid read_placed_solid(const Field& shape, const Field& table, SceneBuilde
     return solid;
 }
 
+// The volume of groups' shapes over their length.
+sim::Area cross_section(std::span<const sim::Group> groups, const sim::Aabb& packing) {
+    sim::Volume volume;
+    std::optional<sim::Aabb> bounds;
+    for (const sim::Group& group : groups) {
+        if (group.children.empty()) continue;
+        const sim::Shape shape(sim::compound_of(group.children[0].shape, packing));
+        volume += sim::volume_of(shape);
+        bounds = bounds.value_or(shape.bounds()).merged(shape.bounds());
+    }
+    return bounds ? volume / largest_component(bounds->size()) : sim::Area{};
+}
+
 class TypeReader {
 public:
-    explicit TypeReader(SceneBuilder& builder) : builder_(builder) {}
+    TypeReader(const Field& root, SceneBuilder& builder) : root_(root), builder_(builder) {}
 
-    sim::BreakableType read(const Field& table, const Field& material) {
+    BakedType read(const Field& material) && {
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
-        read_group(table.allow_keys(keys + Keys{"group"}), material ? material : table["material"]);
-        for (const Field& group : table["group"].items()) {
-            if (type_.groups.size() == sim::limits::kGroups) group.fail("is past the limit of 8,192 groups");
-            read_group(group.allow_keys(keys + Keys{"parent"}), group["material"]);
+        root_.allow_keys(keys + Keys{"group"});
+        const std::vector<Field> tables = root_["group"].items();
+        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes"});
+        std::optional<NodeGroups> nodes = read_nodes(tables);
+        const NodeGroup rest{.mesh = nodes ? std::move(nodes->rest) : ModelMesh{}};
+        read_group(root_, material ? material : root_["material"], nodes ? &rest : nullptr);
+        for (std::size_t i = 0; i < tables.size(); ++i) {
+            if (!nodes || !tables[i]["nodes"]) {
+                read_group(tables[i], tables[i]["material"], nullptr);
+                continue;
+            }
+            for (const NodeGroup& node : nodes->of_table[i]) read_group(tables[i], tables[i]["material"], &node);
         }
-        for (std::size_t i = 0; i < grafts_.size(); ++i) {
-            const sim::Aabb bounds = grafts_[i].pieces.bounds.transformed(grafts_[i].frame);
-            type_.bounds = i == 0 ? bounds : type_.bounds.merged(bounds);
-        }
-        for (const Graft& graft : grafts_) add_pieces(graft);
-        return std::move(type_);
+        return std::move(draft_).finish();
     }
 
 private:
-    /// A fractured shape whose root becomes a group of the type.
-    struct Graft {
-        sim::GroupIndex root;
-        sim::BreakableType pieces;
-        sim::Transform frame;
-    };
+    std::optional<NodeGroups> read_nodes(const std::vector<Field>& tables) {
+        bool any = false;
+        for (const Field& table : tables) {
+            if (!table["nodes"]) continue;
+            if (!root_["shape"] || !is_mesh(root_["shape"])) table["nodes"].fail("needs a root whose shape is a mesh");
+            for (const char* key : {"name", "shape", "position", "rotation"}) {
+                if (table[key]) table[key].fail("is not for a group that has `nodes`");
+            }
+            any = true;
+        }
+        if (!any) return std::nullopt;
+        model_ = read_mesh_model(root_["shape"], builder_);
+        return divide_nodes(model_, tables);
+    }
 
-    void read_group(const Field& table, const Field& material) {
-        const auto index = static_cast<sim::GroupIndex>(type_.groups.size());
+    // With `node`, the shape is that part of the root's.
+    void read_group(const Field& table, const Field& material, const NodeGroup* node) {
+        const std::size_t index = draft_.type().groups.size();
+        if (index >= sim::limits::kGroups) table.fail("is past the limit of 8,192 groups");
+        sim::Group group = place_in_tree(table, node);
+        const std::vector<sim::Group>& earlier = draft_.type().groups;
+        group.substance = material || index == 0 ? add_substance(material) : earlier[group.parent].substance;
+        const sim::Substance substance = draft_.type().substances[group.substance];
+        const Field& source = node != nullptr ? root_ : table;
+        if (node != nullptr) model_.nodes = {{.name = node->name, .mesh = node->mesh}};
+
+        std::optional<BakedType> pieces;
+        if (const Field cuts = table["fracture"]) {
+            for (const char* key : {"mass", "damaged_shape", "child"}) {
+                if (table[key]) table[key].fail("is not for a group that has `fracture`");
+            }
+            if (node != nullptr && node->mesh.triangles.empty())
+                cuts.fail("has nothing to cut: groups take every node");
+            const Affine3d frame = as_affine(read_frame(source));
+            pieces = node != nullptr ? fracture_model(model_, source["shape"], cuts.allow_keys(fracture_keys()),
+                                                      substance, builder_, frame)
+                                     : read_fractured_type(table, substance, builder_, frame);
+        } else if (node != nullptr) {
+            if (!node->mesh.triangles.empty())
+                group.children.push_back(
+                    read_child(table, add_model(model_, source["shape"], source, PartKind::kGroup)));
+        } else if (table["shape"]) {
+            group.children.push_back(read_child(table, read_shape(table["shape"], table, PartKind::kGroup)));
+        }
+        for (const Field& child : table["child"].items()) {
+            child.allow_keys(child_keys());
+            group.children.push_back(read_child(child, read_shape(child["shape"], child, PartKind::kGroup)));
+        }
+        if (index != 0 && !table["strength"]) {
+            if (group.children.empty() && !pieces) table["strength"].fail("is needed for a group that has no shape");
+            // That of a bond across it.
+            group.strength = substance.resistance.toughness * table.blame([&] {
+                return pieces ? cross_section(pieces->type.groups, pieces->type.bounds)
+                              : cross_section({&group, 1}, {});
+            });
+        }
+        read_group_keys(table, group);
+        table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
+    }
+
+    sim::Group place_in_tree(const Field& table, const NodeGroup* node) {
         sim::Group group;
         if (const Field parent = table["parent"]) {
             const auto found = names_.find(parent.name());
             if (found == names_.end()) parent.fail("must name a group that comes before this one");
             group.parent = found->second;
+        } else if (node != nullptr && node->parent) {
+            group.parent = names_.at(*node->parent);
         }
-        if (const Field name = table["name"]) {
-            group.name = name.name();
-            if (!names_.emplace(group.name, index).second) name.fail("is repeated");
+        group.name = table["name"] ? table["name"].name() : node != nullptr ? node->name : "";
+        const auto index = static_cast<sim::GroupIndex>(draft_.type().groups.size());
+        if (!group.name.empty() && !names_.emplace(group.name, index).second) {
+            if (table["name"]) table["name"].fail("is repeated");
+            table["nodes"].fail("fits a node that has the name of an earlier group: " + group.name);
         }
-        group.substance = material || index == 0 ? add_substance(material) : type_.groups[group.parent].substance;
-
-        if (table["fracture"]) {
-            for (const char* key : {"mass", "damaged_shape", "child"}) {
-                if (table[key]) table[key].fail("is not for a group that has `fracture`");
-            }
-            grafts_.push_back(
-                {index, read_fractured_type(table, type_.substances[group.substance], builder_), read_frame(table)});
-        } else if (table["shape"]) {
-            group.children.push_back(read_child(table));
-        }
-        for (const Field& child : table["child"].items())
-            group.children.push_back(read_child(child.allow_keys(child_keys())));
-        if (index != 0 && !table["strength"]) group.strength = natural_strength(table, group);
-        read_group_keys(table, group);
-        type_.groups.push_back(std::move(group));
+        return group;
     }
 
     std::uint8_t add_substance(const Field& material) {
+        std::vector<sim::Substance>& known = draft_.type().substances;
         const sim::Substance substance = read_substance(material, builder_);
-        const std::size_t index = std::ranges::find(type_.substances, substance) - type_.substances.begin();
+        const std::size_t index = std::ranges::find(known, substance) - known.begin();
         if (index == sim::limits::kSubstances) material.fail("is past the limit of 256 presets in a type");
-        if (index == type_.substances.size()) type_.substances.push_back(substance);
+        if (index == known.size()) known.push_back(substance);
         return static_cast<std::uint8_t>(index);
     }
 
-    sim::GroupChild read_child(const Field& table) {
-        sim::GroupChild child{read_placed_solid(table["shape"], table, builder_)};
+    sim::GroupChild read_child(const Field& table, sim::Solid shape) {
+        sim::GroupChild child{std::move(shape)};
         if (const Field damaged = table["damaged_shape"])
-            child.damaged_shape = read_placed_solid(damaged, table, builder_);
+            child.damaged_shape = read_shape(damaged, table["nodes"] ? root_ : table, PartKind::kDamagedGroup);
         table["mass"].read(child.mass, ranges::kMass);
         return child;
     }
 
-    // That of a bond across the group's first shape.
-    sim::Impulse natural_strength(const Field& table, const sim::Group& group) const {
-        if (group.children.empty()) table["strength"].fail("is needed for a group that is fractured or has no shape");
-        const sim::Shape shape = table.blame([&] { return sim::Shape(sim::compound_of(group.children[0].shape, {})); });
-        return type_.substances[group.substance].resistance.toughness * sim::volume_of(shape) /
-               largest_component(shape.bounds().size());
+    // Both are for the group that is added next, and `table` places the shape.
+    sim::Solid read_shape(const Field& shape, const Field& table, PartKind kind) {
+        if (is_mesh(shape)) return add_model(read_mesh_model(shape, builder_), shape, table, kind);
+        return placed(read_solid(shape, builder_), table);
     }
 
-    void add_pieces(const Graft& graft) {
-        const std::size_t shift = type_.groups.size() - 1;
-        const auto place_of = [&](sim::GroupIndex index) {
-            return static_cast<sim::GroupIndex>(index == 0 ? graft.root : index + shift);
-        };
-        for (sim::Group group : std::span(graft.pieces.groups).subspan(1)) {
-            group.parent = place_of(group.parent);
-            group.substance = type_.groups[graft.root].substance;
-            group.health = type_.groups[graft.root].health;
-            group.flags = type_.groups[graft.root].flags;
-            for (sim::GroupChild& child : group.children) child.shape.hulls = repacked(child.shape.hulls, graft);
-            type_.groups.push_back(std::move(group));
+    sim::Solid add_model(const Model& model, const Field& shape, const Field& table, PartKind kind) {
+        LookBuilder look(model);
+        for (const ModelNode& node : model.nodes) {
+            ModelMesh mesh;
+            mesh.append(node.mesh, as_affine(read_frame(table)));
+            look.add({kind}, node.name, mesh);
         }
-        for (const sim::Bond& bond : graft.pieces.bonds) {
-            type_.bonds.push_back(pack_bond(place_of(bond.a), place_of(bond.b),
-                                            to_double(area_of(bond, graft.pieces.bounds)), type_.bounds));
-        }
+        append_look(draft_.look(), look.take(), draft_.type().groups.size());
+        return placed(hulls_of(model.merged(), shape), table);
     }
 
-    std::vector<sim::PackedHull> repacked(const std::vector<sim::PackedHull>& hulls, const Graft& graft) const {
-        std::vector<sim::PackedHull> result;
-        for (const sim::PackedHull& hull : hulls) {
-            std::vector<Vec3d> points;
-            for (const sim::Offset& point : unpack(hull, graft.pieces.bounds))
-                points.push_back(to_double(graft.frame.apply(point)));
-            if (std::optional<sim::PackedHull> packed = pack_hull(points, type_.bounds))
-                result.push_back(std::move(*packed));
-        }
-        return result;
-    }
-
+    const Field& root_;
     SceneBuilder& builder_;
-    sim::BreakableType type_;
+    TypeDraft draft_;
     std::map<std::string, sim::GroupIndex> names_;
-    std::vector<Graft> grafts_;
+    /// The materials of the root's mesh, with the triangles of the group that is being read.
+    Model model_;
 };
 
 }  // namespace
 
-sim::BreakableType read_authored_type(const Field& table, const Field& material, SceneBuilder& builder) {
-    return TypeReader(builder).read(table, material);
+BakedType read_authored_type(const Field& table, const Field& material, SceneBuilder& builder) {
+    return TypeReader(table, builder).read(material);
 }
 
 }  // namespace crumple::content

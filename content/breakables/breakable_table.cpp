@@ -1,6 +1,7 @@
 #include "content/breakables/breakable_table.h"
 
 #include "content/breakables/authored_type.h"
+#include "content/breakables/baked_file.h"
 #include "content/breakables/fractured_type.h"
 #include "content/breakables/group_keys.h"
 #include "content/breakables/presets.h"
@@ -8,6 +9,22 @@
 #include "sim/fragments/blueprint.h"
 
 namespace crumple::content {
+namespace {
+
+BakedType bake_type(const Field& table, SceneBuilder& builder) {
+    const Field material = table["material"];
+    if (table.one_of({"shape", "type"}) == 0)
+        return read_fractured_type(table, read_substance(material, builder), builder);
+    if (table["fracture"]) table["fracture"].fail("is only for a `shape`; a type says how it breaks");
+    const Field type = table["type"];
+    if (type.is<Value::Table>()) return read_authored_type(type, material, builder);
+    if (const Field own = builder.root()["types"][type.text()]) return read_authored_type(own, material, builder);
+    if (std::optional<BakedType> baked = read_baked_type(type, material, builder)) return std::move(*baked);
+    const Document document = type.open("breakables");
+    return read_authored_type(Field(document), material, builder);
+}
+
+}  // namespace
 
 const Keys& breakable_keys() {
     static const Keys keys{"shape",  "type",  "awaits",   "material",        "fracture",
@@ -16,15 +33,9 @@ const Keys& breakable_keys() {
 }
 
 sim::BreakableType read_type(const Field& table, SceneBuilder& builder) {
-    const Field material = table["material"];
-    if (table.one_of({"shape", "type"}) == 0)
-        return read_fractured_type(table, read_substance(material, builder), builder);
-    if (table["fracture"]) table["fracture"].fail("is only for a `shape`; a type says how it breaks");
-    const Field type = table["type"];
-    if (type.is<Value::Table>()) return read_authored_type(type, material, builder);
-    if (const Field own = builder.root()["types"][type.text()]) return read_authored_type(own, material, builder);
-    const Document document = type.open("breakables");
-    return read_authored_type(Field(document), material, builder);
+    BakedType baked = bake_type(table, builder);
+    if (!baked.look.meshes.empty()) builder.looks().give(std::move(baked.look));
+    return std::move(baked.type);
 }
 
 sim::BreakableDef read_instance_keys(const Field& table) {

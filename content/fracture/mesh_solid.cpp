@@ -57,6 +57,7 @@ MeshSolid::MeshSolid(const ModelMesh& mesh, ClosedMesh closed)
     std::vector<Triangle3d> surface(skin_.triangles.size());
     std::ranges::transform(skin_.triangles, surface.begin(), corners_of);
     bounds_.add(bounds_around(surface));
+    area_ = area_of(surface);
     for (const std::vector<Triangle3d>& patch : closed.patches) add_if_exposed(patch, surface);
     surface_ = TriangleTree(std::move(surface));
 }
@@ -126,7 +127,7 @@ Filling MeshSolid::slices(const Polyhedron& region, std::span<const Vec3d> hull,
     const auto height_of = [](Vec3d point) { return dot(point, kSkewDirection); };
     const auto [low, high] = std::ranges::minmax(hull, {}, height_of);
     const double step = (height_of(high) - height_of(low)) / count;
-    Filling filling{.bounds = bounds_of(hull)};
+    Filling filling;
     for (int slice = 0; slice < count; ++slice) {
         const Plane plane{kSkewDirection, height_of(low) + step * (slice + 0.5)};
         for (const auto& [a, b, c] : section({plane, region.section(plane)})) {

@@ -14,7 +14,7 @@ namespace crumple::content {
 /// Some of a triangle of a MeshSolid's surface.
 struct Facet {
     Polygon corners;
-    /// An index into MeshSolid::skin(). One past its end is a patch, which the model gives no looks.
+    /// An index into MeshSolid::skin(). Any past its end is of a patch, which the model gives no looks.
     std::uint32_t triangle = 0;
 };
 
@@ -28,6 +28,10 @@ public:
     /// The model's triangles, and the backs of its sheets.
     const ModelMesh& skin() const { return skin_; }
     const Bounds3d& bounds() const { return bounds_; }
+    /// The bounds with a margin, so that none of the surface lies on them.
+    Bounds3d room() const { return {bounds_.min - kMargin, bounds_.max + kMargin}; }
+    /// Of the skin.
+    double area() const { return area_; }
 
     /// The surface within a region.
     std::vector<Facet> facets_in(const Polyhedron& region) const;
@@ -37,14 +41,17 @@ public:
     Filling slices(const Polyhedron& region, std::span<const Vec3d> hull, int count);
 
 private:
+    static constexpr Vec3d kMargin{0.01, 0.01, 0.01};
+
     MeshSolid(const ModelMesh& mesh, ClosedMesh closed);
     bool contains(Vec3d point);
     void add_if_exposed(const std::vector<Triangle3d>& patch, std::vector<Triangle3d>& surface);
 
     ModelMesh skin_;
     Bounds3d bounds_;
+    double area_ = 0;
     TriangleTree boundary_;
-    TriangleTree surface_{{}};
+    TriangleTree surface_;
     std::int64_t allowance_;
 };
 

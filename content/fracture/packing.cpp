@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "content/decompose/thicken.h"
 #include "content/scene/numbers.h"
 #include "sim/collision/convex.h"
+#include "sim/collision/quickhull.h"
 
 namespace crumple::content {
 namespace {
@@ -13,7 +15,31 @@ std::uint16_t to_steps(double share) {
     return static_cast<std::uint16_t>(std::llround(std::clamp(share, 0.0, 1.0) * sim::PackedHull::kSteps));
 }
 
+std::optional<sim::TriangulatedHull> rough_hull(std::span<const Vec3d> points) {
+    constexpr double kSlackShare = 0.01;
+    std::vector<sim::Offset> offsets(points.size());
+    std::ranges::transform(points, offsets.begin(), [](Vec3d point) { return from_double<sim::Length>(point); });
+    return sim::quickhull(offsets, from_double<sim::Length>(kSlackShare * largest_component(bounds_of(points).size())));
+}
+
 }  // namespace
+
+Wrapping wrap(std::vector<Vec3d> points) {
+    std::ranges::sort(points);
+    points.erase(std::unique(points.begin(), points.end()), points.end());
+    std::optional<sim::TriangulatedHull> hull = rough_hull(points);
+    const bool is_flat = !hull;
+    if (is_flat) hull = rough_hull(thickened(std::move(points), kSheetThickness));
+    Wrapping result;
+    if (!hull) return result;
+    for (const sim::Offset& vertex : hull->vertices) result.corners.push_back(to_double(vertex));
+    if (is_flat) return result;
+    for (const sim::HullTriangle& triangle : hull->triangles) {
+        const auto arm = [&](int corner) { return result.corners[triangle.vertices[corner]] - result.corners[0]; };
+        result.volume += dot(arm(0), cross(arm(1), arm(2))) / 6;
+    }
+    return result;
+}
 
 std::optional<sim::PackedHull> pack_hull(std::span<const Vec3d> points, const sim::Aabb& bounds) {
     const Vec3d low = to_double(bounds.low);
@@ -31,15 +57,10 @@ std::optional<sim::PackedHull> pack_hull(std::span<const Vec3d> points, const si
     return hull;
 }
 
-sim::Solid pack_solid(std::span<const Polyhedron> parts, const sim::Aabb& bounds) {
-    sim::Solid solid;
-    for (const Polyhedron& part : parts) {
-        std::vector<Vec3d> points;
-        for (const Polyhedron::Face& face : part.faces)
-            points.insert(points.end(), face.corners.begin(), face.corners.end());
-        if (std::optional<sim::PackedHull> hull = pack_hull(points, bounds)) solid.hulls.push_back(std::move(*hull));
-    }
-    return solid;
+std::optional<sim::PackedHull> pack_thick_hull(const std::vector<Vec3d>& points, const sim::Aabb& bounds) {
+    if (std::optional<sim::PackedHull> hull = pack_hull(points, bounds)) return hull;
+    const double step = largest_component(to_double(bounds.size())) / sim::PackedHull::kSteps;
+    return pack_hull(wrap(thickened(points, std::max(kSheetThickness, 4 * step))).corners, bounds);
 }
 
 sim::Bond pack_bond(std::size_t a, std::size_t b, double area, const sim::Aabb& bounds) {

@@ -9,11 +9,22 @@
 
 namespace crumple::content {
 
+/// A convex hull, less the corners that add little to it.
+struct Wrapping {
+    /// Those that add most come first.
+    std::vector<Vec3d> corners;
+    /// Zero if it is too thin to collide. It then has the corners of a thicker one.
+    double volume = 0;
+};
+
+/// The points are within the limits for shapes.
+Wrapping wrap(std::vector<Vec3d> points);
+
 /// The hull of points within `bounds`, or nothing if it is too thin to collide.
 std::optional<sim::PackedHull> pack_hull(std::span<const Vec3d> points, const sim::Aabb& bounds);
 
-/// The hulls of those parts that are thick enough to collide.
-sim::Solid pack_solid(std::span<const Polyhedron> parts, const sim::Aabb& bounds);
+/// The same, but points that are too thin are given a thickness.
+std::optional<sim::PackedHull> pack_thick_hull(const std::vector<Vec3d>& points, const sim::Aabb& bounds);
 
 sim::Bond pack_bond(std::size_t a, std::size_t b, double area, const sim::Aabb& bounds);
 

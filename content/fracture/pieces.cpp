@@ -13,7 +13,7 @@ constexpr double kSliverShare = 0.04;
 class Assembly {
 public:
     explicit Assembly(const Cutting& cutting) : parts_(cutting.parts) {
-        for (const CutPart& part : parts_) pieces_.push_back({{pieces_.size()}, part.volume, bounds_of(part.hull)});
+        for (const CutPart& part : parts_) pieces_.push_back({{pieces_.size()}, part.volume, part.bounds});
         for (const Seam& seam : cutting.seams) {
             pieces_[seam.first].neighbours[seam.second] = pieces_[seam.second].neighbours[seam.first] = seam.area;
         }
@@ -40,7 +40,8 @@ public:
             std::erase_if(outside, [&](std::size_t index) -> bool { return reached[index]; });
             if (outside.empty()) return;
             for (const std::size_t a : outside) {
-                for (const std::size_t b : found) nearest[a] = std::min(nearest[a], {distance(a, b), b});
+                for (const std::size_t b : found)
+                    nearest[a] = std::min(nearest[a], {remoteness(pieces_[a].bounds, pieces_[b].bounds), b});
             }
             next = std::ranges::min(outside, {}, [&](std::size_t index) { return nearest[index].first; });
             tie(next, nearest[next].second);
@@ -128,14 +129,6 @@ private:
         return found;
     }
 
-    // The gap between their boxes counts for most.
-    double distance(std::size_t a, std::size_t b) const {
-        const Vec3d apart = pieces_[a].bounds.centre() - pieces_[b].bounds.centre();
-        const Vec3d reach = (pieces_[a].bounds.size() + pieces_[b].bounds.size()) / 2;
-        const auto gap = [&](int axis) { return std::max(0.0, std::abs(apart[axis]) - reach[axis]); };
-        return length({gap(0), gap(1), gap(2)}) + length(apart) / 8;
-    }
-
     // As strong as half a cross-section of the smaller piece.
     void tie(std::size_t a, std::size_t b) {
         const auto section = [](const Piece& piece) { return piece.volume / largest_component(piece.bounds.size()); };
@@ -147,6 +140,19 @@ private:
 };
 
 }  // namespace
+
+void Cutting::find_seams(double tolerance,
+                         const std::function<std::vector<Triangle3d>(const Polyhedron::Face&)>& cover) {
+    for (std::size_t first = 0; first < parts.size(); ++first) {
+        for (std::size_t second = 0; second < first; ++second) {
+            if (!are_near(parts[first].bounds, parts[second].bounds, tolerance)) continue;
+            const Polyhedron::Face face = shared_face(parts[first].region, parts[second].region, tolerance);
+            std::vector<Triangle3d> triangles = cover(face);
+            const double area = area_of(triangles);
+            if (area > kPlaneTolerance) seams.push_back({first, second, area, face.plane.normal, std::move(triangles)});
+        }
+    }
+}
 
 std::vector<Piece> gather_pieces(const Cutting& cutting, int most) {
     Assembly assembly(cutting);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace crumple::content {
 /// As much of a shape as lies in a convex region, and collides as one hull.
 struct CutPart {
     Polyhedron region;
+    Bounds3d bounds;
     std::vector<Vec3d> hull;
     double volume = 0;
     /// The Voronoi cell that it is in.
@@ -23,7 +25,8 @@ struct Seam {
     std::size_t first = 0;
     std::size_t second = 0;
     double area = 0;
-    /// They cover it, and face out of the first.
+    /// Out of the first, as the triangles that cover it face.
+    Vec3d normal;
     std::vector<Triangle3d> triangles;
 };
 
@@ -31,6 +34,9 @@ struct Seam {
 struct Cutting {
     std::vector<CutPart> parts;
     std::vector<Seam> seams;
+
+    /// Between regions that are within `tolerance`. `cover` gives the triangles of a face that are inside the shape.
+    void find_seams(double tolerance, const std::function<std::vector<Triangle3d>(const Polyhedron::Face&)>& cover);
 };
 
 /// Parts that break off as one.

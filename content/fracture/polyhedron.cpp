@@ -179,4 +179,11 @@ bool are_near(const Bounds3d& a, const Bounds3d& b, double margin) {
     return true;
 }
 
+double remoteness(const Bounds3d& a, const Bounds3d& b) {
+    const Vec3d apart = a.centre() - b.centre();
+    const Vec3d reach = (a.size() + b.size()) / 2;
+    const auto gap = [&](int axis) { return std::max(0.0, std::abs(apart[axis]) - reach[axis]); };
+    return length(Vec3d{gap(0), gap(1), gap(2)}) + length(apart) / 8;
+}
+
 }  // namespace crumple::content

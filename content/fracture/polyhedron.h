@@ -78,4 +78,7 @@ Polyhedron::Face shared_face(const Polyhedron& a, const Polyhedron& b, double to
 /// Whether the boxes overlap, or come within `margin` of each other on every axis.
 bool are_near(const Bounds3d& a, const Bounds3d& b, double margin);
 
+/// For choosing the nearest of several boxes: the gap between two, and a little for the way between their centres.
+double remoteness(const Bounds3d& a, const Bounds3d& b);
+
 }  // namespace crumple::content

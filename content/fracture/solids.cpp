@@ -56,4 +56,31 @@ std::vector<Polyhedron> solids_of(const sim::Shape& shape) {
     return solids;
 }
 
+Cutting cut_solids(std::span<const Polyhedron> solids, const FractureOptions& options) {
+    // Faces this close, in metres, touch: an author's shapes are rounded to a micrometre, and seldom meet exactly.
+    constexpr double kTouching = 1e-3;
+    std::vector<Bounds3d> solid_bounds;
+    for (const Polyhedron& solid : solids) solid_bounds.push_back(solid.bounds());
+    const Filling whole = Filling::of(solids);
+    const Voronoi voronoi = scatter_sites(whole, options);
+    Cutting cutting;
+    for (std::size_t site = 0; site < voronoi.sites.size(); ++site) {
+        const Polyhedron cell = voronoi.cell(site, whole.bounds);
+        const Bounds3d cell_bounds = cell.bounds();
+        for (std::size_t i = 0; i < solids.size(); ++i) {
+            if (!are_near(cell_bounds, solid_bounds[i], 0)) continue;
+            Polyhedron part = solids[i];
+            for (const Polyhedron::Face& face : cell.faces) part.clip(face.plane);
+            if (part.volume() > 0) cutting.parts.push_back({part, part.bounds(), part.corners(), part.volume(), site});
+        }
+    }
+    cutting.find_seams(kTouching, [](const Polyhedron::Face& face) {
+        const Polygon& ring = face.corners;
+        std::vector<Triangle3d> fan;
+        for (std::size_t i = 2; i < ring.size(); ++i) fan.push_back({ring[0], ring[i - 1], ring[i]});
+        return fan;
+    });
+    return cutting;
+}
+
 }  // namespace crumple::content

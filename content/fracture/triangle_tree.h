@@ -11,6 +11,7 @@ namespace crumple::content {
 /// Finds the triangles of a mesh that are near a convex region.
 class TriangleTree {
 public:
+    TriangleTree() = default;
     explicit TriangleTree(std::vector<Triangle3d> triangles);
 
     const Triangle3d& operator[](std::uint32_t index) const { return triangles_[index]; }

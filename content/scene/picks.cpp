@@ -29,7 +29,7 @@ std::vector<bool> match(const Field& patterns, const std::vector<Named>& things,
 }
 
 std::vector<std::optional<std::uint32_t>> find_top_nodes(const Field& patterns, const Model& model) {
-    const std::vector<bool> matched = match(patterns, model.nodes, "node");
+    const std::vector<bool> matched = match_nodes(patterns, model);
     std::vector<std::optional<std::uint32_t>> tops(matched.size());
     for (std::uint32_t node = 0; node < tops.size(); ++node) {
         const std::optional<std::uint32_t> parent = model.nodes[node].parent;
@@ -68,6 +68,10 @@ Pick read_pick(const Field& table, const Model& model) {
 }
 
 }  // namespace
+
+std::vector<bool> match_nodes(const Field& patterns, const Model& model) {
+    return match(patterns, model.nodes, "node");
+}
 
 std::vector<Pick> read_picks(const Field& list, const Model& model) {
     std::vector<Pick> picks;

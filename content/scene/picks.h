@@ -26,6 +26,9 @@ struct Pick {
     std::vector<bool> materials;
 };
 
+/// For each node, whether its name fits a pattern, or any of a list of them. Refuses a pattern that fits none.
+std::vector<bool> match_nodes(const Field& patterns, const Model& model);
+
 /// Refuses a pattern that matches nothing, which is most often a misspelling.
 std::vector<Pick> read_picks(const Field& list, const Model& model);
 

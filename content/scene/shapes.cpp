@@ -56,17 +56,6 @@ sim::CompoundDef read_compound(const Field& list) {
     return compound;
 }
 
-sim::ShapeDef read_hulls(const Field& shape, SceneBuilder& builder) {
-    int max_hulls = kDefaultHulls;
-    shape["hulls"].read(max_hulls, 1, kMaxHulls);
-    const ModelMesh mesh = read_mesh_model(shape, builder).merged();
-    sim::CompoundDef compound;
-    for (sim::HullDef& hull : shape["mesh"].blame([&] { return decompose(mesh, max_hulls); })) {
-        compound.children.push_back({.convex = std::move(hull)});
-    }
-    return compound;
-}
-
 Vec3d read_axis(const Field& axis) {
     const std::optional<Vec3d> direction = parse_axis(axis.text());
     if (!direction) axis.fail(R"(must be one of "x", "y", "z", "-x", "-y", "-z")");
@@ -111,9 +100,22 @@ bool is_mesh(const Field& shape) {
 }
 
 sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder) {
-    if (is_mesh(shape)) return read_hulls(shape, builder);
+    if (is_mesh(shape)) return hulls_of(read_mesh_model(shape, builder).merged(), shape);
     if (const Field children = shape["compound"]) return read_compound(children);
     return std::visit([](auto convex) { return sim::ShapeDef(std::move(convex)); }, read_convex_key(shape));
+}
+
+int read_hull_count(const Field& hulls) {
+    return hulls ? static_cast<int>(hulls.integer(1, kMaxHulls)) : kDefaultHulls;
+}
+
+sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape) {
+    const int max_hulls = read_hull_count(shape["hulls"]);
+    sim::CompoundDef compound;
+    for (sim::HullDef& hull : shape["mesh"].blame([&] { return decompose(mesh, max_hulls); })) {
+        compound.children.push_back({.convex = std::move(hull)});
+    }
+    return compound;
 }
 
 Model read_mesh_model(const Field& shape, SceneBuilder& builder) {

@@ -12,6 +12,10 @@ sim::ConvexDef read_convex(const Field& shape);
 /// Any shape as a solid: a primitive, a compound, or a mesh decomposed into hulls.
 sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder);
 
+/// Decomposes all or part of a mesh shape, as its `hulls` says.
+sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape);
+int read_hull_count(const Field& hulls);
+
 /// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys.
 bool is_mesh(const Field& shape);
 

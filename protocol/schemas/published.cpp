@@ -1,5 +1,6 @@
 #include "protocol/schemas/published.h"
 
+#include "protocol/assets/type_file.h"
 #include "protocol/codec/schema.h"
 #include "protocol/log/records.h"
 #include "protocol/replication/messages.h"
@@ -11,6 +12,7 @@ std::string published_schema() {
         type_of<sim::Scene>,
         type_of<sim::Asset>,
         type_of<sim::Snapshot>,
+        type_of<TypeFile>,
         type_of<LogHeader>,
         type_of<LogAssets>,
         type_of<LogCheckpoint>,

@@ -1,0 +1,62 @@
+#include "content/breakables/node_groups.h"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "content/scene/picks.h"
+#include "content/text/text.h"
+
+namespace crumple::content {
+namespace {
+
+std::vector<std::optional<std::size_t>> tables_of_nodes(const Model& model, const std::vector<Field>& tables) {
+    std::vector<std::optional<std::size_t>> table_of(model.nodes.size());
+    for (std::size_t table = 0; table < tables.size(); ++table) {
+        if (!tables[table]["nodes"]) continue;
+        const std::vector<bool> fits = match_nodes(tables[table]["nodes"], model);
+        for (std::size_t node = 0; node < fits.size(); ++node) {
+            if (fits[node] && !table_of[node] && !model.nodes[node].name.empty()) table_of[node] = table;
+        }
+    }
+    return table_of;
+}
+
+}  // namespace
+
+NodeGroups divide_nodes(const Model& model, const std::vector<Field>& tables) {
+    const std::vector<std::optional<std::size_t>> table_of = tables_of_nodes(model, tables);
+    NodeGroups result{.of_table = std::vector<std::vector<NodeGroup>>(tables.size())};
+    std::vector<std::optional<std::size_t>> owner_of(model.nodes.size());
+    std::map<std::size_t, ModelMesh> meshes;
+    for (std::size_t node = 0; node < model.nodes.size(); ++node) {
+        const ModelNode& source = model.nodes[node];
+        if (source.parent) owner_of[node] = owner_of[*source.parent];
+        if (table_of[node]) owner_of[node] = node;
+        if (!source.mesh.triangles.empty())
+            (owner_of[node] ? meshes[*owner_of[node]] : result.rest).append(source.mesh);
+    }
+
+    std::map<std::string, int> uses;
+    std::map<std::size_t, std::string> names;
+    for (auto& [node, mesh] : meshes) {
+        std::string name = printable(model.nodes[node].name);
+        // A number would name a group by its index.
+        if (name.find_first_not_of("0123456789") == std::string::npos) name = "node " + name;
+        if (const int count = ++uses[name]; count > 1) name += fmt::format("#{}", count);
+        std::optional<std::uint32_t> above = model.nodes[node].parent;
+        while (above && !(names.contains(*above) && table_of[*above] <= table_of[node]))
+            above = model.nodes[*above].parent;
+        names[node] = name;
+        result.of_table[table_of[node].value()].push_back(
+            {name, above ? std::optional(names[*above]) : std::nullopt, std::move(mesh)});
+    }
+    for (std::size_t table = 0; table < tables.size(); ++table) {
+        if (tables[table]["nodes"] && result.of_table[table].empty()) {
+            tables[table]["nodes"].fail("fits no node that has triangles which other groups leave");
+        }
+    }
+    return result;
+}
+
+}  // namespace crumple::content

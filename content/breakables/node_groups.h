@@ -1,0 +1,31 @@
+// A type's groups can be the named nodes of the model that is its root's shape.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "content/models/model.h"
+#include "content/scene/field.h"
+
+namespace crumple::content {
+
+struct NodeGroup {
+    /// The node's, made unique.
+    std::string name;
+    /// That of the nearest node above it that makes an earlier group.
+    std::optional<std::string> parent;
+    /// The node and those under it that no other group takes, where they stand.
+    ModelMesh mesh;
+};
+
+struct NodeGroups {
+    /// For each of the tables, a group for each node that its `nodes` is the first to fit.
+    std::vector<std::vector<NodeGroup>> of_table;
+    /// What none takes.
+    ModelMesh rest;
+};
+
+NodeGroups divide_nodes(const Model& model, const std::vector<Field>& tables);
+
+}  // namespace crumple::content

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "content/breakables/type_looks.h"
+
+namespace crumple::content {
+
+/// A type that is put together from groups and fractured shapes. Pieces are packed last, once their bounds are known.
+class TypeDraft {
+public:
+    sim::BreakableType& type() { return baked_.type; }
+    protocol::Look& look() { return baked_.look; }
+
+    /// Adds a group. Given `pieces`, whose look is already in place, they follow it, moved by `frame`. A group whose
+    /// parent was fractured hangs from the nearest of those pieces, so that it goes with that one.
+    void add(sim::Group group, const sim::Transform& frame = {}, const BakedType* pieces = nullptr);
+
+    BakedType finish() &&;
+
+private:
+    struct LooseHull {
+        std::size_t group = 0;
+        std::vector<Vec3d> corners;
+    };
+    struct LooseBond {
+        std::size_t a = 0;
+        std::size_t b = 0;
+        double area = 0;
+    };
+
+    void add_pieces(const BakedType& pieces, const sim::Transform& frame);
+    sim::GroupIndex nearest_piece(sim::GroupIndex whole, const Bounds3d& place) const;
+
+    BakedType baked_;
+    std::vector<LooseHull> hulls_;
+    std::vector<LooseBond> bonds_;
+    /// For each group, the one that it is a piece of, or else itself.
+    std::vector<sim::GroupIndex> wholes_;
+};
+
+}  // namespace crumple::content
