@@ -139,6 +139,7 @@ private:
         }
         read_group_keys(table, group);
         table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
+        if (node != nullptr && !node->mesh.triangles.empty()) draft_.keep_apart(index);
     }
 
     sim::Group place_in_tree(const Field& table, const NodeGroup* node) {

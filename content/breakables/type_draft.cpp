@@ -1,6 +1,7 @@
 #include "content/breakables/type_draft.h"
 
 #include "content/fracture/packing.h"
+#include "content/fracture/trim.h"
 #include "sim/collision/shape.h"
 
 namespace crumple::content {
@@ -56,7 +57,30 @@ void TypeDraft::add_pieces(const BakedType& pieces, const sim::Transform& frame)
     append_look(look(), pieces.look, root);
 }
 
+void TypeDraft::keep_apart(std::size_t group) {
+    if (std::vector<sim::GroupChild>& children = type().groups[group].children; !children.empty()) {
+        const sim::Shape shape(sim::compound_of(std::exchange(children[0].shape, {}), {}));
+        for (const sim::ShapeChild& child : shape.children()) {
+            LooseHull& loose = hulls_.emplace_back(LooseHull{group});
+            for (const sim::Offset& corner : child.convex->view().vertices) loose.corners.push_back(to_double(corner));
+        }
+    }
+    for (LooseHull& hull : hulls_) hull.keeps_apart = hull.keeps_apart || wholes_[hull.group] == group;
+}
+
+void TypeDraft::trim_overlaps() {
+    std::vector<Bounds3d> bounds;
+    for (const LooseHull& hull : hulls_) bounds.push_back(bounds_of(hull.corners));
+    for (std::size_t a = 0; a < hulls_.size(); ++a) {
+        for (std::size_t b = 0; b < a && hulls_[a].keeps_apart; ++b) {
+            const bool are_strangers = hulls_[b].keeps_apart && wholes_[hulls_[a].group] != wholes_[hulls_[b].group];
+            if (are_strangers && are_near(bounds[a], bounds[b], 0)) trim_overlap(hulls_[a].corners, hulls_[b].corners);
+        }
+    }
+}
+
 BakedType TypeDraft::finish() && {
+    trim_overlaps();
     Bounds3d bounds;
     for (const LooseHull& hull : hulls_) bounds.add(bounds_of(hull.corners));
     if (!bounds.empty()) type().bounds = {from_double<sim::Length>(bounds.min), from_double<sim::Length>(bounds.max)};

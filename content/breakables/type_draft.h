@@ -16,12 +16,17 @@ public:
     /// parent was fractured hangs from the nearest of those pieces, so that it goes with that one.
     void add(sim::Group group, const sim::Transform& frame = {}, const BakedType* pieces = nullptr);
 
+    /// The hulls of this group's first child, or of its pieces, will not overlap those of others so marked. A model's
+    /// parts often do, and would burst apart when one came loose.
+    void keep_apart(std::size_t group);
+
     BakedType finish() &&;
 
 private:
     struct LooseHull {
         std::size_t group = 0;
         std::vector<Vec3d> corners;
+        bool keeps_apart = false;
     };
     struct LooseBond {
         std::size_t a = 0;
@@ -30,6 +35,7 @@ private:
     };
 
     void add_pieces(const BakedType& pieces, const sim::Transform& frame);
+    void trim_overlaps();
     sim::GroupIndex nearest_piece(sim::GroupIndex whole, const Bounds3d& place) const;
 
     BakedType baked_;

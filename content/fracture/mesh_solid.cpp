@@ -49,10 +49,7 @@ MeshSolid::MeshSolid(const ModelMesh& mesh, ClosedMesh closed)
     : bounds_(bounds_around(closed.boundary)), boundary_(std::move(closed.boundary)), allowance_(kFirstAllowance) {
     skin_.append(mesh);
     skin_.append(closed.backs);
-    const auto corners_of = [this](const ModelTriangle& triangle) {
-        const auto [a, b, c] = triangle.vertices;
-        return Triangle3d{skin_.vertices[a].position, skin_.vertices[b].position, skin_.vertices[c].position};
-    };
+    const auto corners_of = [this](const ModelTriangle& triangle) { return skin_.corners(triangle); };
     std::erase_if(skin_.triangles, [&](const auto& triangle) { return area_vector(corners_of(triangle)) == Vec3d{}; });
     std::vector<Triangle3d> surface(skin_.triangles.size());
     std::ranges::transform(skin_.triangles, surface.begin(), corners_of);

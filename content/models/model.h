@@ -34,6 +34,10 @@ struct ModelMesh {
     std::vector<ModelTriangle> triangles;
 
     Bounds3d bounds() const;
+    std::array<Vec3d, 3> corners(const ModelTriangle& triangle) const {
+        const auto [a, b, c] = triangle.vertices;
+        return {vertices[a].position, vertices[b].position, vertices[c].position};
+    }
     /// Adds a copy of `other`, moved by `transform`.
     void append(const ModelMesh& other, const Affine3d& transform = {});
 };

@@ -105,6 +105,26 @@ TEST_F(Program, HelpTeachesWithExamples) {
     }
 }
 
+TEST_F(Program, FractureBakesATypeAndAFailureLeavesItAlone) {
+    scratch.write("wedge.obj", "v 0 0 0\nv 100 0 0\nv 0 100 0\nv 0 0 100\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    const Value baked =
+        crumple("fracture wedge.obj --pieces 8 --scale 0.01 --material wood -o w --glb w.glb --json").json();
+    EXPECT_EQ(number(baked, "pieces"), 8);
+    EXPECT_NEAR(number(baked, "mass"), 100, 0.1);
+    EXPECT_TRUE(read("w.glb").starts_with("glTF"));
+    const std::string before = read("w");
+    for (const auto& [arguments, message] : {std::pair{"--pattern rings -o w", "pattern"},
+                                             {"--scale 10 -o w", "wedge.obj: is 1000 m long"},
+                                             {"-o wedge.obj", "is the model"}}) {
+        const Outcome refused = crumple(fmt::format("fracture wedge.obj {}", arguments));
+        EXPECT_EQ(refused.code, 2);
+        EXPECT_THAT(refused.err, HasSubstr(message));
+    }
+    EXPECT_EQ(read("w"), before);
+    scratch.write("scene.toml", "[[breakable]]\nname = 'wedge'\ntype = 'w'");
+    EXPECT_EQ(crumple("check scene.toml").code, 0);
+}
+
 TEST_F(Program, BadUsageAndBadInputExitWithTwoAndSayWhy) {
     for (const auto& [arguments, message] : std::initializer_list<std::pair<const char*, const char*>>{
              {"", "Usage"},

@@ -1,0 +1,53 @@
+#include "content/fracture/trim.h"
+
+#include <algorithm>
+
+#include "content/fracture/packing.h"
+#include "content/scene/numbers.h"
+#include "sim/collision/separation.h"
+
+namespace crumple::content {
+namespace {
+
+// Of what is left between the two, in metres.
+constexpr double kClearance = 0.004;
+
+sim::SharedConvex convex_of(const std::vector<Vec3d>& points) {
+    std::vector<sim::Offset> offsets(points.size());
+    std::ranges::transform(points, offsets.begin(), [](Vec3d point) { return from_double<sim::Length>(point); });
+    return sim::try_make_hull(offsets);
+}
+
+// The hull of `points`, short of where `other` starts along `towards`.
+Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3d>& other, Vec3d towards) {
+    const Vec3d nearest = std::ranges::min(other, {}, [&](Vec3d point) { return dot(point, towards); });
+    const Plane plane{towards, dot(nearest, towards) - kClearance};
+    std::vector<Vec3d> kept;
+    for (const Vec3d from : points) {
+        const double start = plane.height_of(from);
+        if (start > 0) continue;
+        kept.push_back(from);
+        for (const Vec3d until : points) {
+            const double end = plane.height_of(until);
+            if (end > 0) kept.push_back(from + (until - from) * (start / (start - end)));
+        }
+    }
+    return wrap(std::move(kept));
+}
+
+}  // namespace
+
+void trim_overlap(std::vector<Vec3d>& first, std::vector<Vec3d>& second) {
+    const sim::SharedConvex a = convex_of(first);
+    const sim::SharedConvex b = convex_of(second);
+    if (!a || !b) return;
+    const sim::Axis axis = sim::find_separation(a->view(), b->view(), {}, from_double<sim::Length>(kClearance));
+    if (to_double(axis.distance) > kClearance / 2) return;
+    const Vec3d towards = normalised(to_double(axis.normal));
+    const std::array whole{wrap(first).volume, wrap(second).volume};
+    const std::array left{stopped_before(first, second, towards), stopped_before(second, first, -towards)};
+    const int loser = whole[0] - left[0].volume <= whole[1] - left[1].volume ? 0 : 1;
+    if (left[loser].volume > whole[loser] / 4) (loser == 0 ? first : second) = left[loser].corners;
+}
+
+}  // namespace crumple::content
