@@ -70,13 +70,25 @@ void TypeDraft::keep_apart(std::size_t group) {
 
 void TypeDraft::trim_overlaps() {
     std::vector<Bounds3d> bounds;
-    for (const LooseHull& hull : hulls_) bounds.push_back(bounds_of(hull.corners));
+    std::vector<int> hulls_left(wholes_.size());
+    for (const LooseHull& hull : hulls_) {
+        bounds.push_back(bounds_of(hull.corners));
+        ++hulls_left[hull.group];
+    }
+    const auto trimmed = [&](LooseHull& hull) { return TrimmedHull{hull.corners, hulls_left[hull.group] > 1}; };
     for (std::size_t a = 0; a < hulls_.size(); ++a) {
         for (std::size_t b = 0; b < a && hulls_[a].keeps_apart; ++b) {
             const bool are_strangers = hulls_[b].keeps_apart && wholes_[hulls_[a].group] != wholes_[hulls_[b].group];
-            if (are_strangers && are_near(bounds[a], bounds[b], 0)) trim_overlap(hulls_[a].corners, hulls_[b].corners);
+            if (!are_strangers || !are_near(bounds[a], bounds[b], 0)) continue;
+            trim_overlap({trimmed(hulls_[a]), trimmed(hulls_[b])});
+            for (const std::size_t index : {a, b}) {
+                if (!hulls_[index].corners.empty()) continue;
+                --hulls_left[hulls_[index].group];
+                hulls_[index].keeps_apart = false;
+            }
         }
     }
+    std::erase_if(hulls_, [](const LooseHull& hull) { return hull.corners.empty(); });
 }
 
 BakedType TypeDraft::finish() && {

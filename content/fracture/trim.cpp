@@ -37,7 +37,9 @@ Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3
 
 }  // namespace
 
-void trim_overlap(std::vector<Vec3d>& first, std::vector<Vec3d>& second) {
+void trim_overlap(const std::array<TrimmedHull, 2>& hulls) {
+    const std::vector<Vec3d>& first = hulls[0].corners;
+    const std::vector<Vec3d>& second = hulls[1].corners;
     const sim::SharedConvex a = convex_of(first);
     const sim::SharedConvex b = convex_of(second);
     if (!a || !b) return;
@@ -47,7 +49,12 @@ void trim_overlap(std::vector<Vec3d>& first, std::vector<Vec3d>& second) {
     const std::array whole{wrap(first).volume, wrap(second).volume};
     const std::array left{stopped_before(first, second, towards), stopped_before(second, first, -towards)};
     const int loser = whole[0] - left[0].volume <= whole[1] - left[1].volume ? 0 : 1;
-    if (left[loser].volume > whole[loser] / 4) (loser == 0 ? first : second) = left[loser].corners;
+    for (const int side : {loser, 1 - loser}) {
+        const bool is_buried = left[side].volume <= whole[side] / 8;
+        if (is_buried && !hulls[side].is_spare) continue;
+        hulls[side].corners = is_buried ? std::vector<Vec3d>{} : left[side].corners;
+        return;
+    }
 }
 
 }  // namespace crumple::content

@@ -6,8 +6,14 @@
 
 namespace crumple::content {
 
-/// If the hulls of two sets of points overlap, cuts back the one that loses less by it. It leaves them as they are if
-/// that would take most of it.
-void trim_overlap(std::vector<Vec3d>& first, std::vector<Vec3d>& second);
+struct TrimmedHull {
+    std::vector<Vec3d>& corners;
+    /// Whether it may be emptied, if it is all but buried in the other.
+    bool is_spare = false;
+};
+
+/// If two hulls overlap, cuts back the one that loses less by it, or else the other. It leaves them as they are if
+/// neither can give way.
+void trim_overlap(const std::array<TrimmedHull, 2>& hulls);
 
 }  // namespace crumple::content
