@@ -40,12 +40,15 @@ sim::BreakTuning read_break_tuning(const Field& table) {
 }
 
 sim::BreakSettings read_break_settings(const Field& table) {
-    table.allow_keys(break_tuning_keys() + Keys{"rounds", "pool", "medium_distance", "low_distance"});
+    table.allow_keys(break_tuning_keys() +
+                     Keys{"rounds", "pool", "medium_distance", "low_distance", "blast_speed", "rubble"});
     sim::BreakSettings settings{read_break_tuning(table)};
     table["rounds"].read(settings.rounds, 0, sim::BreakSettings::kMaxRounds);
     table["pool"].read(settings.pool, 2, sim::BreakSettings::kMaxPool);
     table["medium_distance"].read(settings.medium_distance, kDetailDistance);
     table["low_distance"].read(settings.low_distance, kDetailDistance);
+    table["blast_speed"].read(settings.blast_speed, {1, ranges::kSpeed.max, "m/s"});
+    table["rubble"].read(settings.rubble, ranges::kFraction);
     if (settings.medium_distance > settings.low_distance)
         table["low_distance"].fail("must be at least medium_distance");
     return settings;

@@ -17,6 +17,7 @@ void TypeDraft::add(sim::Group group, const sim::Transform& frame, const BakedTy
         place.add(as_bounds(sim::Shape(sim::compound_of(child.shape, {})).bounds()));
     }
     if (group.animation) place = as_bounds({group.animation->pivot, group.animation->pivot});
+    if (group.hinge) place = as_bounds({group.hinge->pivot, group.hinge->pivot});
     if (!place.empty()) group.parent = nearest_piece(group.parent, place);
     wholes_.push_back(static_cast<sim::GroupIndex>(wholes_.size()));
     type().groups.push_back(std::move(group));

@@ -1,6 +1,7 @@
 #include "sim/world/blast.h"
 
 #include "sim/math/trigonometry.h"
+#include "sim/world/world_core.h"
 
 namespace crumple::sim {
 namespace {
@@ -10,7 +11,14 @@ Area box_shadow(const Aabb& box, const Direction& direction) {
     return size.y * size.z * abs(direction.x) + size.z * size.x * abs(direction.y) + size.x * size.y * abs(direction.z);
 }
 
-void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
+// The share of an impulse that is kept, so that it bends smoothly towards `most` from half of that on.
+Number eased(Impulse impulse, Impulse most) {
+    if (impulse * 2 <= most) return 1_number;
+    const Number room = most / impulse;
+    return room - room * room / 4;
+}
+
+void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::optional<Speed> fastest) {
     const Offset source = unrotate(body.basis, offset_between(body.origin, blast.position));
     const Area widest = wide(blast.outer_radius) * blast.outer_radius * kPi;
     Area total_area;
@@ -36,11 +44,12 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
     if (weight == Impulse{}) return;
     // Children shade each other, so together they can catch no more than the box around them.
     const Area outline = box_shadow(body.shape->bounds(), direction_of(total));
-    const Number unshaded = std::min(outline / total_area, 1_number);
+    Number share = std::min(outline / total_area, 1_number);
+    if (fastest) share = share * eased(length(total) * share, body.mass.mass * *fastest);
     const Offset place = body.shape->children().size() == 1 && total_area < widest
                              ? body.mass.centre
                              : to<Length>(weighted_place / weight);
-    dynamics.apply_impulse(body.id, rotate(body.basis, total * unshaded), body.pose().to_world(place));
+    dynamics.apply_impulse(body.id, rotate(body.basis, total * share), body.pose().to_world(place));
 }
 
 }  // namespace
@@ -69,9 +78,15 @@ Area exposed_area(const ConvexView& convex, const Direction& direction) {
     return doubled / 2;
 }
 
-void push_bodies(Dynamics& dynamics, const Explode& blast) {
+void push_bodies(WorldCore& core, const Explode& blast) {
+    Dynamics& dynamics = core.dynamics();
     for (const BodyId id : dynamics.bodies_near(blast.position, blast.outer_radius)) {
-        if (dynamics.body(id).is_dynamic()) push_body(dynamics, dynamics.body(id), blast);
+        if (!dynamics.body(id).is_dynamic()) continue;
+        // Each piece takes the blast as if none shaded it, and no air slows it: a chip would fly for kilometres.
+        const EntityDef* entity = core.find_entity(core.entity_of(id));
+        const bool is_piece = entity != nullptr && std::holds_alternative<BreakableDef>(entity->kind);
+        push_body(dynamics, dynamics.body(id), blast,
+                  is_piece ? std::optional(core.settings().breaking.blast_speed) : std::nullopt);
     }
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "sim/dynamics/dynamics.h"
+#include "sim/collision/convex.h"
 #include "sim/world/command.h"
 
 namespace crumple::sim {
+
+class WorldCore;
 
 /// 1 within the inner radius, falling linearly to 0 at the outer one.
 Number blast_strength(const Explode& blast, Length distance);
@@ -12,6 +14,6 @@ Number blast_strength(const Explode& blast, Length distance);
 Area exposed_area(const ConvexView& convex, const Direction& direction);
 
 /// Pushes every dynamic body in reach away from the blast, by its distance and the area that it turns to it.
-void push_bodies(Dynamics& dynamics, const Explode& blast);
+void push_bodies(WorldCore& core, const Explode& blast);
 
 }  // namespace crumple::sim

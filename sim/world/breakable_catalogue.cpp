@@ -44,6 +44,8 @@ BreakableCatalogue::BreakableCatalogue(const BreakSettings& settings) {
     require_within(settings.pool, 2U, BreakSettings::kMaxPool, "the pool must have from 2 to 1,000,000 entries");
     require_within(settings.medium_distance, {}, settings.low_distance, "medium detail must begin nearer than low");
     require_within(settings.low_distance, {}, 1'000'000_m, "low detail must begin within 1,000 km");
+    require_within(settings.blast_speed, 0.5_mps, limits::kSpeed, "blast_speed must be from 0.5 to 500");
+    require_within(settings.rubble, {}, Tuning::one(), "rubble must be from 0 to 1");
     tune(settings.tuning);
 }
 

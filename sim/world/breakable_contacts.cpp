@@ -44,6 +44,10 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
                  struck->is_dynamic() ? struck->mass.mass : Mass{},
                  speed < kHitSpeed ? dynamics.timing().tick() : Duration{}};
     blow.scale = store_.catalogue.scale_of(striker->traits.source, length(striker->velocity));
+    // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall.
+    if (struck->is_static() && striker->is_dynamic() && store_.core.entity_of(striker->id) == carrier->entity) {
+        blow.scale = blow.scale * store_.core.settings().breaking.rubble;
+    }
     blow.is_free =
         striker->traits.source == Source::kVehicle && carrier->blueprint().group(group).flags.does_not_affect_vehicles;
     if (!carrier->can_break() || !store_.can_disturb(carrier->entity) || blow.scale == Tuning{}) return blow;

@@ -50,8 +50,12 @@ struct BreakSettings {
     /// From the nearest player, at which detail drops to medium and to low.
     Length medium_distance = 100_m;
     Length low_distance = 250_m;
+    /// What a blast adds to a piece's speed is exact up to half of this, and never reaches it.
+    Speed blast_speed = 20_mps;
+    /// What an instance's own loose pieces count for against the part of it that stands.
+    Tuning rubble = 0.2_tuning;
 
-    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance)
+    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance, blast_speed, rubble)
 };
 
 struct BreakableFlags {

@@ -54,7 +54,7 @@ public:
         if (blast.impulse < ImpulsePerArea{}) throw InputError("a blast's impulse must not be negative");
         // What it breaks loose is then pushed with the rest.
         tell_systems();
-        push_bodies(core_.dynamics(), blast);
+        push_bodies(core_, blast);
     }
 
     void operator()(const Repair& repair) {
