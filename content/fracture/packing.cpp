@@ -17,12 +17,18 @@ std::uint16_t to_steps(double share) {
 
 std::optional<sim::TriangulatedHull> rough_hull(std::span<const Vec3d> points) {
     constexpr double kSlackShare = 0.01;
-    std::vector<sim::Offset> offsets(points.size());
-    std::ranges::transform(points, offsets.begin(), [](Vec3d point) { return from_double<sim::Length>(point); });
-    return sim::quickhull(offsets, from_double<sim::Length>(kSlackShare * largest_component(bounds_of(points).size())));
+    return sim::quickhull(offsets_of(points),
+                          from_double<sim::Length>(kSlackShare * largest_component(bounds_of(points).size())));
 }
 
 }  // namespace
+
+std::vector<sim::Offset> offsets_of(std::span<const Vec3d> points) {
+    std::vector<sim::Offset> offsets;
+    offsets.reserve(points.size());
+    for (const Vec3d point : points) offsets.push_back(from_double<sim::Length>(point));
+    return offsets;
+}
 
 Wrapping wrap(std::vector<Vec3d> points) {
     std::ranges::sort(points);

@@ -9,6 +9,8 @@
 
 namespace crumple::content {
 
+std::vector<sim::Offset> offsets_of(std::span<const Vec3d> points);
+
 /// A convex hull, less the corners that add little to it.
 struct Wrapping {
     /// Those that add most come first.

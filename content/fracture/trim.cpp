@@ -12,12 +12,6 @@ namespace {
 // Of what is left between the two, in metres.
 constexpr double kClearance = 0.004;
 
-sim::SharedConvex convex_of(const std::vector<Vec3d>& points) {
-    std::vector<sim::Offset> offsets(points.size());
-    std::ranges::transform(points, offsets.begin(), [](Vec3d point) { return from_double<sim::Length>(point); });
-    return sim::try_make_hull(offsets);
-}
-
 // The hull of `points`, short of where `other` starts along `towards`.
 Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3d>& other, Vec3d towards) {
     const Vec3d nearest = std::ranges::min(other, {}, [&](Vec3d point) { return dot(point, towards); });
@@ -40,8 +34,8 @@ Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3
 void trim_overlap(const std::array<TrimmedHull, 2>& hulls) {
     const std::vector<Vec3d>& first = hulls[0].corners;
     const std::vector<Vec3d>& second = hulls[1].corners;
-    const sim::SharedConvex a = convex_of(first);
-    const sim::SharedConvex b = convex_of(second);
+    const sim::SharedConvex a = sim::try_make_hull(offsets_of(first));
+    const sim::SharedConvex b = sim::try_make_hull(offsets_of(second));
     if (!a || !b) return;
     const sim::Axis axis = sim::find_separation(a->view(), b->view(), {}, from_double<sim::Length>(kClearance));
     if (to_double(axis.distance) > kClearance / 2) return;

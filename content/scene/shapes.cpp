@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/decompose/decompose.h"
+#include "content/looks/look_builder.h"
 #include "content/text/text.h"
 #include "sim/collision/convex.h"
 
@@ -116,6 +117,10 @@ sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape) {
         compound.children.push_back({.convex = std::move(hull)});
     }
     return compound;
+}
+
+void give_look_of(const Field& shape, SceneBuilder& builder) {
+    builder.looks().give(is_mesh(shape) ? std::optional(look_of(read_mesh_model(shape, builder))) : std::nullopt);
 }
 
 Model read_mesh_model(const Field& shape, SceneBuilder& builder) {

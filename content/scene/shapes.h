@@ -16,6 +16,9 @@ sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder);
 sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape);
 int read_hull_count(const Field& hulls);
 
+/// Gives the builder the look of a shape that is a mesh, and for any other takes back the look that it has.
+void give_look_of(const Field& shape, SceneBuilder& builder);
+
 /// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys.
 bool is_mesh(const Field& shape);
 

@@ -29,7 +29,8 @@ void require(bool holds, const char* otherwise) {
 
 }  // namespace
 
-LogReader::LogReader(std::istream& stream, Track track) : chunks_(stream), follows_track_(track == Track::kFollow) {
+LogReader::LogReader(std::istream& stream, Track track)
+    : chunks_(stream), follows_track_(track != Track::kSkip), follows_motion_(track == Track::kFollow) {
     read_header();
     assets_ = expect(ChunkKind::kAssets);
     read_checkpoint(expect(ChunkKind::kCheckpoint));
@@ -85,6 +86,7 @@ void LogReader::read_ticks(Chunk chunk) {
         ticks_ = decode<LogTicks>(chunk.content());
         require(ticks_.first_tick == tick_ + 1 && !ticks_.hashes.empty() && ticks_.hashes.size() <= kMaxTicksInChunk,
                 "its ticks do not fit the log");
+        if (!ticks_.added_looks.empty()) added_looks_[ticks_.first_tick] = std::move(ticks_.added_looks);
         if (!follows_track_) return;
         track_ = decode<TrackSteps>(ticks_.track);
         require(track_.steps.size() == ticks_.hashes.size(), "its state track is of the wrong length");
@@ -131,7 +133,7 @@ bool LogReader::advance() {
         added_assets_.insert(added_assets_.end(), last_step_.added_assets.begin(), last_step_.added_assets.end());
         structure_.apply(last_step_.changes);
         motion_.forget(last_step_.changes.removed_bodies);
-        within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
+        if (follows_motion_) within(ticks_chunk_, [&] { motion_.read(motion_decoder_, structure_); });
     }
     if (steps_taken_ == ticks_.hashes.size()) {
         read_ahead();
@@ -141,6 +143,24 @@ bool LogReader::advance() {
         }
     }
     return true;
+}
+
+LogReader::Bookmark LogReader::bookmark() const {
+    return {tick_,
+            {.number = checkpoint_chunk_.number, .offset = checkpoint_chunk_.offset, .chain = checkpoint_chunk_.chain}};
+}
+
+void LogReader::go_to(const Bookmark& bookmark) {
+    chunks_.go_to(bookmark.chunk);
+    follows_track_ = follows_motion_ = true;
+    fault_ahead_.reset();
+    ended_ = false;
+    checkpoint_chunk_ = {};
+    ticks_ = {};
+    steps_taken_ = 0;
+    last_step_ = {};
+    read_checkpoint(expect(ChunkKind::kCheckpoint));
+    read_ahead();
 }
 
 const std::vector<sim::Command>& LogReader::commands() {
@@ -159,6 +179,18 @@ const std::vector<sim::Command>& LogReader::commands() {
 std::vector<sim::Asset> LogReader::assets() const {
     std::vector<sim::Asset> all = within(assets_, [&] { return decode<LogAssets>(assets_.content()); }).assets;
     all.insert(all.end(), added_assets_.begin(), added_assets_.end());
+    return all;
+}
+
+LookSet LogReader::looks() const {
+    LookSet all = within(assets_, [&] { return decode<LogAssets>(assets_.content()); }).looks;
+    all.merge(added_looks());
+    return all;
+}
+
+LookSet LogReader::added_looks() const {
+    LookSet all;
+    for (const auto& [tick, added] : added_looks_) all.merge(added);
     return all;
 }
 

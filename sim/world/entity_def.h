@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "sim/dynamics/body_def.h"
+#include "sim/fluids/water_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/joint_data.h"
@@ -42,7 +43,7 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef>;
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef>;
 
 struct EntityDef {
     /// Unique in a world.
