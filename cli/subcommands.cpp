@@ -7,6 +7,7 @@
 #include "cli/check_command.h"
 #include "cli/command.h"
 #include "cli/demo_command.h"
+#include "cli/fracture_command.h"
 #include "cli/play_commands.h"
 #include "cli/replay_commands.h"
 #include "cli/run_command.h"
@@ -24,6 +25,7 @@ std::span<const Subcommand> subcommands() {
         {"bots", "Join a server with clients that drive and ram", make_bots_command},
         {"run", "Step a scene offline, as fast as it can go", make_run_command},
         {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
+        {"fracture", "Bake a breakable type from a model", make_fracture_command},
         {"bake", "Write the assets of scenes as a pack for a game to ship", make_bake_command},
         {"replay", "Verify, view, inspect, compare and cut session logs"},
         {"replay verify", "Simulate logs again, and compare every tick", make_verify_command},
