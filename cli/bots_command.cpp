@@ -19,6 +19,7 @@ public:
         options.number("--latency MS", link_.added_latency_ms, 0, 10'000, "Added to each round trip");
         options.number("--jitter MS", link_.added_jitter_ms, 0, 10'000, "Up to this much more, at random");
         options.number("--loss PERCENT", link_.added_loss_percent, 0, 100, "Of datagrams, in each direction");
+        options.flag("--predict", link_.predict, "Predict each bot's own seat, as a player's client does");
         options.text("--admin-token-file FILE", admin_token_file_, "For a server without --open");
         options.json(json_);
         options.paragraph("It exits with 1 unless every bot joins, stays, and keeps the same structure as the server.");
@@ -55,7 +56,7 @@ private:
     std::string session_ = "default";
     int count_ = 0;
     double seconds_ = 0;
-    ClientOptions link_;
+    ClientOptions link_{.predict = false};
     std::string admin_token_file_;
     bool json_ = false;
 };

@@ -51,9 +51,11 @@ public:
         options.integer("--protocol-id N", settings_.protocol_id, 0, INT64_MAX,
                         "The netcode protocol id; an outside issuer must match it");
         options.integer("--seat-hold SECONDS", seat_hold_seconds_, 0, 86'400,
-                        "How long a named player's seat waits for them");
+                        "How long an absent player's seat waits for them");
         options.number("--client-kbps N", sessions.client_kbps, 40, 300,
                        "The most that each client is sent on average");
+        options.number("--interest-radius METRES", sessions.interest_radius, 30, 1e6,
+                       "Further from a client than this, a moving body is sent only every two seconds");
         options.integer("--max-sessions N", settings_.api.max_sessions, 1, 1024, "Further sessions get 503");
         options.execution(sessions.execution);
         options.paragraph("It prints its addresses once it is ready. SIGTERM or Ctrl-C closes every log and exits.");
@@ -122,6 +124,7 @@ private:
                 fmt::format("--data: cannot make the folder {}: {}", content::in_quotes(data_), error.message()));
         }
         settings_.sessions.data_folder = data_;
+        settings_.resume_secret = server::read_or_create_key(settings_.sessions.data_folder / "resume-secret");
         if (admin_token_file_.empty()) {
             const std::filesystem::path file = settings_.sessions.data_folder / "admin-token";
             settings_.api.admin_token = server::read_or_create_admin_token(file);

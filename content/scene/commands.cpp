@@ -60,10 +60,28 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
 }  // namespace
 
 sim::Command parse_command(std::string_view json, const FindEntity& find) {
+    return parse_live_command(json, find).command;
+}
+
+LiveCommand parse_live_command(std::string_view json, const FindEntity& find) {
     const Document document{"command", {}, parse_json(json, "command")};
     const Field command(document);
     if (const Field tick = command["tick"]) tick.fail("is not allowed here; the command runs in the next step");
-    return read_action(command.allow_keys(names_of(action_tables())), Targets(find));
+    const Targets targets(find);
+    LiveCommand live{
+        read_action(command.allow_keys(names_of(action_tables()) + Keys{"seen_by", "seen_tick"}), targets)};
+    if (const Field seen_by = command["seen_by"]) {
+        const auto& action = live.command.action;
+        const auto* shot = std::get_if<sim::Shot>(std::get_if<sim::BreakableCommand>(&action));
+        if (shot == nullptr && !std::holds_alternative<sim::Raycast>(action))
+            seen_by.fail("is only for a raycast or a shot");
+        live.seen_by = targets.entity(seen_by).id;
+    }
+    if (const Field seen_tick = command["seen_tick"]) {
+        if (!live.seen_by) seen_tick.fail("needs seen_by");
+        live.seen_tick = seen_tick.integer(0, kLastTick);
+    }
+    return live;
 }
 
 std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vector<sim::EntityDef>& entities) {

@@ -6,13 +6,18 @@
 namespace crumple::protocol {
 
 Broadcast::Broadcast(const sim::World& world)
-    : asset_messages_{share(write_message({Welcome{sim::kSimulationRevision, world.settings(), world.assets()}}))},
+    : world_(world),
+      asset_messages_{share(write_message({Welcome{sim::kSimulationRevision, world.settings(), world.assets()}}))},
       asset_count_(world.assets().size()),
       structure_(world.structure()),
       motion_(world) {}
 
 void Broadcast::observe(const sim::World& world) {
     motion_.observe(world);
+    contacts_.reset();
+    if (shows_contacts_ && world.tick() % (world.settings().tick_rate / 10) == 0) {
+        contacts_ = contact_points_of(world);
+    }
     if (const std::vector<sim::Asset>& assets = world.assets(); assets.size() > asset_count_) {
         const auto first = assets.begin() + static_cast<std::ptrdiff_t>(asset_count_);
         asset_messages_.push_back(share(write_message({MoreAssets{{first, assets.end()}}})));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/replication/contact_points.h"
 #include "protocol/replication/motion_board.h"
 #include "protocol/transport/reliable_stream.h"
 
@@ -8,6 +9,7 @@ namespace crumple::protocol {
 /// The part of replicating a world that is the same for every client, and so is done once.
 class Broadcast {
 public:
+    /// The world must outlive it.
     explicit Broadcast(const sim::World& world);
 
     /// Call it after every step.
@@ -22,8 +24,22 @@ public:
     const MotionBoard& motion() const { return motion_; }
     /// kNone if the entity has gone.
     sim::BodyId main_body_of(sim::EntityId entity) const;
+    const sim::World& world() const { return world_; }
+
+    /// How long a tick took. Clients are told a running mean.
+    void note_tick_time(double seconds) { tick_seconds_ += (seconds - tick_seconds_) / 16; }
+    double tick_seconds() const { return tick_seconds_; }
+
+    void show_contacts(bool shown) { shows_contacts_ = shown; }
+    bool shows_contacts() const { return shows_contacts_; }
+    /// While they are shown, there is a list ten times a second.
+    const std::optional<std::vector<ContactPoint>>& contacts() const { return contacts_; }
 
 private:
+    const sim::World& world_;
+    double tick_seconds_ = 0;
+    bool shows_contacts_ = false;
+    std::optional<std::vector<ContactPoint>> contacts_;
     std::vector<SharedBytes> asset_messages_;
     std::size_t asset_count_;
     SharedBytes change_;

@@ -20,7 +20,11 @@ class DifferenceCoder {
 public:
     using Path = std::uint64_t;
 
-    explicit DifferenceCoder(RangeCoder& coder) : coder_(coder) {}
+    /// A coarse one rounds, also the values that it encodes: a Fixed to 1/256, and a Wide to three digits.
+    enum class Precision : std::uint8_t { kExact, kCoarse };
+
+    explicit DifferenceCoder(RangeCoder& coder, Precision precision = Precision::kExact)
+        : coder_(coder), is_coarse_(precision == Precision::kCoarse) {}
 
     /// Encoding leaves `value` as it is. Decoding fills it in, and expects it to start as its default.
     template <class T>
@@ -28,7 +32,7 @@ public:
         if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
             code_integer(value, reference, path);
         } else if constexpr (sim::FixedPoint<T>) {
-            code_integer(value.raw, reference.raw, path);
+            code_rounded(value.raw, reference.raw, T::kFractionBits - kCoarseFractionBits, path);
         } else if (coder_.flag(models_[path].nonzero, !(value == reference))) {
             code_parts(value, reference, branch(path, 0));
         } else {
@@ -53,6 +57,20 @@ public:
     static Path branch(Path path, std::uint64_t index) { return sim::scramble(path + index + 1); }
 
 private:
+    static constexpr int kCoarseFractionBits = 8;
+    static constexpr int kCoarseMantissaShift = 20;
+
+    template <class T>
+    void code_rounded(T& value, T reference, int shift, Path path) {
+        if (!is_coarse_ || shift <= 0) {
+            return code_integer(value, reference, path);
+        }
+        const auto steps_of = [shift](T raw) { return ((std::int64_t{raw} >> (shift - 1)) + 1) >> 1; };
+        std::int64_t steps = steps_of(value);
+        code_integer(steps, steps_of(reference), path);
+        value = static_cast<T>(static_cast<std::uint64_t>(steps) << shift);
+    }
+
     template <class T>
     void code_integer(T& value, T reference, Path path) {
         const std::uint64_t base = widened(reference);
@@ -87,7 +105,8 @@ private:
         } else if constexpr (sim::WideNumber<T>) {
             std::int32_t mantissa = value.mantissa();
             std::int32_t exponent = value.exponent();
-            code_each(std::tie(mantissa, exponent), std::tuple(reference.mantissa(), reference.exponent()), path);
+            code_rounded(mantissa, reference.mantissa(), kCoarseMantissaShift, branch(path, 0));
+            code_integer(exponent, reference.exponent(), branch(path, 1));
             value = T::scaled(mantissa, exponent);
         } else {
             const typename T::value_type blank{};
@@ -148,6 +167,7 @@ private:
     }
 
     RangeCoder& coder_;
+    bool is_coarse_;
     std::unordered_map<Path, NumberModel> models_;
 };
 

@@ -1,6 +1,7 @@
 #include "protocol/replication/feed.h"
 
 #include "crumple/error.h"
+#include "sim/dynamics/validation.h"
 
 namespace crumple::protocol {
 namespace {
@@ -22,26 +23,37 @@ constexpr std::size_t kMaxBacklog = 1 << 20;
 constexpr double kLeastFrameBytes = 80;
 /// Motion leaves room in a congested link for messages.
 constexpr double kShareOfLinkRate = 0.7;
+constexpr Duration kPaceInterval = 180ms;
+constexpr int kOwnerStatesPerSecond = 15;
+/// A prediction runs a round trip ahead of its owner state, and this much more for the wait for the next one.
+constexpr Duration kHorizonBeyondRoundTrip = 150ms;
+constexpr Duration kLongestHorizon = 600ms;
+/// A list of contacts is left out while this much is still on its way.
+constexpr std::size_t kBacklogForContacts = 16 << 10;
 
 }  // namespace
 
-Feed::Feed(sim::EntityId seat, double budget_bytes_per_second, Link::SendPacket send, Time now)
-    : seat_(seat),
-      budget_(budget_bytes_per_second),
+Feed::Feed(const FeedSettings& settings, Link::SendPacket send, Time now)
+    : seat_(settings.seat),
+      budget_(settings.bytes_per_second),
       send_(std::move(send)),
       link_(kMaxClientMessageBytes, now),
+      last_heard_(now),
       deadline_(now + kHelloTimeout),
+      motion_(settings.interest_radius),
       last_frame_(now),
+      input_(settings.tick_rate),
       last_input_(now) {}
 
 void Feed::receive(ByteView packet, Time now) {
+    last_heard_ = now;
     try {
         const Link::Received received = link_.receive(packet, now);
         for (const Bytes& message : received.messages) {
             handle(read_client_message(message), now);
         }
         if (!received.frame.empty() && !is_dismissed()) {
-            input_.receive(received.frame);
+            input_.receive(received.frame, tick_);
             last_input_ = now;
         }
     } catch (const InputError& error) {
@@ -58,6 +70,10 @@ void Feed::handle(const ClientMessage& message, Time now) {
         } else if (phase_ == Phase::kAwaitingHello) {
             phase_ = Phase::kNeedsState;
             deadline_ = now;
+            predicts_ = hello.predicts && hello.simulation_revision == sim::kSimulationRevision;
+            if (resumption_) {
+                link_.send_message(resumption_);
+            }
         }
     };
     const auto on_state_received = [&](const StateReceived& received) {
@@ -71,7 +87,11 @@ void Feed::handle(const ClientMessage& message, Time now) {
             ++mismatches_;
         }
     };
-    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch}, message.content);
+    const auto on_viewpoint = [&](const Viewpoint& viewpoint) {
+        sim::validate(viewpoint.position);
+        motion_.set_viewpoint(viewpoint.position);
+    };
+    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch, on_viewpoint}, message.content);
 }
 
 void Feed::on_step(Broadcast& broadcast, Time now) {
@@ -84,9 +104,10 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
         }
     }
     queue_messages(broadcast, now);
-    const MotionBoard& board = broadcast.motion();
-    budget_.earn(1.0 / board.rules().tick_rate());
-    link_.flush(now, motion_frame(board, now), [this](ByteView packet) {
+    queue_contacts(broadcast);
+    tick_ = broadcast.motion().tick();
+    budget_.earn(1.0 / broadcast.motion().rules().tick_rate());
+    link_.flush(now, motion_frame(broadcast, now), [this](ByteView packet) {
         if (phase_ == Phase::kStreaming) {
             budget_.spend(static_cast<double>(packet.size() + Link::kLowerLayerBytes));
         }
@@ -124,24 +145,74 @@ void Feed::queue_messages(Broadcast& broadcast, Time now) {
     }
 }
 
-Link::Frame Feed::motion_frame(const MotionBoard& board, Time now) {
+void Feed::queue_contacts(const Broadcast& broadcast) {
+    if (phase_ != Phase::kStreaming) {
+        return;
+    }
+    if (broadcast.contacts() && link_.pending_message_bytes() < kBacklogForContacts) {
+        const Bytes message = write_message({Contacts{encode_contacts(*broadcast.contacts(), motion_.viewpoint())}});
+        // They are outside the budget, so that looking at a world does not change how it is sent.
+        budget_.spend(-static_cast<double>(message.size()));
+        link_.send_message(share(message));
+        has_contacts_ = true;
+    } else if (!broadcast.shows_contacts() && std::exchange(has_contacts_, false)) {
+        link_.send_message(share(write_message({Contacts{}})));
+    }
+}
+
+Link::Frame Feed::motion_frame(const Broadcast& broadcast, Time now) {
+    const MotionBoard& board = broadcast.motion();
     if (!board.is_frame_tick() || (phase_ != Phase::kStateSent && phase_ != Phase::kStreaming)) {
         return {};
     }
     const bool has_news = motion_.survey(board, budget_.pressure());
-    if (phase_ != Phase::kStreaming || !link_.may_send() || (!has_news && now - last_frame_ < kHeartbeat)) {
+    if (phase_ != Phase::kStreaming || !link_.may_send()) {
+        return {};
+    }
+    const bool is_due = has_news || now - last_frame_ >= kHeartbeat;
+    FrameExtras extras{.owner = owner_state(broadcast, is_due)};
+    if (!is_due && !extras.owner) {
         return {};
     }
     last_frame_ = now;
+    if (now - last_pace_ >= kPaceInterval) {
+        last_pace_ = now;
+        extras.pace = {input_.lead(), static_cast<std::uint16_t>(std::min(broadcast.tick_seconds() * 1e5, 65'535.0))};
+    }
+    Bytes frame = write_extras(std::move(extras));
     const double frame_seconds = static_cast<double>(board.rules().frame_interval()) / board.rules().tick_rate();
     const double affordable =
         std::min(budget_.available(), link_.rate().bytes_per_second() * frame_seconds * kShareOfLinkRate);
-    const double room = std::clamp(affordable, kLeastFrameBytes, double{Link::kMaxFrameBytes});
-    return {static_cast<std::uint64_t>(board.tick()), motion_.encode_frame(board, static_cast<std::size_t>(room))};
+    const double room = std::max(std::min(affordable, double{Link::kMaxFrameBytes}) - static_cast<double>(frame.size()),
+                                 kLeastFrameBytes);
+    put(frame, motion_.encode_frame(board, static_cast<std::size_t>(room)));
+    return {static_cast<std::uint64_t>(board.tick()), std::move(frame)};
+}
+
+std::optional<OwnerState> Feed::owner_state(const Broadcast& broadcast, bool frame_goes_anyway) {
+    const MotionBoard& board = broadcast.motion();
+    if (!predicts_ || tick_ - last_owner_state_ < board.rules().tick_rate() / kOwnerStatesPerSecond) {
+        return std::nullopt;
+    }
+    const Duration horizon = std::min(link_.round_trip() + kHorizonBeyondRoundTrip, kLongestHorizon);
+    const sim::Surroundings near = surroundings_of(broadcast.world(), seat_, sim::Duration::of(horizon / 1ms, 1000));
+    const auto is_resting = [&](const sim::Actor& actor) {
+        return board.entries()[slot_of(actor.body)].exact.gait == Gait::kResting;
+    };
+    if (near.actors.empty() || (!frame_goes_anyway && std::ranges::all_of(near.actors, is_resting))) {
+        return std::nullopt;
+    }
+    for (const sim::Actor& actor : near.actors) {
+        if (!is_resting(actor)) {
+            motion_.insist_on(slot_of(actor.body));
+        }
+    }
+    last_owner_state_ = tick_;
+    return owner_state_of(near);
 }
 
 PlayerInput Feed::next_input(Time now) {
-    const PlayerInput input = input_.next();
+    const PlayerInput input = input_.next(tick_);
     return now - last_input_ > kInputTimeout || is_dismissed() ? PlayerInput{} : input;
 }
 

@@ -4,6 +4,7 @@
 
 #include "protocol/replication/broadcast.h"
 #include "protocol/replication/byte_budget.h"
+#include "protocol/replication/frame_extras.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/messages.h"
 #include "protocol/replication/motion_encoder.h"
@@ -11,12 +12,24 @@
 
 namespace crumple::protocol {
 
+struct FeedSettings {
+    /// kNone for a spectator.
+    sim::EntityId seat = sim::EntityId::kNone;
+    /// It counts everything sent, with its headers, once the client has joined.
+    double bytes_per_second = 10'000;
+    double interest_radius = MotionEncoder::kDefaultInterestRadius;
+    int tick_rate = 60;
+};
+
 /// The server's end of one client's stream: it sends the world and receives input.
 class Feed {
 public:
-    /// `seat` is kNone for a spectator. The budget counts everything sent, with its headers, once the client has
-    /// joined.
-    Feed(sim::EntityId seat, double budget_bytes_per_second, Link::SendPacket send, Time now);
+    Feed(const FeedSettings& settings, Link::SendPacket send, Time now);
+
+    /// Sent first, once the client has said hello.
+    void offer(const Resumption& resumption) { resumption_ = share(write_message({resumption})); }
+    /// The client has connected again, perhaps from elsewhere. The stream goes on where it was.
+    void resume(Time now) { link_.on_new_path(now); }
 
     /// A client that breaks the protocol is dismissed.
     void receive(ByteView packet, Time now);
@@ -25,6 +38,9 @@ public:
 
     /// What the player asks for in the coming tick. It is neutral while the player is silent.
     PlayerInput next_input(Time now);
+    /// The tick that the player was looking at, when they decided on the coming tick's input.
+    double seen_tick() const { return static_cast<double>(tick_) - input_.view_lag(); }
+    Time last_heard() const { return last_heard_; }
 
     /// Sends the reason in place of anything further.
     void dismiss(const std::string& reason, Time now);
@@ -43,7 +59,9 @@ private:
 
     void handle(const ClientMessage& message, Time now);
     void queue_messages(Broadcast& broadcast, Time now);
-    Link::Frame motion_frame(const MotionBoard& board, Time now);
+    void queue_contacts(const Broadcast& broadcast);
+    Link::Frame motion_frame(const Broadcast& broadcast, Time now);
+    std::optional<OwnerState> owner_state(const Broadcast& broadcast, bool frame_goes_anyway);
 
     sim::EntityId seat_;
     ByteBudget budget_;
@@ -51,6 +69,9 @@ private:
     Link link_;
     Phase phase_ = Phase::kAwaitingHello;
     std::string dismissal_;
+    SharedBytes resumption_;
+    sim::Tick tick_ = 0;
+    Time last_heard_;
     /// For a hello, for a farewell's acknowledgement, or before which no further State is sent.
     Time deadline_;
     std::size_t asset_messages_sent_ = 0;
@@ -60,8 +81,12 @@ private:
 
     MotionEncoder motion_;
     Time last_frame_;
+    Time last_pace_;
+    bool predicts_ = false;
+    sim::Tick last_owner_state_ = 0;
+    bool has_contacts_ = false;
 
-    InputReceiver input_;
+    InputBuffer input_;
     Time last_input_;
 };
 

@@ -1,62 +1,84 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "protocol/bytes.h"
-#include "sim/world/vehicle_data.h"
+#include "protocol/replication/player_input.h"
 
-// A player's controls on their way to the server. They name no seat: the connection decides whose they are.
+// A player's controls on their way to the server.
+//
+// Each change is stamped with the tick that it is meant for, so that the server applies it where the client's
+// prediction did. The server measures how a client's frames arrive, and tells it how far ahead to stamp them: that
+// lead, less the time on the way, is the server's input buffer.
 
 namespace crumple::protocol {
 
-struct PlayerInput {
-    /// The first four are in 127ths.
-    std::int8_t throttle = 0;
-    std::int8_t steer = 0;
-    std::int8_t brake = 0;
-    std::int8_t clutch = 0;
-    std::int8_t gear = 0;
-    bool handbrake = false;
-    bool boost = false;
+/// Clocks are sent as 16 bits of eighths of a tick.
+inline constexpr double kClockSteps = 8;
 
-    bool operator==(const PlayerInput&) const = default;
+struct InputChange {
+    /// It is meant for the step that leads from this tick.
+    sim::Tick tick = 0;
+    PlayerInput input;
 };
 
-/// Held within the ranges that Controls states.
-sim::Controls controls_of(const PlayerInput& input);
+/// A client's clocks as it sends a frame, in ticks.
+struct InputClocks {
+    /// It counts real time from any start, and is never corrected.
+    double local = 0;
+    /// The newest step whose input is decided.
+    sim::Tick input = 0;
+    /// What the player is looking at.
+    double shown = 0;
+};
 
 /// Repeats each change of input in every frame until one of those is acknowledged, so that a brief tap survives loss.
 class InputSender {
 public:
     static constexpr std::size_t kMaxRepeated = 8;
 
-    /// Returns whether it is a change.
-    bool set(const PlayerInput& input);
+    /// Returns whether it is a change. Ticks must not fall.
+    bool set(sim::Tick tick, const PlayerInput& input);
     /// The number of the latest change, which names the frame that `encode` gives.
     std::uint64_t newest() const { return newest_; }
-    Bytes encode() const;
+    Bytes encode(const InputClocks& clocks) const;
     void on_delivered(std::uint64_t change);
 
 private:
-    std::deque<PlayerInput> changes_{PlayerInput{}};
+    std::deque<InputChange> changes_{InputChange{}};
     std::uint64_t newest_ = 1;
 };
 
-/// Hands out changes of input at one a tick, whatever the rate at which they come.
-class InputReceiver {
+/// Holds each change until its tick. One that comes late is applied at once, and still for a whole tick.
+class InputBuffer {
 public:
-    /// More would be felt as delay, so the oldest go.
-    static constexpr std::size_t kMaxQueued = 4;
+    static constexpr std::size_t kMaxQueued = 32;
+    /// Of those whose tick has passed. More would be felt as delay, so the oldest go.
+    static constexpr std::size_t kMaxOverdue = 4;
+    /// Whatever its stamp says, a change waits no longer than this.
+    static constexpr double kMaxWaitSeconds = 0.25;
 
-    /// Throws InputError.
-    void receive(ByteView frame);
-    const PlayerInput& next();
+    explicit InputBuffer(int tick_rate) : tick_rate_(tick_rate) {}
+
+    /// `tick` is the world's. Throws InputError.
+    void receive(ByteView frame, sim::Tick tick);
+    /// For the step that leads from `tick`.
+    const PlayerInput& next(sim::Tick tick);
+
+    /// What the client should add to its local clock to get its input's tick, as it is sent. Nothing before a frame.
+    std::optional<std::uint16_t> lead() const;
+    /// How many ticks before its input's tick the player's picture is.
+    double view_lag() const { return view_lag_; }
 
 private:
-    std::deque<PlayerInput> queued_;
+    void learn_lead(double needed);
+
+    int tick_rate_;
+    std::deque<InputChange> queued_;
     std::uint16_t newest_ = 0;
     PlayerInput current_;
+    std::optional<double> lead_;
+    double view_lag_ = 0;
 };
 
 }  // namespace crumple::protocol

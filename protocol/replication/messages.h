@@ -21,8 +21,10 @@ inline constexpr std::size_t kMaxServerMessageBytes = std::size_t{512} << 20U;
 struct Hello {
     std::uint32_t protocol_version = 0;
     std::uint32_t simulation_revision = 0;
+    /// It wants owner state, which it gets if it has a seat and the server's revision.
+    bool predicts = false;
 
-    CRUMPLE_FIELDS(Hello, protocol_version, simulation_revision)
+    CRUMPLE_FIELDS(Hello, protocol_version, simulation_revision, predicts)
 };
 
 /// The client has the State of this tick, so motion can build on it.
@@ -39,8 +41,15 @@ struct Mismatch {
     CRUMPLE_FIELDS(Mismatch, tick)
 };
 
+/// Where a client without a seat is looking from. The stream is most exact near it.
+struct Viewpoint {
+    sim::WorldPoint position;
+
+    CRUMPLE_FIELDS(Viewpoint, position)
+};
+
 struct ClientMessage {
-    std::variant<Hello, StateReceived, Mismatch> content;
+    std::variant<Hello, StateReceived, Mismatch, Viewpoint> content;
 
     CRUMPLE_FIELDS(ClientMessage, content)
 };
@@ -80,8 +89,26 @@ struct MoreAssets {
     CRUMPLE_FIELDS(MoreAssets, assets)
 };
 
+/// The first message after a hello: a ResumeCredential, and its terms.
+struct Resumption {
+    std::array<std::uint8_t, 32> key{};
+    Bytes sealed;
+    std::uint32_t epoch = 0;
+    /// For how long a silence the client's place is kept.
+    std::uint32_t seconds = 0;
+
+    CRUMPLE_FIELDS(Resumption, key, sealed, epoch, seconds)
+};
+
+/// In place of the last list. See contact_points.h.
+struct Contacts {
+    Bytes points;
+
+    CRUMPLE_FIELDS(Contacts, points)
+};
+
 struct ServerMessage {
-    std::variant<Farewell, Welcome, State, MoreAssets> content;
+    std::variant<Farewell, Welcome, State, MoreAssets, Resumption, Contacts> content;
 
     CRUMPLE_FIELDS(ServerMessage, content)
 };

@@ -13,6 +13,7 @@ namespace {
 constexpr double kNearTolerance = 0.022;
 constexpr double kNearDistance = 30;
 constexpr double kLargestTolerance = 4;
+constexpr sim::Tick kRemoteSeconds = 2;
 /// The eye follows vehicles, and its own most of all.
 constexpr double kVehicleStrictness = 2;
 constexpr double kOwnStrictness = 4;
@@ -45,7 +46,9 @@ bool look_alike(const WheelSample& a, const WheelSample& b) {
 }  // namespace
 
 Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewer) {
-    *this = {};
+    const std::optional<sim::WorldPoint> viewpoint = viewpoint_;
+    *this = MotionEncoder(interest_radius_);
+    viewpoint_ = viewpoint;
     viewer_ = viewer;
     near_tolerance_ = kNearTolerance;
     locate_viewer(board);
@@ -73,11 +76,14 @@ bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
         }
     }
     candidates_.clear();
+    insisted_.clear();
     std::erase_if(watched_, [&](std::uint32_t slot) {
         Track& track = tracks_[slot];
         const MotionSample& exact = board.entries()[slot].exact;
         if (exact.body == sim::BodyId::kNone) {
             track = {};
+        } else if (is_out_of_interest(board, slot)) {
+            return false;
         } else if (const auto urgency = urgency_of(board, slot)) {
             candidates_.push_back({slot, *urgency + kUrgencyPerFrameWaited * track.frames_waited++});
         } else if (exact.gait == Gait::kResting && track.acknowledged.tick == track.sent.tick) {
@@ -87,6 +93,12 @@ bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
     });
     hits_ = board.hits().loudest(viewpoint_, board.tick());
     return !candidates_.empty() || !hits_.empty();
+}
+
+void MotionEncoder::insist_on(std::uint32_t slot) {
+    std::erase_if(candidates_, [slot](const Candidate& candidate) { return candidate.slot == slot; });
+    candidates_.push_back({slot, std::numeric_limits<double>::infinity()});
+    insisted_.push_back(slot);
 }
 
 Bytes MotionEncoder::encode_frame(const MotionBoard& board, std::size_t room) {
@@ -148,14 +160,22 @@ void MotionEncoder::on_lost(sim::Tick frame) {
 
 void MotionEncoder::locate_viewer(const MotionBoard& board) {
     const auto& entries = board.entries();
-    viewpoint_.reset();
     if (slot_of(viewer_) < entries.size() && entries[slot_of(viewer_)].exact.body == viewer_) {
         viewpoint_ = entries[slot_of(viewer_)].exact.pose.position;
     }
 }
 
+bool MotionEncoder::is_out_of_interest(const MotionBoard& board, std::uint32_t slot) const {
+    const MotionSample& exact = board.entries()[slot].exact;
+    const Track& track = tracks_[slot];
+    // A first sample lets its break be shown, and a last one is for good, so neither waits.
+    return viewpoint_ && exact.gait != Gait::kResting && track.sent.body == exact.body && !track.lost &&
+           board.tick() - track.sent.tick < kRemoteSeconds * board.rules().tick_rate() &&
+           real_length(exact.pose.position - *viewpoint_) > interest_radius_;
+}
+
 double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
-    if (entry.exact.body == viewer_) {
+    if (entry.exact.body == viewer_ || std::ranges::count(insisted_, slot_of(entry.exact.body)) > 0) {
         return kNearTolerance / kOwnStrictness;
     }
     const double remoteness = viewpoint_ ? real_length(entry.exact.pose.position - *viewpoint_) / kNearDistance : 0;

@@ -14,6 +14,15 @@ namespace crumple::protocol {
 /// sleeps, flies freely or keeps its course costs nothing.
 class MotionEncoder {
 public:
+    static constexpr double kDefaultInterestRadius = 400;
+
+    /// Beyond this many metres from the viewpoint, a moving body is looked at only every two seconds.
+    explicit MotionEncoder(double interest_radius = kDefaultInterestRadius) : interest_radius_(interest_radius) {}
+
+    /// For a client whose viewer is not a body.
+    void set_viewpoint(const sim::WorldPoint& point) { viewpoint_ = point; }
+    const std::optional<sim::WorldPoint>& viewpoint() const { return viewpoint_; }
+
     /// Every body, for a receiver that starts afresh. It must arrive before any later frame.
     /// Precision falls with distance from `viewer`, if that is a body.
     Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
@@ -22,6 +31,8 @@ public:
     /// A `thrift` of 0 to 1 widens the tolerances by up to as much again: in a pile-up, a little more error in every
     /// body looks far better than a few bodies left waiting for room.
     bool survey(const MotionBoard& board, double thrift);
+    /// Puts a body first in the coming frame, as exactly as the viewer's own.
+    void insist_on(std::uint32_t slot);
     /// The most urgent bodies of the last survey that fit in `room` bytes. The board's tick names the frame.
     Bytes encode_frame(const MotionBoard& board, std::size_t room);
 
@@ -44,11 +55,13 @@ private:
     };
 
     void locate_viewer(const MotionBoard& board);
+    bool is_out_of_interest(const MotionBoard& board, std::uint32_t slot) const;
     double tolerance_for(const MotionBoard::Entry& entry) const;
     std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot) const;
     Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots,
                  std::vector<MotionSample>& samples) const;
 
+    double interest_radius_;
     sim::BodyId viewer_ = sim::BodyId::kNone;
     std::optional<sim::WorldPoint> viewpoint_;
     double near_tolerance_ = 0;
@@ -57,6 +70,7 @@ private:
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
     std::vector<std::uint32_t> watched_;
     std::vector<Candidate> candidates_;
+    std::vector<std::uint32_t> insisted_;
     std::vector<Hit> hits_;
     std::map<sim::Tick, std::vector<MotionSample>> in_flight_;
     double bytes_per_sample_ = 10;

@@ -1,16 +1,20 @@
 #include "protocol/replication/ticket.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "crumple/error.h"
+#include "protocol/transport/wire.h"
 
 namespace crumple::protocol {
 namespace {
 
 // Text is padded with zeros. The second half of the user data is left to the game.
 constexpr std::uint8_t kLayout = 1;
+constexpr std::uint8_t kClaimLayout = 255;
 constexpr std::size_t kSessionAt = 2;
 constexpr std::size_t kPlayerAt = kSessionAt + Ticket::kMaxSessionBytes;
+constexpr std::size_t kClaimAt = kPlayerAt + Ticket::kMaxPlayerBytes;
 
 std::string text_at(const UserData& data, std::size_t place, std::size_t size) {
     const ByteView field = ByteView(data).subspan(place, size);
@@ -46,6 +50,32 @@ std::optional<Ticket> read_ticket(const UserData& data) {
         return std::nullopt;
     }
     return ticket;
+}
+
+UserData write_claim(const Claim& claim) {
+    Bytes rest;
+    put(rest, claim.lineage.id);
+    put(rest, claim.lineage.epoch);
+    put(rest, static_cast<std::uint64_t>(claim.member));
+    put(rest, claim.seat ? *claim.seat + 1 : 0);
+    UserData data = write_ticket(claim.ticket);
+    data[0] = kClaimLayout;
+    std::ranges::copy(rest, data.begin() + kClaimAt);
+    return data;
+}
+
+std::optional<Claim> read_claim(UserData data) {
+    const bool is_claim = std::exchange(data[0], kLayout) == kClaimLayout;
+    const auto ticket = read_ticket(data);
+    if (!is_claim || !ticket) {
+        return std::nullopt;
+    }
+    WireReader in(ByteView(data).subspan(kClaimAt));
+    Claim claim{*ticket, {in.get<std::uint64_t>(), in.get<std::uint32_t>()}, MemberId{in.get<std::uint64_t>()}};
+    if (const auto seat = in.get<std::uint32_t>(); seat > 0) {
+        claim.seat = seat - 1;
+    }
+    return claim;
 }
 
 }  // namespace crumple::protocol

@@ -34,4 +34,26 @@ bool is_session_name(std::string_view name);
 UserData write_ticket(const Ticket& ticket);
 std::optional<Ticket> read_ticket(const UserData& data);
 
+/// Tells one run of a session from another. A session that is restored after a restart keeps its id and has a later
+/// epoch, on which its clients drop what they knew and join again.
+struct Lineage {
+    std::uint64_t id = random_id();
+    std::uint32_t epoch = 0;
+};
+
+/// Names a client's place in a session, through all of its connections.
+enum class MemberId : std::uint64_t {};
+
+/// The user data of a token that resumes. Only the server reads and writes it.
+struct Claim {
+    Ticket ticket;
+    Lineage lineage;
+    MemberId member{};
+    /// The entity's id.
+    std::optional<std::uint32_t> seat;
+};
+
+UserData write_claim(const Claim& claim);
+std::optional<Claim> read_claim(UserData data);
+
 }  // namespace crumple::protocol

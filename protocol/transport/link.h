@@ -49,6 +49,11 @@ public:
     /// Sends the frame if it is not empty, as much of the messages as the pace allows, and any acknowledgement due.
     void flush(Time now, const Frame& frame, const SendPacket& send);
     std::vector<FrameFate> take_frame_fates();
+    /// Forgets what it has learnt of the path's width and length.
+    void on_new_path(Time now) {
+        rate_ = SendRate(now);
+        has_round_trip_ = false;
+    }
 
     std::size_t pending_message_bytes() const { return outgoing_.pending_bytes(); }
     double incoming_message_progress() const { return incoming_.progress(); }

@@ -30,8 +30,12 @@ public:
     /// At most `kMaxPayloadBytes`. Does nothing unless connected.
     void send_payload(ByteView payload);
     void disconnect();
+    /// For an owner that has its own limit on silence.
+    void never_time_out() { token_.terms.timeout_seconds = -1; }
 
     State state() const { return state_; }
+    /// Or when the present state began, if that is later.
+    Time last_received() const { return last_received_; }
     const Address& server() const { return token_.terms.servers[server_index_]; }
 
 private:

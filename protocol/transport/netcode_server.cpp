@@ -48,7 +48,7 @@ void NetcodeServer::update(Time now, UnixSeconds unix_now) {
     }
     for (const Address& address : silent) {
         clients_.erase(address);
-        listener_.on_disconnect(address);
+        listener_.on_timeout(address);
     }
 }
 
@@ -56,6 +56,8 @@ void NetcodeServer::receive(const Address& from, ByteView datagram) {
     std::optional<Refusal> refusal;
     if (datagram.empty() || datagram.front() == 0) {
         refusal = handle_request(from, datagram);
+    } else if (is_resume_request(datagram)) {
+        refusal = handle_resume(from, datagram);
     } else if (const auto client = clients_.find(from); client != clients_.end()) {
         refusal = handle_connected(from, client->second, datagram);
     } else {
@@ -137,6 +139,30 @@ std::optional<Refusal> NetcodeServer::check_token(const Address& from, const Con
             break;
     }
     return std::nullopt;
+}
+
+std::optional<Refusal> NetcodeServer::handle_resume(const Address& from, ByteView datagram) {
+    // The connection from this address still stands, and its client will soon hear from it.
+    if (clients_.contains(from)) {
+        return Refusal::kAddressInUse;
+    }
+    const auto request = open_resume_request(datagram, settings_.resume_secret);
+    if (!request) {
+        return Refusal::kResumeInvalid;
+    }
+    const auto epoch = listener_.epoch_to_resume(request->user_data);
+    ResumeAnswer answer{epoch.value_or(0)};
+    if (epoch) {
+        answer.token = read_token(issue_token({.protocol_id = settings_.protocol_id,
+                                               .client_id = random_id(),
+                                               .created = unix_now_,
+                                               .lifetime_seconds = settings_.token_lifetime_seconds,
+                                               .servers = settings_.public_addresses,
+                                               .user_data = request->user_data},
+                                              settings_.private_key));
+    }
+    send_(from, write_resume_answer(answer, *request));
+    return epoch ? std::nullopt : std::optional(Refusal::kResumeTooLate);
 }
 
 std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteView datagram) {

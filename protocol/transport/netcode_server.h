@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "protocol/transport/netcode_packet.h"
+#include "protocol/transport/resume.h"
 #include "protocol/transport/token_history.h"
 
 namespace crumple::protocol {
@@ -24,12 +25,14 @@ enum class Refusal {
     kServerFull,
     kUnknownSender,
     kBadPacket,
+    kResumeInvalid,
+    kResumeTooLate,
 };
 /// In the order of `Refusal`.
 inline constexpr auto kRefusalNames = std::to_array<std::string_view>(
     {"malformed", "wrong_protocol", "token_expired", "token_predates_start", "token_invalid", "wrong_server",
      "address_in_use", "client_id_in_use", "token_from_other_address", "token_spent", "history_full", "server_full",
-     "unknown_sender", "bad_packet"});
+     "unknown_sender", "bad_packet", "resume_invalid", "resume_too_late"});
 using RefusalCounts = std::array<std::uint64_t, kRefusalNames.size()>;
 
 struct NetcodeServerSettings {
@@ -43,6 +46,8 @@ struct NetcodeServerSettings {
     UnixSeconds started = 0;
     std::uint32_t max_clients = 1024;
     std::size_t token_history_capacity = 16384;
+    /// Seals resume credentials. A server that is to take its clients back after a restart needs the same one again.
+    Key resume_secret = random_key();
 };
 
 /// The server's side of netcode 1.02. A connected client is known by its address.
@@ -53,8 +58,11 @@ public:
         virtual ~Listener() = default;
         virtual void on_connect(const Address& client, std::uint64_t client_id, const UserData& user_data) = 0;
         virtual void on_payload(const Address& client, ByteView payload) = 0;
-        /// The client left or timed out. It is not called for `NetcodeServer::disconnect`.
+        /// The client left. It is not called for `NetcodeServer::disconnect`.
         virtual void on_disconnect(const Address& client) = 0;
+        virtual void on_timeout(const Address& client) { on_disconnect(client); }
+        /// The epoch of the session that a credential's user data leads back to. Nothing if it leads nowhere now.
+        virtual std::optional<std::uint32_t> epoch_to_resume(const UserData& /*user_data*/) { return std::nullopt; }
     };
 
     NetcodeServer(NetcodeServerSettings settings, SendDatagram send, Listener& listener);
@@ -65,6 +73,12 @@ public:
     /// At most `kMaxPayloadBytes`. Does nothing if the client has gone.
     void send_payload(const Address& client, ByteView payload);
     void disconnect(const Address& client);
+    /// Without a word to the client, which may have gone on from another address.
+    void forget(const Address& client) { clients_.erase(client); }
+    /// It resumes into a connection with this user data.
+    ResumeCredential credential_for(const UserData& user_data) const {
+        return make_credential(user_data, settings_.resume_secret);
+    }
 
     std::size_t client_count() const { return clients_.size(); }
     const RefusalCounts& refusals() const { return refusals_; }
@@ -90,6 +104,7 @@ private:
     std::optional<Refusal> handle_request(const Address& from, ByteView datagram);
     std::optional<Refusal> check_token(const Address& from, const ConnectionRequest& request,
                                        const PrivateToken& token);
+    std::optional<Refusal> handle_resume(const Address& from, ByteView datagram);
     std::optional<Refusal> handle_response(const Address& from, ByteView datagram);
     std::optional<Refusal> handle_connected(const Address& from, Client& client, ByteView datagram);
     bool answers_challenge(ByteView response, const PrivateToken& token) const;

@@ -18,6 +18,8 @@ constexpr double kLossThatStopsGrowth = 0.2;
 constexpr double kLossThatBacksOff = 0.45;
 constexpr double kGrowth = 1.6;
 constexpr double kBackOff = 0.8;
+constexpr int kPeriodsOfPlateau = 4;
+constexpr Duration kPlateauWidth = 30ms;
 
 }  // namespace
 
@@ -61,11 +63,25 @@ void SendRate::end_period(Time now) {
     }
     rate_ = std::clamp(rate_, kMinRate, kMaxRate);
 
+    notice_longer_path(queueing);
     track_base_round_trip(now);
     period_start_ = now;
     period_was_limited_ = period_had_loss_ = false;
     period_delivered_bytes_ = 0;
     period_round_trip_.reset();
+}
+
+// A queue of this sender's making would shrink at the lowest rate, or else grow. A delay that does neither is the
+// path's.
+void SendRate::notice_longer_path(bool queueing) {
+    if (!queueing || rate_ > kMinRate) {
+        plateau_periods_ = 0;
+    } else if (plateau_periods_ == 0 || std::chrono::abs(*period_round_trip_ - plateau_) > kPlateauWidth) {
+        plateau_periods_ = 1;
+        plateau_ = *period_round_trip_;
+    } else if (++plateau_periods_ == kPeriodsOfPlateau) {
+        base_ = previous_base_ = plateau_;
+    }
 }
 
 void SendRate::track_base_round_trip(Time now) {

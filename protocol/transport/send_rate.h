@@ -34,6 +34,7 @@ public:
 
 private:
     void end_period(Time now);
+    void notice_longer_path(bool queueing);
     void track_base_round_trip(Time now);
 
     double rate_ = kInitialRate;
@@ -51,6 +52,9 @@ private:
     Time base_since_;
     Duration base_ = Duration::max();
     Duration previous_base_ = Duration::max();
+    /// For how many periods the round trip has stayed long and steady at the lowest rate, and how long it was.
+    int plateau_periods_ = 0;
+    Duration plateau_{};
 };
 
 }  // namespace crumple::protocol

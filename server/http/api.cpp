@@ -140,6 +140,7 @@ HttpResponse Api::route(const HttpRequest& request) {
         {"DELETE", "/v1/sessions/*", &Api::delete_session},
         {"POST", kTokens, &Api::create_token},
         {"POST", "/v1/sessions/*/commands", &Api::submit_command},
+        {"POST", "/v1/sessions/*/debug", &Api::set_debug},
         {"GET", "/v1/sessions/*/log", &Api::download_log},
     });
 
@@ -291,7 +292,7 @@ HttpResponse Api::create_token(const Call& call) {
 HttpResponse Api::submit_command(const Call& call) {
     with_session(call, [](Session&) {});
     // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
-    sim::Command command = content::parse_command(call.body, [&](std::string_view name) {
+    content::LiveCommand live = content::parse_live_command(call.body, [&](std::string_view name) {
         std::optional<sim::EntityRecord> record;
         with_session(call, [&](Session& session) {
             if (const auto entity = session.world().find_entity(name)) {
@@ -300,14 +301,26 @@ HttpResponse Api::submit_command(const Call& call) {
         });
         return record;
     });
+    std::optional<PlayerView> view;
+    if (live.seen_by) {
+        view = {*live.seen_by, live.seen_tick};
+    }
     sim::Tick tick = 0;
     with_session(call, [&](Session& session) {
         tick = session.world().tick();
-        if (!session.submit(std::move(command))) {
+        if (!session.submit(std::move(live.command), view)) {
             throw HttpError(429, "too many commands are waiting for the next tick");
         }
     });
     return json_response(200, "tick", tick);
+}
+
+HttpResponse Api::set_debug(const Call& call) {
+    const content::Document document{"the request", {}, content::parse_json(call.body, "the request")};
+    bool contacts = false;
+    content::Field(document).allow_keys({"contacts"})["contacts"].read(contacts);
+    with_session(call, [&](Session& session) { session.show_contacts(contacts); });
+    return json_response(200, "contacts", contacts);
 }
 
 HttpResponse Api::download_log(const Call& call) {

@@ -52,6 +52,7 @@ private:
     HttpResponse delete_session(const Call& call);
     HttpResponse create_token(const Call& call);
     HttpResponse submit_command(const Call& call);
+    HttpResponse set_debug(const Call& call);
     HttpResponse download_log(const Call& call);
 
     ApiSettings settings_;

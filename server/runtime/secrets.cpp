@@ -25,22 +25,11 @@ InputError file_error(const std::filesystem::path& file, const std::string& caus
     return InputError(content::printable(file.string()) + ": " + cause);
 }
 
-}  // namespace
-
-std::string read_admin_token(const std::filesystem::path& file) {
-    std::string token = trimmed_text(content::read_file(file, kMaxFileBytes));
-    if (token.empty() || std::ranges::any_of(token, [](unsigned char c) { return c < ' ' || c > '~'; })) {
-        throw file_error(file, "an admin token is one line of ASCII text");
-    }
-    return token;
-}
-
-std::string read_or_create_admin_token(const std::filesystem::path& file) {
+void create_if_missing(const std::filesystem::path& file) {
     if (content::file_exists(file)) {
-        return read_admin_token(file);
+        return;
     }
-    std::string token = protocol::to_base64(protocol::random_key());
-    const std::string line = token + "\n";
+    const std::string line = protocol::to_base64(protocol::random_key()) + "\n";
     const int descriptor = ::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     const bool written = descriptor >= 0 && ::write(descriptor, line.data(), line.size()) == std::ssize(line);
     const std::string cause = std::generic_category().message(errno);
@@ -53,7 +42,26 @@ std::string read_or_create_admin_token(const std::filesystem::path& file) {
     if (!written) {
         throw file_error(file, "cannot be written: " + cause);
     }
+}
+
+}  // namespace
+
+std::string read_admin_token(const std::filesystem::path& file) {
+    std::string token = trimmed_text(content::read_file(file, kMaxFileBytes));
+    if (token.empty() || std::ranges::any_of(token, [](unsigned char c) { return c < ' ' || c > '~'; })) {
+        throw file_error(file, "an admin token is one line of ASCII text");
+    }
     return token;
+}
+
+std::string read_or_create_admin_token(const std::filesystem::path& file) {
+    create_if_missing(file);
+    return read_admin_token(file);
+}
+
+protocol::Key read_or_create_key(const std::filesystem::path& file) {
+    create_if_missing(file);
+    return read_key(file);
 }
 
 protocol::Key read_key(const std::filesystem::path& file) {

@@ -18,4 +18,7 @@ std::string read_or_create_admin_token(const std::filesystem::path& file);
 /// 32 bytes: raw, in hexadecimal or in Base64.
 protocol::Key read_key(const std::filesystem::path& file);
 
+/// The key in `file`, which is made in the same way if it is missing.
+protocol::Key read_or_create_key(const std::filesystem::path& file);
+
 }  // namespace crumple::server

@@ -33,7 +33,8 @@ protocol::NetcodeServerSettings netcode_settings(const ServerSettings& settings,
                                             .public_addresses = settings.public_addresses,
                                             .token_lifetime_seconds = settings.token_lifetime_seconds,
                                             // An earlier server may have had this key within this very second.
-                                            .started = unix_now() + (settings.key ? 1 : 0)};
+                                            .started = unix_now() + (settings.key ? 1 : 0),
+                                            .resume_secret = settings.resume_secret};
     if (netcode.public_addresses.empty()) {
         netcode.public_addresses.push_back(reachable(bound, settings.journal));
     }

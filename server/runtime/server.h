@@ -13,6 +13,8 @@ struct ServerSettings {
     std::vector<protocol::Address> public_addresses;
     /// Shared with outside issuers of tokens. If there is none, each start makes its own.
     std::optional<protocol::Key> key;
+    /// See NetcodeServerSettings.
+    protocol::Key resume_secret = protocol::random_key();
     std::uint64_t protocol_id = protocol::kDefaultProtocolId;
     std::uint32_t token_lifetime_seconds = 30;
     ApiSettings api;

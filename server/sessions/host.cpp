@@ -60,7 +60,10 @@ Time Host::update(Time now, protocol::UnixSeconds unix_now) {
     }
     for (auto client = leaving_.begin(); client != leaving_.end();) {
         if (client->second.feed.finish(now)) {
-            netcode_.disconnect(client->first);
+            if (const auto address = addresses_.find(client->first); address != addresses_.end()) {
+                netcode_.disconnect(address->second);
+                detach(Address(address->second));
+            }
             client = leaving_.erase(client);
         } else {
             ++client;
@@ -105,37 +108,103 @@ HostStatus Host::status() const {
 }
 
 void Host::on_connect(const Address& client, std::uint64_t /*client_id*/, const protocol::UserData& data) {
-    const auto send = [this, client](protocol::ByteView packet) { netcode_.send_payload(client, packet); };
-    const auto ticket = protocol::read_ticket(data);
-    if (Session* session = ticket ? find(ticket->session) : nullptr) {
-        journal_(Severity::kInfo, to_string(client) + " has connected to session " + ticket->session);
-        session_of_[client] = session;
-        session->admit(client, *ticket, send, now_);
-        adopt_dismissed(session->take_dismissed());
-        return;
+    if (const auto claim = protocol::read_claim(data)) {
+        if (!epoch_to_resume(data)) {
+            // Its place went during the handshake. It is in the middle of another stream, and could read no farewell.
+            return netcode_.disconnect(client);
+        }
+        Session& session = *find(claim->ticket.session);
+        journal_(Severity::kInfo, to_string(client) + " has resumed in session " + session.name());
+        return session.resume(claim->member, now_) ? attach(client, {claim->member, &session})
+                                                   : admit(client, session, *claim);
     }
-    protocol::Feed feed(sim::EntityId::kNone, 0, send, now_);
-    feed.dismiss(ticket ? "there is no session named " + ticket->session : "the token's user data is not a ticket",
-                 now_);
-    Session::Members refused;
-    refused.emplace(client, Session::Member{std::move(feed)});
-    adopt_dismissed(std::move(refused));
+    const auto ticket = protocol::read_ticket(data);
+    Session* session = ticket ? find(ticket->session) : nullptr;
+    if (session == nullptr) {
+        return turn_away(
+            client, ticket ? "there is no session named " + ticket->session : "the token's user data is not a ticket");
+    }
+    journal_(Severity::kInfo, to_string(client) + " has connected to session " + ticket->session);
+    admit(client, *session, {*ticket, session->lineage(), protocol::MemberId{protocol::random_id()}});
 }
 
 void Host::on_payload(const Address& client, protocol::ByteView payload) {
-    if (const auto member = session_of_.find(client); member != session_of_.end()) {
-        member->second->receive(client, payload, now_);
+    if (const Peer& peer = peers_.at(client); peer.session != nullptr) {
+        peer.session->receive(peer.member, payload, now_);
     } else {
-        leaving_.at(client).feed.receive(payload, now_);
+        leaving_.at(peer.member).feed.receive(payload, now_);
     }
 }
 
 void Host::on_disconnect(const Address& client) {
-    if (const auto node = session_of_.extract(client)) {
-        journal_(Severity::kInfo, to_string(client) + " has left session " + node.mapped()->name());
-        node.mapped()->drop(client, now_);
+    const Peer peer = detach(client);
+    if (peer.session != nullptr) {
+        journal_(Severity::kInfo, to_string(client) + " has left session " + peer.session->name());
+        peer.session->drop(peer.member, now_);
     }
-    leaving_.erase(client);
+    leaving_.erase(peer.member);
+}
+
+void Host::on_timeout(const Address& client) {
+    const Peer peer = detach(client);
+    if (peer.session != nullptr) {
+        journal_(Severity::kInfo, to_string(client) + " has fallen silent in session " + peer.session->name());
+        peer.session->mark_absent(peer.member);
+    }
+    leaving_.erase(peer.member);
+}
+
+std::optional<std::uint32_t> Host::epoch_to_resume(const protocol::UserData& data) {
+    const auto claim = protocol::read_claim(data);
+    const Session* session = claim ? find(claim->ticket.session) : nullptr;
+    return session != nullptr && session->honours(*claim) ? std::optional(session->lineage().epoch) : std::nullopt;
+}
+
+void Host::attach(const Address& client, const Peer& peer) {
+    if (const auto old = addresses_.find(peer.member); old != addresses_.end()) {
+        netcode_.forget(old->second);
+        peers_.erase(old->second);
+    }
+    leaving_.erase(peer.member);
+    addresses_[peer.member] = client;
+    peers_[client] = peer;
+}
+
+Host::Peer Host::detach(const Address& client) {
+    const Peer peer = peers_.at(client);
+    addresses_.erase(peer.member);
+    peers_.erase(client);
+    return peer;
+}
+
+void Host::admit(const Address& client, Session& session, protocol::Claim claim) {
+    attach(client, {claim.member, &session});
+    protocol::Feed& feed = session.admit(claim, sender_to(claim.member), now_);
+    claim.lineage = session.lineage();
+    claim.seat =
+        feed.seat() == sim::EntityId::kNone ? std::nullopt : std::optional(static_cast<std::uint32_t>(feed.seat()));
+    protocol::ResumeCredential credential = netcode_.credential_for(write_claim(claim));
+    feed.offer({credential.key, std::move(credential.sealed), claim.lineage.epoch,
+                static_cast<std::uint32_t>(session.resume_window().count())});
+    adopt_dismissed(session.take_dismissed());
+}
+
+void Host::turn_away(const Address& client, const std::string& reason) {
+    const protocol::MemberId member{protocol::random_id()};
+    attach(client, {member});
+    protocol::Feed feed({}, sender_to(member), now_);
+    feed.dismiss(reason, now_);
+    Session::Members refused;
+    refused.emplace(member, Session::Member{std::move(feed)});
+    adopt_dismissed(std::move(refused));
+}
+
+protocol::Link::SendPacket Host::sender_to(protocol::MemberId member) {
+    return [this, member](protocol::ByteView packet) {
+        if (const auto address = addresses_.find(member); address != addresses_.end()) {
+            netcode_.send_payload(address->second, packet);
+        }
+    };
 }
 
 void Host::report_on_log(Running& running) {
@@ -152,9 +221,12 @@ void Host::report_on_log(Running& running) {
 }
 
 void Host::adopt_dismissed(Session::Members dismissed) {
-    for (const auto& [client, member] : dismissed) {
-        journal_(Severity::kInfo, to_string(client) + " is dismissed: " + content::printable(member.feed.dismissal()));
-        session_of_.erase(client);
+    for (const auto& [id, member] : dismissed) {
+        if (const auto address = addresses_.find(id); address != addresses_.end()) {
+            journal_(Severity::kInfo,
+                     to_string(address->second) + " is dismissed: " + content::printable(member.feed.dismissal()));
+            peers_.at(address->second).session = nullptr;
+        }
     }
     leaving_.merge(dismissed);
 }

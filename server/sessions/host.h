@@ -54,9 +54,23 @@ private:
         std::string log_error;
     };
 
+    struct Peer {
+        protocol::MemberId member{};
+        /// Null once it is leaving.
+        Session* session = nullptr;
+    };
+
     void on_connect(const protocol::Address& client, std::uint64_t client_id, const protocol::UserData& data) override;
     void on_payload(const protocol::Address& client, protocol::ByteView payload) override;
     void on_disconnect(const protocol::Address& client) override;
+    void on_timeout(const protocol::Address& client) override;
+    std::optional<std::uint32_t> epoch_to_resume(const protocol::UserData& data) override;
+    /// Evicts any other connection that the member has.
+    void attach(const protocol::Address& client, const Peer& peer);
+    Peer detach(const protocol::Address& client);
+    void admit(const protocol::Address& client, Session& session, protocol::Claim claim);
+    void turn_away(const protocol::Address& client, const std::string& reason);
+    protocol::Link::SendPacket sender_to(protocol::MemberId member);
     /// Once a second, says whether the log has failed or recovered.
     void report_on_log(Running& running);
     void adopt_dismissed(Session::Members dismissed);
@@ -67,8 +81,9 @@ private:
     Traffic received_;
     protocol::NetcodeServer netcode_;
     std::map<std::string, Running> sessions_;
-    /// Each connection is in one of these two.
-    std::map<protocol::Address, Session*> session_of_;
+    /// Each connection is in both of these.
+    std::map<protocol::Address, Peer> peers_;
+    std::map<protocol::MemberId, protocol::Address> addresses_;
     Session::Members leaving_;
 };
 

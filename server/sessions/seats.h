@@ -4,10 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "protocol/replication/input_stream.h"
+#include "protocol/replication/player_input.h"
 #include "protocol/transport/datagram.h"
-#include "sim/world/scene.h"
-#include "sim/world/structure.h"
+#include "sim/world/world.h"
 
 namespace crumple::server {
 
@@ -17,16 +16,17 @@ public:
     /// The scene's seats, or its vehicles if it declares none.
     Seats(const sim::Scene& scene, protocol::Duration hold);
 
-    /// The seat that this player has or left within the hold, else the first free one whose entity still exists.
-    /// A guest has no name.
-    std::optional<sim::EntityId> take(const std::string& player, const sim::Structure& structure, protocol::Time now);
+    /// The seat that this player has or left within the hold, else `preferred` if it is free, else the first free one.
+    /// Its entity must still exist. A guest has no name.
+    std::optional<sim::EntityId> take(const std::string& player, sim::EntityId preferred,
+                                      const sim::Structure& structure, protocol::Time now);
     /// A named player's seat is held. A guest cannot come back, so that one is free at once.
     void leave(sim::EntityId seat, protocol::Time now);
-    void set_input(sim::EntityId seat, const protocol::PlayerInput& input);
+    void set_input(sim::EntityId seat, const protocol::PlayerInput& input, sim::Tick seen_tick);
 
     /// Appends what has changed since the last call: controls, who is present, and each seat's holder as the data key
-    /// "seat/ENTITY_ID".
-    void issue_commands(const sim::Structure& structure, protocol::Time now, std::vector<sim::Command>& commands);
+    /// "seat/ENTITY_ID". A held seat that is about to leave the world's bounds goes back to its spawn point.
+    void issue_commands(const sim::World& world, protocol::Time now, std::vector<sim::Command>& commands);
 
     std::size_t count() const { return seats_.size(); }
 
@@ -34,14 +34,17 @@ private:
     struct Seat {
         /// "guest", or "player:" and a name. Empty while it is free.
         std::string holder_at(protocol::Time now) const;
+        void issue_input(const sim::EntityKind& kind, std::vector<sim::Command>& commands);
 
         sim::EntityId entity = sim::EntityId::kNone;
         std::string player;
         bool occupied = false;
         protocol::Time held_until = protocol::Time::min();
         protocol::PlayerInput input;
-        /// Empty if the world's controls may be anything, as they are after a scene's own commands.
-        std::optional<protocol::PlayerInput> issued_input = protocol::PlayerInput{};
+        sim::Tick seen_tick = 0;
+        protocol::PlayerInput issued_input;
+        /// The world's controls may be anything, as they are after a scene's own commands.
+        bool controls_unknown = false;
         std::string issued_holder;
     };
 

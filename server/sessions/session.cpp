@@ -1,12 +1,12 @@
 #include "server/sessions/session.h"
 
-#include <iterator>
+#include <cmath>
 #include <utility>
 
 namespace crumple::server {
 namespace {
 
-using protocol::Address;
+using protocol::MemberId;
 using protocol::Time;
 
 bool is_seated(const Session::Member& member) { return member.feed.seat() != sim::EntityId::kNone; }
@@ -19,16 +19,24 @@ bool is_event(const sim::Event& event) {
 
 }  // namespace
 
-Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings)
+Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
+                 const protocol::Lineage& lineage)
     : name_(std::move(name)),
       settings_(settings),
+      lineage_(lineage),
       world_(scene, settings.execution),
+      first_tick_(world_.tick()),
+      past_(world_),
       broadcast_(world_),
       recorder_(world_, log),
       seats_(scene, settings.seat_hold),
       script_(scene.commands) {}
 
-void Session::admit(const Address& address, const protocol::Ticket& ticket, protocol::Link::SendPacket send, Time now) {
+protocol::Feed& Session::admit(const protocol::Claim& claim, protocol::Link::SendPacket send, Time now) {
+    const protocol::Ticket& ticket = claim.ticket;
+    if (claim.lineage.epoch < lineage_.epoch) {
+        returned_.insert(claim.member);
+    }
     std::optional<sim::EntityId> seat;
     std::string refusal;
     if (ticket.role == protocol::Role::kPlayer) {
@@ -38,32 +46,65 @@ void Session::admit(const Address& address, const protocol::Ticket& ticket, prot
             }
         }
         retire_dismissed(now);
-        seat = seats_.take(ticket.player, world_.structure(), now);
+        seat = seats_.take(ticket.player, claim.seat ? sim::EntityId{*claim.seat} : sim::EntityId::kNone,
+                           world_.structure(), now);
         refusal = seat ? "" : "the session has no free seat, of " + std::to_string(seats_.count());
     } else if (spectators() >= settings_.max_spectators) {
         refusal = "the session has no room for another spectator";
     }
-    protocol::Feed feed(seat.value_or(sim::EntityId::kNone), settings_.client_kbps * 1000 / 8, std::move(send), now);
+    protocol::Feed feed({seat.value_or(sim::EntityId::kNone), settings_.client_kbps * 1000 / 8,
+                         settings_.interest_radius, world_.settings().tick_rate},
+                        std::move(send), now);
     if (!refusal.empty()) {
         feed.dismiss(refusal, now);
     }
-    (refusal.empty() ? members_ : dismissed_).insert_or_assign(address, Member{std::move(feed), ticket.player});
+    Members& members = refusal.empty() ? members_ : dismissed_;
+    return members.insert_or_assign(claim.member, Member{std::move(feed), ticket.player}).first->second.feed;
 }
 
-void Session::receive(const Address& address, protocol::ByteView packet, Time now) {
-    if (const auto member = members_.find(address); member != members_.end()) {
-        member->second.feed.receive(packet, now);
+bool Session::honours(const protocol::Claim& claim) const {
+    const bool is_young = world_.tick() - first_tick_ < resume_window().count() * world_.settings().tick_rate;
+    const bool may_return = claim.lineage.epoch < lineage_.epoch && is_young && !returned_.contains(claim.member);
+    return claim.lineage.id == lineage_.id && (members_.contains(claim.member) || may_return);
+}
+
+bool Session::resume(MemberId member, Time now) {
+    const auto found = members_.find(member);
+    if (found == members_.end()) {
+        return false;
+    }
+    found->second.absent = false;
+    found->second.feed.resume(now);
+    ++totals_.resumes;
+    return true;
+}
+
+void Session::receive(MemberId member, protocol::ByteView packet, Time now) {
+    if (const auto found = members_.find(member); found != members_.end()) {
+        found->second.feed.receive(packet, now);
     }
 }
 
-void Session::drop(const Address& address, Time now) {
-    if (const auto node = members_.extract(address)) {
+void Session::mark_absent(MemberId member) {
+    if (const auto found = members_.find(member); found != members_.end()) {
+        found->second.absent = true;
+    }
+}
+
+void Session::drop(MemberId member, Time now) {
+    if (const auto node = members_.extract(member)) {
         vacate(node.mapped(), now);
     }
 }
 
+std::chrono::seconds Session::resume_window() const {
+    using namespace std::chrono_literals;
+    // Much longer, and the link's 16-bit numbers could come round while the client is away.
+    return std::clamp<std::chrono::seconds>(std::chrono::ceil<std::chrono::seconds>(settings_.seat_hold), 15s, 4min);
+}
+
 void Session::dismiss_all(const std::string& reason, Time now) {
-    for (auto& [address, member] : members_) {
+    for (auto& [id, member] : members_) {
         member.feed.dismiss(reason, now);
     }
     retire_dismissed(now);
@@ -71,11 +112,11 @@ void Session::dismiss_all(const std::string& reason, Time now) {
 
 Session::Members Session::take_dismissed() { return std::exchange(dismissed_, {}); }
 
-bool Session::submit(sim::Command command) {
+bool Session::submit(sim::Command command, const std::optional<PlayerView>& view) {
     if (submitted_.size() >= kMaxQueuedCommands) {
         return false;
     }
-    submitted_.push_back(std::move(command));
+    submitted_.emplace_back(std::move(command), view);
     return true;
 }
 
@@ -85,19 +126,22 @@ void Session::step(Time now) {
     const std::vector<sim::Command> commands = gather_commands(now);
     world_.step(commands);
     recorder_.record(world_, commands);
+    past_.observe(world_);
     count_events();
 
     const Time stepped = protocol::steady_now();
     broadcast_.observe(world_);
-    for (auto& [address, member] : members_) {
+    for (auto& [id, member] : members_) {
         member.feed.on_step(broadcast_, now);
         totals_.structure_mismatches += member.feed.take_mismatches();
     }
     retire_dismissed(now);
+    expire_absent(now);
 
     const Time finished = protocol::steady_now();
     const double seconds = protocol::in_seconds(finished - started);
     totals_.tick_times.add(seconds);
+    broadcast_.note_tick_time(seconds);
     totals_.replication_seconds += protocol::in_seconds(finished - stepped);
     totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
 }
@@ -112,12 +156,14 @@ SessionStatus Session::status() const {
                          .tick = world_.tick(),
                          .tick_rate = world_.settings().tick_rate,
                          .seats = seats_.count(),
-                         .players = members_.size() - spectators(),
-                         .spectators = spectators(),
                          .world = world_.statistics(),
                          .totals = totals_,
                          .log = recorder_.status()};
-    for (const auto& [address, member] : members_) {
+    for (const auto& [id, member] : members_) {
+        if (member.absent) {
+            continue;
+        }
+        ++(is_seated(member) ? status.players : status.spectators);
         const protocol::Link& link = member.feed.link();
         status.round_trip_seconds = std::max(status.round_trip_seconds, protocol::in_seconds(link.round_trip()));
         status.loss = std::max(status.loss, link.rate().loss());
@@ -130,14 +176,34 @@ std::vector<sim::Command> Session::gather_commands(Time now) {
     for (; script_done_ < script_.size() && script_[script_done_].tick <= world_.tick(); ++script_done_) {
         commands.push_back(std::move(script_[script_done_].command));
     }
-    std::ranges::move(std::exchange(submitted_, {}), std::back_inserter(commands));
-    for (auto& [address, member] : members_) {
+    for (auto& [command, view] : std::exchange(submitted_, {})) {
+        commands.push_back(
+            view ? past_.judge(world_, command, view->tick.value_or(tick_seen_from(view->seat)), view->seat)
+                 : std::move(command));
+    }
+    for (auto& [id, member] : members_) {
         if (is_seated(member)) {
-            seats_.set_input(member.feed.seat(), member.feed.next_input(now));
+            seats_.set_input(member.feed.seat(), member.feed.next_input(now), std::llround(member.feed.seen_tick()));
         }
     }
-    seats_.issue_commands(world_.structure(), now, commands);
+    seats_.issue_commands(world_, now, commands);
     return commands;
+}
+
+double Session::tick_seen_from(sim::EntityId seat) const {
+    const auto holder = std::ranges::find(members_, seat, [](const auto& entry) { return entry.second.feed.seat(); });
+    return holder != members_.end() ? holder->second.feed.seen_tick() : static_cast<double>(world_.tick());
+}
+
+void Session::expire_absent(Time now) {
+    std::erase_if(members_, [&](const auto& entry) {
+        const Member& member = entry.second;
+        const bool expired = member.absent && now - member.feed.last_heard() > resume_window();
+        if (expired) {
+            vacate(member, member.feed.last_heard());
+        }
+        return expired;
+    });
 }
 
 void Session::count_events() {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "protocol/replication/feed.h"
 #include "protocol/replication/ticket.h"
+#include "server/sessions/past_poses.h"
 #include "server/sessions/seats.h"
 #include "server/sessions/session_status.h"
 
@@ -15,6 +17,15 @@ struct SessionSettings {
     double client_kbps = 124;
     protocol::Duration seat_hold = std::chrono::seconds(60);
     std::size_t max_spectators = 64;
+    /// In metres. See MotionEncoder.
+    double interest_radius = protocol::MotionEncoder::kDefaultInterestRadius;
+};
+
+/// Asks for a ray to meet the world as a player saw it.
+struct PlayerView {
+    sim::EntityId seat = sim::EntityId::kNone;
+    /// By default, what the player was looking at when they decided on the coming tick's input.
+    std::optional<double> tick;
 };
 
 /// One world, its log and its clients. It shares nothing with other sessions, and has no socket or clock of its own.
@@ -25,23 +36,34 @@ public:
     struct Member {
         protocol::Feed feed;
         std::string player;
+        /// Its connection has timed out, and its place waits for it to resume.
+        bool absent = false;
     };
-    using Members = std::map<protocol::Address, Member>;
+    using Members = std::map<protocol::MemberId, Member>;
 
     /// Throws InputError if the scene cannot run or the log cannot be created.
-    Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings);
+    Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
+            const protocol::Lineage& lineage = {});
 
-    /// A client for whom there is no room is dismissed, with the reason.
-    void admit(const protocol::Address& address, const protocol::Ticket& ticket, protocol::Link::SendPacket send,
-               protocol::Time now);
-    void receive(const protocol::Address& address, protocol::ByteView packet, protocol::Time now);
-    void drop(const protocol::Address& address, protocol::Time now);
+    /// Seats a newcomer, or a client of an earlier epoch. One for whom there is no room is dismissed, with the reason.
+    protocol::Feed& admit(const protocol::Claim& claim, protocol::Link::SendPacket send, protocol::Time now);
+    /// Whether the claim leads to a member, or to a place from an earlier epoch that has yet to be taken up.
+    bool honours(const protocol::Claim& claim) const;
+    /// Returns false if there is no such member.
+    bool resume(protocol::MemberId member, protocol::Time now);
+    void receive(protocol::MemberId member, protocol::ByteView packet, protocol::Time now);
+    void mark_absent(protocol::MemberId member);
+    void drop(protocol::MemberId member, protocol::Time now);
+    /// For how long a silent client can resume: the seat hold, kept within 15 s to 4 minutes.
+    std::chrono::seconds resume_window() const;
     void dismiss_all(const std::string& reason, protocol::Time now);
     /// The clients that are no longer the session's, and have only their farewell to wait for.
     Members take_dismissed();
 
     /// For the next step. Returns false if too many are waiting.
-    bool submit(sim::Command command);
+    bool submit(sim::Command command, const std::optional<PlayerView>& view = std::nullopt);
+    /// Whether every client is sent the solver's contacts, for a debug view.
+    void show_contacts(bool shown) { broadcast_.show_contacts(shown); }
     void step(protocol::Time now);
 
     /// The future is ready once every tick so far is in the log's file.
@@ -50,27 +72,35 @@ public:
     SessionStatus close();
 
     const std::string& name() const { return name_; }
+    const protocol::Lineage& lineage() const { return lineage_; }
     const sim::World& world() const { return world_; }
     SessionStatus status() const;
 
 private:
     std::vector<sim::Command> gather_commands(protocol::Time now);
+    double tick_seen_from(sim::EntityId seat) const;
     void count_events();
+    void expire_absent(protocol::Time now);
     void retire_dismissed(protocol::Time now);
     void vacate(const Member& member, protocol::Time now);
     std::size_t spectators() const;
 
     std::string name_;
     SessionSettings settings_;
+    protocol::Lineage lineage_;
     sim::World world_;
+    sim::Tick first_tick_;
+    PastPoses past_;
     protocol::Broadcast broadcast_;
     Recorder recorder_;
     Seats seats_;
     std::vector<sim::TimedCommand> script_;
     std::size_t script_done_ = 0;
-    std::vector<sim::Command> submitted_;
+    std::vector<std::pair<sim::Command, std::optional<PlayerView>>> submitted_;
     Members members_;
     Members dismissed_;
+    /// Those of earlier epochs who have come back. Each may do so once.
+    std::set<protocol::MemberId> returned_;
     SessionTotals totals_;
 };
 

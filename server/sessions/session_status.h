@@ -38,6 +38,7 @@ struct SessionTotals {
     std::uint64_t dents = 0;
     std::uint64_t breakables_retired = 0;
     std::uint64_t structure_mismatches = 0;
+    std::uint64_t resumes = 0;
 };
 
 struct SessionStatus {

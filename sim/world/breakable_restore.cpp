@@ -75,6 +75,26 @@ void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     kind->blueprint.require_fit(def.anchors);
 }
 
+void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records) {
+    const std::optional<Instance> instance = store.instance(entity);
+    if (!instance) return;
+    // Animated groups come back as parts, and keep the velocity that they are given.
+    const BodyId main = store.core.main_body(entity);
+    for (const BodyId body : store.core.bodies_of(entity)) {
+        if (body != main) store.core.remove_body(body);
+    }
+    std::vector<bool> carried(instance->blueprint().size());
+    for (const BodyRecord& record : records) {
+        if (!record.pieces) continue;
+        check_record({*instance, record.id, *record.pieces}, record.motion, carried);
+        if (record.part.empty()) {
+            store.update_body(*instance, main, *record.pieces, record.motion, true);
+        } else if (!record.pieces->pieces.empty()) {
+            store.add_part(*instance, *record.pieces, record.motion, {});
+        }
+    }
+}
+
 void restore_breakables(BreakableStore& store, const BreakablesState& state) {
     store.catalogue.restore(state.setup);
     for (const auto& [entity, record] : store.core.structure().entities()) {

@@ -82,6 +82,9 @@ public:
     }
     void restore(const Snapshot& snapshot) override { restore_breakables(store_, snapshot.breakables); }
     SharedShape shape_of(BodyId body) const override { return store_.shape_of(body); }
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override {
+        import_breakable(store_, entity, records);
+    }
 
 private:
     template <class Action>

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "sim/world/entity_def.h"
+#include "sim/world/game_data.h"
 
 namespace crumple::sim {
 
@@ -104,7 +105,7 @@ struct SetData {
 
 struct Command {
     std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep, Overlap, SetData,
-                 VehicleCommand, BreakableCommand>
+                 VehicleCommand, BreakableCommand, GameInput, JudgedRay>
         action;
 
     CRUMPLE_FIELDS(Command, action)

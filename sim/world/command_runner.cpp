@@ -98,6 +98,18 @@ public:
         core_.set_data(set.key, set.value);
     }
 
+    void operator()(const GameInput& input) {
+        require_target(input.entity);
+        core_.emit(input);
+    }
+
+    void operator()(const JudgedRay& ray) {
+        const bool hits = ray.body != BodyId::kNone;
+        if (hits && core_.dynamics().find(ray.body) == nullptr) throw InputError("the body that was hit has gone");
+        core_.emit(RaycastEvent{hits ? core_.entity_of(ray.body) : EntityId::kNone, ray.body, ray.point, ray.normal,
+                                ray.distance, ray.surface});
+    }
+
     /// The commands that a system defines are its own to check.
     template <class... Alternatives>
     void operator()(const std::variant<Alternatives...>& /*own*/) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/world/breakable_data.h"
+#include "sim/world/game_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/vehicle_data.h"
 
@@ -101,7 +102,7 @@ struct Event {
     /// The tick that the step led to. A command for tick 5 answers at tick 6.
     Tick tick = 0;
     std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent, RefusedEvent,
-                 BreakableEvent, VehicleEvent>
+                 BreakableEvent, VehicleEvent, GameInput>
         what;
 
     CRUMPLE_FIELDS(Event, tick, what)

@@ -11,6 +11,7 @@
 
 namespace crumple::sim {
 
+struct ActorState;
 struct Snapshot;
 
 /// One feature of the world, such as breakables or vehicles. It keeps its own state, and reaches the rest through
@@ -56,6 +57,13 @@ public:
     virtual void restore(const Snapshot& /*snapshot*/) {}
     /// After restore(): the shape of a body of its own, or null. The last system that gives one wins.
     virtual SharedShape shape_of(BodyId /*body*/) const { return nullptr; }
+
+    /// These three serve a PartialWorld. The imports throw InputError for what cannot be.
+    virtual void export_actor(BodyId /*body*/, ActorState& /*actor*/) const {}
+    virtual void import_actor(BodyId /*body*/, const ActorState& /*actor*/) {}
+    /// Just after spawn(): gives the entity's bodies the damage in these records of another world, and adds the parts
+    /// that it lacks. The caller matches bodies to records by their part names, and places them.
+    virtual void import_records(EntityId /*entity*/, std::span<const BodyRecord> /*records*/) {}
 };
 
 }  // namespace crumple::sim

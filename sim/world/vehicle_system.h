@@ -27,6 +27,8 @@ public:
     void save(Snapshot& snapshot) const override;
     void restore(const Snapshot& snapshot) override;
     SharedShape shape_of(BodyId body) const override;
+    void export_actor(BodyId body, ActorState& actor) const override;
+    void import_actor(BodyId body, const ActorState& actor) override;
 
 private:
     struct Vehicle {

@@ -145,6 +145,8 @@ const Structure& World::structure() const { return implementation_->core.structu
 const std::vector<Event>& World::events() const { return implementation_->core.events(); }
 const StructureDelta& World::structure_changes() const { return implementation_->core.changes(); }
 const std::vector<BodyId>& World::moved_bodies() const { return implementation_->moved; }
+const WorldCore& World::core() const { return implementation_->core; }
+WorldCore& World::mutable_core() { return implementation_->core; }
 std::optional<EntityId> World::find_entity(std::string_view name) const {
     return implementation_->core.entity_named(name);
 }

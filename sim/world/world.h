@@ -15,6 +15,7 @@
 namespace crumple::sim {
 
 struct Snapshot;
+class WorldCore;
 
 struct WorldStatistics {
     std::size_t bodies = 0;
@@ -59,7 +60,13 @@ public:
     /// The bodies whose motion may differ from the tick before, in order of slot: awake, just asleep, new or moved.
     const std::vector<BodyId>& moved_bodies() const;
 
+    /// For readers that need the bodies themselves.
+    const WorldCore& core() const;
+
 private:
+    friend class PartialWorld;
+    WorldCore& mutable_core();
+
     class Implementation;
     std::unique_ptr<Implementation> implementation_;
 };

@@ -80,6 +80,13 @@ public:
     void save(Snapshot& snapshot) const;
     void restore(const Snapshot& snapshot);
 
+    /// For PartialWorld alone.
+    void rewind_to(Tick tick) { tick_ = tick; }
+    void spawn_as(const EntityRecord& entity) {
+        next_entity_ = static_cast<std::uint32_t>(entity.id);
+        spawn(entity.def);
+    }
+
 private:
     void check_entity(const EntityDef& def) const;
     void restore_structure(const Snapshot& snapshot);

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "sim/world/command.h"
+
+namespace crumple::protocol {
+
+/// A player's controls. They name no seat: the connection decides whose they are.
+struct PlayerInput {
+    /// These four are in 127ths.
+    std::int8_t throttle = 0;
+    std::int8_t steer = 0;
+    std::int8_t brake = 0;
+    std::int8_t clutch = 0;
+    std::int8_t gear = 0;
+    bool handbrake = false;
+    bool boost = false;
+    /// For the game's own use. The axes are in 32,767ths.
+    std::uint16_t buttons = 0;
+    std::array<std::int16_t, 4> axes{};
+
+    /// Whether the two differ in no switch, so that skipping one for the other loses no press.
+    bool switches_like(const PlayerInput& other) const {
+        return gear == other.gear && handbrake == other.handbrake && boost == other.boost && buttons == other.buttons;
+    }
+
+    CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes)
+};
+
+/// What the input makes an entity of this kind do, with each value held to its range. Nothing for a kind that cannot be
+/// steered. The server and a client's prediction both go by this.
+std::optional<sim::Command> command_for(sim::EntityId seat, const sim::EntityKind& kind, const PlayerInput& input);
+
+/// The spare buttons and axes.
+sim::GameInput game_input_of(sim::EntityId seat, const PlayerInput& input);
+
+}  // namespace crumple::protocol

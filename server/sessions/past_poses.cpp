@@ -1,0 +1,167 @@
+#include "server/sessions/past_poses.h"
+
+#include <cmath>
+
+#include "crumple/error.h"
+#include "protocol/replication/quaternion.h"
+#include "sim/dynamics/validation.h"
+#include "sim/world/world_core.h"
+
+namespace crumple::server {
+namespace {
+
+using namespace sim::literals;
+
+/// A shot is logged as a ray from this far before the surface that it hit to as far behind it.
+constexpr sim::Length kShotStub = 0.005_m;
+/// How many bodies that have since moved into a ray's way it can pass.
+constexpr int kMostPassed = 256;
+
+struct PastRay {
+    sim::WorldPoint from;
+    sim::Polar<sim::Length> path;
+    sim::QueryFilter filter;
+};
+
+/// On the body as it stands now.
+struct PastHit : sim::BodyHit {
+    sim::Direction direction;
+};
+
+sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share) {
+    sim::Pose pose = from;
+    protocol::Turn turn = protocol::turn_between(from.rotation, until.rotation);
+    for (int axis = 0; axis < 3; ++axis) {
+        pose.position[axis].raw +=
+            std::llround(share * static_cast<double>((until.position - from.position)[axis].raw));
+        turn[axis] = std::llround(share * static_cast<double>(turn[axis]));
+    }
+    pose.rotation = protocol::turned(from.rotation, turn);
+    return pose;
+}
+
+std::optional<PastHit> cast_at_moved(const sim::Body& body, const sim::Pose& past, const PastRay& ray) {
+    if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
+        return std::nullopt;
+    }
+    // Only the part of the ray that is near the body, so that the offsets stay within what can be rotated.
+    const sim::Aabb& bounds = body.shape->bounds();
+    const sim::Length reach = length(highest(-bounds.low, bounds.high));
+    const auto nearest = sim::to<sim::Length>(dot(wide(offset_between(ray.from, past.position)), ray.path.direction));
+    const sim::Length skipped = std::clamp(nearest - reach, sim::Length{}, ray.path.length);
+    const sim::WorldPoint start = ray.from + along(ray.path.direction, skipped);
+    if (component_sum(offset_between(past.position, start)) > std::min(reach * 4, sim::kMaxOffset / 2)) {
+        return std::nullopt;
+    }
+    const sim::Direction direction = unrotate(basis_of(past.rotation), ray.path.direction);
+    const auto hit =
+        cast_ray(*body.shape, {past.to_local(start), direction, std::min(ray.path.length - skipped, reach * 2)});
+    if (!hit) {
+        return std::nullopt;
+    }
+    return PastHit{{body.id, hit->part, hit->distance + skipped, body.pose().to_world(hit->point),
+                    rotate(body.basis, hit->normal), body.shape->material_of(hit->part, body.traits.material)},
+                   rotate(body.basis, direction)};
+}
+
+std::optional<PastHit> cast_in_past(const sim::Dynamics& dynamics, const std::map<sim::BodyId, sim::Pose>& moved,
+                                    const PastRay& ray) {
+    std::optional<PastHit> first;
+    sim::Length done;
+    for (int passed = 0; passed < kMostPassed && done < ray.path.length && !first; ++passed) {
+        auto hit = dynamics.cast_ray(ray.from + along(ray.path.direction, done), ray.path.direction,
+                                     ray.path.length - done, ray.filter);
+        if (!hit) {
+            break;
+        }
+        hit->distance += done;
+        done = hit->distance + 0.001_m;
+        if (!moved.contains(hit->body)) {
+            first = PastHit{*hit, ray.path.direction};
+        }
+    }
+    for (const auto& [id, pose] : moved) {
+        const auto hit = cast_at_moved(dynamics.body(id), pose, ray);
+        if (hit && (!first || hit->distance < first->distance)) {
+            first = hit;
+        }
+    }
+    return first;
+}
+
+}  // namespace
+
+PastPoses::PastPoses(const sim::World& world) {
+    for (const auto& [id, record] : world.structure().bodies()) {
+        latest_of(id) = {id, world.core().dynamics().body(id).pose()};
+    }
+}
+
+void PastPoses::observe(const sim::World& world) {
+    std::vector<Placed>& step = steps_.emplace_back();
+    for (const sim::BodyId id : world.moved_bodies()) {
+        const Placed now{id, world.core().dynamics().body(id).pose()};
+        // A piece that has just broken off stood, until then, about where it first is.
+        if (const Placed before = std::exchange(latest_of(id), now); before.body == id && before.pose != now.pose) {
+            step.push_back(before);
+        }
+    }
+    if (static_cast<double>(steps_.size()) > kMaxSeconds * world.settings().tick_rate) {
+        steps_.pop_front();
+    }
+}
+
+sim::Command PastPoses::judge(const sim::World& world, const sim::Command& command, double tick,
+                              sim::EntityId shooter) const {
+    const auto* raycast = std::get_if<sim::Raycast>(&command.action);
+    const auto* shot = std::get_if<sim::Shot>(std::get_if<sim::BreakableCommand>(&command.action));
+    if (raycast == nullptr && shot == nullptr) {
+        return command;
+    }
+    const sim::Raycast asked = raycast != nullptr ? *raycast : sim::Raycast{shot->from, shot->to};
+    try {
+        validate(asked.from);
+        validate(asked.to);
+    } catch (const InputError&) {
+        return command;  // The world refuses it, and says why.
+    }
+    const sim::WorldCore& core = world.core();
+    const PastRay ray{asked.from,
+                      polar(offset_between(asked.from, asked.to)),
+                      {{.layers = 0xffffffff, .mask = asked.mask}, core.main_body(shooter)}};
+    const auto hit =
+        ray.path.length > sim::Length{} ? cast_in_past(core.dynamics(), poses_at(world, tick), ray) : std::nullopt;
+    if (!hit) {
+        return {sim::JudgedRay{.point = asked.to, .distance = ray.path.length}};
+    }
+    if (shot == nullptr) {
+        return {sim::JudgedRay{hit->body, hit->point, hit->normal, hit->distance, hit->material.surface}};
+    }
+    sim::Shot landed = *shot;
+    landed.from = hit->point - along(hit->direction, kShotStub);
+    landed.to = hit->point + along(hit->direction, kShotStub);
+    return {sim::BreakableCommand{landed}};
+}
+
+PastPoses::Placed& PastPoses::latest_of(sim::BodyId body) {
+    latest_.resize(std::max<std::size_t>(latest_.size(), slot_of(body) + 1));
+    return latest_[slot_of(body)];
+}
+
+std::map<sim::BodyId, sim::Pose> PastPoses::poses_at(const sim::World& world, double tick) const {
+    const sim::Dynamics& dynamics = world.core().dynamics();
+    const double back = std::clamp(static_cast<double>(world.tick()) - tick, 0.0, static_cast<double>(steps_.size()));
+    std::map<sim::BodyId, sim::Pose> poses;
+    for (std::size_t undone = 0; static_cast<double>(undone) < back; ++undone) {
+        const double share = back - static_cast<double>(undone);
+        for (const auto& [id, before] : steps_[steps_.size() - 1 - undone]) {
+            if (const sim::Body* body = dynamics.find(id)) {
+                sim::Pose& pose = poses.try_emplace(id, body->pose()).first->second;
+                pose = share < 1 ? pose_between(pose, before, share) : before;
+            }
+        }
+    }
+    return poses;
+}
+
+}  // namespace crumple::server

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/vehicles/vehicle_state.h"
+
+namespace crumple::sim {
+
+/// What another world needs, beyond a body's record and motion, to go on steering it as this one would.
+/// It names no body. It is sent many times a second, with its numbers rounded, so what a step works out afresh is left
+/// at zero. It is empty for a body that nothing steers.
+struct ActorState {
+    std::optional<VehicleState> vehicle;
+
+    CRUMPLE_FIELDS(ActorState, vehicle)
+};
+
+}  // namespace crumple::sim

@@ -1,0 +1,88 @@
+#include "sim/world/surroundings.h"
+
+#include <algorithm>
+
+#include "sim/world/world.h"
+#include "sim/world/world_core.h"
+
+namespace crumple::sim {
+namespace {
+
+/// Room for a change of course, and for wheels that reach below their chassis.
+constexpr Length kCourseMargin = 1_m;
+/// Another actor comes in early, so that a client can bring its picture forward in time before the two meet.
+constexpr Duration kActorNotice = 0.35_s;
+/// Anything that comes faster than this is noticed later than the horizon asks.
+constexpr Speed kFastestApproach = 30_mps;
+
+/// Bodies, each after its distance.
+using Ranking = std::vector<std::pair<Length, BodyId>>;
+
+Length gap_between(const Aabb& a, const Aabb& b) {
+    return component_sum(highest(highest(a.low - b.high, b.low - a.high), Offset{}));
+}
+
+Aabb course_of(const Aabb& bounds, const Velocity& velocity, Duration time) {
+    return bounds.swept(to<Length>(velocity * time)).inflated(kCourseMargin);
+}
+
+std::vector<BodyId> nearest_of(Ranking ranking, std::size_t most) {
+    std::ranges::sort(ranking);
+    std::vector<BodyId> bodies(std::min(ranking.size(), most));
+    for (std::size_t index = 0; index < bodies.size(); ++index) bodies[index] = ranking[index].second;
+    return bodies;
+}
+
+ActorState actor_state_of(const WorldCore& core, BodyId body) {
+    ActorState state;
+    for (const auto& system : core.systems()) system->export_actor(body, state);
+    return state;
+}
+
+}  // namespace
+
+Surroundings surroundings_of(const World& world, EntityId entity, Duration horizon) {
+    const WorldCore& core = world.core();
+    const Dynamics& dynamics = core.dynamics();
+    const Body* own = dynamics.find(core.main_body(entity));
+    if (own == nullptr) return {};
+    const Aabb own_bounds = own->bounds();
+    const Duration notice = horizon + kActorNotice;
+    const Length reach = own->build.radius * 2 + to<Length>((length(own->velocity) + kFastestApproach) * notice);
+
+    Ranking actors;
+    Ranking loose;
+    std::vector<const Body*> fixed;
+    for (const BodyId id : dynamics.bodies_near(own->centre, reach)) {
+        const Body& body = dynamics.body(id);
+        if (body.is_static()) fixed.push_back(&body);
+        if (body.is_static() || id == own->id) continue;
+        const Aabb bounds = body.bounds();
+        const Velocity closing = own->velocity - body.velocity;
+        if (!course_of(own_bounds, closing, notice).overlaps(bounds)) continue;
+        if (actor_state_of(core, id) != ActorState{}) {
+            actors.emplace_back(gap_between(own_bounds, bounds), id);
+        } else if (course_of(own_bounds, closing, horizon).overlaps(bounds)) {
+            loose.emplace_back(gap_between(own_bounds, bounds), id);
+        }
+    }
+
+    Surroundings found{{{own->id, actor_state_of(core, own->id)}}, nearest_of(loose, Surroundings::kMaxLoose)};
+    std::vector<Aabb> courses{course_of(own_bounds, own->velocity, horizon)};
+    for (const BodyId id : nearest_of(actors, Surroundings::kMaxActors - 1)) {
+        found.actors.push_back({id, actor_state_of(core, id)});
+        courses.push_back(course_of(dynamics.body(id).bounds(), dynamics.body(id).velocity, horizon));
+    }
+    Ranking in_the_way;
+    for (const Body* body : fixed) {
+        const Aabb bounds = body->bounds();
+        if (body != own && std::ranges::any_of(courses, [&](const Aabb& course) { return course.overlaps(bounds); })) {
+            in_the_way.emplace_back(gap_between(own_bounds, bounds), body->id);
+        }
+    }
+    for (const BodyId id : nearest_of(in_the_way, Surroundings::kMaxStatic)) found.others.push_back(id);
+    std::ranges::sort(found.others, {}, slot_of);
+    return found;
+}
+
+}  // namespace crumple::sim
