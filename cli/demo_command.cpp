@@ -140,7 +140,7 @@ private:
                                to_string(server.http_address())));
         std::vector<protocol::Bytes> tokens(started.seats);
         std::ranges::generate(tokens, [&] { return server.issue_token({kSession}); });
-        const client::FleetReport fleet = run_fleet(tokens, {}, seconds_);
+        const client::FleetReport fleet = run_fleet(tokens, {.predict = false}, seconds_);
         const std::vector<server::SessionStatus> sessions = server.shut_down();
         if (sessions.empty()) {
             throw std::runtime_error("the demo's session failed");

@@ -49,6 +49,7 @@ void write_fleet(JsonWriter& json, const client::FleetReport& report) {
     json.key("join_ms").begin_object().field("max", report.max_join_ms).end_object();
     json.key("join_bytes").begin_object().field("max", report.max_join_bytes).end_object();
     json.field("structure_mismatches", report.structure_mismatches).field("seat_changes", report.seat_changes);
+    json.field("resumes", report.resumes);
 }
 
 }  // namespace crumple::cli

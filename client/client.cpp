@@ -29,7 +29,7 @@ struct Client::Implementation {
         : outward(one_way(options), protocol::random_id()),
           inward(one_way(options), protocol::random_id()),
           connection(
-              token, options.simulate_cloth,
+              token, options,
               [this](const protocol::Address& to, protocol::ByteView bytes) {
                   outward.send({.to = to, .bytes = {bytes.begin(), bytes.end()}}, protocol::steady_now());
               },
@@ -79,6 +79,18 @@ Client::~Client() = default;
 void Client::update() { implementation_->update(); }
 void Client::set_input(const Input& input) { implementation_->connection.set_input(input); }
 
+void Client::set_viewpoint(const std::array<double, 3>& position) {
+    implementation_->connection.set_viewpoint(position);
+}
+
+void Client::set_conditions(double latency_ms, double jitter_ms, double loss_percent) {
+    const protocol::PathConditions path =
+        one_way({.added_latency_ms = latency_ms, .added_jitter_ms = jitter_ms, .added_loss_percent = loss_percent});
+    implementation_->outward.set_conditions(path);
+    implementation_->inward.set_conditions(path);
+}
+
+std::span<const Contact> Client::contacts() const { return implementation_->connection.contacts(); }
 ClientStatus Client::status() const { return implementation_->connection.status(); }
 const std::string& Client::end_reason() const { return implementation_->connection.end_reason(); }
 double Client::join_progress() const { return implementation_->connection.join_progress(); }

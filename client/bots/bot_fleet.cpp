@@ -34,6 +34,7 @@ FleetReport report_on(const std::vector<Bot>& bots, double seconds) {
     for (const Bot& bot : bots) {
         const LinkStatistics link = bot.client.statistics();
         report.structure_mismatches += link.structure_mismatches;
+        report.resumes += link.resumes;
         report.seat_changes += bot.seat_changes;
         if (bot.client.status() != ClientStatus::kPlaying) {
             const bool ended = bot.client.status() == ClientStatus::kEnded;

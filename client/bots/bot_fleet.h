@@ -19,6 +19,7 @@ struct FleetReport {
     std::uint64_t max_join_bytes = 0;
     std::uint64_t structure_mismatches = 0;
     std::uint64_t seat_changes = 0;
+    std::uint64_t resumes = 0;
     /// How many bots each reason stopped.
     std::map<std::string, int> failures;
 };

@@ -5,17 +5,19 @@
 #include <utility>
 
 #include "crumple/error.h"
+#include "protocol/replication/contact_points.h"
+#include "protocol/replication/real_numbers.h"
 
 namespace crumple::client {
 namespace {
 
 using namespace std::chrono_literals;
 using protocol::Time;
-using NetcodeState = protocol::NetcodeClient::State;
 
-/// Input goes out when it changes, but not faster than the first, and is repeated at the second.
-constexpr protocol::Duration kLeastInputInterval = 15ms;
-constexpr protocol::Duration kInputRepeatInterval = 30ms;
+constexpr protocol::Duration kViewpointInterval = 250ms;
+constexpr double kLeastViewpointMove = 1;
+/// On a slower link than this allows for, the seat answers input late by the rest.
+constexpr double kMaxPredictionSeconds = 0.5;
 
 protocol::ConnectToken checked_token(protocol::ByteView bytes) {
     auto token = protocol::read_token(bytes);
@@ -26,28 +28,11 @@ protocol::ConnectToken checked_token(protocol::ByteView bytes) {
     return std::move(*token);
 }
 
-std::string reason_for(NetcodeState state, const protocol::Address& server) {
-    switch (state) {
-        case NetcodeState::kDenied:
-            return "the server is full";
-        case NetcodeState::kTimedOut:
-            return "the server stopped answering";
-        case NetcodeState::kDisconnected:
-            return "the server closed the connection";
-        default:
-            return "no answer from UDP " + to_string(server) + ": it cannot be reached, or it refused the token";
-    }
-}
-
-std::int8_t quantised(float value, float lowest) {
-    return std::isnan(value) ? std::int8_t{0}
-                             : static_cast<std::int8_t>(std::lround(std::clamp(value, lowest, 1.0F) * 127));
-}
-
 }  // namespace
 
-Connection::Connection(protocol::ByteView token, bool simulate_cloth, const protocol::SendDatagram& send, Time now)
-    : simulate_cloth_(simulate_cloth),
+Connection::Connection(protocol::ByteView token, const ClientOptions& options, const protocol::SendDatagram& send,
+                       Time now)
+    : options_(options),
       started_(now),
       netcode_(
           checked_token(token),
@@ -61,6 +46,13 @@ Connection::Connection(protocol::ByteView token, bool simulate_cloth, const prot
 void Connection::receive(const protocol::Address& from, protocol::ByteView datagram, Time now) {
     statistics_.bytes_received += from == netcode_.server() ? datagram.size() + from.header_bytes() : 0;
     const auto packet = netcode_.receive(from, datagram, now);
+    if (const auto epoch = netcode_.take_restart()) {
+        ++statistics_.resumes;
+        link_.on_new_path(now);
+        if (std::exchange(epoch_, *epoch) != *epoch) {
+            join_again(now);
+        }
+    }
     if (!packet) {
         return;
     }
@@ -72,11 +64,7 @@ void Connection::receive(const protocol::Address& from, protocol::ByteView datag
             }
         }
         if (!received.frame.empty() && stream_) {
-            protocol::MotionFrame frame = stream_->motion.decode(received.frame);
-            if (!frame.is_stale) {
-                stream_->clock.on_frame(frame.tick, now);
-                view_.add(std::move(frame));
-            }
+            handle_frame(received.frame, now);
         }
         flush({}, now);
     } catch (const InputError& error) {
@@ -89,36 +77,35 @@ void Connection::update(Time now) {
         return;
     }
     netcode_.update(now);
-    if (netcode_.state() < NetcodeState::kRequesting) {
-        end(reason_for(netcode_.state(), netcode_.server()));
+    statistics_.resuming = netcode_.is_resuming(now);
+    if (!netcode_.failure().empty()) {
+        return end(netcode_.failure());
     }
-    if (netcode_.state() != NetcodeState::kConnected) {
+    if (!said_hello_ && !netcode_.is_connected()) {
         return;
     }
-    if (status_ == ClientStatus::kConnecting) {
+    if (!std::exchange(said_hello_, true)) {
         status_ = ClientStatus::kJoining;
-        send({protocol::Hello{protocol::kProtocolVersion, sim::kSimulationRevision}});
+        send({protocol::Hello{protocol::kProtocolVersion, sim::kSimulationRevision, options_.predict}});
     }
     link_.update(now);
-    flush(input_frame(now), now);
     if (stream_) {
         stream_->clock.advance(now);
-        try {
-            view_.show(stream_->clock.tick());
-        } catch (const InputError& error) {
-            end(std::string("this client cannot show what the server sent: ") + error.what());
-        }
+    }
+    send_viewpoint(now);
+    flush(input_frame(now), now);
+    try {
+        show();
+    } catch (const InputError& error) {
+        end(std::string("this client cannot show what the server sent: ") + error.what());
     }
 }
 
-void Connection::set_input(const Input& input) {
-    wanted_input_ = {quantised(input.throttle, -1),
-                     quantised(input.steer, -1),
-                     quantised(input.brake, 0),
-                     quantised(input.clutch, 0),
-                     input.gear,
-                     input.handbrake,
-                     input.boost};
+void Connection::set_viewpoint(const std::array<double, 3>& position) {
+    const double limit = protocol::real(sim::limits::kCoordinate);
+    if (std::ranges::all_of(position, [limit](double part) { return std::abs(part) <= limit; })) {
+        viewpoint_ = protocol::fixed_vector<sim::Coordinate>(position);
+    }
 }
 
 LinkStatistics Connection::statistics() const {
@@ -126,6 +113,74 @@ LinkStatistics Connection::statistics() const {
     statistics.round_trip_ms = stream_ ? 1000 * protocol::in_seconds(link_.round_trip()) : 0;
     statistics.loss_percent = 100 * link_.rate().loss();
     return statistics;
+}
+
+void Connection::join_again(Time now) {
+    link_ = protocol::Link(protocol::kMaxServerMessageBytes, now);
+    status_ = ClientStatus::kJoining;
+    said_hello_ = false;
+    welcome_.reset();
+    stream_.reset();
+    input_.reset();
+    sent_viewpoint_.reset();
+    contacts_.clear();
+}
+
+void Connection::handle_frame(protocol::ByteView bytes, Time now) {
+    protocol::WireReader in(bytes);
+    protocol::FrameExtras extras = read_extras(in);
+    protocol::MotionFrame frame = stream_->motion.decode(in.rest());
+    if (frame.is_stale) {
+        return;
+    }
+    stream_->clock.on_frame(frame.tick, now);
+    if (extras.pace) {
+        statistics_.server_tick_ms = extras.pace->tick_time / 100.0;
+        if (input_ && extras.pace->input_lead) {
+            input_->on_lead(*extras.pace->input_lead, frame.tick, now);
+        }
+    }
+    if (stream_->predictor) {
+        stream_->predictor->forecast().add(frame, std::move(extras.owner));
+    }
+    view_.add(std::move(frame));
+}
+
+void Connection::handle_contacts(const protocol::Contacts& contacts) {
+    contacts_.clear();
+    for (const auto& [position, normal, force] : protocol::decode_contacts(contacts.points)) {
+        contacts_.push_back(
+            {position,
+             {static_cast<float>(normal[0]), static_cast<float>(normal[1]), static_cast<float>(normal[2])},
+             static_cast<float>(force)});
+    }
+}
+
+void Connection::show() {
+    if (!stream_) {
+        return;
+    }
+    const double shown = stream_->clock.tick();
+    if (!stream_->predictor || !input_->has_lead()) {
+        return view_.show(shown);
+    }
+    Predictor& predictor = *stream_->predictor;
+    const double tick_rate = welcome().settings.tick_rate;
+    predictor.update(std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
+                     std::bind_front(&InputPacer::input_at, &*input_), structure_, assets());
+    view_.show(shown, [&] { predictor.show(std::bind_front(&WorldView::borrow, &view_)); });
+    statistics_.correction_m = predictor.correction();
+    statistics_.prediction_ms = predictor.is_predicting() ? 1000 * (predictor.tick() - shown) / tick_rate : 0;
+}
+
+void Connection::send_viewpoint(Time now) {
+    const bool has_moved = viewpoint_ && (!sent_viewpoint_ ||
+                                          protocol::real_length(*viewpoint_ - *sent_viewpoint_) >= kLeastViewpointMove);
+    if (has_moved && !seat_ && now - last_viewpoint_ >= kViewpointInterval) {
+        send({protocol::Viewpoint{*viewpoint_}});
+        sent_viewpoint_ = viewpoint_;
+        last_viewpoint_ = now;
+    }
 }
 
 void Connection::handle_message(protocol::ByteView message, Time now) {
@@ -138,13 +193,18 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
         return;
     }
     protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
-    std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
-                               [&](protocol::Welcome& first) { welcome_ = std::move(first); },
-                               [&](protocol::MoreAssets& more) {
-                                   std::ranges::move(more.assets, std::back_inserter(welcome().assets));
-                               },
-                               [&](const protocol::State& state) { handle_state(state, now); }},
-               decoded.content);
+    std::visit(
+        sim::Overloaded{
+            [&](const protocol::Farewell& farewell) { end(farewell.reason); },
+            [&](protocol::Welcome& first) { welcome_ = std::move(first); },
+            [&](protocol::MoreAssets& more) { std::ranges::move(more.assets, std::back_inserter(welcome().assets)); },
+            [&](protocol::Resumption& terms) {
+                netcode_.allow_resuming({terms.key, std::move(terms.sealed)}, std::chrono::seconds(terms.seconds));
+                epoch_ = terms.epoch;
+            },
+            [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
+            [&](const protocol::State& state) { handle_state(state, now); }},
+        decoded.content);
 }
 
 protocol::Welcome& Connection::welcome() {
@@ -165,12 +225,22 @@ void Connection::handle_state(const protocol::State& state, Time now) {
     const sim::Tick tick = whole.tick;
     const protocol::MotionRules rules(welcome().settings);
     stream_ = Stream{{rules, tick}, {rules, tick, now}, tick};
-    view_ = WorldView(welcome().settings, simulate_cloth_);
-    view_.add(std::move(whole));
-    view_.add(stream_->motion.decode(state.motion));
+    view_ = WorldView(welcome().settings, options_.simulate_cloth);
     seat_ = state.seat == sim::EntityId::kNone ? std::nullopt : std::optional(static_cast<std::uint32_t>(state.seat));
+    protocol::MotionFrame keyframe = stream_->motion.decode(state.motion);
+    if (seat_ && !input_) {
+        input_.emplace(rules.tick_rate(), tick, now);
+    }
+    if (seat_ && options_.predict && welcome().simulation_revision == sim::kSimulationRevision) {
+        stream_->predictor = std::make_unique<Predictor>(welcome().settings, state.seat);
+        stream_->predictor->forecast().add(whole.delta);
+        stream_->predictor->forecast().add(keyframe, std::nullopt);
+    }
+    view_.add(std::move(whole));
+    view_.add(std::move(keyframe));
     send({protocol::StateReceived{tick}});
-    if (std::exchange(status_, ClientStatus::kPlaying) != ClientStatus::kPlaying) {
+    status_ = ClientStatus::kPlaying;
+    if (statistics_.bytes_to_join == 0) {
         statistics_.join_ms = 1000 * protocol::in_seconds(now - started_);
         statistics_.bytes_to_join = statistics_.bytes_received;
     }
@@ -189,6 +259,9 @@ void Connection::handle_change(protocol::ByteView bytes) {
         structure_.apply(change.delta);
         if (protocol::short_checksum(structure_) == change.checksum) {
             stream_->newest_change = change.tick;
+            if (stream_->predictor) {
+                stream_->predictor->forecast().add(change.delta);
+            }
             view_.add(std::move(change));
             return;
         }
@@ -204,17 +277,15 @@ void Connection::send(const protocol::ClientMessage& message) {
 }
 
 protocol::Link::Frame Connection::input_frame(Time now) {
-    for (const auto& [change, delivered] : link_.take_frame_fates()) {
-        if (delivered) {
-            input_.on_delivered(change);
-        }
-    }
-    const protocol::Duration waited = now - last_input_frame_;
-    if (!seat_ || waited < kLeastInputInterval || (!input_.set(wanted_input_) && waited < kInputRepeatInterval)) {
+    if (!input_) {
         return {};
     }
-    last_input_frame_ = now;
-    return {input_.newest(), input_.encode()};
+    for (const auto& [change, delivered] : link_.take_frame_fates()) {
+        if (delivered) {
+            input_->on_delivered(change);
+        }
+    }
+    return input_->update(wanted_input_, tick(), now);
 }
 
 void Connection::flush(const protocol::Link::Frame& frame, Time now) {

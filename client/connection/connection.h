@@ -1,11 +1,12 @@
 #pragma once
 
+#include "client/connection/input_pacer.h"
+#include "client/prediction/predictor.h"
 #include "client/view/render_clock.h"
 #include "client/view/world_view.h"
-#include "protocol/replication/input_stream.h"
 #include "protocol/replication/messages.h"
 #include "protocol/transport/link.h"
-#include "protocol/transport/netcode_client.h"
+#include "protocol/transport/resuming_client.h"
 
 namespace crumple::client {
 
@@ -13,13 +14,15 @@ namespace crumple::client {
 class Connection {
 public:
     /// Throws InputError for a malformed token.
-    Connection(protocol::ByteView token, bool simulate_cloth, const protocol::SendDatagram& send, protocol::Time now);
+    Connection(protocol::ByteView token, const ClientOptions& options, const protocol::SendDatagram& send,
+               protocol::Time now);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
 
     void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
     void update(protocol::Time now);
-    void set_input(const Input& input);
+    void set_input(const Input& input) { wanted_input_ = quantised(input); }
+    void set_viewpoint(const std::array<double, 3>& position);
     void leave() { end("this client left"); }
 
     ClientStatus status() const { return status_; }
@@ -30,6 +33,7 @@ public:
     std::optional<std::uint32_t> seat() const { return seat_; }
     double tick() const { return stream_ ? stream_->clock.tick() : 0; }
     const WorldView& view() const { return view_; }
+    std::span<const Contact> contacts() const { return contacts_; }
     /// Once it is playing.
     const std::vector<sim::Asset>& assets() const { return welcome_->assets; }
     /// As of the newest change received, which is ahead of the view.
@@ -42,8 +46,15 @@ private:
         RenderClock clock;
         sim::Tick newest_change = 0;
         bool mismatched = false;
+        std::unique_ptr<Predictor> predictor;
     };
 
+    /// The session has been restored, and knows nothing of what it had sent.
+    void join_again(protocol::Time now);
+    void handle_frame(protocol::ByteView bytes, protocol::Time now);
+    void handle_contacts(const protocol::Contacts& contacts);
+    void show();
+    void send_viewpoint(protocol::Time now);
     void handle_message(protocol::ByteView message, protocol::Time now);
     protocol::Welcome& welcome();
     void handle_state(const protocol::State& state, protocol::Time now);
@@ -53,13 +64,15 @@ private:
     void flush(const protocol::Link::Frame& frame, protocol::Time now);
     void end(const std::string& reason);
 
-    bool simulate_cloth_;
+    ClientOptions options_;
     protocol::Time started_;
     LinkStatistics statistics_;
-    protocol::NetcodeClient netcode_;
+    protocol::ResumingClient netcode_;
     protocol::Link link_;
     ClientStatus status_ = ClientStatus::kConnecting;
     std::string end_reason_;
+    bool said_hello_ = false;
+    std::uint32_t epoch_ = 0;
 
     std::optional<protocol::Welcome> welcome_;
     std::optional<Stream> stream_;
@@ -68,8 +81,13 @@ private:
     WorldView view_;
 
     protocol::PlayerInput wanted_input_;
-    protocol::InputSender input_;
-    protocol::Time last_input_frame_;
+    /// For a player, from the first State.
+    std::optional<InputPacer> input_;
+
+    std::optional<sim::WorldPoint> viewpoint_;
+    std::optional<sim::WorldPoint> sent_viewpoint_;
+    protocol::Time last_viewpoint_;
+    std::vector<Contact> contacts_;
 };
 
 }  // namespace crumple::client

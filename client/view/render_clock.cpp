@@ -20,6 +20,12 @@ constexpr double kFastest = 1.1;
 
 }  // namespace
 
+double follow_clock(double tick, double wanted, double step, double tick_rate) {
+    const double lag_seconds = (wanted - tick - step) / tick_rate;
+    const double speed = std::clamp(1 + lag_seconds / kCorrectionSeconds, kSlowest, kFastest);
+    return lag_seconds > kMaxLagSeconds ? wanted : tick + step * speed;
+}
+
 RenderClock::RenderClock(const protocol::MotionRules& rules, sim::Tick first_tick, protocol::Time now)
     : tick_rate_(rules.tick_rate()),
       frame_interval_(rules.frame_interval()),
@@ -45,10 +51,7 @@ void RenderClock::advance(protocol::Time now) {
     advanced_at_ = local;
 
     const double wanted = local + offset_ - kFramesOfDelay * frame_interval_ - 2 * jitter_;
-    const double lag_seconds = (wanted - shown_ - step) / tick_rate_;
-    const double speed = std::clamp(1 + lag_seconds / kCorrectionSeconds, kSlowest, kFastest);
-    const double next = lag_seconds > kMaxLagSeconds ? wanted : shown_ + step * speed;
-    shown_ = std::min(next, newest_ + kMaxGuessSeconds * tick_rate_);
+    shown_ = std::min(follow_clock(shown_, wanted, step, tick_rate_), newest_ + kMaxGuessSeconds * tick_rate_);
 }
 
 }  // namespace crumple::client

@@ -5,8 +5,11 @@
 
 namespace crumple::client {
 
+/// A clock's reading after `step` ticks of real time, as it makes for `wanted` by running a little fast or slow.
+/// It never runs backwards, and jumps only when it is far behind.
+double follow_clock(double tick, double wanted, double step, double tick_rate);
+
 /// Decides which of the server's ticks to show: just far enough back that the frames around it have come.
-/// It follows changes of latency by running a little fast or slow, and never runs backwards.
 class RenderClock {
 public:
     RenderClock(const protocol::MotionRules& rules, sim::Tick first_tick, protocol::Time now);

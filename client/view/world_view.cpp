@@ -78,7 +78,7 @@ void WorldView::add(protocol::MotionFrame frame) {
     }
 }
 
-void WorldView::show(double tick) {
+void WorldView::show(double tick, const std::function<void()>& adjust) {
     while (!waiting_.empty()) {
         const double overdue = (tick - static_cast<double>(waiting_.front().tick)) / rules_.tick_rate();
         if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
@@ -88,6 +88,9 @@ void WorldView::show(double tick) {
         waiting_.pop_front();
     }
     std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    if (adjust) {
+        adjust();
+    }
     show_hits(tick);
     flags_.advance_to(tick / rules_.tick_rate());
 }
@@ -95,6 +98,15 @@ void WorldView::show(double tick) {
 std::string WorldView::data(const std::string& key) const {
     const auto found = data_.find(key);
     return found == data_.end() ? std::string{} : found->second;
+}
+
+Body* WorldView::borrow(sim::BodyId id) {
+    const auto found = tracked_.find(id);
+    if (found == tracked_.end() || !found->second.visible) {
+        return nullptr;
+    }
+    active_.insert(id);
+    return &bodies_.find_or_add(number(id));
 }
 
 bool WorldView::has_motion_for(const sim::StructureDelta& delta) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <unordered_set>
 
 #include "client/view/body_track.h"
@@ -20,7 +21,10 @@ public:
     void add(protocol::StructureChange change);
     void add(protocol::MotionFrame frame);
     /// The tick never falls.
-    void show(double tick);
+    /// `adjust` runs once the bodies are placed, and before anything that follows them.
+    void show(double tick, const std::function<void()>& adjust = {});
+    /// A shown body, whose motion the caller may change until the next `show`. Null if there is none.
+    Body* borrow(sim::BodyId id);
 
     const IdList<Entity>& entities() const { return entities_; }
     const IdList<Body>& bodies() const { return bodies_; }

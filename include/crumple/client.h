@@ -13,8 +13,8 @@ namespace crumple {
 
 /// One connection to a session. It starts no thread, and one thread at a time may use it.
 ///
-/// Everything that it shows is of one moment, slightly in the past so that motion is smooth. Spans, pointers and
-/// references that it returns are good until the next `update`.
+/// Everything that it shows is of one moment, slightly in the past so that motion is smooth, but for the bodies that it
+/// predicts. Spans, pointers and references that it returns are good until the next `update`.
 class Client {
 public:
     /// Starts to connect. Throws InputError unless `token` is a netcode connect token of 2,048 bytes.
@@ -28,6 +28,10 @@ public:
     void update();
     /// Held until the next call. Values are clamped to their ranges.
     void set_input(const Input& input);
+    /// Where a spectator is looking from. The picture is most exact near it, and without one equally so everywhere.
+    void set_viewpoint(const std::array<double, 3>& position);
+    /// Changes the three options that make the network worse. Throws InputError for values out of range.
+    void set_conditions(double latency_ms, double jitter_ms, double loss_percent);
 
     ClientStatus status() const;
     /// Why it has ended, in words for the player.
@@ -47,6 +51,8 @@ public:
     std::span<const Flag> flags() const;
     /// The loudest nearby, of those whose ticks the last `update` reached. Some are lost with their packets.
     std::span<const Hit> hits() const;
+    /// The nearest, while the session's admin has them turned on.
+    std::span<const Contact> contacts() const;
     /// Null if there is none with this id.
     const Entity* find_entity(std::uint32_t id) const;
     const Body* find_body(std::uint32_t id) const;

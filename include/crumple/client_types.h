@@ -21,6 +21,8 @@ struct ClientOptions {
     double added_latency_ms = 0;
     double added_jitter_ms = 0;
     double added_loss_percent = 0;
+    /// Whether to run the simulation for the player's own seat and what is near it, so that it answers input at once.
+    bool predict = true;
 };
 
 enum class ClientStatus : std::uint8_t { kConnecting, kJoining, kPlaying, kEnded };
@@ -38,6 +40,9 @@ struct Input {
     std::int8_t gear = 0;
     /// The pedal, from 0 to 1.
     float clutch = 0;
+    /// For a game's own use: the server logs each change with its tick. The axes go from -1 to 1.
+    std::uint16_t buttons = 0;
+    std::array<float, 4> axes{};
 };
 
 struct LinkStatistics {
@@ -52,6 +57,24 @@ struct LinkStatistics {
     std::uint64_t bytes_sent = 0;
     /// How often the structure failed the server's checksum and was fetched again.
     std::uint64_t structure_mismatches = 0;
+    /// How long the server's recent ticks took.
+    double server_tick_ms = 0;
+    /// How far ahead of the rest of the picture the seat is shown. It is 0 without prediction.
+    double prediction_ms = 0;
+    /// How far the server's last word moved the predicted seat, before smoothing.
+    double correction_m = 0;
+    /// The server has fallen silent, and the client is trying to reach it again.
+    bool resuming = false;
+    /// How often that has taken a new connection.
+    std::uint64_t resumes = 0;
+};
+
+/// A point at which the server's solver holds two bodies apart, for a debug view.
+struct Contact {
+    std::array<double, 3> position{};
+    std::array<float, 3> normal{};
+    /// Newtons.
+    float force = 0;
 };
 
 /// One named thing in the world, with any number of bodies.
@@ -106,6 +129,8 @@ struct Body {
     std::array<float, 3> angular_velocity{};
     /// Of a chassis, where it is known exactly. View::vehicles() has it for every vehicle.
     std::optional<EngineState> engine;
+    /// It is shown ahead of the rest of the picture, where the client's own simulation has it.
+    bool predicted = false;
 };
 
 /// Something worth a sound or sparks.

@@ -109,7 +109,10 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
     budget_.earn(1.0 / broadcast.motion().rules().tick_rate());
     link_.flush(now, motion_frame(broadcast, now), [this](ByteView packet) {
         if (phase_ == Phase::kStreaming) {
-            budget_.spend(static_cast<double>(packet.size() + Link::kLowerLayerBytes));
+            const std::size_t bytes = packet.size() + Link::kLowerLayerBytes;
+            const std::size_t exempt = std::min(bytes, unbudgeted_bytes_);
+            unbudgeted_bytes_ -= exempt;
+            budget_.spend(static_cast<double>(bytes - exempt));
         }
         send_(packet);
     });
@@ -152,7 +155,7 @@ void Feed::queue_contacts(const Broadcast& broadcast) {
     if (broadcast.contacts() && link_.pending_message_bytes() < kBacklogForContacts) {
         const Bytes message = write_message({Contacts{encode_contacts(*broadcast.contacts(), motion_.viewpoint())}});
         // They are outside the budget, so that looking at a world does not change how it is sent.
-        budget_.spend(-static_cast<double>(message.size()));
+        unbudgeted_bytes_ += message.size();
         link_.send_message(share(message));
         has_contacts_ = true;
     } else if (!broadcast.shows_contacts() && std::exchange(has_contacts_, false)) {

@@ -85,6 +85,7 @@ private:
     bool predicts_ = false;
     sim::Tick last_owner_state_ = 0;
     bool has_contacts_ = false;
+    std::size_t unbudgeted_bytes_ = 0;
 
     InputBuffer input_;
     Time last_input_;

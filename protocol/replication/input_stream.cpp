@@ -9,7 +9,6 @@
 namespace crumple::protocol {
 namespace {
 
-constexpr double kClockPeriod = 65'536 / kClockSteps;
 /// The lead rises quickly for a late frame and sinks slowly, so it settles where about 19 frames in 20 are in time.
 constexpr double kLeadRise = 0.4;
 constexpr double kLeadFall = 0.015;

@@ -15,6 +15,7 @@ namespace crumple::protocol {
 
 /// Clocks are sent as 16 bits of eighths of a tick.
 inline constexpr double kClockSteps = 8;
+inline constexpr double kClockPeriod = 65'536 / kClockSteps;
 
 struct InputChange {
     /// It is meant for the step that leads from this tick.

@@ -1,5 +1,7 @@
 #include "protocol/replication/quaternion.h"
 
+#include <cmath>
+
 namespace crumple::protocol {
 namespace {
 
@@ -48,6 +50,18 @@ sim::Quat turned(const sim::Quat& from, const Turn& turn, int doublings) {
     const std::int64_t scale = (3 * kOne - rescaled(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w)) / 2;
     const auto unit = [scale](std::int64_t part) { return sim::Ratio::from_raw(rescaled(part * scale)); };
     return {unit(q.x), unit(q.y), unit(q.z), unit(q.w)};
+}
+
+sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share) {
+    sim::Pose pose = from;
+    Turn turn = turn_between(from.rotation, until.rotation);
+    for (int axis = 0; axis < 3; ++axis) {
+        pose.position[axis].raw +=
+            std::llround(share * static_cast<double>((until.position - from.position)[axis].raw));
+        turn[axis] = std::llround(share * static_cast<double>(turn[axis]));
+    }
+    pose.rotation = turned(from.rotation, turn);
+    return pose;
 }
 
 }  // namespace crumple::protocol

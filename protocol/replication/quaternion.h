@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sim/math/rotation.h"
+#include "sim/math/pose.h"
 
 // The rotation arithmetic of the motion stream. Both ends must get the same bits whatever their simulation revision,
 // so it does not use the simulation's.
@@ -18,5 +18,8 @@ Turn turn_between(const sim::Quat& from, const sim::Quat& to);
 
 /// `from`, then `turn` applied 2^doublings times. Each component of `turn` is held within 1.
 sim::Quat turned(const sim::Quat& from, const Turn& turn, int doublings = 0);
+
+/// Part of the way from one pose to another. Both ends need not agree on it.
+sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share);
 
 }  // namespace crumple::protocol

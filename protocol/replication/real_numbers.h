@@ -24,6 +24,17 @@ std::array<double, 3> real(const sim::Vec3<T>& v) {
     return {real(v.x), real(v.y), real(v.z)};
 }
 
+/// For a value that is within the type's range.
+template <sim::FixedPoint T>
+T fixed(double value) {
+    return T::from_raw(std::llround(std::ldexp(value, T::kFractionBits)));
+}
+
+template <sim::FixedPoint T, class Real>
+sim::Vec3<T> fixed_vector(const std::array<Real, 3>& v) {
+    return {fixed<T>(v[0]), fixed<T>(v[1]), fixed<T>(v[2])};
+}
+
 template <class T>
 double real_length(const sim::Vec3<T>& v) {
     const auto [x, y, z] = real(v);

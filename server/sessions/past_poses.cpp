@@ -28,18 +28,6 @@ struct PastHit : sim::BodyHit {
     sim::Direction direction;
 };
 
-sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share) {
-    sim::Pose pose = from;
-    protocol::Turn turn = protocol::turn_between(from.rotation, until.rotation);
-    for (int axis = 0; axis < 3; ++axis) {
-        pose.position[axis].raw +=
-            std::llround(share * static_cast<double>((until.position - from.position)[axis].raw));
-        turn[axis] = std::llround(share * static_cast<double>(turn[axis]));
-    }
-    pose.rotation = protocol::turned(from.rotation, turn);
-    return pose;
-}
-
 std::optional<PastHit> cast_at_moved(const sim::Body& body, const sim::Pose& past, const PastRay& ray) {
     if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
         return std::nullopt;
@@ -157,7 +145,7 @@ std::map<sim::BodyId, sim::Pose> PastPoses::poses_at(const sim::World& world, do
         for (const auto& [id, before] : steps_[steps_.size() - 1 - undone]) {
             if (const sim::Body* body = dynamics.find(id)) {
                 sim::Pose& pose = poses.try_emplace(id, body->pose()).first->second;
-                pose = share < 1 ? pose_between(pose, before, share) : before;
+                pose = share < 1 ? protocol::pose_between(pose, before, share) : before;
             }
         }
     }

@@ -23,12 +23,12 @@ public:
 
     struct Player {
         Player(FakeGame& game, protocol::ByteView token, const protocol::PathConditions& path, std::uint64_t seed,
-               bool cloth)
+               const ClientOptions& options)
             : address{.octets = {198, 51, 100, 1}, .port = ++game.last_port_},
               up(path, seed),
               down(path, ~seed),
               connection(
-                  token, cloth,
+                  token, options,
                   [this, &game](const protocol::Address& to, protocol::ByteView bytes) {
                       game.carry(up, address, to, bytes);
                   },
@@ -50,18 +50,28 @@ public:
 
     FakeGame(const sim::Scene& scene, const std::filesystem::path& log, std::uint64_t seed = 1,
              const server::SessionSettings& settings = {})
-        : seed_(seed),
-          host_(
-              netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {},
-              now_) {
-        host_.add(std::make_unique<server::Session>(
-            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings));
+        : seed_(seed) {
+        start_server(scene, log, settings);
     }
 
+    /// In place of any that is running, as if that had been killed. It has a new key, and the same resume secret.
+    void start_server(const sim::Scene& scene, const std::filesystem::path& log,
+                      const server::SessionSettings& settings, const protocol::Lineage& lineage = {}) {
+        netcode_.private_key = protocol::random_key();
+        netcode_.started = unix_now();
+        host_.emplace(
+            netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {}, now_);
+        host_->add(std::make_unique<server::Session>(
+            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings, lineage));
+    }
+
+    /// As when a phone leaves its Wi-Fi. What is on its way to the old address is lost.
+    void change_address(Player& player) { player.address.port = ++last_port_; }
+
     Player& join(const protocol::PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},
-                 bool cloth = false) {
+                 const ClientOptions& options = {.simulate_cloth = false, .predict = false}) {
         const protocol::Bytes token = server::issue_token(netcode_, ticket, unix_now());
-        return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), cloth);
+        return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), options);
     }
 
     /// Calls `each_frame` 60 times a second, once the clients have updated.
@@ -78,8 +88,8 @@ public:
     /// As if the server's process were paused.
     void stall_server(protocol::Duration time) { stalled_until_ = now_ + time; }
 
-    server::Host& host() { return host_; }
-    server::Session& session() { return *host_.find("default"); }
+    server::Host& host() { return *host_; }
+    server::Session& session() { return *host_->find("default"); }
     const sim::World& world() { return session().world(); }
     std::list<Player>& players() { return players_; }
     protocol::Time now() const { return now_; }
@@ -89,9 +99,7 @@ public:
     std::function<void()> on_tick = [] {};
 
 private:
-    protocol::UnixSeconds unix_now() const {
-        return netcode_.started + now_.time_since_epoch() / std::chrono::seconds(1);
-    }
+    protocol::UnixSeconds unix_now() const { return 1'800'000'000 + now_.time_since_epoch() / std::chrono::seconds(1); }
 
     void carry(protocol::FakePath& path, const protocol::Address& from, const protocol::Address& to,
                protocol::ByteView bytes) {
@@ -112,12 +120,12 @@ private:
         }
         for (Player& player : players_) {
             while (const auto datagram = player.up.receive(now_)) {
-                host_.receive(datagram->from, datagram->bytes, now_);
+                host_->receive(datagram->from, datagram->bytes, now_);
             }
         }
         for (bool due = true; due;) {
-            due = host_.update(now_, unix_now()) <= now_;
-            if (host_.find("default") != nullptr && std::exchange(last_tick_, world().tick()) != world().tick()) {
+            due = host_->update(now_, unix_now()) <= now_;
+            if (host_->find("default") != nullptr && std::exchange(last_tick_, world().tick()) != world().tick()) {
                 on_tick();
             }
         }
@@ -126,7 +134,9 @@ private:
     void play_frame(Player& player) const {
         client::Connection& connection = player.connection;
         while (const auto datagram = player.down.receive(now_)) {
-            connection.receive(datagram->from, datagram->bytes, now_);
+            if (datagram->to == player.address) {
+                connection.receive(datagram->from, datagram->bytes, now_);
+            }
         }
         if (player.driver && connection.seat()) {
             const client::WorldView& view = connection.view();
@@ -143,10 +153,9 @@ private:
     std::uint16_t last_port_ = 0;
     sim::Tick last_tick_ = 0;
     std::size_t largest_datagram_ = 0;
-    protocol::NetcodeServerSettings netcode_{
-        protocol::kDefaultProtocolId, protocol::random_key(), {kServer}, 30, 1'800'000'000};
+    protocol::NetcodeServerSettings netcode_{protocol::kDefaultProtocolId, protocol::random_key(), {kServer}};
     std::list<Player> players_;
-    server::Host host_;
+    std::optional<server::Host> host_;
 };
 
 }  // namespace crumple::testing

@@ -1,0 +1,98 @@
+#include "client/prediction/forecast.h"
+
+#include <numbers>
+
+#include "protocol/replication/quaternion.h"
+#include "protocol/replication/real_numbers.h"
+
+namespace crumple::client {
+namespace {
+
+/// It bounds the work of one update too.
+constexpr double kLongestForecastSeconds = 1.25;
+
+Forecast::Predicted predicted_between(const sim::BodyMotion& before, sim::BodyMotion after, double share,
+                                      int tick_rate) {
+    after.pose = protocol::pose_between(before.pose, after.pose, share);
+    std::vector<double> spins(after.wheels.size());
+    for (std::size_t i = 0; i < std::min(spins.size(), before.wheels.size()); ++i) {
+        const double rolled = protocol::real(after.wheels[i].roll - before.wheels[i].roll);
+        spins[i] = std::remainder(rolled, 2 * std::numbers::pi) * tick_rate;
+    }
+    return {std::move(after), std::move(spins)};
+}
+
+}  // namespace
+
+Forecast::Forecast(const sim::WorldSettings& settings, sim::EntityId seat)
+    : rules_(settings), seat_(seat), world_(settings) {}
+
+void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner) {
+    for (const protocol::MotionSample& sample : frame.samples) {
+        newest_samples_[slot_of(sample.body)] = sample;
+    }
+    if (!owner) {
+        return;
+    }
+    News& news = news_.emplace(News{frame.tick});
+    const auto include = [&](std::uint32_t slot, std::optional<sim::ActorState> actor) {
+        if (const auto found = newest_samples_.find(slot); found != newest_samples_.end()) {
+            const protocol::MotionSample& sample = found->second;
+            const protocol::MotionRules::Elapsed age = rules_.elapsed(frame.tick - sample.tick);
+            news.bodies.push_back({sample.body,
+                                   {rules_.pose_after(sample, age), rules_.velocity_after(sample, age), sample.spin},
+                                   std::move(actor)});
+        }
+    };
+    for (auto& [slot, state] : owner->actors) {
+        include(slot, std::move(state));
+    }
+    for (const std::uint32_t slot : owner->others) {
+        include(slot, std::nullopt);
+    }
+}
+
+void Forecast::rewind(const sim::Structure& structure, const std::vector<sim::Asset>& assets) {
+    const News news = *std::exchange(news_, std::nullopt);
+    world_.take_assets(assets);
+    world_.rewind(news.tick, structure, news.bodies);
+    rewound_to_ = news.tick;
+    const auto seat = structure.entities().find(seat_);
+    seat_kind_ = seat != structure.entities().end() ? std::optional(seat->second.def.kind) : std::nullopt;
+    own_body_ = news.bodies.empty() ? sim::BodyId::kNone : news.bodies.front().id;
+    movers_.clear();
+    for (const sim::ImportedBody& body : news.bodies) {
+        const auto record = structure.bodies().find(body.id);
+        if (record != structure.bodies().end() && record->second.motion != sim::Motion::kStatic) {
+            // What the server moves along a path is where it says, like an actor, whether or not it is hit.
+            movers_.push_back({body.id, body.actor || record->second.motion == sim::Motion::kKinematic});
+        }
+    }
+}
+
+Forecast::Bodies Forecast::at(double tick, const InputAt& input_at) {
+    const auto since = static_cast<double>(rewound_to_);
+    if (!seat_kind_ || tick - since > kLongestForecastSeconds * rules_.tick_rate()) {
+        return {};
+    }
+    const auto last_step = static_cast<sim::Tick>(std::max(tick, since));
+    while (world_.tick() <= last_step) {
+        for (Mover& mover : movers_) {
+            mover.before = world_.tick() == last_step ? world_.motion(mover.id) : std::nullopt;
+        }
+        const auto command = protocol::command_for(seat_, *seat_kind_, input_at(world_.tick()));
+        world_.step(command ? std::span(&*command, 1) : std::span<const sim::Command>{});
+    }
+    const double share = std::clamp(tick + 1 - static_cast<double>(world_.tick()), 0.0, 1.0);
+    Bodies bodies;
+    for (const Mover& mover : movers_) {
+        if (const auto after = world_.motion(mover.id); after && mover.before) {
+            Predicted& body = bodies[mover.id] = predicted_between(*mover.before, *after, share, rules_.tick_rate());
+            body.is_actor = mover.is_actor;
+            body.was_hit = world_.was_hit(mover.id);
+        }
+    }
+    return bodies;
+}
+
+}  // namespace crumple::client

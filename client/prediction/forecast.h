@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "protocol/replication/frame_extras.h"
+#include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/player_input.h"
+#include "sim/world/partial_world.h"
+
+namespace crumple::client {
+
+/// Steps the player's seat, and what is near it, from the server's newest word on them up to the player's own present.
+class Forecast {
+public:
+    /// For the step that leads from a tick.
+    using InputAt = std::function<const protocol::PlayerInput&(sim::Tick)>;
+
+    struct Predicted {
+        /// Its pose is that of the shapes' origin.
+        sim::BodyMotion motion;
+        /// How fast each wheel rolls, in radians a second.
+        std::vector<double> wheel_spins;
+        bool is_actor = false;
+        bool was_hit = false;
+    };
+    using Bodies = std::map<sim::BodyId, Predicted>;
+
+    /// Throws InputError.
+    Forecast(const sim::WorldSettings& settings, sim::EntityId seat);
+
+    void add(const sim::StructureDelta& delta) { world_.follow(delta); }
+    /// Every frame, with its owner state if it has one.
+    void add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner);
+
+    /// Whether an owner state waits for `rewind`.
+    bool has_news() const { return news_.has_value(); }
+    /// Throws InputError for an asset that cannot be simulated.
+    void rewind(const sim::Structure& structure, const std::vector<sim::Asset>& assets);
+    /// The bodies that can move, at a tick that does not fall between rewinds. None while that is too far from the last
+    /// owner state to be worth a guess.
+    Bodies at(double tick, const InputAt& input_at);
+
+    /// Of the last rewind.
+    sim::BodyId own_body() const { return own_body_; }
+    sim::ActorState actor_state(sim::BodyId body) const { return world_.actor_state(body); }
+
+private:
+    struct News {
+        sim::Tick tick = 0;
+        std::vector<sim::ImportedBody> bodies;
+    };
+    struct Mover {
+        sim::BodyId id = sim::BodyId::kNone;
+        bool is_actor = false;
+        /// Before the last step.
+        std::optional<sim::BodyMotion> before;
+    };
+
+    protocol::MotionRules rules_;
+    sim::EntityId seat_;
+    std::optional<sim::EntityKind> seat_kind_;
+    sim::BodyId own_body_ = sim::BodyId::kNone;
+    /// By slot.
+    std::unordered_map<std::uint32_t, protocol::MotionSample> newest_samples_;
+    std::optional<News> news_;
+    sim::PartialWorld world_;
+    sim::Tick rewound_to_ = 0;
+    std::vector<Mover> movers_;
+};
+
+}  // namespace crumple::client

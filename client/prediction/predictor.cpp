@@ -1,0 +1,131 @@
+#include "client/prediction/predictor.h"
+
+#include <numbers>
+
+#include "client/view/floats.h"
+#include "crumple/client_types.h"
+
+namespace crumple::client {
+namespace {
+
+/// The springs' rates. A body that goes back to the server's picture falls behind by metres, so it takes longest: any
+/// faster, and it would seem to reverse.
+constexpr double kCorrectingRate = 14;
+constexpr double kJoiningRate = 10;
+constexpr double kLeavingRate = 4;
+/// A greater correction is a teleport, and is not smoothed.
+constexpr double kLargestCorrection = 4;
+
+sim::Offset pivot_of(const Body& body) { return protocol::fixed_vector<sim::Length>(body.pivot); }
+
+/// Of the shapes' origin.
+sim::Pose origin_pose_of(const Body& body) {
+    const auto part = [&](int index) { return protocol::fixed<sim::Ratio>(body.rotation[index]); };
+    const sim::Pose pose{protocol::fixed_vector<sim::Coordinate>(body.position),
+                         sim::normalised({part(0), part(1), part(2), part(3)})};
+    return {pose.to_world(-pivot_of(body)), pose.rotation};
+}
+
+/// Of the shown pivot, about which a body should turn as it glides.
+sim::Pose at_pivot(const sim::Pose& origin, const Body& body) {
+    return {origin.to_world(pivot_of(body)), origin.rotation};
+}
+
+}  // namespace
+
+void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
+                       const std::vector<sim::Asset>& assets) {
+    seconds_passed_ = std::max(tick - std::exchange(tick_, tick), 0.0) / tick_rate_;
+    predicted_ = forecast_.at(tick, input_at);
+    superseded_.clear();
+    if (!forecast_.has_news()) {
+        return;
+    }
+    forecast_.rewind(structure, assets);
+    superseded_ = std::exchange(predicted_, forecast_.at(tick, input_at));
+    if (const sim::BodyId own = forecast_.own_body(); superseded_.contains(own) && predicted_.contains(own)) {
+        correction_ =
+            protocol::real_length(superseded_.at(own).motion.pose.position - predicted_.at(own).motion.pose.position);
+    }
+}
+
+void Predictor::show(const BorrowBody& borrow) {
+    for (const auto& [id, predicted] : predicted_) {
+        if (predicted.is_actor || predicted.was_hit) {
+            followed_.try_emplace(id);
+        }
+    }
+    for (auto entry = followed_.begin(); entry != followed_.end();) {
+        Body* body = borrow(entry->first);
+        entry = body != nullptr && show_body(entry->first, entry->second, *body) ? std::next(entry)
+                                                                                 : followed_.erase(entry);
+    }
+}
+
+bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
+    if (std::ranges::any_of(body.pivot, [](float part) { return std::abs(part) > 1000; })) {
+        return false;
+    }
+    // What merely lies nearby is left where the server has it: whatever holds it up may not have been imported.
+    const auto found = predicted_.find(id);
+    const bool is_predicted = found != predicted_.end() && (found->second.is_actor || found->second.was_hit ||
+                                                            (followed.predicted && !body.at_rest));
+    const sim::Pose sampled = at_pivot(origin_pose_of(body), body);
+    const sim::Pose path = is_predicted ? at_pivot(found->second.motion.pose, body) : sampled;
+
+    Smoother& smoother = followed.smoother;
+    smoother.advance(seconds_passed_);
+    const auto superseded = superseded_.find(id);
+    if (!followed.predicted) {
+        smoother.absorb(sampled, path, kJoiningRate);
+    } else if (superseded != superseded_.end()) {
+        const sim::Pose old_path = at_pivot(superseded->second.motion.pose, body);
+        smoother.absorb(old_path, path, is_predicted ? kCorrectingRate : kLeavingRate);
+        if (is_predicted && protocol::real_length(old_path.position - path.position) > kLargestCorrection) {
+            smoother = {};
+        }
+    } else if (!is_predicted) {
+        smoother.absorb(at_pivot(*followed.predicted, body), path, kLeavingRate);
+    }
+    followed.predicted = is_predicted ? std::optional(found->second.motion.pose) : std::nullopt;
+
+    body.predicted = is_predicted || !smoother.is_done();
+    if (body.predicted) {
+        const sim::Pose shown = smoother.applied_to(path);
+        body.position = protocol::real(shown.position);
+        body.rotation = floats(shown.rotation);
+    }
+    if (is_predicted) {
+        show_motion(id, found->second, followed, body);
+    } else {
+        body.engine.reset();
+        followed.wheel_rolls.clear();
+    }
+    return body.predicted;
+}
+
+void Predictor::show_motion(sim::BodyId id, const Forecast::Predicted& predicted, Followed& followed,
+                            Body& body) const {
+    const sim::BodyMotion& motion = predicted.motion;
+    body.velocity = floats(motion.velocity);
+    body.angular_velocity = floats(motion.angular_velocity);
+    body.at_rest = body.at_rest && protocol::real_length(motion.velocity) < 0.01;
+    for (std::size_t i = 0; i < std::min(body.wheels.size(), motion.wheels.size()); ++i) {
+        Wheel& wheel = body.wheels[i];
+        if (i == followed.wheel_rolls.size()) {
+            followed.wheel_rolls.push_back(wheel.roll);
+        }
+        // The forecast's own angle would jump at each rewind.
+        const double roll = followed.wheel_rolls[i] + predicted.wheel_spins[i] * seconds_passed_;
+        wheel.roll = followed.wheel_rolls[i] = static_cast<float>(std::remainder(roll, 2 * std::numbers::pi));
+        wheel.steer = static_cast<float>(protocol::real(motion.wheels[i].steer));
+        wheel.drop = static_cast<float>(protocol::real(motion.wheels[i].drop));
+        wheel.contact = motion.wheels[i].contact;
+        wheel.spin = static_cast<float>(predicted.wheel_spins[i]);
+    }
+    if (const auto vehicle = forecast_.actor_state(id).vehicle) {
+        body.engine = {static_cast<float>(protocol::real(vehicle->powertrain.rpm)), vehicle->powertrain.gear};
+    }
+}
+
+}  // namespace crumple::client
