@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/world/actor_state.h"
+#include "sim/world/ids.h"
 
 namespace crumple::sim {
 

@@ -20,6 +20,7 @@ public:
     /// Fine enough that the path's delay, not the step, decides when a datagram arrives.
     static constexpr protocol::Duration kStep = std::chrono::microseconds(4'167);
     static constexpr int kStepsPerFrame = 4;
+    static constexpr ClientOptions kBotOptions{.simulate_cloth = false, .predict = false};
 
     struct Player {
         Player(FakeGame& game, protocol::ByteView token, const protocol::PathConditions& path, std::uint64_t seed,
@@ -69,7 +70,7 @@ public:
     void change_address(Player& player) { player.address.port = ++last_port_; }
 
     Player& join(const protocol::PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},
-                 const ClientOptions& options = {.simulate_cloth = false, .predict = false}) {
+                 const ClientOptions& options = kBotOptions) {
         const protocol::Bytes token = server::issue_token(netcode_, ticket, unix_now());
         return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), options);
     }

@@ -4,6 +4,8 @@
 
 #include "crumple/error.h"
 #include "protocol/replication/byte_budget.h"
+#include "protocol/replication/contact_points.h"
+#include "protocol/replication/frame_extras.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/real_numbers.h"
@@ -87,11 +89,19 @@ TEST(Decoders, ReadOrRefuseAnyBytes) {
         damaged[random.below(static_cast<std::uint32_t>(damaged.size()))] ^= 1;
         Bytes frame = random_bytes(random, 2 + random.below(200));
         frame[0] = 0;
-        const std::array<std::function<void()>, 3> readers = {
+        const std::array<std::function<void()>, 5> readers = {
             [&] { decode_change(damaged, {}); }, [&] { MotionDecoder(MotionRules({}), 0).decode(frame); },
-            [&] { InputReceiver().receive(ByteView(frame).first(frame.size() / 5)); }};
+            [&] { InputBuffer(60).receive(ByteView(frame).first(frame.size() / 5), 0); },
+            [&] { decode_contacts(frame); },
+            [&] {
+                Bytes extras{7, 0, 0, 0, 0, static_cast<std::uint8_t>(frame.size()), 0};
+                put(extras, ByteView(frame).subspan(1));
+                put(extras, std::uint8_t{0});
+                WireReader in(extras);
+                read_extras(in);
+            }};
         try {
-            readers[i % 3]();
+            readers[i % readers.size()]();
         } catch (const InputError&) {
             ++refused;
         }
@@ -155,34 +165,66 @@ TEST(SampleCoder, BothEndsAgreeWithinHalfAStepOverTheWholeRange) {
     }
 }
 
-TEST(Input, ATapSurvivesTheLossOfItsOwnFramesAndIsAppliedOnce) {
+TEST(Input, ALateTapSurvivesTheLossOfItsOwnFramesAndIsAppliedOnce) {
     InputSender sender;
-    InputReceiver receiver;
-    for (int tap = 0; tap < 40'000; ++tap) {
-        sender.set({.handbrake = true});
-        sender.set({});
-        receiver.receive(sender.encode());
-        receiver.receive(sender.encode());
+    InputBuffer buffer(60);
+    for (sim::Tick tick = 10; tick < 160'000; tick += 4) {
+        sender.set(tick - 5, {.handbrake = true});
+        sender.set(tick - 4, {});
+        buffer.receive(sender.encode({.input = tick - 1}), tick);
+        buffer.receive(sender.encode({.input = tick}), tick);
         sender.on_delivered(sender.newest());
         int ticks_held = 0;
-        for (int tick = 0; tick < 4; ++tick) {
-            ticks_held += receiver.next().handbrake ? 1 : 0;
+        for (int step = 0; step < 4; ++step) {
+            ticks_held += buffer.next(tick + step).handbrake ? 1 : 0;
         }
-        ASSERT_EQ(ticks_held, 1) << tap;
+        ASSERT_EQ(ticks_held, 1) << tick;
     }
 }
 
+TEST(Input, WaitsForItsTickButNotForEver) {
+    InputSender sender;
+    InputBuffer buffer(60);
+    const PlayerInput full{-127, 5, 6, 7, -1, true, true, 0x8001, {-32767, 0, 1, 32767}};
+    sender.set(103, full);
+    buffer.receive(sender.encode({.input = 103}), 100);
+    EXPECT_TRUE(buffer.next(102) == PlayerInput{});
+    EXPECT_TRUE(buffer.next(103) == full);
+    sender.set(9000, {.throttle = 2});
+    buffer.receive(sender.encode({.input = 9000}), 104);
+    EXPECT_TRUE(buffer.next(118) == full);
+    EXPECT_EQ(buffer.next(119).throttle, 2);
+}
+
 TEST(Input, IsClampedAndCannotQueueUp) {
-    const sim::Controls controls = controls_of({-128, 127, -50});
+    const auto command = command_for({}, sim::VehicleDef{}, {-128, 127, -50});
+    const sim::Controls controls = std::get<sim::Drive>(std::get<sim::VehicleCommand>(command->action)).controls;
     EXPECT_TRUE(controls.throttle == -1_tuning && controls.steer == 1_tuning && controls.brake == 0_tuning);
+    EXPECT_TRUE(game_input_of({}, {.axes = {-32768}}).axes[0] == -1_tuning);
 
     InputSender sender;
-    InputReceiver receiver;
-    for (std::int8_t throttle = 1; throttle <= 100; ++throttle) {
-        sender.set({throttle});
-        receiver.receive(sender.encode());
+    InputBuffer buffer(60);
+    for (std::uint16_t buttons = 1; buttons <= 100; ++buttons) {
+        sender.set(0, {.buttons = buttons});
+        buffer.receive(sender.encode({}), 0);
     }
-    EXPECT_EQ(receiver.next().throttle, 101 - int{InputReceiver::kMaxQueued});
+    EXPECT_EQ(buffer.next(0).buttons, 101 - InputBuffer::kMaxOverdue);
+}
+
+TEST(Input, TheLeadGrowsWithJitterUntilNearlyEveryFrameIsInTime) {
+    for (const std::uint32_t jitter : {1U, 4U, 10U}) {
+        sim::Random random;
+        InputBuffer buffer(60);
+        int late = 0;
+        for (sim::Tick local = 0; local < 2000; ++local) {
+            const sim::Tick arrival = local + 500 + random.below(jitter);
+            const auto stamp = local + static_cast<sim::Tick>(buffer.lead().value_or(0) / kClockSteps);
+            late += stamp < arrival ? 1 : 0;
+            buffer.receive(InputSender().encode({static_cast<double>(local), stamp}), arrival);
+        }
+        EXPECT_LT(late, 140) << jitter;
+        EXPECT_LE(*buffer.lead() / kClockSteps, 500 + jitter);
+    }
 }
 
 TEST(ByteBudget, HoldsAGreedySenderToItsRateOverFifteenSecondsAndTwiceThatInOne) {

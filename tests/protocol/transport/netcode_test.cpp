@@ -30,6 +30,10 @@ public:
     }
     void on_disconnect(const Address& /*client*/) override { ++disconnects; }
 
+    std::optional<std::uint32_t> epoch_to_resume(const UserData& data) override {
+        return data[0] == 42 ? std::optional(3U) : std::nullopt;
+    }
+
     void restart() {
         server.emplace(
             settings, [this](const Address&, ByteView bytes) { replies.emplace_back(bytes.begin(), bytes.end()); },
@@ -251,6 +255,45 @@ TEST_F(Netcode, AClientTriesTheNextServerAndReportsEachEnding) {
     settings.max_clients = 0;
     restart();
     EXPECT_EQ(connect(token(3), host(3)).state(), State::kDenied);
+}
+
+TEST_F(Netcode, ACredentialBuysFreshKeysThatOnlyItsOwnerCanRead) {
+    const ResumeCredential credential = server->credential_for({42});
+    const LongNonce nonce{1};
+    const Bytes request = write_resume_request(credential, nonce);
+    restart();
+    ASSERT_EQ(refusal_of(request, host(1)), std::nullopt);
+    const Bytes reply = replies.at(0);
+    EXPECT_LE(reply.size(), request.size());
+    EXPECT_FALSE(open_resume_answer(reply, random_key(), nonce));
+    EXPECT_FALSE(open_resume_answer(reply, credential.key, LongNonce{2})) << "an old answer would reuse its keys";
+    EXPECT_TRUE(connected.empty()) << "nothing changes until the address is proved";
+
+    ResumeAnswer answer = *open_resume_answer(reply, credential.key, nonce);
+    EXPECT_EQ(answer.epoch, 3U);
+    refusal_of(request, host(1));
+    EXPECT_NE(open_resume_answer(replies.at(0), credential.key, nonce)->token->terms.client_to_server_key,
+              answer.token->terms.client_to_server_key);
+    answer.token->request.protocol_id = kProtocol;
+    answer.token->terms.servers = {kServer};
+    EXPECT_EQ(connect(*answer.token, host(1)).state(), State::kConnected);
+    EXPECT_EQ(connected.at(0).second, 42);
+    EXPECT_EQ(refusal_of(request, host(1)), Refusal::kAddressInUse);
+}
+
+TEST_F(Netcode, ADamagedOrForeignCredentialGetsNoAnswer) {
+    const Bytes request = write_resume_request(server->credential_for({42}), {});
+    for (std::size_t place = 1; place < request.size(); place += 7) {
+        Bytes damaged = request;
+        damaged[place] ^= 1;
+        EXPECT_EQ(refusal_of(damaged, host(1)), Refusal::kResumeInvalid);
+        EXPECT_EQ(refusal_of(Bytes(request.begin(), request.begin() + static_cast<std::ptrdiff_t>(place)), host(1)),
+                  Refusal::kResumeInvalid);
+    }
+    EXPECT_EQ(refusal_of(write_resume_request(make_credential({42}, random_key()), {}), host(1)),
+              Refusal::kResumeInvalid);
+    EXPECT_TRUE(replies.empty());
+    EXPECT_EQ(refusal_of(write_resume_request(server->credential_for({1}), {}), host(1)), Refusal::kResumeTooLate);
 }
 
 TEST(ReplayWindow, TakesEachRecentNumberOnceUpToTheLargest) {

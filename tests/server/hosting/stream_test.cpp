@@ -1,68 +1,10 @@
-#include <gmock/gmock.h>
-
-#include "content/scene/load_scene.h"
 #include "server/replay/verify.h"
 #include "sim/math/random.h"
-#include "tests/content/support/scratch.h"
-#include "tests/support/error_meter.h"
-#include "tests/support/yard_scene.h"
+#include "tests/server/hosting/stream_fixture.h"
+#include "tests/support/side_impact.h"
 
 namespace crumple::testing {
 namespace {
-
-using namespace std::chrono_literals;
-using protocol::PathConditions;
-using protocol::Role;
-using ::testing::HasSubstr;
-using Player = FakeGame::Player;
-
-const protocol::Ticket spectator{"default", Role::kSpectator};
-const protocol::Ticket alice{"default", Role::kPlayer, "alice"};
-
-const sim::Scene& yard() {
-    static const sim::Scene scene =
-        content::load_scene(content::Scratch().write("yard.toml", kYardScene).string()).scene;
-    return scene;
-}
-
-const Body& own_car(const Player& player) {
-    const auto is_own = [&](const Body& body) { return body.entity == player.connection.seat() && body.part.empty(); };
-    return *std::ranges::find_if(player.connection.view().bodies().items(), is_own);
-}
-
-double speed_of(const Body& body) { return std::hypot(body.velocity[0], body.velocity[2]); }
-
-class Stream : public ::testing::Test {
-protected:
-    Player& join_by_hand(const PathConditions& path = {}, const protocol::Ticket& ticket = {"default"}) {
-        Player& player = game.join(path, ticket);
-        player.driver.reset();
-        return player;
-    }
-
-    /// The server's own figure, which a client that is cut off cannot show.
-    double true_speed(const Body& body) {
-        return protocol::real_length(game.world().motion(sim::BodyId{body.id}).velocity);
-    }
-
-    /// For a world that has come to rest.
-    void expect_same_world(const Player& player) {
-        const sim::Structure& truth = game.world().structure();
-        const client::WorldView& view = player.connection.view();
-        EXPECT_TRUE(player.connection.structure().whole() == truth.whole());
-        EXPECT_TRUE(player.connection.assets() == game.world().assets());
-        EXPECT_EQ(view.entities().items().size(), truth.entities().size());
-        ASSERT_EQ(view.bodies().items().size(), truth.bodies().size());
-        for (const Body& body : view.bodies().items()) {
-            const sim::BodyMotion motion = game.world().motion(sim::BodyId{body.id});
-            EXPECT_LT(distance(body.position, protocol::real(motion.pose.position)), motion.asleep ? 0.001 : 0.03)
-                << body.part;
-        }
-    }
-
-    content::Scratch scratch;
-    FakeGame game{yard(), scratch.folder() / "game.crlog"};
-};
 
 TEST_F(Stream, InputDrivesTheOwnCarAndNoOther) {
     Player& driver = join_by_hand({.delay = 50ms});
@@ -211,7 +153,7 @@ TEST_F(Stream, ClientsAreToldWhyTheyCannotStay) {
 
 TEST(Feed, DismissesAClientOfAnotherVersionOrOneThatSendsJunk) {
     const auto dismissal_after = [](const protocol::Bytes& message) {
-        protocol::Feed feed(sim::EntityId::kNone, 1e4, [](protocol::ByteView) {}, {});
+        protocol::Feed feed({}, [](protocol::ByteView) {}, {});
         protocol::Link client(1024, {});
         client.send_message(protocol::share(message));
         client.flush({}, {}, [&](protocol::ByteView packet) { feed.receive(packet, {}); });
@@ -241,8 +183,51 @@ TEST_F(Stream, ASlowClientIsGivenThePresentInPlaceOfABacklog) {
     EXPECT_EQ(slow.connection.statistics().structure_mismatches, 0U);
 }
 
+TEST(AreaOfInterest, FollowsASpectatorsViewpointAndStillDeliversFinalPoses) {
+    const content::Scratch scratch;
+    FakeGame game(yard(), scratch.folder() / "game.crlog", 1, {.interest_radius = 100});
+    Player& near = game.join({}, spectator);
+    Player& far = game.join({}, spectator);
+    near.connection.set_viewpoint({250, 2, 10});
+    far.connection.set_viewpoint({0, 2, 0});
+    game.run(6);
+    const sim::EntityId crate = *game.world().find_entity("far crate");
+    const auto place_for = [&](const Player& one) {
+        return shown_body(one, static_cast<std::uint32_t>(crate)).position;
+    };
+    game.session().submit({sim::SetVelocity{crate, {sim::Speed::of(15), {}, {}}}});
+    double widest_gap = 0;
+    game.run(8, [&] { widest_gap = std::max(widest_gap, distance(place_for(near), place_for(far))); });
+    EXPECT_GT(widest_gap, 5) << "more than any tolerance, so it was not being followed";
+    const sim::BodyId body{shown_body(far, static_cast<std::uint32_t>(crate)).id};
+    EXPECT_LT(distance(place_for(far), protocol::real(game.world().motion(body).pose.position)), 0.001);
+    EXPECT_LT(distance(place_for(far), place_for(near)), 0.002);
+}
+
+TEST_F(Stream, ContactsComeOnlyWhileTheyAreTurnedOnAndCarryTheLoad) {
+    const Player& watcher = game.join({}, spectator);
+    game.run(6);
+    EXPECT_TRUE(watcher.connection.contacts().empty());
+    EXPECT_GT(watcher.connection.statistics().server_tick_ms, 0);
+    game.session().show_contacts(true);
+    game.session().submit({sim::SetVelocity{*game.world().find_entity("far crate")}});
+    game.run(0.3);
+    double load = 0;
+    for (const Contact& contact : watcher.connection.contacts()) {
+        if (contact.position[0] > 200) {
+            load += contact.force;
+            EXPECT_NEAR(contact.position[1], 0, 0.02);
+            EXPECT_NEAR(std::abs(contact.normal[1]), 1, 0.01);
+        }
+    }
+    EXPECT_NEAR(load, 9810, 500);
+    game.session().show_contacts(false);
+    game.run(0.2);
+    EXPECT_TRUE(watcher.connection.contacts().empty());
+}
+
 TEST_F(Stream, FlagsWaveOnTheClientWithoutABody) {
-    const Player& watcher = game.join({}, spectator, true);
+    const Player& watcher = game.join({}, spectator, {});
     game.run(1);
     ASSERT_EQ(watcher.connection.view().flags().size(), 1U);
     const auto tip = watcher.connection.view().flags()[0].vertices.back().position;
@@ -254,12 +239,13 @@ TEST_F(Stream, FlagsWaveOnTheClientWithoutABody) {
     EXPECT_NE(flag.vertices.back().position, tip);
 }
 
-/// Each seed is a game of joins, leaves and outages on a bad network. --gtest_repeat with --gtest_shuffle tries others.
+/// Each seed is a game of joins, leaves, outages and changes of address on a bad network.
+/// --gtest_shuffle --gtest_repeat=N tries N times as many others.
 TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
     const content::Scratch scratch;
     const std::uint64_t first_seed =
         GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() * 100 : 0;
-    for (std::uint64_t seed = first_seed; seed < first_seed + 12; ++seed) {
+    for (std::uint64_t seed = first_seed; seed < first_seed + 24; ++seed) {
         SCOPED_TRACE(seed);
         sim::Random random{seed};
         const auto bad_path = [&] {
@@ -268,16 +254,22 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
         };
         const std::filesystem::path log = scratch.folder() / (std::to_string(seed) + ".crlog");
         FakeGame game(yard(), log, seed);
+        std::set<const Player*> moved;
         for (int turn = 0; turn < 12; ++turn) {
             if (turn < 2 || random.below(3) == 0) {
-                game.join(bad_path(), turn == 0              ? alice
-                                      : random.below(2) == 0 ? spectator
-                                                             : protocol::Ticket{"default"});
+                game.join(bad_path(),
+                          turn == 0              ? alice
+                          : random.below(2) == 0 ? spectator
+                                                 : protocol::Ticket{"default"},
+                          turn == 1 ? kPredicting : FakeGame::kBotOptions);
             } else if (Player& player =
                            *std::next(game.players().begin(),
                                       1 + random.below(static_cast<std::uint32_t>(game.players().size() - 1)));
                        random.below(4) == 0) {
                 player.connection.leave();
+            } else if (random.below(3) == 0) {
+                game.change_address(player);
+                if (player.connection.status() != ClientStatus::kPlaying) moved.insert(&player);
             } else {
                 player.set_path(random.below(2) == 0 ? PathConditions{.loss = 1} : bad_path());
             }
@@ -285,7 +277,7 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
         }
         std::ranges::for_each(game.players(), [](Player& player) { player.set_path({}); });
         std::set<std::uint64_t> recent;
-        game.run(3);
+        game.run(4.5);
         game.on_tick = [&] { recent.insert(game.world().structure().checksum()); };
         game.run(0.5);
 
@@ -293,9 +285,12 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
         for (const Player& player : game.players()) {
             const client::Connection& client = player.connection;
             EXPECT_EQ(client.statistics().structure_mismatches, 0U);
-            EXPECT_THAT(client.end_reason(),
-                        ::testing::AnyOf("", "this client left", HasSubstr("no free seat"), HasSubstr("closed")));
-            EXPECT_TRUE(client.status() == ClientStatus::kEnded || recent.contains(client.structure().checksum()));
+            EXPECT_THAT(client.end_reason(), ::testing::AnyOf("", "this client left", HasSubstr("no free seat"),
+                                                              HasSubstr("closed"), HasSubstr("no longer has a place")));
+            // A token is tied to its first address, so one that moved before it had a credential cannot come back.
+            const bool is_stranded = client.status() != ClientStatus::kPlaying && moved.contains(&player);
+            EXPECT_TRUE(is_stranded || client.status() == ClientStatus::kEnded ||
+                        recent.contains(client.structure().checksum()));
         }
         EXPECT_LE(game.largest_datagram(), protocol::kMaxDatagramBytes);
         const sim::Tick ticks = game.session().close().tick;
