@@ -67,13 +67,13 @@ breakable = [
 TEST_F(Lanes, TheOwnCarAnswersBeforeTheServerHasHeard) {
     Player& player = sit_in(1);
     const Player& bot = join_by_hand({.delay = 75ms});
-    player.connection.set_input({.throttle = -1, .steer = 1});
+    player.connection.set_input({.throttle = 0.5F, .steer = 1});
     game.run(4.0 / 60);
     EXPECT_GT(own_car(player).wheels[0].steer, 0.02);
     EXPECT_TRUE(game.world().motion(sim::BodyId{own_car(player).id}).asleep);
     game.run(3, [&] { EXPECT_LT(player.connection.statistics().correction_m, 0.02); });
     EXPECT_GT(speed_of(own_car(player)), 3);
-    EXPECT_EQ(own_car(player).engine.value().gear, -1);
+    EXPECT_EQ(own_car(player).engine.value().gear, 1);
     EXPECT_NEAR(player.connection.statistics().prediction_ms, 270, 50);
     EXPECT_FALSE(own_car(bot).predicted);
 }
