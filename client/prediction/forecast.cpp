@@ -44,8 +44,13 @@ void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::O
                                    std::move(actor)});
         }
     };
-    for (auto& [slot, state] : owner->actors) {
+    for (auto& [slot, state, parts] : owner->actors) {
         include(slot, std::move(state));
+        for (const std::uint32_t part : parts) {
+            if (newest_samples_.contains(part) && newest_samples_.contains(slot)) {
+                news.parts[newest_samples_.at(part).body] = newest_samples_.at(slot).body;
+            }
+        }
     }
     for (const std::uint32_t slot : owner->others) {
         include(slot, std::nullopt);
@@ -57,6 +62,7 @@ void Forecast::rewind(const sim::Structure& structure, const std::vector<sim::As
     world_.take_assets(assets);
     world_.rewind(news.tick, structure, news.bodies);
     rewound_to_ = news.tick;
+    parts_ = news.parts;
     const auto seat = structure.entities().find(seat_);
     seat_kind_ = seat != structure.entities().end() ? std::optional(seat->second.def.kind) : std::nullopt;
     own_body_ = news.bodies.empty() ? sim::BodyId::kNone : news.bodies.front().id;

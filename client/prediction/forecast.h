@@ -26,6 +26,9 @@ public:
     };
     using Bodies = std::map<sim::BodyId, Predicted>;
 
+    /// For each body that hangs from an actor, that actor.
+    using Parts = std::map<sim::BodyId, sim::BodyId>;
+
     /// Throws InputError.
     Forecast(const sim::WorldSettings& settings, sim::EntityId seat);
 
@@ -42,6 +45,7 @@ public:
     Bodies at(double tick, const InputAt& input_at);
 
     /// Of the last rewind.
+    const Parts& parts() const { return parts_; }
     sim::BodyId own_body() const { return own_body_; }
     sim::ActorState actor_state(sim::BodyId body) const { return world_.actor_state(body); }
 
@@ -49,6 +53,7 @@ private:
     struct News {
         sim::Tick tick = 0;
         std::vector<sim::ImportedBody> bodies;
+        Parts parts;
     };
     struct Mover {
         sim::BodyId id = sim::BodyId::kNone;
@@ -67,6 +72,7 @@ private:
     sim::PartialWorld world_;
     sim::Tick rewound_to_ = 0;
     std::vector<Mover> movers_;
+    Parts parts_;
 };
 
 }  // namespace crumple::client

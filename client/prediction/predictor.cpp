@@ -31,6 +31,16 @@ sim::Pose at_pivot(const sim::Pose& origin, const Body& body) {
     return {origin.to_world(pivot_of(body)), origin.rotation};
 }
 
+void place(Body& body, const sim::Pose& pose) {
+    body.position = protocol::real(pose.position);
+    body.rotation = floats(pose.rotation);
+}
+
+/// A server's pivot may be anywhere, and the simulation's arithmetic has its limits.
+bool can_be_moved(const Body* body) {
+    return body != nullptr && std::ranges::all_of(body->pivot, [](float part) { return std::abs(part) < 1000; });
+}
+
 }  // namespace
 
 void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
@@ -55,17 +65,34 @@ void Predictor::show(const BorrowBody& borrow) {
             followed_.try_emplace(id);
         }
     }
+    const Forecast::Parts& parts = forecast_.parts();
     for (auto entry = followed_.begin(); entry != followed_.end();) {
         Body* body = borrow(entry->first);
-        entry = body != nullptr && show_body(entry->first, entry->second, *body) ? std::next(entry)
-                                                                                 : followed_.erase(entry);
+        const bool stays =
+            can_be_moved(body) && (parts.contains(entry->first) || show_body(entry->first, entry->second, *body));
+        entry = stays ? std::next(entry) : followed_.erase(entry);
+    }
+    for (const auto& [part, carrier] : parts) {
+        if (Body* body = borrow(part); can_be_moved(body) && followed_.contains(carrier)) {
+            show_part(part, followed_.at(carrier), *body);
+        }
     }
 }
 
-bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
-    if (std::ranges::any_of(body.pivot, [](float part) { return std::abs(part) > 1000; })) {
-        return false;
+void Predictor::show_part(sim::BodyId id, const Followed& carrier, Body& body) {
+    const sim::Pose origin = origin_pose_of(body);
+    if (largest_component(offset_between(carrier.sampled.position, origin.position)) > sim::limits::kMaxMovingReach) {
+        return;
     }
+    const sim::Pose carried{carrier.shown.to_world(carrier.sampled.to_local(origin.position)),
+                            normalised(carrier.shown.rotation * inverse(carrier.sampled.rotation) * origin.rotation)};
+    // Once it tears off, it glides back from here.
+    followed_[id] = {.predicted = carried};
+    place(body, at_pivot(carried, body));
+    body.predicted = true;
+}
+
+bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
     // What merely lies nearby is left where the server has it: whatever holds it up may not have been imported.
     const auto found = predicted_.find(id);
     const bool is_predicted = found != predicted_.end() && (found->second.is_actor || found->second.was_hit ||
@@ -90,10 +117,10 @@ bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
     followed.predicted = is_predicted ? std::optional(found->second.motion.pose) : std::nullopt;
 
     body.predicted = is_predicted || !smoother.is_done();
+    followed.sampled = sampled;
+    followed.shown = smoother.applied_to(path);
     if (body.predicted) {
-        const sim::Pose shown = smoother.applied_to(path);
-        body.position = protocol::real(shown.position);
-        body.rotation = floats(shown.rotation);
+        place(body, followed.shown);
     }
     if (is_predicted) {
         show_motion(id, found->second, followed, body);

@@ -38,10 +38,14 @@ private:
         /// The forecast pose that was last shown, if it was one.
         std::optional<sim::Pose> predicted;
         std::vector<float> wheel_rolls;
+        /// Where the server's picture has its pivot in this update, and where it is shown.
+        sim::Pose sampled;
+        sim::Pose shown;
     };
 
     /// Returns whether it must be followed further.
     bool show_body(sim::BodyId id, Followed& followed, Body& body);
+    void show_part(sim::BodyId id, const Followed& carrier, Body& body);
     void show_motion(sim::BodyId id, const Forecast::Predicted& predicted, Followed& followed, Body& body) const;
 
     double tick_rate_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/assets/asset_shelf.h"
 #include "protocol/replication/contact_points.h"
 #include "protocol/replication/motion_board.h"
 #include "protocol/transport/reliable_stream.h"
@@ -10,13 +11,12 @@ namespace crumple::protocol {
 class Broadcast {
 public:
     /// The world must outlive it.
-    explicit Broadcast(const sim::World& world);
+    explicit Broadcast(const sim::World& world, const LookSet& looks = {});
 
     /// Call it after every step.
     void observe(const sim::World& world);
 
-    /// The Welcome, then every MoreAssets so far.
-    const std::vector<SharedBytes>& asset_messages() const { return asset_messages_; }
+    AssetShelf& assets() { return assets_; }
     /// The message for the last step, or null if that changed no structure.
     const SharedBytes& change() const { return change_; }
     /// The present structure, for a State.
@@ -40,8 +40,7 @@ private:
     double tick_seconds_ = 0;
     bool shows_contacts_ = false;
     std::optional<std::vector<ContactPoint>> contacts_;
-    std::vector<SharedBytes> asset_messages_;
-    std::size_t asset_count_;
+    AssetShelf assets_;
     SharedBytes change_;
     /// A copy, because a change is coded against the records that the world has already replaced.
     sim::Structure structure_;

@@ -1,5 +1,8 @@
 #include "protocol/replication/frame_extras.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "protocol/replication/difference_coder.h"
 
 namespace crumple::protocol {
@@ -36,8 +39,9 @@ Bytes encode_owner_state(OwnerState& owner) {
 
 OwnerState owner_state_of(const sim::Surroundings& surroundings) {
     OwnerState owner;
-    for (const auto& [body, state] : surroundings.actors) {
+    for (const auto& [body, state, parts] : surroundings.actors) {
         owner.actors.push_back({slot_of(body), state});
+        std::ranges::transform(parts, std::back_inserter(owner.actors.back().parts), sim::slot_of);
     }
     for (const sim::BodyId body : surroundings.others) {
         owner.others.push_back(slot_of(body));

@@ -23,8 +23,9 @@ struct OwnerState {
     struct Actor {
         std::uint32_t slot = 0;
         sim::ActorState state;
+        std::vector<std::uint32_t> parts;
 
-        CRUMPLE_FIELDS(Actor, slot, state)
+        CRUMPLE_FIELDS(Actor, slot, state, parts)
     };
 
     std::vector<Actor> actors;

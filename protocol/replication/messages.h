@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "protocol/assets/asset_messages.h"
 #include "protocol/bytes.h"
 #include "sim/world/assets.h"
 #include "sim/world/settings.h"
@@ -49,7 +50,7 @@ struct Viewpoint {
 };
 
 struct ClientMessage {
-    std::variant<Hello, StateReceived, Mismatch, Viewpoint> content;
+    std::variant<Hello, StateReceived, Mismatch, AssetRequest, Viewpoint> content;
 
     CRUMPLE_FIELDS(ClientMessage, content)
 };
@@ -65,6 +66,7 @@ struct Farewell {
 struct Welcome {
     std::uint32_t simulation_revision = 0;
     sim::WorldSettings settings;
+    /// A large one may be left as the default, and be in the AssetOffer that follows.
     std::vector<sim::Asset> assets;
 
     CRUMPLE_FIELDS(Welcome, simulation_revision, settings, assets)
@@ -108,7 +110,7 @@ struct Contacts {
 };
 
 struct ServerMessage {
-    std::variant<Farewell, Welcome, State, MoreAssets, Resumption, Contacts> content;
+    std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart, Resumption, Contacts> content;
 
     CRUMPLE_FIELDS(ServerMessage, content)
 };

@@ -20,15 +20,15 @@ bool is_event(const sim::Event& event) {
 }  // namespace
 
 Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
-                 const protocol::Lineage& lineage)
+                 const protocol::LookSet& looks, const protocol::Lineage& lineage)
     : name_(std::move(name)),
       settings_(settings),
       lineage_(lineage),
       world_(scene, settings.execution),
       first_tick_(world_.tick()),
       past_(world_),
-      broadcast_(world_),
-      recorder_(world_, log),
+      broadcast_(world_, looks),
+      recorder_(world_, log, looks),
       seats_(scene, settings.seat_hold),
       script_(scene.commands) {}
 
@@ -112,11 +112,15 @@ void Session::dismiss_all(const std::string& reason, Time now) {
 
 Session::Members Session::take_dismissed() { return std::exchange(dismissed_, {}); }
 
-bool Session::submit(sim::Command command, const std::optional<PlayerView>& view) {
+bool Session::submit(sim::Command command, const protocol::LookSet& looks, const std::optional<PlayerView>& view) {
     if (submitted_.size() >= kMaxQueuedCommands) {
         return false;
     }
     submitted_.emplace_back(std::move(command), view);
+    if (!looks.empty()) {
+        broadcast_.assets().add_looks(looks);
+        recorder_.add_looks(looks);
+    }
     return true;
 }
 

@@ -43,7 +43,7 @@ public:
 
     /// Throws InputError if the scene cannot run or the log cannot be created.
     Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
-            const protocol::Lineage& lineage = {});
+            const protocol::LookSet& looks = {}, const protocol::Lineage& lineage = {});
 
     /// Seats a newcomer, or a client of an earlier epoch. One for whom there is no room is dismissed, with the reason.
     protocol::Feed& admit(const protocol::Claim& claim, protocol::Link::SendPacket send, protocol::Time now);
@@ -61,7 +61,9 @@ public:
     Members take_dismissed();
 
     /// For the next step. Returns false if too many are waiting.
-    bool submit(sim::Command command, const std::optional<PlayerView>& view = std::nullopt);
+    /// The looks are those of a type that it adds.
+    bool submit(sim::Command command, const protocol::LookSet& looks = {},
+                const std::optional<PlayerView>& view = std::nullopt);
     /// Whether every client is sent the solver's contacts, for a debug view.
     void show_contacts(bool shown) { broadcast_.show_contacts(shown); }
     void step(protocol::Time now);

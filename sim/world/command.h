@@ -105,7 +105,7 @@ struct SetData {
 
 struct Command {
     std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep, Overlap, SetData,
-                 VehicleCommand, BreakableCommand, GameInput, JudgedRay>
+                 VehicleCommand, BreakableCommand, JointCommand, GameInput, JudgedRay>
         action;
 
     CRUMPLE_FIELDS(Command, action)

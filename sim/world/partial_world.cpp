@@ -41,7 +41,8 @@ void PartialWorld::follow(const StructureDelta& delta) {
     std::set<EntityId> solid;
     for (const BodyRecord& body : delta.bodies) solid.insert(body.entity);
     for (const EntityRecord& entity : delta.entities) {
-        if (!solid.contains(entity.id)) ambient_.push_back(entity);
+        if (!solid.contains(entity.id) && !std::holds_alternative<JointDef>(entity.def.kind))
+            ambient_.push_back(entity);
     }
     for (const EntityId entity : delta.removed_entities) {
         std::erase_if(ambient_, [entity](const EntityRecord& waiting) { return waiting.id == entity; });
@@ -52,6 +53,7 @@ void PartialWorld::follow(const StructureDelta& delta) {
 void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const ImportedBody> bodies) {
     WorldCore& core = world_.mutable_core();
     core.rewind_to(tick);
+    for (const EntityId joint : std::exchange(joints_, {})) drop(joint);
     for (const EntityRecord& entity : std::exchange(ambient_, {})) spawn(entity);
 
     std::map<EntityId, std::vector<BodyRecord>> wanted;
@@ -76,6 +78,7 @@ void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const Imp
         if (!local_ids_.contains(body.id) || !whole.bodies().contains(body.id)) continue;
         succeeds([&] { place(body, whole.bodies().at(body.id)); });
     }
+    for (const auto& [entity, joint] : whole.joints()) import_joint(joint, whole);
     // They may name bodies that have gone, which the next step could not look up.
     core.dynamics().take_sensor_changes();
 }
@@ -154,6 +157,37 @@ void PartialWorld::import_entity(const EntityRecord& entity, const std::vector<B
         } else {
             local_ids_[record->id] = body;
         }
+    }
+}
+
+// It joins the bodies as they stand now, so its limits count from here. That matters little in a fraction of a second.
+void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole) {
+    const auto is_here = [&](const JointEndRecord& end) {
+        return end.body == BodyId::kNone ? !end.loose
+                                         : local_ids_.contains(end.body) && whole.bodies().contains(end.body);
+    };
+    if (joint.cut || !std::ranges::all_of(joint.ends, is_here) || !whole.entities().contains(joint.entity)) return;
+    EntityRecord entity = whole.entities().at(joint.entity);
+    auto* def = std::get_if<JointDef>(&entity.def.kind);
+    if (def == nullptr || !is_unit(entity.def.placement.pose.rotation)) return;
+    const auto side_of = [&](const JointEndRecord& end) -> JointSide {
+        if (end.body == BodyId::kNone) return {.point = end.point};
+        const BodyRecord& body = world_.core().record_of(local_id(end.body));
+        return {world_.core().find_entity(body.entity)->name, body.part, end.point};
+    };
+    def->to = side_of(joint.ends[0]);
+    def->body = side_of(joint.ends[1]);
+    if (def->rules.is_tether()) def->length = joint.length.at(tick(), world_.settings().tick_rate);
+    if (const Body* base = world_.core().dynamics().find(local_id(joint.ends[0].body))) {
+        // Its axis has turned with the body that it is fixed to.
+        const Quat as_placed = world_.core().find_entity(world_.core().entity_of(base->id))->placement.pose.rotation;
+        Quat& rotation = entity.def.placement.pose.rotation;
+        rotation = normalised(base->rotation * inverse(as_placed) * rotation);
+    }
+    if (!spawn(entity)) return;
+    joints_.push_back(entity.id);
+    for (const JointEndRecord& end : joint.ends) {
+        if (end.body != BodyId::kNone) hit_.insert(local_id(end.body));
     }
 }
 

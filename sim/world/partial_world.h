@@ -39,7 +39,8 @@ public:
     /// Its pose is that of the shapes' origin. Nothing if the body was not imported, or has gone since.
     std::optional<BodyMotion> motion(BodyId body) const;
     ActorState actor_state(BodyId body) const;
-    /// Whether an actor has hit the body since the last rewind, itself or through others.
+    /// Whether the body is joined to anything here, or an actor has hit it since the last rewind, itself or through
+    /// others.
     bool was_hit(BodyId body) const { return hit_.contains(local_id(body)); }
 
 private:
@@ -47,6 +48,7 @@ private:
     bool spawn(const EntityRecord& entity);
     void drop(EntityId entity);
     void import_entity(const EntityRecord& entity, const std::vector<BodyRecord>& records);
+    void import_joint(const JointRecord& joint, const Structure& whole);
     void place(const ImportedBody& body, const BodyRecord& record);
 
     World world_;
@@ -54,6 +56,8 @@ private:
     std::vector<EntityRecord> ambient_;
     /// The records that each entity here was made to match. An entity that a step may have damaged has none.
     std::map<EntityId, std::vector<BodyRecord>> imported_;
+    /// They are made afresh at each rewind.
+    std::vector<EntityId> joints_;
     std::map<BodyId, BodyId> local_ids_;
     /// By local id, and with the actors.
     std::set<BodyId> hit_;

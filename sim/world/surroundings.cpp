@@ -39,6 +39,19 @@ ActorState actor_state_of(const WorldCore& core, BodyId body) {
     return state;
 }
 
+bool are_joined(const Body& a, BodyId b) {
+    return std::ranges::any_of(a.links,
+                               [b](const Link& link) { return link.other == b && link.kind != LinkKind::kSupport; });
+}
+
+Actor actor_of(const WorldCore& core, BodyId body) {
+    Actor actor{body, actor_state_of(core, body)};
+    for (const BodyId part : core.bodies_of(core.entity_of(body))) {
+        if (are_joined(core.dynamics().body(body), part)) actor.parts.push_back(part);
+    }
+    return actor;
+}
+
 }  // namespace
 
 Surroundings surroundings_of(const World& world, EntityId entity, Duration horizon) {
@@ -59,18 +72,21 @@ Surroundings surroundings_of(const World& world, EntityId entity, Duration horiz
         if (body.is_static() || id == own->id) continue;
         const Aabb bounds = body.bounds();
         const Velocity closing = own->velocity - body.velocity;
-        if (!course_of(own_bounds, closing, notice).overlaps(bounds)) continue;
+        const bool is_joined = are_joined(*own, id);
+        if (!is_joined && !course_of(own_bounds, closing, notice).overlaps(bounds)) continue;
+        const Length gap = is_joined ? Length{} : gap_between(own_bounds, bounds);
         if (actor_state_of(core, id) != ActorState{}) {
-            actors.emplace_back(gap_between(own_bounds, bounds), id);
-        } else if (course_of(own_bounds, closing, horizon).overlaps(bounds)) {
-            loose.emplace_back(gap_between(own_bounds, bounds), id);
+            actors.emplace_back(gap, id);
+        } else if (is_joined ? core.entity_of(id) != entity
+                             : course_of(own_bounds, closing, horizon).overlaps(bounds)) {
+            loose.emplace_back(gap, id);
         }
     }
 
-    Surroundings found{{{own->id, actor_state_of(core, own->id)}}, nearest_of(loose, Surroundings::kMaxLoose)};
+    Surroundings found{{actor_of(core, own->id)}, nearest_of(loose, Surroundings::kMaxLoose)};
     std::vector<Aabb> courses{course_of(own_bounds, own->velocity, horizon)};
     for (const BodyId id : nearest_of(actors, Surroundings::kMaxActors - 1)) {
-        found.actors.push_back({id, actor_state_of(core, id)});
+        found.actors.push_back(actor_of(core, id));
         courses.push_back(course_of(dynamics.body(id).bounds(), dynamics.body(id).velocity, horizon));
     }
     Ranking in_the_way;

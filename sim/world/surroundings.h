@@ -12,8 +12,8 @@ class World;
 struct Actor {
     BodyId body = BodyId::kNone;
     ActorState state;
-
-    CRUMPLE_FIELDS(Actor, body, state)
+    /// The bodies of its entity that hang from it, such as open doors. They are not simulated, but shown along with it.
+    std::vector<BodyId> parts;
 };
 
 /// What a PartialWorld must hold to predict one body.

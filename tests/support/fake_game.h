@@ -20,7 +20,7 @@ public:
     /// Fine enough that the path's delay, not the step, decides when a datagram arrives.
     static constexpr protocol::Duration kStep = std::chrono::microseconds(4'167);
     static constexpr int kStepsPerFrame = 4;
-    static constexpr ClientOptions kBotOptions{.simulate_cloth = false, .predict = false};
+    static inline const ClientOptions bot_options{.simulate_cloth = false, .predict = false};
 
     struct Player {
         Player(FakeGame& game, protocol::ByteView token, const protocol::PathConditions& path, std::uint64_t seed,
@@ -62,15 +62,16 @@ public:
         netcode_.started = unix_now();
         host_.emplace(
             netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {}, now_);
-        host_->add(std::make_unique<server::Session>(
-            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings, lineage));
+        host_->add(std::make_unique<server::Session>("default", scene,
+                                                     server::RecorderOptions{.file = log, .wait_for_disk = true},
+                                                     settings, protocol::LookSet{}, lineage));
     }
 
     /// As when a phone leaves its Wi-Fi. What is on its way to the old address is lost.
     void change_address(Player& player) { player.address.port = ++last_port_; }
 
     Player& join(const protocol::PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},
-                 const ClientOptions& options = kBotOptions) {
+                 const ClientOptions& options = bot_options) {
         const protocol::Bytes token = server::issue_token(netcode_, ticket, unix_now());
         return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), options);
     }

@@ -7,7 +7,7 @@
 
 namespace crumple::testing {
 
-inline constexpr ClientOptions kPredicting{.simulate_cloth = false};
+inline const ClientOptions predicting{.simulate_cloth = false};
 
 /// Crashes one sedan into the side of another at 10 to 22 m/s, again and again. Both are predicted over a 150 ms round
 /// trip, and both drivers keep changing their steering, which the other cannot foresee.
@@ -22,7 +22,7 @@ vehicle = [{ name = "rammer", type = "sedan" }, { name = "victim", type = "sedan
 )");
     FakeGame game(content::load_scene(file.string()).scene, scratch.folder() / "pair.crlog", seed);
     for (int seat = 0; seat < 2; ++seat) {
-        game.join({.delay = 75ms, .loss = loss}, {"default"}, kPredicting).driver.reset();
+        game.join({.delay = 75ms, .loss = loss}, {"default"}, predicting).driver.reset();
     }
     game.run(3);
 

@@ -38,7 +38,7 @@ breakable = [
             join_by_hand();
             game.run(0.1);
         }
-        Player& player = join_by_hand(path, {"default"}, kPredicting);
+        Player& player = join_by_hand(path, {"default"}, predicting);
         game.run(3);
         return player;
     }
@@ -214,9 +214,10 @@ TEST_F(Lanes, ARayMeetsWhatThePlayerSawWithinTheLimitAndReplays) {
     const auto now = static_cast<double>(game.world().tick());
     const sim::Raycast aimed = across(height);
     game.session().submit({aimed});
-    game.session().submit({aimed}, view);
-    game.session().submit({across(0.5)}, server::PlayerView{view.seat, now - 100});
-    game.session().submit({sim::BreakableCommand{sim::Shot{aimed.from, aimed.to, {}, sim::Impulse::of(100)}}}, view);
+    game.session().submit({aimed}, {}, view);
+    game.session().submit({across(0.5)}, {}, server::PlayerView{view.seat, now - 100});
+    game.session().submit({sim::BreakableCommand{sim::Shot{aimed.from, aimed.to, {}, sim::Impulse::of(100)}}}, {},
+                          view);
     game.run(2.0 / 60);
 
     ASSERT_EQ(answers.size(), 4U);

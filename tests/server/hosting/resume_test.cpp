@@ -29,7 +29,7 @@ protected:
     }
 
     const PathConditions path{.delay = 50ms};
-    Player& player = join_by_hand(path, {"default"}, kPredicting);
+    Player& player = join_by_hand(path, {"default"}, predicting);
     std::optional<std::uint32_t> seat;
 };
 

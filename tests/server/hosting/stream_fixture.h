@@ -43,7 +43,7 @@ protected:
     std::uint32_t entity(std::string_view name) { return static_cast<std::uint32_t>(*game.world().find_entity(name)); }
 
     Player& join_by_hand(const PathConditions& path = {}, const protocol::Ticket& ticket = {"default"},
-                         const ClientOptions& options = FakeGame::kBotOptions) {
+                         const ClientOptions& options = FakeGame::bot_options) {
         Player& player = game.join(path, ticket, options);
         player.driver.reset();
         return player;

@@ -261,7 +261,7 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
                           turn == 0              ? alice
                           : random.below(2) == 0 ? spectator
                                                  : protocol::Ticket{"default"},
-                          turn == 1 ? kPredicting : FakeGame::kBotOptions);
+                          turn == 1 ? predicting : FakeGame::bot_options);
             } else if (Player& player =
                            *std::next(game.players().begin(),
                                       1 + random.below(static_cast<std::uint32_t>(game.players().size() - 1)));
