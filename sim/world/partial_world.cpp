@@ -171,18 +171,21 @@ void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole
     auto* def = std::get_if<JointDef>(&entity.def.kind);
     if (def == nullptr || !is_unit(entity.def.placement.pose.rotation)) return;
     const auto side_of = [&](const JointEndRecord& end) -> JointSide {
-        if (end.body == BodyId::kNone) return {.point = end.point};
+        if (end.body == BodyId::kNone) return {};
         const BodyRecord& body = world_.core().record_of(local_id(end.body));
         return {world_.core().find_entity(body.entity)->name, body.part, end.point};
     };
     def->to = side_of(joint.ends[0]);
     def->body = side_of(joint.ends[1]);
-    if (def->rules.is_tether()) def->length = joint.length.at(tick(), world_.settings().tick_rate);
+    if (is_tether(def->rules.kind)) def->length = joint.length.at(tick(), world_.settings().tick_rate);
     if (const Body* base = world_.core().dynamics().find(local_id(joint.ends[0].body))) {
         // Its axis has turned with the body that it is fixed to.
         const Quat as_placed = world_.core().find_entity(world_.core().entity_of(base->id))->placement.pose.rotation;
         Quat& rotation = entity.def.placement.pose.rotation;
         rotation = normalised(base->rotation * inverse(as_placed) * rotation);
+    } else {
+        def->is_placed = true;
+        entity.def.placement.pose.position = to<Coordinate>(joint.ends[0].point);
     }
     if (!spawn(entity)) return;
     joints_.push_back(entity.id);
