@@ -32,7 +32,9 @@ protocol::PlayerInput quantised(const Input& input) {
                                .gear = input.gear,
                                .handbrake = input.handbrake,
                                .boost = input.boost,
-                               .buttons = input.buttons};
+                               .buttons = input.buttons,
+                               .pitch = steps_of<std::int8_t>(input.pitch, -1),
+                               .roll = steps_of<std::int8_t>(input.roll, -1)};
     std::ranges::transform(input.axes, sent.axes.begin(), [](float axis) { return steps_of<std::int16_t>(axis, -1); });
     return sent;
 }

@@ -52,6 +52,9 @@ struct Input {
     std::int8_t gear = 0;
     /// The pedal, from 0 to 1.
     float clutch = 0;
+    /// From -1 to 1, for what flies. Positive lifts the nose, and lowers the right wing.
+    float pitch = 0;
+    float roll = 0;
     /// For a game's own use: the server logs each change with its tick. The axes go from -1 to 1.
     std::uint16_t buttons = 0;
     std::array<float, 4> axes{};

@@ -11,7 +11,9 @@ sim::Controls controls_of(const PlayerInput& input) {
                          .handbrake = input.handbrake,
                          .boost = input.boost,
                          .gear = input.gear,
-                         .clutch = share(input.clutch)}
+                         .clutch = share(input.clutch),
+                         .pitch = share(input.pitch),
+                         .roll = share(input.roll)}
         .clamped();
 }
 

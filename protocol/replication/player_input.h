@@ -21,13 +21,16 @@ struct PlayerInput {
     /// For the game's own use. The axes are in 32,767ths.
     std::uint16_t buttons = 0;
     std::array<std::int16_t, 4> axes{};
+    /// In 127ths.
+    std::int8_t pitch = 0;
+    std::int8_t roll = 0;
 
     /// Whether the two differ in no switch, so that skipping one for the other loses no press.
     bool switches_like(const PlayerInput& other) const {
         return gear == other.gear && handbrake == other.handbrake && boost == other.boost && buttons == other.buttons;
     }
 
-    CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes)
+    CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes, pitch, roll)
 };
 
 /// What the input makes an entity of this kind do, with each value held to its range. Nothing for a kind that cannot be

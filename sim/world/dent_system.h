@@ -37,6 +37,7 @@ public:
     void save(Snapshot& snapshot) const override;
     void restore(const Snapshot& snapshot) override;
     SharedShape shape_of(BodyId body) const override;
+    void export_record(BodyRecord& record) const override;
     void import_records(EntityId entity, std::span<const BodyRecord> records) override;
 
 private:

@@ -56,11 +56,14 @@ void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const Imp
     for (const EntityId joint : std::exchange(joints_, {})) drop(joint);
     for (const EntityRecord& entity : std::exchange(ambient_, {})) spawn(entity);
 
+    std::erase_if(fresh_dents_, [&](const auto& entry) {
+        return std::ranges::find(bodies, entry.first, &ImportedBody::id) == bodies.end();
+    });
     std::map<EntityId, std::vector<BodyRecord>> wanted;
     for (const ImportedBody& body : bodies) {
         const auto record = whole.bodies().find(body.id);
         if (record != whole.bodies().end() && whole.entities().contains(record->second.entity)) {
-            wanted[record->second.entity].push_back(record->second);
+            wanted[record->second.entity].push_back(body.actor ? with_fresh_dents(record->second) : record->second);
         }
     }
     std::vector<EntityId> stale;
@@ -85,6 +88,7 @@ void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const Imp
 
 void PartialWorld::step(std::span<const Command> commands) {
     world_.step(commands);
+    note_fresh_dents();
     const auto spoil = [this](EntityId entity) {
         if (const auto found = imported_.find(entity); found != imported_.end()) found->second.clear();
     };
@@ -118,6 +122,31 @@ ActorState PartialWorld::actor_state(BodyId body) const {
     ActorState state;
     for (const auto& system : world_.core().systems()) system->export_actor(local_id(body), state);
     return state;
+}
+
+BodyRecord PartialWorld::with_fresh_dents(BodyRecord record) {
+    auto& [published, foreseen] = fresh_dents_[record.id];
+    foreseen.erase(foreseen.upper_bound(tick()), foreseen.end());
+    // After a second, the whole world has had its say.
+    foreseen.erase(foreseen.begin(), foreseen.lower_bound(tick() - world_.settings().tick_rate));
+    if (std::exchange(published, record.dents) != record.dents) foreseen.clear();
+    if (!foreseen.empty()) {
+        record.dents = foreseen.rbegin()->second;
+        record.dents->missing = published ? published->missing : 0;
+    }
+    return record;
+}
+
+void PartialWorld::note_fresh_dents() {
+    const WorldCore& core = world_.core();
+    for (auto& [body, fresh] : fresh_dents_) {
+        if (core.dynamics().find(local_id(body)) == nullptr) continue;
+        BodyRecord record = core.record_of(local_id(body));
+        for (const auto& system : core.systems()) system->export_record(record);
+        if (record.dents && (fresh.foreseen.empty() || fresh.foreseen.rbegin()->second != record.dents)) {
+            fresh.foreseen[tick()] = std::move(*record.dents);
+        }
+    }
 }
 
 BodyId PartialWorld::local_id(BodyId body) const {

@@ -44,6 +44,15 @@ public:
     bool was_hit(BodyId body) const { return hit_.contains(local_id(body)); }
 
 private:
+    /// The whole world publishes dents only once a crash is over. Until then an actor keeps those that were foreseen
+    /// for it here, or each rewind would find it whole again, and deep inside what it hit.
+    struct FreshDents {
+        std::optional<DentRecord> published;
+        std::map<Tick, DentRecord> foreseen;
+    };
+
+    BodyRecord with_fresh_dents(BodyRecord record);
+    void note_fresh_dents();
     BodyId local_id(BodyId body) const;
     bool spawn(const EntityRecord& entity);
     void drop(EntityId entity);
@@ -59,6 +68,8 @@ private:
     /// They are made afresh at each rewind.
     std::vector<EntityId> joints_;
     std::map<BodyId, BodyId> local_ids_;
+    /// For each actor.
+    std::map<BodyId, FreshDents> fresh_dents_;
     /// By local id, and with the actors.
     std::set<BodyId> hit_;
 };

@@ -58,9 +58,11 @@ public:
     /// After restore(): the shape of a body of its own, or null. The last system that gives one wins.
     virtual SharedShape shape_of(BodyId /*body*/) const { return nullptr; }
 
-    /// These three serve a PartialWorld. The imports throw InputError for what cannot be.
+    /// These four serve a PartialWorld. The imports throw InputError for what cannot be.
     virtual void export_actor(BodyId /*body*/, ActorState& /*actor*/) const {}
     virtual void import_actor(BodyId /*body*/, const ActorState& /*actor*/) {}
+    /// Adds to a body's record what it would only have published later.
+    virtual void export_record(BodyRecord& /*record*/) const {}
     /// Just after spawn(): gives the entity's bodies the damage in these records of another world, and adds the parts
     /// that it lacks. The caller matches bodies to records by their part names, and places them.
     virtual void import_records(EntityId /*entity*/, std::span<const BodyRecord> /*records*/) {}

@@ -122,6 +122,44 @@ TEST_F(Lanes, ACorrectionIsSpreadOverManyFrames) {
     EXPECT_NEAR(x, 1, 0.01);
 }
 
+TEST(Prediction, ServesEveryKindOfSeatAndWhatItTows) {
+    const content::Scratch scratch;
+    FakeGame game(scene_of(R"(
+body = [
+  { name = "ground", motion = "static", shape = { box = [600, 1, 600] }, position = [0, -0.5, 0] },
+  { name = "sledge", shape = { box = [1, 0.5, 1] }, mass = 400, position = [90, 0.25, -6] },
+]
+water = [{ name = "lake", position = [1000, 0, 0], size = [400, 20, 400] }]
+joint = [{ name = "tow", type = "rope", body = "sledge", to = "tug" }]
+vehicle = [
+  { name = "boat", type = "boat", position = [1000, 0, 0] },
+  { name = "plane", type = "plane", position = [0, 200, 0], velocity = [0, 0, 50] },
+  { name = "tank", type = "tank", position = [50, 0, 0] },
+  { name = "tug", type = "sedan", position = [90, 0, 0] },
+]
+)"),
+                  scratch.folder() / "game.crlog");
+    for (int seat = 0; seat < 4; ++seat) {
+        Player& player = game.join({.delay = 75ms}, {"default"}, predicting);
+        player.driver.reset();
+        player.connection.set_input({.throttle = 0.8F, .steer = 0.2F, .pitch = 0.2F});
+    }
+    game.run(2.5);
+    std::map<std::uint32_t, std::vector<float>> corrections;
+    game.run(2, [&] {
+        for (const Player& player : game.players()) {
+            corrections[*player.connection.seat()].push_back(
+                static_cast<float>(player.connection.statistics().correction_m));
+        }
+    });
+    for (const Player& player : game.players()) {
+        SCOPED_TRACE(player.connection.view().entities().find(*player.connection.seat())->name);
+        EXPECT_TRUE(own_car(player).predicted);
+        EXPECT_GT(speed_of(own_car(player)), 1);
+        EXPECT_LT(percentile(corrections[*player.connection.seat()], 0.9), 0.02);
+    }
+}
+
 TEST(Prediction, CorrectsLittleInASideImpact) {
     const std::vector<float> corrections = side_impact_corrections(4, 1);
     EXPECT_GE(corrections.size(), 3 * 2 * 59U);

@@ -34,6 +34,12 @@ void VehicleSystem::import_actor(BodyId body, const ActorState& actor) {
     rehash(*vehicle);
 }
 
+void DentSystem::export_record(BodyRecord& record) const {
+    const auto found = entries_.find(record.id);
+    if (found == entries_.end() || !found->second.dents.state.record_is_due) return;
+    record.dents = record_dents(found->second.dents.state.lattice, found->second.dents.profile(), 0);
+}
+
 void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
     Entry* entry = find(world_.main_body(entity));
     const auto record = std::ranges::find(records, std::string{}, &BodyRecord::part);
@@ -42,6 +48,7 @@ void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> rec
     DentState state = dents.state;
     if (Lattice lattice = record->dents->lattice(); lattice.is_dented()) state.lattice = std::move(lattice);
     state.torn = state.released = record->dents->missing;
+    state.lost_wheels = record->dents->lost_wheels;
     if (dents.profile().switches.collision) {
         state.built.lattice = state.lattice;
         const std::vector<BodyPart>& parts = dents.profile().parts;
