@@ -197,7 +197,7 @@ std::optional<OwnerState> Feed::owner_state(const Broadcast& broadcast, bool fra
         return std::nullopt;
     }
     const Duration horizon = std::min(link_.round_trip() + kHorizonBeyondRoundTrip, kLongestHorizon);
-    const sim::Surroundings near = surroundings_of(broadcast.world(), seat_, sim::Duration::of(horizon / 1ms, 1000));
+    const sim::Vicinity near = vicinity_of(broadcast.world(), seat_, sim::Duration::of(horizon / 1ms, 1000));
     const auto is_resting = [&](const sim::Actor& actor) {
         return board.entries()[slot_of(actor.body)].exact.gait == Gait::kResting;
     };

@@ -16,7 +16,7 @@ void code_owner_state(RangeCoder& coder, OwnerState& owner) {
     DifferenceCoder(coder, DifferenceCoder::Precision::kCoarse).code(owner.actors, {}, 0);
     NumberModel gap(4);
     const auto count = static_cast<std::size_t>(coder.bits(6, owner.others.size()));
-    static_assert(sim::Surroundings::kMaxLoose + sim::Surroundings::kMaxStatic < 64);
+    static_assert(sim::Vicinity::kMaxLoose + sim::Vicinity::kMaxStatic < 64);
     owner.others.resize(count);
     std::uint32_t next = 0;
     for (std::uint32_t& slot : owner.others) {
@@ -37,13 +37,13 @@ Bytes encode_owner_state(OwnerState& owner) {
 
 }  // namespace
 
-OwnerState owner_state_of(const sim::Surroundings& surroundings) {
+OwnerState owner_state_of(const sim::Vicinity& vicinity) {
     OwnerState owner;
-    for (const auto& [body, state, parts] : surroundings.actors) {
+    for (const auto& [body, state, parts] : vicinity.actors) {
         owner.actors.push_back({slot_of(body), state});
         std::ranges::transform(parts, std::back_inserter(owner.actors.back().parts), sim::slot_of);
     }
-    for (const sim::BodyId body : surroundings.others) {
+    for (const sim::BodyId body : vicinity.others) {
         owner.others.push_back(slot_of(body));
     }
     return owner;
@@ -80,7 +80,7 @@ FrameExtras read_extras(WireReader& in) {
     if ((flags & kHasOwnerState) != 0) {
         RangeCoder coder(in.take(in.get<std::uint16_t>()));
         code_owner_state(coder, extras.owner.emplace());
-        if (extras.owner->actors.size() > sim::Surroundings::kMaxActors) {
+        if (extras.owner->actors.size() > sim::Vicinity::kMaxActors) {
             throw InputError("a frame has too many actors");
         }
     }

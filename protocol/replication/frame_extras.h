@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "protocol/transport/wire.h"
-#include "sim/world/surroundings.h"
+#include "sim/world/vicinity.h"
 
 namespace crumple::protocol {
 
@@ -15,7 +15,7 @@ struct Pace {
     std::uint16_t tick_time = 0;
 };
 
-/// What a player predicts with: Surroundings at a frame's tick, with each body named by its slot.
+/// What a player predicts with: Vicinity at a frame's tick, with each body named by its slot.
 struct OwnerState {
     /// Further actors are left out to stay within this.
     static constexpr std::size_t kMaxBytes = 600;
@@ -33,7 +33,7 @@ struct OwnerState {
     std::vector<std::uint32_t> others;
 };
 
-OwnerState owner_state_of(const sim::Surroundings& surroundings);
+OwnerState owner_state_of(const sim::Vicinity& vicinity);
 
 /// What a server's frame holds before its motion.
 struct FrameExtras {

@@ -189,6 +189,30 @@ TEST_F(ThreadedHttp, AnOutsideIssuersTokenWorksAtOnce) {
     EXPECT_EQ(client.seat(), std::nullopt);
 }
 
+TEST_F(ThreadedHttp, AnAdminTurnsContactsOnAndALinkIsMadeWorseWhileLive) {
+    start();
+    Client client(token(""));
+    ASSERT_TRUE(joins(client));
+    EXPECT_THAT(call("POST", "/v1/sessions/yard/debug", R"({"contacts": 1})"), StartsWith("400"));
+    EXPECT_THAT(call("POST", "/v1/sessions/yard/debug", R"({"contacts": true})"), StartsWith("200"));
+    call("POST", "/v1/sessions/yard/commands", R"({"set_velocity": {"target": "far crate", "velocity": [20, 0, 0]}})");
+    EXPECT_TRUE(update_until(client, [&] { return !client.contacts().empty(); }));
+    EXPECT_THROW(client.set_conditions(-1, 0, 0), InputError);
+    client.set_conditions(300, 0, 0);
+    EXPECT_TRUE(update_until(client, [&] { return client.statistics().round_trip_ms > 200; }));
+}
+
+TEST_F(ThreadedHttp, OnlyARayMayNameWhoseViewItMeets) {
+    start();
+    const auto submit = [&](const std::string& keys) {
+        return call("POST", "/v1/sessions/yard/commands", "{" + keys + "}");
+    };
+    const std::string ray = R"("raycast": {"from": [0, 9, 0], "to": [0, -1, 0]}, )";
+    EXPECT_THAT(submit(ray + R"("seen_by": "car 1", "seen_tick": 0)"), StartsWith("200"));
+    EXPECT_THAT(submit(ray + R"("seen_tick": 0)"), HasSubstr("needs seen_by"));
+    EXPECT_THAT(submit(R"("repair": {"target": "car 1"}, "seen_by": "car 1")"), HasSubstr("only for a raycast"));
+}
+
 TEST_F(ThreadedHttp, ServesOverIpv6) {
     settings.udp = settings.http = resolve_address("[::1]:0");
     if (content::refusal_of([&] { const UdpLoop probe(settings.udp); }) != "accepted") {

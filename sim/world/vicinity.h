@@ -17,7 +17,7 @@ struct Actor {
 };
 
 /// What a PartialWorld must hold to predict one body.
-struct Surroundings {
+struct Vicinity {
     static constexpr std::size_t kMaxActors = 4;
     static constexpr std::size_t kMaxLoose = 20;
     static constexpr std::size_t kMaxStatic = 40;
@@ -30,6 +30,6 @@ struct Surroundings {
 
 /// What an entity's main body touches, or may touch within `horizon`. The nearest are kept. Empty if it has no such
 /// body.
-Surroundings surroundings_of(const World& world, EntityId entity, Duration horizon);
+Vicinity vicinity_of(const World& world, EntityId entity, Duration horizon);
 
 }  // namespace crumple::sim

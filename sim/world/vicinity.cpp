@@ -1,4 +1,4 @@
-#include "sim/world/surroundings.h"
+#include "sim/world/vicinity.h"
 
 #include <algorithm>
 
@@ -54,7 +54,7 @@ Actor actor_of(const WorldCore& core, BodyId body) {
 
 }  // namespace
 
-Surroundings surroundings_of(const World& world, EntityId entity, Duration horizon) {
+Vicinity vicinity_of(const World& world, EntityId entity, Duration horizon) {
     const WorldCore& core = world.core();
     const Dynamics& dynamics = core.dynamics();
     const Body* own = dynamics.find(core.main_body(entity));
@@ -83,9 +83,9 @@ Surroundings surroundings_of(const World& world, EntityId entity, Duration horiz
         }
     }
 
-    Surroundings found{{actor_of(core, own->id)}, nearest_of(loose, Surroundings::kMaxLoose)};
+    Vicinity found{{actor_of(core, own->id)}, nearest_of(loose, Vicinity::kMaxLoose)};
     std::vector<Aabb> courses{course_of(own_bounds, own->velocity, horizon)};
-    for (const BodyId id : nearest_of(actors, Surroundings::kMaxActors - 1)) {
+    for (const BodyId id : nearest_of(actors, Vicinity::kMaxActors - 1)) {
         found.actors.push_back(actor_of(core, id));
         courses.push_back(course_of(dynamics.body(id).bounds(), dynamics.body(id).velocity, horizon));
     }
@@ -96,7 +96,7 @@ Surroundings surroundings_of(const World& world, EntityId entity, Duration horiz
             in_the_way.emplace_back(gap_between(own_bounds, bounds), body->id);
         }
     }
-    for (const BodyId id : nearest_of(in_the_way, Surroundings::kMaxStatic)) found.others.push_back(id);
+    for (const BodyId id : nearest_of(in_the_way, Vicinity::kMaxStatic)) found.others.push_back(id);
     std::ranges::sort(found.others, {}, slot_of);
     return found;
 }
