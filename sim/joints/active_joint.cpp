@@ -3,14 +3,15 @@
 namespace crumple::sim {
 namespace {
 
-// A joint keeps its layout until a body has turned this far.
-constexpr Angle kStaleTurn = Angle::of(1, 64);
 // Ends that are further apart are drawn together as if they were this near.
 constexpr Offset kWidestGap{2'000_m, 2'000_m, 2'000_m};
 // In m/s. A stored impulse can be anything, since masses change.
 constexpr Fine kMostWarmStart = Fine::one().shifted(16);
 
-Fine size_of(const FineVector& v) { return {polar_of_raw(v.x.raw, v.y.raw, v.z.raw).length}; }
+Fine size_of(const FineVector& v) {
+    const FineVector safe = within(v, Fine::largest());
+    return {polar_of_raw(safe.x.raw, safe.y.raw, safe.z.raw).length};
+}
 
 // The share of this impulse that a budget still has room for.
 Fine share_that_fits(const FineVector& spent, const FineVector& impulse, Fine budget) {
@@ -21,17 +22,19 @@ Fine share_that_fits(const FineVector& spent, const FineVector& impulse, Fine bu
 
 }  // namespace
 
-ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Yielding firmness)
+ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Duration substep,
+                         Yielding firmness)
     : joint_(&joint),
       ends_(ends),
       coupling_(view.bodies(), {ends[0].index, ends[1].index}, {ends[0].arm, ends[1].arm}),
       rows_(block_of(joint.rules.kind), coupling_.lever_power(), firmness, view.timing().substep_rate()),
-      scales_{{}, coupling_.inverse_mass(), view.timing().substep()} {
+      scales_{{}, coupling_.inverse_mass(), substep},
+      substep_(Fine::of(substep)) {
     const JointRules& rules = joint.rules;
-    const auto per_impulse = coupling_.inverse_mass() / Speed::one();
+    const auto per_impulse = coupling_.inverse_mass() * Wide<Dimension<0, -1, 1>>::of(1);
     const auto per_angular_impulse = per_impulse.times_power_of_two(-coupling_.lever_power());
     const auto per_part = block_of(rules.kind) == JointRows::Block::kPoint ? per_angular_impulse : per_impulse;
-    scales_.drive_bound = Fine::of((rules.motor ? rules.motor->strength : rules.friction) * scales_.substep * per_part);
+    scales_.drive_bound = Fine::of((rules.motor ? rules.motor->strength : rules.friction) * substep * per_part);
     if (rules.break_force) linear_budget_ = Fine::of(*rules.break_force * view.timing().tick() * per_impulse);
     if (rules.break_torque)
         angular_budget_ = Fine::of(*rules.break_torque * view.timing().tick() * per_angular_impulse);
@@ -41,6 +44,7 @@ ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, cons
     for (std::size_t slot = 0; slot < JointRows::kSlots; ++slot) {
         rows_.parts[slot] = within(Fine::of(joint.impulses.parts[slot] * per_part), kMostWarmStart);
     }
+    is_turning_fast_ = block_of(rules.kind) == JointRows::Block::kPoint;
     aim(view);
 }
 
@@ -50,8 +54,7 @@ void ActiveJoint::aim(const SolverView& view) {
     for (std::size_t end = 0; end < 2; ++end) {
         Offset shift;
         if (substeps_ > 0 && ends_[end].index != SolverIndex::kImmobile) {
-            turns_[end] = view.turn(ends_[end].index);
-            const Quat turn = rotation_by(turns_[end]);
+            const Quat turn = rotation_by(view.turn(ends_[end].index));
             arms[end] = rotate(turn, arms[end]);
             posture.frames[end] = turn * posture.frames[end];
             shift = to<Length>(view.translation(ends_[end].index));
@@ -75,11 +78,10 @@ void ActiveJoint::warm_start() {
 void ActiveJoint::follow(const SolverView& view) {
     if (broke_) return;
     ++substeps_;
-    const auto has_turned = [&](std::size_t end) {
-        return largest_component(view.turn(ends_[end].index) - turns_[end]) > kStaleTurn;
-    };
     // The directions of a slider and a tether change without any turn.
-    if (block_of(joint_->rules.kind) != JointRows::Block::kPoint || has_turned(0) || has_turned(1)) return aim(view);
+    if (block_of(joint_->rules.kind) != JointRows::Block::kPoint) return aim(view);
+    is_turning_fast_ = coupling_.are_arms_stale();
+    if (is_turning_fast_) return aim(view);
     const JointScrew moved = coupling_.moved();
     rows_.move({moved.linear - moved_.linear, moved.angular - moved_.angular});
     moved_ = moved;
@@ -87,7 +89,9 @@ void ActiveJoint::follow(const SolverView& view) {
 
 Fine ActiveJoint::solve(SolvePass pass) {
     if (broke_) return {};
-    const JointScrew added = rows_.solve(coupling_.speed(), pass);
+    JointScrew speed = coupling_.speed();
+    if (pass == SolvePass::kBiased && is_turning_fast_) speed.linear = speed.linear + coupling_.swerve(substep_);
+    const JointScrew added = rows_.solve(speed, pass);
     coupling_.apply(added);
     if (joint_->rules.break_force || joint_->rules.break_torque) give_way_if_overloaded();
     return std::max(added.linear.largest(), added.angular.largest());
@@ -122,7 +126,11 @@ JointImpulses ActiveJoint::impulses() const {
 
 JointLoad ActiveJoint::load() const {
     const bool has_speed_motor = joint_->rules.motor && !joint_->servo;
-    return {joint_->id, spent_.linear.numbers() * linear_unit(), inverse(ends_[0].frame) * ends_[1].frame, broke_,
+    return {joint_->id,
+            joint_->owner,
+            spent_.linear.numbers() * linear_unit(),
+            inverse(ends_[0].frame) * ends_[1].frame,
+            broke_,
             has_speed_motor && !broke_ && rows_.makes_way(coupling_.speed())};
 }
 

@@ -16,7 +16,8 @@ public:
         Quat frame;
     };
 
-    ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Yielding firmness);
+    ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Duration substep,
+                Yielding firmness);
 
     BuiltJoint& joint() const { return *joint_; }
     SolverIndex index(std::size_t end) const { return ends_[end].index; }
@@ -43,10 +44,12 @@ private:
     BodyCoupling coupling_;
     JointRows rows_;
     JointScales scales_;
-    /// As at the latest layout.
-    std::array<Vec3<Angle>, 2> turns_;
+    Fine substep_;
+    /// What the rows have been told of.
     JointScrew moved_;
     int substeps_ = 0;
+    /// Unless the last substep has shown otherwise. Only a joint that holds its point allows for it.
+    bool is_turning_fast_ = false;
 
     /// The impulse of the substeps that are over, and how large it may get.
     JointScrew spent_;

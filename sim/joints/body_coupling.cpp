@@ -16,11 +16,13 @@ FineMatrix matrix_of(const AgilityMatrix& agility, Fine share) {
     return {{on.x, off.z, off.y}, {off.z, on.y, off.x}, {off.y, off.x, on.z}};
 }
 
-Velocity speeds_of(const FineVector& v) {
-    const auto convert = [](Fine value) {
-        return Speed::from_raw(shift_round(value.raw, Fine::kBits - Speed::kFractionBits));
+void add_to(Velocity& velocity, const FineVector& change) {
+    const auto add = [](Speed& speed, Fine value) {
+        speed = Speed::from_raw(speed.raw + shift_round(value.raw, Fine::kBits - Speed::kFractionBits));
     };
-    return {convert(v.x), convert(v.y), convert(v.z)};
+    add(velocity.x, change.x);
+    add(velocity.y, change.y);
+    add(velocity.z, change.z);
 }
 
 }  // namespace
@@ -41,10 +43,12 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
         if (side.velocity != nullptr) lever_power_ = std::min(lever_power_, side.scale + kMostLeverShift);
     }
 
+    const Fine heavier_share = Fine::of(inverse_masses[1 - lighter] / inverse_mass_);
     for (std::size_t end = 0; end < 2; ++end) {
-        if (inverse_masses[end] == InverseMass{}) continue;
         Side& side = sides_[end];
-        side.share = Fine::of(inverse_masses[end] / inverse_mass_);
+        side.lever = Fine::one().shifted(lever_power_ - side.scale);
+        side.share = end == lighter ? Fine::one() - heavier_share : heavier_share;
+        if (side.share == Fine{}) continue;
         side.spin = matrix_of(bodies.agilities[static_cast<std::uint32_t>(indices[end])], side.share);
         // A body that is a mere point at the end of its arm is made harder to turn, by a millionth of the whole.
         const int reach = std::max(order_of(arms[end]), lever_power_) - side.scale;
@@ -55,8 +59,21 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
 
 void BodyCoupling::set_arms(const std::array<Offset, 2>& arms) {
     for (std::size_t end = 0; end < 2; ++end) {
-        if (sides_[end].velocity != nullptr) sides_[end].arm = FineVector::of(arms[end], -sides_[end].scale);
+        Side& side = sides_[end];
+        if (side.velocity == nullptr) continue;
+        side.arm = FineVector::of(arms[end], -side.scale);
+        side.turn_at_arm = side.movement->angular;
     }
+}
+
+bool BodyCoupling::are_arms_stale() const {
+    // An arm as long as the lever has then strayed from its tangent by about half a millimetre.
+    const int turn_power = -5 - std::max(lever_power_, -2) / 2;
+    return std::ranges::any_of(sides_, [&](const Side& side) {
+        if (side.movement == nullptr) return false;
+        const FineVector turn = FineVector::of(side.movement->angular) - FineVector::of(side.turn_at_arm);
+        return turn.largest() > Fine::one().shifted(turn_power + side.scale);
+    });
 }
 
 JointResponse BodyCoupling::response() const {
@@ -64,11 +81,10 @@ JointResponse BodyCoupling::response() const {
     JointResponse sum{.linear = {{kOne, {}, {}}, {{}, kOne, {}}, {{}, {}, kOne}}};
     for (const Side& side : sides_) {
         if (side.share == Fine{}) continue;
-        const int lever = lever_power_ - side.scale;
         const FineMatrix spin_of_push = side.spin.crossed(side.arm);
         sum.linear = sum.linear + spin_of_push.transposed().crossed(side.arm);
-        sum.mixed = sum.mixed + spin_of_push * Fine::one().shifted(lever);
-        sum.angular = sum.angular + side.spin.shifted(2 * lever);
+        sum.mixed = sum.mixed + spin_of_push * side.lever;
+        sum.angular = sum.angular + side.spin * (side.lever * side.lever);
     }
     return sum;
 }
@@ -77,7 +93,7 @@ template <class T>
 JointScrew BodyCoupling::at_joint(const Side& side, const Screw<T>* value) const {
     if (value == nullptr) return {};
     return {FineVector::of(value->linear) + cross(FineVector::of(value->angular), side.arm),
-            FineVector::of(value->angular, lever_power_ - side.scale)};
+            FineVector::of(value->angular) * side.lever};
 }
 
 JointScrew BodyCoupling::speed() const {
@@ -86,22 +102,32 @@ JointScrew BodyCoupling::speed() const {
     return {second.linear - first.linear, second.angular - first.angular};
 }
 
+FineVector BodyCoupling::swerve(Fine substep) const {
+    const auto swerve_of = [substep](const Side& side) -> FineVector {
+        if (side.velocity == nullptr) return {};
+        const FineVector spin = FineVector::of(side.velocity->angular);
+        // Past a radian in a substep, the first term of the series would overshoot.
+        const FineVector half_turn = within(spin * substep.shifted(-side.scale - 1), Fine::one().shifted(-1));
+        return cross(half_turn, cross(spin, side.arm));
+    };
+    return swerve_of(sides_[1]) - swerve_of(sides_[0]);
+}
+
 JointScrew BodyCoupling::moved() const {
     const JointScrew first = at_joint(sides_[0], sides_[0].movement);
     const JointScrew second = at_joint(sides_[1], sides_[1].movement);
     return {second.linear - first.linear, second.angular - first.angular};
 }
 
-void BodyCoupling::push(const Side& side, const JointScrew& impulse) const {
-    if (side.share == Fine{}) return;
-    const Fine lever = Fine::one().shifted(lever_power_ - side.scale);
-    side.velocity->linear += speeds_of(impulse.linear * side.share);
-    side.velocity->angular += speeds_of(side.spin * (cross(side.arm, impulse.linear) + impulse.angular * lever));
-}
-
 void BodyCoupling::apply(const JointScrew& impulse) {
-    push(sides_[0], {-impulse.linear, -impulse.angular});
-    push(sides_[1], impulse);
+    JointScrew push{-impulse.linear, -impulse.angular};
+    for (const Side& side : sides_) {
+        if (side.share != Fine{}) {
+            add_to(side.velocity->linear, push.linear * side.share);
+            add_to(side.velocity->angular, side.spin * (cross(side.arm, push.linear) + push.angular * side.lever));
+        }
+        push = impulse;
+    }
 }
 
 }  // namespace crumple::sim

@@ -35,8 +35,12 @@ public:
     int lever_power() const { return lever_power_; }
 
     void set_arms(const std::array<Offset, 2>& arms);
+    /// Whether a body has turned too far since then.
+    bool are_arms_stale() const;
     JointResponse response() const;
     JointScrew speed() const;
+    /// What turning adds to the linear speed over the next substep, on average: the arms' ends move on arcs.
+    FineVector swerve(Fine substep) const;
     /// Since the start of the tick, as if the arms had been the present ones all along.
     JointScrew moved() const;
     void apply(const JointScrew& impulse);
@@ -49,6 +53,9 @@ private:
         int scale = 0;
         /// In units of its scale.
         FineVector arm;
+        Fine lever;
+        /// Its turn in the tick, when the arm was set.
+        Vec3<Displacement> turn_at_arm;
         /// Its part of the inverse mass, and that times its agility.
         Fine share;
         FineMatrix spin;
@@ -56,7 +63,6 @@ private:
 
     template <class T>
     JointScrew at_joint(const Side& side, const Screw<T>* value) const;
-    void push(const Side& side, const JointScrew& impulse) const;
 
     std::array<Side, 2> sides_;
     InverseMass inverse_mass_;

@@ -9,7 +9,8 @@
 
 namespace crumple::sim {
 
-/// raw / 2^32. Every product saturates at 2^27, so a sum of up to 15 of them cannot overflow.
+/// raw / 2^32. The limits on joints keep values far inside its range. Checking each result would double the solver's
+/// time, so one that is outside wraps around: that is safe and deterministic, and bodies' speeds still saturate.
 struct Fine {
     static constexpr int kBits = 32;
     static constexpr std::int64_t kLimit = std::int64_t{1} << 59;
@@ -23,64 +24,39 @@ struct Fine {
     static constexpr Fine of(Wide<Unit> value) {
         return {std::clamp(to<Fixed<Unit, std::int64_t, kBits>>(value).raw, -kLimit, kLimit)};
     }
-    /// The number of SI units, times 2^power, which must be within the range.
+    /// The number of SI units, times 2^power.
     template <FixedPoint T>
     static constexpr Fine of(T value, int power = 0) {
         return Fine{value.raw}.shifted(kBits - T::kFractionBits + power);
     }
 
-    /// Times 2^power, which must be within the range.
-    constexpr Fine shifted(int power) const {
-        return {power >= 0 ? raw * (std::int64_t{1} << power) : shift_round(raw, -power)};
-    }
+    /// Times 2^power.
+    constexpr Fine shifted(int power) const { return {power >= 0 ? raw << power : raw >> -power}; }
     constexpr Number number() const { return Number::scaled(raw, -kBits); }
     /// Its size is under 2 to this power.
     constexpr int order() const { return 64 - std::countl_zero(magnitude(raw)) - kBits; }
 
     friend constexpr auto operator<=>(Fine, Fine) = default;
-    friend constexpr Fine operator-(Fine a) { return {-a.raw}; }
-    friend constexpr Fine operator+(Fine a, Fine b) { return {a.raw + b.raw}; }
-    friend constexpr Fine operator-(Fine a, Fine b) { return {a.raw - b.raw}; }
+    friend constexpr Fine operator-(Fine a) { return Fine{} - a; }
+    friend constexpr Fine operator+(Fine a, Fine b) { return of_bits(a.bits() + b.bits()); }
+    friend constexpr Fine operator-(Fine a, Fine b) { return of_bits(a.bits() - b.bits()); }
+    /// It rounds down.
+    friend constexpr Fine operator*(Fine a, Fine b) {
+#ifdef __SIZEOF_INT128__
+        return {static_cast<std::int64_t>(static_cast<__int128_t>(a.raw) * b.raw >> kBits)};
+#else
+        const Int128 product = multiply_exactly(a.raw, b.raw);
+        return of_bits(static_cast<std::uint64_t>(product.high) << (64 - kBits) | product.low >> kBits);
+#endif
+    }
     friend constexpr Fine abs(Fine a) { return a.raw < 0 ? -a : a; }
-};
-
-constexpr Fine within(Fine value, Fine bound) { return std::clamp(value, -bound, bound); }
-
-/// A sum of exact products, which is rounded once.
-class FineSum {
-public:
-    constexpr FineSum& add(Fine a, Fine b) {
-#ifdef __SIZEOF_INT128__
-        sum_ += static_cast<__int128_t>(a.raw) * b.raw;
-#else
-        sum_ = sum_ + multiply_exactly(a.raw, b.raw);
-#endif
-        return *this;
-    }
-
-    constexpr Fine result() const {
-#ifdef __SIZEOF_INT128__
-        const Int128 sum{static_cast<std::int64_t>(sum_ >> 64), static_cast<std::uint64_t>(sum_)};
-#else
-        const Int128 sum = sum_;
-#endif
-        constexpr std::int64_t kHighest = Fine::kLimit >> (64 - Fine::kBits);
-        if (sum.high >= kHighest || sum.high < -kHighest) [[unlikely]] {
-            return sum.high < 0 ? -Fine::largest() : Fine::largest();
-        }
-        return {static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.high) << (64 - Fine::kBits) |
-                                          sum.low >> Fine::kBits)};
-    }
 
 private:
-#ifdef __SIZEOF_INT128__
-    __int128_t sum_ = std::int64_t{1} << (Fine::kBits - 1);
-#else
-    Int128 sum_{0, std::uint64_t{1} << (Fine::kBits - 1)};
-#endif
+    static constexpr Fine of_bits(std::uint64_t bits) { return {static_cast<std::int64_t>(bits)}; }
+    constexpr std::uint64_t bits() const { return static_cast<std::uint64_t>(raw); }
 };
 
-constexpr Fine operator*(Fine a, Fine b) { return FineSum().add(a, b).result(); }
+constexpr Fine within(Fine value, Fine bound) { return {std::min(std::max(value.raw, (-bound).raw), bound.raw)}; }
 
 /// Divides by a positive number, to 30 bits however large it is.
 class FineDivisor {
@@ -128,12 +104,9 @@ struct FineVector {
     friend constexpr FineVector operator*(const FineVector& v, Fine factor) {
         return {v.x * factor, v.y * factor, v.z * factor};
     }
-    friend constexpr Fine dot(const FineVector& a, const FineVector& b) {
-        return FineSum().add(a.x, b.x).add(a.y, b.y).add(a.z, b.z).result();
-    }
+    friend constexpr Fine dot(const FineVector& a, const FineVector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
     friend constexpr FineVector cross(const FineVector& a, const FineVector& b) {
-        const auto term = [](Fine p, Fine q, Fine r, Fine s) { return FineSum().add(p, q).add(-r, s).result(); };
-        return {term(a.y, b.z, a.z, b.y), term(a.z, b.x, a.x, b.z), term(a.x, b.y, a.y, b.x)};
+        return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
     }
 };
 

@@ -5,8 +5,6 @@ namespace {
 
 // A larger error is corrected no faster than this one, at about 30 m/s.
 constexpr Fine kMostError = Fine::of(0.4_m);
-// In m/s. It leaves room for every sum of impulses.
-constexpr Fine kMostImpulse = Fine::one().shifted(22);
 
 }  // namespace
 
@@ -76,7 +74,7 @@ void JointRows::drive(std::size_t slot, const Direction& axis, Drive drive) {
     Row row = make_row(drive.spring ? Row::Kind::kSpring : Row::Kind::kDrive, slot, axis);
     row.error = drive.error * row_unit_;
     row.speed = drive.speed * row_unit_;
-    row.bound = std::min(drive.bound, kMostImpulse);
+    row.bound = drive.bound;
     row.yielding = drive.spring.value_or(Yielding{});
     rows_.push_back(row);
 }
@@ -96,30 +94,30 @@ void JointRows::end() {
         of_rows = of_rows + row.push * row.impulse;
         if (row.kind != Row::Kind::kLock) parts[row.slot] = row.impulse;
     }
-    of_rows = within(of_rows, kMostImpulse);
     const FineVector of_block = block_ == Block::kNone ? FineVector{} : block_part(impulse);
-    block_impulse_ = within(of_block - reaction_ * of_rows, kMostImpulse);
+    block_impulse_ = of_block - reaction_ * of_rows;
     impulse = screw_of(of_block, of_rows);
 }
 
 void JointRows::move(const JointScrew& moved) {
-    block_error_ = within(block_error_ + block_part(moved), Fine::largest());
+    block_error_ = block_error_ + block_part(moved);
     for (Row& row : rows_) {
+        if (row.kind == Row::Kind::kDrive) continue;
         const Fine distance = dot(row.axis, row_part(moved));
-        row.error = within(row.error + distance, Fine::largest());
-        row.gap_above = within(row.gap_above - distance, Fine::largest());
+        row.error = row.error + distance;
+        row.gap_above = row.gap_above - distance;
     }
 }
 
 // The change of speed that a limit asks for. It pushes only if that is positive.
-Fine JointRows::against_limit(Fine gap, Fine opening_speed, SolvePass pass) const {
+inline Fine JointRows::against_limit(Fine gap, Fine opening_speed, SolvePass pass) const {
     if (gap > Fine{}) return -(opening_speed + gap * substep_rate_);
     if (pass == SolvePass::kRelax) return -opening_speed;
     return -(firmness_.scale * opening_speed + firmness_.gain * std::max(gap, -kMostError));
 }
 
 // The row's whole impulse, given the speed that there would be without any of it.
-Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass) const {
+inline Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass) const {
     switch (row.kind) {
         case Row::Kind::kLock:
             if (pass == SolvePass::kRelax) return -free_speed / row.divisor;
@@ -127,7 +125,6 @@ Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass) const
         case Row::Kind::kDrive:
             return within(-free_speed / row.divisor, row.bound);
         case Row::Kind::kSpring:
-            if (pass == SolvePass::kRelax) return row.impulse;
             return within(-(row.yielding.scale * free_speed + row.yielding.gain * row.error) / row.divisor, row.bound);
         case Row::Kind::kLimit:
             break;
@@ -148,14 +145,15 @@ JointScrew JointRows::solve(const JointScrew& speed, SolvePass pass) {
             of_block = -(block_part(speed) * firmness_.scale + bias) / block_divisor_ -
                        block_impulse_ * (Fine::one() - firmness_.scale);
         }
-        block_impulse_ = within(block_impulse_ + of_block, kMostImpulse);
+        block_impulse_ = block_impulse_ + of_block;
         row_speed = row_speed + block_effect_ * of_block;
     }
 
     FineVector of_rows;
     for (Row& row : rows_) {
+        if (row.kind == Row::Kind::kSpring && pass == SolvePass::kRelax) continue;
         const Fine free_speed = dot(row.axis, row_speed) - row.speed - row.response * row.impulse;
-        const Fine wanted = within(wanted_by(row, free_speed, pass), kMostImpulse);
+        const Fine wanted = wanted_by(row, free_speed, pass);
         const Fine added = wanted - row.impulse;
         if (added == Fine{}) continue;
         row.impulse = wanted;
@@ -165,8 +163,7 @@ JointScrew JointRows::solve(const JointScrew& speed, SolvePass pass) {
     }
 
     const JointScrew added = screw_of(of_block + reaction_ * of_rows, of_rows);
-    impulse = {within(impulse.linear + added.linear, kMostImpulse),
-               within(impulse.angular + added.angular, kMostImpulse)};
+    impulse = {impulse.linear + added.linear, impulse.angular + added.angular};
     return added;
 }
 

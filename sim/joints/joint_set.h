@@ -19,6 +19,7 @@ struct BuiltJoint;
 /// What a joint with an awake body did in a tick.
 struct JointLoad {
     JointId joint{};
+    JointOwner owner = JointOwner::kEntity;
     /// On its second body. The first got the opposite.
     Vec3<Impulse> impulse;
     /// Of the second frame within the first, as the tick began.

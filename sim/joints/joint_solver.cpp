@@ -6,6 +6,8 @@ namespace {
 // One pass is enough until a body is jolted by this much. Its other joints are then solved again, up to a limit.
 constexpr Fine kJolt = Fine::of(0.5_mps);
 constexpr int kMostSweeps = 8;
+// A joint that changes speeds by less has added little that needs relaxing, so that can wait for the last substep.
+constexpr Fine kCalm = Fine::of(0.1_mps);
 
 // As for contacts, the frequency is a share of the substep rate.
 Yielding firmness_at(const Timing& timing, Number share_of_rate) {
@@ -25,6 +27,7 @@ ActiveJoint::End end_in(const SolverView& view, const JointEnd& end) {
 
 JointSolver::JointSolver(JointSet& set, const Timing& timing)
     : set_(set),
+      substep_(timing.substep()),
       between_dynamic_(firmness_at(timing, 0.2_number)),
       against_immobile_(firmness_at(timing, 0.4_number)) {}
 
@@ -45,9 +48,11 @@ void JointSolver::prepare(const SolverView& view) {
         if (joint->broken || joint->ends[0].body == joint->ends[1].body) continue;
         const std::array ends{end_in(view, joint->ends[0]), end_in(view, joint->ends[1])};
         const bool both_move = std::min(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_};
-        active_.emplace_back(*joint, ends, view, both_move ? between_dynamic_ : against_immobile_);
+        active_.emplace_back(*joint, ends, view, substep_, both_move ? between_dynamic_ : against_immobile_);
     }
     clock_ = 0;
+    substeps_left_ = view.timing().substeps;
+    is_calm_.resize(active_.size());
     solved_at_.assign(active_.size(), 0);
     jolted_at_.assign(active_.empty() ? 0 : bodies.size(), 0);
 }
@@ -59,7 +64,9 @@ void JointSolver::warm_start(SolverView& /*view*/) {
 bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
     ActiveJoint& joint = active_[index];
     solved_at_[index] = ++clock_;
-    if (joint.solve(pass) < kJolt) return false;
+    const Fine change = joint.solve(pass);
+    is_calm_[index] = change < kCalm ? 1 : 0;
+    if (change < kJolt) return false;
     for (std::size_t end = 0; end < 2; ++end) {
         const auto body = static_cast<std::uint32_t>(joint.index(end));
         if (body >= first_dynamic_) jolted_at_[body] = clock_;
@@ -68,9 +75,11 @@ bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
 }
 
 void JointSolver::solve(SolverView& view, SolvePass pass) {
+    if (pass == SolvePass::kRelax) --substeps_left_;
     bool is_jolted = false;
     for (std::size_t index = 0; index < active_.size(); ++index) {
         if (pass == SolvePass::kRelax) active_[index].follow(view);
+        if (pass == SolvePass::kRelax && substeps_left_ > 0 && is_calm_[index] != 0) continue;
         is_jolted = solve_one(index, pass) || is_jolted;
     }
     // Back and forth, so that a jolt travels along a chain in either direction.

@@ -21,6 +21,7 @@ private:
     bool solve_one(std::size_t index, SolvePass pass);
 
     JointSet& set_;
+    Duration substep_;
     Yielding between_dynamic_;
     Yielding against_immobile_;
     std::vector<BuiltJoint*> awake_;
@@ -30,6 +31,9 @@ private:
     std::uint32_t clock_ = 0;
     std::vector<std::uint32_t> solved_at_;
     std::vector<std::uint32_t> jolted_at_;
+    /// For each joint, whether its latest solve changed little.
+    std::vector<std::uint8_t> is_calm_;
+    int substeps_left_ = 0;
     std::uint32_t first_dynamic_ = 0;
 };
 

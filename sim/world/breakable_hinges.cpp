@@ -132,8 +132,8 @@ void drop_hinges(WorldCore& core, BodyId body, std::span<const GroupIndex> group
 void follow_hinges(BreakableStore& store) {
     const JointSet& joints = store.core.joints();
     for (const JointLoad& load : joints.loads()) {
-        const Joint* hinge = joints.find(load.joint);
-        if (hinge == nullptr || hinge->owner != JointOwner::kBreakable) continue;
+        const Joint* hinge = load.owner == JointOwner::kBreakable ? joints.find(load.joint) : nullptr;
+        if (hinge == nullptr) continue;
         if (hinge->broken) {
             tear(store, hinge->id, {"joint"});
         } else if (has_swung_shut(joints, *hinge, load)) {

@@ -4,6 +4,7 @@
 #include "sim/world/breakable_commands.h"
 #include "sim/world/breakable_contacts.h"
 #include "sim/world/breakable_hinges.h"
+#include "sim/world/breakable_rams.h"
 #include "sim/world/breakable_restore.h"
 #include "sim/world/breakable_upkeep.h"
 #include "sim/world/snapshot.h"
@@ -61,6 +62,7 @@ public:
 
     void before_step() override {
         for (const BodyId body : store_.driven) drive(store_, body);
+        break_before_kinematic_bodies(store_);
     }
     void adjust(const ContactInfo& contact, ContactRules& rules) override { contacts_.adjust(contact, rules); }
     bool after_solve(std::span<const SolvedContact> contacts, int round) override {

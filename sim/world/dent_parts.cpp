@@ -60,6 +60,7 @@ void DentParts::release_part(const Dentable& dents, std::size_t index) {
     const std::span<const Offset> points = hull->view().vertices;
     const BodyId body = break_off(dents, part.name, {{points.begin(), points.end()}}, part.mass);
     if (body == BodyId::kNone) return;
+    carry_joint_ends(world_, dents.state.body, body, part.box);
     if ((dents.state.torn >> index & 1) != 0)
         return world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(body), part.name, body}});
     PartHinge hinge = part.hinge;
@@ -87,7 +88,6 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
     if (shift == Offset{}) record.dents = record_dents(owner.state.lattice, owner.profile(), 0);
     const BodyId body = world_.add_body(spec, std::move(record));
     loose_.emplace(body, Loose{std::move(hull), std::move(shape)});
-    carry_touching_joint_ends(world_, owner_id, body);
     return body;
 }
 

@@ -5,8 +5,6 @@
 namespace crumple::sim {
 namespace {
 
-constexpr Length kTouchingEnd = 0.03_m;
-
 // Calls visit(joint, end) for each end on the body. It may change the joint, but not remove it.
 template <class Visit>
 void for_each_end(const JointSet& joints, BodyId body, const Visit& visit) {
@@ -16,19 +14,6 @@ void for_each_end(const JointSet& joints, BodyId body, const Visit& visit) {
             if (joints[id].ends[end].body == body) visit(joints[id], end);
         }
     }
-}
-
-void move_to_nearest(WorldCore& core, BodyId from, std::span<const BodyId> bodies, Length reach) {
-    for_each_end(core.joints(), from, [&](const Joint& joint, std::size_t end) {
-        if (joint.owner != JointOwner::kEntity) return;
-        const Pose place = core.joints().pose_of(joint, end);
-        const BodyHit hit = nearest_of(core.dynamics(), bodies, place.position);
-        if (hit.body == BodyId::kNone || hit.distance > reach) return;
-        const Pose base = core.dynamics().body(hit.body).pose();
-        core.joints().set_end(
-            joint.id, end,
-            {hit.body, base.to_local(place.position), normalised(inverse(base.rotation) * place.rotation), hit.part});
-    });
 }
 
 std::vector<BodyId> parts_hanging_on(const WorldCore& core, BodyId main) {
@@ -64,12 +49,26 @@ void carry_joint_ends(WorldCore& core, BodyId from, BodyId onto, std::span<const
     });
 }
 
-void carry_touching_joint_ends(WorldCore& core, BodyId from, BodyId onto) {
-    move_to_nearest(core, from, {&onto, 1}, kTouchingEnd);
+void carry_joint_ends(WorldCore& core, BodyId from, BodyId onto, const Aabb& box) {
+    for_each_end(core.joints(), from, [&](const Joint& joint, std::size_t end) {
+        const JointEnd& place = joint.ends[end];
+        if (joint.owner == JointOwner::kEntity && box.contains({place.point, place.point})) {
+            core.joints().set_end(joint.id, end, {onto, place.point, place.frame});
+        }
+    });
 }
 
 void hand_over_joint_ends(WorldCore& core, BodyId from, std::span<const BodyId> bodies) {
-    move_to_nearest(core, from, bodies, limits::kJointReach);
+    for_each_end(core.joints(), from, [&](const Joint& joint, std::size_t end) {
+        if (joint.owner != JointOwner::kEntity) return;
+        const Pose place = core.joints().pose_of(joint, end);
+        const BodyHit hit = nearest_of(core.dynamics(), bodies, place.position);
+        if (hit.body == BodyId::kNone || hit.distance > limits::kJointReach) return;
+        const Pose base = core.dynamics().body(hit.body).pose();
+        core.joints().set_end(
+            joint.id, end,
+            {hit.body, base.to_local(place.position), normalised(inverse(base.rotation) * place.rotation), hit.part});
+    });
 }
 
 void drop_joint_ends(WorldCore& core, BodyId body, std::span<const PartIndex> parts_left) {

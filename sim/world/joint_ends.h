@@ -9,9 +9,8 @@ namespace crumple::sim {
 
 /// Moves the ends on these parts, which are in order, to another body with the same frame for its shapes.
 void carry_joint_ends(WorldCore& core, BodyId from, BodyId onto, std::span<const PartIndex> parts);
-
-/// Moves the ends of entities' joints that are at the surface of a new body, or inside it. They keep their place.
-void carry_touching_joint_ends(WorldCore& core, BodyId from, BodyId onto);
+/// The same for the ends of entities' joints that are in a box of that frame.
+void carry_joint_ends(WorldCore& core, BodyId from, BodyId onto, const Aabb& box);
 
 /// Moves the end of each entity's joint to the nearest of these bodies. They keep their place.
 void hand_over_joint_ends(WorldCore& core, BodyId from, std::span<const BodyId> bodies);

@@ -1,0 +1,94 @@
+// Measures untouched breakables, and joints awake and asleep, on one thread, and prints a Markdown table.
+#include <ctime>
+#include <fstream>
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include "tests/content/breakables/site.h"
+
+namespace crumple::content {
+namespace {
+
+// The processor's time, so that other programs do not count. It includes the tick's hash.
+double milliseconds_a_tick(sim::World& world, int ticks) {
+    const std::clock_t start = std::clock();
+    for (int tick = 0; tick < ticks; ++tick) {
+        world.step();
+        static_cast<void>(world.hash());
+    }
+    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / ticks;
+}
+
+// What the process really holds: room that a vector has reserved, and not used, is never mapped.
+std::size_t bytes_in_use() {
+    malloc_trim(0);
+    std::size_t size = 0;
+    std::size_t resident = 0;
+    std::ifstream("/proc/self/statm") >> size >> resident;
+    return resident * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+// `table` has one entity, named last of all.
+void measure_untouched(std::string_view what, const std::string& table) {
+    constexpr int kSide = 100;
+    sim::Scene scene = Site::load(table);
+    const sim::EntityDef first = scene.entities.back();
+    scene.entities.pop_back();
+    for (int index = 0; index < kSide * kSide; ++index) {
+        sim::EntityDef& copy = scene.entities.emplace_back(first);
+        copy.name = fmt::format("wall{}", index);
+        copy.placement.pose.position += from_double<sim::Coordinate>({8.0 * (index % kSide), 0, 8.0 * (index / kSide)});
+    }
+    const std::size_t before = bytes_in_use();
+    sim::World world(scene);
+    const double time = milliseconds_a_tick(world, 10'000);
+    fmt::print("| 10,000 {} | {:.4f} ms a tick, {} bytes each |
+", what, time, (bytes_in_use() - before) / (kSide * kSide));
+}
+
+// 50 chains of 20 links, with the limits and friction of a ragdoll's joints. They swing if they start level.
+sim::World chains(bool hang_still, bool are_joined = true) {
+    std::string text;
+    for (int link = 0; link < 1'000; ++link) {
+        const double along = 0.4 * (link % 20);
+        const Vec3d top{0, 20, 2.0 * (link / 20)};
+        const Vec3d way = hang_still ? Vec3d{0, -1, 0} : Vec3d{0.8, -0.6, 0};
+        const Vec3d pin = top + way * along;
+        const Vec3d centre = pin + way * 0.2;
+        text += fmt::format(
+            "[[body]]\nname = 'link{}'\nshape.capsule = [0.05, 0.25]\nmass = 3\nposition = [{}, {}, {}]\nrotation = "
+            "[0, 0, {}]\n",
+            link, centre.x, centre.y, centre.z, hang_still ? 0 : 53.13);
+        if (!are_joined) continue;
+        text += fmt::format(
+            "[[joint]]\nname = 'joint{0}'\ntype = 'ball'\nbody = 'link{0}'\nposition = [{1}, {2}, {3}]\naxis = [{4}, "
+            "{5}, 0]\n"
+            "cone = 60\nlimits = [-30, 30]\nfriction = 0.2\n{6}\n",
+            link, pin.x, pin.y, pin.z, way.x, way.y, link % 20 == 0 ? "" : fmt::format("to = 'link{}'", link - 1));
+    }
+    return sim::World(Site::load(text));
+}
+
+void measure_joints() {
+    sim::World swinging = chains(false);
+    fmt::print("| 1,000 ball joints with limits and friction, in 50 swinging chains | {:.2f} ms a tick |\n",
+               milliseconds_a_tick(swinging, 180));
+    sim::World falling = chains(false, false);
+    fmt::print("| Their bodies alone, falling | {:.2f} ms a tick |\n", milliseconds_a_tick(falling, 60));
+    sim::World still = chains(true);
+    while (still.tick() < 600 && still.statistics().awake_bodies > 0) still.step();
+    fmt::print("| The chains hanging still, {} bodies awake | {:.4f} ms a tick |\n", still.statistics().awake_bodies,
+               milliseconds_a_tick(still, 300));
+}
+
+}  // namespace
+}  // namespace crumple::content
+
+int main() {
+    fmt::print("| Case | Result |\n|---|---|\n");
+    crumple::content::measure_untouched("untouched walls of 60 pieces", crumple::content::wall());
+    crumple::content::measure_untouched("plain static boxes",
+                                        "[[body]]\nname = 'wall'\nmotion = 'static'\nshape.box = [6, 3, 0.3]\n");
+    crumple::content::measure_joints();
+}

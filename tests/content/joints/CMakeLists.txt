@@ -1,0 +1,1 @@
+crumple_add_tests(joint_tests crumple_content)
