@@ -16,16 +16,7 @@ void add_face(Polytope& hull, const Direction& normal, std::span<const std::uint
     for (const Offset& vertex : hull.vertices) offset = std::max(offset, dot(vertex, normal));
     hull.faces.push_back(
         {normal, static_cast<std::uint16_t>(hull.corners.size()), static_cast<std::uint16_t>(ring.size()), offset});
-    for (std::size_t i = 0; i < ring.size(); ++i) {
-        const Offset side = hull.vertices[ring[(i + 1) % ring.size()]] - hull.vertices[ring[i]];
-        hull.corners.push_back({cross(direction_of(side), normal), ring[i]});
-    }
-}
-
-// The left face is the one whose ring runs from `from` to `until`.
-void add_edge(Polytope& hull, std::uint8_t from, std::uint8_t until, const Direction& left, const Direction& right) {
-    const Direction direction = direction_of(hull.vertices[until] - hull.vertices[from]);
-    hull.edges.push_back({direction, cross(left, direction), cross(direction, right), from, until});
+    for (const std::uint8_t vertex : ring) hull.corners.push_back({vertex});
 }
 
 // Keeps the vertices of the outline, seen along the normal, and puts them in anticlockwise order.
@@ -77,12 +68,14 @@ class FaceMerger {
 public:
     explicit FaceMerger(TriangulatedHull source) : source_(std::move(source)) {
         drop_unused_vertices(source_);
-        std::ranges::sort(source_.triangles, std::greater{},
-                          [](const HullTriangle& triangle) { return std::pair{triangle.area, triangle.vertices}; });
+        std::ranges::sort(source_.triangles, [](const HullTriangle& a, const HullTriangle& b) {
+            return a.area != b.area ? a.area > b.area : a.vertices > b.vertices;
+        });
         hull_.vertices = std::move(source_.vertices);
         hull_.faces.reserve(source_.triangles.size());
         hull_.corners.reserve(3 * source_.triangles.size());
         hull_.edges.reserve(3 * source_.triangles.size() / 2);
+        ring_.reserve(hull_.vertices.size());
         face_left_of_.resize(hull_.vertices.size() * hull_.vertices.size(), kNoFace);
     }
 
@@ -96,7 +89,7 @@ public:
                 const std::uint8_t until = triangle.vertices[(side + 1) % 3];
                 const std::uint8_t left = face_left_of(from, until);
                 const std::uint8_t right = face_left_of(until, from);
-                if (left < right) add_edge(hull_, from, until, hull_.faces[left].normal, hull_.faces[right].normal);
+                if (left < right) hull_.edges.push_back({from, until, left, right});
             }
         }
         return std::move(hull_);
@@ -115,12 +108,14 @@ private:
 
     void grow_face(const HullTriangle& seed) {
         const Offset origin = hull_.vertices[seed.vertices[0]];
-        const auto in_plane = [&](std::uint8_t vertex) {
-            return dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
-        };
+        std::array<bool, limits::kHullVertices> in_plane;
+        for (std::size_t vertex = 0; vertex < hull_.vertices.size(); ++vertex) {
+            in_plane[vertex] = dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
+        }
         ring_.clear();
         for (const HullTriangle& triangle : source_.triangles) {
-            if (!is_free(triangle) || !std::ranges::all_of(triangle.vertices, in_plane)) continue;
+            const auto [a, b, c] = triangle.vertices;
+            if (!in_plane[a] || !in_plane[b] || !in_plane[c] || !is_free(triangle)) continue;
             for (int side = 0; side < 3; ++side) {
                 const std::uint8_t vertex = triangle.vertices[side];
                 face_left_of(vertex, triangle.vertices[(side + 1) % 3]) = static_cast<std::uint8_t>(hull_.faces.size());
@@ -155,17 +150,19 @@ Polytope build_box(const Offset& half_size) {
     }
     constexpr Basis kAxes;
     for (int axis = 0; axis < 3; ++axis) {
-        const Direction& u = kAxes[(axis + 1) % 3];
-        const Direction& v = kAxes[(axis + 2) % 3];
+        // The faces toward the other two axes. Each one's opposite is the next.
+        const auto face = [axis](int other, int is_opposite) {
+            return static_cast<std::uint8_t>((axis + other) % 3 * 2 + is_opposite);
+        };
         const auto vertex = [axis](int on_axis, int on_u, int on_v) {
             return static_cast<std::uint8_t>(on_axis << axis | on_u << (axis + 1) % 3 | on_v << (axis + 2) % 3);
         };
         add_face(box, kAxes[axis], std::array{vertex(1, 0, 0), vertex(1, 1, 0), vertex(1, 1, 1), vertex(1, 0, 1)});
         add_face(box, -kAxes[axis], std::array{vertex(0, 0, 0), vertex(0, 0, 1), vertex(0, 1, 1), vertex(0, 1, 0)});
-        add_edge(box, vertex(0, 1, 1), vertex(1, 1, 1), u, v);
-        add_edge(box, vertex(0, 0, 1), vertex(1, 0, 1), v, -u);
-        add_edge(box, vertex(0, 0, 0), vertex(1, 0, 0), -u, -v);
-        add_edge(box, vertex(0, 1, 0), vertex(1, 1, 0), -v, u);
+        box.edges.push_back({vertex(0, 1, 1), vertex(1, 1, 1), face(1, 0), face(2, 0)});
+        box.edges.push_back({vertex(0, 0, 1), vertex(1, 0, 1), face(2, 0), face(1, 1)});
+        box.edges.push_back({vertex(0, 0, 0), vertex(1, 0, 0), face(1, 1), face(2, 1)});
+        box.edges.push_back({vertex(0, 1, 0), vertex(1, 1, 0), face(2, 1), face(1, 0)});
     }
     return box;
 }
