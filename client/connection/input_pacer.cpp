@@ -34,7 +34,12 @@ protocol::PlayerInput quantised(const Input& input) {
                                .boost = input.boost,
                                .buttons = input.buttons,
                                .pitch = steps_of<std::int8_t>(input.pitch, -1),
-                               .roll = steps_of<std::int8_t>(input.roll, -1)};
+                               .roll = steps_of<std::int8_t>(input.roll, -1),
+                               .walk_x = steps_of<std::int8_t>(input.walk[0], -1),
+                               .walk_z = steps_of<std::int8_t>(input.walk[1], -1),
+                               .jump = input.jump,
+                               .use = input.use,
+                               .posture = static_cast<std::int8_t>(input.posture)};
     std::ranges::transform(input.axes, sent.axes.begin(), [](float axis) { return steps_of<std::int16_t>(axis, -1); });
     return sent;
 }

@@ -63,9 +63,12 @@ void Forecast::rewind(const sim::Structure& structure, const std::vector<sim::As
     world_.rewind(news.tick, structure, news.bodies);
     rewound_to_ = news.tick;
     parts_ = news.parts;
+    own_body_ = news.bodies.empty() ? sim::BodyId::kNone : news.bodies.front().id;
+    // A character's controls go to the vehicle that it is in.
+    const auto own = structure.bodies().find(own_body_);
+    if (own != structure.bodies().end()) seat_ = own->second.entity;
     const auto seat = structure.entities().find(seat_);
     seat_kind_ = seat != structure.entities().end() ? std::optional(seat->second.def.kind) : std::nullopt;
-    own_body_ = news.bodies.empty() ? sim::BodyId::kNone : news.bodies.front().id;
     movers_.clear();
     for (const sim::ImportedBody& body : news.bodies) {
         const auto record = structure.bodies().find(body.id);

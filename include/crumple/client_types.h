@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "crumple/character_view.h"
 #include "crumple/cloth.h"
 
 // Metres, seconds and radians. Right-handed, with +Y up. Vehicles face +Z.
@@ -58,6 +59,12 @@ struct Input {
     /// For a game's own use: the server logs each change with its tick. The axes go from -1 to 1.
     std::uint16_t buttons = 0;
     std::array<float, 4> axes{};
+    /// For a character: shares of its run speed along the world's X and Z. A press of `jump` also gets it up, and one
+    /// of `use` enters or leaves a vehicle, which the controls above then drive.
+    std::array<float, 2> walk{};
+    bool jump = false;
+    bool use = false;
+    Posture posture = Posture::kStand;
 };
 
 struct LinkStatistics {

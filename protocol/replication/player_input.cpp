@@ -23,6 +23,13 @@ std::optional<sim::Command> command_for(sim::EntityId seat, const sim::EntityKin
     if (std::holds_alternative<sim::VehicleDef>(kind)) {
         return sim::Command{sim::VehicleCommand{sim::Drive{seat, controls_of(input)}}};
     }
+    if (std::holds_alternative<sim::CharacterDef>(kind)) {
+        const auto posture =
+            static_cast<sim::Posture>(std::clamp<int>(input.posture, 0, static_cast<int>(sim::Posture::kProne)));
+        return sim::Command{sim::CharacterCommand{sim::PlayCharacter{seat, sim::Tuning::of(input.walk_x, 127),
+                                                                     sim::Tuning::of(input.walk_z, 127), input.jump,
+                                                                     input.use, posture, controls_of(input)}}};
+    }
     return std::nullopt;
 }
 

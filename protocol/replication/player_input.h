@@ -24,13 +24,21 @@ struct PlayerInput {
     /// In 127ths.
     std::int8_t pitch = 0;
     std::int8_t roll = 0;
+    /// For a character. The first two are in 127ths, and the last is a sim::Posture.
+    std::int8_t walk_x = 0;
+    std::int8_t walk_z = 0;
+    bool jump = false;
+    bool use = false;
+    std::int8_t posture = 0;
 
     /// Whether the two differ in no switch, so that skipping one for the other loses no press.
     bool switches_like(const PlayerInput& other) const {
-        return gear == other.gear && handbrake == other.handbrake && boost == other.boost && buttons == other.buttons;
+        return gear == other.gear && handbrake == other.handbrake && boost == other.boost && buttons == other.buttons &&
+               jump == other.jump && use == other.use;
     }
 
-    CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes, pitch, roll)
+    CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes, pitch, roll,
+                   walk_x, walk_z, jump, use, posture)
 };
 
 /// What the input makes an entity of this kind do, with each value held to its range. Nothing for a kind that cannot be

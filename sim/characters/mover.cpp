@@ -25,16 +25,16 @@ bool Mover::is_walkable(const Obstacle& obstacle, const Direction& normal) const
 }
 
 bool Mover::is_clear(const Offset& feet, Length tolerance) {
-    return std::ranges::all_of(vicinity_.obstacles(), [&](Obstacle& obstacle) {
-        return vicinity_.gap(obstacle, feet).distance >= -tolerance;
+    return std::ranges::all_of(neighbourhood_.obstacles(), [&](Obstacle& obstacle) {
+        return neighbourhood_.gap(obstacle, feet).distance >= -tolerance;
     });
 }
 
 Offset Mover::way_out(const Offset& feet) {
     InlineVector<HalfSpace, 16> spaces;
     HalfSpace deepest;
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
-        const Axis gap = vicinity_.gap(obstacle, feet);
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+        const Axis gap = neighbourhood_.gap(obstacle, feet);
         if (gap.distance > kTolerance) continue;
         spaces.push_back({gap.normal, -gap.distance});
         if (-gap.distance > deepest.offset) deepest = {gap.normal, -gap.distance};
@@ -43,9 +43,9 @@ Offset Mover::way_out(const Offset& feet) {
 }
 
 void Mover::tolerate_overlaps(const Offset& feet) {
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         obstacle.allowed_depth = {};
-        const Length depth = -vicinity_.gap(obstacle, feet).distance;
+        const Length depth = -neighbourhood_.gap(obstacle, feet).distance;
         if (depth > kTolerance) obstacle.allowed_depth = depth;
     }
 }
@@ -60,15 +60,15 @@ std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, 
     Offset feet = target;
     for (int round = 0; round < kMostRounds; ++round) {
         bool is_pushed = false;
-        for (Obstacle& obstacle : vicinity_.obstacles()) {
-            Axis gap = vicinity_.gap(obstacle, feet);
+        for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+            Axis gap = neighbourhood_.gap(obstacle, feet);
             if (gap.distance >= -kTolerance) continue;
             const Push push = choose(obstacle, feet, gap);
             if (push == Push::kNone) continue;
             const Polar<Ratio> level = level_part(gap.normal);
             if (push == Push::kLevel && level.length > kGrazing) {
                 if (obstacle.body->is_dynamic())
-                    bumps_.push_back({obstacle.body, vicinity_.touching_point(feet, gap), -level.direction});
+                    bumps_.push_back({obstacle.body, neighbourhood_.touching_point(feet, gap), -level.direction});
                 gap = {to<Length>(gap.distance / level.length), level.direction};
             }
             const auto index = static_cast<std::size_t>(std::ranges::find(walls, &obstacle) - walls.begin());
@@ -132,12 +132,12 @@ Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
     const Length reach = type_.step_height + kStepMargin + to<Length>(run * type_.steepest_rise);
     Foothold best{feet};
     bool is_perched = false;
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
-        const bool lifts = vicinity_.gap(obstacle, feet).distance < -kTolerance;
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+        const bool lifts = neighbourhood_.gap(obstacle, feet).distance < -kTolerance;
         const Offset top = lifts ? Offset{feet.x, std::max(from.feet.y, from.floor) + reach, feet.z} : feet;
         const auto rest = rest_on(obstacle, top, best.ground != nullptr ? best.feet.y : from.feet.y - reach);
         if (!rest || (best.ground != nullptr && rest->y <= best.feet.y)) continue;
-        const Axis gap = vicinity_.gap(obstacle, *rest);
+        const Axis gap = neighbourhood_.gap(obstacle, *rest);
         if (const std::optional<Length> floor = floor_at(obstacle, *rest, gap, from.floor)) {
             best = {*rest, obstacle.body, *floor};
             is_perched = !is_walkable(obstacle, gap.normal);
@@ -151,11 +151,11 @@ Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
 }
 
 bool Mover::has_ground_under(const Offset& feet, Length depth) {
-    const Length radius = vicinity_.radius();
+    const Length radius = neighbourhood_.radius();
     const Body* seen = nullptr;
-    return std::ranges::any_of(vicinity_.obstacles(), [&](const Obstacle& obstacle) {
+    return std::ranges::any_of(neighbourhood_.obstacles(), [&](const Obstacle& obstacle) {
         return std::exchange(seen, obstacle.body) != obstacle.body &&
-               Vicinity::look_down(obstacle, raised(feet, radius), radius + depth);
+               Neighbourhood::look_down(obstacle, raised(feet, radius), radius + depth);
     });
 }
 
@@ -163,7 +163,7 @@ bool Mover::has_ground_under(const Offset& feet, Length depth) {
 std::optional<Offset> Mover::rest_on(Obstacle& obstacle, Offset top, Length bottom) {
     constexpr int kMostSteps = 16;
     for (int step = 0; step < kMostSteps; ++step) {
-        const Axis gap = vicinity_.gap(obstacle, top);
+        const Axis gap = neighbourhood_.gap(obstacle, top);
         if (gap.normal.y < kGrazing || gap.distance < -kTolerance) return std::nullopt;
         if (gap.distance <= kResting) return top;
         if (gap.distance > (top.y - bottom) * gap.normal.y + kResting) return std::nullopt;
@@ -175,7 +175,7 @@ std::optional<Offset> Mover::rest_on(Obstacle& obstacle, Offset top, Length bott
 std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& feet, const Axis& gap,
                                       Length floor) const {
     if (gap.normal.y < -0.01_ratio) return std::nullopt;
-    const Offset point = vicinity_.touching_point(feet, gap);
+    const Offset point = neighbourhood_.touching_point(feet, gap);
     const Length ceiling = floor + type_.step_height + kStepMargin;
     const bool walkable = is_walkable(obstacle, gap.normal);
     if (walkable && point.y <= ceiling) return point.y;
@@ -185,7 +185,7 @@ std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& fe
     const Polar<Ratio> level = level_part(gap.normal);
     const auto surface_behind = [&](Length inset, Length top) {
         const Offset place = point - along(level.direction, inset);
-        return Vicinity::look_down(obstacle, {place.x, top, place.z}, top - point.y + kInset * 2);
+        return Neighbourhood::look_down(obstacle, {place.x, top, place.z}, top - point.y + kInset * 2);
     };
     if (walkable) {
         // Higher than a step, it must be a slope's own face.
@@ -210,18 +210,19 @@ std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& fe
 
 std::optional<Foothold> Mover::land(const Offset& feet, Length depth) {
     std::optional<Foothold> best;
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const std::optional<Offset> rest = rest_on(obstacle, feet, best ? best->feet.y : feet.y - depth);
         if (!rest) continue;
-        const Axis gap = vicinity_.gap(obstacle, *rest);
-        if (is_walkable(obstacle, gap.normal)) best = {*rest, obstacle.body, vicinity_.touching_point(*rest, gap).y};
+        const Axis gap = neighbourhood_.gap(obstacle, *rest);
+        if (is_walkable(obstacle, gap.normal))
+            best = {*rest, obstacle.body, neighbourhood_.touching_point(*rest, gap).y};
     }
     return best && is_clear(best->feet) ? best : std::nullopt;
 }
 
 const Body* Mover::touched_below(const Offset& feet) {
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
-        const Axis gap = vicinity_.gap(obstacle, feet);
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+        const Axis gap = neighbourhood_.gap(obstacle, feet);
         if (gap.distance < 0.005_m && gap.normal.y > Ratio{}) return obstacle.body;
     }
     return nullptr;

@@ -5,7 +5,7 @@
 
 #include "sim/characters/character_build.h"
 #include "sim/characters/half_spaces.h"
-#include "sim/characters/vicinity.h"
+#include "sim/characters/neighbourhood.h"
 
 namespace crumple::sim {
 
@@ -32,9 +32,9 @@ public:
     /// Overlaps up to this count as touching.
     static constexpr Length kTolerance = 0.0001_m;
 
-    Mover(Vicinity& vicinity, const CharacterBuild& type) : vicinity_(vicinity), type_(type) {}
+    Mover(Neighbourhood& neighbourhood, const CharacterBuild& type) : neighbourhood_(neighbourhood), type_(type) {}
 
-    Length longest_move() const { return vicinity_.radius() / 2; }
+    Length longest_move() const { return neighbourhood_.radius() / 2; }
     bool is_clear(const Offset& feet, Length tolerance = kTolerance);
     /// The shortest way out of all overlaps, or of the deepest if there is none.
     Offset way_out(const Offset& feet);
@@ -68,7 +68,7 @@ private:
     bool has_ground_under(const Offset& feet, Length depth);
     bool is_walkable(const Obstacle& obstacle, const Direction& normal) const;
 
-    Vicinity& vicinity_;
+    Neighbourhood& neighbourhood_;
     const CharacterBuild& type_;
     std::vector<Bump> bumps_;
 };

@@ -58,21 +58,22 @@ void knock(CharacterState& state, const Velocity& change) {
 }
 
 void Walker::gather(const CharacterState& state, const CharacterBuild& type, const Aabb& path,
-                    const Vicinity::Locate& locate) {
+                    const Neighbourhood::Locate& locate) {
     const Figure largest = type.figure(std::min(state.posture, state.intent.posture));
     const Offset reach{largest.radius, {}, largest.radius};
     const Aabb region{path.low - reach, path.high + reach + Offset{{}, largest.height, {}}};
-    vicinity_.gather(dynamics_, dynamics_.body(state.body), state.feet, region.inflated(0.01_m), locate);
-    vicinity_.set_figure(type.space(state.posture));
+    neighbourhood_.gather(dynamics_, dynamics_.body(state.body), state.feet, region.inflated(0.01_m), locate);
+    neighbourhood_.set_figure(type.space(state.posture));
 }
 
 void Walker::carry(CharacterState& state, const CharacterBuild& type) {
     const Timing& timing = dynamics_.timing();
     const Body* ground = dynamics_.find(state.ground);
     Offset move = timing.travel(state.carried_velocity);
-    if (state.footing == Footing::kGrounded) {
+    // On ground that it has no record of, it keeps the speed that it had, as in the air.
+    if (state.footing == Footing::kGrounded && ground != nullptr) {
         state.carried_velocity = {};
-        if (ground == nullptr || ground->pose() == state.ground_pose || is_light(*ground, type)) return;
+        if (ground->pose() == state.ground_pose || is_light(*ground, type)) return;
         if (largest_component(offset_between(state.ground_pose.position, state.feet)) > kMaxOffset / 2) return;
         move = offset_between(state.feet, ground->pose().to_world(state.ground_pose.to_local(state.feet)));
         // Ground that was teleported leaves its riders behind.
@@ -86,12 +87,12 @@ void Walker::carry(CharacterState& state, const CharacterBuild& type) {
         const bool rides_along = body.id == state.ground || body.traits.source == Source::kCharacter;
         return rides_along ? std::nullopt : std::optional(body.origin);
     });
-    Mover mover(vicinity_, type);
+    Mover mover(neighbourhood_, type);
     mover.tolerate_overlaps({});
     state.feet = state.feet + slide_all(mover, {}, move);
 }
 
-void Walker::walk(CharacterState& state, const CharacterBuild& type, const Vicinity::Locate& locate) {
+void Walker::walk(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate) {
     const Timing& timing = dynamics_.timing();
     steer(state, type);
 
@@ -100,7 +101,7 @@ void Walker::walk(CharacterState& state, const CharacterBuild& type, const Vicin
     const Length climb = type.step_height + run * (type.max_slope > kPi / 4 ? 12 : 2);
     Aabb path{{-run, -climb, -run}, {run, climb, run}};
     gather(state, type, path, locate);
-    Mover mover(vicinity_, type);
+    Mover mover(neighbourhood_, type);
     Foothold place;
     if (!mover.is_clear({})) {
         const Offset way = leave_overlaps(mover);
@@ -145,9 +146,9 @@ void Walker::walk(CharacterState& state, const CharacterBuild& type, const Vicin
 // It yields to a moving body as fast as that comes on, and leaves any other overlap at a walk.
 Offset Walker::leave_overlaps(Mover& mover) {
     Speed fastest;
-    for (Obstacle& obstacle : vicinity_.obstacles()) {
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const Body& body = *obstacle.body;
-        if (body.traits.source == Source::kCharacter || vicinity_.gap(obstacle, {}).distance >= -Mover::kTolerance)
+        if (body.traits.source == Source::kCharacter || neighbourhood_.gap(obstacle, {}).distance >= -Mover::kTolerance)
             continue;
         fastest = std::max(fastest,
                            length(body.velocity) + to<Speed>(wide(length(body.angular_velocity)) * body.build.radius));
@@ -158,11 +159,11 @@ Offset Walker::leave_overlaps(Mover& mover) {
 void Walker::change_posture(CharacterState& state, const CharacterBuild& type, Mover& mover, const Offset& feet) {
     if (state.intent.posture == state.posture) return;
     // Where it grows wider, the walls beside it will push it the little way that it needs.
-    const Length widening = type.figure(state.intent.posture).radius - vicinity_.radius();
-    vicinity_.set_figure(type.space(state.intent.posture));
+    const Length widening = type.figure(state.intent.posture).radius - neighbourhood_.radius();
+    neighbourhood_.set_figure(type.space(state.intent.posture));
     if (state.intent.posture > state.posture || mover.is_clear(feet, widening + Mover::kTolerance))
         state.posture = state.intent.posture;
-    vicinity_.set_figure(type.space(state.posture));
+    neighbourhood_.set_figure(type.space(state.posture));
     mover.tolerate_overlaps(feet);
 }
 

@@ -14,11 +14,11 @@ public:
     /// together do not stand in each other's way.
     void carry(CharacterState& state, const CharacterBuild& type);
     /// Follows the character's intent, and pushes and loads the bodies that it meets.
-    void walk(CharacterState& state, const CharacterBuild& type, const Vicinity::Locate& locate);
+    void walk(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate);
 
 private:
     void gather(const CharacterState& state, const CharacterBuild& type, const Aabb& path,
-                const Vicinity::Locate& locate);
+                const Neighbourhood::Locate& locate);
     Offset leave_overlaps(Mover& mover);
     void change_posture(CharacterState& state, const CharacterBuild& type, Mover& mover, const Offset& feet);
     void steer(CharacterState& state, const CharacterBuild& type) const;
@@ -29,7 +29,7 @@ private:
     Dynamics& dynamics_;
     /// Along Y.
     Acceleration gravity_;
-    Vicinity vicinity_;
+    Neighbourhood neighbourhood_;
 };
 
 /// Adds to a character's velocity, and takes it off its feet if that is more than legs can absorb.

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/characters/character_state.h"
 #include "sim/vehicles/vehicle_state.h"
 
 namespace crumple::sim {
@@ -11,8 +12,9 @@ namespace crumple::sim {
 /// at zero. It is empty for a body that nothing steers.
 struct ActorState {
     std::optional<VehicleState> vehicle;
+    std::optional<CharacterState> character;
 
-    CRUMPLE_FIELDS(ActorState, vehicle)
+    CRUMPLE_FIELDS(ActorState, vehicle, character)
 };
 
 }  // namespace crumple::sim

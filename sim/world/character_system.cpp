@@ -66,7 +66,7 @@ public:
             if (character.state.is_on_foot()) walker_.carry(character.state, character.build);
         }
         // The solver has moved each capsule on by its last velocity, which is only a guess at where it will go.
-        const Vicinity::Locate locate = [&](const Body& body) -> std::optional<WorldPoint> {
+        const Neighbourhood::Locate locate = [&](const Body& body) -> std::optional<WorldPoint> {
             const Character* other = body.traits.source == Source::kCharacter ? roster_.find(body.id) : nullptr;
             return other != nullptr ? other->state.feet : body.origin;
         };
@@ -99,6 +99,34 @@ public:
                                           : roster_.ragdolls.shape_of(body);
     }
 
+    void export_actor(BodyId body, ActorState& actor) const override {
+        const auto found = roster_.all.find(body);
+        if (found == roster_.all.end() || !found->second.state.is_on_foot()) return;
+        CharacterState& state = actor.character.emplace(found->second.state);
+        state.body = state.ground = BodyId::kNone;
+        state.feet = {};
+        state.heading = {};
+        state.velocity = {};
+        state.ground_pose = {};
+    }
+
+    void import_actor(BodyId id, const ActorState& actor) override {
+        Character* character = roster_.find(id);
+        if (character == nullptr || !actor.character) return;
+        validate(*actor.character);
+        require(actor.character->is_on_foot() && actor.character->joints.empty(),
+                "only a character on foot is predicted");
+        roster_.stand(*character);
+        const Body& body = core_.dynamics().body(id);
+        CharacterState& state = character->state = *actor.character;
+        state.body = id;
+        state.ground = BodyId::kNone;
+        state.feet = body.origin;
+        state.heading = heading_of(body.rotation);
+        state.velocity = body.velocity;
+        roster_.publish(*character);
+    }
+
 private:
     struct Blow {
         Character* character;
@@ -119,7 +147,7 @@ private:
                     to<Speed>(std::max(contact.closing_speed, Speed{}) * share)};
     }
 
-    void move(Character& character, const Vicinity::Locate& locate) {
+    void move(Character& character, const Neighbourhood::Locate& locate) {
         CharacterState& state = character.state;
         if (state.is_down()) return roster_.ragdolls.follow(state);
         if (state.vehicle != BodyId::kNone) return roster_.ride(character);

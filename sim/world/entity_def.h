@@ -10,6 +10,7 @@
 #include "sim/fluids/water_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/character_data.h"
+#include "sim/world/effect_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/joint_data.h"
 #include "sim/world/vehicle_data.h"
@@ -44,15 +45,18 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, CharacterDef>;
+using EntityKind =
+    std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, CharacterDef, EffectDef>;
 
 struct EntityDef {
     /// Unique in a world.
     std::string name;
     Placement placement;
     EntityKind kind;
+    /// An EffectsAsset, which only clients read.
+    std::optional<AssetId> effects;
 
-    CRUMPLE_FIELDS(EntityDef, name, placement, kind)
+    CRUMPLE_FIELDS(EntityDef, name, placement, kind, effects)
 };
 
 }  // namespace crumple::sim

@@ -59,6 +59,10 @@ Vicinity vicinity_of(const World& world, EntityId entity, Duration horizon) {
     const Dynamics& dynamics = core.dynamics();
     const Body* own = dynamics.find(core.main_body(entity));
     if (own == nullptr) return {};
+    if (const std::optional<CharacterRecord>& person = core.record_of(own->id).character) {
+        if (person->vehicle != EntityId::kNone) own = dynamics.find(core.main_body(person->vehicle));
+        if (person->down || own == nullptr) return {};
+    }
     const Aabb own_bounds = own->bounds();
     const Duration notice = horizon + kActorNotice;
     const Length reach = own->build.radius * 2 + to<Length>((length(own->velocity) + kFastestApproach) * notice);

@@ -28,8 +28,8 @@ struct Vicinity {
     std::vector<BodyId> others;
 };
 
-/// What an entity's main body touches, or may touch within `horizon`. The nearest are kept. Empty if it has no such
-/// body.
+/// What an entity's main body touches, or may touch within `horizon`. The nearest are kept. For a character in a
+/// vehicle, that is the chassis. Empty if it has no such body, or is a ragdoll.
 Vicinity vicinity_of(const World& world, EntityId entity, Duration horizon);
 
 }  // namespace crumple::sim

@@ -12,7 +12,7 @@ namespace crumple::sim {
 /// One convex piece or triangle near a character.
 struct Obstacle {
     const Body* body = nullptr;
-    /// From the vicinity's frame to the body's.
+    /// From the neighbourhood's frame to the body's.
     Transform to_body;
     std::uint32_t piece = 0;
     /// An overlap that the character is already in, which counts as touching so that it can move meanwhile.
@@ -24,7 +24,7 @@ struct Obstacle {
 
 /// What a character could touch in one tick, gathered once. Places are those of its feet, in the world's axes and
 /// relative to where they were at the gathering.
-class Vicinity {
+class Neighbourhood {
 public:
     /// Where a body's origin counts as being, or nothing to leave it out.
     using Locate = std::function<std::optional<WorldPoint>(const Body&)>;

@@ -1,9 +1,9 @@
-#include "sim/characters/vicinity.h"
+#include "sim/characters/neighbourhood.h"
 
 namespace crumple::sim {
 
-void Vicinity::gather(const Dynamics& dynamics, const Body& own, const WorldPoint& origin, const Aabb& region,
-                      const Locate& locate) {
+void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const WorldPoint& origin, const Aabb& region,
+                           const Locate& locate) {
     obstacles_.clear();
     const QueryFilter filter{own.traits.filter, own.id};
     for (const BodyId id :
@@ -19,12 +19,12 @@ void Vicinity::gather(const Dynamics& dynamics, const Body& own, const WorldPoin
     }
 }
 
-void Vicinity::set_figure(const Convex& figure) {
+void Neighbourhood::set_figure(const Convex& figure) {
     figure_ = &figure;
     for (Obstacle& obstacle : obstacles_) obstacle.asked.reset();
 }
 
-Axis Vicinity::gap(Obstacle& obstacle, const Offset& feet) {
+Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
     if (obstacle.asked != feet) {
         const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
         obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
@@ -36,12 +36,12 @@ Axis Vicinity::gap(Obstacle& obstacle, const Offset& feet) {
     return {obstacle.answer.distance + obstacle.allowed_depth, obstacle.answer.normal};
 }
 
-Offset Vicinity::touching_point(const Offset& feet, const Axis& gap) const {
+Offset Neighbourhood::touching_point(const Offset& feet, const Axis& gap) const {
     const Length centre = gap.normal.y < -0.01_ratio ? figure_->bounds().high.y - radius() : radius();
     return feet + Offset{{}, centre, {}} - along(gap.normal, radius() + gap.distance);
 }
 
-std::optional<ShapeHit> Vicinity::look_down(const Obstacle& obstacle, const Offset& from, Length length) {
+std::optional<ShapeHit> Neighbourhood::look_down(const Obstacle& obstacle, const Offset& from, Length length) {
     const Transform& to_body = obstacle.to_body;
     std::optional<ShapeHit> hit = cast_ray(*obstacle.body->shape, {to_body.apply(from), -to_body.basis.y, length});
     if (hit) {
