@@ -47,7 +47,7 @@ void Costume::add_limbs(Store& store) {
         const sim::Limb& limb = skeleton.ragdoll.limbs[*skeleton.bones[bone].limb];
         const sim::SharedConvex convex =
             sim::make_convex(limb.shape.convex, {basis_of(limb.shape.rotation), limb.shape.position});
-        add(bone, polygons_of(*convex, material_of_limb(limb.name, store)));
+        add(bone, polygons_of(convex->view(), material_of_limb(limb.name, store)));
         if (limb.name != "head") continue;
         // A visor shows which way it faces.
         const Extent head = extent_of(convex->bounds());

@@ -3,6 +3,7 @@
 #include "sim/characters/walker.h"
 #include "sim/dents/checks.h"
 #include "sim/math/hash.h"
+#include "sim/world/actor_state.h"
 #include "sim/world/character_commands.h"
 #include "sim/world/snapshot.h"
 
