@@ -25,7 +25,7 @@ bool is_static_body(const sim::EntityKind& kind) {
 
 /// Any entity but a flag.
 sim::EntityId solid_target(const Field& action, const Targets& targets) {
-    return targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef>(action["target"]);
+    return targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef, sim::CharacterDef>(action["target"]);
 }
 
 }  // namespace

@@ -132,6 +132,7 @@ Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
     const Length reach = type_.step_height + kStepMargin + to<Length>(run * type_.steepest_rise);
     Foothold best{feet};
     bool is_perched = false;
+    std::optional<Length> steep_rest;
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const bool lifts = neighbourhood_.gap(obstacle, feet).distance < -kTolerance;
         const Offset top = lifts ? Offset{feet.x, std::max(from.feet.y, from.floor) + reach, feet.z} : feet;
@@ -141,10 +142,16 @@ Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
         if (const std::optional<Length> floor = floor_at(obstacle, *rest, gap, from.floor)) {
             best = {*rest, obstacle.body, *floor};
             is_perched = !is_walkable(obstacle, gap.normal);
+        } else if (!lifts) {
+            steep_rest = std::max(steep_rest.value_or(rest->y), rest->y);
         }
     }
+    // The ground is down the side of something too steep to stand on.
+    const bool descends = best.feet.y < from.feet.y - kTolerance;
+    if (descends && steep_rest && *steep_rest > best.feet.y + to<Length>(run * type_.steepest_rise) + 0.01_m)
+        return {feet};
     // It rolls down over the edge of a step, but drops off that of a cliff.
-    if (is_perched && best.feet.y < from.feet.y - kTolerance && !has_ground_under(best.feet, reach)) {
+    if (is_perched && descends && !has_ground_under(best.feet, reach)) {
         return {{feet.x, std::max(feet.y, best.feet.y), feet.z}};
     }
     return best;

@@ -1,5 +1,6 @@
 #include "sim/world/character_ragdolls.h"
 
+#include "sim/characters/limb_limits.h"
 #include "sim/dents/checks.h"
 #include "sim/world/joint_ends.h"
 
@@ -88,6 +89,24 @@ void Ragdolls::make_bodies(const CharacterDef& def, CharacterState& state, std::
     hand_over_joint_ends(core_, state.body, state.limbs);
     state.footing = Footing::kAirborne;
     state.intent = {};
+}
+
+void Ragdolls::hold_together(const CharacterDef& def, const CharacterState& state) {
+    const RagdollBuild& build = *build_for(def);
+    Dynamics& dynamics = core_.dynamics();
+    for (std::size_t part = 1; part < state.limbs.size(); ++part) {
+        const Body* parent = dynamics.find(state.limbs[build.parts()[part].parent]);
+        const Body* own = dynamics.find(state.limbs[part]);
+        if (parent == nullptr || own == nullptr || own->asleep) continue;
+        const Limb& limb = build.limb_of(part);
+        const Offset gap = offset_between(parent->origin + rotate(parent->basis, limb.joint),
+                                          own->origin + rotate(own->basis, limb.joint));
+        // A joint that is closed and all but still is left to the solver, which lets it come to rest.
+        const bool is_calm = largest_component(own->angular_velocity - parent->angular_velocity) < 0.5_radps;
+        if ((is_calm && largest_component(gap) <= kLimbPlay) || largest_component(gap) > limits::kJointReach) continue;
+        const Pose held = within_joint(limb, parent->pose(), own->pose());
+        if (held != own->pose()) dynamics.set_pose(own->id, held);
+    }
 }
 
 void Ragdolls::follow(CharacterState& state) const {

@@ -20,6 +20,8 @@ public:
     /// Makes the bodies if there are none, in the command's pose, and sets the motors. Throws InputError, with nothing
     /// changed, for a limb that is not there or a value out of range.
     void let_fall(const CharacterDef& def, CharacterState& state, const Ragdoll& command);
+    /// Joints are soft, and a hard blow stretches them. This puts each limb back, from the root outward.
+    void hold_together(const CharacterDef& def, const CharacterState& state);
     /// Takes the character's place, heading and velocity from its first limb.
     void follow(CharacterState& state) const;
     /// Removes the bodies, if there are any.

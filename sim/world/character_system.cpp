@@ -150,7 +150,10 @@ private:
 
     void move(Character& character, const Neighbourhood::Locate& locate) {
         CharacterState& state = character.state;
-        if (state.is_down()) return roster_.ragdolls.follow(state);
+        if (state.is_down()) {
+            roster_.ragdolls.hold_together(character.def, state);
+            return roster_.ragdolls.follow(state);
+        }
         if (state.vehicle != BodyId::kNone) return roster_.ride(character);
         walker_.walk(state, character.build, locate);
         state.velocity =

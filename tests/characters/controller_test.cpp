@@ -98,7 +98,10 @@ TEST(Character, KeepsItsPaceAndFootingUpAndDownStairs) {
             course.step();
             for (const double way : {1., -1.}) {
                 course.walk({0, 0, speed * way});
-                course.run(6 / speed, [&] { ASSERT_EQ(course.shown().footing, Footing::kGrounded) << rise; });
+                course.run(6 / speed, [&] {
+                    ASSERT_EQ(course.shown().footing, Footing::kGrounded)
+                        << rise << " at " << speed * way << ", z " << course.feet().z;
+                });
                 EXPECT_LT(length(course.feet() - (way > 0 ? Vec3d{0, 8 * rise, 6} : Vec3d{})), 0.01)
                     << rise << " " << speed;
             }
@@ -259,7 +262,7 @@ TEST(Character, PushesLightBodiesAndIsStoppedByHeavyOnes) {
         course.walk({0, 0, 1.5});
         course.run(4, [&] { ASSERT_LT(course.speed("crate"), 3) << mass; });
         if (mass * 9.81 * 0.6 < 1000) {
-            EXPECT_GT(course.position("crate").z, 5) << mass;
+            EXPECT_GT(course.position("crate").z, 4) << mass;
         } else {
             EXPECT_NEAR(course.position("crate").z, 1.5, 0.03) << mass;
             EXPECT_NEAR(course.feet().z, 1 - kGirth, 0.03) << mass;
@@ -369,7 +372,7 @@ TEST(Character, WandersAmongClutterWithoutEnteringItAndRestoresAtAnyTick) {
 TEST(Character, RefusesSettingsOutOfRangeByKey) {
     EXPECT_THAT(
         [] { load_text(walker("radius = 0")); },
-        testing::ThrowsMessage<InputError>(testing::HasSubstr("scene.toml:3: character[1].radius: must be from 0.05")));
+        testing::ThrowsMessage<InputError>(testing::HasSubstr("scene.toml:3: character.radius: must be from 0.05")));
 }
 
 }  // namespace

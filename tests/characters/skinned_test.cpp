@@ -41,7 +41,7 @@ TEST(Character, WandersThroughSampleLevelsWithoutFallingInOrStickingFast) {
         };
         int turns = 0;
         int moves = 0;
-        for (int tries = 0; tries < 400 && turns < 150; ++tries) {
+        for (int tries = 0; tries < 4000 && turns < 150; ++tries) {
             const Vec3d above{spread(20), 400, spread(20)};
             const sim::RaycastEvent floor = course.ray(above, above - Vec3d{0, 900, 0});
             if (floor.hit != course.entity("level")) continue;
