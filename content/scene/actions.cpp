@@ -23,7 +23,7 @@ bool is_static_body(const sim::EntityKind& kind) {
     return body != nullptr && body->traits.motion == sim::Motion::kStatic;
 }
 
-/// Any entity but a flag.
+/// Any entity that has a body.
 sim::EntityId solid_target(const Field& action, const Targets& targets) {
     return targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef, sim::CharacterDef>(action["target"]);
 }

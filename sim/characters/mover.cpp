@@ -162,7 +162,7 @@ bool Mover::has_ground_under(const Offset& feet, Length depth) {
     const Body* seen = nullptr;
     return std::ranges::any_of(neighbourhood_.obstacles(), [&](const Obstacle& obstacle) {
         return std::exchange(seen, obstacle.body) != obstacle.body &&
-               Neighbourhood::look_down(obstacle, raised(feet, radius), radius + depth);
+               Neighbourhood::look_down(obstacle, raised(feet, radius), radius * 2 + depth);
     });
 }
 

@@ -94,6 +94,13 @@ void Ragdolls::make_bodies(const CharacterDef& def, CharacterState& state, std::
 void Ragdolls::hold_together(const CharacterDef& def, const CharacterState& state) {
     const RagdollBuild& build = *build_for(def);
     Dynamics& dynamics = core_.dynamics();
+    // One that is going nowhere may be wedged, and limbs put back into the walls would keep it trembling.
+    Vec3<Impulse> momentum;
+    for (const BodyId id : state.limbs) {
+        if (const Body* limb = dynamics.find(id); limb != nullptr && !limb->asleep)
+            momentum += wide(limb->velocity) * limb->mass.mass;
+    }
+    if (largest_component(momentum) < def.type.mass * 0.7_mps) return;
     for (std::size_t part = 1; part < state.limbs.size(); ++part) {
         const Body* parent = dynamics.find(state.limbs[build.parts()[part].parent]);
         const Body* own = dynamics.find(state.limbs[part]);

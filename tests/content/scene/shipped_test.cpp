@@ -74,7 +74,7 @@ TEST(ShippedScenes, TheSandboxShowsEachKindOfEvent) {
     const EventTypes seen = play(shipped("sandbox"), 11);
     EXPECT_THAT(seen,
                 IsSupersetOf({"contact", "sensor", "out_of_bounds", "raycast", "sweep", "overlap", "break", "dent"}));
-    EXPECT_THAT(seen, IsSupersetOf({"joint_break", "winch", "unlatch"}));
+    EXPECT_THAT(seen, IsSupersetOf({"joint_break", "winch", "unlatch", "ragdoll"}));
     EXPECT_THAT(seen, Not(Contains("refused")));
 }
 
