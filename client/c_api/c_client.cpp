@@ -32,6 +32,7 @@ ClientOptions options_from(const crumple_options& given) {
                           .added_latency_ms = given.added_latency_ms,
                           .added_jitter_ms = given.added_jitter_ms,
                           .added_loss_percent = given.added_loss_percent};
+    options.predict = given.no_prediction == 0;
     options.assets.load_looks = given.no_looks == 0;
     for (std::size_t i = 0; i < given.pack_count; ++i) {
         if (given.packs == nullptr || given.packs[i] == nullptr) throw InputError("a pack's name is null");
@@ -49,7 +50,15 @@ Input input_from(const crumple_input& given) {
             .handbrake = given.handbrake != 0,
             .boost = given.boost != 0,
             .gear = static_cast<std::int8_t>(std::clamp<std::int32_t>(given.gear, -1, INT8_MAX)),
-            .clutch = given.clutch};
+            .clutch = given.clutch,
+            .pitch = given.pitch,
+            .roll = given.roll,
+            .buttons = static_cast<std::uint16_t>(given.buttons),
+            .axes = std::to_array(given.axes),
+            .walk = std::to_array(given.walk),
+            .jump = given.jump != 0,
+            .use = given.use != 0,
+            .posture = static_cast<Posture>(std::clamp<std::int32_t>(given.posture, 0, CRUMPLE_POSTURE_PRONE))};
 }
 
 void fill_statistics(const LinkStatistics& from, crumple_statistics& to) {
@@ -60,6 +69,17 @@ void fill_statistics(const LinkStatistics& from, crumple_statistics& to) {
     to.bytes_received = from.bytes_received;
     to.bytes_sent = from.bytes_sent;
     to.structure_mismatches = from.structure_mismatches;
+    to.server_tick_ms = from.server_tick_ms;
+    to.prediction_ms = from.prediction_ms;
+    to.correction_m = from.correction_m;
+    to.resumes = from.resumes;
+    to.resuming = from.resuming ? 1 : 0;
+}
+
+void fill_contact(const Contact& from, crumple_contact& to) {
+    put(to.position, from.position);
+    put(to.normal, from.normal);
+    to.force = from.force;
 }
 
 /// What `action` returns for the handle's client, or zero.
@@ -116,6 +136,21 @@ void crumple_client_set_input(crumple_client* client, const crumple_input* input
     });
 }
 
+void crumple_client_set_viewpoint(crumple_client* client, double x, double y, double z) {
+    with_client(client, [&](Client& own) {
+        own.set_viewpoint({x, y, z});
+        return 1;
+    });
+}
+
+int32_t crumple_client_set_conditions(crumple_client* client, double latency_ms, double jitter_ms,
+                                      double loss_percent) {
+    return with_client(client, [&](Client& own) {
+        own.set_conditions(latency_ms, jitter_ms, loss_percent);
+        return 1;
+    });
+}
+
 int32_t crumple_client_status(const crumple_client* client) {
     if (client == nullptr || client->failure[0] != 0) return CRUMPLE_STATUS_ENDED;
     return static_cast<int32_t>(client->client.status());
@@ -143,6 +178,11 @@ int32_t crumple_client_seat(const crumple_client* client, uint32_t* entity) {
         if (seat && entity != nullptr) *entity = *seat;
         return seat ? 1 : 0;
     });
+}
+
+size_t crumple_client_contacts(const crumple_client* client, crumple_contact* out, size_t capacity, size_t item_size) {
+    return with_client(
+        client, [&](const Client& own) { return copy_out(own.contacts(), fill_contact, out, capacity, item_size); });
 }
 
 const crumple_view* crumple_client_view(const crumple_client* client) {

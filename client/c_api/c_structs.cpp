@@ -6,7 +6,9 @@ namespace crumple::client::bridge {
 
 static_assert(sizeof(crumple_vertex) == sizeof(RenderVertex) && sizeof(crumple_cloth_vertex) == sizeof(ClothVertex));
 static_assert(offsetof(crumple_vertex, colour) == offsetof(RenderVertex, colour));
-static_assert(CRUMPLE_ENTITY_FLAG == static_cast<int>(Entity::Kind::kFlag));
+static_assert(CRUMPLE_ENTITY_CHARACTER == static_cast<int>(Entity::Kind::kCharacter));
+static_assert(CRUMPLE_POSTURE_PRONE == static_cast<int>(Posture::kProne));
+static_assert(CRUMPLE_FOOTING_SLIDING == static_cast<int>(CharacterView::Footing::kSliding));
 static_assert(CRUMPLE_HIT_DENT == static_cast<int>(Hit::Kind::kDent));
 static_assert(CRUMPLE_DRAW_WATER == static_cast<int>(Drawable::Kind::kWater));
 static_assert(sizeof(crumple_wave) == sizeof(WaterWave));
@@ -32,6 +34,7 @@ void fill(const Body& from, crumple_body& to) {
     put(to.angular_velocity, from.angular_velocity);
     to.is_static = from.is_static ? 1 : 0;
     to.at_rest = from.at_rest ? 1 : 0;
+    to.predicted = from.predicted ? 1 : 0;
     if (!from.pieces) return;
     to.has_pieces = 1;
     to.pieces = from.pieces->data();
@@ -195,6 +198,27 @@ void fill(const WaterView& from, crumple_water& to) {
     put(to.current, from.current);
     to.waves = reinterpret_cast<const crumple_wave*>(from.waves.data());
     to.wave_count = from.waves.size();
+}
+
+void fill(const CharacterView& from, crumple_character& to) {
+    to.entity = from.entity;
+    to.body = from.body;
+    to.speed = from.speed;
+    to.posture = static_cast<int32_t>(from.posture);
+    to.footing = static_cast<int32_t>(from.footing);
+    to.in_vehicle = from.vehicle ? 1 : 0;
+    to.vehicle = from.vehicle.value_or(0);
+    to.down = from.down ? 1 : 0;
+    to.ragdoll_blend = from.ragdoll_blend;
+    to.bone_count = static_cast<uint32_t>(from.bones.size());
+}
+
+void fill(const BonePose& from, crumple_bone& to) {
+    to.name = c_text(from.name);
+    put(to.position, from.position);
+    put(to.rotation, from.rotation);
+    put(to.rest, from.rest);
+    to.parent = from.parent;
 }
 
 }  // namespace crumple::client::bridge

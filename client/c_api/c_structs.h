@@ -22,5 +22,7 @@ void fill(const ZoneState& from, crumple_zone& to);
 void fill(const PaneState& from, crumple_pane& to);
 void fill(const BondLine& from, crumple_bond& to);
 void fill(const WaterView& from, crumple_water& to);
+void fill(const CharacterView& from, crumple_character& to);
+void fill(const BonePose& from, crumple_bone& to);
 
 }  // namespace crumple::client::bridge

@@ -20,13 +20,15 @@ std::int32_t read_one(const crumple_view* view, Find find, std::uint32_t id, Str
     return view == nullptr ? 0 : copy_one(std::invoke(find, *view_of(view), id), kFill, out, size);
 }
 
-std::vector<WheelView> all_wheels(const View& view) {
-    std::vector<WheelView> wheels;
-    for (const VehicleView& vehicle : view.vehicles()) {
-        wheels.insert(wheels.end(), vehicle.wheels.begin(), vehicle.wheels.end());
-    }
-    return wheels;
+template <class Owner, class Item>
+std::vector<Item> joined(std::span<const Owner> owners, std::span<const Item> Owner::* items) {
+    std::vector<Item> all;
+    for (const Owner& owner : owners) all.insert(all.end(), (owner.*items).begin(), (owner.*items).end());
+    return all;
 }
+
+std::vector<WheelView> all_wheels(const View& view) { return joined(view.vehicles(), &VehicleView::wheels); }
+std::vector<BonePose> all_bones(const View& view) { return joined(view.characters(), &CharacterView::bones); }
 
 }  // namespace
 
@@ -89,6 +91,14 @@ size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t ca
 
 size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size) {
     return read_list(view, &View::waters, out, capacity, item_size);
+}
+
+size_t crumple_view_characters(const crumple_view* view, crumple_character* out, size_t capacity, size_t item_size) {
+    return read_list(view, &View::characters, out, capacity, item_size);
+}
+
+size_t crumple_view_bones(const crumple_view* view, crumple_bone* out, size_t capacity, size_t item_size) {
+    return read_list(view, all_bones, out, capacity, item_size);
 }
 
 int32_t crumple_view_find_entity(const crumple_view* view, uint32_t id, crumple_entity* out, size_t size) {

@@ -6,6 +6,7 @@
 #include "content/looks/vehicle_look.h"
 #include "content/scene/shapes.h"
 #include "content/text/text.h"
+#include "content/vehicles/assumed_doors.h"
 #include "content/vehicles/model_survey.h"
 #include "content/vehicles/settings.h"
 #include "sim/collision/shape.h"
@@ -241,6 +242,7 @@ void fit_to_model(const Field& model, sim::VehicleType& type, SceneBuilder& buil
         survey.axles = invent_axles(survey.body.bounds());
         how = "assumed";
     }
+    if (!model["doors"] && !type.tracks && type.propellers.empty()) assume_doors(survey);
     const Bounds3d before = bounds_of(type.shape);
     const double balance =
         to_double(type.centre_of_mass.z) / to_double(type.axles.front().position - type.axles.back().position);

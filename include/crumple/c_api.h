@@ -43,6 +43,9 @@ void crumple_client_destroy(crumple_client* client);
 /* Once a frame. Returns the status. */
 int32_t crumple_client_update(crumple_client* client);
 void crumple_client_set_input(crumple_client* client, const crumple_input* input, size_t size);
+void crumple_client_set_viewpoint(crumple_client* client, double x, double y, double z);
+/* Returns whether the values were in range. */
+int32_t crumple_client_set_conditions(crumple_client* client, double latency_ms, double jitter_ms, double loss_percent);
 
 /* A CRUMPLE_STATUS. That of a null client is CRUMPLE_STATUS_ENDED. */
 int32_t crumple_client_status(const crumple_client* client);
@@ -51,6 +54,7 @@ double crumple_client_join_progress(const crumple_client* client);
 int32_t crumple_client_statistics(const crumple_client* client, crumple_statistics* out, size_t size);
 /* Returns whether it has a seat, and if so writes the entity. */
 int32_t crumple_client_seat(const crumple_client* client, uint32_t* entity);
+size_t crumple_client_contacts(const crumple_client* client, crumple_contact* out, size_t capacity, size_t item_size);
 /* It lasts as long as the client. */
 const crumple_view* crumple_client_view(const crumple_client* client);
 
@@ -72,6 +76,9 @@ size_t crumple_view_zones(const crumple_view* view, crumple_zone* out, size_t ca
 size_t crumple_view_panes(const crumple_view* view, crumple_pane* out, size_t capacity, size_t item_size);
 size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t capacity, size_t item_size);
 size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size);
+size_t crumple_view_characters(const crumple_view* view, crumple_character* out, size_t capacity, size_t item_size);
+/* Those of every character, in the same order. */
+size_t crumple_view_bones(const crumple_view* view, crumple_bone* out, size_t capacity, size_t item_size);
 
 /* Each returns whether there is one with this id, and if so writes it. */
 int32_t crumple_view_find_entity(const crumple_view* view, uint32_t id, crumple_entity* out, size_t size);

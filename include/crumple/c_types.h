@@ -13,7 +13,8 @@ enum {
     CRUMPLE_ENTITY_BODY,
     CRUMPLE_ENTITY_BREAKABLE,
     CRUMPLE_ENTITY_VEHICLE,
-    CRUMPLE_ENTITY_FLAG
+    CRUMPLE_ENTITY_FLAG,
+    CRUMPLE_ENTITY_CHARACTER
 };
 enum { CRUMPLE_HIT_CONTACT, CRUMPLE_HIT_BREAK, CRUMPLE_HIT_DENT };
 enum {
@@ -26,6 +27,8 @@ enum {
     CRUMPLE_DRAW_WATER
 };
 enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
+enum { CRUMPLE_POSTURE_STAND, CRUMPLE_POSTURE_CROUCH, CRUMPLE_POSTURE_PRONE };
+enum { CRUMPLE_FOOTING_AIRBORNE, CRUMPLE_FOOTING_GROUNDED, CRUMPLE_FOOTING_SLIDING };
 
 typedef struct crumple_options {
     int32_t no_cloth;
@@ -37,6 +40,9 @@ typedef struct crumple_options {
     size_t pack_count;
     const char* cache_folder;
     uint64_t cache_limit_bytes;
+    int32_t no_prediction;
+    /* Leave it 0. It fills what would be padding, which a later field could not use. */
+    int32_t reserved;
 } crumple_options;
 
 typedef struct crumple_input {
@@ -47,6 +53,15 @@ typedef struct crumple_input {
     int32_t handbrake;
     int32_t boost;
     int32_t gear;
+    float pitch;
+    float roll;
+    /* The low 16 bits. */
+    uint32_t buttons;
+    float axes[4];
+    float walk[2];
+    int32_t jump;
+    int32_t use;
+    int32_t posture;
 } crumple_input;
 
 typedef struct crumple_statistics {
@@ -57,7 +72,18 @@ typedef struct crumple_statistics {
     uint64_t bytes_received;
     uint64_t bytes_sent;
     uint64_t structure_mismatches;
+    double server_tick_ms;
+    double prediction_ms;
+    double correction_m;
+    uint64_t resumes;
+    int32_t resuming;
 } crumple_statistics;
+
+typedef struct crumple_contact {
+    double position[3];
+    float normal[3];
+    float force;
+} crumple_contact;
 
 typedef struct crumple_entity {
     uint32_t id;
@@ -82,6 +108,7 @@ typedef struct crumple_body {
     int32_t has_pieces;
     const uint16_t* pieces;
     size_t piece_count;
+    int32_t predicted;
 } crumple_body;
 
 typedef struct crumple_hit {
@@ -264,6 +291,28 @@ typedef struct crumple_water {
     const crumple_wave* waves;
     size_t wave_count;
 } crumple_water;
+
+typedef struct crumple_character {
+    uint32_t entity;
+    uint32_t body;
+    float speed;
+    int32_t posture;
+    int32_t footing;
+    int32_t in_vehicle;
+    uint32_t vehicle;
+    int32_t down;
+    float ragdoll_blend;
+    uint32_t bone_count;
+} crumple_character;
+
+typedef struct crumple_bone {
+    const char* name;
+    double position[3];
+    float rotation[4];
+    float rest[3];
+    /* Counted from its character's first bone. */
+    int32_t parent;
+} crumple_bone;
 /* NOLINTEND(modernize-*, readability-identifier-naming, performance-enum-size) */
 
 #endif

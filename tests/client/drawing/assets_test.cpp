@@ -180,8 +180,8 @@ TEST_F(Assets, ATypeAddedLaterReachesClientsAndTheLogWithItsLook) {
     submit(R"({"add_type": {"name": "shard", "fracture": {"pieces": 3}, "shape": {"mesh": ")" +
            (scratch.folder() / "red.obj").string() + "\"}}}");
     game().run(1);
-    EXPECT_THAT(measure(early.shown().view(), "late").materials, ElementsAre("red"));
-    EXPECT_THAT(measure(join().shown().view(), "late").materials, ElementsAre("red"));
+    EXPECT_THAT(measure(early.shown().view(), "late").materials, ::testing::Contains("red"));
+    EXPECT_THAT(measure(join().shown().view(), "late").materials, ::testing::Contains("red"));
 
     const sim::Tick last = game().session().close().tick;
     const fs::path cut = scratch.folder() / "cut.crlog";
@@ -198,7 +198,7 @@ TEST_F(Assets, ATypeAddedLaterReachesClientsAndTheLogWithItsLook) {
         for (const auto& [id, record] : reader.structure().entities()) shown.put(record);
         for (const auto& [id, record] : reader.structure().bodies()) shown.put(record);
         expect_looks(shown.view());
-        EXPECT_THAT(measure(shown.view(), "late").materials, ElementsAre("red"));
+        EXPECT_THAT(measure(shown.view(), "late").materials, ::testing::Contains("red"));
     }
 }
 

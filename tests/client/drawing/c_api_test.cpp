@@ -1,5 +1,7 @@
 #include "crumple/c_api.h"
 
+#include <thread>
+
 #include <gmock/gmock.h>
 
 #include "client/c_api/bridge.h"
@@ -9,6 +11,8 @@
 
 namespace crumple::client::drawing {
 namespace {
+
+constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
 
 template <class Item>
 std::vector<Item> all_of(const crumple_view* view, size_t (*read)(const crumple_view*, Item*, size_t, size_t)) {
@@ -94,9 +98,42 @@ TEST(CApi, FailsWithAMessageAndNeverAnException) {
     crumple_client_destroy(nullptr);
 }
 
+TEST(CApiThreaded, WalksACharacterWithPredictionAndReadsItsBones) {
+    const content::Scratch scratch;
+    server::Server server({.udp = kLoopback, .http = kLoopback});
+    server.start_session("game", scene_of("character = [{ name = 'walker' }]" + std::string(kFloor)),
+                         scratch.folder() / "game.crlog");
+    server.open();
+    const protocol::Bytes token = server.issue_token({"game"});
+    const std::unique_ptr<crumple_client, decltype(&crumple_client_destroy)> client(
+        crumple_client_create(token.data(), token.size(), nullptr, 0, nullptr, 0), crumple_client_destroy);
+    EXPECT_EQ(crumple_client_set_conditions(client.get(), -1, 0, 0), 0);
+    EXPECT_EQ(crumple_client_set_conditions(client.get(), 40, 0, 0), 1);
+    const crumple_view* view = crumple_client_view(client.get());
+    const crumple_input input{.walk = {1, 0}, .posture = CRUMPLE_POSTURE_CROUCH};
+    crumple_character walker{};
+    crumple_body body{};
+    const auto has_arrived = [&] {
+        return body.position[0] > 0.5 && body.predicted == 1 && walker.posture == CRUMPLE_POSTURE_CROUCH;
+    };
+    for (int frame = 0; frame < 3'000 && !has_arrived(); ++frame) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        crumple_client_set_input(client.get(), &input, sizeof input);
+        crumple_client_update(client.get());
+        if (crumple_view_characters(view, &walker, 1, sizeof walker) == 0) continue;
+        crumple_view_find_body(view, walker.body, &body, sizeof body);
+    }
+    ASSERT_TRUE(has_arrived()) << body.position[0] << " " << body.predicted << " " << walker.posture;
+    EXPECT_GT(walker.bone_count, 10U);
+    EXPECT_EQ(all_of(view, crumple_view_bones).size(), walker.bone_count);
+    crumple_statistics link{};
+    crumple_client_statistics(client.get(), &link, sizeof link);
+    EXPECT_GT(link.round_trip_ms, 35);
+    EXPECT_GT(link.prediction_ms, 0);
+}
+
 TEST(CApiThreaded, TheExampleDrivesIntoAWallThroughTheSharedLibrary) {
     const content::Scratch scratch;
-    constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
     server::Server server({.udp = kLoopback, .http = kLoopback});
     server.start_session("game",
                          scene_of(content::replaced(content::replaced(crash_site(), "14]", "0]"), "[4, 2, 0.2],",

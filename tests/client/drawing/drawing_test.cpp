@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "client/drawing/denting.h"
@@ -123,12 +124,20 @@ TEST(Drawing, ADentMovesTheMeshAsItDoesTheCollisionUntilARepair) {
     EXPECT_EQ(studio.view.find_mesh(dented), nullptr);
 }
 
-/// Hits the left side until parts come off. Each part and wheel is drawn on one body, and where that body is.
-void expect_losses(Studio& studio, std::string_view car, bool has_doors) {
+/// Hits a door until it opens, and the left side until a wheel comes off. Each part and wheel is then drawn on one
+/// body, and where that body is.
+void expect_losses(Studio& studio, std::string_view car) {
+    const auto text = [](const Float3& v) { return fmt::format("[{}, {}, {}]", v[0], v[1], v[2]); };
+    std::vector<Drawable> door = studio.drawn(car, Kind::kPart);
+    std::erase_if(door,
+                  [](const Drawable& part) { return !part.name.starts_with("door") || !part.name.ends_with("left"); });
+    ASSERT_FALSE(door.empty());
+    const Float3 handle = Measures(studio.view, door).box.centre();
+    studio.run(25, impact_on(car, text(handle), text({-handle[0], 0, -handle[2]}), 25));
     const std::size_t wheels = studio.view.vehicles()[0].wheels.size();
     for (int hit = 0; hit < 8 && studio.view.vehicles()[0].wheels[0].attached; ++hit) {
         const auto [x, y, z] = studio.view.vehicles()[0].wheels[0].position;
-        const std::string point = "[" + std::to_string(x + 1) + ", 0.5, " + std::to_string(hit % 2 == 0 ? 0 : z) + "]";
+        const std::string point = fmt::format("[{}, {}, {}]", x + 1, y, z);
         studio.run(25, impact_on(car, point, "[-1, 0, 0]", 30));
     }
     EXPECT_FALSE(studio.view.vehicles()[0].wheels[0].attached);
@@ -147,12 +156,12 @@ void expect_losses(Studio& studio, std::string_view car, bool has_doors) {
         EXPECT_LT(std::hypot(middle[0] - x, middle[1] - y, middle[2] - z), 0.45) << body.part;
         lost_door |= body.part.find("door") != std::string::npos;
     }
-    EXPECT_TRUE(lost_door || !has_doors);
+    EXPECT_TRUE(lost_door);
 }
 
 TEST(Drawing, PartsAndWheelsGoWithTheirOwnBodies) {
     Studio studio(two_sedans());
-    expect_losses(studio, "a", true);
+    expect_losses(studio, "a");
     const auto left = std::ranges::find(studio.view.panes(), "window_left", &PaneState::name);
     EXPECT_EQ(left->state, PaneState::State::kOpen);
     EXPECT_EQ(studio.view.panes().back().state, PaneState::State::kIntact);
@@ -240,8 +249,7 @@ TEST(Drawing, EachSharedVehicleKeepsItsLooksDentsAndLosesParts) {
         ASSERT_NE(image, nullptr);
         EXPECT_EQ(image->bytes.size(), model.images.front().bytes.size());
         EXPECT_THAT(wheel.tint, ElementsAre(1, 1, 1));
-        const auto is_door = [](const Drawable& part) { return part.name.find("door") != std::string::npos; };
-        expect_losses(studio, "car", std::ranges::any_of(studio.drawn("car"), is_door));
+        expect_losses(studio, "car");
         EXPECT_GT(Measures(studio.view, studio.drawn("car")).triangles, whole.triangles);
     }
 }
