@@ -10,6 +10,7 @@ namespace crumple::viewer {
 /// What a click on the world does.
 struct Tool {
     enum class Kind : std::uint8_t { kFollow, kHit, kShoot, kBlast, kRepair };
+    static constexpr std::array kNames = {"follow", "hit", "shoot", "blast", "repair"};
 
     Kind kind = Kind::kFollow;
     /// In m/s; N s; m; and N s for each m².

@@ -19,6 +19,8 @@ constexpr float kRadiansPerPoint = 0.005F;
 constexpr float kLongestFrameSeconds = 0.5F;
 /// For when the driver does not wait for the screen.
 constexpr auto kShortestFrame = std::chrono::milliseconds(4);
+/// Drawing in software would otherwise take all the processor from the game.
+constexpr auto kShortestSoftwareFrame = std::chrono::milliseconds(33);
 constexpr int kSkipSeconds = 5;
 
 void replay_key(Playback& playback, SDL_Keycode key) {
@@ -61,6 +63,11 @@ void admin_key(Session& session, const SDL_Keysym& key) {
     const View* view = session.view();
     const Entity* seat = session.seat();
     if (key.sym == SDLK_F5 && session.settings.local) session.channel.send(Message::Kind::kReload);
+    if (key.sym == SDLK_t) {
+        const std::size_t next = (static_cast<std::size_t>(session.tool.kind) + 1) % Tool::kNames.size();
+        session.tool.kind = static_cast<Tool::Kind>(next);
+        session.notify(std::string("Click to ") + Tool::kNames[next]);
+    }
     if (view == nullptr) return;
     if (key.sym == SDLK_r && (key.mod & KMOD_SHIFT) != 0) {
         session.admin->repair_all(*view);
@@ -196,7 +203,7 @@ void play(Session& session, const Window& window) {
     Player player(session, window);
     Clock::time_point start = Clock::now();
     for (float seconds = 0; player.frame(seconds);) {
-        std::this_thread::sleep_until(start + kShortestFrame);
+        std::this_thread::sleep_until(start + (window.is_software() ? kShortestSoftwareFrame : kShortestFrame));
         const Clock::time_point previous = std::exchange(start, Clock::now());
         seconds = std::min(std::chrono::duration<float>(start - previous).count(), kLongestFrameSeconds);
     }

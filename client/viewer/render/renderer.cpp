@@ -10,7 +10,7 @@
 namespace crumple::viewer {
 namespace {
 
-constexpr glm::vec3 kTowardsSun{0.66F, 0.56F, 0.5F};
+constexpr glm::vec3 kTowardsSun{-0.42F, 0.62F, 0.66F};
 constexpr int kSamples = 4;
 /// Clouds and ripples come back to where they were after this long, so time never grows too large for a float.
 constexpr double kSkyPeriodSeconds = 32'000;

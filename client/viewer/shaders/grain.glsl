@@ -29,7 +29,7 @@ vec3 grained(vec3 colour, int grain, vec3 place, vec3 normal) {
         colour = mix(colour, colour * vec3(1.9, 1.65, 1.3), smoothstep(0.45, 0.75, patches));
         return colour * shade * (0.75 + 0.5 * noise(at * 67.0).r);
     }
-    return colour * shade * mix(vec3(0.75, 0.85, 0.8), vec3(1.3, 1.15, 1.0), patches);
+    return colour * shade * mix(vec3(0.55, 0.55, 0.6), vec3(1.2, 0.9, 0.9), patches);
 }
 
 vec3 rippled(vec3 normal, vec2 at) {

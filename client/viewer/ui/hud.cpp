@@ -77,6 +77,7 @@ void show_help(const Session& session, bool in_full) {
             if (session.admin) help_lines({{"R", "repair"}, {"Backspace", "set upright"}});
         }
         if (in_full) {
+            if (session.admin) help_lines({{"T", "what a click does"}});
             if (session.camera.is_free()) help_lines({{"W A S D Q E", "fly"}});
             help_lines(
                 {{"Right drag", "look"}, {"C", "chase or fly"}, {"Tab", "follow the next"}, {"1 to 5", "overlays"}});

@@ -49,11 +49,15 @@ void network_section(Session& session) {
 }
 
 void tool_section(Session& session) {
-    constexpr std::array kToolNames = {"follow", "hit", "shoot", "blast", "repair"};
     Tool& tool = session.tool;
-    int chosen = static_cast<int>(tool.kind);
-    ImGui::Combo("a click does", &chosen, kToolNames.data(), kToolNames.size());
-    tool.kind = static_cast<Tool::Kind>(chosen);
+    ImGui::TextDisabled("Click to");
+    for (std::size_t i = 0; i < Tool::kNames.size(); ++i) {
+        const auto kind = static_cast<Tool::Kind>(i);
+        ImGui::SameLine(0, i == 0 ? -1 : 4);
+        ImGui::PushStyleColor(ImGuiCol_Text, tool.kind == kind ? kAccent : ImGui::GetStyleColorVec4(ImGuiCol_Text));
+        if (ImGui::SmallButton(Tool::kNames[i])) tool.kind = kind;
+        ImGui::PopStyleColor();
+    }
     if (tool.kind == Tool::Kind::kHit) ImGui::SliderFloat("speed", &tool.hit_speed, 1, 100, "%.0f m/s", kLogarithmic);
     if (tool.kind == Tool::Kind::kShoot) {
         ImGui::SliderFloat("impulse", &tool.shot_impulse, 10, 1e5F, "%.0f N s", kLogarithmic);

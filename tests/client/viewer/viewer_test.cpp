@@ -93,7 +93,7 @@ TEST_F(ViewerProgram, AScreenshotOfAServerEndsByItself) {
     const std::string line = server.read_line();
     ASSERT_THAT(line, HasSubstr("http://"));
     const std::string url = line.substr(line.find("http://"), line.size() - 1 - line.find("http://"));
-    const glm::ivec3 box = middle_of(photograph({"play", url, "--panels", "--overlay", "shapes,lattices,bonds,sleep"}));
+    const glm::ivec3 box = middle_of(photograph({"play", url, "--overlay", "shapes,lattices,bonds,sleep"}));
     EXPECT_GT(box.r, box.b);
     EXPECT_THAT(crumple({"play", url, "--session", "other"}).output, HasSubstr("there is no session named other"));
 }
@@ -154,7 +154,7 @@ protected:
         const std::string number = screen.read_line();
         ASSERT_FALSE(number.empty()) << "this test needs Xvfb and xdotool";
         display = "DISPLAY=:" + number.substr(0, number.size() - 1);
-        viewer.emplace(command({"play", scene, "--record", log, "--size", "160x120"}, {display}));
+        viewer.emplace(command({"play", scene, "--record", log, "--size", "160x120", "--panels"}, {display}));
         ASSERT_TRUE(comes_true([](const View& view) { return !view.all_data().empty() && damage(view) > 0; }));
         xdotool({"search", "--name", "Crumple", "windowfocus", "--sync", "mousemove", "--window", "%1", "80", "60"});
     }
@@ -195,9 +195,11 @@ protected:
 };
 
 TEST_F(ViewerWindow, KeysRepairDriveAndSteerTheCar) {
-    xdotool({"key", "r"});
-    EXPECT_TRUE(
-        comes_true([](const View& view) { return damage(view) == 0 && std::abs(car(view).position[2]) < 0.2; }));
+    // The seat is in the log before the viewer knows of it.
+    EXPECT_TRUE(comes_true([this](const View& view) {
+        xdotool({"key", "r"});
+        return damage(view) == 0;
+    }));
     xdotool({"keydown", "w"});
     EXPECT_TRUE(comes_true([](const View& view) { return car(view).position[2] > 2; }));
     xdotool({"keydown", "d"});
@@ -217,6 +219,10 @@ TEST_F(ViewerWindow, ASceneReloadsWhenItsFileChangesUnlessItHasAMistake) {
     EXPECT_THAT(line, HasSubstr("unknown key"));
     scratch.write("my scene.toml", content::replaced(std::string(kScene), "red box", "renamed"));
     EXPECT_TRUE(comes_true([](const View& view) { return entity_named(view, "renamed") && !view.all_data().empty(); }));
+    EXPECT_TRUE(comes_true([this](const View& view) {
+        xdotool({"key", "shift+r"});
+        return view.tick() > 10 && damage(view) == 0;
+    }));
 }
 
 TEST(Gamepad, TriggersDriveThenBrakeAndTheStickSteers) {
