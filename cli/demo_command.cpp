@@ -125,7 +125,7 @@ private:
         const double seconds = seconds_ > 0 ? seconds_ : kHeadlessSeconds;
         print_note(fmt::format("{} bots play the derby on udp://{} for {} s; metrics are at {}/metrics", game.seats(),
                                to_string(game.server().udp_address()), seconds, game.address().url));
-        const client::FleetReport fleet = run_fleet(game.player_tokens(game.seats()), {}, seconds);
+        const client::FleetReport fleet = run_fleet(game.player_tokens(game.seats()), {.predict = false}, seconds);
         return {{game.seats(), fleet, game.end().session}};
     }
 

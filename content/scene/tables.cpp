@@ -2,12 +2,14 @@
 
 #include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
+#include "content/characters/character_table.h"
 #include "content/joints/joint_actions.h"
 #include "content/joints/joint_table.h"
 #include "content/scene/actions.h"
 #include "content/scene/body_table.h"
 #include "content/scene/flag_table.h"
 #include "content/vehicles/vehicle_table.h"
+#include "content/vehicles/water_table.h"
 
 namespace crumple::content {
 
@@ -15,9 +17,11 @@ const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
         {"body", body_keys(), read_body},
         {"breakable", breakable_keys(), read_breakable},
+        {"character", character_keys(), read_character},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"joint", joint_keys(), read_joint},
         {"vehicle", vehicle_keys(), read_vehicle},
+        {"water", water_keys(), read_water},
     };
     return tables;
 }
@@ -38,7 +42,7 @@ const std::vector<ActionTable>& action_tables() {
             {"set_data", {"key", "value"}, read_set_data},
             {"drive", drive_keys(), read_drive},
         } +
-        breakable_actions() + joint_actions();
+        breakable_actions() + joint_actions() + character_actions();
     return tables;
 }
 

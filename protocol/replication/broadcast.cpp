@@ -6,11 +6,15 @@
 namespace crumple::protocol {
 
 Broadcast::Broadcast(const sim::World& world, const LookSet& looks)
-    : assets_(world, looks), structure_(world.structure()), motion_(world) {}
+    : world_(world), assets_(world, looks), structure_(world.structure()), motion_(world) {}
 
 void Broadcast::observe(const sim::World& world) {
     motion_.observe(world);
     assets_.observe(world);
+    contacts_.reset();
+    if (shows_contacts_ && world.tick() % (world.settings().tick_rate / 10) == 0) {
+        contacts_ = contact_points_of(world);
+    }
     whole_structure_.clear();
     change_.reset();
     if (const sim::StructureDelta& delta = world.structure_changes(); !delta.empty()) {

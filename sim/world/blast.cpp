@@ -1,6 +1,7 @@
 #include "sim/world/blast.h"
 
 #include "sim/math/trigonometry.h"
+#include "sim/world/world_core.h"
 
 namespace crumple::sim {
 namespace {
@@ -10,20 +11,26 @@ Area box_shadow(const Aabb& box, const Direction& direction) {
     return size.y * size.z * abs(direction.x) + size.z * size.x * abs(direction.y) + size.x * size.y * abs(direction.z);
 }
 
-void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
+// The share of an impulse that is kept, so that it bends smoothly towards `most` from half of that on.
+Number eased(Impulse impulse, Impulse most) {
+    if (impulse * 2 <= most) return 1_number;
+    const Number room = most / impulse;
+    return room - room * room / 4;
+}
+
+void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::optional<Speed> fastest) {
     const Offset source = unrotate(body.basis, offset_between(body.origin, blast.position));
     const Area widest = wide(blast.outer_radius) * blast.outer_radius * kPi;
     Area total_area;
     Vec3<Impulse> total;
     Vec3<Wide<Dimension<1, 2, -1>>> weighted_place;
     Impulse weight;
-    for (const ShapeChild& child : body.shape->children()) {
-        const ConvexView& convex = child.convex->view();
+    body.shape->for_each_piece([&](const ConvexView& convex, PartIndex, std::uint32_t index) {
         const Axis nearest = find_separation(convex, {.vertices = {&source, 1}}, {}, blast.outer_radius);
         const Number strength = blast_strength(blast, nearest.distance);
-        if (strength == Number{}) continue;
+        if (strength == Number{}) return;
         // Something much larger than the blast is pushed where it is nearest, anything else at its middle.
-        const bool is_large = largest_component(child.convex->bounds().size()) > blast.outer_radius * 2;
+        const bool is_large = largest_component(body.shape->bounds_of_piece(index).size()) > blast.outer_radius * 2;
         const Offset place = is_large ? source - along(nearest.normal, nearest.distance) : convex.centre;
         const Direction away = is_large ? -nearest.normal : direction_of(convex.centre - source);
         const Area area = std::min(exposed_area(convex, away), widest);
@@ -32,15 +39,15 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast) {
         total += along(away, impulse);
         weighted_place += wide(place) * impulse;
         weight += impulse;
-    }
+    });
     if (weight == Impulse{}) return;
     // Children shade each other, so together they can catch no more than the box around them.
     const Area outline = box_shadow(body.shape->bounds(), direction_of(total));
-    const Number unshaded = std::min(outline / total_area, 1_number);
-    const Offset place = body.shape->children().size() == 1 && total_area < widest
-                             ? body.mass.centre
-                             : to<Length>(weighted_place / weight);
-    dynamics.apply_impulse(body.id, rotate(body.basis, total * unshaded), body.pose().to_world(place));
+    Number share = std::min(outline / total_area, 1_number);
+    if (fastest) share = share * eased(length(total) * share, body.mass.mass * *fastest);
+    const Offset place =
+        body.shape->is_convex() && total_area < widest ? body.mass.centre : to<Length>(weighted_place / weight);
+    dynamics.apply_impulse(body.id, rotate(body.basis, total * share), body.pose().to_world(place));
 }
 
 }  // namespace
@@ -69,9 +76,15 @@ Area exposed_area(const ConvexView& convex, const Direction& direction) {
     return doubled / 2;
 }
 
-void push_bodies(Dynamics& dynamics, const Explode& blast) {
+void push_bodies(WorldCore& core, const Explode& blast) {
+    Dynamics& dynamics = core.dynamics();
     for (const BodyId id : dynamics.bodies_near(blast.position, blast.outer_radius)) {
-        if (dynamics.body(id).is_dynamic()) push_body(dynamics, dynamics.body(id), blast);
+        if (!dynamics.body(id).is_dynamic()) continue;
+        // Each piece takes the blast as if none shaded it, and no air slows it: a chip would fly for kilometres.
+        const EntityDef* entity = core.find_entity(core.entity_of(id));
+        const bool is_piece = entity != nullptr && std::holds_alternative<BreakableDef>(entity->kind);
+        push_body(dynamics, dynamics.body(id), blast,
+                  is_piece ? std::optional(core.settings().breaking.blast_speed) : std::nullopt);
     }
 }
 

@@ -60,6 +60,7 @@ void DentParts::release_part(const Dentable& dents, std::size_t index) {
     const std::span<const Offset> points = hull->view().vertices;
     const BodyId body = break_off(dents, part.name, {{points.begin(), points.end()}}, part.mass);
     if (body == BodyId::kNone) return;
+    carry_joint_ends(world_, dents.state.body, body, part.box);
     if ((dents.state.torn >> index & 1) != 0)
         return world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(body), part.name, body}});
     PartHinge hinge = part.hinge;
@@ -87,8 +88,22 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
     if (shift == Offset{}) record.dents = record_dents(owner.state.lattice, owner.profile(), 0);
     const BodyId body = world_.add_body(spec, std::move(record));
     loose_.emplace(body, Loose{std::move(hull), std::move(shape)});
-    carry_touching_joint_ends(world_, owner_id, body);
     return body;
+}
+
+void DentParts::latch(Dentable& dents, BodyId part) {
+    const std::string name = world_.record_of(part).part;
+    const std::vector<BodyPart>& parts = dents.profile().parts;
+    const auto found = std::ranges::find(parts, name, &BodyPart::name);
+    if (found == parts.end() || !dents.latch(found - parts.begin())) return;
+    const BodyId id = dents.state.body;
+    world_.remove_body(part);
+    if (const Body& body = world_.dynamics().body(id); body.is_dynamic()) {
+        const Mass whole = std::min(body.mass.mass + found->mass, dents.type()->mass);
+        world_.dynamics().reshape(id, body.shape, BodyTraits(body.traits), body.mass.with_mass(whole));
+    }
+    publish(dents);
+    world_.emit(VehicleEvent{PartLatchedEvent{world_.entity_of(id), name}});
 }
 
 void DentParts::repair(const Dentable& dents) {
@@ -110,6 +125,7 @@ void DentParts::repair(const Dentable& dents) {
 void DentParts::publish(const Dentable& dents) {
     BodyRecord record = world_.record_of(dents.state.body);
     DentRecord now = record_dents(dents.state.lattice, dents.profile(), dents.state.released);
+    now.lost_wheels = dents.state.lost_wheels;
     if (record.dents == now) return;
     record.dents = std::move(now);
     world_.update_record(std::move(record));

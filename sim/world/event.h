@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "sim/world/breakable_data.h"
+#include "sim/world/character_data.h"
+#include "sim/world/game_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/joint_data.h"
 #include "sim/world/vehicle_data.h"
@@ -102,7 +104,7 @@ struct Event {
     /// The tick that the step led to. A command for tick 5 answers at tick 6.
     Tick tick = 0;
     std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent, RefusedEvent,
-                 BreakableEvent, VehicleEvent, JointEvent>
+                 BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent>
         what;
 
     CRUMPLE_FIELDS(Event, tick, what)

@@ -31,9 +31,10 @@ struct Snapshot {
     BreakablesState breakables;
     std::vector<ActiveShove> shoves;
     JointsState joints;
+    std::vector<CharacterState> characters;
 
     CRUMPLE_FIELDS(Snapshot, tick, settings, assets, structure, next_entity, random, dynamics, vehicles, dents,
-                   loose_parts, hinges, breakables, shoves, joints)
+                   loose_parts, hinges, breakables, shoves, joints, characters)
 };
 
 }  // namespace crumple::sim

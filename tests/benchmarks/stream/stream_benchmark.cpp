@@ -2,9 +2,8 @@
 // Usage: stream_benchmark [SECONDS [SEED [SCENE]]]
 #include <fmt/core.h>
 
-#include "content/scene/load_scene.h"
-#include "tests/content/support/scratch.h"
 #include "tests/support/error_meter.h"
+#include "tests/support/side_impact.h"
 
 namespace crumple::testing {
 namespace {
@@ -81,14 +80,25 @@ void measure_joins(FakeGame& game, double loss) {
                worst.join_ms, worst.bytes_to_join);
 }
 
+void measure_side_impacts(std::uint64_t seed) {
+    constexpr int kCrashes = 12;
+    const std::vector<float> corrections = side_impact_corrections(kCrashes, seed);
+    fmt::print(
+        "correction of the own car in {} side impacts at 150 ms: {:.1f} cm median, {:.1f} cm at the 95th percentile, "
+        "{:.1f} cm at most\n",
+        kCrashes, 100 * percentile(corrections, 0.5), 100 * percentile(corrections, 0.95),
+        100 * percentile(corrections, 1));
+}
+
 }  // namespace
 }  // namespace crumple::testing
 
 int main(int count, char** words) {
     using namespace crumple::testing;
     const crumple::content::Scratch scratch;
+    const std::uint64_t seed = count > 2 ? std::stoull(words[2]) : 1;
     FakeGame game(crumple::content::load_scene(count > 3 ? words[3] : "derby").scene, scratch.folder() / "derby.crlog",
-                  count > 2 ? std::stoull(words[2]) : 1);
+                  seed);
     for (std::size_t seat = 0; seat < game.session().status().seats; ++seat) {
         game.join({.delay = 50ms});
     }
@@ -100,4 +110,5 @@ int main(int count, char** words) {
     measure_play(game, count > 1 ? std::stod(words[1]) : 60);
     measure_joins(game, 0);
     measure_joins(game, 0.1);
+    measure_side_impacts(seed);
 }
