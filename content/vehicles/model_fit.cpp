@@ -48,17 +48,26 @@ struct Placed {
     Model model;
 };
 
-Placed place_model(const Field& table, SceneBuilder& builder) {
+// A tank, boat or plane takes only its body from a model.
+bool keeps_own_gear(const sim::VehicleType& type) { return type.tracks || !type.propellers.empty(); }
+
+Placed place_model(const Field& table, const sim::VehicleType& type, SceneBuilder& builder) {
     Model model = builder.model(table["mesh"], read_model_options(table));
-    const SurveyHints hints{read_patterns(table["wheels"], model), read_patterns(table["doors"], model),
-                            read_patterns(table["body"], model)};
+    SurveyHints hints{read_patterns(table["wheels"], model), read_patterns(table["doors"], model),
+                      read_patterns(table["body"], model)};
+    if (keeps_own_gear(type)) {
+        if (table["wheels"]) table["wheels"].fail("is not for a type with tracks or a propeller, which keeps its own");
+        hints.wheels.emplace();
+    }
+    const bool has_wings =
+        std::ranges::count(type.foils, sim::Medium::kAir, &sim::Foil::medium) > 0 && keeps_own_gear(type);
     Placed placed;
     const auto turn = [&] {
         model.transform(kQuarterTurn);
         placed.turn -= 90;
     };
     if (!table["forward"]) {
-        if (model.bounds().size().x > model.bounds().size().z) turn();
+        if (!has_wings && model.bounds().size().x > model.bounds().size().z) turn();
         if (survey_vehicle(model, hints).faces_backward) {
             turn();
             turn();
@@ -105,7 +114,7 @@ std::vector<FoundAxle> invent_axles(const Bounds3d& body) {
 }
 
 // Front axles take after the type's first, and the rest after its last. Gears and brakes follow the wheels' size.
-void fit_axles(const std::vector<FoundAxle>& found, sim::VehicleType& type) {
+void fit_axles(const std::vector<FoundAxle>& found, const Bounds3d& body, sim::VehicleType& type) {
     const std::vector<sim::Axle> patterns = std::exchange(type.axles, {});
     double growth = 0;
     for (const FoundAxle& each : found) {
@@ -119,7 +128,9 @@ void fit_axles(const std::vector<FoundAxle>& found, sim::VehicleType& type) {
         axle.position = metres(z);
         axle.radius = metres(each.bounds.size().y / 2);
         axle.width = metres(std::max(each.width, 0.01));
-        axle.track = metres(each.bounds.size().x - each.width);
+        // A lone wheel, as on a trike or a motorbike, becomes a pair that keeps the vehicle upright.
+        const double track = each.bounds.size().x - each.width;
+        axle.track = metres(std::max(track < body.size().x / 4 ? 0.7 * body.size().x : track, 0.05));
         axle.brake = axle.brake * factor;
         axle.handbrake = axle.handbrake * factor;
         axle.suspension.bump = std::min(axle.suspension.bump, axle.radius / 2);
@@ -128,9 +139,7 @@ void fit_axles(const std::vector<FoundAxle>& found, sim::VehicleType& type) {
     type.gearbox.final_drive = type.gearbox.final_drive * from_double<sim::Tuning>(growth);
 }
 
-sim::CompoundDef fit_shape(ModelMesh body, const std::vector<FoundAxle>& axles, int max_hulls) {
-    double clearance = Bounds3d::kFar;
-    for (const FoundAxle& axle : axles) clearance = std::min(clearance, 0.33 * axle.bounds.size().y);
+sim::CompoundDef fit_shape(ModelMesh body, const std::vector<FoundAxle>& axles, double clearance, int max_hulls) {
     for (ModelVertex& vertex : body.vertices) vertex.position.y = std::max(vertex.position.y, clearance);
     const Bounds3d bounds = body.bounds();
     sim::CompoundDef compound;
@@ -217,6 +226,7 @@ std::string describe(const Placed& placed, const sim::VehicleType& type, std::st
     std::vector<std::string> parts;
     parts.reserve(type.dents.parts.size());
     for (const sim::BodyPart& part : type.dents.parts) parts.push_back(part.name);
+    if (axles.empty()) axles.emplace_back("none");
     if (parts.empty()) parts.emplace_back("none");
     return fmt::format(
         "{} wheels {} ({}); parts: {}; draw it turned {} degrees about Y, scaled by {:.6g}, then moved by [{:.4f}, "
@@ -225,34 +235,69 @@ std::string describe(const Placed& placed, const sim::VehicleType& type, std::st
         placed.shift.x + 0.0, placed.shift.y + 0.0, placed.shift.z + 0.0);
 }
 
-}  // namespace
-
-void fit_to_model(const Field& model, sim::VehicleType& type, SceneBuilder& builder) {
-    model.allow_keys({"mesh", "length", "scale", "up", "forward", "scene", "wheels", "doors", "body", "hulls"});
-    int max_hulls = kDefaultHulls;
-    model["hulls"].read(max_hulls, 1, kMaxHulls);
-    Placed placed = place_model(model, builder);
-    Survey& survey = placed.survey;
+// Returns how the wheels were found.
+std::string_view fit_car(const Field& model, Survey& survey, int max_hulls, sim::VehicleType& type,
+                         SceneBuilder& builder) {
     std::string_view how = survey.wheels_are_named ? "found by name" : "found by shape";
     if (survey.axles.size() < 2) {
         if (model["wheels"]) model["wheels"].fail("must name the wheels of at least two axles, standing on the ground");
         builder.warn(
             model, "no wheels were found, so four are assumed; name them with wheels = [...], or check up and forward");
         survey.axles = invent_axles(survey.body.bounds());
+        for (Island& island : survey.islands) island.is_wheel = false;
         how = "assumed";
     }
     const Bounds3d before = bounds_of(type.shape);
     const double balance =
         to_double(type.centre_of_mass.z) / to_double(type.axles.front().position - type.axles.back().position);
-    type.shape = model["mesh"].blame([&] { return fit_shape(survey.body, survey.axles, max_hulls); });
+    double clearance = Bounds3d::kFar;
+    for (const FoundAxle& axle : survey.axles) clearance = std::min(clearance, 0.33 * axle.bounds.size().y);
+    type.shape = model["mesh"].blame([&] { return fit_shape(survey.body, survey.axles, clearance, max_hulls); });
     const Bounds3d after = bounds_of(type.shape);
-    fit_axles(survey.axles, type);
+    fit_axles(survey.axles, after, type);
     fit_dents(survey, before, after, type);
     // Toy proportions are tall and narrow, and would roll over in the first bend.
     const double height =
         std::min(remapped(to_double(type.centre_of_mass), before, after).y, 0.33 * to_double(type.axles.front().track));
     type.centre_of_mass = {
         {}, metres(height), metres(balance * to_double(type.axles.front().position - type.axles.back().position))};
+    return how;
+}
+
+// The type's wheels, foils and propellers are stretched to the model's proportions.
+std::string_view fit_craft(const Field& model, const Survey& survey, int max_hulls, sim::VehicleType& type) {
+    const Bounds3d before = bounds_of(type.shape);
+    Bounds3d from = before;
+    from.min.y = 0;
+    const Bounds3d onto = survey.body.bounds();
+    const auto stretch = [&](sim::Offset& place) {
+        place = from_double<sim::Length>(remapped(to_double(place), from, onto));
+    };
+    const double clearance = remapped(before.min, from, onto).y;
+    type.shape = model["mesh"].blame([&] { return fit_shape(survey.body, {}, clearance, max_hulls); });
+    const auto growth = [&](int axis) { return from_double<sim::Tuning>(onto.size()[axis] / from.size()[axis]); };
+    for (sim::Axle& axle : type.axles) {
+        axle.position = metres(remapped({0, 0, to_double(axle.position)}, from, onto).z);
+        axle.track = std::max(axle.track * growth(0), metres(0.05));
+        for (sim::Length* size : {&axle.radius, &axle.raised}) *size = *size * growth(1);
+    }
+    for (sim::Foil& foil : type.foils) stretch(foil.position);
+    for (sim::Propeller& propeller : type.propellers) stretch(propeller.position);
+    stretch(type.centre_of_mass);
+    fit_dents(survey, before, bounds_of(type.shape), type);
+    return "kept from the type";
+}
+
+}  // namespace
+
+void fit_to_model(const Field& model, sim::VehicleType& type, SceneBuilder& builder) {
+    model.allow_keys({"mesh", "length", "scale", "up", "forward", "scene", "wheels", "doors", "body", "hulls"});
+    int max_hulls = kDefaultHulls;
+    model["hulls"].read(max_hulls, 1, kMaxHulls);
+    Placed placed = place_model(model, type, builder);
+    Survey& survey = placed.survey;
+    const std::string_view how = keeps_own_gear(type) ? fit_craft(model, survey, max_hulls, type)
+                                                      : fit_car(model, survey, max_hulls, type, builder);
     model.blame([&] { validate(type); });
     builder.looks().give(vehicle_look(placed.model, survey, type.dents.parts.size()));
     builder.note(model, describe(placed, type, how));

@@ -130,7 +130,21 @@ private:
             if (island.is_wheel) widen(all_wheels, island.bounds);
             if (island.is_wheel && front[island.node]) widen(front_wheels, island.bounds);
         }
-        survey_.faces_backward = !front_wheels.empty() && front_wheels.max.z < all_wheels.centre().z;
+        if (!front_wheels.empty()) {
+            survey_.faces_backward = front_wheels.max.z < all_wheels.centre().z;
+            return;
+        }
+        // Otherwise each other piece that is named for one end has a vote, which counts more the further out it is.
+        const auto nose = match_nodes(model_, {"*front*", "*headl*", "*head_l*", "*bonnet*", "*hood*", "*grill*"});
+        const auto tail = match_nodes(model_, {"*rear*", "*tail*", "*trunk*", "*boot*", "*exhaust*", "*spoiler*"},
+                                      {"*detail*", "*view*"});
+        double vote = 0;
+        for (std::size_t node = 0; node < model_.nodes.size(); ++node) {
+            const Bounds3d bounds = model_.nodes[node].mesh.bounds();
+            if (bounds.empty() || nose[node].has_value() == tail[node].has_value()) continue;
+            vote += (bounds.centre().z - whole_.centre().z) * (nose[node] ? 1 : -1);
+        }
+        survey_.faces_backward = vote < -0.2 * whole_.size().z;
     }
 
     void find_body() {

@@ -45,7 +45,7 @@ struct Survey {
     /// From +Z to -Z.
     std::vector<FoundAxle> axles;
     bool wheels_are_named = false;
-    /// The wheels that are called front are toward -Z.
+    /// What is named for the front is toward -Z.
     bool faces_backward = false;
     std::vector<FoundPanel> panels;
     /// With the panels, and without the wheels.

@@ -12,7 +12,6 @@ using testing::Gt;
 using testing::Lt;
 
 constexpr double kHundredKmh = 100 / 3.6;
-constexpr double kGravity = 9.81;
 
 auto between(double low, double high) { return AllOf(Gt(low), Lt(high)); }
 std::string sedan_type_with(std::string_view keys) { return fmt::format("{{ based_on = 'sedan', {} }}", keys); }

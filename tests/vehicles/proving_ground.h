@@ -15,12 +15,21 @@
 
 namespace crumple::content {
 
+inline constexpr double kGravity = 9.81;
+
 inline std::string ground(double friction = 1) {
     return fmt::format(
         "[[body]]\nname = 'ground'\nmotion = 'static'\nshape = {{ box = [4000, 1, 4000] }}\nposition = [0, -0.5, "
         "0]\nfriction = {}\n",
         friction);
 }
+
+/// Its surface is at y = 0.
+inline std::string sea(std::string_view more = "") {
+    return fmt::format("[[water]]\nname = 'sea'\nsize = [4000, 400, 4000]\n{}\n", more);
+}
+
+inline std::string ticking_at(int rate) { return fmt::format("world.tick_rate = {}\n", rate); }
 
 /// `type` and `more` are TOML.
 inline std::string vehicle(std::string_view type = "'sedan'", std::string_view more = "",
@@ -66,6 +75,7 @@ class ProvingGround {
 public:
     explicit ProvingGround(const std::string& toml, const sim::Execution& execution = {})
         : scene(load_text(toml).scene), world(scene, execution) {}
+    explicit ProvingGround(sim::Scene loaded) : scene(std::move(loaded)), world(scene) {}
 
     /// Queues a command for the next step.
     void send(decltype(sim::Command::action) action) { queued.push_back({std::move(action)}); }

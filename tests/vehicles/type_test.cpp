@@ -48,7 +48,7 @@ std::string with_model(const std::filesystem::path& file, std::string_view more)
 }
 
 TEST(VehicleFile, ACopyOfABuiltInOneIsTheSameType) {
-    for (const std::string_view name : {"sedan", "truck"}) {
+    for (const std::string_view name : {"sedan", "truck", "tank", "boat", "plane"}) {
         EXPECT_EQ(
             type_in(load_text(vehicle(fmt::format("'{}/content/built_in/vehicles/{}.toml'", CRUMPLE_SOURCE_DIR, name)))
                         .scene),
@@ -67,6 +67,11 @@ TEST(VehicleFile, AMistakeIsNamedByFileLineAndKey) {
         {"gearbox.ratio = [1]", "the nearest known key is \"ratios\""},
         {"dents.parts.bonnet.hinge.limit = 400", "dents.parts.bonnet.hinge.limit: must be from 1 to 170"},
         {"dents.zones.fresh.levels = [1]", "dents.zones.fresh.max: must be above min"},
+        {"axle = []", "axle: must have from 2 to 16 entries"},
+        {"[[axle]]\nraised = 0.2\n[[axle]]", "axle: must have two that are not raised"},
+        {"[[foil]]\nmirrored = true\n[[foil]]\nstall = 80", "mine.toml:5: foil.stall: must be from 1 to 45"},
+        {"[[propeller]]\nmedium = 'sea'", "propeller.medium"},
+        {"tracks.steering_speed = -1", "mine.toml:2: tracks.steering_speed: must be from 0 to 100"},
         {"dents.zones = false", "engine_zone must name a zone"},
     };
     for (const auto& [keys, message] : mistakes) {
@@ -107,9 +112,33 @@ TEST(VehicleModel, HasItsWheelsAndDoorsFoundByShapeOrByName) {
     EXPECT_THAT(
         load_text(with_model(folder.write("back.obj", obj_van("wheel_rear", "wheel_front")), "length = 4")).notes,
         ElementsAre(HasSubstr("turned -180")));
+    const std::string lamp = obj_prism("Headlights", {0, 0.8, -2}, {0.7, 0.1, 0.05}, 4);
+    EXPECT_THAT(load_text(with_model(folder.write("lit.obj", obj_van("c", "d") + lamp), "length = 4")).notes,
+                ElementsAre(HasSubstr("turned -180")));
     EXPECT_THAT(
         load_text(with_model(folder.write("slab.obj", obj_prism("a", {}, {1, 0.6, 2}, 4)), "length = 4")).warnings,
         ElementsAre(HasSubstr("four are assumed")));
+}
+
+TEST(VehicleModel, MakesAStableVehicleOfATrikeAndTheBodyOfACraft) {
+    const Scratch folder;
+    const std::string hull = obj_prism("a", {0, 0.7, 0}, {0.8, 0.4, 2}, 4);
+    std::string trike = hull + obj_prism("wheel", {0, 0.3, 1.5}, {0.1, 0.3, 0.3}, 12);
+    for (const double x : {0.8, -0.8}) trike += obj_prism("wheel", {x, 0.3, -1.3}, {0.1, 0.3, 0.3}, 12);
+    const std::string plane =
+        obj_prism("a", {0, 1, 0}, {0.5, 1, 3.5}, 4) + obj_prism("b", {0, 1.5, 0.7}, {5, 0.1, 0.8}, 4);
+    const auto distance = [&](std::string_view type, const std::string& obj, double length,
+                              const std::string& setting) {
+        ProvingGround test(setting + with_model(folder.write("craft.obj", obj), fmt::format("length = {}", length)) +
+                           fmt::format("type = '{}'\n", type));
+        test.drive({.throttle = tuning(1), .steer = tuning(0.1)});
+        test.run(5, [&] { ASSERT_GT(test.axis(sim::kAxisY).y, 0.95) << type; });
+        return test.position().z;
+    };
+    EXPECT_GT(distance("sedan", trike, 3, ground()), 20);
+    EXPECT_GT(distance("tank", hull, 7, ground()), 15);
+    EXPECT_GT(distance("boat", hull, 6, sea()), 15);
+    EXPECT_GT(distance("plane", plane, 7, ground()), 30);
 }
 
 TEST(VehicleModel, EachSharedOneDrivesTurnsAndDents) {
