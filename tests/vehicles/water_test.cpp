@@ -73,7 +73,7 @@ TEST(Water, FloatsAnyShapeOfHalfItsDensityHalfUnderFromAnyAngle) {
 
 TEST(Water, LetsABoxBobWithThePeriodOfItsDraught) {
     for (const double draught : {0.5, 2.0, 6.0}) {
-        ProvingGround test(sea("drag = 0\ndamping = 0") +
+        ProvingGround test("world.sleep = false\n" + sea("drag = 0\ndamping = 0") +
                            flotsam(fmt::format("box = [40, {}, 40]", 2 * draught), 500, "position = [0, 0.05, 0]"));
         test.run_until([&] { return test.position().y < 0; }, 9);
         const double half = test.run_until([&] { return test.position().y > 0; }, 9);
