@@ -72,11 +72,15 @@ void add_bonds(const Figure& figure, const sim::Blueprint& blueprint, const Body
 void Scenery::on_assets_replaced() {
     on_structure_changed();
     outlines_.clear();
+    troupe_.clear();
     cast_.clear();
 }
 
 std::map<sim::BodyId, Figure>& Scenery::figures() {
-    if (std::exchange(cast_at_, now_) < changed_) cast_.update();
+    if (std::exchange(cast_at_, now_) < changed_) {
+        cast_.update();
+        waters_.update(world_.structure());
+    }
     return cast_.figures();
 }
 
@@ -93,14 +97,34 @@ template <class Fill>
 std::span<const Drawable> Scenery::place(Made<drawing::DrawList>& list, const Fill& fill) {
     if (list.at < changed_) {
         figures();
+        list.items.clear();
         fill(list.items);
+        list.items.sort();
     }
     if (std::exchange(list.at, now_) < now_) list.items.place(world_);
     return list.items.drawables();
 }
 
 std::span<const Drawable> Scenery::drawables() {
-    return place(drawables_, [this](drawing::DrawList& list) { list_looks(cast_, world_, list); });
+    const bool has_moved = drawables_.at < now_;
+    const std::span<const Drawable> placed = place(drawables_, [this](drawing::DrawList& list) {
+        list_looks(cast_, world_, list);
+        waters_.list(cast_.store, list);
+    });
+    if (has_moved) waters_.ripple(world_.tick() / world_.settings().tick_rate);
+    if (characters().empty()) return placed;
+    std::vector<Drawable>& all = with_characters_.items;
+    if (std::exchange(with_characters_.at, now_) < now_) {
+        all.assign(placed.begin(), placed.end());
+        troupe_.draw(cast_.store, all);
+        std::ranges::stable_sort(all, {}, &Drawable::mesh);
+    }
+    return all;
+}
+
+std::span<const CharacterView> Scenery::characters() {
+    if (std::exchange(troupe_at_, now_) < now_) troupe_.update(cast_);
+    return troupe_.views();
 }
 
 std::span<const Drawable> Scenery::colliders() {
@@ -137,6 +161,11 @@ std::span<const BondLine> Scenery::bonds() {
         const Body& body = *world_.bodies().find(static_cast<std::uint32_t>(figure.record->id));
         if (figure.mould->blueprint) add_bonds(figure, *figure.mould->blueprint, body, bonds);
     });
+}
+
+std::span<const WaterView> Scenery::waters() {
+    figures();
+    return waters_.views();
 }
 
 std::span<const DataItem> Scenery::data() {

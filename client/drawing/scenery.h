@@ -2,14 +2,15 @@
 
 #include <deque>
 
-#include "client/drawing/draw_list.h"
+#include "client/drawing/waters.h"
+#include "client/puppets/troupe.h"
 
 namespace crumple::client {
 
 /// Makes a View's lists from what is shown, each when it is first asked for after a change.
 class Scenery {
 public:
-    explicit Scenery(const ShownWorld& world) : world_(world), cast_(world) {}
+    explicit Scenery(const ShownWorld& world) : world_(world), cast_(world), troupe_(world) {}
 
     /// A change to an entity, a body, the assets or the looks; and one to anything else.
     void on_structure_changed() { changed_ = ++now_; }
@@ -22,10 +23,12 @@ public:
     std::span<const Drawable> drawables();
     std::span<const Drawable> colliders();
     std::span<const VehicleView> vehicles();
+    std::span<const CharacterView> characters();
     std::span<const DentLattice> lattices();
     std::span<const ZoneState> zones();
     std::span<const PaneState> panes();
     std::span<const BondLine> bonds();
+    std::span<const WaterView> waters();
     std::span<const DataItem> data();
 
 private:
@@ -49,7 +52,11 @@ private:
     Moment changed_ = 1;
     drawing::Cast cast_;
     Moment cast_at_ = 0;
+    drawing::Troupe troupe_;
+    Moment troupe_at_ = 0;
+    Made<std::vector<Drawable>> with_characters_;
     drawing::Colliders outlines_;
+    drawing::Waters waters_;
 
     Made<drawing::DrawList> drawables_;
     Made<drawing::DrawList> colliders_;

@@ -5,6 +5,7 @@
 #include "crumple/error.h"
 #include "sim/world/body_system.h"
 #include "sim/world/breakable_system.h"
+#include "sim/world/character_system.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/joint_system.h"
 #include "sim/world/shove_system.h"
@@ -26,6 +27,7 @@ void add_systems(WorldCore& core) {
     core.add_system(std::make_unique<VehicleSystem>(core, *dents, water->waters()));
     core.add_system(std::move(dents));
     core.add_system(std::move(water));
+    core.add_system(make_character_system(core));
     core.add_system(make_joint_system(core));
 }
 
@@ -158,6 +160,8 @@ const Structure& World::structure() const { return implementation_->core.structu
 const std::vector<Event>& World::events() const { return implementation_->core.events(); }
 const StructureDelta& World::structure_changes() const { return implementation_->core.changes(); }
 const std::vector<BodyId>& World::moved_bodies() const { return implementation_->moved; }
+const WorldCore& World::core() const { return implementation_->core; }
+WorldCore& World::mutable_core() { return implementation_->core; }
 std::optional<EntityId> World::find_entity(std::string_view name) const {
     return implementation_->core.entity_named(name);
 }
