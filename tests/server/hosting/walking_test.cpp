@@ -83,7 +83,8 @@ TEST_F(Pavement, ALateJoinerSeesTheRagdollsBonesAndTheLogVerifies) {
     game.run(1.5, [&] { person(late); });
     EXPECT_EQ(person(late).ragdoll_blend, 0);
     EXPECT_NEAR(height_of(late, "head"), 1.58, 0.05);
-    VERIFY
+    game.session().close();
+    EXPECT_TRUE(server::verify_log(scratch.folder() / "game.crlog").ok());
 }
 
 }  // namespace
