@@ -16,6 +16,8 @@ function(crumple_configure_target target)
     -Wno-missing-field-initializers
     # g++ 12 reports these in correct uses of std::string, std::variant and std::optional.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    # clang reports a deprecation inside libstdc++ 12's own stable_sort.
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
     # Baking uses floats, and must give the same bytes with and without fused multiply-add.
     -ffp-contract=off
     # Lets position-independent code inline its own functions.
