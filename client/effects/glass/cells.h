@@ -6,7 +6,7 @@
 
 namespace crumple::client {
 
-inline constexpr std::int64_t kPaneUnitsPerMetre = 1 << 14;
+inline constexpr std::int64_t kPaneUnitsPerMetre = 1 << 16;
 /// From the origin on each axis. It keeps every product within 64 bits.
 inline constexpr std::int64_t kPaneReach = 1 << 22;
 

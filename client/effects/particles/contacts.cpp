@@ -15,6 +15,7 @@ void ParticleContacts::find(const Colliders& colliders, const Slice& slice) {
     free_the_snagged(slice);
     contacts_.clear();
     for (const Colliders::Shape& shape : colliders.shapes()) {
+        if (slice.is_rope && buries_an_end(shape, slice)) continue;
         const std::size_t first = contacts_.size();
         find_on(shape, slice);
         if (shape.kind == Colliders::Shape::Kind::kHull) unthread(first, slice);
@@ -41,6 +42,15 @@ void ParticleContacts::free_the_snagged(const Slice& slice) {
         const float most = edge.length * (edge.compliance > 0 ? kTautIfElastic : kTaut);
         if (dot(apart, apart) > most * most) ghost_seconds_[edge.a] = ghost_seconds_[edge.b] = kGhostSeconds;
     }
+}
+
+bool ParticleContacts::buries_an_end(const Colliders::Shape& shape, const Slice& slice) const {
+    constexpr float kBuried = 0.05F;
+    return std::ranges::any_of(std::array{0U, slots_.particles - 1}, [&](std::uint32_t end) {
+        const Float4 velocity = shape.body.velocity_at(slice.points[end]) - slice.frame_velocity;
+        return slice.inverse_masses[slot_of_[end]] == 0 &&
+               nearest_surface(shape, slice.points[end] + velocity * slice.seconds_left).distance < -kBuried;
+    });
 }
 
 void ParticleContacts::find_on(const Colliders::Shape& shape, const Slice& slice) {

@@ -29,6 +29,8 @@ public:
         float seconds_left = 0;
         /// How far particles stay from surfaces.
         float clearance = 0;
+        /// A rope passes through a shape that one of its held ends is buried in.
+        bool is_rope = false;
     };
 
     explicit ParticleContacts(const Slots& slots);
@@ -51,6 +53,7 @@ private:
     };
 
     void free_the_snagged(const Slice& slice);
+    bool buries_an_end(const Colliders::Shape& shape, const Slice& slice) const;
     void find_on(const Colliders::Shape& shape, const Slice& slice);
     void unthread(std::size_t first_contact, const Slice& slice);
 

@@ -146,9 +146,9 @@ void ParticleSolver::advance_slice(float seconds, int slices_left, Float4 gravit
     if (colliders == nullptr) {
         contacts_.clear();
     } else {
-        contacts_.find(*colliders,
-                       {points(), edges_, spacing_, velocities_.view(), inverse_masses_, tethers_.lengths,
-                        follower_.velocity(), seconds, seconds * static_cast<float>(slices_left), settings_.thickness});
+        contacts_.find(*colliders, {points(), edges_, spacing_, velocities_.view(), inverse_masses_, tethers_.lengths,
+                                    follower_.velocity(), seconds, seconds * static_cast<float>(slices_left),
+                                    settings_.thickness, indices_.empty()});
     }
 
     const VectorView positions = positions_.view();

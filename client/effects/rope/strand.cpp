@@ -159,9 +159,9 @@ void Strand::tie(Float4 span) {
 }
 
 void Strand::update(float seconds, const Ends& ends, float length, const Surroundings& surroundings) {
-    // In metres a second.
     constexpr float kFastestEnd = 80;
-    constexpr float kPayOut = 5;
+    // Rope that came out faster than it can fall would buckle.
+    constexpr float kPayOutAcceleration = 5;
     constexpr float kFurthestEnd = 10'000;
     origin_ = ends.first.value_or(ends.last.value_or(origin_));
     const Float4 span =
@@ -175,7 +175,9 @@ void Strand::update(float seconds, const Ends& ends, float length, const Surroun
         lay_out(span, length, surroundings);
     }
     span_ = span;
-    length_ = std::clamp(length_ + kPayOut * felt, shortest, length);
+    const float speed_to_stop_in_time = std::sqrt(2 * kPayOutAcceleration * std::max(0.0F, length - length_));
+    pay_out_speed_ = std::min(pay_out_speed_ + kPayOutAcceleration * felt, speed_to_stop_in_time);
+    length_ = std::clamp(length_ + pay_out_speed_ * felt, shortest, length);
     tie(span);
     particles_.update(seconds, {origin_}, surroundings);
 

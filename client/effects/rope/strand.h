@@ -67,6 +67,7 @@ private:
     ParticleSolver particles_;
     /// It pays out at a limited speed, so it may lag behind the length that was asked for.
     float length_;
+    float pay_out_speed_ = 0;
     /// From the first end to the last when both are held, as of the last update. Nothing before it is laid out.
     std::optional<Float4> span_;
     /// Across the rope at its first end, so that the tube does not spin from frame to frame.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <numbers>
 #include <vector>
@@ -12,23 +11,12 @@
 #include "client/effects/float4.h"
 #include "crumple/error.h"
 #include "sim/math/random.h"
-
-namespace {
-std::size_t allocations = 0;
-}
-
-// Not inlined, or g++ takes the calls to malloc and free for mismatches.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-    ++allocations;
-    return std::malloc(size);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+#include "tests/client/effects/props.h"
+#include "tests/support/allocations.h"
 
 namespace crumple::client {
 namespace {
 
-constexpr float kFrame = 1.0F / 60;
 constexpr ClothGrid kFlag;
 constexpr ClothWeather kBreeze{.wind = {5, 0, 0}};
 
@@ -192,13 +180,13 @@ TEST(Cloth, AnyNumbersLeaveItFiniteAndItRecovers) {
 }
 
 TEST(Cloth, AllocatesOnlyWhenItIsMade) {
-    const std::size_t before = allocations;
+    const std::size_t before = testing::allocations();
     Cloth cloth(kFlag);
-    const std::size_t made = allocations;
+    const std::size_t made = testing::allocations();
     run(cloth, 0.5F, kBreeze);
     cloth.release(0);
     cloth.update(10, turned_about(1, 180), kBreeze);
-    EXPECT_EQ(allocations, made);
+    EXPECT_EQ(testing::allocations(), made);
     EXPECT_GT(made, before);
 }
 

@@ -1,0 +1,238 @@
+// Cloth among colliders, made from meshes, and at several levels of detail.
+#include <algorithm>
+
+#include <gtest/gtest.h>
+
+#include "client/effects/cloth/bone_chain.h"
+#include "client/effects/cloth/detailed_cloth.h"
+#include "crumple/error.h"
+#include "tests/client/effects/props.h"
+
+namespace crumple::client {
+namespace {
+
+/// It turns a grid that hangs down so that it lies level, and reaches along +Z.
+constexpr Float4 kLevel = {-0.70710678F, 0, 0, 0.70710678F};
+
+struct Sheet {
+    Sheet(const ClothMesh& rest, const Frame& start, const ClothSettings& settings = {})
+        : mesh(rest), frame(start), solver(rest, settings, start) {}
+    Sheet(const ClothGrid& grid, const Frame& start, const ClothSettings& settings = {})
+        : Sheet(make_cloth_mesh(grid, settings), start, settings) {}
+
+    void run(float seconds, Obstacles* obstacles = nullptr, const ClothWeather& weather = {}) {
+        for (long i = std::lround(seconds / kFrame); i > 0; --i) solver.update(kFrame, frame, {weather, obstacles});
+    }
+    Float4 at(std::size_t i) const { return offset_between({}, frame.position) + solver.particles().points()[i]; }
+    template <class Measure>
+    float least(const Measure& measure) const {
+        float result = 1e9F;
+        for (std::size_t i = 0; i < mesh.graph.points.size(); ++i) result = std::min(result, measure(at(i)));
+        return result;
+    }
+    float stretch() const {
+        float worst = 0;
+        for (const Edge& edge : mesh.graph.stretch)
+            worst = std::max(worst, length(at(edge.a) - at(edge.b)) / edge.length);
+        return worst - 1;
+    }
+
+    ClothMesh mesh;
+    Frame frame;
+    ClothSolver solver;
+};
+
+/// A square of 1 m, whose points are numbered with no pattern.
+Surface shuffled_square(int side) {
+    const ClothMesh grid = make_cloth_mesh(ClothGrid{1, 1, side, side}, {});
+    const auto count = static_cast<std::uint32_t>(side * side);
+    Surface surface{grid.graph.points, grid.uvs};
+    std::vector<std::uint32_t> numbers(count);
+    for (std::uint32_t i = 0; i < count; ++i) {
+        numbers[i] = i * 37 % count;
+        surface.points[numbers[i]] = grid.graph.points[i];
+    }
+    for (const std::uint32_t index : grid.graph.indices) surface.indices.push_back(numbers[index]);
+    return surface;
+}
+
+std::vector<std::uint32_t> top_row_of(const Surface& surface) {
+    std::vector<std::uint32_t> row;
+    for (std::uint32_t i = 0; i < surface.points.size(); ++i) {
+        if (surface.points[i][1] == 0) row.push_back(i);
+    }
+    return row;
+}
+
+TEST(Drape, ClothLiesOnEachKindOfShapeAtItsThickness) {
+    const std::vector<Props::Describe> shapes = {
+        [](Colliders& all, auto world) { all.add_capsule(world, Float4{}, Float4{}, 0.4F); },
+        [](Colliders& all, auto world) { all.add_capsule(world, Float4{-2, 0.1F}, Float4{2, 0.1F}, 0.3F); },
+        [](Colliders& all, auto world) { all.add_box(world, {{-0.3F, 0, -0.3F}, {0.3F, 0.4F, 0.3F}}); },
+        [](Colliders& all, auto world) { all.add_triangle(world, {{{-9, 0.4F, -9}, {9, 0.4F, -9}, {0, 0.4F, 9}}}); }};
+    for (const Props::Describe& shape : shapes) {
+        Props props(shape);
+        Sheet sheet({1.2F, 1.2F, 15, 15, ClothGrid::Pins::kNone}, {{-0.6, 0.7, -0.6}, kLevel}, {.density = 0.4F});
+        sheet.run(3, &props);
+        EXPECT_NEAR(sheet.at(7 * 15 + 7)[1], 0.42F, 0.02F);
+        const Colliders::Shape& solid = props.within({}, {}).shapes()[0];
+        EXPECT_GT(sheet.least([&](Float4 point) { return nearest_surface(solid, point).distance; }), 0.01F);
+        EXPECT_LT(sheet.stretch(), 0.05F);
+    }
+}
+
+TEST(Drape, ClothSinksIntoADent) {
+    constexpr Float4 kStill = {};
+    constexpr Float4 kSunk = {0, -0.2F};
+    const DentField dents{.origin = {-1, -1, -1},
+                          .cell_size = {2, 1, 2, 1},
+                          .offsets = {kStill, kStill, kSunk, kSunk, kStill, kStill, kSunk, kSunk},
+                          .depth = 0.2F};
+    Props props([&](Colliders& all, ColliderBody body) {
+        body.dents = &dents;
+        all.add_box(body, {{-1, -1, -1}, {1, 0, 1}});
+    });
+    Sheet sheet({1, 1, 6, 6, ClothGrid::Pins::kNone}, {{-0.5, 0.1, -0.5}, kLevel});
+    sheet.run(1.5F, &props);
+    EXPECT_NEAR(sheet.at(14)[1], -0.18F, 0.015F);
+}
+
+TEST(Drape, ABallPushesACurtainAsideAndLeavesItHanging) {
+    float z = -1;
+    Props props([&](Colliders& all, ColliderBody ball) {
+        ball.position += Float4{0.5F, -0.6F, z};
+        ball.velocity = Float4{0, 0, 2};
+        all.add_capsule(ball, Float4{}, Float4{}, 0.25F);
+    });
+    Sheet sheet({1, 1, 12, 12, ClothGrid::Pins::kFirstRow}, {}, {.damping = 3});
+    float furthest = 0;
+    for (int i = 0; i < 300; ++i) {
+        z += 2 * kFrame;
+        sheet.run(kFrame, &props);
+        furthest = std::max(furthest, sheet.at(9 * 12 + 6)[2]);
+    }
+    EXPECT_GT(furthest, 0.4F);
+    EXPECT_GT(sheet.least([](Float4 point) { return -std::abs(point[2]); }), -0.05F);
+}
+
+TEST(Drape, ClothThatWasPushedThroughAWallWorksItsWayBack) {
+    for (const float thickness : {0.02F, 0.3F}) {
+        // The wind holds the flag out, and then a wall appears across it.
+        const ClothWeather weather{.wind = {5, 0, 0}};
+        Props props(
+            [&](Colliders& all, auto world) { all.add_box(world, {{0.55F, -5, -5}, {0.55F + thickness, 5, 5}}); });
+        Sheet sheet(ClothGrid{}, {});
+        sheet.run(1, nullptr, weather);
+        ASSERT_LT(sheet.least([](Float4 point) { return -point[0]; }), -1.2F);
+        sheet.run(4, &props, weather);
+        EXPECT_GT(sheet.least([](Float4 point) { return -point[0]; }), -0.55F) << thickness;
+    }
+}
+
+TEST(Drape, SelfCollisionKeepsFoldsApart) {
+    const auto closest_folds = [](bool self_collision) {
+        Props props(Props::ground());
+        Sheet sheet({0.2F, 1.5F, 5, 31, ClothGrid::Pins::kNone}, {{0, 1.55, 0}},
+                    {.density = 0.4F, .bend_compliance = 500, .self_collision = self_collision});
+        sheet.run(3, &props);
+        float closest = 1;
+        for (std::size_t a = 0; a < 155; ++a) {
+            for (std::size_t b = a + 20; b < 155; ++b) closest = std::min(closest, length(sheet.at(a) - sheet.at(b)));
+        }
+        return closest;
+    };
+    EXPECT_GT(closest_folds(true), 0.04F);
+    EXPECT_LT(closest_folds(false), 0.02F);
+}
+
+TEST(Drape, AMeshHangsLikeAGridAndKeepsWithinItsRadiiOfAPose) {
+    const Surface surface = shuffled_square(12);
+    ClothMesh mesh = make_cloth_mesh(surface, {});
+    mesh.pinned = top_row_of(surface);
+    Sheet hanging(mesh, {{}, kLevel});
+    hanging.run(5);
+    EXPECT_LT(hanging.stretch(), 0.02F);
+    EXPECT_NEAR(hanging.least([](Float4 point) { return point[1]; }), -1, 0.02F);
+
+    for (const Float4 point : surface.points) mesh.radii.push_back(-0.2F * point[1]);
+    Sheet cape(mesh, {{}, kLevel});
+    std::vector<Float4> pose = surface.points;
+    for (int i = 0; i < 90; ++i) {
+        for (Float4& point : pose) point[0] += 0.01F;
+        cape.solver.pose(pose);
+        cape.run(kFrame);
+    }
+    float furthest = 0;
+    for (std::size_t i = 0; i < pose.size(); ++i) {
+        const float distance = length(cape.at(i) - rotated(pose[i], kLevel));
+        EXPECT_LT(distance, mesh.radii[i] + 0.005F);
+        furthest = std::max(furthest, distance);
+    }
+    EXPECT_GT(furthest, 0.18F);
+}
+
+TEST(Drape, AnEdgeOfTheAuthorsOwnGathersTheCloth) {
+    const ClothRecipe recipe{.grid = {1, 1, 8, 8, ClothGrid::Pins::kFirstRow}, .edges = {{56, 63, 0.3F, 0}}};
+    Sheet sheet(ClothModel(recipe).levels[0].mesh, {});
+    sheet.run(2);
+    EXPECT_NEAR(length(sheet.at(56) - sheet.at(63)), 0.3F, 0.01F);
+    EXPECT_THROW(ClothModel({.edges = {{0, 9999}}}), InputError);
+    EXPECT_THROW(ClothModel({.mesh = Surface{{kUp, kUp, kUp}, {{}, {}, {}}, {0, 1, 3}}}), InputError);
+}
+
+TEST(Drape, ACoarseMeshDrivesAFineOne) {
+    Surface pleated = shuffled_square(20);
+    for (Float4& point : pleated.points) point[2] = 0.02F * std::sin(20 * point[0]);
+    const ClothRecipe recipe{
+        .settings = {.damping = 4}, .grid = {1, 1, 5, 5, ClothGrid::Pins::kFirstRow}, .drawn = pleated};
+    // It starts level, and swings down to the shape that it was drawn in.
+    DetailedCloth cloth(std::make_shared<ClothModel>(recipe), {{}, kLevel});
+    for (int i = 0; i < 300; ++i) cloth.update(kFrame, {{}, kLevel}, {}, 0);
+    ASSERT_EQ(cloth.vertices().size(), 400U);
+    for (std::size_t i = 0; i < 400; ++i)
+        EXPECT_LT(length(to_float4(cloth.vertices()[i].position) - pleated.points[i]), 0.01F);
+}
+
+TEST(Drape, DetailLevelsSwitchWithoutAPop) {
+    const Surface surface = shuffled_square(17);
+    for (const ClothRecipe& recipe :
+         {ClothRecipe{.grid = {1.5F, 1, 20, 14}}, ClothRecipe{.grid = {1.5F, 1, 20, 14}, .smoothing = 2},
+          ClothRecipe{.mesh = surface, .pins = top_row_of(surface)}}) {
+        DetailedCloth cloth(std::make_shared<ClothModel>(recipe), {});
+        const auto step = [&](float seconds, std::size_t level) {
+            const std::vector before(cloth.vertices().begin(), cloth.vertices().end());
+            cloth.update(seconds, {}, {{.wind = {4, 0, 2}}}, level);
+            float furthest = 0;
+            for (std::size_t i = 0; i < before.size(); ++i) {
+                furthest =
+                    std::max(furthest, length(to_float4(cloth.vertices()[i].position) - to_float4(before[i].position)));
+            }
+            return furthest;
+        };
+        float usual = 0;
+        for (int i = 0; i < 60; ++i) usual = std::max(usual, step(kFrame, 0));
+        for (const std::size_t level : {1U, 2U, 1U, 0U}) {
+            EXPECT_LT(step(1e-4F, level), 1e-3F);
+            EXPECT_EQ(cloth.level(), level);
+            for (int i = 0; i < 35; ++i) ASSERT_LT(step(kFrame, level), 1.5F * usual) << level;
+        }
+    }
+}
+
+TEST(Bones, AChainSwingsAfterItsFrameAndSettlesOnItsPose) {
+    const std::vector<Float4> pose = {Float4{}, 0.3F * kUp, 0.6F * kUp, 0.9F * kUp};
+    Frame frame;
+    BoneChain aerial(pose, {}, frame);
+    for (int i = 0; i < 30; ++i) {
+        frame.position[0] += i * 10.0 / 3600;
+        aerial.update(kFrame, pose, frame, Float4{});
+    }
+    EXPECT_LT(aerial.joints()[3][0], -0.02F);
+    EXPECT_NEAR(length(aerial.joints()[3] - aerial.joints()[2]), 0.3F, 1e-4F);
+    frame.position[1] = 500;
+    for (int i = 0; i < 180; ++i) aerial.update(kFrame, pose, frame, Float4{});
+    EXPECT_LT(length(aerial.joints()[3] - pose[3]), 0.002F);
+}
+
+}  // namespace
+}  // namespace crumple::client
