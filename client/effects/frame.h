@@ -39,6 +39,10 @@ struct Box {
         low = lowest(low, point);
         high = highest(high, point);
     }
+    void include(const Box& other) {
+        low = lowest(low, other.low);
+        high = highest(high, other.high);
+    }
     bool empty() const { return low[0] > high[0]; }
     Float4 centre() const { return (low + high) / 2; }
     float radius() const { return length(high - low) / 2; }
