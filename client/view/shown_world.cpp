@@ -31,6 +31,7 @@ ShownWorld::~ShownWorld() = default;
 
 void ShownWorld::set_assets(std::vector<sim::Asset> assets) {
     assets_ = std::move(assets);
+    effects_.forget_assets();
     scenery_->on_assets_replaced();
 }
 
@@ -53,7 +54,7 @@ void ShownWorld::restart(const sim::WorldSettings& settings, bool simulate_cloth
     entities_ = {};
     bodies_ = {};
     hits_.clear();
-    flags_ = Flags(settings, simulate_cloth);
+    effects_.restart(settings, simulate_cloth);
     scenery_->on_structure_changed();
 }
 
@@ -62,12 +63,13 @@ void ShownWorld::put(const sim::EntityRecord& record) {
     scenery_->on_structure_changed();
     structure_.put(record);
     entities_.find_or_add(id) = {id, record.def.name, kind_of(record.def.kind), colour_of(record, scenery_->looks())};
-    flags_.add(record);
+    effects_.note_change(record.id);
 }
 
 Body& ShownWorld::put(const sim::BodyRecord& record) {
     scenery_->on_structure_changed();
     structure_.put(record);
+    effects_.note_change(record.id);
     Body& shown = body(record.id);
     shown.entity = static_cast<std::uint32_t>(record.entity);
     shown.part = record.part;
@@ -86,19 +88,20 @@ void ShownWorld::erase(sim::BodyId id) {
     scenery_->on_structure_changed();
     structure_.erase(id);
     bodies_.erase(static_cast<std::uint32_t>(id));
+    effects_.note_change(id);
 }
 
 void ShownWorld::erase(sim::EntityId id) {
     scenery_->on_structure_changed();
     structure_.erase(id);
     entities_.erase(static_cast<std::uint32_t>(id));
-    flags_.remove(id);
+    effects_.note_change(id);
 }
 
 void ShownWorld::show(double tick) {
     tick_ = tick;
     scenery_->on_moved();
-    flags_.advance_to(tick / settings_.tick_rate);
+    effects_.show(tick, hits_);
 }
 
 }  // namespace crumple::client

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "client/view/flags.h"
+#include "client/scene_effects/world_effects.h"
 #include "client/view/id_list.h"
 #include "crumple/view.h"
 #include "protocol/assets/look_set.h"
@@ -30,11 +30,13 @@ public:
 
     /// Forgets every record, and keeps assets and looks.
     void restart(const sim::WorldSettings& settings, bool simulate_cloth);
-    /// Throws InputError for a flag that cannot be made.
     void put(const sim::EntityRecord& record);
     /// The caller sets the body's motion.
     Body& put(const sim::BodyRecord& record);
     void put(const sim::DataRecord& record);
+    void put(const sim::JointRecord& record) { structure_.put(record); }
+    /// Before the records of the same tick.
+    void add_debris(std::span<const protocol::Debris> debris) { effects_.add_debris(debris); }
     void erase(sim::BodyId id);
     void erase(sim::EntityId id);
     /// One that has been put, to set its motion.
@@ -51,7 +53,8 @@ public:
     const sim::Structure& structure() const { return structure_; }
     const IdList<Entity>& entities() const { return entities_; }
     const IdList<Body>& bodies() const { return bodies_; }
-    std::span<const Flag> flags() const { return flags_.all(); }
+    std::span<const Flag> flags() const { return effects_.flags(); }
+    Effects effects() const { return effects_.handle(); }
     Scenery& scenery() { return *scenery_; }
 
 private:
@@ -63,7 +66,7 @@ private:
     IdList<Entity> entities_;
     IdList<Body> bodies_;
     std::vector<Hit> hits_;
-    Flags flags_;
+    WorldEffects effects_{structure_, assets_, bodies_};
     std::unique_ptr<Scenery> scenery_;
 };
 

@@ -11,6 +11,7 @@ int View::tick_rate() const { return world_->settings().tick_rate; }
 std::span<const Entity> View::entities() const { return world_->entities().items(); }
 std::span<const Body> View::bodies() const { return world_->bodies().items(); }
 std::span<const Flag> View::flags() const { return world_->flags(); }
+Effects View::effects() const { return world_->effects(); }
 std::span<const Hit> View::hits() const { return world_->hits(); }
 const Entity* View::find_entity(std::uint32_t id) const { return world_->entities().find(id); }
 const Body* View::find_body(std::uint32_t id) const { return world_->bodies().find(id); }

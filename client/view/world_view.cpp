@@ -67,6 +67,7 @@ void WorldView::show(double tick) {
         if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
             break;
         }
+        shown_->add_debris(waiting_.front().debris);
         apply(std::move(waiting_.front().delta));
         waiting_.pop_front();
     }
@@ -93,6 +94,9 @@ void WorldView::apply(sim::StructureDelta delta) {
     }
     for (const sim::DataRecord& item : delta.data) {
         shown_->put(item);
+    }
+    for (const sim::JointRecord& record : delta.joints) {
+        shown_->put(record);
     }
     for (const sim::BodyId id : delta.removed_bodies) {
         tracked_.erase(id);

@@ -43,7 +43,8 @@ public:
 
     sim::BreakableType read(const Field& table, const Field& material) {
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
-        read_group(table.allow_keys(keys + Keys{"group"}), material ? material : table["material"]);
+        read_group(table.allow_keys(keys + Keys{"group", "cloth", "rope", "glass", "panes"}),
+                   material ? material : table["material"]);
         for (const Field& group : table["group"].items()) {
             if (type_.groups.size() == sim::limits::kGroups) group.fail("is past the limit of 8,192 groups");
             read_group(group.allow_keys(keys + Keys{"parent"}), group["material"]);

@@ -39,10 +39,13 @@ sim::EntityKind read_pane(const Field& table, SceneBuilder& builder) {
 
 }  // namespace
 
-std::vector<EntityTable> effect_tables() {
-    return {{"cloth", cloth_keys() + Keys{"wind"}, read_bodiless<sim::EffectDef::Kind::kCloth>},
-            {"rope", rope_keys() + Keys{"wind"}, read_bodiless<sim::EffectDef::Kind::kRope>},
-            {"pane", {"size", "thickness", "glass", "anchor", "strength", "health", "flags"}, read_pane}};
+EntityTable cloth_table() {
+    return {"cloth", cloth_keys() + Keys{"wind"}, read_bodiless<sim::EffectDef::Kind::kCloth>};
+}
+EntityTable rope_table() { return {"rope", rope_keys() + Keys{"wind"}, read_bodiless<sim::EffectDef::Kind::kRope>}; }
+
+EntityTable pane_table() {
+    return {"pane", {"size", "thickness", "glass", "anchor", "strength", "health", "flags"}, read_pane};
 }
 
 const Keys& rope_keys() {

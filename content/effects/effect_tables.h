@@ -1,14 +1,13 @@
 // The rows that effects add to a scene's tables.
 #pragma once
 
-#include <vector>
-
 #include "content/scene/tables.h"
 
 namespace crumple::content {
 
-/// [[cloth]], [[rope]] and [[pane]].
-std::vector<EntityTable> effect_tables();
+EntityTable cloth_table();
+EntityTable rope_table();
+EntityTable pane_table();
 
 /// Without `position` and `rotation`.
 const Keys& rope_keys();

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "content/breakables/baked_type.h"
 #include "content/effects/cloth_table.h"
 #include "content/effects/effect_tables.h"
 #include "content/effects/effect_types.h"
@@ -71,7 +70,7 @@ void EffectsReader::read_type(const Field& type, std::string_view kind) {
     if (type.is<Value::Table>()) return read_table(type);
     if (kind == "breakable") {
         if (const Field own = builder_.root()["types"][type.text()]) return read_table(own);
-        if (names_baked_type(type)) return;
+        if (lower_case(type.text()).ends_with(".crtype")) return;
     }
     const Document document = type.open(kind == "breakable" ? "breakables" : "vehicles");
     read_table(Field(document));

@@ -33,11 +33,11 @@ sim::EntityId solid_target(const Field& action, const Targets& targets) {
 sim::Command read_spawn(const Field& action, const Targets& targets) {
     const Field name = action["name"];
     if (targets.has(name.name())) name.fail(fmt::format("{} is already in use", in_quotes(name.text())));
-    const sim::EntityKind kind = targets.entity(action["like"]).def.kind;
+    const sim::EntityDef like = targets.entity(action["like"]).def;
     const sim::Placement placement = read_placement(action);
-    if (is_static_body(kind) && placement != sim::Placement{placement.pose})
+    if (is_static_body(like.kind) && placement != sim::Placement{placement.pose})
         action.fail("a static body cannot have a velocity");
-    return {sim::Spawn{{name.text(), placement, kind}}};
+    return {sim::Spawn{{name.text(), placement, like.kind, like.effects}}};
 }
 
 sim::Command read_remove(const Field& action, const Targets& targets) {

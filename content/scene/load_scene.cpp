@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/effects/effects_reader.h"
 #include "content/joints/joint_table.h"
 #include "content/scene/commands.h"
 #include "content/scene/common_keys.h"
@@ -45,6 +46,10 @@ public:
             builder_.looks().end_entity(id, colour_of(entry, seats.size()));
         }
         check_joint_tables(root_["joint"], entities);
+        EffectsReader effects(builder_, entities);
+        for (std::size_t i = 0; i < entities.size(); ++i) {
+            entities[i].effects = effects.read(entries_[i].kind->name, entries_[i].table, entities[i]);
+        }
         if (entities.empty()) builder_.warn(root_, "the scene is empty");
         LoadedScene loaded = builder_.take();
         loaded.looks = builder_.looks().take();

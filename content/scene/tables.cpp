@@ -2,6 +2,7 @@
 
 #include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
+#include "content/effects/effect_tables.h"
 #include "content/joints/joint_actions.h"
 #include "content/joints/joint_table.h"
 #include "content/scene/actions.h"
@@ -14,11 +15,14 @@ namespace crumple::content {
 
 const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
-        {"body", body_keys(), read_body},
-        {"breakable", breakable_keys(), read_breakable},
+        {"body", body_keys() + attached_effect_keys(), read_body},
+        {"breakable", breakable_keys() + attached_effect_keys(), read_breakable},
+        cloth_table(),
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"joint", joint_keys(), read_joint},
-        {"vehicle", vehicle_keys(), read_vehicle},
+        pane_table(),
+        rope_table(),
+        {"vehicle", vehicle_keys() + attached_effect_keys(), read_vehicle},
         {"water", water_keys(), read_water},
     };
     return tables;
@@ -45,7 +49,7 @@ const std::vector<ActionTable>& action_tables() {
 }
 
 const Keys& preset_tables() {
-    static const Keys names{"preset", "types"};
+    static const Keys names{"preset", "types", "fabric", "glass", "rope_type"};
     return names;
 }
 

@@ -18,8 +18,8 @@ void read_bounds(const Field& bounds, sim::WorldSettings& settings) {
 }  // namespace
 
 sim::WorldSettings read_world(const Field& table) {
-    table.allow_keys(
-        {"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents", "breaking"});
+    table.allow_keys({"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents",
+                      "breaking", "wind", "gusts"});
     sim::WorldSettings settings;
     table["gravity"].read(settings.gravity, ranges::either_way(sim::limits::kGravity, "m/s^2"));
     table["tick_rate"].read(settings.tick_rate, sim::limits::kMinTickRate, sim::limits::kMaxTickRate);

@@ -80,10 +80,10 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
     const Field base = root["based_on"];
     if (base && depth == kMostBases) base.fail("leads through more than 8 types; is one of them based on itself?");
     sim::VehicleType type = base ? read_type(base, builder, depth + 1) : sim::VehicleType{};
-    read_settings(root, {"based_on", "shape",        "friction",  "restitution",   "surface",
-                         "axle",     "engine",       "clutch",    "gearbox",       "centre_differential",
-                         "steering", "aerodynamics", "boost",     "damage",        "dents",
-                         "tracks",   "foil",         "propeller", "flight_assist", "water"},
+    read_settings(root, {"based_on",    "cloth",         "rope",  "glass",  "panes",  "shape",   "friction",
+                         "restitution", "surface",       "axle",  "engine", "clutch", "gearbox", "centre_differential",
+                         "steering",    "aerodynamics",  "boost", "damage", "dents",  "tracks",  "foil",
+                         "propeller",   "flight_assist", "water"},
                   Setting{"mass", type.mass}, Setting{"centre_of_mass", type.centre_of_mass},
                   Setting{"anti_lock", type.anti_lock}, Setting{"traction_control", type.traction_control});
     const Field shape = root["shape"];

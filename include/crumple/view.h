@@ -4,6 +4,7 @@
 #include <string>
 
 #include "crumple/client_types.h"
+#include "crumple/effects.h"
 #include "crumple/view_types.h"
 
 namespace crumple {
@@ -33,6 +34,9 @@ public:
     /// Null if there is none with this id.
     const Entity* find_entity(std::uint32_t id) const;
     const Body* find_body(std::uint32_t id) const;
+
+    /// Cloth, glass, rope, debris and dust. The flags are among them. Unlike the rest, another thread may read these.
+    Effects effects() const;
 
     /// Empty if the key is not set.
     std::string data(const std::string& key) const;

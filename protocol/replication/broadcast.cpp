@@ -14,7 +14,8 @@ void Broadcast::observe(const sim::World& world) {
     whole_structure_.clear();
     change_.reset();
     if (const sim::StructureDelta& delta = world.structure_changes(); !delta.empty()) {
-        const Bytes change = encode_change({world.tick(), delta, short_checksum(world.structure())}, structure_);
+        const Bytes change = encode_change(
+            {world.tick(), delta, short_checksum(world.structure()), debris_of(world.events())}, structure_);
         change_ = share(enveloped(Envelope::kStructureChange, change));
         structure_.apply(delta);
     }

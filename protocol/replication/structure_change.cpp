@@ -40,6 +40,7 @@ void code_change(RangeCoder& range_coder, StructureChange& change, const sim::St
     code_records(coder, delta.entities = std::move(entities), &sim::EntityRecord::id, before.entities(), path(2));
     code_records(coder, delta.bodies = std::move(bodies), &sim::BodyRecord::id, before.bodies(), path(3));
     code_records(coder, delta.data = std::move(data), &sim::DataRecord::key, before.data(), path(4));
+    coder.code(change.debris, {}, path(5));
     code_records(coder, delta.joints = std::move(joints), &sim::JointRecord::entity, before.joints(), path(40));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/bytes.h"
+#include "protocol/effects/debris.h"
 #include "sim/world/structure.h"
 
 namespace crumple::protocol {
@@ -11,6 +12,8 @@ struct StructureChange {
     sim::StructureDelta delta;
     /// Of the structure afterwards.
     std::uint32_t checksum = 0;
+    /// The pieces that it hands over to clients.
+    std::vector<Debris> debris;
 };
 
 inline std::uint32_t short_checksum(const sim::Structure& structure) {

@@ -2,6 +2,7 @@
 
 #include "protocol/assets/asset_pack.h"
 #include "protocol/codec/schema.h"
+#include "protocol/effects/effect_set.h"
 #include "protocol/log/records.h"
 #include "protocol/replication/messages.h"
 
@@ -11,6 +12,7 @@ std::string published_schema() {
     constexpr auto kRoots = std::to_array<TypeLink>({
         type_of<sim::Scene>,
         type_of<sim::Asset>,
+        type_of<EffectSet>,
         type_of<sim::Snapshot>,
         type_of<Look>,
         type_of<AssetPack>,

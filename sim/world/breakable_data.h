@@ -294,7 +294,7 @@ struct PaneRecord {
     GroupIndex group = 0;
     /// An open pane is not among the body's pieces.
     bool open = false;
-    /// The latest.
+    /// The first, since later cracks build on theirs and a late joiner must get the same.
     std::vector<PaneHit> hits;
 
     CRUMPLE_FIELDS(PaneRecord, group, open, hits)

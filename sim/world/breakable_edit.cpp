@@ -121,8 +121,7 @@ void BreakableEdit::crack_pane(GroupIndex group, const PaneHit& hit) {
     // One blow can reach a pane through several of its edges, and through its health.
     if (!hits.empty() && hits.back().tick == store_.core.tick() && length(hits.back().point - hit.point) < 0.1_m)
         return;
-    if (hits.size() == PaneRecord::kMaxHits) hits.erase(hits.begin());
-    hits.push_back({hit.point, store_.core.tick(), hit.blast});
+    if (hits.size() < PaneRecord::kMaxHits) hits.push_back({hit.point, store_.core.tick(), hit.blast});
 }
 
 void BreakableEdit::remove(GroupIndex group) {

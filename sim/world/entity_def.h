@@ -9,6 +9,7 @@
 #include "sim/dynamics/body_def.h"
 #include "sim/fluids/water_def.h"
 #include "sim/world/breakable_data.h"
+#include "sim/world/effect_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/joint_data.h"
 #include "sim/world/vehicle_data.h"
@@ -43,15 +44,17 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef>;
+using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, EffectDef>;
 
 struct EntityDef {
     /// Unique in a world.
     std::string name;
     Placement placement;
     EntityKind kind;
+    /// An EffectsAsset, which only clients read.
+    std::optional<AssetId> effects;
 
-    CRUMPLE_FIELDS(EntityDef, name, placement, kind)
+    CRUMPLE_FIELDS(EntityDef, name, placement, kind, effects)
 };
 
 }  // namespace crumple::sim

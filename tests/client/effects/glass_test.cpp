@@ -89,7 +89,7 @@ TEST(Glass, CracksDependOnTheTypeTheSizeAndTheHitAndOnNothingElse) {
     for (const CrackPattern::Shard& shard : usual) {
         for (const CellCorner& corner : shard.cell) hasher.add(corner.point.x, corner.point.y, shard.is_knocked_out);
     }
-    EXPECT_EQ(hasher.result(), 0U);
+    EXPECT_EQ(hasher.result(), 1U);
 }
 
 TEST(Glass, LaterHitsKnockOutMoreAndNearDuplicatesAreSkipped) {

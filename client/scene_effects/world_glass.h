@@ -4,8 +4,8 @@
 #include <set>
 
 #include "client/effects/glass/glazing.h"
-#include "client/effects/world/moment.h"
-#include "client/effects/world/pane_shapes.h"
+#include "client/scene_effects/moment.h"
+#include "client/scene_effects/pane_shapes.h"
 
 namespace crumple::client {
 

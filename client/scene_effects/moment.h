@@ -2,7 +2,7 @@
 
 #include "client/effects/frame_builder.h"
 #include "client/effects/sight.h"
-#include "client/effects/world/stage.h"
+#include "client/scene_effects/stage.h"
 
 namespace crumple::client {
 

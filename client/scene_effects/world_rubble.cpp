@@ -1,4 +1,4 @@
-#include "client/effects/world/world_rubble.h"
+#include "client/scene_effects/world_rubble.h"
 
 namespace crumple::client {
 namespace {

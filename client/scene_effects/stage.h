@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/effects/colliders.h"
-#include "client/effects/world/asset_cache.h"
+#include "client/scene_effects/asset_cache.h"
 #include "client/view/id_list.h"
 #include "crumple/client_types.h"
 #include "sim/world/structure.h"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "client/effects/world/stage.h"
+#include "client/scene_effects/stage.h"
 
 namespace crumple::client {
 

@@ -4,7 +4,7 @@
 
 #include "client/effects/fragments/dust.h"
 #include "client/effects/fragments/fragments.h"
-#include "client/effects/world/moment.h"
+#include "client/scene_effects/moment.h"
 #include "protocol/effects/debris.h"
 
 namespace crumple::client {

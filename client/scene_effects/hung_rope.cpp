@@ -1,4 +1,4 @@
-#include "client/effects/world/hung_rope.h"
+#include "client/scene_effects/hung_rope.h"
 
 #include <algorithm>
 #include <utility>

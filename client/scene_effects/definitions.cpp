@@ -1,4 +1,4 @@
-#include "client/effects/world/definitions.h"
+#include "client/scene_effects/definitions.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "client/effects/world/asset_cache.h"
+#include "client/scene_effects/asset_cache.h"
 
 #include <utility>
 

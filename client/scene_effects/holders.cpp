@@ -1,4 +1,4 @@
-#include "client/effects/world/holders.h"
+#include "client/scene_effects/holders.h"
 
 #include <algorithm>
 

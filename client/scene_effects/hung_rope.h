@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "client/effects/rope/strand.h"
-#include "client/effects/world/holders.h"
-#include "client/effects/world/moment.h"
+#include "client/scene_effects/holders.h"
+#include "client/scene_effects/moment.h"
 
 namespace crumple::client {
 

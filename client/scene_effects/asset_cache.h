@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "client/effects/world/definitions.h"
+#include "client/scene_effects/definitions.h"
 #include "sim/collision/shape.h"
 #include "sim/world/assets.h"
 

@@ -1,15 +1,16 @@
-#include "client/effects/world/world_effects.h"
+#include "client/scene_effects/world_effects.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "client/effects/exchange.h"
-#include "client/effects/world/hung_cloth.h"
-#include "client/effects/world/hung_rope.h"
-#include "client/effects/world/world_glass.h"
-#include "client/effects/world/world_rubble.h"
+#include "client/scene_effects/hung_cloth.h"
+#include "client/scene_effects/hung_rope.h"
+#include "client/scene_effects/world_glass.h"
+#include "client/scene_effects/world_rubble.h"
 #include "crumple/error.h"
+#include "protocol/effects/presets.h"
 
 namespace crumple::client {
 
@@ -109,9 +110,13 @@ private:
             ropes_.emplace_back(RopeStyle{entity, rope_type_of(rope.type), weather}, rope, stage);
         }
         if (const auto* joint = std::get_if<sim::JointDef>(&def.kind)) {
+            // One that a command has made has no effects of its own, but may name a built-in type.
+            std::optional<protocol::RopeTypeDef> type = kit.set.tether;
             const bool is_rope = joint->rules.kind == sim::JointKind::kRope;
-            const RopeType type = rope_type_of(kit.set.tether.value_or(protocol::RopeTypeDef{}));
-            if (is_rope || kit.set.tether) tethers_.emplace_back(RopeStyle{entity, type, weather}, is_rope);
+            for (const auto& preset : protocol::rope_presets()) {
+                if (!kit.set.tether && (preset.name == joint->rope || (is_rope && !type))) type = preset.def;
+            }
+            if (type) tethers_.emplace_back(RopeStyle{entity, rope_type_of(*type), weather}, is_rope);
         } else if (const auto* flag = std::get_if<sim::FlagDef>(&def.kind)) {
             add_flag(entity, *flag, def.placement.pose);
         }

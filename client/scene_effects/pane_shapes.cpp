@@ -1,8 +1,8 @@
-#include "client/effects/world/pane_shapes.h"
+#include "client/scene_effects/pane_shapes.h"
 
 #include <algorithm>
 
-#include "client/effects/world/definitions.h"
+#include "client/scene_effects/definitions.h"
 
 namespace crumple::client {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/effects/world/world_glass.h"
+#include "client/scene_effects/world_glass.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "client/effects/world/hung_cloth.h"
+#include "client/scene_effects/hung_cloth.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "client/effects/world/stage.h"
+#include "client/scene_effects/stage.h"
 
 #include <algorithm>
 #include <numeric>
