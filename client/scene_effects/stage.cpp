@@ -20,6 +20,14 @@ DentField dent_field_of(const sim::DentRecord& record) {
     return field;
 }
 
+/// A box for one that is on its feet, and nothing for one that is down or seated, or for a limb.
+Box bounds_of_character(const sim::CharacterType& type, const sim::BodyRecord& record) {
+    if (!record.character || record.character->down || record.character->vehicle != sim::EntityId::kNone) return {};
+    const float radius = float_of(type.radius);
+    const float height = float_of(record.character->posture == sim::Posture::kStand ? type.height : type.crouch_height);
+    return {Float4{-radius, 0, -radius, 0}, Float4{radius, height, radius, 0}};
+}
+
 }  // namespace
 
 void Stage::clear() {
@@ -130,6 +138,8 @@ void Stage::describe(StagedBody& body, const sim::BodyRecord& record) {
             std::iota(body.pieces.begin(), body.pieces.end(), sim::GroupIndex{0});
         }
         for (const sim::GroupIndex group : body.pieces) body.bounds.include(body.groups->bounds_of(group));
+    } else if (const auto* character = std::get_if<sim::CharacterDef>(&def->kind)) {
+        body.bounds = bounds_of_character(character->type, record);
     } else if (record.part.empty()) {
         body.shape = shape_of(*def);
         if (body.shape != nullptr) body.bounds = box_of(body.shape->bounds());

@@ -1,6 +1,7 @@
 #include "protocol/schemas/published.h"
 
 #include "protocol/assets/asset_pack.h"
+#include "protocol/assets/type_file.h"
 #include "protocol/codec/schema.h"
 #include "protocol/effects/effect_set.h"
 #include "protocol/log/records.h"
@@ -16,6 +17,7 @@ std::string published_schema() {
         type_of<sim::Snapshot>,
         type_of<Look>,
         type_of<AssetPack>,
+        type_of<TypeFile>,
         type_of<LogHeader>,
         type_of<LogAssets>,
         type_of<LogCheckpoint>,

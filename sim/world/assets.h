@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/characters/ragdoll_type.h"
 #include "sim/collision/shape_def.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/effect_data.h"
@@ -11,7 +12,7 @@ namespace crumple::sim {
 
 /// Immutable data that any number of entities share.
 struct Asset {
-    std::variant<ShapeDef, BreakableType, VehicleType, EffectsAsset> content;
+    std::variant<ShapeDef, BreakableType, VehicleType, RagdollType, EffectsAsset> content;
 
     CRUMPLE_FIELDS(Asset, content)
 };

@@ -4,6 +4,7 @@
 #include "sim/world/breakable_commands.h"
 #include "sim/world/breakable_contacts.h"
 #include "sim/world/breakable_hinges.h"
+#include "sim/world/breakable_rams.h"
 #include "sim/world/breakable_restore.h"
 #include "sim/world/breakable_upkeep.h"
 #include "sim/world/snapshot.h"
@@ -61,6 +62,7 @@ public:
 
     void before_step() override {
         for (const BodyId body : store_.driven) drive(store_, body);
+        break_before_kinematic_bodies(store_);
     }
     void adjust(const ContactInfo& contact, ContactRules& rules) override { contacts_.adjust(contact, rules); }
     bool after_solve(std::span<const SolvedContact> contacts, int round) override {
@@ -89,6 +91,9 @@ public:
         check_hinges(store_, snapshot.joints.joints);
     }
     SharedShape shape_of(BodyId body) const override { return store_.shape_of(body); }
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override {
+        import_breakable(store_, entity, records);
+    }
 
 private:
     template <class Action>

@@ -9,6 +9,7 @@
 #include "sim/dynamics/body_def.h"
 #include "sim/fluids/water_def.h"
 #include "sim/world/breakable_data.h"
+#include "sim/world/character_data.h"
 #include "sim/world/effect_data.h"
 #include "sim/world/ids.h"
 #include "sim/world/joint_data.h"
@@ -44,7 +45,8 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind = std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, EffectDef>;
+using EntityKind =
+    std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, CharacterDef, EffectDef>;
 
 struct EntityDef {
     /// Unique in a world.

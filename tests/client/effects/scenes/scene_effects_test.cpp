@@ -1,11 +1,12 @@
 // Effects as scenes set them up, run from a real world.
-#include <atomic>
 #include <thread>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "content/scene/load_scene.h"
+#include "crumple/c_effects.h"
+#include "crumple/playback.h"
 #include "tests/client/effects/props.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/allocations.h"
@@ -308,6 +309,7 @@ TEST(SharedEffects, ClientsAndLateJoinersSeeTheSameCracksAndTheServerIsUntouched
     const sim::Scene scene = scene_on_ground(busy_scene());
     const protocol::Ticket spectator{"default", protocol::Role::kSpectator};
     std::array<std::vector<std::uint64_t>, 2> hashes;
+    std::vector<Float4> cracks;
     for (const bool with_effects : {false, true}) {
         testing::FakeGame game(scene, scratch.folder() / fmt::format("{}.crlog", with_effects));
         game.on_tick = [&] { hashes[with_effects].push_back(game.world().hash()); };
@@ -319,7 +321,7 @@ TEST(SharedEffects, ClientsAndLateJoinersSeeTheSameCracksAndTheServerIsUntouched
         clients.push_back(join({}));
         game.run(0.7);
         if (!with_effects) continue;
-        const std::vector<Float4> cracks = points_of(clients[0].latest(), kCrack);
+        cracks = points_of(clients[0].latest(), kCrack);
         EXPECT_GT(cracks.size(), 1000U);
         for (Effects& client : clients) {
             EXPECT_EQ(furthest_apart(points_of(client.latest(), kCrack), cracks), 0);
@@ -330,6 +332,37 @@ TEST(SharedEffects, ClientsAndLateJoinersSeeTheSameCracksAndTheServerIsUntouched
         EXPECT_EQ(drawn_area(clients[2].latest(), kShard), 0);
     }
     EXPECT_EQ(hashes[0], hashes[1]);
+
+    Playback playback((scratch.folder() / "true.crlog").string());
+    Effects replayed = playback.view().effects();
+    for (int i = 0; i < 90; ++i) playback.update(kFrame);
+    EXPECT_GT(drawn_area(replayed.latest(), kDebris), 0);
+    playback.seek(100);
+    EXPECT_EQ(furthest_apart(points_of(replayed.latest(), kCrack), cracks), 0);
+    EXPECT_GT(drawn_area(replayed.latest(), kRope), 0.3F);
+}
+
+TEST(EffectsInC, GiveTheSameFrameAndOutliveTheView) {
+    std::optional<LocalShow> show(scene_on_ground(busy_scene()));
+    crumple_effects* effects = crumple_effects_create(reinterpret_cast<const crumple_view*>(&show->view()));
+    const crumple_effects_settings too_few{.broken_panes = 9};
+    EXPECT_EQ(crumple_effects_set_settings(effects, &too_few, sizeof too_few), 0);
+    EXPECT_EQ(crumple_effects_set_settings(effects, nullptr, 0), 1);
+    const EffectsFrame wanted = show->run(75);
+    show.reset();
+
+    crumple_effects_frame frame{};
+    ASSERT_EQ(crumple_effects_latest(effects, &frame, sizeof frame), 1);
+    ASSERT_EQ(frame.vertex_count, wanted.vertices.size());
+    EXPECT_EQ(frame.vertices[9].normal[2], wanted.vertices[9].normal[2]);
+    std::vector<crumple_effect_mesh> meshes(crumple_effects_meshes(effects, nullptr, 0, 0));
+    ASSERT_EQ(crumple_effects_meshes(effects, meshes.data(), meshes.size(), sizeof meshes[0]), wanted.meshes.size());
+    EXPECT_EQ(meshes.front().material, CRUMPLE_EFFECT_CLOTH);
+    EXPECT_EQ(meshes.back().first_index + meshes.back().index_count, frame.index_count);
+    EXPECT_EQ(crumple_effects_dust(effects, nullptr, 0, 0), wanted.dust.size());
+    EXPECT_EQ(crumple_effects_cracked_panes(effects, nullptr, 0, 0), 1U);
+    crumple_effects_destroy(effects);
+    EXPECT_EQ(crumple_effects_latest(nullptr, &frame, sizeof frame), 0);
 }
 
 TEST(EffectsThreaded, AFinishedFrameStaysAsItIsWhileTheNextAreComputed) {
