@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "client/effects/colliders.h"
-#include "client/scene_effects/asset_cache.h"
+#include "client/scene_effects/effect_assets.h"
 #include "client/view/id_list.h"
 #include "crumple/client_types.h"
 #include "sim/world/structure.h"
@@ -66,7 +66,7 @@ public:
     const Colliders& within(const Place& origin, const Box& box) override;
 
     const sim::Structure& structure() const { return structure_; }
-    AssetCache& assets() { return assets_; }
+    EffectAssets& assets() { return assets_; }
     const sim::EntityDef* def_of(sim::EntityId entity) const;
     /// Null for an entity that cannot dent.
     const sim::DentProfile* dent_profile_of(const sim::EntityDef& def) const;
@@ -86,7 +86,7 @@ private:
     void add(const ColliderBody& body, const sim::ConvexView& convex);
 
     const sim::Structure& structure_;
-    AssetCache assets_;
+    EffectAssets assets_;
     const IdList<Body>& shown_;
     std::vector<StagedBody> bodies_;
     std::map<sim::BodyId, std::size_t> places_;

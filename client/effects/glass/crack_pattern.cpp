@@ -45,14 +45,16 @@ bool CrackPattern::add(GlassHit hit) {
     random_.state = sim::hash_of(random_.state, hit.point.x, hit.point.y, hit.tick, hit.is_blast);
 
     const std::int64_t reach = rules_.shard_size * (hit.is_blast ? 3 : 2);
-    const bool has_room = shards_.size() < kMostShards;
+    std::size_t count = shards_.size();
     std::vector<Cell> cells;
     for (Shard& shard : std::exchange(shards_, {})) {
         cells.clear();
+        const bool has_room = count < kMostShards;
         const PanePoint away = middle_of(shard.cell) - hit.point;
         if (hits_.empty()) {
             const std::int64_t spokes = rules_.is_web ? 9 + std::min<std::int64_t>(8, size_ / rules_.shard_size) : 7;
             crack_around(shard.cell, hit.point, static_cast<int>(spokes) + (hit.is_blast ? 5 : 0), cells);
+            if (rules_.is_web && !rules_.is_reinforced) leave_teeth(cells);
         } else if (has_room && !shard.is_knocked_out && encloses(shard.cell, hit.point)) {
             crack_around(shard.cell, hit.point, 7, cells);
         } else if (has_room && !shard.is_knocked_out && rules_.is_web && squared_length(away) < reach * reach) {
@@ -62,6 +64,7 @@ bool CrackPattern::add(GlassHit hit) {
         } else {
             cells.push_back(std::move(shard.cell));
         }
+        count += std::max<std::size_t>(cells.size(), 1) - 1;
         for (Cell& cell : cells) {
             if (!cell.empty()) shards_.push_back({std::move(cell), shard.is_knocked_out, shard.has_fallen});
         }
@@ -114,6 +117,29 @@ void CrackPattern::dice(const Cell& cell, PanePoint centre, std::vector<Cell>& c
     if (left.empty() || right.empty()) return cells.push_back(cell);
     dice(left, centre, cells);
     dice(right, centre, cells);
+}
+
+// Long shards snap near the frame, on a slant.
+void CrackPattern::leave_teeth(std::vector<Cell>& cells) {
+    for (const Cell& cell : std::exchange(cells, {})) {
+        const auto corner =
+            std::ranges::find_if(cell, [](const CellCorner& at) { return at.side != CellCorner::kCrack; });
+        if (corner == cell.end() || random_.below(6) == 0) {
+            cells.push_back(cell);
+            continue;
+        }
+        const PanePoint edge = (corner + 1 == cell.end() ? cell.front() : corner[1]).point - corner->point;
+        const std::int64_t grip = std::max<std::int64_t>(1, whole_root(squared_length(edge)));
+        const std::int64_t deep = std::min(rules_.hold, 2 * grip) * (35 + random_.below(45)) / 100;
+        const std::int64_t shallow = deep * random_.below(25) / 100;
+        const bool is_deep_first = random_.below(2) == 0;
+        const PanePoint inward{-edge.y, edge.x};
+        const PanePoint from = corner->point + inward.scaled(is_deep_first ? deep : shallow, grip);
+        const PanePoint to = corner->point + edge + inward.scaled(is_deep_first ? shallow : deep, grip);
+        auto [rest, tooth] = cut(cell, from, to - from);
+        cells.push_back(std::move(rest));
+        cells.push_back(std::move(tooth));
+    }
 }
 
 void CrackPattern::knock_out(const GlassHit& hit) {

@@ -61,6 +61,7 @@ private:
     PanePoint onto_pane(PanePoint point) const;
     void crack_around(const Cell& cell, PanePoint centre, int spokes, std::vector<Cell>& cells);
     void dice(const Cell& cell, PanePoint centre, std::vector<Cell>& cells);
+    void leave_teeth(std::vector<Cell>& cells);
     void knock_out(const GlassHit& hit);
 
     Cell outline_;

@@ -89,7 +89,7 @@ TEST(Glass, CracksDependOnTheTypeTheSizeAndTheHitAndOnNothingElse) {
     for (const CrackPattern::Shard& shard : usual) {
         for (const CellCorner& corner : shard.cell) hasher.add(corner.point.x, corner.point.y, shard.is_knocked_out);
     }
-    EXPECT_EQ(hasher.result(), 1U);
+    EXPECT_EQ(hasher.result(), 6053609914265195288U);
 }
 
 TEST(Glass, LaterHitsKnockOutMoreAndNearDuplicatesAreSkipped) {

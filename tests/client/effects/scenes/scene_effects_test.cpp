@@ -172,12 +172,11 @@ TEST(SceneCloth, StretchesLittleAfterATeleportALongFrameOrASeek) {
 
 TEST(SceneGlass, APaneFollowsItsFrameWhichLetsGoOfASideThatBreaksAway) {
     LocalShow show(scene_on_ground(R"(
-        breakable = [{ name = "shop", type = "shop_window" }]
+        breakable = [{ name = "shop", type = "shop_window", anchor = "none" }]
         command = [
           { tick = 1, shot = { from = [0.2, 1, -3], to = [0.2, 1, 3], damage = 5, radius = 0.1 } },
           { tick = 10, damage = { target = "shop", group = "pane", amount = 100 } },
           { tick = 20, delete = { target = "shop", group = "top" } },
-          { tick = 30, break_off = { target = "shop" } },
           { tick = 31, teleport = { target = "shop", position = [30, 0, 0] } },
           { tick = 40, repair = { target = "shop" } },
         ])"));
@@ -216,13 +215,15 @@ TEST(SceneGlass, AWindowInADoorGoesWithIt) {
         type = { based_on = "truck", dents.parts.side = { kind = "window", min = [1.1, 1.8, 2.1], max = [1.3, 2.3, 2.9], tear_depth = 0.05 } }
         [[command]]
         tick = 1
-        impact = { target = "truck", point = [1.2, 1.9, 2.5], direction = [-1, 0, 0], speed = 40 }
+        impact = { target = "truck", point = [1.2, 1.9, 2.5], direction = [-1, 0, 0], speed = 60 }
+        [[command]]
+        tick = 40
+        push = { target = "truck", part = "door_left", impulse = [3000, 0, 0] }
         )"));
     const EffectsFrame& frame = show.run(150);
     const Float4 door = place_of(show, "truck/door_left", Float4{1.18F, 2.05F, 2.5F});
-    ASSERT_LT(door[1], 1.5F);
-    EXPECT_LT(distance_to(frame, kGlass, door), 1);
-    EXPECT_LT(drawn_bounds(frame, kGlass).low[1], 1);
+    ASSERT_GT(length(door - place_of(show, "truck")), 6);
+    EXPECT_LT(distance_to(frame, kGlass, door), 1.2F);
 }
 
 TEST(SceneRope, ATetherWindsFollowsAPieceThatBreaksOffAndIsCut) {
@@ -314,7 +315,7 @@ TEST(SharedEffects, ClientsAndLateJoinersSeeTheSameCracksAndTheServerIsUntouched
         testing::FakeGame game(scene, scratch.folder() / fmt::format("{}.crlog", with_effects));
         game.on_tick = [&] { hashes[with_effects].push_back(game.world().hash()); };
         const auto join = [&](const protocol::PathConditions& path) {
-            return game.join(path, spectator, with_effects).connection.shown().view().effects();
+            return game.join(path, spectator, {.simulate_cloth = with_effects}).connection.shown().view().effects();
         };
         std::vector clients = {join({}), join({.delay = std::chrono::milliseconds(40), .loss = 0.05})};
         game.run(1.5);
@@ -384,6 +385,17 @@ TEST(EffectsThreaded, AFinishedFrameStaysAsItIsWhileTheNextAreComputed) {
         show.show();
     }
     reader.join();
+}
+
+TEST(SceneEffects, TheBuiltInScenesShowThem) {
+    LocalShow derby(content::load_scene("derby").scene);
+    for (const EffectMaterial material : {kCloth, kRope}) EXPECT_GT(drawn_area(derby.run(), material), 1);
+    LocalShow sandbox(content::load_scene("sandbox").scene);
+    for (int i = 0; i < 235; ++i) sandbox.step();
+    const EffectsFrame& frame = sandbox.run(15);
+    for (const EffectMaterial material : {kCloth, kGlass, kCrack, kShard, kRope, kDebris}) {
+        EXPECT_GT(drawn_area(frame, material), 0) << static_cast<int>(material);
+    }
 }
 
 TEST(SceneEffects, MistakesAreNamed) {

@@ -1,4 +1,4 @@
-#include "client/scene_effects/asset_cache.h"
+#include "client/scene_effects/effect_assets.h"
 
 #include <utility>
 
@@ -65,13 +65,13 @@ Colour GroupSolids::colour_of(std::size_t group) const {
     return {160, 158, 152, 255};
 }
 
-void AssetCache::clear() {
+void EffectAssets::clear() {
     shapes_.clear();
     groups_.clear();
     kits_.clear();
 }
 
-const sim::Shape* AssetCache::shape(sim::AssetId id) {
+const sim::Shape* EffectAssets::shape(sim::AssetId id) {
     const auto* vehicle = find<sim::VehicleType>(id);
     const sim::ShapeDef* def = vehicle != nullptr ? &vehicle->shape : find<sim::ShapeDef>(id);
     if (def == nullptr) return nullptr;
@@ -81,12 +81,12 @@ const sim::Shape* AssetCache::shape(sim::AssetId id) {
     return built ? &*built : nullptr;
 }
 
-GroupSolids* AssetCache::groups(sim::AssetId id) {
+GroupSolids* EffectAssets::groups(sim::AssetId id) {
     const auto* type = find<sim::BreakableType>(id);
     return type == nullptr ? nullptr : &groups_.try_emplace(id, *type).first->second;
 }
 
-const EffectKit* AssetCache::kit(std::optional<sim::AssetId> id) {
+const EffectKit* EffectAssets::kit(std::optional<sim::AssetId> id) {
     const auto* asset = id ? find<sim::EffectsAsset>(*id) : nullptr;
     const auto [entry, is_new] = kits_.try_emplace(asset != nullptr ? id : std::nullopt);
     EffectKit& made = entry->second;

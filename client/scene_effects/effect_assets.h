@@ -33,9 +33,9 @@ private:
 };
 
 /// What effects make of assets, each once. An asset that is missing, of another kind or unusable gives nothing.
-class AssetCache {
+class EffectAssets {
 public:
-    explicit AssetCache(const std::vector<sim::Asset>& assets) : assets_(assets) {}
+    explicit EffectAssets(const std::vector<sim::Asset>& assets) : assets_(assets) {}
 
     void clear();
 
