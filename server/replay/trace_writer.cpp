@@ -115,7 +115,7 @@ void TraceWriter::write_value(JsonWriter& json, const Reflected& value) const {
     }
 }
 
-void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion) {
+void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion, bool is_chassis) {
     const auto field = [this](std::string_view name, const auto& value) {
         write_value(line_.key(name), reflect(value));
     };
@@ -131,7 +131,7 @@ void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion&
         field("velocity", motion.velocity);
         field("angular_velocity", motion.angular_velocity);
     }
-    if (!motion.wheels.empty()) field("wheels", motion.wheels);
+    if (is_chassis) field("wheels", motion.wheels);
     line_.end_object();
 }
 
@@ -140,7 +140,12 @@ void TraceWriter::write_line(sim::Tick tick, std::uint64_t hash, const sim::Stru
     if (std::exchange(last_line_tick_, tick) == tick) return;
     line_.clear();
     line_.begin_object().field("tick", tick).field("hash", hash_text(hash)).key("bodies").begin_array();
-    for (const auto& [id, body] : structure.bodies()) write_body(body, motion_of(id));
+    for (const auto& [id, body] : structure.bodies()) {
+        const auto entity = structure.entities().find(body.entity);
+        const bool is_vehicle =
+            entity != structure.entities().end() && std::holds_alternative<sim::VehicleDef>(entity->second.def.kind);
+        write_body(body, motion_of(id), is_vehicle && body.part.empty());
+    }
     line_.end_array().key("events").begin_array().literal(events_.text()).end_array().end_object();
     events_.clear();
     file_.write(line_.text() + '\n');

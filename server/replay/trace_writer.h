@@ -37,7 +37,7 @@ public:
 private:
     void write_line(sim::Tick tick, std::uint64_t hash, const sim::Structure& structure,
                     const std::function<sim::BodyMotion(sim::BodyId)>& motion_of);
-    void write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion);
+    void write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion, bool is_chassis);
     void write_event(const sim::Event& event);
     void write_value(JsonWriter& json, const protocol::Reflected& value) const;
     bool write_name(JsonWriter& json, const protocol::Reflected& value) const;
