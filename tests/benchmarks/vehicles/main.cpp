@@ -1,5 +1,5 @@
 // Measures driving, crashes, water and the rebuilding of dented collision, on one thread, and prints Markdown tables.
-// With --quick it leaves out the derby, which takes most of the time.
+// With --quick it leaves out the `derby` scene, which takes most of the time.
 #include <ctime>
 
 #include <malloc.h>
@@ -119,8 +119,7 @@ private:
 };
 
 // Each car rams another, picks a new one every five seconds, and backs off when it is stuck.
-std::vector<sim::DentState> cars_after_derby(int seconds) {
-    ProvingGround test(load_scene("derby").scene);
+std::vector<sim::DentState> cars_after_derby(ProvingGround test, int seconds) {
     const auto name = [&](int seat) {
         return test.scene.entities.at(static_cast<std::size_t>(test.scene.seats.at(seat))).name;
     };
@@ -134,7 +133,7 @@ std::vector<sim::DentState> cars_after_derby(int seconds) {
             const double bearing =
                 std::atan2(-dot(way, test.axis(sim::kAxisX, own)), dot(way, test.axis(sim::kAxisZ, own)));
             stuck[seat] = stuck[seat] < 0 || test.speed(own) < 1 ? stuck[seat] + 1 : 0;
-            if (stuck[seat] == 4) stuck[seat] = -10;
+            if (stuck[seat] == 2) stuck[seat] = -16;
             const double forward = stuck[seat] < 0 ? -1 : 1;
             test.drive({.throttle = tuning(forward), .steer = tuning(forward * std::clamp(2 * bearing, -1.0, 1.0))},
                        own);
@@ -160,7 +159,9 @@ void run(bool with_derby) {
     const SedanGauge gauge(std::get<sim::VehicleType>(test.scene.assets.at(0).content));
     gauge.print_random_dents();
     gauge.print_cars("the pile-up", test.world.snapshot().dents);
-    if (with_derby) gauge.print_cars("a derby of 60 s", cars_after_derby(60));
+    gauge.print_cars("a derby on open ground", cars_after_derby(std::move(test), 120));
+    if (with_derby)
+        gauge.print_cars("the `derby` scene", cars_after_derby(ProvingGround(load_scene("derby").scene), 60));
 }
 
 }  // namespace
