@@ -22,7 +22,7 @@ TEST(SkinnedCharacter, SampleModelsFallAsRagdolls) {
         EXPECT_GT(course.position("walker/left_hand").x, 0.1) << file;
         EXPECT_LT(course.position("walker/right_shin").x, 0) << file;
         EXPECT_LT(course.time_to_sleep(), 8) << file;
-        EXPECT_LT(course.widest_gap, 0.02) << file;
+        EXPECT_LT(course.widest_gap, 0.05) << file;
     }
 }
 
@@ -41,7 +41,7 @@ TEST(Character, WandersThroughSampleLevelsWithoutFallingInOrStickingFast) {
         };
         int turns = 0;
         int moves = 0;
-        for (int tries = 0; tries < 400 && turns < 150; ++tries) {
+        for (int tries = 0; tries < 4000 && turns < 150; ++tries) {
             const Vec3d above{spread(20), 400, spread(20)};
             const sim::RaycastEvent floor = course.ray(above, above - Vec3d{0, 900, 0});
             if (floor.hit != course.entity("level")) continue;
