@@ -280,8 +280,8 @@ TEST(MeshFracture, AnyMeshKeepsItsVolumeAndHoldsTogether) {
             SCOPED_TRACE(testing::Message() << name << ", pattern " << int(pattern));
             const sim::Blueprint blueprint(cut(mesh, {pieces, pattern, random.next()}).type);
             EXPECT_NEAR(volume_of(blueprint), volume, volume * 0.01);
-            EXPECT_LE(blueprint.size() - 1, pieces);
-            EXPECT_GE(blueprint.size() - 1, pieces / 2);
+            EXPECT_LE(static_cast<int>(blueprint.size()) - 1, pieces);
+            EXPECT_GE(static_cast<int>(blueprint.size()) - 1, pieces / 2);
             EXPECT_EQ(sim::split({blueprint, blueprint.subtree(0)}).loose.size(), 1U);
         }
     }
