@@ -15,6 +15,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "client": {"sim", "protocol", "client"},
     "cli": {"sim", "protocol", "content", "server", "client", "cli"},
 }
+VIEWER = ("client", "viewer")
 SIM_ORDER = ["math", "collision", "dynamics", "joints", "fragments", "dents", "fluids", "vehicles", "characters", "world"]
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 BANNED_IN_SIM = {
@@ -29,6 +30,9 @@ BANNED_IN_SIM = {
 def may_include(file: tuple[str, ...], header: tuple[str, ...]) -> bool:
     if header[0] not in MAY_INCLUDE:
         return True
+    # The viewer shows what a game can do with the public headers alone.
+    if VIEWER in (file[:2], header[:2]) and file[0] == "client":
+        return file[:2] == header[:2]
     if header[0] not in MAY_INCLUDE[file[0]]:
         return False
     return file[0] != "sim" or SIM_ORDER.index(header[1]) <= SIM_ORDER.index(file[1])

@@ -11,10 +11,13 @@ constexpr float kSteerPerSecond = 5;
 constexpr float kCreepSpeed = 1;
 constexpr float kStickRadiansPerSecond = 2.5F;
 constexpr float kHurry = 4;
+/// Of a character's run speed.
+constexpr float kWalkShare = 0.5F;
 
 }  // namespace
 
 void Controls::handle(const SDL_Event& event) {
+    if (event.type == SDL_KEYDOWN) pressed_.set(event.key.keysym.scancode);
     if (event.type != SDL_CONTROLLERDEVICEADDED && event.type != SDL_CONTROLLERDEVICEREMOVED) return;
     if (gamepad_ && SDL_GameControllerGetAttached(gamepad_.get()) == SDL_TRUE) return;
     gamepad_.reset();
@@ -28,11 +31,30 @@ Input Controls::drive(const Camera& camera, float speed, float seconds) {
     key_steer_ += std::clamp(wanted.x - key_steer_, -kSteerPerSecond * seconds, kSteerPerSecond * seconds);
     const float pedal = wanted.y + stick(SDL_CONTROLLER_AXIS_TRIGGERRIGHT) - stick(SDL_CONTROLLER_AXIS_TRIGGERLEFT);
     const bool brakes = pedal * speed < 0 && std::abs(speed) > kCreepSpeed;
+    const Lens lens = camera.lens({});
+    const glm::vec2 way = wanted + glm::vec2(stick(SDL_CONTROLLER_AXIS_LEFTX), -stick(SDL_CONTROLLER_AXIS_LEFTY));
+    const bool hurries = (is_down(SDL_SCANCODE_LSHIFT) && !camera.is_free()) || is_down(SDL_CONTROLLER_BUTTON_B);
+    const glm::vec3 walk = (lens.right() * way.x + cross(kUp, lens.right()) * way.y) / std::max(length(way), 1.0F) *
+                           (hurries ? 1 : kWalkShare);
+    const bool presses_space = is_down(SDL_SCANCODE_SPACE) || is_down(SDL_CONTROLLER_BUTTON_A);
     return {.throttle = brakes ? 0 : pedal,
             .brake = brakes ? std::abs(pedal) : 0,
             .steer = key_steer_ + stick(SDL_CONTROLLER_AXIS_LEFTX),
-            .handbrake = is_down(SDL_SCANCODE_SPACE) || is_down(SDL_CONTROLLER_BUTTON_A),
-            .boost = (is_down(SDL_SCANCODE_LSHIFT) && !camera.is_free()) || is_down(SDL_CONTROLLER_BUTTON_B)};
+            .handbrake = presses_space,
+            .boost = hurries,
+            .pitch = keys(SDL_SCANCODE_I, SDL_SCANCODE_K) + stick(SDL_CONTROLLER_AXIS_LEFTY),
+            .roll = keys(SDL_SCANCODE_J, SDL_SCANCODE_L) +
+                    (is_down(SDL_CONTROLLER_BUTTON_RIGHTSHOULDER) ? 1.0F : 0.0F) -
+                    (is_down(SDL_CONTROLLER_BUTTON_LEFTSHOULDER) ? 1.0F : 0.0F),
+            .walk = {walk.x, walk.z},
+            .jump = presses_space,
+            .use = is_down(SDL_SCANCODE_F) || is_down(SDL_CONTROLLER_BUTTON_Y),
+            .posture = posture()};
+}
+
+Posture Controls::posture() const {
+    if (is_down(SDL_SCANCODE_Z) || is_down(SDL_CONTROLLER_BUTTON_DPAD_DOWN)) return Posture::kProne;
+    return is_down(SDL_SCANCODE_X) || is_down(SDL_CONTROLLER_BUTTON_X) ? Posture::kCrouch : Posture::kStand;
 }
 
 void Controls::move_camera(Camera& camera, float seconds) const {
@@ -43,7 +65,9 @@ void Controls::move_camera(Camera& camera, float seconds) const {
     camera.fly(way, is_down(SDL_SCANCODE_LSHIFT) ? kHurry * seconds : seconds);
 }
 
-bool Controls::is_down(SDL_Scancode key) const { return !typing_ && SDL_GetKeyboardState(nullptr)[key] != 0; }
+bool Controls::is_down(SDL_Scancode key) const {
+    return !typing_ && (pressed_.test(key) || SDL_GetKeyboardState(nullptr)[key] != 0);
+}
 
 bool Controls::is_down(SDL_GameControllerButton button) const {
     return gamepad_ && SDL_GameControllerGetButton(gamepad_.get(), button) != 0;

@@ -19,6 +19,7 @@ public:
             add(down_kbps, static_cast<double>(statistics.bytes_received - *bytes_received_) * 0.008 / since_sample_);
         }
         add(round_trip_ms, statistics.round_trip_ms);
+        add(server_tick_ms, statistics.server_tick_ms);
         bytes_received_ = statistics.bytes_received;
         since_sample_ = 0;
     }

@@ -9,7 +9,8 @@ void Painter::draw(const Session& session, const Lens& lens) {
     list_.clear();
     if (const View* view = session.view()) {
         stage_.paint(*view, {}, lens, list_);
-        draw_overlays(session.settings.overlays, *view, lens, list_);
+        draw_overlays(session.settings.overlays, *view,
+                      session.client ? session.client->contacts() : std::span<const Contact>{}, lens, list_);
     }
     renderer_.draw(list_, lens);
 }

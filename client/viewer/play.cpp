@@ -103,6 +103,7 @@ public:
 
     /// False once it is over.
     bool frame(float seconds) {
+        controls_.begin_frame();
         for (SDL_Event event; SDL_PollEvent(&event) != 0;) handle(event);
         controls_.set_typing(interface_.wants_keys());
         controls_.move_camera(session_.camera, seconds);

@@ -63,6 +63,8 @@ void Session::receive() {
 }
 
 void Session::update_client(float seconds) {
+    client->set_conditions(conditions.latency_ms, conditions.jitter_ms, conditions.loss_percent);
+    if (is_camera_placed_) client->set_viewpoint(to_array(camera.lens({}).eye));
     client->update();
     if (client->status() != ClientStatus::kPlaying) return;
     if (!std::exchange(has_joined_, true)) channel.send(Message::Kind::kJoined);
@@ -75,8 +77,10 @@ void Session::update_client(float seconds) {
 
 void Session::aim_camera(const View& world) {
     if (world.bodies().empty()) return;
-    const std::optional<std::uint32_t> own = client ? client->seat() : std::nullopt;
+    const std::optional<std::uint32_t> own = seat() != nullptr ? std::optional(seat()->id) : std::nullopt;
     const bool has_moved_seat = std::exchange(known_seat_, own) != own;
+    // The seat may be known a moment before its entity is.
+    if (!is_camera_placed_ && client && client->seat() && !own) return;
     if (std::exchange(is_camera_placed_, true)) {
         // A free camera stays where it is when a scene reloads.
         const bool was_free = camera.is_free() && camera.followed();
@@ -103,8 +107,17 @@ const View* Session::view() const {
     return client && client->statistics().bytes_to_join > 0 ? &client->view() : nullptr;
 }
 
+const CharacterView* Session::character() const {
+    if (!client || !client->seat()) return nullptr;
+    const std::span<const CharacterView> characters = client->view().characters();
+    const auto found = std::ranges::find(characters, *client->seat(), &CharacterView::entity);
+    return found == characters.end() ? nullptr : &*found;
+}
+
 const Entity* Session::seat() const {
-    return client && client->seat() ? client->find_entity(*client->seat()) : nullptr;
+    if (!client || !client->seat()) return nullptr;
+    const CharacterView* own = character();
+    return client->find_entity(own != nullptr && own->vehicle ? *own->vehicle : *client->seat());
 }
 
 const VehicleView* Session::vehicle() const {
@@ -133,7 +146,7 @@ void Session::follow_next(int step) {
     if (view() == nullptr) return;
     std::vector<const Entity*> actors;
     for (const Entity& entity : view()->entities()) {
-        if (entity.kind == Entity::Kind::kVehicle) actors.push_back(&entity);
+        if (entity.kind == Entity::Kind::kVehicle || entity.kind == Entity::Kind::kCharacter) actors.push_back(&entity);
     }
     if (actors.empty()) return;
     std::ranges::sort(actors, {}, &Entity::name);

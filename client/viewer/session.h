@@ -37,7 +37,9 @@ public:
     const View* view() const;
     /// Rises whenever `view` becomes another one, in which the ids of meshes mean other things.
     std::uint32_t world_number() const { return world_number_; }
-    /// The entity that the player controls.
+    /// The player's own, if the seat is one.
+    const CharacterView* character() const;
+    /// The entity that the player controls, which for a character that has got into a vehicle is the vehicle.
     const Entity* seat() const;
     /// Of the seat, or else of the followed entity, if that is a vehicle.
     const VehicleView* vehicle() const;

@@ -16,6 +16,7 @@ constexpr LineColour kNodeMoved = {255, 40, 40, 255};
 constexpr LineColour kBond = {255, 235, 60, 255};
 constexpr LineColour kAwake = {255, 90, 170, 255};
 constexpr LineColour kAsleep = {80, 130, 255, 255};
+constexpr LineColour kContact = {255, 255, 255, 255};
 
 /// A node that has moved this far is fully red.
 constexpr float kDeepDent = 0.15F;
@@ -72,6 +73,17 @@ void draw_lattice(const DentLattice& lattice, const glm::mat4& transform, DrawLi
     }
 }
 
+/// A cross, and a line along the normal that grows with the force's logarithm.
+void draw_contact(const Contact& contact, const Lens& lens, DrawList& list) {
+    constexpr float kArm = 0.04F;
+    const glm::vec3 point = lens.relative(contact.position);
+    for (const glm::vec3& arm : {lens.right() * kArm, lens.up() * kArm}) {
+        list.add_line(point - arm, point + arm, kNodeMoved);
+    }
+    const float reach = 0.1F + 0.1F * std::log10(1 + std::abs(contact.force));
+    list.add_line(point, point + to_glm(contact.normal) * reach, kContact);
+}
+
 }  // namespace
 
 std::span<const LegendEntry> overlay_legend() {
@@ -87,7 +99,8 @@ std::span<const LegendEntry> overlay_legend() {
     return kLegend;
 }
 
-void draw_overlays(const Overlays& overlays, const View& view, const Lens& lens, DrawList& list) {
+void draw_overlays(const Overlays& overlays, const View& view, std::span<const Contact> contacts, const Lens& lens,
+                   DrawList& list) {
     if (overlays.has(Overlay::kShapes) || overlays.has(Overlay::kSleep)) draw_colliders(overlays, view, lens, list);
     if (overlays.has(Overlay::kLattices)) {
         for (const DentLattice& lattice : view.lattices()) {
@@ -101,6 +114,9 @@ void draw_overlays(const Overlays& overlays, const View& view, const Lens& lens,
         for (const BondLine& bond : view.bonds()) {
             list.add_line(lens.relative(bond.ends[0]), lens.relative(bond.ends[1]), kBond);
         }
+    }
+    if (overlays.has(Overlay::kContacts)) {
+        for (const Contact& contact : contacts) draw_contact(contact, lens, list);
     }
 }
 

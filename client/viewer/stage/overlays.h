@@ -16,6 +16,7 @@ struct LegendEntry {
 std::span<const LegendEntry> overlay_legend();
 
 /// Adds the lines of the overlays that are on. Contacts come from a live session.
-void draw_overlays(const Overlays& overlays, const View& view, const Lens& lens, DrawList& list);
+void draw_overlays(const Overlays& overlays, const View& view, std::span<const Contact> contacts, const Lens& lens,
+                   DrawList& list);
 
 }  // namespace crumple::viewer

@@ -23,6 +23,17 @@ void help_lines(std::initializer_list<HelpLine> lines) {
     }
 }
 
+void seat_help(const Session& session) {
+    const char* directions = session.camera.is_free() ? "Arrows" : "W A S D";
+    const CharacterView* character = session.character();
+    if (character != nullptr && !character->vehicle) {
+        help_lines({{directions, "walk"}, {"Shift", "run"}, {"Space", "jump"}, {"X Z", "crouch, lie"}});
+    } else {
+        help_lines({{directions, "drive"}, {"Space", "handbrake"}, {"I K J L", "pitch, roll"}});
+    }
+    if (character != nullptr) help_lines({{"F", character->vehicle ? "get out" : "get in"}});
+}
+
 void show_vehicle_gauges(const VehicleView& vehicle) {
     ImGui::PushFont(ImGui::GetIO().Fonts->Fonts.back());
     ImGui::Text("%.0f", std::abs(vehicle.speed) * kKilometresAnHour);
@@ -40,13 +51,16 @@ void show_vehicle_gauges(const VehicleView& vehicle) {
 
 void show_connection(Session& session) {
     const ClientStatus status = session.client ? session.client->status() : ClientStatus::kConnecting;
-    if (status == ClientStatus::kPlaying) return;
+    const bool is_resuming = session.client && session.client->statistics().resuming;
+    if (status == ClientStatus::kPlaying && !is_resuming) return;
     begin_box("connection", {0.5F, 0.5F}, ImGuiWindowFlags_None);
     if (status == ClientStatus::kEnded) {
         coloured_text(kAlarm, session.client->end_reason());
         if (ImGui::Button("Join again")) session.channel.send(Message::Kind::kJoin);
         ImGui::SameLine();
         if (ImGui::Button("Watch")) session.channel.send(Message::Kind::kWatch);
+    } else if (is_resuming) {
+        plain_text("The server is silent. Trying to reach it again...");
     } else {
         plain_text(status == ClientStatus::kJoining ? "Joining..." : "Connecting...");
         ImGui::ProgressBar(session.client ? static_cast<float>(session.client->join_progress()) : 0, {kGaugeWidth, 6},
@@ -73,7 +87,7 @@ void show_help(const Session& session, bool in_full) {
         if (in_full && session.playback) {
             help_lines({{"Space", "pause"}, {", .", "step"}, {"Left Right", "skip 5 s"}, {"Down Up", "speed"}});
         } else if (in_full && session.seat() != nullptr) {
-            help_lines({{session.camera.is_free() ? "Arrows" : "W A S D", "drive"}, {"Space", "handbrake"}});
+            seat_help(session);
             if (session.admin) help_lines({{"R", "repair"}, {"Backspace", "set upright"}});
         }
         if (in_full) {

@@ -244,6 +244,8 @@ TEST(Gamepad, TriggersDriveThenBrakeAndTheStickSteers) {
         EXPECT_NEAR(controls.drive({}, -5, 0).brake, 1, 0.01);
         push(SDL_CONTROLLER_AXIS_LEFTX, SDL_JOYSTICK_AXIS_MIN);
         EXPECT_NEAR(controls.drive({}, 0, 0).steer, -1, 0.01);
+        // The camera looks along +Z, so its left is +X.
+        EXPECT_GT(controls.drive({}, 0, 0).walk[0], 0.4);
     } else {
         [] { GTEST_SKIP() << "a real gamepad would be taken up first"; }();
     }
