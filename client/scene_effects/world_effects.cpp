@@ -87,6 +87,7 @@ private:
         for (const sim::EntityId entity : std::exchange(changed_entities, {})) {
             if (const sim::EntityDef* def = stage.def_of(entity)) add_effects(entity, *def);
         }
+        touched.erase(sim::EntityId::kNone);
         for (const sim::EntityId entity : touched) {
             glass_.refresh(entity, stage, !is_first_look);
             for (HungCloth& cloth : cloths_) cloth.note_change(entity);
