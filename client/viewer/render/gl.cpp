@@ -31,7 +31,7 @@ void attach_stage(GLuint program, GLenum stage, std::initializer_list<std::strin
     glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
     if (compiled == 0) {
         DriverMessage message{};
-        glGetShaderInfoLog(shader, message.size(), nullptr, message.data());
+        glGetShaderInfoLog(shader, sizeof(message), nullptr, message.data());
         throw std::runtime_error("the graphics driver refused " + std::string(*std::rbegin(files)) +
                                  ".glsl: " + message.data());
     }
@@ -125,7 +125,7 @@ Program::Program(std::initializer_list<std::string_view> files) {
     glGetProgramiv(id, GL_LINK_STATUS, &linked);
     if (linked == 0) {
         DriverMessage message{};
-        glGetProgramInfoLog(id, message.size(), nullptr, message.data());
+        glGetProgramInfoLog(id, sizeof(message), nullptr, message.data());
         throw std::runtime_error(std::string("the graphics driver cannot link a shader: ") + message.data());
     }
     use();

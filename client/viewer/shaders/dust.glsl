@@ -28,7 +28,9 @@ void main() {
     float billow = noise(at).r * 0.6 + noise(at * 2.7).g * 0.28 + noise(at * 6.1).b * 0.12;
     float own = distance_at(gl_FragCoord.z);
     float clearance = distance_at(texelFetch(depth_map, ivec2(gl_FragCoord.xy), 0).r) - own;
-    float opacity = tint.a * smoothstep(1.0, 0.1, length(corner)) * smoothstep(0.1, 0.7, billow) *
+    // The billows take away most of a puff, so what is left is denser.
+    float thickness = 1.0 - pow(1.0 - tint.a, 3.0);
+    float opacity = thickness * (1.0 - smoothstep(0.2, 1.0, length(corner))) * smoothstep(0.1, 0.7, billow) *
                     smoothstep(0.0, radius * 0.7, clearance) * smoothstep(0.3, 2.0, own);
     vec3 bulge = normalize(right_and_near.xyz * corner.x + up_and_far.xyz * corner.y - normalize(place) * 0.7);
     float sun = (0.5 + 0.3 * dot(bulge, sun_and_time.xyz)) * (0.6 + 0.7 * billow);

@@ -31,7 +31,8 @@ void main() {
         vec2 offset = vec2(cos(angle), sin(angle)) * (1.5 + reach_in_pixels * (float(i) + phase) / float(kSamples));
         vec3 to_other = place_of(pixel + ivec2(offset)) - place;
         float gap = length(to_other) + 1e-4;
-        hidden += max((dot(normal, to_other) - 0.001 * range) / gap - 0.1, 0.0) * smoothstep(2.0 * kReach, kReach, gap);
+        float nearness = 1.0 - smoothstep(kReach, 2.0 * kReach, gap);
+        hidden += max((dot(normal, to_other) - 0.001 * range) / gap - 0.1, 0.0) * nearness;
     }
     result = vec4(clamp(1.0 - 1.5 * hidden / float(kSamples), 0.4, 1.0));
 }

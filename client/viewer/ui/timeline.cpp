@@ -63,7 +63,8 @@ void list_events(std::span<const TimelineEvent> events) {
 
 void scrubber(Playback& playback, Camera& camera) {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const ImVec2 size{std::max(ImGui::GetContentRegionAvail().x, 1.0F), kLaneHeight * kLanes.size()};
+    const ImVec2 size{std::max(ImGui::GetContentRegionAvail().x, 1.0F),
+                      kLaneHeight * static_cast<float>(kLanes.size())};
     const auto first = static_cast<double>(playback.first_tick());
     const double ticks_per_point = std::max(static_cast<double>(playback.last_tick()) - first, 1.0) / size.x;
     const auto x_of = [&](double tick) {
