@@ -12,7 +12,8 @@ void Painter::draw(const Session& session, const Lens& lens) {
         effects.set_viewpoint(
             Viewpoint{to_array(lens.eye), to_array(lens.forward), 2 * std::atan(length(lens.spread()))});
         stage_.paint(*view, effects.latest(), lens, list_);
-        draw_overlays(session.settings.overlays, *view, lens, list_);
+        draw_overlays(session.settings.overlays, *view,
+                      session.client ? session.client->contacts() : std::span<const Contact>{}, lens, list_);
     }
     renderer_.draw(list_, lens);
 }
