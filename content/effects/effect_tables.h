@@ -1,0 +1,18 @@
+// The rows that effects add to a scene's tables.
+#pragma once
+
+#include "content/scene/tables.h"
+
+namespace crumple::content {
+
+EntityTable cloth_table();
+EntityTable rope_table();
+EntityTable pane_table();
+
+/// Without `position` and `rotation`.
+const Keys& rope_keys();
+
+/// What a body, a breakable, a vehicle or a type of one may have. EffectsReader reads these.
+const Keys& attached_effect_keys();
+
+}  // namespace crumple::content
