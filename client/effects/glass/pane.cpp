@@ -110,7 +110,7 @@ void Pane::draw_glass(FrameBuilder& builder, std::span<const CellCorner> cell, b
 }
 
 void Pane::draw_crack(FrameBuilder& builder, PanePoint from, PanePoint to, float width) const {
-    constexpr Colour kCrackColour = {240, 248, 250, 190};
+    constexpr Colour kCrackColour = {250, 253, 255, 235};
     constexpr float kLift = 0.001F;
     const Float4 rotation = mount.frame.rotation;
     const Float4 normal = rotated(shape_.normal(), rotation);
@@ -157,7 +157,7 @@ void Pane::draw(FrameBuilder& builder, float distance) const {
     for_each_cell([&](std::span<const CellCorner> cell) { draw_glass(builder, cell, true); });
 
     builder.begin_mesh(EffectMaterial::kCrack, entity_, mount.frame.position);
-    const float width = std::clamp(distance * 0.0003F, 0.0012F, 0.004F);
+    const float width = std::clamp(distance * 0.0007F, 0.0015F, 0.008F);
     for_each_cell([&](std::span<const CellCorner> cell) {
         for (std::size_t i = 0; i < cell.size(); ++i) {
             const PanePoint next = cell[(i + 1) % cell.size()].point;
