@@ -17,8 +17,8 @@ sim::Command read_action(const Field& command, const Targets& targets) {
     return table.read(command[table.name].allow_keys(table.keys), targets);
 }
 
-/// Spawns come in order of name, which their ids follow. Queries come in order of where they start, so that their
-/// answers can be told apart.
+/// Spawns come in order of name, joints last, and their ids follow that. Queries come in order of where they start, so
+/// that their answers can be told apart.
 auto sort_key(const sim::TimedCommand& timed) {
     const auto& action = timed.command.action;
     const auto* spawn = std::get_if<sim::Spawn>(&action);
@@ -30,7 +30,8 @@ auto sort_key(const sim::TimedCommand& timed) {
                    action);
     const bool is_query = std::holds_alternative<sim::Raycast>(action) || std::holds_alternative<sim::Sweep>(action) ||
                           std::holds_alternative<sim::Overlap>(action);
-    return std::tuple(timed.tick, is_query, action.index(),
+    const bool is_joint = spawn != nullptr && std::holds_alternative<sim::JointDef>(spawn->entity.kind);
+    return std::tuple(timed.tick, is_query, action.index(), is_joint,
                       spawn != nullptr ? std::string_view(spawn->entity.name) : "", start, sim::hash_of(timed.command));
 }
 
@@ -41,7 +42,8 @@ struct PendingCommand {
     std::optional<std::string> spawns;
 };
 
-/// In order of tick, with a tick's spawns first and in order of name: each command can then name what exists by then.
+/// In order of tick, with a tick's spawns first, as sort_key() has them: each command can then name what exists by
+/// then.
 std::vector<PendingCommand> in_reading_order(const Field& tables) {
     const Keys keys = names_of(action_tables()) + Keys{"tick"};
     std::vector<PendingCommand> pending;
@@ -52,7 +54,8 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
         }
     }
     std::ranges::sort(pending, {}, [](const PendingCommand& command) {
-        return std::tuple(command.tick, !command.spawns, command.spawns, command.table.line());
+        return std::tuple(command.tick, !command.spawns, static_cast<bool>(command.table["attach"]), command.spawns,
+                          command.table.line());
     });
     return pending;
 }

@@ -21,6 +21,7 @@ public:
 
     BuiltJoint& joint() const { return *joint_; }
     SolverIndex index(std::size_t end) const { return ends_[end].index; }
+    bool is_at_a_limit() const { return rows_.is_at_a_limit(); }
 
     void warm_start();
     /// Call once the bodies have moved in a substep.

@@ -67,8 +67,8 @@ void BodyCoupling::set_arms(const std::array<Offset, 2>& arms) {
 }
 
 bool BodyCoupling::are_arms_stale() const {
-    // An arm as long as the lever has then strayed from its tangent by about half a millimetre.
-    const int turn_power = -5 - std::max(lever_power_, -2) / 2;
+    // About a degree. Short arms stray less from their tangents, and get up to four.
+    const int turn_power = -6 - std::clamp(lever_power_, -2, 0);
     return std::ranges::any_of(sides_, [&](const Side& side) {
         if (side.movement == nullptr) return false;
         const FineVector turn = FineVector::of(side.movement->angular) - FineVector::of(side.turn_at_arm);

@@ -64,6 +64,7 @@ public:
     void move(const JointScrew& moved);
     /// Returns the impulse to apply now, and adds it to `impulse`.
     JointScrew solve(const JointScrew& speed, SolvePass pass);
+    bool is_at_a_limit() const { return parts[kFirstLimit] != Fine{} || parts[kFirstLimit + 1] != Fine{}; }
     /// Whether the first drive moves the way that it wants to.
     bool makes_way(const JointScrew& speed) const;
 

@@ -41,11 +41,16 @@ bool BreakableEdit::commit() {
 
     open_loose_panes(parts);
     const std::vector<GroupIndex> swinging = unlatched();
+    const auto swings = [&](const std::vector<GroupIndex>& part) {
+        return std::ranges::find_first_of(part, swinging) != part.end();
+    };
     std::vector<GroupIndex> kept = std::move(parts.anchored);
     bool is_main = was_main && !kept.empty();
     if (motion == Motion::kDynamic && !parts.loose.empty()) {
-        // A free instance keeps its main body while most of it is in one part.
+        // A free instance keeps its main body while most of it is in one part, or when it only opens a door.
+        const bool has_only_opened = !swinging.empty() && swinging.size() + 1 == parts.loose.size();
         const auto is_most = [&](const std::vector<GroupIndex>& part) {
+            if (was_main && has_only_opened) return !swings(part);
             return was_main && instance_.blueprint().moments_of(part).mass * 3 > instance_.kind.whole_mass.mass * 2;
         };
         auto keeper = std::ranges::find_if(parts.loose, is_most);
@@ -58,8 +63,8 @@ bool BreakableEdit::commit() {
     }
     if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
     for (std::vector<GroupIndex>& part : parts.loose) {
-        const bool swings = std::ranges::find_first_of(part, swinging) != part.end();
-        release(std::move(part), before, pose, swings);
+        const bool is_hung = swings(part);
+        release(std::move(part), before, pose, is_hung);
     }
     keep(std::move(kept), motion, is_main);
     for (const GroupIndex group : swinging) hang(store_, instance_, group, cause_);

@@ -43,8 +43,8 @@ void measure_untouched(std::string_view what, const std::string& table) {
     const std::size_t before = bytes_in_use();
     sim::World world(scene);
     const double time = milliseconds_a_tick(world, 10'000);
-    fmt::print("| 10,000 {} | {:.4f} ms a tick, {} bytes each |
-", what, time, (bytes_in_use() - before) / (kSide * kSide));
+    fmt::print("| 10,000 {} | {:.4f} ms a tick, {} bytes each |\n", what, time,
+               (bytes_in_use() - before) / (kSide * kSide));
 }
 
 // 50 chains of 20 links, with the limits and friction of a ragdoll's joints. They swing if they start level.

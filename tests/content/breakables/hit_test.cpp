@@ -85,6 +85,22 @@ TEST(GroupFlags, OneNeverPushesAVehicleDown) {
     EXPECT_NEAR(lowest_roof("'never_pushes_vehicles_down'"), 0, 0.005);
 }
 
+TEST(Groups, ATypeCanHave256OfThemWith256ChildrenInOne) {
+    std::string text = block(1e6);
+    for (int index = 0; index < 256; ++index) {
+        text += fmt::format("[[types.block.child]]\nshape.box = [0.1, 0.1, 0.1]\nmass = 1\nposition = [{}, 1.05, 0]\n",
+                            0.1 * index);
+    }
+    for (int index = 0; index < 256; ++index) {
+        text += fmt::format("[[types.block.group]]\nshape.box = [0.1, 0.1, 0.1]\nmass = 2\nposition = [{}, 1.15, 0]\n",
+                            0.1 * index);
+    }
+    Site site(text);
+    site.command(R"({"break_off": {"target": "block", "group": 256}})");
+    EXPECT_NEAR(site.mass("block", sim::Motion::kStatic), 50 + 256 + 255 * 2, 0.01);
+    EXPECT_NEAR(site.position("block/256").x, 25.5, 0.01);
+}
+
 TEST(Events, SustainedContactsReportTheWeightOnAnInstanceThatAsks) {
     const std::string crate =
         "[[body]]\nname = 'crate'\nshape.box = [0.5, 0.5, 0.5]\nmass = 20\nposition = [0, 1.25, 0]\n";

@@ -222,6 +222,18 @@ TEST(Chain, HoldsTogetherAsItFallsAndWhips) {
     }
 }
 
+TEST(Chain, UnderFarTooGreatALoadStretchesButGainsNoEnergy) {
+    Site site(chain(10, 2000));
+    double widest = 0;
+    for (int tick = 0; tick < 480; ++tick) {
+        site.step();
+        widest = std::max(widest, widest_gap(site));
+        const double speed = length(site.velocity("link9"));
+        ASSERT_LT(site.position("link9").y + speed * speed / (2 * kGravity), 20.05);
+    }
+    EXPECT_LT(widest, 0.5);
+}
+
 TEST(Sleep, JoinedBodiesSleepAndWakeTogether) {
     Site site(body("a", "sphere = 0.1", 1, {0, 8, 0}) + body("b", "sphere = 0.1", 1, {0, 5, 0}) +
               joint("rope", "a", "position = [0, 10, 0]", "upper") + joint("rope", "b", "to = 'a'"));

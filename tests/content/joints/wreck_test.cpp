@@ -78,6 +78,23 @@ TEST(Attach, TiesACarThatThenDentsAndTows) {
     EXPECT_TRUE(site.world.structure().joints().empty());
 }
 
+TEST(Attach, CanNameWhatIsSpawnedInItsOwnTick) {
+    Site site(body("crate", "box = [1, 1, 1]", 1, {0, 0.5, 0}) + R"(
+        [[command]]
+        tick = 0
+        attach = { name = "joint", body = "later", position = [5, 9, 0] }
+        [[command]]
+        tick = 0
+        spawn = { name = "later", like = "crate", position = [5, 5, 0] }
+        [[command]]
+        tick = 0
+        wind = { target = "joint", length = 3 })");
+    site.step(
+        std::array{site.scene.commands[0].command, site.scene.commands[1].command, site.scene.commands[2].command});
+    site.run(1.2);
+    EXPECT_NEAR(site.position("later").y, 6, 0.06);
+}
+
 TEST(Ends, OneGoesWithThePieceThatBreaksOff) {
     Site site(wall() + joint("rope", "wall", "position = [2, 6, 0]\nbody_point = [2, 1.45, 0]"));
     site.command(explosion({0, 1.5, -1}, 5, 8, 1500));
@@ -182,6 +199,14 @@ TEST(HingedGroup, GoesAlongWhenItsInstanceIsTeleported) {
     site.command(R"({"teleport": {"target": "gate", "position": [50, 0, 0], "rotation": [0, 90, 0]}})");
     EXPECT_LT(length(site.position("gate/leaf") - Vec3d{50, 0.75, 0}), 0.003);
     EXPECT_TRUE(site.all<sim::BreakEvent>().empty());
+}
+
+TEST(HingedGroup, StaysWhenThePoolRetiresItsInstanceAndLeavesAFreeOneItsMainBody) {
+    Site site(fmt::format("[world.breaking]\npool = 1\n{}anchor = 'none'\n", kGate));
+    site.command(R"({"unlatch": {"target": "gate"}})");
+    EXPECT_EQ(site.all<sim::RetireEvent>().size(), 1U);
+    EXPECT_NEAR(to_double(site.body("gate/leaf").mass), 30, 0.01);
+    EXPECT_EQ(site.body("gate").motion, Motion::kDynamic);
 }
 
 std::string random_joint_command(sim::test::Dice& dice, int tick) {
