@@ -61,7 +61,7 @@ void WorldView::add(protocol::MotionFrame frame) {
     }
 }
 
-void WorldView::show(double tick) {
+void WorldView::show(double tick, const std::function<void()>& adjust) {
     while (!waiting_.empty()) {
         const double overdue = (tick - static_cast<double>(waiting_.front().tick)) / rules_.tick_rate();
         if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
@@ -71,8 +71,20 @@ void WorldView::show(double tick) {
         waiting_.pop_front();
     }
     std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    if (adjust) {
+        adjust();
+    }
     show_hits(tick);
     shown_->show(tick);
+}
+
+Body* WorldView::borrow(sim::BodyId id) {
+    const auto found = tracked_.find(id);
+    if (found == tracked_.end() || !found->second.visible) {
+        return nullptr;
+    }
+    active_.insert(id);
+    return &shown_->body(id);
 }
 
 bool WorldView::has_motion_for(const sim::StructureDelta& delta) const {

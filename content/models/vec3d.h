@@ -46,6 +46,11 @@ struct Bounds3d {
         min = {std::min(min.x, point.x), std::min(min.y, point.y), std::min(min.z, point.z)};
         max = {std::max(max.x, point.x), std::max(max.y, point.y), std::max(max.z, point.z)};
     }
+    void add(const Bounds3d& other) {
+        if (other.empty()) return;
+        add(other.min);
+        add(other.max);
+    }
     bool empty() const { return min.x > max.x; }
     Vec3d size() const { return empty() ? Vec3d{} : max - min; }
     Vec3d centre() const { return empty() ? Vec3d{} : (min + max) * 0.5; }
@@ -75,6 +80,16 @@ struct Affine3d {
         return mirrors() ? -turned : turned;
     }
 };
+
+inline Affine3d inverted(const Affine3d& frame) {
+    const double volume = dot(cross(frame.x, frame.y), frame.z);
+    const Vec3d a = cross(frame.y, frame.z) / volume;
+    const Vec3d b = cross(frame.z, frame.x) / volume;
+    const Vec3d c = cross(frame.x, frame.y) / volume;
+    Affine3d inverse{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {}};
+    inverse.origin = -inverse.direction(frame.origin);
+    return inverse;
+}
 
 /// Applies `inner` first.
 inline Affine3d operator*(const Affine3d& outer, const Affine3d& inner) {

@@ -91,6 +91,9 @@ public:
         check_hinges(store_, snapshot.joints.joints);
     }
     SharedShape shape_of(BodyId body) const override { return store_.shape_of(body); }
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override {
+        import_breakable(store_, entity, records);
+    }
 
 private:
     template <class Action>

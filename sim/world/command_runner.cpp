@@ -54,7 +54,7 @@ public:
         if (blast.impulse < ImpulsePerArea{}) throw InputError("a blast's impulse must not be negative");
         // What it breaks loose is then pushed with the rest.
         tell_systems();
-        push_bodies(core_.dynamics(), blast);
+        push_bodies(core_, blast);
     }
 
     void operator()(const Repair& repair) {
@@ -96,6 +96,18 @@ public:
         if (data.size() >= SetData::kMaxKeys && !data.contains(set.key))
             throw InputError("a world may have at most 65,536 keys");
         core_.set_data(set.key, set.value);
+    }
+
+    void operator()(const GameInput& input) {
+        require_target(input.entity);
+        core_.emit(input);
+    }
+
+    void operator()(const JudgedRay& ray) {
+        const bool hits = ray.body != BodyId::kNone;
+        if (hits && core_.dynamics().find(ray.body) == nullptr) throw InputError("the body that was hit has gone");
+        core_.emit(RaycastEvent{hits ? core_.entity_of(ray.body) : EntityId::kNone, ray.body, ray.point, ray.normal,
+                                ray.distance, ray.surface});
     }
 
     /// The commands that a system defines are its own to check.
