@@ -170,7 +170,8 @@ sim::EntityKind read_joint(const Field& table, SceneBuilder& /*builder*/) {
 
 void check_joint_sides(const Field& table, const Targets& targets) {
     for (const char* key : {"body", "to"}) {
-        if (table[key]) targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef>(table[key]);
+        if (table[key])
+            targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef, sim::CharacterDef>(table[key]);
     }
 }
 

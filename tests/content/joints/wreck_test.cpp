@@ -118,6 +118,17 @@ TEST(Ends, OneGoesWithACarsDoor) {
     EXPECT_THAT(site.world.structure().bodies().at(record_of(site).ends[1].body).part, testing::HasSubstr("door"));
 }
 
+TEST(Ends, OneGoesFromACharacterToItsRagdoll) {
+    Site site("[[character]]\nname = 'walker'\n" +
+              joint("rope", "walker", "position = [0, 5, 0]\nbody_point = [0, 1.4, 0]"));
+    site.command(R"({"ragdoll": {"target": "walker"}})");
+    site.command(R"({"wind": {"target": "joint", "length": 2}})");
+    site.run(2);
+    const sim::BodyRecord& limb = site.world.structure().bodies().at(record_of(site).ends[1].body);
+    EXPECT_EQ(limb.motion, Motion::kDynamic);
+    EXPECT_NEAR(site.position(limb).y, 3, 0.3);
+}
+
 TEST(Ends, ARopePullsAPostDownForWhatItHeld) {
     const auto speed_after = [](double strength) {
         Site site(fmt::format("{}[[breakable]]\nname = 'post'\ntype = {{ shape.box = [0.2, 2, 0.2], position = [0, "
