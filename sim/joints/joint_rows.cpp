@@ -13,7 +13,8 @@ JointRows::JointRows(Block block, int lever_power, Yielding firmness, int subste
       block_unit_(Fine::one().shifted(block == Block::kOrientation ? lever_power : 0)),
       row_unit_(Fine::one().shifted(block == Block::kPoint ? lever_power : 0)),
       firmness_(firmness),
-      substep_rate_{Fine::one().raw * substep_rate} {}
+      substep_rate_{Fine::one().raw * substep_rate},
+      substep_{Fine::one().raw / substep_rate} {}
 
 const FineVector& JointRows::block_part(const JointScrew& screw) const {
     return block_ == Block::kPoint ? screw.linear : screw.angular;
@@ -109,11 +110,14 @@ void JointRows::move(const JointScrew& moved) {
     }
 }
 
+// What a load stretches comes on top, or there would be a load that the joint could not hold at all.
+Fine JointRows::most_error(Fine load) const { return kMostError + abs(load) * substep_; }
+
 // The change of speed that a limit asks for. It pushes only if that is positive.
-inline Fine JointRows::against_limit(Fine gap, Fine opening_speed, SolvePass pass) const {
+inline Fine JointRows::against_limit(Fine gap, Fine opening_speed, Fine load, SolvePass pass) const {
     if (gap > Fine{}) return -(opening_speed + gap * substep_rate_);
     if (pass == SolvePass::kRelax) return -opening_speed;
-    return -(firmness_.scale * opening_speed + firmness_.gain * std::max(gap, -kMostError));
+    return -(firmness_.scale * opening_speed + firmness_.gain * std::max(gap, -most_error(load)));
 }
 
 // The row's whole impulse, given the speed that there would be without any of it.
@@ -121,7 +125,8 @@ inline Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass
     switch (row.kind) {
         case Row::Kind::kLock:
             if (pass == SolvePass::kRelax) return -free_speed / row.divisor;
-            return -(firmness_.scale * free_speed + firmness_.gain * within(row.error, kMostError)) / row.divisor;
+            return -(firmness_.scale * free_speed + firmness_.gain * within(row.error, most_error(row.impulse))) /
+                   row.divisor;
         case Row::Kind::kDrive:
             return within(-free_speed / row.divisor, row.bound);
         case Row::Kind::kSpring:
@@ -129,8 +134,9 @@ inline Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass
         case Row::Kind::kLimit:
             break;
     }
-    if (const Fine up = against_limit(row.error, free_speed, pass); up > Fine{}) return up / row.divisor;
-    if (const Fine down = against_limit(row.gap_above, -free_speed, pass); down > Fine{}) return -(down / row.divisor);
+    if (const Fine up = against_limit(row.error, free_speed, row.impulse, pass); up > Fine{}) return up / row.divisor;
+    if (const Fine down = against_limit(row.gap_above, -free_speed, row.impulse, pass); down > Fine{})
+        return -(down / row.divisor);
     return {};
 }
 
@@ -141,7 +147,7 @@ JointScrew JointRows::solve(const JointScrew& speed, SolvePass pass) {
         if (pass == SolvePass::kRelax) {
             of_block = -block_part(speed) / block_divisor_;
         } else {
-            const FineVector bias = within(block_error_, kMostError) * firmness_.gain;
+            const FineVector bias = within(block_error_, most_error(block_impulse_.largest())) * firmness_.gain;
             of_block = -(block_part(speed) * firmness_.scale + bias) / block_divisor_ -
                        block_impulse_ * (Fine::one() - firmness_.scale);
         }

@@ -95,7 +95,8 @@ private:
 
     Row make_row(Row::Kind kind, std::size_t slot, const Direction& axis) const;
     Fine wanted_by(const Row& row, Fine free_speed, SolvePass pass) const;
-    Fine against_limit(Fine gap, Fine opening_speed, SolvePass pass) const;
+    Fine against_limit(Fine gap, Fine opening_speed, Fine load, SolvePass pass) const;
+    Fine most_error(Fine load) const;
     const FineVector& block_part(const JointScrew& screw) const;
     const FineVector& row_part(const JointScrew& screw) const;
     JointScrew screw_of(const FineVector& of_block, const FineVector& of_rows) const;
@@ -106,6 +107,7 @@ private:
     Fine row_unit_;
     Yielding firmness_;
     Fine substep_rate_;
+    Fine substep_;
 
     FineMatrixDivisor block_divisor_;
     FineVector block_error_;

@@ -213,9 +213,12 @@ TEST(HingedGroup, GoesAlongWhenItsInstanceIsTeleported) {
 }
 
 TEST(HingedGroup, StaysWhenThePoolRetiresItsInstanceAndLeavesAFreeOneItsMainBody) {
-    Site site(fmt::format("[world.breaking]\npool = 1\n{}anchor = 'none'\n", kGate));
+    Site site(fmt::format("[world.breaking]\npool = 2\n{}anchor = 'none'\nposition = [20, 0, 0]\n", kGate) +
+              wall("2, 3, 0.3", 6));
     site.command(R"({"unlatch": {"target": "gate"}})");
-    EXPECT_EQ(site.all<sim::RetireEvent>().size(), 1U);
+    EXPECT_TRUE(site.settles(15));
+    site.command(R"({"break_off": {"target": "wall"}})");
+    EXPECT_EQ(site.all<sim::RetireEvent>().at(0).entity, site.world.find_entity("gate"));
     EXPECT_NEAR(to_double(site.body("gate/leaf").mass), 30, 0.01);
     EXPECT_EQ(site.body("gate").motion, Motion::kDynamic);
 }
