@@ -44,6 +44,7 @@ ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, cons
     for (std::size_t slot = 0; slot < JointRows::kSlots; ++slot) {
         rows_.parts[slot] = within(Fine::of(joint.impulses.parts[slot] * per_part), kMostWarmStart);
     }
+    coupling_.steady_under(rows_.impulse.linear.largest(), substep_);
     is_turning_fast_ = block_of(rules.kind) == JointRows::Block::kPoint;
     aim(view);
 }

@@ -7,6 +7,9 @@ namespace {
 constexpr int kMostResponseOrder = 20;
 // The most that the lever may differ from a body's scale, either way, which keeps every shift within its range.
 constexpr int kMostLeverShift = 14;
+// About the square of the angle through which a quiver may run in a substep. It is unstable at 4. Far lower
+// is unstable too, since a body's joints then disagree about its inertia.
+constexpr Fine kMostQuiver = Fine::one();
 
 int order_of(const Offset& arm) { return Fine::of(largest_component(arm)).order(); }
 
@@ -54,6 +57,18 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
         const int reach = std::max(order_of(arms[end]), lever_power_) - side.scale;
         const int excess = (side.spin.x.x + side.spin.y.y + side.spin.z.z).order() + 2 * reach - kMostResponseOrder;
         if (excess > 0) side.spin = side.spin.shifted(-excess);
+    }
+    set_arms(arms);
+}
+
+void BodyCoupling::steady_under(Fine pull, Fine substep) {
+    for (Side& side : sides_) {
+        const Fine trace = side.spin.x.x + side.spin.y.y + side.spin.z.z;
+        const Fine stiffness = pull * substep.shifted(-side.scale) * side.arm.largest();
+        if (trace * stiffness <= kMostQuiver) continue;
+        const Fine along_arm = dot(side.arm, side.spin * side.arm) / FineDivisor(dot(side.arm, side.arm));
+        const Fine quiver = (trace - along_arm) * stiffness;
+        if (quiver > kMostQuiver) side.spin = side.spin * (kMostQuiver / FineDivisor(quiver));
     }
 }
 

@@ -34,6 +34,9 @@ public:
     /// The lever is 2 to this power, in metres.
     int lever_power() const { return lever_power_; }
 
+    /// A hard pull makes a light body quiver about its arm faster than a substep can follow, which would blow up. This
+    /// makes such a body harder for the joint to turn. `pull` is the size of a substep's linear impulse.
+    void steady_under(Fine pull, Fine substep);
     void set_arms(const std::array<Offset, 2>& arms);
     /// Whether a body has turned too far since then.
     bool are_arms_stale() const;

@@ -231,8 +231,7 @@ TEST(Chain, UnderFarTooGreatALoadStretchesButGainsNoEnergy) {
         const double speed = length(site.velocity("link9"));
         ASSERT_LT(site.position("link9").y + speed * speed / (2 * kGravity), 20.05);
     }
-    EXPECT_LT(widest, 1);
-    RecordProperty("widest_gap_in_mm", static_cast<int>(widest * 1000));
+    EXPECT_LT(widest, 0.5);
 }
 
 TEST(Sleep, JoinedBodiesSleepAndWakeTogether) {
