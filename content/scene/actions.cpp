@@ -34,7 +34,6 @@ sim::Command read_spawn(const Field& action, const Targets& targets) {
     const Field name = action["name"];
     if (targets.has(name.name())) name.fail(fmt::format("{} is already in use", in_quotes(name.text())));
     const sim::EntityKind kind = targets.entity(action["like"]).def.kind;
-    if (std::holds_alternative<sim::JointDef>(kind)) action["like"].fail("is a joint; `attach` makes those");
     const sim::Placement placement = read_placement(action);
     if (is_static_body(kind) && placement != sim::Placement{placement.pose})
         action.fail("a static body cannot have a velocity");
