@@ -78,6 +78,23 @@ TEST(Attach, TiesACarThatThenDentsAndTows) {
     EXPECT_TRUE(site.world.structure().joints().empty());
 }
 
+TEST(Attach, CanNameWhatIsSpawnedInItsOwnTick) {
+    Site site(body("crate", "box = [1, 1, 1]", 1, {0, 0.5, 0}) + R"(
+        [[command]]
+        tick = 0
+        attach = { name = "joint", body = "later", position = [5, 9, 0] }
+        [[command]]
+        tick = 0
+        spawn = { name = "later", like = "crate", position = [5, 5, 0] }
+        [[command]]
+        tick = 0
+        wind = { target = "joint", length = 3 })");
+    site.step(
+        std::array{site.scene.commands[0].command, site.scene.commands[1].command, site.scene.commands[2].command});
+    site.run(1.2);
+    EXPECT_NEAR(site.position("later").y, 6, 0.06);
+}
+
 TEST(Ends, OneGoesWithThePieceThatBreaksOff) {
     Site site(wall() + joint("rope", "wall", "position = [2, 6, 0]\nbody_point = [2, 1.45, 0]"));
     site.command(explosion({0, 1.5, -1}, 5, 8, 1500));
@@ -99,6 +116,17 @@ TEST(Ends, OneGoesWithACarsDoor) {
         site.run(0.3);
     }
     EXPECT_THAT(site.world.structure().bodies().at(record_of(site).ends[1].body).part, testing::HasSubstr("door"));
+}
+
+TEST(Ends, OneGoesFromACharacterToItsRagdoll) {
+    Site site("[[character]]\nname = 'walker'\n" +
+              joint("rope", "walker", "position = [0, 5, 0]\nbody_point = [0, 1.4, 0]"));
+    site.command(R"({"ragdoll": {"target": "walker"}})");
+    site.command(R"({"wind": {"target": "joint", "length": 2}})");
+    site.run(2);
+    const sim::BodyRecord& limb = site.world.structure().bodies().at(record_of(site).ends[1].body);
+    EXPECT_EQ(limb.motion, Motion::kDynamic);
+    EXPECT_NEAR(site.position(limb).y, 3, 0.3);
 }
 
 TEST(Ends, ARopePullsAPostDownForWhatItHeld) {
@@ -182,6 +210,17 @@ TEST(HingedGroup, GoesAlongWhenItsInstanceIsTeleported) {
     site.command(R"({"teleport": {"target": "gate", "position": [50, 0, 0], "rotation": [0, 90, 0]}})");
     EXPECT_LT(length(site.position("gate/leaf") - Vec3d{50, 0.75, 0}), 0.003);
     EXPECT_TRUE(site.all<sim::BreakEvent>().empty());
+}
+
+TEST(HingedGroup, StaysWhenThePoolRetiresItsInstanceAndLeavesAFreeOneItsMainBody) {
+    Site site(fmt::format("[world.breaking]\npool = 2\n{}anchor = 'none'\nposition = [20, 0, 0]\n", kGate) +
+              wall("2, 3, 0.3", 6));
+    site.command(R"({"unlatch": {"target": "gate"}})");
+    EXPECT_TRUE(site.settles(15));
+    site.command(R"({"break_off": {"target": "wall"}})");
+    EXPECT_EQ(site.all<sim::RetireEvent>().at(0).entity, site.world.find_entity("gate"));
+    EXPECT_NEAR(to_double(site.body("gate/leaf").mass), 30, 0.01);
+    EXPECT_EQ(site.body("gate").motion, Motion::kDynamic);
 }
 
 std::string random_joint_command(sim::test::Dice& dice, int tick) {
