@@ -1,7 +1,11 @@
 // The real program, in several processes, over real sockets.
+#include <thread>
+
 #include <gmock/gmock.h>
 
 #include "content/text/value.h"
+#include "crumple/client.h"
+#include "protocol/transport/crypto.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/process.h"
 #include "tests/support/yard_scene.h"
@@ -36,6 +40,7 @@ protected:
         ASSERT_THAT(line, HasSubstr("http://"));
         url = line.substr(line.find("http://"));
         url.pop_back();
+        udp_port = std::to_string(std::stoi(line.substr(line.find("127.0.0.1:") + 10)));
     }
 
     Process::Result bots(Arguments arguments) const {
@@ -55,12 +60,13 @@ protected:
     }
 
     void play_and_verify(int count, int stop_signal) {
-        const Process::Result played = bots(
-            {"--count", std::to_string(count), "--seconds", "4", "--latency", "60", "--jitter", "20", "--loss", "3"});
+        const Process::Result played = bots({"--count", std::to_string(count), "--seconds", "4", "--latency", "60",
+                                             "--jitter", "20", "--loss", "3", "--predict"});
         ASSERT_EQ(played.exit_code, 0) << played.output;
         const content::Value report = json_of(played);
         EXPECT_EQ(number(report, "connected"), count);
         EXPECT_EQ(number(report, "structure_mismatches"), 0);
+        EXPECT_EQ(number(report, "seat_changes"), 0);
         EXPECT_GT(number(*report.find("down_kbps"), "mean"), 1);
         EXPECT_GT(number(*report.find("join_ms"), "max"), 3 * 60) << "a join takes three round trips";
         ASSERT_EQ(server->stop(stop_signal).exit_code, 0);
@@ -77,6 +83,7 @@ protected:
     std::string data = scratch.folder() / "new data";
     std::optional<Process> server;
     std::string url;
+    std::string udp_port;
 };
 
 TEST_F(EndToEnd, AServedSceneIsPlayedAndItsLogVerifiesAnotherWay) {
@@ -95,6 +102,21 @@ TEST_F(EndToEnd, SoIsOneWithCarsOnAnImportedLevel) {
     )",
                             "LEVEL", level));
     play_and_verify(2, SIGINT);
+}
+
+TEST_F(EndToEnd, TheExampleIssuersTokenAdmitsANamedPlayer) {
+    const std::string key = scratch.write("key", std::string(32, 'k'));
+    serve(kYardScene, {"--key-file", key, "--token-lifetime", "600", "--protocol-id", "7"});
+    const Process::Result issued = Process({CRUMPLE_SOURCE_DIR "/examples/issue_token.py", key, "127.0.0.1", udp_port,
+                                            "--player", "alice", "--lifetime", "600", "--protocol-id", "7"})
+                                       .wait();
+    Client client(protocol::from_base64(issued.output).value());
+    const auto holder = [&] { return client.data("seat/" + std::to_string(client.seat().value_or(0))); };
+    while (client.status() != ClientStatus::kEnded && holder().empty()) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        client.update();
+    }
+    EXPECT_EQ(holder(), "player:alice") << client.end_reason();
 }
 
 TEST_F(EndToEnd, BotsThatCannotJoinExitWithOne) {
