@@ -1,6 +1,7 @@
 #include "protocol/schemas/published.h"
 
 #include "protocol/assets/asset_pack.h"
+#include "protocol/assets/type_file.h"
 #include "protocol/codec/schema.h"
 #include "protocol/log/records.h"
 #include "protocol/replication/messages.h"
@@ -14,6 +15,7 @@ std::string published_schema() {
         type_of<sim::Snapshot>,
         type_of<Look>,
         type_of<AssetPack>,
+        type_of<TypeFile>,
         type_of<LogHeader>,
         type_of<LogAssets>,
         type_of<LogCheckpoint>,

@@ -5,6 +5,7 @@
 #include "crumple/error.h"
 #include "sim/world/body_system.h"
 #include "sim/world/breakable_system.h"
+#include "sim/world/character_system.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/joint_system.h"
 #include "sim/world/shove_system.h"
@@ -26,6 +27,7 @@ void add_systems(WorldCore& core) {
     core.add_system(std::make_unique<VehicleSystem>(core, *dents, water->waters()));
     core.add_system(std::move(dents));
     core.add_system(std::move(water));
+    core.add_system(make_character_system(core));
     core.add_system(make_joint_system(core));
 }
 

@@ -9,10 +9,13 @@ namespace {
 
 using sim::Motion;
 
-void expect_tidy_rubble(Site& site, double mass) {
+void expect_tidy_rubble(Site& site, double mass, double farthest = 80) {
     EXPECT_TRUE(site.settles(20));
     EXPECT_NEAR(site.mass("wall"), mass, mass * 0.001);
-    for (const sim::BodyRecord& body : site.bodies("wall")) EXPECT_GT(site.position(body).y, 0) << body.part;
+    for (const sim::BodyRecord& body : site.bodies("wall")) {
+        EXPECT_GT(site.position(body).y, 0) << body.part;
+        EXPECT_LT(length(site.position(body)), farthest) << body.part;
+    }
 }
 
 TEST(Wall, IsOneStaticBodyOfItsRealMass) {
@@ -44,11 +47,11 @@ TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
         site.run(3.0 / speed);
         EXPECT_GT(site.velocity("ball").z, (speed >= 20 ? 0.6 : 0.45) * speed);
         EXPECT_LT(site.velocity("ball").z, 0.95 * speed);
-        EXPECT_GT(site.standing_share("wall"), 0.3);
+        EXPECT_GT(site.standing_share("wall"), 0.5);
         const sim::BreakEvent first = site.all<sim::BreakEvent>().at(0);
         EXPECT_EQ(first.cause, (sim::Cause{"object", *site.world.find_entity("ball")}));
         site.command(R"({"remove": {"target": "ball"}})");
-        expect_tidy_rubble(site, mass);
+        expect_tidy_rubble(site, mass, 1000);
     }
 }
 
@@ -102,19 +105,17 @@ TEST(Wall, ASmallBlastAtOneEndLeavesMostStanding) {
         const double mass = site.mass("wall");
         site.command(explosion({-7, 1, -0.5}, 0.5, 1.5, impulse));
         expect_tidy_rubble(site, mass);
-        EXPECT_GT(site.standing_share("wall"), 0.7) << impulse;
+        EXPECT_GT(site.standing_share("wall"), 0.8) << impulse;
         EXPECT_LT(site.standing_share("wall"), 0.99) << impulse;
     }
 }
 
 TEST(Wall, APostBlownThroughLeavesNothingInTheAir) {
-    // Wood gets a smaller blast: the larger one throws its chips at over 150 m/s, and they are still in flight after 20
-    // s.
-    for (const auto& [material, impulse] : {std::pair{"brick", 20000}, {"concrete", 20000}, {"wood", 6000}}) {
+    for (const char* material : {"brick", "concrete", "wood"}) {
         for (const int pieces : {6, 30}) {
             Site site(wall("0.4, 5, 0.4", pieces, 1, material, 5));
             const double mass = site.mass("wall");
-            site.command(explosion({0, 0.6, -0.3}, 0.5, 1, impulse));
+            site.command(explosion({0, 0.6, -0.3}, 0.5, 1, 20000));
             expect_tidy_rubble(site, mass);
             EXPECT_LT(site.standing_share("wall"), 0.2);
             for (const sim::BodyRecord& body : site.bodies("wall")) {
@@ -124,6 +125,27 @@ TEST(Wall, APostBlownThroughLeavesNothingInTheAir) {
             }
         }
     }
+}
+
+TEST(Wall, ABlastPushesAPieceByItsAreaUpToALimit) {
+    // A slab of 180 kg for each square metre that faces the blast.
+    for (const auto& [impulse, speed] : {std::pair(900, 5.0), {1800, 10.0}, {3600, 15.0}, {1'000'000, 20.0}}) {
+        Site site(wall("1, 1, 0.1", 1, 1, "brick", 20, "none"));
+        site.command(explosion({0, 10, -5}, 6, 7, impulse));
+        EXPECT_NEAR(site.velocity("wall").z, speed, 0.01 * speed);
+    }
+}
+
+TEST(Wall, FastChipsDoNotPassThroughAThinFloor) {
+    Site site("[world.breaking]\nblast_speed = 500\n" + wall("2, 0.05, 2", 40, 1, "wood", 12, "none") + R"([[body]]
+        name = "floor"
+        motion = "static"
+        shape = { box = [400, 0.02, 400] }
+        position = [0, 5, 0])");
+    site.command(explosion({0, 8, 0}, 4, 5, 8000));
+    EXPECT_GT(site.bodies("wall").size(), 30U);
+    site.run(0.4);
+    for (const sim::BodyRecord& body : site.bodies("wall")) EXPECT_GT(site.position(body).y, 5) << body.part;
 }
 
 TEST(Wall, RepeatedHitsBreakWhatOneWouldNotButTapsNeverDo) {
