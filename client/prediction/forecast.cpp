@@ -39,9 +39,10 @@ void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::O
         if (const auto found = newest_samples_.find(slot); found != newest_samples_.end()) {
             const protocol::MotionSample& sample = found->second;
             const protocol::MotionRules::Elapsed age = rules_.elapsed(frame.tick - sample.tick);
-            news.bodies.push_back({sample.body,
-                                   {rules_.pose_after(sample, age), rules_.velocity_after(sample, age), sample.spin},
-                                   std::move(actor)});
+            news.bodies.push_back(
+                {sample.body,
+                 {rules_.pose_after(sample, age), rules_.velocity_after(sample, age), rules_.spin_after(sample, age)},
+                 std::move(actor)});
         }
     };
     for (auto& [slot, state, parts] : owner->actors) {

@@ -90,7 +90,7 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
     body.position = protocol::real(pose.position);
     body.rotation = floats(pose.rotation);
     body.velocity = floats(rules.velocity_after(last, elapsed(rules, last.tick, tick)));
-    body.angular_velocity = floats(last.spin);
+    body.angular_velocity = floats(rules.spin_after(last, elapsed(rules, last.tick, tick)));
     body.at_rest = last.gait == protocol::Gait::kResting && samples_.size() == 1;
     show_wheels(last.wheels, (tick - shown_tick_.value_or(tick)) / rules.tick_rate(), body.wheels);
     shown_tick_ = tick;

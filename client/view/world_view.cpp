@@ -1,6 +1,9 @@
 #include "client/view/world_view.h"
 
+#include <numeric>
 #include <utility>
+
+#include "client/view/floats.h"
 
 namespace crumple::client {
 namespace {
@@ -28,6 +31,19 @@ Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::st
             number(sent.entities[1]),
             static_cast<float>(sent.speed * protocol::Hit::kSpeedStep),
             {surface(0), surface(1)}};
+}
+
+/// A sample's rounding would tilt a wide level by centimetres at its edge. One that has not moved has its exact pose.
+void undo_rounding(Body& body, const sim::Pose& placed) {
+    const std::array position = protocol::real(placed.position);
+    const std::array rotation = floats(placed.rotation);
+    const float sign = std::inner_product(rotation.begin(), rotation.end(), body.rotation.begin(), 0.0F) < 0 ? -1 : 1;
+    if (std::ranges::equal(position, body.position, [](double a, double b) { return std::abs(a - b) < 0.001; }) &&
+        std::ranges::equal(rotation, body.rotation,
+                           [sign](float a, float b) { return std::abs(a - sign * b) < 0.0005F; })) {
+        body.position = position;
+        body.rotation = rotation;
+    }
 }
 
 }  // namespace
@@ -137,7 +153,14 @@ bool WorldView::show_body(sim::BodyId id, double tick) {
         tracked.visible = true;
         shown_->put(*record);
     }
-    return tracked.track.show(rules_, tick, shown_->body(id));
+    Body& body = shown_->body(id);
+    const bool may_move = tracked.track.show(rules_, tick, body);
+    if (const auto& entities = shown_->structure().entities(); body.is_static && body.part.empty()) {
+        if (const auto entity = entities.find(sim::EntityId{body.entity}); entity != entities.end()) {
+            undo_rounding(body, entity->second.def.placement.pose);
+        }
+    }
+    return may_move;
 }
 
 }  // namespace crumple::client

@@ -23,6 +23,7 @@ constexpr std::size_t kMaxBacklog = 1 << 20;
 constexpr double kLeastFrameBytes = 80;
 /// Motion leaves room in a congested link for messages.
 constexpr double kShareOfLinkRate = 0.7;
+constexpr std::size_t kBacklogThatWaits = 4 << 10;
 constexpr Duration kPaceInterval = 180ms;
 constexpr int kOwnerStatesPerSecond = 15;
 /// A prediction runs a round trip ahead of its owner state, and this much more for the wait for the next one.
@@ -108,6 +109,11 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
     queue_contacts(broadcast);
     tick_ = broadcast.motion().tick();
     budget_.earn(1.0 / broadcast.motion().rules().tick_rate());
+    // A little news waits for the next frame, since a packet of its own would be mostly headers.
+    if (phase_ == Phase::kStreaming && !broadcast.motion().is_frame_tick() &&
+        link_.pending_message_bytes() < kBacklogThatWaits) {
+        return;
+    }
     link_.flush(now, motion_frame(broadcast, now), [this](ByteView packet) {
         if (phase_ == Phase::kStreaming && !assets_.is_downloading()) {
             const std::size_t bytes = packet.size() + Link::kLowerLayerBytes;
@@ -201,7 +207,8 @@ std::optional<OwnerState> Feed::owner_state(const Broadcast& broadcast, bool fra
     const auto is_resting = [&](const sim::Actor& actor) {
         return board.entries()[slot_of(actor.body)].exact.gait == Gait::kResting;
     };
-    if (near.actors.empty() || (!frame_goes_anyway && std::ranges::all_of(near.actors, is_resting))) {
+    // An empty one goes too, so that a seat that cannot be predicted now, such as a ragdoll, stops being so.
+    if (!frame_goes_anyway && std::ranges::all_of(near.actors, is_resting)) {
         return std::nullopt;
     }
     for (const sim::Actor& actor : near.actors) {

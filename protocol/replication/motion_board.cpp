@@ -9,6 +9,10 @@ namespace {
 
 /// Below this share of gravity's pull, whatever else acts on a body is not worth predicting.
 constexpr double kFreeFallTolerance = 0.25;
+/// In m/s^2, and metres.
+constexpr double kLeastBraking = 1;
+constexpr double kSteadyTravel = 0.04;
+constexpr double kLeastReach = 0.15;
 
 /// From mass alone, as if it were a cube of masonry, so that no kind of body needs a case of its own.
 double reach_of(const sim::BodyRecord& record) {
@@ -16,7 +20,7 @@ double reach_of(const sim::BodyRecord& record) {
     if (record.motion != sim::Motion::kDynamic) {
         return kLargest;
     }
-    return std::clamp(0.8 * std::cbrt(real(record.mass) / 1500), 0.15, kLargest);
+    return std::clamp(0.8 * std::cbrt(real(record.mass) / 1500), kLeastReach, kLargest);
 }
 
 std::int16_t steps(double value, double step) {
@@ -38,6 +42,26 @@ void read_wheels(MotionBoard::Entry& entry, const std::vector<sim::WheelPose>& w
     if (count > 0) {
         constexpr double kVehicleReach = 2;
         entry.reach = std::max(entry.reach, kVehicleReach);
+    }
+}
+
+/// The entry still has the motion of the tick before.
+void choose_gait(MotionBoard::Entry& entry, const sim::BodyMotion& motion, const MotionRules& rules) {
+    MotionSample& last = entry.exact;
+    last.gait = Gait::kFalling;
+    const sim::Velocity if_falling = rules.velocity_after(last, rules.elapsed(1));
+    const double speed = real_length(motion.velocity) + kLeastReach * real_length(motion.angular_velocity);
+    const double slowing = real_length(last.velocity) + kLeastReach * real_length(last.spin) - speed;
+    entry.steady_ticks =
+        slowing * rules.tick_rate() < kLeastBraking ? std::min(entry.steady_ticks + 1, rules.tick_rate()) : 0;
+    // Rubble often keeps its speed for a moment, so the slower a body is, the longer it must do so to be believed.
+    const bool keeps_going = entry.steady_ticks >= 3 && speed * entry.steady_ticks / rules.tick_rate() > kSteadyTravel;
+
+    if (motion.asleep || entry.is_static) {
+        last.gait = Gait::kResting;
+    } else if (real_length(motion.velocity - if_falling) >=
+               kFreeFallTolerance * real_length(if_falling - last.velocity)) {
+        last.gait = keeps_going || !motion.wheels.empty() ? Gait::kCoasting : Gait::kSliding;
     }
 }
 
@@ -97,14 +121,7 @@ void MotionBoard::read_motion(const sim::World& world, sim::BodyId body) {
     MotionSample& exact = entry.exact;
     const sim::BodyMotion motion = world.motion(body);
 
-    exact.gait = Gait::kFalling;
-    const sim::Velocity if_falling = rules_.velocity_after(exact, rules_.elapsed(1));
-    if (motion.asleep || entry.is_static) {
-        exact.gait = Gait::kResting;
-    } else if (real_length(motion.velocity - if_falling) >=
-               kFreeFallTolerance * real_length(if_falling - exact.velocity)) {
-        exact.gait = Gait::kCoasting;
-    }
+    choose_gait(entry, motion, rules_);
     exact.tick = tick_;
     exact.pose = motion.pose;
     exact.velocity = motion.velocity;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "crumple/error.h"
-#include "protocol/replication/sample_coder.h"
 
 namespace crumple::protocol {
 
@@ -18,7 +17,8 @@ MotionFrame MotionDecoder::decode(ByteView bytes) {
     }
     newest_tick_ = frame.tick;
 
-    SampleCoder coder(range_coder, rules_, frame.tick);
+    const auto model_age = static_cast<sim::Tick>(range_coder.bits(kModelAgeBits, 0));
+    SampleCoder coder(range_coder, start_models(frame.tick / rules_.frame_interval(), model_age), rules_, frame.tick);
     const SampleCoder::FindBaseline find = std::bind_front(&MotionDecoder::use_baseline, this);
     for (std::size_t left = coder.count(0); left > 0; --left) {
         const MotionSample& sample = frame.samples.emplace_back(coder.sample({}, std::nullopt, find));
@@ -30,6 +30,17 @@ MotionFrame MotionDecoder::decode(ByteView bytes) {
     }
     code_hits(range_coder, frame.hits);
     return frame;
+}
+
+SampleModels& MotionDecoder::start_models(sim::Tick frame, sim::Tick age) {
+    // A sender never goes back to older models.
+    const sim::Tick oldest = frame - (age > 0 ? age : 1 << kModelAgeBits);
+    models_.erase(models_.begin(), models_.lower_bound(oldest));
+    models_.erase(models_.lower_bound(frame), models_.end());
+    if (age > 0 && !models_.contains(oldest)) {
+        throw InputError("a motion frame builds on one that never came");
+    }
+    return (age > 0 ? models_.try_emplace(frame, models_.at(oldest)) : models_.try_emplace(frame)).first->second;
 }
 
 const MotionSample& MotionDecoder::use_baseline(std::uint32_t slot, sim::Tick tick) {

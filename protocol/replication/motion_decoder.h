@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "protocol/bytes.h"
 #include "protocol/replication/hits.h"
-#include "protocol/replication/motion_sample.h"
+#include "protocol/replication/sample_coder.h"
 
 namespace crumple::protocol {
 
@@ -26,6 +27,7 @@ public:
     MotionFrame decode(ByteView bytes);
 
 private:
+    SampleModels& start_models(sim::Tick frame, sim::Tick age);
     const MotionSample& use_baseline(std::uint32_t slot, sim::Tick tick);
 
     MotionRules rules_;
@@ -33,6 +35,8 @@ private:
     sim::Tick newest_tick_;
     /// For each slot, the last baseline that was used, then the recent samples that may become the next.
     std::unordered_map<std::uint32_t, std::vector<MotionSample>> history_;
+    /// As each recent frame left them, by its number.
+    std::map<sim::Tick, SampleModels> models_;
 };
 
 }  // namespace crumple::protocol

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "protocol/bytes.h"
 #include "protocol/replication/motion_board.h"
+#include "protocol/replication/sample_coder.h"
 
 namespace crumple::protocol {
 
@@ -28,8 +30,8 @@ public:
     Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
 
     /// Call it at every frame tick, whether or not a frame follows. Returns whether anything needs to be sent.
-    /// A `thrift` of 0 to 1 widens the tolerances by up to as much again: in a pile-up, a little more error in every
-    /// body looks far better than a few bodies left waiting for room.
+    /// A `thrift` of 0 to 1 widens the tolerances to a little over double, and far more for remote bodies: in a
+    /// pile-up, a little more error in every body looks far better than a few bodies left waiting for room.
     bool survey(const MotionBoard& board, double thrift);
     /// Puts a body first in the coming frame, as exactly as the viewer's own.
     void insist_on(std::uint32_t slot);
@@ -49,6 +51,11 @@ private:
         bool watched = false;
         std::uint32_t frames_waited = 0;
     };
+    struct Encoded {
+        std::vector<MotionSample> samples;
+        /// As the frame left them.
+        std::unique_ptr<SampleModels> models;
+    };
     struct Candidate {
         std::uint32_t slot = 0;
         double urgency = 0;
@@ -57,14 +64,15 @@ private:
     void locate_viewer(const MotionBoard& board);
     bool is_out_of_interest(const MotionBoard& board, std::uint32_t slot) const;
     double tolerance_for(const MotionBoard::Entry& entry) const;
+    double reach_for(const MotionBoard::Entry& entry) const;
     std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot) const;
-    Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots,
-                 std::vector<MotionSample>& samples) const;
+    Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded) const;
+    MotionSample sample_to_send(const MotionBoard& board, std::uint32_t slot) const;
 
     double interest_radius_;
     sim::BodyId viewer_ = sim::BodyId::kNone;
     std::optional<sim::WorldPoint> viewpoint_;
-    double near_tolerance_ = 0;
+    double thrift_ = 0;
     /// By slot.
     std::vector<Track> tracks_;
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
@@ -72,7 +80,10 @@ private:
     std::vector<Candidate> candidates_;
     std::vector<std::uint32_t> insisted_;
     std::vector<Hit> hits_;
-    std::map<sim::Tick, std::vector<MotionSample>> in_flight_;
+    std::map<sim::Tick, Encoded> in_flight_;
+    /// Of the newest frame that was acknowledged.
+    std::unique_ptr<SampleModels> models_;
+    sim::Tick models_tick_ = 0;
     double bytes_per_sample_ = 10;
 };
 

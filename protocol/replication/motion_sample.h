@@ -12,7 +12,17 @@ namespace crumple::protocol {
 inline constexpr sim::Tick kMaxTick = sim::Tick{1} << 46;
 
 /// How a body is taken to move until the next sample of it.
-enum class Gait : std::uint8_t { kResting, kCoasting, kFalling };
+enum class Gait : std::uint8_t {
+    kResting,
+    kCoasting,
+    kFalling,
+    /// It slows steadily to a stop, as under friction.
+    kSliding,
+    /// It is awake, and goes nowhere worth telling.
+    kLingering,
+};
+
+constexpr bool has_velocity(Gait gait) { return gait != Gait::kResting && gait != Gait::kLingering; }
 
 /// Wheels are only for show, so they are coarse.
 struct WheelSample {
@@ -64,6 +74,9 @@ public:
     Elapsed elapsed(sim::Tick ticks) const;
     sim::Pose pose_after(const MotionSample& sample, Elapsed time) const;
     sim::Velocity velocity_after(const MotionSample& sample, Elapsed time) const;
+    sim::AngularVelocity spin_after(const MotionSample& sample, Elapsed time) const;
+    /// Of a sample that slides. It is above 0.
+    static Elapsed time_to_stop(const MotionSample& sample);
 
 private:
     sim::Vec3<sim::Acceleration> gravity_;

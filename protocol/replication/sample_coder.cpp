@@ -9,11 +9,11 @@ namespace {
 
 constexpr std::int64_t kSlots = std::int64_t{1} << sim::kBodySlotBits;
 constexpr std::int64_t kGenerations = std::int64_t{1} << (32 - sim::kBodySlotBits);
-/// The steps at level 0, as shifts of the raw values: 1/1024 m and 1/2048 rad, and eight of each in a second.
+/// The steps at level 0, as shifts of the raw values: 1/1024 m and 1/2048 rad, and sixteen of each in a second.
 constexpr int kPositionShift = 14;
-constexpr int kVelocityShift = 13;
+constexpr int kVelocityShift = 14;
 constexpr int kTurnShift = 17;
-constexpr int kSpinShift = 12;
+constexpr int kSpinShift = 13;
 /// Twice the size of the world, so that no honest difference or position is cut by it.
 constexpr std::int64_t kMaxRaw = std::int64_t{1} << 43;
 
@@ -45,22 +45,29 @@ Turn implied_change(const Turn& miss, std::int64_t scale, MotionRules::Elapsed t
     return {along(0), along(1), along(2)};
 }
 
+std::size_t kind_for_models(const MotionSample& sample) {
+    if (sample.gait == Gait::kResting) {
+        return 0;
+    }
+    if (!sample.wheels.empty()) {
+        return 1;
+    }
+    return sample.gait == Gait::kFalling ? 2 : 3;
+}
+
 }  // namespace
 
-SampleCoder::Models::Models() {
-    for (VectorModel& vector : vectors) {
-        for (std::size_t size = 0; size < vector.size(); ++size) {
-            vector[size] = NumberModel(std::max(0, static_cast<int>(size) - 1));
-        }
+SampleModels::SampleModels() {
+    VectorModel vector;
+    for (std::size_t size = 0; size < vector[0].size(); ++size) {
+        vector[0][size] = vector[1][size] = NumberModel(std::max(0, static_cast<int>(size) - 1));
     }
+    vectors.fill({vector, vector, vector, vector});
     wheel_fields.fill(NumberModel(0));
 }
 
-SampleCoder::SampleCoder(RangeCoder& coder, const MotionRules& rules, sim::Tick tick)
-    : coder_(coder), rules_(rules), tick_(tick), models_([] {
-          static const Models initial;
-          return initial;
-      }()) {}
+SampleCoder::SampleCoder(RangeCoder& coder, SampleModels& models, const MotionRules& rules, sim::Tick tick)
+    : coder_(coder), rules_(rules), tick_(tick), models_(models) {}
 
 std::size_t SampleCoder::count(std::size_t samples) {
     return static_cast<std::size_t>(
@@ -98,18 +105,26 @@ MotionSample SampleCoder::sample(const MotionSample& exact, std::optional<sim::T
 }
 
 void SampleCoder::code_manner(MotionSample& coded, const MotionSample& exact) {
-    if (coder_.flag(models_.resting, exact.gait == Gait::kResting)) {
-        coded.gait = Gait::kResting;
-    } else {
-        FlagModel& falling = models_.falling[static_cast<std::size_t>(coded.gait)];
-        coded.gait = coder_.flag(falling, exact.gait == Gait::kFalling) ? Gait::kFalling : Gait::kCoasting;
+    const bool was_resting = coded.gait == Gait::kResting;
+    auto& is_gait = models_.gait[static_cast<std::size_t>(coded.gait)];
+    std::size_t gait = 0;
+    while (gait < is_gait.size() && !coder_.flag(is_gait[gait], exact.gait == static_cast<Gait>(gait))) {
+        ++gait;
     }
-    const bool same = exact.position_level == coded.position_level && exact.rotation_level == coded.rotation_level;
-    if (coder_.flag(models_.same_levels, same)) {
+    coded.gait = static_cast<Gait>(gait);
+    if (coded.gait == Gait::kResting) {
+        coded.position_level = coded.rotation_level = 0;
         return;
     }
+    const bool same = exact.position_level == coded.position_level && exact.rotation_level == coded.rotation_level;
+    if (coder_.flag(models_.same_levels[was_resting ? 1 : 0], same)) {
+        return;
+    }
+    std::int64_t change = 0;
     for (const auto level : {&MotionSample::position_level, &MotionSample::rotation_level}) {
-        const std::int64_t change = coder_.number(models_.level, exact.*level - coded.*level);
+        // The second mostly changes as the first did.
+        NumberModel& model = models_.level[level == &MotionSample::position_level ? 0 : 1];
+        change += checked(coder_.number(model, exact.*level - coded.*level - change), -kSlots, kSlots);
         coded.*level +=
             static_cast<std::uint8_t>(checked(change, -(coded.*level), MotionSample::kMaxLevel - coded.*level));
     }
@@ -118,14 +133,14 @@ void SampleCoder::code_manner(MotionSample& coded, const MotionSample& exact) {
 void SampleCoder::code_motion(MotionSample& coded, const MotionSample& exact, const MotionSample& baseline) {
     const MotionRules::Elapsed time = &baseline == &previous_ ? 0 : rules_.elapsed(tick_ - baseline.tick);
     const sim::Pose expected = rules_.pose_after(baseline, time);
-    auto& [position_model, rotation_model, velocity_model, spin_model] = models_.vectors;
+    auto& [position_model, rotation_model, velocity_model, spin_model] = models_.vectors[kind_for_models(coded)];
 
     const Turn shift = code_vector(position_model, difference(expected.position, exact.pose.position),
                                    kPositionShift + coded.position_level);
     const Turn turn = code_vector(rotation_model, turn_between(expected.rotation, exact.pose.rotation),
                                   kTurnShift + coded.rotation_level);
     coded.pose = {moved(expected.position, shift), turned(expected.rotation, turn)};
-    if (coded.gait == Gait::kResting) {
+    if (!has_velocity(coded.gait)) {
         coded.velocity = {};
         coded.spin = {};
         return;
@@ -133,7 +148,7 @@ void SampleCoder::code_motion(MotionSample& coded, const MotionSample& exact, co
     const sim::Velocity velocity = moved(rules_.velocity_after(baseline, time), implied_change(shift, 1 << 12, time));
     coded.velocity = moved(velocity, code_vector(velocity_model, difference(velocity, exact.velocity),
                                                  kVelocityShift + coded.position_level));
-    const sim::AngularVelocity spin = moved(baseline.spin, implied_change(turn, 1 << 8, time));
+    const sim::AngularVelocity spin = moved(rules_.spin_after(baseline, time), implied_change(turn, 1 << 8, time));
     coded.spin = moved(spin, code_vector(spin_model, difference(spin, exact.spin), kSpinShift + coded.rotation_level));
 }
 
@@ -141,7 +156,8 @@ Turn SampleCoder::code_vector(VectorModel& model, const Turn& difference, int sh
     const std::int64_t limit = kMaxRaw >> shift;
     Turn rounded{};
     for (int axis = 0; axis < 3; ++axis) {
-        NumberModel& sized = model[std::min<std::size_t>(std::bit_width(recent_size_ / 4), model.size() - 1)];
+        NumberModel& sized =
+            model[axis % 2][std::min<std::size_t>(std::bit_width(recent_size_ / 4), model[0].size() - 1)];
         const std::int64_t steps =
             checked(coder_.number(sized, sim::shift_round(difference[axis], shift)), -limit, limit);
         // Eight times a running mean of the magnitudes.
@@ -167,7 +183,8 @@ void SampleCoder::code_wheels(std::vector<WheelSample>& coded, const std::vector
             // A right wheel mostly does what the left one did.
             const std::int64_t guess = i % 2 == 1 ? left_change[f] : 0;
             const std::int64_t change = wanted.*kFields[f] - coded[i].*kFields[f];
-            left_change[f] = guess + checked(coder_.number(models_.wheel_fields[f], change - guess), -kMaxRaw, kMaxRaw);
+            left_change[f] =
+                guess + checked(coder_.number(models_.wheel_fields[2 * f + i % 2], change - guess), -kMaxRaw, kMaxRaw);
             coded[i].*kFields[f] = static_cast<std::int16_t>(coded[i].*kFields[f] + left_change[f]);
         }
         coded[i].contact ^= coder_.flag(models_.contact_changed, wanted.contact != coded[i].contact);

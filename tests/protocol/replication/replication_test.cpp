@@ -128,20 +128,32 @@ TEST(MotionRules, FollowsABallisticArcAndASteadySpin) {
     }
 }
 
+TEST(MotionRules, ASlideStopsWhereFrictionWouldStopIt) {
+    const MotionRules rules({});
+    const MotionSample start{.gait = Gait::kSliding, .velocity = {4_mps, {}, {}}};
+    EXPECT_NEAR(real(rules.velocity_after(start, rules.elapsed(30)).x), 2, 0.01);
+    EXPECT_NEAR(real(rules.pose_after(start, rules.elapsed(30)).position.x), 1.5, 0.01);
+    EXPECT_NEAR(real(rules.pose_after(start, rules.elapsed(100)).position.x), 2, 0.01);
+    EXPECT_TRUE(rules.velocity_after(start, rules.elapsed(100)) == sim::Velocity{});
+}
+
 TEST(SampleCoder, BothEndsAgreeWithinHalfAStepOverTheWholeRange) {
     sim::Random random;
     const MotionRules rules({});
     MotionSample baseline;
+    SampleModels written;
+    SampleModels read;
     const SampleCoder::FindBaseline find = [&](std::uint32_t, sim::Tick tick) -> const MotionSample& {
         EXPECT_EQ(tick, baseline.tick);
         return baseline;
     };
     for (int i = 0; i < 3000; ++i) {
-        const auto level = static_cast<std::uint8_t>(random.below(6));
+        const auto gait = static_cast<Gait>(random.below(SampleModels::kGaits));
+        const auto level = static_cast<std::uint8_t>(gait == Gait::kResting ? 0 : random.below(6));
         const int scale = 1 << random.below(20);
         const MotionSample exact{
             sim::BodyId{0xabcfffff},
-            static_cast<Gait>(random.below(3)),
+            gait,
             level,
             level,
             baseline.tick + 2 + 2 * random.below(100),
@@ -150,16 +162,16 @@ TEST(SampleCoder, BothEndsAgreeWithinHalfAStepOverTheWholeRange) {
             random_vector(random, sim::limits::kAngularSpeed / scale),
             std::vector(random.below(5), WheelSample{static_cast<std::int16_t>(random.next()), -9, 4, true})};
         RangeCoder writer;
-        const MotionSample sent = SampleCoder(writer, rules, exact.tick)
+        const MotionSample sent = SampleCoder(writer, written, rules, exact.tick)
                                       .sample(exact, i % 50 == 0 ? std::nullopt : std::optional(baseline.tick), find);
         const Bytes bytes = writer.finish();
         RangeCoder reader(bytes);
-        ASSERT_TRUE(SampleCoder(reader, rules, exact.tick).sample({}, std::nullopt, find) == sent) << i;
+        ASSERT_TRUE(SampleCoder(reader, read, rules, exact.tick).sample({}, std::nullopt, find) == sent) << i;
 
         const double half_step = std::ldexp(0.87, level);
         EXPECT_LT(real_length(sent.pose.position - exact.pose.position), half_step / 1024);
         EXPECT_LT(angle_between(sent.pose.rotation, exact.pose.rotation), half_step / 2048 + 1e-6);
-        EXPECT_TRUE(exact.gait == Gait::kResting || real_length(sent.velocity - exact.velocity) < half_step / 128);
+        EXPECT_TRUE(!has_velocity(gait) || real_length(sent.velocity - exact.velocity) < half_step / 64);
         EXPECT_TRUE(sent.wheels == exact.wheels && sent.body == exact.body && is_unit(sent.pose.rotation));
         baseline = sent;
     }

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "client/view/floats.h"
 #include "content/scene/load_scene.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/error_meter.h"
@@ -66,6 +67,9 @@ protected:
             const sim::BodyMotion motion = game.world().motion(sim::BodyId{body.id});
             EXPECT_LT(distance(body.position, protocol::real(motion.pose.position)), motion.asleep ? 0.001 : 0.03)
                 << body.part;
+            if (body.is_static) {
+                EXPECT_EQ(body.rotation, client::floats(motion.pose.rotation));
+            }
         }
     }
 
