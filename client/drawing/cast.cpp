@@ -74,6 +74,7 @@ void Cast::follow_dents(Figure& figure, const sim::DentProfile& profile) {
     const bool is_on_grid = figure.dents && figure.dents->grid == figure.mould->grid;
     const sim::Lattice lattice = is_on_grid ? figure.dents->lattice() : sim::Lattice{};
     std::vector<Float3> offsets;
+    offsets.reserve(lattice.offsets.size());
     for (const sim::Offset& offset : lattice.offsets) offsets.push_back(floats(offset));
     if (figure.lattice.revision != 0 && offsets == figure.offsets) return;
     if (offsets.empty()) figure.dented_meshes.clear();

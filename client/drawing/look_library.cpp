@@ -45,7 +45,8 @@ Patches patches_of(const Polygons& polygons, const std::string& node) {
 
 void LookLibrary::add(protocol::LookSet looks) {
     for (const protocol::LookBinding& binding : looks.bindings) bindings_.try_emplace(binding.subject, binding);
-    for (protocol::Blob& blob : looks.blobs) blobs_.try_emplace(protocol::Digest(blob.digest), std::move(blob));
+    std::vector<protocol::Blob> blobs = std::move(looks.blobs);
+    for (protocol::Blob& blob : blobs) blobs_.try_emplace(protocol::Digest(blob.digest), std::move(blob));
 }
 
 std::optional<protocol::Digest> LookLibrary::look_for(sim::EntityId entity, sim::AssetId asset,

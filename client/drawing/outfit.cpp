@@ -29,9 +29,7 @@ public:
         } else {
             add_shape();
         }
-        for (std::uint32_t wheel = 0; mould_.vehicle && wheel < mould_.wheel_names.size(); ++wheel) {
-            if (!has(PartKind::kWheel, wheel)) add(car_wheel(*mould_.vehicle, wheel, store_));
-        }
+        if (mould_.vehicle) add_wheels(*mould_.vehicle);
         return std::move(patches_);
     }
 
@@ -82,6 +80,14 @@ private:
             Polygons triangles = patch.geometry.triangles(patch.material, patch.part);
             if (patch.part.kind == PartKind::kBody) triangles = with_parts_cut(std::move(triangles));
             add(lined(std::move(triangles)), patch.node);
+        }
+    }
+
+    void add_wheels(const sim::VehicleType& type) {
+        // A model of a tank, boat or plane has its own in its body.
+        if (has(PartKind::kBody, 0) && (type.tracks || !type.propellers.empty())) return;
+        for (std::uint32_t wheel = 0; wheel < type.wheel_count(); ++wheel) {
+            if (!has(PartKind::kWheel, wheel)) add(car_wheel(type, wheel, store_));
         }
     }
 
@@ -136,7 +142,8 @@ private:
         for (const RenderVertex& corner : face.corners) {
             point = point + corner.position * (1 / static_cast<float>(face.corners.size()));
         }
-        const auto metres = [](float value) { return sim::Length{std::llround(value * sim::Length::one().raw)}; };
+        constexpr auto kMetre = static_cast<float>(sim::Length::one().raw);
+        const auto metres = [](float value) { return sim::Length{std::llround(value * kMetre)}; };
         const sim::Offset probe{metres(point[0]), metres(point[1]), metres(point[2])};
         const auto holds = [&](const sim::SharedConvex& convex) {
             return convex->bounds().contains({probe, probe}) &&
