@@ -108,14 +108,15 @@ private:
 
     void grow_face(const HullTriangle& seed) {
         const Offset origin = hull_.vertices[seed.vertices[0]];
-        std::array<bool, limits::kHullVertices> in_plane;
+        // Numbers, since one branch on their sum is much better predicted than three.
+        std::array<int, limits::kHullVertices> in_plane;
         for (std::size_t vertex = 0; vertex < hull_.vertices.size(); ++vertex) {
-            in_plane[vertex] = dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance;
+            in_plane[vertex] = dot(origin - hull_.vertices[vertex], seed.normal) <= source_.tolerance ? 1 : 0;
         }
         ring_.clear();
         for (const HullTriangle& triangle : source_.triangles) {
             const auto [a, b, c] = triangle.vertices;
-            if (!in_plane[a] || !in_plane[b] || !in_plane[c] || !is_free(triangle)) continue;
+            if (in_plane[a] + in_plane[b] + in_plane[c] < 3 || !is_free(triangle)) continue;
             for (int side = 0; side < 3; ++side) {
                 const std::uint8_t vertex = triangle.vertices[side];
                 face_left_of(vertex, triangle.vertices[(side + 1) % 3]) = static_cast<std::uint8_t>(hull_.faces.size());

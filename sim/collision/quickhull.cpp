@@ -148,11 +148,14 @@ private:
     void reassign_outside_points() {
         for (OutsidePoint& outside : outside_) {
             if (alive_[outside.face_id] != 0) continue;
-            outside.height = {};
+            Length highest;
+            std::uint32_t id = outside.face_id;
             for (const Face& face : faces_) {
                 const Length above = height(outside.point, face);
-                if (above > outside.height) outside = {outside.point, above, face.id};
+                id = above > highest ? face.id : id;
+                highest = std::max(highest, above);
             }
+            outside = {outside.point, highest, id};
         }
         std::erase_if(outside_, [this](const OutsidePoint& outside) { return outside.height <= hull_.tolerance; });
     }

@@ -18,6 +18,12 @@ public:
                       26) {}
 
     FacetedHull run() && {
+        constexpr std::size_t kUsualFacets = 64;
+        result_.facets.reserve(kUsualFacets);
+        result_.vertices.reserve(2 * kUsualFacets);
+        result_.corners.reserve(4 * kUsualFacets);
+        above_.reserve(hull_.vertices.size());
+        for (Polygon& polygon : remaining_) polygon.reserve(hull_.vertices.size());
         for (const HullFace& face : hull_.faces) {
             remaining_[0].clear();
             for (const HullCorner& corner : hull_.corners_of(face))
