@@ -42,7 +42,7 @@ NodeGroups divide_nodes(const Model& model, const std::vector<Field>& tables) {
     for (auto& [node, mesh] : meshes) {
         std::string name = printable(model.nodes[node].name);
         // A number would name a group by its index.
-        if (name.find_first_not_of("0123456789") == std::string::npos) name = "node " + name;
+        if (name.find_first_not_of("0123456789") == std::string::npos) name.insert(0, "node ");
         if (const int count = ++uses[name]; count > 1) name += fmt::format("#{}", count);
         std::optional<std::uint32_t> above = model.nodes[node].parent;
         while (above && !(names.contains(*above) && table_of[*above] <= table_of[node]))

@@ -18,7 +18,8 @@ std::vector<Triangle3d> lid_over(const WeldedMesh& mesh, const WeldedMesh::Rim& 
     // Cutting off ears takes time that grows with the cube of this.
     constexpr std::size_t kMostEars = 512;
     Polygon ring;
-    for (auto point = rim.rbegin(); point != rim.rend(); ++point) ring.push_back(mesh.points[*point]);
+    for (const std::uint32_t point : rim) ring.push_back(mesh.points[point]);
+    std::ranges::reverse(ring);
     std::vector<Triangle3d> lid;
     if (ring.size() <= kMostEars) {
         for (const auto& [a, b, c] : triangulate(ring)) lid.push_back({ring[a], ring[b], ring[c]});

@@ -23,6 +23,7 @@ std::vector<Vec3d> corners_of(std::span<const Facet> facets) {
 std::vector<Facet> sample_of(const std::vector<Facet>& facets) {
     constexpr std::size_t kLargest = 150;
     std::vector<std::pair<double, std::size_t>> by_area;
+    by_area.reserve(facets.size());
     for (const Facet& facet : facets) by_area.emplace_back(-area_of(facet.corners), by_area.size());
     std::ranges::sort(by_area);
     std::vector<Facet> sample;

@@ -86,6 +86,7 @@ bool MeshSolid::contains(Vec3d point) {
 
 std::vector<Facet> MeshSolid::facets_in(const Polyhedron& region) const {
     std::vector<Plane> planes;
+    planes.reserve(region.faces.size());
     for (const Polyhedron::Face& face : region.faces) planes.push_back(face.plane);
     std::vector<Facet> facets;
     for (const std::uint32_t index : surface_.behind(planes)) {

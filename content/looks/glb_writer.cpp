@@ -112,6 +112,7 @@ private:
     template <class Integers>
     static std::vector<float> scaled(const Integers& integers, double scale) {
         std::vector<float> numbers;
+        numbers.reserve(integers.size());
         for (const auto integer : integers) numbers.push_back(static_cast<float>(integer / scale));
         return numbers;
     }
