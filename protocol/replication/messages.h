@@ -13,7 +13,7 @@
 namespace crumple::protocol {
 
 /// Rises whenever an older peer would misread the stream, as it would a new field in a record of the structure.
-inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr std::uint32_t kProtocolVersion = 2;
 inline constexpr std::size_t kMaxClientMessageBytes = 1024;
 /// Before and after decompression.
 inline constexpr std::size_t kMaxServerMessageBytes = std::size_t{512} << 20U;
