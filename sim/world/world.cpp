@@ -133,6 +133,8 @@ World::World(const Scene& scene, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(scene.settings, scene.assets, execution)) {
     for (const EntityDef& entity : scene.entities) {
         blaming("entity \"" + entity.name + "\"", [&] { implementation_->core.spawn(entity); });
+        // Kept until the end, their copies would leave a hole between each two lasting records.
+        implementation_->core.forget_changes();
     }
     implementation_->finish_loading();
 }
