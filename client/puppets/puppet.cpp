@@ -50,7 +50,8 @@ void Puppet::draw(const Drawable& common, const Store& store, std::vector<Drawab
         drawable.mesh = mesh.id;
         drawable.material = mesh.material;
         drawable.name = mesh.node;
-        if (!store.takes_colour(mesh.material)) drawable.tint = {1, 1, 1};
+        // A model and a cape have colours of their own.
+        if (!garment.skin.bones.empty() || !store.takes_colour(mesh.material)) drawable.tint = {1, 1, 1};
         if (!garment.bone) continue;
         const Move& move = moves_[*garment.bone];
         const Float3 shift = rotated(common.rotation, move.shift);

@@ -20,8 +20,7 @@ Entity::Kind kind_of(const sim::EntityKind& kind) {
 
 std::optional<protocol::Rgb> colour_of(const sim::EntityRecord& record, const drawing::LookLibrary& looks) {
     if (const auto given = looks.colour_for(record.id)) return given;
-    const auto* person = std::get_if<sim::CharacterDef>(&record.def.kind);
-    if (person != nullptr && person->ragdoll && !looks.look_for(record.id, *person->ragdoll, {}))
+    if (std::holds_alternative<sim::CharacterDef>(record.def.kind))
         return protocol::seat_colour(static_cast<std::size_t>(record.id));
     const auto* vehicle = std::get_if<sim::VehicleDef>(&record.def.kind);
     if (vehicle == nullptr || looks.look_for(record.id, vehicle->type, {})) return std::nullopt;

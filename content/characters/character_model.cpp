@@ -143,7 +143,11 @@ Model read_rigged_model(const Field& key, const RagdollDraft& plain, double heig
 RagdollDraft read_character_look(const Field& table, const RagdollDraft& plain, double height, SceneBuilder& builder) {
     const Field source = table["model"];
     const Field cape = table["cape"];
-    if (!source && !cape) return plain;
+    if (!source && !cape) {
+        // With no look of its own it would get its asset's, and one with a cape may have the same ragdoll.
+        builder.looks().give(protocol::Look{});
+        return plain;
+    }
     RigChoices choices;
     Model model = source ? read_rigged_model(source, plain, height, choices, builder) : bare_skeleton(plain, choices);
     RagdollDraft ragdoll = source ? fit_ragdoll(plain, model, choices.limbs) : plain;
