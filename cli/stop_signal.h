@@ -1,9 +1,10 @@
 #pragma once
 
+#include "server/runtime/stop_signal.h"
+
 namespace crumple::cli {
 
-/// From this call on, SIGINT, SIGTERM and SIGHUP ask the program to stop, and no longer end it.
-void catch_stop_signals();
-bool stop_requested();
+using server::catch_stop_signals;
+using server::stop_requested;
 
 }  // namespace crumple::cli

@@ -62,6 +62,7 @@ struct Client::Implementation {
             connection.receive(datagram->from, datagram->bytes, now);
         }
         connection.update(now);
+        messages = connection.take_game_messages();
         transmit(protocol::steady_now());
     }
 
@@ -69,6 +70,7 @@ struct Client::Implementation {
     protocol::FakePath outward;
     protocol::FakePath inward;
     client::Connection connection;
+    std::vector<protocol::Bytes> messages;
 };
 
 Client::Client(std::span<const std::uint8_t> token, const ClientOptions& options)
@@ -91,6 +93,11 @@ void Client::set_conditions(double latency_ms, double jitter_ms, double loss_per
     implementation_->inward.set_conditions(path);
 }
 
+bool Client::send_message(std::span<const std::uint8_t> data) {
+    return implementation_->connection.send_game_message(data);
+}
+
+std::span<const std::vector<std::uint8_t>> Client::messages() const { return implementation_->messages; }
 std::span<const Contact> Client::contacts() const { return implementation_->connection.contacts(); }
 ClientStatus Client::status() const { return implementation_->connection.status(); }
 const std::string& Client::end_reason() const { return implementation_->connection.end_reason(); }

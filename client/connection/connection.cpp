@@ -107,6 +107,16 @@ void Connection::set_viewpoint(const std::array<double, 3>& position) {
     }
 }
 
+bool Connection::send_game_message(protocol::ByteView data) {
+    if (data.size() > protocol::GameMessage::kMaxFromClient) {
+        throw InputError("a message has at most " + std::to_string(protocol::GameMessage::kMaxFromClient) + " bytes");
+    }
+    if (status_ == ClientStatus::kPlaying) {
+        send({protocol::GameMessage{{data.begin(), data.end()}}});
+    }
+    return status_ == ClientStatus::kPlaying;
+}
+
 LinkStatistics Connection::statistics() const {
     LinkStatistics statistics = statistics_;
     statistics.round_trip_ms = stream_ ? 1000 * protocol::in_seconds(link_.round_trip()) : 0;
@@ -118,6 +128,7 @@ void Connection::join_again(Time now) {
     link_ = protocol::Link(protocol::kMaxServerMessageBytes, now);
     status_ = ClientStatus::kJoining;
     said_hello_ = false;
+    statistics_.server_speed = 1;
     welcome_.reset();
     stream_.reset();
     input_.reset();
@@ -192,26 +203,29 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
         return;
     }
     protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
-    std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
-                               [&](protocol::Welcome& first) {
-                                   asset_receiver_.begin(std::exchange(first.assets, {}));
-                                   welcome_ = std::move(first);
-                               },
-                               [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
-                               [&](protocol::AssetOffer& offer) {
-                                   for (protocol::AssetRequest& request : asset_receiver_.receive(std::move(offer))) {
-                                       send({std::move(request)});
-                                   }
-                               },
-                               [&](const protocol::BlobPart& part) { asset_receiver_.receive(part); },
-                               [&](protocol::Resumption& terms) {
-                                   netcode_.allow_resuming({terms.key, std::move(terms.sealed)},
-                                                           std::chrono::seconds(terms.seconds));
-                                   epoch_ = terms.epoch;
-                               },
-                               [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
-                               [&](const protocol::State& state) { handle_state(state, now); }},
-               decoded.content);
+    std::visit(
+        sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
+                        [&](protocol::Welcome& first) {
+                            asset_receiver_.begin(std::exchange(first.assets, {}));
+                            welcome_ = std::move(first);
+                        },
+                        [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
+                        [&](protocol::AssetOffer& offer) {
+                            for (protocol::AssetRequest& request : asset_receiver_.receive(std::move(offer))) {
+                                send({std::move(request)});
+                            }
+                        },
+                        [&](const protocol::BlobPart& part) { asset_receiver_.receive(part); },
+                        [&](protocol::Resumption& terms) {
+                            netcode_.allow_resuming({terms.key, std::move(terms.sealed)},
+                                                    std::chrono::seconds(terms.seconds));
+                            epoch_ = terms.epoch;
+                        },
+                        [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
+                        [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
+                        [&](const protocol::ClockSpeed& speed) { statistics_.server_speed = speed.percent / 100.0; },
+                        [&](const protocol::State& state) { handle_state(state, now); }},
+        decoded.content);
 }
 
 protocol::Welcome& Connection::welcome() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "client/assets/asset_receiver.h"
 #include "client/connection/input_pacer.h"
 #include "client/prediction/predictor.h"
@@ -27,6 +29,9 @@ public:
     void update(protocol::Time now);
     void set_input(const Input& input) { wanted_input_ = quantised(input); }
     void set_viewpoint(const std::array<double, 3>& position);
+    bool send_game_message(protocol::ByteView data);
+    /// Since the last call.
+    std::vector<protocol::Bytes> take_game_messages() { return std::exchange(game_messages_, {}); }
     void leave() { end("this client left"); }
 
     ClientStatus status() const { return status_; }
@@ -97,6 +102,7 @@ private:
     std::optional<sim::WorldPoint> sent_viewpoint_;
     protocol::Time last_viewpoint_;
     std::vector<Contact> contacts_;
+    std::vector<protocol::Bytes> game_messages_;
 };
 
 }  // namespace crumple::client

@@ -28,7 +28,7 @@ public:
     explicit SceneReader(const Document& document) : builder_(document), root_(builder_.root()) {}
 
     LoadedScene read() {
-        root_.allow_keys(Keys{"world", "command"} + names_of(entity_tables()) + preset_tables());
+        root_.allow_keys(Keys{"world", "rules", "command"} + names_of(entity_tables()) + preset_tables());
         builder_.settings() = read_world(root_["world"]);
         collect_entries();
         sort_entries();
@@ -51,6 +51,7 @@ public:
         loaded.scene.commands = read_commands(root_["command"], entities, loaded.looks);
         loaded.scene.entities = std::move(entities);
         loaded.scene.seats = std::move(seats);
+        loaded.rules = read_rules(root_["rules"]);
         return loaded;
     }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "content/models/vec3d.h"
+#include "content/scene/rules_table.h"
 #include "protocol/assets/look_set.h"
 #include "sim/world/scene.h"
 
@@ -33,6 +34,7 @@ struct LoadedScene {
     std::vector<std::string> notes;
     /// For clients and logs. The world never sees them.
     protocol::LookSet looks;
+    RulesChoice rules;
 };
 
 /// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.

@@ -34,6 +34,12 @@ public:
     /// Changes the three options that make the network worse. Throws InputError for values out of range.
     void set_conditions(double latency_ms, double jitter_ms, double loss_percent);
 
+    /// Sends up to 900 bytes to the game's rules, reliably and in order. Throws InputError for more. Returns false, and
+    /// sends nothing, unless it is playing. A client that sends over 120 in a second is dismissed.
+    bool send_message(std::span<const std::uint8_t> data);
+    /// Those from the game's rules that the last `update` received.
+    std::span<const std::vector<std::uint8_t>> messages() const;
+
     ClientStatus status() const;
     /// Why it has ended, in words for the player.
     const std::string& end_reason() const;

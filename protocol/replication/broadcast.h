@@ -30,6 +30,9 @@ public:
     void note_tick_time(double seconds) { tick_seconds_ += (seconds - tick_seconds_) / 16; }
     double tick_seconds() const { return tick_seconds_; }
 
+    void set_clock_percent(std::uint8_t percent) { clock_percent_ = percent; }
+    std::uint8_t clock_percent() const { return clock_percent_; }
+
     void show_contacts(bool shown) { shows_contacts_ = shown; }
     bool shows_contacts() const { return shows_contacts_; }
     /// While they are shown, there is a list ten times a second.
@@ -38,6 +41,7 @@ public:
 private:
     const sim::World& world_;
     double tick_seconds_ = 0;
+    std::uint8_t clock_percent_ = 100;
     bool shows_contacts_ = false;
     std::optional<std::vector<ContactPoint>> contacts_;
     AssetShelf assets_;

@@ -19,6 +19,9 @@ constexpr std::size_t kBacklogForState = 64 << 10;
 /// A client this far behind is sent no more changes, but a new State once it has caught up.
 constexpr std::size_t kMaxBacklog = 1 << 20;
 
+/// A game's messages cannot be left out as changes can, so a client this far behind is dismissed.
+constexpr std::size_t kBacklogForGameMessages = 4 << 20;
+
 /// Motion goes on at a trickle even while structure has overdrawn the budget.
 constexpr double kLeastFrameBytes = 80;
 /// Motion leaves room in a congested link for messages.
@@ -44,6 +47,40 @@ Feed::Feed(const FeedSettings& settings, Link::SendPacket send, Time now)
       last_frame_(now),
       input_(settings.tick_rate),
       last_input_(now) {}
+
+void Feed::offer(const Resumption& resumption) {
+    resumption_ = share(write_message({resumption}));
+    if (phase_ != Phase::kAwaitingHello && !is_dismissed()) {
+        link_.send_message(resumption_);
+    }
+}
+
+void Feed::set_seat(sim::EntityId seat) {
+    seat_ = seat;
+    if (phase_ == Phase::kStateSent || phase_ == Phase::kStreaming) {
+        phase_ = Phase::kNeedsState;
+    }
+}
+
+void Feed::send_game_message(const SharedBytes& message, Time now) {
+    if (link_.pending_message_bytes() > state_bytes_ + kBacklogForGameMessages) {
+        dismiss("this client is too far behind with the game's messages", now);
+    } else if (!is_dismissed()) {
+        link_.send_message(message);
+    }
+}
+
+void Feed::receive_game_message(const GameMessage& message, Time now) {
+    auto& [since, count] = game_message_count_;
+    if (now - since >= 1s) {
+        game_message_count_ = {now, 0};
+    }
+    if (++count > GameMessage::kMaxPerSecond) {
+        dismiss("this client sent over " + std::to_string(GameMessage::kMaxPerSecond) + " messages in a second", now);
+    } else if (!is_dismissed()) {
+        game_messages_.push_back(message.data);
+    }
+}
 
 void Feed::receive(ByteView packet, Time now) {
     last_heard_ = now;
@@ -92,7 +129,9 @@ void Feed::handle(const ClientMessage& message, Time now) {
         sim::validate(viewpoint.position);
         motion_.set_viewpoint(viewpoint.position);
     };
-    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch, on_request, on_viewpoint}, message.content);
+    const auto on_game = [&](const GameMessage& own) { receive_game_message(own, now); };
+    std::visit(sim::Overloaded{on_hello, on_state_received, on_mismatch, on_request, on_viewpoint, on_game},
+               message.content);
 }
 
 void Feed::on_step(Broadcast& broadcast, Time now) {
@@ -127,6 +166,9 @@ void Feed::queue_messages(Broadcast& broadcast, Time now) {
         return;
     }
     assets_.send(broadcast.assets(), link_);
+    if (std::exchange(clock_percent_, broadcast.clock_percent()) != broadcast.clock_percent()) {
+        link_.send_message(share(write_message({ClockSpeed{clock_percent_}})));
+    }
     if ((phase_ == Phase::kStateSent || phase_ == Phase::kStreaming) && broadcast.change()) {
         if (link_.pending_message_bytes() > state_bytes_ + kMaxBacklog) {
             phase_ = Phase::kNeedsState;

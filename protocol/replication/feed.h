@@ -27,8 +27,8 @@ class Feed {
 public:
     Feed(const FeedSettings& settings, Link::SendPacket send, Time now);
 
-    /// Sent first, once the client has said hello.
-    void offer(const Resumption& resumption) { resumption_ = share(write_message({resumption})); }
+    /// Sent first, once the client has said hello. A later one takes its place.
+    void offer(const Resumption& resumption);
     /// The client has connected again, perhaps from elsewhere. The stream goes on where it was.
     void resume(Time now) { link_.on_new_path(now); }
 
@@ -42,6 +42,12 @@ public:
     /// The tick that the player was looking at, when they decided on the coming tick's input.
     double seen_tick() const { return static_cast<double>(tick_) - input_.view_lag(); }
     Time last_heard() const { return last_heard_; }
+
+    /// The client is sent a new State, which names the seat.
+    void set_seat(sim::EntityId seat);
+    void send_game_message(const SharedBytes& message, Time now);
+    /// Since the last call.
+    std::vector<Bytes> take_game_messages() { return std::exchange(game_messages_, {}); }
 
     /// Sends the reason in place of anything further.
     void dismiss(const std::string& reason, Time now);
@@ -59,6 +65,7 @@ private:
     enum class Phase { kAwaitingHello, kNeedsState, kStateSent, kStreaming, kDismissed };
 
     void handle(const ClientMessage& message, Time now);
+    void receive_game_message(const GameMessage& message, Time now);
     void queue_messages(Broadcast& broadcast, Time now);
     void queue_contacts(const Broadcast& broadcast);
     Link::Frame motion_frame(const Broadcast& broadcast, Time now);
@@ -87,6 +94,11 @@ private:
     sim::Tick last_owner_state_ = 0;
     bool has_contacts_ = false;
     std::size_t unbudgeted_bytes_ = 0;
+
+    std::vector<Bytes> game_messages_;
+    /// The start of a second, and how many game messages have come in it.
+    std::pair<Time, int> game_message_count_;
+    std::uint8_t clock_percent_ = 100;
 
     InputBuffer input_;
     Time last_input_;

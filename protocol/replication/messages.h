@@ -49,8 +49,19 @@ struct Viewpoint {
     CRUMPLE_FIELDS(Viewpoint, position)
 };
 
+/// A game's own, in either direction.
+struct GameMessage {
+    static constexpr std::size_t kMaxFromClient = 900;
+    static constexpr std::size_t kMaxFromServer = 65'536;
+    /// From one client.
+    static constexpr int kMaxPerSecond = 120;
+    Bytes data;
+
+    CRUMPLE_FIELDS(GameMessage, data)
+};
+
 struct ClientMessage {
-    std::variant<Hello, StateReceived, Mismatch, AssetRequest, Viewpoint> content;
+    std::variant<Hello, StateReceived, Mismatch, AssetRequest, Viewpoint, GameMessage> content;
 
     CRUMPLE_FIELDS(ClientMessage, content)
 };
@@ -109,8 +120,17 @@ struct Contacts {
     CRUMPLE_FIELDS(Contacts, points)
 };
 
+/// How fast the session's clock runs, sent when that changes. It is under 100 while the server cannot keep up.
+struct ClockSpeed {
+    std::uint8_t percent = 100;
+
+    CRUMPLE_FIELDS(ClockSpeed, percent)
+};
+
 struct ServerMessage {
-    std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart, Resumption, Contacts> content;
+    std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart, Resumption, Contacts, GameMessage,
+                 ClockSpeed>
+        content;
 
     CRUMPLE_FIELDS(ServerMessage, content)
 };

@@ -18,6 +18,8 @@ enum class Role : std::uint8_t { kPlayer = 1, kSpectator = 2 };
 struct Ticket {
     static constexpr std::size_t kMaxSessionBytes = 64;
     static constexpr std::size_t kMaxPlayerBytes = 62;
+    /// The end of the user data, which is the game's own.
+    static constexpr std::size_t kSpareBytes = 128;
 
     std::string session;
     Role role = Role::kPlayer;

@@ -1,41 +1,25 @@
 #include "server/http/api.h"
 
-#include "content/scene/commands.h"
 #include "content/text/text.h"
 #include "content/text/value.h"
 #include "crumple/error.h"
+#include "server/http/event_stream.h"
 #include "server/http/metrics.h"
-#include "server/replay/json_writer.h"
+#include "server/http/session_json.h"
+#include "server/recovery/session_store.h"
+#include "server/rules/session_commands.h"
 #include "server/sessions/token_issuer.h"
 
 namespace crumple::server {
 namespace {
 
 constexpr std::string_view kSessionPrefix = "/v1/sessions/";
-
-/// A refusal with another status than InputError's 400.
-class HttpError : public std::runtime_error {
-public:
-    HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
-    int status() const { return status_; }
-
-private:
-    int status_;
-};
+constexpr std::string_view kTokenRoute = "/v1/sessions/{name}/tokens";
 
 /// An object of one field.
 template <class Value>
 HttpResponse json_response(int status, std::string_view key, const Value& value) {
     return {status, JsonWriter().begin_object().field(key, value).end_object().text() + "\n"};
-}
-
-JsonWriter& describe(JsonWriter& json, const SessionStatus& session) {
-    json.begin_object().field("name", session.name).field("tick", session.tick).field("tick_rate", session.tick_rate);
-    json.field("players", session.players).field("seats", session.seats).field("spectators", session.spectators);
-    json.field("bodies", session.world.bodies).field("awake_bodies", session.world.awake_bodies);
-    json.field("breaks", session.totals.breaks).field("dents", session.totals.dents);
-    json.field("log", session.log.files.back().filename().string()).key("log_error");
-    return (session.log.error.empty() ? json.null() : json.value(session.log.error)).end_object();
 }
 
 HttpResponse session_response(int status, const SessionStatus& session) {
@@ -48,8 +32,6 @@ void check_session_name(const std::string& name) {
         throw InputError("a session's name is 1 to 64 letters, digits, - or _, and not " + content::in_quotes(name));
     }
 }
-
-HttpError no_such_session(const std::string& name) { return {404, "there is no session named " + name}; }
 
 /// Reads an object whose values are all text. `fields` holds its keys and their defaults.
 std::map<std::string, std::string> read_fields(const std::string& body, std::map<std::string, std::string> fields) {
@@ -74,14 +56,14 @@ std::map<std::string, std::string> read_fields(const std::string& body, std::map
     return fields;
 }
 
-/// Takes a session's name out of a path, and leaves * in its place.
+/// Takes a session's name out of a path, and leaves {name} in its place.
 std::optional<std::string> extract_session(std::string& path) {
     if (!path.starts_with(kSessionPrefix)) {
         return std::nullopt;
     }
     std::string name =
         path.substr(kSessionPrefix.size(), path.find('/', kSessionPrefix.size()) - kSessionPrefix.size());
-    path.replace(kSessionPrefix.size(), name.size(), "*");
+    path.replace(kSessionPrefix.size(), name.size(), "{name}");
     return name;
 }
 
@@ -91,20 +73,22 @@ HttpResponse error_response(int status, const std::string& message) {
     HttpResponse response = json_response(status, "error", message);
     if (status == 401) {
         response.headers["WWW-Authenticate"] = "Bearer";
+    } else if (status == 429 || status == 503) {
+        response.headers["Retry-After"] = "1";
     }
     return response;
 }
 
-Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionFactory factory, WithHost with_host)
+Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, Overseer& overseer)
     : settings_(std::move(settings)),
       netcode_(std::move(netcode)),
-      factory_(std::move(factory)),
-      with_host_(std::move(with_host)) {}
+      overseer_(overseer),
+      guests_(settings_.guest_rate) {}
 
 HttpResponse Api::handle(const HttpRequest& request) {
     try {
         return route(request);
-    } catch (const HttpError& error) {
+    } catch (const RequestError& error) {
         return error_response(error.status(), error.what());
     } catch (const InputError& error) {
         return error_response(400, error.what());
@@ -113,48 +97,43 @@ HttpResponse Api::handle(const HttpRequest& request) {
     }
 }
 
-std::vector<SessionStatus> Api::shut_down() {
-    shutting_down_ = true;
-    const std::scoped_lock lock(lifecycle_);
-    std::vector<SessionStatus> sessions = status().sessions;
-    for (SessionStatus& session : sessions) {
-        session = end_session(session.name, "the server is shutting down").value_or(session);
-    }
-    return sessions;
-}
-
-HttpResponse Api::route(const HttpRequest& request) {
-    struct Route {
-        std::string_view method;
-        std::string_view path;
-        HttpResponse (Api::*handler)(const Call&);
-    };
-    static constexpr std::string_view kTokens = "/v1/sessions/*/tokens";
+std::span<const Api::Route> Api::routes() {
     static constexpr auto kRoutes = std::to_array<Route>({
         {"GET", "/healthz", &Api::health},
         {"GET", "/readyz", &Api::readiness},
         {"GET", "/metrics", &Api::metrics},
         {"GET", "/v1/sessions", &Api::list_sessions},
         {"POST", "/v1/sessions", &Api::create_session},
-        {"GET", "/v1/sessions/*", &Api::show_session},
-        {"DELETE", "/v1/sessions/*", &Api::delete_session},
-        {"POST", kTokens, &Api::create_token},
-        {"POST", "/v1/sessions/*/commands", &Api::submit_command},
-        {"POST", "/v1/sessions/*/debug", &Api::set_debug},
-        {"GET", "/v1/sessions/*/log", &Api::download_log},
+        {"GET", "/v1/sessions/{name}", &Api::show_session},
+        {"POST", kTokenRoute, &Api::create_token},
+        {"POST", "/v1/sessions/{name}/commands", &Api::submit_command},
+        {"GET", "/v1/sessions/{name}/state", &Api::show_state},
+        {"GET", "/v1/sessions/{name}/events", &Api::follow_events},
+        {"POST", "/v1/sessions/{name}/debug", &Api::set_debug},
+        {"GET", "/v1/sessions/{name}/log", &Api::download_log},
+        {"DELETE", "/v1/sessions/{name}", &Api::delete_session},
+        {"POST", "/v1/drain", &Api::drain},
     });
+    return kRoutes;
+}
 
+HttpResponse Api::route(const HttpRequest& request) {
     std::string path = request.path;
     const std::optional<std::string> session = extract_session(path);
-    const Call call{session.value_or(""), request.body, is_admin(request)};
-    if (path.starts_with("/v1") && !call.is_admin && !(settings_.open && path == kTokens)) {
-        throw HttpError(401, "this needs the header \"Authorization: Bearer ADMIN_TOKEN\"");
+    const Call call{request, session.value_or(""), is_admin(request)};
+    const bool is_guest = path.starts_with("/v1") && !call.is_admin;
+    if (is_guest && !guests_.allows(request.peer, protocol::steady_now())) {
+        ++rate_refusals_;
+        throw RequestError(429, "this address has made too many requests without the admin token");
+    }
+    if (is_guest && !(settings_.open && path == kTokenRoute)) {
+        throw RequestError(401, "this needs the header \"Authorization: Bearer ADMIN_TOKEN\"");
     }
     if (session) {
         check_session_name(*session);
     }
     std::string allowed;
-    for (const Route& candidate : kRoutes) {
+    for (const Route& candidate : routes()) {
         if (candidate.path != path) {
             continue;
         }
@@ -164,7 +143,7 @@ HttpResponse Api::route(const HttpRequest& request) {
         allowed += (allowed.empty() ? "" : ", ") + std::string(candidate.method);
     }
     if (allowed.empty()) {
-        throw HttpError(404, "there is no route " + content::in_quotes(request.path));
+        throw RequestError(404, "there is no route " + content::in_quotes(request.path));
     }
     HttpResponse response = error_response(405, "this route takes " + allowed);
     response.headers["Allow"] = allowed;
@@ -178,162 +157,150 @@ bool Api::is_admin(const HttpRequest& request) const {
            protocol::secrets_equal(header.substr(kScheme.size()), settings_.admin_token);
 }
 
-HostStatus Api::status() const {
-    HostStatus status;
-    with_host_([&](Host& host) { status = host.status(); });
-    return status;
-}
-
-void Api::with_session(const Call& call, const std::function<void(Session&)>& job) const {
-    with_host_([&](Host& host) {
-        Session* session = host.find(call.session);
-        if (session == nullptr) {
-            throw no_such_session(call.session);
-        }
-        job(*session);
-    });
-}
-
-std::optional<SessionStatus> Api::end_session(const std::string& name, const std::string& reason) {
-    std::unique_ptr<Session> session;
-    with_host_([&](Host& host) { session = host.remove(name, reason); });
-    return session ? std::optional(session->close()) : std::nullopt;
-}
-
 HttpResponse Api::health(const Call& /*call*/) {
-    // It answers only if the thread that runs the ticks does.
-    with_host_([](Host&) {});
+    if (!overseer_.status().is_ticking()) {
+        throw RequestError(503, "no session's ticks are advancing");
+    }
     return json_response(200, "status", "ok");
 }
 
 HttpResponse Api::readiness(const Call& /*call*/) {
-    if (shutting_down_) {
-        throw HttpError(503, "the server is shutting down");
+    const ServerStatus status = overseer_.status();
+    if (status.draining) {
+        throw RequestError(503,
+                           overseer_.is_shutting_down() ? "the server is shutting down" : "the server is draining");
     }
-    if (std::ranges::any_of(status().sessions, [](const SessionStatus& s) { return !s.log.error.empty(); })) {
-        throw HttpError(503, "a session's log cannot be written");
+    if (std::ranges::any_of(status.sessions, [](const SessionStatus& s) { return !s.log.error.empty(); })) {
+        throw RequestError(503, "a session's log cannot be written");
     }
     return json_response(200, "status", "ready");
 }
 
 HttpResponse Api::metrics(const Call& /*call*/) {
-    return {200, format_metrics(status()), "text/plain; version=0.0.4; charset=utf-8"};
+    const SessionFactory& factory = overseer_.factory();
+    const ApiCounts counts{rate_refusals_, stream_counter_.use_count() - 1,
+                           factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0};
+    return {200, format_metrics(overseer_.status(), counts), "text/plain; version=0.0.4; charset=utf-8"};
+}
+
+HttpResponse Api::drain(const Call& /*call*/) {
+    overseer_.drain();
+    return json_response(200, "sessions", overseer_.status().sessions.size());
 }
 
 HttpResponse Api::list_sessions(const Call& /*call*/) {
     JsonWriter json;
     json.begin_object().key("sessions").begin_array();
-    for (const SessionStatus& session : status().sessions) {
+    for (const SessionStatus& session : overseer_.status().sessions) {
         describe(json, session);
     }
     return {200, json.end_array().end_object().text() + "\n"};
 }
 
 HttpResponse Api::create_session(const Call& call) {
-    const auto fields = read_fields(call.body, {{"name", ""}, {"scene", "derby"}});
+    const auto fields = read_fields(call.request.body, {{"name", ""}, {"scene", "derby"}});
     const std::string& name = fields.at("name");
     check_session_name(name);
-
-    const std::scoped_lock lock(lifecycle_);
-    with_host_([&](Host& host) {
-        if (host.find(name) != nullptr) {
-            throw HttpError(409, "there is already a session named " + name);
-        }
-        if (shutting_down_ || host.session_count() >= settings_.max_sessions) {
-            throw HttpError(503, "the server has no room for another session");
-        }
-    });
-    const content::LoadedScene scene = factory_.load_named_scene(fields.at("scene"));
-    std::unique_ptr<Session> session;
-    try {
-        session = factory_.create(name, scene);
-    } catch (const InputError& error) {
-        // The request was sound, so this is the server's fault: most likely its data folder.
-        throw HttpError(500, error.what());
-    }
-    HttpResponse response = session_response(201, session->status());
+    HttpResponse response = session_response(201, overseer_.create(name, fields.at("scene")));
     response.headers["Location"] = std::string(kSessionPrefix) + name;
-    with_host_([&](Host& host) { host.add(std::move(session)); });
     return response;
 }
 
-HttpResponse Api::show_session(const Call& call) {
-    SessionStatus shown;
-    with_session(call, [&](Session& session) { shown = session.status(); });
-    return session_response(200, shown);
-}
+HttpResponse Api::show_session(const Call& call) { return session_response(200, overseer_.status_of(call.session)); }
 
 HttpResponse Api::delete_session(const Call& call) {
-    const std::scoped_lock lock(lifecycle_);
-    const std::optional<SessionStatus> ended = end_session(call.session, "the session has ended");
-    if (!ended) {
-        throw no_such_session(call.session);
-    }
-    return session_response(200, *ended);
+    return session_response(200, overseer_.end(call.session, "the session has ended"));
 }
 
 HttpResponse Api::create_token(const Call& call) {
-    const auto fields = read_fields(call.body, {{"role", "player"}, {"player", ""}});
+    const auto fields = read_fields(call.request.body, {{"role", "player"}, {"player", ""}, {"data", ""}});
     const std::string& role = fields.at("role");
     if (role != "player" && role != "spectator") {
         throw InputError("role must be \"player\" or \"spectator\", not " + content::in_quotes(role));
     }
     if (!fields.at("player").empty() && !call.is_admin) {
-        throw HttpError(401, "naming a player needs the admin token, because the name takes over that player's seat");
+        throw RequestError(401,
+                           "naming a player needs the admin token, because the name takes over that player's seat");
     }
-    with_session(call, [](Session&) {});
-    const protocol::Ticket ticket{call.session, role == "player" ? protocol::Role::kPlayer : protocol::Role::kSpectator,
+    if (!fields.at("data").empty() && !call.is_admin) {
+        throw RequestError(401, "giving data needs the admin token, because the game's rules trust it");
+    }
+    const auto data = fields.at("data").empty() ? protocol::Bytes{} : protocol::from_base64(fields.at("data"));
+    if (!data) {
+        throw InputError("data must be Base64");
+    }
+    const protocol::Ticket ticket{overseer_.status_of(call.session).name,
+                                  role == "player" ? protocol::Role::kPlayer : protocol::Role::kSpectator,
                                   fields.at("player")};
-    HttpResponse response = json_response(200, "token", protocol::to_base64(issue_token(netcode_, ticket, unix_now())));
+    HttpResponse response =
+        json_response(200, "token", protocol::to_base64(issue_token(netcode_, ticket, unix_now(), *data)));
     response.headers["Cache-Control"] = "no-store";
     return response;
 }
 
 HttpResponse Api::submit_command(const Call& call) {
-    with_session(call, [](Session&) {});
+    LoadScene load;
+    overseer_.with_session(call.session, [&](Session& session) { load = session.load_scene(); });
     // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
     const auto find = [&](std::string_view name) {
         std::optional<sim::EntityRecord> record;
-        with_session(call, [&](Session& session) {
-            if (const auto entity = session.world().find_entity(name)) {
-                record = session.world().structure().entities().at(*entity);
-            }
-        });
+        overseer_.with_session(call.session, [&](Session& session) { record = find_record(session, name); });
         return record;
     };
-    protocol::LookSet looks;
-    content::LiveCommand live = content::parse_live_command(call.body, find, &looks);
-    std::optional<PlayerView> view;
-    if (live.seen_by) {
-        view = {*live.seen_by, live.seen_tick};
-    }
+    const SessionCommand command = parse_session_command(call.request.body, find, load);
     sim::Tick tick = 0;
-    with_session(call, [&](Session& session) {
+    overseer_.with_session(call.session, [&](Session& session) {
         tick = session.world().tick();
-        if (!session.submit(std::move(live.command), looks, view)) {
-            throw HttpError(429, "too many commands are waiting for the next tick");
+        if (!command(session, Session::kMaxQueuedCommands)) {
+            throw RequestError(429, "too many commands are waiting for the next tick");
         }
     });
     return json_response(200, "tick", tick);
 }
 
+HttpResponse Api::show_state(const Call& call) {
+    std::vector<std::string> entities;
+    for (auto [item, end] = call.request.query.equal_range("entity"); item != end; ++item) {
+        entities.push_back(item->second);
+    }
+    HttpResponse response;
+    overseer_.with_session(call.session, [&](Session& session) { response.body = describe_state(session, entities); });
+    response.body += '\n';
+    return response;
+}
+
+HttpResponse Api::follow_events(const Call& call) {
+    std::shared_ptr<const EventLog> log;
+    overseer_.with_session(call.session, [&](Session& session) { log = session.referee().log(); });
+    HttpResponse response = stream_events(call.request, std::move(log));
+    response.stream = [counted = stream_counter_, next = std::move(response.stream)] { return next(); };
+    if (stream_counter_.use_count() - 1 > kMaxEventStreams) {
+        throw RequestError(429, "too many event streams are open");
+    }
+    return response;
+}
+
 HttpResponse Api::set_debug(const Call& call) {
-    const content::Document document{"the request", {}, content::parse_json(call.body, "the request")};
+    const content::Document document{"the request", {}, content::parse_json(call.request.body, "the request")};
     bool contacts = false;
     content::Field(document).allow_keys({"contacts"})["contacts"].read(contacts);
-    with_session(call, [&](Session& session) { session.show_contacts(contacts); });
+    overseer_.with_session(call.session, [&](Session& session) { session.show_contacts(contacts); });
     return json_response(200, "contacts", contacts);
 }
 
 HttpResponse Api::download_log(const Call& call) {
-    HttpResponse response{.content_type = "application/octet-stream"};
     std::future<void> flushed;
-    with_session(call, [&](Session& session) { flushed = session.flush_log(); });
-    flushed.wait();
-    with_session(call, [&](Session& session) { response.file = session.status().log.files.back(); });
-    response.file_bytes = file_size(response.file);
-    response.headers["Content-Disposition"] = "attachment; filename=\"" + call.session + ".crlog\"";
-    return response;
+    overseer_.with_session(call.session, [&](Session& session) { flushed = session.flush_log(); });
+    const bool is_written = flushed.wait_for(std::chrono::seconds(10)) == std::future_status::ready;
+    std::vector<std::filesystem::path> files;
+    overseer_.with_session(call.session, [&](Session& session) { files = session.status().log.files; });
+    if (!is_written || files.empty()) {
+        throw RequestError(503, "the session's log is not being written");
+    }
+    return {.content_type = "application/octet-stream",
+            .headers = {{"Content-Disposition", "attachment; filename=\"" + call.session + ".crlog\""}},
+            .file = files.back(),
+            .file_bytes = file_size(files.back())};
 }
 
 }  // namespace crumple::server

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace crumple::server {
@@ -13,6 +15,11 @@ struct HttpRequest {
     std::string path;
     std::string authorization;
     std::string body;
+    std::multimap<std::string, std::string> query;
+    std::string accept;
+    std::string last_event_id;
+    /// The IP address that it came from.
+    std::string peer;
 };
 
 struct HttpResponse {
@@ -23,6 +30,8 @@ struct HttpResponse {
     /// If there is one, its first `file_bytes` are the body.
     std::filesystem::path file;
     std::uint64_t file_bytes = 0;
+    /// If there is one, the body is what it gives, piece by piece, until it gives nothing. It may block for a while.
+    std::function<std::optional<std::string>()> stream;
 };
 
 /// {"error": message}

@@ -3,15 +3,12 @@
 #include <fstream>
 #include <future>
 
-#include <httplib.h>
-
 #include "crumple/error.h"
+#include "server/http/guarded_server.h"
 
 namespace crumple::server {
 namespace {
 
-constexpr std::size_t kThreads = 32;
-constexpr time_t kIdleSeconds = 3;
 /// A body up to this size is read to its end even when refused. Closing sooner can reset the connection, and the
 /// client would never see why.
 constexpr std::size_t kMaxDiscardedBytes = 32 << 20;
@@ -32,7 +29,14 @@ void respond(const HttpResponse& answer, httplib::Response& response) {
     for (const auto& [name, value] : answer.headers) {
         response.set_header(name, value);
     }
-    if (answer.file.empty()) {
+    if (answer.stream) {
+        response.set_chunked_content_provider(answer.content_type,
+                                              [next = answer.stream](std::size_t, httplib::DataSink& sink) {
+                                                  const std::optional<std::string> piece = next();
+                                                  if (!piece) sink.done();
+                                                  return !piece || sink.write(piece->data(), piece->size());
+                                              });
+    } else if (answer.file.empty()) {
         response.set_content(answer.body, answer.content_type);
     } else {
         send_file(answer, response);
@@ -40,7 +44,14 @@ void respond(const HttpResponse& answer, httplib::Response& response) {
 }
 
 HttpRequest request_of(const httplib::Request& request, std::string body = {}) {
-    return {request.method, request.path, request.get_header_value("Authorization"), std::move(body)};
+    return {request.method,
+            request.path,
+            request.get_header_value("Authorization"),
+            std::move(body),
+            request.params,
+            request.get_header_value("Accept"),
+            request.get_header_value("Last-Event-ID"),
+            request.remote_addr};
 }
 
 /// The library's own size limit misses chunked and compressed bodies.
@@ -67,6 +78,8 @@ httplib::Server::HandlerResponse answer_early(const HttpServer::Handler& handler
                                               httplib::Response& response) {
     // No route serves ranges, and the library would otherwise cut any answer to them.
     const_cast<httplib::Request&>(request).ranges.clear();
+    // Compression would hold back a stream's lines.
+    const_cast<httplib::Request&>(request).headers.erase("Accept-Encoding");
     const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
     if (request.path.size() > HttpServer::kMaxPathBytes) {
         respond(error_response(414, "the path is too long"), response);
@@ -81,7 +94,7 @@ httplib::Server::HandlerResponse answer_early(const HttpServer::Handler& handler
 }  // namespace
 
 struct HttpServer::Implementation {
-    httplib::Server server;
+    GuardedServer server;
     socket_t listener = INVALID_SOCKET;
     std::future<bool> running;
 };
@@ -93,6 +106,7 @@ HttpServer::HttpServer(const protocol::Address& address)
     server.set_socket_options([this](socket_t socket) {
         const int yes = 1;
         setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+        setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
         implementation_->listener = socket;
     });
     const std::string host = protocol::host_text(address);
@@ -123,10 +137,6 @@ HttpServer::~HttpServer() {
 
 void HttpServer::start(const Handler& handler) {
     httplib::Server& server = implementation_->server;
-    server.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-    // One request for each connection, since an idle one would hold a thread.
-    server.set_keep_alive_max_count(1).set_keep_alive_timeout(kIdleSeconds).set_tcp_nodelay(true);
-    server.set_read_timeout(kIdleSeconds).set_write_timeout(kIdleSeconds);
     server.set_pre_routing_handler(std::bind_front(answer_early, handler));
     server.Post("[^]*", [handler](const httplib::Request& request, httplib::Response& response,
                                   const httplib::ContentReader& read) {

@@ -13,6 +13,12 @@ class HttpServer {
 public:
     static constexpr std::size_t kMaxBodyBytes = 256 << 10;
     static constexpr std::size_t kMaxPathBytes = 512;
+    /// The request's line and headers.
+    static constexpr std::size_t kMaxHeadBytes = 32 << 10;
+    static constexpr std::size_t kMaxConnections = 512;
+    /// For the whole request to arrive, and for the client to take any of the answer.
+    static constexpr auto kRequestTime = std::chrono::seconds(5);
+    static constexpr auto kWriteTime = std::chrono::seconds(5);
 
     using Handler = std::function<HttpResponse(const HttpRequest&)>;
 

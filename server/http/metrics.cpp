@@ -63,6 +63,9 @@ void add_session(Families& families, const SessionStatus& session) {
     add("ticks_total", "Ticks simulated", session.tick);
     add("tick_overruns_total", "Ticks that took longer than a tick lasts", totals.overruns);
     add("clock_lost_seconds_total", "Time by which the session has fallen behind for good", session.seconds_lost);
+    add("clock_speed_ratio", "The session's speed against real time, over the last second", session.speed);
+    add("load_cores", "The processor time that its ticks need to keep up", session.load);
+    add("tick_busy_seconds", "For how long the present tick has been running", session.seconds_busy);
     add("replication_seconds_total", "Time spent on the clients' streams", totals.replication_seconds);
     add("seats", "Seats in the scene", session.seats);
     add("players", "Connected players", session.players);
@@ -70,6 +73,8 @@ void add_session(Families& families, const SessionStatus& session) {
     add("bodies", "Bodies in the world", session.world.bodies);
     add("awake_bodies", "Bodies being simulated", session.world.awake_bodies);
     add("contacts", "Manifolds that the last step solved", session.world.contacts);
+    add("pool_used", "Breakables that are disturbed", session.world.pool_used);
+    add("pool_size", "How many breakables can be disturbed at once", session.pool_size);
     add("saturations_total", "Times that a speed was held at its limit", session.world.saturations);
     add("breaks_total", "Break events", totals.breaks);
     add("dents_total", "Dent events", totals.dents);
@@ -86,9 +91,16 @@ void add_session(Families& families, const SessionStatus& session) {
 
 }  // namespace
 
-std::string format_metrics(const HostStatus& status) {
+std::string format_metrics(const ServerStatus& status, const ApiCounts& counts) {
     Families families;
     families.add("sessions", "Running sessions", status.sessions.size());
+    families.add("max_sessions", "The most sessions that it takes", status.capacity.max_sessions);
+    families.add("max_load_cores", "The load at which it takes no more sessions", status.capacity.max_load);
+    families.add("draining", "1 if it takes no more sessions, and will exit", status.draining);
+    families.add("session_failures_total", "Times that a session failed", status.failures);
+    families.add("sessions_set_aside", "Sessions in the set-aside folder", counts.sessions_set_aside);
+    families.add("event_streams", "Open event streams", counts.event_streams);
+    families.add("http_rate_refusals_total", "HTTP requests refused for their rate", counts.rate_refusals);
     families.add("connections", "Connected clients", status.connections);
     families.add("sent_bytes_total", "UDP bytes sent, with headers", status.sent.bytes);
     families.add("received_bytes_total", "UDP bytes received, with headers", status.received.bytes);

@@ -2,11 +2,17 @@
 
 #include <string>
 
-#include "server/sessions/host.h"
+#include "server/sessions/overseer.h"
 
 namespace crumple::server {
 
+struct ApiCounts {
+    std::uint64_t rate_refusals = 0;
+    long event_streams = 0;
+    std::size_t sessions_set_aside = 0;
+};
+
 /// In Prometheus's text format. The only labels are a session's name and a refusal's reason, and both are bounded.
-std::string format_metrics(const HostStatus& status);
+std::string format_metrics(const ServerStatus& status, const ApiCounts& counts);
 
 }  // namespace crumple::server

@@ -14,7 +14,9 @@ std::size_t ticks_in(const LogSpooler::Job& job) {
 
 LogSpooler::LogSpooler(const RecorderOptions& options)
     : options_(options),
-      file_(options.replace ? OutputFile::create(options.file) : OutputFile::create_numbered(options.file)),
+      file_(options.replace ? OutputFile::create(options.file)
+                            : OutputFile::create_numbered(options.file, options.first_number)),
+      next_number_(options.first_number),
       status_{.files = {file_->path()}},
       thread_([this] { work(); }) {}
 
@@ -91,7 +93,10 @@ void LogSpooler::perform(Job& job) {
     if (!file_) return;
     if (auto* steps = std::get_if<Steps>(&job)) return write(writer_.add_steps(std::move(steps->steps)));
     if (auto* checkpoint = std::get_if<Checkpoint>(&job)) {
-        return write(writer_.add_checkpoint(std::move(checkpoint->world)));
+        write(writer_.add_checkpoint(std::move(checkpoint->world)));
+        // A killed process loses nothing that it has written, but a machine that loses power does.
+        if (!options_.wait_for_disk) file_->sync();
+        return;
     }
     write(writer_.end());
     file_->sync();
@@ -103,11 +108,13 @@ void LogSpooler::begin_file(protocol::CapturedWorld world) {
     file_bytes_ = 0;
     opening_bytes_ = 0;
     if (!file_) {
-        file_.emplace(OutputFile::create_numbered(options_.file));
+        file_.emplace(OutputFile::create_numbered(options_.file, next_number_));
         const std::lock_guard lock(mutex_);
         status_.files.push_back(file_->path());
     }
+    file_->mark_in_use();
     write(writer_.begin(std::move(world)));
+    next_number_ = file_->number() + 1;
     opening_bytes_ = file_bytes_;
     const std::lock_guard lock(mutex_);
     file_state_ = FileState::kOpen;

@@ -65,6 +65,7 @@ private:
 
     // Only the thread touches these once it has started.
     std::optional<OutputFile> file_;
+    int next_number_;
     protocol::LogWriter writer_;
     std::uint64_t file_bytes_ = 0;
     /// Of the header and first checkpoint, or 0 until they are written.

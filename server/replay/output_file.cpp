@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "content/text/text.h"
@@ -51,10 +52,11 @@ OutputFile open_draft(const fs::path& path, const fs::path& destination) {
 
 }  // namespace
 
-OutputFile::OutputFile(int descriptor, fs::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+OutputFile::OutputFile(int descriptor, fs::path path, int number)
+    : descriptor_(descriptor), path_(std::move(path)), number_(number) {}
 
 OutputFile::OutputFile(OutputFile&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+    : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)), number_(other.number_) {}
 
 OutputFile::~OutputFile() {
     if (descriptor_ >= 0) ::close(descriptor_);
@@ -66,14 +68,24 @@ OutputFile OutputFile::create(const fs::path& path) {
     return {descriptor, path};
 }
 
-OutputFile OutputFile::create_numbered(const fs::path& path) {
-    fs::path name = path;
-    for (int number = 2;; ++number) {
+OutputFile OutputFile::create_numbered(const fs::path& path, int first_number) {
+    for (int number = first_number;; ++number) {
+        const std::string numbered = fmt::format("{}.{}{}", path.stem().string(), number, path.extension().string());
+        const fs::path name = number == 1 ? path : path.parent_path() / numbered;
         const int descriptor = open_for_writing(name, O_EXCL);
-        if (descriptor >= 0) return {descriptor, name};
+        if (descriptor >= 0) return {descriptor, name, number};
         if (errno != EEXIST) throw InputError(failure(name, "created", errno));
-        name = path.parent_path() / fmt::format("{}.{}{}", path.stem().string(), number, path.extension().string());
     }
+}
+
+void OutputFile::mark_in_use() const { ::flock(descriptor_, LOCK_SH); }
+
+bool is_being_written(const fs::path& file) {
+    const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return false;
+    const bool is_locked = ::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    ::close(descriptor);
+    return is_locked;
 }
 
 OutputFile OutputFile::standard_output() { return {::dup(STDOUT_FILENO), "/dev/stdout"}; }

@@ -13,7 +13,8 @@ public:
     /// Replaces a file of that name.
     static OutputFile create(const std::filesystem::path& path);
     /// Never replaces one: "a.crlog" becomes "a.2.crlog", "a.3.crlog" and so on until the name is free.
-    static OutputFile create_numbered(const std::filesystem::path& path);
+    /// The plain name is number 1.
+    static OutputFile create_numbered(const std::filesystem::path& path, int first_number = 1);
     static OutputFile standard_output();
 
     OutputFile(OutputFile&& other) noexcept;
@@ -25,14 +26,21 @@ public:
     /// Waits until all that was written is on the disk.
     void sync();
 
+    /// Until it is closed, is_being_written() is true of it in every process.
+    void mark_in_use() const;
+
     const std::filesystem::path& path() const { return path_; }
+    int number() const { return number_; }
 
 private:
-    OutputFile(int descriptor, std::filesystem::path path);
+    OutputFile(int descriptor, std::filesystem::path path, int number = 1);
 
     int descriptor_;
     std::filesystem::path path_;
+    int number_;
 };
+
+bool is_being_written(const std::filesystem::path& file);
 
 /// A file that takes its name only once it is whole, so a failure leaves what was there before.
 /// "-" is standard output. That, a pipe and a device are written to directly.

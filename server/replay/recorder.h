@@ -25,6 +25,8 @@ struct RecorderOptions {
     std::uint64_t roll_bytes = std::uint64_t{256} << 20;
     /// Of simulated time.
     int snapshot_seconds = 30;
+    /// For a session that has had files before. No number is used twice, even when old files have been removed.
+    int first_number = 1;
 
     /// For work that nobody is playing: exactly this one file, with no gap.
     static RecorderOptions offline(const std::filesystem::path& file);

@@ -2,17 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "protocol/codec/reflected.h"
-#include "server/replay/json_writer.h"
+#include "server/replay/named_json.h"
 #include "server/replay/output_file.h"
-#include "sim/world/event.h"
-#include "sim/world/settings.h"
-#include "sim/world/structure.h"
 
 namespace crumple::server {
 
@@ -38,17 +31,10 @@ private:
     void write_line(sim::Tick tick, std::uint64_t hash, const sim::Structure& structure,
                     const std::function<sim::BodyMotion(sim::BodyId)>& motion_of);
     void write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion);
-    void write_event(const sim::Event& event);
-    void write_value(JsonWriter& json, const protocol::Reflected& value) const;
-    bool write_name(JsonWriter& json, const protocol::Reflected& value) const;
-    void learn_names(const sim::StructureDelta& changes);
 
     OutputFile& file_;
     Velocities velocities_;
-    std::vector<std::string> surfaces_;
-    /// Names stay after a removal, since later events can mention what has gone.
-    std::map<sim::EntityId, std::string> entity_names_;
-    std::map<sim::BodyId, std::string> body_names_;
+    NamedJson named_;
     /// Those since the last line.
     JsonWriter events_;
     JsonWriter line_;

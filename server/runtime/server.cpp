@@ -22,8 +22,8 @@ protocol::Address reachable(protocol::Address bound, const Journal& journal) {
     } else {
         bound.octets.back() = 1;
     }
-    journal(Severity::kWarning,
-            "tokens name " + to_string(bound) + ", which only this machine can reach; set --public-address");
+    journal(Severity::kWarning, {"loopback_tokens", "tokens name " + to_string(bound) +
+                                                        ", which only this machine can reach; set --public-address"});
     return bound;
 }
 
@@ -50,16 +50,23 @@ Server::Server(ServerSettings settings)
     : settings_(std::move(settings)),
       loop_(settings_.udp),
       netcode_(netcode_settings(settings_, loop_.address())),
-      api_(settings_.api, netcode_, settings_.sessions, std::bind_front(&UdpLoop::with_host, &loop_)),
-      http_(settings_.http) {
-    loop_.start(netcode_, settings_.journal);
+      overseer_(settings_.capacity, settings_.token_lifetime_seconds, settings_.sessions,
+                std::bind_front(&UdpLoop::with_host, &loop_), settings_.journal),
+      api_(settings_.api, netcode_, overseer_) {
+    if (settings_.http) {
+        http_.emplace(*settings_.http);
+    }
+    const auto succeed = [this](std::unique_ptr<Session> session, bool has_failed) {
+        return settings_.sessions.succeed(std::move(session), has_failed, settings_.journal);
+    };
+    loop_.start(netcode_, settings_.journal, succeed, settings_.sessions.resume_all(settings_.journal));
 }
 
 Server::~Server() { shut_down(); }
 
 SessionStatus Server::start_session(const std::string& name, const content::LoadedScene& scene,
-                                    const std::filesystem::path& log) {
-    std::unique_ptr<Session> session = settings_.sessions.create(name, scene, log);
+                                    const std::filesystem::path& log, const std::string& origin) {
+    std::unique_ptr<Session> session = settings_.sessions.create(name, scene, log, origin);
     SessionStatus status = session->status();
     loop_.with_host([&](Host& host) { host.add(std::move(session)); });
     return status;
@@ -68,21 +75,25 @@ SessionStatus Server::start_session(const std::string& name, const content::Load
 void Server::open() {
     // So that an outside issuer's token works from the moment that the server says it is ready.
     std::this_thread::sleep_until(std::chrono::sys_seconds(std::chrono::seconds(netcode_.started)));
-    http_.start(std::bind_front(&Api::handle, &api_));
+    if (http_) {
+        http_->start(std::bind_front(&Api::handle, &api_));
+    }
+    housekeeping_.emplace(250ms, [this] { overseer_.end_empty_sessions(); });
 }
 
 std::vector<SessionStatus> Server::shut_down() {
-    std::vector<SessionStatus> sessions = api_.shut_down();
+    housekeeping_.reset();
+    std::vector<SessionStatus> sessions = overseer_.shut_down();
     const protocol::Time deadline = protocol::steady_now() + kMaxLinger;
-    for (std::size_t connections = sessions.size(); connections > 0 && protocol::steady_now() < deadline;) {
+    for (std::size_t connections = 1; connections > 0 && protocol::steady_now() < deadline;) {
         std::this_thread::sleep_for(10ms);
         loop_.with_host([&](Host& host) { connections = host.connection_count(); });
     }
     return sessions;
 }
 
-protocol::Bytes Server::issue_token(const protocol::Ticket& ticket) const {
-    return server::issue_token(netcode_, ticket, unix_now());
+protocol::Bytes Server::issue_token(const protocol::Ticket& ticket, protocol::ByteView spare) const {
+    return server::issue_token(netcode_, ticket, unix_now(), spare);
 }
 
 }  // namespace crumple::server

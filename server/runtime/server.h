@@ -2,13 +2,15 @@
 
 #include "server/http/api.h"
 #include "server/http/http_server.h"
+#include "server/runtime/repeater.h"
 #include "server/runtime/udp_loop.h"
 
 namespace crumple::server {
 
 struct ServerSettings {
     protocol::Address udp;
-    protocol::Address http;
+    /// If there is none, it serves no HTTP.
+    std::optional<protocol::Address> http;
     /// What tokens name. If there is none, the UDP socket's own address.
     std::vector<protocol::Address> public_addresses;
     /// Shared with outside issuers of tokens. If there is none, each start makes its own.
@@ -18,36 +20,41 @@ struct ServerSettings {
     std::uint64_t protocol_id = protocol::kDefaultProtocolId;
     std::uint32_t token_lifetime_seconds = 30;
     ApiSettings api;
+    Capacity capacity;
     SessionFactory sessions;
-    Journal journal = [](Severity, const std::string&) {};
+    Journal journal = [](Severity, const JournalLine&) {};
 };
 
 /// A running server: a Host on its UDP loop, and the HTTP routes.
 class Server {
 public:
-    /// Binds both addresses, or throws InputError. HTTP requests wait until `open`.
+    /// Binds both addresses, or throws InputError, and resumes the sessions that are stored.
+    /// HTTP requests wait until `open`.
     explicit Server(ServerSettings settings);
     ~Server();
 
     /// Throws InputError. The name must be valid and free, and the server not yet open.
     SessionStatus start_session(const std::string& name, const content::LoadedScene& scene,
-                                const std::filesystem::path& log = {});
+                                const std::filesystem::path& log = {}, const std::string& origin = {});
     void open();
-    /// Ends every session and closes its log. Returns how each stood at its end.
+    /// See Overseer::shut_down.
     std::vector<SessionStatus> shut_down();
 
+    Overseer& overseer() { return overseer_; }
     protocol::Address udp_address() const { return loop_.address(); }
-    const protocol::Address& http_address() const { return http_.address(); }
+    const protocol::Address& http_address() const { return http_.value().address(); }
     const std::vector<protocol::Address>& public_addresses() const { return netcode_.public_addresses; }
-    protocol::Bytes issue_token(const protocol::Ticket& ticket) const;
+    protocol::Bytes issue_token(const protocol::Ticket& ticket, protocol::ByteView spare = {}) const;
 
 private:
     ServerSettings settings_;
     UdpLoop loop_;
     protocol::NetcodeServerSettings netcode_;
+    Overseer overseer_;
     Api api_;
-    /// Last, so that its requests are over before what they use is gone.
-    HttpServer http_;
+    /// These two are last, so that their threads are done before what they use is gone.
+    std::optional<HttpServer> http_;
+    std::optional<Repeater> housekeeping_;
 };
 
 }  // namespace crumple::server

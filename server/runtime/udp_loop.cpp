@@ -12,6 +12,7 @@
 #include "content/text/text.h"
 #include "crumple/error.h"
 #include "protocol/transport/endpoint.h"
+#include "server/runtime/worker_pool.h"
 #include "server/sessions/token_issuer.h"
 
 namespace crumple::server {
@@ -65,7 +66,19 @@ struct UdpLoop::Implementation {
 
     void update() {
         timer.expires_at(host->update(protocol::steady_now(), unix_now()));
-        timer.async_wait([this](asio::error_code) { update(); });
+        timer.async_wait([this](asio::error_code cancelled) {
+            if (!cancelled) update();
+        });
+    }
+
+    void offload(std::function<void()> work, std::function<void()> done) {
+        workers.run([this, work = std::move(work), done = std::move(done)]() mutable {
+            work();
+            asio::post(context, [this, finish = std::move(done)] {
+                finish();
+                update();
+            });
+        });
     }
 
     /// A full buffer or an unreachable client is one more lost datagram.
@@ -81,6 +94,8 @@ struct UdpLoop::Implementation {
     udp::endpoint sender;
     protocol::Address address;
     std::optional<Host> host;
+    /// A session has at most one job at a time, so their number bounds the threads.
+    WorkerPool workers{SIZE_MAX};
     std::thread thread;
 };
 
@@ -106,9 +121,14 @@ UdpLoop::~UdpLoop() {
 
 protocol::Address UdpLoop::address() const { return implementation_->address; }
 
-void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journal& journal) {
+void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
+                    decltype(HostHooks::succeed) succeed, std::vector<std::unique_ptr<Session>> sessions) {
     Implementation& loop = *implementation_;
-    loop.host.emplace(settings, std::bind_front(&Implementation::send, &loop), journal, protocol::steady_now());
+    loop.host.emplace(settings, std::bind_front(&Implementation::send, &loop), journal, protocol::steady_now(),
+                      HostHooks{std::bind_front(&Implementation::offload, &loop), std::move(succeed)});
+    for (std::unique_ptr<Session>& session : sessions) {
+        loop.host->add(std::move(session));
+    }
     loop.thread = std::thread([&loop] {
         loop.receive();
         loop.update();

@@ -10,7 +10,7 @@ namespace crumple::server {
 /// Reads HOST:PORT, where HOST is a name, an IPv4 address or an IPv6 address in brackets. Throws InputError.
 protocol::Address resolve_address(std::string_view text);
 
-/// The socket, the clock and the thread that drive a Host.
+/// The socket, the clock and the threads that drive a Host.
 class UdpLoop {
 public:
     /// Binds, or throws InputError.
@@ -18,8 +18,10 @@ public:
     ~UdpLoop();
 
     protocol::Address address() const;
-    void start(const protocol::NetcodeServerSettings& settings, const Journal& journal);
-    /// Runs a job between ticks, waits for it and passes on what it throws. For any thread but the loop's own.
+    /// These sessions are there before any datagram is read, so that none of their clients is turned away.
+    void start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
+               decltype(HostHooks::succeed) succeed, std::vector<std::unique_ptr<Session>> sessions);
+    /// Runs a job on the host's thread, waits for it and passes on what it throws. For any thread but the loop's own.
     void with_host(const std::function<void(Host&)>& job);
 
 private:

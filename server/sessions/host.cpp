@@ -1,26 +1,35 @@
 #include "server/sessions/host.h"
 
+#include <utility>
+
 #include "content/text/text.h"
 
 namespace crumple::server {
 namespace {
 
 using protocol::Address;
-using protocol::Time;
+using protocol::MemberId;
 
-/// For handshakes and keep-alives, when no tick comes sooner.
-constexpr protocol::Duration kLongestSleep = std::chrono::milliseconds(25);
+/// Past this many, datagrams for a session that is stuck are dropped.
+constexpr std::size_t kMaxWaitingVisits = 4096;
 
 void count(Traffic& traffic, const Address& peer, protocol::ByteView datagram) {
     ++traffic.datagrams;
     traffic.bytes += datagram.size() + peer.header_bytes();
 }
 
+JournalLine about_client(std::string_view event, const Address& client, const char* what, const std::string& session) {
+    return {event, to_string(client) + " " + what + " session " + session, session, to_string(client)};
+}
+
 }  // namespace
 
-Host::Host(const protocol::NetcodeServerSettings& settings, protocol::SendDatagram send, Journal journal, Time now)
+Host::Host(const protocol::NetcodeServerSettings& settings, protocol::SendDatagram send, Journal journal,
+           protocol::Time now, HostHooks hooks)
     : journal_(std::move(journal)),
+      hooks_(std::move(hooks)),
       now_(now),
+      next_upkeep_(now),
       netcode_(
           settings,
           [this, send = std::move(send)](const Address& to, protocol::ByteView datagram) {
@@ -31,133 +40,89 @@ Host::Host(const protocol::NetcodeServerSettings& settings, protocol::SendDatagr
     netcode_.update(now, settings.started);
 }
 
-void Host::receive(const Address& from, protocol::ByteView datagram, Time now) {
+void Host::receive(const Address& from, protocol::ByteView datagram, protocol::Time now) {
     now_ = now;
     count(received_, from, datagram);
     netcode_.receive(from, datagram);
 }
 
-Time Host::update(Time now, protocol::UnixSeconds unix_now) {
-    now_ = now;
-    netcode_.update(now, unix_now);
-    Time next = now + kLongestSleep;
-    std::vector<std::string> failed;
-    for (auto& [name, running] : sessions_) {
-        try {
-            if (running.clock.take(now)) {
-                running.session->step(now);
-                adopt_dismissed(running.session->take_dismissed());
-                report_on_log(running);
-            }
-        } catch (const std::exception& error) {
-            journal_(Severity::kError, "session " + name + " failed: " + content::printable(error.what()));
-            failed.push_back(name);
-        }
-        next = std::min(next, running.clock.next());
-    }
-    for (const std::string& name : failed) {
-        remove(name, "the session has failed");
-    }
-    for (auto client = leaving_.begin(); client != leaving_.end();) {
-        if (client->second.feed.finish(now)) {
-            if (const auto address = addresses_.find(client->first); address != addresses_.end()) {
-                netcode_.disconnect(address->second);
-                detach(Address(address->second));
-            }
-            client = leaving_.erase(client);
-        } else {
-            ++client;
-        }
-    }
-    return next;
-}
-
-void Host::add(std::unique_ptr<Session> session) {
-    const std::string name = session->name();
-    const TickClock clock(session->world().settings().tick_rate, now_);
-    journal_(Severity::kInfo, "session " + name + " has started, with its log in " +
-                                  content::printable(session->status().log.files.back().string()));
-    sessions_.emplace(name, Running{std::move(session), clock});
-}
-
-Session* Host::find(const std::string& name) {
-    const auto found = sessions_.find(name);
-    return found == sessions_.end() ? nullptr : found->second.session.get();
-}
-
-std::unique_ptr<Session> Host::remove(const std::string& name, const std::string& reason) {
-    auto node = sessions_.extract(name);
-    if (!node) {
-        return nullptr;
-    }
-    std::unique_ptr<Session> session = std::move(node.mapped().session);
-    session->dismiss_all(reason, now_);
-    adopt_dismissed(session->take_dismissed());
-    journal_(Severity::kInfo, "session " + name + " has ended at tick " + std::to_string(session->world().tick()));
-    return session;
-}
-
-HostStatus Host::status() const {
-    HostStatus status{
-        .refusals = netcode_.refusals(), .connections = connection_count(), .sent = sent_, .received = received_};
-    for (const auto& [name, running] : sessions_) {
-        status.sessions.push_back(running.session->status());
-        status.sessions.back().seconds_lost = protocol::in_seconds(running.clock.time_lost());
-    }
-    return status;
-}
-
 void Host::on_connect(const Address& client, std::uint64_t /*client_id*/, const protocol::UserData& data) {
-    if (const auto claim = protocol::read_claim(data)) {
-        if (!epoch_to_resume(data)) {
-            // Its place went during the handshake. It is in the middle of another stream, and could read no farewell.
-            return netcode_.disconnect(client);
-        }
-        Session& session = *find(claim->ticket.session);
-        journal_(Severity::kInfo, to_string(client) + " has resumed in session " + session.name());
-        return session.resume(claim->member, now_) ? attach(client, {claim->member, &session})
-                                                   : admit(client, session, *claim);
+    const auto returning = protocol::read_claim(data);
+    if (returning && !epoch_to_resume(data)) {
+        // Its place went during the handshake. It is in the middle of another stream, and could read no farewell.
+        return netcode_.disconnect(client);
     }
-    const auto ticket = protocol::read_ticket(data);
-    Session* session = ticket ? find(ticket->session) : nullptr;
-    if (session == nullptr) {
+    const auto ticket = returning ? returning->ticket : protocol::read_ticket(data);
+    if (!ticket || !has(ticket->session)) {
         return turn_away(
             client, ticket ? "there is no session named " + ticket->session : "the token's user data is not a ticket");
     }
-    journal_(Severity::kInfo, to_string(client) + " has connected to session " + ticket->session);
-    admit(client, *session, {*ticket, session->lineage(), protocol::MemberId{protocol::random_id()}});
+    const SharedRunning running = sessions_.at(ticket->session);
+    const protocol::Claim claim =
+        returning.value_or(protocol::Claim{*ticket, running->lineage, MemberId{protocol::random_id()}});
+    const bool is_new = !returning;
+    journal_(Severity::kInfo, is_new ? about_client("connected", client, "has connected to", ticket->session)
+                                     : about_client("resumed", client, "has resumed in", ticket->session));
+    const Peer peer{claim.member, running};
+    attach(client, peer);
+    visit_for(peer, [this, claim, is_new, data](Session& session) {
+        if (!is_new && !session.honours(claim)) {
+            return hang_up(claim.member);
+        }
+        if (!session.resume(claim.member, now_)) {
+            const std::string spare(is_new ? data.end() - protocol::Ticket::kSpareBytes : data.end(), data.end());
+            session.admit(claim, spare, sender_to(claim.member), now_);
+            tend_clients(session);
+        }
+    });
 }
 
 void Host::on_payload(const Address& client, protocol::ByteView payload) {
-    if (const Peer& peer = peers_.at(client); peer.session != nullptr) {
-        peer.session->receive(peer.member, payload, now_);
-    } else {
-        leaving_.at(peer.member).feed.receive(payload, now_);
+    const Peer peer = peers_.at(client);
+    if (!peer.running) {
+        protocol::Feed& feed = leaving_.at(peer.member).feed;
+        feed.receive(payload, now_);
+    } else if (peer.running->waiting.size() < kMaxWaitingVisits) {
+        visit_for(peer, [member = peer.member, bytes = protocol::Bytes(payload.begin(), payload.end()),
+                         arrival = now_](Session& session) { session.receive(member, bytes, arrival); });
     }
 }
 
 void Host::on_disconnect(const Address& client) {
     const Peer peer = detach(client);
-    if (peer.session != nullptr) {
-        journal_(Severity::kInfo, to_string(client) + " has left session " + peer.session->name());
-        peer.session->drop(peer.member, now_);
-    }
     leaving_.erase(peer.member);
+    if (peer.running) {
+        journal_(Severity::kInfo, about_client("left", client, "has left", peer.running->status.name));
+        visit_for(peer, [this, member = peer.member](Session& session) { session.drop(member, now_); });
+    }
 }
 
 void Host::on_timeout(const Address& client) {
     const Peer peer = detach(client);
-    if (peer.session != nullptr) {
-        journal_(Severity::kInfo, to_string(client) + " has fallen silent in session " + peer.session->name());
-        peer.session->mark_absent(peer.member);
-    }
     leaving_.erase(peer.member);
+    if (peer.running) {
+        journal_(Severity::kInfo, about_client("silent", client, "has fallen silent in", peer.running->status.name));
+        visit_for(peer, [member = peer.member](Session& session) { session.mark_absent(member); });
+    }
 }
 
 std::optional<std::uint32_t> Host::epoch_to_resume(const protocol::UserData& data) {
     const auto claim = protocol::read_claim(data);
-    const Session* session = claim ? find(claim->ticket.session) : nullptr;
-    return session != nullptr && session->honours(*claim) ? std::optional(session->lineage().epoch) : std::nullopt;
+    if (!claim || !has(claim->ticket.session)) {
+        return std::nullopt;
+    }
+    // A session that is away is asked when it is back.
+    const Running& running = *sessions_.at(claim->ticket.session);
+    const bool may = running.away_since ? claim->lineage.id == running.lineage.id : running.session->honours(*claim);
+    return may ? std::optional(running.lineage.epoch) : std::nullopt;
+}
+
+void Host::visit_for(const Peer& peer, std::function<void(Session&)> job) {
+    visit(*peer.running, [epoch = peer.running->lineage.epoch, job = std::move(job)](Session* session) {
+        if (session != nullptr && session->lineage().epoch == epoch) {
+            job(*session);
+        }
+    });
 }
 
 void Host::attach(const Address& client, const Peer& peer) {
@@ -171,26 +136,32 @@ void Host::attach(const Address& client, const Peer& peer) {
 }
 
 Host::Peer Host::detach(const Address& client) {
-    const Peer peer = peers_.at(client);
+    Peer peer = peers_.at(client);
     addresses_.erase(peer.member);
     peers_.erase(client);
     return peer;
 }
 
-void Host::admit(const Address& client, Session& session, protocol::Claim claim) {
-    attach(client, {claim.member, &session});
-    protocol::Feed& feed = session.admit(claim, sender_to(claim.member), now_);
-    claim.lineage = session.lineage();
-    claim.seat =
-        feed.seat() == sim::EntityId::kNone ? std::nullopt : std::optional(static_cast<std::uint32_t>(feed.seat()));
-    protocol::ResumeCredential credential = netcode_.credential_for(write_claim(claim));
-    feed.offer({credential.key, std::move(credential.sealed), claim.lineage.epoch,
-                static_cast<std::uint32_t>(session.resume_window().count())});
-    adopt_dismissed(session.take_dismissed());
+void Host::hang_up(MemberId member) {
+    if (const auto found = addresses_.find(member); found != addresses_.end()) {
+        const Address client = found->second;
+        netcode_.disconnect(client);
+        detach(client);
+    }
+}
+
+void Host::forget_clients(const Running& running) {
+    for (auto peer = peers_.begin(); peer != peers_.end();) {
+        const auto [client, current] = *peer++;
+        if (current.running.get() == &running) {
+            netcode_.forget(client);
+            detach(client);
+        }
+    }
 }
 
 void Host::turn_away(const Address& client, const std::string& reason) {
-    const protocol::MemberId member{protocol::random_id()};
+    const MemberId member{protocol::random_id()};
     attach(client, {member});
     protocol::Feed feed({}, sender_to(member), now_);
     feed.dismiss(reason, now_);
@@ -199,36 +170,55 @@ void Host::turn_away(const Address& client, const std::string& reason) {
     adopt_dismissed(std::move(refused));
 }
 
-protocol::Link::SendPacket Host::sender_to(protocol::MemberId member) {
+protocol::Link::SendPacket Host::sender_to(MemberId member) {
     return [this, member](protocol::ByteView packet) {
-        if (const auto address = addresses_.find(member); address != addresses_.end()) {
-            netcode_.send_payload(address->second, packet);
-        }
+        const std::lock_guard lock(outbox_mutex_);
+        outbox_.emplace_back(member, protocol::Bytes(packet.begin(), packet.end()));
     };
 }
 
-void Host::report_on_log(Running& running) {
-    const sim::World& world = running.session->world();
-    if (world.tick() % world.settings().tick_rate != 0) {
-        return;
+void Host::send_outbox() {
+    std::unique_lock lock(outbox_mutex_);
+    const auto packets = std::exchange(outbox_, {});
+    lock.unlock();
+    for (const auto& [member, packet] : packets) {
+        if (const auto address = addresses_.find(member); address != addresses_.end()) {
+            netcode_.send_payload(address->second, packet);
+        }
     }
-    const std::string error = running.session->status().log.error;
-    if (std::exchange(running.log_error, error) != error) {
-        const std::string subject = "the log of session " + running.session->name();
-        journal_(error.empty() ? Severity::kInfo : Severity::kError,
-                 subject + (error.empty() ? " is being written again" : " has failed: " + content::printable(error)));
-    }
+}
+
+void Host::tend_clients(Session& session) {
+    session.offer_credentials([&](const protocol::Claim& claim) {
+        protocol::ResumeCredential credential = netcode_.credential_for(write_claim(claim));
+        return protocol::Resumption{credential.key, std::move(credential.sealed), claim.lineage.epoch,
+                                    static_cast<std::uint32_t>(session.resume_window().count())};
+    });
+    adopt_dismissed(session.take_dismissed());
 }
 
 void Host::adopt_dismissed(Session::Members dismissed) {
     for (const auto& [id, member] : dismissed) {
         if (const auto address = addresses_.find(id); address != addresses_.end()) {
+            const std::string client = to_string(address->second);
             journal_(Severity::kInfo,
-                     to_string(address->second) + " is dismissed: " + content::printable(member.feed.dismissal()));
-            peers_.at(address->second).session = nullptr;
+                     {"dismissed", client + " is dismissed: " + content::printable(member.feed.dismissal()),
+                      member.ticket.session, client});
+            peers_.at(address->second).running = nullptr;
         }
     }
     leaving_.merge(dismissed);
+}
+
+void Host::finish_leaving() {
+    std::erase_if(leaving_, [this](const auto& entry) {
+        const bool is_done = leaving_.at(entry.first).feed.finish(now_);
+        send_outbox();
+        if (is_done) {
+            hang_up(entry.first);
+        }
+        return is_done;
+    });
 }
 
 }  // namespace crumple::server

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "protocol/transport/netcode_server.h"
 #include "server/sessions/journal.h"
@@ -22,28 +23,52 @@ struct HostStatus {
     std::size_t connections = 0;
     Traffic sent;
     Traffic received;
+    std::uint64_t failures = 0;
+
+    /// In cores.
+    double load() const;
+    /// False if there are sessions, and every one is stuck.
+    bool is_ticking() const;
 };
 
-/// All of a server but its sockets and its clock: one UDP address's connections, and the sessions that they lead to.
+struct HostHooks {
+    /// Runs `work` on a thread that does nothing else meanwhile, then `done` and `Host::update` on the host's.
+    /// Without it, sessions tick on the host's thread.
+    std::function<void(std::function<void()> work, std::function<void()> done)> offload;
+    /// Takes a session that is over or has failed. Returns the one that follows it, in the next epoch, or null.
+    std::function<std::unique_ptr<Session>(std::unique_ptr<Session> session, bool has_failed)> succeed;
+};
+
+/// All of a server but its sockets, threads and clock: one UDP address's connections, and the sessions that they lead
+/// to. A session is away while it ticks, and whatever comes for it then waits for its return. So only one thread at a
+/// time touches it, and a slow one holds up no other.
 class Host : private protocol::NetcodeServer::Listener {
 public:
+    /// The session is null if it has gone.
+    using Visit = std::function<void(Session* session)>;
+
     Host(const protocol::NetcodeServerSettings& settings, protocol::SendDatagram send, Journal journal,
-         protocol::Time now);
+         protocol::Time now, HostHooks hooks = {});
     Host(const Host&) = delete;
     Host& operator=(const Host&) = delete;
 
     void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
-    /// Runs at most one tick of each session, so that datagrams are read between ticks. Returns when to call it again.
+    /// Starts the ticks that are due. Returns when to call it again.
     protocol::Time update(protocol::Time now, protocol::UnixSeconds unix_now);
 
     /// Its name must not be in use.
     void add(std::unique_ptr<Session> session);
-    /// Null if there is none of that name.
+    bool has(const std::string& name) const { return sessions_.contains(name); }
+    /// At once, or when the session is back.
+    void visit(const std::string& name, Visit job);
+    /// Null if there is none of that name, or it is away.
     Session* find(const std::string& name);
-    /// Dismisses its clients and hands it over, so that its log can be closed without holding up the others' ticks.
-    std::unique_ptr<Session> remove(const std::string& name, const std::string& reason);
+    /// Hands over a session that is not away, so that its log can be closed without holding up the others.
+    /// Its clients are told the reason. With none they hear nothing, and try to resume as after a crash.
+    std::unique_ptr<Session> remove(const std::string& name, const std::optional<std::string>& reason);
+    /// From now on, the rules of every session are told that the server is draining.
+    void drain() { draining_ = true; }
 
-    std::size_t session_count() const { return sessions_.size(); }
     std::size_t connection_count() const { return netcode_.client_count(); }
     HostStatus status() const;
 
@@ -51,36 +76,76 @@ private:
     struct Running {
         std::unique_ptr<Session> session;
         TickClock clock;
+        std::shared_ptr<EventLog> events;
+        // What must be known of it while it is away.
+        protocol::Lineage lineage;
+        SessionStatus status;
+        std::optional<protocol::Time> away_since;
+        std::vector<Visit> waiting;
+        // These two are written by the thread that ticks it.
+        std::optional<std::string> failure;
+        double tick_processor_seconds = 0;
+
+        double load = 0;
         std::string log_error;
+        protocol::Time reviewed;
+        protocol::Duration lost_when_reviewed{};
     };
+    using SharedRunning = std::shared_ptr<Running>;
 
     struct Peer {
         protocol::MemberId member{};
         /// Null once it is leaving.
-        Session* session = nullptr;
+        SharedRunning running;
     };
 
+    // Connections, in host.cpp.
     void on_connect(const protocol::Address& client, std::uint64_t client_id, const protocol::UserData& data) override;
     void on_payload(const protocol::Address& client, protocol::ByteView payload) override;
     void on_disconnect(const protocol::Address& client) override;
     void on_timeout(const protocol::Address& client) override;
     std::optional<std::uint32_t> epoch_to_resume(const protocol::UserData& data) override;
+    /// Dropped if the session has gone on to another epoch by the time that it is back.
+    void visit_for(const Peer& peer, std::function<void(Session&)> job);
     /// Evicts any other connection that the member has.
     void attach(const protocol::Address& client, const Peer& peer);
     Peer detach(const protocol::Address& client);
-    void admit(const protocol::Address& client, Session& session, protocol::Claim claim);
+    void hang_up(protocol::MemberId member);
+    /// Without a word to the clients.
+    void forget_clients(const Running& running);
     void turn_away(const protocol::Address& client, const std::string& reason);
     protocol::Link::SendPacket sender_to(protocol::MemberId member);
-    /// Once a second, says whether the log has failed or recovered.
-    void report_on_log(Running& running);
+    void send_outbox();
+    /// Takes over the clients that the session has dismissed, and gives the others the credentials that they lack.
+    void tend_clients(Session& session);
     void adopt_dismissed(Session::Members dismissed);
+    void finish_leaving();
+
+    // Sessions, in host_sessions.cpp.
+    static void visit(Running& running, Visit job);
+    static protocol::Time due_time(const Running& running, bool may_doze);
+    void send_away(const SharedRunning& running, std::function<void()> work, std::function<void()> done);
+    void start_ticks(const SharedRunning& running);
+    void finish_ticks(const SharedRunning& running, int ticks);
+    void replace(const SharedRunning& running);
+    void settle_in(Running& running);
+    void erase(Running& running);
+    /// Once a second: how its clock keeps up, and whether its log has failed or recovered.
+    void review(Running& running);
 
     Journal journal_;
+    HostHooks hooks_;
     protocol::Time now_;
+    protocol::Time next_upkeep_;
     Traffic sent_;
     Traffic received_;
+    std::uint64_t failures_ = 0;
+    bool draining_ = false;
+    /// Sessions leave their packets here, from any thread.
+    std::mutex outbox_mutex_;
+    std::vector<std::pair<protocol::MemberId, protocol::Bytes>> outbox_;
     protocol::NetcodeServer netcode_;
-    std::map<std::string, Running> sessions_;
+    std::map<std::string, SharedRunning> sessions_;
     /// Each connection is in both of these.
     std::map<protocol::Address, Peer> peers_;
     std::map<protocol::MemberId, protocol::Address> addresses_;

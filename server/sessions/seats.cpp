@@ -1,11 +1,16 @@
 #include "server/sessions/seats.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "sim/world/world_core.h"
 
 namespace crumple::server {
 namespace {
+
+constexpr protocol::Duration kLeastHoldAfterRestart = std::chrono::seconds(15);
+constexpr std::string_view kSeatKey = "seat/";
+constexpr std::string_view kNamedHolder = "player:";
 
 bool is_leaving_bounds(const sim::World& world, sim::EntityId entity) {
     const sim::Dynamics& dynamics = world.core().dynamics();
@@ -19,37 +24,80 @@ bool is_leaving_bounds(const sim::World& world, sim::EntityId entity) {
 
 }  // namespace
 
-Seats::Seats(const sim::Scene& scene, protocol::Duration hold) : hold_(hold) {
-    for (const sim::EntityId entity : scene.seats) {
-        seats_.push_back({.entity = entity});
-    }
+std::vector<sim::EntityId> Seats::of(const sim::Scene& scene) {
+    std::vector<sim::EntityId> entities = scene.seats;
     for (std::size_t i = 0; scene.seats.empty() && i < scene.entities.size(); ++i) {
         if (std::holds_alternative<sim::VehicleDef>(scene.entities[i].kind)) {
-            seats_.push_back({.entity = static_cast<sim::EntityId>(i)});
+            entities.push_back(static_cast<sim::EntityId>(i));
         }
+    }
+    return entities;
+}
+
+Seats::Seats(const std::vector<sim::EntityId>& entities, const sim::Structure& structure, protocol::Duration hold)
+    : hold_(hold) {
+    for (const sim::EntityId entity : entities) {
+        seats_.push_back({.entity = entity});
+    }
+    for (const auto& [key, item] : structure.data()) {
+        std::uint32_t id = 0;
+        const char* end = key.data() + key.size();
+        if (!key.starts_with(kSeatKey) || std::from_chars(key.data() + kSeatKey.size(), end, id).ec != std::errc{}) {
+            continue;
+        }
+        Seat& seat = seat_of(sim::EntityId{id});
+        seat.player = item.value.starts_with(kNamedHolder) ? item.value.substr(kNamedHolder.size()) : "";
+        seat.awaited = seat.controls_unknown = true;
+        seat.held_until = protocol::Time::max();
+        seat.issued_holder = item.value;
+        issued_players_.push_back(seat.entity);
     }
 }
 
 std::optional<sim::EntityId> Seats::take(const std::string& player, sim::EntityId preferred,
                                          const sim::Structure& structure, protocol::Time now) {
-    const auto exists = [&](const Seat& seat) { return structure.entities().contains(seat.entity); };
-    const auto is_free = [&](const Seat& seat) { return seat.holder_at(now).empty(); };
-    auto seat = std::ranges::find_if(
-        seats_, [&](const Seat& s) { return !player.empty() && s.player == player && !is_free(s) && exists(s); });
-    if (seat == seats_.end()) {
-        seat = std::ranges::find_if(seats_,
-                                    [&](const Seat& s) { return s.entity == preferred && is_free(s) && exists(s); });
+    const auto is_free = [&](const Seat& s) { return s.holder_at(now).empty(); };
+    const auto awaits_a_guest = [](const Seat& s) { return s.awaited && s.player.empty(); };
+    const std::array<std::function<bool(const Seat&)>, 4> choices = {
+        [&](const Seat& s) { return !player.empty() && s.player == player && !is_free(s); },
+        [&](const Seat& s) { return s.entity == preferred && (is_free(s) || awaits_a_guest(s)); }, is_free,
+        // The guest may have left in the ticks that the restart lost, so nobody is turned away for their sake.
+        awaits_a_guest};
+    for (const auto& suits : choices) {
+        for (Seat& seat : seats_) {
+            if (suits(seat) && structure.entities().contains(seat.entity)) {
+                occupy(seat, player);
+                return seat.entity;
+            }
+        }
     }
-    if (seat == seats_.end()) {
-        seat = std::ranges::find_if(seats_, [&](const Seat& s) { return is_free(s) && exists(s); });
+    return std::nullopt;
+}
+
+bool Seats::give(const std::string& player, sim::EntityId entity) {
+    Seat& seat = seat_of(entity);
+    if (seat.occupied) {
+        return false;
     }
-    if (seat == seats_.end()) {
-        return std::nullopt;
-    }
-    seat->player = player;
-    seat->occupied = true;
-    seat->controls_unknown = true;
-    return seat->entity;
+    occupy(seat, player);
+    return true;
+}
+
+void Seats::occupy(Seat& seat, const std::string& player) {
+    seat.player = player;
+    seat.occupied = seat.controls_unknown = true;
+    seat.awaited = false;
+}
+
+void Seats::release(sim::EntityId seat) {
+    seat_of(seat).player.clear();
+    leave(seat, {});
+}
+
+std::vector<sim::EntityId> Seats::entities() const {
+    std::vector<sim::EntityId> all(seats_.size());
+    std::ranges::transform(seats_, all.begin(), &Seat::entity);
+    return all;
 }
 
 void Seats::leave(sim::EntityId seat, protocol::Time now) {
@@ -66,9 +114,16 @@ void Seats::set_input(sim::EntityId seat, const protocol::PlayerInput& input, si
 
 void Seats::issue_commands(const sim::World& world, protocol::Time now, std::vector<sim::Command>& commands) {
     std::vector<sim::EntityId> players;
+    std::erase_if(seats_, [&](const Seat& seat) {
+        return !seat.occupied && seat.issued_holder.empty() && world.core().find_entity(seat.entity) == nullptr;
+    });
     for (Seat& seat : seats_) {
+        if (seat.awaited) {
+            // The hold starts with the first tick, and is long enough for a client to find the server again.
+            seat.held_until = std::min(seat.held_until, now + std::max(hold_, kLeastHoldAfterRestart));
+        }
         if (std::string holder = seat.holder_at(now); holder != seat.issued_holder) {
-            const std::string key = "seat/" + std::to_string(static_cast<std::uint32_t>(seat.entity));
+            const std::string key = std::string(kSeatKey) + std::to_string(static_cast<std::uint32_t>(seat.entity));
             commands.push_back({sim::SetData{key, holder}});
             seat.issued_holder = std::move(holder);
         }
@@ -111,9 +166,12 @@ std::string Seats::Seat::holder_at(protocol::Time now) const {
     if (!occupied && now >= held_until) {
         return {};
     }
-    return player.empty() ? "guest" : "player:" + player;
+    return player.empty() ? "guest" : std::string(kNamedHolder) + player;
 }
 
-Seats::Seat& Seats::seat_of(sim::EntityId entity) { return *std::ranges::find(seats_, entity, &Seat::entity); }
+Seats::Seat& Seats::seat_of(sim::EntityId entity) {
+    const auto found = std::ranges::find(seats_, entity, &Seat::entity);
+    return found != seats_.end() ? *found : seats_.emplace_back(Seat{.entity = entity});
+}
 
 }  // namespace crumple::server

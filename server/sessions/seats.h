@@ -14,12 +14,19 @@ namespace crumple::server {
 class Seats {
 public:
     /// The scene's seats, or its vehicles if it declares none.
-    Seats(const sim::Scene& scene, protocol::Duration hold);
+    static std::vector<sim::EntityId> of(const sim::Scene& scene);
+
+    /// Those that the world's data gives a holder are kept for them, as they must be in a world that has been restored.
+    Seats(const std::vector<sim::EntityId>& entities, const sim::Structure& structure, protocol::Duration hold);
 
     /// The seat that this player has or left within the hold, else `preferred` if it is free, else the first free one.
     /// Its entity must still exist. A guest has no name.
     std::optional<sim::EntityId> take(const std::string& player, sim::EntityId preferred,
                                       const sim::Structure& structure, protocol::Time now);
+    /// Makes the entity a seat, if it is not one. Returns false if a player is in it.
+    bool give(const std::string& player, sim::EntityId entity);
+    /// Without a hold.
+    void release(sim::EntityId seat);
     /// A named player's seat is held. A guest cannot come back, so that one is free at once.
     void leave(sim::EntityId seat, protocol::Time now);
     void set_input(sim::EntityId seat, const protocol::PlayerInput& input, sim::Tick seen_tick);
@@ -29,6 +36,7 @@ public:
     void issue_commands(const sim::World& world, protocol::Time now, std::vector<sim::Command>& commands);
 
     std::size_t count() const { return seats_.size(); }
+    std::vector<sim::EntityId> entities() const;
 
 private:
     struct Seat {
@@ -39,6 +47,8 @@ private:
         sim::EntityId entity = sim::EntityId::kNone;
         std::string player;
         bool occupied = false;
+        /// Its holder had it before a restart, and has yet to come back.
+        bool awaited = false;
         protocol::Time held_until = protocol::Time::min();
         protocol::PlayerInput input;
         sim::Tick seen_tick = 0;
@@ -48,7 +58,9 @@ private:
         std::string issued_holder;
     };
 
+    /// Adds it if need be.
     Seat& seat_of(sim::EntityId entity);
+    static void occupy(Seat& seat, const std::string& player);
 
     std::vector<Seat> seats_;
     protocol::Duration hold_;

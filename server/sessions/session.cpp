@@ -3,13 +3,14 @@
 #include <cmath>
 #include <utility>
 
+#include "server/rules/rule_book.h"
+#include "server/sessions/crash_note.h"
+
 namespace crumple::server {
 namespace {
 
 using protocol::MemberId;
 using protocol::Time;
-
-bool is_seated(const Session::Member& member) { return member.feed.seat() != sim::EntityId::kNone; }
 
 template <class Kind, class Group>
 bool is_event(const sim::Event& event) {
@@ -21,18 +22,31 @@ bool is_event(const sim::Event& event) {
 
 Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
                  const protocol::LookSet& looks, const protocol::Lineage& lineage)
-    : name_(std::move(name)),
+    : Session(
+          {std::move(name), sim::World(scene, settings.execution), {Seats::of(scene), scene.commands}, looks, lineage},
+          log, settings) {}
+
+Session::Session(SessionStart start, const RecorderOptions& log, const SessionSettings& settings)
+    : name_(std::move(start.name)),
       settings_(settings),
-      lineage_(lineage),
-      world_(scene, settings.execution),
+      lineage_(start.lineage),
+      world_(std::move(start.world)),
       first_tick_(world_.tick()),
       past_(world_),
-      broadcast_(world_, looks),
-      recorder_(world_, log, looks),
-      seats_(scene, settings.seat_hold),
-      script_(scene.commands) {}
+      broadcast_(world_, start.looks),
+      referee_(world_, make_rules(settings.rule_book, start.plan.rules), std::move(start.events)),
+      log_options_(log),
+      recorder_(world_, log, start.looks),
+      seats_(start.plan.seats, world_.structure(), settings.seat_hold),
+      script_(std::move(start.plan.script)),
+      rules_name_(start.plan.rules.name),
+      load_scene_(std::move(start.load_scene)),
+      failure_file_(std::move(start.failure_file)),
+      last_watched_(first_tick_) {
+    std::erase_if(script_, [&](const sim::TimedCommand& timed) { return timed.tick < first_tick_; });
+}
 
-protocol::Feed& Session::admit(const protocol::Claim& claim, protocol::Link::SendPacket send, Time now) {
+void Session::admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send, Time now) {
     const protocol::Ticket& ticket = claim.ticket;
     if (claim.lineage.epoch < lineage_.epoch) {
         returned_.insert(claim.member);
@@ -41,7 +55,7 @@ protocol::Feed& Session::admit(const protocol::Claim& claim, protocol::Link::Sen
     std::string refusal;
     if (ticket.role == protocol::Role::kPlayer) {
         for (auto& [other, member] : members_) {
-            if (is_seated(member) && !ticket.player.empty() && member.player == ticket.player) {
+            if (member.is_seated() && !ticket.player.empty() && member.ticket.player == ticket.player) {
                 member.feed.dismiss("this player has connected from somewhere else", now);
             }
         }
@@ -59,7 +73,20 @@ protocol::Feed& Session::admit(const protocol::Claim& claim, protocol::Link::Sen
         feed.dismiss(refusal, now);
     }
     Members& members = refusal.empty() ? members_ : dismissed_;
-    return members.insert_or_assign(claim.member, Member{std::move(feed), ticket.player}).first->second.feed;
+    const auto entry = members.insert_or_assign(claim.member, Member{std::move(feed), ticket}).first;
+    if (refusal.empty()) {
+        referee_.note_join(player_of(*entry), std::move(token_data));
+    }
+}
+
+void Session::offer_credentials(const std::function<protocol::Resumption(const protocol::Claim&)>& make) {
+    for (auto& [id, member] : members_) {
+        if (std::exchange(member.needs_credential, false)) {
+            const auto seat = static_cast<std::uint32_t>(member.feed.seat());
+            member.feed.offer(
+                make({member.ticket, lineage_, id, member.is_seated() ? std::optional(seat) : std::nullopt}));
+        }
+    }
 }
 
 bool Session::honours(const protocol::Claim& claim) const {
@@ -82,6 +109,9 @@ bool Session::resume(MemberId member, Time now) {
 void Session::receive(MemberId member, protocol::ByteView packet, Time now) {
     if (const auto found = members_.find(member); found != members_.end()) {
         found->second.feed.receive(packet, now);
+        for (const protocol::Bytes& message : found->second.feed.take_game_messages()) {
+            referee_.note_message(player_of(*found), {message.begin(), message.end()});
+        }
     }
 }
 
@@ -92,8 +122,9 @@ void Session::mark_absent(MemberId member) {
 }
 
 void Session::drop(MemberId member, Time now) {
-    if (const auto node = members_.extract(member)) {
-        vacate(node.mapped(), now);
+    if (const auto found = members_.find(member); found != members_.end()) {
+        vacate(*found, now);
+        members_.erase(found);
     }
 }
 
@@ -112,8 +143,9 @@ void Session::dismiss_all(const std::string& reason, Time now) {
 
 Session::Members Session::take_dismissed() { return std::exchange(dismissed_, {}); }
 
-bool Session::submit(sim::Command command, const protocol::LookSet& looks, const std::optional<PlayerView>& view) {
-    if (submitted_.size() >= kMaxQueuedCommands) {
+bool Session::submit(sim::Command command, const protocol::LookSet& looks, const std::optional<PlayerView>& view,
+                     std::size_t most_waiting) {
+    if (submitted_.size() >= most_waiting) {
         return false;
     }
     submitted_.emplace_back(std::move(command), view);
@@ -127,11 +159,18 @@ bool Session::submit(sim::Command command, const protocol::LookSet& looks, const
 void Session::step(Time now) {
     // The real clock is read only to report on the tick, and decides nothing.
     const Time started = protocol::steady_now();
+    const CrashNote note(failure_file_, world_.tick());
+    now_ = now;
+    Game game(*this);
+    referee_.deliver(game);
+    referee_.tick(game);
     const std::vector<sim::Command> commands = gather_commands(now);
     world_.step(commands);
     recorder_.record(world_, commands);
     past_.observe(world_);
+    referee_.observe();
     count_events();
+    last_watched_ = members_.empty() ? last_watched_ : world_.tick();
 
     const Time stepped = protocol::steady_now();
     broadcast_.observe(world_);
@@ -150,6 +189,30 @@ void Session::step(Time now) {
     totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
 }
 
+void Session::settle() {
+    // Rules that answer their own commands would never be done.
+    constexpr int kMostSteps = 4;
+    Game game(*this);
+    for (int i = 0; i < kMostSteps; ++i) {
+        referee_.deliver(game);
+        if (submitted_.empty()) {
+            return;
+        }
+        step(now_);
+    }
+}
+
+bool Session::is_idle() const { return members_.empty() && submitted_.empty() && world_.moved_bodies().empty(); }
+
+void Session::set_clock_speed(double speed) {
+    // In steps, so that a small stall is not news.
+    const auto percent = static_cast<std::uint8_t>(5 * std::clamp(std::lround(speed * 20), 1L, 20L));
+    if (percent != broadcast_.clock_percent()) {
+        broadcast_.set_clock_percent(percent);
+        referee_.note_clock(percent / 100.0);
+    }
+}
+
 SessionStatus Session::close() {
     recorder_.close(world_);
     return status();
@@ -162,12 +225,16 @@ SessionStatus Session::status() const {
                          .seats = seats_.count(),
                          .world = world_.statistics(),
                          .totals = totals_,
-                         .log = recorder_.status()};
+                         .log = recorder_.status(),
+                         .rules = rules_name_,
+                         .pool_size = world_.settings().breaking.pool};
+    status.seconds_empty = members_.empty() ? static_cast<double>(status.tick - last_watched_) / status.tick_rate : 0;
+    status.speed = broadcast_.clock_percent() / 100.0;
     for (const auto& [id, member] : members_) {
         if (member.absent) {
             continue;
         }
-        ++(is_seated(member) ? status.players : status.spectators);
+        ++(member.is_seated() ? status.players : status.spectators);
         const protocol::Link& link = member.feed.link();
         status.round_trip_seconds = std::max(status.round_trip_seconds, protocol::in_seconds(link.round_trip()));
         status.loss = std::max(status.loss, link.rate().loss());
@@ -186,7 +253,7 @@ std::vector<sim::Command> Session::gather_commands(Time now) {
                  : std::move(command));
     }
     for (auto& [id, member] : members_) {
-        if (is_seated(member)) {
+        if (member.is_seated()) {
             seats_.set_input(member.feed.seat(), member.feed.next_input(now), std::llround(member.feed.seen_tick()));
         }
     }
@@ -204,7 +271,7 @@ void Session::expire_absent(Time now) {
         const Member& member = entry.second;
         const bool expired = member.absent && now - member.feed.last_heard() > resume_window();
         if (expired) {
-            vacate(member, member.feed.last_heard());
+            vacate(entry, member.feed.last_heard());
         }
         return expired;
     });
@@ -221,20 +288,21 @@ void Session::retire_dismissed(Time now) {
     for (auto member = members_.begin(); member != members_.end();) {
         const auto current = member++;
         if (current->second.feed.is_dismissed()) {
-            vacate(current->second, now);
+            vacate(*current, now);
             dismissed_.insert(members_.extract(current));
         }
     }
 }
 
-void Session::vacate(const Member& member, Time now) {
-    if (is_seated(member)) {
-        seats_.leave(member.feed.seat(), now);
+void Session::vacate(const Members::value_type& entry, Time now) {
+    referee_.note_leave(player_of(entry));
+    if (entry.second.is_seated()) {
+        seats_.leave(entry.second.feed.seat(), now);
     }
 }
 
 std::size_t Session::spectators() const {
-    return std::ranges::count_if(members_, [](const auto& entry) { return !is_seated(entry.second); });
+    return std::ranges::count_if(members_, [](const auto& entry) { return !entry.second.is_seated(); });
 }
 
 }  // namespace crumple::server

@@ -3,13 +3,18 @@
 #include <map>
 #include <set>
 
+#include "content/scene/load_scene.h"
 #include "protocol/replication/feed.h"
 #include "protocol/replication/ticket.h"
+#include "server/rules/referee.h"
 #include "server/sessions/past_poses.h"
 #include "server/sessions/seats.h"
 #include "server/sessions/session_status.h"
 
 namespace crumple::server {
+
+/// By a name that may come from the network. Throws InputError.
+using LoadScene = std::function<std::shared_ptr<const content::LoadedScene>(const std::string& name)>;
 
 struct SessionSettings {
     sim::Execution execution;
@@ -19,6 +24,31 @@ struct SessionSettings {
     std::size_t max_spectators = 64;
     /// In metres. See MotionEncoder.
     double interest_radius = protocol::MotionEncoder::kDefaultInterestRadius;
+    RuleBook rule_book;
+};
+
+/// What a session needs of its scene, beyond the world.
+struct SessionPlan {
+    std::vector<sim::EntityId> seats;
+    std::vector<sim::TimedCommand> script;
+    content::RulesChoice rules;
+
+    CRUMPLE_FIELDS(SessionPlan, seats, script, rules)
+};
+
+struct SessionStart {
+    std::string name;
+    /// At any tick.
+    sim::World world;
+    SessionPlan plan;
+    protocol::LookSet looks;
+    protocol::Lineage lineage;
+    std::shared_ptr<EventLog> events = std::make_shared<EventLog>();
+    LoadScene load_scene = [](const std::string&) -> std::shared_ptr<const content::LoadedScene> {
+        throw InputError("this session cannot change its scene");
+    };
+    /// For a CrashNote.
+    std::filesystem::path failure_file;
 };
 
 /// Asks for a ray to meet the world as a player saw it.
@@ -35,18 +65,26 @@ public:
 
     struct Member {
         protocol::Feed feed;
-        std::string player;
+        protocol::Ticket ticket;
         /// Its connection has timed out, and its place waits for it to resume.
         bool absent = false;
+        /// Its credential for resuming does not name the seat that it has.
+        bool needs_credential = true;
+
+        bool is_seated() const { return feed.seat() != sim::EntityId::kNone; }
     };
     using Members = std::map<protocol::MemberId, Member>;
 
-    /// Throws InputError if the scene cannot run or the log cannot be created.
+    /// Both throw InputError if the scene or its rules cannot run, or the log cannot be created.
+    Session(SessionStart start, const RecorderOptions& log, const SessionSettings& settings);
     Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
             const protocol::LookSet& looks = {}, const protocol::Lineage& lineage = {});
 
     /// Seats a newcomer, or a client of an earlier epoch. One for whom there is no room is dismissed, with the reason.
-    protocol::Feed& admit(const protocol::Claim& claim, protocol::Link::SendPacket send, protocol::Time now);
+    void admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send,
+               protocol::Time now);
+    /// Gives one to each client that is new or has another seat.
+    void offer_credentials(const std::function<protocol::Resumption(const protocol::Claim&)>& make);
     /// Whether the claim leads to a member, or to a place from an earlier epoch that has yet to be taken up.
     bool honours(const protocol::Claim& claim) const;
     /// Returns false if there is no such member.
@@ -63,10 +101,31 @@ public:
     /// For the next step. Returns false if too many are waiting.
     /// The looks are those of a type that it adds.
     bool submit(sim::Command command, const protocol::LookSet& looks = {},
-                const std::optional<PlayerView>& view = std::nullopt);
+                const std::optional<PlayerView>& view = std::nullopt, std::size_t most_waiting = kMaxQueuedCommands);
     /// Whether every client is sent the solver's contacts, for a debug view.
     void show_contacts(bool shown) { broadcast_.show_contacts(shown); }
     void step(protocol::Time now);
+    /// Steps on until the rules have answered every event, so that a stop loses none of their commands.
+    void settle();
+
+    // For rules and the admin. A player is named by Player::id, and false means that there is none such.
+    std::vector<Player> players() const;
+    /// kNone makes a spectator. Also false if another player has the seat.
+    bool assign_seat(std::string_view player, sim::EntityId seat);
+    bool kick(std::string_view player, const std::string& reason);
+    /// To everyone, if no player is named. Throws InputError for one that is too long.
+    bool send(const std::optional<std::string_view>& player, std::string_view message);
+    void change_scene(std::shared_ptr<const content::LoadedScene> scene) { next_scene_ = std::move(scene); }
+    void end(const std::string& reason);
+
+    /// It wants no further step: it has ended, or has a next scene.
+    bool is_over() const { return has_ended_ || next_scene_ != nullptr; }
+    const content::LoadedScene* next_scene() const { return has_ended_ ? nullptr : next_scene_.get(); }
+    /// Nobody watches it and nothing in it moves, so its ticks need not be punctual.
+    bool is_idle() const;
+    void set_clock_speed(double speed);
+    void set_draining() { draining_ = true; }
+    bool is_draining() const { return draining_; }
 
     /// The future is ready once every tick so far is in the log's file.
     std::future<void> flush_log() { return recorder_.flush(); }
@@ -76,6 +135,10 @@ public:
     const std::string& name() const { return name_; }
     const protocol::Lineage& lineage() const { return lineage_; }
     const sim::World& world() const { return world_; }
+    const Seats& seats() const { return seats_; }
+    const LoadScene& load_scene() const { return load_scene_; }
+    const RecorderOptions& log_options() const { return log_options_; }
+    Referee& referee() { return referee_; }
     SessionStatus status() const;
 
 private:
@@ -84,7 +147,9 @@ private:
     void count_events();
     void expire_absent(protocol::Time now);
     void retire_dismissed(protocol::Time now);
-    void vacate(const Member& member, protocol::Time now);
+    void vacate(const Members::value_type& entry, protocol::Time now);
+    Player player_of(const Members::value_type& entry) const;
+    Members::value_type* find_player(std::string_view id);
     std::size_t spectators() const;
 
     std::string name_;
@@ -94,6 +159,9 @@ private:
     sim::Tick first_tick_;
     PastPoses past_;
     protocol::Broadcast broadcast_;
+    /// Before the recorder, so that rules which cannot be made leave no log.
+    Referee referee_;
+    RecorderOptions log_options_;
     Recorder recorder_;
     Seats seats_;
     std::vector<sim::TimedCommand> script_;
@@ -104,6 +172,15 @@ private:
     /// Those of earlier epochs who have come back. Each may do so once.
     std::set<protocol::MemberId> returned_;
     SessionTotals totals_;
+    std::string rules_name_;
+    LoadScene load_scene_;
+    std::filesystem::path failure_file_;
+    /// Of the last step.
+    protocol::Time now_;
+    sim::Tick last_watched_;
+    std::shared_ptr<const content::LoadedScene> next_scene_;
+    bool has_ended_ = false;
+    bool draining_ = false;
 };
 
 }  // namespace crumple::server

@@ -56,6 +56,16 @@ struct SessionStatus {
     double round_trip_seconds = 0;
     double loss = 0;
     RecorderStatus log;
+    std::string rules;
+    std::size_t pool_size = 0;
+    /// Of ticks in a row without a client.
+    double seconds_empty = 0;
+    /// The processor time that its ticks need to keep up, in cores.
+    double load = 0;
+    /// Against real time, over the last second.
+    double speed = 1;
+    /// For how long the present tick, or the change to another world, has been running.
+    double seconds_busy = 0;
 };
 
 }  // namespace crumple::server

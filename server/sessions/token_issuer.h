@@ -1,5 +1,6 @@
 #pragma once
 
+#include "crumple/error.h"
 #include "protocol/replication/ticket.h"
 #include "protocol/transport/netcode_server.h"
 
@@ -7,14 +8,19 @@ namespace crumple::server {
 
 /// A connect token that a server with these settings admits. Throws InputError for a ticket that does not fit in one.
 inline protocol::Bytes issue_token(const protocol::NetcodeServerSettings& server, const protocol::Ticket& ticket,
-                                   protocol::UnixSeconds now) {
+                                   protocol::UnixSeconds now, protocol::ByteView spare = {}) {
+    if (spare.size() > protocol::Ticket::kSpareBytes) {
+        throw InputError("a token has room for " + std::to_string(protocol::Ticket::kSpareBytes) + " bytes of data");
+    }
+    protocol::UserData data = write_ticket(ticket);
+    std::ranges::copy(spare, data.end() - protocol::Ticket::kSpareBytes);
     // The client id is new each time, since netcode ignores one that is connected and a player may replace themself.
     return protocol::issue_token({.protocol_id = server.protocol_id,
                                   .client_id = protocol::random_id(),
                                   .created = std::max(now, server.started),
                                   .lifetime_seconds = server.token_lifetime_seconds,
                                   .servers = server.public_addresses,
-                                  .user_data = write_ticket(ticket)},
+                                  .user_data = data},
                                  server.private_key);
 }
 

@@ -67,7 +67,8 @@ protected:
     content::Scratch scratch;
     ServerSettings settings{.udp = resolve_address("127.0.0.1:0"),
                             .http = resolve_address("localhost:0"),
-                            .api = {.admin_token = "secret", .max_sessions = 2},
+                            .api = {.admin_token = "secret"},
+                            .capacity = {.max_sessions = 2},
                             .sessions = {.data_folder = scratch.folder(), .scene_folder = scratch.folder() / "scenes"}};
     std::optional<Server> server;
 };

@@ -1,12 +1,13 @@
-#include "cli/stop_signal.h"
+#include "server/runtime/stop_signal.h"
 
 #include <atomic>
 #include <csignal>
 
-namespace crumple::cli {
+namespace crumple::server {
 namespace {
 
 std::atomic<bool> requested = false;
+std::atomic<bool> drain_signalled = false;
 
 }  // namespace
 
@@ -21,4 +22,10 @@ void catch_stop_signals() {
 
 bool stop_requested() { return requested; }
 
-}  // namespace crumple::cli
+void catch_drain_signal() {
+    std::signal(SIGUSR1, [](int) { drain_signalled = true; });
+}
+
+bool drain_requested() { return drain_signalled; }
+
+}  // namespace crumple::server

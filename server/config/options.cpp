@@ -1,28 +1,18 @@
-#include "cli/options.h"
+#include "server/config/options.h"
 
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
 
-#include "content/text/text.h"
+#include "content/text/parse_number.h"
 #include "crumple/error.h"
 #include "sim/math/limits.h"
 
-namespace crumple::cli {
+namespace crumple::server {
 namespace {
 
-template <class T>
-T parse_within(const std::string& word, T least, T most, std::string_view kind) {
-    T value{};
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
-    if (error != std::errc{} || stop != end || !(value >= least && value <= most)) {
-        throw InputError(fmt::format("expected {} from {} to {}, not {}", kind, least, most, content::in_quotes(word)));
-    }
-    return value;
-}
+using content::parse_within;
 
 sim::Simd parse_simd(const std::string& word) {
     constexpr auto kChoices = std::to_array<std::pair<std::string_view, sim::Simd>>({{"auto", sim::Simd::kAuto},
@@ -83,4 +73,4 @@ void Options::example(std::string_view command, std::string_view effect) {
 
 std::string Options::footer() const { return paragraphs_ + (examples_.empty() ? "" : "Examples:" + examples_); }
 
-}  // namespace crumple::cli
+}  // namespace crumple::server

@@ -1,0 +1,140 @@
+#include "server/runtime/serve.h"
+
+#include <csignal>
+#include <cstdio>
+
+#include "content/built_in/built_in.h"
+#include "content/scene/document.h"
+#include "content/text/files.h"
+#include "content/text/parse_number.h"
+#include "server/recovery/folder_lock.h"
+#include "server/recovery/session_store.h"
+#include "server/rules/rule_book.h"
+#include "server/runtime/agones.h"
+#include "server/runtime/journal_writer.h"
+#include "server/runtime/secrets.h"
+#include "server/runtime/stop_signal.h"
+#include "server/sessions/crash_note.h"
+
+namespace crumple::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kDefaultSession = "default";
+
+/// The same for the same scene on any build and at any path.
+std::string origin_of(const std::string& scene) {
+    if (content::built_in_text("scenes", scene)) return scene;
+    const std::string text = content::read_file(content::resolve_path({}, scene), content::kMaxDocumentBytes);
+    return protocol::to_base64(protocol::digest_of(protocol::Bytes(text.begin(), text.end())));
+}
+
+std::optional<content::LoadedScene> load_default_scene(const ServeConfig& config) {
+    if (config.scene.empty()) return std::nullopt;
+    content::LoadedScene loaded = content::load_scene(config.scene);
+    try {
+        make_rules(config.server.sessions.settings.rule_book, loaded.rules);
+    } catch (const InputError& error) {
+        throw InputError(content::printable(config.scene) + ": " + error.what());
+    }
+    for (const std::string& warning : loaded.warnings)
+        config.server.journal(Severity::kWarning, {"scene_warning", warning});
+    return loaded;
+}
+
+void read_stored_secrets(ServeConfig& config) {
+    ServerSettings& settings = config.server;
+    settings.resume_secret = read_or_create_key(settings.sessions.data_folder / "resume-secret");
+    if (!config.admin_token_file.empty()) return;
+    const std::filesystem::path file = settings.sessions.data_folder / "admin-token";
+    settings.api.admin_token = read_or_create_admin_token(file);
+    settings.journal(Severity::kInfo, {"admin_token", "the admin token is in " + content::printable(file.string())});
+}
+
+/// A stored session "default" goes on, unless it began with another scene than this.
+void start_default_session(Server& server, const ServeConfig& config, const content::LoadedScene& scene) {
+    const std::string origin = origin_of(config.scene);
+    if (std::ranges::count(server.overseer().status().sessions, kDefaultSession, &SessionStatus::name) != 0) {
+        if (SessionStore(config.server.sessions.data_folder).read(kDefaultSession).origin == origin) return;
+        config.server.journal(Severity::kWarning, about_session("scene_differs", kDefaultSession,
+                                                                "began with another scene, so it starts afresh"));
+        server.overseer().end(kDefaultSession, "the server has another scene now");
+    }
+    server.start_session(kDefaultSession, scene, {}, origin);
+}
+
+std::optional<AgonesSidecar> find_sidecar(ServerSettings& settings) {
+    const char* port = std::getenv("AGONES_SDK_HTTP_PORT");
+    if (port == nullptr || *port == 0) return std::nullopt;
+    AgonesSidecar sidecar(content::parse_within<std::uint16_t>(port, 1, 65'535, "AGONES_SDK_HTTP_PORT to be"),
+                          settings.journal);
+    while (settings.public_addresses.empty() && !stop_requested()) {
+        if (const auto address = sidecar.public_address()) {
+            settings.public_addresses = {*address};
+        } else {
+            std::this_thread::sleep_for(250ms);
+        }
+    }
+    return sidecar;
+}
+
+void wait_until_stopped(Overseer& overseer, const Journal& journal) {
+    bool drained_by_signal = false;
+    while (!stop_requested() && !overseer.is_drained()) {
+        if (drain_requested() && !std::exchange(drained_by_signal, true)) overseer.drain();
+        std::this_thread::sleep_for(50ms);
+    }
+    journal(Severity::kInfo, {"stopping", stop_requested() ? "the server is stopping" : "the server has drained"});
+}
+
+}  // namespace
+
+bool serve_until_stopped(ServeConfig& config) {
+    config.complete([](const char* name) { return std::getenv(name); });
+    ServerSettings& settings = config.server;
+    const auto writer = std::make_shared<JournalWriter>(config.journal_as_json);
+    const Journal journal = settings.journal = std::bind_front(&JournalWriter::write, writer);
+    std::optional<content::LoadedScene> scene = load_default_scene(config);
+    const FolderLock lock(settings.sessions.data_folder);
+    read_stored_secrets(config);
+
+    // A write past a size limit or to a closed pipe should fail, and not end the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
+    catch_stop_signals();
+    catch_drain_signal();
+    CrashNote::install();
+    std::optional<AgonesSidecar> sidecar = find_sidecar(settings);
+    if (stop_requested()) return true;
+
+    Server server(settings);
+    if (scene) start_default_session(server, config, *std::exchange(scene, std::nullopt));
+    server.open();
+    fmt::print("listening on udp://{} and http://{}\n", to_string(server.udp_address()),
+               to_string(server.http_address()));
+    std::fflush(stdout);
+
+    LogKeeper keeper(settings.sessions.data_folder, config.logs, journal);
+    std::optional<Repeater> keeping;
+    std::optional<Repeater> reporting;
+    if (config.logs.is_set()) keeping.emplace(2s, [&] { keeper.tend(); });
+    if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.overseer().status()); });
+    wait_until_stopped(server.overseer(), journal);
+
+    bool is_whole = true;
+    for (const SessionStatus& session : server.shut_down()) {
+        if (session.log.error.empty()) continue;
+        journal(Severity::kError, about_session("log_failed", session.name,
+                                                "has an incomplete log: " + content::printable(session.log.error)));
+        is_whole = false;
+    }
+    keeping.reset();
+    if (config.logs.is_set()) keeper.tend(true);
+    // Last, since Agones then takes the machine away.
+    reporting.reset();
+    if (sidecar) sidecar->shut_down();
+    return is_whole;
+}
+
+}  // namespace crumple::server

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace crumple::server {
+
+/// From this call on, SIGINT, SIGTERM and SIGHUP ask the program to stop, and no longer end it.
+void catch_stop_signals();
+bool stop_requested();
+
+/// The same for SIGUSR1, which asks a server to drain.
+void catch_drain_signal();
+bool drain_requested();
+
+}  // namespace crumple::server
