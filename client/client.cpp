@@ -101,6 +101,7 @@ std::span<const std::vector<std::uint8_t>> Client::messages() const { return imp
 std::span<const Contact> Client::contacts() const { return implementation_->connection.contacts(); }
 ClientStatus Client::status() const { return implementation_->connection.status(); }
 const std::string& Client::end_reason() const { return implementation_->connection.end_reason(); }
+double Client::server_speed() const { return implementation_->connection.server_speed(); }
 double Client::join_progress() const { return implementation_->connection.join_progress(); }
 LinkStatistics Client::statistics() const { return implementation_->connection.statistics(); }
 std::optional<std::uint32_t> Client::seat() const { return implementation_->connection.seat(); }

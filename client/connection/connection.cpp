@@ -128,7 +128,7 @@ void Connection::join_again(Time now) {
     link_ = protocol::Link(protocol::kMaxServerMessageBytes, now);
     status_ = ClientStatus::kJoining;
     said_hello_ = false;
-    statistics_.server_speed = 1;
+    server_speed_ = 1;
     welcome_.reset();
     stream_.reset();
     input_.reset();
@@ -203,29 +203,28 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
         return;
     }
     protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
-    std::visit(
-        sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
-                        [&](protocol::Welcome& first) {
-                            asset_receiver_.begin(std::exchange(first.assets, {}));
-                            welcome_ = std::move(first);
-                        },
-                        [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
-                        [&](protocol::AssetOffer& offer) {
-                            for (protocol::AssetRequest& request : asset_receiver_.receive(std::move(offer))) {
-                                send({std::move(request)});
-                            }
-                        },
-                        [&](const protocol::BlobPart& part) { asset_receiver_.receive(part); },
-                        [&](protocol::Resumption& terms) {
-                            netcode_.allow_resuming({terms.key, std::move(terms.sealed)},
-                                                    std::chrono::seconds(terms.seconds));
-                            epoch_ = terms.epoch;
-                        },
-                        [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
-                        [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
-                        [&](const protocol::ClockSpeed& speed) { statistics_.server_speed = speed.percent / 100.0; },
-                        [&](const protocol::State& state) { handle_state(state, now); }},
-        decoded.content);
+    std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
+                               [&](protocol::Welcome& first) {
+                                   asset_receiver_.begin(std::exchange(first.assets, {}));
+                                   welcome_ = std::move(first);
+                               },
+                               [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
+                               [&](protocol::AssetOffer& offer) {
+                                   for (protocol::AssetRequest& request : asset_receiver_.receive(std::move(offer))) {
+                                       send({std::move(request)});
+                                   }
+                               },
+                               [&](const protocol::BlobPart& part) { asset_receiver_.receive(part); },
+                               [&](protocol::Resumption& terms) {
+                                   netcode_.allow_resuming({terms.key, std::move(terms.sealed)},
+                                                           std::chrono::seconds(terms.seconds));
+                                   epoch_ = terms.epoch;
+                               },
+                               [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
+                               [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
+                               [&](const protocol::ClockSpeed& speed) { server_speed_ = speed.percent / 100.0; },
+                               [&](const protocol::State& state) { handle_state(state, now); }},
+               decoded.content);
 }
 
 protocol::Welcome& Connection::welcome() {

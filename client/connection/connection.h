@@ -40,6 +40,7 @@ public:
         return stream_ ? 1 : asset_receiver_.progress().value_or(link_.incoming_message_progress());
     }
     LinkStatistics statistics() const;
+    double server_speed() const { return server_speed_; }
 
     std::optional<std::uint32_t> seat() const { return seat_; }
     double tick() const { return stream_ ? stream_->clock.tick() : 0; }
@@ -103,6 +104,7 @@ private:
     protocol::Time last_viewpoint_;
     std::vector<Contact> contacts_;
     std::vector<protocol::Bytes> game_messages_;
+    double server_speed_ = 1;
 };
 
 }  // namespace crumple::client

@@ -46,6 +46,8 @@ public:
     /// While joining, how much of the download under way has come, from 0 to 1.
     double join_progress() const;
     LinkStatistics statistics() const;
+    /// How fast the session runs against real time. It is under 1 while the server cannot keep up.
+    double server_speed() const;
 
     /// The entity that input controls. A spectator has none.
     std::optional<std::uint32_t> seat() const;

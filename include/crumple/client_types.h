@@ -79,8 +79,6 @@ struct LinkStatistics {
     bool resuming = false;
     /// How often that has taken a new connection.
     std::uint64_t resumes = 0;
-    /// How fast the session runs against real time. It is under 1 while the server cannot keep up.
-    double server_speed = 1;
 };
 
 /// A point at which the server's solver holds two bodies apart, for a debug view.

@@ -7,6 +7,7 @@
 #include "content/scene/document.h"
 #include "content/text/files.h"
 #include "content/text/parse_number.h"
+#include "protocol/assets/blob.h"
 #include "server/recovery/folder_lock.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"

@@ -7,7 +7,6 @@
 #include "sim/world/breakable_restore.h"
 #include "sim/world/breakable_upkeep.h"
 #include "sim/world/snapshot.h"
-#include "sim/world/world.h"
 
 namespace crumple::sim {
 namespace {
@@ -78,8 +77,6 @@ public:
         make_room(store_);
         store_.pool.rehash();
     }
-
-    void add_statistics(WorldStatistics& counts) const override { counts.pool_used = store_.pool.wrecks().size(); }
 
     std::uint64_t hash() const override { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
 

@@ -13,7 +13,6 @@ namespace crumple::sim {
 
 struct ActorState;
 struct Snapshot;
-struct WorldStatistics;
 
 /// One feature of the world, such as breakables or vehicles. It keeps its own state, and reaches the rest through
 /// WorldCore. Every system gets every call, in a fixed order, and ignores what is not its own.
@@ -50,7 +49,6 @@ public:
 
     /// Adds what the system knows, such as wheels.
     virtual void describe(BodyId /*body*/, BodyMotion& /*motion*/) const {}
-    virtual void add_statistics(WorldStatistics& /*statistics*/) const {}
     /// Of its state, beyond the bodies and the structure's records. What is asleep should cost nothing here.
     virtual std::uint64_t hash() const { return 0; }
 

@@ -183,10 +183,7 @@ BodyMotion World::motion(BodyId body) const {
 
 WorldStatistics World::statistics() const {
     const Dynamics& dynamics = implementation_->core.dynamics();
-    WorldStatistics counts{dynamics.body_count(), dynamics.awake_count(), implementation_->contacts,
-                           dynamics.saturations()};
-    for (const auto& system : implementation_->core.systems()) system->add_statistics(counts);
-    return counts;
+    return {dynamics.body_count(), dynamics.awake_count(), implementation_->contacts, dynamics.saturations()};
 }
 
 }  // namespace crumple::sim

@@ -25,8 +25,6 @@ struct WorldStatistics {
     std::size_t contacts = 0;
     /// How often a speed has been held at its limit, since this object was made.
     std::uint64_t saturations = 0;
-    /// Disturbed breakables, of BreakSettings::pool.
-    std::size_t pool_used = 0;
 };
 
 /// The deterministic simulation. The same start and the same commands give the same hashes on every machine.

@@ -1,0 +1,195 @@
+#include "crumple/server.h"
+#include "tests/server/operating/support.h"
+
+namespace crumple::server {
+namespace {
+
+/// The derby's rules on a session that the test steps by hand, with players who say nothing.
+class DerbyThreaded : public ::testing::Test {
+protected:
+    void begin(const std::string& keys = "") {
+        const auto scene = scratch.write("pit.toml", pit_scene + "[rules]\nname = 'derby'\n" + keys);
+        session = SessionFactory{}.create("pit", content::load_scene(scene.string()), kNoLog);
+        for (const std::uint64_t id : {1, 2}) {
+            session->admit({{"pit"}, session->lineage(), protocol::MemberId{id}}, "", [](protocol::ByteView) {}, {});
+        }
+        session->step({});
+    }
+
+    /// Returns whether the condition came to hold.
+    bool step_until(const std::function<bool()>& condition, int most_ticks = 400) {
+        for (; most_ticks > 0 && !condition(); --most_ticks) session->step({});
+        return condition();
+    }
+
+    Game game() const { return Game(*session); }
+
+    content::Scratch scratch;
+    std::unique_ptr<Session> session;
+};
+
+TEST_F(DerbyThreaded, ARamScoresAndWrecksAndTheWreckComesBackWhole) {
+    begin("respawn_seconds = 0.5\nwreck_level = 1\nwreck_points = 1000");
+    game().teleport("b", {{0, 0, -4}, {0, 1, 0, 1}});
+    game().command(R"({"set_velocity": {"target": "a", "velocity": [0, 0, 20]}})");
+    ASSERT_TRUE(step_until([&] { return game().integer("wrecked/b") + game().integer("wrecked/a") != 0; }));
+    const bool hit_b = game().integer("wrecked/b") != 0;
+    const std::string wreck = hit_b ? "b" : "a";
+    EXPECT_GE(game().integer(hit_b ? "score/a" : "score/b"), 1000);
+    ASSERT_TRUE(step_until([&] { return game().data("wrecked/" + wreck).empty(); }));
+    EXPECT_NEAR(std::abs(game().find(wreck)->pose.position[2]), 10, 0.01);
+    for (const auto& [id, body] : session->world().structure().bodies()) {
+        EXPECT_FALSE(body.entity == session->world().find_entity(wreck) && body.dents && !body.dents->offsets.empty());
+    }
+}
+
+TEST_F(DerbyThreaded, ACarOnItsRoofIsPutBackOnItsWheels) {
+    begin("respawn_seconds = 0");
+    game().teleport("a", {{20, 1.5, 20}, {0, 0, 1, 0}});
+    session->step({});
+    EXPECT_FALSE(step_until([&] { return game().find("a")->pose.position[0] < 1; }, 150));
+    EXPECT_TRUE(step_until([&] { return game().find("a")->pose.position[0] < 1; }));
+}
+
+TEST_F(DerbyThreaded, ARoundEndsWithAWinnerAndAFreshArenaOrWithTheSessionInADrain) {
+    begin("round_seconds = 1");
+    const std::size_t bodies = session->world().statistics().bodies;
+    game().set_integer("score/b", 7);
+    game().command(R"({"explode": {"position": [30, 1, -1], "outer_radius": 4, "impulse": 20000}})");
+    ASSERT_TRUE(step_until([&] { return session->world().statistics().bodies > bodies; }));
+    ASSERT_TRUE(step_until([&] { return game().integer("round") == 2; }));
+    EXPECT_EQ(game().data("round/winner"), "b");
+    EXPECT_EQ(game().data("score/b"), "0");
+    EXPECT_EQ(session->world().statistics().bodies, bodies);
+    session->set_draining();
+    EXPECT_TRUE(step_until([&] { return session->is_over(); }));
+}
+
+TEST_F(DerbyThreaded, TheGameAnswersQueriesAndRefusesNonsense) {
+    begin();
+    EXPECT_EQ(game().raycast({0, 0.6, -10}, {0, 0.6, 20}, "a")->entity, "b");
+    EXPECT_NEAR(game().raycast({50, 5, 0}, {50, -5, 0})->point[1], 0, 0.001);
+    EXPECT_FALSE(game().raycast({50, 5, 0}, {50, 9, 0}));
+    EXPECT_TRUE(game().spawn("c", "a", {{9, 0, 9}}) && game().remove("wall"));
+    session->step({});
+    EXPECT_THAT(game().entities(), ::testing::UnorderedElementsAre("a", "b", "c", "ground"));
+    EXPECT_FALSE(game().repair("wall") || game().kick("nobody", "") || game().assign_seat(game().players()[0].id, "b"));
+    EXPECT_THROW(game().teleport("a", {{NAN, 0, 0}}), InputError);
+    EXPECT_THROW(game().command("{}"), InputError);
+    EXPECT_THROW(game().broadcast(std::string(65'537, 'x')), InputError);
+    EXPECT_THAT(content::refusal_of([&] { begin("round_secs = 1"); }), HasSubstr("the nearest is round_seconds"));
+    EXPECT_THAT(content::refusal_of([&] { begin("round_seconds = 0"); }), HasSubstr("rules.round_seconds: expected"));
+
+    const GameEvent event("break", R"({"cause": {"by": "a"}, "point": [1, 2, 3], "entered": true, "body": null})");
+    EXPECT_EQ(event.text("cause.by") + event.text("body") + event.text("point.9"), "a");
+    EXPECT_EQ(event.vector("point")[2] + event.number("entered") + event.number("none"), 4);
+}
+
+/// Does what each client's message says.
+struct Obedient : Rules {
+    void on_join(Game& game, const Player& player, std::string_view token_data) override {
+        game.send(player.id, "hello " + player.name + " " + std::string(token_data.substr(0, 3)));
+    }
+    void on_message(Game& game, const Player& player, std::string_view message) override {
+        if (message == "swap") game.assign_seat(player.id, "b");
+        if (message == "next") game.change_scene("next");
+        if (message == "end") game.end("game over");
+    }
+    void on_event(Game& game, const GameEvent& event) override {
+        if (event.type() == "input") game.set_integer("buttons", std::lround(event.number("buttons")));
+    }
+};
+
+TEST(LocalServerThreaded, RulesTalkToAClientMoveItAndTakeItToAnotherScene) {
+    const content::Scratch scratch;
+    const std::string scene = pit_scene + "rules.name = 'obedient'\n";
+    scratch.write("next.toml", content::replaced(scene, "wall", "fence"));
+    const LocalServer server({.scene = scratch.write("first.toml", scene),
+                              .rules = {{"obedient", [](RuleSettings&) { return std::make_unique<Obedient>(); }}},
+                              .scene_folder = scratch.folder()});
+    Client client(server.token({.player = "ann", .data = "red"}), {.predict = false});
+    std::string heard;
+    const auto until = [&](const std::function<bool()>& condition) {
+        const auto listen = [&] {
+            for (const auto& message : client.messages()) heard.append(message.begin(), message.end());
+            return condition();
+        };
+        return eventually(listen, {&client});
+    };
+    const auto say = [&](std::string_view text) {
+        return client.send_message(protocol::Bytes(text.begin(), text.end()));
+    };
+    const auto has_fence = [&] { return std::ranges::count(client.entities(), "fence", &Entity::name) == 1; };
+    ASSERT_TRUE(until([&] { return is_playing(client) && heard == "hello ann red"; })) << heard;
+    client.set_input({.buttons = 5});
+    EXPECT_TRUE(until([&] { return client.data("buttons") == "5"; }));
+    EXPECT_THROW(say(std::string(901, 'x')), InputError);
+    EXPECT_TRUE(say(std::string(900, 'x')) && say("swap"));
+    ASSERT_TRUE(until([&] { return client.seat() == 1U; })) << client.end_reason();
+    say("next");
+    ASSERT_TRUE(until([&] { return is_playing(client) && has_fence(); })) << client.end_reason();
+    EXPECT_EQ(client.seat(), 1U);
+    say("end");
+    EXPECT_TRUE(until([&] { return client.end_reason() == "game over" && !server.is_running(); }));
+    EXPECT_THROW(server.token({.data = std::string(129, 'x')}), InputError);
+}
+
+using HttpRulesThreaded = InProcess;
+
+TEST_F(HttpRulesThreaded, AnyProgramCanRefereeThroughCommandsAndEvents) {
+    start();
+    Client client = admin.join(R"({"player": "ann", "data": "cmVk"})");
+    EXPECT_THAT(admin.events("?after=0", "token_data"),
+                HasSubstr(R"("name": "ann", "seat": "a", "token_data": "cmVkAAAA)"));
+    const Value state = admin.json("GET", "/v1/sessions/default/state?entity=wall");
+    const std::string player =
+        R"({"player": ")" + text_at(state.find("players")->as<Value::List>()->at(0), "player") + "\"";
+    EXPECT_EQ(text_at(state.find("entities")->as<Value::List>()->at(0), "name"), "wall");
+
+    client.send_message(protocol::Bytes{'h', 'i', '!'});
+    EXPECT_THAT(admin.command(R"({"send": )" + player + R"(, "text": "yo"}})"), StartsWith("200"));
+    EXPECT_TRUE(eventually([&] { return !client.messages().empty(); }, {&client}));
+    EXPECT_THAT(admin.command(R"({"assign_seat": )" + player + R"(, "seat": "b"}})"), StartsWith("200"));
+    EXPECT_TRUE(eventually([&] { return client.seat() == 1U; }, {&client}));
+    EXPECT_THAT(admin.command(R"({"kick": {"player": "nobody"}})"), StartsWith("400"));
+    EXPECT_THAT(admin.command(R"({"change_scene": {"scene": "../scenes/pit"}})"), StartsWith("400"));
+    EXPECT_THAT(admin.command(R"({"kick": )" + player + R"(, "reason": "cheat"}})"), StartsWith("200"));
+    EXPECT_TRUE(eventually([&] { return client.end_reason() == "cheat"; }, {&client}));
+    const std::string later = admin.events("?after=" + std::to_string(*state.find("seq")->integer()), "leave");
+    EXPECT_THAT(later, ::testing::AllOf(HasSubstr(R"("data": "aGkh")"), HasSubstr("leave"), Not(HasSubstr("join"))));
+}
+
+TEST_F(HttpRulesThreaded, TheStreamResumesOrReportsTheGapAndEndsWithTheSession) {
+    start();
+    admin.command(R"({"raycast": {"from": [0, 0.6, 0], "to": [0, 0.6, 20]}})");
+    EXPECT_THAT(admin.events("?after=0", "raycast"),
+                ::testing::AllOf(StartsWith(R"({"seq": 1, "tick": 0, "type": "start"})"), HasSubstr(R"("hit": "b")")));
+    EXPECT_THAT(admin.events("?after=0", "raycast", {{"Accept", "text/event-stream"}, {"Last-Event-ID", "1"}}),
+                StartsWith("id: 2\ndata: {\"seq\": 2,"));
+    EXPECT_THAT(admin.events("?after=999999", "\n"), StartsWith(R"({"seq": 0, "type": "gap", "after": 999999})"));
+    EXPECT_THAT(admin.call("GET", "/v1/sessions/default/events?after=x"), StartsWith("400"));
+
+    std::string text;
+    admin.http().Get("/v1/sessions/default/events", [&](const char* bytes, std::size_t size) {
+        if (text.empty()) admin.call("DELETE", "/v1/sessions/default");
+        text.append(bytes, size);
+        return true;
+    });
+    EXPECT_THAT(text, ::testing::EndsWith("\"type\": \"end\"}\n"));
+
+    EventLog log;
+    log.append(std::vector<std::string>(5, std::string(EventLog::kMaxBytes / 2, ' ')));
+    EXPECT_EQ(log.read_after(1, 0ms).first, 4U);
+    EXPECT_EQ(log.read_after(4, 0ms).events.size(), 1U);
+}
+
+TEST_F(HttpRulesThreaded, AClientThatFloodsTheRulesIsDismissed) {
+    start();
+    Client client = admin.join();
+    for (int i = 0; i < 3 * protocol::GameMessage::kMaxPerSecond; ++i) client.send_message(protocol::Bytes{1});
+    ASSERT_TRUE(eventually([&] { return !is_playing(client); }, {&client}));
+    EXPECT_THAT(client.end_reason(), HasSubstr("120 messages"));
+}
+
+}  // namespace
+}  // namespace crumple::server
