@@ -2,6 +2,7 @@
 
 #include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
+#include "content/characters/character_table.h"
 #include "content/joints/joint_actions.h"
 #include "content/joints/joint_table.h"
 #include "content/scene/actions.h"
@@ -16,6 +17,7 @@ const std::vector<EntityTable>& entity_tables() {
     static const std::vector<EntityTable> tables{
         {"body", body_keys(), read_body},
         {"breakable", breakable_keys(), read_breakable},
+        {"character", character_keys(), read_character},
         {"flag", {"size", "resolution", "wind", "colour"}, read_flag},
         {"joint", joint_keys(), read_joint},
         {"vehicle", vehicle_keys(), read_vehicle},
@@ -40,7 +42,7 @@ const std::vector<ActionTable>& action_tables() {
             {"set_data", {"key", "value"}, read_set_data},
             {"drive", drive_keys(), read_drive},
         } +
-        breakable_actions() + joint_actions();
+        breakable_actions() + joint_actions() + character_actions();
     return tables;
 }
 

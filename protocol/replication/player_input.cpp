@@ -11,7 +11,9 @@ sim::Controls controls_of(const PlayerInput& input) {
                          .handbrake = input.handbrake,
                          .boost = input.boost,
                          .gear = input.gear,
-                         .clutch = share(input.clutch)}
+                         .clutch = share(input.clutch),
+                         .pitch = share(input.pitch),
+                         .roll = share(input.roll)}
         .clamped();
 }
 
@@ -20,6 +22,13 @@ sim::Controls controls_of(const PlayerInput& input) {
 std::optional<sim::Command> command_for(sim::EntityId seat, const sim::EntityKind& kind, const PlayerInput& input) {
     if (std::holds_alternative<sim::VehicleDef>(kind)) {
         return sim::Command{sim::VehicleCommand{sim::Drive{seat, controls_of(input)}}};
+    }
+    if (std::holds_alternative<sim::CharacterDef>(kind)) {
+        const auto posture =
+            static_cast<sim::Posture>(std::clamp<int>(input.posture, 0, static_cast<int>(sim::Posture::kProne)));
+        return sim::Command{sim::CharacterCommand{sim::PlayCharacter{seat, sim::Tuning::of(input.walk_x, 127),
+                                                                     sim::Tuning::of(input.walk_z, 127), input.jump,
+                                                                     input.use, posture, controls_of(input)}}};
     }
     return std::nullopt;
 }

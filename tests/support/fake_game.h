@@ -50,21 +50,21 @@ public:
     };
 
     FakeGame(const sim::Scene& scene, const std::filesystem::path& log, std::uint64_t seed = 1,
-             const server::SessionSettings& settings = {})
+             const server::SessionSettings& settings = {}, const protocol::LookSet& looks = {})
         : seed_(seed) {
-        start_server(scene, log, settings);
+        start_server(scene, log, settings, {}, looks);
     }
 
     /// In place of any that is running, as if that had been killed. It has a new key, and the same resume secret.
     void start_server(const sim::Scene& scene, const std::filesystem::path& log,
-                      const server::SessionSettings& settings, const protocol::Lineage& lineage = {}) {
+                      const server::SessionSettings& settings, const protocol::Lineage& lineage = {},
+                      const protocol::LookSet& looks = {}) {
         netcode_.private_key = protocol::random_key();
         netcode_.started = unix_now();
         host_.emplace(
             netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {}, now_);
-        host_->add(std::make_unique<server::Session>("default", scene,
-                                                     server::RecorderOptions{.file = log, .wait_for_disk = true},
-                                                     settings, protocol::LookSet{}, lineage));
+        host_->add(std::make_unique<server::Session>(
+            "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings, looks, lineage));
     }
 
     /// As when a phone leaves its Wi-Fi. What is on its way to the old address is lost.
