@@ -73,6 +73,7 @@ void add_session(Families& families, const SessionStatus& session) {
     add("bodies", "Bodies in the world", session.world.bodies);
     add("awake_bodies", "Bodies being simulated", session.world.awake_bodies);
     add("contacts", "Manifolds that the last step solved", session.world.contacts);
+    add("pool_used", "Breakables that were disturbed at the last snapshot", session.log.pool_used);
     add("pool_size", "How many breakables can be disturbed at once", session.pool_size);
     add("saturations_total", "Times that a speed was held at its limit", session.world.saturations);
     add("breaks_total", "Break events", totals.breaks);

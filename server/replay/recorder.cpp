@@ -1,6 +1,7 @@
 #include "server/replay/recorder.h"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <stdexcept>
 #include <utility>
@@ -100,7 +101,11 @@ public:
         flush().wait();
     }
 
-    RecorderStatus status() const { return spooler_.status(); }
+    RecorderStatus status() const {
+        RecorderStatus now = spooler_.status();
+        now.pool_used = pool_used_;
+        return now;
+    }
 
 private:
     static sim::Tick rate_of(const sim::World& world) { return world.settings().tick_rate; }
@@ -121,6 +126,7 @@ private:
     void push_world(const sim::World& world) {
         Job job{protocol::capture_world(world)};
         job.world.looks = looks_;
+        pool_used_ = job.world.snapshot.breakables.wrecks.size();
         // A large world's snapshot alone must not fill the queue.
         const std::size_t bytes = std::min(memory_of(job.world), options_.queue_bytes / 4);
         spooler_.push(std::move(job), bytes);
@@ -145,6 +151,7 @@ private:
     std::size_t assets_ = 0;
     /// During a gap: the first tick at which to try a new file.
     std::optional<sim::Tick> resume_tick_;
+    std::atomic<std::size_t> pool_used_ = 0;
     bool closed_ = false;
 };
 

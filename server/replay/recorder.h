@@ -42,6 +42,8 @@ struct RecorderStatus {
     std::uint64_t lost_ticks = 0;
     /// Why the log is not being written. It is empty again once a new file has been begun.
     std::string error;
+    /// Disturbed breakables in the latest snapshot.
+    std::size_t pool_used = 0;
 
     /// For work that should stop when its log does. Throws std::runtime_error.
     void throw_if_failed() const;
