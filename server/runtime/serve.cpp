@@ -28,7 +28,7 @@ constexpr const char* kDefaultSession = "default";
 std::string origin_of(const std::string& scene) {
     if (content::built_in_text("scenes", scene)) return scene;
     const std::string text = content::read_file(content::resolve_path({}, scene), content::kMaxDocumentBytes);
-    return protocol::to_base64(protocol::digest_of(protocol::Bytes(text.begin(), text.end())));
+    return protocol::to_base64(protocol::digest_of(protocol::Bytes(text.begin(), text.end())).bytes);
 }
 
 std::optional<content::LoadedScene> load_default_scene(const ServeConfig& config) {
