@@ -52,6 +52,8 @@ LogKeeper::LogKeeper(fs::path folder, LogPolicy policy, Journal journal)
 void LogKeeper::tend(bool retry_now) {
     std::vector<fs::path> logs = files_in(folder_);
     std::erase_if(logs, [](const fs::path& file) { return file.extension() != ".crlog"; });
+    // By stem, a session's first file comes before its numbered ones.
+    std::ranges::sort(logs, {}, [](const fs::path& log) { return log.stem(); });
     std::erase_if(next_try_, [&](const auto& entry) { return retry_now || entry.second <= Clock::now(); });
     for (const fs::path& log : logs) {
         const bool is_wanted =

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
 namespace crumple::server {
 namespace {
@@ -83,13 +85,13 @@ public:
         if (by == car || !game.data("wrecked/" + car).empty() || std::ranges::count(game.seats(), car) == 0) return;
         if (event.type() == "dent") {
             award(game, by, std::llround(event.number("depth") * kPointsForAMetreOfDent));
-        } else if (event.number("level") >= wreck_level_ && is_in_play(game, car)) {
+        } else if (event.number("level") >= wreck_level_ && is_in_play(game, car) && doomed_.insert(car).second) {
             award(game, by, wreck_points_);
-            wreck(game, car);
         }
     }
 
     void on_tick(Game& game) override {
+        for (const std::string& car : std::exchange(doomed_, {})) wreck(game, car);
         if (game.tick() % std::max(game.tick_rate() / kChecksPerSecond, 1) != 0) return;
         const std::vector<std::string> cars = driven_cars(game);
         if (is_due(game, "round/ends")) return end_round(game);
@@ -151,6 +153,8 @@ private:
     double respawn_seconds_;
     double wreck_level_;
     std::int64_t wreck_points_;
+    /// Wrecked once all of a tick's events are in, so that two cars which wreck each other both score.
+    std::set<std::string> doomed_;
 };
 
 }  // namespace

@@ -153,7 +153,9 @@ void Host::review(Running& running) {
     if (now_ - running.reviewed < std::chrono::seconds(1)) {
         return;
     }
-    const protocol::Duration lost = running.clock.time_lost();
+    // With what the next tick will let go, so that a stall is reported as it ends.
+    const protocol::Duration late = now_ - running.clock.next() - TickClock::kMaxCatchUp;
+    const protocol::Duration lost = running.clock.time_lost() + std::max(late, protocol::Duration{});
     running.session->set_clock_speed(1 - protocol::in_seconds(lost - std::exchange(running.lost_when_reviewed, lost)) /
                                              protocol::in_seconds(now_ - std::exchange(running.reviewed, now_)));
     const std::string& name = running.status.name;
