@@ -64,6 +64,7 @@ void TrackPlayer::put(const sim::StructureDelta& delta) {
     for (const sim::EntityRecord& record : delta.entities) shown_.put(record);
     for (const sim::BodyRecord& record : delta.bodies) place_body(reader_.motion(record.id), shown_.put(record));
     for (const sim::DataRecord& record : delta.data) shown_.put(record);
+    for (const sim::JointRecord& record : delta.joints) shown_.put(record);
     for (const sim::BodyId id : delta.removed_bodies) shown_.erase(id);
     for (const sim::EntityId id : delta.removed_entities) shown_.erase(id);
 }
@@ -71,6 +72,7 @@ void TrackPlayer::put(const sim::StructureDelta& delta) {
 void TrackPlayer::take_step() {
     for (const BodyMove& move : moves_) place_body(reader_.motion(move.body()), shown_.body(move.body()));
     const protocol::TrackStep& step = reader_.last_step();
+    shown_.add_debris(protocol::debris_of(step.events));
     put(step.changes);
     for (const sim::Event& event : step.events) {
         if (auto hit = recorded_hit(event, shown_.settings().surfaces)) shown_.hits().push_back(std::move(*hit));

@@ -64,7 +64,7 @@ public:
 
     BakedType read(const Field& material) && {
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
-        root_.allow_keys(keys + Keys{"group"});
+        root_.allow_keys(keys + Keys{"group", "cloth", "rope", "glass", "panes"});
         const std::vector<Field> tables = root_["group"].items();
         for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes"});
         std::optional<NodeGroups> nodes = read_nodes(tables);

@@ -15,7 +15,7 @@ void TraceWriter::note_step(const sim::StructureDelta& changes, std::span<const 
     for (const sim::Event& event : events) named_.write_event(events_, event);
 }
 
-void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion) {
+void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion& motion, bool is_chassis) {
     const auto field = [this](std::string_view name, const auto& value) {
         named_.write_value(line_.key(name), protocol::reflect(value));
     };
@@ -31,7 +31,7 @@ void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion&
         field("velocity", motion.velocity);
         field("angular_velocity", motion.angular_velocity);
     }
-    if (!motion.wheels.empty()) field("wheels", motion.wheels);
+    if (is_chassis) field("wheels", motion.wheels);
     line_.end_object();
 }
 
@@ -40,7 +40,12 @@ void TraceWriter::write_line(sim::Tick tick, std::uint64_t hash, const sim::Stru
     if (std::exchange(last_line_tick_, tick) == tick) return;
     line_.clear();
     line_.begin_object().field("tick", tick).field("hash", hash_text(hash)).key("bodies").begin_array();
-    for (const auto& [id, body] : structure.bodies()) write_body(body, motion_of(id));
+    for (const auto& [id, body] : structure.bodies()) {
+        const auto entity = structure.entities().find(body.entity);
+        const bool is_vehicle =
+            entity != structure.entities().end() && std::holds_alternative<sim::VehicleDef>(entity->second.def.kind);
+        write_body(body, motion_of(id), is_vehicle && body.part.empty());
+    }
     line_.end_array().key("events").begin_array().literal(events_.text()).end_array().end_object();
     events_.clear();
     file_.write(line_.text() + '\n');
