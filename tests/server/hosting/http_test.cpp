@@ -215,7 +215,7 @@ TEST_F(ThreadedHttp, OnlyARayMayNameWhoseViewItMeets) {
 }
 
 TEST_F(ThreadedHttp, ServesOverIpv6) {
-    settings.udp = settings.http = resolve_address("[::1]:0");
+    settings.http = settings.udp = resolve_address("[::1]:0");
     if (content::refusal_of([&] { const UdpLoop probe(settings.udp); }) != "accepted") {
         GTEST_SKIP() << "this machine has no IPv6 loopback";
     }
