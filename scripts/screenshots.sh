@@ -17,16 +17,23 @@ picture() {
   echo "docs/images/$1.jpg"
 }
 
-# Bots play differently every time, so here every car just drives ahead.
+# Bots play differently every time, so here every car drives ahead, and three get a shove.
 {
   cat "$root/content/built_in/scenes/derby.toml"
   printf '[[command]]\ntick = 0\ndrive = { target = "car%02d", throttle = 1 }\n' {1..16}
+  printf '[[command]]\ntick = %d\nset_velocity = { target = "%s", velocity = [%s] }\n' \
+    200 car09 '0, 0, 25' 203 car11 '17, 0, 17' 206 car01 '0, 0, -25'
 } >"$work/derby.toml"
-record derby "$work/derby.toml" 420
-#DERBY
+record derby "$work/derby.toml" 330
+picture derby derby 1280x720 221 --follow car09 --camera orbit:-55,6,6
+picture pile_up derby 960x540 330 --follow car01 --camera orbit:50,22,7
+picture overlays derby 1100x620 330 --follow car01 --camera orbit:50,22,6.5 --overlay shapes --panels
 
-record sandbox sandbox 270
-#SANDBOX
+record sandbox sandbox 260
+picture cloth_and_rope sandbox 960x540 200 --camera 32,2.6,0.5:32.5,2,-8
+picture cracks sandbox 640x400 150 --camera 27,1.5,-12.9:26,1.2,-16
+picture shards sandbox 640x400 255 --camera 29.5,1.6,-11:28,1,-16
+picture debris sandbox 640x400 246 --camera 38.3,0.9,-13:37,0.5,-15.6
 
 [[ -n $model ]] || exit 0
 cat >"$work/crash.toml" <<SCENE
