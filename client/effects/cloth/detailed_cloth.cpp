@@ -98,15 +98,19 @@ void DetailedCloth::drive_points() {
 }
 
 void DetailedCloth::fill_vertices() {
-    drive_points();
-    const Float4 rotation = solvers_[level_].particles().frame().rotation;
+    const ParticleSolver& particles = solvers_[level_].particles();
+    const bool is_direct = blend_ == 0 && model_->levels[level_].drawn.empty();
+    if (!is_direct) drive_points();
+    const Float4 rotation = particles.frame().rotation;
     for (std::size_t i = 0; blend_ > 0 && i < points_.size(); ++i) {
         points_[i] += rotated(point_lags_[i], rotation) * blend_;
         normals_[i] = direction_of(normals_[i] + rotated(normal_lags_[i], rotation) * blend_);
     }
-    for (std::size_t i = 0; i < vertices_.size(); ++i) {
-        vertices_[i].position = to_array(points_[i]);
-        vertices_[i].normal = to_array(normals_[i]);
+    const Float4* point = is_direct ? particles.points().data() : points_.data();
+    const Float4* normal = is_direct ? particles.normals().data() : normals_.data();
+    for (ClothVertex& vertex : vertices_) {
+        std::memcpy(vertex.position.data(), point++, sizeof vertex.position);
+        std::memcpy(vertex.normal.data(), normal++, sizeof vertex.normal);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "client/effects/particles/contacts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace crumple::client {
 
@@ -36,7 +37,7 @@ void ParticleContacts::free_the_snagged(const Slice& slice) {
     constexpr float kTaut = 1.25F;
     constexpr float kTautIfElastic = 2.5F;
     for (float& seconds : ghost_seconds_) seconds = std::max(0.0F, seconds - slice.seconds);
-    if (contacts_.empty()) return;
+    if (!std::exchange(has_pushed_, false)) return;
     for (const Edge& edge : slice.edges) {
         const Float4 apart = slice.points[edge.b] - slice.points[edge.a];
         const float most = edge.length * (edge.compliance > 0 ? kTautIfElastic : kTaut);
@@ -55,7 +56,11 @@ bool ParticleContacts::buries_an_end(const Colliders::Shape& shape, const Slice&
 
 void ParticleContacts::find_on(const Colliders::Shape& shape, const Slice& slice) {
     const float reach = slice.clearance + slice.spacing;
+    const float fastest = slice.top_speed + length(shape.body.spin) * slice.bounds.radius() +
+                          length(shape.body.velocity_at(slice.bounds.centre()) - slice.frame_velocity);
+    const Box vicinity = shape.bounds.inflated(reach + fastest * slice.seconds_left);
     for (std::uint32_t particle = 0; particle < slots_.particles; ++particle) {
+        if (!vicinity.contains(slice.points[particle])) continue;
         const std::uint32_t slot = slot_of_[particle];
         const Float4 velocity = shape.body.velocity_at(slice.points[particle]) - slice.frame_velocity;
         // Moving the particle on with the collider is as good as moving the collider back.
@@ -104,6 +109,7 @@ void ParticleContacts::solve(VectorView positions, VectorView previous, float su
         const Float4 position = positions.get(contact.slot);
         const float depth = contact.level - dot(contact.normal, position);
         if (depth <= 0) continue;
+        has_pushed_ = true;
         const Float4 moved_by = position - previous.get(contact.slot) - contact.velocity * substep;
         const Float4 slip = moved_by - contact.normal * dot(contact.normal, moved_by);
         positions.set(contact.slot, position + contact.normal * depth - limited(slip, friction * depth));

@@ -31,6 +31,9 @@ public:
         float clearance = 0;
         /// A rope passes through a shape that one of its held ends is buried in.
         bool is_rope = false;
+        /// Of all the particles.
+        Box bounds;
+        float top_speed = 0;
     };
 
     explicit ParticleContacts(const Slots& slots);
@@ -59,6 +62,8 @@ private:
 
     Slots slots_;
     std::vector<Contact> contacts_;
+    /// Whether any has pushed its particle since they were found.
+    bool has_pushed_ = false;
     // By particle.
     std::vector<std::uint32_t> slot_of_;
     std::vector<std::uint32_t> latest_contact_;

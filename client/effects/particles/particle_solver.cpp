@@ -1,6 +1,7 @@
 #include "client/effects/particles/particle_solver.h"
 
 #include <algorithm>
+#include <numbers>
 
 namespace crumple::client {
 namespace {
@@ -131,7 +132,7 @@ void ParticleSolver::advance(float seconds, const Surroundings& surroundings) {
 
 void ParticleSolver::advance_slice(float seconds, int slices_left, Float4 gravity, const Colliders* colliders) {
     // Cloth whips at about the air's speed, and stretches by the square of how far it moves in a substep.
-    constexpr float kGentleAir = 4;
+    constexpr float kGentleAir = 6;
     const float most_extra = indices_.empty() ? 1 : 5;
     const float extra = std::clamp(length(wind_.mean() - follower_.velocity()) / kGentleAir, 1.0F, most_extra);
     const float substeps = std::max(1.0F, std::round(seconds * 60 * static_cast<float>(settings_.substeps) * extra));
@@ -148,7 +149,7 @@ void ParticleSolver::advance_slice(float seconds, int slices_left, Float4 gravit
     } else {
         contacts_.find(*colliders, {points(), edges_, spacing_, velocities_.view(), inverse_masses_, tethers_.lengths,
                                     follower_.velocity(), seconds, seconds * static_cast<float>(slices_left),
-                                    settings_.thickness, indices_.empty()});
+                                    settings_.thickness, indices_.empty(), bounds_, top_speed_});
     }
 
     const VectorView positions = positions_.view();
@@ -158,7 +159,9 @@ void ParticleSolver::advance_slice(float seconds, int slices_left, Float4 gravit
         if (has_second_leashes_) second_leashes_.solve(positions);
         tethers_.solve(positions);
         stretch_.begin_step(positions, substep, settings_.over_relaxation);
-        soft_.begin_step(positions, substep, 1);
+        // Soft edges need only every second substep. Their force then stands for two, as if in a longer one.
+        const bool is_last = step + 1 == static_cast<int>(substeps);
+        if (step % 2 == 0) soft_.begin_step(positions, is_last ? substep : substep * std::numbers::sqrt2_v<float>, 1);
         if (self_contacts_) self_contacts_->solve(positions, inverse_masses_);
         stretch_.finish_step(positions, substep);
         contacts_.solve(positions, previous_.view(), substep, settings_.friction);
@@ -209,13 +212,11 @@ void ParticleSolver::predict(float substep, Float4 gravity) {
 }
 
 void ParticleSolver::update_velocities(float rate) {
-    const Float4 most = splat(settings_.max_speed);
     const VectorView positions = positions_.view();
     const VectorView previous = previous_.view();
     const VectorView velocities = velocities_.view();
     for (std::uint32_t slot = 0, end = slots_.spare(); slot < end; slot += kLanes) {
-        const Triple velocity = (positions.load(slot) - previous.load(slot)) * rate;
-        velocities.store(slot, velocity * limiting_factors(velocity, most));
+        velocities.store(slot, (positions.load(slot) - previous.load(slot)) * rate);
     }
 }
 
@@ -227,7 +228,9 @@ void ParticleSolver::update_points() {
         const Triple position = positions.load(block * kLanes);
         const std::array<Float4, kLanes> rows = transposed({position.x, position.y, position.z, Float4{}});
         for (std::uint32_t lane = 0; lane < kLanes; ++lane) points_[lane * slots_.blocks + block] = rows[lane];
-        const Triple velocity = velocities.load(block * kLanes);
+        Triple velocity = velocities.load(block * kLanes);
+        velocity = velocity * limiting_factors(velocity, splat(settings_.max_speed));
+        velocities.store(block * kLanes, velocity);
         squared_speeds = highest(squared_speeds, dots(velocity, velocity));
     }
     top_speed_ = std::sqrt(std::max({squared_speeds[0], squared_speeds[1], squared_speeds[2], squared_speeds[3]}));
