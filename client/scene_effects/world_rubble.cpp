@@ -79,7 +79,7 @@ void WorldRubble::raise_dust(const StagedBody& body) {
 }
 
 void WorldRubble::raise_dust(const Place& place, float radius, Float4 velocity, Colour colour) {
-    constexpr int kMostPuffsInAFrame = 10;
+    constexpr int kMostPuffsInAFrame = 64;
     const bool is_glass = colour[3] < 255;
     if (!is_glass && puffs_this_frame_++ < kMostPuffsInAFrame) dust_.raise(place, radius, velocity, colour);
 }

@@ -12,7 +12,7 @@ void Dust::raise(const Place& place, float radius, Float4 velocity, Colour colou
         colour[channel] = static_cast<std::uint8_t>((colour[channel] + 2 * kPale) / 3);
     }
     colour[3] = 90;
-    puffs_.push_back({place, limited(velocity / 2, 5) + scatter_.vector(0.7F), std::clamp(radius, 0.15F, 0.8F),
+    puffs_.push_back({place, limited(velocity / 2, 5) + scatter_.vector(0.7F), std::clamp(2 * radius, 0.2F, 1.2F),
                       scatter_.between(1.5F, 3), colour});
 }
 

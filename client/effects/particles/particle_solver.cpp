@@ -132,9 +132,11 @@ void ParticleSolver::advance(float seconds, const Surroundings& surroundings) {
 
 void ParticleSolver::advance_slice(float seconds, int slices_left, Float4 gravity, const Colliders* colliders) {
     // Cloth whips at about the air's speed, and stretches by the square of how far it moves in a substep.
-    constexpr float kGentleAir = 6;
+    constexpr float kGentleAir = 5;
+    constexpr float kSpeedForEachExtra = 3;
     const float most_extra = indices_.empty() ? 1 : 5;
-    const float extra = std::clamp(length(wind_.mean() - follower_.velocity()) / kGentleAir, 1.0F, most_extra);
+    const float excess = length(wind_.mean() - follower_.velocity()) - kGentleAir;
+    const float extra = std::clamp(1 + excess / kSpeedForEachExtra, 1.0F, most_extra);
     const float substeps = std::max(1.0F, std::round(seconds * 60 * static_cast<float>(settings_.substeps) * extra));
     const float substep = seconds / substeps;
 
