@@ -25,6 +25,7 @@ add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(client/viewer)
 add_subdirectory(cli)
+include(cmake/install.cmake)
 
 if(CRUMPLE_BUILD_TESTS)
   enable_testing()

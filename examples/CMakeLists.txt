@@ -9,3 +9,6 @@ if(CRUMPLE_SANITIZERS)
   # The runtime must be that of the compiler that built the library.
   set_target_properties(drive_example PROPERTIES LINKER_LANGUAGE CXX)
 endif()
+
+add_subdirectory(hill)
+crumple_configure_target(hill_server)

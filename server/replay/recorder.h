@@ -25,6 +25,8 @@ struct RecorderOptions {
     std::uint64_t roll_bytes = std::uint64_t{256} << 20;
     /// Of simulated time.
     int snapshot_seconds = 30;
+    /// For a session that has had files before. No number is used twice, even when old files have been removed.
+    int first_number = 1;
 
     /// For work that nobody is playing: exactly this one file, with no gap.
     static RecorderOptions offline(const std::filesystem::path& file);
@@ -40,6 +42,8 @@ struct RecorderStatus {
     std::uint64_t lost_ticks = 0;
     /// Why the log is not being written. It is empty again once a new file has been begun.
     std::string error;
+    /// Disturbed breakables in the latest snapshot.
+    std::size_t pool_used = 0;
 
     /// For work that should stop when its log does. Throws std::runtime_error.
     void throw_if_failed() const;

@@ -67,7 +67,8 @@ protected:
     content::Scratch scratch;
     ServerSettings settings{.udp = resolve_address("127.0.0.1:0"),
                             .http = resolve_address("localhost:0"),
-                            .api = {.admin_token = "secret", .max_sessions = 2},
+                            .api = {.admin_token = "secret"},
+                            .capacity = {.max_sessions = 2},
                             .sessions = {.data_folder = scratch.folder(), .scene_folder = scratch.folder() / "scenes"}};
     std::optional<Server> server;
 };
@@ -214,7 +215,7 @@ TEST_F(ThreadedHttp, OnlyARayMayNameWhoseViewItMeets) {
 }
 
 TEST_F(ThreadedHttp, ServesOverIpv6) {
-    settings.udp = settings.http = resolve_address("[::1]:0");
+    settings.http = settings.udp = resolve_address("[::1]:0");
     if (content::refusal_of([&] { const UdpLoop probe(settings.udp); }) != "accepted") {
         GTEST_SKIP() << "this machine has no IPv6 loopback";
     }

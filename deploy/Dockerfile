@@ -1,0 +1,22 @@
+# From the root of the checkout: docker build -f deploy/Dockerfile -t crumple .
+FROM debian:12-slim AS build
+RUN apt-get update && apt-get install -y --no-install-recommends \
+      g++ cmake ninja-build pkg-config dpkg-dev file \
+      libasio-dev libcli11-dev libcpp-httplib-dev libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libhwy-dev \
+      libsodium-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
+      flatbuffers-compiler flatbuffers-compiler-dev
+COPY . /source
+RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+      -DCRUMPLE_BUILD_TESTS=OFF -DCRUMPLE_BUILD_VIEWER=OFF \
+ && cmake --build /build && cd /build && cpack
+
+FROM debian:12-slim
+COPY --from=build /build/crumple_*.deb /tmp/
+RUN apt-get update && apt-get install -y --no-install-recommends /tmp/crumple_*.deb \
+ && rm -rf /tmp/crumple_*.deb /var/lib/apt/lists/* \
+ && install -d -o 10001 -g 10001 /data
+USER 10001:10001
+ENV CRUMPLE_DATA=/data CRUMPLE_LISTEN=0.0.0.0:7777 CRUMPLE_HTTP=0.0.0.0:8080 CRUMPLE_JOURNAL_FORMAT=json
+VOLUME /data
+EXPOSE 7777/udp 8080/tcp
+ENTRYPOINT ["crumple", "serve"]
