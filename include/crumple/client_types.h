@@ -26,7 +26,7 @@ struct AssetOptions {
 };
 
 struct ClientOptions {
-    /// Whether to run the scene's flags as cloth.
+    /// Whether to run the scene's effects: cloth, glass, rope and debris.
     bool simulate_cloth = true;
     /// These three make the network worse on purpose, to try a game under it. Latency is added to the round trip,
     /// and so is a random time of up to the jitter. Loss applies in each direction.

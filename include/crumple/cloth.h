@@ -21,7 +21,7 @@ struct ClothSettings {
     /// Air's drag coefficients across the surface and along it.
     float drag = 1.2F;
     float skin_drag = 0.12F;
-    /// Steps in each sixtieth of a second, from 1 to 64. Air faster than 4 m/s takes more, up to five times as many.
+    /// Steps in each sixtieth of a second, from 1 to 64. Air faster than 5 m/s takes more, up to five times as many.
     int substeps = 6;
     /// Scales each correction, from 1 to 1.7. More converges faster.
     float over_relaxation = 1.55F;
