@@ -67,3 +67,10 @@ function(crumple_mark_asio_source source)
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   endif()
 endfunction()
+
+# For code that runs seldom or waits on others. It takes about two thirds of the time to compile.
+function(crumple_optimise_lightly target)
+  if(NOT CRUMPLE_SANITIZERS)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
