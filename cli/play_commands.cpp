@@ -1,5 +1,7 @@
 #include "cli/play_commands.h"
 
+#include <utility>
+
 #include "cli/scene_player.h"
 #include "cli/temporary_folder.h"
 #include "cli/viewer_requests.h"

@@ -1,5 +1,6 @@
 #include "cli/viewer_process.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 #include <utility>

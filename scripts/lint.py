@@ -6,15 +6,14 @@ A file that passed clang-tidy is skipped until it, a project header that it incl
 import argparse
 import functools
 import hashlib
-import itertools
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Iterator
 
 ROOT = Path(__file__).resolve().parent.parent
 # The one preset that lists each file's own compile command.
@@ -22,7 +21,7 @@ BUILD = ROOT / "build" / "debug"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "crumple" / "tidy"
 CLANG_FORMAT = "clang-format-19"
 CLANG_TIDY = "clang-tidy-19"
-BATCH_SIZE = 64
+BATCH_SIZE = 150
 
 
 def source_files(paths: list[str]) -> list[Path]:
@@ -47,28 +46,74 @@ def fingerprint(file: Path) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(seen))).hexdigest()
 
 
-def tidy_findings(files: list[Path]) -> set[str]:
-    """Checks the files as one unit, since most of the time goes to the library headers that they share."""
-    # clang 19 reports a deprecation inside libstdc++ 12's own stable_sort.
-    flags = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations", *(f"-include{file}" for file in files[1:])]
-    command = [CLANG_TIDY, "--quiet", "--checks=-bugprone-suspicious-include", "-p", str(BUILD), *(f"--extra-arg={flag}" for flag in flags), str(files[0])]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    if len(files) > 1 and "[clang-diagnostic-" in result.stdout:
-        # Two of them may use one private name.
-        return tidy_findings(files[::2]) | tidy_findings(files[1::2])
-    if result.returncode != 0:
-        print(result.stdout or result.stderr, flush=True)
-        return set(re.findall(r"^.*error: .*$", result.stdout, re.MULTILINE)) or {f"clang-tidy failed on {files[0]}"}
+@functools.cache
+def compile_flags() -> dict[Path, list[str]]:
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    flags = re.compile(r"-(?:[DI]|isystem|std=)")
+    commands = {Path(entry["file"]).resolve(): entry["command"].replace("-isystem ", "-isystem") for entry in entries}
+    return {file: list(filter(flags.match, shlex.split(command))) for file, command in commands.items()}
+
+
+def private_names(file: Path) -> set[str]:
+    """Those that would clash with another file's. One that this misses only costs a second try."""
+    text = file.read_text(encoding="utf-8")
+    private = "".join(re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text, re.MULTILINE | re.DOTALL))
+    types = re.findall(r"^(?:struct|class|enum class|enum|using) (\w+)\b(?![ :]*\w*::\w+;)", private, re.MULTILINE)
+    values = re.findall(r"^(?!TEST|struct|class|enum|using|template|namespace)\w[^=({\n]*?\b(\w+)(?:\(| =|\{)", private, re.MULTILINE)
+    return {*types, *values, *re.findall(r"^int (main)\(", text, re.MULTILINE)}
+
+
+def batches(files: list[Path]) -> list[list[Path]]:
+    """Most of clang-tidy's time goes to the headers that files share, so it gets as many at once as can be joined."""
+    packed: list[tuple[str, set[str], list[Path]]] = []
     for file in files:
-        (PASSED / fingerprint(file)).touch()
-    return set()
+        # A file that includes a kernel's source sets macros for it, and so stands alone.
+        family = file.name if '.inl.h"' in file.read_text(encoding="utf-8") else file.relative_to(ROOT).parts[0]
+        names = private_names(file)
+        fits = (each for each in packed if each[0] == family and each[1].isdisjoint(names) and len(each[2]) < BATCH_SIZE)
+        batch = next(fits, None)
+        if batch is None:
+            packed.append((family, names, [file]))
+        else:
+            batch[1].update(names)
+            batch[2].append(file)
+    return sorted((members for _, _, members in packed), key=len, reverse=True)
 
 
-def batches(files: list[Path]) -> Iterator[list[Path]]:
-    """Files of one folder, which are compiled with the same flags."""
-    for _, group in itertools.groupby(sorted(files, key=lambda file: file.parent), key=lambda file: file.parent):
-        members = list(group)
-        yield from (members[start : start + BATCH_SIZE] for start in range(0, len(members), BATCH_SIZE))
+def tidy_findings(files: list[Path]) -> tuple[set[str], list[Path]]:
+    """Checks the files as one unit. Also returns those that did not compile beside the others."""
+    flags = [*dict.fromkeys(flag for file in files for flag in compile_flags()[file]), "-w", "-ferror-limit=0"]
+    flags += [f"-include{file}" for file in files[:-1]]
+    command = [CLANG_TIDY, "--quiet", "--checks=-bugprone-suspicious-include", str(files[-1]), "--", *flags]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    findings = set(re.findall(r"^.*error: .*$", result.stdout, re.MULTILINE))
+    if result.returncode != 0 and not findings:
+        findings = {f"clang-tidy failed on {files[-1]}: {result.stderr}"}
+    clashing: list[Path] = []
+    faults = {finding for finding in findings if "[clang-diagnostic-" in finding}
+    if faults and len(files) > 1:
+        clashing = [file for file in files if any(fault.startswith(f"{file}:") for fault in faults)] or files
+        findings = {each for each in findings - faults if not any(each.startswith(f"{file}:") for file in clashing)}
+    for finding in sorted(findings):
+        print(finding, flush=True)
+    blamed = {file for file in files if any(finding.startswith(f"{file}:") for finding in findings)}
+    if all(finding.startswith(tuple(f"{file}:" for file in blamed)) for finding in findings):
+        for file in set(files) - blamed - set(clashing):
+            (PASSED / fingerprint(file)).touch()
+    return findings, clashing
+
+
+def tidy(files: list[Path], jobs: int) -> set[str]:
+    findings: set[str] = set()
+    pending = batches(files)
+    with ThreadPoolExecutor(jobs) as pool:
+        while pending:
+            results = list(zip(pending, pool.map(tidy_findings, pending)))
+            pending = []
+            for batch, (found, clashing) in results:
+                findings |= found
+                pending += [batch[::2], batch[1::2]] if clashing == batch else batches(clashing)
+    return findings
 
 
 def main() -> int:
@@ -86,11 +131,9 @@ def main() -> int:
     if arguments.format:
         return 0 if formatted else 1
 
-    compiled = {Path(entry["file"]).resolve() for entry in json.loads((BUILD / "compile_commands.json").read_text())}
-    units = [file for file in files if file in compiled and not (PASSED / fingerprint(file)).exists()]
+    units = [file for file in files if file in compile_flags() and not (PASSED / fingerprint(file)).exists()]
     PASSED.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        findings = {finding for found in pool.map(tidy_findings, batches(units)) for finding in found}
+    findings = tidy(units, arguments.jobs)
     print(f"clang-tidy: {len(findings)} findings in {len(units)} changed files")
     return 0 if formatted and not findings else 1
 

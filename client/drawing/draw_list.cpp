@@ -1,5 +1,7 @@
 #include "client/drawing/draw_list.h"
 
+#include <utility>
+
 #include "client/drawing/vehicle_views.h"
 #include "client/view/shown_world.h"
 

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <set>
+#include <utility>
 
 #include "client/drawing/car_body.h"
 #include "client/drawing/denting.h"

@@ -1,6 +1,7 @@
 #include "client/drawing/waters.h"
 
 #include <numbers>
+#include <utility>
 
 #include "client/view/floats.h"
 

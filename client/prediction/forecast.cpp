@@ -1,6 +1,7 @@
 #include "client/prediction/forecast.h"
 
 #include <numbers>
+#include <utility>
 
 #include "protocol/replication/quaternion.h"
 #include "protocol/replication/real_numbers.h"

@@ -1,6 +1,7 @@
 #include "client/prediction/predictor.h"
 
 #include <numbers>
+#include <utility>
 
 #include "client/view/floats.h"
 #include "crumple/client_types.h"

@@ -1,5 +1,7 @@
 #include "client/puppets/troupe.h"
 
+#include <utility>
+
 #include "client/view/floats.h"
 #include "client/view/shown_world.h"
 

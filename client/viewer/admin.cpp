@@ -1,5 +1,6 @@
 #include "client/viewer/admin.h"
 
+#include <cmath>
 #include <set>
 
 #include <fmt/core.h>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "crumple/error.h"
 #include "protocol/transport/wire.h"

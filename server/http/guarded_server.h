@@ -1,6 +1,8 @@
 // For http_server.cpp alone, since it includes the library.
 #pragma once
 
+#include <atomic>
+
 #include <httplib.h>
 #include <poll.h>
 

@@ -1,5 +1,6 @@
 #include "server/recovery/folder_lock.h"
 
+#include <chrono>
 #include <thread>
 
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #include "server/runtime/journal_writer.h"
 
 #include <array>
+#include <chrono>
 #include <cstdio>
 
 #include <fmt/chrono.h>

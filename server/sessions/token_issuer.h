@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "crumple/error.h"
 #include "protocol/replication/ticket.h"
 #include "protocol/transport/netcode_server.h"

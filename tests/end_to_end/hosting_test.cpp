@@ -1,4 +1,5 @@
 // The real program, in several processes, over real sockets.
+#include <chrono>
 #include <thread>
 
 #include <gmock/gmock.h>

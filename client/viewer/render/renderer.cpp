@@ -1,6 +1,7 @@
 #include "client/viewer/render/renderer.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>

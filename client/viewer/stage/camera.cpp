@@ -1,6 +1,7 @@
 #include "client/viewer/stage/camera.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numbers>
 
 #include "client/viewer/stage/placement.h"

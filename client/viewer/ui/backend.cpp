@@ -1,6 +1,7 @@
 #include "client/viewer/ui/backend.h"
 
 #include <filesystem>
+#include <memory>
 
 #include <imgui.h>
 

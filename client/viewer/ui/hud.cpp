@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "client/viewer/ui/panels.h"
 #include "client/viewer/ui/widgets.h"

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "client/viewer/ui/panels.h"
 #include "client/viewer/ui/widgets.h"
