@@ -129,6 +129,7 @@ void Connection::join_again(Time now) {
     status_ = ClientStatus::kJoining;
     said_hello_ = false;
     server_speed_ = 1;
+    retuning_.reset();
     welcome_.reset();
     stream_.reset();
     input_.reset();
@@ -175,6 +176,9 @@ void Connection::show() {
         return view_.show(shown);
     }
     Predictor& predictor = *stream_->predictor;
+    if (retuning_) {
+        predictor.forecast().follow(*retuning_);
+    }
     const double tick_rate = welcome().settings.tick_rate;
     predictor.update(std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
                      std::bind_front(&InputPacer::input_at, &*input_), structure_, assets());
@@ -223,6 +227,7 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
                                [&](const protocol::Contacts& contacts) { handle_contacts(contacts); },
                                [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
                                [&](const protocol::ClockSpeed& speed) { server_speed_ = speed.percent / 100.0; },
+                               [&](const protocol::Retuning& retuning) { retuning_ = retuning; },
                                [&](const protocol::State& state) { handle_state(state, now); }},
                decoded.content);
 }

@@ -41,6 +41,8 @@ public:
     }
     LinkStatistics statistics() const;
     double server_speed() const { return server_speed_; }
+    /// Nothing while the tuning is the scene's own.
+    const std::optional<protocol::Retuning>& retuning() const { return retuning_; }
 
     std::optional<std::uint32_t> seat() const { return seat_; }
     double tick() const { return stream_ ? stream_->clock.tick() : 0; }
@@ -105,6 +107,7 @@ private:
     std::vector<Contact> contacts_;
     std::vector<protocol::Bytes> game_messages_;
     double server_speed_ = 1;
+    std::optional<protocol::Retuning> retuning_;
 };
 
 }  // namespace crumple::client

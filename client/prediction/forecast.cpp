@@ -59,9 +59,23 @@ void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::O
     }
 }
 
+void Forecast::follow(const protocol::Retuning& retuning) {
+    if (retuning_ == retuning) {
+        return;
+    }
+    retuning_ = retuning;
+    tune_commands_.assign(1, {sim::BreakableCommand{sim::TuneBreaking{retuning.breaking}}});
+    for (const sim::TunePreset& preset : retuning.presets) {
+        tune_commands_.push_back({sim::BreakableCommand{preset}});
+    }
+}
+
 void Forecast::rewind(const sim::Structure& structure, const std::vector<sim::Asset>& assets) {
     const News news = *std::exchange(news_, std::nullopt);
     world_.take_assets(assets);
+    if (!tune_commands_.empty()) {
+        world_.step(std::exchange(tune_commands_, {}));
+    }
     world_.rewind(news.tick, structure, news.bodies);
     rewound_to_ = news.tick;
     parts_ = news.parts;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "protocol/replication/frame_extras.h"
+#include "protocol/replication/messages.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/player_input.h"
 #include "sim/world/partial_world.h"
@@ -33,6 +34,8 @@ public:
     Forecast(const sim::WorldSettings& settings, sim::EntityId seat);
 
     void add(const sim::StructureDelta& delta) { world_.follow(delta); }
+    /// It takes effect at the next rewind.
+    void follow(const protocol::Retuning& retuning);
     /// Every frame, with its owner state if it has one.
     void add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner);
 
@@ -65,6 +68,8 @@ private:
     protocol::MotionRules rules_;
     sim::EntityId seat_;
     std::optional<sim::EntityKind> seat_kind_;
+    std::optional<protocol::Retuning> retuning_;
+    std::vector<sim::Command> tune_commands_;
     sim::BodyId own_body_ = sim::BodyId::kNone;
     /// By slot.
     std::unordered_map<std::uint32_t, protocol::MotionSample> newest_samples_;

@@ -2,11 +2,32 @@
 
 #include "protocol/replication/messages.h"
 #include "protocol/replication/structure_change.h"
+#include "sim/world/snapshot.h"
 
 namespace crumple::protocol {
 
 Broadcast::Broadcast(const sim::World& world, const LookSet& looks)
-    : world_(world), assets_(world, looks), structure_(world.structure()), motion_(world) {}
+    : world_(world), assets_(world, looks), structure_(world.structure()), motion_(world) {
+    if (world.tick() > 0) {
+        read_tuning();
+    }
+}
+
+void Broadcast::read_tuning() {
+    const sim::BreakablesSetup setup = world_.snapshot().breakables.setup;
+    retuning_ = share(write_message(ServerMessage{Retuning{setup.tuning, setup.presets}}));
+}
+
+void Broadcast::observe_tuning(std::span<const sim::Command> commands) {
+    const auto tunes = [](const sim::Command& command) {
+        const auto* own = std::get_if<sim::BreakableCommand>(&command.action);
+        return own != nullptr &&
+               (std::holds_alternative<sim::TuneBreaking>(*own) || std::holds_alternative<sim::TunePreset>(*own));
+    };
+    if (std::ranges::any_of(commands, tunes)) {
+        read_tuning();
+    }
+}
 
 void Broadcast::observe(const sim::World& world) {
     motion_.observe(world);

@@ -15,6 +15,10 @@ public:
 
     /// Call it after every step.
     void observe(const sim::World& world);
+    /// Call it after a step with these commands, in case one of them tunes something.
+    void observe_tuning(std::span<const sim::Command> commands);
+    /// The message for the present tuning, or null while that is the scene's own.
+    const SharedBytes& retuning() const { return retuning_; }
 
     AssetShelf& assets() { return assets_; }
     /// The message for the last step, or null if that changed no structure.
@@ -39,6 +43,8 @@ public:
     const std::optional<std::vector<ContactPoint>>& contacts() const { return contacts_; }
 
 private:
+    void read_tuning();
+
     const sim::World& world_;
     double tick_seconds_ = 0;
     std::uint8_t clock_percent_ = 100;
@@ -46,6 +52,7 @@ private:
     std::optional<std::vector<ContactPoint>> contacts_;
     AssetShelf assets_;
     SharedBytes change_;
+    SharedBytes retuning_;
     /// A copy, because a change is coded against the records that the world has already replaced.
     sim::Structure structure_;
     Bytes whole_structure_;

@@ -175,6 +175,11 @@ void Feed::queue_messages(Broadcast& broadcast, Time now) {
     if (std::exchange(clock_percent_, broadcast.clock_percent()) != broadcast.clock_percent()) {
         link_.send_message(share(write_message({ClockSpeed{clock_percent_}})));
     }
+    // A client that is behind gets only the latest, once it has caught up.
+    if (retuning_ != broadcast.retuning() && link_.pending_message_bytes() <= state_bytes_ + kMaxBacklog) {
+        retuning_ = broadcast.retuning();
+        link_.send_message(retuning_);
+    }
     if ((phase_ == Phase::kStateSent || phase_ == Phase::kStreaming) && broadcast.change()) {
         if (link_.pending_message_bytes() > state_bytes_ + kMaxBacklog) {
             phase_ = Phase::kNeedsState;

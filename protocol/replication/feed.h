@@ -99,6 +99,7 @@ private:
     /// The start of a second, and how many game messages have come in it.
     std::pair<Time, int> game_message_count_;
     std::uint8_t clock_percent_ = 100;
+    SharedBytes retuning_;
 
     InputBuffer input_;
     Time last_input_;

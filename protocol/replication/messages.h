@@ -127,9 +127,17 @@ struct ClockSpeed {
     CRUMPLE_FIELDS(ClockSpeed, percent)
 };
 
+/// How things break now, in place of the welcome's settings and of the last such message.
+struct Retuning {
+    sim::BreakTuning breaking;
+    std::vector<sim::TunePreset> presets;
+
+    CRUMPLE_FIELDS(Retuning, breaking, presets)
+};
+
 struct ServerMessage {
     std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart, Resumption, Contacts, GameMessage,
-                 ClockSpeed>
+                 ClockSpeed, Retuning>
         content;
 
     CRUMPLE_FIELDS(ServerMessage, content)

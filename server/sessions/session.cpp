@@ -174,6 +174,7 @@ void Session::step(Time now) {
 
     const Time stepped = protocol::steady_now();
     broadcast_.observe(world_);
+    broadcast_.observe_tuning(commands);
     for (auto& [id, member] : members_) {
         member.feed.on_step(broadcast_, now);
         totals_.structure_mismatches += member.feed.take_mismatches();

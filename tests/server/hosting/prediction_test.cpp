@@ -99,6 +99,19 @@ TEST_F(Lanes, AWallGivesWayAndSlowsIt) {
     EXPECT_LT(worst_correction, 0.5);
 }
 
+TEST_F(Lanes, TuningReachesPlayersAndLateJoinersAndIsPredictedWith) {
+    Player& player = sit_in(2);
+    const sim::TuneBreaking unbreakable{{.strength = 1'000_tuning}};
+    game.session().submit({sim::BreakableCommand{unbreakable}});
+    game.run(0.5);
+    const Player& late = join_by_hand({}, spectator);
+    EXPECT_LT(shown_lateness_of_crash(player), -3);
+    EXPECT_EQ(game.session().status().totals.breaks, 0U);
+    EXPECT_LT(worst_correction, 0.5);
+    EXPECT_TRUE(player.connection.retuning().value().breaking == unbreakable.tuning);
+    EXPECT_TRUE(late.connection.retuning() == player.connection.retuning());
+}
+
 TEST_F(Lanes, ACrateFliesFromTheBumperAndEndsWhereTheServerHasIt) {
     Player& player = sit_in(3);
     player.connection.set_input({.throttle = 1});
