@@ -55,7 +55,7 @@ std::optional<ClothMesh> coarser_mesh(const ClothRecipe& recipe, const ClothMesh
         if (std::min(grid.columns, grid.rows) < kFewestAcross) return std::nullopt;
         return make_cloth_mesh(grid, recipe.settings);
     }
-    const float spacing = std::sqrt(2 * finest.graph.area / static_cast<float>(finest.graph.indices.size() / 3));
+    const float spacing = std::sqrt(6 * finest.graph.area / static_cast<float>(finest.graph.indices.size()));
     const Surface surface = simplified(*recipe.mesh, std::ldexp(spacing, halvings), finest.pinned);
     if (std::ssize(surface.points) < kFewestAcross * kFewestAcross) return std::nullopt;
     return make_cloth_mesh(surface, recipe.settings);

@@ -49,9 +49,12 @@ void Glazing::update(float seconds, const Sight& sight, const EffectsSettings& b
             ranking.patterns < budgets.broken_panes || ranking.plain.importance > 2 * ranking.least.importance;
         if (ranking.patterns > budgets.broken_panes) {
             ranking.least.entry->pane.recycle();
-        } else if (breaks++ == budgets.breaks_per_frame) {
+            continue;
+        }
+        if (breaks++ == budgets.breaks_per_frame) {
             return;
-        } else if (Entry* hit = ranking.newly_hit.entry) {
+        }
+        if (Entry* hit = ranking.newly_hit.entry) {
             hit->seconds_since_break = 0;
             hit->pane.crack(fragments);
         } else if (ranking.plain.entry != nullptr && is_worth_a_pattern) {

@@ -30,8 +30,8 @@ std::optional<std::array<double, Count>> numbers(std::string_view text, char sep
     if (words.size() != Count) return std::nullopt;
     std::array<double, Count> values{};
     for (std::size_t i = 0; i < Count; ++i) {
-        const char* end = words[i].data() + words[i].size();
-        const auto [stop, error] = std::from_chars(words[i].data(), end, values[i]);
+        const char* end = std::to_address(words[i].end());
+        const auto [stop, error] = std::from_chars(std::to_address(words[i].begin()), end, values[i]);
         if (error != std::errc{} || stop != end || !(values[i] >= least && values[i] <= most)) return std::nullopt;
     }
     return values;
