@@ -82,7 +82,7 @@ private:
         if (table_["reach"]) table_["reach"].fail("is only for a `mesh`");
         const Field smoothing = table_["smoothing"];
         smoothing.read(cloth_.smoothing, 1, 4);
-        const auto drawn = [&](int count) { return static_cast<std::size_t>((count - 1) * cloth_.smoothing + 1); };
+        const auto drawn = [&](int count) { return static_cast<std::size_t>(count - 1) * cloth_.smoothing + 1; };
         if (std::max(drawn(cloth_.columns), drawn(cloth_.rows)) > 128) {
             smoothing.fail("would draw more than 128 vertices along a side");
         }
