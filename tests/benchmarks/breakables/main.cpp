@@ -38,7 +38,8 @@ void measure_untouched(std::string_view what, const std::string& table) {
     for (int index = 0; index < kSide * kSide; ++index) {
         sim::EntityDef& copy = scene.entities.emplace_back(first);
         copy.name = fmt::format("wall{}", index);
-        copy.placement.pose.position += from_double<sim::Coordinate>({8.0 * (index % kSide), 0, 8.0 * (index / kSide)});
+        const int row = index / kSide;
+        copy.placement.pose.position += from_double<sim::Coordinate>({8.0 * (index % kSide), 0, 8.0 * row});
     }
     const std::size_t before = bytes_in_use();
     sim::World world(scene);
@@ -52,7 +53,8 @@ sim::World chains(bool hang_still, bool are_joined = true) {
     std::string text;
     for (int link = 0; link < 1'000; ++link) {
         const double along = 0.4 * (link % 20);
-        const Vec3d top{0, 20, 2.0 * (link / 20)};
+        const int chain = link / 20;
+        const Vec3d top{0, 20, 2.0 * chain};
         const Vec3d way = hang_still ? Vec3d{0, -1, 0} : Vec3d{0.8, -0.6, 0};
         const Vec3d pin = top + way * along;
         const Vec3d centre = pin + way * 0.2;

@@ -27,7 +27,8 @@ protected:
         std::string level = "mtllib paint.mtl\no hills\nusemtl turf\nvt 0.25 0.75\n";
         for (int i = 0; i < kSide * kSide; ++i) {
             const auto noise = [i](int axis) { return static_cast<double>(sim::hash_of(i, axis) % 100'000) / 400'000; };
-            level += fmt::format("v {} {} {}\n", i % kSide + noise(0), noise(1), i / kSide + noise(2));
+            const int row = i / kSide;
+            level += fmt::format("v {} {} {}\n", i % kSide + noise(0), noise(1), row + noise(2));
             if (i % kSide != 0 && i >= kSide) {
                 level += fmt::format("f {}/1 {}/1 {}/1 {}/1\n", i + 1, i + 1 - kSide, i - kSide, i);
             }

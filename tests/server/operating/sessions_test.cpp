@@ -36,7 +36,10 @@ TEST_F(SessionsThreaded, AStuckSessionHoldsUpNoOtherAndThenTellsItsClientsOfTheL
 TEST_F(SessionsThreaded, OneThatFailsResumesWithItsClientAndOneThatFailsTwiceIsSetAside) {
     const auto failures_left = std::make_shared<std::atomic<int>>(0);
     on_each_tick([=](Game& game) {
-        if (game.data("frail") == "yes" && *failures_left > 0 && --*failures_left >= 0) throw std::logic_error("a bug");
+        if (game.data("frail") == "yes" && *failures_left > 0) {
+            --*failures_left;
+            throw std::logic_error("a bug");
+        }
     });
     start("rules.name = 'test'");
     create("other");
