@@ -25,6 +25,8 @@ Rotation turn_between(const Float3& from, const Float3& until) {
     return {x, y, z, dot(start, halfway)};
 }
 
+}  // namespace
+
 /// The wearer's limbs, and level ground at its feet.
 class Wearer final : public Obstacles {
 public:
@@ -51,8 +53,6 @@ public:
 private:
     Colliders colliders_;
 };
-
-}  // namespace
 
 /// A run of bones, each the first dangling child of the one before.
 struct Trimmings::Chain {
