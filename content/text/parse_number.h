@@ -14,8 +14,8 @@ namespace crumple::content {
 template <class T>
 T parse_within(std::string_view word, T least, T most, std::string_view kind) {
     T value{};
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
+    const char* end = std::to_address(word.end());
+    const auto [stop, error] = std::from_chars(std::to_address(word.begin()), end, value);
     if (error != std::errc{} || stop != end || !(value >= least && value <= most)) {
         throw InputError(fmt::format("expected {} from {} to {}, not {}", kind, least, most, in_quotes(word)));
     }
