@@ -31,7 +31,7 @@ void ViewerArguments::declare(Options& options) {
     for (const auto& [usage, help] : viewer::view_options()) {
         const std::string name(usage.substr(2, usage.find(' ') - 2));
         options.add({std::string(usage), std::string(help),
-                     [this, name](const std::string& value) { set(name + "=" + value); }});
+                     [this, name](const std::string& value) { set(std::string(name).append("=").append(value)); }});
     }
 }
 

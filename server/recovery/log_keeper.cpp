@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <ranges>
 #include <thread>
 
 #include <spawn.h>
@@ -86,9 +87,9 @@ std::set<fs::path> LogKeeper::needed_logs() const {
     for (const std::string& name : store.names()) {
         try {
             const auto logs = store.logs_of(store.read(name));
-            for (auto log = logs.rbegin(); log != logs.rend(); ++log) {
-                needed.insert(log->second);
-                if (!is_empty_log(log->second)) break;
+            for (const auto& [number, log] : std::views::reverse(logs)) {
+                needed.insert(log);
+                if (!is_empty_log(log)) break;
             }
         } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session has just ended
         }

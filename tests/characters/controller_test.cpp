@@ -343,7 +343,9 @@ TEST(Character, EntersDrivesAndLeavesAVehicle) {
 
 TEST(Character, WandersAmongClutterWithoutEnteringItAndRestoresAtAnyTick) {
     std::mt19937 random(7);
-    const auto between = [&](double low, double high) { return low + (high - low) * (random() % 10'000) / 10'000.; };
+    const auto between = [&](double low, double high) {
+        return low + (high - low) * static_cast<double>(random() % 10'000) / 10'000.;
+    };
     std::string scene = ground() + walker("position = [0, 4, 0]");
     for (const double side : {-6., 6.}) {
         scene += block(fmt::format("x{}", side), {1, 20, 13}, {side, 10, 0}) +

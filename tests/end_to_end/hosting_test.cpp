@@ -108,9 +108,10 @@ TEST_F(EndToEnd, SoIsOneWithCarsOnAnImportedLevel) {
 TEST_F(EndToEnd, TheExampleIssuersTokenAdmitsANamedPlayer) {
     const std::string key = scratch.write("key", std::string(32, 'k'));
     serve(kYardScene, {"--key-file", key, "--token-lifetime", "600", "--protocol-id", "7"});
-    const Process::Result issued = Process({CRUMPLE_SOURCE_DIR "/examples/issue_token.py", key, "127.0.0.1", udp_port,
-                                            "--player", "alice", "--lifetime", "600", "--protocol-id", "7"})
-                                       .wait();
+    const std::string issuer = CRUMPLE_SOURCE_DIR "/examples/issue_token.py";
+    const Process::Result issued =
+        Process({issuer, key, "127.0.0.1", udp_port, "--player", "alice", "--lifetime", "600", "--protocol-id", "7"})
+            .wait();
     Client client(protocol::from_base64(issued.output).value());
     const auto holder = [&] { return client.data("seat/" + std::to_string(client.seat().value_or(0))); };
     while (client.status() != ClientStatus::kEnded && holder().empty()) {

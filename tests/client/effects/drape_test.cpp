@@ -68,8 +68,10 @@ TEST(Drape, ClothLiesOnEachKindOfShapeAtItsThickness) {
     const std::vector<Props::Describe> shapes = {
         [](Colliders& all, auto world) { all.add_capsule(world, Float4{}, Float4{}, 0.4F); },
         [](Colliders& all, auto world) { all.add_capsule(world, Float4{-2, 0.1F}, Float4{2, 0.1F}, 0.3F); },
-        [](Colliders& all, auto world) { all.add_box(world, {{-0.3F, 0, -0.3F}, {0.3F, 0.4F, 0.3F}}); },
-        [](Colliders& all, auto world) { all.add_triangle(world, {{{-9, 0.4F, -9}, {9, 0.4F, -9}, {0, 0.4F, 9}}}); }};
+        [](Colliders& all, auto world) { all.add_box(world, {Float4{-0.3F, 0, -0.3F}, Float4{0.3F, 0.4F, 0.3F}}); },
+        [](Colliders& all, auto world) {
+            all.add_triangle(world, {{Float4{-9, 0.4F, -9}, Float4{9, 0.4F, -9}, Float4{0, 0.4F, 9}}});
+        }};
     for (const Props::Describe& shape : shapes) {
         Props props(shape);
         Sheet sheet({1.2F, 1.2F, 15, 15, ClothGrid::Pins::kNone}, {{-0.6, 0.7, -0.6}, kLevel}, {.density = 0.4F});
@@ -90,7 +92,7 @@ TEST(Drape, ClothSinksIntoADent) {
                           .depth = 0.2F};
     Props props([&](Colliders& all, ColliderBody body) {
         body.dents = &dents;
-        all.add_box(body, {{-1, -1, -1}, {1, 0, 1}});
+        all.add_box(body, {Float4{-1, -1, -1}, Float4{1, 0, 1}});
     });
     Sheet sheet({1, 1, 6, 6, ClothGrid::Pins::kNone}, {{-0.5, 0.1, -0.5}, kLevel});
     sheet.run(1.5F, &props);
@@ -119,8 +121,9 @@ TEST(Drape, ClothThatWasPushedThroughAWallWorksItsWayBack) {
     for (const float thickness : {0.02F, 0.3F}) {
         // The wind holds the flag out, and then a wall appears across it.
         const ClothWeather weather{.wind = {5, 0, 0}};
-        Props props(
-            [&](Colliders& all, auto world) { all.add_box(world, {{0.55F, -5, -5}, {0.55F + thickness, 5, 5}}); });
+        Props props([&](Colliders& all, auto world) {
+            all.add_box(world, {Float4{0.55F, -5, -5}, Float4{0.55F + thickness, 5, 5}});
+        });
         Sheet sheet(ClothGrid{}, {});
         sheet.run(1, nullptr, weather);
         ASSERT_LT(sheet.least([](Float4 point) { return -point[0]; }), -1.2F);

@@ -21,7 +21,7 @@ public:
     /// Its top is at this height.
     static Describe ground(float height = 0) {
         return [height](Colliders& all, const ColliderBody& world) {
-            all.add_box(world, {{-50, height - 2, -50}, {50, height, 50}});
+            all.add_box(world, {Float4{-50, height - 2, -50}, Float4{50, height, 50}});
         };
     }
 

@@ -7,6 +7,7 @@
 #include "content/scene/load_scene.h"
 #include "crumple/c_effects.h"
 #include "crumple/playback.h"
+#include "sim/math/random.h"
 #include "tests/client/effects/props.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/allocations.h"
