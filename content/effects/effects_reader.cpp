@@ -4,10 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "content/built_in/built_in.h"
 #include "content/effects/cloth_table.h"
 #include "content/effects/effect_tables.h"
 #include "content/effects/effect_types.h"
+#include "content/text/files.h"
 #include "content/text/text.h"
+#include "protocol/assets/type_file.h"
 
 namespace crumple::content {
 namespace {
@@ -70,7 +73,11 @@ void EffectsReader::read_type(const Field& type, std::string_view kind) {
     if (type.is<Value::Table>()) return read_table(type);
     if (kind == "breakable") {
         if (const Field own = builder_.root()["types"][type.text()]) return read_table(own);
-        if (lower_case(type.text()).ends_with(".crtype")) return;
+        if (!built_in_text("breakables", type.text()) && file_exists(type.file())) {
+            // A baked type, whatever its name, has no effects.
+            const std::string file = read_file(type.file(), protocol::kMaxBlobBytes);
+            if (protocol::is_type_file({reinterpret_cast<const std::uint8_t*>(file.data()), file.size()})) return;
+        }
     }
     const Document document = type.open(kind == "breakable" ? "breakables" : "vehicles");
     read_table(Field(document));

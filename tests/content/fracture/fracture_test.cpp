@@ -185,6 +185,7 @@ TEST(OutlineFill, CoversEachPointThatOutlinesWindAroundOnce) {
             if (trial % 2 == 1) corner = {std::round(corner.x * 4) / 4, std::round(corner.y * 4) / 4, 0};
         }
         std::vector<OutlineSide> sides;
+        sides.reserve(ring.size());
         for (std::size_t i = 0; i < ring.size(); ++i) sides.push_back({ring[i], ring[(i + 1) % ring.size()]});
         const std::vector<Triangle3d> triangles = fill_outlines(sides, window, 1e-8, 1'000'000).triangles;
         for (int sample = 0; sample < 100; ++sample) {
