@@ -63,12 +63,21 @@ def private_names(file: Path) -> set[str]:
     return {*types, *values, *re.findall(r"^int (main)\(", text, re.MULTILINE)}
 
 
+def family_of(file: Path) -> str:
+    """Only files of one family are joined."""
+    if '.inl.h"' in file.read_text(encoding="utf-8"):
+        # It sets macros for a kernel's source.
+        return str(file)
+    top = file.relative_to(ROOT).parts[0]
+    # The helpers of two test programs share names.
+    return str(file.parent) if top == "tests" else top
+
+
 def batches(files: list[Path]) -> list[list[Path]]:
     """Most of clang-tidy's time goes to the headers that files share, so it gets as many at once as can be joined."""
     packed: list[tuple[str, set[str], list[Path]]] = []
     for file in files:
-        # A file that includes a kernel's source sets macros for it, and so stands alone.
-        family = file.name if '.inl.h"' in file.read_text(encoding="utf-8") else file.relative_to(ROOT).parts[0]
+        family = family_of(file)
         names = private_names(file)
         fits = (each for each in packed if each[0] == family and each[1].isdisjoint(names) and len(each[2]) < BATCH_SIZE)
         batch = next(fits, None)

@@ -10,6 +10,7 @@
 #include "content/effects/effect_types.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
+#include "protocol/assets/blob.h"
 #include "protocol/assets/type_file.h"
 
 namespace crumple::content {

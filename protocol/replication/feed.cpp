@@ -232,7 +232,8 @@ Link::Frame Feed::motion_frame(const Broadcast& broadcast, Time now) {
     last_frame_ = now;
     if (now - last_pace_ >= kPaceInterval) {
         last_pace_ = now;
-        extras.pace = {input_.lead(), static_cast<std::uint16_t>(std::min(broadcast.tick_seconds() * 1e5, 65'535.0))};
+        extras.pace = {input_.lead(),
+                       static_cast<std::uint16_t>(std::min(std::ceil(broadcast.tick_seconds() * 1e5), 65'535.0))};
     }
     Bytes frame = write_extras(std::move(extras));
     const double frame_seconds = static_cast<double>(board.rules().frame_interval()) / board.rules().tick_rate();
