@@ -1,5 +1,7 @@
 #include "protocol/replication/feed.h"
 
+#include <cmath>
+
 #include "crumple/error.h"
 #include "sim/dynamics/validation.h"
 
