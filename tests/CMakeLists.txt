@@ -16,7 +16,8 @@ function(crumple_add_tests target)
   if(test_THREADED)
     add_dependencies(threaded_tests ${target})
   endif()
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${target})
 endfunction()
 
 # Every folder with a CMakeLists.txt of its own, one or two levels down, is a test program or a benchmark.
