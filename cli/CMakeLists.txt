@@ -1,4 +1,3 @@
-find_package(fmt REQUIRED)
 find_path(CLI11_INCLUDE_DIR CLI/App.hpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

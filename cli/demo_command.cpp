@@ -58,7 +58,7 @@ void print_outcome(const DemoOutcome& outcome, const std::string& kept_log) {
     print_result(
         fmt::format("ticks      {} at {} Hz: {:.2f} ms on average ({:.2f} for the streams), {:.2f} at most, {} overran",
                     times.count, outcome.session.tick_rate, mean_ms(times.sum, times),
-                    mean_ms(totals.replication_seconds, times), 1000 * times.longest, totals.overruns));
+                    mean_ms(totals.replication_seconds(), times), 1000 * times.longest, totals.overruns));
     if (outcome.log_problem.empty()) {
         print_result(fmt::format("log        verified: {} ticks replay to hash {:016x}; {}{}", outcome.verified_ticks,
                                  outcome.hash, size_text(outcome.session.log.bytes_written),

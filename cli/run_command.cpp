@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -25,6 +26,18 @@ void catch_interruptions() {
     }
 }
 
+std::string table_of_stages(const server::RunResult& result) {
+    const double whole = std::accumulate(result.stages.begin(), result.stages.end(), 0.0);
+    std::string table = "\n\nstage       ms a tick   share";
+    for (std::size_t stage = 0; stage < result.stages.size(); ++stage) {
+        const double seconds = result.stages[stage];
+        if (seconds == 0) continue;
+        table += fmt::format("\n{:<12}{:>9.3f}{:>7.1f}%", sim::kTickStageNames[stage],
+                             1000 * seconds / static_cast<double>(result.ticks), 100 * seconds / whole);
+    }
+    return table;
+}
+
 class RunCommand final : public Command {
 public:
     void declare(Options& options) override {
@@ -35,6 +48,7 @@ public:
         declare_trace_every(options, run_.trace_every);
         options.text("--record LOG", log_, "Write a log that `crumple replay` reads");
         options.flag("--no-looks", no_looks_, "Leave the models' meshes and images out of the log");
+        options.flag("--stages", stages_, "Also print where a tick's time goes");
         options.json(json_);
         options.paragraph("The same scene gives the same hash on every machine, with any --threads and --simd.");
         options.example("crumple run derby --ticks 600", "Ten simulated seconds of the built-in derby");
@@ -91,14 +105,19 @@ private:
             json.field("step_ms", result.step_time.count()).field("max_step_ms", result.longest_step.count());
             json.field("bodies", statistics.bodies).field("awake_bodies", statistics.awake_bodies);
             json.field("saturations", statistics.saturations).field("threads", run_.execution.threads);
+            json.key("stage_ms").begin_object();
+            for (std::size_t stage = 0; stage < result.stages.size(); ++stage)
+                json.field(sim::kTickStageNames[stage], 1000 * result.stages[stage]);
+            json.end_object();
             print_json(json.field("simd", instruction_set(run_.execution.simd)).end_object());
             return;
         }
         const auto ticks = static_cast<double>(result.ticks);
-        const std::string summary = fmt::format(
+        std::string summary = fmt::format(
             "{} ticks ({:.2f} s), hash {}\n{} bodies, {} awake; a step took {:.3f} ms on average and {:.3f} ms at most",
             result.ticks, ticks / tick_rate, server::hash_text(result.hash), statistics.bodies, statistics.awake_bodies,
             result.step_time.count() / std::max(ticks, 1.0), result.longest_step.count());
+        if (stages_) summary += table_of_stages(result);
         trace_ == "-" ? print_note(summary) : print_result(summary);
     }
 
@@ -107,6 +126,7 @@ private:
     std::string log_;
     server::RunOptions run_;
     bool no_looks_ = false;
+    bool stages_ = false;
     bool json_ = false;
 };
 

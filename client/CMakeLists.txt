@@ -1,10 +1,9 @@
-find_package(fmt REQUIRED)
-find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
-
 # The viewer is a program of its own.
 crumple_add_library(crumple_client EXCEPT viewer)
 target_include_directories(crumple_client SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_client PUBLIC crumple_protocol PRIVATE fmt::fmt)
 crumple_mark_asio_source(connection/udp_port.cpp)
 target_compile_definitions(crumple_client PRIVATE CRUMPLE_VERSION="${PROJECT_VERSION}")
-include(shared_library.cmake)
+if(NOT CRUMPLE_LIBRARY_SOURCES)
+  include(shared_library.cmake)
+endif()

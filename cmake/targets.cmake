@@ -30,6 +30,13 @@ function(crumple_configure_target target)
   endif()
 endfunction()
 
+# The fuzzers share the AddressSanitizer build, and are guided by which branches a library takes.
+function(crumple_guide_fuzzers target)
+  if(CRUMPLE_SANITIZERS MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(${target} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endif()
+endfunction()
+
 # Most of a file's compile time goes to the templates that it shares with its neighbours. So with CMAKE_UNITY_BUILD each
 # folder is compiled as one unit, and private names must be unique within a folder.
 function(crumple_group_by_folder target)
@@ -58,6 +65,7 @@ function(crumple_add_library target)
   endforeach()
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
+  crumple_guide_fuzzers(${target})
 endfunction()
 
 # g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.

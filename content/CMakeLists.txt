@@ -1,10 +1,4 @@
-find_package(draco REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
-
-file(GLOB built_in_files CONFIGURE_DEPENDS built_in/*/*.toml)
+file(GLOB built_in_files CONFIGURE_DEPENDS built_in/*/*.*)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cpp)
 set(embed_script ${CMAKE_CURRENT_SOURCE_DIR}/built_in/embed.cmake)
 add_custom_command(OUTPUT ${embedded}

@@ -6,7 +6,13 @@
 #include <crumple/c_api.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <windows.h>
+static void wait_for_frame(void) { Sleep(16); }
+#else
 #include <threads.h>
+static void wait_for_frame(void) { thrd_sleep(&(struct timespec){.tv_nsec = 1000000000 / 60}, NULL); }
+#endif
 
 enum { MAX_DRAWABLES = 16384, MAX_MESHES = 65536, MAX_ITEMS = 256 };
 
@@ -79,7 +85,7 @@ int main(int argc, char** argv) {
     const double seconds = strtod(argv[2], NULL);
     double first_tick = -1;
     for (int frame = 0; crumple_client_update(client) != CRUMPLE_STATUS_ENDED; ++frame) {
-        thrd_sleep(&(struct timespec){.tv_nsec = 1000000000 / 60}, NULL);
+        wait_for_frame();
         if (crumple_client_status(client) != CRUMPLE_STATUS_PLAYING) continue;
         if (first_tick < 0) first_tick = crumple_view_tick(view);
         crumple_client_set_input(client, &input, sizeof input);

@@ -1,5 +1,4 @@
 find_package(prometheus-cpp REQUIRED)
-find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 
 crumple_add_library(crumple_server)

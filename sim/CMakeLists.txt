@@ -1,6 +1,3 @@
-find_library(FIXMATH_LIBRARY libfixmath REQUIRED)
-find_package(hwy REQUIRED)
-
 crumple_add_library(crumple_sim)
 crumple_compile_alone(dynamics/kernels_scalar.cpp dynamics/kernels_simd.cpp)
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)

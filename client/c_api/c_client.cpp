@@ -82,6 +82,8 @@ void fill_contact(const Contact& from, crumple_contact& to) {
     to.force = from.force;
 }
 
+void fill_message(const std::vector<std::uint8_t>& from, crumple_message& to) { to = {from.data(), from.size()}; }
+
 /// What `action` returns for the handle's client, or zero.
 template <class Handle, class Action>
 auto with_client(Handle* handle, const Action& action) noexcept {
@@ -183,6 +185,20 @@ int32_t crumple_client_seat(const crumple_client* client, uint32_t* entity) {
 size_t crumple_client_contacts(const crumple_client* client, crumple_contact* out, size_t capacity, size_t item_size) {
     return with_client(
         client, [&](const Client& own) { return copy_out(own.contacts(), fill_contact, out, capacity, item_size); });
+}
+
+double crumple_client_server_speed(const crumple_client* client) {
+    return with_client(client, [](const Client& own) { return own.server_speed(); });
+}
+
+int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes, size_t size) {
+    if (bytes == nullptr && size > 0) return 0;
+    return with_client(client, [&](Client& own) { return own.send_message({bytes, size}) ? 1 : 0; });
+}
+
+size_t crumple_client_messages(const crumple_client* client, crumple_message* out, size_t capacity, size_t item_size) {
+    return with_client(
+        client, [&](const Client& own) { return copy_out(own.messages(), fill_message, out, capacity, item_size); });
 }
 
 const crumple_view* crumple_client_view(const crumple_client* client) {

@@ -9,7 +9,7 @@
 namespace crumple::client::drawing {
 namespace {
 
-void for_each_group(const sim::Blueprint& blueprint, const std::optional<sim::PiecesRecord>& record, bool merge,
+void for_each_group(const sim::Blueprint& blueprint, const sim::HeapOptional<sim::PiecesRecord>& record, bool merge,
                     const std::function<void(const LookPart&)>& visit) {
     const bool is_untouched =
         !record || (record->pieces.size() == blueprint.size() && record->damaged.empty() && record->panes.empty());
@@ -91,7 +91,7 @@ void Cast::follow_dents(Figure& figure, const sim::DentProfile& profile) {
 const Mould* Cast::mould_for(sim::AssetId asset, const sim::EntityKind& kind) {
     const auto index = static_cast<std::size_t>(asset);
     if (index >= world_.assets().size()) return nullptr;
-    const auto* plain = std::get_if<sim::BodyDef>(&kind);
+    const auto* plain = kind.get_if<sim::BodyDef>();
     const std::uint64_t profile = plain != nullptr && plain->dents ? sim::hash_of(*plain->dents) : 0;
     const auto [entry, is_new] = moulds_.try_emplace({asset, kind.index(), profile});
     try {
@@ -104,8 +104,8 @@ const Mould* Cast::mould_for(sim::AssetId asset, const sim::EntityKind& kind) {
 
 Outfit& Cast::outfit_of(const Figure& figure) {
     const sim::EntityKind& kind = figure.entity->def.kind;
-    const auto* plain = std::get_if<sim::BodyDef>(&kind);
-    const auto* breakable = std::get_if<sim::BreakableDef>(&kind);
+    const auto* plain = kind.get_if<sim::BodyDef>();
+    const auto* breakable = kind.get_if<sim::BreakableDef>();
     const std::optional<protocol::Digest> look =
         looks.look_for(figure.entity->id, figure.asset, breakable != nullptr ? breakable->awaits : std::string{});
     const Outfit::Surfaces surfaces{world_.settings().surfaces,

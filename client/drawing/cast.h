@@ -24,7 +24,7 @@ struct Figure {
     DentLattice lattice;
     std::vector<Float3> offsets;
     std::vector<sim::Length> zone_depths;
-    std::optional<sim::DentRecord> dents;
+    sim::HeapOptional<sim::DentRecord> dents;
 
     /// By the id of the mesh that each is a copy of, with the lattice's revision.
     std::map<std::uint32_t, std::pair<SharedMesh, std::uint32_t>> dented_meshes;

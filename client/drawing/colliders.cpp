@@ -72,7 +72,7 @@ void Colliders::list(Cast& cast, const sim::DentSwitches& switches, DrawList& li
     for (auto& entry : cast.figures()) {
         Figure& figure = entry.second;
         const Mould& mould = *figure.mould;
-        const auto* plain = std::get_if<sim::BodyDef>(&figure.entity->def.kind);
+        const auto* plain = figure.entity->def.kind.get_if<sim::BodyDef>();
         figure.for_each_part(false, [&](const LookPart& part) {
             // A part that is still in place is in its body's shape.
             if (part.kind == LookPart::Kind::kPart && figure.is_main()) return;

@@ -75,7 +75,7 @@ void DrawList::place(const ShownWorld& world) {
 void list_looks(Cast& cast, const ShownWorld& world, DrawList& list) {
     for (auto& entry : cast.figures()) {
         Figure& figure = entry.second;
-        const auto* plain = std::get_if<sim::BodyDef>(&figure.entity->def.kind);
+        const auto* plain = figure.entity->def.kind.get_if<sim::BodyDef>();
         if (plain != nullptr && plain->traits.sensor) continue;
         Outfit& outfit = cast.outfit_of(figure);
         const auto& colour = world.entities().find(static_cast<std::uint32_t>(figure.entity->id))->colour;

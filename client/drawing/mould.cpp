@@ -17,12 +17,12 @@ const Content& content_as(const sim::Asset& asset) {
 }  // namespace
 
 Mould::Mould(const sim::Asset& asset, const sim::EntityKind& kind) {
-    if (const auto* plain = std::get_if<sim::BodyDef>(&kind)) {
+    if (const auto* plain = kind.get_if<sim::BodyDef>()) {
         const auto& def = content_as<sim::ShapeDef>(asset);
         if (const auto* mesh = std::get_if<sim::MeshDef>(&def)) level = *mesh;
         if (!level || plain->dents) shape = std::make_shared<const sim::Shape>(def);
         dents = plain->dents;
-    } else if (std::holds_alternative<sim::VehicleDef>(kind)) {
+    } else if (kind.holds<sim::VehicleDef>()) {
         vehicle = content_as<sim::VehicleType>(asset);
         validate(*vehicle);
         shape = std::make_shared<const sim::Shape>(vehicle->shape);
@@ -65,9 +65,9 @@ std::string_view Mould::name_of(const LookPart& part) const {
 }
 
 std::optional<sim::AssetId> asset_of(const sim::EntityKind& kind, const sim::BodyRecord& body) {
-    if (const auto* plain = std::get_if<sim::BodyDef>(&kind)) return plain->shape;
-    if (const auto* vehicle = std::get_if<sim::VehicleDef>(&kind)) return vehicle->type;
-    const auto* breakable = std::get_if<sim::BreakableDef>(&kind);
+    if (const auto* plain = kind.get_if<sim::BodyDef>()) return plain->shape;
+    if (const auto* vehicle = kind.get_if<sim::VehicleDef>()) return vehicle->type;
+    const auto* breakable = kind.get_if<sim::BreakableDef>();
     if (breakable == nullptr) return std::nullopt;
     if (breakable->awaits.empty()) return breakable->type;
     return body.pieces ? body.pieces->type : std::nullopt;

@@ -20,7 +20,7 @@ struct Mould {
     sim::SharedShape shape;
 
     std::optional<sim::VehicleType> vehicle;
-    std::optional<sim::DentProfile> dents;
+    sim::HeapOptional<sim::DentProfile> dents;
     sim::LatticeGrid grid;
     /// As their loose bodies are called.
     std::vector<std::string> wheel_names;

@@ -70,7 +70,7 @@ void Waters::update(const sim::Structure& structure) {
     std::map<sim::EntityId, Water> old = std::exchange(waters_, {});
     views_.clear();
     for (const auto& [id, record] : structure.entities()) {
-        const auto* def = std::get_if<sim::WaterDef>(&record.def.kind);
+        const auto* def = record.def.kind.get_if<sim::WaterDef>();
         if (def == nullptr || def->waves.size() > sim::WaterDef::kMaxWaves) continue;
         Water& water = waters_[id] = {record};
         if (old[id].record == record) water.mesh = old[id].mesh;

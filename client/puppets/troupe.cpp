@@ -14,7 +14,7 @@ void Troupe::clear() {
 }
 
 const Costume* Troupe::costume_for(const sim::EntityRecord& entity, Cast& cast) {
-    const auto* def = std::get_if<sim::CharacterDef>(&entity.def.kind);
+    const auto* def = entity.def.kind.get_if<sim::CharacterDef>();
     if (def == nullptr || !def->ragdoll || static_cast<std::size_t>(*def->ragdoll) >= world_.assets().size())
         return nullptr;
     const auto* ragdoll =

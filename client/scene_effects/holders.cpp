@@ -19,7 +19,7 @@ std::optional<Holder> Holder::find(const protocol::HolderDef& def, sim::EntityId
         held_by = &named->second.def;
     }
     const Frame own_frame = frame_of(own->placement.pose);
-    if (std::holds_alternative<sim::EffectDef>(held_by->kind)) {
+    if (held_by->kind.holds<sim::EffectDef>()) {
         holder.anchor_ = {};
         holder.owner_frame_ = own_frame;
         return holder;

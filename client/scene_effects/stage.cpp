@@ -42,25 +42,25 @@ const sim::EntityDef* Stage::def_of(sim::EntityId entity) const {
 }
 
 const sim::DentProfile* Stage::dent_profile_of(const sim::EntityDef& def) const {
-    if (const auto* body = std::get_if<sim::BodyDef>(&def.kind)) return body->dents ? &*body->dents : nullptr;
-    const auto* vehicle = std::get_if<sim::VehicleDef>(&def.kind);
+    if (const auto* body = def.kind.get_if<sim::BodyDef>()) return body->dents ? &*body->dents : nullptr;
+    const auto* vehicle = def.kind.get_if<sim::VehicleDef>();
     const auto* type = vehicle != nullptr ? assets_.find<sim::VehicleType>(vehicle->type) : nullptr;
     return type != nullptr ? &type->dents : nullptr;
 }
 
 GroupSolids* Stage::groups_of(sim::EntityId entity) {
     const sim::EntityDef* def = def_of(entity);
-    const auto* breakable = def != nullptr ? std::get_if<sim::BreakableDef>(&def->kind) : nullptr;
+    const auto* breakable = def != nullptr ? def->kind.get_if<sim::BreakableDef>() : nullptr;
     if (breakable == nullptr) return nullptr;
     if (breakable->awaits.empty()) return assets_.groups(breakable->type);
     return bodies_of(entity).empty() ? nullptr : find(bodies_of(entity).front())->groups;
 }
 
 const sim::Shape* Stage::shape_of(const sim::EntityDef& def) {
-    if (const auto* body = std::get_if<sim::BodyDef>(&def.kind)) {
+    if (const auto* body = def.kind.get_if<sim::BodyDef>()) {
         return body->traits.sensor ? nullptr : assets_.shape(body->shape);
     }
-    const auto* vehicle = std::get_if<sim::VehicleDef>(&def.kind);
+    const auto* vehicle = def.kind.get_if<sim::VehicleDef>();
     return vehicle != nullptr ? assets_.shape(vehicle->type) : nullptr;
 }
 
@@ -127,7 +127,7 @@ void Stage::describe(StagedBody& body, const sim::BodyRecord& record) {
     const sim::EntityDef* def = def_of(record.entity);
     if (def == nullptr) return;
 
-    if (const auto* breakable = std::get_if<sim::BreakableDef>(&def->kind)) {
+    if (const auto* breakable = def->kind.get_if<sim::BreakableDef>()) {
         const std::optional<sim::AssetId> given = record.pieces ? record.pieces->type : std::nullopt;
         if (given || breakable->awaits.empty()) body.groups = assets_.groups(given.value_or(breakable->type));
         if (body.groups == nullptr) return;
@@ -138,7 +138,7 @@ void Stage::describe(StagedBody& body, const sim::BodyRecord& record) {
             std::iota(body.pieces.begin(), body.pieces.end(), sim::GroupIndex{0});
         }
         for (const sim::GroupIndex group : body.pieces) body.bounds.include(body.groups->bounds_of(group));
-    } else if (const auto* character = std::get_if<sim::CharacterDef>(&def->kind)) {
+    } else if (const auto* character = def->kind.get_if<sim::CharacterDef>()) {
         body.bounds = bounds_of_character(character->type, record);
     } else if (record.part.empty()) {
         body.shape = shape_of(*def);

@@ -110,7 +110,7 @@ private:
         for (const protocol::RopeDef& rope : kit.set.ropes) {
             ropes_.emplace_back(RopeStyle{entity, rope_type_of(rope.type), weather}, rope, stage);
         }
-        if (const auto* joint = std::get_if<sim::JointDef>(&def.kind)) {
+        if (const auto* joint = def.kind.get_if<sim::JointDef>()) {
             // One that a command has made has no effects of its own, but may name a built-in type.
             std::optional<protocol::RopeTypeDef> type = kit.set.tether;
             const bool is_rope = joint->rules.kind == sim::JointKind::kRope;
@@ -118,7 +118,7 @@ private:
                 if (!kit.set.tether && (preset.name == joint->rope || (is_rope && !type))) type = preset.def;
             }
             if (type) tethers_.emplace_back(RopeStyle{entity, rope_type_of(*type), weather}, is_rope);
-        } else if (const auto* flag = std::get_if<sim::FlagDef>(&def.kind)) {
+        } else if (const auto* flag = def.kind.get_if<sim::FlagDef>()) {
             add_flag(entity, *flag, def.placement.pose);
         }
     }
@@ -135,7 +135,7 @@ private:
     }
 
     void list_if_flag(const HungCloth& hung) {
-        if (!std::holds_alternative<sim::FlagDef>(stage.def_of(hung.entity())->kind)) return;
+        if (!stage.def_of(hung.entity())->kind.holds<sim::FlagDef>()) return;
         const Colour colour = hung.colour();
         flags.push_back({static_cast<std::uint32_t>(hung.entity()),
                          {colour[0], colour[1], colour[2]},

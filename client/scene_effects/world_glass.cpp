@@ -87,7 +87,7 @@ Pane& WorldGlass::pane_for(const Glazing::Key& key, const FoundPane& found, cons
 
 void WorldGlass::refresh_groups(const StagedBody& body, const sim::PiecesRecord& record, Stage& stage, bool is_new) {
     const sim::EntityDef& def = *stage.def_of(body.entity);
-    const auto* breakable = std::get_if<sim::BreakableDef>(&def.kind);
+    const auto* breakable = def.kind.get_if<sim::BreakableDef>();
     for (const sim::PaneRecord& pane : record.panes) {
         if (breakable == nullptr || pane.group >= body.groups->size()) continue;
         const Glazing::Key key{static_cast<std::uint32_t>(body.entity), pane.group};

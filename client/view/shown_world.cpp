@@ -9,20 +9,18 @@ namespace crumple::client {
 namespace {
 
 Entity::Kind kind_of(const sim::EntityKind& kind) {
-    return std::visit(sim::Overloaded{[](const sim::BodyDef&) { return Entity::Kind::kBody; },
+    return kind.visit(sim::Overloaded{[](const sim::BodyDef&) { return Entity::Kind::kBody; },
                                       [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
                                       [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
                                       [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
                                       [](const sim::CharacterDef&) { return Entity::Kind::kCharacter; },
-                                      [](const auto&) { return Entity::Kind::kOther; }},
-                      kind);
+                                      [](const auto&) { return Entity::Kind::kOther; }});
 }
 
 std::optional<protocol::Rgb> colour_of(const sim::EntityRecord& record, const drawing::LookLibrary& looks) {
     if (const auto given = looks.colour_for(record.id)) return given;
-    if (std::holds_alternative<sim::CharacterDef>(record.def.kind))
-        return protocol::seat_colour(static_cast<std::size_t>(record.id));
-    const auto* vehicle = std::get_if<sim::VehicleDef>(&record.def.kind);
+    if (record.def.kind.holds<sim::CharacterDef>()) return protocol::seat_colour(static_cast<std::size_t>(record.id));
+    const auto* vehicle = record.def.kind.get_if<sim::VehicleDef>();
     if (vehicle == nullptr || looks.look_for(record.id, vehicle->type, {})) return std::nullopt;
     return protocol::seat_colour(static_cast<std::size_t>(record.id));
 }

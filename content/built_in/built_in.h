@@ -5,13 +5,13 @@
 #include <string_view>
 #include <vector>
 
-// Every .toml file under content/built_in is compiled into the program, as "FOLDER/NAME.toml".
+// Every file in a folder of content/built_in is compiled into the program. Models are OBJ, and the rest TOML.
 
 namespace crumple::content {
 
 struct BuiltInFile {
     std::string_view folder;
-    /// Without ".toml".
+    /// Without its extension.
     std::string_view name;
     std::string_view text;
 };

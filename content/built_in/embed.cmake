@@ -1,6 +1,6 @@
-# Writes OUTPUT, a C++ file that holds the text of every FOLDER/NAME.toml beside this script.
+# Writes OUTPUT, a C++ file that holds the text of every FOLDER/NAME.EXTENSION beside this script.
 
-file(GLOB files RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${CMAKE_CURRENT_LIST_DIR}/*/*.toml)
+file(GLOB files RELATIVE ${CMAKE_CURRENT_LIST_DIR} ${CMAKE_CURRENT_LIST_DIR}/*/*.*)
 foreach(file IN LISTS files)
   cmake_path(GET file PARENT_PATH folder)
   cmake_path(GET file STEM name)

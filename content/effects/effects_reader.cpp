@@ -48,11 +48,11 @@ std::optional<sim::AssetId> EffectsReader::read(std::string_view kind, const Fie
 
     owner_ = &entity;
     effects_ = blank_;
-    if (const auto* joint = std::get_if<sim::JointDef>(&entity.kind)) {
+    if (const auto* joint = entity.kind.get_if<sim::JointDef>()) {
         if (table["rope"] || joint->rules.kind == sim::JointKind::kRope) {
             effects_.tether = read_rope_type(table["rope"], builder_.root());
         }
-    } else if (std::holds_alternative<sim::EffectDef>(entity.kind)) {
+    } else if (entity.kind.holds<sim::EffectDef>()) {
         kind == "cloth" ? add_cloth(table) : add_rope(table, false);
         read_wind(table["wind"], effects_.wind);
     } else {
@@ -168,13 +168,13 @@ protocol::HolderDef EffectsReader::read_holder(const Field& table) const {
 Keys EffectsReader::part_names(const sim::EntityDef& entity, bool only_glass) const {
     Keys names;
     const sim::DentProfile* dents = nullptr;
-    if (const auto* breakable = std::get_if<sim::BreakableDef>(&entity.kind); breakable && breakable->awaits.empty()) {
+    if (const auto* breakable = entity.kind.get_if<sim::BreakableDef>(); breakable && breakable->awaits.empty()) {
         for (const sim::Group& group : std::get<sim::BreakableType>(builder_.asset(breakable->type).content).groups) {
             if (!group.name.empty() && (group.flags.glass || !only_glass)) names.emplace_back(group.name);
         }
-    } else if (const auto* vehicle = std::get_if<sim::VehicleDef>(&entity.kind)) {
+    } else if (const auto* vehicle = entity.kind.get_if<sim::VehicleDef>()) {
         dents = &std::get<sim::VehicleType>(builder_.asset(vehicle->type).content).dents;
-    } else if (const auto* body = std::get_if<sim::BodyDef>(&entity.kind); body && body->dents) {
+    } else if (const auto* body = entity.kind.get_if<sim::BodyDef>(); body && body->dents) {
         dents = &*body->dents;
     }
     if (dents == nullptr) return names;

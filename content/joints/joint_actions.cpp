@@ -8,7 +8,7 @@ namespace {
 
 sim::JointDef joint_named(const Field& name, const Targets& targets) {
     targets.of_kind<sim::JointDef>(name);
-    return std::get<sim::JointDef>(targets.entity(name).def.kind);
+    return targets.entity(name).def.kind.get<sim::JointDef>();
 }
 
 sim::Command read_attach(const Field& action, const Targets& targets) {

@@ -1,5 +1,13 @@
 #include "content/models/draco_mesh.h"
 
+#ifdef CRUMPLE_WITHOUT_DRACO
+
+crumple::content::DracoMesh crumple::content::decode_draco(GltfFile& /*file*/, const GltfValue& extension) {
+    extension.fail("this program was built without Draco");
+}
+
+#else
+
 #include <draco/compression/decode.h>
 
 #include "content/text/text.h"
@@ -44,3 +52,5 @@ DracoMesh decode_draco(GltfFile& file, const GltfValue& extension) {
 }
 
 }  // namespace crumple::content
+
+#endif

@@ -64,7 +64,10 @@ std::optional<Vec3d> parse_axis(std::string_view text) {
 }
 
 Model load_model(const std::filesystem::path& file, const ModelOptions& options) {
-    std::string bytes = read_file(file, kMaxModelBytes);
+    return parse_model(file, read_file(file, kMaxModelBytes), options);
+}
+
+Model parse_model(const std::filesystem::path& file, std::string bytes, const ModelOptions& options) {
     try {
         const Affine3d to_world = placement(options);
         Model model = read_by_format(file, std::move(bytes), options);

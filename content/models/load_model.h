@@ -36,5 +36,7 @@ std::optional<Vec3d> parse_axis(std::string_view text);
 /// Reads a glTF, GLB or OBJ file. The result has at least one triangle, and every number in it is finite.
 /// Throws InputError, naming the file and the place in it.
 Model load_model(const std::filesystem::path& file, const ModelOptions& options = {});
+/// The same, for a file that has been read.
+Model parse_model(const std::filesystem::path& file, std::string bytes, const ModelOptions& options);
 
 }  // namespace crumple::content

@@ -19,7 +19,7 @@ sim::Pose read_pose(const Field& position, const Field& action) {
 }
 
 bool is_static_body(const sim::EntityKind& kind) {
-    const auto* body = std::get_if<sim::BodyDef>(&kind);
+    const auto* body = kind.get_if<sim::BodyDef>();
     return body != nullptr && body->traits.motion == sim::Motion::kStatic;
 }
 

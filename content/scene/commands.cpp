@@ -30,7 +30,7 @@ auto sort_key(const sim::TimedCommand& timed) {
                    action);
     const bool is_query = std::holds_alternative<sim::Raycast>(action) || std::holds_alternative<sim::Sweep>(action) ||
                           std::holds_alternative<sim::Overlap>(action);
-    const bool is_joint = spawn != nullptr && std::holds_alternative<sim::JointDef>(spawn->entity.kind);
+    const bool is_joint = spawn != nullptr && spawn->entity.kind.holds<sim::JointDef>();
     return std::tuple(timed.tick, is_query, action.index(), is_joint,
                       spawn != nullptr ? std::string_view(spawn->entity.name) : "", start, sim::hash_of(timed.command));
 }

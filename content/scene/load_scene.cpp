@@ -127,9 +127,8 @@ private:
 
 }  // namespace
 
-LoadedScene load_scene(std::string_view name_or_path) {
-    const Document document = open_document(name_or_path, "scenes");
-    return SceneReader(document).read();
-}
+LoadedScene load_scene(std::string_view name_or_path) { return load_scene(open_document(name_or_path, "scenes")); }
+
+LoadedScene load_scene(const Document& document) { return SceneReader(document).read(); }
 
 }  // namespace crumple::content

@@ -13,6 +13,8 @@
 
 namespace crumple::content {
 
+struct Document;
+
 struct LoadedModel {
     /// As the scene spells it.
     std::string file;
@@ -39,5 +41,6 @@ struct LoadedScene {
 
 /// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.
 LoadedScene load_scene(std::string_view name_or_path);
+LoadedScene load_scene(const Document& document);
 
 }  // namespace crumple::content

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "content/built_in/built_in.h"
 #include "sim/collision/mass.h"
 #include "sim/math/hash.h"
 
@@ -58,7 +59,11 @@ const Model& SceneBuilder::model(const Field& file, const ModelOptions& options)
     if (const auto picked = picked_models_.find(file.text()); picked != picked_models_.end()) return picked->second;
     const std::pair key(file.file(), options);
     if (const auto known = models_.find(key); known != models_.end()) return known->second;
-    const Model& model = models_[key] = file.blame([&] { return load_model(key.first, options); });
+    const Model& model = models_[key] = file.blame([&] {
+        const std::optional<std::string_view> built_in = built_in_text("models", file.text());
+        return built_in ? parse_model(file.text() + ".obj", std::string(*built_in), options)
+                        : load_model(key.first, options);
+    });
     result_.models.push_back(
         {file.text(), model.triangle_count(), model.bounds().size(), names_in(model.nodes), names_in(model.materials)});
     for (const std::string& warning : model.warnings) warn(file, warning);

@@ -9,7 +9,7 @@ namespace {
 
 /// "vehicle" for a VehicleDef.
 std::string word_for(const sim::EntityKind& kind) {
-    const std::string_view type = std::visit([](const auto& def) { return def.kTypeName; }, kind);
+    const std::string_view type = kind.visit([](const auto& def) { return def.kTypeName; });
     return lower_case(type.substr(0, type.rfind("Def")));
 }
 

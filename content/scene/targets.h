@@ -32,7 +32,7 @@ public:
     template <class... Kinds>
     sim::EntityId of_kind(const Field& name) const {
         const sim::EntityRecord record = entity(name);
-        if (!(std::holds_alternative<Kinds>(record.def.kind) || ...)) refuse_kind(name, record, {Kinds{}...});
+        if (!(record.def.kind.holds<Kinds>() || ...)) refuse_kind(name, record, {Kinds{}...});
         return record.id;
     }
 

@@ -55,6 +55,11 @@ int32_t crumple_client_statistics(const crumple_client* client, crumple_statisti
 /* Returns whether it has a seat, and if so writes the entity. */
 int32_t crumple_client_seat(const crumple_client* client, uint32_t* entity);
 size_t crumple_client_contacts(const crumple_client* client, crumple_contact* out, size_t capacity, size_t item_size);
+double crumple_client_server_speed(const crumple_client* client);
+/* To the game's rules. Returns whether it was sent: it needs the status CRUMPLE_STATUS_PLAYING, and 900 bytes at most.
+ */
+int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes, size_t size);
+size_t crumple_client_messages(const crumple_client* client, crumple_message* out, size_t capacity, size_t item_size);
 /* It lasts as long as the client. */
 const crumple_view* crumple_client_view(const crumple_client* client);
 

@@ -79,6 +79,11 @@ typedef struct crumple_statistics {
     int32_t resuming;
 } crumple_statistics;
 
+typedef struct crumple_message {
+    const uint8_t* bytes;
+    size_t size;
+} crumple_message;
+
 typedef struct crumple_contact {
     double position[3];
     float normal[3];

@@ -15,6 +15,8 @@
 #include <vector>
 
 #include "sim/math/fields.h"
+#include "sim/math/heap_optional.h"
+#include "sim/math/heap_variant.h"
 #include "sim/math/rotation.h"
 
 namespace crumple::protocol {
@@ -26,7 +28,7 @@ enum class Kind : std::uint8_t {
     kTuple,  ///< Vec3 and Quat.
     kText,
     kList,    ///< std::vector and std::array.
-    kChoice,  ///< std::variant and std::optional.
+    kChoice,  ///< Variants and optionals.
     kTable,   ///< A struct with CRUMPLE_FIELDS.
 };
 
@@ -152,19 +154,19 @@ Type describe(Tag<std::array<T, kCount>>) {
             .prepare = [](void* value, std::size_t) -> void* { return static_cast<Array*>(value)->data(); }};
 }
 
-template <class T>
-Type describe(Tag<std::optional<T>>) {
+template <sim::Optional T>
+Type describe(Tag<T>) {
     const auto contents = [](const void* value) {
-        const auto& optional = *static_cast<const std::optional<T>*>(value);
+        const auto& optional = *static_cast<const T*>(value);
         return optional ? Contents{&*optional, 0} : Contents{nullptr, 1};
     };
     const auto prepare = [](void* value, std::size_t index) -> void* {
-        auto& optional = *static_cast<std::optional<T>*>(value);
+        auto& optional = *static_cast<T*>(value);
         optional.reset();
         return index == 0 ? &optional.emplace() : nullptr;
     };
     return {.kind = Kind::kChoice,
-            .members = {{type_of<T>}},
+            .members = {{type_of<typename T::value_type>}},
             .may_be_empty = true,
             .contents = contents,
             .prepare = prepare};
@@ -191,6 +193,19 @@ Type describe_variant(std::index_sequence<kIndex...>) {
 template <class... Alternatives>
 Type describe(Tag<std::variant<Alternatives...>>) {
     return describe_variant<std::variant<Alternatives...>>(std::index_sequence_for<Alternatives...>{});
+}
+
+template <class... Alternatives>
+Type describe(Tag<sim::HeapVariant<Alternatives...>>) {
+    using Variant = sim::HeapVariant<Alternatives...>;
+    const auto contents = [](const void* value) {
+        const auto& variant = *static_cast<const Variant*>(value);
+        return variant.visit([&](const auto& held) { return Contents{&held, variant.index()}; });
+    };
+    return {.kind = Kind::kChoice,
+            .members = {Member{type_of<Alternatives>}...},
+            .contents = contents,
+            .prepare = [](void* value, std::size_t index) { return static_cast<Variant*>(value)->reset_to(index); }};
 }
 
 inline Type describe(Tag<std::monostate>) {

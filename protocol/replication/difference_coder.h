@@ -9,6 +9,8 @@
 #include "crumple/error.h"
 #include "protocol/codec/range_coder.h"
 #include "sim/math/hash.h"
+#include "sim/math/heap_optional.h"
+#include "sim/math/heap_variant.h"
 
 namespace crumple::protocol {
 
@@ -137,26 +139,44 @@ private:
         }
     }
 
-    template <class T>
-    void code_parts(std::optional<T>& value, const std::optional<T>& reference, Path path) {
+    template <sim::Optional T>
+    void code_parts(T& value, const T& reference, Path path) {
         bool present = value.has_value();
         code_integer(present, true, path);
         if (present) {
-            const T blank{};
+            const typename T::value_type blank{};
             code(value ? *value : value.emplace(), reference ? *reference : blank, branch(path, 0));
         }
     }
 
     template <class... Alternatives>
     void code_parts(std::variant<Alternatives...>& value, const std::variant<Alternatives...>& reference, Path path) {
-        std::uint64_t index = value.index();
-        code_integer(index, std::uint64_t{reference.index()}, path);
-        if (index >= sizeof...(Alternatives)) {
-            throw InputError("a field has an unknown kind");
-        }
+        const std::uint64_t index = code_index(value.index(), reference.index(), sizeof...(Alternatives), path);
         [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
             ((index == kIndex ? code_alternative<kIndex>(value, reference, branch(path, kIndex)) : void()), ...);
         }(std::index_sequence_for<Alternatives...>{});
+    }
+
+    template <class... Alternatives>
+    void code_parts(sim::HeapVariant<Alternatives...>& value, const sim::HeapVariant<Alternatives...>& reference,
+                    Path path) {
+        const std::size_t index = code_index(value.index(), reference.index(), sizeof...(Alternatives), path);
+        if (index != value.index()) {
+            value.reset_to(index);
+        }
+        value.visit([&]<class T>(const T& /*held*/) {
+            const T blank{};
+            const T* known = reference.template get_if<T>();
+            code(value.template get<T>(), known != nullptr ? *known : blank, branch(path, index));
+        });
+    }
+
+    std::size_t code_index(std::uint64_t index, std::uint64_t reference, std::size_t alternatives, Path path) {
+        code_integer(index, reference, path);
+        if (index >= alternatives) {
+            throw InputError("a field has an unknown kind");
+        }
+        return static_cast<std::size_t>(index);
     }
 
     template <std::size_t kIndex, class Variant>

@@ -11,7 +11,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kHelloTimeout = 15s;
-constexpr Duration kFarewellTimeout = 2s;
+/// As long as a connection lasts in silence, so that the reason outlives an outage.
+constexpr Duration kFarewellTimeout = 15s;
 constexpr Duration kLeastTimeBetweenStates = 1s;
 constexpr Duration kInputTimeout = 500ms;
 /// An idle stream still sends empty frames, for the client's clock.

@@ -20,10 +20,10 @@ sim::Controls controls_of(const PlayerInput& input) {
 }  // namespace
 
 std::optional<sim::Command> command_for(sim::EntityId seat, const sim::EntityKind& kind, const PlayerInput& input) {
-    if (std::holds_alternative<sim::VehicleDef>(kind)) {
+    if (kind.holds<sim::VehicleDef>()) {
         return sim::Command{sim::VehicleCommand{sim::Drive{seat, controls_of(input)}}};
     }
-    if (std::holds_alternative<sim::CharacterDef>(kind)) {
+    if (kind.holds<sim::CharacterDef>()) {
         const auto posture =
             static_cast<sim::Posture>(std::clamp<int>(input.posture, 0, static_cast<int>(sim::Posture::kProne)));
         return sim::Command{sim::CharacterCommand{sim::PlayCharacter{seat, sim::Tuning::of(input.walk_x, 127),

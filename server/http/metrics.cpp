@@ -66,7 +66,11 @@ void add_session(Families& families, const SessionStatus& session) {
     add("clock_speed_ratio", "The session's speed against real time, over the last second", session.speed);
     add("load_cores", "The processor time that its ticks need to keep up", session.load);
     add("tick_busy_seconds", "For how long the present tick has been running", session.seconds_busy);
-    add("replication_seconds_total", "Time spent on the clients' streams", totals.replication_seconds);
+    add("replication_seconds_total", "Time spent on the clients' streams", totals.replication_seconds());
+    for (std::size_t stage = 0; stage < totals.stage_seconds.size(); ++stage) {
+        families.add("tick_stage_seconds_total", "Time that ticks spent in each stage", totals.stage_seconds[stage],
+                     {labels.front(), {"stage", std::string(sim::kTickStageNames[stage])}});
+    }
     add("seats", "Seats in the scene", session.seats);
     add("players", "Connected players", session.players);
     add("spectators", "Connected spectators", session.spectators);

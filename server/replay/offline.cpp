@@ -53,7 +53,9 @@ private:
 
 RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
                     const std::function<bool(const sim::World&)>& go_on) {
+    StageTimer timer;
     sim::World world(scene, options.execution);
+    world.set_observer(timer);
     RunOutputs outputs(world, options);
     RunResult result;
     std::vector<sim::Command> commands;
@@ -66,12 +68,15 @@ RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
         const decltype(result.step_time) taken = std::chrono::steady_clock::now() - start;
         result.step_time += taken;
         result.longest_step = std::max(result.longest_step, taken);
+        timer.begin(sim::TickStage::kLog);
         outputs.note_step(world, commands);
+        timer.end_step();
         if (go_on && !go_on(world)) break;
     }
     outputs.finish(world);
     result.ticks = world.tick();
     result.hash = world.hash();
+    result.stages = timer.seconds();
     result.statistics = world.statistics();
     return result;
 }

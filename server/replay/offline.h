@@ -8,6 +8,7 @@
 
 #include "server/replay/log_file.h"
 #include "server/replay/output_file.h"
+#include "server/replay/stage_timer.h"
 #include "sim/world/world.h"
 
 namespace crumple::server {
@@ -30,6 +31,7 @@ struct RunResult {
     std::chrono::duration<double, std::milli> step_time{};
     std::chrono::duration<double, std::milli> longest_step{};
     sim::WorldStatistics statistics;
+    StageSeconds stages{};
 };
 
 /// Steps the scene with its own commands. After each step it asks `go_on`; if that says no, the trace and the log end

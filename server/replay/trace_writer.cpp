@@ -43,7 +43,7 @@ void TraceWriter::write_line(sim::Tick tick, std::uint64_t hash, const sim::Stru
     for (const auto& [id, body] : structure.bodies()) {
         const auto entity = structure.entities().find(body.entity);
         const bool is_vehicle =
-            entity != structure.entities().end() && std::holds_alternative<sim::VehicleDef>(entity->second.def.kind);
+            entity != structure.entities().end() && entity->second.def.kind.holds<sim::VehicleDef>();
         write_body(body, motion_of(id), is_vehicle && body.part.empty());
     }
     line_.end_array().key("events").begin_array().literal(events_.text()).end_array().end_object();

@@ -147,7 +147,7 @@ bool Game::reset(std::string_view entity) {
     repair(entity);
     // A breakable's repair puts it back in its place.
     const sim::Body* body = core.dynamics().find(core.main_body(record->id));
-    if (body != nullptr && !body->is_static() && !std::holds_alternative<sim::BreakableDef>(record->def.kind)) {
+    if (body != nullptr && !body->is_static() && !record->def.kind.holds<sim::BreakableDef>()) {
         const sim::Placement& origin = record->def.placement;
         issue_to<sim::Teleport>(*session_, entity, origin.pose);
         issue_to<sim::SetVelocity>(*session_, entity, origin.velocity, origin.angular_velocity);

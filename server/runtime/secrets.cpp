@@ -8,6 +8,7 @@
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
+#include "server/replay/log_file.h"
 
 namespace crumple::server {
 namespace {
@@ -19,10 +20,6 @@ std::string trimmed_text(std::string bytes) {
     std::string text = content::decode_text(std::move(bytes));
     text.erase(text.find_last_not_of(kSpace) + 1);
     return text.erase(0, text.find_first_not_of(kSpace));
-}
-
-InputError file_error(const std::filesystem::path& file, const std::string& cause) {
-    return InputError(content::printable(file.string()) + ": " + cause);
 }
 
 void create_if_missing(const std::filesystem::path& file) {

@@ -27,7 +27,7 @@ bool is_leaving_bounds(const sim::World& world, sim::EntityId entity) {
 std::vector<sim::EntityId> Seats::of(const sim::Scene& scene) {
     std::vector<sim::EntityId> entities = scene.seats;
     for (std::size_t i = 0; scene.seats.empty() && i < scene.entities.size(); ++i) {
-        if (std::holds_alternative<sim::VehicleDef>(scene.entities[i].kind)) {
+        if (scene.entities[i].kind.holds<sim::VehicleDef>()) {
             entities.push_back(static_cast<sim::EntityId>(i));
         }
     }

@@ -43,6 +43,7 @@ Session::Session(SessionStart start, const RecorderOptions& log, const SessionSe
       load_scene_(std::move(start.load_scene)),
       failure_file_(std::move(start.failure_file)),
       last_watched_(first_tick_) {
+    world_.set_observer(timer_);
     std::erase_if(script_, [&](const sim::TimedCommand& timed) { return timed.tick < first_tick_; });
 }
 
@@ -161,18 +162,21 @@ void Session::step(Time now) {
     const Time started = protocol::steady_now();
     const CrashNote note(failure_file_, world_.tick());
     now_ = now;
+    timer_.begin(sim::TickStage::kRules);
     Game game(*this);
     referee_.deliver(game);
     referee_.tick(game);
     const std::vector<sim::Command> commands = gather_commands(now);
     world_.step(commands);
+    timer_.begin(sim::TickStage::kLog);
     recorder_.record(world_, commands);
+    timer_.begin(sim::TickStage::kRules);
     past_.observe(world_);
     referee_.observe();
     count_events();
     last_watched_ = members_.empty() ? last_watched_ : world_.tick();
 
-    const Time stepped = protocol::steady_now();
+    timer_.begin(sim::TickStage::kStreams);
     broadcast_.observe(world_);
     broadcast_.observe_tuning(commands);
     for (auto& [id, member] : members_) {
@@ -182,11 +186,11 @@ void Session::step(Time now) {
     retire_dismissed(now);
     expire_absent(now);
 
-    const Time finished = protocol::steady_now();
-    const double seconds = protocol::in_seconds(finished - started);
+    timer_.end_step();
+    const double seconds = protocol::in_seconds(protocol::steady_now() - started);
     totals_.tick_times.add(seconds);
     broadcast_.note_tick_time(seconds);
-    totals_.replication_seconds += protocol::in_seconds(finished - stepped);
+    totals_.stage_seconds = timer_.seconds();
     totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
 }
 

@@ -155,6 +155,7 @@ private:
     std::string name_;
     SessionSettings settings_;
     protocol::Lineage lineage_;
+    StageTimer timer_;
     sim::World world_;
     sim::Tick first_tick_;
     PastPoses past_;

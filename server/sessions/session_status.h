@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/replay/recorder.h"
+#include "server/replay/stage_timer.h"
 
 namespace crumple::server {
 
@@ -30,8 +31,7 @@ struct TickTimes {
 /// Counts that only rise.
 struct SessionTotals {
     TickTimes tick_times;
-    /// The part of the ticks' time that went to the clients' streams.
-    double replication_seconds = 0;
+    StageSeconds stage_seconds{};
     /// Ticks that took longer than a tick lasts.
     std::uint64_t overruns = 0;
     std::uint64_t breaks = 0;
@@ -39,6 +39,8 @@ struct SessionTotals {
     std::uint64_t breakables_retired = 0;
     std::uint64_t structure_mismatches = 0;
     std::uint64_t resumes = 0;
+
+    double replication_seconds() const { return stage_seconds[static_cast<std::size_t>(sim::TickStage::kStreams)]; }
 };
 
 struct SessionStatus {

@@ -6,8 +6,8 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
                            const Locate& locate) {
     obstacles_.clear();
     const QueryFilter filter{own.traits.filter, own.id};
-    for (const BodyId id :
-         dynamics.bodies_near(origin + region.centre(), largest_component(region.size()) / 2, filter)) {
+    dynamics.list_bodies_near(origin + region.centre(), largest_component(region.size()) / 2, filter, near_);
+    for (const BodyId id : near_) {
         const Body& body = dynamics.body(id);
         const std::optional<WorldPoint> place = locate(body);
         if (!place) continue;

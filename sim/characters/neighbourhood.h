@@ -44,6 +44,7 @@ public:
     static std::optional<ShapeHit> look_down(const Obstacle& obstacle, const Offset& from, Length length);
 
 private:
+    std::vector<BodyId> near_;
     std::vector<Obstacle> obstacles_;
     const Convex* figure_ = nullptr;
 };

@@ -155,7 +155,7 @@ public:
             const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
             pair_.b.for_each_piece([&](const Aabb& box) { return box.overlaps(reach); },
                                    [&](const ConvexView& b, PartIndex part, std::uint32_t index) {
-                                       add_piece_of_b({b, part}, bounds_in_a(b, index));
+                                       add_piece_of_b({b, part, index}, bounds_in_a(b, index));
                                    });
             return {};
         }
@@ -171,6 +171,7 @@ private:
     struct Piece {
         const ConvexView& convex;
         PartIndex part;
+        std::uint32_t index = 0;
     };
 
     // A block has few vertices, and the box around them is much tighter than its own box turned.
@@ -189,13 +190,25 @@ private:
             [&](const ConvexView& a, PartIndex part, std::uint32_t index) { add_pieces(a, part, index, b); });
     }
 
+    Separation separation_of(const PiecePair& pieces, std::uint32_t index_a, std::uint32_t index_b) const {
+        const Length reach = pair_.margin + path_.length;
+        // A triangle's contact depends on whether its own face was the best.
+        if (pair_.hints == nullptr || !pieces.b.is_hull() || pieces.mesh != nullptr)
+            return find_separation(pieces.a, pieces.b, pieces.b_in_a, reach);
+        AxisHintPlace place(*pair_.hints, index_a, index_b);
+        AxisHint hint = place.read();
+        const Separation separation = find_separation(pieces.a, pieces.b, pieces.b_in_a, reach, hint);
+        place.write(hint);
+        return separation;
+    }
+
     Length add_pieces(const ConvexView& a, PartIndex part, std::uint32_t index, const Piece& piece) {
         const ConvexView& b = piece.convex;
         const bool in_order = a.is_hull() || !b.is_hull();
         const PiecePair pieces =
             in_order ? PiecePair{a, b, b_in_a_, path_, pair_.a.is_mesh() ? &pair_.a.mesh() : nullptr, index}
                      : PiecePair{b, a, inverse(b_in_a_), {path_.length, -unrotate(b_in_a_.basis, path_.direction)}};
-        const Separation now = find_separation(pieces.a, pieces.b, pieces.b_in_a, pair_.margin + path_.length);
+        const Separation now = separation_of(pieces, index, piece.index);
         if (now.distance > pair_.margin + pieces.closing(now.normal, path_.length)) return now.distance;
 
         ContactPatch patch = collide_pieces(pieces, {now}, pair_);
@@ -226,8 +239,8 @@ Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches) {
     };
     if (rank(pair.a) >= rank(pair.b)) return OrderedCollision(pair, patches).run();
 
-    const ShapePair exchanged{pair.b,       pair.a,       pair.basis_b, pair.basis_a,
-                              -pair.offset, -pair.travel, pair.margin,  pair.follow_travel};
+    const ShapePair exchanged{pair.b,       pair.a,      pair.basis_b,       pair.basis_a, -pair.offset,
+                              -pair.travel, pair.margin, pair.follow_travel, pair.hints};
     const Length gap = OrderedCollision(exchanged, patches).run();
     for (ContactPatch& patch : patches) exchange_sides(patch);
     return gap;

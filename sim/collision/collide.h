@@ -22,6 +22,8 @@ struct ShapePair {
     /// Looks along the travel for where the two really meet. It keeps a fast body from hitting what it only passes,
     /// and a sliding one from catching on a seam.
     bool follow_travel = false;
+    /// Kept by the caller from one call to the next, or null.
+    AxisHints* hints = nullptr;
 };
 
 struct PatchPoint {

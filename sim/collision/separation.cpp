@@ -1,6 +1,7 @@
 #include "sim/collision/separation.h"
 
 #include <array>
+#include <optional>
 
 #include "sim/math/inline_vector.h"
 #include "sim/math/limits.h"
@@ -10,6 +11,11 @@ namespace {
 
 // Edges that are nearer to parallel than this have no axis of their own: a face covers it.
 constexpr Ratio kParallel = 0.0005_ratio;
+
+// How far from where it should be a hinted feature may have slid, even where the hulls touch.
+constexpr Length kHintSlack = 0.0001_m;
+// How much deeper than the least overlap an axis may be, and still be taken without a search for a better one.
+constexpr Length kFaceSlack = 0.001_m;
 
 using Vertices = InlineVector<Offset, limits::kHullVertices>;
 
@@ -24,18 +30,31 @@ std::uint16_t count_of(std::span<const Feature> features) {
     return static_cast<std::uint16_t>(features.size());
 }
 
+Segment segment_along(const ConvexView& convex, std::size_t edge, const Direction& direction) {
+    const Offset& from = convex.vertices[convex.edges[edge].from];
+    return {from, direction, std::max(dot(convex.vertices[convex.edges[edge].until] - from, direction), Length{})};
+}
+
 struct Lowest {
     Length height;
     const Offset* point;
 };
 
+// Where among its values a search has found the least is too hard to predict for a branch. So each value carries its
+// place in its low bits, and ties go to the first.
+constexpr int kPlaceBits = 8;
+constexpr std::int64_t with_place(Length value, std::size_t place) {
+    return value.raw * (1 << kPlaceBits) + static_cast<std::int64_t>(place);
+}
+constexpr Length value_in(std::int64_t key) { return {key >> kPlaceBits}; }
+constexpr std::uint16_t place_in(std::int64_t key) { return static_cast<std::uint16_t>(key & ((1 << kPlaceBits) - 1)); }
+static_assert(2 * limits::kHullVertices <= 1 << kPlaceBits);
+
 Lowest lowest_along(std::span<const Offset> points, const Direction& direction) {
-    Lowest lowest{dot(points.front(), direction), points.data()};
-    for (const Offset& point : points.subspan(1)) {
-        const Length height = dot(point, direction);
-        if (height < lowest.height) lowest = {height, &point};
-    }
-    return lowest;
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    for (std::size_t place = 0; place < points.size(); ++place)
+        least = std::min(least, with_place(dot(points[place], direction), place));
+    return {value_in(least), &points[place_in(least)]};
 }
 
 struct FaceGap {
@@ -45,12 +64,10 @@ struct FaceGap {
 };
 
 FaceGap highest_face(const ConvexView& hull, const Offset& point) {
-    FaceGap best{hull.faces.front().height_of(point), 0};
-    for (std::uint16_t index = 1; index < count_of(hull.faces); ++index) {
-        const Length height = hull.faces[index].height_of(point);
-        if (height > best.distance) best = {height, index};
-    }
-    return best;
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    for (std::size_t place = 0; place < hull.faces.size(); ++place)
+        least = std::min(least, with_place(-hull.faces[place].height_of(point), place));
+    return {-value_in(least), place_in(least)};
 }
 
 // The face that has all of the points furthest above it.
@@ -79,7 +96,7 @@ bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& po
 // Whether the lowest point alone shows that no other axis can do much better than this face.
 bool settles_it(const ConvexView& hull, const FaceGap& gap) {
     if (gap.distance >= Length{}) return is_over_face(hull, hull.faces[gap.face], *gap.lowest);
-    return highest_face(hull, *gap.lowest).distance <= std::min(gap.distance + 0.001_m, Length{16});
+    return highest_face(hull, *gap.lowest).distance <= std::min(gap.distance + kFaceSlack, Length{16});
 }
 
 bool points_along(const Direction& a, const Direction& b) {
@@ -190,6 +207,77 @@ Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transf
     return result;
 }
 
+// The gap over a face, if that is past `reach` or no other axis can do much better.
+std::optional<Length> settled_gap(const ConvexView& hull, std::size_t index, const ConvexView& other,
+                                  const Transform& other_in_hull, Length reach) {
+    if (index >= hull.faces.size()) return std::nullopt;
+    const HullFace& face = hull.faces[index];
+    const Offset lowest =
+        other_in_hull.apply(*lowest_along(other.vertices, unrotate(other_in_hull.basis, face.normal)).point);
+    const Length gap = face.height_of(lowest);
+    const bool serves = gap > reach || (gap >= Length{} ? hull.is_over(face, lowest, gap / 2 + kHintSlack)
+                                                        : settles_it(hull, {gap, 0, &lowest}));
+    return serves ? std::optional(gap) : std::nullopt;
+}
+
+// Of the four faces at two edges, the one that lies most nearly along their common normal.
+void choose_face_beside_edges(const ConvexView& a, const ConvexView& b, const Basis& b_in_a, Separation& result) {
+    Ratio best = -Ratio::one();
+    const auto consider = [&](const ConvexView& hull, const HullEdge& edge, const Direction& outward, bool is_of_b) {
+        for (const std::uint8_t face : {edge.left, edge.right}) {
+            const Ratio alignment = dot(hull.faces[face].normal, outward);
+            if (alignment <= best) continue;
+            best = alignment;
+            result.face = face;
+            result.face_is_of_b = is_of_b;
+        }
+    };
+    consider(a, a.edges[result.edge_a], result.normal, false);
+    consider(b, b.edges[result.edge_b], -unrotate(b_in_a, result.normal), true);
+}
+
+// The separation between two edges, if they are still the nearest features.
+std::optional<Separation> settled_edges(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                                        const AxisHint& hint) {
+    if (hint.first >= a.edges.size() || hint.second >= b.edges.size()) return std::nullopt;
+    const EdgeAxes axes_a = a.axes_of(hint.first);
+    const EdgeAxes axes_b = b.axes_of(hint.second);
+    const Direction direction_b = rotate(b_in_a.basis, axes_b.direction);
+    const Direction axis = cross(axes_a.direction, direction_b);
+    const int sign = support_sign(axes_a, axis);
+    if (sign * support_sign(axes_b, unrotate(b_in_a.basis, axis)) >= 0 || largest_component(axis) < kParallel)
+        return std::nullopt;
+
+    const Segment on_a = segment_along(a, hint.first, axes_a.direction);
+    const Segment local = segment_along(b, hint.second, axes_b.direction);
+    const Segment on_b{b_in_a.apply(local.from), direction_b, local.length};
+    const Direction normal = direction_of(sign > 0 ? axis : -axis);
+    Separation result{{dot(on_b.from - on_a.from, normal), normal}, Separation::Kind::kEdges};
+    result.edge_a = hint.first;
+    result.edge_b = hint.second;
+    if (result.distance > reach) return result;
+    result.point_a = nearest_point(on_a, on_b);
+    const Offset point_b = on_b.nearest_to(result.point_a);
+    const Offset aside = point_b - result.point_a - along(normal, result.distance);
+    if (largest_component(aside) > std::max(result.distance, Length{}) / 2 + kHintSlack) return std::nullopt;
+    // In an overlap, the way out that is best nearby may be far from the best of all.
+    if (result.distance < -kFaceSlack) return std::nullopt;
+    choose_face_beside_edges(a, b, b_in_a.basis, result);
+    return result;
+}
+
+std::optional<Separation> follow_hint(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                                      const AxisHint& hint) {
+    if (hint.kind == AxisHint::Kind::kNone) return std::nullopt;
+    if (hint.kind == AxisHint::Kind::kEdges) return settled_edges(a, b, b_in_a, reach, hint);
+    const bool is_of_b = hint.kind == AxisHint::Kind::kFaceOfB;
+    const std::optional<Length> gap =
+        is_of_b ? settled_gap(b, hint.first, a, inverse(b_in_a), reach) : settled_gap(a, hint.first, b, b_in_a, reach);
+    if (!gap) return std::nullopt;
+    const Direction normal = is_of_b ? -rotate(b_in_a.basis, b.faces[hint.first].normal) : a.faces[hint.first].normal;
+    return Separation{{*gap, normal}, Separation::Kind::kFace, is_of_b, hint.first};
+}
+
 // For a core that may be inside the hull, where nearest points say nothing.
 void try_edge_axes(const ConvexView& hull, const Segment& core, Separation& result) {
     for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
@@ -270,9 +358,7 @@ Separation separate_cores(const Segment& a, const Segment& b) {
 }  // namespace
 
 Segment segment_of(const ConvexView& convex, std::size_t edge) {
-    const Offset& from = convex.vertices[convex.edges[edge].from];
-    const Direction direction = convex.axes_of(edge).direction;
-    return {from, direction, std::max(dot(convex.vertices[convex.edges[edge].until] - from, direction), Length{})};
+    return segment_along(convex, edge, convex.axes_of(edge).direction);
 }
 
 Segment core_segment(const ConvexView& convex, const Transform& placement) {
@@ -307,6 +393,18 @@ Separation find_separation(const ConvexView& a, const ConvexView& b, const Trans
         a.is_hull() ? separate_hull_and_core(a, core, reach + b.radius) : separate_cores(core_segment(a, {}), core);
     result.distance -= a.radius + b.radius;
     return result;
+}
+
+Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                           AxisHint& hint) {
+    if (const std::optional<Separation> hinted = follow_hint(a, b, b_in_a, reach, hint)) return *hinted;
+    const Separation found = separate_hulls(a, b, b_in_a, reach);
+    if (found.kind == Separation::Kind::kEdges) {
+        hint = {AxisHint::Kind::kEdges, found.edge_a, found.edge_b};
+    } else {
+        hint = {found.face_is_of_b ? AxisHint::Kind::kFaceOfB : AxisHint::Kind::kFaceOfA, found.face};
+    }
+    return found;
 }
 
 Axis find_axis(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "sim/collision/axis_hint.h"
 #include "sim/collision/convex.h"
 
 namespace crumple::sim {
@@ -33,6 +34,11 @@ struct Separation : Axis {
 /// Exact where shapes touch or overlap. Between hulls that are apart, or past `reach`, the distance may be too small,
 /// but the axis always separates them by that much. If only one of the two is a hull, it must be A.
 Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach);
+
+/// For two hulls: tries the hint first, and leaves the next one in it. Where the hint serves, the distance of hulls
+/// that are apart may be up to a quarter too small.
+Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                           AxisHint& hint);
 
 /// find_separation() for shapes in either order.
 Axis find_axis(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach);

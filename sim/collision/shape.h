@@ -9,6 +9,7 @@
 #include "sim/collision/convex.h"
 #include "sim/collision/mesh.h"
 #include "sim/collision/packed_hulls.h"
+#include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 
@@ -37,6 +38,16 @@ public:
     const Aabb& bounds() const { return bounds_; }
     /// The piece with the largest ball inside it. Not for a mesh.
     const ConvexView& core() const { return *core_; }
+    /// For one that is about to collide.
+    void prefetch_core() const {
+        if (core_ == nullptr) return;
+        prefetch(children_.data());
+        prefetch(core_->vertices.data(), std::min<std::size_t>(core_->vertices.size_bytes(), 8 * kCacheLineBytes));
+        prefetch(core_->faces.data(), std::min<std::size_t>(core_->faces.size_bytes(), 8 * kCacheLineBytes));
+        prefetch(core_->edges.data());
+        prefetch(core_->corners.data());
+    }
+
     std::span<const PartMaterial> materials() const { return materials_; }
     const Material& material_of(PartIndex part, const Material& otherwise) const;
     std::uint64_t hash() const { return hash_; }

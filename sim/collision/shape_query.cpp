@@ -32,14 +32,18 @@ std::optional<ShapeHit> ray_against_hull(const ConvexView& hull, const Segment& 
     return ShapeHit{to<Length>(entry), point, entered->normal};
 }
 
+// Hints are for two solid hulls.
+bool takes_hints(const ConvexView& a, const ConvexView& b) { return a.faces.size() > 2 && b.is_hull(); }
+
 // Steps up to each separating plane in turn, so it never steps past the surface.
 std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& moving, const Transform& start,
-                                const Segment& path, StartingOverlap starting_overlap) {
+                                const Segment& path, StartingOverlap starting_overlap, AxisHint& hint) {
     constexpr int kMostSteps = 32;
     ShapeHit hit;
     for (int step = 0; step < kMostSteps; ++step) {
-        const Axis axis =
-            find_axis(fixed, moving, {start.basis, start.origin + along(path.direction, hit.distance)}, kMaxOffset);
+        const Transform placement{start.basis, start.origin + along(path.direction, hit.distance)};
+        const Axis axis = takes_hints(fixed, moving) ? find_separation(fixed, moving, placement, kMaxOffset, hint)
+                                                     : find_axis(fixed, moving, placement, kMaxOffset);
         const Ratio rate = -dot(path.direction, axis.normal);
         if (axis.distance <= kTouching) {
             if (step > 0) {
@@ -60,12 +64,13 @@ std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& movin
 
 // The middle of where two shapes touch, on the surface of the first.
 Offset touching_point(const ConvexView& fixed, const ConvexView& moving, const Transform& placement,
-                      const Direction& normal) {
+                      const Direction& normal, AxisHint hint) {
     const bool in_order = fixed.is_hull() || !moving.is_hull();
     const ConvexView& a = in_order ? fixed : moving;
     const ConvexView& b = in_order ? moving : fixed;
     const Transform b_in_a = in_order ? placement : inverse(placement);
-    const Separation separation = find_separation(a, b, b_in_a, kMaxOffset);
+    const Separation separation = takes_hints(fixed, moving) ? find_separation(a, b, b_in_a, kMaxOffset, hint)
+                                                             : find_separation(a, b, b_in_a, kMaxOffset);
     const Contact contact = make_contact(a, b, b_in_a, separation, separation.distance + 0.001_m);
     if (contact.points.empty()) {
         const Direction local = unrotate(placement.basis, normal);
@@ -86,11 +91,11 @@ std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
     shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); },
                          [&](const ConvexView& piece, PartIndex part, std::uint32_t) {
                              const std::optional<ShapeHit> hit =
-                                 cast(piece, Segment{beam.from, beam.direction, beam.length});
+                                 cast(piece, Segment{beam.from(), beam.direction(), beam.length()});
                              if (!hit || (first && hit->distance >= first->distance)) return;
                              first = hit;
                              first->part = part;
-                             beam.length = hit->distance;
+                             beam.set_length(hit->distance);
                          });
     return first;
 }
@@ -100,7 +105,8 @@ std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
 std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
     return first_hit(shape, {ray.from, ray.direction, ray.length}, [](const ConvexView& piece, const Segment& path) {
         if (piece.is_hull()) return ray_against_hull(piece, path);
-        std::optional<ShapeHit> hit = advance(piece, point_view(path.from), {}, path, StartingOverlap::kIgnore);
+        AxisHint unused;
+        std::optional<ShapeHit> hit = advance(piece, point_view(path.from), {}, path, StartingOverlap::kIgnore, unused);
         if (hit) hit->point = path.at(hit->distance);
         return hit;
     });
@@ -109,16 +115,17 @@ std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
 std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
     const Aabb box = path.convex.bounds().transformed(path.start);
     const ConvexView& moving = path.convex.view();
-    return first_hit(shape, {box.centre(), path.direction, path.length, box.size() / 2},
-                     [&](const ConvexView& piece, const Segment& rest) {
-                         std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap);
-                         if (hit) {
-                             const Transform end{path.start.basis,
-                                                 path.start.origin + along(rest.direction, hit->distance)};
-                             hit->point = touching_point(piece, moving, end, hit->normal);
-                         }
-                         return hit;
-                     });
+    return first_hit(
+        shape, {box.centre(), path.direction, path.length, box.size() / 2},
+        [&](const ConvexView& piece, const Segment& rest) {
+            AxisHint hint;
+            std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap, hint);
+            if (hit) {
+                const Transform end{path.start.basis, path.start.origin + along(rest.direction, hit->distance)};
+                hit->point = touching_point(piece, moving, end, hit->normal, hint);
+            }
+            return hit;
+        });
 }
 
 bool overlaps(const Shape& shape, const Convex& convex, const Transform& placement) {

@@ -39,7 +39,7 @@ Aabb Body::bounds() const {
 }
 
 Vec3<Frequency> Body::spin_from(const Vec3<AngularImpulse>& impulse) const {
-    const Basis axes = basis * build.principal_axes;
+    const Basis axes = principal_axes();
     const auto per_area = (build.inverse_mass / Area::of(1)).times_power_of_two(-2 * build.scale);
     const auto local = unrotate(axes, impulse) * per_area;
     return rotate(axes,
@@ -55,7 +55,6 @@ void Body::update_build() {
     build.scale = 64 - std::countl_zero(magnitude(build.radius.raw)) - Length::kFractionBits;
     if (is_dynamic()) {
         build.inverse_mass = 1_number / mass.mass;
-        build.principal_axes = basis_of(mass.axes);
         const Inertia unit = mass.mass * Area::scaled(1, 2 * build.scale);
         for (int axis = 0; axis < 3; ++axis) {
             const Inertia inertia = std::max(mass.inertia[axis], unit / kMaxAgility);

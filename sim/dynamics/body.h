@@ -5,6 +5,7 @@
 
 #include "sim/collision/mass.h"
 #include "sim/dynamics/body_def.h"
+#include "sim/dynamics/grid_box.h"
 
 namespace crumple::sim {
 
@@ -25,9 +26,16 @@ struct Link {
     CRUMPLE_FIELDS(Link, other, kind)
 };
 
-/// All of a body that a snapshot holds. Its owner supplies the shape.
-struct BodyState {
+/// What a living body and its snapshot have in the same form.
+struct BodyBasics {
     BodyId id = BodyId::kNone;
+    /// True of a kinematic body at rest, and of every static one.
+    bool asleep = false;
+    /// Its contacts go through the ContactHook.
+    bool watched = false;
+    std::int32_t still_ticks = 0;
+    /// How many joints hold it to the world itself.
+    std::uint32_t world_ties = 0;
     /// Of mass. A body that is not dynamic has its origin here.
     WorldPoint centre;
     Quat rotation;
@@ -35,18 +43,14 @@ struct BodyState {
     AngularVelocity angular_velocity;
     /// A bound on how far any point of it has ever moved. Contacts are kept until it has grown by enough.
     Length odometer;
-    /// True of a kinematic body at rest, and of every static one.
-    bool asleep = false;
-    /// Its contacts go through the ContactHook.
-    bool watched = false;
-    std::int32_t still_ticks = 0;
     BodyTraits traits;
     MassProperties mass;
-    /// Its box in the broadphase, with room to move.
-    Aabb proxy_box;
     std::vector<Link> links;
-    /// How many joints hold it to the world itself.
-    std::uint32_t world_ties = 0;
+};
+
+/// All of a body that a snapshot holds. Its owner supplies the shape.
+struct BodyState : BodyBasics {
+    Aabb proxy_box;
 
     CRUMPLE_FIELDS(BodyState, id, centre, rotation, velocity, angular_velocity, odometer, asleep, watched, still_ticks,
                    traits, mass, proxy_box, links, world_ties)
@@ -67,7 +71,6 @@ struct BodyBuild {
     InverseMass inverse_mass;
     /// About each principal axis.
     Vec3<Agility> agility;
-    Basis principal_axes;
     /// The coefficients of Euler's equations, such as (Iy - Iz) / Ix.
     Vec3<Ratio> imbalance;
 };
@@ -77,16 +80,18 @@ struct Neighbour {
     std::uint32_t pair;
 };
 
-struct Body : BodyState {
+struct Body : BodyBasics {
     SharedShape shape;
     BodyBuild build;
     /// These follow the centre and rotation.
-    Basis basis;
     WorldPoint origin;
+    Basis basis;
+    std::int32_t proxy = -1;
+    /// Its box in the broadphase, with room to move.
+    GridBox proxy_box;
 
     /// The pairs that it is in, in order of the other body's slot. A static body keeps no list.
     std::vector<Neighbour> neighbours;
-    std::int32_t proxy = -1;
     /// Of what seldom changes, and of the whole.
     std::uint64_t fixed_hash = 0;
     std::uint64_t hash = 0;
@@ -98,6 +103,8 @@ struct Body : BodyState {
     Velocity velocity_at(const WorldPoint& point) const {
         return velocity + cross(angular_velocity, offset_between(centre, point));
     }
+    /// Of its inertia, in the world.
+    Basis principal_axes() const { return basis_of(rotation * mass.axes); }
     /// Around its shape, in the world.
     Aabb bounds() const;
     /// The change of spin that this angular impulse gives. None unless it is dynamic.

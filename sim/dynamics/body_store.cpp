@@ -54,7 +54,7 @@ void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyI
     for (const BodyState& state : bodies) {
         claim(state.id);
         Body& body = (*this)[state.id];
-        static_cast<BodyState&>(body) = state;
+        static_cast<BodyBasics&>(body) = state;
         body.asleep = true;
         set_asleep(body, state.asleep);
     }

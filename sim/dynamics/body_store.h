@@ -12,13 +12,15 @@ namespace crumple::sim {
 /// What the search for contacts reads of a body, kept apart because it is read for every pair in every tick.
 struct BodySweep {
     /// All that the body may reach in the coming tick.
-    Aabb box;
+    GridBox box;
     /// Its odometer at the end of the tick, if nothing stops it.
     Length odometer;
     std::uint32_t solver_index = 0;
     bool is_awake = false;
     bool is_watched = false;
     bool is_dynamic = false;
+    /// The exponent of its inverse mass.
+    std::int8_t lightness = 0;
 };
 
 /// Bodies by slot, the list of those awake, and the sum of their hashes.

@@ -52,32 +52,37 @@ private:
 };
 
 // At least 4 to 8 times, by the exponents alone: this is asked of every pair.
-bool is_far_heavier(InverseMass heavy, InverseMass light) {
-    return heavy.mantissa() != 0 && light.mantissa() != 0 && light.exponent() - heavy.exponent() > 2;
+constexpr int kFarHeavier = 2;
+
+bool is_far_heavier(const BodySweep& heavy, const BodySweep& light) {
+    return light.lightness - heavy.lightness > kFarHeavier && heavy.is_dynamic && light.is_dynamic;
 }
 
 }  // namespace
 
-void brace_light_bodies(const Stage& stage, std::span<Pair* const> pairs, SolverBodies& bodies) {
+void brace_light_bodies(const Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies) {
+    const auto outweighs = [&](std::uint32_t heavy, std::uint32_t light) {
+        return is_far_heavier(stage.bodies.sweep_of(heavy), stage.bodies.sweep_of(light));
+    };
     const auto dynamic =
         std::span(bodies.inverse_masses).subspan(bodies.first_dynamic, bodies.size() - bodies.first_dynamic);
     if (dynamic.empty()) return;
     const auto [heaviest, lightest] = std::ranges::minmax(dynamic, {}, &InverseMass::exponent);
-    if (!is_far_heavier(heaviest, lightest)) return;
+    if (lightest.exponent() - heaviest.exponent() <= kFarHeavier) return;
 
     Bracer bracer(stage, bodies);
-    for (const Pair* pair : pairs) {
-        const Body& a = stage.bodies[pair->a];
-        const Body& b = stage.bodies[pair->b];
-        const Direction& normal = pair->manifolds.front().normal;
-        if (is_far_heavier(a.build.inverse_mass, b.build.inverse_mass)) bracer.press(a, b, normal);
-        if (is_far_heavier(b.build.inverse_mass, a.build.inverse_mass)) bracer.press(b, a, -normal);
+    for (const TouchingPair& pair : pairs) {
+        const Body& a = stage.bodies.at(pair.slot_a);
+        const Body& b = stage.bodies.at(pair.slot_b);
+        if (outweighs(pair.slot_a, pair.slot_b)) bracer.press(a, b, pair.manifolds.front().normal);
+        if (outweighs(pair.slot_b, pair.slot_a)) bracer.press(b, a, -pair.manifolds.front().normal);
     }
+
     const Direction down = direction_of(stage.settings.gravity);
     for (const Body* body : std::span(bodies.bodies).subspan(bodies.first_dynamic)) {
         for (const Link& link : body->links) {
             const Body& other = stage.bodies[link.other];
-            if (link.kind == LinkKind::kSupport && is_far_heavier(body->build.inverse_mass, other.build.inverse_mass)) {
+            if (link.kind == LinkKind::kSupport && outweighs(slot_of(body->id), slot_of(link.other))) {
                 bracer.press(*body, other, down);
             }
         }

@@ -11,6 +11,6 @@
 
 namespace crumple::sim {
 
-void brace_light_bodies(const Stage& stage, std::span<Pair* const> pairs, SolverBodies& bodies);
+void brace_light_bodies(const Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies);
 
 }  // namespace crumple::sim

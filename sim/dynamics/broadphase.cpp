@@ -30,7 +30,7 @@ void Broadphase::place(Body& body) {
     if (body.proxy >= 0) moving_tree_.erase(body.proxy);
 
     found_.clear();
-    const auto overlaps = [&](const Aabb& box) { return box.overlaps(body.proxy_box); };
+    const auto overlaps = [&](const GridBox& box) { return box.overlaps(body.proxy_box); };
     const auto note = [this](std::uint32_t slot) { found_.push_back(slot); };
     moving_tree_.search(overlaps, note);
     if (!body.is_static()) static_tree_.search(overlaps, note);
@@ -64,7 +64,8 @@ void Broadphase::restore(const std::vector<Pair>& pairs) {
         const Body* a = bodies_.find(pair.a);
         const Body* b = bodies_.find(pair.b);
         if (a == nullptr || b == nullptr || slot_of(pair.a) >= slot_of(pair.b) || !may_meet(a->traits, b->traits) ||
-            !a->proxy_box.overlaps(b->proxy_box) || find_pair(*a, *b) != nullptr) {
+            !a->proxy_box.overlaps(b->proxy_box) || find_pair(*a, *b) != nullptr ||
+            ((a->traits.sensor || b->traits.sensor) && !pair.manifolds.empty())) {
             throw InputError("a contact is between bodies that cannot meet");
         }
         add_pair(bodies_[pair.a], bodies_[pair.b]);
@@ -92,8 +93,8 @@ Pair* Broadphase::find_pair(const Body& first, const Body& second) {
 std::vector<Neighbour> Broadphase::neighbours_of(const Body& body) const {
     if (!body.is_static()) return body.neighbours;
     std::vector<Neighbour> neighbours;
-    const Aabb& reach = static_tree_.box_of(body.proxy);
-    moving_tree_.search([&](const Aabb& box) { return box.overlaps(reach); },
+    const GridBox& reach = static_tree_.box_of(body.proxy);
+    moving_tree_.search([&](const GridBox& box) { return box.overlaps(reach); },
                         [&](std::uint32_t slot) {
                             const Neighbour* found = find_neighbour(bodies_.at(slot), slot_of(body.id));
                             if (found != nullptr) neighbours.push_back({slot, found->pair});

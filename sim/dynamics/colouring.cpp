@@ -4,26 +4,27 @@
 
 namespace crumple::sim {
 
-void Colouring::assign(std::span<ContactEntry> contacts, const SolverBodies& bodies) {
+void Colouring::assign(std::span<const ContactEntry> contacts, std::span<const std::uint32_t> members,
+                       const SolverBodies& bodies) {
     colours_.clear();
     contact_at_.clear();
-    assign_group(contacts, bodies, false);
-    assign_group(contacts, bodies, true);
+    if (usage_.size() < bodies.size()) usage_.resize(bodies.size());
+    assign_group(contacts, members, bodies, false);
+    assign_group(contacts, members, bodies, true);
 }
 
-void Colouring::assign_group(std::span<ContactEntry> contacts, const SolverBodies& bodies, bool against_immobile) {
-    constexpr std::uint32_t kBits = 64;
-    usage_.assign(bodies.size(), {.next_overflow = kBits});
-    members_.clear();
+void Colouring::assign_group(std::span<const ContactEntry> contacts, std::span<const std::uint32_t> members,
+                             const SolverBodies& bodies, bool against_immobile) {
+    coloured_.clear();
     next_place_.clear();
-    for (std::uint32_t index = 0; index < contacts.size(); ++index) {
-        ContactEntry& contact = contacts[index];
+    for (const std::uint32_t index : members) {
+        const ContactEntry& contact = contacts[index];
         const auto [low, high] = std::minmax(contact.a, contact.b);
         if ((low < bodies.first_dynamic) != against_immobile) continue;
         Usage& first = usage_[against_immobile ? high : low];
         Usage& second = usage_[high];
         auto colour = static_cast<std::uint32_t>(std::countr_one(first.taken | second.taken));
-        if (colour < kBits) {
+        if (colour < Usage::kBits) {
             first.taken |= std::uint64_t{1} << colour;
             second.taken |= std::uint64_t{1} << colour;
         } else {
@@ -32,8 +33,7 @@ void Colouring::assign_group(std::span<ContactEntry> contacts, const SolverBodie
         }
         if (colour >= next_place_.size()) next_place_.resize(colour + 1);
         ++next_place_[colour];
-        contact.place = colour;
-        members_.push_back(index);
+        coloured_.push_back({index, colour});
     }
 
     // Each colour's count becomes the place of its first contact.
@@ -43,9 +43,9 @@ void Colouring::assign_group(std::span<ContactEntry> contacts, const SolverBodie
         place = static_cast<std::uint32_t>(contact_at_.size());
         contact_at_.resize(contact_at_.size() + batches * kBatchLanes, kEmptyLane);
     }
-    for (const std::uint32_t index : members_) {
-        contacts[index].place = next_place_[contacts[index].place]++;
-        contact_at_[contacts[index].place] = index;
+    for (const auto [index, colour] : coloured_) {
+        contact_at_[next_place_[colour]++] = index;
+        usage_[contacts[index].a] = usage_[contacts[index].b] = {};
     }
 }
 

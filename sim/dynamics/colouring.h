@@ -5,23 +5,9 @@
 #include <vector>
 
 #include "sim/dynamics/contact_batch.h"
+#include "sim/dynamics/round_contacts.h"
 
 namespace crumple::sim {
-
-/// One manifold in one round of solving.
-struct ContactEntry {
-    static constexpr std::uint32_t kUnwatched = 0xffffffff;
-
-    Pair* pair = nullptr;
-    Manifold* manifold = nullptr;
-    /// SolverIndex.
-    std::uint32_t a = 0;
-    std::uint32_t b = 0;
-    /// Its place among the contacts that the hook sees.
-    std::uint32_t watched = kUnwatched;
-    /// kBatchLanes times its batch, plus its lane.
-    std::uint32_t place = 0;
-};
 
 /// A run of batches that share no dynamic body, so that their order does not matter.
 struct Colour {
@@ -34,8 +20,10 @@ class Colouring {
 public:
     static constexpr std::uint32_t kEmptyLane = 0xffffffff;
 
-    /// Sets each contact's place. Contacts with immobile bodies come last, so they have the last word in each pass.
-    void assign(std::span<ContactEntry> contacts, const SolverBodies& bodies);
+    /// `members` are places in `contacts`. Contacts with immobile bodies come last, so they have the last word in each
+    /// pass.
+    void assign(std::span<const ContactEntry> contacts, std::span<const std::uint32_t> members,
+                const SolverBodies& bodies);
 
     const std::vector<Colour>& colours() const { return colours_; }
     std::size_t batch_count() const { return contact_at_.size() / kBatchLanes; }
@@ -46,17 +34,26 @@ public:
 
 private:
     struct Usage {
+        static constexpr std::uint32_t kBits = 64;
+
         std::uint64_t taken = 0;
         /// A body with more contacts than `taken` has bits uses further colours in turn.
-        std::uint32_t next_overflow = 0;
+        std::uint32_t next_overflow = kBits;
     };
 
-    void assign_group(std::span<ContactEntry> contacts, const SolverBodies& bodies, bool against_immobile);
+    struct Coloured {
+        std::uint32_t contact;
+        std::uint32_t colour;
+    };
+
+    void assign_group(std::span<const ContactEntry> contacts, std::span<const std::uint32_t> members,
+                      const SolverBodies& bodies, bool against_immobile);
 
     std::vector<Colour> colours_;
     std::vector<std::uint32_t> contact_at_;
+    /// For each body. All are back at their defaults between calls.
     std::vector<Usage> usage_;
-    std::vector<std::uint32_t> members_;
+    std::vector<Coloured> coloured_;
     std::vector<std::uint32_t> next_place_;
 };
 

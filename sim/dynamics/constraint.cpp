@@ -19,8 +19,8 @@ const Body* SolverView::find(BodyId id) const { return store_.find(id); }
 
 SolverIndex SolverView::index_of(BodyId id) const {
     const Body* body = store_.find(id);
-    return body == nullptr || body->asleep ? SolverIndex::kImmobile
-                                           : SolverIndex{store_.sweep_of(slot_of(id)).solver_index};
+    if (body == nullptr || body->asleep) return SolverIndex::kImmobile;
+    return SolverIndex{bodies_.claimed.emplace_back(store_.sweep_of(slot_of(id)).solver_index)};
 }
 
 Vec3<Displacement> SolverView::translation(SolverIndex index) const { return bodies_.movements[at(index)].linear; }

@@ -18,12 +18,13 @@ public:
     SolverBodies& bodies() const { return bodies_; }
     /// As at the start of the tick, or null. A round may have removed a body that an earlier one saw.
     const Body* find(BodyId id) const;
+    /// Only in prepare(). A constraint may use no body but those that it has asked for here.
     SolverIndex index_of(BodyId id) const;
     /// Of the centre of mass, since the start of the tick.
     Vec3<Displacement> translation(SolverIndex index) const;
     /// Since the start of the tick, as a vector for rotation_by().
     Vec3<Angle> turn(SolverIndex index) const;
-    /// Those that are awake and dynamic, in order of slot.
+    /// Those that are awake and dynamic, in order of index.
     std::span<Body* const> dynamic_bodies() const { return std::span(bodies_.bodies).subspan(bodies_.first_dynamic); }
     void set_support(SolverIndex index, Support support) {
         bodies_.supports[static_cast<std::uint32_t>(index)] = support;

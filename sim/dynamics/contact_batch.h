@@ -10,6 +10,7 @@
 #include "sim/dynamics/execution.h"
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 
@@ -59,6 +60,7 @@ struct ContactBatch {
     bool is_against_immobile = false;
     bool has_rules = false;
     bool has_restitution = false;
+    std::array<std::uint8_t, kBatchLanes> point_counts{};
     /// SolverIndex.
     LaneArray body_a;
     LaneArray body_b;
@@ -115,12 +117,14 @@ struct KernelContext {
     Displacement widest_gap;
     ContactSoftness between_dynamic;
     ContactSoftness against_immobile;
+    /// The batches are too many to stay in the cache.
+    bool prefetches;
 };
 
 /// The solver's inner loops for one instruction set. All sets give the same bits.
 struct Kernels {
     using BatchPass = void(const KernelContext& context, std::span<ContactBatch> batches);
-    /// Over the bodies from `begin` to `end`, both multiples of kBodiesPerStep.
+    /// Over the bodies from `begin` to `end`, a multiple of kBodiesPerStep apart for all but the scalar kernels.
     using BodyPass = void(const KernelContext& context, std::size_t begin, std::size_t end);
 
     static constexpr std::size_t kBodiesPerStep = kBatchLanes * sizeof(std::int32_t) / sizeof(Screw<Speed>);

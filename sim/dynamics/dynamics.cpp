@@ -67,6 +67,12 @@ Dynamics::Dynamics(const DynamicsSettings& settings, const Execution& execution)
 
 Dynamics::~Dynamics() = default;
 
+void Dynamics::set_observer(StageObserver& observer) {
+    parts_->stage.observer = &observer;
+    parts_->stage.workers.set_observer(observer);
+}
+
+StageObserver& Dynamics::observer() const { return *parts_->stage.observer; }
 const Timing& Dynamics::timing() const { return parts_->stage.timing; }
 std::size_t Dynamics::body_count() const { return parts_->stage.bodies.count(); }
 bool Dynamics::is_overcrowded() const { return parts_->stage.broadphase.is_full(); }
@@ -77,6 +83,14 @@ std::uint64_t Dynamics::saturations() const { return parts_->stage.saturations; 
 void Dynamics::list_moved_bodies(std::vector<BodyId>& moved) { parts_->stage.bodies.list_moved(moved); }
 void Dynamics::forget_moved_bodies() { parts_->stage.bodies.forget_moved(); }
 std::size_t Dynamics::awake_count() const { return parts_->stage.bodies.awake_slots().size(); }
+void Dynamics::list_moving_kinematic_bodies(std::vector<BodyId>& moving) {
+    BodyStore& bodies = parts_->stage.bodies;
+    moving.clear();
+    for (const std::uint32_t slot : bodies.awake_slots()) {
+        if (!bodies.sweep_of(slot).is_dynamic) moving.push_back(bodies.at(slot).id);
+    }
+}
+
 std::vector<SensorChange> Dynamics::take_sensor_changes() {
     return std::exchange(parts_->stage.broadphase.sensor_changes(), {});
 }
@@ -85,10 +99,13 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     Parts& parts = *parts_;
     parts.contact_finder.begin_step();
     for (int round = 0;; ++round) {
+        observer().begin(TickStage::kContacts);
         parts.solver.solve(parts.contact_finder.find(), hook, constraints);
+        observer().begin(TickStage::kBreaks);
         const std::span<const SolvedContact> solved = parts.solver.solved_contacts();
         if (round == ContactHook::kMostRounds || !hook.after_solve(solved, round)) break;
     }
+    observer().begin(TickStage::kIntegrate);
     for (SubstepConstraint* constraint : constraints) constraint->commit();
 
     SolverBodies& bodies = parts.solver.bodies();
@@ -97,6 +114,7 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     parts.integrator.correct_free_flight(bodies, contacts);
     parts.tunnel_guard.shorten_movements(bodies);
     parts.integrator.move_bodies(bodies);
+    observer().begin(TickStage::kSleep);
     parts.islands.put_to_sleep(bodies, contacts);
     parts.report.contacts = contacts.size();
     return parts.report;

@@ -15,6 +15,7 @@
 #include "sim/dynamics/dynamics_state.h"
 #include "sim/dynamics/execution.h"
 #include "sim/dynamics/step_report.h"
+#include "sim/dynamics/tick_stage.h"
 
 namespace crumple::sim {
 
@@ -67,6 +68,10 @@ public:
     void restore(const DynamicsState& state, const ShapeSource& shape_of);
     DynamicsState save() const;
 
+    /// It must outlive this.
+    void set_observer(StageObserver& observer);
+    StageObserver& observer() const;
+
     const Timing& timing() const;
     std::size_t body_count() const;
     std::size_t awake_count() const;
@@ -103,6 +108,9 @@ public:
     /// Both in order of slot. The first goes by the bodies' boxes alone.
     std::vector<BodyId> bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter = {}) const;
     std::vector<BodyId> overlapping(const Convex& convex, const Pose& pose, const QueryFilter& filter = {}) const;
+    /// bodies_near() into a list that the caller keeps, for one who asks in every tick.
+    void list_bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter,
+                          std::vector<BodyId>& found) const;
     /// The distance is negative from inside.
     BodyHit nearest_surface(BodyId id, const WorldPoint& point) const;
 
@@ -111,6 +119,8 @@ public:
     /// The bodies that are awake, or have changed since forget_moved_bodies(), in order of slot.
     void list_moved_bodies(std::vector<BodyId>& moved);
     void forget_moved_bodies();
+    /// In order of slot.
+    void list_moving_kinematic_bodies(std::vector<BodyId>& moving);
     /// Those noted since the last call. A body in one may be gone.
     std::vector<SensorChange> take_sensor_changes();
     std::uint64_t saturations() const;

@@ -46,29 +46,31 @@ std::optional<BodyHit> first_hit(const Stage& stage, const WorldPoint& start, co
         if (!local.touches(body.shape->bounds())) return;
         const Length skipped = local.distance_to(body.shape->bounds());
         const Length crossing = std::min(sim::length(body.shape->bounds().size()) + reach * 4 + 1_m, kMaxOffset);
-        const Offset from = local.from + along(local.direction, skipped);
-        std::optional<ShapeHit> hit = cast(body, Segment{from, local.direction, std::min(length - skipped, crossing)});
+        const Offset from = local.from() + along(local.direction(), skipped);
+        std::optional<ShapeHit> hit =
+            cast(body, Segment{from, local.direction(), std::min(length - skipped, crossing)});
         if (!hit) return;
         hit->distance += skipped;
         if (first && std::pair{hit->distance, slot} > std::pair{first->distance, slot_of(first->body)}) return;
         first = in_world(body, *hit);
-        beam.length = hit->distance;
+        beam.set_length(hit->distance);
     };
-    stage.broadphase.search([&](const Aabb& box) { return beam.touches(box); }, try_body);
+    stage.broadphase.search([&](const GridBox& box) { return beam.touches(box.widened()); }, try_body);
     return first;
 }
 
 template <class Accept>
-std::vector<BodyId> bodies_in(const Stage& stage, const Aabb& region, const QueryFilter& filter, Accept accept) {
-    std::vector<BodyId> found;
-    stage.broadphase.search([&](const Aabb& box) { return box.overlaps(region); },
+void list_bodies_in(const Stage& stage, const Aabb& region, const QueryFilter& filter, std::vector<BodyId>& found,
+                    Accept accept) {
+    found.clear();
+    const GridBox on_grid = GridBox::around(region);
+    stage.broadphase.search([&](const GridBox& box) { return box.overlaps(on_grid); },
                             [&](std::uint32_t slot) {
                                 const Body& body = stage.bodies.at(slot);
                                 if (passes(body, filter) && body.bounds().overlaps(region) && accept(body))
                                     found.push_back(body.id);
                             });
     std::ranges::sort(found, {}, slot_of);
-    return found;
 }
 
 }  // namespace
@@ -90,14 +92,24 @@ std::optional<BodyHit> Dynamics::sweep(const WorldSweep& path, const QueryFilter
 }
 
 std::vector<BodyId> Dynamics::bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter) const {
+    std::vector<BodyId> found;
+    list_bodies_near(centre, radius, filter, found);
+    return found;
+}
+
+void Dynamics::list_bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter,
+                                std::vector<BodyId>& found) const {
     const Offset middle = to<Length>(centre);
-    return bodies_in(parts_->stage, Aabb{middle, middle}.inflated(radius), filter, [](const Body&) { return true; });
+    list_bodies_in(parts_->stage, Aabb{middle, middle}.inflated(radius), filter, found,
+                   [](const Body&) { return true; });
 }
 
 std::vector<BodyId> Dynamics::overlapping(const Convex& convex, const Pose& pose, const QueryFilter& filter) const {
     const Aabb region = convex.bounds().transformed({basis_of(pose.rotation), to<Length>(pose.position)});
-    return bodies_in(parts_->stage, region, filter,
-                     [&](const Body& body) { return overlaps(*body.shape, convex, placed_in(body, pose)); });
+    std::vector<BodyId> found;
+    list_bodies_in(parts_->stage, region, filter, found,
+                   [&](const Body& body) { return overlaps(*body.shape, convex, placed_in(body, pose)); });
+    return found;
 }
 
 BodyHit Dynamics::nearest_surface(BodyId id, const WorldPoint& point) const {

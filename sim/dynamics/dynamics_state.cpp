@@ -24,9 +24,6 @@ void validate_body(const Body& body) {
     require_in_snapshot(is_unit(body.rotation), "rotation");
     require_in_snapshot(body.odometer >= Length{} && body.odometer.raw < std::int64_t{1} << 60, "odometer");
     require_in_snapshot(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "sleep timer");
-    require_in_snapshot(
-        kEverywhere.contains(body.proxy_box) && lowest(body.proxy_box.low, body.proxy_box.high) == body.proxy_box.low,
-        "box");
     const bool is_at_rest = body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{};
     require_in_snapshot(body.asleep ? is_at_rest : !body.is_static(), "velocity");
     require_in_snapshot(largest_component(body.velocity) <= limits::kSpeed * 2, "velocity");
@@ -68,7 +65,7 @@ DynamicsState Dynamics::save() const {
                         .pairs = stage.broadphase.save()};
     state.bodies.reserve(stage.bodies.count());
     for (const Body& body : stage.bodies.slots()) {
-        if (body.id != BodyId::kNone) state.bodies.push_back(body);
+        if (body.id != BodyId::kNone) state.bodies.push_back({body, body.proxy_box.widened()});
     }
     return state;
 }
@@ -80,6 +77,9 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
         Body& body = stage.bodies[saved.id];
         body.shape = shape_of(body.id);
         validate_body(body);
+        const Aabb& box = saved.proxy_box;
+        require_in_snapshot(lowest(box.low, box.high) == box.low && kEverywhere.contains(box), "box");
+        body.proxy_box = GridBox::around(box);
         body.update_build();
         body.update_frame();
         stage.narrowphases.front().predict(body, stage.bodies.sweep_of(slot_of(body.id)));

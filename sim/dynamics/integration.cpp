@@ -1,5 +1,7 @@
 #include "sim/dynamics/integration.h"
 
+#include "sim/math/prefetch.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -20,7 +22,7 @@ Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
 AgilityMatrix world_agility(const Body& body) {
     const Vec3<Agility>& agility = body.build.agility;
     if (body.build.imbalance == Vec3<Ratio>{}) return {.diagonal = agility};
-    const Basis rows = inverse(body.basis * body.build.principal_axes);
+    const Basis rows = inverse(body.principal_axes());
     const auto weighted = [&](const Direction& row) {
         return Vec3<Agility>{agility.x * row.x, agility.y * row.y, agility.z * row.z};
     };
@@ -45,7 +47,7 @@ AngularVelocity precess(const Body& body, const Timing& timing) {
         return AngularSpeed::from_raw(multiply_shift(std::int64_t{first.raw} * second.raw, factor.raw,
                                                      AngularSpeed::kFractionBits + Ratio::kFractionBits));
     };
-    const Basis axes = body.basis * body.build.principal_axes;
+    const Basis axes = body.principal_axes();
     const AngularVelocity start = unrotate(axes, body.angular_velocity);
     AngularVelocity spin = start;
     for (int step = 0; step < std::min(steps, kMostSteps); ++step) {
@@ -62,32 +64,28 @@ AngularVelocity precess(const Body& body, const Timing& timing) {
     return body.angular_velocity + rotate(axes, spin - start);
 }
 
+void prefetch_body_after(const SolverBodies& bodies, std::size_t index) {
+    constexpr std::size_t kAhead = 4;
+    if (index + kAhead < bodies.size()) prefetch(bodies.bodies[index + kAhead], sizeof(Body));
+}
+
 }  // namespace
 
 void load_bodies(Stage& stage, SolverBodies& bodies) {
-    bodies.bodies.assign(1, nullptr);
-    for (const bool dynamic : {false, true}) {
-        bodies.first_dynamic = bodies.size();
-        for (const std::uint32_t slot : stage.bodies.awake_slots()) {
-            BodySweep& sweep = stage.bodies.sweep_of(slot);
-            if (sweep.is_dynamic != dynamic) continue;
-            sweep.solver_index = bodies.size();
-            bodies.bodies.push_back(&stage.bodies.at(slot));
-        }
-    }
-    const std::size_t padded =
-        (bodies.size() + Kernels::kBodiesPerStep - 1) / Kernels::kBodiesPerStep * Kernels::kBodiesPerStep;
-    bodies.velocities.resize(padded);
-    bodies.movements.resize(padded);
-    bodies.kicks.resize(padded);
-    bodies.retained.resize(padded);
-    bodies.agilities.resize(padded);
-    bodies.inverse_masses.resize(padded);
-    bodies.supports.assign(bodies.size(), Support::kNone);
+    const std::size_t count = bodies.size();
+    bodies.velocities.resize(count);
+    bodies.movements.resize(count);
+    bodies.kicks.resize(count);
+    bodies.retained.resize(count);
+    bodies.agilities.resize(count);
+    bodies.inverse_masses.resize(count);
+    bodies.supports.assign(count, Support::kNone);
+    bodies.claimed.clear();
 
     const Velocity kick = to<Speed>(stage.settings.gravity * stage.timing.substep());
     stage.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t index = begin + 1; index <= end; ++index) {
+            prefetch_body_after(bodies, index);
             const Body& body = *bodies.bodies[index];
             const bool dynamic = body.is_dynamic();
             bodies.velocities[index] = {.linear = body.velocity,
@@ -151,8 +149,13 @@ Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_
 void Integrator::move_bodies(const SolverBodies& bodies) {
     outcomes_.resize(bodies.size());
     stage_.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
-        for (std::size_t index = begin + 1; index <= end; ++index) outcomes_[index] = move_body(bodies, index);
+        for (std::size_t index = begin + 1; index <= end; ++index) {
+            prefetch_body_after(bodies, index);
+            outcomes_[index] = move_body(bodies, index);
+        }
     });
+
+    stage_.observer->begin(TickStage::kBroadphase);
     for (std::size_t index = 1; index < bodies.size(); ++index) {
         const Outcome& outcome = outcomes_[index];
         stage_.bodies.add_to_hash(outcome.hash_change);

@@ -8,6 +8,7 @@
 
 namespace crumple::sim {
 
+/// Fills the arrays for the bodies that are listed.
 void load_bodies(Stage& stage, SolverBodies& bodies);
 
 /// Moves the bodies by the solver's result, and brings their proxies and hashes up to date.

@@ -118,11 +118,13 @@ struct Couple {
 #include "sim/dynamics/contact_setup.inl.h"
 #include "sim/dynamics/contact_solve.inl.h"
 
-template <void (&Pass)(const KernelContext&, ContactBatch&, Part)>
+// The pass reads the first `Bytes` of a batch.
+template <void (&Pass)(const KernelContext&, ContactBatch&, Part), std::size_t Bytes = 0>
 void for_each_part(const KernelContext& shared, std::span<ContactBatch> batches) {
     // A copy, which the compiler knows that no store can change.
     const KernelContext context = shared;
     for (ContactBatch& batch : batches) {
+        if (context.prefetches && &batch != &batches.back()) prefetch(&batch + 1, Bytes);
         for (std::size_t first = 0; first < batch.lanes; first += kWidth) Pass(context, batch, {first});
     }
 }
@@ -154,9 +156,9 @@ void integrate_positions(const KernelContext& context, std::size_t begin, std::s
 
 constexpr Kernels kKernels{kName,
                            for_each_part<prepare>,
-                           for_each_part<warm_start>,
-                           for_each_part<solve<SolvePass::kBiased>>,
-                           for_each_part<solve<SolvePass::kRelax>>,
+                           for_each_part<warm_start, offsetof(ContactBatch, approach)>,
+                           for_each_part<solve<SolvePass::kBiased>, offsetof(ContactBatch, tangents)>,
+                           for_each_part<solve<SolvePass::kRelax>, offsetof(ContactBatch, approach)>,
                            for_each_part<bounce>,
                            integrate_velocities,
                            integrate_positions};

@@ -136,10 +136,12 @@ Length Narrowphase::turning_reach(const Body& body) const {
 void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     const Offset travel = timing_.travel(body.velocity);
     const Length turning = turning_reach(body);
-    sweep.box = body.bounds().swept(travel).inflated(margin_ / 2 + std::min(turning, body.build.radius));
+    sweep.box =
+        GridBox::around(body.bounds().swept(travel).inflated(margin_ / 2 + std::min(turning, body.build.radius)));
     sweep.odometer = body.odometer + component_sum(travel) + turning;
     sweep.is_watched = body.watched;
     sweep.is_dynamic = body.is_dynamic();
+    sweep.lightness = saturate<std::int8_t>(body.build.inverse_mass.exponent());
 }
 
 bool Narrowphase::renew(Pair& pair) const {
@@ -174,7 +176,8 @@ void Narrowphase::collide_again(Pair& pair) {
                                offset_between(a.origin, b.origin),
                                is_sensor && !is_fast ? Offset{} : travel,
                                is_sensor ? Length{} : margin_ + turning,
-                               is_fast || !a.is_dynamic() || !b.is_dynamic()};
+                               is_fast || !a.is_dynamic() || !b.is_dynamic(),
+                               &pair.hints};
         gap = collide(shapes, patches_);
     }
     pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, allowed_drift(a, b));

@@ -17,21 +17,25 @@ public:
     /// What a body may reach in the coming tick, for the fields of BodySweep that say so.
     void predict(const Body& body, BodySweep& sweep) const;
 
-    /// Does nothing while the bodies have hardly moved: the solver keeps the separations up to date.
-    void update(Pair& pair, std::uint64_t step) {
+    /// False while the bodies have hardly moved: the solver keeps the separations up to date.
+    bool is_stale(const Pair& pair, std::uint64_t step) const {
         const BodySweep& a = bodies_.sweep_of(slot_of(pair.a));
         const BodySweep& b = bodies_.sweep_of(slot_of(pair.b));
-        if (pair.collided_in_step == step || a.odometer + b.odometer < pair.valid_until) return;
-        if (pair.manifolds.empty() && !pair.overlapping && !a.box.overlaps(b.box)) return;
-        if (!renew(pair)) collide_again(pair);
-        pair.collided_in_step = step;
+        // Too hard to predict for a branch on each.
+        bool is_due = a.box.overlaps(b.box);
+        is_due |= !pair.manifolds.empty();
+        is_due |= pair.overlapping;
+        is_due &= pair.collided_in_step != step;
+        is_due &= a.odometer + b.odometer >= pair.valid_until;
+        return is_due;
     }
+
+    /// Keeps a stale pair's manifolds if its bodies have moved together, or only trembled. Says whether it could.
+    bool renew(Pair& pair) const;
+    void collide_again(Pair& pair);
 
 private:
     Length turning_reach(const Body& body) const;
-    /// Keeps the manifolds of bodies that have moved together, or only trembled. Says whether it could.
-    bool renew(Pair& pair) const;
-    void collide_again(Pair& pair);
 
     const BodyStore& bodies_;
     Timing timing_;

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
+#include "sim/collision/axis_hint.h"
 #include "sim/collision/contact.h"
 #include "sim/dynamics/body_def.h"
 
@@ -68,31 +70,43 @@ struct Arrangement {
 };
 
 /// Two bodies whose boxes in the broadphase overlap. `a` has the lower slot.
-struct Pair {
+/// What every tick reads of it comes first, in one cache line.
+struct alignas(64) Pair {
     BodyId a = BodyId::kNone;
     BodyId b = BodyId::kNone;
     /// What is known of the pair holds until the sum of its odometers reaches this. At 0, nothing is known.
     Length valid_until;
     std::vector<Manifold> manifolds;
-    Arrangement found_in;
     /// For a pair with a sensor, which has no manifolds.
     bool overlapping = false;
     /// So that a hit that takes several ticks is reported once.
     bool was_hit = false;
 
-    /// Within a step only.
+    /// These three hold within a step only.
     bool overlap_changed = false;
     /// A rule lets one body into the other on purpose.
     bool gives_way = false;
     /// So that a second round does not find the same contacts again. 0 is no step.
     std::uint64_t collided_in_step = 0;
 
+    Arrangement found_in;
+    AxisHints hints{};
+
     void invalidate() {
         valid_until = {};
         collided_in_step = 0;
     }
 
-    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit)
+    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit, hints)
+};
+
+/// A pair that has manifolds, with what a round needs of it, so that the pair itself need not be read again.
+struct TouchingPair {
+    Pair* pair = nullptr;
+    std::span<Manifold> manifolds;
+    std::uint32_t slot_a = 0;
+    std::uint32_t slot_b = 0;
+    bool was_hit = false;
 };
 
 }  // namespace crumple::sim

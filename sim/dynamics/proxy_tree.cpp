@@ -6,34 +6,43 @@ namespace crumple::sim {
 namespace {
 
 // Half the surface area, in square millimetres or so: the chance that a search has to look inside.
-std::int64_t cost_of(const Aabb& box) {
-    const Offset size = box.size();
-    const std::int64_t x = size.x.raw >> 10, y = size.y.raw >> 10, z = size.z.raw >> 10;
-    return x * y + y * z + z * x;
+std::int64_t cost_of(const GridBox& box) {
+    const auto size = [&](int axis) { return (std::int64_t{box.high[axis]} - box.low[axis]) >> 2; };
+    return size(0) * size(1) + size(1) * size(2) + size(2) * size(0);
+}
+
+std::int64_t distance_between(const GridBox& a, const GridBox& b) {
+    std::int64_t sum = 0;
+    for (int axis = 0; axis < 3; ++axis)
+        sum += std::abs(std::int64_t{a.low[axis]} + a.high[axis] - b.low[axis] - b.high[axis]);
+    return sum;
 }
 
 }  // namespace
 
-std::int32_t ProxyTree::allocate(const Node& node) {
+std::int32_t ProxyTree::allocate(const Node& node, std::int32_t parent) {
     if (free_.empty()) {
-        nodes_.push_back(node);
-        return static_cast<std::int32_t>(nodes_.size() - 1);
+        free_.push_back(static_cast<std::int32_t>(nodes_.size()));
+        nodes_.emplace_back();
+        parents_.emplace_back();
+        heights_.emplace_back();
     }
     const std::int32_t index = free_.back();
     free_.pop_back();
     nodes_[index] = node;
+    parents_[index] = parent;
+    heights_[index] = 0;
     return index;
 }
 
-std::int32_t ProxyTree::cheapest_sibling(const Aabb& box) const {
+std::int32_t ProxyTree::cheapest_sibling(const GridBox& box) const {
     // It goes all the way to a leaf, so that the new branch is balanced from the start.
     std::int32_t at = root_;
-    while (nodes_[at].height > 0) {
+    while (heights_[at] > 0) {
         const auto rank = [&](std::int32_t child) {
-            const Node& node = nodes_[child];
-            const std::int64_t merged = cost_of(node.box.merged(box));
-            return std::pair{node.height == 0 ? merged - cost_of(box) : merged - cost_of(node.box),
-                             component_sum(node.box.low + node.box.high - box.low - box.high)};
+            const GridBox& own = nodes_[child].box;
+            return std::pair{cost_of(own.merged(box)) - cost_of(heights_[child] == 0 ? box : own),
+                             distance_between(own, box)};
         };
         const auto [first, second] = nodes_[at].children;
         at = rank(first) <= rank(second) ? first : second;
@@ -42,41 +51,40 @@ std::int32_t ProxyTree::cheapest_sibling(const Aabb& box) const {
 }
 
 std::int32_t& ProxyTree::reference_to(std::int32_t node) {
-    if (nodes_[node].parent == kNone) return root_;
-    auto& children = nodes_[nodes_[node].parent].children;
+    if (parents_[node] == kNone) return root_;
+    auto& children = nodes_[parents_[node]].children;
     return children[children[0] == node ? 0 : 1];
 }
 
-std::int32_t ProxyTree::insert(const Aabb& box, std::uint32_t item) {
-    const std::int32_t leaf = allocate({box, kNone, {static_cast<std::int32_t>(item), kNone}, 0});
+std::int32_t ProxyTree::insert(const GridBox& box, std::uint32_t item) {
+    const std::int32_t leaf = allocate({box, {static_cast<std::int32_t>(item), kNone}}, kNone);
     if (root_ == kNone) return root_ = leaf;
     const std::int32_t sibling = cheapest_sibling(box);
-    const std::int32_t branch = allocate({{}, nodes_[sibling].parent, {sibling, leaf}, kNone});
+    const std::int32_t branch = allocate({{}, {sibling, leaf}}, parents_[sibling]);
     reference_to(sibling) = branch;
-    nodes_[sibling].parent = nodes_[leaf].parent = branch;
+    parents_[sibling] = parents_[leaf] = branch;
     repair_upwards(branch);
     return leaf;
 }
 
 void ProxyTree::erase(std::int32_t proxy) {
     free_.push_back(proxy);
-    const std::int32_t branch = nodes_[proxy].parent;
+    const std::int32_t branch = parents_[proxy];
     if (branch == kNone) {
         root_ = kNone;
         return;
     }
     const std::int32_t sibling = nodes_[branch].children[nodes_[branch].children[0] == proxy ? 1 : 0];
     reference_to(branch) = sibling;
-    nodes_[sibling].parent = nodes_[branch].parent;
+    parents_[sibling] = parents_[branch];
     free_.push_back(branch);
-    repair_upwards(nodes_[sibling].parent);
+    repair_upwards(parents_[sibling]);
 }
 
-void ProxyTree::fit(Node& node) const {
-    const Node& first = nodes_[node.children[0]];
-    const Node& second = nodes_[node.children[1]];
-    node.box = first.box.merged(second.box);
-    node.height = 1 + std::max(first.height, second.height);
+void ProxyTree::fit(std::int32_t node) {
+    const auto [first, second] = nodes_[node].children;
+    nodes_[node].box = nodes_[first].box.merged(nodes_[second].box);
+    heights_[node] = static_cast<std::uint8_t>(1 + std::max(heights_[first], heights_[second]));
 }
 
 // Trades a child for a grandchild on the other side, if that makes a smaller box or the tree needs it for balance.
@@ -87,18 +95,21 @@ void ProxyTree::improve(Node& node) {
     int best_grandchild = 0;
     for (int side = 0; side < 2; ++side) {
         const Node& branch = nodes_[node.children[side]];
-        const Node& uncle = nodes_[node.children[1 - side]];
-        if (branch.height == 0) continue;
+        const int branch_height = heights_[node.children[side]];
+        const int uncle_height = heights_[node.children[1 - side]];
+        if (branch_height == 0) continue;
         for (int grandchild = 0; grandchild < 2; ++grandchild) {
-            const Node& rising = nodes_[branch.children[grandchild]];
-            const Node& staying = nodes_[branch.children[1 - grandchild]];
-            const bool is_needed = branch.height - uncle.height > kMostImbalance && rising.height >= staying.height;
+            const std::int32_t staying = branch.children[1 - grandchild];
+            const int rising_height = heights_[branch.children[grandchild]];
+            const int staying_height = heights_[staying];
+            const bool is_needed = branch_height - uncle_height > kMostImbalance && rising_height >= staying_height;
             const bool is_allowed =
-                std::abs(1 + std::max(uncle.height, staying.height) - rising.height) <= kMostImbalance &&
-                std::abs(uncle.height - staying.height) <= kMostImbalance;
+                std::abs(1 + std::max(uncle_height, staying_height) - rising_height) <= kMostImbalance &&
+                std::abs(uncle_height - staying_height) <= kMostImbalance;
             if (!is_needed && !is_allowed) continue;
-            const std::int64_t gain = is_needed ? std::numeric_limits<std::int64_t>::max()
-                                                : cost_of(branch.box) - cost_of(uncle.box.merged(staying.box));
+            const GridBox traded = nodes_[node.children[1 - side]].box.merged(nodes_[staying].box);
+            const std::int64_t gain =
+                is_needed ? std::numeric_limits<std::int64_t>::max() : cost_of(branch.box) - cost_of(traded);
             if (gain <= best_gain) continue;
             best_gain = gain;
             best_side = side;
@@ -106,20 +117,20 @@ void ProxyTree::improve(Node& node) {
         }
     }
     if (best_side == kNone) return;
-    Node& branch = nodes_[node.children[best_side]];
-    std::int32_t& rising = branch.children[best_grandchild];
+    const std::int32_t branch = node.children[best_side];
+    std::int32_t& rising = nodes_[branch].children[best_grandchild];
     std::int32_t& sinking = node.children[1 - best_side];
-    std::swap(nodes_[rising].parent, nodes_[sinking].parent);
+    std::swap(parents_[rising], parents_[sinking]);
     std::swap(rising, sinking);
     fit(branch);
 }
 
 void ProxyTree::repair_upwards(std::int32_t node) {
-    for (; node != kNone; node = nodes_[node].parent) {
-        const Node before = nodes_[node];
+    for (; node != kNone; node = parents_[node]) {
+        const std::pair before{nodes_[node].box, heights_[node]};
         improve(nodes_[node]);
-        fit(nodes_[node]);
-        if (nodes_[node].height == before.height && nodes_[node].box == before.box) return;
+        fit(node);
+        if (before == std::pair{nodes_[node].box, heights_[node]}) return;
     }
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <vector>
 
-#include "sim/math/aabb.h"
+#include "sim/dynamics/grid_box.h"
 
 namespace crumple::sim {
 
@@ -12,9 +11,9 @@ namespace crumple::sim {
 /// them must never reach a result.
 class ProxyTree {
 public:
-    std::int32_t insert(const Aabb& box, std::uint32_t item);
+    std::int32_t insert(const GridBox& box, std::uint32_t item);
     void erase(std::int32_t proxy);
-    const Aabb& box_of(std::int32_t proxy) const { return nodes_[proxy].box; }
+    const GridBox& box_of(std::int32_t proxy) const { return nodes_[proxy].box; }
 
     /// Calls visit(item) for each box that passes test(box), which may grow stricter on the way.
     template <class Test, class Visit>
@@ -26,7 +25,7 @@ public:
         while (count > 0) {
             const Node& node = nodes_[pending[--count]];
             if (!test(node.box)) continue;
-            if (node.height == 0) {
+            if (node.children[1] == kNone) {
                 visit(static_cast<std::uint32_t>(node.children[0]));
             } else {
                 pending[count++] = node.children[0];
@@ -40,22 +39,23 @@ private:
     /// Siblings' heights differ by a few at most, which keeps a million leaves far below this.
     static constexpr std::size_t kMaxHeight = 256;
 
-    struct alignas(64) Node {
-        Aabb box;
-        std::int32_t parent = kNone;
-        /// A leaf has its item in the first.
+    /// All that a search reads.
+    struct alignas(32) Node {
+        GridBox box;
+        /// A leaf has its item in the first, and no second.
         std::array<std::int32_t, 2> children{};
-        std::int32_t height = 0;
     };
 
-    std::int32_t allocate(const Node& node);
-    std::int32_t cheapest_sibling(const Aabb& box) const;
+    std::int32_t allocate(const Node& node, std::int32_t parent);
+    std::int32_t cheapest_sibling(const GridBox& box) const;
     std::int32_t& reference_to(std::int32_t node);
-    void fit(Node& node) const;
+    void fit(std::int32_t node);
     void improve(Node& node);
     void repair_upwards(std::int32_t node);
 
     std::vector<Node> nodes_;
+    std::vector<std::int32_t> parents_;
+    std::vector<std::uint8_t> heights_;
     std::vector<std::int32_t> free_;
     std::int32_t root_ = kNone;
 };

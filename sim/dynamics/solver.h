@@ -3,9 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/dynamics/colouring.h"
-#include "sim/dynamics/contact_hook.h"
-#include "sim/dynamics/stage.h"
+#include "sim/dynamics/cell_solver.h"
 
 namespace crumple::sim {
 
@@ -14,46 +12,31 @@ class Solver {
 public:
     Solver(Stage& stage, Simd simd);
 
-    void solve(std::span<Pair* const> pairs, ContactHook& hook, std::span<SubstepConstraint* const> constraints);
-
+    void solve(std::span<const TouchingPair> pairs, ContactHook& hook, std::span<SubstepConstraint* const> constraints);
     /// The watched contacts that pushed.
     std::span<const SolvedContact> solved_contacts();
     /// Keeps the round's impulses and separations in the manifolds, and lists its hits.
     void keep_contacts(std::vector<Hit>& hits);
 
-    SolverBodies& bodies() { return bodies_; }
-    std::span<const ContactEntry> contacts() const { return contacts_; }
+    SolverBodies& bodies() { return round_.bodies; }
+    std::span<const ContactEntry> contacts() const { return round_.contacts.entries; }
 
 private:
-    struct Watched {
-        ContactInfo info;
-        ContactRules rules;
-        std::uint32_t contact;
-    };
-
-    void list_contacts(std::span<Pair* const> pairs, ContactHook& hook);
-    void fill_batch(std::size_t index);
-    void fill_lane(ContactBatch& batch, std::size_t lane, const ContactEntry& contact);
-    void run_substeps(std::span<SubstepConstraint* const> constraints);
-    void run_bodies(Kernels::BodyPass* pass);
-    void run_colours(Kernels::BatchPass* pass);
-    void bounce();
-    Speed rebound_speed(const ContactEntry& contact, std::size_t point) const;
-    void keep_batch(std::size_t index);
-    Impulse impulse_of(const ContactEntry& contact) const;
-    Hit describe_hit(std::span<const ContactEntry> of_one_pair) const;
+    void list_contacts(std::span<const TouchingPair> pairs, ContactHook& hook);
+    /// Returns false if the hook has it skipped.
+    bool watch(ContactEntry& contact, ContactHook& hook);
+    Impulse impulse_of(std::size_t contact) const;
+    Hit describe_hit(std::size_t first, std::size_t end) const;
 
     Stage& stage_;
-    const Kernels& kernels_;
-    KernelContext context_;
-    SolverBodies bodies_;
-    std::vector<ContactEntry> contacts_;
-    std::vector<Watched> watched_;
+    Round round_;
+    Cells cells_;
+    CellSolver common_{round_, &stage_.workers};
+    /// One for each thread.
+    std::vector<CellSolver> independent_;
     std::vector<SolvedContact> solved_;
-    Colouring colouring_;
-    std::vector<ContactBatch> batches_;
-    /// For each contact, the speed at which it was closing if it pushed.
-    std::vector<Speed> hit_speeds_;
+    /// For each contact, whether it pushed while closing fast enough for a hit.
+    std::vector<std::uint8_t> is_hit_;
 };
 
 }  // namespace crumple::sim

@@ -58,6 +58,8 @@ struct SolverBodies {
     std::vector<Support> supports;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;
+    /// The indices that constraints have asked for, some of them twice.
+    std::vector<std::uint32_t> claimed;
 
     std::uint32_t size() const { return static_cast<std::uint32_t>(bodies.size()); }
 };

@@ -35,7 +35,9 @@ void Stage::wake(Body& body) {
 }
 
 void Stage::wake_neighbours(const Body& body) {
-    for (const Neighbour& neighbour : broadphase.neighbours_of(body)) {
+    const std::vector<Neighbour> of_static =
+        body.is_static() ? broadphase.neighbours_of(body) : std::vector<Neighbour>{};
+    for (const Neighbour& neighbour : body.is_static() ? of_static : body.neighbours) {
         Pair& pair = broadphase.pair(neighbour.pair);
         pair.invalidate();
         // An awake body finds its own new contacts. For any other, the neighbours have to look.
@@ -51,16 +53,17 @@ void Stage::refresh(Body& body) {
 }
 
 bool Stage::needs_new_proxy(const Body& body) const {
-    const Aabb& reach = bodies.sweep_of(slot_of(body.id)).box;
+    const GridBox& reach = bodies.sweep_of(slot_of(body.id)).box;
     const Length slack = proxy_margin(body) * 4 + largest_component(timing.travel(body.velocity)) * 6;
-    return !body.proxy_box.contains(reach) || !reach.inflated(slack).contains(body.proxy_box);
+    return !body.proxy_box.contains(reach) || !reach.widened().inflated(slack).contains(body.proxy_box.widened());
 }
 
 void Stage::place_proxy(Body& body) {
     // Room for a few ticks of travel saves most of the updates, but a bullet's would meet half the world.
     const Offset travel = timing.travel(body.velocity);
     const int ticks_ahead = largest_component(travel) > 1_m ? 0 : 3;
-    body.proxy_box = bodies.sweep_of(slot_of(body.id)).box.swept(travel * ticks_ahead).inflated(proxy_margin(body));
+    const Aabb reach = bodies.sweep_of(slot_of(body.id)).box.widened();
+    body.proxy_box = GridBox::around(reach.swept(travel * ticks_ahead).inflated(proxy_margin(body)));
     broadphase.place(body);
 }
 

@@ -33,8 +33,11 @@ struct Stage {
     /// One for each thread.
     std::vector<Narrowphase> narrowphases;
     std::uint64_t saturations = 0;
+    /// Never null.
+    StageObserver* observer = &no_observer_;
 
 private:
+    StageObserver no_observer_;
     std::vector<Body*> to_wake_;
 };
 

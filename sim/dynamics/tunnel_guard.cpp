@@ -41,11 +41,11 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
         const Pair* pair = stage_.broadphase.find_pair(body, other);
         if (pair == nullptr || pair->manifolds.empty() || !pair->gives_way) fraction = allowed;
     };
-    const Aabb path = body.bounds().swept(movement);
+    const GridBox path = GridBox::around(body.bounds().swept(movement));
     if (body.proxy_box.contains(path)) {
         for (const Neighbour& neighbour : body.neighbours) check(neighbour.slot);
     } else {
-        stage_.broadphase.search([&](const Aabb& box) { return box.overlaps(path); }, check);
+        stage_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); }, check);
     }
     return fraction;
 }

@@ -110,6 +110,10 @@ WorkerPool::WorkerPool(int threads)
 
 WorkerPool::~WorkerPool() = default;
 
-void WorkerPool::run(const Job& job) { crew_->run(job); }
+void WorkerPool::run(const Job& job) {
+    if (observer_ != nullptr) observer_->begin_shared_work();
+    crew_ ? crew_->run(job) : job.call(job.context, 0, job.count, 0);
+    if (observer_ != nullptr) observer_->end_shared_work();
+}
 
 }  // namespace crumple::sim

@@ -8,6 +8,12 @@ constexpr Offset kWidestGap{2'000_m, 2'000_m, 2'000_m};
 // In m/s. A stored impulse can be anything, since masses change.
 constexpr Fine kMostWarmStart = Fine::one().shifted(16);
 
+template <class Stored, class Factor>
+FineVector warm_start_from(const Vec3<Stored>& stored, Factor factor) {
+    const auto part = [factor](Stored value) { return Fine::of_product(value, factor, kMostWarmStart); };
+    return {part(stored.x), part(stored.y), part(stored.z)};
+}
+
 Fine size_of(const FineVector& v) {
     const FineVector safe = within(v, Fine::largest());
     return {polar_of_raw(safe.x.raw, safe.y.raw, safe.z.raw).length};
@@ -39,10 +45,10 @@ ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, cons
     if (rules.break_torque)
         angular_budget_ = Fine::of(*rules.break_torque * view.timing().tick() * per_angular_impulse);
 
-    rows_.impulse = {within(FineVector::of(joint.impulses.linear * per_impulse), kMostWarmStart),
-                     within(FineVector::of(joint.impulses.angular * per_angular_impulse), kMostWarmStart)};
+    rows_.impulse = {warm_start_from(joint.impulses.linear, per_impulse),
+                     warm_start_from(joint.impulses.angular, per_angular_impulse)};
     for (std::size_t slot = 0; slot < JointRows::kSlots; ++slot) {
-        rows_.parts[slot] = within(Fine::of(joint.impulses.parts[slot] * per_part), kMostWarmStart);
+        rows_.parts[slot] = Fine::of_product(joint.impulses.parts[slot], per_part, kMostWarmStart);
     }
     coupling_.steady_under(rows_.impulse.linear.largest(), substep_);
     is_turning_fast_ = block_of(rules.kind) == JointRows::Block::kPoint;
@@ -118,10 +124,10 @@ JointImpulses ActiveJoint::impulses() const {
     if (broke_) return {};
     const Impulse linear = linear_unit();
     const AngularImpulse angular = linear * scale_length(coupling_.lever_power());
-    JointImpulses result{rows_.impulse.linear.numbers() * linear, rows_.impulse.angular.numbers() * angular};
+    JointImpulses result{rows_.impulse.linear.of_unit(linear), rows_.impulse.angular.of_unit(angular)};
     const bool parts_turn = block_of(joint_->rules.kind) == JointRows::Block::kPoint;
     const Number unit = Number::scaled(linear.mantissa(), parts_turn ? angular.exponent() : linear.exponent());
-    for (std::size_t slot = 0; slot < JointRows::kSlots; ++slot) result.parts[slot] = rows_.parts[slot].number() * unit;
+    for (std::size_t slot = 0; slot < JointRows::kSlots; ++slot) result.parts[slot] = rows_.parts[slot].of_unit(unit);
     return result;
 }
 
@@ -129,7 +135,7 @@ JointLoad ActiveJoint::load() const {
     const bool has_speed_motor = joint_->rules.motor && !joint_->servo;
     return {joint_->id,
             joint_->owner,
-            spent_.linear.numbers() * linear_unit(),
+            spent_.linear.of_unit(linear_unit()),
             inverse(ends_[0].frame) * ends_[1].frame,
             broke_,
             has_speed_motor && !broke_ && rows_.makes_way(coupling_.speed())};

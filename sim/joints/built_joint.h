@@ -15,6 +15,8 @@ struct BuiltJoint : Joint {
     SineCosine low, high, middle, cone, target;
     /// Of a motor with a target or a pose.
     std::optional<Yielding> servo;
+    /// The part of its set's hash that is due to its impulses.
+    std::uint64_t impulses_hash = 0;
 };
 
 }  // namespace crumple::sim

@@ -24,6 +24,15 @@ struct Fine {
     static constexpr Fine of(Wide<Unit> value) {
         return {std::clamp(to<Fixed<Unit, std::int64_t, kBits>>(value).raw, -kLimit, kLimit)};
     }
+    /// The number of SI units in a product, held within a bound. It is quicker than making the product first.
+    template <class A, class B>
+    static constexpr Fine of_product(Wide<A> a, Wide<B> b, Fine bound) {
+        const std::int64_t mantissa = std::int64_t{a.mantissa()} * b.mantissa();
+        // The mantissa has 59 or 60 bits, unless it is 0.
+        const int shift = std::clamp(-(a.exponent() + b.exponent() + kBits), 0, 63);
+        return {std::clamp(shift == 0 ? mantissa * 4 : shift_round(mantissa, shift), -bound.raw, bound.raw)};
+    }
+
     /// The number of SI units, times 2^power.
     template <FixedPoint T>
     static constexpr Fine of(T value, int power = 0) {
@@ -32,6 +41,12 @@ struct Fine {
 
     /// Times 2^power.
     constexpr Fine shifted(int power) const { return {power >= 0 ? raw << power : raw >> -power}; }
+    /// That many of a unit.
+    template <class Unit>
+    constexpr Wide<Unit> of_unit(Wide<Unit> unit) const {
+        const int spare = std::max(order(), 0);
+        return Wide<Unit>::scaled((raw >> spare) * unit.mantissa(), unit.exponent() + spare - kBits);
+    }
     constexpr Number number() const { return Number::scaled(raw, -kBits); }
     /// Its size is under 2 to this power.
     constexpr int order() const { return 64 - std::countl_zero(magnitude(raw)) - kBits; }
@@ -41,14 +56,23 @@ struct Fine {
     friend constexpr Fine operator+(Fine a, Fine b) { return of_bits(a.bits() + b.bits()); }
     friend constexpr Fine operator-(Fine a, Fine b) { return of_bits(a.bits() - b.bits()); }
     /// It rounds down.
-    friend constexpr Fine operator*(Fine a, Fine b) {
+    friend constexpr Fine operator*(Fine a, Fine b) { return of_products(product(a, b)); }
+
+    // Products that are to be added are kept whole, which is quicker than shortening each.
 #ifdef __SIZEOF_INT128__
-        return {static_cast<std::int64_t>(static_cast<__int128_t>(a.raw) * b.raw >> kBits)};
-#else
-        const Int128 product = multiply_exactly(a.raw, b.raw);
-        return of_bits(static_cast<std::uint64_t>(product.high) << (64 - kBits) | product.low >> kBits);
-#endif
+    using Products = __uint128_t;
+    static constexpr Products product(Fine a, Fine b) {
+        return static_cast<Products>(static_cast<__int128_t>(a.raw) * b.raw);
     }
+    static constexpr Fine of_products(Products sum) { return of_bits(static_cast<std::uint64_t>(sum >> kBits)); }
+#else
+    using Products = Int128;
+    static constexpr Products product(Fine a, Fine b) { return multiply_exactly(a.raw, b.raw); }
+    static constexpr Fine of_products(Products sum) {
+        return of_bits(static_cast<std::uint64_t>(sum.high) << (64 - kBits) | sum.low >> kBits);
+    }
+#endif
+
     friend constexpr Fine abs(Fine a) { return a.raw < 0 ? -a : a; }
 
 private:
@@ -91,7 +115,10 @@ struct FineVector {
     }
 
     constexpr FineVector shifted(int power) const { return {x.shifted(power), y.shifted(power), z.shifted(power)}; }
-    constexpr Vec3<Number> numbers() const { return {x.number(), y.number(), z.number()}; }
+    template <class Unit>
+    constexpr Vec3<Wide<Unit>> of_unit(Wide<Unit> unit) const {
+        return {x.of_unit(unit), y.of_unit(unit), z.of_unit(unit)};
+    }
     constexpr Fine largest() const { return std::max(std::max(abs(x), abs(y)), abs(z)); }
 
     friend constexpr FineVector operator-(const FineVector& a) { return {-a.x, -a.y, -a.z}; }
@@ -104,9 +131,14 @@ struct FineVector {
     friend constexpr FineVector operator*(const FineVector& v, Fine factor) {
         return {v.x * factor, v.y * factor, v.z * factor};
     }
-    friend constexpr Fine dot(const FineVector& a, const FineVector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+    friend constexpr Fine dot(const FineVector& a, const FineVector& b) {
+        return Fine::of_products(Fine::product(a.x, b.x) + Fine::product(a.y, b.y) + Fine::product(a.z, b.z));
+    }
     friend constexpr FineVector cross(const FineVector& a, const FineVector& b) {
-        return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+        const auto term = [](Fine p, Fine q, Fine r, Fine s) {
+            return Fine::of_products(Fine::product(p, q) - Fine::product(r, s));
+        };
+        return {term(a.y, b.z, a.z, b.y), term(a.z, b.x, a.x, b.z), term(a.x, b.y, a.y, b.x)};
     }
 };
 

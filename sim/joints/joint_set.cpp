@@ -10,7 +10,16 @@ namespace crumple::sim {
 namespace {
 
 // Apart from the rest of the joint, since they change in every tick.
-std::uint64_t hash_of_impulses(const Joint& joint) { return hash_of(joint.id, joint.impulses); }
+std::uint64_t hash_of_impulses(const Joint& joint) {
+    const auto word = [](auto value) {
+        return static_cast<std::uint64_t>(value.mantissa()) << 32 | static_cast<std::uint32_t>(value.exponent());
+    };
+    const auto& [linear, angular, parts] = joint.impulses;
+    // Two chains, which the processor runs side by side.
+    return hash_of(joint.id, word(linear.x), word(linear.y), word(linear.z), word(angular.x), word(angular.y)) +
+           hash_of(joint.id, word(parts[0]), word(parts[1]), word(parts[2]), word(parts[3]), word(parts[4]),
+                   word(angular.z));
+}
 
 std::uint64_t hash_of_whole(const Joint& joint) {
     return hash_of(joint.id, joint.owner, joint.ends, joint.rules, joint.winding, joint.broken) +
@@ -55,6 +64,8 @@ Pose JointSet::pose_of(const Joint& joint, std::size_t end) const {
 void JointSet::enter(BuiltJoint& joint) {
     joint.update_build(dynamics_.timing());
     hash_ += hash_of_whole(joint);
+    joint.impulses_hash = hash_of_impulses(joint);
+    solver_->forget_joints();
     for (const JointEnd& end : joint.ends) {
         if (end.body == BodyId::kNone) continue;
         std::vector<JointId>& ids = by_body_[end.body];
@@ -65,6 +76,7 @@ void JointSet::enter(BuiltJoint& joint) {
 
 void JointSet::leave(const Joint& joint) {
     hash_ -= hash_of_whole(joint);
+    solver_->forget_joints();
     for (const JointEnd& end : joint.ends) {
         const auto found = by_body_.find(end.body);
         if (found == by_body_.end()) continue;
@@ -73,10 +85,10 @@ void JointSet::leave(const Joint& joint) {
     }
 }
 
-void JointSet::set_impulses(Joint& joint, const JointImpulses& impulses) {
-    hash_ -= hash_of_impulses(joint);
+void JointSet::set_impulses(BuiltJoint& joint, const JointImpulses& impulses) {
     joint.impulses = impulses;
-    hash_ += hash_of_impulses(joint);
+    hash_ -= std::exchange(joint.impulses_hash, hash_of_impulses(joint));
+    hash_ += joint.impulses_hash;
 }
 
 void JointSet::set_link(const Joint& joint, bool is_linked) {

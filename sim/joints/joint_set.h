@@ -80,7 +80,7 @@ private:
     /// A joint is entered in the index of bodies and in the hash. Each change is made between a leave() and an enter().
     void enter(BuiltJoint& joint);
     void leave(const Joint& joint);
-    void set_impulses(Joint& joint, const JointImpulses& impulses);
+    void set_impulses(BuiltJoint& joint, const JointImpulses& impulses);
     void keep_awake(const Joint& joint);
     void set_link(const Joint& joint, bool is_linked);
     template <class Change>

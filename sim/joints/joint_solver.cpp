@@ -1,5 +1,7 @@
 #include "sim/joints/joint_solver.h"
 
+#include "sim/math/prefetch.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -32,20 +34,31 @@ JointSolver::JointSolver(JointSet& set, const Timing& timing)
       between_dynamic_(firmness_at(timing, 0.2_number)),
       against_immobile_(firmness_at(timing, 0.4_number)) {}
 
-void JointSolver::prepare(const SolverView& view) {
+void JointSolver::list_awake_joints(const SolverBodies& bodies) {
+    tied_now_.clear();
+    for (const Body* body : std::span(bodies.bodies).subspan(bodies.first_dynamic)) {
+        if (body->is_tied()) tied_now_.push_back(body->id);
+    }
+    if (tied_now_ == tied_) return;
+    tied_ = tied_now_;
     awake_.clear();
+    for (const BodyId body : tied_) {
+        for (const JointId id : set_.on_body(body)) awake_.push_back(set_.joints_.at(id).get());
+    }
+    std::ranges::sort(awake_, {}, &Joint::id);
+    awake_.erase(std::unique(awake_.begin(), awake_.end()), awake_.end());
+}
+
+void JointSolver::prepare(const SolverView& view) {
     active_.clear();
     if (set_.joints_.empty()) return;
     const SolverBodies& bodies = view.bodies();
     first_dynamic_ = bodies.first_dynamic;
-    for (const Body* body : std::span(bodies.bodies).subspan(first_dynamic_)) {
-        if (!body->is_tied()) continue;
-        for (const JointId id : set_.on_body(body->id)) awake_.push_back(set_.joints_.at(id).get());
-    }
-    std::ranges::sort(awake_, {}, &Joint::id);
-    awake_.erase(std::unique(awake_.begin(), awake_.end()), awake_.end());
+    list_awake_joints(bodies);
 
-    for (BuiltJoint* joint : awake_) {
+    for (std::size_t index = 0; index < awake_.size(); ++index) {
+        BuiltJoint* joint = awake_[index];
+        if (index + 2 < awake_.size()) prefetch(awake_[index + 2], sizeof(BuiltJoint));
         if (joint->broken || joint->ends[0].body == joint->ends[1].body) continue;
         const std::array ends{end_in(view, joint->ends[0]), end_in(view, joint->ends[1])};
         const bool both_move = std::min(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_};

@@ -16,7 +16,14 @@ public:
     void solve(SolverView& view, SolvePass pass) override;
     void commit() override;
 
+    /// Call it when a joint comes, goes or moves to another body.
+    void forget_joints() {
+        tied_.clear();
+        awake_.clear();
+    }
+
 private:
+    void list_awake_joints(const SolverBodies& bodies);
     /// Returns whether it jolted a body.
     bool solve_one(std::size_t index, SolvePass pass);
 
@@ -24,6 +31,9 @@ private:
     Duration substep_;
     Yielding between_dynamic_;
     Yielding against_immobile_;
+    /// The awake bodies that are tied to something, now and when `awake_` was last listed.
+    std::vector<BodyId> tied_now_;
+    std::vector<BodyId> tied_;
     std::vector<BuiltJoint*> awake_;
     std::vector<ActiveJoint> active_;
 

@@ -8,6 +8,8 @@
 #include <variant>
 
 #include "sim/math/fields.h"
+#include "sim/math/heap_optional.h"
+#include "sim/math/heap_variant.h"
 #include "sim/math/rotation.h"
 
 namespace crumple::sim {
@@ -44,6 +46,9 @@ private:
             add(value.mantissa(), value.exponent());
         } else if constexpr (HasFields<T>) {
             std::apply([this](const auto&... field) { this->add(field...); }, value.fields());
+        } else if constexpr (Optional<T>) {
+            add_one(value.has_value());
+            if (value) add_one(*value);
         } else {
             add_one(std::size(value));
             for (const auto& element : value) add_one(element);
@@ -54,10 +59,10 @@ private:
         add(v.x, v.y, v.z);
     }
     void add_one(const Quat& q) { add(q.x, q.y, q.z, q.w); }
-    template <class T>
-    void add_one(const std::optional<T>& value) {
-        add_one(value.has_value());
-        if (value) add_one(*value);
+    template <class... Alternatives>
+    void add_one(const HeapVariant<Alternatives...>& value) {
+        add_one(value.index());
+        value.visit([this](const auto& alternative) { this->add_one(alternative); });
     }
     template <class... Alternatives>
     void add_one(const std::variant<Alternatives...>& value) {

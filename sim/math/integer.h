@@ -30,11 +30,15 @@ struct Int128 {
 
     friend constexpr Int128 operator+(Int128 a, Int128 b) {
         const std::uint64_t sum = a.low + b.low;
-        return {a.high + b.high + (sum < a.low ? 1 : 0), sum};
+        return {wrapped(bits(a.high) + bits(b.high) + (sum < a.low ? 1 : 0)), sum};
     }
     friend constexpr Int128 operator-(Int128 a, Int128 b) {
-        return {a.high - b.high - (a.low < b.low ? 1 : 0), a.low - b.low};
+        return {wrapped(bits(a.high) - bits(b.high) - (a.low < b.low ? 1 : 0)), a.low - b.low};
     }
+
+    // Sums wrap around, as those of the built-in unsigned type do.
+    static constexpr std::uint64_t bits(std::int64_t value) { return static_cast<std::uint64_t>(value); }
+    static constexpr std::int64_t wrapped(std::uint64_t value) { return static_cast<std::int64_t>(value); }
 };
 
 constexpr Int128 multiply_by_halves(std::int64_t a, std::int64_t b) {

@@ -14,6 +14,8 @@ void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state
     turn_ = turn_toward(type.steering, state.turn, state.controls.steer, view.timing().tick());
     craft_.prepare(type, state, turn_, around, view);
     wheels_.clear();
+    locks_.clear();
+    tracks_.reset();
     for (std::size_t index = 0; index < state.wheels.size(); ++index) {
         WheelState wheel = state.wheels[index];
         wheel.pose.steer = steer_angle(type, index, turn_, forward_speed) + wheel.bend;
@@ -63,7 +65,6 @@ PowertrainLoad VehicleSolver::load_on_engine(const VehicleBuild& build, const Ve
 }
 
 void VehicleSolver::add_locks(const VehicleBuild& build, const VehicleState& state, Torque torque, Duration substep) {
-    locks_.clear();
     const auto add = [&](const Differential& differential, Torque through, Lock lock) {
         if (differential.kind == DifferentialKind::kOpen) return;
         for (int wheel = 0; wheel < lock.wheels; ++wheel) {

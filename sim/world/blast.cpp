@@ -82,7 +82,7 @@ void push_bodies(WorldCore& core, const Explode& blast) {
         if (!dynamics.body(id).is_dynamic()) continue;
         // Each piece takes the blast as if none shaded it, and no air slows it: a chip would fly for kilometres.
         const EntityDef* entity = core.find_entity(core.entity_of(id));
-        const bool is_piece = entity != nullptr && std::holds_alternative<BreakableDef>(entity->kind);
+        const bool is_piece = entity != nullptr && entity->kind.holds<BreakableDef>();
         push_body(dynamics, dynamics.body(id), blast,
                   is_piece ? std::optional(core.settings().breaking.blast_speed) : std::nullopt);
     }

@@ -26,8 +26,8 @@ void BodySystem::add_asset(AssetId id, const Asset& asset) {
 }
 
 void BodySystem::check_spawn(const EntityDef& def) const {
-    if (const auto* flag = std::get_if<FlagDef>(&def.kind)) check_flag(*flag);
-    const auto* body = std::get_if<BodyDef>(&def.kind);
+    if (const auto* flag = def.kind.get_if<FlagDef>()) check_flag(*flag);
+    const auto* body = def.kind.get_if<BodyDef>();
     if (body == nullptr) return;
     const auto built = shapes_.find(body->shape);
     if (built == shapes_.end()) throw InputError("its asset is not a shape");
@@ -37,14 +37,14 @@ void BodySystem::check_spawn(const EntityDef& def) const {
 }
 
 void BodySystem::spawn(EntityId entity, const EntityDef& def) {
-    const auto* body = std::get_if<BodyDef>(&def.kind);
+    const auto* body = def.kind.get_if<BodyDef>();
     if (body == nullptr) return;
     const BuiltShape& built = shapes_.at(body->shape);
     core_.add_body({built.shape, body->traits, def.placement, built.mass.with_mass(body->mass)}, {.entity = entity});
 }
 
 SharedShape BodySystem::shape_of(BodyId body) const {
-    const auto* def = std::get_if<BodyDef>(&core_.find_entity(core_.record_of(body).entity)->kind);
+    const auto* def = core_.find_entity(core_.record_of(body).entity)->kind.get_if<BodyDef>();
     return def == nullptr ? nullptr : shapes_.at(def->shape).shape;
 }
 

@@ -20,7 +20,7 @@ Length size_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
 bool BreakableEdit::commit() {
     if (wreck_ == nullptr) return false;
     WorldCore& core = store_.core;
-    const BodyState before = core.dynamics().body(body_);
+    const BodyBasics before = core.dynamics().body(body_);
     const Pose pose = core.dynamics().body(body_).pose();
     const Motion motion = before.traits.motion;
     const bool was_main = core.record_of(body_).part.empty();
@@ -127,7 +127,7 @@ std::vector<GroupIndex> BreakableEdit::unlatched() const {
     return groups;
 }
 
-void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose, bool swings) {
+void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyBasics& from, const Pose& pose, bool swings) {
     WorldCore& core = store_.core;
     const MassMoments moments = instance_.blueprint().moments_of(groups);
     const Offset arm = offset_between(from.centre, pose.to_world(moments.centre));

@@ -58,7 +58,6 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
 }
 
 void BreakableContacts::adjust(const ContactInfo& contact, ContactRules& rules) {
-    const Direction down = direction_of(store_.core.settings().gravity);
     for (const bool on_b : {false, true}) {
         const std::optional<Blow> blow = blow_on(contact, on_b);
         if (!blow) continue;
@@ -66,7 +65,8 @@ void BreakableContacts::adjust(const ContactInfo& contact, ContactRules& rules) 
         const Dynamics& dynamics = store_.core.dynamics();
         if (dynamics.body(blow->striker).traits.source != Source::kVehicle) continue;
         const GroupFlags& flags = store_.carrier(blow->struck)->blueprint().group(blow->push.group).flags;
-        const bool is_spared = flags.never_pushes_vehicles_down && dot(blow->direction, down) < -0.25_ratio;
+        const bool is_spared = flags.never_pushes_vehicles_down &&
+                               dot(blow->direction, direction_of(store_.core.settings().gravity)) < -0.25_ratio;
         if (is_spared || (blow->is_free && dynamics.body(blow->struck).is_dynamic())) {
             (on_b ? rules.inverse_mass_scale_a : rules.inverse_mass_scale_b) = {};
         }

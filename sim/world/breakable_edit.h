@@ -46,7 +46,7 @@ private:
     PiecesRecord take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off);
     /// Those whose latch has broken in this edit, and whose hinge has not.
     std::vector<GroupIndex> unlatched() const;
-    void release(std::vector<GroupIndex> groups, const BodyState& from, const Pose& pose, bool swings);
+    void release(std::vector<GroupIndex> groups, const BodyBasics& from, const Pose& pose, bool swings);
     void report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose);
     void keep(std::vector<GroupIndex> groups, Motion motion, bool is_main);
     void release_orphaned_movers();

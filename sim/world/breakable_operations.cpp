@@ -160,7 +160,7 @@ void carry_out(BreakableStore& store, const AddBreakableType& addition) {
     const BreakableKind trial(type);
     std::vector<EntityId> waiting;
     for (const auto& [entity, record] : core.structure().entities()) {
-        const auto* def = std::get_if<BreakableDef>(&record.def.kind);
+        const auto* def = record.def.kind.get_if<BreakableDef>();
         if (def == nullptr || def->awaits != addition.name) continue;
         trial.blueprint.require_fit(def->anchors);
         waiting.push_back(entity);

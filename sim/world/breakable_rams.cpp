@@ -40,17 +40,17 @@ void ram_into(BreakableStore& store, const Body& ram, const Carrier& carrier) {
 
 }  // namespace
 
-void break_before_kinematic_bodies(BreakableStore& store) {
+void KinematicRams::break_ahead(BreakableStore& store) {
     Dynamics& dynamics = store.core.dynamics();
-    std::vector<BodyId> moved;
-    dynamics.list_moved_bodies(moved);
-    for (const BodyId id : moved) {
+    dynamics.list_moving_kinematic_bodies(moved_);
+    for (const BodyId id : moved_) {
         const Body* ram = dynamics.find(id);
-        if (ram == nullptr || ram->is_dynamic() || ram->asleep || ram->traits.sensor) continue;
+        if (ram == nullptr || ram->is_dynamic() || ram->traits.sensor) continue;
         // A character is kinematic, but it stops at what it meets.
         if (ram->traits.source == Source::kCharacter) continue;
         const Length reach = ram->build.radius + reach_in_a_tick(*ram, dynamics.timing().tick());
-        for (const BodyId near : dynamics.bodies_near(ram->centre, reach, {ram->traits.filter, id})) {
+        dynamics.list_bodies_near(ram->centre, reach, {ram->traits.filter, id}, near_);
+        for (const BodyId near : near_) {
             const Body* struck = dynamics.find(near);
             if (struck == nullptr || !struck->is_static() || !struck->watched) continue;
             const std::optional<Carrier> carrier = store.carrier(near);

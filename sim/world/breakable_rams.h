@@ -4,8 +4,15 @@
 
 namespace crumple::sim {
 
-/// Nothing stops a kinematic body, so it has no contacts with what is anchored. Before a step, this breaks off the
-/// pieces that such a body is about to move into.
-void break_before_kinematic_bodies(BreakableStore& store);
+/// Nothing stops a kinematic body, so it has no contacts with what is anchored.
+class KinematicRams {
+public:
+    /// Before a step: breaks off the pieces that such a body is about to move into.
+    void break_ahead(BreakableStore& store);
+
+private:
+    std::vector<BodyId> moved_;
+    std::vector<BodyId> near_;
+};
 
 }  // namespace crumple::sim

@@ -35,7 +35,7 @@ BreakableStore::BreakableStore(WorldCore& world)
 
 const BreakableDef* BreakableStore::def_of(EntityId entity) const {
     const EntityDef* def = core.find_entity(entity);
-    return def != nullptr ? std::get_if<BreakableDef>(&def->kind) : nullptr;
+    return def != nullptr ? def->kind.get_if<BreakableDef>() : nullptr;
 }
 
 std::optional<Instance> BreakableStore::instance(EntityId entity) const {
@@ -47,12 +47,10 @@ std::optional<Instance> BreakableStore::instance(EntityId entity) const {
 }
 
 std::optional<Carrier> BreakableStore::carrier(BodyId body) const {
-    const auto found = core.structure().bodies().find(body);
-    if (found == core.structure().bodies().end()) return std::nullopt;
-    const BodyRecord& record = found->second;
-    const std::optional<Instance> owner = instance(record.entity);
+    const BodyRecord* record = core.find_record(body);
+    const std::optional<Instance> owner = record != nullptr ? instance(record->entity) : std::nullopt;
     if (!owner) return std::nullopt;
-    return Carrier{*owner, body, record.pieces ? *record.pieces : owner->kind.whole};
+    return Carrier{*owner, body, record->pieces ? *record->pieces : owner->kind.whole};
 }
 
 BodyId BreakableStore::body_with(EntityId entity, GroupIndex group) const {

@@ -28,7 +28,7 @@ public:
     }
 
     void check_spawn(const EntityDef& entity) const override {
-        const auto* def = std::get_if<BreakableDef>(&entity.kind);
+        const auto* def = entity.kind.get_if<BreakableDef>();
         if (def == nullptr) return;
         check_breakable(store_, *def);
         const std::optional<AssetId> type = store_.catalogue.type_of(*def);
@@ -38,7 +38,7 @@ public:
     }
 
     void spawn(EntityId entity, const EntityDef& def) override {
-        if (std::holds_alternative<BreakableDef>(def.kind)) store_.build_whole(entity, def.placement, BodyId::kNone);
+        if (def.kind.holds<BreakableDef>()) store_.build_whole(entity, def.placement, BodyId::kNone);
     }
 
     void forget_body(BodyId body) override {
@@ -62,7 +62,7 @@ public:
 
     void before_step() override {
         for (const BodyId body : store_.driven) drive(store_, body);
-        break_before_kinematic_bodies(store_);
+        rams_.break_ahead(store_);
     }
     void adjust(const ContactInfo& contact, ContactRules& rules) override { contacts_.adjust(contact, rules); }
     bool after_solve(std::span<const SolvedContact> contacts, int round) override {
@@ -116,6 +116,7 @@ private:
 
     BreakableStore store_;
     BreakableContacts contacts_;
+    KinematicRams rams_;
 };
 
 }  // namespace

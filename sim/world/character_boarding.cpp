@@ -4,7 +4,7 @@ namespace crumple::sim {
 
 bool is_chassis(const WorldCore& core, BodyId body) {
     const BodyRecord& record = core.record_of(body);
-    return record.part.empty() && std::holds_alternative<VehicleDef>(core.find_entity(record.entity)->kind);
+    return record.part.empty() && core.find_entity(record.entity)->kind.holds<VehicleDef>();
 }
 
 BodyId chassis_in_reach(const WorldCore& core, const WorldPoint& point, const std::function<bool(BodyId)>& is_free) {

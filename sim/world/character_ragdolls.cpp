@@ -160,7 +160,7 @@ void Ragdolls::check_restored(const CharacterDef& def, const CharacterState& sta
 
 SharedShape Ragdolls::shape_of(BodyId body) const {
     const BodyRecord& record = core_.record_of(body);
-    const auto* def = std::get_if<CharacterDef>(&core_.find_entity(record.entity)->kind);
+    const auto* def = core_.find_entity(record.entity)->kind.get_if<CharacterDef>();
     const RagdollBuild* build = def != nullptr ? build_for(*def) : nullptr;
     for (std::size_t part = 0; build != nullptr && part < build->parts().size(); ++part) {
         if (build->limb_of(part).name == record.part) return build->parts()[part].shape;

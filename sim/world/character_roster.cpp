@@ -39,7 +39,7 @@ void CharacterRoster::restore(const CharacterState& state) {
     require(record != core.structure().bodies().end() && record->second.character && record->second.part.empty() &&
                 record->second.motion == Motion::kKinematic,
             "a character has no body");
-    const auto* def = std::get_if<CharacterDef>(&core.find_entity(record->second.entity)->kind);
+    const auto* def = core.find_entity(record->second.entity)->kind.get_if<CharacterDef>();
     require(def != nullptr && !all.contains(state.body), "a character's body is another's");
     validate(state);
     all.try_emplace(state.body, *def, state);

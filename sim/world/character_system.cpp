@@ -18,7 +18,7 @@ public:
     void add_asset(AssetId id, const Asset& asset) override { roster_.ragdolls.add_type(id, asset); }
 
     void check_spawn(const EntityDef& def) const override {
-        const auto* character = std::get_if<CharacterDef>(&def.kind);
+        const auto* character = def.kind.get_if<CharacterDef>();
         if (character == nullptr) return;
         validate(character->type);
         require(!character->ragdoll || roster_.ragdolls.build_for(*character) != nullptr,
@@ -26,8 +26,7 @@ public:
     }
 
     void spawn(EntityId entity, const EntityDef& def) override {
-        if (const auto* character = std::get_if<CharacterDef>(&def.kind))
-            roster_.add(entity, *character, def.placement);
+        if (const auto* character = def.kind.get_if<CharacterDef>()) roster_.add(entity, *character, def.placement);
     }
 
     void forget_body(BodyId body) override {

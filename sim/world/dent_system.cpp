@@ -16,8 +16,8 @@ constexpr int kRecordsPerSecond = 3;
 constexpr int kCrashesPerSecond = 4;
 
 bool is_dentable(const EntityDef& def) {
-    const auto* plain = std::get_if<BodyDef>(&def.kind);
-    return plain != nullptr ? plain->dents.has_value() : std::holds_alternative<VehicleDef>(def.kind);
+    const auto* plain = def.kind.get_if<BodyDef>();
+    return plain != nullptr ? plain->dents.has_value() : def.kind.holds<VehicleDef>();
 }
 
 // Where the undented shape is nearest to a point of the world, which may be any distance away.
@@ -30,7 +30,7 @@ ShapeHit nearest_rest_point(const Dentable& dents, const Body& body, const World
 }  // namespace
 
 void DentSystem::check_spawn(const EntityDef& def) const {
-    const auto* plain = std::get_if<BodyDef>(&def.kind);
+    const auto* plain = def.kind.get_if<BodyDef>();
     if (plain == nullptr || !plain->dents) return;
     const auto* shape = world_.find_asset<ShapeDef>(plain->shape);
     require(shape != nullptr, "a dentable body needs a shape");
@@ -42,10 +42,10 @@ std::shared_ptr<const DentType> DentSystem::type_for(const EntityDef& def, const
         profile.switches = profile.switches.within(world_.settings().dents);
         return std::make_shared<const DentType>(std::move(profile), shape, mass);
     };
-    if (const auto* plain = std::get_if<BodyDef>(&def.kind)) {
+    if (const auto* plain = def.kind.get_if<BodyDef>()) {
         return make(*plain->dents, plain->traits.motion == Motion::kDynamic ? plain->mass : Mass{});
     }
-    const AssetId asset = std::get<VehicleDef>(def.kind).type;
+    const AssetId asset = def.kind.get<VehicleDef>().type;
     std::shared_ptr<const DentType>& shared = vehicle_types_[asset];
     if (!shared)
         shared = make(world_.find_asset<VehicleType>(asset)->dents, world_.find_asset<VehicleType>(asset)->mass);

@@ -8,6 +8,8 @@
 
 #include "sim/dynamics/body_def.h"
 #include "sim/fluids/water_def.h"
+#include "sim/math/heap_optional.h"
+#include "sim/math/heap_variant.h"
 #include "sim/world/breakable_data.h"
 #include "sim/world/character_data.h"
 #include "sim/world/effect_data.h"
@@ -24,7 +26,7 @@ struct BodyDef {
     BodyTraits traits;
     /// Spread evenly through the shape. Only a dynamic body has one.
     Mass mass;
-    std::optional<DentProfile> dents;
+    HeapOptional<DentProfile> dents;
 
     CRUMPLE_FIELDS(BodyDef, shape, traits, mass, dents)
 };
@@ -45,8 +47,7 @@ struct FlagDef {
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
 };
 
-using EntityKind =
-    std::variant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, CharacterDef, EffectDef>;
+using EntityKind = HeapVariant<BodyDef, BreakableDef, VehicleDef, FlagDef, JointDef, WaterDef, CharacterDef, EffectDef>;
 
 struct EntityDef {
     /// Unique in a world.

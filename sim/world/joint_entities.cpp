@@ -23,7 +23,7 @@ JointEntities::JointEntities(WorldCore& core) : core_(core) {
 
 void JointEntities::add(EntityId entity) {
     const EntityDef& def = *core_.find_entity(entity);
-    if (std::holds_alternative<JointDef>(def.kind)) return make_or_wait(entity);
+    if (def.kind.holds<JointDef>()) return make_or_wait(entity);
     std::vector<EntityId> ready;
     for (auto at = waiting_.lower_bound({def.name, EntityId{}}); at != waiting_.end() && at->first == def.name;) {
         ready.push_back(at->second);
@@ -33,7 +33,7 @@ void JointEntities::add(EntityId entity) {
 }
 
 void JointEntities::remove(EntityId entity) {
-    const auto* def = std::get_if<JointDef>(&core_.find_entity(entity)->kind);
+    const auto* def = core_.find_entity(entity)->kind.get_if<JointDef>();
     if (def == nullptr) return;
     waiting_.erase({def->body.entity, entity});
     waiting_.erase({def->to.entity, entity});
@@ -89,7 +89,7 @@ void JointEntities::report_break(EntityId entity, const Joint& joint, const char
 
 const Joint& JointEntities::whole_joint(EntityId entity) const {
     const EntityDef* def = core_.find_entity(entity);
-    if (def == nullptr || !std::holds_alternative<JointDef>(def->kind)) throw InputError("the target is not a joint");
+    if (def == nullptr || !def->kind.holds<JointDef>()) throw InputError("the target is not a joint");
     const auto found = joints_.find(entity);
     if (found == joints_.end()) throw InputError("the joint still waits for a body");
     const Joint& joint = core_.joints()[found->second];
@@ -110,7 +110,7 @@ void JointEntities::restore(std::span<const JointEntityState> states) {
     const std::map<EntityId, JointRecord>& records = core_.structure().joints();
     for (const JointEntityState& state : states) {
         const EntityDef* entity = core_.find_entity(state.entity);
-        const JointDef* def = entity != nullptr ? std::get_if<JointDef>(&entity->kind) : nullptr;
+        const JointDef* def = entity != nullptr ? entity->kind.get_if<JointDef>() : nullptr;
         const Joint* joint = core_.joints().find(state.joint);
         const auto record = records.find(state.entity);
         const bool is_possible =
@@ -122,7 +122,7 @@ void JointEntities::restore(std::span<const JointEntityState> states) {
     }
     if (joints_.size() != records.size()) throw InputError("a joint's record has no joint");
     for (const auto& [entity, record] : core_.structure().entities()) {
-        const auto* def = std::get_if<JointDef>(&record.def.kind);
+        const auto* def = record.def.kind.get_if<JointDef>();
         if (def == nullptr || joints_.contains(entity)) continue;
         waiting_.emplace(def->body.entity, entity);
         waiting_.emplace(def->to.entity, entity);

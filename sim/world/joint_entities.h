@@ -19,7 +19,7 @@ public:
     /// Makes those that waited for a part, or for a breakable's type.
     void retry_waiting();
 
-    const JointDef& def_of(EntityId entity) const { return std::get<JointDef>(core_.find_entity(entity)->kind); }
+    const JointDef& def_of(EntityId entity) const { return core_.find_entity(entity)->kind.get<JointDef>(); }
     const JointRecord& record_of(EntityId entity) const { return core_.structure().joints().at(entity); }
     /// Throws InputError unless the entity is a joint that holds.
     const Joint& whole_joint(EntityId entity) const;

@@ -16,7 +16,7 @@ public:
     explicit JointSystem(WorldCore& core) : core_(core), entities_(core), winches_(core, entities_) {}
 
     void check_spawn(const EntityDef& entity) const override {
-        const auto* def = std::get_if<JointDef>(&entity.kind);
+        const auto* def = entity.kind.get_if<JointDef>();
         if (def == nullptr) return;
         check_joint(*def);
         if (core_.joints().is_full()) throw InputError("a world may have at most 262,144 joints");

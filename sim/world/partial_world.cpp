@@ -41,8 +41,7 @@ void PartialWorld::follow(const StructureDelta& delta) {
     std::set<EntityId> solid;
     for (const BodyRecord& body : delta.bodies) solid.insert(body.entity);
     for (const EntityRecord& entity : delta.entities) {
-        if (!solid.contains(entity.id) && !std::holds_alternative<JointDef>(entity.def.kind))
-            ambient_.push_back(entity);
+        if (!solid.contains(entity.id) && !entity.def.kind.holds<JointDef>()) ambient_.push_back(entity);
     }
     for (const EntityId entity : delta.removed_entities) {
         std::erase_if(ambient_, [entity](const EntityRecord& waiting) { return waiting.id == entity; });
@@ -169,7 +168,7 @@ void PartialWorld::import_entity(const EntityRecord& entity, const std::vector<B
     WorldCore& core = world_.mutable_core();
     EntityRecord as_spawned = entity;
     // The command that named an awaited type is not part of the structure, but the records say which it was.
-    if (auto* breakable = std::get_if<BreakableDef>(&as_spawned.def.kind); breakable != nullptr) {
+    if (auto* breakable = as_spawned.def.kind.get_if<BreakableDef>(); breakable != nullptr) {
         if (const auto& pieces = records.front().pieces; pieces && pieces->type) {
             breakable->type = *pieces->type;
             breakable->awaits.clear();
@@ -197,7 +196,7 @@ void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole
     };
     if (joint.cut || !std::ranges::all_of(joint.ends, is_here) || !whole.entities().contains(joint.entity)) return;
     EntityRecord entity = whole.entities().at(joint.entity);
-    auto* def = std::get_if<JointDef>(&entity.def.kind);
+    auto* def = entity.def.kind.get_if<JointDef>();
     if (def == nullptr || !is_unit(entity.def.placement.pose.rotation)) return;
     const auto side_of = [&](const JointEndRecord& end) -> JointSide {
         if (end.body == BodyId::kNone) return {};

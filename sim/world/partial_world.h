@@ -47,7 +47,7 @@ private:
     /// The whole world publishes dents only once a crash is over. Until then an actor keeps those that were foreseen
     /// for it here, or each rewind would find it whole again, and deep inside what it hit.
     struct FreshDents {
-        std::optional<DentRecord> published;
+        HeapOptional<DentRecord> published;
         std::map<Tick, DentRecord> foreseen;
     };
 

@@ -15,10 +15,11 @@ void erase_record(std::map<Key, Record>& records, const Key& key, std::uint64_t&
 }
 
 template <class Key, class Record>
-void put_record(std::map<Key, Record>& records, const Key& key, const Record& record, std::uint64_t& checksum) {
+const Record& put_record(std::map<Key, Record>& records, const Key& key, const Record& record,
+                         std::uint64_t& checksum) {
     erase_record(records, key, checksum);
-    records.emplace(key, record);
     checksum += hash_of(record);
+    return records.emplace(key, record).first->second;
 }
 
 template <class Key, class Record>
@@ -47,8 +48,10 @@ void Structure::apply(const StructureDelta& delta) {
     for (const EntityId id : delta.removed_entities) erase(id);
 }
 
-void Structure::put(const EntityRecord& entity) { put_record(entities_, entity.id, entity, checksum_); }
-void Structure::put(const BodyRecord& body) { put_record(bodies_, body.id, body, checksum_); }
+const EntityRecord& Structure::put(const EntityRecord& entity) {
+    return put_record(entities_, entity.id, entity, checksum_);
+}
+const BodyRecord& Structure::put(const BodyRecord& body) { return put_record(bodies_, body.id, body, checksum_); }
 void Structure::put(const JointRecord& joint) { put_record(joints_, joint.entity, joint, checksum_); }
 void Structure::erase(BodyId body) { erase_record(bodies_, body, checksum_); }
 

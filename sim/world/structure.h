@@ -30,9 +30,9 @@ struct BodyRecord {
     /// The point, in the frame of the entity's shapes, that BodyMotion places: the origin for a main body, and the
     /// centre of mass for any other.
     Offset pivot;
-    std::optional<PiecesRecord> pieces;
-    std::optional<DentRecord> dents;
-    std::optional<CharacterRecord> character;
+    HeapOptional<PiecesRecord> pieces;
+    HeapOptional<DentRecord> dents;
+    HeapOptional<CharacterRecord> character;
 
     CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character)
 };
@@ -76,8 +76,9 @@ public:
 
     /// Accepts any delta: removing what is not there does nothing.
     void apply(const StructureDelta& delta);
-    void put(const EntityRecord& entity);
-    void put(const BodyRecord& body);
+    /// A stored record stays where it is until it is replaced or erased.
+    const EntityRecord& put(const EntityRecord& entity);
+    const BodyRecord& put(const BodyRecord& body);
     void put(const DataRecord& item);
     void put(const JointRecord& joint);
     void erase(EntityId entity);

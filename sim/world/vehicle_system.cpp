@@ -37,13 +37,13 @@ void VehicleSystem::add_asset(AssetId id, const Asset& asset) {
 }
 
 void VehicleSystem::check_spawn(const EntityDef& def) const {
-    const auto* vehicle = std::get_if<VehicleDef>(&def.kind);
+    const auto* vehicle = def.kind.get_if<VehicleDef>();
     require(vehicle == nullptr || world_.find_asset<VehicleType>(vehicle->type) != nullptr,
             "its type is not a vehicle type");
 }
 
 void VehicleSystem::spawn(EntityId entity, const EntityDef& def) {
-    const auto* vehicle = std::get_if<VehicleDef>(&def.kind);
+    const auto* vehicle = def.kind.get_if<VehicleDef>();
     if (vehicle == nullptr) return;
     const VehicleBuild& build = builds_.at(vehicle->type);
     const BodyTraits traits{.material = build.type.material, .filter = vehicle->filter, .source = Source::kVehicle};
@@ -87,7 +87,7 @@ void VehicleSystem::drive(const Drive& command) {
 
 void VehicleSystem::before_step() {
     Dynamics& dynamics = world_.dynamics();
-    moving_.clear();
+    moving_ = {};
     for (auto& [body, vehicle] : vehicles_) {
         const Body& chassis = dynamics.body(body);
         if (chassis.asleep) continue;
@@ -98,12 +98,15 @@ void VehicleSystem::before_step() {
 }
 
 void VehicleSystem::prepare(const SolverView& view) {
-    moving_.clear();
+    solvers_.resize(vehicles_.size());
+    std::size_t count = 0;
     for (const auto& [body, vehicle] : vehicles_) {
         if (view.index_of(body) == SolverIndex::kImmobile) continue;
-        moving_.push_back({body});
-        moving_.back().solver.prepare(*vehicle.build, vehicle.state, {world_.dynamics(), waters_}, view);
+        Moving& moving = solvers_[count++];
+        moving.body = body;
+        moving.solver.prepare(*vehicle.build, vehicle.state, {world_.dynamics(), waters_}, view);
     }
+    moving_ = std::span(solvers_).first(count);
 }
 
 void VehicleSystem::warm_start(SolverView& view) {
@@ -197,10 +200,10 @@ void VehicleSystem::restore(const Snapshot& snapshot) {
         require(record != world_.structure().bodies().end() && record->second.part.empty(), "a vehicle has no chassis");
         const EntityDef& def = *world_.find_entity(record->second.entity);
         check_spawn(def);
-        require(std::holds_alternative<VehicleDef>(def.kind) && record->second.motion == Motion::kDynamic &&
+        require(def.kind.holds<VehicleDef>() && record->second.motion == Motion::kDynamic &&
                     !vehicles_.contains(state.body),
                 "a chassis must be the moving body of one vehicle");
-        const VehicleBuild& build = builds_.at(std::get<VehicleDef>(def.kind).type);
+        const VehicleBuild& build = builds_.at(def.kind.get<VehicleDef>().type);
         validate(state, build.type);
         rehash(vehicles_[state.body] = {&build, state});
     }

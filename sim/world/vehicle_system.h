@@ -58,7 +58,9 @@ private:
     std::map<AssetId, VehicleBuild> builds_;
     std::map<BodyId, Vehicle> vehicles_;
     /// Those that are awake in the round being solved.
-    std::vector<Moving> moving_;
+    /// The solvers keep their lists from tick to tick, so only the first of them are in use.
+    std::vector<Moving> solvers_;
+    std::span<Moving> moving_;
     std::uint64_t hash_ = 0;
 };
 

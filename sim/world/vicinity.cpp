@@ -59,7 +59,7 @@ Vicinity vicinity_of(const World& world, EntityId entity, Duration horizon) {
     const Dynamics& dynamics = core.dynamics();
     const Body* own = dynamics.find(core.main_body(entity));
     if (own == nullptr) return {};
-    if (const std::optional<CharacterRecord>& person = core.record_of(own->id).character) {
+    if (const HeapOptional<CharacterRecord>& person = core.record_of(own->id).character) {
         if (person->vehicle != EntityId::kNone) own = dynamics.find(core.main_body(person->vehicle));
         if (person->down || own == nullptr) return {};
     }

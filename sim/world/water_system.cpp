@@ -5,14 +5,14 @@
 namespace crumple::sim {
 
 void WaterSystem::check_spawn(const EntityDef& def) const {
-    const auto* water = std::get_if<WaterDef>(&def.kind);
+    const auto* water = def.kind.get_if<WaterDef>();
     if (water == nullptr) return;
     validate(*water, def.placement.pose.rotation);
     require(waters_.size() < WaterDef::kMaxInWorld, "a world may have at most 256 volumes of water");
 }
 
 void WaterSystem::spawn(EntityId entity, const EntityDef& def) {
-    const auto* water = std::get_if<WaterDef>(&def.kind);
+    const auto* water = def.kind.get_if<WaterDef>();
     if (water == nullptr) return;
     waters_.add(static_cast<std::uint32_t>(entity), *water, def.placement.pose);
     wake_bodies_in(def);
@@ -20,7 +20,7 @@ void WaterSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void WaterSystem::forget_entity(EntityId entity) {
     const EntityDef& def = *world_.find_entity(entity);
-    if (!std::holds_alternative<WaterDef>(def.kind)) return;
+    if (!def.kind.holds<WaterDef>()) return;
     wake_bodies_in(def);
     waters_.remove(static_cast<std::uint32_t>(entity));
 }
@@ -29,7 +29,7 @@ void WaterSystem::wake_bodies_in(const EntityDef& water) {
     Dynamics& dynamics = world_.dynamics();
     Waters own(world_.settings().tick_rate);
     own.set_tick(world_.tick());
-    own.add(0, std::get<WaterDef>(water.kind), water.placement.pose);
+    own.add(0, water.kind.get<WaterDef>(), water.placement.pose);
     for (const auto& [id, record] : world_.structure().bodies()) {
         const Body& body = dynamics.body(id);
         if (body.is_dynamic() && body.asleep && own.around(body.centre, body.build.radius)) dynamics.keep_awake(id);
@@ -43,7 +43,7 @@ void WaterSystem::before_step() {
 
 Seaworthiness WaterSystem::seaworthiness_of(BodyId body) const {
     const BodyRecord& record = world_.record_of(body);
-    const auto* vehicle = std::get_if<VehicleDef>(&world_.find_entity(record.entity)->kind);
+    const auto* vehicle = world_.find_entity(record.entity)->kind.get_if<VehicleDef>();
     if (vehicle == nullptr) return {};
     const Seaworthiness& whole = world_.find_asset<VehicleType>(vehicle->type)->water;
     return record.part.empty() ? whole : Seaworthiness{.buoyancy = whole.buoyancy};
@@ -77,7 +77,7 @@ void WaterSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
 
 void WaterSystem::restore(const Snapshot& /*snapshot*/) {
     for (const auto& [id, record] : world_.structure().entities()) {
-        const auto* water = std::get_if<WaterDef>(&record.def.kind);
+        const auto* water = record.def.kind.get_if<WaterDef>();
         if (water == nullptr) continue;
         check_spawn(record.def);
         waters_.add(static_cast<std::uint32_t>(id), *water, record.def.placement.pose);

@@ -57,6 +57,8 @@ public:
     }
 
     void step(std::span<const Command> commands) {
+        StageObserver& observer = core.dynamics().observer();
+        observer.begin(TickStage::kCommands);
         core.begin_step();
         for (const auto& system : core.systems()) system->begin_step();
         for (std::uint32_t index = 0; index < commands.size(); ++index) {
@@ -73,6 +75,7 @@ public:
         }
         solved_ = {};
         const StepReport& report = core.dynamics().step(*this, constraints_);
+        observer.begin(TickStage::kDamage);
         core.joints().finish_step();
         contacts = report.contacts;
         for (const Hit& hit : report.hits) {
@@ -86,6 +89,7 @@ public:
                                   change.entered});
         }
         core.end_step();
+        observer.end_step();
         for (const Event& event : core.events()) {
             for (const auto& listener : listeners) listener(event);
         }
@@ -131,6 +135,7 @@ private:
 
 World::World(const Scene& scene, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(scene.settings, scene.assets, execution)) {
+    if (scene.entities.size() > limits::kBodies) throw InputError("there are more than 1,000,000 entities");
     for (const EntityDef& entity : scene.entities) {
         blaming("entity \"" + entity.name + "\"", [&] { implementation_->core.spawn(entity); });
         // Kept until the end, their copies would leave a hole between each two lasting records.
@@ -153,6 +158,8 @@ void World::step(std::span<const Command> commands) { implementation_->step(comm
 void World::listen(std::function<void(const Event&)> listener) {
     implementation_->listeners.push_back(std::move(listener));
 }
+
+void World::set_observer(StageObserver& observer) { implementation_->core.dynamics().set_observer(observer); }
 
 Tick World::tick() const { return implementation_->core.tick(); }
 std::uint64_t World::hash() const { return implementation_->core.hash(); }

@@ -16,6 +16,7 @@
 namespace crumple::sim {
 
 struct Snapshot;
+class StageObserver;
 class WorldCore;
 
 struct WorldStatistics {
@@ -44,6 +45,9 @@ public:
     /// From now on, each step ends by passing its events to this, in order. It may read the world, but not step it.
     /// event_filter.h makes one for a single type of event.
     void listen(std::function<void(const Event&)> listener);
+
+    /// From now on, each step tells it of its stages. It must outlive the world.
+    void set_observer(StageObserver& observer);
 
     Tick tick() const;
     std::uint64_t hash() const;

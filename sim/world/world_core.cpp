@@ -51,7 +51,7 @@ AssetId WorldCore::add_asset(Asset asset) {
 void WorldCore::check_entity(const EntityDef& def) const {
     if (def.name.empty() || def.name.size() > limits::kNameBytes)
         throw InputError("a name must have from 1 to 1,024 bytes");
-    if (names_.contains(def.name)) throw InputError("the name is in use");
+    if (entity_named(def.name)) throw InputError("the name is in use");
     validate(def.placement);
     for (const auto& system : systems_) system->check_spawn(def);
 }
@@ -64,8 +64,7 @@ EntityId WorldCore::spawn(const EntityDef& def) {
     if (dynamics_.is_overcrowded())
         throw InputError("too many bodies overlap: at most 8,000,000 pairs may be near each other");
     const EntityRecord record{EntityId{next_entity_++}, def};
-    names_.emplace(def.name, record.id);
-    structure_.put(record);
+    names_.insert(&structure_.put(record));
     changes_.entities.push_back(record);
     for (const auto& system : systems_) system->spawn(record.id, def);
     return record.id;
@@ -77,7 +76,7 @@ void WorldCore::remove_entity(EntityId entity) {
         if (dynamics_.find(body) != nullptr) remove_body(body);
     }
     for (const auto& system : systems_) system->forget_entity(entity);
-    names_.erase(find_entity(entity)->name);
+    names_.erase(std::string_view(find_entity(entity)->name));
     structure_.erase(entity);
     changes_.removed_entities.push_back(entity);
 }
@@ -88,13 +87,13 @@ const EntityDef* WorldCore::find_entity(EntityId entity) const {
 }
 
 std::optional<EntityId> WorldCore::entity_named(std::string_view name) const {
-    const auto found = names_.find(name);
-    return found == names_.end() ? std::nullopt : std::optional(found->second);
+    const EntityRecord* const* found = names_.find(name);
+    return found == nullptr ? std::nullopt : std::optional((*found)->id);
 }
 
 std::vector<BodyId> WorldCore::bodies_of(EntityId entity) const {
     std::vector<BodyId> bodies;
-    for (auto at = bodies_by_entity_.lower_bound({entity, BodyId{}});
+    for (auto at = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
          at != bodies_by_entity_.end() && at->first == entity; ++at) {
         bodies.push_back(at->second);
     }
@@ -102,8 +101,9 @@ std::vector<BodyId> WorldCore::bodies_of(EntityId entity) const {
 }
 
 BodyId WorldCore::main_body(EntityId entity) const {
-    for (const BodyId body : bodies_of(entity)) {
-        if (record_of(body).part.empty()) return body;
+    for (auto at = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
+         at != bodies_by_entity_.end() && at->first == entity; ++at) {
+        if (record_of(at->second).part.empty()) return at->second;
     }
     return BodyId::kNone;
 }
@@ -112,7 +112,7 @@ bool WorldCore::has_room_for(std::size_t bodies) const { return dynamics_.body_c
 
 BodyId WorldCore::add_body(const BodySpec& spec, BodyRecord record) {
     const BodyId id = record.id = dynamics_.add_body(spec);
-    bodies_by_entity_.emplace(record.entity, id);
+    bodies_by_entity_.insert({record.entity, id});
     update_record(std::move(record));
     return id;
 }
@@ -121,7 +121,8 @@ void WorldCore::remove_body(BodyId body) {
     for (const auto& system : systems_) system->forget_body(body);
     const EntityId entity = record_of(body).entity;
     dynamics_.remove_body(body);
-    bodies_by_entity_.erase({entity, body});
+    bodies_by_entity_.erase(std::pair{entity, body});
+    records_by_slot_[slot_of(body)] = nullptr;
     structure_.erase(body);
     removed_bodies_.emplace(body, entity);
 }
@@ -135,8 +136,13 @@ void WorldCore::update_record(BodyRecord record) {
     } else if (body.is_dynamic()) {
         record.pivot = body.mass.centre;
     }
-    structure_.put(record);
+    put_record(record);
     changed_bodies_[record.id] = std::move(record);
+}
+
+void WorldCore::put_record(const BodyRecord& record) {
+    if (slot_of(record.id) >= records_by_slot_.size()) records_by_slot_.resize(slot_of(record.id) + 1);
+    records_by_slot_[slot_of(record.id)] = &structure_.put(record);
 }
 
 void WorldCore::update_record(const JointRecord& record) {
@@ -157,7 +163,7 @@ void WorldCore::begin_step() {
 void WorldCore::end_step() {
     for (const auto& [body, entity] : removed_bodies_) {
         changes_.removed_bodies.push_back(body);
-        const auto next = bodies_by_entity_.lower_bound({entity, BodyId{}});
+        const auto next = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
         const bool has_bodies = next != bodies_by_entity_.end() && next->first == entity;
         if (!has_bodies && find_entity(entity) != nullptr) remove_entity(entity);
     }
@@ -224,16 +230,15 @@ void WorldCore::restore_structure(const Snapshot& snapshot) {
             throw InputError("an entity's id is repeated or out of range");
         }
         check_entity(entity.def);
-        names_.emplace(entity.def.name, entity.id);
-        structure_.put(entity);
+        names_.insert(&structure_.put(entity));
     }
     for (const BodyRecord& body : snapshot.structure.bodies) {
         if (find_entity(body.entity) == nullptr || structure_.bodies().contains(body.id)) {
             throw InputError("a body is repeated, or belongs to no entity");
         }
         require_near_origin(body.pivot);
-        bodies_by_entity_.emplace(body.entity, body.id);
-        structure_.put(body);
+        bodies_by_entity_.insert({body.entity, body.id});
+        put_record(body);
     }
     for (const DataRecord& item : snapshot.structure.data) structure_.put(item);
     for (const JointRecord& joint : snapshot.structure.joints) structure_.put(joint);

@@ -10,6 +10,7 @@
 
 #include "sim/dynamics/dynamics.h"
 #include "sim/joints/joint_set.h"
+#include "sim/math/compact_set.h"
 #include "sim/math/random.h"
 #include "sim/world/event.h"
 #include "sim/world/settings.h"
@@ -64,7 +65,15 @@ public:
     BodyId add_body(const BodySpec& spec, BodyRecord record);
     /// An entity that is left with no body at the end of the step is removed.
     void remove_body(BodyId body);
-    const BodyRecord& record_of(BodyId body) const { return structure_.bodies().at(body); }
+    /// Null unless the body lives.
+    const BodyRecord* find_record(BodyId body) const {
+        const BodyRecord* record = slot_of(body) < records_by_slot_.size() ? records_by_slot_[slot_of(body)] : nullptr;
+        return record != nullptr && record->id == body ? record : nullptr;
+    }
+    const BodyRecord& record_of(BodyId body) const {
+        const BodyRecord* record = find_record(body);
+        return record != nullptr ? *record : structure_.bodies().at(body);
+    }
     /// Call after Dynamics::reshape() too: it fills in the record as add_body() does.
     void update_record(BodyRecord record);
     void update_record(const JointRecord& record);
@@ -93,7 +102,14 @@ public:
     }
 
 private:
+    struct ByName {
+        static std::string_view name_of(std::string_view name) { return name; }
+        static std::string_view name_of(const EntityRecord* record) { return record->def.name; }
+        bool operator()(const auto& a, const auto& b) const { return name_of(a) < name_of(b); }
+    };
+
     void check_entity(const EntityDef& def) const;
+    void put_record(const BodyRecord& record);
     void restore_structure(const Snapshot& snapshot);
 
     WorldSettings settings_;
@@ -109,8 +125,10 @@ private:
 
     Structure structure_;
     std::uint32_t next_entity_ = 0;
-    std::map<std::string, EntityId, std::less<>> names_;
-    std::set<std::pair<EntityId, BodyId>> bodies_by_entity_;
+    /// Both point into the structure.
+    CompactSet<const EntityRecord*, ByName> names_;
+    std::vector<const BodyRecord*> records_by_slot_;
+    CompactSet<std::pair<EntityId, BodyId>> bodies_by_entity_;
 
     std::vector<Event> events_;
     /// The last form of each record that has changed in this step.

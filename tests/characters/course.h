@@ -32,7 +32,7 @@ public:
     }
 
     Vec3d feet() const { return position("walker"); }
-    sim::CharacterRecord shown() const { return record("walker")->character.value(); }
+    sim::CharacterRecord shown() const { return *record("walker")->character; }
 
     /// How many other things reach into a walker of the default size. Takes a step.
     std::size_t things_inside() {

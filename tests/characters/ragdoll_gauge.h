@@ -41,7 +41,7 @@ public:
     }
 
     void measure() {
-        const auto& def = std::get<sim::CharacterDef>(scene.entities[static_cast<std::size_t>(entity("walker"))].kind);
+        const auto& def = scene.entities[static_cast<std::size_t>(entity("walker"))].kind.get<sim::CharacterDef>();
         const auto& type = std::get<sim::RagdollType>(scene.assets[static_cast<std::size_t>(*def.ragdoll)].content);
         std::vector<sim::Pose> poses(type.limbs.size());
         std::vector<bool> is_body(type.limbs.size());

@@ -137,7 +137,7 @@ public:
     }
     /// The deepest dent that clients have been told of.
     double dent_depth(std::string_view name = "car") const {
-        const std::optional<sim::DentRecord>& dents = record(name)->dents;
+        const sim::HeapOptional<sim::DentRecord>& dents = record(name)->dents;
         return dents ? to_double(dents->lattice().distance_from({})) : 0;
     }
 

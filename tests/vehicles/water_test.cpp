@@ -157,7 +157,7 @@ TEST(Water, IsRefusedByKeyInAFileACommandOrASnapshot) {
     ProvingGround test(sea("waves = [{ height = 1 }]"));
     sim::Snapshot snapshot = test.world.snapshot();
     sim::EntityDef& def = snapshot.structure.entities.at(0).def;
-    std::get<sim::WaterDef>(def.kind).waves.at(0).length = {};
+    def.kind.get<sim::WaterDef>().waves.at(0).length = {};
     def.name = "another";
     EXPECT_THROW(sim::World{snapshot}, InputError);
     test.send(sim::Spawn{def});

@@ -1,32 +1,21 @@
 // Measures untouched breakables, and joints awake and asleep, on one thread, and prints a Markdown table.
-#include <ctime>
 #include <fstream>
 
-#include <malloc.h>
-#include <unistd.h>
-
+#include "tests/benchmarks/meters.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
 namespace {
 
-// The processor's time, so that other programs do not count. It includes the tick's hash.
+using testing::bytes_in_use;
+
 double milliseconds_a_tick(sim::World& world, int ticks) {
-    const std::clock_t start = std::clock();
+    const double start = testing::thread_milliseconds();
     for (int tick = 0; tick < ticks; ++tick) {
         world.step();
         static_cast<void>(world.hash());
     }
-    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / ticks;
-}
-
-// What the process really holds: room that a vector has reserved, and not used, is never mapped.
-std::size_t bytes_in_use() {
-    malloc_trim(0);
-    std::size_t size = 0;
-    std::size_t resident = 0;
-    std::ifstream("/proc/self/statm") >> size >> resident;
-    return resident * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return (testing::thread_milliseconds() - start) / ticks;
 }
 
 // `table` has one entity, named last of all.

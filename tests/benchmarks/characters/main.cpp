@@ -1,6 +1,6 @@
 // Times a crowd of walking characters and one of falling ragdolls, on one thread.
-#include <ctime>
 
+#include "tests/benchmarks/meters.h"
 #include "tests/characters/course.h"
 
 namespace crumple::content {
@@ -16,12 +16,8 @@ std::string crowd(int count, std::string_view keys) {
     return scene;
 }
 
-/// In the processor's time, so that other programs do not count.
 double milliseconds_a_tick(Course& course, double seconds) {
-    const std::clock_t start = std::clock();
-    course.run(seconds);
-    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC /
-           (seconds * course.scene.settings.tick_rate);
+    return testing::milliseconds([&] { course.run(seconds); }) / (seconds * course.scene.settings.tick_rate);
 }
 
 void time_walking() {

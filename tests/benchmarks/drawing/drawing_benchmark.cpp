@@ -1,10 +1,10 @@
 // Sixteen clients join a scene at once on the fake network, and then one of them reads what to draw as they play.
 // Usage: drawing_benchmark [SCENE [SECONDS]]
-#include <ctime>
 
 #include <fmt/core.h>
 
 #include "content/scene/load_scene.h"
+#include "tests/benchmarks/meters.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/fake_game.h"
 
@@ -12,12 +12,6 @@ namespace crumple::testing {
 namespace {
 
 using namespace std::chrono_literals;
-
-double cpu_ms() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return 1e3 * static_cast<double>(now.tv_sec) + 1e-6 * static_cast<double>(now.tv_nsec);
-}
 
 void join_all(FakeGame& game, std::size_t seats, std::string_view label, const AssetOptions& options, double loss) {
     for (std::size_t i = 0; i < 16; ++i) {
@@ -44,9 +38,9 @@ void measure_drawing(FakeGame& game, double seconds) {
     std::size_t most = 0;
     std::vector<double> times;
     game.run(seconds, [&] {
-        const double start = cpu_ms();
+        const double start = thread_milliseconds();
         most = std::max(most, view.drawables().size());
-        times.push_back(cpu_ms() - start);
+        times.push_back(thread_milliseconds() - start);
     });
     const double first = times.front();
     times.erase(times.begin());

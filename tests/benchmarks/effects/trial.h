@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ctime>
+
+#include "tests/benchmarks/meters.h"
 
 namespace crumple::testing {
 
@@ -13,11 +14,7 @@ inline constexpr float kWidth = 2;
 inline constexpr float kDensity = 0.12F;
 inline constexpr int kTrialFrames = 180;
 
-inline double thread_milliseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
-}
+using crumple::testing::thread_milliseconds;
 
 struct TrialResult {
     double milliseconds_a_frame = 0;

@@ -1,9 +1,9 @@
 // How long it takes to bake a model into 100 pieces, from reading its file to the bytes of its type.
 //
 //     fracture_benchmark [MODEL]
-#include <ctime>
 
 #include "content/breakables/baked_file.h"
+#include "tests/benchmarks/meters.h"
 #include "tests/content/support/meshes.h"
 #include "tests/content/support/scratch.h"
 
@@ -23,12 +23,11 @@ void measure(const std::string& file) {
         request.set("mesh", {file});
         request.set("pieces", {std::int64_t{100}});
         request.set("pattern", {pattern});
-        const std::clock_t start = std::clock();
+        const double start = testing::thread_milliseconds();
         const protocol::TypeFile baked = bake_model({"benchmark", {}, request}).file;
         const std::size_t bytes = write_type_file(baked).size();
-        fmt::print("{:<10} {:.2f} s, {} pieces, {} kB\n", pattern,
-                   static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, baked.type.groups.size() - 1,
-                   bytes / 1000);
+        fmt::print("{:<10} {:.2f} s, {} pieces, {} kB\n", pattern, (testing::thread_milliseconds() - start) / 1000,
+                   baked.type.groups.size() - 1, bytes / 1000);
     }
 }
 

@@ -57,8 +57,8 @@ void measure_play(FakeGame& game, double seconds) {
     fmt::print("error of moving bodies within 30 m: {:.2f} cm median, {:.2f} cm at the 99th percentile\n",
                100 * percentile(meter.moving, 0.5), 100 * percentile(meter.moving, 0.99));
     fmt::print("error of sleeping bodies: {:.2f} mm at the 99th percentile\n", 1000 * percentile(meter.resting, 0.99));
-    fmt::print("ms a tick: {:.2f} for the streams, {:.2f} in all\n", 1000 * session.totals.replication_seconds / ticks,
-               1000 * session.totals.tick_times.sum / ticks);
+    fmt::print("ms a tick: {:.2f} for the streams, {:.2f} in all\n",
+               1000 * session.totals.replication_seconds() / ticks, 1000 * session.totals.tick_times.sum / ticks);
 }
 
 void measure_joins(FakeGame& game, double loss) {

@@ -1,13 +1,11 @@
 // Measures driving, crashes, water and the rebuilding of dented collision, on one thread, and prints Markdown tables.
 // With --quick it leaves out the `derby` scene, which takes most of the time.
-#include <ctime>
-
-#include <malloc.h>
 
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/dentable.h"
 #include "sim/world/snapshot.h"
+#include "tests/benchmarks/meters.h"
 #include "tests/vehicles/proving_ground.h"
 #include "tests/vehicles/surface_error.h"
 
@@ -17,13 +15,7 @@ namespace {
 constexpr int kCars = 16;
 constexpr int kRays = 2'000;
 
-// The processor's time, so that other programs do not count.
-template <class Work>
-double milliseconds(const Work& work) {
-    const std::clock_t start = std::clock();
-    work();
-    return 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
+using crumple::testing::milliseconds;
 
 void time_ticks(std::string_view name, ProvingGround& test, int ticks) {
     double total = 0;

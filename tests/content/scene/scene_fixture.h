@@ -30,7 +30,7 @@ protected:
         return *found;
     }
     static const sim::BodyDef& body(const sim::Scene& scene, std::string_view name) {
-        return std::get<sim::BodyDef>(entity(scene, name).kind);
+        return entity(scene, name).kind.get<sim::BodyDef>();
     }
     static const sim::ShapeDef& shape(const sim::Scene& scene, std::string_view name) {
         return std::get<sim::ShapeDef>(scene.assets.at(static_cast<std::size_t>(body(scene, name).shape)).content);

@@ -122,7 +122,7 @@ TEST_F(SceneTest, FlagsAreRead) {
     const sim::Scene scene =
         load("[[flag]]\nname = \"f\"\nsize = [3, 2]\nresolution = [8, 6]\nwind = [0, 0, 2]\ncolour = \"#0a80FF\"")
             .scene;
-    EXPECT_TRUE(std::get<sim::FlagDef>(scene.entities.at(0).kind) ==
+    EXPECT_TRUE(scene.entities.at(0).kind.get<sim::FlagDef>() ==
                 (sim::FlagDef{3_m, 2_m, 8, 6, {{}, {}, 2_mps}, {10, 128, 255}}));
 }
 

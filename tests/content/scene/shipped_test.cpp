@@ -48,7 +48,7 @@ sim::Scene shipped(const std::string& name) {
 std::size_t count_pieces(const sim::Scene& scene) {
     std::size_t pieces = 0;
     for (const sim::EntityDef& entity : scene.entities) {
-        const auto* breakable = std::get_if<sim::BreakableDef>(&entity.kind);
+        const auto* breakable = entity.kind.get_if<sim::BreakableDef>();
         if (breakable == nullptr) continue;
         const auto& type =
             std::get<sim::BreakableType>(scene.assets[static_cast<std::size_t>(breakable->type)].content);
@@ -74,7 +74,7 @@ TEST(ShippedScenes, TheSandboxShowsEachKindOfEvent) {
     const EventTypes seen = play(shipped("sandbox"), 11);
     EXPECT_THAT(seen,
                 IsSupersetOf({"contact", "sensor", "out_of_bounds", "raycast", "sweep", "overlap", "break", "dent"}));
-    EXPECT_THAT(seen, IsSupersetOf({"joint_break", "winch", "unlatch", "ragdoll"}));
+    EXPECT_THAT(seen, IsSupersetOf({"joint_break", "winch", "unlatch", "ragdoll", "retire"}));
     EXPECT_THAT(seen, Not(Contains("refused")));
 }
 
@@ -93,7 +93,7 @@ TEST_F(SceneTest, TheManualsPicksWorkOnTruckTown) {
 
     ASSERT_EQ(scene.seats.size(), 1U);
     EXPECT_THAT(entity(scene, "town/InstancePos").placement.pose.position, is_at(35.48, 8.72405, 14.335));
-    EXPECT_TRUE(std::holds_alternative<sim::BreakableDef>(entity(scene, "town/House03").kind));
+    EXPECT_TRUE(entity(scene, "town/House03").kind.holds<sim::BreakableDef>());
     EXPECT_TRUE(body(scene, "town/House10").traits.sensor);
     EXPECT_THAT(scene.settings.surfaces, IsSupersetOf({"grass", "road"}));
     EXPECT_THAT(play(scene, 2), Not(Contains("break")));

@@ -151,6 +151,26 @@ TEST_F(Stream, ClientsAreToldWhyTheyCannotStay) {
     EXPECT_EQ(game.host().connection_count(), 0U);
 }
 
+TEST_F(Stream, TheReasonOutlivesAnOutage) {
+    Player& player = game.join();
+    game.run(1);
+    player.set_path({.loss = 1});
+    game.host().remove("default", "closing time");
+    game.run(10);
+    player.set_path({});
+    game.run(5);
+    EXPECT_EQ(player.connection.end_reason(), "closing time");
+}
+
+TEST(Feed, DismissesAClientThatIsFourMebibytesBehindTheRules) {
+    protocol::Feed feed({}, [](protocol::ByteView) {}, {});
+    const auto message = protocol::share(protocol::Bytes(protocol::GameMessage::kMaxFromServer));
+    for (int sent = 0; sent < 64; ++sent) feed.send_game_message(message, {});
+    EXPECT_FALSE(feed.is_dismissed());
+    for (int sent = 0; sent < 2; ++sent) feed.send_game_message(message, {});
+    EXPECT_THAT(feed.dismissal(), HasSubstr("too far behind"));
+}
+
 TEST(Feed, DismissesAClientOfAnotherVersionOrOneThatSendsJunk) {
     const auto dismissal_after = [](const protocol::Bytes& message) {
         protocol::Feed feed({}, [](protocol::ByteView) {}, {});

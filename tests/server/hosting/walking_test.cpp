@@ -87,5 +87,38 @@ TEST_F(Pavement, ALateJoinerSeesTheRagdollsBonesAndTheLogVerifies) {
     EXPECT_TRUE(server::verify_log(scratch.folder() / "game.crlog").ok());
 }
 
+class Harbour : public Stream {
+protected:
+    Harbour()
+        : Stream(scene_of(R"(
+body = [{ name = "quay", motion = "static", shape.box = [100, 1, 2000], position = [0, -0.5, 0], friction = 1 }]
+water = [{ name = "sea", size = [400, 10, 2000], position = [260, -1, 0], waves = [{ height = 0.3 }] }]
+vehicle = [
+  { name = "boat", type = "boat", position = [200, -1, 0] },
+  { name = "plane", type = "plane", position = [-20, 0, 0] },
+  { name = "tank", type = "tank", position = [20, 0, 0] },
+]
+command = [{ tick = 30, impact = { target = "plane", point = [-20, 1, -3], direction = [0, 0, 1], speed = 12 } }]
+)")) {}
+};
+
+TEST_F(Harbour, ALateJoinerSeesATankABoatAndAPlaneUnderWayAndTheLogVerifies) {
+    for (int seat = 0; seat < 3; ++seat) join_by_hand().connection.set_input({.throttle = 1});
+    game.run(4);
+    Player& late = join_by_hand({}, spectator);
+    game.run(1);
+    EXPECT_TRUE(late.connection.structure().whole() == game.world().structure().whole());
+    for (const char* name : {"boat", "plane", "tank"}) {
+        const Body& shown = shown_body(late, entity(name));
+        const double speed = true_speed(shown);
+        EXPECT_GT(speed, 2) << name;
+        EXPECT_NEAR(speed_of(shown), speed, 1) << name;
+        const auto truth = protocol::real(game.world().motion(sim::BodyId{shown.id}).pose.position);
+        EXPECT_LT(distance(shown.position, truth), 0.2 * speed) << name << " is shown up to 0.2 s in the past";
+    }
+    game.session().close();
+    EXPECT_TRUE(server::verify_log(scratch.folder() / "game.crlog").ok());
+}
+
 }  // namespace
 }  // namespace crumple::testing

@@ -1,3 +1,4 @@
+#include "crumple/c_api.h"
 #include "crumple/server.h"
 #include "tests/server/operating/support.h"
 
@@ -99,6 +100,30 @@ struct Obedient : Rules {
         if (event.type() == "input") game.set_integer("buttons", std::lround(event.number("buttons")));
     }
 };
+
+TEST(LocalServerThreaded, RulesTalkToAClientInC) {
+    const content::Scratch scratch;
+    const LocalServer server({.scene = scratch.write("pit.toml", pit_scene + "rules.name = 'obedient'"),
+                              .rules = {{"obedient", [](RuleSettings&) { return std::make_unique<Obedient>(); }}}});
+    const protocol::Bytes token = server.token({.player = "ann", .data = "red"});
+    const std::unique_ptr<crumple_client, decltype(&crumple_client_destroy)> client(
+        crumple_client_create(token.data(), token.size(), nullptr, 0, nullptr, 0), crumple_client_destroy);
+    const protocol::Bytes end{'e', 'n', 'd'};
+    EXPECT_EQ(crumple_client_send_message(client.get(), end.data(), end.size()), 0);
+    std::string heard;
+    ASSERT_TRUE(eventually([&] {
+        const bool plays = crumple_client_update(client.get()) == CRUMPLE_STATUS_PLAYING;
+        if (crumple_message message; crumple_client_messages(client.get(), &message, 1, sizeof message) == 1)
+            heard.assign(message.bytes, message.bytes + message.size);
+        return plays && !heard.empty();
+    }));
+    EXPECT_EQ(heard, "hello ann red");
+    EXPECT_GT(crumple_client_server_speed(client.get()), 0);
+    EXPECT_EQ(crumple_client_send_message(client.get(), protocol::Bytes(901).data(), 901), 0);
+    EXPECT_EQ(crumple_client_send_message(client.get(), end.data(), end.size()), 1);
+    EXPECT_TRUE(eventually([&] { return crumple_client_update(client.get()) == CRUMPLE_STATUS_ENDED; }));
+    EXPECT_STREQ(crumple_client_end_reason(client.get()), "game over");
+}
 
 TEST(LocalServerThreaded, RulesTalkToAClientMoveItAndTakeItToAnotherScene) {
     const content::Scratch scratch;

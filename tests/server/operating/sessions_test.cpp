@@ -172,6 +172,37 @@ TEST_F(GuardsThreaded, EventStreamsCommandsAndGuestsHaveLimits) {
     EXPECT_EQ(taken, Session::kMaxQueuedCommands);
 }
 
+TEST_F(GuardsThreaded, AConnectionPastTheLimitIsRefusedUntilOthersClose) {
+    open();
+    std::list<Stalled> stalled;
+    // On a busy machine the first may have timed out by the time that the last is in.
+    for (std::size_t count = 1; count < HttpServer::kMaxConnections; ++count) stalled.emplace_back(*server, "GET ");
+    EXPECT_TRUE(eventually([&] {
+        stalled.emplace_back(*server, "GET ");
+        return Stalled(*server, "GET /healthz HTTP/1.1\r\n\r\n").answer() == "HTTP/1.1 503";
+    }));
+    stalled.clear();
+    EXPECT_TRUE(eventually([&] { return admin.call("GET", "/healthz").starts_with("200"); }));
+}
+
+TEST_F(GuardsThreaded, ARequestGivesUpOnAStuckSessionAndIsNotAppliedLater) {
+    std::promise<void> release;
+    std::atomic<bool> is_stuck = false;
+    std::atomic<bool> was_applied = false;
+    on_each_tick([&, released = release.get_future().share()](Game& game) {
+        is_stuck = true;
+        released.wait();
+        was_applied = was_applied || game.data("late") == "yes";
+    });
+    start("rules.name = 'test'");
+    EXPECT_TRUE(eventually([&] { return is_stuck.load(); }));
+    EXPECT_THAT(admin.command(R"({"set_data": {"key": "late", "value": "yes"}})"), StartsWith("503"));
+    release.set_value();
+    EXPECT_TRUE(eventually([&] { return admin.tick() > 30; }));
+    server.reset();
+    EXPECT_FALSE(was_applied);
+}
+
 TEST(RateLimiter, AllowsABurstAndThenTheRateToEachAddress) {
     RateLimiter limiter(10);
     const auto allowed = [&](const char* address, protocol::Duration time) {

@@ -181,6 +181,44 @@ std::vector<std::uint64_t> hashes(const Scene& scene, int ticks, const Execution
     return all;
 }
 
+TEST(DeterminismThreaded, AnIslandInACellOfItsOwnMovesAsItWouldAlone) {
+    const auto add_stack = [](SceneMaker& maker, double x) {
+        EntityId top{};
+        for (int level = 0; level < 4; ++level)
+            top = maker.add(cube(1), {.position = {x + 0.3 * level, 0.5 + level, 0}, .velocity = {0, 0, 0.5 * level}});
+        return top;
+    };
+    SceneMaker one;
+    one.add_ground();
+    const EntityId lone_top = add_stack(one, 0);
+    World alone(one.scene);
+    run(alone, 15);
+
+    SceneMaker many;
+    many.add_ground();
+    std::vector<EntityId> tops(400);
+    for (std::size_t stack = 0; stack < tops.size(); ++stack)
+        tops[stack] = add_stack(many, 4.0 * static_cast<double>(stack));
+    World crowd(many.scene, {3});
+    run(crowd, 15);
+    for (const std::size_t stack : {0U, 130U, 399U}) {
+        const Real3 moved = motion_of(crowd, tops[stack]).position - Real3{4.0 * static_cast<double>(stack), 0, 0};
+        EXPECT_LT((moved - motion_of(alone, lone_top).position).norm(), 1e-4) << stack;
+    }
+    EXPECT_EQ(hashes(many.scene, 15, {1, Simd::kScalar}).back(), crowd.hash());
+}
+
+TEST(Limits, ASceneOfOverAMillionEntitiesIsRefusedBeforeAnyIsBuilt) {
+    Scene scene;
+    scene.entities.resize(limits::kBodies + 1);
+    try {
+        const World world(scene);
+        FAIL() << "it was accepted";
+    } catch (const InputError& error) {
+        EXPECT_STREQ(error.what(), "there are more than 1,000,000 entities");
+    }
+}
+
 TEST(DeterminismThreaded, NoLaneWidthOrThreadCountChangesAHash) {
     const Scene scene = heap({}, 400);
     const auto expected = hashes(scene, 50, {1, Simd::kScalar});

@@ -84,7 +84,7 @@ struct SceneMaker {
     }
 
     BodyTraits& traits(EntityId entity) {
-        return std::get<BodyDef>(scene.entities[static_cast<std::size_t>(entity)].kind).traits;
+        return scene.entities[static_cast<std::size_t>(entity)].kind.get<BodyDef>().traits;
     }
     void set_gravity(Real3 gravity) { scene.settings.gravity = exact<Acceleration>(gravity); }
 };

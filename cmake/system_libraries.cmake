@@ -1,0 +1,15 @@
+# The libraries of sim, protocol, content and client, as the system has them. source_libraries.cmake gives the same targets.
+
+find_package(PkgConfig REQUIRED)
+find_package(draco REQUIRED)
+find_package(FlatBuffers REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(zstd REQUIRED)
+find_library(FIXMATH_LIBRARY libfixmath REQUIRED)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+set(ZSTD_LIBRARY zstd::libzstd_shared)

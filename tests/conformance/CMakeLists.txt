@@ -1,0 +1,8 @@
+add_library(crumple_conformance STATIC conformance.cpp ../support/random_scene.cpp)
+crumple_configure_target(crumple_conformance)
+target_compile_options(crumple_conformance PRIVATE -O0)
+target_link_libraries(crumple_conformance PUBLIC crumple_content)
+
+add_executable(conformance main.cpp)
+crumple_configure_target(conformance)
+target_link_libraries(conformance PRIVATE crumple_conformance)

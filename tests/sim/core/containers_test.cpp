@@ -1,0 +1,62 @@
+#include <set>
+#include <string>
+
+#include <gtest/gtest.h>
+
+#include "sim/math/compact_set.h"
+#include "sim/math/hash.h"
+#include "sim/math/heap_optional.h"
+#include "sim/math/heap_variant.h"
+#include "sim/math/random.h"
+
+namespace crumple::sim::test {
+namespace {
+
+TEST(CompactSet, AgreesWithAStandardSetThroughRandomChanges) {
+    Random random{1};
+    CompactSet<std::uint32_t> compact;
+    std::set<std::uint32_t> plain;
+    for (int change = 0; change < 20'000; ++change) {
+        const std::uint32_t value = random.below(3'000);
+        ASSERT_EQ(compact.find(value) != nullptr, plain.contains(value));
+        const auto next = plain.lower_bound(value);
+        ASSERT_EQ(compact.lower_bound(value) == compact.end(), next == plain.end());
+        ASSERT_TRUE(next == plain.end() || *compact.lower_bound(value) == *next);
+        // It fills and then nearly empties, so that runs both split and vanish.
+        if (plain.erase(value) == 1) {
+            compact.erase(value);
+        } else if (change < 8'000) {
+            plain.insert(value);
+            compact.insert(value);
+        }
+    }
+    std::set<std::uint32_t> listed;
+    for (const std::uint32_t value : compact) listed.insert(value);
+    EXPECT_EQ(listed, plain);
+}
+
+TEST(HeapVariant, CopiesComparesAndHashesAsAVariantDoes) {
+    using Heap = HeapVariant<std::int32_t, std::string>;
+    const Heap text(std::string("text"));
+    Heap copy = text;
+    EXPECT_TRUE(copy == text);
+    EXPECT_EQ(hash_of(copy), hash_of(std::variant<std::int32_t, std::string>("text")));
+    copy.get<std::string>() += "!";
+    EXPECT_EQ(text.get<std::string>(), "text");
+    EXPECT_FALSE(copy == text || Heap{} == text);
+    EXPECT_EQ(text.get_if<std::int32_t>(), nullptr);
+}
+
+TEST(HeapOptional, CopiesComparesAndHashesAsAnOptionalDoes) {
+    const HeapOptional<std::int32_t> five(5);
+    HeapOptional<std::int32_t> copy = five;
+    EXPECT_EQ(hash_of(copy), hash_of(std::optional(5)));
+    ++*copy;
+    EXPECT_EQ(*five, 5);
+    copy.reset();
+    EXPECT_FALSE(copy == five);
+    EXPECT_EQ(hash_of(copy), hash_of(std::optional<std::int32_t>()));
+}
+
+}  // namespace
+}  // namespace crumple::sim::test
