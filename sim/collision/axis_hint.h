@@ -18,13 +18,13 @@ struct AxisHint {
 };
 
 /// The hints of the few pairs of pieces at which two shapes meet. A pair that finds its place taken goes without.
-using AxisHints = std::array<std::uint32_t, 4>;
+using AxisHints = std::array<std::uint32_t, 16>;
 
 /// One pair of pieces' place among the hints. From the low bits up, a word has the kind, both features and an owner.
 class AxisHintPlace {
 public:
     AxisHintPlace(AxisHints& hints, std::uint32_t piece_a, std::uint32_t piece_b)
-        : word_(hints[(piece_a + piece_b) % hints.size()]), owner_((piece_a * 67 + piece_b) << kOwnerShift) {}
+        : word_(hints[(piece_a + 5 * piece_b) % hints.size()]), owner_((piece_a * 67 + piece_b) << kOwnerShift) {}
 
     AxisHint read() const {
         if ((word_ ^ owner_) >> kOwnerShift != 0) return {};

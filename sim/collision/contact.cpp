@@ -143,6 +143,16 @@ InlineVector<std::size_t, kMaxContactPoints> choose_points(std::span<const Conta
     const auto deepest = std::ranges::min_element(points, {}, &ContactPoint::separation);
     chosen.push_back(deepest - points.begin());
 
+    if (points.size() <= kMaxContactPoints) {
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            const auto is_same = [&](std::size_t other) {
+                return largest_component(points[i].on_a - points[other].on_a) <= kSamePoint;
+            };
+            if (std::ranges::none_of(chosen, is_same)) chosen.push_back(i);
+        }
+        return chosen;
+    }
+
     // A point that already touches is worth more than one that is further out but only near.
     const Length touching = std::max(deepest->separation, Length{}) + 0.002_m;
     const auto choose = [&](auto reach_of) {

@@ -42,7 +42,8 @@ std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& movin
     ShapeHit hit;
     for (int step = 0; step < kMostSteps; ++step) {
         const Transform placement{start.basis, start.origin + along(path.direction, hit.distance)};
-        const Axis axis = takes_hints(fixed, moving) ? find_separation(fixed, moving, placement, kMaxOffset, hint)
+        // Hulls have few planes, so the first that parts them will do.
+        const Axis axis = takes_hints(fixed, moving) ? find_separation(fixed, moving, placement, kTouching, hint)
                                                      : find_axis(fixed, moving, placement, kMaxOffset);
         const Ratio rate = -dot(path.direction, axis.normal);
         if (axis.distance <= kTouching) {

@@ -181,7 +181,9 @@ void Narrowphase::collide_again(Pair& pair) {
         gap = collide(shapes, patches_);
     }
     pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, allowed_drift(a, b));
-    pair.found_in = {offset_between(a.centre, b.centre), a.rotation, b.rotation};
+    // Most pairs do not touch, and need none. That keeps a snapshot small.
+    pair.found_in =
+        patches_.empty() ? Arrangement{} : Arrangement{offset_between(a.centre, b.centre), a.rotation, b.rotation};
     if (is_sensor) {
         pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches_.empty());
         pair.overlapping = !patches_.empty();

@@ -89,6 +89,7 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
     }
     for (const Bond& bond : type_.bonds) add_bond(bond);
     for (Node& node : nodes_) {
+        if (node.is_solid()) node.mass_alone = properties_of(node.moments);
         if (!node.edges.empty() && largest_component(node.bounds.size()) > limits::kMinMovingSize * 2)
             node.chipped_shapes = chipped(node);
     }
@@ -238,6 +239,11 @@ MassMoments Blueprint::moments_of(std::span<const GroupIndex> groups) const {
         if (nodes_[index].is_solid()) sum += nodes_[index].moments;
     }
     return sum;
+}
+
+MassProperties Blueprint::mass_of(std::span<const GroupIndex> groups) const {
+    const bool is_one_piece = groups.size() == 1 && nodes_[groups.front()].is_solid();
+    return is_one_piece ? nodes_[groups.front()].mass_alone : properties_of(moments_of(groups));
 }
 
 Aabb Blueprint::bounds_of(std::span<const GroupIndex> groups) const {

@@ -51,6 +51,8 @@ struct Node {
     /// Empty if damage does not change them.
     std::vector<SharedConvex> damaged_shapes;
     MassMoments moments;
+    /// Worked out ahead, since a blast frees hundreds of single pieces in one tick.
+    MassProperties mass_alone;
     /// Around its shapes, or around those below it if it has none.
     Aabb bounds;
     std::vector<EdgeIndex> edges;
@@ -86,6 +88,7 @@ public:
     std::vector<GroupIndex> subtree(GroupIndex top) const;
     /// Of groups among which is a solid one.
     MassMoments moments_of(std::span<const GroupIndex> groups) const;
+    MassProperties mass_of(std::span<const GroupIndex> groups) const;
     Aabb bounds_of(std::span<const GroupIndex> groups) const;
 
     /// Throws InputError unless an instance can be anchored so.

@@ -9,7 +9,7 @@ namespace {
 constexpr Fine kJolt = Fine::of(0.5_mps);
 constexpr int kMostSweeps = 8;
 // A joint that changes speeds by less has added little that needs relaxing, so that can wait for the last substep.
-// But one at a limit would bounce off it.
+// But one at a limit would bounce off it, unless it has friction.
 constexpr Fine kCalm = Fine::of(0.1_mps);
 
 // As for contacts, the frequency is a share of the substep rate.
@@ -79,7 +79,7 @@ bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
     ActiveJoint& joint = active_[index];
     solved_at_[index] = ++clock_;
     const Fine change = joint.solve(pass);
-    is_calm_[index] = change < kCalm && !joint.is_at_a_limit() ? 1 : 0;
+    is_calm_[index] = change < kCalm && (joint.joint().rules.friction > Number{} || !joint.is_at_a_limit()) ? 1 : 0;
     if (change < kJolt) return false;
     for (std::size_t end = 0; end < 2; ++end) {
         const auto body = static_cast<std::uint32_t>(joint.index(end));

@@ -10,6 +10,9 @@ namespace {
 constexpr Speed kHitSpeed = 1_mps;
 // Solving again is costly. A striker that sinks in no further than this can wait for the end of the tick.
 constexpr Length kHarmlessOverlap = 0.03_m;
+// With this many bodies awake, what breaks on other pieces or a thick floor waits too. Otherwise each tick of a
+// collapse would be solved several times.
+constexpr std::size_t kCrowd = 400;
 // What breaks a group that does not affect vehicles.
 constexpr Impulse kTouch = Impulse::of(1, 16);
 
@@ -107,11 +110,14 @@ bool BreakableContacts::after_solve(std::span<const SolvedContact> contacts, int
     const Dynamics& dynamics = store_.core.dynamics();
     const auto can_wait = [&](const Failure& failure) {
         const Blow& blow = failure.blow;
+        const Body& striker = dynamics.body(blow.striker);
+        const Velocity relative = striker.velocity_at(blow.point) - dynamics.body(blow.struck).velocity_at(blow.point);
+        const Length overlap = dot(dynamics.timing().travel(relative), blow.direction);
+        const bool is_thick_floor =
+            striker.is_static() && striker.shape->is_convex() && overlap < striker.shape->core().inner_radius / 2;
+        if (dynamics.awake_count() > kCrowd && (is_thick_floor || store_.carrier(blow.striker))) return true;
         // A striker without the momentum to have done it is being pushed by something else, at a speed unknown here.
-        if (failure.momentum * 2 < *blow.cap) return false;
-        const Velocity relative =
-            dynamics.body(blow.striker).velocity_at(blow.point) - dynamics.body(blow.struck).velocity_at(blow.point);
-        return dot(dynamics.timing().travel(relative), blow.direction) < kHarmlessOverlap;
+        return failure.momentum * 2 >= *blow.cap && overlap < kHarmlessOverlap;
     };
     if (round >= store_.core.settings().breaking.rounds || std::ranges::all_of(deferred_, can_wait)) return false;
     pay_for(deferred_);

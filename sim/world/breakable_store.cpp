@@ -213,7 +213,7 @@ BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& r
     const bool is_whole = record.pieces == kind.whole.pieces;
     return {.shape = shape_of(instance, record, motion),
             .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces)},
-            .mass = is_whole ? kind.whole_mass : properties_of(kind.blueprint.moments_of(record.pieces)),
+            .mass = is_whole ? kind.whole_mass : kind.blueprint.mass_of(record.pieces),
             .watched = needs_watching(instance, record, motion)};
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr Length kLeastPress = 0.0005_m;
 /// A load counts as pressing once it has lasted a second over this. Stopping a slow bump takes less.
 constexpr int kPressesPerSecond = 10;
-constexpr Speed kPressingSpeed = 1_mps;
+constexpr Speed kPressingSpeed = 2_mps;
 
 bool is_pressed(const Dentable& dents, const Timing& timing) {
     return dents.state.pressed_ticks > timing.tick_rate / kPressesPerSecond;

@@ -235,8 +235,8 @@ bool run_motion(ByteView input) {
 
 std::vector<Target> network_targets() {
     return {{"packet", run_packet, packet_seeds},
-            {"client", run_client, [] { return std::vector{honest_game().to_client}; }},
-            {"motion", run_motion, [] { return std::vector{honest_game().motion}; }}};
+            {"client", run_client, [] { return std::vector<Bytes>{honest_game().to_client}; }},
+            {"motion", run_motion, [] { return std::vector<Bytes>{honest_game().motion}; }}};
 }
 
 }  // namespace crumple::fuzz

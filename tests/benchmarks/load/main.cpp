@@ -67,33 +67,35 @@ void cars_among_pieces() {
     fmt::print("| 16 cars among rubble, at least {} bodies awake | {:.2f} ms a tick |\n", cost.fewest_awake, cost.mean);
 }
 
-// Four storeys of four walls and a floor. Blasts take the ground floor, and then bring down what has landed.
+// Four storeys, of which a blast takes the lowest. With floors, most pieces are concave and have several hulls.
 void collapse() {
-    std::string parts;
-    for (int storey = 0; storey < 4; ++storey) {
-        const double y = 3.0 * storey;
-        parts += fmt::format(
-            "{{ box = [10, 2.7, 0.3], position = [0, {0}, 4.85] }}, {{ box = [10, 2.7, 0.3], position = [0, {0}, "
-            "-4.85] }},"
-            "{{ box = [0.3, 2.7, 9.4], position = [4.85, {0}, 0] }}, {{ box = [0.3, 2.7, 9.4], position = [-4.85, {0}, "
-            "0] }},"
-            "{{ box = [10, 0.3, 10], position = [0, {1}, 0] }},",
-            y + 1.35, y + 2.85);
+    for (const bool has_floors : {false, true}) {
+        std::string parts;
+        const auto add_box = [&](std::string_view size, double x, double y, double z) {
+            parts += fmt::format("{{ box = [{}], position = [{}, {}, {}] }},", size, x, y, z);
+        };
+        for (const double side : {-4.85, 4.85}) {
+            add_box("10, 12, 0.3", 0, 6, side);
+            add_box("0.3, 12, 9.4", side, 6, 0);
+        }
+        for (int storey = 1; has_floors && storey <= 4; ++storey) add_box("9.4, 0.3, 9.4", 0, 3 * storey - 0.15, 0);
+        const sim::Scene scene = load_text(fmt::format(R"({}
+            [[breakable]]
+            name = 'house'
+            fracture.pieces = 1000
+            shape.compound = [{}]
+            [[command]]
+            tick = 10
+            explode = {{ position = [0, 1.2, 0], inner_radius = 7, outer_radius = 8, impulse = 1500 }})",
+                                                       kGround, parts))
+                                     .scene;
+        sim::World world(scene);
+        const Cost cost = run(world, scene, 600);
+        fmt::print(
+            "| A building of 1,000 pieces, {} floors, collapses into {} bodies | {:.2f} ms a tick, {:.1f} ms at most "
+            "|\n",
+            has_floors ? "with" : "without", cost.most_awake, cost.mean, cost.longest);
     }
-    std::string text = std::string(kGround) +
-                       "[[breakable]]\nname = 'house'\nfracture.pieces = 1000\nshape.compound = [" + parts + "]\n";
-    for (int blast = 0; blast < 4; ++blast) {
-        text += fmt::format(
-            "[[command]]\ntick = {}\nexplode = {{ position = [0, {}, 0], inner_radius = 7, outer_radius = 8, impulse = "
-            "1500 }}\n",
-            10 + 25 * blast, 1.2 + 2 * blast);
-    }
-    const sim::Scene scene = load_text(text).scene;
-    sim::World world(scene);
-    const Cost cost = run(world, scene, 600);
-    fmt::print(
-        "| A building of 1,000 pieces collapses, up to {} bodies awake | {:.2f} ms a tick, {:.1f} ms at most |\n",
-        cost.most_awake, cost.mean, cost.longest);
 }
 
 /// Stacks of `height` cubes on a grid.

@@ -5,4 +5,4 @@ endif()
 
 add_executable(rigid_body_benchmark main.cpp scenes.cpp bullet_peer.cpp)
 crumple_configure_target(rigid_body_benchmark)
-target_link_libraries(rigid_body_benchmark PRIVATE crumple_sim PkgConfig::BULLET)
+target_link_libraries(rigid_body_benchmark PRIVATE crumple_sim fmt::fmt PkgConfig::BULLET)

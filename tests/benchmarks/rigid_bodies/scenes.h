@@ -29,6 +29,8 @@ struct Measurement {
     double milliseconds_per_tick = 0;
     /// Of the last body, which is on top. It shows that speed was not bought with sagging.
     double last_height = 0;
+    /// Of the time, outside the loops that threads can share.
+    double serial_share = 1;
 };
 
 std::vector<PlainScene> benchmark_scenes();
