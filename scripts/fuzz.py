@@ -15,7 +15,7 @@ WORK = BUILD / "fuzz"
 
 def fuzz(target: str, seconds: int) -> bool:
     command = [str(FUZZER), f"--target={target}", str(WORK / target), f"-max_total_time={seconds}", "-timeout=120",
-               "-rss_limit_mb=6000", "-print_final_stats=1", f"-artifact_prefix={WORK}/{target}-"]
+               "-rss_limit_mb=6000", "-entropic_scale_per_exec_time=1", f"-artifact_prefix={WORK}/{target}-"]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode != 0:
         print(f"{result.stderr[-12_000:]}\n{target} failed. To run that input again: {FUZZER} --target={target} FILE", flush=True)

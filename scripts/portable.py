@@ -72,10 +72,10 @@ def fetch_sources() -> None:
         sys.exit("apt knows no Debian mirror: run apt-get update")
     with tempfile.TemporaryDirectory(dir=SOURCES) as name:
         work = Path(name)
-        (work / "partial").mkdir()
+        (work / "lists" / "partial").mkdir(parents=True)
         (work / "sources.list").write_text("\n".join(sorted(set(mirrors.splitlines()))) + "\n")
-        apt = ["apt-get", "-qq", f"-oDir::Etc::SourceList={work}/sources.list", "-oDir::Etc::SourceParts=-",
-               f"-oDir::State::Lists={work}", f"-oDir::Cache={work}", "-oAPT::Sandbox::User=root"]
+        apt = ["apt-get", "-qq", f"-oDir::Etc::SourceList={work}/sources.list", "-oDir::Etc::SourceParts=/dev/null",
+               f"-oDir::State::Lists={work}/lists", f"-oDir::Cache={work}", "-oAPT::Sandbox::User=root"]
         subprocess.run([*apt, "update"], check=True)
         for package in missing:
             if subprocess.run([*apt, "source", package], cwd=work, capture_output=True, check=False).returncode != 0:
@@ -93,7 +93,7 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         "CMAKE_CXX_COMPILER": toolchain.cxx_compiler,
         "CMAKE_BUILD_TYPE": "Release" if toolchain.is_sdk else "None",
         "CMAKE_C_FLAGS": "-O2" if toolchain.is_sdk else "-O1",
-        "CMAKE_CXX_FLAGS": toolchain.optimisation,
+        "CMAKE_CXX_FLAGS": f"{toolchain.optimisation} -Wno-psabi" if toolchain.name == "armhf" else toolchain.optimisation,
         "CMAKE_CXX_FLAGS_RELEASE": "",
         "CMAKE_EXE_LINKER_FLAGS": "-static" if toolchain.system == "Windows" else "",
         "CMAKE_UNITY_BUILD": "ON",
@@ -101,7 +101,7 @@ def build(toolchain: Toolchain, *targets: str) -> None:
     }
     subprocess.run(["cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",
                     *(f"-D{key}={value}" for key, value in settings.items())], stdout=subprocess.DEVNULL, check=True)
-    subprocess.run(["ninja", "-C", toolchain.folder, "-j", str(os.cpu_count()), *targets], stdout=sys.stderr, check=True)
+    subprocess.run(["ninja", "-C", toolchain.folder, "-j", str(os.cpu_count()), "-k", "0", *targets], stdout=sys.stderr, check=True)
 
 
 def exported_names(library: Path) -> list[str]:

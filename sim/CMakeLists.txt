@@ -1,5 +1,11 @@
 crumple_add_library(crumple_sim)
 crumple_compile_alone(dynamics/kernels_scalar.cpp dynamics/kernels_simd.cpp)
+# Highway asks for this on NEON by a pragma, which g++ does not apply to implicit constructors. No kernel uses it.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=armv8-a+crypto CRUMPLE_IS_AARCH64)
+if(CRUMPLE_IS_AARCH64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set_source_files_properties(dynamics/kernels_simd.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
 
 # The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise

@@ -233,7 +233,9 @@ void WorldCore::restore_structure(const Snapshot& snapshot) {
         names_.insert(&structure_.put(entity));
     }
     for (const BodyRecord& body : snapshot.structure.bodies) {
-        if (find_entity(body.entity) == nullptr || structure_.bodies().contains(body.id)) {
+        const bool is_slot_taken =
+            slot_of(body.id) < records_by_slot_.size() && records_by_slot_[slot_of(body.id)] != nullptr;
+        if (find_entity(body.entity) == nullptr || is_slot_taken) {
             throw InputError("a body is repeated, or belongs to no entity");
         }
         require_near_origin(body.pivot);

@@ -109,11 +109,17 @@ bool run_log(ByteView input) {
 }
 
 std::vector<Bytes> log_seeds() {
-    std::istringstream stream = stream_of(testing::record_log(testing::load_text(kSeedScene).scene, kSeedTicks));
-    protocol::ChunkReader chunks(stream);
-    Bytes seed;
-    while (const std::optional<protocol::Chunk> chunk = chunks.next()) put_record(seed, chunk->kind, chunk->content());
-    return {seed};
+    std::vector<Bytes> seeds;
+    // The second is far quicker to play.
+    for (const sim::Scene& scene :
+         {testing::load_text(kSeedScene).scene, blasted("shape.box = [1, 1, 1], fracture.pieces = 2")}) {
+        std::istringstream stream = stream_of(testing::record_log(scene, kSeedTicks));
+        protocol::ChunkReader chunks(stream);
+        Bytes& seed = seeds.emplace_back();
+        while (const std::optional<protocol::Chunk> chunk = chunks.next())
+            put_record(seed, chunk->kind, chunk->content());
+    }
+    return seeds;
 }
 
 }  // namespace

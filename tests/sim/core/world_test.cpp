@@ -298,6 +298,19 @@ TEST(Snapshots, ImpossibleOnesAreRefused) {
     }
 }
 
+TEST(Snapshots, TwoRecordsInOneSlotAreRefusedBeforeAnySystemReadsThem) {
+    Snapshot snapshot = World(heap({}, 2)).snapshot();
+    BodyRecord twin = snapshot.structure.bodies.front();
+    twin.id = BodyId{static_cast<std::uint32_t>(twin.id) | 1U << 30};
+    snapshot.structure.bodies.push_back(twin);
+    try {
+        const World world(snapshot);
+        FAIL() << "it was accepted";
+    } catch (const InputError& error) {
+        EXPECT_STREQ(error.what(), "snapshot: a body is repeated, or belongs to no entity");
+    }
+}
+
 TEST(Ranges, RandomScenesAtTheLimitsStayWithinThemOnEveryPath) {
     for (std::uint64_t seed = 0; seed < 40; ++seed) {
         Dice dice{{seed}};
