@@ -77,7 +77,7 @@ TEST(Groups, HealthChangesTheShapeAndDeathRemovesIt) {
     EXPECT_NEAR(site.mass("it"), 120, 0.01);
     site.command(R"({"restore": {"target": "it", "group": "head"}})");
     EXPECT_NEAR(site.mass("it", Motion::kStatic), 125, 0.01);
-    EXPECT_TRUE(site.body("it").pieces.value_or(sim::PiecesRecord{}).damaged.empty());
+    EXPECT_TRUE(!site.body("it").pieces || site.body("it").pieces->damaged.empty());
 }
 
 TEST(Groups, AnInstancesFlagsProtectIt) {
