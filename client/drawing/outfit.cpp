@@ -108,7 +108,7 @@ private:
             polygons = mould_.level ? polygons_of(*mould_.level, material_of) : polygons_of(*mould_.shape, material_of);
             if (!mould_.parts().empty()) polygons = lined(with_parts_cut(std::move(polygons)));
         }
-        add(mould_.dents ? sliced(std::move(polygons), lattice_on(mould_.grid)) : polygons);
+        add(mould_.dents ? sliced(polygons, lattice_on(mould_.grid)) : polygons);
     }
 
     Polygons group_polygons(const sim::Blueprint& blueprint, const LookPart& part) {

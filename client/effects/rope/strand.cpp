@@ -100,8 +100,9 @@ void Strand::hang_between_ends(Float4 span, float length) {
     for (int step = 0; step < kSteps; ++step) {
         const Float4 along = at(step + 1, sag) - at(step, sag);
         const float stride = client::length(along);
-        for (; owed < stride && placed < segments(); owed += spacing) {
+        while (owed < stride && placed < segments()) {
             points_[placed++] = at(step, sag) + along * (owed / stride);
+            owed += spacing;
         }
         owed -= stride;
     }
