@@ -13,6 +13,10 @@ function(crumple_add_tests target)
   target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_UNPARSED_ARGUMENTS})
   # Optimising GoogleTest's macros takes far longer than running them.
   target_compile_options(${target} PRIVATE -O0)
+  if(CRUMPLE_SANITIZERS STREQUAL "thread")
+    # Its runtime has an operator new, which then takes the place of the one in support/allocations.cpp.
+    target_link_options(${target} PRIVATE LINKER:--allow-multiple-definition)
+  endif()
   if(test_THREADED)
     add_dependencies(threaded_tests ${target})
   endif()
