@@ -24,6 +24,17 @@ function(crumple_add_tests target)
     PROPERTIES LABELS ${target})
 endfunction()
 
+# A program of one source, linked to the libraries that follow. A sanitizer's timings would mean nothing, so it gets none.
+function(crumple_add_benchmark target source)
+  if(CRUMPLE_SANITIZERS)
+    return()
+  endif()
+  add_executable(${target} ${source})
+  crumple_configure_target(${target})
+  crumple_optimise_lightly(${target})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+endfunction()
+
 # Every folder with a CMakeLists.txt of its own, one or two levels down, is a test program or a benchmark.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
 foreach(list IN LISTS lists)
