@@ -233,8 +233,11 @@ void Host::erase(Running& running) {
 HostStatus Host::status() const {
     HostStatus status{{}, netcode_.refusals(), connection_count(), sent_, received_, failures_};
     for (const auto& [name, running] : sessions_) {
-        SessionStatus& session =
-            status.sessions.emplace_back(running->away_since ? running->status : running->session->status());
+        // It is kept, or an answer during the next tick would be older than this one.
+        if (!running->away_since) {
+            running->status = running->session->status();
+        }
+        SessionStatus& session = status.sessions.emplace_back(running->status);
         session.seconds_lost = protocol::in_seconds(running->clock.time_lost());
         session.seconds_busy = protocol::in_seconds(now_ - running->away_since.value_or(now_));
         session.load = running->load;
