@@ -15,6 +15,11 @@ void sort_unique(std::vector<std::uint32_t>& slots) {
 
 }  // namespace
 
+void BodyStore::reserve(std::size_t bodies) {
+    bodies_.reserve(bodies);
+    sweeps_.reserve(bodies);
+}
+
 Body& BodyStore::allocate() {
     // The oldest free slot goes first, so that an id takes as long as possible to come round again.
     auto id = static_cast<BodyId>(bodies_.size());

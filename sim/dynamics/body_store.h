@@ -26,6 +26,7 @@ struct BodySweep {
 /// Bodies by slot, the list of those awake, and the sum of their hashes.
 class BodyStore {
 public:
+    void reserve(std::size_t bodies);
     /// Returns a body with only its id set. References to other bodies do not survive this.
     Body& allocate();
     void release(Body& body);

@@ -120,6 +120,8 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     return parts.report;
 }
 
+void Dynamics::reserve(std::size_t bodies) { parts_->stage.bodies.reserve(bodies); }
+
 BodyId Dynamics::add_body(const BodySpec& spec) {
     Stage& stage = parts_->stage;
     Body& body = stage.bodies.allocate();

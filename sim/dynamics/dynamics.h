@@ -81,6 +81,8 @@ public:
     const Body* find(BodyId id) const;
     const Body& body(BodyId id) const;
 
+    /// Makes room for this many bodies in all, where growing as they come could take twice the memory.
+    void reserve(std::size_t bodies);
     /// There must be fewer than limits::kBodies.
     BodyId add_body(const BodySpec& spec);
     void remove_body(BodyId id);

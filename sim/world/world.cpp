@@ -136,6 +136,8 @@ private:
 World::World(const Scene& scene, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(scene.settings, scene.assets, execution)) {
     if (scene.entities.size() > limits::kBodies) throw InputError("there are more than 1,000,000 entities");
+    // Most entities are one body, and the eighth is for the first things that break.
+    implementation_->core.dynamics().reserve(scene.entities.size() + scene.entities.size() / 8);
     for (const EntityDef& entity : scene.entities) {
         blaming("entity \"" + entity.name + "\"", [&] { implementation_->core.spawn(entity); });
         // Kept until the end, their copies would leave a hole between each two lasting records.
