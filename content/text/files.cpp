@@ -27,7 +27,7 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
     const std::uintmax_t size = std::filesystem::file_size(file, error);
     if (error) throw refusal(error.message());
     if (size > max_bytes) throw refusal(fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
-    std::string bytes(size, '\0');
+    std::string bytes(static_cast<std::size_t>(size), '\0');
     std::ifstream stream(file, std::ios::binary);
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw refusal("cannot be read");
     return bytes;

@@ -156,8 +156,8 @@ Turn SampleCoder::code_vector(VectorModel& model, const Turn& difference, int sh
     const std::int64_t limit = kMaxRaw >> shift;
     Turn rounded{};
     for (int axis = 0; axis < 3; ++axis) {
-        NumberModel& sized =
-            model[axis % 2][std::min<std::size_t>(std::bit_width(recent_size_ / 4), model[0].size() - 1)];
+        const auto size_class = static_cast<std::size_t>(std::bit_width(recent_size_ / 4));
+        NumberModel& sized = model[axis % 2][std::min(size_class, model[0].size() - 1)];
         const std::int64_t steps =
             checked(coder_.number(sized, sim::shift_round(difference[axis], shift)), -limit, limit);
         // Eight times a running mean of the magnitudes.
@@ -173,7 +173,8 @@ void SampleCoder::code_wheels(std::vector<WheelSample>& coded, const std::vector
     }
     const std::int64_t old_count = std::ssize(coded);
     const std::int64_t added = coder_.number(models_.wheel_count, std::ssize(exact) - old_count);
-    coded.resize(old_count + checked(added, -old_count, std::int64_t{MotionSample::kMaxWheels} - old_count));
+    const std::int64_t room = std::int64_t{MotionSample::kMaxWheels} - old_count;
+    coded.resize(static_cast<std::size_t>(old_count + checked(added, -old_count, room)));
 
     static constexpr std::array kFields = {&WheelSample::steer, &WheelSample::spin, &WheelSample::drop};
     std::array<std::int64_t, kFields.size()> left_change{};
