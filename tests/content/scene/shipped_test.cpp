@@ -5,6 +5,7 @@
 #include "content/text/files.h"
 #include "sim/world/world.h"
 #include "tests/content/scene/scene_fixture.h"
+#include "tests/support/scripted_world.h"
 
 namespace crumple::content {
 namespace {
@@ -28,12 +29,9 @@ std::string_view type_of(const What& what) {
 EventTypes play(const sim::Scene& scene, int seconds, const EventTypes& enough = {}) {
     sim::World world(scene);
     EventTypes seen;
-    auto next = scene.commands.begin();
     while (world.tick() < seconds * scene.settings.tick_rate &&
            (enough.empty() || !std::ranges::includes(seen, enough))) {
-        std::vector<sim::Command> commands;
-        for (; next != scene.commands.end() && next->tick == world.tick(); ++next) commands.push_back(next->command);
-        world.step(commands);
+        world.step(testing::commands_at(scene, world.tick()));
         for (const sim::Event& event : world.events()) seen.emplace(type_of(event.what));
     }
     return seen;
@@ -76,6 +74,21 @@ TEST(ShippedScenes, TheSandboxShowsEachKindOfEvent) {
                 IsSupersetOf({"contact", "sensor", "out_of_bounds", "raycast", "sweep", "overlap", "break", "dent"}));
     EXPECT_THAT(seen, IsSupersetOf({"joint_break", "winch", "unlatch", "ragdoll", "retire"}));
     EXPECT_THAT(seen, Not(Contains("refused")));
+}
+
+TEST(ShippedScenes, TheSandboxsWallsBreakMoreCoarselyTheFartherTheyAreFromAPlayer) {
+    sim::Scene sandbox = shipped("sandbox");
+    sandbox.commands.insert(sandbox.commands.begin(),
+                            {0, {sim::BreakableCommand(sim::SetPlayers{{sandbox.seats.at(0)}})}});
+    sim::World world(sandbox);
+    while (world.tick() < 515) world.step(testing::commands_at(sandbox, world.tick()));
+    const auto bodies_of = [&](std::string_view name) {
+        return std::ranges::count_if(world.structure().bodies(),
+                                     [&](const auto& body) { return body.second.entity == world.find_entity(name); });
+    };
+    EXPECT_LT(bodies_of("far wall"), 24) << "of 32 pieces";
+    EXPECT_LT(bodies_of("farther wall"), bodies_of("far wall"));
+    EXPECT_GT(bodies_of("farther wall"), 1);
 }
 
 TEST(ShippedScenes, TheExamplesDoWhatTheySay) {
