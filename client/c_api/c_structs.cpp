@@ -11,6 +11,7 @@ static_assert(CRUMPLE_POSTURE_PRONE == static_cast<int>(Posture::kProne));
 static_assert(CRUMPLE_FOOTING_SLIDING == static_cast<int>(CharacterView::Footing::kSliding));
 static_assert(CRUMPLE_HIT_DENT == static_cast<int>(Hit::Kind::kDent));
 static_assert(CRUMPLE_DRAW_WATER == static_cast<int>(Drawable::Kind::kWater));
+static_assert(CRUMPLE_NO_BODY == Drawable::kNoBody);
 static_assert(sizeof(crumple_wave) == sizeof(WaterWave));
 static_assert(CRUMPLE_PANE_OPEN == static_cast<int>(PaneState::State::kOpen));
 

@@ -30,6 +30,9 @@ enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
 enum { CRUMPLE_POSTURE_STAND, CRUMPLE_POSTURE_CROUCH, CRUMPLE_POSTURE_PRONE };
 enum { CRUMPLE_FOOTING_AIRBORNE, CRUMPLE_FOOTING_GROUNDED, CRUMPLE_FOOTING_SLIDING };
 
+/* The body of a drawable that has none, such as water. */
+#define CRUMPLE_NO_BODY 0xffffffffU
+
 typedef struct crumple_options {
     int32_t no_cloth;
     int32_t no_looks;

@@ -79,6 +79,7 @@ struct Drawable {
         /// Its surface, whose revision rises each frame if it has waves.
         kWater,
     };
+    /// The `body` of water.
     static constexpr std::uint32_t kNoBody = 0xffffffff;
 
     std::uint32_t mesh = 0;
