@@ -117,6 +117,21 @@ TEST_F(StoredThreaded, LogsAreHandedOnOnceAndRemovedOnlyWhenThatIsSafe) {
     EXPECT_EQ(resume()->world().tick(), 260);
 }
 
+TEST(KeptFolderThreaded, ASessionOfFormatOneResumesWithItsSeatsDataAndTimedCommands) {
+    const content::Scratch scratch;
+    fs::copy(CRUMPLE_SOURCE_DIR "/tests/server/operating/data/format_1", scratch.folder(), fs::copy_options::recursive);
+    const SessionFactory factory{.data_folder = scratch.folder(), .keeps_sessions = true};
+    const auto sessions = factory.resume_all([](Severity, const JournalLine&) {});
+    ASSERT_EQ(sessions.size(), 1U);
+    Session& session = *sessions[0];
+    EXPECT_EQ(session.world().tick(), 55);
+    EXPECT_THAT(session.seats().entities(), ::testing::ElementsAre(session.world().find_entity("car").value()));
+    EXPECT_EQ(Game(session).data("early"), "kept");
+    EXPECT_EQ(Game(session).data("late"), "");
+    while (session.world().tick() <= 200) session.step({});
+    EXPECT_EQ(Game(session).data("late"), "still due");
+}
+
 TEST(ServeConfig, AFlagWinsOverTheEnvironmentAndThatOverTheFile) {
     const content::Scratch scratch;
     std::map<std::string, std::string> environment = {

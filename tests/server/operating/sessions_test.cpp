@@ -5,7 +5,9 @@
 #include "content/text/text.h"
 #include "server/recovery/session_store.h"
 #include "server/sessions/crash_note.h"
+#include "server/sessions/host.h"
 #include "tests/server/operating/support.h"
+#include "tests/support/scripted_world.h"
 
 namespace crumple::server {
 namespace {
@@ -31,6 +33,22 @@ TEST_F(SessionsThreaded, AStuckSessionHoldsUpNoOtherAndThenTellsItsClientsOfTheL
     EXPECT_TRUE(eventually([&] { return stuck.server_speed() < 0.6; }, {&stuck, &free}));
     EXPECT_GT(server->overseer().status_of("default").seconds_lost, 1);
     EXPECT_TRUE(eventually([&] { return admin.tick() > stuck_at; }));
+}
+
+TEST(Status, IsNoOlderDuringATickThanJustBeforeIt) {
+    const content::Scratch scratch;
+    const auto never_return = [](const std::function<void()>&, const std::function<void()>&) {};
+    Host host(
+        {protocol::kDefaultProtocolId, protocol::random_key(), {resolve_address("127.0.0.1:7777")}},
+        [](const protocol::Address&, protocol::ByteView) {}, [](Severity, const std::string&) {}, {},
+        {.offload = never_return});
+    host.add(std::make_unique<Session>("default", testing::load_text(pit_scene).scene,
+                                       RecorderOptions::offline(scratch.folder() / "pit.crlog"), SessionSettings{}));
+    host.find("default")->step({});
+    EXPECT_EQ(host.status().sessions.at(0).tick, 1U);
+    host.update(protocol::Time{} + 1s, 0);
+    ASSERT_EQ(host.find("default"), nullptr);
+    EXPECT_EQ(host.status().sessions.at(0).tick, 1U);
 }
 
 TEST_F(SessionsThreaded, OneThatFailsResumesWithItsClientAndOneThatFailsTwiceIsSetAside) {
