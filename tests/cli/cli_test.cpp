@@ -153,6 +153,20 @@ TEST_F(Program, BadUsageAndBadInputExitWithTwoAndSayWhy) {
     }
 }
 
+TEST_F(Program, TheStagesShareOutTheWholeTick) {
+    EXPECT_EQ(crumple("run scene.toml --ticks 30").out.find("solve"), std::string::npos);
+    const std::string output = crumple("run scene.toml --ticks 30 --stages").out;
+    std::istringstream table(output.substr(output.find("share\n") + 6));
+    std::string stages;
+    double whole = 0;
+    for (std::string stage, time, share; table >> stage >> time >> share;) {
+        stages += stage + " ";
+        whole += std::stod(share);
+    }
+    EXPECT_THAT(stages, HasSubstr("contacts prepare solve breaks integrate broadphase sleep damage"));
+    EXPECT_NEAR(whole, 100, 0.6);
+}
+
 TEST_F(Program, AFailedRunLeavesEarlierOutputAlone) {
     scratch.write("out/trace.jsonl", "earlier");
     scratch.write("bad.toml", "[[body]]\n");

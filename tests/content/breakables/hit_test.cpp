@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/dynamics/tick_stage.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
@@ -38,6 +39,36 @@ TEST(Sources, AVehiclesImpulseFollowsItsCurve) {
     EXPECT_FALSE(breaks_at(6, "[7, 0.01], [10, 1]"));
     EXPECT_TRUE(breaks_at(9.5, "[7, 0.01], [10, 1]"));
     EXPECT_FALSE(breaks_at(12, "[5, 0]"));
+}
+
+TEST(Rounds, InACrowdWhatBreaksOnTheFloorIsNotSolvedAgain) {
+    struct RoundCounter : sim::StageObserver {
+        void begin(sim::TickStage stage) override { rounds += stage == sim::TickStage::kSolve ? 1 : 0; }
+        int rounds = 0;
+    };
+    const auto extra_rounds = [](int bystanders) {
+        std::string text = R"([[breakable]]
+            name = "slab"
+            shape = { box = [2, 2, 0.3] }
+            position = [0, 1.8, 0]
+            rotation = [0, 0, 20]
+            velocity = [0, -15, 0]
+            material = "brick"
+            fracture = { pieces = 12 }
+            anchor = "none"
+            )";
+        for (int i = 0; i < bystanders; ++i)
+            text += fmt::format("[[body]]\nname = 'b{0}'\nshape.sphere = 0.2\nposition = [{0}, 50, 20]\n", i);
+        RoundCounter counter;
+        Site site(text);
+        site.world.set_observer(counter);
+        site.run(0.2);
+        EXPECT_GT(site.bodies("slab").size(), 3U);
+        for (const sim::BodyRecord& piece : site.bodies("slab")) EXPECT_GT(site.position(piece).y, 0);
+        return counter.rounds - site.world.tick();
+    };
+    EXPECT_GT(extra_rounds(0), 0);
+    EXPECT_EQ(extra_rounds(401), 0);
 }
 
 TEST(Sources, AShotDentsACar) {
