@@ -22,6 +22,8 @@ std::int64_t distance_between(const GridBox& a, const GridBox& b) {
 
 std::int32_t ProxyTree::allocate(const Node& node, std::int32_t parent) {
     if (free_.empty()) {
+        // Doubling would leave a level's tree, which then never grows again, up to half empty.
+        if (nodes_.size() == nodes_.capacity()) nodes_.reserve(nodes_.size() + nodes_.size() / 4 + 16);
         free_.push_back(static_cast<std::int32_t>(nodes_.size()));
         nodes_.emplace_back();
         parents_.emplace_back();
