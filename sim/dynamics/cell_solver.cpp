@@ -77,7 +77,7 @@ void CellSolver::finish() {
 }
 
 void CellSolver::run_bodies(Kernels::BodyPass* Kernels::* pass) {
-    constexpr std::size_t kBodiesPerPass = 2'048;
+    constexpr std::size_t kBodiesPerPass = 512;
     for (const BodyRange& range : cell_.bodies) {
         share(range.end - range.begin, kBodiesPerPass, [&](std::size_t begin, std::size_t end, int) {
             // What does not fill a vector goes through the scalar kernel, which gives the same bits.
