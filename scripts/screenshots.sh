@@ -30,10 +30,10 @@ picture pile_up derby 960x540 330 --follow car01 --camera orbit:50,22,7
 picture overlays derby 1100x620 330 --follow car01 --camera orbit:50,22,6.5 --overlay shapes --panels
 
 record sandbox sandbox 260
-picture cloth_and_rope sandbox 960x540 200 --camera 32,2.6,0.5:32.5,2,-8
-picture cracks sandbox 640x400 150 --camera 27,1.5,-12.9:26,1.2,-16
-picture shards sandbox 640x400 255 --camera 29.5,1.6,-11:28,1,-16
-picture debris sandbox 640x400 246 --camera 38.3,0.9,-13:37,0.5,-15.6
+picture cloth_and_rope sandbox 960x540 200 --camera -33,2.6,0.5:-32.5,2,-8
+picture cracks sandbox 640x400 150 --camera -38,1.5,-12.9:-39,1.2,-16
+picture shards sandbox 640x400 255 --camera -35.5,1.6,-11:-37,1,-16
+picture debris sandbox 640x400 246 --camera -26.7,0.9,-13:-28,0.5,-15.6
 
 [[ -n $model ]] || exit 0
 cat >"$work/crash.toml" <<SCENE
