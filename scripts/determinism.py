@@ -2,6 +2,7 @@
 """Replays a corpus of logs in builds for other compilers and machines, and compares every tick's hash."""
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -45,6 +46,14 @@ def check_client(toolchain: Toolchain) -> bool:
     return report(toolchain.name, passed and "km/h" in text, "the C example drives: " + " / ".join(text.splitlines()[-2:]))
 
 
+def check_ordering(toolchain: Toolchain) -> bool:
+    """On a big-endian machine, g++ 12's `<` compares only the first bytes of two vectors of wide unsigned integers."""
+    libraries = sorted(toolchain.folder.rglob("libcrumple_*.a"))
+    symbols = subprocess.check_output(["nm", "--demangle", *libraries], text=True).splitlines()
+    found = [line for line in symbols if re.search(r"lexicographical_compare_three_way<[^,]*unsigned (short|int|long)", line)]
+    return report(toolchain.name, not found, found[0] if found else "orders no vectors of wide unsigned integers")
+
+
 def check(toolchain: Toolchain, corpus: Path, quick: bool) -> bool:
     if toolchain is WINDOWS:
         install("wine", "wine64")
@@ -54,6 +63,9 @@ def check(toolchain: Toolchain, corpus: Path, quick: bool) -> bool:
     is_slow = toolchain.optimisation == "-O0" or toolchain.runner not in ((), WINDOWS.runner)
     executions = [(2, "auto")] if quick else [(1, "auto"), (7, "scalar")] if is_slow else EXECUTIONS
     same_bits = check_bits(toolchain.name, toolchain.command("conformance"), corpus, executions)
+    # Only an unoptimised build keeps a symbol for every template that it uses.
+    if toolchain.optimisation == "-O0" and not check_ordering(toolchain):
+        return False
     return (toolchain not in (LINUX, WINDOWS) or check_client(toolchain)) and same_bits
 
 

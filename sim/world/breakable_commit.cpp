@@ -55,7 +55,8 @@ bool BreakableEdit::commit() {
         };
         auto keeper = std::ranges::find_if(parts.loose, is_most);
         is_main = keeper != parts.loose.end();
-        if (!is_main) keeper = std::ranges::min_element(parts.loose);
+        const auto first_group = [](const std::vector<GroupIndex>& part) { return part.front(); };
+        if (!is_main) keeper = std::ranges::min_element(parts.loose, {}, first_group);
         if (size_of(instance_.blueprint(), *keeper) >= std::max(limits::kMinMovingSize, core.settings().debris_size)) {
             kept = std::move(*keeper);
             parts.loose.erase(keeper);
