@@ -48,9 +48,7 @@ public:
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process() {
-        if (id_ != 0) {
-            stop(SIGKILL);
-        }
+        stop(SIGKILL);
         close(output_);
     }
 
@@ -75,6 +73,8 @@ public:
     }
 
     Result stop(int signal) {
+        // To kill and waitpid, 0 means every process of this one's group.
+        if (id_ == 0) return {};
         kill(id_, signal);
         return wait();
     }
