@@ -6,7 +6,10 @@ include(GNUInstallDirs)
 # A project that takes Crumple through FetchContent gets the names that find_package gives.
 add_library(Crumple::client ALIAS crumple_client_shared)
 add_library(Crumple::server ALIAS crumple_server)
-target_compile_features(crumple_server INTERFACE cxx_std_20)
+foreach(library crumple_client crumple_client_shared crumple_server)
+  # CMake refuses a C++ feature in a project that has enabled only C.
+  target_compile_features(${library} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
+endforeach()
 
 install(TARGETS crumple COMPONENT server)
 install(FILES deploy/systemd/crumple.service DESTINATION lib/systemd/system COMPONENT server)

@@ -7,7 +7,7 @@ import re
 import subprocess
 import time
 
-from local_server import CRUMPLE, LocalServer, local_server
+from local_server import CRUMPLE, SERVE, LocalServer, local_server
 
 SEATS = 16
 
@@ -24,7 +24,7 @@ def peak_megabytes(server: LocalServer) -> float:
 
 def measure(sessions: int, seconds: int) -> str:
     own_core, *other_cores = map(str, sorted(os.sched_getaffinity(0)))
-    with local_server("--max-load", "64", launcher=["taskset", "-c", own_core]) as server:
+    with local_server("--max-load", "64", program=["taskset", "-c", own_core, *SERVE]) as server:
         names = [f"derby{index}" for index in range(sessions)]
         for name in names:
             server.call("/v1/sessions", {"name": name, "scene": "derby"})

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Iterator, Sequence
 
 CRUMPLE = Path(__file__).resolve().parent.parent / "build" / "release" / "bin" / "crumple"
+SERVE = (str(CRUMPLE), "serve")
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,9 @@ class LocalServer:
 
 
 @contextlib.contextmanager
-def local_server(*arguments: str, launcher: Sequence[str] = ()) -> Iterator[LocalServer]:
+def local_server(*arguments: str, program: Sequence[str] = SERVE) -> Iterator[LocalServer]:
     with tempfile.TemporaryDirectory() as data:
-        command = [*launcher, str(CRUMPLE), "serve", *arguments, "--open", "--data", data,
-                   "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
+        command = [*program, *arguments, "--open", "--data", data, "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
             try:
                 url = re.search(r"http://\S+", process.stdout.readline() if process.stdout else "")
