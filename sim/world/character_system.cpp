@@ -143,8 +143,13 @@ private:
         const Body* other = core_.dynamics().find(first != nullptr ? contact.b : contact.a);
         if (character == nullptr || other == nullptr || !character->state.is_on_foot()) return std::nullopt;
         const Number share = other->mass.mass / (other->mass.mass + character->build.mass);
-        return Blow{character, other->id, first != nullptr ? -contact.normal : contact.normal,
-                    to<Speed>(std::max(contact.closing_speed, Speed{}) * share)};
+        const Direction direction = first != nullptr ? -contact.normal : contact.normal;
+        // Following the ground over a step takes one tick, which looks fast but has no momentum.
+        const CharacterState& state = character->state;
+        const Speed stepping =
+            state.footing == Footing::kGrounded ? state.velocity.y - state.carried_velocity.y : Speed{};
+        const Speed closing = contact.closing_speed + dot(Velocity{{}, stepping, {}}, direction);
+        return Blow{character, other->id, direction, to<Speed>(std::max(closing, Speed{}) * share)};
     }
 
     void move(Character& character, const Neighbourhood::Locate& locate) {

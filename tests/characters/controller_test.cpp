@@ -254,6 +254,55 @@ TEST(Character, RidesOnACarsRoof) {
     EXPECT_GT(course.speed(), 5);
 }
 
+TEST(Character, SinksIntoADentThatItStandsOver) {
+    Course course(ground() + body("skip", "shape.box = [4, 2, 4]\nposition = [0, 1, 0]\nmass = 4000\ndents = true") +
+                  walker("position = [0, 2, 0]"));
+    course.run(1);
+    const double undented = course.feet().y;
+    course.impact({0, 2, 0}, {0, -1, 0}, 10, "skip");
+    course.run(2);
+    ASSERT_GT(course.dent_depth("skip"), 0.15);
+    EXPECT_NEAR(undented - course.feet().y, course.dent_depth("skip"), 0.05);
+    EXPECT_EQ(course.shown().footing, Footing::kGrounded);
+    EXPECT_EQ(course.things_inside(), 0);
+}
+
+TEST(Character, IsNotKnockedDownByStepsOntoALooseBody) {
+    for (const double speed : {1., 5., 10.}) {
+        for (const double drop : {0.1, 0.2, 0.3}) {
+            Course course(ground() + block("kerb", {4, 1 + drop, 4}, {0, (1 + drop) / 2, 0}) +
+                          body("slab", "shape.box = [4, 1, 20]\nposition = [0, 0.5, 12.05]\nmass = 4000") +
+                          walker(fmt::format("position = [0, {}, 0]", 1 + drop)));
+            course.walk({0, 0, speed});
+            course.run(5 / speed, [&] { ASSERT_FALSE(course.shown().down) << speed << " " << drop; });
+            EXPECT_NEAR(course.feet().y, 1, 0.02) << speed << " " << drop;
+            EXPECT_NEAR(course.feet().z, 5, 0.3) << speed << " " << drop;
+        }
+    }
+}
+
+TEST(Character, IsStoppedByHeavyRubble) {
+    Course course(ground() + walker() + R"([[breakable]]
+        name = "block"
+        shape.box = [6, 2, 2]
+        position = [0, 1, 3]
+        material = "concrete"
+        fracture.pieces = 2
+        [[command]]
+        tick = 0
+        break_off.target = "block"
+        )");
+    course.run(2);
+    for (const auto& [id, each] : course.world.structure().bodies()) {
+        if (each.entity != course.entity("block") || each.mass == sim::Mass{}) continue;
+        ASSERT_EQ(each.motion, sim::Motion::kDynamic);
+    }
+    course.walk({0, 0, 1.5});
+    course.run(4);
+    EXPECT_NEAR(course.feet().z, 1.7, 0.3);
+    EXPECT_EQ(course.things_inside(), 0);
+}
+
 TEST(Character, PushesLightBodiesAndIsStoppedByHeavyOnes) {
     for (const auto& [size, mass] : {std::pair{0.3, 2.}, {0.8, 10.}, {1., 100.}, {1., 400.}, {1., 5000.}}) {
         Course course(ground(0.6) + walker() +
