@@ -194,6 +194,43 @@ TEST(Detail, FarFromPlayersPiecesStayClusteredAndSmallOnesLeave) {
     EXPECT_EQ(site.mass("wall"), 0);
 }
 
+TEST(Detail, AChangeKeepsMassAndMotionAndLetsClustersBreak) {
+    // High above the ground and weightless, so that the clusters drift apart and touch nothing.
+    const std::string scene = "[world]\ngravity = [0, 0, 0]\n" + wall("6, 3, 0.3", 60, 1, "brick", 600);
+    Site near(scene + ball(1, 0.1, 0, 400, 300));
+    Site far(scene + ball(1, 0.1, 0, 400, 300));
+    for (Site* site : {&near, &far}) {
+        site->command(R"({"set_players": {"entities": ["ball"]}})");
+        site->command(explosion({0, 300, -1}, 5, 8, 2000));
+        site->run(5);
+    }
+    near.command(R"({"teleport": {"target": "ball", "position": [0, 300, -40]}})");
+    far.step();
+    for (Site* site : {&near, &far}) site->run(1);
+
+    const std::vector<sim::BodyRecord> clusters = far.bodies("wall");
+    ASSERT_EQ(near.bodies("wall").size(), clusters.size());
+    for (const sim::BodyRecord& cluster : clusters) {
+        const std::string name = far.world.structure().name_of(cluster);
+        EXPECT_EQ(near.body(name).mass, cluster.mass) << name;
+        EXPECT_LT(length(near.position(name) - far.position(name)), 0.001) << name;
+        EXPECT_LT(length(near.velocity(name) - far.velocity(name)), 0.001) << name;
+    }
+    for (Site* site : {&near, &far}) site->command(explosion({0, 300, 0}, 150, 160, 5000));
+    EXPECT_GT(near.bodies("wall").size(), 2 * far.bodies("wall").size());
+}
+
+TEST(Detail, AChangeKeepsDamage) {
+    Site site(totem("health = 100") + ball(1, 0.1, 0, 400, 0.1));
+    site.command(R"({"set_players": {"entities": ["ball"]}})");
+    site.command(R"({"damage": {"target": "it", "group": "head", "amount": 60}})");
+    site.command(R"({"teleport": {"target": "ball", "position": [10, 0.1, 0]}})");
+    site.run(1);
+    EXPECT_THAT(site.body("it").pieces->damaged, ElementsAre(2));
+    site.command(R"({"damage": {"target": "it", "group": "head", "amount": 40}})");
+    EXPECT_EQ(site.all<sim::DeathEvent>().size(), 1U);
+}
+
 TEST(Push, AForceActsForItsTime) {
     Site site("[world]\ngravity = [0, 0, 0]\n" + ball(10, 0.1, 0));
     site.command(R"({"push": {"target": "ball", "impulse": [20, 0, 0]}})");

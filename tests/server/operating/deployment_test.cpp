@@ -78,6 +78,22 @@ TEST_F(DeploymentThreaded, UnderAgonesItTakesItsAddressAndReportsItsLife) {
     EXPECT_TRUE(sidecar.gets("POST /shutdown {}"));
 }
 
+TEST_F(DeploymentThreaded, ABreakableThatThePoolRetiresIsCounted) {
+    scene += "world.breaking.pool = 2";
+    serve();
+    const auto counts = [&](const std::string& retired) {
+        const std::string line = "crumple_breakables_retired_total{session=\"default\"} " + retired + "\n";
+        return admin.call("GET", "/metrics").find(line) != std::string::npos;
+    };
+    ASSERT_TRUE(eventually([&] { return counts("0"); }));
+    admin.command(R"({"spawn": {"name": "twin", "like": "wall", "position": [-30, 1, 0]}})");
+    const std::int64_t spawned = admin.tick();
+    ASSERT_TRUE(eventually([&] { return admin.tick() > spawned + 1; }));
+    admin.command(R"({"break_off": {"target": "wall", "group": 1}})");
+    admin.command(R"({"break_off": {"target": "twin", "group": 1}})");
+    EXPECT_TRUE(eventually([&] { return counts("1"); }));
+}
+
 TEST(Health, IsLostOnlyWhenEverySessionIsStuck) {
     EXPECT_TRUE(HostStatus{}.is_ticking());
     EXPECT_TRUE((HostStatus{{{.seconds_busy = 60}, {.seconds_busy = 0.01}}}.is_ticking()));
