@@ -13,7 +13,7 @@
 #include "cli/run_command.h"
 #include "cli/schema_command.h"
 #include "cli/serve_command.h"
-#include "sim/world/settings.h"
+#include "sim/core/settings.h"
 
 namespace crumple::cli {
 

@@ -16,7 +16,8 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "cli": {"sim", "protocol", "content", "server", "client", "cli"},
 }
 VIEWER = ("client", "viewer")
-SIM_ORDER = ["math", "collision", "dynamics", "joints", "fragments", "dents", "fluids", "vehicles", "characters", "world"]
+SIM_ORDER = ["math", "collision", "dynamics", "core", "joints", "breakables", "dents", "water", "vehicles", "characters", "world",
+             "prediction"]
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 BANNED_IN_SIM = {
     "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>"),

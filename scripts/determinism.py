@@ -72,7 +72,7 @@ def check(toolchain: Toolchain, corpus: Path, quick: bool) -> bool:
 def record_golden() -> int:
     passed, text = output_of([REFERENCE, "check", str(GOLDEN), "1", "auto"])
     if GOLDEN.exists() and not passed and "simulation revision" not in text:
-        sys.exit(f"{text}\nThe bits have changed, so raise kSimulationRevision in sim/world/settings.h first.")
+        sys.exit(f"{text}\nThe bits have changed, so raise kSimulationRevision in sim/core/settings.h first.")
     return subprocess.run([REFERENCE, "record", GOLDEN, str(GOLDEN_SCENES)], check=False).returncode
 
 

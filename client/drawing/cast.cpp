@@ -4,6 +4,7 @@
 #include "client/view/floats.h"
 #include "client/view/shown_world.h"
 #include "crumple/error.h"
+#include "sim/dents/dent_record.h"
 #include "sim/math/hash.h"
 
 namespace crumple::client::drawing {
@@ -72,7 +73,7 @@ void Cast::follow_dents(Figure& figure, const sim::DentProfile& profile) {
     figure.dents = figure.record->dents;
     figure.dented_collider.reset();
     const bool is_on_grid = figure.dents && figure.dents->grid == figure.mould->grid;
-    const sim::Lattice lattice = is_on_grid ? figure.dents->lattice() : sim::Lattice{};
+    const sim::Lattice lattice = is_on_grid ? lattice_of(*figure.dents) : sim::Lattice{};
     std::vector<Float3> offsets;
     offsets.reserve(lattice.offsets.size());
     for (const sim::Offset& offset : lattice.offsets) offsets.push_back(floats(offset));

@@ -2,6 +2,7 @@
 #include "client/drawing/solids.h"
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
+#include "sim/dents/dent_record.h"
 #include "sim/vehicles/vehicle.h"
 
 namespace crumple::client::drawing {
@@ -20,7 +21,7 @@ Polygons outline_of(const sim::SharedConvex& convex) { return convex ? polygons_
 /// As the server builds it, but from the record's coarser lattice.
 Polygons dented_outline(const Figure& figure, const sim::DentProfile& profile, const sim::DentRecord& dents) {
     const Mould& mould = *figure.mould;
-    sim::Lattice lattice = dents.lattice();
+    sim::Lattice lattice = lattice_of(dents);
     const sim::Aabb bounds = mould.grid.bounds();
     const auto is_sane = [&](const sim::Offset& offset) {
         return largest_component(offset) <= largest_component(bounds.size()) * 2;

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "crumple/error.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::client::drawing {
 namespace {
 
 template <class Content>
 const Content& content_as(const sim::Asset& asset) {
-    const auto* content = std::get_if<Content>(&asset.content);
+    const auto* content = asset.content.get_if<Content>();
     if (content == nullptr) throw InputError("an entity's asset is of another kind");
     return *content;
 }

@@ -3,9 +3,10 @@
 #include <optional>
 
 #include "client/drawing/look_library.h"
-#include "sim/fragments/blueprint.h"
-#include "sim/world/assets.h"
-#include "sim/world/structure.h"
+#include "sim/breakables/blueprint.h"
+#include "sim/core/assets.h"
+#include "sim/core/structure.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::client::drawing {
 

@@ -8,6 +8,7 @@
 #include "client/drawing/denting.h"
 #include "client/drawing/running_gear.h"
 #include "client/drawing/solids.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::client::drawing {
 namespace {

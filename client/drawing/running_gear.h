@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/drawing/mould.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::client::drawing {
 

@@ -4,6 +4,7 @@
 
 #include "client/drawing/denting.h"
 #include "client/view/floats.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::client::drawing {
 namespace {

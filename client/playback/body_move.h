@@ -1,7 +1,7 @@
 #pragma once
 
 #include "crumple/client_types.h"
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::client {
 

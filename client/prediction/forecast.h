@@ -7,7 +7,7 @@
 #include "protocol/replication/messages.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/player_input.h"
-#include "sim/world/partial_world.h"
+#include "sim/prediction/partial_world.h"
 
 namespace crumple::client {
 

@@ -2,6 +2,7 @@
 
 #include "client/drawing/look_library.h"
 #include "client/puppets/skeleton.h"
+#include "sim/characters/ragdoll_type.h"
 
 namespace crumple::client::drawing {
 

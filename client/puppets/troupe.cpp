@@ -4,6 +4,7 @@
 
 #include "client/view/floats.h"
 #include "client/view/shown_world.h"
+#include "sim/characters/ragdoll_type.h"
 
 namespace crumple::client::drawing {
 
@@ -17,8 +18,7 @@ const Costume* Troupe::costume_for(const sim::EntityRecord& entity, Cast& cast) 
     const auto* def = entity.def.kind.get_if<sim::CharacterDef>();
     if (def == nullptr || !def->ragdoll || static_cast<std::size_t>(*def->ragdoll) >= world_.assets().size())
         return nullptr;
-    const auto* ragdoll =
-        std::get_if<sim::RagdollType>(&world_.assets()[static_cast<std::size_t>(*def->ragdoll)].content);
+    const auto* ragdoll = world_.assets()[static_cast<std::size_t>(*def->ragdoll)].content.get_if<sim::RagdollType>();
     const std::optional<protocol::Digest> look = cast.looks.look_for(entity.id, *def->ragdoll, {});
     const auto [entry, is_new] = costumes_.try_emplace({*def->ragdoll, look});
     if (!is_new || ragdoll == nullptr) return entry->second.get();

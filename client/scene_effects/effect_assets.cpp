@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "crumple/error.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::client {
 namespace {

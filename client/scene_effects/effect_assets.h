@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "client/scene_effects/definitions.h"
+#include "sim/breakables/breakable_type.h"
 #include "sim/collision/shape.h"
-#include "sim/world/assets.h"
+#include "sim/core/assets.h"
 
 namespace crumple::client {
 
@@ -42,7 +43,7 @@ public:
     template <class Content>
     const Content* find(sim::AssetId id) const {
         const auto index = static_cast<std::size_t>(id);
-        return index < assets_.size() ? std::get_if<Content>(&assets_[index].content) : nullptr;
+        return index < assets_.size() ? assets_[index].content.get_if<Content>() : nullptr;
     }
 
     /// Of a shape or a vehicle type.

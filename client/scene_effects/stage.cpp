@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/dents/dent_record.h"
+#include "sim/vehicles/vehicle_type.h"
+
 namespace crumple::client {
 namespace {
 
 DentField dent_field_of(const sim::DentRecord& record) {
-    const sim::Lattice lattice = record.lattice();
+    const sim::Lattice lattice = lattice_of(record);
     if (!lattice.is_dented()) return {};
     const sim::LatticeGrid& grid = lattice.grid;
     DentField field{float4_of(grid.origin),

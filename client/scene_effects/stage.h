@@ -10,7 +10,7 @@
 #include "client/scene_effects/effect_assets.h"
 #include "client/view/id_list.h"
 #include "crumple/client_types.h"
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::client {
 

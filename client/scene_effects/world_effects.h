@@ -8,9 +8,9 @@
 #include "crumple/client_types.h"
 #include "crumple/effects.h"
 #include "protocol/effects/debris.h"
-#include "sim/world/assets.h"
-#include "sim/world/settings.h"
-#include "sim/world/structure.h"
+#include "sim/core/assets.h"
+#include "sim/core/settings.h"
+#include "sim/core/structure.h"
 
 namespace crumple::client {
 

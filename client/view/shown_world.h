@@ -6,7 +6,7 @@
 #include "client/view/id_list.h"
 #include "crumple/view.h"
 #include "protocol/assets/look_set.h"
-#include "sim/world/assets.h"
+#include "sim/core/assets.h"
 
 namespace crumple::client {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "content/scene/field.h"
-#include "sim/world/breakable_data.h"
+#include "sim/core/breakable_data.h"
 
 namespace crumple::content {
 

@@ -4,7 +4,7 @@
 #include "content/breakables/breakable_table.h"
 #include "content/breakables/presets.h"
 #include "content/scene/common_keys.h"
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
 
 namespace crumple::content {
 namespace {
@@ -38,7 +38,7 @@ sim::Command read_shot(const Field& action, const Targets& targets) {
     action["damage"].read(shot.damage, kDamage);
     action["radius"].read(shot.radius, {0, 100, "m"});
     if (const Field by = action["by"]) shot.by = targets.entity(by).id;
-    return command_of(shot);
+    return {shot};
 }
 
 sim::Command read_push(const Field& action, const Targets& targets) {
@@ -51,7 +51,7 @@ sim::Command read_push(const Field& action, const Targets& targets) {
         shove.force = action["force"].vector<sim::Force>({-1e12, 1e12, "N"});
         shove.duration = action["seconds"].quantity<sim::Duration>({0, 86'400, "s"});
     }
-    return command_of(shove);
+    return {shove};
 }
 
 sim::Command read_set_flags(const Field& action, const Targets& targets) {
@@ -81,7 +81,7 @@ sim::Command read_add_type(const Field& action, const Targets& targets) {
     SceneBuilder builder(document);
     sim::AddBreakableType addition{action["name"].name(), read_type(builder.root(), builder),
                                    builder.settings().surfaces};
-    action.blame([&] { return sim::Blueprint(addition.type).size(); });
+    action.blame([&] { return sim::Blueprint(*addition.type).size(); });
     targets.add_looks(builder.looks().take_for_type(addition.name));
     return command_of(std::move(addition));
 }
@@ -100,7 +100,7 @@ sim::Command read_set_players(const Field& action, const Targets& targets) {
         if (players.entities.size() == sim::SetPlayers::kMaxPlayers) name.fail("is past the limit of 1,024 players");
         players.entities.push_back(targets.entity(name).id);
     }
-    return command_of(players);
+    return {players};
 }
 
 }  // namespace

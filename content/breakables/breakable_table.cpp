@@ -6,7 +6,7 @@
 #include "content/breakables/group_keys.h"
 #include "content/breakables/presets.h"
 #include "content/scene/common_keys.h"
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
 
 namespace crumple::content {
 namespace {

@@ -5,7 +5,7 @@
 #include "content/fracture/fracture.h"
 #include "content/scene/shapes.h"
 #include "content/text/text.h"
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
 
 namespace crumple::content {
 namespace {

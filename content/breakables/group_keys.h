@@ -2,7 +2,7 @@
 #pragma once
 
 #include "content/scene/field.h"
-#include "sim/fragments/breakable_type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "content/scene/scene_builder.h"
-#include "sim/fragments/breakable_type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

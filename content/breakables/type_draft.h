@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "content/breakables/type_looks.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

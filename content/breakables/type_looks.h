@@ -7,7 +7,7 @@
 #include "content/fracture/piece_meshes.h"
 #include "content/scene/scene_builder.h"
 #include "protocol/assets/look.h"
-#include "sim/fragments/breakable_type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

@@ -2,6 +2,7 @@
 
 #include "content/scene/common_keys.h"
 #include "content/text/text.h"
+#include "sim/characters/ragdoll_type.h"
 
 namespace crumple::content {
 namespace {

@@ -3,7 +3,8 @@
 #include "content/breakables/breakable_table.h"
 #include "content/breakables/presets.h"
 #include "content/effects/cloth_table.h"
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 namespace {

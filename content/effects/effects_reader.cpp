@@ -12,6 +12,8 @@
 #include "content/text/text.h"
 #include "protocol/assets/blob.h"
 #include "protocol/assets/type_file.h"
+#include "sim/breakables/breakable_type.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::content {
 namespace {
@@ -169,11 +171,11 @@ Keys EffectsReader::part_names(const sim::EntityDef& entity, bool only_glass) co
     Keys names;
     const sim::DentProfile* dents = nullptr;
     if (const auto* breakable = entity.kind.get_if<sim::BreakableDef>(); breakable && breakable->awaits.empty()) {
-        for (const sim::Group& group : std::get<sim::BreakableType>(builder_.asset(breakable->type).content).groups) {
+        for (const sim::Group& group : builder_.asset(breakable->type).content.get<sim::BreakableType>().groups) {
             if (!group.name.empty() && (group.flags.glass || !only_glass)) names.emplace_back(group.name);
         }
     } else if (const auto* vehicle = entity.kind.get_if<sim::VehicleDef>()) {
-        dents = &std::get<sim::VehicleType>(builder_.asset(vehicle->type).content).dents;
+        dents = &builder_.asset(vehicle->type).content.get<sim::VehicleType>().dents;
     } else if (const auto* body = entity.kind.get_if<sim::BodyDef>(); body && body->dents) {
         dents = &*body->dents;
     }

@@ -3,7 +3,7 @@
 
 #include "content/fracture/piece_meshes.h"
 #include "content/fracture/voronoi.h"
-#include "sim/fragments/breakable_type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

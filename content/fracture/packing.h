@@ -5,7 +5,7 @@
 #include <span>
 
 #include "content/fracture/polyhedron.h"
-#include "sim/fragments/breakable_type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/text/text.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
 namespace {

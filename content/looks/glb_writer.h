@@ -3,7 +3,7 @@
 #include <string>
 
 #include "protocol/assets/look.h"
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
 
 namespace crumple::content {
 

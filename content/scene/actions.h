@@ -2,7 +2,7 @@
 #pragma once
 
 #include "content/scene/targets.h"
-#include "sim/world/command.h"
+#include "sim/core/command.h"
 
 namespace crumple::content {
 

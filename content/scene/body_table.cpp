@@ -30,7 +30,7 @@ sim::AssetId read_shape(const Field& table, sim::Motion motion, SceneBuilder& bu
         std::string key = "level" + shape.fingerprint() + picks.fingerprint();
         for (const std::string_view inherited : {"friction", "restitution", "surface"})
             key += table[inherited].fingerprint();
-        return builder.asset_for(key, [&] { return sim::Asset{read_level_mesh(table, builder)}; });
+        return builder.asset_for(key, [&] { return sim::Asset{sim::ShapeDef{read_level_mesh(table, builder)}}; });
     }
     if (picks) picks.fail("are only for a level: a mesh without hulls, with motion = \"static\" or \"kinematic\"");
     return builder.asset_for("solid" + shape.fingerprint(), [&] {

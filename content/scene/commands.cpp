@@ -17,6 +17,14 @@ sim::Command read_action(const Field& command, const Targets& targets) {
     return table.read(command[table.name].allow_keys(table.keys), targets);
 }
 
+/// The manual's order of kinds, in which shots, pushes and the list of players run among the breakables' commands.
+std::size_t kind_rank(const sim::Command& command) {
+    const bool runs_with_breakables = std::holds_alternative<sim::Shot>(command.action) ||
+                                      std::holds_alternative<sim::Shove>(command.action) ||
+                                      std::holds_alternative<sim::SetPlayers>(command.action);
+    return runs_with_breakables ? sim::Command{sim::BreakableCommand{}}.action.index() : command.action.index();
+}
+
 /// Spawns come in order of name, joints last, and their ids follow that. Queries come in order of where they start, so
 /// that their answers can be told apart.
 auto sort_key(const sim::TimedCommand& timed) {
@@ -31,7 +39,7 @@ auto sort_key(const sim::TimedCommand& timed) {
     const bool is_query = std::holds_alternative<sim::Raycast>(action) || std::holds_alternative<sim::Sweep>(action) ||
                           std::holds_alternative<sim::Overlap>(action);
     const bool is_joint = spawn != nullptr && spawn->entity.kind.holds<sim::JointDef>();
-    return std::tuple(timed.tick, is_query, action.index(), is_joint,
+    return std::tuple(timed.tick, is_query, kind_rank(timed.command), is_joint,
                       spawn != nullptr ? std::string_view(spawn->entity.name) : "", start, sim::hash_of(timed.command));
 }
 
@@ -75,7 +83,7 @@ LiveCommand parse_live_command(std::string_view json, const FindEntity& find, pr
         read_action(command.allow_keys(names_of(action_tables()) + Keys{"seen_by", "seen_tick"}), targets)};
     if (const Field seen_by = command["seen_by"]) {
         const auto& action = live.command.action;
-        const auto* shot = std::get_if<sim::Shot>(std::get_if<sim::BreakableCommand>(&action));
+        const auto* shot = std::get_if<sim::Shot>(&action);
         if (shot == nullptr && !std::holds_alternative<sim::Raycast>(action))
             seen_by.fail("is only for a raycast or a shot");
         live.seen_by = targets.entity(seen_by).id;

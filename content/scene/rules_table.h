@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::content {
 

@@ -43,7 +43,7 @@ sim::AssetId SceneBuilder::asset_for(const std::string& key, const std::function
 
 const ShapeMeasures& SceneBuilder::measure(sim::AssetId id, const Field& shape) {
     if (const auto known = measures_.find(id); known != measures_.end()) return known->second;
-    const sim::Shape built = shape.blame([&] { return sim::Shape(std::get<sim::ShapeDef>(asset(id).content)); });
+    const sim::Shape built = shape.blame([&] { return sim::Shape(asset(id).content.get<sim::ShapeDef>()); });
     return measures_[id] = {built.bounds(), sim::volume_of(built)};
 }
 

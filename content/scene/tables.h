@@ -7,7 +7,7 @@
 #include "content/scene/field.h"
 #include "content/scene/scene_builder.h"
 #include "content/scene/targets.h"
-#include "sim/world/command.h"
+#include "sim/core/command.h"
 
 namespace crumple::content {
 

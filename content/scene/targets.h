@@ -7,7 +7,7 @@
 
 #include "content/scene/field.h"
 #include "protocol/assets/look_set.h"
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::content {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "content/scene/field.h"
-#include "sim/world/settings.h"
+#include "sim/core/settings.h"
 
 namespace crumple::content {
 

@@ -127,7 +127,7 @@ void read_body_dents(const Field& table, sim::BodyDef& body, SceneBuilder& build
     const Field dents = table["dents"];
     if (!dents || is_off(dents)) return;
     const sim::Aabb bounds = builder.measure(body.shape, table["shape"]).bounds;
-    sim::ShapeDef shape = std::get<sim::ShapeDef>(builder.asset(body.shape).content);
+    sim::ShapeDef shape = builder.asset(body.shape).content.get<sim::ShapeDef>();
     body.dents = default_dents(bounds, body.mass);
     read_dents(dents, *body.dents, shape);
     check_settings(dents, [&] { validate(*body.dents, bounds); });

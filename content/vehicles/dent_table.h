@@ -1,7 +1,7 @@
 #pragma once
 
 #include "content/scene/scene_builder.h"
-#include "sim/dents/profile.h"
+#include "sim/core/dent_data.h"
 
 namespace crumple::content {
 

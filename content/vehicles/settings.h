@@ -3,7 +3,7 @@
 #pragma once
 
 #include "content/scene/field.h"
-#include "sim/dents/checks.h"
+#include "sim/math/checks.h"
 
 namespace crumple::content {
 

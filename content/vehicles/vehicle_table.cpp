@@ -4,6 +4,7 @@
 #include "content/vehicles/dent_table.h"
 #include "content/vehicles/model_fit.h"
 #include "content/vehicles/type_file.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::content {
 

@@ -5,7 +5,7 @@
 
 #include "content/scene/common_keys.h"
 #include "content/vehicles/settings.h"
-#include "sim/fluids/water_volume.h"
+#include "sim/water/water_volume.h"
 
 namespace crumple::content {
 namespace {

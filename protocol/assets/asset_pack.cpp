@@ -26,3 +26,5 @@ AssetPack read_pack(ByteView file) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::AssetPack);

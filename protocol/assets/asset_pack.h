@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/assets/blob.h"
+#include "protocol/codec/type.h"
 
 namespace crumple::protocol {
 
@@ -16,3 +17,5 @@ Bytes write_pack(const AssetPack& pack);
 AssetPack read_pack(ByteView file);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::AssetPack);

@@ -30,3 +30,5 @@ void validate(const Look& look) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::Look);

@@ -9,6 +9,7 @@
 
 #include "protocol/assets/blob.h"
 #include "protocol/assets/rig.h"
+#include "protocol/codec/type.h"
 
 namespace crumple::protocol {
 
@@ -100,3 +101,5 @@ struct Look {
 void validate(const Look& look);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::Look);

@@ -54,3 +54,5 @@ Rgb seat_colour(std::size_t seat) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::LookSet);

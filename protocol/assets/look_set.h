@@ -3,7 +3,8 @@
 #include <variant>
 
 #include "protocol/assets/look.h"
-#include "sim/world/ids.h"
+#include "protocol/codec/type.h"
+#include "sim/core/ids.h"
 
 namespace crumple::protocol {
 
@@ -42,3 +43,5 @@ struct LookSet {
 Rgb seat_colour(std::size_t seat);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::LookSet);

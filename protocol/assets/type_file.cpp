@@ -6,7 +6,7 @@
 
 #include "protocol/codec/flat.h"
 #include "protocol/transport/wire.h"
-#include "sim/fragments/validation.h"
+#include "sim/breakables/validation.h"
 
 namespace crumple::protocol {
 namespace {
@@ -76,3 +76,5 @@ TypeFile read_type_file(ByteView bytes) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::TypeFile);

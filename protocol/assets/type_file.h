@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "protocol/assets/look.h"
-#include "sim/fragments/breakable_type.h"
+#include "protocol/codec/type.h"
+#include "sim/breakables/breakable_type.h"
 
 namespace crumple::protocol {
 
@@ -28,3 +29,5 @@ bool is_type_file(ByteView bytes);
 TypeFile read_type_file(ByteView bytes);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::TypeFile);

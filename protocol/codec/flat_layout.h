@@ -9,7 +9,7 @@
 namespace crumple::protocol {
 
 /// Whether a table or a list holds the value itself, as a scalar or a struct, and not an offset to it.
-inline bool is_inline(const Type& type) { return type.kind <= Kind::kTuple; }
+inline bool is_inline(const Type& type) { return type.is_numeric(); }
 
 /// The bytes that a value takes in its table or list.
 inline std::size_t slot_size(const Type& type) { return is_inline(type) ? type.size : sizeof(std::uint32_t); }

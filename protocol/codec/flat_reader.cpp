@@ -107,9 +107,10 @@ private:
             if (!place) continue;
             const Member& field = type.members[id];
             path_.push_back(field.name);
-            read(field.type(), *place, static_cast<std::byte*>(value) + field.offset);
+            read(field.type(), *place, field.in(value));
             path_.pop_back();
         }
+        if (type.migrate != nullptr) type.migrate(value);
     }
 
     void read_choice(const Type& type, const Table& table, void* value) {
@@ -143,6 +144,8 @@ private:
             refuse(fmt::format("has {} elements, not {}", count, *type.fixed_count));
         }
         reserve(std::uint64_t{count} * element.size);
+        // The elements of a default list are not those of the stored one.
+        type.prepare(value, 0);
         auto* elements = static_cast<std::byte*>(type.prepare(value, count));
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t slot = place + sizeof(uoffset_t) + i * stride;

@@ -9,19 +9,6 @@
 namespace crumple::protocol {
 namespace {
 
-template <class T>
-T load(const std::byte* data) {
-    T value;
-    std::memcpy(&value, data, sizeof value);
-    return value;
-}
-
-template <class Signed>
-std::uint64_t extended(const std::byte* data, bool is_signed) {
-    const auto bits = load<std::make_unsigned_t<Signed>>(data);
-    return is_signed ? static_cast<std::uint64_t>(std::int64_t{static_cast<Signed>(bits)}) : bits;
-}
-
 std::string escaped(const std::string& text) {
     std::string out = "\"";
     for (const char c : text) {
@@ -64,20 +51,11 @@ Difference locate(const Reflected& first, const Reflected& second, const std::st
 
 }  // namespace
 
-std::uint64_t Reflected::bits() const {
-    switch (type_->size) {
-        case 1:
-            return extended<std::int8_t>(data_, type_->is_signed);
-        case 2:
-            return extended<std::int16_t>(data_, type_->is_signed);
-        case 4:
-            return extended<std::int32_t>(data_, type_->is_signed);
-        default:
-            return load<std::uint64_t>(data_);
-    }
+sim::Number Reflected::wide() const {
+    sim::Number number;
+    std::memcpy(static_cast<void*>(&number), data_, sizeof number);
+    return number;
 }
-
-sim::Number Reflected::wide() const { return load<sim::Number>(data_); }
 
 double Reflected::number() const {
     if (kind() == Kind::kWide) return std::ldexp(wide().mantissa(), wide().exponent());
@@ -92,7 +70,7 @@ std::size_t Reflected::size() const {
 }
 
 Reflected Reflected::operator[](std::size_t index) const {
-    if (kind() == Kind::kTable) return {type_->members[index].type(), data_ + type_->members[index].offset};
+    if (kind() == Kind::kTable) return {type_->members[index].type(), type_->members[index].in(data_)};
     const Type& element = type_->element();
     const void* elements = kind() == Kind::kTuple ? data_ : type_->contents(data_).data;
     return {element, static_cast<const std::byte*>(elements) + index * element.size};
@@ -102,26 +80,6 @@ std::optional<Reflected> Reflected::chosen() const {
     const Contents contents = type_->contents(data_);
     if (contents.data == nullptr) return std::nullopt;
     return Reflected{type_->members[contents.number].type(), contents.data};
-}
-
-bool Reflected::operator==(const Reflected& other) const {
-    switch (kind()) {
-        case Kind::kText:
-            return text() == other.text();
-        case Kind::kChoice:
-            return index() == other.index() && chosen() == other.chosen();
-        case Kind::kList:
-        case Kind::kTable: {
-            const std::size_t count = size();
-            if (count != other.size()) return false;
-            for (std::size_t i = 0; i < count; ++i) {
-                if ((*this)[i] != other[i]) return false;
-            }
-            return true;
-        }
-        default:  // Numbers have no padding, and one form for each value.
-            return std::memcmp(data_, other.data_, type_->size) == 0;
-    }
 }
 
 std::string to_text(const Reflected& value) {

@@ -24,7 +24,7 @@ public:
     }
 
     /// Bool and integer: the raw bits, extended by their sign.
-    std::uint64_t bits() const;
+    std::uint64_t bits() const { return load_bits(*type_, data_); }
     /// Wide.
     sim::Number wide() const;
     /// Integer and wide: in SI units.
@@ -41,7 +41,7 @@ public:
     std::optional<Reflected> chosen() const;
 
     /// For values of one type.
-    bool operator==(const Reflected& other) const;
+    bool operator==(const Reflected& other) const { return equal(*type_, data_, other.data_); }
 
 private:
     const Type* type_;

@@ -1,7 +1,7 @@
 #include "protocol/effects/debris.h"
 
 #include "protocol/replication/real_numbers.h"
-#include "sim/world/event.h"
+#include "sim/core/event.h"
 
 namespace crumple::protocol {
 

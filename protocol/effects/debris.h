@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/core/ids.h"
 #include "sim/math/fields.h"
-#include "sim/world/ids.h"
 
 namespace crumple::sim {
 struct Event;

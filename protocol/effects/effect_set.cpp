@@ -20,3 +20,5 @@ EffectSet decode_effects(ByteView bytes) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::EffectSet);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/bytes.h"
+#include "protocol/codec/type.h"
 #include "sim/math/fields.h"
 #include "sim/math/rotation.h"
 
@@ -163,3 +164,5 @@ Bytes encode_effects(const EffectSet& effects);
 EffectSet decode_effects(ByteView bytes);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::EffectSet);

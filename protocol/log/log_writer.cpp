@@ -78,3 +78,10 @@ Bytes LogWriter::end() {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::LogHeader);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::LogAssets);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::LogCheckpoint);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::LogTicks);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::CommandSteps);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::TrackSteps);

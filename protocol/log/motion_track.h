@@ -10,7 +10,7 @@
 
 #include "protocol/codec/quantise.h"
 #include "protocol/codec/range_coder.h"
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::protocol {
 

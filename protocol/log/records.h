@@ -7,11 +7,12 @@
 
 #include "protocol/assets/look_set.h"
 #include "protocol/bytes.h"
-#include "sim/world/assets.h"
-#include "sim/world/command.h"
-#include "sim/world/event.h"
-#include "sim/world/settings.h"
-#include "sim/world/structure.h"
+#include "protocol/codec/type.h"
+#include "sim/core/assets.h"
+#include "sim/core/command.h"
+#include "sim/core/event.h"
+#include "sim/core/settings.h"
+#include "sim/core/structure.h"
 
 namespace crumple::protocol {
 
@@ -92,3 +93,10 @@ struct LogTicks {
 };
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::LogHeader);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::LogAssets);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::LogCheckpoint);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::LogTicks);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::CommandSteps);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::TrackSteps);

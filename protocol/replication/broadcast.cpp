@@ -2,7 +2,7 @@
 
 #include "protocol/replication/messages.h"
 #include "protocol/replication/structure_change.h"
-#include "sim/world/snapshot.h"
+#include "sim/breakables/breakable_state.h"
 
 namespace crumple::protocol {
 
@@ -14,7 +14,7 @@ Broadcast::Broadcast(const sim::World& world, const LookSet& looks)
 }
 
 void Broadcast::read_tuning() {
-    const sim::BreakablesSetup setup = world_.snapshot().breakables.setup;
+    const sim::BreakablesSetup& setup = world_.breakables_setup();
     retuning_ = share(write_message(ServerMessage{Retuning{setup.tuning, setup.presets}}));
 }
 

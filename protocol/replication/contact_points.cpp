@@ -5,8 +5,8 @@
 #include "crumple/error.h"
 #include "protocol/replication/real_numbers.h"
 #include "protocol/transport/wire.h"
+#include "sim/core/world_core.h"
 #include "sim/world/world.h"
-#include "sim/world/world_core.h"
 
 namespace crumple::protocol {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "protocol/transport/wire.h"
-#include "sim/world/vicinity.h"
+#include "sim/prediction/vicinity.h"
 
 namespace crumple::protocol {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "protocol/codec/range_coder.h"
-#include "sim/world/event.h"
+#include "sim/core/event.h"
 
 namespace crumple::protocol {
 

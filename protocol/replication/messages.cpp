@@ -50,3 +50,7 @@ ServerMessage read_server_message(Envelope envelope, ByteView content) {
 }
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DEFINE_TYPE(crumple::protocol::ClientMessage);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::ServerMessage);
+CRUMPLE_DEFINE_TYPE(crumple::protocol::Welcome);

@@ -5,8 +5,9 @@
 
 #include "protocol/assets/asset_messages.h"
 #include "protocol/bytes.h"
-#include "sim/world/assets.h"
-#include "sim/world/settings.h"
+#include "protocol/codec/type.h"
+#include "sim/core/assets.h"
+#include "sim/core/settings.h"
 
 // What travels on a link's reliable channel.
 
@@ -157,3 +158,7 @@ ClientMessage read_client_message(ByteView bytes);
 ServerMessage read_server_message(Envelope envelope, ByteView content);
 
 }  // namespace crumple::protocol
+
+CRUMPLE_DECLARE_TYPE(crumple::protocol::ClientMessage);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::ServerMessage);
+CRUMPLE_DECLARE_TYPE(crumple::protocol::Welcome);

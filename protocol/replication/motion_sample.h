@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "sim/core/settings.h"
 #include "sim/dynamics/body_def.h"
-#include "sim/world/settings.h"
 
 namespace crumple::protocol {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/world/command.h"
+#include "sim/core/command.h"
 
 namespace crumple::protocol {
 

@@ -1,5 +1,8 @@
 #include "protocol/replication/structure_change.h"
 
+#include <utility>
+
+#include "crumple/error.h"
 #include "protocol/replication/difference_coder.h"
 #include "protocol/replication/motion_sample.h"
 
@@ -10,7 +13,7 @@ template <class Record, class Key>
 void code_records(DifferenceCoder& coder, std::vector<Record>& records, Key Record::* key,
                   const std::map<Key, Record>& known, DifferenceCoder::Path path) {
     Record neighbour;
-    coder.code_list(records, 0, path, [&](std::size_t i) -> const Record& {
+    coder.code_list(records, path, [&](std::size_t i) -> const Record& {
         Key& own_key = records[i].*key;
         coder.code(own_key, i == 0 ? Key{} : records[i - 1].*key, DifferenceCoder::branch(path, 0));
         if (const auto old = known.find(own_key); old != known.end()) {

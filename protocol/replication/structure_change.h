@@ -2,7 +2,7 @@
 
 #include "protocol/bytes.h"
 #include "protocol/effects/debris.h"
-#include "sim/world/structure.h"
+#include "sim/core/structure.h"
 
 namespace crumple::protocol {
 

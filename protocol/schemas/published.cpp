@@ -6,6 +6,8 @@
 #include "protocol/effects/effect_set.h"
 #include "protocol/log/records.h"
 #include "protocol/replication/messages.h"
+#include "sim/world/scene.h"
+#include "sim/world/snapshot.h"
 
 namespace crumple::protocol {
 

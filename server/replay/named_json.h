@@ -6,9 +6,9 @@
 
 #include "protocol/codec/reflected.h"
 #include "server/replay/json_writer.h"
-#include "sim/world/event.h"
-#include "sim/world/settings.h"
-#include "sim/world/structure.h"
+#include "sim/core/event.h"
+#include "sim/core/settings.h"
+#include "sim/core/structure.h"
 
 namespace crumple::server {
 

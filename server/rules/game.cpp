@@ -4,7 +4,7 @@
 #include "crumple/rules.h"
 #include "protocol/replication/real_numbers.h"
 #include "server/rules/session_commands.h"
-#include "sim/world/world_core.h"
+#include "sim/core/world_core.h"
 
 namespace crumple {
 namespace {

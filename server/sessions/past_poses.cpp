@@ -4,8 +4,8 @@
 
 #include "crumple/error.h"
 #include "protocol/replication/quaternion.h"
+#include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
-#include "sim/world/world_core.h"
 
 namespace crumple::server {
 namespace {
@@ -102,7 +102,7 @@ void PastPoses::observe(const sim::World& world) {
 sim::Command PastPoses::judge(const sim::World& world, const sim::Command& command, double tick,
                               sim::EntityId shooter) const {
     const auto* raycast = std::get_if<sim::Raycast>(&command.action);
-    const auto* shot = std::get_if<sim::Shot>(std::get_if<sim::BreakableCommand>(&command.action));
+    const auto* shot = std::get_if<sim::Shot>(&command.action);
     if (raycast == nullptr && shot == nullptr) {
         return command;
     }
@@ -128,7 +128,7 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
     sim::Shot landed = *shot;
     landed.from = hit->point - along(hit->direction, kShotStub);
     landed.to = hit->point + along(hit->direction, kShotStub);
-    return {sim::BreakableCommand{landed}};
+    return {landed};
 }
 
 PastPoses::Placed& PastPoses::latest_of(sim::BodyId body) {

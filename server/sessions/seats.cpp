@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "sim/world/world_core.h"
+#include "sim/core/world_core.h"
 
 namespace crumple::server {
 namespace {
@@ -141,7 +141,7 @@ void Seats::issue_commands(const sim::World& world, protocol::Time now, std::vec
         }
     }
     if (players != issued_players_) {
-        commands.push_back({sim::BreakableCommand{sim::SetPlayers{players}}});
+        commands.push_back({sim::SetPlayers{players}});
         issued_players_ = std::move(players);
     }
 }

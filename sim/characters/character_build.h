@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "sim/characters/character_type.h"
 #include "sim/collision/shape.h"
+#include "sim/core/character_data.h"
 
 namespace crumple::sim {
 

@@ -1,7 +1,7 @@
 #include "sim/characters/character_state.h"
 
-#include "sim/dents/checks.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -18,3 +18,5 @@ void validate(const CharacterState& state) {
 }
 
 }  // namespace crumple::sim
+
+CRUMPLE_DEFINE_TYPE(crumple::sim::CharacterState);

@@ -1,26 +1,11 @@
 #pragma once
 
-#include "sim/characters/character_type.h"
+#include "sim/core/character_data.h"
 #include "sim/dynamics/body_def.h"
 #include "sim/joints/joint.h"
+#include "sim/math/reflection.h"
 
 namespace crumple::sim {
-
-enum class Footing : std::uint8_t { kAirborne, kGrounded, kSliding };
-constexpr Footing last_value(Footing) { return Footing::kSliding; }
-
-/// What a character is asked to do.
-struct Intent {
-    static constexpr Speed kFastest = 50_mps;
-
-    /// In the world's axes, and relative to what it stands on. Y is ignored.
-    Velocity velocity;
-    /// One jump, as soon as it stands on something.
-    bool jump = false;
-    Posture posture = Posture::kStand;
-
-    CRUMPLE_FIELDS(Intent, velocity, jump, posture)
-};
 
 struct CharacterState {
     BodyId body = BodyId::kNone;
@@ -69,3 +54,5 @@ struct CharacterState {
 void validate(const CharacterState& state);
 
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::CharacterState);

@@ -1,8 +1,8 @@
 #include "sim/characters/ragdoll_build.h"
 
 #include "sim/collision/separation.h"
-#include "sim/dents/checks.h"
 #include "sim/joints/validation.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -143,3 +143,5 @@ std::vector<Pose> RagdollBuild::arrange(std::span<const Quat> turns, bool is_lyi
 }
 
 }  // namespace crumple::sim
+
+CRUMPLE_DEFINE_BOXED(crumple::sim::RagdollType);

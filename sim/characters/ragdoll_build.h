@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "sim/characters/character_type.h"
 #include "sim/characters/ragdoll_type.h"
 #include "sim/collision/mass.h"
+#include "sim/core/character_data.h"
 #include "sim/math/pose.h"
 
 namespace crumple::sim {

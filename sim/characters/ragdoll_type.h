@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "sim/collision/shape_def.h"
-#include "sim/fragments/condition.h"
+#include "sim/core/assets.h"
+#include "sim/core/character_data.h"
 #include "sim/joints/joint.h"
 
 namespace crumple::sim {

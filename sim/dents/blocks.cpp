@@ -11,7 +11,7 @@
 namespace crumple::sim {
 namespace {
 
-struct Cut {
+struct SplitPlane {
     int axis = 0;
     int plane = 0;
 };
@@ -26,7 +26,7 @@ struct Block {
     std::size_t count = 0;
     // Bend times area, for the worst face that bends more than the tolerance; 0 if it needs no cut.
     std::int64_t urgency = 0;
-    Cut cut;
+    SplitPlane cut;
 };
 
 struct FaceSum {
@@ -40,8 +40,8 @@ struct FaceSum {
 };
 
 // The plane that parts facets that face most differently, as a regression tree would choose it.
-std::optional<Cut> cut_at_crease(std::span<const Facet> facets, const Block& block, const FaceSum& whole) {
-    std::optional<Cut> best;
+std::optional<SplitPlane> cut_at_crease(std::span<const Facet> facets, const Block& block, const FaceSum& whole) {
+    std::optional<SplitPlane> best;
     std::int64_t best_gain = 0;
     for (int axis = 0; axis < 3; ++axis) {
         if (block.high[axis] - block.low[axis] < 2) continue;
@@ -60,22 +60,22 @@ std::optional<Cut> cut_at_crease(std::span<const Facet> facets, const Block& blo
             const std::int64_t gain = 1 + difference / below.area + difference / (whole.area - below.area);
             if (gain <= best_gain) continue;
             best_gain = gain;
-            best = Cut{axis, plane};
+            best = SplitPlane{axis, plane};
         }
     }
     return best;
 }
 
 // Halves the longest run of cells that the facets are in.
-std::optional<Cut> cut_in_half(std::span<const Facet> facets) {
-    std::optional<Cut> best;
+std::optional<SplitPlane> cut_in_half(std::span<const Facet> facets) {
+    std::optional<SplitPlane> best;
     int longest = 0;
     for (int axis = 0; axis < 3; ++axis) {
         const auto [low, high] =
             std::ranges::minmax_element(facets, {}, [axis](const Facet& f) { return f.cell[axis]; });
         if (high->cell[axis] - low->cell[axis] <= longest) continue;
         longest = high->cell[axis] - low->cell[axis];
-        best = Cut{axis, (low->cell[axis] + high->cell[axis] + 1) / 2};
+        best = SplitPlane{axis, (low->cell[axis] + high->cell[axis] + 1) / 2};
     }
     return best;
 }
@@ -147,7 +147,7 @@ private:
     Block judged(Block block) {
         block.urgency = 0;
         const std::span<const Facet> facets = facets_of(block);
-        const std::optional<Cut> fallback = facets.empty() ? std::nullopt : cut_in_half(facets);
+        const std::optional<SplitPlane> fallback = facets.empty() ? std::nullopt : cut_in_half(facets);
         if (!fallback) return block;
         gather_vertices(block);
         for (std::size_t start = 0, end = 0; start < facets.size(); start = end) {
@@ -165,7 +165,7 @@ private:
     }
 
     void split(Block& block) {
-        const Cut cut = block.cut;
+        const SplitPlane cut = block.cut;
         Block above = block;
         above.count = std::ranges::stable_partition(facets_of(block), [&](const Facet& facet) {
                           return facet.cell[cut.axis] < cut.plane;

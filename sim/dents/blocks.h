@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/collision/shape.h"
+#include "sim/core/dent_data.h"
 #include "sim/dents/lattice.h"
-#include "sim/dents/profile.h"
 
 namespace crumple::sim {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/collision/shape.h"
-#include "sim/dents/profile.h"
+#include "sim/core/dent_data.h"
 
 namespace crumple::sim {
 

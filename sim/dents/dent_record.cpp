@@ -18,12 +18,13 @@ bool is_usable(const DentRecord& record) {
 
 }  // namespace
 
-Lattice DentRecord::lattice() const {
-    if (!is_usable(*this)) return {};
+Lattice lattice_of(const DentRecord& record) {
+    if (!is_usable(record)) return {};
+    const LatticeGrid& grid = record.grid;
     const std::size_t count = grid.node_count();
     Lattice result{grid, std::vector<Offset>(count)};
-    for (std::size_t index = 0; index < offsets.size(); ++index) {
-        result.offsets[index % count][static_cast<int>(index / count)] = step * offsets[index];
+    for (std::size_t index = 0; index < record.offsets.size(); ++index) {
+        result.offsets[index % count][static_cast<int>(index / count)] = record.step * record.offsets[index];
     }
     return result;
 }

@@ -6,9 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "sim/core/dent_data.h"
 #include "sim/dents/lattice.h"
-#include "sim/dents/profile.h"
 #include "sim/dynamics/body_def.h"
+#include "sim/math/reflection.h"
 
 namespace crumple::sim {
 
@@ -74,3 +75,5 @@ struct OpenHinge {
 };
 
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::DentState);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/dents/blocks.h"
-#include "sim/dents/checks.h"
 #include "sim/dents/cut_out.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 
@@ -119,3 +119,5 @@ void Dentable::finish_build() {
 }
 
 }  // namespace crumple::sim
+
+CRUMPLE_DEFINE_TYPE(crumple::sim::DentState);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/dents/checks.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -30,19 +30,6 @@ bool is_positive_definite(const Matrix& m) {
 }
 
 }  // namespace
-
-LatticeGrid LatticeGrid::covering(const Aabb& bounds, const std::array<std::uint8_t, 3>& cells) {
-    LatticeGrid grid{bounds.low, {}, cells};
-    for (int axis = 0; axis < 3; ++axis) {
-        grid.cell_size[axis] = Length{(bounds.size()[axis].raw + cells[axis] - 1) / cells[axis]};
-    }
-    return grid;
-}
-
-int LatticeGrid::cell_at(int axis, Length coordinate) const {
-    const std::int64_t cell = (coordinate - origin[axis]).raw / cell_size[axis].raw;
-    return static_cast<int>(std::clamp<std::int64_t>(cell, 0, cells[axis] - 1));
-}
 
 Offset Lattice::offset_at(const Offset& rest) const {
     if (!is_dented()) return {};

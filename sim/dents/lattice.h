@@ -4,36 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/core/dent_data.h"
 #include "sim/math/aabb.h"
 
 namespace crumple::sim {
-
-/// A node or a cell, counted along each axis from the lattice's low corner.
-using GridIndex = std::array<int, 3>;
-
-/// Equal cells that cover a box.
-struct LatticeGrid {
-    Offset origin;
-    Offset cell_size;
-    std::array<std::uint8_t, 3> cells = {1, 1, 1};
-
-    static LatticeGrid covering(const Aabb& bounds, const std::array<std::uint8_t, 3>& cells);
-
-    Length plane(int axis, int index) const { return origin[axis] + cell_size[axis] * index; }
-    Offset position(const GridIndex& node) const { return {plane(0, node[0]), plane(1, node[1]), plane(2, node[2])}; }
-    GridIndex last_node() const { return {cells[0], cells[1], cells[2]}; }
-    Aabb bounds() const { return {origin, position(last_node())}; }
-    /// The cell that holds this coordinate, or the nearest one.
-    int cell_at(int axis, Length coordinate) const;
-
-    /// X runs fastest, then Y.
-    std::size_t number(const GridIndex& node) const {
-        return (node[2] * (cells[1] + 1) + node[1]) * (cells[0] + 1) + node[0];
-    }
-    std::size_t node_count() const { return number(last_node()) + 1; }
-
-    CRUMPLE_FIELDS(LatticeGrid, origin, cell_size, cells)
-};
 
 /// Calls visit(index) from `first` to `last` inclusive, with X running fastest.
 template <class Visit>

@@ -1,8 +1,8 @@
 // How metal yields: what it takes to deepen a dent, and how the lattice moves when it does.
 #pragma once
 
+#include "sim/core/dent_data.h"
 #include "sim/dents/lattice.h"
-#include "sim/dents/profile.h"
 
 namespace crumple::sim {
 

@@ -69,7 +69,7 @@ void Broadphase::restore(const std::vector<Pair>& pairs) {
             throw InputError("a contact is between bodies that cannot meet");
         }
         add_pair(bodies_[pair.a], bodies_[pair.b]);
-        pairs_.back().fields() = pair.fields();
+        copy_fields(pair, pairs_.back());
     }
 }
 

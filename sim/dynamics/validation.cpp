@@ -1,16 +1,9 @@
 #include "sim/dynamics/validation.h"
 
-#include "crumple/error.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
-namespace {
-
-void require(bool condition, const char* cause) {
-    if (!condition) throw InputError(cause);
-}
-
-}  // namespace
 
 void validate(const WorldPoint& point) {
     for (int axis = 0; axis < 3; ++axis) {

@@ -5,89 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
+#include "sim/core/joint_data.h"
 #include "sim/dynamics/body_def.h"
 
 namespace crumple::sim {
 
 /// Ids count up, and are never reused.
 enum class JointId : std::uint64_t {};
-
-namespace limits {
-inline constexpr std::size_t kJoints = 262'144;
-/// Of a tether, of a slider's travel either way, and from a moving body's origin to an end on each axis.
-inline constexpr Length kJointReach = 1'000_m;
-}  // namespace limits
-
-/// A joint's axis is the X axis of its frames.
-enum class JointKind : std::uint8_t {
-    kFixed,
-    /// Turns about its axis.
-    kHinge,
-    /// Swings its axis any way, and twists about it.
-    kBall,
-    /// Moves along its axis.
-    kSlider,
-    /// The last three are tethers, which only act on the distance between their ends.
-    kRod,
-    kSpring,
-    kRope,
-};
-constexpr JointKind last_value(JointKind) { return JointKind::kRope; }
-constexpr bool is_tether(JointKind kind) { return kind >= JointKind::kRod; }
-
-// A plain Number below is in the units of the way that its joint moves: radians and newton metres for a hinge or a
-// ball, and metres and newtons for a slider or a tether.
-
-struct JointRange {
-    Number low;
-    Number high;
-
-    CRUMPLE_FIELDS(JointRange, low, high)
-};
-
-/// It keeps up `speed`, unless it has a `target` or a `pose` to pull toward as a damped spring.
-struct JointMotor {
-    /// Its greatest force or torque.
-    Number strength;
-    /// For a hinge or a slider.
-    Number speed;
-    std::optional<Number> target;
-    /// For a ball: of its second frame within its first.
-    std::optional<Quat> pose;
-    Frequency frequency = Frequency::of(5);
-    Number damping_ratio = 1_number;
-
-    CRUMPLE_FIELDS(JointMotor, strength, speed, target, pose, frequency, damping_ratio)
-};
-
-using Stiffness = Wide<Dimension<1, 0, -2>>;
-using Damping = Wide<Dimension<1, 0, -1>>;
-
-/// How a joint lets its bodies move.
-struct JointRules {
-    JointKind kind = JointKind::kFixed;
-    /// Of a hinge's angle, a ball's twist, a slider's travel or a spring's length.
-    std::optional<JointRange> limits;
-    /// How far a ball's axis may swing.
-    std::optional<Angle> cone;
-    /// The force or torque that it takes to move it. A motor takes its place.
-    Number friction;
-    std::optional<JointMotor> motor;
-    /// Of a tether. A spring has this length at rest.
-    Length length;
-    /// Of a spring.
-    Stiffness stiffness;
-    Damping damping;
-    /// It breaks when the mean over a tick would pass either.
-    std::optional<Force> break_force;
-    std::optional<Torque> break_torque;
-    /// Whether its two bodies collide with each other.
-    bool collides = false;
-
-    CRUMPLE_FIELDS(JointRules, kind, limits, cone, friction, motor, length, stiffness, damping, break_force,
-                   break_torque, collides)
-};
 
 struct JointEnd {
     /// None for an end that is fixed to the world.
@@ -130,4 +56,24 @@ struct Joint {
     CRUMPLE_FIELDS(Joint, id, owner, ends, rules, winding, broken, impulses)
 };
 
+struct JointEntityState {
+    EntityId entity = EntityId::kNone;
+    JointId joint{};
+    /// For how many ticks in a row its winch has been overloaded.
+    std::int32_t strained_ticks = 0;
+
+    CRUMPLE_FIELDS(JointEntityState, entity, joint, strained_ticks)
+};
+
+struct JointsState {
+    /// All of a world's joints, whoever owns them, in order of id.
+    std::vector<Joint> joints;
+    JointId next_id{};
+    std::vector<JointEntityState> entities;
+
+    CRUMPLE_FIELDS(JointsState, joints, next_id, entities)
+};
+
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::JointsState);

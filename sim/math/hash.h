@@ -2,15 +2,9 @@
 
 #include <cstdint>
 #include <iterator>
-#include <optional>
 #include <type_traits>
-#include <utility>
-#include <variant>
 
-#include "sim/math/fields.h"
-#include "sim/math/heap_optional.h"
-#include "sim/math/heap_variant.h"
-#include "sim/math/rotation.h"
+#include "sim/math/reflection.h"
 
 namespace crumple::sim {
 
@@ -30,6 +24,9 @@ public:
         return *this;
     }
 
+    /// The same as add(), for a value of any described type.
+    void add_described(const reflection::Type& type, const void* value);
+
     std::uint64_t result() const { return scramble(state_); }
 
 private:
@@ -44,14 +41,11 @@ private:
             add_one(value.raw);
         } else if constexpr (WideNumber<T>) {
             add(value.mantissa(), value.exponent());
-        } else if constexpr (HasFields<T>) {
-            std::apply([this](const auto&... field) { this->add(field...); }, value.fields());
-        } else if constexpr (Optional<T>) {
-            add_one(value.has_value());
-            if (value) add_one(*value);
-        } else {
+        } else if constexpr (!HasFields<T> && requires { std::begin(value); }) {
             add_one(std::size(value));
             for (const auto& element : value) add_one(element);
+        } else {
+            add_described(reflection::type_of<T>(), &value);
         }
     }
     template <class T>
@@ -59,16 +53,8 @@ private:
         add(v.x, v.y, v.z);
     }
     void add_one(const Quat& q) { add(q.x, q.y, q.z, q.w); }
-    template <class... Alternatives>
-    void add_one(const HeapVariant<Alternatives...>& value) {
-        add_one(value.index());
-        value.visit([this](const auto& alternative) { this->add_one(alternative); });
-    }
-    template <class... Alternatives>
-    void add_one(const std::variant<Alternatives...>& value) {
-        add_one(value.index());
-        std::visit([this](const auto& alternative) { this->add_one(alternative); }, value);
-    }
+
+    void add_elements(const reflection::Type& element, const void* first, std::size_t count);
 
     std::uint64_t state_ = 0x243f6a8885a308d3;
 };

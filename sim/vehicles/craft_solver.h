@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "sim/dynamics/dynamics.h"
-#include "sim/fluids/damper_row.h"
-#include "sim/fluids/water_volume.h"
 #include "sim/vehicles/foil.h"
 #include "sim/vehicles/vehicle.h"
+#include "sim/water/damper_row.h"
+#include "sim/water/water_volume.h"
 
 namespace crumple::sim {
 

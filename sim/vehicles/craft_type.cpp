@@ -1,6 +1,6 @@
 #include "sim/vehicles/craft_type.h"
 
-#include "sim/dents/checks.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 

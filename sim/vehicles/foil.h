@@ -1,7 +1,7 @@
 // How a foil's force follows from its motion through air or water, and a propeller's from the pedals.
 #pragma once
 
-#include "sim/vehicles/controls.h"
+#include "sim/core/vehicle_data.h"
 #include "sim/vehicles/craft_type.h"
 
 namespace crumple::sim {

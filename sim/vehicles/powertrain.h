@@ -1,21 +1,11 @@
 // The engine, the clutch and the gearbox: from the pedals to the torque on the drive shaft.
 #pragma once
 
-#include "sim/vehicles/controls.h"
+#include "sim/core/vehicle_data.h"
+#include "sim/vehicles/vehicle_state.h"
 #include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::sim {
-
-struct PowertrainState {
-    /// Below idle counts as idle.
-    Tuning rpm;
-    /// -1 is reverse and 0 is neutral.
-    std::int8_t gear = 0;
-    /// Until the clutch comes back in.
-    Duration shifting;
-
-    CRUMPLE_FIELDS(PowertrainState, rpm, gear, shifting)
-};
 
 struct PowertrainLoad {
     /// The driven wheels' mean spin, and what it would be if they rolled without slipping.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/dents/checks.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -82,3 +82,5 @@ HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel) {
 }
 
 }  // namespace crumple::sim
+
+CRUMPLE_DEFINE_TYPE(crumple::sim::VehicleState);

@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "sim/collision/mass.h"
+#include "sim/vehicles/powertrain.h"
 #include "sim/vehicles/vehicle_state.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::sim {
 

@@ -3,11 +3,22 @@
 
 #include <vector>
 
+#include "sim/core/vehicle_data.h"
 #include "sim/dynamics/body_def.h"
-#include "sim/vehicles/powertrain.h"
-#include "sim/vehicles/wheel_pose.h"
+#include "sim/math/reflection.h"
 
 namespace crumple::sim {
+
+struct PowertrainState {
+    /// Below idle counts as idle.
+    Tuning rpm;
+    /// -1 is reverse and 0 is neutral.
+    std::int8_t gear = 0;
+    /// Until the clutch comes back in.
+    Duration shifting;
+
+    CRUMPLE_FIELDS(PowertrainState, rpm, gear, shifting)
+};
 
 /// What the ground and the brake did to a wheel in one substep.
 struct WheelImpulses {
@@ -51,3 +62,5 @@ struct VehicleState {
 };
 
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::VehicleState);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/collision/shape.h"
-#include "sim/dents/checks.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -150,3 +150,5 @@ Number load_share(const VehicleType& type, const Axle& axle) {
 }
 
 }  // namespace crumple::sim
+
+CRUMPLE_DEFINE_BOXED(crumple::sim::VehicleType);

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/dents/profile.h"
-#include "sim/fluids/water_def.h"
+#include "sim/core/assets.h"
+#include "sim/core/dent_data.h"
+#include "sim/core/water_data.h"
 #include "sim/vehicles/craft_type.h"
 
 namespace crumple::sim {

@@ -4,43 +4,27 @@
 #include "sim/dynamics/validation.h"
 
 namespace crumple::sim {
-namespace {
-
-void check_flag(const FlagDef& flag) {
-    for (const Length side : {flag.width, flag.height}) {
-        if (side <= Length{} || side > limits::kMaxStaticSize)
-            throw InputError("a flag's sides must be above 0, and at most 4,096 m");
-    }
-    for (const std::uint16_t particles : {flag.columns, flag.rows}) {
-        if (particles < 2 || particles > 256) throw InputError("a flag must have from 2 to 256 particles on each side");
-    }
-}
-
-}  // namespace
 
 void BodySystem::add_asset(AssetId id, const Asset& asset) {
-    const auto* def = std::get_if<ShapeDef>(&asset.content);
+    const auto* def = asset.content.get_if<ShapeDef>();
     if (def == nullptr) return;
     auto shape = std::make_shared<const Shape>(*def);
     shapes_[id] = {shape, shape->is_mesh() ? MassProperties{} : properties_of(*shape, 1_kg)};
 }
 
 void BodySystem::check_spawn(const EntityDef& def) const {
-    if (const auto* flag = def.kind.get_if<FlagDef>()) check_flag(*flag);
-    const auto* body = def.kind.get_if<BodyDef>();
-    if (body == nullptr) return;
-    const auto built = shapes_.find(body->shape);
+    const auto& body = def.kind.get<BodyDef>();
+    const auto built = shapes_.find(body.shape);
     if (built == shapes_.end()) throw InputError("its asset is not a shape");
-    validate(body->traits);
-    validate_shape_for(*built->second.shape, body->traits.motion);
-    if (body->traits.motion == Motion::kDynamic) validate_mass(body->mass);
+    validate(body.traits);
+    validate_shape_for(*built->second.shape, body.traits.motion);
+    if (body.traits.motion == Motion::kDynamic) validate_mass(body.mass);
 }
 
 void BodySystem::spawn(EntityId entity, const EntityDef& def) {
-    const auto* body = def.kind.get_if<BodyDef>();
-    if (body == nullptr) return;
-    const BuiltShape& built = shapes_.at(body->shape);
-    core_.add_body({built.shape, body->traits, def.placement, built.mass.with_mass(body->mass)}, {.entity = entity});
+    const auto& body = def.kind.get<BodyDef>();
+    const BuiltShape& built = shapes_.at(body.shape);
+    core_.add_body({built.shape, body.traits, def.placement, built.mass.with_mass(body.mass)}, {.entity = entity});
 }
 
 SharedShape BodySystem::shape_of(BodyId body) const {

@@ -2,12 +2,12 @@
 
 #include <map>
 
-#include "sim/world/world_core.h"
+#include "sim/core/world_core.h"
 
 namespace crumple::sim {
 
-/// Plain bodies and their shared shapes, and flags, which need only be checked.
-class BodySystem final : public System {
+/// Plain bodies and their shared shapes.
+class BodySystem final : public System, public EntityMaker {
 public:
     explicit BodySystem(WorldCore& core) : core_(core) {}
 

@@ -3,11 +3,26 @@
 #include <algorithm>
 
 #include "crumple/error.h"
+#include "sim/core/blast.h"
 #include "sim/dynamics/validation.h"
-#include "sim/world/blast.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
+
+void validate(const Shot& shot) {
+    for (const WorldPoint& end : {shot.from, shot.to}) {
+        for (int axis = 0; axis < 3; ++axis) {
+            require_within(end[axis], -limits::kCoordinate, limits::kCoordinate,
+                           "a shot must be within the world's range");
+        }
+    }
+    if (offset_between(shot.from, shot.to) == Offset{}) throw InputError("a shot must have a length");
+    require_within(shot.impulse, {}, Impulse::of(1'000'000'000), "a shot's impulse must be from 0 to 1e9");
+    require_within(shot.damage, {}, limits::kHealth, "a shot's damage must be from 0 to 30,000");
+    require_within(shot.radius, {}, 100_m, "a shot's radius must be from 0 to 100");
+    require_within(shot.source, Source{}, last_value(Source{}), "a shot's source is unknown");
+}
 
 class CommandRunner {
 public:
@@ -110,6 +125,27 @@ public:
                                 ray.distance, ray.surface});
     }
 
+    void operator()(const Shot& shot) {
+        validate(shot);
+        const Polar<Length> path = polar(offset_between(shot.from, shot.to));
+        const std::optional<BodyHit> hit =
+            core_.dynamics().cast_ray(shot.from, path.direction, path.length, {.ignore = core_.main_body(shot.by)});
+        core_.emit(answer<RaycastEvent>(hit, shot.to, path));
+        if (!hit) return;
+        for (System* system : core_.systems()) {
+            if (system->take_shot(shot, *hit, path.direction)) return;
+        }
+        core_.dynamics().apply_impulse(hit->body, along(path.direction, shot.impulse), hit->point);
+        // Whatever dents does so as for an impact of the same impulse.
+        const Speed speed = to<Speed>(square_root(shot.impulse / Impact::kImpulsePerSpeedSquared));
+        core_.tell_systems(
+            {Impact{core_.entity_of(hit->body), hit->point, path.direction, std::min(speed, limits::kSpeed)}});
+    }
+
+    // The systems that keep what these two set also check it, since a snapshot can hold the same.
+    void operator()(const Shove& /*shove*/) { tell_systems(); }
+    void operator()(const SetPlayers& /*players*/) { tell_systems(); }
+
     /// The commands that a system defines are its own to check.
     template <class... Alternatives>
     void operator()(const std::variant<Alternatives...>& /*own*/) {
@@ -117,9 +153,7 @@ public:
     }
 
 private:
-    void tell_systems() {
-        for (const auto& system : core_.systems()) system->apply(command_);
-    }
+    void tell_systems() { core_.tell_systems(command_); }
 
     void require_target(EntityId target) const {
         if (core_.find_entity(target) == nullptr) throw InputError("the target does not exist");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/world/world_core.h"
+#include "sim/core/world_core.h"
 
 namespace crumple::sim {
 

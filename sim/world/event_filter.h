@@ -4,7 +4,7 @@
 #include <utility>
 #include <variant>
 
-#include "sim/world/event.h"
+#include "sim/core/event.h"
 
 namespace crumple::sim {
 

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "sim/world/assets.h"
-#include "sim/world/command.h"
-#include "sim/world/entity_def.h"
-#include "sim/world/settings.h"
+#include "sim/core/assets.h"
+#include "sim/core/command.h"
+#include "sim/core/entity_def.h"
+#include "sim/core/settings.h"
 
 namespace crumple::sim {
 
@@ -32,3 +32,5 @@ struct Scene {
 };
 
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::Scene);

@@ -1,14 +1,28 @@
 #pragma once
 
-#include <memory>
+#include <vector>
 
-#include "sim/world/system.h"
+#include "sim/core/world_core.h"
+#include "sim/world/snapshot.h"
 
 namespace crumple::sim {
 
-class WorldCore;
-
 /// Plain impulses and forces.
-std::unique_ptr<System> make_shove_system(WorldCore& core);
+class ShoveSystem final : public System {
+public:
+    explicit ShoveSystem(WorldCore& core);
+    void forget_body(BodyId body) override;
+    void apply(const Command& command) override;
+    void before_step() override;
+    std::uint64_t hash() const override;
+    const std::vector<ActiveShove>& save() const;
+    void restore(const std::vector<ActiveShove>& shoves);
+
+private:
+    void add(const ActiveShove& shove);
+
+    WorldCore& core_;
+    std::vector<ActiveShove> shoves_;
+};
 
 }  // namespace crumple::sim

@@ -1,18 +1,33 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "sim/breakables/breakable_state.h"
+#include "sim/characters/character_state.h"
+#include "sim/core/assets.h"
+#include "sim/core/settings.h"
+#include "sim/core/structure.h"
 #include "sim/dents/dent_state.h"
 #include "sim/dynamics/dynamics_state.h"
+#include "sim/joints/joint.h"
 #include "sim/math/random.h"
 #include "sim/vehicles/vehicle_state.h"
-#include "sim/world/assets.h"
-#include "sim/world/breakable_state.h"
-#include "sim/world/settings.h"
-#include "sim/world/structure.h"
 
 namespace crumple::sim {
+
+/// The force of a Shove that has ticks to go.
+struct ActiveShove {
+    BodyId body = BodyId::kNone;
+    /// In each tick.
+    Vec3<Impulse> impulse;
+    /// In the body's frame.
+    std::optional<Offset> point;
+    std::uint32_t ticks = 0;
+
+    CRUMPLE_FIELDS(ActiveShove, body, impulse, point, ticks)
+};
 
 /// A whole world between two steps.
 struct Snapshot {
@@ -38,3 +53,5 @@ struct Snapshot {
 };
 
 }  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::Snapshot);

@@ -3,33 +3,13 @@
 #include <algorithm>
 
 #include "crumple/error.h"
-#include "sim/world/body_system.h"
-#include "sim/world/breakable_system.h"
-#include "sim/world/character_system.h"
+#include "sim/core/world_core.h"
 #include "sim/world/command_runner.h"
-#include "sim/world/joint_system.h"
-#include "sim/world/shove_system.h"
 #include "sim/world/snapshot.h"
-#include "sim/world/vehicle_system.h"
-#include "sim/world/water_system.h"
-#include "sim/world/world_core.h"
+#include "sim/world/systems.h"
 
 namespace crumple::sim {
 namespace {
-
-// Their order is part of the simulation: it is the order of every call to them.
-void add_systems(WorldCore& core) {
-    core.add_system(std::make_unique<BodySystem>(core));
-    core.add_system(make_breakable_system(core));
-    core.add_system(make_shove_system(core));
-    auto dents = std::make_unique<DentSystem>(core);
-    auto water = std::make_unique<WaterSystem>(core);
-    core.add_system(std::make_unique<VehicleSystem>(core, *dents, water->waters()));
-    core.add_system(std::move(dents));
-    core.add_system(std::move(water));
-    core.add_system(make_character_system(core));
-    core.add_system(make_joint_system(core));
-}
 
 template <class Work>
 void blaming(const std::string& place, Work work) {
@@ -45,8 +25,7 @@ void blaming(const std::string& place, Work work) {
 class World::Implementation final : public ContactHook {
 public:
     Implementation(const WorldSettings& settings, const std::vector<Asset>& assets, const Execution& execution)
-        : core(settings, execution) {
-        add_systems(core);
+        : core(settings, execution), systems(core) {
         for (const Asset& asset : assets)
             blaming("asset " + std::to_string(core.assets().size()), [&] { core.add_asset(asset); });
     }
@@ -76,7 +55,7 @@ public:
         solved_ = {};
         const StepReport& report = core.dynamics().step(*this, constraints_);
         observer.begin(TickStage::kDamage);
-        core.joints().finish_step();
+        systems.joints.set().finish_step();
         contacts = report.contacts;
         for (const Hit& hit : report.hits) {
             core.emit(ContactEvent{core.entity_of(hit.a), core.entity_of(hit.b), hit.a, hit.b, hit.point, hit.normal,
@@ -107,6 +86,7 @@ public:
     }
 
     WorldCore core;
+    Systems systems;
     std::vector<BodyId> moved;
     std::size_t contacts = 0;
     std::vector<std::function<void(const Event&)>> listeners;
@@ -148,7 +128,7 @@ World::World(const Scene& scene, const Execution& execution)
 
 World::World(const Snapshot& snapshot, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(snapshot.settings, snapshot.assets, execution)) {
-    blaming("snapshot", [&] { implementation_->core.restore(snapshot); });
+    blaming("snapshot", [&] { implementation_->systems.restore(snapshot); });
     implementation_->finish_loading();
 }
 
@@ -172,16 +152,15 @@ const std::vector<Event>& World::events() const { return implementation_->core.e
 const StructureDelta& World::structure_changes() const { return implementation_->core.changes(); }
 const std::vector<BodyId>& World::moved_bodies() const { return implementation_->moved; }
 const WorldCore& World::core() const { return implementation_->core; }
+const Systems& World::systems() const { return implementation_->systems; }
 WorldCore& World::mutable_core() { return implementation_->core; }
+Systems& World::mutable_systems() { return implementation_->systems; }
 std::optional<EntityId> World::find_entity(std::string_view name) const {
     return implementation_->core.entity_named(name);
 }
 
-Snapshot World::snapshot() const {
-    Snapshot snapshot;
-    implementation_->core.save(snapshot);
-    return snapshot;
-}
+Snapshot World::snapshot() const { return implementation_->systems.save(); }
+const BreakablesSetup& World::breakables_setup() const { return implementation_->systems.breakables.setup(); }
 
 BodyMotion World::motion(BodyId body) const {
     const WorldCore& core = implementation_->core;

@@ -8,15 +8,17 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/core/event.h"
+#include "sim/core/structure.h"
 #include "sim/dynamics/execution.h"
-#include "sim/world/event.h"
 #include "sim/world/scene.h"
-#include "sim/world/structure.h"
 
 namespace crumple::sim {
 
+struct BreakablesSetup;
 struct Snapshot;
 class StageObserver;
+class Systems;
 class WorldCore;
 
 struct WorldStatistics {
@@ -57,6 +59,8 @@ public:
     const WorldSettings& settings() const;
     const std::vector<Asset>& assets() const;
     const Structure& structure() const;
+    /// What commands have changed of how things break.
+    const BreakablesSetup& breakables_setup() const;
     /// For a body in structure().
     BodyMotion motion(BodyId body) const;
     std::optional<EntityId> find_entity(std::string_view name) const;
@@ -71,10 +75,12 @@ public:
 
     /// For readers that need the bodies themselves.
     const WorldCore& core() const;
+    const Systems& systems() const;
 
 private:
     friend class PartialWorld;
     WorldCore& mutable_core();
+    Systems& mutable_systems();
 
     class Implementation;
     std::unique_ptr<Implementation> implementation_;

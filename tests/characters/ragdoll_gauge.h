@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/characters/ragdoll_type.h"
 #include "tests/characters/course.h"
 
 namespace crumple::content {
@@ -42,7 +43,7 @@ public:
 
     void measure() {
         const auto& def = scene.entities[static_cast<std::size_t>(entity("walker"))].kind.get<sim::CharacterDef>();
-        const auto& type = std::get<sim::RagdollType>(scene.assets[static_cast<std::size_t>(*def.ragdoll)].content);
+        const auto& type = scene.assets[static_cast<std::size_t>(*def.ragdoll)].content.get<sim::RagdollType>();
         std::vector<sim::Pose> poses(type.limbs.size());
         std::vector<bool> is_body(type.limbs.size());
         for (const sim::BodyRecord* body : limbs()) {

@@ -3,6 +3,7 @@
 #include "client/playback/track_player.h"
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
+#include "sim/breakables/breakable_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/random_scene.h"
@@ -75,7 +76,7 @@ std::vector<Bytes> baked_type_seeds() {
                              "shape.box = [2, 1, 0.2], fracture = { pieces = 5, levels = 2 }"}) {
         const sim::Scene scene = blasted(keys);
         seeds.push_back(protocol::encode(
-            protocol::TypeFile{std::get<sim::BreakableType>(scene.assets.front().content), scene.settings.surfaces}));
+            protocol::TypeFile{scene.assets.front().content.get<sim::BreakableType>(), scene.settings.surfaces}));
     }
     return seeds;
 }

@@ -4,6 +4,7 @@
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/press.h"
+#include "sim/vehicles/vehicle_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/vehicles/proving_ground.h"
 #include "tests/vehicles/surface_error.h"
@@ -165,7 +166,7 @@ TEST(Blocks, LoseExactlyThePartThatIsCutOut) {
 TEST(Blocks, FollowTheSedansOfAPileUp) {
     ProvingGround test(pile_up(8, 20));
     test.run(3);
-    const sim::VehicleType& type = std::get<sim::VehicleType>(test.scene.assets.at(0).content);
+    const sim::VehicleType& type = test.scene.assets.at(0).content.get<sim::VehicleType>();
     const auto whole = std::make_shared<const sim::Shape>(type.shape);
     const std::vector<sim::DentState> cars = test.world.snapshot().dents;
     ASSERT_EQ(cars.size(), 8U);

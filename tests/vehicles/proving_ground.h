@@ -9,6 +9,7 @@
 
 #include "content/scene/load_scene.h"
 #include "content/scene/numbers.h"
+#include "sim/dents/dent_record.h"
 #include "sim/math/trigonometry.h"
 #include "sim/world/world.h"
 #include "tests/content/support/scratch.h"
@@ -138,7 +139,7 @@ public:
     /// The deepest dent that clients have been told of.
     double dent_depth(std::string_view name = "car") const {
         const sim::HeapOptional<sim::DentRecord>& dents = record(name)->dents;
-        return dents ? to_double(dents->lattice().distance_from({})) : 0;
+        return dents ? to_double(lattice_of(*dents).distance_from({})) : 0;
     }
 
     template <class Kind>

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "sim/vehicles/vehicle_type.h"
 #include "tests/vehicles/proving_ground.h"
 
 namespace crumple::content {
@@ -12,7 +13,7 @@ std::string refusal(const std::string& toml) {
     return refusal_of([&] { load_text(toml); });
 }
 
-sim::VehicleType type_in(const sim::Scene& scene) { return std::get<sim::VehicleType>(scene.assets.at(0).content); }
+sim::VehicleType type_in(const sim::Scene& scene) { return scene.assets.at(0).content.get<sim::VehicleType>(); }
 
 // A prism along X, which with 4 sides is a box on its edge, and with more is a wheel.
 std::string obj_prism(std::string_view name, Vec3d centre, Vec3d half, int sides) {

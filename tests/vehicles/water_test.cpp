@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "sim/fluids/immersion.h"
 #include "sim/math/random.h"
+#include "sim/water/immersion.h"
 #include "sim/world/snapshot.h"
 #include "tests/vehicles/proving_ground.h"
 

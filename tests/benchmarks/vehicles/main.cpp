@@ -4,6 +4,7 @@
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/dentable.h"
+#include "sim/vehicles/vehicle_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/benchmarks/meters.h"
 #include "tests/vehicles/proving_ground.h"
@@ -148,7 +149,7 @@ void run(bool with_derby) {
     measure_crates();
 
     fmt::print("\n| Sedan | Blocks | Rebuild | Memory | Median error | 95% of rays |\n|---|---|---|---|---|---|\n");
-    const SedanGauge gauge(std::get<sim::VehicleType>(test.scene.assets.at(0).content));
+    const SedanGauge gauge(test.scene.assets.at(0).content.get<sim::VehicleType>());
     gauge.print_random_dents();
     gauge.print_cars("the pile-up", test.world.snapshot().dents);
     gauge.print_cars("a derby on open ground", cars_after_derby(std::move(test), 120));

@@ -5,6 +5,8 @@
 
 #include "client/drawing/denting.h"
 #include "content/models/load_model.h"
+#include "sim/breakables/breakable_type.h"
+#include "sim/vehicles/vehicle_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/client/drawing/studio.h"
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/breakables/breakable_type.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
@@ -295,8 +296,8 @@ TEST(Snapshots, AnImpossibleOneIsRefused) {
              [](sim::Snapshot& s) { s.breakables.wrecks[0].entity = sim::EntityId{0}; },
              [](sim::Snapshot& s) { s.structure.bodies.back().pieces->pieces = {999}; },
              [](sim::Snapshot& s) { s.structure.bodies.back().pieces.reset(); },
-             [](sim::Snapshot& s) { std::get<sim::BreakableType>(s.assets.back().content).bonds[0].b = 999; },
-             [](sim::Snapshot& s) { std::get<sim::BreakableType>(s.assets.back().content).groups[1].parent = 5; }}) {
+             [](sim::Snapshot& s) { s.assets.back().content.get<sim::BreakableType>().bonds[0].b = 999; },
+             [](sim::Snapshot& s) { s.assets.back().content.get<sim::BreakableType>().groups[1].parent = 5; }}) {
         sim::Snapshot snapshot = site.world.snapshot();
         spoil(snapshot);
         EXPECT_NE(refusal_of([&] { return sim::World(snapshot).tick(); }), "accepted");

@@ -5,6 +5,7 @@
 #include "content/breakables/breakable_table.h"
 #include "content/looks/glb_writer.h"
 #include "protocol/codec/flat.h"
+#include "sim/breakables/breakable_type.h"
 #include "tests/content/breakables/site.h"
 #include "tests/content/support/meshes.h"
 
@@ -34,7 +35,7 @@ protected:
         return of_type("gateway") + fmt::format("[types.gateway]\nshape = {{ mesh = '{}' }}\n{}\n", file, groups);
     }
     static sim::Blueprint blueprint_of(const Site& site) {
-        return sim::Blueprint(std::get<sim::BreakableType>(site.scene.assets.back().content));
+        return sim::Blueprint(site.scene.assets.back().content.get<sim::BreakableType>());
     }
     static protocol::Look look_of_scene(const std::string& text) {
         const Document document{"scene", {}, parse_toml(text, "scene")};

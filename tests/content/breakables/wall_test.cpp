@@ -1,7 +1,8 @@
 // Fractured structures under hits, blasts and their own weight.
 #include <gtest/gtest.h>
 
-#include "sim/fragments/blueprint.h"
+#include "sim/breakables/blueprint.h"
+#include "sim/breakables/breakable_type.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
@@ -233,7 +234,7 @@ TEST(Wall, RepairAndRemoveTakeThePiecesToo) {
 
 // Deletes pieces near the ground, on the side of the tower below `until_x`.
 void undermine(Site& site, double until_x) {
-    const auto& type = std::get<sim::BreakableType>(site.scene.assets.back().content);
+    const auto& type = site.scene.assets.back().content.get<sim::BreakableType>();
     const sim::Blueprint blueprint(type);
     std::vector<sim::Command> commands;
     for (sim::GroupIndex group = 1; group < static_cast<sim::GroupIndex>(blueprint.size()); ++group) {

@@ -33,7 +33,7 @@ protected:
         return entity(scene, name).kind.get<sim::BodyDef>();
     }
     static const sim::ShapeDef& shape(const sim::Scene& scene, std::string_view name) {
-        return std::get<sim::ShapeDef>(scene.assets.at(static_cast<std::size_t>(body(scene, name).shape)).content);
+        return scene.assets.at(static_cast<std::size_t>(body(scene, name).shape)).content.get<sim::ShapeDef>();
     }
 
     Scratch scratch;

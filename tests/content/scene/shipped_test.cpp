@@ -3,6 +3,7 @@
 
 #include "content/scene/document.h"
 #include "content/text/files.h"
+#include "sim/breakables/breakable_type.h"
 #include "sim/world/world.h"
 #include "tests/content/scene/scene_fixture.h"
 #include "tests/support/scripted_world.h"
@@ -48,8 +49,7 @@ std::size_t count_pieces(const sim::Scene& scene) {
     for (const sim::EntityDef& entity : scene.entities) {
         const auto* breakable = entity.kind.get_if<sim::BreakableDef>();
         if (breakable == nullptr) continue;
-        const auto& type =
-            std::get<sim::BreakableType>(scene.assets[static_cast<std::size_t>(breakable->type)].content);
+        const auto& type = scene.assets[static_cast<std::size_t>(breakable->type)].content.get<sim::BreakableType>();
         pieces += std::ranges::count_if(type.groups, [](const sim::Group& group) { return !group.children.empty(); });
     }
     return pieces;
@@ -78,8 +78,7 @@ TEST(ShippedScenes, TheSandboxShowsEachKindOfEvent) {
 
 TEST(ShippedScenes, TheSandboxsWallsBreakMoreCoarselyTheFartherTheyAreFromAPlayer) {
     sim::Scene sandbox = shipped("sandbox");
-    sandbox.commands.insert(sandbox.commands.begin(),
-                            {0, {sim::BreakableCommand(sim::SetPlayers{{sandbox.seats.at(0)}})}});
+    sandbox.commands.insert(sandbox.commands.begin(), {0, {sim::SetPlayers{{sandbox.seats.at(0)}}}});
     sim::World world(sandbox);
     while (world.tick() < 515) world.step(testing::commands_at(sandbox, world.tick()));
     const auto bodies_of = [&](std::string_view name) {

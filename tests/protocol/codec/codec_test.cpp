@@ -74,8 +74,9 @@ void randomise(const Type& type, void* value, sim::Random& random) {
         std::memcpy(value, &number, sizeof number);
     } else if (type.kind == Kind::kTable) {
         for (const Member& field : type.members) {
-            if (random.below(4) != 0) randomise(field.type(), bytes + field.offset, random);
+            if (random.below(4) != 0) randomise(field.type(), field.in(value), random);
         }
+        if (type.migrate != nullptr) type.migrate(value);
     } else if (type.kind == Kind::kChoice) {
         const std::size_t index = random.below(static_cast<std::uint32_t>(type.members.size()) + type.may_be_empty);
         if (void* chosen = type.prepare(value, index)) randomise(type.members[index].type(), chosen, random);
@@ -112,6 +113,18 @@ TEST(Flat, RandomValuesComeBackEqual) {
     expect_round_trips<Everything>();
     expect_round_trips<sim::Scene>();
     expect_round_trips<sim::Snapshot>();
+}
+
+TEST(Flat, CommandsStoredAmongTheBreakablesOnesComeBackAsTheWorldsOwn) {
+    const auto comes_back = []<class Moved>(const Moved& moved) {
+        const sim::Command stored{sim::BreakableCommand{sim::Relocated<Moved>{moved}}};
+        return decode<sim::Command>(encode(stored)) == sim::Command{moved};
+    };
+    for (std::uint64_t seed = 0; seed < 20; ++seed) {
+        EXPECT_TRUE(comes_back(random_value<sim::Shot>(seed)));
+        EXPECT_TRUE(comes_back(random_value<sim::Shove>(seed)));
+        EXPECT_TRUE(comes_back(random_value<sim::SetPlayers>(seed)));
+    }
 }
 
 TEST(Flat, DefaultsTakeNoSpaceAndBytesAreLittleEndian) {

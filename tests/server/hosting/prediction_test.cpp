@@ -267,8 +267,7 @@ TEST_F(Lanes, ARayMeetsWhatThePlayerSawWithinTheLimitAndReplays) {
     game.session().submit({aimed});
     game.session().submit({aimed}, {}, view);
     game.session().submit({across(0.5)}, {}, server::PlayerView{view.seat, now - 100});
-    game.session().submit({sim::BreakableCommand{sim::Shot{aimed.from, aimed.to, {}, sim::Impulse::of(100)}}}, {},
-                          view);
+    game.session().submit({sim::Shot{aimed.from, aimed.to, {}, sim::Impulse::of(100)}}, {}, view);
     game.run(2.0 / 60);
 
     ASSERT_EQ(answers.size(), 4U);

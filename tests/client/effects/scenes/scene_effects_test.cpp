@@ -426,7 +426,7 @@ TEST(SceneEffects, ADamagedDefinitionIsLeftOutOrStaysFinite) {
     sim::Random random{1};
     for (int round = 0; round < 150; ++round) {
         sim::Scene scene = whole;
-        std::vector<std::uint8_t>& bytes = std::get<sim::EffectsAsset>(scene.assets.back().content).encoded;
+        std::vector<std::uint8_t>& bytes = scene.assets.back().content.get<sim::EffectsAsset>().encoded;
         bytes[random.below(static_cast<std::uint32_t>(bytes.size()))] ^=
             static_cast<std::uint8_t>(1U << random.below(8));
         LocalShow show(scene);

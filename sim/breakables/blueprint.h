@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/breakables/breakable_type.h"
+#include "sim/collision/mass.h"
+
+namespace crumple::sim {
+
+using EdgeIndex = std::uint32_t;
+
+/// The other end of an edge that anchors.
+inline constexpr GroupIndex kWorld = 0xffff;
+inline constexpr EdgeIndex kNoEdge = 0xffffffff;
+
+/// Something that holds a group to another, or to the world.
+struct Edge {
+    enum class Kind : std::uint8_t {
+        kBond,
+        /// A bond with the world, which holds in an instance that is anchored on its side.
+        kFooting,
+        /// From a group to its parent, or to the world from the root and from an animated group.
+        kLink,
+        /// Ties a linked group without children to the first of its pieces. It never breaks.
+        kWeld,
+    };
+
+    Kind kind = Kind::kBond;
+    GroupIndex a = 0;
+    GroupIndex b = kWorld;
+    /// Of a bond or footing.
+    Area area;
+    Tuning cohesion = Tuning::one();
+    /// From a to b.
+    Direction normal;
+    Offset centre;
+
+    GroupIndex other(GroupIndex end) const { return end == a ? b : a; }
+    bool has_area() const { return kind == Kind::kBond || kind == Kind::kFooting; }
+};
+
+/// A group as it collides and weighs.
+struct Node {
+    std::vector<SharedConvex> shapes;
+    /// Those of a bonded piece, a little smaller. Empty for any other group.
+    std::vector<SharedConvex> chipped_shapes;
+    /// Empty if damage does not change them.
+    std::vector<SharedConvex> damaged_shapes;
+    MassMoments moments;
+    /// Worked out ahead, since a blast frees hundreds of single pieces in one tick.
+    MassProperties mass_alone;
+    /// Around its shapes, or around those below it if it has none.
+    Aabb bounds;
+    std::vector<EdgeIndex> edges;
+    EdgeIndex link = kNoEdge;
+    std::vector<GroupIndex> subgroups;
+
+    bool is_solid() const { return !shapes.empty(); }
+};
+
+/// The immutable form of a type, which all of its instances share: a graph with a node for each group.
+class Blueprint {
+public:
+    /// Throws InputError, which says why, for a type that is malformed or outside the limits.
+    explicit Blueprint(BreakableType type);
+
+    const BreakableType& type() const { return type_; }
+    const Group& group(GroupIndex index) const { return type_.groups[index]; }
+    const Node& node(GroupIndex index) const { return nodes_[index]; }
+    std::size_t size() const { return nodes_.size(); }
+    std::span<const Edge> edges() const { return edges_; }
+
+    /// Its name, or else its index.
+    std::string name_of(GroupIndex index) const;
+    /// By either. Throws InputError if there is none.
+    GroupIndex find(std::string_view name) const;
+    /// The animated group that this one is or is below, or 0.
+    GroupIndex mover_of(GroupIndex index) const;
+    /// The nearest hinged group that this one is or is below, or 0.
+    GroupIndex swinger_of(GroupIndex index) const;
+    /// The groups that have a hinge, in order.
+    std::span<const GroupIndex> hinged() const { return hinged_; }
+    /// The group and all below it, in order.
+    std::vector<GroupIndex> subtree(GroupIndex top) const;
+    /// Of groups among which is a solid one.
+    MassMoments moments_of(std::span<const GroupIndex> groups) const;
+    MassProperties mass_of(std::span<const GroupIndex> groups) const;
+    Aabb bounds_of(std::span<const GroupIndex> groups) const;
+
+    /// Throws InputError unless an instance can be anchored so.
+    void require_fit(const Anchors& anchors) const;
+
+private:
+    void build_node(GroupIndex index);
+    void add_edge(const Edge& edge);
+    void add_bond(const Bond& bond);
+    void add_footings(int axis, bool high);
+    void add_links();
+    Tuning cohesion_between(GroupIndex a, GroupIndex b) const;
+
+    BreakableType type_;
+    std::vector<Node> nodes_;
+    std::vector<Edge> edges_;
+    std::vector<GroupIndex> hinged_;
+};
+
+}  // namespace crumple::sim

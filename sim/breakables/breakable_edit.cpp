@@ -1,0 +1,351 @@
+// What an edit does to wear, health and panes. breakable_commit.cpp turns that into bodies.
+#include "sim/breakables/breakable_edit.h"
+
+#include <algorithm>
+
+#include "sim/breakables/breakable_hinges.h"
+#include "sim/joints/joint_ends.h"
+
+namespace crumple::sim {
+namespace {
+
+void insert_in_order(std::vector<GroupIndex>& groups, GroupIndex group) {
+    const auto place = std::ranges::lower_bound(groups, group);
+    if (place == groups.end() || *place != group) groups.insert(place, group);
+}
+
+PaneRecord& pane_of(PiecesRecord& record, GroupIndex group) {
+    const auto place = std::ranges::lower_bound(record.panes, group, {}, &PaneRecord::group);
+    return place != record.panes.end() && place->group == group ? *place : *record.panes.insert(place, {group});
+}
+
+// A check of the load waits this long, so that one check serves a whole crash.
+constexpr int kLoadChecksPerSecond = 10;
+
+Length size_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
+    return largest_component(blueprint.bounds_of(groups).size());
+}
+
+}  // namespace
+
+Cause cause_of(Source source, EntityId by) {
+    constexpr std::array<const char*, BreakTuning::kSources> kNames{"object",  "vehicle", "character",
+                                                                    "ragdoll", "weapon",  "explosion"};
+    return {kNames[static_cast<std::size_t>(source)], by};
+}
+
+BreakableEdit::BreakableEdit(BreakableStore& store, const Carrier& carrier, Cause cause)
+    : store_(store),
+      instance_(carrier),
+      body_(carrier.body),
+      cause_(std::move(cause)),
+      record_(carrier.record),
+      clusters_(store.fabric_of(carrier).clusters) {}
+
+Fabric BreakableEdit::fabric() const {
+    const Wreck* wreck = store_.pool.find(instance_.entity);
+    return {instance_.blueprint(),
+            record_.pieces,
+            instance_.anchors,
+            instance_.kind.resistances,
+            wreck != nullptr ? std::span<const Wear>(wreck->wear) : std::span<const Wear>{},
+            store_.catalogue.setup().tuning.strength,
+            clusters_};
+}
+
+bool BreakableEdit::disturb() {
+    if (wreck_ == nullptr && store_.can_disturb(instance_.entity)) wreck_ = &store_.disturb(instance_);
+    return wreck_ != nullptr;
+}
+
+void BreakableEdit::wear(std::span<const EdgeDamage> damage) {
+    if (damage.empty() || !instance_.can_break() || !disturb()) return;
+    is_apart_ = apply_damage(damage, wreck_->wear) || is_apart_;
+}
+
+void BreakableEdit::give_way(std::span<const EdgeIndex> edges, GroupIndex struck, const Offset& point, Number excess) {
+    if (instance_.blueprint().group(struck).flags.glass) crack_pane(struck, {point});
+    wear(severing(edges));
+    // Cracks reach the substance's radius at four times the impulse that breaks it, and at most half as far again.
+    const Number reach = std::min(square_root(excess) / 2, 1.5_number);
+    const Length radius = to<Length>(fabric().resistance_of(struck).crack_radius * reach);
+    if (radius > Length{}) wear(crack_damage(fabric(), {point, {}, radius}, 2_number));
+}
+
+Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse impulse) {
+    const Hold hold = weakest_hold(fabric(), push);
+    if (impulse > hold.impulse && instance_.can_break()) {
+        give_way(hold.edges, push.group, point, impulse / hold.impulse);
+        return hold.impulse;
+    }
+    const std::vector<EdgeDamage> worn = wear_from(fabric(), hold, impulse);
+    if (!worn.empty() && instance_.blueprint().group(push.group).flags.glass) crack_pane(push.group, {point});
+    wear(worn);
+    return impulse;
+}
+
+void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
+    const std::vector<EdgeDamage> worn = blast_damage(fabric(), falloff, impulse);
+    const auto hit_on = [&](GroupIndex group) {
+        const Aabb& bounds = instance_.blueprint().node(group).bounds;
+        return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};
+    };
+    for (const EdgeDamage& item : worn) {
+        const GroupIndex group = fabric().edge(item.edge).a;
+        if (instance_.blueprint().group(group).flags.glass) crack_pane(group, hit_on(group));
+    }
+    wear(worn);
+    for (const GroupIndex group : std::vector(record_.pieces)) {
+        if (instance_.blueprint().group(group).health == Tuning{}) continue;
+        damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) / Impulse::of(1), hit_on(group));
+    }
+}
+
+void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) {
+    const Group& def = instance_.blueprint().group(group);
+    const Wreck* known = store_.pool.find(instance_.entity);
+    const Tuning left = def.health - (known != nullptr ? known->damage[group] : Tuning{});
+    const Tuning wanted = to<Tuning>(amount * store_.catalogue.setup().tuning.damage);
+    if (std::min(left, wanted) <= Tuning{} || !instance_.takes_damage() || !fabric().carries(group) || !disturb())
+        return;
+    Tuning& lost = wreck_->damage[group];
+    const Tuning taken = std::min(wanted, def.health - lost);
+    lost += taken;
+    store_.core.emit(DamageEvent{instance_.entity, group, taken, def.health - lost, cause_});
+    if (def.flags.glass) crack_pane(group, hit);
+    if (lost >= def.health / 2) mark_damaged(group, hit);
+    if (lost < def.health) return;
+    store_.core.emit(DeathEvent{instance_.entity, group, cause_});
+    if (def.flags.glass || def.flags.disappears_when_dead) remove(group);
+}
+
+void BreakableEdit::mark_damaged(GroupIndex group, const PaneHit& hit) {
+    if (!instance_.takes_damage() || !disturb()) return;
+    insert_in_order(record_.damaged, group);
+    if (instance_.blueprint().group(group).flags.glass) crack_pane(group, hit);
+}
+
+void BreakableEdit::crack_pane(GroupIndex group, const PaneHit& hit) {
+    if (!(instance_.takes_damage() || instance_.can_break()) || !disturb()) return;
+    std::vector<PaneHit>& hits = pane_of(record_, group).hits;
+    // One blow can reach a pane through several of its edges, and through its health.
+    if (!hits.empty() && hits.back().tick == store_.core.tick() && length(hits.back().point - hit.point) < 0.1_m)
+        return;
+    if (hits.size() < PaneRecord::kMaxHits) hits.push_back({hit.point, store_.core.tick(), hit.blast});
+}
+
+void BreakableEdit::remove(GroupIndex group) {
+    if (!disturb()) return;
+    apply_damage(severing(instance_.blueprint().node(group).edges), wreck_->wear);
+    is_apart_ = true;
+    std::erase(record_.pieces, group);
+    std::erase(record_.damaged, group);
+    if (instance_.blueprint().group(group).flags.glass) pane_of(record_, group).open = true;
+}
+
+void BreakableEdit::give_up(std::span<const GroupIndex> groups) {
+    if (!disturb()) return;
+    for (const GroupIndex group : groups) {
+        if (fabric().carries(group)) remove(group);
+    }
+    std::erase_if(record_.panes,
+                  [&](const PaneRecord& pane) { return std::ranges::binary_search(groups, pane.group); });
+}
+
+void BreakableEdit::break_off(std::span<const GroupIndex> groups) {
+    const std::vector<EdgeIndex> edges = edges_around(fabric(), groups);
+    for (const EdgeIndex edge : edges) unhinged_.push_back(fabric().edge(edge).a);
+    wear(severing(edges));
+}
+
+void BreakableEdit::latch(GroupIndex group, const PiecesRecord& other) {
+    if (!disturb()) return;
+    for (const GroupIndex piece : other.pieces) insert_in_order(record_.pieces, piece);
+    for (const GroupIndex piece : other.damaged) insert_in_order(record_.damaged, piece);
+    for (const PaneRecord& pane : other.panes) pane_of(record_, pane.group) = pane;
+    wreck_->wear[instance_.blueprint().node(group).link] = 0;
+}
+
+void BreakableEdit::restore(std::span<const GroupIndex> groups) {
+    if (!disturb()) return;
+    give_up(groups);
+    for (const GroupIndex group : groups) insert_in_order(record_.pieces, group);
+    const bool can_anchor = store_.core.dynamics().body(body_).is_static();
+    for (const GroupIndex group : groups) {
+        wreck_->damage[group] = {};
+        for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
+            const GroupIndex other = fabric().edge(edge).other(group);
+            wreck_->wear[edge] = (other == kWorld ? can_anchor : fabric().carries(other)) ? 0 : kBroken;
+        }
+    }
+    is_apart_ = true;
+}
+
+bool BreakableEdit::commit() {
+    if (wreck_ == nullptr) return false;
+    WorldCore& core = store_.core;
+    const BodyBasics before = core.dynamics().body(body_);
+    const Pose pose = core.dynamics().body(body_).pose();
+    const Motion motion = before.traits.motion;
+    const bool was_main = core.record_of(body_).part.empty();
+    store_.forget_limits(body_);
+    if (motion == Motion::kStatic) {
+        store_.pool.schedule_load(instance_.entity, core.tick() + core.settings().tick_rate / kLoadChecksPerSecond);
+    }
+
+    Parts parts = is_apart_ ? split_to_size() : Parts{};
+    const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
+    const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
+    if (!is_apart_ || (part_count == 1 && !is_uprooted)) {
+        if (record_ == store_.carrier(body_)->record) return false;
+        keep(record_.pieces, motion, was_main);
+        release_orphaned_movers();
+        return true;
+    }
+
+    open_loose_panes(parts);
+    const std::vector<GroupIndex> swinging = unlatched();
+    const auto swings = [&](const std::vector<GroupIndex>& part) {
+        return std::ranges::find_first_of(part, swinging) != part.end();
+    };
+    std::vector<GroupIndex> kept = std::move(parts.anchored);
+    bool is_main = was_main && !kept.empty();
+    if (motion == Motion::kDynamic && !parts.loose.empty()) {
+        // A free instance keeps its main body while most of it is in one part, or when it only opens a door.
+        const bool has_only_opened = !swinging.empty() && swinging.size() + 1 == parts.loose.size();
+        const auto is_most = [&](const std::vector<GroupIndex>& part) {
+            if (was_main && has_only_opened) return !swings(part);
+            return was_main && instance_.blueprint().moments_of(part).mass * 3 > instance_.kind.whole_mass.mass * 2;
+        };
+        auto keeper = std::ranges::find_if(parts.loose, is_most);
+        is_main = keeper != parts.loose.end();
+        const auto first_group = [](const std::vector<GroupIndex>& part) { return part.front(); };
+        if (!is_main) keeper = std::ranges::min_element(parts.loose, {}, first_group);
+        if (size_of(instance_.blueprint(), *keeper) >= std::max(limits::kMinMovingSize, core.settings().debris_size)) {
+            kept = std::move(*keeper);
+            parts.loose.erase(keeper);
+        }
+    }
+    if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
+    for (std::vector<GroupIndex>& part : parts.loose) {
+        const bool is_hung = swings(part);
+        release(std::move(part), before, pose, is_hung);
+    }
+    keep(std::move(kept), motion, is_main);
+    for (const GroupIndex group : swinging) hang(store_, instance_, group, cause_);
+    release_orphaned_movers();
+    return true;
+}
+
+Parts BreakableEdit::split_to_size() {
+    for (;;) {
+        Parts parts = split(fabric());
+        bool was_cut = false;
+        for (const std::vector<GroupIndex>& part : parts.loose) {
+            was_cut = apply_damage(severing(edges_to_shorten(fabric(), part)), wreck_->wear) || was_cut;
+        }
+        if (!was_cut) return parts;
+    }
+}
+
+void BreakableEdit::open_loose_panes(Parts& parts) {
+    const Blueprint& blueprint = instance_.blueprint();
+    const auto is_glass = [&](GroupIndex group) {
+        return blueprint.group(group).flags.glass || !blueprint.node(group).is_solid();
+    };
+    std::erase_if(parts.loose, [&](const std::vector<GroupIndex>& part) {
+        if (!std::ranges::all_of(part, is_glass)) return false;
+        report_break(part, BodyId::kNone, store_.core.dynamics().body(body_).pose());
+        for (const GroupIndex group : part) remove(group);
+        return true;
+    });
+}
+
+// An open pane goes with the group that it was set in.
+PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off) {
+    const Blueprint& blueprint = instance_.blueprint();
+    PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
+    for (const GroupIndex group : taken.pieces) {
+        const bool is_dented =
+            has_broken_off && blueprint.group(group).flags.damaged_when_broken && instance_.takes_damage();
+        if (is_dented || std::ranges::binary_search(record_.damaged, group)) taken.damaged.push_back(group);
+    }
+    std::erase_if(record_.panes, [&](const PaneRecord& pane) {
+        const GroupIndex holder = pane.open ? blueprint.group(pane.group).parent : pane.group;
+        const bool goes = !is_leaving || std::ranges::binary_search(taken.pieces, holder);
+        if (goes) taken.panes.push_back(pane);
+        return goes;
+    });
+    return taken;
+}
+
+std::vector<GroupIndex> BreakableEdit::unlatched() const {
+    const Blueprint& blueprint = instance_.blueprint();
+    std::vector<GroupIndex> groups;
+    for (const GroupIndex group : blueprint.hinged()) {
+        // No bond leads out of a hinged group, so one that is in its parent's body was latched until now.
+        if (fabric().carries(group) && fabric().carries(blueprint.group(group).parent) &&
+            !fabric().holds(blueprint.node(group).link) && std::ranges::count(unhinged_, group) == 0) {
+            groups.push_back(group);
+        }
+    }
+    return groups;
+}
+
+void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyBasics& from, const Pose& pose, bool swings) {
+    WorldCore& core = store_.core;
+    const MassMoments moments = instance_.blueprint().moments_of(groups);
+    const Offset arm = offset_between(from.centre, pose.to_world(moments.centre));
+    const Placement placement{pose, from.velocity + cross(from.angular_velocity, arm), from.angular_velocity};
+    const Length size = size_of(instance_.blueprint(), groups);
+    PiecesRecord record = take_record(groups, true, !swings);
+    if (size < limits::kMinMovingSize || !core.has_room_for(1)) {
+        report_break(groups, BodyId::kNone, pose);
+        for (const GroupIndex group : groups)
+            apply_damage(severing(instance_.blueprint().node(group).edges), wreck_->wear);
+        core.emit(DebrisEvent{instance_.entity, std::move(groups), placement, moments.mass});
+        return;
+    }
+    const BodyId body = store_.add_part(instance_, std::move(record), Motion::kDynamic, placement);
+    if (size < core.settings().debris_size) store_.debris.push_back(body);
+    carry_joint_ends(store_.joints, body_, body, groups);
+    if (!swings) report_break(groups, body, pose);
+}
+
+void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose) {
+    const WorldPoint centre = pose.to_world(instance_.blueprint().moments_of(groups).centre);
+    store_.core.emit(BreakEvent{instance_.entity, centre, body, groups.front(), cause_});
+}
+
+void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_main) {
+    WorldCore& core = store_.core;
+    const auto is_solid = [&](GroupIndex group) { return instance_.blueprint().node(group).is_solid(); };
+    if (std::ranges::any_of(groups, is_solid)) {
+        store_.update_body(instance_, body_, take_record(std::move(groups), false, false), motion, is_main);
+        return;
+    }
+    // A window that has gone leaves an empty body, so that those who join later still see its shards.
+    PiecesRecord rest = take_record({}, false, false);
+    if (!rest.panes.empty() && core.record_of(body_).part.empty()) {
+        store_.update_body(instance_, body_, std::move(rest), Motion::kStatic, true);
+    } else {
+        store_.remove_body(body_);
+    }
+}
+
+// An animated group falls when the group that it turns on is no longer anchored.
+void BreakableEdit::release_orphaned_movers() {
+    for (const GroupIndex mover : instance_.kind.movers) {
+        const EdgeIndex link = instance_.blueprint().node(mover).link;
+        if (wreck_->wear[link] == kBroken) continue;
+        const BodyId mount = store_.body_with(instance_.entity, instance_.blueprint().group(mover).parent);
+        if (mount != BodyId::kNone && store_.core.dynamics().body(mount).is_static()) continue;
+        const std::optional<Carrier> carrier = store_.carrier(store_.body_with(instance_.entity, mover));
+        if (!carrier) continue;
+        BreakableEdit edit(store_, *carrier, cause_);
+        edit.wear(severing({&link, 1}));
+        edit.commit();
+    }
+}
+
+}  // namespace crumple::sim

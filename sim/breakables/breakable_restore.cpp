@@ -1,0 +1,125 @@
+#include "sim/breakables/breakable_restore.h"
+
+#include <algorithm>
+
+#include "crumple/error.h"
+
+namespace crumple::sim {
+namespace {
+
+void require_in_breakable(bool holds, const char* what) {
+    if (!holds) throw InputError(std::string("the snapshot has a breakable with ") + what);
+}
+
+template <class List, class Key = std::identity>
+bool is_strictly_rising(const List& list, Key key = {}) {
+    return std::ranges::adjacent_find(list, std::greater_equal{}, key) == list.end();
+}
+
+void check_record(const Carrier& carrier, Motion motion, std::vector<bool>& carried) {
+    const Blueprint& blueprint = carrier.blueprint();
+    const PiecesRecord& record = carrier.record;
+    require_in_breakable(is_strictly_rising(record.pieces) && is_strictly_rising(record.damaged) &&
+                             is_strictly_rising(record.panes, &PaneRecord::group) &&
+                             std::ranges::includes(record.pieces, record.damaged),
+                         "pieces out of order");
+    bool is_solid = false;
+    for (const GroupIndex group : record.pieces) {
+        require_in_breakable(group < blueprint.size() && !carried[group], "a piece that is unknown or in two bodies");
+        carried[group] = true;
+        is_solid = is_solid || blueprint.node(group).is_solid();
+    }
+    require_in_breakable(is_solid || (record.pieces.empty() && motion == Motion::kStatic), "a body without a shape");
+    if (motion == Motion::kDynamic) {
+        require_in_breakable(largest_component(blueprint.bounds_of(record.pieces).size()) <= limits::kMaxMovingSize,
+                             "too long a piece");
+    }
+    for (const PaneRecord& pane : record.panes) {
+        require_in_breakable(pane.group < blueprint.size() && pane.hits.size() <= PaneRecord::kMaxHits,
+                             "an impossible pane");
+        for (const PaneHit& hit : pane.hits) require_near_origin(hit.point);
+    }
+}
+
+void check_wreck(const BreakableStore& store, const Wreck& wreck) {
+    const std::optional<Instance> instance = store.instance(wreck.entity);
+    require_in_breakable(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
+                         "damage that is not its own");
+    const Blueprint& blueprint = instance->blueprint();
+    require_in_breakable(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
+                         "damage of the wrong size");
+    require_in_breakable(wreck.disturbed >= 0 && wreck.load_due >= 0, "damage from before the world began");
+    for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
+        require_in_breakable(wreck.damage[group] >= Tuning{} && wreck.damage[group] <= blueprint.group(group).health,
+                             "impossible health");
+    }
+    for (const BodyId body : store.core.bodies_of(wreck.entity)) {
+        const Carrier carrier = *store.carrier(body);
+        for (const GroupIndex group : carrier.record.pieces) {
+            for (const EdgeIndex edge : blueprint.node(group).edges) {
+                const GroupIndex other = blueprint.edges()[edge].other(group);
+                require_in_breakable(other == kWorld || carrier.carries(other) || wreck.wear[edge] == kBroken,
+                                     "a bond between two bodies");
+            }
+        }
+    }
+}
+
+}  // namespace
+
+void check_breakable(const BreakableStore& store, const BreakableDef& def) {
+    if (def.awaits.size() > limits::kNameBytes) throw InputError("the name of the type that it awaits is too long");
+    const std::optional<AssetId> type = store.catalogue.type_of(def);
+    if (!type) return;
+    const BreakableKind* kind = store.catalogue.find(*type);
+    if (kind == nullptr) throw InputError("its type is not a breakable type");
+    kind->blueprint.require_fit(def.anchors);
+}
+
+void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records) {
+    const std::optional<Instance> instance = store.instance(entity);
+    if (!instance) return;
+    // Animated groups come back as parts, and keep the velocity that they are given.
+    const BodyId main = store.core.main_body(entity);
+    for (const BodyId body : store.core.bodies_of(entity)) {
+        if (body != main) store.core.remove_body(body);
+    }
+    std::vector<bool> carried(instance->blueprint().size());
+    for (const BodyRecord& record : records) {
+        if (!record.pieces) continue;
+        check_record({*instance, record.id, *record.pieces}, record.motion, carried);
+        if (record.part.empty()) {
+            store.update_body(*instance, main, *record.pieces, record.motion, true);
+        } else if (!record.pieces->pieces.empty()) {
+            store.add_part(*instance, *record.pieces, record.motion, {});
+        }
+    }
+}
+
+void restore_breakables(BreakableStore& store, const BreakablesState& state) {
+    store.catalogue.restore(state.setup);
+    for (const auto& [entity, record] : store.core.structure().entities()) {
+        const BreakableDef* def = store.def_of(entity);
+        if (def == nullptr) continue;
+        check_breakable(store, *def);
+        const std::optional<Instance> instance = store.instance(entity);
+        std::vector<bool> carried(instance ? instance->blueprint().size() : 0);
+        for (const BodyId body : store.core.bodies_of(entity)) {
+            const Motion motion = store.core.record_of(body).motion;
+            if (!instance) {
+                require_in_breakable(motion == Motion::kStatic && store.core.bodies_of(entity).size() == 1,
+                                     "bodies but no type");
+                continue;
+            }
+            check_record(*store.carrier(body), motion, carried);
+            if (motion == Motion::kKinematic) store.driven.insert(body);
+        }
+    }
+    for (const Wreck& wreck : state.wrecks) {
+        check_wreck(store, wreck);
+        store.pool.add(wreck);
+    }
+    store.pool.rehash();
+}
+
+}  // namespace crumple::sim

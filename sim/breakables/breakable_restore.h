@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/breakables/breakable_store.h"
+
+namespace crumple::sim {
+
+/// Fills an empty store, whose world has its assets and records. Throws InputError for a state that cannot have arisen.
+void restore_breakables(BreakableStore& store, const BreakablesState& state);
+
+/// As System::import_records().
+void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records);
+
+/// Throws InputError unless the definition can be spawned.
+void check_breakable(const BreakableStore& store, const BreakableDef& def);
+
+}  // namespace crumple::sim

@@ -1,0 +1,59 @@
+// What a snapshot holds of breakables, beyond their bodies and records.
+#pragma once
+
+#include "sim/core/breakable_data.h"
+
+namespace crumple::sim {
+
+/// How much of an edge's strength is gone.
+using Wear = std::uint16_t;
+inline constexpr Wear kBroken = 0xffff;
+
+/// The heavy state of an instance that has been disturbed.
+struct Wreck {
+    EntityId entity = EntityId::kNone;
+    /// For each edge of its blueprint.
+    std::vector<Wear> wear;
+    /// For each group, the health that it has lost.
+    std::vector<Tuning> damage;
+    /// When it last changed.
+    Tick disturbed = 0;
+    /// When its load is to be checked, or 0.
+    Tick load_due = 0;
+    Detail detail = Detail::kHigh;
+
+    CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail)
+};
+
+struct NamedType {
+    std::string name;
+    AssetId asset{};
+
+    CRUMPLE_FIELDS(NamedType, name, asset)
+};
+
+/// What commands have set.
+struct BreakablesSetup {
+    static constexpr std::size_t kMaxNames = 4'096;
+
+    BreakTuning tuning;
+    /// One for each name.
+    std::vector<TunePreset> presets;
+    std::vector<NamedType> types;
+    std::vector<EntityId> players;
+    /// In order of target.
+    std::vector<SetBreakableFlags> flags;
+
+    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags)
+};
+
+struct BreakablesState {
+    BreakablesSetup setup;
+    std::vector<Wreck> wrecks;
+
+    CRUMPLE_FIELDS(BreakablesState, setup, wrecks)
+};
+
+}  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::BreakablesState);

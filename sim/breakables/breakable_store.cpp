@@ -1,0 +1,225 @@
+#include "sim/breakables/breakable_store.h"
+
+#include <algorithm>
+
+#include "sim/breakables/animation.h"
+#include "sim/breakables/assemble.h"
+#include "sim/breakables/breakable_hinges.h"
+#include "sim/joints/joint_ends.h"
+
+namespace crumple::sim {
+namespace {
+
+// A loose piece that can neither break further nor be damaged needs no more than any other body.
+bool needs_watching(const Instance& instance, const PiecesRecord& record, Motion motion) {
+    if (motion != Motion::kDynamic || record.pieces.size() > 1 || instance.flags.sustained_contacts) return true;
+    const Group& group = instance.blueprint().group(record.pieces.front());
+    return group.health > Tuning{} || group.flags != GroupFlags{};
+}
+
+BodyRecord record_for(const Instance& instance, PiecesRecord pieces, Mass mass, bool is_main) {
+    BodyRecord record{.entity = instance.entity, .mass = mass};
+    if (!is_main) record.part = instance.blueprint().name_of(pieces.pieces.front());
+    pieces.type = instance.awaited;
+    if (!is_main || !instance.kind.movers.empty() || pieces != instance.kind.whole) record.pieces = std::move(pieces);
+    return record;
+}
+
+}  // namespace
+
+BreakableStore::BreakableStore(WorldCore& world, JointSet& joint_set)
+    : core(world),
+      joints(joint_set),
+      catalogue(world.settings().breaking),
+      pool(world.settings().breaking.pool),
+      empty_shape_(std::make_shared<const Shape>(ShapeDef{SphereDef{0.01_m}})) {}
+
+const BreakableDef* BreakableStore::def_of(EntityId entity) const {
+    const EntityDef* def = core.find_entity(entity);
+    return def != nullptr ? def->kind.get_if<BreakableDef>() : nullptr;
+}
+
+std::optional<Instance> BreakableStore::instance(EntityId entity) const {
+    const BreakableDef* def = def_of(entity);
+    const std::optional<AssetId> type = def != nullptr ? catalogue.type_of(*def) : std::nullopt;
+    if (!type) return std::nullopt;
+    return Instance{entity, *catalogue.find(*type), def->anchors, catalogue.flags_of(entity, *def),
+                    def->awaits.empty() ? std::nullopt : type};
+}
+
+std::optional<Carrier> BreakableStore::carrier(BodyId body) const {
+    const BodyRecord* record = core.find_record(body);
+    const std::optional<Instance> owner = record != nullptr ? instance(record->entity) : std::nullopt;
+    if (!owner) return std::nullopt;
+    return Carrier{*owner, body, record->pieces ? *record->pieces : owner->kind.whole};
+}
+
+BodyId BreakableStore::body_with(EntityId entity, GroupIndex group) const {
+    for (const BodyId body : core.bodies_of(entity)) {
+        if (carrier(body)->carries(group)) return body;
+    }
+    return BodyId::kNone;
+}
+
+Fabric BreakableStore::fabric_of(const Carrier& carrier) const {
+    const Wreck* wreck = pool.find(carrier.entity);
+    return {carrier.blueprint(),
+            carrier.record.pieces,
+            carrier.anchors,
+            carrier.kind.resistances,
+            wreck != nullptr ? std::span<const Wear>(wreck->wear) : std::span<const Wear>{},
+            catalogue.setup().tuning.strength,
+            carrier.kind.clusters(wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity))};
+}
+
+Impulse BreakableStore::limit_of(const Carrier& carrier, const Push& push) {
+    constexpr std::size_t kMostRemembered = 16'384;
+    if (limits_.size() == kMostRemembered) limits_.clear();
+    const Wreck* wreck = pool.find(carrier.entity);
+    const Detail detail = wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity);
+    const auto [entry, is_new] =
+        limits_.try_emplace({carrier.body, push.group, push.direction, push.lasting > Duration{}, detail});
+    if (is_new) entry->second = weakest_hold(fabric_of(carrier), push).impulse;
+    return entry->second;
+}
+
+void BreakableStore::forget_limits(BodyId body) {
+    constexpr Direction kLowest{{std::numeric_limits<std::int32_t>::min()}, {}, {}};
+    auto entry = limits_.lower_bound({body, 0, kLowest, false, Detail::kHigh});
+    while (entry != limits_.end() && std::get<BodyId>(entry->first) == body) entry = limits_.erase(entry);
+}
+
+Wreck& BreakableStore::disturb(const Instance& instance) {
+    if (pool.find(instance.entity) == nullptr) {
+        Wreck wreck = implied_wreck(instance);
+        wreck.detail = detail_wanted(instance.entity);
+        pool.add(std::move(wreck));
+    }
+    Wreck& wreck = pool.change(instance.entity);
+    wreck.disturbed = core.tick();
+    return wreck;
+}
+
+Wreck BreakableStore::implied_wreck(const Instance& instance) const {
+    const Blueprint& blueprint = instance.blueprint();
+    Wreck wreck{.entity = instance.entity, .damage = std::vector<Tuning>(blueprint.size())};
+    std::vector<BodyId> owners(blueprint.size(), BodyId::kNone);
+    for (const BodyId body : core.bodies_of(instance.entity)) {
+        const PiecesRecord& record = carrier(body)->record;
+        for (const GroupIndex group : record.pieces) owners[group] = body;
+        for (const GroupIndex group : record.damaged) wreck.damage[group] = blueprint.group(group).health / 2;
+    }
+    for (const Edge& edge : blueprint.edges()) {
+        const bool is_whole = owners[edge.a] != BodyId::kNone && (edge.b == kWorld || owners[edge.a] == owners[edge.b]);
+        wreck.wear.push_back(is_whole ? 0 : kBroken);
+    }
+    return wreck;
+}
+
+std::optional<Length> BreakableStore::distance_to_players(EntityId entity) const {
+    if (catalogue.setup().players.empty()) return std::nullopt;
+    std::optional<Aabb> box;
+    for (const BodyId body : core.bodies_of(entity)) {
+        const Aabb bounds = core.dynamics().body(body).bounds();
+        box = box.value_or(bounds).merged(bounds);
+    }
+    std::optional<Length> nearest;
+    for (const EntityId player : catalogue.setup().players) {
+        const BodyId body = core.main_body(player);
+        if (body == BodyId::kNone || !box) continue;
+        const Offset place = to<Length>(core.dynamics().body(body).centre);
+        const Length distance = length(place - lowest(highest(place, box->low), box->high));
+        nearest = std::min(nearest.value_or(distance), distance);
+    }
+    return nearest;
+}
+
+Detail BreakableStore::detail_wanted(EntityId entity) const {
+    const Length distance = distance_to_players(entity).value_or(Length{});
+    const BreakSettings& settings = core.settings().breaking;
+    if (distance <= settings.medium_distance) return Detail::kHigh;
+    return distance <= settings.low_distance ? Detail::kMedium : Detail::kLow;
+}
+
+void BreakableStore::build_whole(EntityId entity, const Placement& placement, BodyId main) {
+    const std::optional<Instance> built = instance(entity);
+    if (!built) return add_empty_body(entity, placement.pose);
+    const BreakableKind& kind = built->kind;
+    const Motion motion = built->anchors.any() || built->flags.no_activation ? Motion::kStatic : Motion::kDynamic;
+    if (main != BodyId::kNone) {
+        update_body(*built, main, kind.whole, motion, true);
+    } else {
+        BodySpec spec = spec_of(*built, kind.whole, motion);
+        spec.placement = motion == Motion::kDynamic ? placement : Placement{placement.pose};
+        core.add_body(spec, record_for(*built, kind.whole, kind.whole_mass.mass, true));
+    }
+    for (const GroupIndex mover : kind.movers) {
+        const Pose pose = animated_pose(*kind.blueprint.group(mover).animation, placement.pose, core.tick(),
+                                        core.settings().tick_rate);
+        driven.insert(add_part(*built, {kind.blueprint.subtree(mover)}, Motion::kKinematic, {pose}));
+    }
+}
+
+void BreakableStore::add_empty_body(EntityId entity, const Pose& pose) {
+    BodySpec spec = empty_spec();
+    spec.placement.pose = pose;
+    core.add_body(spec, {.entity = entity, .pieces = PiecesRecord{}});
+}
+
+void BreakableStore::remove_body(BodyId body) {
+    const EntityId entity = core.entity_of(body);
+    core.remove_body(body);
+    if (core.bodies_of(entity).empty()) add_empty_body(entity, core.find_entity(entity)->placement.pose);
+}
+
+BodyId BreakableStore::add_part(const Instance& instance, PiecesRecord record, Motion motion,
+                                const Placement& placement) {
+    BodySpec spec = spec_of(instance, record, motion);
+    spec.placement = placement;
+    return core.add_body(spec, record_for(instance, std::move(record), spec.mass.mass, false));
+}
+
+void BreakableStore::update_body(const Instance& instance, BodyId body, PiecesRecord record, Motion motion,
+                                 bool is_main) {
+    const BodySpec spec = record.pieces.empty() ? empty_spec() : spec_of(instance, record, motion);
+    drop_hinges(joints, body, record.pieces);
+    drop_joint_ends(joints, body, record.pieces);
+    core.dynamics().reshape(body, spec.shape, spec.traits, spec.mass);
+    core.dynamics().set_watched(body, spec.watched);
+    BodyRecord updated = record_for(instance, std::move(record), spec.mass.mass, is_main);
+    updated.id = body;
+    core.update_record(std::move(updated));
+    forget_limits(body);
+}
+
+SharedShape BreakableStore::shape_of(BodyId body) const {
+    const BodyRecord& record = core.record_of(body);
+    if (def_of(record.entity) == nullptr) return nullptr;
+    const std::optional<Carrier> found = carrier(body);
+    return found && !found->record.pieces.empty() ? shape_of(*found, found->record, record.motion) : empty_shape_;
+}
+
+SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
+    const BreakableKind& kind = instance.kind;
+    const Wreck* wreck = pool.find(instance.entity);
+    const bool is_whole = record.pieces == kind.whole.pieces;
+    if (is_whole && record.damaged.empty()) return kind.whole_shape;
+    if (is_whole || motion != Motion::kDynamic) return assemble(kind.blueprint, record.pieces, record.damaged);
+    return assemble_loose(kind.blueprint, record.pieces, record.damaged,
+                          kind.clusters(wreck != nullptr ? wreck->detail : Detail::kHigh));
+}
+
+BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
+    const BreakableKind& kind = instance.kind;
+    const bool is_whole = record.pieces == kind.whole.pieces;
+    return {.shape = shape_of(instance, record, motion),
+            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces)},
+            .mass = is_whole ? kind.whole_mass : kind.blueprint.mass_of(record.pieces),
+            .watched = needs_watching(instance, record, motion)};
+}
+
+BodySpec BreakableStore::empty_spec() const {
+    return {.shape = empty_shape_, .traits = {.motion = Motion::kStatic, .filter = {.layers = 0, .mask = 0}}};
+}
+
+}  // namespace crumple::sim

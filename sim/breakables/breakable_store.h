@@ -1,0 +1,98 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "sim/breakables/breakable_catalogue.h"
+#include "sim/breakables/breakable_pool.h"
+#include "sim/breakables/hold.h"
+#include "sim/core/world_core.h"
+#include "sim/joints/joint_set.h"
+
+namespace crumple::sim {
+
+/// An instance has no state of its own until it is disturbed: this is read from its entity's definition.
+struct Instance {
+    EntityId entity;
+    const BreakableKind& kind;
+    Anchors anchors;
+    BreakableFlags flags;
+    /// Set if it awaited its type.
+    std::optional<AssetId> awaited;
+
+    const Blueprint& blueprint() const { return kind.blueprint; }
+    bool can_break() const { return !flags.no_activation && !flags.no_breaking; }
+    bool takes_damage() const { return !flags.no_activation && !flags.no_damage; }
+};
+
+/// A body of an instance. It lasts until the body's record changes.
+struct Carrier : Instance {
+    BodyId body;
+    const PiecesRecord& record;
+
+    bool carries(GroupIndex group) const { return std::ranges::binary_search(record.pieces, group); }
+};
+
+/// The state of a world's breakables, and the bodies that follow from it.
+class BreakableStore {
+public:
+    BreakableStore(WorldCore& world, JointSet& joint_set);
+
+    WorldCore& core;
+    JointSet& joints;
+    BreakableCatalogue catalogue;
+    WreckPool pool;
+    /// Bodies made in this step that are under the debris size. They leave at its end, once they have been pushed.
+    std::vector<BodyId> debris;
+    /// The kinematic bodies of animated groups.
+    std::set<BodyId> driven;
+
+    /// Null for an entity that is not a breakable.
+    const BreakableDef* def_of(EntityId entity) const;
+    /// Nothing for other entities and bodies, nor while an instance awaits its type.
+    std::optional<Instance> instance(EntityId entity) const;
+    std::optional<Carrier> carrier(BodyId body) const;
+    /// The body that carries a group, or BodyId::kNone.
+    BodyId body_with(EntityId entity, GroupIndex group) const;
+
+    Fabric fabric_of(const Carrier& carrier) const;
+    /// weakest_hold()'s impulse for a body, remembered until the body or the tuning changes. There must be few pushes
+    /// that differ, so round the direction.
+    Impulse limit_of(const Carrier& carrier, const Push& push);
+    void forget_limits() { limits_.clear(); }
+    void forget_limits(BodyId body);
+
+    bool can_disturb(EntityId entity) const { return !pool.is_full() || pool.find(entity) != nullptr; }
+    /// Gives the instance heavy state if it has none. It must be possible.
+    Wreck& disturb(const Instance& instance);
+    /// The heavy state that the instance's records imply: nothing is worn, and what is apart is broken.
+    Wreck implied_wreck(const Instance& instance) const;
+
+    /// From the box around the entity's bodies to the nearest player. Nothing if there is none.
+    std::optional<Length> distance_to_players(EntityId entity) const;
+    Detail detail_wanted(EntityId entity) const;
+
+    /// Gives an entity the bodies of an untouched instance, or an empty one while it awaits its type. It keeps `main`
+    /// if that is not BodyId::kNone.
+    void build_whole(EntityId entity, const Placement& placement, BodyId main);
+    /// A part is named after its first group.
+    BodyId add_part(const Instance& instance, PiecesRecord record, Motion motion, const Placement& placement);
+    void update_body(const Instance& instance, BodyId body, PiecesRecord record, Motion motion, bool is_main);
+    /// An entity's last body leaves an empty one, so that it can still be repaired.
+    void remove_body(BodyId body);
+    SharedShape shape_of(BodyId body) const;
+
+private:
+    SharedShape shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
+    BodySpec spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
+    BodySpec empty_spec() const;
+    void add_empty_body(EntityId entity, const Pose& pose);
+
+    SharedShape empty_shape_;
+    std::map<std::tuple<BodyId, GroupIndex, Direction, bool, Detail>, Impulse> limits_;
+};
+
+}  // namespace crumple::sim

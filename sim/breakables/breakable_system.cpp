@@ -1,0 +1,128 @@
+#include "sim/breakables/breakable_system.h"
+
+#include "crumple/error.h"
+#include "sim/breakables/breakable_commands.h"
+#include "sim/breakables/breakable_hinges.h"
+#include "sim/breakables/breakable_restore.h"
+#include "sim/breakables/breakable_upkeep.h"
+
+namespace crumple::sim {
+
+BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints) : store_(core, joints), contacts_(store_) {}
+
+void BreakableSystem::add_asset(AssetId id, const Asset& asset) {
+    const auto* type = asset.content.get_if<BreakableType>();
+    if (type == nullptr) return;
+    for (const Substance& substance : type->substances) {
+        if (static_cast<std::size_t>(substance.material.surface) >= store_.core.settings().surfaces.size()) {
+            throw InputError("a preset's surface is not one of the world's");
+        }
+    }
+    store_.catalogue.add(id, *type);
+}
+
+void BreakableSystem::check_spawn(const EntityDef& entity) const {
+    const auto& def = entity.kind.get<BreakableDef>();
+    check_breakable(store_, def);
+    const std::optional<AssetId> type = store_.catalogue.type_of(def);
+    if (type && !store_.core.has_room_for(1 + store_.catalogue.find(*type)->movers.size())) {
+        throw InputError("the world has no room for its bodies");
+    }
+}
+
+void BreakableSystem::spawn(EntityId entity, const EntityDef& def) {
+    store_.build_whole(entity, def.placement, BodyId::kNone);
+}
+
+void BreakableSystem::forget_body(BodyId body) {
+    drop_hinges(store_.joints, body, {});
+    store_.driven.erase(body);
+    store_.forget_limits(body);
+}
+
+void BreakableSystem::forget_entity(EntityId entity) {
+    store_.pool.erase(entity);
+    store_.catalogue.forget(entity);
+}
+
+void BreakableSystem::apply(const Command& command) {
+    std::visit(Overloaded{[this](const BreakableCommand& own) {
+                              std::visit([this](const auto& action) { run(action); }, own);
+                          },
+                          [this](const auto& action) { run(action); }},
+               command.action);
+}
+
+bool BreakableSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) {
+    if (!store_.carrier(hit.body)) return false;
+    shoot_breakable(store_, shot, hit, direction);
+    return true;
+}
+
+void BreakableSystem::before_step() {
+    for (const BodyId body : store_.driven) drive(store_, body);
+    rams_.break_ahead(store_);
+}
+
+void BreakableSystem::adjust(const ContactInfo& contact, ContactRules& rules) { contacts_.adjust(contact, rules); }
+
+bool BreakableSystem::after_solve(std::span<const SolvedContact> contacts, int round) {
+    return contacts_.after_solve(contacts, round);
+}
+
+void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
+    contacts_.after_step(contacts);
+    contacts_.bear_joints();
+    follow_hinges(store_);
+    check_loads(store_);
+    hand_over_debris(store_);
+    update_detail(store_);
+    make_room(store_);
+    store_.pool.rehash();
+}
+
+std::uint64_t BreakableSystem::hash() const { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
+
+const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.setup(); }
+
+BreakablesState BreakableSystem::save() const {
+    BreakablesState state{setup()};
+    for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
+    return state;
+}
+
+void BreakableSystem::restore(const BreakablesState& state, std::span<const Joint> joints) {
+    restore_breakables(store_, state);
+    check_hinges(store_, joints);
+}
+
+SharedShape BreakableSystem::shape_of(BodyId body) const { return store_.shape_of(body); }
+
+void BreakableSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
+    import_breakable(store_, entity, records);
+}
+
+template <class Action>
+void BreakableSystem::run(const Action& action) {
+    if constexpr (requires { carry_out(store_, action); }) carry_out(store_, action);
+}
+
+void BreakableSystem::run(const SetPlayers& players) { store_.catalogue.set_players(players.entities); }
+
+void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
+
+void BreakableSystem::run(const TunePreset& change) { tune(change); }
+
+template <class Change>
+void BreakableSystem::tune(const Change& change) {
+    store_.catalogue.tune(change);
+    store_.forget_limits();
+    for (const auto& [entity, wreck] : store_.pool.wrecks()) {
+        store_.pool.schedule_load(entity, store_.core.tick());
+        retune_hinges(store_, entity);
+    }
+}
+
+}  // namespace crumple::sim
+
+CRUMPLE_DEFINE_TYPE(crumple::sim::BreakablesState);

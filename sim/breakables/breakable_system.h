@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "sim/breakables/breakable_contacts.h"
+#include "sim/breakables/breakable_rams.h"
+
+namespace crumple::sim {
+
+/// Walls, props and windows that break.
+class BreakableSystem final : public System, public EntityMaker {
+public:
+    /// Throws InputError for settings outside the limits.
+    BreakableSystem(WorldCore& core, JointSet& joints);
+    void add_asset(AssetId id, const Asset& asset) override;
+    void check_spawn(const EntityDef& entity) const override;
+    void spawn(EntityId entity, const EntityDef& def) override;
+    void forget_body(BodyId body) override;
+    void forget_entity(EntityId entity) override;
+    void apply(const Command& command) override;
+    bool take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) override;
+    void before_step() override;
+    void adjust(const ContactInfo& contact, ContactRules& rules) override;
+    bool after_solve(std::span<const SolvedContact> contacts, int round) override;
+    void after_step(std::span<const SolvedContact> contacts) override;
+    std::uint64_t hash() const override;
+    const BreakablesSetup& setup() const;
+    BreakablesState save() const;
+    void restore(const BreakablesState& state, std::span<const Joint> joints);
+    SharedShape shape_of(BodyId body) const override;
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override;
+
+private:
+    template <class Action>
+    void run(const Action& action);
+    void run(const SetPlayers& players);
+    void run(const TuneBreaking& change);
+    void run(const TunePreset& change);
+
+    template <class Change>
+    void tune(const Change& change);
+
+    BreakableStore store_;
+    BreakableContacts contacts_;
+    KinematicRams rams_;
+};
+
+}  // namespace crumple::sim

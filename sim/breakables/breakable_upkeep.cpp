@@ -1,0 +1,124 @@
+#include "sim/breakables/breakable_upkeep.h"
+
+#include <algorithm>
+
+#include "sim/breakables/animation.h"
+#include "sim/breakables/breakable_edit.h"
+#include "sim/breakables/load.h"
+
+namespace crumple::sim {
+namespace {
+
+// A tick starts no further check of a load once it has looked at this many groups.
+constexpr std::size_t kLoadBudget = 256;
+
+void check_load(BreakableStore& store, const Carrier& carrier) {
+    const Vec3<Acceleration> gravity =
+        unrotate(store.core.dynamics().body(carrier.body).basis, store.core.settings().gravity);
+    const Section section = most_loaded_section(store.fabric_of(carrier), gravity);
+    if (section.load <= 1_number) return;
+    // What was built beyond its strength stands while untouched, so a mere chip must not bring it down either.
+    const Blueprint& blueprint = carrier.blueprint();
+    std::vector<Resistance> as_built;
+    for (const Substance& substance : blueprint.type().substances) as_built.push_back(substance.resistance);
+    const Number whole_load =
+        most_loaded_section({blueprint, carrier.kind.whole.pieces, carrier.anchors, as_built}, gravity).load;
+    if (whole_load > 1_number && section.load <= whole_load * 2) return;
+    BreakableEdit edit(store, carrier, {"load"});
+    edit.wear(severing(section.edges));
+    edit.commit();
+}
+
+void retire(BreakableStore& store, EntityId entity) {
+    store.pool.erase(entity);
+    for (const BodyId body : store.core.bodies_of(entity)) {
+        const BodyRecord& record = store.core.record_of(body);
+        if (record.motion == Motion::kDynamic && !record.part.empty() && !store.joints.holds(body)) {
+            store.remove_body(body);
+        } else if (record.motion == Motion::kDynamic) {
+            store.core.dynamics().set_shape(body, store.shape_of(body));
+        }
+        store.forget_limits(body);
+    }
+    store.core.emit(RetireEvent{entity});
+}
+
+}  // namespace
+
+void drive(BreakableStore& store, BodyId id) {
+    WorldCore& core = store.core;
+    const Carrier carrier = *store.carrier(id);
+    const BodyId main = core.main_body(carrier.entity);
+    const Group& group = carrier.blueprint().group(carrier.record.pieces.front());
+    if (main == BodyId::kNone || !group.animation) return;
+    const int rate = core.settings().tick_rate;
+    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), core.tick(), rate);
+    const Body& body = core.dynamics().body(id);
+    const Quat turn = target.rotation * inverse(body.rotation);
+    const Polar<Ratio> half_turn = polar(Direction{turn.x, turn.y, turn.z} * (turn.w < Ratio{} ? -1 : 1));
+    const Number angle = wide(arc_tangent(half_turn.length, abs(turn.w))) * 2;
+    const Duration tick = core.dynamics().timing().tick();
+    core.dynamics().set_velocity(id, to<Speed>(wide(target.position - body.centre) / tick),
+                                 along(half_turn.direction, to<AngularSpeed>(angle / tick)));
+}
+
+void check_loads(BreakableStore& store) {
+    for (std::size_t spent = 0; spent < kLoadBudget; ++spent) {
+        const std::optional<EntityId> entity = store.pool.take_load_due(store.core.tick());
+        if (!entity) return;
+        const std::optional<Carrier> carrier = store.carrier(store.core.main_body(*entity));
+        if (!carrier || !carrier->can_break() || !store.core.dynamics().body(carrier->body).is_static()) continue;
+        spent += carrier->blueprint().size();
+        check_load(store, *carrier);
+    }
+}
+
+void hand_over_debris(BreakableStore& store) {
+    for (const BodyId id : std::exchange(store.debris, {})) {
+        const std::optional<Carrier> carrier = store.carrier(id);
+        if (!carrier || store.core.dynamics().body(id).is_tied()) continue;
+        const Body& body = store.core.dynamics().body(id);
+        store.core.emit(DebrisEvent{carrier->entity,
+                                    carrier->record.pieces,
+                                    {body.pose(), body.velocity, body.angular_velocity},
+                                    body.mass.mass});
+        store.remove_body(id);
+    }
+}
+
+void update_detail(BreakableStore& store) {
+    const Tick period = store.core.settings().tick_rate / 2;
+    const Tick phase = store.core.tick() % period;
+    for (const auto& [entity, wreck] : store.pool.wrecks()) {
+        if (static_cast<Tick>(entity) % period != phase) continue;
+        const Detail wanted = store.detail_wanted(entity);
+        if (wanted == wreck.detail) continue;
+        store.pool.change(entity).detail = wanted;
+        for (const BodyId body : store.core.bodies_of(entity)) {
+            if (store.core.dynamics().body(body).is_dynamic())
+                store.core.dynamics().set_shape(body, store.shape_of(body));
+        }
+    }
+}
+
+void make_room(BreakableStore& store) {
+    const std::size_t excess = store.pool.excess();
+    if (excess == 0) return;
+    const WorldCore& core = store.core;
+    // Those at rest go before any that move. Among them, a second since the last change counts as a metre further away.
+    std::vector<std::tuple<bool, Length, EntityId>> candidates;
+    for (const auto& [entity, wreck] : store.pool.wrecks()) {
+        if (store.instance(entity)->flags.owned || std::ranges::count(store.catalogue.setup().players, entity) > 0)
+            continue;
+        const bool moves = std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
+            return core.dynamics().body(id).is_dynamic() && !core.dynamics().body(id).asleep;
+        });
+        const Length age = to<Length>(Wide<Metres>::of(core.tick() - wreck.disturbed, core.settings().tick_rate));
+        candidates.emplace_back(moves, -(age + store.distance_to_players(entity).value_or(Length{})), entity);
+    }
+    std::ranges::sort(candidates);
+    candidates.resize(std::min(candidates.size(), excess));
+    for (const auto& [moves, interest, entity] : candidates) retire(store, entity);
+}
+
+}  // namespace crumple::sim

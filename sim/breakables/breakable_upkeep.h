@@ -1,0 +1,22 @@
+// What breakables need around each step. None of it looks at an instance that is neither disturbed nor animated.
+#pragma once
+
+#include "sim/breakables/breakable_store.h"
+
+namespace crumple::sim {
+
+/// Gives an animated body the velocity that brings it to its pose at the end of the step.
+void drive(BreakableStore& store, BodyId id);
+
+/// Breaks anchored structures that cannot carry their weight, within a budget of groups for each tick.
+void check_loads(BreakableStore& store);
+
+void hand_over_debris(BreakableStore& store);
+
+/// Each wreck is looked at once in half a second.
+void update_detail(BreakableStore& store);
+
+/// Retires the least interesting wrecks until the pool has room.
+void make_room(BreakableStore& store);
+
+}  // namespace crumple::sim

@@ -1,0 +1,61 @@
+// Fracture is three steps over an immutable Blueprint: work out damage (hold.h, radial.h, load.h), apply it to an
+// instance's wear, and split what has come apart (split.h).
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/breakables/detail.h"
+
+namespace crumple::sim {
+
+/// The strength of what cannot break: beyond any hit, yet small enough to add up.
+inline constexpr Impulse kUnbreakable = Impulse::scaled(1, 100);
+
+struct EdgeDamage {
+    EdgeIndex edge = 0;
+    /// As a share of the edge's strength when new.
+    Number share;
+};
+
+/// What holds one body of an instance together at this moment.
+struct Fabric {
+    const Blueprint& blueprint;
+    /// Those that the body carries, in order.
+    std::span<const GroupIndex> groups;
+    Anchors anchors;
+    /// For each of the type's substances, as tuned.
+    std::span<const Resistance> resistances;
+    /// For each edge, or empty if no edge within the body is worn.
+    std::span<const Wear> wear;
+    /// Scales every edge.
+    Tuning strength = Tuning::one();
+    /// Hits and blasts do not break the edges within one. Null at high detail.
+    const Clusters* clusters = nullptr;
+
+    const Edge& edge(EdgeIndex index) const { return blueprint.edges()[index]; }
+    const Resistance& resistance_of(GroupIndex group) const { return resistances[blueprint.group(group).substance]; }
+    /// That of the weaker end.
+    const Resistance& resistance_of(const Edge& edge) const;
+
+    bool carries(GroupIndex group) const;
+    /// Of an edge of a group that the body carries.
+    bool holds(EdgeIndex index) const;
+    bool can_break(const Edge& edge) const;
+    /// The share of its strength that an edge has left.
+    Tuning soundness(EdgeIndex index) const;
+    /// The impulse that the edge held when it was new.
+    Impulse full_strength(EdgeIndex index) const;
+};
+
+/// Returns whether an edge broke.
+bool apply_damage(std::span<const EdgeDamage> damage, std::span<Wear> wear);
+
+/// The damage that breaks these edges.
+std::vector<EdgeDamage> severing(std::span<const EdgeIndex> edges);
+
+/// The edges that hold between these groups, which are in order, and everything else.
+std::vector<EdgeIndex> edges_around(const Fabric& fabric, std::span<const GroupIndex> groups);
+
+}  // namespace crumple::sim

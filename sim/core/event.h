@@ -1,0 +1,116 @@
+// What happened in a tick. Traces print an event's kEventType, then its fields under their own names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/core/breakable_data.h"
+#include "sim/core/character_data.h"
+#include "sim/core/dent_data.h"
+#include "sim/core/game_data.h"
+#include "sim/core/ids.h"
+#include "sim/core/joint_data.h"
+#include "sim/core/vehicle_data.h"
+
+namespace crumple::sim {
+
+/// Two bodies hit each other.
+struct ContactEvent {
+    static constexpr std::string_view kEventType = "contact";
+    EntityId a = EntityId::kNone;
+    EntityId b = EntityId::kNone;
+    BodyId body_a = BodyId::kNone;
+    BodyId body_b = BodyId::kNone;
+    WorldPoint point;
+    /// From a to b.
+    Direction normal;
+    /// At which they were closing.
+    Speed speed;
+    Impulse impulse;
+    SurfaceId surface_a{};
+    SurfaceId surface_b{};
+
+    CRUMPLE_FIELDS(ContactEvent, a, b, body_a, body_b, point, normal, speed, impulse, surface_a, surface_b)
+};
+
+struct SensorEvent {
+    static constexpr std::string_view kEventType = "sensor";
+    EntityId sensor = EntityId::kNone;
+    EntityId entity = EntityId::kNone;
+    BodyId body = BodyId::kNone;
+    /// False when it has left.
+    bool entered = false;
+
+    CRUMPLE_FIELDS(SensorEvent, sensor, entity, body, entered)
+};
+
+/// A body left the world's bounds, and has been removed.
+struct OutOfBoundsEvent {
+    static constexpr std::string_view kEventType = "out_of_bounds";
+    EntityId entity = EntityId::kNone;
+    BodyId body = BodyId::kNone;
+    WorldPoint position;
+
+    CRUMPLE_FIELDS(OutOfBoundsEvent, entity, body, position)
+};
+
+struct RaycastEvent {
+    static constexpr std::string_view kEventType = "raycast";
+    EntityId hit = EntityId::kNone;
+    BodyId body = BodyId::kNone;
+    /// The ray's end, if it hit nothing.
+    WorldPoint point;
+    Direction normal;
+    Length distance;
+    SurfaceId surface{};
+
+    CRUMPLE_FIELDS(RaycastEvent, hit, body, point, normal, distance, surface)
+};
+
+struct SweepEvent {
+    static constexpr std::string_view kEventType = "sweep";
+    EntityId hit = EntityId::kNone;
+    BodyId body = BodyId::kNone;
+    /// Where the shape touches; the sweep's end, if it hit nothing.
+    WorldPoint point;
+    Direction normal;
+    /// How far the shape got.
+    Length distance;
+    SurfaceId surface{};
+
+    CRUMPLE_FIELDS(SweepEvent, hit, body, point, normal, distance, surface)
+};
+
+struct OverlapEvent {
+    static constexpr std::string_view kEventType = "overlap";
+    std::vector<EntityId> hits;
+
+    CRUMPLE_FIELDS(OverlapEvent, hits)
+};
+
+/// A command changed nothing, for this reason.
+struct RefusedEvent {
+    static constexpr std::string_view kEventType = "refused";
+    /// Its place among the tick's commands, from 0.
+    std::uint32_t command = 0;
+    std::string reason;
+
+    CRUMPLE_FIELDS(RefusedEvent, command, reason)
+};
+
+struct Event {
+    /// The tick that the step led to. A command for tick 5 answers at tick 6.
+    Tick tick = 0;
+    std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent, RefusedEvent,
+                 BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent>
+        what;
+
+    CRUMPLE_FIELDS(Event, tick, what)
+};
+
+}  // namespace crumple::sim
+
+CRUMPLE_DECLARE_TYPE(crumple::sim::Event);

@@ -1,0 +1,249 @@
+#include "sim/core/world_core.h"
+
+#include <algorithm>
+
+#include "crumple/error.h"
+#include "sim/dynamics/dynamics_state.h"
+#include "sim/dynamics/validation.h"
+#include "sim/math/hash.h"
+
+namespace crumple::sim {
+namespace {
+
+WorldSettings validated(WorldSettings settings) {
+    if (settings.tick_rate < limits::kMinTickRate || settings.tick_rate > limits::kMaxTickRate) {
+        throw InputError("the tick rate must be from 10 to 1,000");
+    }
+    if (largest_component(settings.gravity) > limits::kGravity) throw InputError("gravity may be at most 1,000 m/s^2");
+    validate(settings.bounds_low);
+    validate(settings.bounds_high);
+    if (lowest(settings.bounds_low, settings.bounds_high) != settings.bounds_low) {
+        throw InputError("the world's low bounds must be below its high ones");
+    }
+    if (settings.debris_size < Length{} || settings.debris_size > limits::kMaxMovingSize) {
+        throw InputError("the debris size must be from 0 to 64 m");
+    }
+    return settings;
+}
+
+}  // namespace
+
+WorldCore::WorldCore(WorldSettings settings, const Execution& execution)
+    : settings_(validated(std::move(settings))),
+      execution_(execution),
+      dynamics_({settings_.gravity, settings_.tick_rate, settings_.sleep, settings_.contact_event_speed}, execution),
+      random_{settings_.seed},
+      fixed_hash_(hash_of(settings_)) {}
+
+void WorldCore::connect(std::vector<System*> systems, MakerOf maker_of) {
+    systems_ = std::move(systems);
+    maker_of_ = std::move(maker_of);
+}
+
+void WorldCore::tell_systems(const Command& command) {
+    for (System* system : systems_) system->apply(command);
+}
+
+void WorldCore::emit(decltype(Event::what) what) { events_.push_back({tick_, std::move(what)}); }
+
+AssetId WorldCore::add_asset(Asset asset) {
+    const auto id = static_cast<AssetId>(assets_.size());
+    // It goes in first, so that systems can look it up.
+    assets_.push_back(std::move(asset));
+    try {
+        for (const auto& system : systems_) system->add_asset(id, assets_.back());
+    } catch (const InputError&) {
+        assets_.pop_back();
+        throw;
+    }
+    fixed_hash_ = hash_of(fixed_hash_, assets_.back());
+    return id;
+}
+
+void WorldCore::check_entity(const EntityDef& def) const {
+    if (def.name.empty() || def.name.size() > limits::kNameBytes)
+        throw InputError("a name must have from 1 to 1,024 bytes");
+    if (entity_named(def.name)) throw InputError("the name is in use");
+    validate(def.placement);
+    maker_of_(def.kind).check_spawn(def);
+    for (const System* system : systems_) system->check_entity(def);
+}
+
+EntityId WorldCore::spawn(const EntityDef& def) {
+    check_entity(def);
+    if (!has_room_for(1) || next_entity_ == static_cast<std::uint32_t>(EntityId::kNone)) {
+        throw InputError("a world may have at most 1,000,000 bodies");
+    }
+    if (dynamics_.is_overcrowded())
+        throw InputError("too many bodies overlap: at most 8,000,000 pairs may be near each other");
+    const EntityRecord record{EntityId{next_entity_++}, def};
+    names_.insert(&structure_.put(record));
+    changes_.entities.push_back(record);
+    maker_of_(def.kind).spawn(record.id, def);
+    for (System* system : systems_) system->entity_added(record.id, def);
+    return record.id;
+}
+
+void WorldCore::remove_entity(EntityId entity) {
+    // A system may take other bodies of the entity along with one.
+    for (const BodyId body : bodies_of(entity)) {
+        if (dynamics_.find(body) != nullptr) remove_body(body);
+    }
+    for (const auto& system : systems_) system->forget_entity(entity);
+    names_.erase(std::string_view(find_entity(entity)->name));
+    structure_.erase(entity);
+    changes_.removed_entities.push_back(entity);
+}
+
+const EntityDef* WorldCore::find_entity(EntityId entity) const {
+    const auto found = structure_.entities().find(entity);
+    return found == structure_.entities().end() ? nullptr : &found->second.def;
+}
+
+std::optional<EntityId> WorldCore::entity_named(std::string_view name) const {
+    const EntityRecord* const* found = names_.find(name);
+    return found == nullptr ? std::nullopt : std::optional((*found)->id);
+}
+
+std::vector<BodyId> WorldCore::bodies_of(EntityId entity) const {
+    std::vector<BodyId> bodies;
+    for (auto at = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
+         at != bodies_by_entity_.end() && at->first == entity; ++at) {
+        bodies.push_back(at->second);
+    }
+    return bodies;
+}
+
+BodyId WorldCore::main_body(EntityId entity) const {
+    for (auto at = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
+         at != bodies_by_entity_.end() && at->first == entity; ++at) {
+        if (record_of(at->second).part.empty()) return at->second;
+    }
+    return BodyId::kNone;
+}
+
+bool WorldCore::has_room_for(std::size_t bodies) const { return dynamics_.body_count() + bodies <= limits::kBodies; }
+
+BodyId WorldCore::add_body(const BodySpec& spec, BodyRecord record) {
+    const BodyId id = record.id = dynamics_.add_body(spec);
+    bodies_by_entity_.insert({record.entity, id});
+    update_record(std::move(record));
+    return id;
+}
+
+void WorldCore::remove_body(BodyId body) {
+    for (const auto& system : systems_) system->forget_body(body);
+    const EntityId entity = record_of(body).entity;
+    dynamics_.remove_body(body);
+    bodies_by_entity_.erase(std::pair{entity, body});
+    records_by_slot_[slot_of(body)] = nullptr;
+    structure_.erase(body);
+    removed_bodies_.emplace(body, entity);
+}
+
+void WorldCore::update_record(BodyRecord record) {
+    const Body& body = dynamics_.body(record.id);
+    record.motion = body.traits.motion;
+    if (body.is_dynamic()) record.mass = body.mass.mass;
+    if (record.part.empty()) {
+        record.pivot = {};
+    } else if (body.is_dynamic()) {
+        record.pivot = body.mass.centre;
+    }
+    put_record(record);
+    changed_bodies_[record.id] = std::move(record);
+}
+
+void WorldCore::put_record(const BodyRecord& record) {
+    if (slot_of(record.id) >= records_by_slot_.size()) records_by_slot_.resize(slot_of(record.id) + 1);
+    records_by_slot_[slot_of(record.id)] = &structure_.put(record);
+}
+
+void WorldCore::update_record(const JointRecord& record) {
+    structure_.put(record);
+    changed_joints_[record.entity] = record;
+}
+
+void WorldCore::set_data(const std::string& key, const std::string& value) {
+    structure_.put(DataRecord{key, value});
+    changed_data_[key] = value;
+}
+
+void WorldCore::begin_step() {
+    forget_changes();
+    ++tick_;
+}
+
+void WorldCore::end_step() {
+    for (const auto& [body, entity] : removed_bodies_) {
+        changes_.removed_bodies.push_back(body);
+        const auto next = bodies_by_entity_.lower_bound(std::pair{entity, BodyId{}});
+        const bool has_bodies = next != bodies_by_entity_.end() && next->first == entity;
+        if (!has_bodies && find_entity(entity) != nullptr) remove_entity(entity);
+    }
+    std::ranges::sort(changes_.removed_entities);
+    for (auto& [id, record] : changed_bodies_) changes_.bodies.push_back(std::move(record));
+    for (auto& [key, value] : changed_data_) changes_.data.push_back({key, std::move(value)});
+    for (const auto& [entity, record] : changed_joints_) changes_.joints.push_back(record);
+}
+
+void WorldCore::forget_changes() {
+    events_.clear();
+    changed_bodies_.clear();
+    changed_data_.clear();
+    changed_joints_.clear();
+    removed_bodies_.clear();
+    changes_ = {};
+}
+
+EntityId WorldCore::entity_of(BodyId body) const {
+    const auto removed = removed_bodies_.find(body);
+    return removed != removed_bodies_.end() ? removed->second : record_of(body).entity;
+}
+
+std::uint64_t WorldCore::hash() const {
+    Hasher hasher;
+    hasher.add(tick_, fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash());
+    for (const auto& system : systems_) hasher.add(system->hash());
+    return hasher.result();
+}
+
+void WorldCore::restore_bodies(const DynamicsState& state) {
+    dynamics_.restore(state, [this](BodyId body) {
+        if (!structure_.bodies().contains(body)) throw InputError("a body has no record");
+        SharedShape shape;
+        for (const auto& system : systems_) {
+            if (SharedShape own = system->shape_of(body)) shape = std::move(own);
+        }
+        return shape;
+    });
+    if (dynamics_.body_count() != structure_.bodies().size()) throw InputError("a record has no body");
+}
+
+void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const StructureDelta& structure) {
+    constexpr Tick kLastTick = Tick{1} << 60;
+    if (tick < 0 || tick > kLastTick) throw InputError("the tick is out of range");
+    tick_ = tick;
+    next_entity_ = next_entity;
+    for (const EntityRecord& entity : structure.entities) {
+        if (entity.id >= EntityId{next_entity_} || find_entity(entity.id) != nullptr) {
+            throw InputError("an entity's id is repeated or out of range");
+        }
+        check_entity(entity.def);
+        names_.insert(&structure_.put(entity));
+    }
+    for (const BodyRecord& body : structure.bodies) {
+        const bool is_slot_taken =
+            slot_of(body.id) < records_by_slot_.size() && records_by_slot_[slot_of(body.id)] != nullptr;
+        if (find_entity(body.entity) == nullptr || is_slot_taken) {
+            throw InputError("a body is repeated, or belongs to no entity");
+        }
+        require_near_origin(body.pivot);
+        bodies_by_entity_.insert({body.entity, body.id});
+        put_record(body);
+    }
+    for (const DataRecord& item : structure.data) structure_.put(item);
+    for (const JointRecord& joint : structure.joints) structure_.put(joint);
+}
+
+}  // namespace crumple::sim

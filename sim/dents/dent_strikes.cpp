@@ -1,0 +1,205 @@
+#include "sim/dents/dent_strikes.h"
+
+#include <algorithm>
+
+#include "sim/collision/collide.h"
+
+namespace crumple::sim {
+namespace {
+
+/// Less is not worth moving the lattice for.
+constexpr Length kLeastPress = 0.0005_m;
+/// A load counts as pressing once it has lasted a second over this. Stopping a slow bump takes less.
+constexpr int kPressesPerSecond = 10;
+constexpr Speed kPressingSpeed = 2_mps;
+
+bool is_pressed(const Dentable& dents, const Timing& timing) {
+    return dents.state.pressed_ticks > timing.tick_rate / kPressesPerSecond;
+}
+
+// One body's end of a contact, in the frame of its undented shape.
+struct Place {
+    Offset rest;
+    Direction inward;
+};
+
+Place place_of(const Dentable& dents, const Pose& pose, const ContactInfo& contact, int side) {
+    const Basis basis = basis_of(pose.rotation);
+    return {
+        dents.rest_of(unrotate(basis, offset_between(pose.position, side == 0 ? contact.point_a : contact.point_b))),
+        unrotate(basis, side == 0 ? -contact.normal : contact.normal)};
+}
+
+// How much this body adds to the overlap that collision can bear, and still push out by the way that it came in.
+Length safe_overlap(const Body& body, const Dentable* dents) {
+    if (body.shape->is_mesh()) return {};
+    if (dents == nullptr) return body.shape->is_convex() ? body.shape->core().inner_radius * 0.6_ratio : Length{};
+    const Length of_core = dents->type()->shape->core().inner_radius * 0.6_ratio;
+    if (body.shape == dents->type()->shape) return of_core;
+    const Offset& cell = dents->state.lattice.grid.cell_size;
+    return std::min(of_core, std::min({cell.x, cell.y, cell.z}) / 5);
+}
+
+class StrikeJudge {
+public:
+    StrikeJudge(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides)
+        : dynamics_(dynamics),
+          strike_(strike),
+          sides_(sides),
+          hardest_(*std::ranges::max_element(strike.contacts, {}, &SolvedContact::impulse)) {
+        for (const SolvedContact& contact : strike.contacts) load_ += contact.impulse / dynamics.timing().tick();
+    }
+
+    void run() {
+        std::array<DentResistance, 2> resistances;
+        for (int side = 0; side < 2; ++side) {
+            if (sides_[side].dents == nullptr) continue;
+            const Place place = place_of(*sides_[side].dents, strike_.poses[side], hardest_, side);
+            resistances[side] = sides_[side].dents->resistance(place.rest, place.inward);
+        }
+        for (int side = 0; side < 2; ++side) {
+            const DentResistance& own = resistances[side];
+            const DentResistance& other = resistances[1 - side];
+            if (own.room == Length{}) continue;
+            // The weaker of two takes the more.
+            const auto other_square = other.force * other.force;
+            const Number share =
+                other.room == Length{} ? 1_number : other_square / (other_square + own.force * own.force);
+            judge(side, own, share);
+        }
+    }
+
+private:
+    // The work that the contacts did against a closing speed above the threshold.
+    Energy work_above(Speed threshold) const {
+        Energy work;
+        for (const SolvedContact& contact : strike_.contacts) {
+            if (contact.closing_speed <= threshold) continue;
+            const Speed after =
+                dot(velocity_now(0, contact.point_a) - velocity_now(1, contact.point_b), contact.normal);
+            const Number slow = threshold / contact.closing_speed;
+            work += contact.impulse * (contact.closing_speed + std::min(after, contact.closing_speed)) / 2 *
+                    (1_number - slow * slow);
+        }
+        return work;
+    }
+
+    Velocity velocity_now(int side, const WorldPoint& at_start) const {
+        const Body* body = dynamics_.find(strike_.bodies[side]);
+        if (body == nullptr || body->is_static()) return {};
+        return body->velocity_at(body->pose().to_world(strike_.poses[side].to_local(at_start)));
+    }
+
+    // Where the two overlap now that they have moved, which gives a dent its width.
+    const ContactPatch* patch_like(const SolvedContact& contact) {
+        if (!patches_) {
+            patches_.emplace();
+            const Body* a = dynamics_.find(strike_.bodies[0]);
+            const Body* b = dynamics_.find(strike_.bodies[1]);
+            if (a != nullptr && b != nullptr) {
+                collide({*a->shape, *b->shape, a->basis, b->basis, offset_between(a->origin, b->origin), {}, 0.03_m},
+                        *patches_);
+            }
+        }
+        const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, contact.normal); };
+        const auto best = std::ranges::max_element(*patches_, {}, alignment);
+        return best != patches_->end() && alignment(*best) > 0.95_ratio ? &*best : nullptr;
+    }
+
+    void judge(int side, const DentResistance& resistance, Number share) {
+        Dentable& dents = *sides_[side].dents;
+        DentTally& tally = *sides_[side].tally;
+        // A yielding contact pushes with exactly the metal's force, which must still count as too much.
+        const bool overloaded = load_ >= resistance.force * 0.9_ratio;
+        tally.overloaded |= overloaded;
+        Length depth = resistance.depth_absorbing(work_above(dents.profile().threshold) * share);
+        const bool crashing = depth >= kLeastPress;
+        const bool pressed = overloaded && is_pressed(dents, dynamics_.timing());
+        if (!crashing && !pressed) return;
+        if (pressed) depth = std::max(depth, pressed_depth(resistance, load_, dynamics_.timing()));
+        tally.crashed |= crashing && overloaded;
+
+        const Lattice before = dents.state.lattice;
+        for (const SolvedContact& contact : strike_.contacts) {
+            const Number weight = contact.impulse / hardest_.impulse;
+            if (weight < 0.1_number) continue;
+            const Place place = place_of(dents, strike_.poses[side], contact, side);
+            Press push{{place.rest, place.rest}, place.inward, to<Length>(depth * square_root(weight))};
+            // A neighbouring contact's dent may have done this one's work already.
+            push.depth -= std::max(
+                dot(dents.state.lattice.offset_at(place.rest) - before.offset_at(place.rest), place.inward), Length{});
+            if (const ContactPatch* patch = overloaded ? patch_like(contact) : nullptr) fit(push, *patch, side, share);
+            push.depth = std::min(push.depth, dents.resistance(push.area.centre(), place.inward).room);
+            tally.press(dents, push, sides_[side].by);
+        }
+    }
+
+    // Widens the press to the deeper half of the patch, and deepens it to this side's share of the overlap.
+    void fit(Press& push, const ContactPatch& patch, int side, Number share) const {
+        const Dentable& dents = *sides_[side].dents;
+        const Basis& basis = dynamics_.body(strike_.bodies[side]).basis;
+        const Length deepest = std::ranges::min(patch.points, {}, &PatchPoint::separation).separation;
+        std::optional<Aabb> area;
+        for (const PatchPoint& point : patch.points) {
+            if (point.separation > std::max(deepest / 2, deepest + 0.02_m)) continue;
+            const Offset rest = dents.rest_of(unrotate(basis, side == 0 ? point.on_a : point.on_b));
+            area = area.value_or(Aabb{rest, rest}).including(rest);
+        }
+        push.area = *area;
+        if (!dents.profile().switches.collision) return;
+        push.depth = std::max(push.depth, to<Length>(-deepest * share) - dents.lag(area->centre(), push.direction));
+    }
+
+    const Dynamics& dynamics_;
+    const Strike& strike_;
+    const std::array<StruckSide, 2>& sides_;
+    const SolvedContact& hardest_;
+    Force load_;
+    std::optional<std::vector<ContactPatch>> patches_;
+};
+
+}  // namespace
+
+bool DentTally::press(Dentable& dents, const Press& push, EntityId source) {
+    if (push.depth < kLeastPress) return false;
+    // Even where the middle is stuck, nodes around it may have moved.
+    const Length moved = std::max(sim::press(dents.state.lattice, dents.profile(), push), Length{1});
+    if (moved > depth) {
+        depth = moved;
+        rest = push.area.centre();
+        by = source;
+    }
+    return true;
+}
+
+void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std::array<const Dentable*, 2>& sides,
+                 ContactRules& rules) {
+    const std::array<const Body*, 2> bodies{&dynamics.body(contact.a), &dynamics.body(contact.b)};
+    Length depth;
+    Force force = Force::largest();
+    for (int side = 0; side < 2; ++side) {
+        const Dentable* dents = sides[side];
+        if (dents == nullptr || !dents->profile().switches.collision) continue;
+        const bool yields = contact.closing_speed > dents->profile().threshold || is_pressed(*dents, dynamics.timing());
+        if (!yields && !dents->state.lattice.is_dented()) continue;
+        const Place place = place_of(*dents, bodies[side]->pose(), contact, side);
+        const DentResistance resistance = dents->resistance(place.rest, place.inward);
+        const Length give = dents->lag(place.rest, place.inward) + (yields ? resistance.room : Length{});
+        if (give < kLeastPress) continue;
+        depth += give;
+        force = std::min(force, resistance.force);
+    }
+    if (depth == Length{}) return;
+    rules.crush_depth = std::min(depth, safe_overlap(*bodies[0], sides[0]) + safe_overlap(*bodies[1], sides[1]));
+    rules.crush_force = force;
+}
+
+void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides) {
+    StrikeJudge(dynamics, strike, sides).run();
+}
+
+Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing) {
+    return std::min(resistance.depth_bearing(load), to<Length>(kPressingSpeed * timing.tick()));
+}
+
+}  // namespace crumple::sim

@@ -1,0 +1,52 @@
+// Contacts with dentable bodies: how far they may sink in, and the dents that they leave.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "sim/core/ids.h"
+#include "sim/dents/dentable.h"
+#include "sim/dynamics/dynamics.h"
+
+namespace crumple::sim {
+
+/// What one step has done to one body.
+struct DentTally {
+    /// Of the deepest press: how far, where the place began, and by whom.
+    Length depth;
+    Offset rest;
+    EntityId by = EntityId::kNone;
+    bool overloaded = false;
+    bool crashed = false;
+
+    bool empty() const { return depth == Length{} && !overloaded && !crashed; }
+    /// Dents the body and notes it. Returns whether anything moved.
+    bool press(Dentable& dents, const Press& push, EntityId source);
+};
+
+/// The contacts that pushed between two bodies in a step.
+struct Strike {
+    std::array<BodyId, 2> bodies;
+    /// At the start of the step.
+    std::array<Pose, 2> poses;
+    std::vector<SolvedContact> contacts;
+};
+
+/// All null for a body that does not dent.
+struct StruckSide {
+    Dentable* dents = nullptr;
+    DentTally* tally = nullptr;
+    EntityId by = EntityId::kNone;
+};
+
+/// Lets the bodies sink into each other as far as their metal is about to yield, or has yielded since it was built.
+void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std::array<const Dentable*, 2>& sides,
+                 ContactRules& rules);
+
+/// After the bodies have moved.
+void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides);
+
+/// How far a steady load presses in one tick.
+Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing);
+
+}  // namespace crumple::sim

@@ -1,0 +1,337 @@
+#include "sim/dents/dent_system.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/core/blast.h"
+#include "sim/dents/dent_record.h"
+#include "sim/math/checks.h"
+#include "sim/math/hash.h"
+
+namespace crumple::sim {
+namespace {
+
+constexpr Length kLeastReported = 0.005_m;
+constexpr int kRecordsPerSecond = 3;
+/// Parts and builds wait for a crash to end, but for no longer than a second over this.
+constexpr int kCrashesPerSecond = 4;
+
+bool is_dentable(const EntityDef& def) {
+    const auto* plain = def.kind.get_if<BodyDef>();
+    return plain != nullptr ? plain->dents.has_value() : def.kind.holds<VehicleDef>();
+}
+
+// Where the undented shape is nearest to a point of the world, which may be any distance away.
+ShapeHit nearest_rest_point(const Dentable& dents, const Body& body, const WorldPoint& point) {
+    const Polar<Length> away = polar(offset_between(body.origin, point));
+    const Offset local = unrotate(body.basis, along(away.direction, std::min(away.length, 1'000_m)));
+    return nearest_surface(*dents.type()->shape, dents.state.lattice.rest_of(local));
+}
+
+}  // namespace
+
+void DentSystem::check_entity(const EntityDef& def) const {
+    const auto* plain = def.kind.get_if<BodyDef>();
+    if (plain == nullptr || !plain->dents) return;
+    const auto* shape = world_.find_asset<ShapeDef>(plain->shape);
+    require(shape != nullptr, "a dentable body needs a shape");
+    validate(*plain->dents, Shape(*shape).bounds());
+}
+
+std::shared_ptr<const DentType> DentSystem::type_for(const EntityDef& def, const SharedShape& shape) {
+    const auto make = [&](DentProfile profile, Mass mass) {
+        profile.switches = profile.switches.within(world_.settings().dents);
+        return std::make_shared<const DentType>(std::move(profile), shape, mass);
+    };
+    if (const auto* plain = def.kind.get_if<BodyDef>()) {
+        return make(*plain->dents, plain->traits.motion == Motion::kDynamic ? plain->mass : Mass{});
+    }
+    VehicleDents& vehicle = vehicle_types_.at(def.kind.get<VehicleDef>().type);
+    if (!vehicle.type) vehicle.type = make(vehicle.profile, vehicle.mass);
+    return vehicle.type;
+}
+
+void DentSystem::add_vehicle_type(AssetId type, const DentProfile& profile, Mass mass) {
+    vehicle_types_[type] = {profile, mass};
+}
+
+void DentSystem::entity_added(EntityId entity, const EntityDef& def) {
+    if (!is_dentable(def)) return;
+    const BodyId body = world_.main_body(entity);
+    entries_.emplace(body, Entry{Dentable(type_for(def, world_.dynamics().body(body).shape), body)});
+    if (find_dentable(body) != nullptr) world_.dynamics().set_watched(body, true);
+}
+
+void DentSystem::forget_body(BodyId body) {
+    parts_.forget(body);
+    hinges_.forget(body);
+    if (const Entry* entry = find(body)) hash_ -= entry->hash;
+    entries_.erase(body);
+    busy_.erase(body);
+}
+
+DentSystem::Entry* DentSystem::find(BodyId body) {
+    const auto found = entries_.find(body);
+    return found == entries_.end() ? nullptr : &found->second;
+}
+
+DentSystem::Entry* DentSystem::find_dentable(BodyId body) {
+    Entry* entry = find(body);
+    return entry != nullptr && entry->dents.profile().switches.dents ? entry : nullptr;
+}
+
+void DentSystem::begin_step() {
+    for (const BodyId body : busy_) {
+        if (Dentable& dents = entries_.at(body).dents; dents.state.building) land_build(dents);
+    }
+}
+
+void DentSystem::apply(const Command& command) {
+    if (const auto* impact = std::get_if<Impact>(&command.action)) apply(*impact);
+    if (const auto* blast = std::get_if<Explode>(&command.action)) apply(*blast);
+    if (const auto* repair = std::get_if<Repair>(&command.action)) apply(*repair);
+    hinges_.follow(command);
+}
+
+void DentSystem::hit(Entry& entry, const Press& push) {
+    entry.tally.press(entry.dents, push, EntityId::kNone);
+    busy_.insert(entry.dents.state.body);
+    if (entry.dents.profile().rebuild_at_once) rebuild_if_due(entry.dents);
+}
+
+void DentSystem::apply(const Impact& impact) {
+    Entry* entry = find_dentable(world_.main_body(impact.target));
+    if (entry == nullptr) return;
+    const Dentable& dents = entry->dents;
+    const Body& body = world_.dynamics().body(dents.state.body);
+    const Offset rest = nearest_rest_point(dents, body, impact.point).point;
+    const Direction direction = unrotate(body.basis, impact.direction);
+    hit(*entry,
+        {{rest, rest}, direction, dents.resistance(rest, direction).depth_absorbing(dents.energy_at(impact.speed))});
+}
+
+void DentSystem::apply(const Explode& blast) {
+    for (const BodyId id : world_.dynamics().bodies_near(blast.position, blast.outer_radius)) {
+        Entry* entry = find_dentable(id);
+        if (entry == nullptr) continue;
+        const Dentable& dents = entry->dents;
+        const ShapeHit nearest = nearest_rest_point(dents, world_.dynamics().body(id), blast.position);
+        const Length reach = blast.outer_radius - std::max(nearest.distance, Length{});
+        if (reach <= Length{}) continue;
+        // It counts as a hit at the speed that it would give the whole body.
+        const Aabb& bounds = dents.type()->shape->bounds();
+        const Offset size = bounds.size();
+        const Direction inward = -nearest.normal;
+        const Area facing = wide(size.y) * size.z * abs(inward.x) + wide(size.z) * size.x * abs(inward.y) +
+                            wide(size.x) * size.y * abs(inward.z);
+        const Number share = blast_strength(blast, nearest.distance);
+        const Energy energy = dents.energy_at(to<Speed>(blast.impulse * share * facing / dents.nominal_mass()));
+        Offset spread;
+        for (int axis = 0; axis < 3; ++axis) spread[axis] = reach / 4 * (Ratio::one() - abs(inward[axis]));
+        hit(*entry, {{highest(nearest.point - spread, bounds.low), lowest(nearest.point + spread, bounds.high)},
+                     inward,
+                     dents.resistance(nearest.point, inward).depth_absorbing(energy)});
+    }
+}
+
+void DentSystem::apply(const Repair& repair) {
+    const BodyId body = world_.main_body(repair.target);
+    Entry* entry = find(body);
+    if (entry == nullptr || (entry->hash == 0 && !busy_.contains(body))) return;
+    entry->dents = Dentable(entry->dents.type(), body);
+    entry->tally = {};
+    parts_.repair(entry->dents);
+    busy_.erase(body);
+    rehash(*entry);
+}
+
+void DentSystem::bear(const BodyHit& hit, Force load, EntityId by) {
+    Entry* entry = find_dentable(hit.body);
+    if (entry == nullptr) return;
+    const Body& body = world_.dynamics().body(hit.body);
+    const Offset rest = entry->dents.rest_of(body.pose().to_local(hit.point));
+    const Direction inward = -unrotate(body.basis, hit.normal);
+    const Length depth = pressed_depth(entry->dents.resistance(rest, inward), load, world_.dynamics().timing());
+    if (entry->tally.press(entry->dents, {{rest, rest}, inward, depth}, by)) busy_.insert(hit.body);
+}
+
+void DentSystem::adjust(const ContactInfo& contact, ContactRules& rules) {
+    const Entry* a = find_dentable(contact.a);
+    const Entry* b = find_dentable(contact.b);
+    if (a == nullptr && b == nullptr) return;
+    allow_crush(world_.dynamics(), contact, {a != nullptr ? &a->dents : nullptr, b != nullptr ? &b->dents : nullptr},
+                rules);
+}
+
+bool DentSystem::after_solve(std::span<const SolvedContact> contacts, int /*round*/) {
+    strikes_.clear();
+    for (const SolvedContact& contact : contacts) {
+        if (find_dentable(contact.a) == nullptr && find_dentable(contact.b) == nullptr) continue;
+        if (strikes_.empty() || strikes_.back().bodies != std::array{contact.a, contact.b}) {
+            const Dynamics& dynamics = world_.dynamics();
+            strikes_.push_back(
+                {{contact.a, contact.b}, {dynamics.body(contact.a).pose(), dynamics.body(contact.b).pose()}});
+        }
+        strikes_.back().contacts.push_back(contact);
+    }
+    return false;
+}
+
+void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
+    for (const OpenHinge& slammed : hinges_.finish_step()) latch(slammed);
+    for (const Strike& strike : std::exchange(strikes_, {})) {
+        std::array<StruckSide, 2> sides;
+        for (int side = 0; side < 2; ++side) {
+            Entry* entry = find_dentable(strike.bodies[side]);
+            if (entry != nullptr)
+                sides[side] = {&entry->dents, &entry->tally, world_.entity_of(strike.bodies[1 - side])};
+        }
+        take_strike(world_.dynamics(), strike, sides);
+        for (const StruckSide& side : sides) {
+            if (side.dents != nullptr && !side.tally->empty()) busy_.insert(side.dents->state.body);
+        }
+    }
+    std::erase_if(busy_, [this](BodyId body) { return !settle(entries_.at(body)); });
+}
+
+void DentSystem::latch(const OpenHinge& slammed) {
+    Entry* entry = find_dentable(slammed.owner);
+    if (entry == nullptr) return;
+    parts_.latch(entry->dents, slammed.part);
+    busy_.insert(slammed.owner);
+}
+
+bool DentSystem::settle(Entry& entry) {
+    Dentable& dents = entry.dents;
+    DentState& state = dents.state;
+    const int tick_rate = world_.settings().tick_rate;
+    state.pressed_ticks = entry.tally.overloaded ? std::min(state.pressed_ticks + 1, tick_rate) : 0;
+    state.crash_ticks =
+        entry.tally.crashed && state.crash_ticks < tick_rate / kCrashesPerSecond ? state.crash_ticks + 1 : 0;
+    if (entry.tally.depth > Length{}) report(entry);
+    entry.tally = {};
+    if (state.crash_ticks == 0) rebuild_if_due(dents);
+    // The first ticks of a crash would only delay the record of its end.
+    if (state.record_is_due && state.crash_ticks == 0 && world_.tick() >= state.next_record) {
+        parts_.publish(dents);
+        state.record_is_due = false;
+        state.next_record = world_.tick() + tick_rate / kRecordsPerSecond;
+    }
+    rehash(entry);
+    return state.pressed_ticks > 0 || state.crash_ticks > 0 || state.record_is_due || state.building ||
+           dents.is_out_of_date() || dents.has_part_to_cut();
+}
+
+void DentSystem::report(Entry& entry) {
+    DentState& state = entry.dents.state;
+    const DentTally& tally = entry.tally;
+    const EntityId entity = world_.entity_of(state.body);
+    const WorldPoint point = world_.dynamics().body(state.body).pose().to_world(state.lattice.deformed(tally.rest));
+    state.record_is_due = true;
+    state.unreported += tally.depth;
+    if (state.unreported >= kLeastReported) {
+        world_.emit(VehicleEvent{DentEvent{entity, point, std::exchange(state.unreported, {}), tally.by}});
+    }
+    const std::vector<DamageZone>& zones = entry.dents.profile().zones;
+    state.levels.resize(zones.size());
+    for (std::size_t index = 0; index < zones.size(); ++index) {
+        const DamageZone& zone = zones[index];
+        const Length depth = state.lattice.depth_in(zone.box);
+        const auto level =
+            static_cast<std::uint8_t>(std::ranges::upper_bound(zone.levels, depth) - zone.levels.begin());
+        if (level <= state.levels[index]) continue;
+        state.levels[index] = level;
+        world_.emit(VehicleEvent{ZoneEvent{entity, zone.name, level, point, depth, tally.by}});
+    }
+    if (listener_) listener_(entry.dents);
+}
+
+void DentSystem::rebuild_if_due(Dentable& dents) {
+    DentState& state = dents.state;
+    if (state.building) return;
+    if (state.record_is_due || dents.profile().rebuild_at_once) parts_.wear(dents);
+    // A part that latched and opened again before a build still has its gap.
+    parts_.release(dents, state.built.cut_out & (state.unlatched | state.torn));
+    if (!dents.has_part_to_cut() && !(world_.tick() >= state.next_build && dents.is_out_of_date())) return;
+    const DentProfile& profile = dents.profile();
+    using Ticks = Fixed<Dimensionless, std::int64_t, 0>;
+    state.next_build = world_.tick() + to<Ticks>(profile.rebuild_interval / world_.dynamics().timing().tick()).raw;
+    dents.start_build(world_.execution().threads > 1 && !profile.rebuild_at_once);
+    if (profile.rebuild_at_once) land_build(dents);
+}
+
+void DentSystem::land_build(Dentable& dents) {
+    dents.finish_build();
+    world_.dynamics().set_shape(dents.state.body, dents.shape());
+    parts_.release(dents, dents.state.built.cut_out & (dents.state.unlatched | dents.state.torn));
+}
+
+void DentSystem::rehash(Entry& entry) {
+    const DentState& state = entry.dents.state;
+    hash_ -= entry.hash;
+    entry.hash = state == Dentable(entry.dents.type(), state.body).state ? 0 : hash_of(state);
+    hash_ += entry.hash;
+}
+
+std::vector<DentState> DentSystem::save() const {
+    std::vector<DentState> states;
+    for (const auto& [body, entry] : entries_) {
+        if (entry.hash != 0) states.push_back(entry.dents.state);
+    }
+    return states;
+}
+
+void DentSystem::restore(const std::vector<DentState>& states, const std::vector<LoosePart>& parts,
+                         const std::vector<OpenHinge>& hinges) {
+    for (const auto& [body, record] : world_.structure().bodies()) {
+        const EntityDef& def = *world_.find_entity(record.entity);
+        if (!record.part.empty() || !is_dentable(def)) continue;
+        check_entity(def);
+        SharedShape shape;
+        for (const auto& system : world_.systems()) shape = shape ? shape : system->shape_of(body);
+        require(shape != nullptr, "a dentable body has no shape");
+        entries_.emplace(body, Entry{Dentable(type_for(def, shape), body)});
+    }
+    for (const DentState& state : states) {
+        Entry* entry = find(state.body);
+        require(entry != nullptr && busy_.insert(state.body).second, "dents must each be of one dentable body");
+        entry->dents.restore(state);
+        rehash(*entry);
+    }
+    parts_.restore(parts);
+    hinges_.restore(hinges);
+}
+
+SharedShape DentSystem::shape_of(BodyId body) const {
+    const auto found = entries_.find(body);
+    return found == entries_.end() ? parts_.shape_of(body) : found->second.dents.shape();
+}
+
+void DentSystem::export_record(BodyRecord& record) const {
+    const auto found = entries_.find(record.id);
+    if (found == entries_.end() || !found->second.dents.state.record_is_due) return;
+    record.dents = record_dents(found->second.dents.state.lattice, found->second.dents.profile(), 0);
+}
+
+void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
+    Entry* entry = find(world_.main_body(entity));
+    const auto record = std::ranges::find(records, std::string{}, &BodyRecord::part);
+    if (entry == nullptr || record == records.end() || !record->dents) return;
+    Dentable& dents = entry->dents;
+    DentState state = dents.state;
+    if (Lattice lattice = lattice_of(*record->dents); lattice.is_dented()) state.lattice = std::move(lattice);
+    state.torn = state.released = record->dents->missing;
+    state.lost_wheels = record->dents->lost_wheels;
+    if (dents.profile().switches.collision) {
+        state.built.lattice = state.lattice;
+        const std::vector<BodyPart>& parts = dents.profile().parts;
+        for (std::size_t index = 0; index < parts.size(); ++index) {
+            if (parts[index].kind != PartKind::kWindow) state.built.cut_out |= state.torn & PartSet{1} << index;
+        }
+    }
+    dents.restore(state);
+    world_.dynamics().set_shape(state.body, dents.shape());
+    rehash(*entry);
+}
+
+}  // namespace crumple::sim

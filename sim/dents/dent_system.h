@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "sim/core/world_core.h"
+#include "sim/dents/dent_parts.h"
+#include "sim/dents/dent_strikes.h"
+#include "sim/dents/dentable.h"
+
+namespace crumple::sim {
+
+/// Dents the main body of each vehicle, and of each plain body that has a profile. It comes after the systems that
+/// make those bodies.
+class DentSystem final : public System {
+public:
+    DentSystem(WorldCore& world, JointSet& joints) : world_(world), hinges_(world), parts_(world, joints, hinges_) {}
+
+    /// Says how the vehicles of a type dent.
+    void add_vehicle_type(AssetId type, const DentProfile& profile, Mass mass);
+
+    /// Called at the end of a step in which a body's dents have grown.
+    void on_dent(std::function<void(Dentable&)> listener) { listener_ = std::move(listener); }
+    /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
+    void bear(const BodyHit& hit, Force load, EntityId by);
+    DentParts& parts() { return parts_; }
+
+    void check_entity(const EntityDef& def) const override;
+    void entity_added(EntityId entity, const EntityDef& def) override;
+    void forget_body(BodyId body) override;
+    void begin_step() override;
+    void apply(const Command& command) override;
+    SubstepConstraint* constraint() override { return hinges_.empty() ? nullptr : &hinges_; }
+    void adjust(const ContactInfo& contact, ContactRules& rules) override;
+    bool after_solve(std::span<const SolvedContact> contacts, int round) override;
+    void after_step(std::span<const SolvedContact> contacts) override;
+    std::uint64_t hash() const override { return hash_ + hinges_.hash(); }
+    SharedShape shape_of(BodyId body) const override;
+    void export_record(BodyRecord& record) const override;
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override;
+
+    std::vector<DentState> save() const;
+    std::vector<LoosePart> save_parts() const { return parts_.save(); }
+    std::vector<OpenHinge> save_hinges() const { return hinges_.save(); }
+    void restore(const std::vector<DentState>& states, const std::vector<LoosePart>& parts,
+                 const std::vector<OpenHinge>& hinges);
+
+private:
+    struct Entry {
+        Dentable dents;
+        DentTally tally;
+        std::uint64_t hash = 0;
+    };
+
+    struct VehicleDents {
+        DentProfile profile;
+        Mass mass;
+        /// Made for the first vehicle, and shared by the rest.
+        std::shared_ptr<const DentType> type;
+    };
+
+    std::shared_ptr<const DentType> type_for(const EntityDef& def, const SharedShape& shape);
+    Entry* find(BodyId body);
+    /// Null for a body that is not dentable, or whose dents are switched off.
+    Entry* find_dentable(BodyId body);
+    void hit(Entry& entry, const Press& push);
+    void apply(const Impact& impact);
+    void apply(const Explode& blast);
+    void apply(const Repair& repair);
+
+    void latch(const OpenHinge& slammed);
+    /// Acts on what the step did to the body. Returns whether anything is still to come.
+    bool settle(Entry& entry);
+    void report(Entry& entry);
+    void rebuild_if_due(Dentable& dents);
+    void land_build(Dentable& dents);
+    void rehash(Entry& entry);
+
+    WorldCore& world_;
+    DentHinges hinges_;
+    DentParts parts_;
+    std::function<void(Dentable&)> listener_;
+    std::map<AssetId, VehicleDents> vehicle_types_;
+    std::map<BodyId, Entry> entries_;
+    /// Those that settle() must see.
+    std::set<BodyId> busy_;
+    std::vector<Strike> strikes_;
+    std::uint64_t hash_ = 0;
+};
+
+}  // namespace crumple::sim

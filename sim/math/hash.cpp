@@ -1,0 +1,48 @@
+#include "sim/math/hash.h"
+
+#include <cstring>
+
+namespace crumple::sim {
+
+void Hasher::add_elements(const reflection::Type& element, const void* first, std::size_t count) {
+    for (std::size_t index = 0; index < count; ++index) {
+        add_described(element, static_cast<const std::byte*>(first) + index * element.size);
+    }
+}
+
+void Hasher::add_described(const reflection::Type& type, const void* value) {
+    using reflection::Kind;
+    switch (type.kind) {
+        case Kind::kBool:
+        case Kind::kInteger:
+            return add_one(load_bits(type, value));
+        case Kind::kWide: {
+            // Every Wide has the same layout, whatever its dimension.
+            Number number;
+            std::memcpy(static_cast<void*>(&number), value, sizeof number);
+            return add_one(number);
+        }
+        case Kind::kTuple:
+            return add_elements(type.element(), value, *type.fixed_count);
+        case Kind::kText:
+            return add_one(*static_cast<const std::string*>(value));
+        case Kind::kList: {
+            const auto [elements, count] = type.contents(value);
+            add_one(count);
+            // A list of a struct's own type is empty in its defaults, which are hashed before that type is whole.
+            if (count > 0) add_elements(type.element(), elements, count);
+            return;
+        }
+        case Kind::kChoice: {
+            const auto [chosen, index] = type.contents(value);
+            add_one(type.may_be_empty ? std::size_t{chosen != nullptr} : index);
+            if (chosen != nullptr) add_described(type.members[index].type(), chosen);
+            return;
+        }
+        case Kind::kTable:
+            for (const reflection::Member& field : type.members) add_described(field.type(), field.in(value));
+            return;
+    }
+}
+
+}  // namespace crumple::sim

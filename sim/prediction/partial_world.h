@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "sim/prediction/actor_state.h"
+#include "sim/world/world.h"
+
+namespace crumple::sim {
+
+/// A body of the whole world, at the tick to rewind to.
+struct ImportedBody {
+    BodyId id = BodyId::kNone;
+    /// Its pose is that of the record's pivot.
+    Placement placement;
+    std::optional<ActorState> actor;
+};
+
+/// A few bodies of another world, which the real simulation steps ahead of it. Only a client's prediction uses this.
+///
+/// An entity is spawned from its definition and then made to match its records, so any kind can be imported. Entities
+/// keep their ids. Bodies get new ones, but every call here names them as the whole world does.
+/// All that it is given may have come from the network: what makes no sense is left out.
+class PartialWorld {
+public:
+    /// Throws InputError.
+    explicit PartialWorld(const WorldSettings& settings);
+
+    /// All of the whole world's assets; it takes those that are new. Throws InputError for one that cannot be used.
+    void take_assets(const std::vector<Asset>& assets);
+    /// Every change to the whole world's structure, from nothing.
+    void follow(const StructureDelta& delta);
+
+    /// Leaves it with these bodies of `whole` and no others, at this tick.
+    void rewind(Tick tick, const Structure& whole, std::span<const ImportedBody> bodies);
+    void step(std::span<const Command> commands);
+
+    Tick tick() const { return world_.tick(); }
+    /// Its pose is that of the shapes' origin. Nothing if the body was not imported, or has gone since.
+    std::optional<BodyMotion> motion(BodyId body) const;
+    ActorState actor_state(BodyId body) const;
+    /// Whether the body is joined to anything here, or an actor has hit it since the last rewind, itself or through
+    /// others.
+    bool was_hit(BodyId body) const { return hit_.contains(local_id(body)); }
+
+private:
+    /// The whole world publishes dents only once a crash is over. Until then an actor keeps those that were foreseen
+    /// for it here, or each rewind would find it whole again, and deep inside what it hit.
+    struct FreshDents {
+        HeapOptional<DentRecord> published;
+        std::map<Tick, DentRecord> foreseen;
+    };
+
+    BodyRecord with_fresh_dents(BodyRecord record);
+    void note_fresh_dents();
+    BodyId local_id(BodyId body) const;
+    bool spawn(const EntityRecord& entity);
+    void drop(EntityId entity);
+    void import_entity(const EntityRecord& entity, const std::vector<BodyRecord>& records);
+    void import_joint(const JointRecord& joint, const Structure& whole);
+    void place(const ImportedBody& body, const BodyRecord& record);
+
+    World world_;
+    /// Entities without a body, such as water, that have yet to be spawned. They then stay.
+    std::vector<EntityRecord> ambient_;
+    /// The records that each entity here was made to match. An entity that a step may have damaged has none.
+    std::map<EntityId, std::vector<BodyRecord>> imported_;
+    /// They are made afresh at each rewind.
+    std::vector<EntityId> joints_;
+    std::map<BodyId, BodyId> local_ids_;
+    /// For each actor.
+    std::map<BodyId, FreshDents> fresh_dents_;
+    /// By local id, and with the actors.
+    std::set<BodyId> hit_;
+};
+
+}  // namespace crumple::sim

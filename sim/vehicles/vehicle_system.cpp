@@ -1,0 +1,249 @@
+#include "sim/vehicles/vehicle_system.h"
+
+#include <algorithm>
+
+#include "sim/math/checks.h"
+#include "sim/math/hash.h"
+
+namespace crumple::sim {
+namespace {
+
+// Whether the vehicle has something to do even if its chassis is still.
+bool is_busy(const VehicleType& type, const VehicleState& state) {
+    const auto spins = [](const WheelState& wheel) { return abs(wheel.spin) > Frequency::of(1); };
+    return state.controls.throttle != Tuning{} || state.turn != state.controls.steer ||
+           (type.tracks && state.turn != Tuning{}) ||
+           (type.boost.force > Force{} && (state.controls.boost || state.boost_used > Tuning{})) ||
+           std::ranges::any_of(state.wheels, spins);
+}
+
+std::string name_of_wheel(std::size_t wheel) {
+    return "wheel_" + std::to_string(wheel / 2 + 1) + (wheel % 2 == 0 ? "_left" : "_right");
+}
+
+}  // namespace
+
+VehicleSystem::VehicleSystem(WorldCore& world, DentSystem& dents, WaterSystem& water)
+    : world_(world), dents_(dents), water_(water) {
+    dents.on_dent([this](Dentable& dented) {
+        if (Vehicle* vehicle = find(dented.state.body)) take_damage(*vehicle, dented);
+    });
+}
+
+void VehicleSystem::add_asset(AssetId id, const Asset& asset) {
+    // An id whose asset another system refused comes again.
+    builds_.erase(id);
+    const auto* type = asset.content.get_if<VehicleType>();
+    if (type == nullptr) return;
+    builds_.emplace(id, *type);
+    dents_.add_vehicle_type(id, type->dents, type->mass);
+    water_.add_vehicle_type(id, type->water);
+}
+
+void VehicleSystem::check_spawn(const EntityDef& def) const {
+    require(world_.find_asset<VehicleType>(def.kind.get<VehicleDef>().type) != nullptr,
+            "its type is not a vehicle type");
+}
+
+void VehicleSystem::spawn(EntityId entity, const EntityDef& def) {
+    const auto& vehicle = def.kind.get<VehicleDef>();
+    const VehicleBuild& build = builds_.at(vehicle.type);
+    const BodyTraits traits{.material = build.type.material, .filter = vehicle.filter, .source = Source::kVehicle};
+    const BodyId body = world_.add_body({build.shape, traits, def.placement, build.mass}, {.entity = entity});
+    const Body& chassis = world_.dynamics().body(body);
+    rehash(vehicles_[body] = {&build, new_vehicle(build, body, dot(chassis.velocity, chassis.basis.z))});
+}
+
+void VehicleSystem::forget_body(BodyId body) {
+    if (const Vehicle* vehicle = find(body)) hash_ -= vehicle->hash;
+    vehicles_.erase(body);
+}
+
+VehicleSystem::Vehicle* VehicleSystem::find(BodyId body) {
+    const auto found = vehicles_.find(body);
+    return found == vehicles_.end() ? nullptr : &found->second;
+}
+
+void VehicleSystem::apply(const Command& command) {
+    if (const auto* own = std::get_if<VehicleCommand>(&command.action)) drive(std::get<Drive>(*own));
+    const auto* repair = std::get_if<Repair>(&command.action);
+    Vehicle* vehicle = repair != nullptr ? find(world_.main_body(repair->target)) : nullptr;
+    if (vehicle == nullptr) return;
+    vehicle->state.engine_loss = {};
+    for (WheelState& wheel : vehicle->state.wheels) {
+        wheel.bend = {};
+        wheel.torn_off = false;
+    }
+    rehash(*vehicle);
+}
+
+void VehicleSystem::drive(const Drive& command) {
+    Vehicle* vehicle = find(world_.main_body(command.target));
+    require(vehicle != nullptr, "the target of a drive must be a vehicle");
+    const Controls controls = command.controls.clamped();
+    if (controls == vehicle->state.controls) return;
+    vehicle->state.controls = controls;
+    world_.dynamics().keep_awake(vehicle->state.body);
+    rehash(*vehicle);
+}
+
+void VehicleSystem::before_step() {
+    Dynamics& dynamics = world_.dynamics();
+    moving_ = {};
+    for (auto& [body, vehicle] : vehicles_) {
+        const Body& chassis = dynamics.body(body);
+        if (chassis.asleep) continue;
+        if (is_busy(vehicle.build->type, vehicle.state)) dynamics.keep_awake(body);
+        const Vec3<Impulse> push = air_and_boost(vehicle.build->type, vehicle.state, chassis, dynamics.timing().tick());
+        if (push != Vec3<Impulse>{}) dynamics.apply_impulse(body, push, chassis.centre);
+    }
+}
+
+void VehicleSystem::prepare(const SolverView& view) {
+    solvers_.resize(vehicles_.size());
+    std::size_t count = 0;
+    for (const auto& [body, vehicle] : vehicles_) {
+        if (view.index_of(body) == SolverIndex::kImmobile) continue;
+        Moving& moving = solvers_[count++];
+        moving.body = body;
+        moving.solver.prepare(*vehicle.build, vehicle.state, {world_.dynamics(), water_.waters()}, view);
+    }
+    moving_ = std::span(solvers_).first(count);
+}
+
+void VehicleSystem::warm_start(SolverView& view) {
+    for (Moving& moving : moving_) moving.solver.warm_start(view);
+}
+
+void VehicleSystem::solve(SolverView& view, SolvePass pass) {
+    // Springs and tyres add no speed to correct a position, so the other pass has nothing to take out.
+    if (pass != SolvePass::kBiased) return;
+    for (Moving& moving : moving_) moving.solver.solve(view);
+}
+
+void VehicleSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
+    for (const Moving& moving : moving_) {
+        if (Vehicle* vehicle = find(moving.body)) take_result(*vehicle, moving.solver);
+    }
+}
+
+void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
+    Dynamics& dynamics = world_.dynamics();
+    VehicleState& state = vehicle.state;
+    InlineVector<BodyId, 2 * kMaxAxles> stood_on;
+    for (const WheelState& wheel : state.wheels) stood_on.push_back(wheel.ground);
+    solver.commit(state);
+    for (std::size_t index = 0; index < state.wheels.size(); ++index) {
+        WheelState& wheel = state.wheels[index];
+        if (dynamics.find(wheel.ground) == nullptr) {
+            wheel.ground = BodyId::kNone;
+        } else {
+            dents_.bear(*solver.wheels()[index].hit(), wheel.impulses.normal / dynamics.timing().substep(),
+                        world_.entity_of(state.body));
+        }
+        if (wheel.ground == stood_on[index]) continue;
+        dynamics.remove_link(state.body, stood_on[index], LinkKind::kSupport);
+        if (wheel.ground != BodyId::kNone) dynamics.add_link(state.body, wheel.ground, LinkKind::kSupport);
+    }
+    rehash(vehicle);
+}
+
+void VehicleSystem::take_damage(Vehicle& vehicle, Dentable& dents) {
+    const VehicleType& type = vehicle.build->type;
+    const VehicleDamage& damage = type.damage;
+    const Lattice& lattice = dents.state.lattice;
+    const auto zone = std::ranges::find(type.dents.zones, damage.engine_zone, &DamageZone::name);
+    if (zone != type.dents.zones.end()) {
+        vehicle.state.engine_loss =
+            to<Tuning>(damage.engine_loss * std::min(lattice.depth_in(zone->box) / zone->levels.back(), 1_number));
+    }
+    for (std::size_t index = 0; index < type.wheel_count() && damage.wheel_depth > Length{}; ++index) {
+        WheelState& wheel = vehicle.state.wheels[index];
+        if (wheel.torn_off) continue;
+        const Axle& axle = type.axle_of(index);
+        const Offset hub = type.hub_of(index);
+        const int side = hub.x > Length{} ? 1 : -1;
+        const Number share = length(lattice.offset_at(hub)) / damage.wheel_depth;
+        // A knock from outside turns the wheel in. Only those that steer can be bent.
+        wheel.bend = to<Angle>(damage.steering_bend * std::min(share, 1_number) * abs(axle.steering) * side);
+        if (share < 1_number) continue;
+        wheel.torn_off = true;
+        // The chassis has no wheel arches, so the wheel comes off beside it.
+        const Aabb& bounds = vehicle.build->shape->bounds();
+        const Length clear = (side > 0 ? bounds.high.x : bounds.low.x) + (axle.width / 2 + 0.01_m) * side - hub.x;
+        const BodyId body = dents_.parts().break_off(dents, name_of_wheel(index), loose_wheel_hull(type, index),
+                                                     axle.wheel_mass, {clear, 0.01_m, {}});
+        dents.state.lost_wheels |= std::uint32_t{1} << index;
+        dents_.parts().publish(dents);
+        world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(vehicle.state.body), name_of_wheel(index), body}});
+    }
+    rehash(vehicle);
+}
+
+void VehicleSystem::rehash(Vehicle& vehicle) {
+    hash_ -= vehicle.hash;
+    vehicle.hash = hash_of(vehicle.state);
+    hash_ += vehicle.hash;
+}
+
+void VehicleSystem::describe(BodyId body, BodyMotion& motion) const {
+    const auto found = vehicles_.find(body);
+    if (found == vehicles_.end()) return;
+    for (const WheelState& wheel : found->second.state.wheels) motion.wheels.push_back(wheel.pose);
+}
+
+std::vector<VehicleState> VehicleSystem::save() const {
+    std::vector<VehicleState> states;
+    states.reserve(vehicles_.size());
+    for (const auto& [body, vehicle] : vehicles_) states.push_back(vehicle.state);
+    return states;
+}
+
+void VehicleSystem::restore(const std::vector<VehicleState>& states) {
+    for (const VehicleState& state : states) {
+        const auto record = world_.structure().bodies().find(state.body);
+        require(record != world_.structure().bodies().end() && record->second.part.empty(), "a vehicle has no chassis");
+        const EntityDef& def = *world_.find_entity(record->second.entity);
+        require(def.kind.holds<VehicleDef>() && record->second.motion == Motion::kDynamic &&
+                    !vehicles_.contains(state.body),
+                "a chassis must be the moving body of one vehicle");
+        const VehicleBuild& build = builds_.at(def.kind.get<VehicleDef>().type);
+        validate(state, build.type);
+        rehash(vehicles_[state.body] = {&build, state});
+    }
+}
+
+SharedShape VehicleSystem::shape_of(BodyId body) const {
+    const auto found = vehicles_.find(body);
+    return found == vehicles_.end() ? nullptr : found->second.build->shape;
+}
+
+std::optional<VehicleState> VehicleSystem::export_actor(BodyId body) const {
+    const auto found = vehicles_.find(body);
+    if (found == vehicles_.end()) return std::nullopt;
+    VehicleState state = found->second.state;
+    state.body = BodyId::kNone;
+    std::ranges::fill(state.locks, AngularImpulse{});
+    for (WheelState& wheel : state.wheels) {
+        wheel.pose = {};
+        wheel.ground = BodyId::kNone;
+        // A tyre's grip follows its last load. The other impulses only start the solver off.
+        wheel.impulses = {.normal = wheel.impulses.normal};
+    }
+    return state;
+}
+
+void VehicleSystem::import_actor(BodyId body, VehicleState state) {
+    Vehicle* vehicle = find(body);
+    if (vehicle == nullptr) return;
+    validate(state, vehicle->build->type);
+    state.body = body;
+    for (std::size_t index = 0; index < state.wheels.size(); ++index) {
+        state.wheels[index].pose = vehicle->state.wheels[index].pose;
+        state.wheels[index].ground = vehicle->state.wheels[index].ground;
+    }
+    vehicle->state = std::move(state);
+    rehash(*vehicle);
+}
+
+}  // namespace crumple::sim

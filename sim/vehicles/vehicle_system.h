@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/dents/dent_system.h"
+#include "sim/vehicles/vehicle_solver.h"
+#include "sim/water/water_system.h"
+
+namespace crumple::sim {
+
+/// Makes each vehicle's chassis, and drives it. It comes before the DentSystem.
+class VehicleSystem final : public System, public EntityMaker, private SubstepConstraint {
+public:
+    VehicleSystem(WorldCore& world, DentSystem& dents, WaterSystem& water);
+
+    void add_asset(AssetId id, const Asset& asset) override;
+    void check_spawn(const EntityDef& def) const override;
+    void spawn(EntityId entity, const EntityDef& def) override;
+    void forget_body(BodyId body) override;
+    void apply(const Command& command) override;
+    void before_step() override;
+    SubstepConstraint* constraint() override { return vehicles_.empty() ? nullptr : this; }
+    void after_step(std::span<const SolvedContact> contacts) override;
+    void describe(BodyId body, BodyMotion& motion) const override;
+    std::uint64_t hash() const override { return hash_; }
+    SharedShape shape_of(BodyId body) const override;
+
+    std::vector<VehicleState> save() const;
+    void restore(const std::vector<VehicleState>& states);
+    /// A vehicle's part of an ActorState, or nothing for another body. The import throws InputError for what cannot be.
+    std::optional<VehicleState> export_actor(BodyId body) const;
+    void import_actor(BodyId body, VehicleState state);
+
+private:
+    struct Vehicle {
+        const VehicleBuild* build = nullptr;
+        VehicleState state;
+        std::uint64_t hash = 0;
+    };
+    struct Moving {
+        BodyId body = BodyId::kNone;
+        VehicleSolver solver;
+    };
+
+    void prepare(const SolverView& view) override;
+    void warm_start(SolverView& view) override;
+    void solve(SolverView& view, SolvePass pass) override;
+    void commit() override {}
+
+    Vehicle* find(BodyId body);
+    void drive(const Drive& command);
+    void take_result(Vehicle& vehicle, const VehicleSolver& solver);
+    void take_damage(Vehicle& vehicle, Dentable& dents);
+    void rehash(Vehicle& vehicle);
+
+    WorldCore& world_;
+    DentSystem& dents_;
+    WaterSystem& water_;
+    std::map<AssetId, VehicleBuild> builds_;
+    std::map<BodyId, Vehicle> vehicles_;
+    /// Those that are awake in the round being solved.
+    /// The solvers keep their lists from tick to tick, so only the first of them are in use.
+    std::vector<Moving> solvers_;
+    std::span<Moving> moving_;
+    std::uint64_t hash_ = 0;
+};
+
+}  // namespace crumple::sim
