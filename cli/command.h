@@ -1,13 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
-#include <span>
-#include <string>
-#include <string_view>
 
-#include "cli/options.h"
+#include "server/platform/options.h"
 
 namespace crumple::cli {
+
+// It is in the server library, so that a game's own server has the options of `crumple serve`.
+using server::Options;
 
 enum class ExitCode {
     kSuccess = 0,
@@ -27,19 +28,31 @@ public:
     virtual ExitCode run() = 0;
 };
 
-struct Subcommand {
-    /// Such as "run", or "replay verify" after the row of its group, "replay".
-    std::string_view name;
-    std::string_view summary;
-    /// Null for a group.
-    std::unique_ptr<Command> (*make)() = nullptr;
-};
+// In scene_commands.cpp.
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_check_command();
+// In bake_commands.cpp.
+std::unique_ptr<Command> make_fracture_command();
+std::unique_ptr<Command> make_bake_command();
+// In server_commands.cpp.
+std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_bots_command();
+std::unique_ptr<Command> make_demo_command();
+// In play_commands.cpp.
+std::unique_ptr<Command> make_play_command();
+std::unique_ptr<Command> make_view_command();
+// In replay_commands.cpp.
+std::unique_ptr<Command> make_verify_command();
+std::unique_ptr<Command> make_info_command();
+std::unique_ptr<Command> make_trace_command();
+std::unique_ptr<Command> make_diff_command();
+std::unique_ptr<Command> make_cut_command();
+std::unique_ptr<Command> make_schema_command();
 
-/// In the order that --help lists them.
-std::span<const Subcommand> subcommands();
+/// The most that an option may give for a tick: over 500 years at 60 Hz.
+inline constexpr std::int64_t kMaxTick = 1'000'000'000'000;
 
-/// What `crumple --help` says below the list.
-std::string_view general_help();
-std::string version_text();
+/// --trace-every, which `run` and `replay trace` share.
+void declare_trace_every(Options& options, std::int64_t& every);
 
 }  // namespace crumple::cli

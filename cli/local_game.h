@@ -1,10 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <filesystem>
 #include <future>
 
-#include "cli/token_fetcher.h"
+#include <fmt/core.h>
+
+#include "cli/session_requests.h"
 #include "client/bots/bot_fleet.h"
+#include "protocol/transport/crypto.h"
 #include "server/runtime/server.h"
 
 namespace crumple::cli {
@@ -43,6 +47,26 @@ private:
     std::atomic<bool> stopping_ = false;
     /// Last, since its end waits for the thread.
     std::future<client::FleetReport> fleet_;
+};
+
+/// Holds the log of a session that is not being recorded.
+class TemporaryFolder {
+public:
+    TemporaryFolder()
+        : path_(std::filesystem::temp_directory_path() / fmt::format("crumple-{:016x}", protocol::random_id())) {
+        create_directory(path_);
+    }
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder() {
+        std::error_code ignored;
+        remove_all(path_, ignored);
+    }
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
 };
 
 }  // namespace crumple::cli

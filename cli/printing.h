@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/replay/json_writer.h"
+#include "server/platform/json_writer.h"
 
 namespace crumple::cli {
 

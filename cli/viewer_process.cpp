@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cli/printing.h"
-#include "cli/stop_signal.h"
+#include "server/platform/stop_signal.h"
 
 namespace crumple::cli {
 namespace {
@@ -50,7 +50,7 @@ void ViewerProcess::require_installed() {
 
 ViewerProcess::ViewerProcess(const ViewerArguments& arguments) {
     require_installed();
-    catch_stop_signals();
+    server::catch_stop_signals();
     std::vector<std::string> words = arguments.words();
     words.insert(words.begin(), viewer_program().string());
     std::vector<char*> pointers(words.size() + 1);
@@ -72,9 +72,9 @@ ViewerProcess::ViewerProcess(const ViewerArguments& arguments) {
     if (failure != 0) throw std::system_error(failure, std::generic_category(), "cannot start " + words[0]);
 }
 
-ExitCode ViewerProcess::attend(const std::function<void(const viewer::Message&)>& handle,
-                               const std::function<bool()>& keep_going) {
-    while (!channel_->is_closed() && !stop_requested() && (!keep_going || keep_going())) {
+ExitCode ViewerProcess::run_until_closed(const std::function<void(const viewer::Message&)>& handle,
+                                         const std::function<bool()>& keep_going) {
+    while (!channel_->is_closed() && !server::stop_requested() && (!keep_going || keep_going())) {
         if (const std::optional<viewer::Message> message = channel_->receive(); message && handle) {
             handle(*message);
         } else {
@@ -83,7 +83,7 @@ ExitCode ViewerProcess::attend(const std::function<void(const viewer::Message&)>
     }
     finish();
     if (WIFSIGNALED(status_)) {
-        if (stop_requested()) return ExitCode::kSuccess;
+        if (server::stop_requested()) return ExitCode::kSuccess;
         print_error("the viewer was ended by signal " + std::to_string(WTERMSIG(status_)));
         return ExitCode::kCheckFailed;
     }
@@ -104,6 +104,24 @@ void ViewerProcess::finish() {
     while (id_ != 0 && waitpid(id_, &status_, 0) < 0 && errno == EINTR) {
     }
     id_ = 0;
+}
+
+void relay_request(const viewer::Message& request, const SessionAddress& session, viewer::Channel& channel) {
+    using Kind = viewer::Message::Kind;
+    try {
+        if (request.kind == Kind::kJoin || request.kind == Kind::kWatch) {
+            const bool plays = request.kind == Kind::kJoin;
+            send_token(fetch_token(session, plays ? protocol::Role::kPlayer : protocol::Role::kSpectator), channel);
+        } else if (request.kind == Kind::kCommand || request.kind == Kind::kDebug) {
+            post_to_session(session, request.kind == Kind::kCommand ? "commands" : "debug", request.text);
+        }
+    } catch (const ServerRefused& refusal) {
+        channel.send(Kind::kProblem, refusal.what());
+    }
+}
+
+void send_token(const protocol::Bytes& token, viewer::Channel& channel) {
+    channel.send(viewer::Message::Kind::kToken, {token.begin(), token.end()});
 }
 
 }  // namespace crumple::cli

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "cli/command.h"
+#include "cli/session_requests.h"
 #include "client/viewer/link/channel.h"
 #include "client/viewer/link/view_settings.h"
 
@@ -44,8 +45,8 @@ public:
 
     /// Passes on its messages until it ends, a signal asks to stop, or `keep_going`, which is asked often, says no.
     /// Then it has the viewer close, and gives the exit code that follows. The viewer prints its own errors.
-    ExitCode attend(const std::function<void(const viewer::Message&)>& handle = {},
-                    const std::function<bool()>& keep_going = {});
+    ExitCode run_until_closed(const std::function<void(const viewer::Message&)>& handle = {},
+                              const std::function<bool()>& keep_going = {});
     /// Afterwards: whether it ended for want of a display or OpenGL.
     bool lacked_graphics() const;
 
@@ -57,5 +58,11 @@ private:
     /// As waitpid gives it.
     int status_ = 0;
 };
+
+/// Takes a viewer's request for a token or a command to the session's HTTP routes, and sends back the token or the
+/// refusal. It ignores other messages.
+void relay_request(const viewer::Message& request, const SessionAddress& session, viewer::Channel& channel);
+
+void send_token(const protocol::Bytes& token, viewer::Channel& channel);
 
 }  // namespace crumple::cli

@@ -10,7 +10,7 @@ set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overleng
 
 crumple_add_library(crumple_content)
 crumple_optimise_lightly(crumple_content)
-crumple_compile_alone(models/draco_mesh.cpp text/parse_json.cpp text/parse_toml.cpp)
+crumple_compile_alone(models/draco_mesh.cpp text/json.cpp text/toml.cpp)
 target_sources(crumple_content PRIVATE ${embedded})
 target_link_libraries(crumple_content
   PUBLIC crumple_protocol fmt::fmt

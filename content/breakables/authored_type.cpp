@@ -9,7 +9,7 @@
 #include "content/breakables/presets.h"
 #include "content/breakables/type_draft.h"
 #include "content/looks/look_builder.h"
-#include "content/scene/shapes.h"
+#include "content/reading/shapes.h"
 #include "sim/collision/mass.h"
 
 namespace crumple::content {

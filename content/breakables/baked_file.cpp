@@ -5,7 +5,7 @@
 #include "content/breakables/fractured_type.h"
 #include "content/breakables/presets.h"
 #include "content/built_in/built_in.h"
-#include "content/scene/shapes.h"
+#include "content/reading/shapes.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 #include "sim/core/breakable_data.h"
 
 namespace crumple::content {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "content/scene/scene_builder.h"
+#include "content/reading/scene_builder.h"
+#include "content/reading/table_rows.h"
 #include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {
@@ -14,5 +15,8 @@ sim::BreakableType read_type(const Field& table, SceneBuilder& builder);
 
 /// `anchor`, `flags` and `awaits`.
 sim::BreakableDef read_instance_keys(const Field& table);
+
+/// The operations on breakables, shots, pushes and tuning.
+std::vector<ActionTable> breakable_actions();
 
 }  // namespace crumple::content

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/fracture/fracture.h"
-#include "content/scene/shapes.h"
+#include "content/reading/shapes.h"
 #include "content/text/text.h"
 #include "sim/breakables/blueprint.h"
 

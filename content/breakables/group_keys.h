@@ -1,7 +1,7 @@
 // The keys that say how a group behaves, whatever its shape comes from.
 #pragma once
 
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 #include "sim/breakables/breakable_type.h"
 
 namespace crumple::content {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "content/scene/picks.h"
+#include "content/reading/shapes.h"
 #include "content/text/text.h"
 
 namespace crumple::content {

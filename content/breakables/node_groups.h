@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "content/models/model.h"
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 
 namespace crumple::content {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 
 namespace crumple::content {
 namespace {

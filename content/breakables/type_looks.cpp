@@ -5,7 +5,7 @@
 
 #include "content/looks/look_builder.h"
 #include "content/models/model_builder.h"
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 
 namespace crumple::content {
 namespace {

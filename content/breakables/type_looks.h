@@ -5,7 +5,7 @@
 #include <span>
 
 #include "content/fracture/piece_meshes.h"
-#include "content/scene/scene_builder.h"
+#include "content/reading/scene_builder.h"
 #include "protocol/assets/look.h"
 #include "sim/breakables/breakable_type.h"
 

@@ -1,13 +1,13 @@
 #include "content/characters/character_model.h"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include "content/characters/cape.h"
 #include "content/characters/ragdoll_fit.h"
 #include "content/characters/rig_baker.h"
-#include "content/scene/common_keys.h"
-#include "content/scene/scene_builder.h"
-#include "content/scene/shapes.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/scene_builder.h"
+#include "content/reading/shapes.h"
 #include "content/text/text.h"
 
 namespace crumple::content {
@@ -77,8 +77,8 @@ BoneMap choose_bones(const Field& key, const Field& named, const Model& model, c
     for (const ModelNode& node : model.nodes) {
         if (node.mesh.triangles.empty() && names.size() < kMostNamed) names.push_back(in_quotes(node.name));
     }
-    key.fail(fmt::format("no bone was found for {}. Name them under `bones`, from {}", fmt::join(missing, ", "),
-                         fmt::join(names, ", ")));
+    key.fail(fmt::format("no bone was found for {}. Name them under `bones`, from {}", joined(missing, ", "),
+                         joined(names, ", ")));
 }
 
 std::map<protocol::RigGait, std::size_t> choose_clips(const Field& named, const Model& model) {
@@ -125,8 +125,9 @@ Model read_rigged_model(const Field& key, const RagdollDraft& plain, double heig
     for (const Field& pattern : table["cloth"].items()) {
         for (const std::uint32_t node : nodes_matching(model, pattern)) choices.cloth[node] = slack;
     }
-    for (const Field& pattern : table["dangling"].items())
-        choices.dangling = choices.dangling + nodes_matching(model, pattern);
+    for (const Field& pattern : table["dangling"].items()) {
+        for (const std::uint32_t node : nodes_matching(model, pattern)) choices.dangling.push_back(node);
+    }
 
     std::vector<std::string> found;
     for (const auto& [limb, bone] : choices.limbs)
@@ -134,7 +135,7 @@ Model read_rigged_model(const Field& key, const RagdollDraft& plain, double heig
     for (const auto& [gait, clip] : choices.clips)
         found.push_back(fmt::format("{} = {}", gait_names()[static_cast<std::size_t>(gait)].first,
                                     in_quotes(model.clips[clip].name)));
-    builder.note(key, fmt::format("found {}", fmt::join(found, ", ")));
+    builder.note(key, fmt::format("found {}", joined(found, ", ")));
     return model;
 }
 

@@ -1,11 +1,11 @@
 #include "content/characters/character_table.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "content/characters/character_model.h"
 #include "content/characters/ragdoll_file.h"
-#include "content/scene/common_keys.h"
-#include "content/vehicles/settings.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/settings.h"
 #include "sim/characters/ragdoll_build.h"
 
 namespace crumple::content {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "content/scene/tables.h"
+#include "content/reading/table_rows.h"
 
 namespace crumple::content {
 

@@ -1,8 +1,8 @@
 #include "content/characters/limb_draft.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "content/models/vec3d.h"
+#include "content/geometry/vec3d.h"
 #include "sim/characters/ragdoll_type.h"
 
 namespace crumple::content {

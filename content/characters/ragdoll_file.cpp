@@ -1,6 +1,6 @@
 #include "content/characters/ragdoll_file.h"
 
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 #include "content/text/text.h"
 #include "sim/characters/ragdoll_type.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "content/characters/limb_draft.h"
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 
 namespace crumple::content {
 

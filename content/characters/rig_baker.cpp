@@ -1,7 +1,6 @@
 #include "content/characters/rig_baker.h"
 
 #include "content/looks/look_builder.h"
-#include "content/looks/quantised.h"
 
 namespace crumple::content {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "content/decompose/solid_grid.h"
-#include "content/decompose/thicken.h"
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
+#include "content/geometry/thicken.h"
 #include "sim/collision/convex.h"
 
 namespace crumple::content {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "content/effects/effect_types.h"
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 
 namespace crumple::content {
 namespace {

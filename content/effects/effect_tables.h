@@ -1,7 +1,7 @@
 // The rows that effects add to a scene's tables.
 #pragma once
 
-#include "content/scene/tables.h"
+#include "content/reading/table_rows.h"
 
 namespace crumple::content {
 

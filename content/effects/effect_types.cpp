@@ -1,6 +1,6 @@
 #include "content/effects/effect_types.h"
 
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 #include "protocol/effects/presets.h"
 
 namespace crumple::content {

@@ -1,7 +1,7 @@
 // Fabrics, rope types and glass types. Each key holds a built-in name, the name of one of the scene's own, or a table.
 #pragma once
 
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 #include "protocol/effects/effect_set.h"
 
 namespace crumple::content {

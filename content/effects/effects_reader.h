@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "content/scene/scene_builder.h"
+#include "content/reading/scene_builder.h"
 #include "protocol/effects/effect_set.h"
 
 namespace crumple::content {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "content/decompose/thicken.h"
 #include "content/fracture/welded_mesh.h"
+#include "content/geometry/thicken.h"
 #include "content/models/polygons.h"
 
 namespace crumple::content {
@@ -77,17 +77,17 @@ ClosedMesh close_mesh(const ModelMesh& mesh, std::optional<double> shell) {
     const double size = largest_component(mesh.bounds().size());
     const WeldedMesh welded = weld(mesh, size * kWeldShare);
     const std::vector<WeldedMesh::Rim> holes = welded.holes();
-    const std::vector<std::uint32_t> island_of = welded.islands();
+    const std::vector<std::uint32_t> component_of = welded.components();
 
-    // For each island, its area less the weight of its lids.
-    std::vector<double> surplus(island_of.size());
+    // For each component, its area less the weight of its lids.
+    std::vector<double> surplus(component_of.size());
     for (const WeldedMesh::Face& face : welded.faces) {
-        surplus[island_of[face.corners[0]]] += length(area_vector(welded.triangle(face)));
+        surplus[component_of[face.corners[0]]] += length(area_vector(welded.triangle(face)));
     }
     std::vector<std::vector<Triangle3d>> lids;
     for (const WeldedMesh::Rim& rim : holes)
-        surplus[island_of[rim[0]]] -= weight_of(lids.emplace_back(lid_over(welded, rim)));
-    const auto is_in_sheet = [&](std::uint32_t point) { return shell || surplus[island_of[point]] < 0; };
+        surplus[component_of[rim[0]]] -= weight_of(lids.emplace_back(lid_over(welded, rim)));
+    const auto is_in_sheet = [&](std::uint32_t point) { return shell || surplus[component_of[point]] < 0; };
 
     const double thickness = shell.value_or(std::max(size * kSheetShare, kSheetThickness));
     std::vector<Vec3d> behind = inward_steps(welded);

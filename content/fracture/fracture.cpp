@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "content/decompose/thicken.h"
 #include "content/fracture/levels.h"
 #include "content/fracture/mesh_parts.h"
 #include "content/fracture/packing.h"
 #include "content/fracture/solids.h"
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
+#include "content/geometry/thicken.h"
 #include "crumple/error.h"
 #include "sim/collision/mass.h"
 
@@ -26,22 +26,22 @@ sim::Tuning fill_of(const sim::Shape& shape) {
     return round ? from_double<sim::Tuning>(to_double(sim::volume_of(shape)) / faceted) : sim::Tuning::one();
 }
 
-// Gives a type its groups, one for each tier, and its bonds.
+// Gives a type its groups, one for each chunk_node, and its bonds.
 template <class ChildOf>
-void add_groups(sim::BreakableType& type, std::span<const Piece> pieces, std::span<const Tier> tiers,
+void add_groups(sim::BreakableType& type, std::span<const Piece> pieces, std::span<const ChunkNode> chunk_nodes,
                 const ChildOf& child_of) {
     std::vector<std::size_t> group_of(pieces.size());
-    for (const Tier& tier : tiers) {
+    for (const ChunkNode& chunk_node : chunk_nodes) {
         const std::size_t index = type.groups.size();
         sim::Group& group = type.groups.emplace_back();
-        group.parent = static_cast<sim::GroupIndex>(tier.parent);
-        if (!tier.piece && index != 0) group.cohesion = kChunkCohesion;
-        if (!tier.piece) continue;
-        group_of[*tier.piece] = index;
-        group.children.push_back(child_of(pieces[*tier.piece]));
+        group.parent = static_cast<sim::GroupIndex>(chunk_node.parent);
+        if (!chunk_node.piece && index != 0) group.cohesion = kChunkCohesion;
+        if (!chunk_node.piece) continue;
+        group_of[*chunk_node.piece] = index;
+        group.children.push_back(child_of(pieces[*chunk_node.piece]));
         if (group.children[0].shape.hulls.empty())
             throw InputError("a piece is thinner than 1 mm; thicken the shape, or ask for fewer pieces");
-        for (const auto& [other, area] : pieces[*tier.piece].neighbours) {
+        for (const auto& [other, area] : pieces[*chunk_node.piece].neighbours) {
             if (group_of[other] != 0) type.bonds.push_back(pack_bond(group_of[other], index, area, type.bounds));
         }
     }
@@ -118,15 +118,16 @@ FracturedMesh fracture(const ModelMesh& mesh, const FractureOptions& options, co
     if (whole.volume() <= 0 || solid.skin().triangles.empty()) throw InputError("has no triangles with an area");
     const Cutting cutting = cut_mesh(solid, whole, options);
     const std::vector<Piece> pieces = gather_pieces(cutting, options.pieces);
-    const std::vector<Tier> tiers = nest_pieces(pieces, options.levels);
+    const std::vector<ChunkNode> chunk_nodes = nest_pieces(pieces, options.levels);
 
     Bounds3d bounds = solid.bounds();
     bounds.add(bounds_of(thickened({bounds.centre()}, kSheetThickness)));
     FracturedMesh result{{{from_double<sim::Length>(bounds.min), from_double<sim::Length>(bounds.max)}, {substance}}};
-    add_groups(result.type, pieces, tiers,
+    add_groups(result.type, pieces, chunk_nodes,
                [&](const Piece& piece) { return child_of_mesh(piece, cutting, result.type.bounds); });
     std::vector<PieceMesh> meshes = meshes_of(solid.skin(), cutting, pieces);
-    for (const Tier& tier : tiers) result.meshes.push_back(tier.piece ? std::move(meshes[*tier.piece]) : PieceMesh{});
+    for (const ChunkNode& chunk_node : chunk_nodes)
+        result.meshes.push_back(chunk_node.piece ? std::move(meshes[*chunk_node.piece]) : PieceMesh{});
     return result;
 }
 

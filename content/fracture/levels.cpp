@@ -46,27 +46,27 @@ std::vector<Members> divide(std::span<const Piece> pieces, const Members& member
     return cells;
 }
 
-void add_tiers(std::vector<Tier>& tiers, std::span<const Piece> pieces, const Members& members, int levels) {
-    const std::size_t parent = tiers.size() - 1;
+void add_tiers(std::vector<ChunkNode>& chunk_nodes, std::span<const Piece> pieces, const Members& members, int levels) {
+    const std::size_t parent = chunk_nodes.size() - 1;
     while (levels > 1 && branches_for(members.size(), levels) < 2) --levels;
     if (levels == 1) {
-        for (const std::size_t member : members) tiers.push_back({parent, member});
+        for (const std::size_t member : members) chunk_nodes.push_back({parent, member});
         return;
     }
     for (const Members& cell : divide(pieces, members, branches_for(members.size(), levels))) {
-        tiers.push_back({parent, cell.size() == 1 ? std::optional(cell[0]) : std::nullopt});
-        if (cell.size() > 1) add_tiers(tiers, pieces, cell, levels - 1);
+        chunk_nodes.push_back({parent, cell.size() == 1 ? std::optional(cell[0]) : std::nullopt});
+        if (cell.size() > 1) add_tiers(chunk_nodes, pieces, cell, levels - 1);
     }
 }
 
 }  // namespace
 
-std::vector<Tier> nest_pieces(std::span<const Piece> pieces, int levels) {
+std::vector<ChunkNode> nest_pieces(std::span<const Piece> pieces, int levels) {
     Members all(pieces.size());
     std::iota(all.begin(), all.end(), std::size_t{0});
-    std::vector<Tier> tiers(1);
-    add_tiers(tiers, pieces, all, levels);
-    return tiers;
+    std::vector<ChunkNode> chunk_nodes(1);
+    add_tiers(chunk_nodes, pieces, all, levels);
+    return chunk_nodes;
 }
 
 }  // namespace crumple::content

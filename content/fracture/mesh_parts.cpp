@@ -63,11 +63,11 @@ public:
         const std::vector<Vec3d> corners = corners_of(boundary);
         part.bounds = bounds_of(corners);
         part.volume = solid_.slices(part.region, corners, kSlicesOfPart).volume();
-        Wrapping wrapping = wrap(corners);
-        part.hull = std::move(wrapping.corners);
+        SimplifiedHull hull = simplified_hull(corners);
+        part.hull = std::move(hull.corners);
         // Slices measure to a few hundredths. A small part is worth cutting only if it is far from convex.
-        const double air = wrapping.volume - part.volume;
-        const bool is_airy = air > std::clamp(0.002 * volume_, 0.04 * wrapping.volume, 0.35 * wrapping.volume);
+        const double air = hull.volume - part.volume;
+        const bool is_airy = air > std::clamp(0.002 * volume_, 0.04 * hull.volume, 0.35 * hull.volume);
         if (is_airy) {
             airy_.push_back({std::move(part), air, sample_of(boundary)});
         } else {
@@ -128,8 +128,8 @@ private:
             const auto [low, high] =
                 std::ranges::minmax(whole.part.hull, {}, [&](Vec3d corner) { return plane.height_of(corner); });
             const double balance = 2 * std::min(-plane.height_of(low), plane.height_of(high)) / length(bounds.size());
-            costs.push_back(wrap(corners_of(clipped(whole.sample, plane))).volume +
-                            wrap(corners_of(clipped(whole.sample, plane.flipped()))).volume -
+            costs.push_back(simplified_hull(corners_of(clipped(whole.sample, plane))).volume +
+                            simplified_hull(corners_of(clipped(whole.sample, plane.flipped()))).volume -
                             kBalanceWeight * balance * whole.air);
         }
         return planes[std::ranges::min_element(costs) - costs.begin()];

@@ -87,9 +87,9 @@ private:
     bool waiting_on_left_ = false;
 };
 
-class Sweep {
+class SweepLine {
 public:
-    Sweep(std::vector<RisingSide> sides, double tolerance) : sides_(std::move(sides)), tolerance_(tolerance) {
+    SweepLine(std::vector<RisingSide> sides, double tolerance) : sides_(std::move(sides)), tolerance_(tolerance) {
         std::ranges::stable_sort(sides_, {}, [](const RisingSide& side) { return side.low.y; });
     }
 
@@ -195,7 +195,7 @@ OutlineFill fill_outlines(std::span<const OutlineSide> sides, const Polygon& win
     for (const OutlineSide& side : sides) add(side.from, side.until, 1, 0);
     if (rising.empty()) return {};
     for (std::size_t i = 0; i < window.size(); ++i) add(window[i], window[(i + 1) % window.size()], 0, 1);
-    return Sweep(std::move(rising), tolerance).run(bounds.min.y, bounds.max.y, allowance);
+    return SweepLine(std::move(rising), tolerance).run(bounds.min.y, bounds.max.y, allowance);
 }
 
 }  // namespace crumple::content

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "content/decompose/thicken.h"
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
+#include "content/geometry/thicken.h"
 #include "sim/collision/convex.h"
 #include "sim/collision/quickhull.h"
 
@@ -30,13 +30,13 @@ std::vector<sim::Offset> offsets_of(std::span<const Vec3d> points) {
     return offsets;
 }
 
-Wrapping wrap(std::vector<Vec3d> points) {
+SimplifiedHull simplified_hull(std::vector<Vec3d> points) {
     std::ranges::sort(points);
     points.erase(std::unique(points.begin(), points.end()), points.end());
     std::optional<sim::TriangulatedHull> hull = rough_hull(points);
     const bool is_flat = !hull;
     if (is_flat) hull = rough_hull(thickened(std::move(points), kSheetThickness));
-    Wrapping result;
+    SimplifiedHull result;
     if (!hull) return result;
     for (const sim::Offset& vertex : hull->vertices) result.corners.push_back(to_double(vertex));
     if (is_flat) return result;
@@ -66,7 +66,7 @@ std::optional<sim::PackedHull> pack_hull(std::span<const Vec3d> points, const si
 std::optional<sim::PackedHull> pack_thick_hull(const std::vector<Vec3d>& points, const sim::Aabb& bounds) {
     if (std::optional<sim::PackedHull> hull = pack_hull(points, bounds)) return hull;
     const double step = largest_component(to_double(bounds.size())) / sim::PackedHull::kSteps;
-    return pack_hull(wrap(thickened(points, std::max(kSheetThickness, 4 * step))).corners, bounds);
+    return pack_hull(simplified_hull(thickened(points, std::max(kSheetThickness, 4 * step))).corners, bounds);
 }
 
 sim::Bond pack_bond(std::size_t a, std::size_t b, double area, const sim::Aabb& bounds) {

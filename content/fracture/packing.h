@@ -12,7 +12,7 @@ namespace crumple::content {
 std::vector<sim::Offset> offsets_of(std::span<const Vec3d> points);
 
 /// A convex hull, less the corners that add little to it.
-struct Wrapping {
+struct SimplifiedHull {
     /// Those that add most come first.
     std::vector<Vec3d> corners;
     /// Zero if it is too thin to collide. It then has the corners of a thicker one.
@@ -20,7 +20,7 @@ struct Wrapping {
 };
 
 /// The points are within the limits for shapes.
-Wrapping wrap(std::vector<Vec3d> points);
+SimplifiedHull simplified_hull(std::vector<Vec3d> points);
 
 /// The hull of points within `bounds`, or nothing if it is too thin to collide.
 std::optional<sim::PackedHull> pack_hull(std::span<const Vec3d> points, const sim::Aabb& bounds);

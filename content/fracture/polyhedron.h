@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "content/models/vec3d.h"
+#include "content/geometry/vec3d.h"
 
 namespace crumple::content {
 

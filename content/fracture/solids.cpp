@@ -1,6 +1,6 @@
 #include "content/fracture/solids.h"
 
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::content {

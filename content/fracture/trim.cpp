@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "content/fracture/packing.h"
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
 #include "sim/collision/separation.h"
 
 namespace crumple::content {
@@ -13,7 +13,7 @@ namespace {
 constexpr double kClearance = 0.004;
 
 // The hull of `points`, short of where `other` starts along `towards`.
-Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3d>& other, Vec3d towards) {
+SimplifiedHull stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3d>& other, Vec3d towards) {
     const Vec3d nearest = std::ranges::min(other, {}, [&](Vec3d point) { return dot(point, towards); });
     const Plane plane{towards, dot(nearest, towards) - kClearance};
     std::vector<Vec3d> kept;
@@ -26,7 +26,7 @@ Wrapping stopped_before(const std::vector<Vec3d>& points, const std::vector<Vec3
             if (end > 0) kept.push_back(from + (until - from) * (start / (start - end)));
         }
     }
-    return wrap(std::move(kept));
+    return simplified_hull(std::move(kept));
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ void trim_overlap(const std::array<TrimmedHull, 2>& hulls) {
     const sim::Axis axis = sim::find_separation(a->view(), b->view(), {}, from_double<sim::Length>(kClearance));
     if (to_double(axis.distance) > kClearance / 2) return;
     const Vec3d towards = normalised(to_double(axis.normal));
-    const std::array whole{wrap(first).volume, wrap(second).volume};
+    const std::array whole{simplified_hull(first).volume, simplified_hull(second).volume};
     const std::array left{stopped_before(first, second, towards), stopped_before(second, first, -towards)};
     const int loser = whole[0] - left[0].volume <= whole[1] - left[1].volume ? 0 : 1;
     for (const int side : {loser, 1 - loser}) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "content/models/vec3d.h"
+#include "content/geometry/vec3d.h"
 
 namespace crumple::content {
 

@@ -135,7 +135,7 @@ std::vector<WeldedMesh::Rim> WeldedMesh::holes() const {
     return rims;
 }
 
-std::vector<std::uint32_t> WeldedMesh::islands() const {
+std::vector<std::uint32_t> WeldedMesh::components() const {
     std::vector<std::uint32_t> lowest(points.size());
     std::iota(lowest.begin(), lowest.end(), 0U);
     const auto find = [&](std::uint32_t point) {

@@ -30,7 +30,7 @@ struct WeldedMesh {
     /// Filling each of these, the other way round, closes the surface exactly.
     std::vector<Rim> holes() const;
     /// For each point, the lowest of those that faces connect it to.
-    std::vector<std::uint32_t> islands() const;
+    std::vector<std::uint32_t> components() const;
 };
 
 /// Joins vertices that are within about `tolerance`, drops repeated faces, turns faces to run as most of their

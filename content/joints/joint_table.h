@@ -1,8 +1,9 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "content/scene/tables.h"
+#include "content/reading/table_rows.h"
 
 namespace crumple::content {
 
@@ -22,5 +23,7 @@ void check_joint_sides(const Field& table, const Targets& targets);
 /// The same for each [[joint]] of a scene, and for one that is out of its body's reach. The entities are in order of
 /// name.
 void check_joint_tables(const Field& tables, std::span<const sim::EntityDef> entities);
+
+std::vector<ActionTable> joint_actions();
 
 }  // namespace crumple::content

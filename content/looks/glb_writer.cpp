@@ -2,24 +2,27 @@
 
 #include <bit>
 #include <map>
+#include <optional>
 #include <set>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "content/scene/numbers.h"
-#include "content/text/text.h"
+#include "content/geometry/numbers.h"
+#include "content/text/value.h"
 
 namespace crumple::content {
 namespace {
 
-std::string json_text(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char letter : as_utf8(text)) {
-        const auto code = static_cast<unsigned char>(letter);
-        quoted += code < 0x20 || letter == '"' || letter == '\\' ? fmt::format("\\u{:04x}", code) : std::string{letter};
-    }
-    return quoted + '"';
+template <class Integer>
+Value whole(Integer number) {
+    return {static_cast<std::int64_t>(number)};
 }
+
+Value words(std::string_view text) { return {std::string(text)}; }
+
+Value object_of(std::initializer_list<Value::Member> members) { return {Value::Table(members)}; }
+
+Value list_of(Vec3d v) { return {Value::List{{v.x}, {v.y}, {v.z}}}; }
 
 void put_word(std::string& bytes, std::size_t word) {
     for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(word >> shift & 0xff);
@@ -27,40 +30,46 @@ void put_word(std::string& bytes, std::size_t word) {
 
 void pad_to_word(std::string& bytes, char filler) { bytes.resize((bytes.size() + 3) / 4 * 4, filler); }
 
+// glTF takes these numbers from OpenGL.
+constexpr int kGlUnsignedInt = 5125;
+constexpr int kGlFloat = 5126;
+constexpr int kGlArrayBuffer = 34962;
+constexpr int kGlElementArrayBuffer = 34963;
+
 class GlbWriter {
 public:
     /// Returns the item's index in the list.
-    std::size_t add(const std::string& list, std::string item) {
-        lists_[list].push_back(std::move(item));
-        return lists_[list].size() - 1;
+    Value add(const std::string& list, Value item) {
+        Value::List& items = lists_[list];
+        items.push_back(std::move(item));
+        return whole(items.size() - 1);
     }
 
     void add_image(const protocol::LookImage& image) {
-        const std::size_t index = add(
-            "images", fmt::format(R"({{"bufferView":{},"mimeType":{}}})",
-                                  add_view({image.bytes.begin(), image.bytes.end()}, ""), json_text(image.media_type)));
-        const std::string source = fmt::format(R"({{"source":{}}})", index);
+        const Value view = add_view({image.bytes.begin(), image.bytes.end()}, std::nullopt);
+        const Value index = add("images", object_of({{"bufferView", view}, {"mimeType", words(image.media_type)}}));
+        const Value source = object_of({{"source", index}});
         if (image.media_type == "image/png" || image.media_type == "image/jpeg") {
             add("textures", source);
             return;
         }
-        const std::string extension =
-            json_text(image.media_type == "image/webp" ? "EXT_texture_webp" : "KHR_texture_basisu");
+        const std::string extension = image.media_type == "image/webp" ? "EXT_texture_webp" : "KHR_texture_basisu";
         extensions_.insert(extension);
-        add("textures", fmt::format(R"({{"extensions":{{{}:{}}}}})", extension, source));
+        add("textures", object_of({{"extensions", object_of({{extension, source}})}}));
     }
 
     void add_material(const protocol::LookMaterial& material) {
-        const std::string texture =
-            material.image ? fmt::format(R"(,"baseColorTexture":{{"index":{}}})", *material.image) : "";
-        add("materials", fmt::format(R"({{"name":{},"alphaMode":"{}","doubleSided":{},)"
-                                     R"("pbrMetallicRoughness":{{"metallicFactor":0,"baseColorFactor":[{}]{}}}}})",
-                                     json_text(material.name + (material.interior ? " interior" : "")),
-                                     material.transparent ? "BLEND" : "OPAQUE", material.double_sided,
-                                     fmt::join(scaled(material.colour, protocol::kFullColour), ","), texture));
+        Value::List colour;
+        for (const float part : scaled(material.colour, protocol::kFullColour)) colour.push_back({double{part}});
+        Value surface = object_of({{"metallicFactor", whole(0)}, {"baseColorFactor", {colour}}});
+        if (material.image) surface.set("baseColorTexture", object_of({{"index", whole(*material.image)}}));
+        add("materials", object_of({{"name", {material.name + (material.interior ? " interior" : "")}},
+                                    {"alphaMode", words(material.transparent ? "BLEND" : "OPAQUE")},
+                                    {"doubleSided", {material.double_sided}},
+                                    {"pbrMetallicRoughness", surface}}));
     }
 
-    std::string primitive_of(const protocol::LookMesh& mesh, Vec3d pivot, bool is_textured) {
+    Value primitive_of(const protocol::LookMesh& mesh, Vec3d pivot, bool is_textured) {
         using protocol::LookMesh;
         std::vector<float> positions = scaled(mesh.positions, LookMesh::kPositionScale);
         Bounds3d bounds;
@@ -68,37 +77,42 @@ public:
             positions[i] = static_cast<float>(positions[i] - pivot[static_cast<int>(i % 3)]);
             if (i % 3 == 2) bounds.add(Vec3d{positions[i - 2], positions[i - 1], positions[i]});
         }
-        const std::string range = fmt::format(R"(,"min":{},"max":{})", list_of(bounds.min), list_of(bounds.max));
-        std::string attributes = fmt::format(R"("POSITION":{})", add_vectors(positions, 3, range));
-        attributes += fmt::format(R"(,"NORMAL":{})", add_vectors(scaled(mesh.normals, LookMesh::kNormalScale), 3));
+        Value bounded = accessor_of(positions, 3);
+        bounded.set("min", list_of(bounds.min));
+        bounded.set("max", list_of(bounds.max));
+
+        Value attributes = object_of({{"POSITION", add("accessors", bounded)}});
+        attributes.set("NORMAL", add("accessors", accessor_of(scaled(mesh.normals, LookMesh::kNormalScale), 3)));
         if (is_textured || !mesh.uvs.empty()) {
             std::vector<float> uvs = scaled(mesh.uvs, LookMesh::kUvScale);
             uvs.resize(positions.size() / 3 * 2);
-            attributes += fmt::format(R"(,"TEXCOORD_0":{})", add_vectors(uvs, 2));
+            attributes.set("TEXCOORD_0", add("accessors", accessor_of(uvs, 2)));
         }
         if (!mesh.colours.empty()) {
-            attributes += fmt::format(R"(,"COLOR_0":{})", add_vectors(scaled(mesh.colours, protocol::kFullColour), 4));
+            attributes.set("COLOR_0", add("accessors", accessor_of(scaled(mesh.colours, protocol::kFullColour), 4)));
         }
+
         std::string bytes;
         for (const std::uint32_t index : mesh.indices) put_word(bytes, index);
-        const std::size_t indices =
-            add("accessors", fmt::format(R"({{"bufferView":{},"componentType":5125,"type":"SCALAR","count":{}}})",
-                                         add_view(bytes, R"(,"target":34963)"), mesh.indices.size()));
-        return fmt::format(R"({{"attributes":{{{}}},"indices":{},"material":{}}})", attributes, indices, mesh.material);
+        const Value indices = add("accessors", object_of({{"bufferView", add_view(bytes, kGlElementArrayBuffer)},
+                                                          {"componentType", whole(kGlUnsignedInt)},
+                                                          {"type", words("SCALAR")},
+                                                          {"count", whole(mesh.indices.size())}}));
+        return object_of({{"attributes", attributes}, {"indices", indices}, {"material", whole(mesh.material)}});
     }
 
-    static std::string list_of(Vec3d v) { return fmt::format("[{},{},{}]", v.x, v.y, v.z); }
-
     std::string finish() && {
-        add("buffers", fmt::format(R"({{"byteLength":{}}})", binary_.size()));
-        add("scenes", R"({"nodes":[0]})");
+        add("buffers", object_of({{"byteLength", whole(binary_.size())}}));
+        add("scenes", object_of({{"nodes", {Value::List(1, whole(0))}}}));
         for (const std::string& extension : extensions_) {
-            add("extensionsUsed", extension);
-            add("extensionsRequired", extension);
+            add("extensionsUsed", words(extension));
+            add("extensionsRequired", words(extension));
         }
-        std::string json = R"({"asset":{"version":"2.0","generator":"Crumple"},"scene":0)";
-        for (const auto& [name, items] : lists_) json += fmt::format(R"(,"{}":[{}])", name, fmt::join(items, ","));
-        pad_to_word(json += '}', ' ');
+        Value root = object_of(
+            {{"asset", object_of({{"version", words("2.0")}, {"generator", words("Crumple")}})}, {"scene", whole(0)}});
+        for (auto& [name, items] : lists_) root.set(name, {std::move(items)});
+        std::string json = to_json(root);
+        pad_to_word(json, ' ');
 
         constexpr std::size_t kHeaders = 28;
         std::string file = "glTF";
@@ -117,22 +131,25 @@ private:
         return numbers;
     }
 
-    std::size_t add_view(const std::string& bytes, std::string_view more) {
-        const std::size_t offset = binary_.size();
+    Value add_view(const std::string& bytes, std::optional<int> target) {
+        Value view = object_of(
+            {{"buffer", whole(0)}, {"byteOffset", whole(binary_.size())}, {"byteLength", whole(bytes.size())}});
+        if (target) view.set("target", whole(*target));
         pad_to_word(binary_ += bytes, '\0');
-        return add("bufferViews",
-                   fmt::format(R"({{"buffer":0,"byteOffset":{},"byteLength":{}{}}})", offset, bytes.size(), more));
+        return add("bufferViews", std::move(view));
     }
 
-    std::size_t add_vectors(const std::vector<float>& numbers, std::size_t width, std::string_view more = "") {
+    /// Adds a view of the vectors.
+    Value accessor_of(const std::vector<float>& numbers, std::size_t width) {
         std::string bytes;
         for (const float number : numbers) put_word(bytes, std::bit_cast<std::uint32_t>(number));
-        return add("accessors",
-                   fmt::format(R"({{"bufferView":{},"componentType":5126,"type":"VEC{}","count":{}{}}})",
-                               add_view(bytes, R"(,"target":34962)"), width, numbers.size() / width, more));
+        return object_of({{"bufferView", add_view(bytes, kGlArrayBuffer)},
+                          {"componentType", whole(kGlFloat)},
+                          {"type", {fmt::format("VEC{}", width)}},
+                          {"count", whole(numbers.size() / width)}});
     }
 
-    std::map<std::string, std::vector<std::string>> lists_;
+    std::map<std::string, Value::List> lists_;
     std::set<std::string> extensions_;
     std::string binary_;
 };
@@ -146,7 +163,7 @@ std::string write_glb(const sim::Blueprint& blueprint, const protocol::Look& loo
     const auto pivot_of = [&](std::size_t index) {
         return index == 0 ? Vec3d{} : to_double(blueprint.node(static_cast<sim::GroupIndex>(index)).moments.centre);
     };
-    std::vector<std::vector<std::string>> primitives(blueprint.size());
+    std::vector<Value::List> primitives(blueprint.size());
     for (const protocol::LookMesh& mesh : look.meshes) {
         if (mesh.part.kind != protocol::LookPart::Kind::kGroup) continue;
         primitives[mesh.part.index].push_back(
@@ -156,15 +173,15 @@ std::string write_glb(const sim::Blueprint& blueprint, const protocol::Look& loo
         const sim::Node& node = blueprint.node(index);
         std::string own = blueprint.group(index).name;
         if (own.empty()) own = index == 0 ? name : fmt::format("{}_{}", node.is_solid() ? "piece" : "chunk", index);
-        std::string json = fmt::format(R"({{"name":{},"translation":{})", json_text(own),
-                                       GlbWriter::list_of(pivot_of(index) - pivot_of(blueprint.group(index).parent)));
-        if (!node.subgroups.empty()) json += fmt::format(R"(,"children":[{}])", fmt::join(node.subgroups, ","));
+        const Vec3d translation = pivot_of(index) - pivot_of(blueprint.group(index).parent);
+        Value json = object_of({{"name", {own}}, {"translation", list_of(translation)}});
+        Value::List children;
+        for (const sim::GroupIndex child : node.subgroups) children.push_back(whole(child));
+        if (!children.empty()) json.set("children", {std::move(children)});
         if (!primitives[index].empty()) {
-            const std::string mesh =
-                fmt::format(R"({{"name":{},"primitives":[{}]}})", json_text(own), fmt::join(primitives[index], ","));
-            json += fmt::format(R"(,"mesh":{})", writer.add("meshes", mesh));
+            json.set("mesh", writer.add("meshes", object_of({{"name", {own}}, {"primitives", {primitives[index]}}})));
         }
-        writer.add("nodes", json + '}');
+        writer.add("nodes", std::move(json));
     }
     return std::move(writer).finish();
 }

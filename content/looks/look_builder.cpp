@@ -1,7 +1,5 @@
 #include "content/looks/look_builder.h"
 
-#include "content/looks/quantised.h"
-
 namespace crumple::content {
 namespace {
 

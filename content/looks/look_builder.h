@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <string>
 
@@ -39,5 +42,12 @@ private:
 
 /// Each node of the model as a mesh of the body.
 protocol::Look look_of(const Model& model);
+
+/// The nearest that the integer can hold to value * scale.
+template <class Integer>
+Integer quantised(double value, double scale) {
+    using Limits = std::numeric_limits<Integer>;
+    return static_cast<Integer>(std::round(std::clamp<double>(value * scale, Limits::min(), Limits::max())));
+}
 
 }  // namespace crumple::content

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "content/geometry/vec3d.h"
 #include "content/models/gltf_file.h"
-#include "content/models/vec3d.h"
 
 namespace crumple::content {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "content/models/gltf_accessor.h"
 #include "crumple/error.h"

@@ -35,7 +35,7 @@ GltfFile::GltfFile(std::string bytes, std::filesystem::path folder) : folder_(st
     if (bytes.starts_with("glTF")) {
         read_glb(bytes);
     } else {
-        json_ = parse_json(decode_text(std::move(bytes)), "the text");
+        json_ = parse_json(decode_text(bytes), "the text");
     }
     const GltfValue version = (*this)["asset"]["version"];
     if (!version) version.fail("is missing, so this is not a glTF file");

@@ -2,12 +2,19 @@
 
 #include <fmt/core.h>
 
+#include "content/text/range.h"
 #include "crumple/error.h"
 
 namespace crumple::content {
 
 GltfValue::GltfValue(const Value* value, std::string path)
     : value_(value != nullptr && value->as<std::monostate>() == nullptr ? value : nullptr), path_(std::move(path)) {}
+
+GltfValue::GltfValue(const GltfValue& other) = default;
+GltfValue::GltfValue(GltfValue&& other) noexcept = default;
+GltfValue& GltfValue::operator=(const GltfValue& other) = default;
+GltfValue& GltfValue::operator=(GltfValue&& other) noexcept = default;
+GltfValue::~GltfValue() = default;
 
 void GltfValue::fail(std::string_view cause) const { throw InputError(fmt::format("{}: {}", path_, cause)); }
 
@@ -41,7 +48,8 @@ std::size_t GltfValue::index_into(const GltfValue& list) const {
 
 std::size_t GltfValue::count() const {
     const std::int64_t number = *this ? value_->integer().value_or(-1) : -1;
-    if (number < 0 || number > INT32_MAX) expected("a whole number from 0 to 2147483647");
+    constexpr IntegerRange kCounts{0, INT32_MAX};
+    if (!kCounts.contains(number)) expected("a whole number " + kCounts.describe());
     return static_cast<std::size_t>(number);
 }
 
@@ -53,10 +61,7 @@ double GltfValue::number_or(double fallback) const {
 
 bool GltfValue::is_true() const { return *this && value_->as<bool>() != nullptr && *value_->as<bool>(); }
 
-std::string_view GltfValue::text() const {
-    const std::string* text = *this ? value_->as<std::string>() : nullptr;
-    return text != nullptr ? std::string_view(*text) : std::string_view();
-}
+std::string_view GltfValue::text() const { return *this ? value_->text() : std::string_view(); }
 
 void GltfValue::read_numbers(std::span<double> numbers) const {
     if (size() != numbers.size()) expected(fmt::format("{} numbers", numbers.size()));

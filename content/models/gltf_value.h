@@ -15,6 +15,12 @@ namespace crumple::content {
 class GltfValue {
 public:
     explicit GltfValue(const Value& root) : value_(&root) {}
+    // Out of line, since readers have hundreds of these as temporaries, and each inlined destructor is slow to compile.
+    GltfValue(const GltfValue& other);
+    GltfValue(GltfValue&& other) noexcept;
+    GltfValue& operator=(const GltfValue& other);
+    GltfValue& operator=(GltfValue&& other) noexcept;
+    ~GltfValue();
 
     explicit operator bool() const { return value_ != nullptr; }
     const std::string& path() const { return path_; }

@@ -36,7 +36,7 @@ Model read_by_format(const std::filesystem::path& file, std::string bytes, const
         read_gltf(std::move(bytes), options, builder);
     } else if (extension == ".obj") {
         if (!options.scene.empty()) throw InputError("an OBJ file has no scenes to choose from");
-        read_obj(decode_text(std::move(bytes)), builder);
+        read_obj(bytes, builder);
     } else {
         throw InputError("is not a .gltf, .glb or .obj file; export it as one of those");
     }
@@ -79,7 +79,7 @@ Model parse_model(const std::filesystem::path& file, std::string bytes, const Mo
         }
         return model;
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", printable(file.string()), error.what()));
+        throw file_error(file, error.what());
     }
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "content/models/vec3d.h"
+#include "content/geometry/vec3d.h"
 
 namespace crumple::content {
 

@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "content/text/text.h"
+
 namespace crumple::content {
 
 /// Walks the statements of an OBJ or MTL file, joining continued lines and dropping comments.
 class ObjLines {
 public:
-    explicit ObjLines(std::string_view text) : rest_(text) {}
+    explicit ObjLines(std::string_view bytes) : rest_(without_byte_order_mark(bytes)) {}
 
     /// Moves to the next statement, or returns false at the end.
     bool next();

@@ -15,7 +15,7 @@ constexpr std::size_t kMaxOptionWords = 40;
 
 /// Exporters often write a path of the artist's machine, and ship the file beside the model.
 std::filesystem::path locate(const std::filesystem::path& folder, std::string_view reference) {
-    const std::filesystem::path named = resolve_path(folder, as_utf8(reference));
+    const std::filesystem::path named = resolve_path(folder, reference);
     const std::filesystem::path beside = folder / named.filename();
     return !file_exists(named) && file_exists(beside) ? beside : named;
 }
@@ -48,26 +48,27 @@ void ObjMaterials::read_libraries(const ObjLines& statement) {
 
 std::uint32_t ObjMaterials::index_of(std::string_view name) {
     std::vector<ModelMaterial>& materials = builder_.model().materials;
-    const auto [entry, is_new] = indices_.try_emplace(as_utf8(name), static_cast<std::uint32_t>(materials.size()));
-    if (is_new) materials.push_back({.name = entry->first});
+    const auto [entry, is_new] = indices_.try_emplace(std::string(name), static_cast<std::uint32_t>(materials.size()));
+    if (is_new) materials.push_back({.name = replace_stray_bytes(name)});
     return entry->second;
 }
 
 void ObjMaterials::read_library(const std::filesystem::path& file) {
     if (!libraries_.insert(file).second) return;
-    std::string text;
     try {
-        text = decode_text(read_file(file, kMaxModelBytes));
+        const std::string bytes = read_file(file, kMaxModelBytes);
+        std::optional<std::uint32_t> current;
+        for (ObjLines lines(bytes); lines.next();) {
+            if (lines.keyword() == "newmtl") {
+                current = index_of(lines.text_from(0));
+            } else if (current && !lines.arguments().empty()) {
+                read_property(lines, file.parent_path(), builder_.model().materials[*current]);
+            }
+        }
+        // As in the OBJ file, stray bytes are a fault only where they leave nothing to read.
+        if (!current) decode_text(bytes, printable(file.string()));
     } catch (const InputError& error) {
         builder_.warn(fmt::format("materials left plain: {}", error.what()));
-    }
-    std::optional<std::uint32_t> current;
-    for (ObjLines lines(text); lines.next();) {
-        if (lines.keyword() == "newmtl") {
-            current = index_of(lines.text_from(0));
-        } else if (current && !lines.arguments().empty()) {
-            read_property(lines, file.parent_path(), builder_.model().materials[*current]);
-        }
     }
 }
 

@@ -27,6 +27,7 @@ private:
     void read_property(const ObjLines& lines, const std::filesystem::path& folder, ModelMaterial& material);
 
     ModelBuilder& builder_;
+    /// By the bytes of the name, so that two which differ only in a stray byte stay apart.
     std::map<std::string, std::uint32_t, std::less<>> indices_;
     std::set<std::filesystem::path> libraries_;
 };

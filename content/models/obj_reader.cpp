@@ -94,8 +94,8 @@ private:
     }
 
     std::uint32_t node_named(std::optional<std::uint32_t> parent, std::string_view name) {
-        const auto [entry, is_new] = nodes_.try_emplace({parent, as_utf8(name)});
-        if (is_new) entry->second = builder_.add_node({.name = entry->first.second, .parent = parent});
+        const auto [entry, is_new] = nodes_.try_emplace({parent, std::string(name)});
+        if (is_new) entry->second = builder_.add_node({.name = replace_stray_bytes(name), .parent = parent});
         return entry->second;
     }
 
@@ -179,6 +179,10 @@ private:
 
 }  // namespace
 
-void read_obj(std::string_view text, ModelBuilder& builder) { ObjReader(text, builder).read(); }
+void read_obj(std::string_view bytes, ModelBuilder& builder) {
+    ObjReader(bytes, builder).read();
+    // The format has no encoding, so stray bytes are a fault only where they leave nothing to read, as UTF-16 does.
+    if (builder.model().triangle_count() == 0) decode_text(bytes);
+}
 
 }  // namespace crumple::content

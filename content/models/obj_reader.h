@@ -8,6 +8,6 @@ namespace crumple::content {
 
 /// Reads Wavefront OBJ text and the MTL files that it names. Each object is a node, and each group a node under it.
 /// tinyobjloader is not used because it reads "nan" and any other bad number as zero.
-void read_obj(std::string_view text, ModelBuilder& builder);
+void read_obj(std::string_view bytes, ModelBuilder& builder);
 
 }  // namespace crumple::content

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "content/scene/common_keys.h"
-#include "content/scene/shapes.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/shapes.h"
 #include "content/text/text.h"
 
 namespace crumple::content {
@@ -95,11 +95,13 @@ sim::Command read_overlap(const Field& action, const Targets& /*targets*/) {
 }
 
 sim::Command read_set_data(const Field& action, const Targets& /*targets*/) {
-    const Field value = action["value"];
-    if (value.text().size() > sim::SetData::kMaxValueBytes) {
+    const bool is_coded = action.one_of({"value", "value_base64"}) == 1;
+    const Field value = action[is_coded ? "value_base64" : "value"];
+    std::string bytes = is_coded ? value.base64() : value.text();
+    if (bytes.size() > sim::SetData::kMaxValueBytes) {
         value.fail(fmt::format("is longer than the limit of {} bytes", sim::SetData::kMaxValueBytes));
     }
-    return {sim::SetData{action["key"].name(), value.text()}};
+    return {sim::SetData{action["key"].name(), std::move(bytes)}};
 }
 
 }  // namespace crumple::content

@@ -1,7 +1,7 @@
 // The actions that need no particular kind of entity.
 #pragma once
 
-#include "content/scene/targets.h"
+#include "content/reading/targets.h"
 #include "sim/core/command.h"
 
 namespace crumple::content {

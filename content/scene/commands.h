@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "content/scene/targets.h"
+#include "content/reading/targets.h"
 #include "sim/world/scene.h"
 
 namespace crumple::content {

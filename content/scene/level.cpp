@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "content/looks/look_builder.h"
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/shapes.h"
 #include "content/scene/picks.h"
-#include "content/scene/shapes.h"
 #include "content/text/text.h"
 #include "sim/collision/convex.h"
 

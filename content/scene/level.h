@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "content/scene/scene_builder.h"
+#include "content/reading/scene_builder.h"
 #include "content/scene/tables.h"
 #include "sim/collision/shape_def.h"
 

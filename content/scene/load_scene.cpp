@@ -6,8 +6,8 @@
 
 #include "content/effects/effects_reader.h"
 #include "content/joints/joint_table.h"
+#include "content/reading/common_keys.h"
 #include "content/scene/commands.h"
-#include "content/scene/common_keys.h"
 #include "content/scene/level.h"
 #include "content/scene/tables.h"
 #include "content/scene/world_table.h"
@@ -23,6 +23,15 @@ struct Entry {
     /// For an entity that a level places.
     std::optional<sim::Pose> pose;
 };
+
+RulesChoice read_rules(const Field& table) {
+    if (!table) return {};
+    RulesChoice rules{table["name"].name()};
+    for (const auto& [key, value] : table.members()) {
+        if (key != "name") rules.settings.push_back({key, value.word()});
+    }
+    return rules;
+}
 
 class SceneReader {
 public:

@@ -2,31 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "content/text/text.h"
+#include "content/reading/shapes.h"
 
 namespace crumple::content {
 namespace {
 
 constexpr std::size_t kMaxPicks = 256;
-
-/// Which of the named things fit a pattern, or any of a list of them. All do if there is none.
-template <class Named>
-std::vector<bool> match(const Field& patterns, const std::vector<Named>& things, std::string_view what) {
-    std::vector<bool> matched(things.size(), !patterns);
-    Keys names;
-    for (const Named& thing : things) names.emplace_back(thing.name);
-    for (const Field& pattern : patterns.is<Value::List>() || !patterns ? patterns.items() : std::vector{patterns}) {
-        const std::string& text = pattern.name();
-        bool any = false;
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            if (matches_pattern(text, names[i])) matched[i] = any = true;
-        }
-        if (!any)
-            pattern.fail(fmt::format("no {} fits {}; the nearest is {}", what, in_quotes(text),
-                                     in_quotes(nearest_word(text, names))));
-    }
-    return matched;
-}
 
 std::vector<std::optional<std::uint32_t>> find_top_nodes(const Field& patterns, const Model& model) {
     const std::vector<bool> matched = match_nodes(patterns, model);
@@ -46,7 +27,7 @@ Pick read_pick(const Field& table, const Model& model) {
     if (!table["nodes"] && !table["materials"]) table.fail("needs nodes, materials or both");
     Pick pick{.table = table,
               .top_nodes = find_top_nodes(table["nodes"], model),
-              .materials = match(table["materials"], model.materials, "material")};
+              .materials = match_materials(table["materials"], model)};
 
     // The three keys of a surface go together, so the first that is given stands for all.
     const auto surface_key =
@@ -68,10 +49,6 @@ Pick read_pick(const Field& table, const Model& model) {
 }
 
 }  // namespace
-
-std::vector<bool> match_nodes(const Field& patterns, const Model& model) {
-    return match(patterns, model.nodes, "node");
-}
 
 std::vector<Pick> read_picks(const Field& list, const Model& model) {
     std::vector<Pick> picks;

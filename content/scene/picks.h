@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "content/models/model.h"
-#include "content/scene/field.h"
+#include "content/reading/field.h"
 #include "content/scene/tables.h"
 
 namespace crumple::content {
@@ -25,9 +25,6 @@ struct Pick {
     /// For each material, whether the pick takes it.
     std::vector<bool> materials;
 };
-
-/// For each node, whether its name fits a pattern, or any of a list of them. Refuses a pattern that fits none.
-std::vector<bool> match_nodes(const Field& patterns, const Model& model);
 
 /// Refuses a pattern that matches nothing, which is most often a misspelling.
 std::vector<Pick> read_picks(const Field& list, const Model& model);

@@ -1,14 +1,11 @@
 #include "content/scene/tables.h"
 
-#include "content/breakables/breakable_actions.h"
 #include "content/breakables/breakable_table.h"
 #include "content/characters/character_table.h"
 #include "content/effects/effect_tables.h"
-#include "content/joints/joint_actions.h"
 #include "content/joints/joint_table.h"
 #include "content/scene/actions.h"
-#include "content/scene/body_table.h"
-#include "content/scene/flag_table.h"
+#include "content/scene/basic_tables.h"
 #include "content/vehicles/vehicle_table.h"
 #include "content/vehicles/water_table.h"
 
@@ -31,8 +28,8 @@ const std::vector<EntityTable>& entity_tables() {
 }
 
 const std::vector<ActionTable>& action_tables() {
-    static const auto tables =
-        std::vector<ActionTable>{
+    static const auto tables = [] {
+        std::vector<ActionTable> rows{
             {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity"}, read_spawn},
             {"remove", {"target"}, read_remove},
             {"teleport", {"target", "position", "rotation"}, read_teleport},
@@ -43,10 +40,14 @@ const std::vector<ActionTable>& action_tables() {
             {"raycast", {"from", "to", "collides_with"}, read_raycast},
             {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
             {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
-            {"set_data", {"key", "value"}, read_set_data},
+            {"set_data", {"key", "value", "value_base64"}, read_set_data},
             {"drive", drive_keys(), read_drive},
-        } +
-        breakable_actions() + joint_actions() + character_actions();
+        };
+        for (const auto rows_of_feature : {breakable_actions, joint_actions, character_actions}) {
+            for (ActionTable& row : rows_of_feature()) rows.push_back(std::move(row));
+        }
+        return rows;
+    }();
     return tables;
 }
 

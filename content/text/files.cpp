@@ -10,26 +10,27 @@
 
 namespace crumple::content {
 
+InputError file_error(const std::filesystem::path& file, std::string_view cause) {
+    return InputError{fmt::format("{}: {}", content::printable(file.string()), cause)};
+}
+
 std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) {
-    const auto refusal = [&](std::string_view cause) {
-        return InputError(fmt::format("{}: {}", printable(file.string()), cause));
-    };
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(file, error);
     if (status.type() == std::filesystem::file_type::not_found || file.string().find('\0') != std::string::npos) {
-        throw refusal("no such file");
+        throw file_error(file, "no such file");
     }
-    if (error) throw refusal(error.message());
-    if (is_directory(status)) throw refusal("is a folder, not a file");
+    if (error) throw file_error(file, error.message());
+    if (is_directory(status)) throw file_error(file, "is a folder, not a file");
     // A pipe or a device could block for ever.
-    if (!is_regular_file(status)) throw refusal("is not a regular file");
+    if (!is_regular_file(status)) throw file_error(file, "is not a regular file");
 
     const std::uintmax_t size = std::filesystem::file_size(file, error);
-    if (error) throw refusal(error.message());
-    if (size > max_bytes) throw refusal(fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
+    if (error) throw file_error(file, error.message());
+    if (size > max_bytes) throw file_error(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
     std::string bytes(static_cast<std::size_t>(size), '\0');
     std::ifstream stream(file, std::ios::binary);
-    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw refusal("cannot be read");
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw file_error(file, "cannot be read");
     return bytes;
 }
 

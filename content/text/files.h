@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "crumple/error.h"
+
 namespace crumple::content {
 
 /// The bytes of a regular file. Throws InputError, naming the file, if it is missing, unreadable or over `max_bytes`.
@@ -14,5 +16,18 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string_view reference);
 
 bool file_exists(const std::filesystem::path& file);
+
+/// "FILE: cause".
+InputError file_error(const std::filesystem::path& file, std::string_view cause);
+
+/// Runs `action`, and puts the file's name before any InputError's text.
+template <class Action>
+auto about_file(const std::filesystem::path& file, const Action& action) {
+    try {
+        return action();
+    } catch (const InputError& error) {
+        throw file_error(file, error.what());
+    }
+}
 
 }  // namespace crumple::content

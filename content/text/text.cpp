@@ -2,56 +2,27 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <numeric>
 #include <vector>
 
 #include <fmt/core.h>
+#include <utf8/unchecked.h>
+
+#include "crumple/error.h"
 
 namespace crumple::content {
 namespace {
 
 constexpr std::size_t kLongestQuote = 120;
 
-bool is_continuation(char byte) { return (static_cast<std::uint8_t>(byte) & 0xC0) == 0x80; }
-
 /// The length of the well-formed character that starts `text`, or 0.
 std::size_t character_length(std::string_view text) {
-    const auto lead = static_cast<std::uint8_t>(text[0]);
-    if (lead < 0x80) return 1;
-    const std::size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-    std::uint32_t code = lead & (0x7FU >> length);
-    for (const char byte : text.substr(1, length - 1)) {
-        if (!is_continuation(byte)) return 0;
-        code = code << 6 | (static_cast<std::uint8_t>(byte) & 0x3FU);
-    }
-    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-    const bool surrogate = code >= 0xD800 && code < 0xE000;
-    return overlong || surrogate || code > 0x10FFFF ? 0 : length;
-}
-
-void append_utf8(std::string& text, std::uint32_t code) {
-    const int tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    const std::uint32_t lead_mark = tail == 0 ? 0 : 0xFF80U >> tail;
-    text += static_cast<char>(lead_mark | code >> (6 * tail));
-    for (int shift = 6 * (tail - 1); shift >= 0; shift -= 6) text += static_cast<char>(0x80 | (code >> shift & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](std::size_t at) -> std::uint32_t {
-        return static_cast<std::uint8_t>(bytes[at + (big_endian ? 0 : 1)]) << 8 |
-               static_cast<std::uint8_t>(bytes[at + (big_endian ? 1 : 0)]);
-    };
-    std::string text;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        std::uint32_t code = unit(at);
-        if ((code & 0xFC00) == 0xD800 && at + 3 < bytes.size() && (unit(at + 2) & 0xFC00) == 0xDC00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-        }
-        append_utf8(text, code);
-    }
-    return text;
+    constexpr std::size_t kLongestCharacter = 4;
+    const std::string_view start = text.substr(0, kLongestCharacter);
+    auto end = start.begin();
+    if (utf8::find_invalid(start.begin(), start.end()) != start.begin()) utf8::unchecked::next(end);
+    return static_cast<std::size_t>(end - start.begin());
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -75,27 +46,38 @@ std::size_t next_character(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-std::size_t find_invalid_utf8(std::string_view text) {
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t length = character_length(text.substr(at));
-        if (length == 0) return at;
-        at += length;
-    }
-    return std::string_view::npos;
+bool is_utf8(std::string_view bytes) { return utf8::is_valid(bytes.begin(), bytes.end()); }
+
+std::string_view without_byte_order_mark(std::string_view bytes) {
+    return bytes.substr(utf8::starts_with_bom(bytes.begin(), bytes.end()) ? sizeof utf8::bom : 0);
 }
 
-std::string decode_text(std::string bytes) {
-    const bool big_endian = bytes.starts_with("\xFE\xFF");
-    if (big_endian || bytes.starts_with("\xFF\xFE")) return from_utf16(std::string_view(bytes).substr(2), big_endian);
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    return bytes;
+std::string_view decode_text(std::string_view bytes, std::string_view source) {
+    const std::string_view text = without_byte_order_mark(bytes);
+    // A zero is well-formed, but no text has one. Some exporters pad the end with them.
+    const std::string_view before_zero = text.substr(0, text.find('\0'));
+    const auto stray =
+        static_cast<std::size_t>(utf8::find_invalid(before_zero.begin(), before_zero.end()) - before_zero.begin());
+    if (text.find_first_not_of('\0', stray) == std::string_view::npos) return before_zero;
+
+    constexpr std::size_t kContextBytes = 40;
+    const std::size_t line_start = text.substr(0, stray).find_last_of("\r\n") + 1;
+    const std::size_t first = std::max(line_start, stray - std::min(stray, kContextBytes));
+    throw InputError(fmt::format("{}{}{}: is not UTF-8 text, at the end of {}; save the file as UTF-8", source,
+                                 source.empty() ? "line " : ":", line_at(text, stray),
+                                 in_quotes(text.substr(first, stray + 1 - first))));
 }
 
-std::string as_utf8(std::string_view text) {
-    if (find_invalid_utf8(text) == std::string_view::npos) return std::string(text);
-    std::string converted;
-    for (const char byte : text) append_utf8(converted, static_cast<std::uint8_t>(byte));
-    return converted;
+std::string replace_stray_bytes(std::string_view bytes) {
+    std::string text;
+    // The checked form throws at a character that the end cuts short.
+    utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));
+    return text;
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+    const std::string_view before = text.substr(0, offset);
+    return 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
 }
 
 std::string printable(std::string_view text) {
@@ -123,6 +105,16 @@ std::string lower_case(std::string_view text) {
         if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
     }
     return lower;
+}
+
+std::string joined(std::span<const std::string_view> words, std::string_view separator) {
+    std::string text;
+    for (std::size_t i = 0; i < words.size(); ++i) text.append(i == 0 ? "" : separator).append(words[i]);
+    return text;
+}
+
+std::string joined(std::span<const std::string> words, std::string_view separator) {
+    return joined(std::vector<std::string_view>(words.begin(), words.end()), separator);
 }
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {

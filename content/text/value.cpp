@@ -22,6 +22,11 @@ std::optional<std::int64_t> Value::integer() const {
     return std::nullopt;
 }
 
+std::string_view Value::text() const {
+    const auto* words = as<std::string>();
+    return words != nullptr ? std::string_view(*words) : std::string_view();
+}
+
 const Value* Value::find(std::string_view key) const {
     if (const auto* table = as<Table>()) {
         for (const Member& member : *table) {

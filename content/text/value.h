@@ -33,6 +33,8 @@ struct Value {
     std::optional<double> number() const;
     /// A number without a fraction counts as an integer.
     std::optional<std::int64_t> integer() const;
+    /// Empty unless this is text.
+    std::string_view text() const;
     /// The member so named, if this is a table that has one.
     const Value* find(std::string_view key) const;
     /// Adds a member to this table, on the table's own line.
@@ -46,8 +48,11 @@ struct Value::Member {
     Value value;
 };
 
-/// Both throw InputError with a message that starts with `source`.
+/// Both skip a byte order mark, and throw InputError with a message that starts with `source`.
 Value parse_toml(std::string_view text, std::string_view source);
 Value parse_json(std::string_view text, std::string_view source);
+
+/// On one line, with a table's members in order of key. What is not UTF-8 in a text becomes U+FFFD.
+std::string to_json(const Value& value);
 
 }  // namespace crumple::content

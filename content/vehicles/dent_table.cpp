@@ -1,6 +1,6 @@
 #include "content/vehicles/dent_table.h"
 
-#include "content/vehicles/settings.h"
+#include "content/reading/settings.h"
 #include "sim/dents/blocks.h"
 
 namespace crumple::content {
@@ -25,20 +25,27 @@ void read_switches(const Field& table, sim::DentSwitches& switches) {
 }
 
 void read_item(const Field& table, sim::DamageZone& zone) {
-    read_settings(table, {}, Setting{"min", zone.box.low}, Setting{"max", zone.box.high},
-                  Setting{"levels", zone.levels}, Setting{"hardness", zone.hardness});
+    read_settings(
+        table, {},
+        {{"min", zone.box.low}, {"max", zone.box.high}, {"levels", zone.levels}, {"hardness", zone.hardness}});
 }
 
 void read_item(const Field& table, sim::BodyPart& part) {
-    read_settings(table, {"kind", "hinge"}, Setting{"min", part.box.low}, Setting{"max", part.box.high},
-                  Setting{"mass", part.mass}, Setting{"unlatch_depth", part.unlatch_depth},
-                  Setting{"tear_depth", part.tear_depth});
+    read_settings(table, {"kind", "hinge"},
+                  {{"min", part.box.low},
+                   {"max", part.box.high},
+                   {"mass", part.mass},
+                   {"unlatch_depth", part.unlatch_depth},
+                   {"tear_depth", part.tear_depth}});
     const Field hinge = table["hinge"];
     if (hinge) part.kind = sim::PartKind::kHinged;
     table["kind"].read(part.kind, {"hinged", "bolted", "window"});
-    read_settings(hinge, {"axis"}, Setting{"position", part.hinge.position}, Setting{"limit", part.hinge.limit},
-                  Setting{"strength", part.hinge.strength}, Setting{"dented_collision", part.hinge.dented_collision},
-                  Setting{"latch_speed", part.hinge.latch_speed});
+    read_settings(hinge, {"axis"},
+                  {{"position", part.hinge.position},
+                   {"limit", part.hinge.limit},
+                   {"strength", part.hinge.strength},
+                   {"dented_collision", part.hinge.dented_collision},
+                   {"latch_speed", part.hinge.latch_speed}});
     if (hinge["axis"]) part.hinge.axis = hinge["axis"].direction();
 }
 
@@ -96,12 +103,15 @@ sim::DentProfile default_dents(const sim::Aabb& bounds, sim::Mass mass) {
 void read_dents(const Field& dents, sim::DentProfile& profile, sim::ShapeDef& shape) {
     if (dents.is<bool>()) return dents.read(profile.switches.dents);
     read_settings(dents, switch_keys() + Keys{"cells", "max_blocks", "rigid", "zones", "parts"},
-                  Setting{"threshold", profile.threshold}, Setting{"strength", profile.strength},
-                  Setting{"stiffness", profile.stiffness}, Setting{"radius", profile.radius},
-                  Setting{"max_depth", profile.max_depth}, Setting{"tolerance", profile.tolerance},
-                  Setting{"rebuild_change", profile.rebuild_change},
-                  Setting{"rebuild_interval", profile.rebuild_interval},
-                  Setting{"rebuild_at_once", profile.rebuild_at_once});
+                  {{"threshold", profile.threshold},
+                   {"strength", profile.strength},
+                   {"stiffness", profile.stiffness},
+                   {"radius", profile.radius},
+                   {"max_depth", profile.max_depth},
+                   {"tolerance", profile.tolerance},
+                   {"rebuild_change", profile.rebuild_change},
+                   {"rebuild_interval", profile.rebuild_interval},
+                   {"rebuild_at_once", profile.rebuild_at_once}});
     read_switches(dents, profile.switches);
     if (const Field cells = dents["cells"]) {
         const std::vector<Field> counts = cells.items(3, "[x, y, z]");

@@ -1,14 +1,13 @@
 #include "content/vehicles/model_fit.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "content/decompose/decompose.h"
-#include "content/looks/vehicle_look.h"
-#include "content/scene/shapes.h"
+#include "content/reading/settings.h"
+#include "content/reading/shapes.h"
 #include "content/text/text.h"
-#include "content/vehicles/assumed_doors.h"
 #include "content/vehicles/model_survey.h"
-#include "content/vehicles/settings.h"
+#include "content/vehicles/vehicle_look.h"
 #include "sim/collision/shape.h"
 
 namespace crumple::content {
@@ -232,7 +231,7 @@ std::string describe(const Placed& placed, const sim::VehicleType& type, std::st
     return fmt::format(
         "{} wheels {} ({}); parts: {}; draw it turned {} degrees about Y, scaled by {:.6g}, then moved by [{:.4f}, "
         "{:.4f}, {:.4f}]",
-        type.wheel_count(), how, fmt::join(axles, "; "), fmt::join(parts, ", "), placed.turn, placed.scale,
+        type.wheel_count(), how, joined(axles, "; "), joined(parts, ", "), placed.turn, placed.scale,
         placed.shift.x + 0.0, placed.shift.y + 0.0, placed.shift.z + 0.0);
 }
 
@@ -245,7 +244,7 @@ std::string_view fit_car(const Field& model, Survey& survey, int max_hulls, sim:
         builder.warn(
             model, "no wheels were found, so four are assumed; name them with wheels = [...], or check up and forward");
         survey.axles = invent_axles(survey.body.bounds());
-        for (Island& island : survey.islands) island.is_wheel = false;
+        for (MeshComponent& component : survey.components) component.is_wheel = false;
         how = "assumed";
     }
     if (!model["doors"]) assume_doors(survey);

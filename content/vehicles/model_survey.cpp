@@ -15,7 +15,7 @@ bool fits(const std::string& name, const Patterns& patterns) {
 }
 
 // For each node, the highest node at or above it whose name fits.
-std::vector<std::optional<std::size_t>> match_nodes(const Model& model, const Patterns& patterns,
+std::vector<std::optional<std::size_t>> nodes_named(const Model& model, const Patterns& patterns,
                                                     const Patterns& except = {}) {
     std::vector<std::optional<std::size_t>> matches(model.nodes.size());
     for (std::size_t index = 0; index < matches.size(); ++index) {
@@ -27,7 +27,7 @@ std::vector<std::optional<std::size_t>> match_nodes(const Model& model, const Pa
     return matches;
 }
 
-void add_islands(const ModelMesh& mesh, std::size_t node, std::vector<Island>& islands) {
+void add_components(const ModelMesh& mesh, std::size_t node, std::vector<MeshComponent>& components) {
     std::vector<std::uint32_t> leaders(mesh.vertices.size());
     std::map<Vec3d, std::uint32_t> first_at;
     for (std::uint32_t index = 0; index < leaders.size(); ++index) {
@@ -40,13 +40,13 @@ void add_islands(const ModelMesh& mesh, std::size_t node, std::vector<Island>& i
     for (const ModelTriangle& triangle : mesh.triangles) {
         for (const int corner : {1, 2}) leaders[leader_of(triangle.vertices[corner])] = leader_of(triangle.vertices[0]);
     }
-    std::map<std::uint32_t, std::size_t> island_of;
+    std::map<std::uint32_t, std::size_t> component_of;
     for (const ModelTriangle& triangle : mesh.triangles) {
-        const auto [entry, is_new] = island_of.emplace(leader_of(triangle.vertices[0]), islands.size());
-        if (is_new) islands.push_back({node});
-        Island& island = islands[entry->second];
-        island.triangles.push_back(triangle);
-        for (const std::uint32_t vertex : triangle.vertices) island.bounds.add(mesh.vertices[vertex].position);
+        const auto [entry, is_new] = component_of.emplace(leader_of(triangle.vertices[0]), components.size());
+        if (is_new) components.push_back({node});
+        MeshComponent& component = components[entry->second];
+        component.triangles.push_back(triangle);
+        for (const std::uint32_t vertex : triangle.vertices) component.bounds.add(mesh.vertices[vertex].position);
     }
 }
 
@@ -74,23 +74,24 @@ class Surveyor {
 public:
     Surveyor(const Model& model, const SurveyHints& hints) : model_(model), hints_(hints), whole_(model.bounds()) {
         for (std::size_t node = 0; node < model.nodes.size(); ++node)
-            add_islands(model.nodes[node].mesh, node, islands_);
+            add_components(model.nodes[node].mesh, node, components_);
         // A tyre comes before its hub and nuts, which then join its axle.
-        std::ranges::stable_sort(islands_, std::greater{}, [](const Island& island) { return island.bounds.size().z; });
+        std::ranges::stable_sort(components_, std::greater{},
+                                 [](const MeshComponent& component) { return component.bounds.size().z; });
     }
 
     Survey run() && {
-        const auto named = hints_.wheels ? match_nodes(model_, *hints_.wheels)
-                                         : match_nodes(model_, {"*wheel*", "*tire*", "*tyre*"},
+        const auto named = hints_.wheels ? nodes_named(model_, *hints_.wheels)
+                                         : nodes_named(model_, {"*wheel*", "*tire*", "*tyre*"},
                                                        {"*steer*", "*spare*", "*arch*", "*well*", "*body*"});
-        find_axles([&](const Island& island) { return named[island.node].has_value(); });
+        find_axles([&](const MeshComponent& component) { return named[component.node].has_value(); });
         survey_.wheels_are_named = survey_.axles.size() >= 2 || hints_.wheels;
         if (!survey_.wheels_are_named)
-            find_axles([&](const Island& island) { return looks_like_wheel(island.bounds, whole_); });
+            find_axles([&](const MeshComponent& component) { return looks_like_wheel(component.bounds, whole_); });
         find_front();
         find_body();
         find_panels();
-        survey_.islands = std::move(islands_);
+        survey_.components = std::move(components_);
         return std::move(survey_);
     }
 
@@ -99,44 +100,44 @@ private:
     void find_axles(IsCandidate is_candidate) {
         std::vector<FoundAxle>& axles = survey_.axles;
         axles.clear();
-        const auto axle_of = [&](const Island& island) {
-            return std::ranges::find_if(axles, [z = island.bounds.centre().z](const FoundAxle& axle) {
+        const auto axle_of = [&](const MeshComponent& component) {
+            return std::ranges::find_if(axles, [z = component.bounds.centre().z](const FoundAxle& axle) {
                 return z >= axle.bounds.min.z && z <= axle.bounds.max.z;
             });
         };
-        for (Island& island : islands_) {
-            if (!is_candidate(island)) continue;
-            if (const auto axle = axle_of(island); axle != axles.end()) {
-                if (island.bounds.centre().y < axle->bounds.max.y) widen(axle->bounds, island.bounds);
-            } else if (island.bounds.min.y < whole_.min.y + 0.25 * island.bounds.size().y &&
-                       island.bounds.size().z < 0.5 * whole_.size().z) {
-                const Vec3d size = island.bounds.size();
-                axles.push_back({island.bounds, size.x < size.y ? size.x : size.y / 3});
+        for (MeshComponent& component : components_) {
+            if (!is_candidate(component)) continue;
+            if (const auto axle = axle_of(component); axle != axles.end()) {
+                if (component.bounds.centre().y < axle->bounds.max.y) widen(axle->bounds, component.bounds);
+            } else if (component.bounds.min.y < whole_.min.y + 0.25 * component.bounds.size().y &&
+                       component.bounds.size().z < 0.5 * whole_.size().z) {
+                const Vec3d size = component.bounds.size();
+                axles.push_back({component.bounds, size.x < size.y ? size.x : size.y / 3});
             }
         }
-        for (Island& island : islands_) {
-            const auto axle = axle_of(island);
-            island.is_wheel =
-                is_candidate(island) && axle != axles.end() && island.bounds.centre().y < axle->bounds.max.y;
+        for (MeshComponent& component : components_) {
+            const auto axle = axle_of(component);
+            component.is_wheel =
+                is_candidate(component) && axle != axles.end() && component.bounds.centre().y < axle->bounds.max.y;
         }
         std::ranges::stable_sort(axles, std::greater{}, [](const FoundAxle& axle) { return axle.bounds.centre().z; });
     }
 
     void find_front() {
-        const auto front = match_nodes(model_, {"*front*", "*_fl", "*_fr", "*.fl", "*.fr", "*-fl", "*-fr"});
+        const auto front = nodes_named(model_, {"*front*", "*_fl", "*_fr", "*.fl", "*.fr", "*-fl", "*-fr"});
         Bounds3d front_wheels;
         Bounds3d all_wheels;
-        for (const Island& island : islands_) {
-            if (island.is_wheel) widen(all_wheels, island.bounds);
-            if (island.is_wheel && front[island.node]) widen(front_wheels, island.bounds);
+        for (const MeshComponent& component : components_) {
+            if (component.is_wheel) widen(all_wheels, component.bounds);
+            if (component.is_wheel && front[component.node]) widen(front_wheels, component.bounds);
         }
         if (!front_wheels.empty()) {
             survey_.faces_backward = front_wheels.max.z < all_wheels.centre().z;
             return;
         }
         // Otherwise each other piece that is named for one end has a vote, which counts more the further out it is.
-        const auto nose = match_nodes(model_, {"*front*", "*headl*", "*head_l*", "*bonnet*", "*hood*", "*grill*"});
-        const auto tail = match_nodes(model_, {"*rear*", "*tail*", "*trunk*", "*boot*", "*exhaust*", "*spoiler*"},
+        const auto nose = nodes_named(model_, {"*front*", "*headl*", "*head_l*", "*bonnet*", "*hood*", "*grill*"});
+        const auto tail = nodes_named(model_, {"*rear*", "*tail*", "*trunk*", "*boot*", "*exhaust*", "*spoiler*"},
                                       {"*detail*", "*view*"});
         double vote = 0;
         for (std::size_t node = 0; node < model_.nodes.size(); ++node) {
@@ -148,13 +149,13 @@ private:
     }
 
     void find_body() {
-        const auto named = match_nodes(model_, hints_.body.value_or(Patterns{"*"}));
-        const auto doors = match_nodes(model_, hints_.doors.value_or(Patterns{}));
-        for (const Island& island : islands_) {
-            if (island.is_wheel || (!named[island.node] && !doors[island.node])) continue;
-            for (ModelTriangle triangle : island.triangles) {
+        const auto named = nodes_named(model_, hints_.body.value_or(Patterns{"*"}));
+        const auto doors = nodes_named(model_, hints_.doors.value_or(Patterns{}));
+        for (const MeshComponent& component : components_) {
+            if (component.is_wheel || (!named[component.node] && !doors[component.node])) continue;
+            for (ModelTriangle triangle : component.triangles) {
                 for (std::uint32_t& vertex : triangle.vertices) {
-                    survey_.body.vertices.push_back(model_.nodes[island.node].mesh.vertices[vertex]);
+                    survey_.body.vertices.push_back(model_.nodes[component.node].mesh.vertices[vertex]);
                     vertex = static_cast<std::uint32_t>(survey_.body.vertices.size() - 1);
                 }
                 survey_.body.triangles.push_back(triangle);
@@ -164,7 +165,7 @@ private:
 
     // Each node with a fitting name, with all under it that no other panel has taken, is one panel.
     void add_panels(PanelKind kind, const Patterns& patterns) {
-        const auto named = match_nodes(model_, patterns);
+        const auto named = nodes_named(model_, patterns);
         std::map<std::size_t, Bounds3d> found;
         std::map<std::size_t, std::vector<std::size_t>> members;
         for (std::size_t node = 0; node < named.size(); ++node) {
@@ -186,7 +187,8 @@ private:
 
     void find_panels() {
         taken_.resize(model_.nodes.size());
-        for (const Island& island : islands_) taken_[island.node] = taken_[island.node] || island.is_wheel;
+        for (const MeshComponent& component : components_)
+            taken_[component.node] = taken_[component.node] || component.is_wheel;
         add_panels(PanelKind::kDoor, hints_.doors.value_or(Patterns{"*door*"}));
         const bool guess_doors = survey_.panels.empty() && !hints_.doors;
         add_panels(PanelKind::kLid, {"*bonnet*", "*hood*", "*boot*", "*trunk*", "*tailgate*"});
@@ -203,7 +205,7 @@ private:
     const Model& model_;
     const SurveyHints& hints_;
     Bounds3d whole_;
-    std::vector<Island> islands_;
+    std::vector<MeshComponent> components_;
     std::vector<bool> taken_;
     Survey survey_;
 };
@@ -214,6 +216,28 @@ Survey survey_vehicle(const Model& model, const SurveyHints& hints) { return Sur
 
 bool has_node_like(const Model& model, const std::string& pattern) {
     return std::ranges::any_of(model.nodes, [&](const ModelNode& node) { return fits(node.name, {pattern}); });
+}
+
+void assume_doors(Survey& survey) {
+    if (survey.axles.size() < 2 || std::ranges::count(survey.panels, PanelKind::kDoor, &FoundPanel::kind) != 0) return;
+    const Bounds3d body = survey.body.bounds();
+    const Bounds3d& front_wheels = survey.axles[0].bounds;
+    const double length = body.size().z;
+    const double front = front_wheels.min.z - 0.02 * length;
+    const double back = std::max(survey.axles[1].bounds.max.z + 0.02 * length, front - 0.22 * length);
+    const double sill = std::max(body.min.y, front_wheels.centre().y);
+    const double waist = (sill + body.max.y) / 2;
+    // Mirrors are higher, and would put the door outside the body.
+    Bounds3d lower_body;
+    for (const ModelVertex& vertex : survey.body.vertices) {
+        if (vertex.position.y < waist) lower_body.add(vertex.position);
+    }
+    if (front - back < 0.1 * length || waist <= sill || lower_body.size().x <= 0) return;
+    const double depth = std::min(0.16 * lower_body.size().x, (front - back) / 2);
+    const double left = lower_body.max.x;
+    const double right = lower_body.min.x;
+    survey.panels.push_back({"door_left", PanelKind::kDoor, {{left - depth, sill, back}, {left, waist, front}}});
+    survey.panels.push_back({"door_right", PanelKind::kDoor, {{right, sill, back}, {right + depth, waist, front}}});
 }
 
 }  // namespace crumple::content

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "content/models/model.h"
+#include "content/vehicles/model_survey.h"
 
 namespace crumple::content {
 
@@ -34,7 +35,7 @@ struct FoundPanel {
 };
 
 /// Triangles of one node that hang together.
-struct Island {
+struct MeshComponent {
     std::size_t node = 0;
     std::vector<ModelTriangle> triangles;
     Bounds3d bounds;
@@ -51,7 +52,7 @@ struct Survey {
     /// With the panels, and without the wheels.
     ModelMesh body;
     /// All of the model.
-    std::vector<Island> islands;
+    std::vector<MeshComponent> components;
 };
 
 /// The model's length is along Z, and +Y is up.
@@ -59,5 +60,9 @@ Survey survey_vehicle(const Model& model, const SurveyHints& hints);
 
 /// Whether any node's name fits the pattern, in any case.
 bool has_node_like(const Model& model, const std::string& pattern);
+
+/// For a model without doors, adds one on each side behind the front wheels, if there is room between two axles.
+/// They have no nodes, so a client cuts them out of the body.
+void assume_doors(Survey& survey);
 
 }  // namespace crumple::content

@@ -1,43 +1,119 @@
 #include "content/vehicles/type_file.h"
 
-#include "content/scene/common_keys.h"
-#include "content/scene/shapes.h"
-#include "content/vehicles/craft_keys.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/settings.h"
+#include "content/reading/shapes.h"
 #include "content/vehicles/dent_table.h"
-#include "content/vehicles/settings.h"
 #include "sim/collision/shape.h"
 
 namespace crumple::content {
 namespace {
 
+void read_gear(const Field& table, sim::Tracks& tracks) {
+    read_settings(table, {}, {{"steering_speed", tracks.steering_speed}, {"steering_force", tracks.steering_force}});
+}
+
+void read_gear(const Field& table, sim::FlightAssist& assist) {
+    read_settings(table, {}, {{"speed", assist.speed}, {"climb", assist.climb}, {"bank", assist.bank}});
+}
+
+void read_gear(const Field& table, sim::Foil& foil) {
+    read_settings(table, {"medium", "mirrored"},
+                  {{"position", foil.position},
+                   {"area", foil.area},
+                   {"tilt", foil.tilt},
+                   {"incidence", foil.incidence},
+                   {"aspect_ratio", foil.aspect_ratio},
+                   {"stall", foil.stall},
+                   {"drag", foil.drag},
+                   {"pitch", foil.pitch},
+                   {"roll", foil.roll},
+                   {"steer", foil.steer}});
+}
+
+void read_gear(const Field& table, sim::Propeller& propeller) {
+    read_settings(table, {"medium", "mirrored"},
+                  {{"position", propeller.position},
+                   {"thrust", propeller.thrust},
+                   {"top_speed", propeller.top_speed},
+                   {"reverse", propeller.reverse},
+                   {"steer", propeller.steer}});
+}
+
+sim::Foil mirrored(sim::Foil foil) {
+    foil.position.x = -foil.position.x;
+    for (sim::Angle* angle : {&foil.tilt, &foil.roll, &foil.steer}) *angle = -*angle;
+    return foil;
+}
+
+sim::Propeller mirrored(sim::Propeller propeller) {
+    propeller.position.x = -propeller.position.x;
+    return propeller;
+}
+
+// A table changes what the base has. True keeps it or takes the defaults, and false removes it.
+template <class Gear>
+void read_optional_gear(const Field& field, std::optional<Gear>& gear) {
+    if (!field) return;
+    if (field.is<bool>() && !field.boolean()) return gear.reset();
+    if (!gear) gear.emplace();
+    if (!field.is<bool>()) read_gear(field, *gear);
+}
+
+template <class Gear>
+void read_gear_list(const Field& list, std::vector<Gear>& items) {
+    if (!list) return;
+    items.clear();
+    for (const Field& table : list.items()) {
+        Gear item;
+        read_gear(table, item);
+        table["medium"].read(item.medium, {"air", "water"});
+        // Here, since twins put the type's list out of step with the file's.
+        check_settings(table, [&] { validate(item); });
+        items.push_back(item);
+        if (table["mirrored"] && table["mirrored"].boolean()) items.push_back(mirrored(item));
+    }
+}
+
 constexpr int kMostBases = 8;
 
 void read_differential(const Field& table, sim::Differential& differential) {
-    read_settings(table, {"kind"}, Setting{"preload", differential.preload}, Setting{"lock", differential.lock});
+    read_settings(table, {"kind"}, {{"preload", differential.preload}, {"lock", differential.lock}});
     table["kind"].read(differential.kind, {"open", "limited_slip", "locked"});
 }
 
 void read_axle(const Field& table, sim::Axle& axle) {
-    read_settings(table, {"differential", "suspension", "tyre"}, Setting{"position", axle.position},
-                  Setting{"track", axle.track}, Setting{"radius", axle.radius}, Setting{"width", axle.width},
-                  Setting{"wheel_mass", axle.wheel_mass}, Setting{"steering", axle.steering},
-                  Setting{"drive", axle.drive}, Setting{"brake", axle.brake}, Setting{"handbrake", axle.handbrake},
-                  Setting{"raised", axle.raised});
+    read_settings(table, {"differential", "suspension", "tyre"},
+                  {{"position", axle.position},
+                   {"track", axle.track},
+                   {"radius", axle.radius},
+                   {"width", axle.width},
+                   {"wheel_mass", axle.wheel_mass},
+                   {"steering", axle.steering},
+                   {"drive", axle.drive},
+                   {"brake", axle.brake},
+                   {"handbrake", axle.handbrake},
+                   {"raised", axle.raised}});
     read_differential(table["differential"], axle.differential);
     sim::Suspension& suspension = axle.suspension;
-    read_settings(table["suspension"], {}, Setting{"frequency", suspension.frequency},
-                  Setting{"damping", suspension.damping}, Setting{"bump", suspension.bump},
-                  Setting{"droop", suspension.droop}, Setting{"anti_roll", suspension.anti_roll});
+    read_settings(table["suspension"], {},
+                  {{"frequency", suspension.frequency},
+                   {"damping", suspension.damping},
+                   {"bump", suspension.bump},
+                   {"droop", suspension.droop},
+                   {"anti_roll", suspension.anti_roll}});
     sim::Tyre& tyre = axle.tyre;
-    read_settings(table["tyre"], {}, Setting{"friction", tyre.friction}, Setting{"peak_slip", tyre.peak_slip},
-                  Setting{"peak_angle", tyre.peak_angle}, Setting{"sliding_grip", tyre.sliding_grip},
-                  Setting{"load_sensitivity", tyre.load_sensitivity},
-                  Setting{"rolling_resistance", tyre.rolling_resistance});
+    read_settings(table["tyre"], {},
+                  {{"friction", tyre.friction},
+                   {"peak_slip", tyre.peak_slip},
+                   {"peak_angle", tyre.peak_angle},
+                   {"sliding_grip", tyre.sliding_grip},
+                   {"load_sensitivity", tyre.load_sensitivity},
+                   {"rolling_resistance", tyre.rolling_resistance}});
 }
 
 void read_powertrain(const Field& root, sim::VehicleType& type) {
-    read_settings(root["engine"], {"torque"}, Setting{"inertia", type.engine.inertia},
-                  Setting{"braking", type.engine.braking});
+    read_settings(root["engine"], {"torque"}, {{"inertia", type.engine.inertia}, {"braking", type.engine.braking}});
     if (const Field curve = root["engine"]["torque"]) {
         type.engine.torque.clear();
         for (const Field& point : curve.items()) {
@@ -46,13 +122,16 @@ void read_powertrain(const Field& root, sim::VehicleType& type) {
                 {pair[0].quantity<sim::Tuning>(kAnyNumber), pair[1].quantity<sim::Tuning>(kAnyNumber)});
         }
     }
-    read_settings(root["clutch"], {}, Setting{"torque", type.clutch.torque},
-                  Setting{"engaged_rpm", type.clutch.engaged_rpm});
+    read_settings(root["clutch"], {}, {{"torque", type.clutch.torque}, {"engaged_rpm", type.clutch.engaged_rpm}});
     sim::Gearbox& gearbox = type.gearbox;
-    read_settings(root["gearbox"], {}, Setting{"automatic", gearbox.automatic}, Setting{"ratios", gearbox.ratios},
-                  Setting{"reverse", gearbox.reverse}, Setting{"final_drive", gearbox.final_drive},
-                  Setting{"efficiency", gearbox.efficiency}, Setting{"shift_rpm", gearbox.shift_rpm},
-                  Setting{"shift_time", gearbox.shift_time});
+    read_settings(root["gearbox"], {},
+                  {{"automatic", gearbox.automatic},
+                   {"ratios", gearbox.ratios},
+                   {"reverse", gearbox.reverse},
+                   {"final_drive", gearbox.final_drive},
+                   {"efficiency", gearbox.efficiency},
+                   {"shift_rpm", gearbox.shift_rpm},
+                   {"shift_time", gearbox.shift_time}});
     read_differential(root["centre_differential"], type.centre_differential);
 }
 
@@ -62,15 +141,20 @@ void read_handling(const Field& root, sim::VehicleType& type) {
         type.axles.resize(axles.size());
         for (std::size_t index = 0; index < axles.size(); ++index) read_axle(axles[index], type.axles[index]);
     }
-    read_settings(root["steering"], {}, Setting{"lock", type.steering.lock}, Setting{"time", type.steering.time},
-                  Setting{"halved_at", type.steering.halved_at}, Setting{"ackermann", type.steering.ackermann});
-    read_settings(root["aerodynamics"], {}, Setting{"drag", type.aerodynamics.drag},
-                  Setting{"downforce", type.aerodynamics.downforce});
-    read_settings(root["boost"], {}, Setting{"force", type.boost.force}, Setting{"duration", type.boost.duration},
-                  Setting{"recharge", type.boost.recharge});
+    read_settings(root["steering"], {},
+                  {{"lock", type.steering.lock},
+                   {"time", type.steering.time},
+                   {"halved_at", type.steering.halved_at},
+                   {"ackermann", type.steering.ackermann}});
+    read_settings(root["aerodynamics"], {},
+                  {{"drag", type.aerodynamics.drag}, {"downforce", type.aerodynamics.downforce}});
+    read_settings(root["boost"], {},
+                  {{"force", type.boost.force}, {"duration", type.boost.duration}, {"recharge", type.boost.recharge}});
     sim::VehicleDamage& damage = type.damage;
-    read_settings(root["damage"], {"engine_zone"}, Setting{"engine_loss", damage.engine_loss},
-                  Setting{"wheel_depth", damage.wheel_depth}, Setting{"steering_bend", damage.steering_bend});
+    read_settings(root["damage"], {"engine_zone"},
+                  {{"engine_loss", damage.engine_loss},
+                   {"wheel_depth", damage.wheel_depth},
+                   {"steering_bend", damage.steering_bend}});
     if (const Field zone = root["damage"]["engine_zone"]) damage.engine_zone = zone.text();
 }
 
@@ -84,8 +168,10 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
                          "restitution", "surface",       "axle",  "engine", "clutch", "gearbox", "centre_differential",
                          "steering",    "aerodynamics",  "boost", "damage", "dents",  "tracks",  "foil",
                          "propeller",   "flight_assist", "water"},
-                  Setting{"mass", type.mass}, Setting{"centre_of_mass", type.centre_of_mass},
-                  Setting{"anti_lock", type.anti_lock}, Setting{"traction_control", type.traction_control});
+                  {{"mass", type.mass},
+                   {"centre_of_mass", type.centre_of_mass},
+                   {"anti_lock", type.anti_lock},
+                   {"traction_control", type.traction_control}});
     const Field shape = root["shape"];
     if (shape || !base) type.shape = read_solid(shape, builder);
     if (shape) give_look_of(shape, builder);
@@ -106,6 +192,15 @@ sim::VehicleType read_type(const Field& source, SceneBuilder& builder, int depth
 }
 
 }  // namespace
+
+void read_craft(const Field& root, sim::VehicleType& type) {
+    read_optional_gear(root["tracks"], type.tracks);
+    read_optional_gear(root["flight_assist"], type.flight_assist);
+    read_gear_list(root["foil"], type.foils);
+    read_gear_list(root["propeller"], type.propellers);
+    read_settings(root["water"], {"drag"}, {{"buoyancy", type.water.buoyancy}});
+    root["water"]["drag"].read(type.water.drag, kAnyNumber);
+}
 
 sim::VehicleType read_vehicle_type(const Field& type, SceneBuilder& builder) { return read_type(type, builder, 0); }
 

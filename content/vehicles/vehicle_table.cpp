@@ -1,6 +1,6 @@
 #include "content/vehicles/vehicle_table.h"
 
-#include "content/scene/common_keys.h"
+#include "content/reading/common_keys.h"
 #include "content/vehicles/dent_table.h"
 #include "content/vehicles/model_fit.h"
 #include "content/vehicles/type_file.h"

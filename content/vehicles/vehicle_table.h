@@ -1,7 +1,7 @@
 #pragma once
 
-#include "content/scene/scene_builder.h"
-#include "content/scene/targets.h"
+#include "content/reading/scene_builder.h"
+#include "content/reading/targets.h"
 
 namespace crumple::content {
 

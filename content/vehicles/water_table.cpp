@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "content/scene/common_keys.h"
-#include "content/vehicles/settings.h"
+#include "content/reading/common_keys.h"
+#include "content/reading/settings.h"
 #include "sim/water/water_volume.h"
 
 namespace crumple::content {

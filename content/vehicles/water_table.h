@@ -1,6 +1,6 @@
 #pragma once
 
-#include "content/scene/scene_builder.h"
+#include "content/reading/scene_builder.h"
 
 namespace crumple::content {
 

@@ -60,6 +60,7 @@ public:
     GameEvent(std::string type, std::string json) : type_(std::move(type)), json_(std::move(json)) {}
 
     const std::string& type() const { return type_; }
+    /// A data event's value comes whole, whatever its bytes.
     std::string text(std::string_view key) const;
     /// True is 1.
     double number(std::string_view key) const;
@@ -90,7 +91,7 @@ public:
     /// All that rules must remember goes here: it is logged, restored after a restart, and shown to clients.
     /// It is empty if the key is not set, and has at once what `set_data` gave it.
     std::string data(const std::string& key) const;
-    /// An empty value removes the key.
+    /// The value may be any bytes. An empty one removes the key.
     void set_data(const std::string& key, const std::string& value);
     /// The same data, as a whole number. It is 0 if the key is not set or holds something else.
     std::int64_t integer(const std::string& key) const;

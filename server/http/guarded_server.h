@@ -7,7 +7,7 @@
 #include <poll.h>
 
 #include "server/http/http_server.h"
-#include "server/runtime/worker_pool.h"
+#include "server/platform/worker_pool.h"
 
 namespace crumple::server {
 

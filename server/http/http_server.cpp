@@ -5,6 +5,7 @@
 
 #include "crumple/error.h"
 #include "server/http/guarded_server.h"
+#include "server/platform/json_writer.h"
 
 namespace crumple::server {
 namespace {
@@ -92,6 +93,16 @@ httplib::Server::HandlerResponse answer_early(const HttpServer::Handler& handler
 }
 
 }  // namespace
+
+HttpResponse error_response(int status, const std::string& message) {
+    HttpResponse response{status, JsonWriter().begin_object().field("error", message).end_object().text() + "\n"};
+    if (status == 401) {
+        response.headers["WWW-Authenticate"] = "Bearer";
+    } else if (status == 429 || status == 503) {
+        response.headers["Retry-After"] = "1";
+    }
+    return response;
+}
 
 struct HttpServer::Implementation {
     GuardedServer server;

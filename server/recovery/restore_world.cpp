@@ -1,5 +1,6 @@
 #include "server/recovery/restore_world.h"
 
+#include "content/text/files.h"
 #include "server/replay/log_file.h"
 #include "sim/world/snapshot.h"
 
@@ -37,7 +38,7 @@ LogExtent survey(const std::filesystem::path& file) {
 }  // namespace
 
 RestoredWorld restore_world(const std::filesystem::path& log, const sim::Execution& execution) {
-    return about_file(log, [&] {
+    return content::about_file(log, [&] {
         const LogExtent extent = survey(log);
         LogFile file(log, LogReader::Track::kSkip);
         LogReader& reader = file.reader;

@@ -1,14 +1,17 @@
 #include "server/recovery/session_store.h"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include "content/text/files.h"
 #include "protocol/codec/flat.h"
-#include "server/replay/log_file.h"
-#include "server/replay/output_file.h"
-#include "server/sessions/crash_note.h"
+#include "protocol/replication/ticket.h"
+#include "server/platform/output_file.h"
+#include "server/platform/utc_time.h"
+#include "server/recovery/crash_note.h"
 
 namespace crumple::server {
 namespace {
@@ -42,7 +45,7 @@ std::vector<std::string> SessionStore::names() const {
 
 SessionRecord SessionStore::read(const std::string& name) const {
     const std::string bytes = content::read_file(record_file(name), protocol::kMaxBufferBytes);
-    return about_file(record_file(name), [&] {
+    return content::about_file(record_file(name), [&] {
         auto record = protocol::decode<SessionRecord>(protocol::Bytes(bytes.begin(), bytes.end()));
         if (!record.log.starts_with(name + "-") || record.log.find('/') != std::string::npos) {
             throw InputError("does not name a log of this session");
@@ -97,8 +100,7 @@ fs::path SessionStore::set_aside(const std::string& name) const {
         for (const auto& [number, log] : logs_of(read(name))) files.push_back(log);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without its record, its logs stay where they are
     }
-    const fs::path aside =
-        folder_ / "set-aside" / fmt::format("{}-{:%Y%m%d-%H%M%S}", name, fmt::gmtime(std::time(nullptr)));
+    const fs::path aside = folder_ / "set-aside" / fmt::format("{}-{}", name, time_stamp());
     std::error_code ignored;
     fs::create_directories(aside, ignored);
     for (const fs::path& file : files) fs::rename(file, aside / file.filename(), ignored);

@@ -2,10 +2,21 @@
 
 #include <filesystem>
 #include <map>
+#include <string>
+#include <vector>
 
-#include "server/sessions/session.h"
+#include "content/reading/loaded_scene.h"
 
 namespace crumple::server {
+
+/// What a session needs of its scene, beyond the world.
+struct SessionPlan {
+    std::vector<sim::EntityId> seats;
+    std::vector<sim::TimedCommand> script;
+    content::RulesChoice rules;
+
+    CRUMPLE_FIELDS(SessionPlan, seats, script, rules)
+};
 
 /// What resuming a session takes, besides its logs. It is written once for each scene that the session plays.
 struct SessionRecord {

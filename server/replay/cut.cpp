@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "content/text/files.h"
+#include "server/platform/output_file.h"
 #include "server/replay/log_file.h"
-#include "server/replay/output_file.h"
 #include "server/replay/recorder.h"
 
 namespace crumple::server {
@@ -38,9 +39,9 @@ void record_range(protocol::LogReader& reader, sim::Tick from, sim::Tick until, 
 void cut_log(const std::filesystem::path& file, sim::Tick from, sim::Tick until, const std::filesystem::path& output,
              const sim::Execution& execution) {
     if (from > until) throw InputError(fmt::format("the range ends at tick {}, before it begins at {}", until, from));
-    if (is_same_file(file, output)) throw file_error(output, "is the log that is being cut");
+    if (is_same_file(file, output)) throw content::file_error(output, "is the log that is being cut");
     WholeFile whole(output);
-    about_file(file, [&] {
+    content::about_file(file, [&] {
         LogFile log(file, protocol::LogReader::Track::kSkip);
         record_range(log.reader, from, until, whole.file().path(), execution);
     });

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "content/text/files.h"
 #include "sim/world/snapshot.h"
 
 namespace crumple::server {
@@ -17,16 +18,16 @@ using protocol::LogReader;
 class Side {
 public:
     Side(const fs::path& file, LogReader::Track track)
-        : file_(file), log_(about_file(file, [&] { return std::make_unique<LogFile>(file, track); })) {}
+        : file_(file), log_(content::about_file(file, [&] { return std::make_unique<LogFile>(file, track); })) {}
 
     const LogReader& at(sim::Tick tick) {
-        while (log_->reader.tick() < tick && about_file(file_, [&] { return log_->reader.advance(); })) {
+        while (log_->reader.tick() < tick && content::about_file(file_, [&] { return log_->reader.advance(); })) {
         }
         return log_->reader;
     }
 
     std::optional<sim::World> world_at(sim::Tick tick) {
-        return about_file(file_, [&] { return seek_world(log_->reader, tick, {}); });
+        return content::about_file(file_, [&] { return seek_world(log_->reader, tick, {}); });
     }
 
 private:

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "content/text/text.h"
+#include "content/text/files.h"
 #include "sim/world/snapshot.h"
 
 namespace crumple::server {
@@ -28,9 +28,9 @@ std::vector<fs::path> logs_under(const fs::path& folder) {
             if (entry.path().extension() == ".crlog" && entry.is_regular_file()) logs.push_back(entry.path());
         }
     } catch (const fs::filesystem_error& error) {
-        throw file_error(folder, "cannot be listed: " + error.code().message());
+        throw content::file_error(folder, "cannot be listed: " + error.code().message());
     }
-    if (logs.empty()) throw file_error(folder, "has no *.crlog file in or under it");
+    if (logs.empty()) throw content::file_error(folder, "has no *.crlog file in or under it");
     std::ranges::sort(logs);
     return logs;
 }
@@ -40,12 +40,8 @@ std::vector<fs::path> logs_under(const fs::path& folder) {
 LogFile::LogFile(const fs::path& file, protocol::LogReader::Track track)
     : stream(open_stream(file)), reader(stream, track) {}
 
-InputError file_error(const fs::path& file, std::string_view cause) {
-    return InputError{fmt::format("{}: {}", content::printable(file.string()), cause)};
-}
-
 LogInfo read_log_info(const fs::path& file, const ByteProgress& progress) {
-    return about_file(file, [&] {
+    return content::about_file(file, [&] {
         LogFile log(file, protocol::LogReader::Track::kSkip);
         protocol::LogReader& reader = log.reader;
         LogInfo info{.header = reader.header(), .first_tick = reader.tick()};

@@ -25,18 +25,6 @@ struct LogFile {
     protocol::LogReader reader;
 };
 
-InputError file_error(const std::filesystem::path& file, std::string_view cause);
-
-/// Runs `action`, and puts the file's name before any InputError's text.
-template <class Action>
-auto about_file(const std::filesystem::path& file, const Action& action) {
-    try {
-        return action();
-    } catch (const InputError& error) {
-        throw file_error(file, error.what());
-    }
-}
-
 struct LogInfo {
     protocol::LogHeader header;
     sim::Tick first_tick = 0;

@@ -9,7 +9,7 @@
 #include <variant>
 
 #include "protocol/log/log_writer.h"
-#include "server/replay/output_file.h"
+#include "server/platform/output_file.h"
 #include "server/replay/recorder.h"
 
 namespace crumple::server {

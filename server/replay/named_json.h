@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "protocol/codec/reflected.h"
-#include "server/replay/json_writer.h"
+#include "server/platform/json_writer.h"
 #include "sim/core/event.h"
 #include "sim/core/settings.h"
 #include "sim/core/structure.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "content/text/files.h"
 #include "server/replay/recorder.h"
 #include "server/replay/trace_writer.h"
 
@@ -83,7 +84,7 @@ RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
 
 std::optional<sim::Tick> trace_log(const std::filesystem::path& file, sim::Tick every, OutputFile& output,
                                    const ByteProgress& progress) {
-    return about_file(file, [&] {
+    return content::about_file(file, [&] {
         LogFile log(file, protocol::LogReader::Track::kFollow);
         protocol::LogReader& reader = log.reader;
         TraceWriter trace(output, reader.header().settings, reader.structure(), TraceWriter::Velocities::kLeaveOut);

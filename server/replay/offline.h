@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "server/platform/output_file.h"
 #include "server/replay/log_file.h"
-#include "server/replay/output_file.h"
 #include "server/replay/stage_timer.h"
 #include "sim/world/world.h"
 

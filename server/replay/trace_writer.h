@@ -4,8 +4,8 @@
 #include <functional>
 #include <span>
 
+#include "server/platform/output_file.h"
 #include "server/replay/named_json.h"
-#include "server/replay/output_file.h"
 
 namespace crumple::server {
 

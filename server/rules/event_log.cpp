@@ -29,11 +29,11 @@ std::uint64_t EventLog::latest() const {
     return first_ + events_.size() - 1;
 }
 
-EventLog::Batch EventLog::read_after(std::uint64_t number, std::chrono::milliseconds patience) const {
+EventLog::Batch EventLog::read_after(std::uint64_t number, std::chrono::milliseconds timeout) const {
     // Few enough that copying them does not keep a tick waiting for the lock.
     constexpr std::size_t kMostAtOnce = 256;
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, patience, [&] { return closed_ || number + 1 != first_ + events_.size(); });
+    changed_.wait_for(lock, timeout, [&] { return closed_ || number + 1 != first_ + events_.size(); });
     const bool is_held = number + 1 >= first_ && number + 1 <= first_ + events_.size();
     const std::size_t begin = is_held ? number + 1 - first_ : 0;
     const std::size_t end = std::min(events_.size(), begin + kMostAtOnce);

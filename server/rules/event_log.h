@@ -31,7 +31,7 @@ public:
     /// The number of the newest event.
     std::uint64_t latest() const;
     /// Waits, if there is nothing to report yet.
-    Batch read_after(std::uint64_t number, std::chrono::milliseconds patience) const;
+    Batch read_after(std::uint64_t number, std::chrono::milliseconds timeout) const;
 
 private:
     mutable std::mutex mutex_;

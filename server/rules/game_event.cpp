@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <charconv>
 
 #include "content/text/value.h"
 #include "crumple/rules.h"
+#include "protocol/transport/crypto.h"
+#include "server/platform/json_writer.h"
 
 namespace crumple {
 namespace {
@@ -29,8 +32,11 @@ const content::Value* GameEvent::find(std::string_view key) const {
 }
 
 std::string GameEvent::text(std::string_view key) const {
-    const content::Value* value = find(key);
-    return value != nullptr && value->as<std::string>() != nullptr ? *value->as<std::string>() : "";
+    if (const content::Value* value = find(key)) return std::string(value->text());
+    const content::Value* coded = find(std::string(key).append(server::JsonWriter::kBase64Suffix));
+    if (coded == nullptr) return {};
+    const protocol::Bytes bytes = protocol::from_base64(coded->text()).value_or(protocol::Bytes{});
+    return {bytes.begin(), bytes.end()};
 }
 
 double GameEvent::number(std::string_view key) const {

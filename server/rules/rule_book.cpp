@@ -1,6 +1,11 @@
 #include "server/rules/rule_book.h"
 
-#include "content/text/parse_number.h"
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "content/text/range.h"
+#include "content/text/text.h"
 #include "server/rules/derby_rules.h"
 
 namespace crumple {
@@ -8,7 +13,7 @@ namespace crumple {
 double RuleSettings::number(const std::string& key, double otherwise, double least, double most) {
     const std::string word = text(key, "");
     try {
-        return given_.contains(key) ? content::parse_within(word, least, most, "a number") : otherwise;
+        return given_.contains(key) ? content::parse_number(word, {least, most}) : otherwise;
     } catch (const InputError& error) {
         throw InputError("rules." + content::printable(key) + ": " + error.what());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "content/scene/rules_table.h"
+#include "content/reading/loaded_scene.h"
 #include "crumple/rules.h"
 
 namespace crumple::server {

@@ -1,9 +1,12 @@
 #include "server/runtime/agones.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/core.h>
-#include <httplib.h>
 
 #include "content/text/value.h"
+#include "server/http/http_client.h"
 #include "server/runtime/udp_loop.h"
 
 namespace crumple::server {
@@ -16,7 +19,7 @@ std::string text_in(const content::Value& object, std::string_view key) {
     const content::Value* value = object.find(key);
     if (value == nullptr) return {};
     if (const auto number = value->integer()) return std::to_string(*number);
-    return value->as<std::string>() != nullptr ? *value->as<std::string>() : "";
+    return std::string(value->text());
 }
 
 /// The port named "game", or else the first.
@@ -65,16 +68,11 @@ void AgonesSidecar::shut_down() { call("POST", "/shutdown"); }
 
 std::optional<std::string> AgonesSidecar::call(const std::string& method, const std::string& path,
                                                const std::string& body) {
-    httplib::Client client("127.0.0.1", port_);
-    client.set_connection_timeout(1);
-    client.set_read_timeout(2);
-    client.set_write_timeout(1);
-    httplib::Request request;
-    request.method = method;
-    request.path = path;
-    request.body = body;
-    if (!body.empty()) request.set_header("Content-Type", "application/json");
-    const httplib::Result result = client.send(request);
+    const std::optional<HttpAnswer> result = call_http({.origin = fmt::format("http://127.0.0.1:{}", port_),
+                                                        .method = method,
+                                                        .path = path,
+                                                        .body = body,
+                                                        .timeout_seconds = 2});
     if (result && result->status == 200) {
         failing_.erase(path);
         return result->body;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <set>
 
-#include "server/sessions/overseer.h"
+#include "server/sessions/session_manager.h"
 
 namespace crumple::server {
 

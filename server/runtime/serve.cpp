@@ -3,19 +3,22 @@
 #include <csignal>
 #include <cstdio>
 
+#include <fmt/core.h>
+
 #include "content/built_in/built_in.h"
-#include "content/scene/document.h"
+#include "content/reading/document.h"
 #include "content/text/files.h"
-#include "content/text/parse_number.h"
+#include "content/text/range.h"
+#include "content/text/text.h"
 #include "protocol/assets/blob.h"
-#include "server/recovery/folder_lock.h"
+#include "server/platform/folder_lock.h"
+#include "server/platform/journal_writer.h"
+#include "server/platform/secrets.h"
+#include "server/platform/stop_signal.h"
+#include "server/recovery/crash_note.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"
 #include "server/runtime/agones.h"
-#include "server/runtime/journal_writer.h"
-#include "server/runtime/secrets.h"
-#include "server/runtime/stop_signal.h"
-#include "server/sessions/crash_note.h"
 
 namespace crumple::server {
 namespace {
@@ -56,11 +59,11 @@ void read_stored_secrets(ServeConfig& config) {
 /// A stored session "default" goes on, unless it began with another scene than this.
 void start_default_session(Server& server, const ServeConfig& config, const content::LoadedScene& scene) {
     const std::string origin = origin_of(config.scene);
-    if (std::ranges::count(server.overseer().status().sessions, kDefaultSession, &SessionStatus::name) != 0) {
+    if (std::ranges::count(server.manager().status().sessions, kDefaultSession, &SessionStatus::name) != 0) {
         if (SessionStore(config.server.sessions.data_folder).read(kDefaultSession).origin == origin) return;
         config.server.journal(Severity::kWarning, about_session("scene_differs", kDefaultSession,
                                                                 "began with another scene, so it starts afresh"));
-        server.overseer().end(kDefaultSession, "the server has another scene now");
+        server.manager().end(kDefaultSession, "the server has another scene now");
     }
     server.start_session(kDefaultSession, scene, {}, origin);
 }
@@ -68,8 +71,8 @@ void start_default_session(Server& server, const ServeConfig& config, const cont
 std::optional<AgonesSidecar> find_sidecar(ServerSettings& settings) {
     const char* port = std::getenv("AGONES_SDK_HTTP_PORT");
     if (port == nullptr || *port == 0) return std::nullopt;
-    AgonesSidecar sidecar(content::parse_within<std::uint16_t>(port, 1, 65'535, "AGONES_SDK_HTTP_PORT to be"),
-                          settings.journal);
+    const std::int64_t number = content::parse_integer(port, {1, UINT16_MAX}, "AGONES_SDK_HTTP_PORT to be");
+    AgonesSidecar sidecar(static_cast<std::uint16_t>(number), settings.journal);
     while (settings.public_addresses.empty() && !stop_requested()) {
         if (const auto address = sidecar.public_address()) {
             settings.public_addresses = {*address};
@@ -80,10 +83,10 @@ std::optional<AgonesSidecar> find_sidecar(ServerSettings& settings) {
     return sidecar;
 }
 
-void wait_until_stopped(Overseer& overseer, const Journal& journal) {
+void wait_until_stopped(SessionManager& manager, const Journal& journal) {
     bool drained_by_signal = false;
-    while (!stop_requested() && !overseer.is_drained()) {
-        if (drain_requested() && !std::exchange(drained_by_signal, true)) overseer.drain();
+    while (!stop_requested() && !manager.is_drained()) {
+        if (drain_requested() && !std::exchange(drained_by_signal, true)) manager.drain();
         std::this_thread::sleep_for(50ms);
     }
     journal(Severity::kInfo, {"stopping", stop_requested() ? "the server is stopping" : "the server has drained"});
@@ -116,12 +119,12 @@ bool serve_until_stopped(ServeConfig& config) {
                to_string(server.http_address()));
     std::fflush(stdout);
 
-    LogKeeper keeper(settings.sessions.data_folder, config.logs, journal);
-    std::optional<Repeater> keeping;
-    std::optional<Repeater> reporting;
-    if (config.logs.is_set()) keeping.emplace(2s, [&] { keeper.tend(); });
-    if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.overseer().status()); });
-    wait_until_stopped(server.overseer(), journal);
+    LogArchiver archiver(settings.sessions.data_folder, config.logs, journal);
+    std::optional<PeriodicTask> archiving;
+    std::optional<PeriodicTask> reporting;
+    if (config.logs.is_set()) archiving.emplace(2s, [&] { archiver.sweep(); });
+    if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.manager().status()); });
+    wait_until_stopped(server.manager(), journal);
 
     bool is_whole = true;
     for (const SessionStatus& session : server.shut_down()) {
@@ -130,8 +133,8 @@ bool serve_until_stopped(ServeConfig& config) {
                                                 "has an incomplete log: " + content::printable(session.log.error)));
         is_whole = false;
     }
-    keeping.reset();
-    if (config.logs.is_set()) keeper.tend(true);
+    archiving.reset();
+    if (config.logs.is_set()) archiver.sweep(true);
     // Last, since Agones then takes the machine away.
     reporting.reset();
     if (sidecar) sidecar->shut_down();

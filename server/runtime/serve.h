@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/config/serve_config.h"
+#include "server/runtime/serve_config.h"
 
 namespace crumple::server {
 

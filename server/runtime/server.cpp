@@ -50,9 +50,9 @@ Server::Server(ServerSettings settings)
     : settings_(std::move(settings)),
       loop_(settings_.udp),
       netcode_(netcode_settings(settings_, loop_.address())),
-      overseer_(settings_.capacity, settings_.token_lifetime_seconds, settings_.sessions,
-                std::bind_front(&UdpLoop::with_host, &loop_), settings_.journal),
-      api_(settings_.api, netcode_, overseer_) {
+      manager_(settings_.capacity, settings_.token_lifetime_seconds, settings_.sessions,
+               std::bind_front(&UdpLoop::with_host, &loop_), settings_.journal),
+      api_(settings_.api, netcode_, manager_) {
     if (settings_.http) {
         http_.emplace(*settings_.http);
     }
@@ -78,12 +78,12 @@ void Server::open() {
     if (http_) {
         http_->start(std::bind_front(&Api::handle, &api_));
     }
-    housekeeping_.emplace(250ms, [this] { overseer_.end_empty_sessions(); });
+    housekeeping_.emplace(250ms, [this] { manager_.end_empty_sessions(); });
 }
 
 std::vector<SessionStatus> Server::shut_down() {
     housekeeping_.reset();
-    std::vector<SessionStatus> sessions = overseer_.shut_down();
+    std::vector<SessionStatus> sessions = manager_.shut_down();
     const protocol::Time deadline = protocol::steady_now() + kMaxLinger;
     for (std::size_t connections = 1; connections > 0 && protocol::steady_now() < deadline;) {
         std::this_thread::sleep_for(10ms);

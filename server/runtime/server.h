@@ -1,8 +1,8 @@
 #pragma once
 
-#include "server/http/api.h"
+#include "server/api/api.h"
 #include "server/http/http_server.h"
-#include "server/runtime/repeater.h"
+#include "server/platform/periodic_task.h"
 #include "server/runtime/udp_loop.h"
 
 namespace crumple::server {
@@ -37,10 +37,10 @@ public:
     SessionStatus start_session(const std::string& name, const content::LoadedScene& scene,
                                 const std::filesystem::path& log = {}, const std::string& origin = {});
     void open();
-    /// See Overseer::shut_down.
+    /// See SessionManager::shut_down.
     std::vector<SessionStatus> shut_down();
 
-    Overseer& overseer() { return overseer_; }
+    SessionManager& manager() { return manager_; }
     protocol::Address udp_address() const { return loop_.address(); }
     const protocol::Address& http_address() const { return http_.value().address(); }
     const std::vector<protocol::Address>& public_addresses() const { return netcode_.public_addresses; }
@@ -50,11 +50,11 @@ private:
     ServerSettings settings_;
     UdpLoop loop_;
     protocol::NetcodeServerSettings netcode_;
-    Overseer overseer_;
+    SessionManager manager_;
     Api api_;
     /// These two are last, so that their threads are done before what they use is gone.
     std::optional<HttpServer> http_;
-    std::optional<Repeater> housekeeping_;
+    std::optional<PeriodicTask> housekeeping_;
 };
 
 }  // namespace crumple::server

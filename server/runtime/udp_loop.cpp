@@ -12,7 +12,7 @@
 #include "content/text/text.h"
 #include "crumple/error.h"
 #include "protocol/transport/endpoint.h"
-#include "server/runtime/worker_pool.h"
+#include "server/platform/worker_pool.h"
 #include "server/sessions/token_issuer.h"
 
 namespace crumple::server {

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "protocol/transport/netcode_server.h"
-#include "server/sessions/journal.h"
+#include "server/platform/journal.h"
 #include "server/sessions/session.h"
 #include "server/sessions/tick_clock.h"
 
@@ -40,7 +40,7 @@ struct HostHooks {
 };
 
 /// All of a server but its sockets, threads and clock: one UDP address's connections, and the sessions that they lead
-/// to. A session is away while it ticks, and whatever comes for it then waits for its return. So only one thread at a
+/// to. A session is busy while it ticks, and whatever comes for it then waits until it is done. So only one thread at a
 /// time touches it, and a slow one holds up no other.
 class Host : private protocol::NetcodeServer::Listener {
 public:
@@ -59,11 +59,11 @@ public:
     /// Its name must not be in use.
     void add(std::unique_ptr<Session> session);
     bool has(const std::string& name) const { return sessions_.contains(name); }
-    /// At once, or when the session is back.
+    /// At once, or when the session is no longer busy.
     void visit(const std::string& name, Visit job);
-    /// Null if there is none of that name, or it is away.
+    /// Null if there is none of that name, or it is busy.
     Session* find(const std::string& name);
-    /// Hands over a session that is not away, so that its log can be closed without holding up the others.
+    /// Hands over a session that is not busy, so that its log can be closed without holding up the others.
     /// Its clients are told the reason. With none they hear nothing, and try to resume as after a crash.
     std::unique_ptr<Session> remove(const std::string& name, const std::optional<std::string>& reason);
     /// From now on, the rules of every session are told that the server is draining.
@@ -77,10 +77,10 @@ private:
         std::unique_ptr<Session> session;
         TickClock clock;
         std::shared_ptr<EventLog> events;
-        // What must be known of it while it is away.
+        // What must be known of it while it is busy.
         protocol::Lineage lineage;
         SessionStatus status;
-        std::optional<protocol::Time> away_since;
+        std::optional<protocol::Time> busy_since;
         std::vector<Visit> waiting;
         // These two are written by the thread that ticks it.
         std::optional<std::string> failure;
@@ -99,36 +99,36 @@ private:
         SharedRunning running;
     };
 
-    // Connections, in host.cpp.
+    // Connections.
     void on_connect(const protocol::Address& client, std::uint64_t client_id, const protocol::UserData& data) override;
     void on_payload(const protocol::Address& client, protocol::ByteView payload) override;
     void on_disconnect(const protocol::Address& client) override;
     void on_timeout(const protocol::Address& client) override;
     std::optional<std::uint32_t> epoch_to_resume(const protocol::UserData& data) override;
-    /// Dropped if the session has gone on to another epoch by the time that it is back.
+    /// Dropped if the session has gone on to another epoch by the time that it is free.
     void visit_for(const Peer& peer, std::function<void(Session&)> job);
     /// Evicts any other connection that the member has.
     void attach(const protocol::Address& client, const Peer& peer);
     Peer detach(const protocol::Address& client);
-    void hang_up(protocol::MemberId member);
+    void disconnect(protocol::MemberId member);
     /// Without a word to the clients.
     void forget_clients(const Running& running);
-    void turn_away(const protocol::Address& client, const std::string& reason);
+    void refuse(const protocol::Address& client, const std::string& reason);
     protocol::Link::SendPacket sender_to(protocol::MemberId member);
     void send_outbox();
     /// Takes over the clients that the session has dismissed, and gives the others the credentials that they lack.
-    void tend_clients(Session& session);
+    void update_clients(Session& session);
     void adopt_dismissed(Session::Members dismissed);
     void finish_leaving();
 
-    // Sessions, in host_sessions.cpp.
+    // Sessions.
     static void visit(Running& running, Visit job);
-    static protocol::Time due_time(const Running& running, bool may_doze);
-    void send_away(const SharedRunning& running, std::function<void()> work, std::function<void()> done);
+    static protocol::Time due_time(const Running& running, bool may_batch);
+    void run_on_worker(const SharedRunning& running, std::function<void()> work, std::function<void()> done);
     void start_ticks(const SharedRunning& running);
     void finish_ticks(const SharedRunning& running, int ticks);
     void replace(const SharedRunning& running);
-    void settle_in(Running& running);
+    void run_waiting_jobs(Running& running);
     void erase(Running& running);
     /// Once a second: how its clock keeps up, and whether its log has failed or recovered.
     void review(Running& running);

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "server/recovery/crash_note.h"
 #include "server/rules/rule_book.h"
-#include "server/sessions/crash_note.h"
 
 namespace crumple::server {
 namespace {
@@ -16,6 +18,10 @@ template <class Kind, class Group>
 bool is_event(const sim::Event& event) {
     const auto* group = std::get_if<Group>(&event.what);
     return group != nullptr && std::holds_alternative<Kind>(*group);
+}
+
+std::string player_id_of(protocol::MemberId member) {
+    return fmt::format("{:016x}", static_cast<std::uint64_t>(member));
 }
 
 }  // namespace
@@ -34,7 +40,7 @@ Session::Session(SessionStart start, const RecorderOptions& log, const SessionSe
       first_tick_(world_.tick()),
       past_(world_),
       broadcast_(world_, start.looks),
-      referee_(world_, make_rules(settings.rule_book, start.plan.rules), std::move(start.events)),
+      dispatcher_(world_, make_rules(settings.rule_book, start.plan.rules), std::move(start.events)),
       log_options_(log),
       recorder_(world_, log, start.looks),
       seats_(start.plan.seats, world_.structure(), settings.seat_hold),
@@ -76,7 +82,7 @@ void Session::admit(const protocol::Claim& claim, std::string token_data, protoc
     Members& members = refusal.empty() ? members_ : dismissed_;
     const auto entry = members.insert_or_assign(claim.member, Member{std::move(feed), ticket}).first;
     if (refusal.empty()) {
-        referee_.note_join(player_of(*entry), std::move(token_data));
+        dispatcher_.note_join(player_of(*entry), std::move(token_data));
     }
 }
 
@@ -111,7 +117,7 @@ void Session::receive(MemberId member, protocol::ByteView packet, Time now) {
     if (const auto found = members_.find(member); found != members_.end()) {
         found->second.feed.receive(packet, now);
         for (const protocol::Bytes& message : found->second.feed.take_game_messages()) {
-            referee_.note_message(player_of(*found), {message.begin(), message.end()});
+            dispatcher_.note_message(player_of(*found), {message.begin(), message.end()});
         }
     }
 }
@@ -164,15 +170,15 @@ void Session::step(Time now) {
     now_ = now;
     timer_.begin(sim::TickStage::kRules);
     Game game(*this);
-    referee_.deliver(game);
-    referee_.tick(game);
+    dispatcher_.deliver(game);
+    dispatcher_.tick(game);
     const std::vector<sim::Command> commands = gather_commands(now);
     world_.step(commands);
     timer_.begin(sim::TickStage::kLog);
     recorder_.record(world_, commands);
     timer_.begin(sim::TickStage::kRules);
     past_.observe(world_);
-    referee_.observe();
+    dispatcher_.observe();
     count_events();
     last_watched_ = members_.empty() ? last_watched_ : world_.tick();
 
@@ -199,7 +205,7 @@ void Session::settle() {
     constexpr int kMostSteps = 4;
     Game game(*this);
     for (int i = 0; i < kMostSteps; ++i) {
-        referee_.deliver(game);
+        dispatcher_.deliver(game);
         if (submitted_.empty()) {
             return;
         }
@@ -214,7 +220,7 @@ void Session::set_clock_speed(double speed) {
     const auto percent = static_cast<std::uint8_t>(5 * std::clamp(std::lround(speed * 20), 1L, 20L));
     if (percent != broadcast_.clock_percent()) {
         broadcast_.set_clock_percent(percent);
-        referee_.note_clock(percent / 100.0);
+        dispatcher_.note_clock(percent / 100.0);
     }
 }
 
@@ -300,7 +306,7 @@ void Session::retire_dismissed(Time now) {
 }
 
 void Session::vacate(const Members::value_type& entry, Time now) {
-    referee_.note_leave(player_of(entry));
+    dispatcher_.note_leave(player_of(entry));
     if (entry.second.is_seated()) {
         seats_.leave(entry.second.feed.seat(), now);
     }
@@ -308,6 +314,78 @@ void Session::vacate(const Members::value_type& entry, Time now) {
 
 std::size_t Session::spectators() const {
     return std::ranges::count_if(members_, [](const auto& entry) { return !entry.second.is_seated(); });
+}
+
+Player Session::player_of(const Members::value_type& entry) const {
+    const auto& entities = world_.structure().entities();
+    const auto seat = entities.find(entry.second.feed.seat());
+    return {player_id_of(entry.first), entry.second.ticket.player, seat == entities.end() ? "" : seat->second.def.name};
+}
+
+Session::Members::value_type* Session::find_player(std::string_view id) {
+    const auto found =
+        std::ranges::find_if(members_, [&](const auto& entry) { return player_id_of(entry.first) == id; });
+    return found == members_.end() || found->second.feed.is_dismissed() ? nullptr : &*found;
+}
+
+std::vector<Player> Session::players() const {
+    std::vector<Player> all;
+    for (const auto& entry : members_) {
+        if (!entry.second.feed.is_dismissed()) {
+            all.push_back(player_of(entry));
+        }
+    }
+    return all;
+}
+
+bool Session::assign_seat(std::string_view player, sim::EntityId seat) {
+    Members::value_type* entry = find_player(player);
+    if (entry == nullptr || entry->second.feed.seat() == seat) {
+        return entry != nullptr;
+    }
+    Member& member = entry->second;
+    if (seat != sim::EntityId::kNone && !seats_.give(member.ticket.player, seat)) {
+        return false;
+    }
+    if (member.is_seated()) {
+        seats_.release(member.feed.seat());
+    }
+    member.feed.set_seat(seat);
+    member.ticket.role = member.is_seated() ? protocol::Role::kPlayer : protocol::Role::kSpectator;
+    member.needs_credential = true;
+    dispatcher_.note_seat(player_of(*entry));
+    return true;
+}
+
+bool Session::kick(std::string_view player, const std::string& reason) {
+    Members::value_type* entry = find_player(player);
+    if (entry != nullptr) {
+        entry->second.feed.dismiss(reason, now_);
+    }
+    return entry != nullptr;
+}
+
+bool Session::send(const std::optional<std::string_view>& player, std::string_view message) {
+    if (message.size() > protocol::GameMessage::kMaxFromServer) {
+        throw InputError(fmt::format("a message has at most {} bytes", protocol::GameMessage::kMaxFromServer));
+    }
+    const Members::value_type* only = player ? find_player(*player) : nullptr;
+    if (player && only == nullptr) {
+        return false;
+    }
+    const protocol::SharedBytes bytes = protocol::share(
+        write_message(protocol::ServerMessage{protocol::GameMessage{{message.begin(), message.end()}}}));
+    for (auto& [id, member] : members_) {
+        if (only == nullptr || only->first == id) {
+            member.feed.send_game_message(bytes, now_);
+        }
+    }
+    return true;
+}
+
+void Session::end(const std::string& reason) {
+    has_ended_ = true;
+    dismiss_all(reason, now_);
 }
 
 }  // namespace crumple::server

@@ -6,7 +6,8 @@
 #include "content/scene/load_scene.h"
 #include "protocol/replication/feed.h"
 #include "protocol/replication/ticket.h"
-#include "server/rules/referee.h"
+#include "server/recovery/session_store.h"
+#include "server/rules/event_dispatcher.h"
 #include "server/sessions/past_poses.h"
 #include "server/sessions/seats.h"
 #include "server/sessions/session_status.h"
@@ -25,15 +26,6 @@ struct SessionSettings {
     /// In metres. See MotionEncoder.
     double interest_radius = protocol::MotionEncoder::kDefaultInterestRadius;
     RuleBook rule_book;
-};
-
-/// What a session needs of its scene, beyond the world.
-struct SessionPlan {
-    std::vector<sim::EntityId> seats;
-    std::vector<sim::TimedCommand> script;
-    content::RulesChoice rules;
-
-    CRUMPLE_FIELDS(SessionPlan, seats, script, rules)
 };
 
 struct SessionStart {
@@ -138,7 +130,7 @@ public:
     const Seats& seats() const { return seats_; }
     const LoadScene& load_scene() const { return load_scene_; }
     const RecorderOptions& log_options() const { return log_options_; }
-    Referee& referee() { return referee_; }
+    EventDispatcher& dispatcher() { return dispatcher_; }
     SessionStatus status() const;
 
 private:
@@ -161,7 +153,7 @@ private:
     PastPoses past_;
     protocol::Broadcast broadcast_;
     /// Before the recorder, so that rules which cannot be made leave no log.
-    Referee referee_;
+    EventDispatcher dispatcher_;
     RecorderOptions log_options_;
     Recorder recorder_;
     Seats seats_;

@@ -1,20 +1,19 @@
 #include "server/sessions/session_factory.h"
 
 #include <atomic>
-#include <ranges>
 #include <thread>
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "content/built_in/built_in.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
+#include "server/platform/utc_time.h"
+#include "server/recovery/crash_note.h"
 #include "server/recovery/restore_world.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"
-#include "server/sessions/crash_note.h"
 
 namespace crumple::server {
 namespace {
@@ -23,15 +22,14 @@ namespace {
 constexpr sim::Tick kWhileRestoring = -1'000'000;
 
 /// What a session hands on to the one that follows it in the same process.
-struct Inheritance {
+struct Handover {
     protocol::Lineage lineage;
     std::shared_ptr<EventLog> events = std::make_shared<EventLog>();
 };
 
 /// Names sort by time. The random part keeps apart two sessions of one name that start within a second.
 std::string log_name(const std::string& session) {
-    return fmt::format("{}-{:%Y%m%d-%H%M%S}-{:08x}.crlog", session, fmt::gmtime(std::time(nullptr)),
-                       static_cast<std::uint32_t>(protocol::random_id()));
+    return fmt::format("{}-{}-{:08x}.crlog", session, time_stamp(), static_cast<std::uint32_t>(protocol::random_id()));
 }
 
 RecorderOptions log_options_for(const SessionFactory& factory, const std::string& name,
@@ -55,9 +53,9 @@ std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart star
 
 std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::string& name,
                                      const content::LoadedScene& loaded, const RecorderOptions& log,
-                                     const std::string& origin, const Inheritance& inherited) {
+                                     const std::string& origin, const Handover& handover) {
     const SessionPlan plan{Seats::of(loaded.scene), loaded.scene.commands, loaded.rules};
-    const auto& [lineage, events] = inherited;
+    const auto& [lineage, events] = handover;
     auto session =
         launch(factory,
                {name, sim::World(loaded.scene, factory.settings.execution), plan, loaded.looks, lineage, events}, log);
@@ -70,7 +68,8 @@ std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::s
 /// From the newest log that has a tick. One that has none is of no use, and would not verify, so it goes.
 std::optional<RestoredWorld> latest_world(const std::map<int, std::filesystem::path>& logs,
                                           const sim::Execution& execution) {
-    for (const auto& [number, log] : std::views::reverse(logs)) {
+    for (auto entry = logs.rbegin(); entry != logs.rend(); ++entry) {
+        const std::filesystem::path& log = entry->second;
         if (!is_empty_log(log)) return restore_world(log, execution);
         std::error_code ignored;
         std::filesystem::remove(log, ignored);
@@ -85,7 +84,7 @@ std::shared_ptr<EventLog> events_after_a_restart() {
 }
 
 std::unique_ptr<Session> resume_stored(const SessionFactory& factory, const std::string& name, const Journal& journal,
-                                       const std::optional<Inheritance>& inherited) {
+                                       const std::optional<Handover>& handover) {
     const SessionStore store(factory.data_folder);
     const auto set_aside = [&](const std::string& cause) {
         const std::string text = fmt::format("is set aside in {}: {}", store.set_aside(name).string(), cause);
@@ -101,8 +100,8 @@ std::unique_ptr<Session> resume_stored(const SessionFactory& factory, const std:
         std::optional<RestoredWorld> restored = latest_world(logs, factory.settings.execution);
         if (!restored) return set_aside("it has no log to resume from");
         const int last_number = logs.rbegin()->first;
-        const auto [lineage, events] = inherited.value_or(
-            Inheritance{{record.lineage, record.first_epoch + last_number}, events_after_a_restart()});
+        const auto [lineage, events] =
+            handover.value_or(Handover{{record.lineage, record.first_epoch + last_number}, events_after_a_restart()});
         const std::string& caveat = restored->caveat;
         journal(caveat.empty() ? Severity::kInfo : Severity::kWarning,
                 about_session("session_resumed", name,
@@ -147,7 +146,7 @@ std::unique_ptr<Session> SessionFactory::succeed(std::unique_ptr<Session> sessio
                                                  const Journal& journal) const {
     const std::string name = session->name();
     const SessionStore store(data_folder);
-    const Inheritance inherited{{session->lineage().id, session->lineage().epoch + 1}, session->referee().log()};
+    const Handover handover{{session->lineage().id, session->lineage().epoch + 1}, session->dispatcher().log()};
     try {
         if (!has_failed && session->next_scene() == nullptr) {
             finish(*session);
@@ -158,7 +157,7 @@ std::unique_ptr<Session> SessionFactory::succeed(std::unique_ptr<Session> sessio
             RecorderOptions log = data_folder.empty() ? session->log_options() : log_options_for(*this, name, {});
             log.replace = log.file == kNoLog;
             auto next = begin_scene(*this, name, *session->next_scene(), log,
-                                    keeps_sessions ? store.read(name).origin : "", inherited);
+                                    keeps_sessions ? store.read(name).origin : "", handover);
             journal(Severity::kInfo, about_session("scene_changed", name, "has gone on to another scene"));
             return next;
         }
@@ -169,7 +168,7 @@ std::unique_ptr<Session> SessionFactory::succeed(std::unique_ptr<Session> sessio
     CrashNote::add(store.failure_file(name), session->world().tick());
     // Its world may be in any state, so its log is left without a last snapshot.
     session.reset();
-    return resume_stored(*this, name, journal, inherited);
+    return resume_stored(*this, name, journal, handover);
 }
 
 SessionStatus SessionFactory::finish(Session& session) const {
@@ -182,7 +181,8 @@ content::LoadedScene SessionFactory::load_named_scene(const std::string& name) c
     const std::filesystem::path file = scene_folder / (name + ".toml");
     if (!is_built_in && (scene_folder.empty() || !protocol::is_session_name(name) || !content::file_exists(file))) {
         throw InputError(fmt::format("{} is neither a built-in scene ({}) nor the name of one in the --scenes folder",
-                                     content::in_quotes(name), fmt::join(content::built_in_names("scenes"), ", ")));
+                                     content::in_quotes(name),
+                                     content::joined(content::built_in_names("scenes"), ", ")));
     }
     content::LoadedScene scene = content::load_scene(is_built_in ? name : file.string());
     make_rules(settings.rule_book, scene.rules);

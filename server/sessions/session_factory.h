@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "server/sessions/journal.h"
+#include "server/platform/journal.h"
 #include "server/sessions/session.h"
 
 namespace crumple::server {

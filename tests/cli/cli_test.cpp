@@ -105,6 +105,15 @@ TEST_F(Program, HelpTeachesWithExamples) {
     }
 }
 
+TEST_F(Program, OptionsComeInAnyOrderAndEitherSpelling) {
+    scratch.write("-odd.toml", kScene);
+    EXPECT_EQ(number(crumple("run --json --ticks=3 -- -odd.toml").json(), "ticks"), 3);
+    EXPECT_EQ(crumple("bake scene.toml -oa.crpack ./-odd.toml").code, 0);
+    EXPECT_EQ(crumple("bake --output b.crpack scene.toml").code, 0);
+    EXPECT_EQ(read("a.crpack"), read("b.crpack"));
+    EXPECT_THAT(crumple("run --nonsense -h").out, HasSubstr("Usage: crumple run [OPTIONS] SCENE"));
+}
+
 TEST_F(Program, FractureBakesATypeAndAFailureLeavesItAlone) {
     scratch.write("wedge.obj", "v 0 0 0\nv 100 0 0\nv 0 100 0\nv 0 0 100\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
     const Value baked =
@@ -132,6 +141,17 @@ TEST_F(Program, BadUsageAndBadInputExitWithTwoAndSayWhy) {
              {"rnu", "the nearest is run"},
              {"run scene.toml --tick 5", "the nearest is --ticks"},
              {"run scene.toml", "--ticks is required"},
+             {"run --ticks 1", "SCENE is required"},
+             {"run scene.toml --ticks", "is written --ticks N"},
+             {"run scene.toml --ticks 1 --json=yes", "is written --json"},
+             {"run scene.toml --ticks 1 --ticks 2", "--ticks is given twice"},
+             {"run scene.toml other.toml --ticks 1", "unexpected argument \"other.toml\""},
+             {"run scene.toml --ticks 1 -x", "unknown option \"-x\""},
+             {"replay vrify", "the nearest is verify"},
+             {"--verison", "the nearest is --version"},
+             {"bots ftp://127.0.0.1 --count 1 --seconds 1", "is not a server's HTTP address"},
+             {"bots http://127.0.0.1:65536 --count 1 --seconds 1", "is not a server's HTTP address"},
+             {"bots 'http://127.0.0.1:1/a b' --count 1 --seconds 1", "is not a server's HTTP address"},
              {"run scene.toml --ticks=-1", "from 0 to"},
              {"run scene.toml --ticks 1.5", "a whole number"},
              {"run scene.toml --ticks 1 --threads 0", "from 1 to 64"},

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "content/scene/document.h"
+#include "content/reading/document.h"
 #include "content/scene/load_scene.h"
 #include "protocol/log/log_writer.h"
 #include "protocol/transport/wire.h"

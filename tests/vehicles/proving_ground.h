@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "content/geometry/numbers.h"
 #include "content/scene/load_scene.h"
-#include "content/scene/numbers.h"
 #include "sim/dents/dent_record.h"
 #include "sim/math/trigonometry.h"
 #include "sim/world/world.h"

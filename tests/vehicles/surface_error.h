@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
 #include "sim/collision/shape_query.h"
 #include "sim/dents/lattice.h"
 #include "sim/math/random.h"

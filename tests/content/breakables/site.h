@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "content/geometry/numbers.h"
 #include "content/scene/commands.h"
 #include "content/scene/load_scene.h"
-#include "content/scene/numbers.h"
 #include "sim/world/event_filter.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/world.h"

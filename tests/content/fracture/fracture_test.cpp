@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "content/fracture/outline_fill.h"
-#include "content/scene/numbers.h"
+#include "content/geometry/numbers.h"
 #include "sim/breakables/split.h"
 #include "sim/math/random.h"
 #include "tests/content/support/meshes.h"

@@ -1,4 +1,3 @@
-#include <bit>
 #include <random>
 
 #include <draco/compression/encode.h>
@@ -9,6 +8,8 @@
 #include "content/models/load_model.h"
 #include "content/models/polygons.h"
 #include "content/text/text.h"
+#include "content/text/value.h"
+#include "tests/content/support/gltf.h"
 #include "tests/content/support/scratch.h"
 
 namespace crumple::content {
@@ -25,17 +26,6 @@ MATCHER_P3(is_at, x, y, z, "") { return length(arg - Vec3d{1.0 * x, 1.0 * y, 1.0
 
 constexpr std::string_view kPng = "\x89PNG pretend";
 
-template <class T>
-std::string pack(std::initializer_list<T> values) {
-    std::string bytes;
-    for (const T value : values) {
-        auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
-        if (std::endian::native == std::endian::big) std::ranges::reverse(raw);
-        bytes.append(raw.data(), raw.size());
-    }
-    return bytes;
-}
-
 /// Twice the area of all triangles, as a vector along their normal.
 Vec3d area_of(const ModelMesh& mesh) {
     Vec3d sum;
@@ -45,48 +35,6 @@ Vec3d area_of(const ModelMesh& mesh) {
     }
     return sum;
 }
-
-/// A glTF file whose parts a test may change. It starts as one indexed triangle that faces +Z.
-struct Gltf {
-    std::string data;
-    std::string views;
-    std::string accessors;
-    std::string primitive = R"("attributes": {"POSITION": 0}, "indices": 1)";
-    std::string nodes = R"({"name": "tri", "mesh": 0})";
-    std::string rest = R"("scenes": [{"nodes": [0]}])";
-    int view_count = 0;
-
-    explicit Gltf(const std::string& positions = pack<float>({0, 0, 0, 1, 0, 0, 0, 2, 0}),
-                  const std::string& indices = pack<std::uint16_t>({0, 1, 2})) {
-        add(positions, fmt::format(R"("componentType": 5126, "type": "VEC3", "count": {})", positions.size() / 12));
-        add(indices, fmt::format(R"("componentType": 5123, "type": "SCALAR", "count": {})", indices.size() / 2));
-    }
-
-    /// Adds a buffer view and an accessor of it, both with the next index.
-    void add(const std::string& bytes, std::string_view accessor, int stride = 0) {
-        const std::string_view comma = view_count == 0 ? "" : ",";
-        views += fmt::format(R"({}{{"buffer": 0, "byteOffset": {}, "byteLength": {}, "byteStride": {}}})", comma,
-                             data.size(), bytes.size(), stride);
-        accessors += fmt::format(R"({}{{"bufferView": {}, {}}})", comma, view_count++, accessor);
-        data += bytes;
-    }
-
-    std::string json(std::string_view uri) const {
-        return fmt::format(
-            R"({{"asset": {{"version": "2.0"}}, "buffers": [{{{} "byteLength": {}}}], "bufferViews": [{}],
-            "accessors": [{}], "meshes": [{{"primitives": [{{{}}}]}}], "nodes": [{}], {}}})",
-            uri.empty() ? "" : fmt::format(R"("uri": "{}",)", uri), data.size(), views, accessors, primitive, nodes,
-            rest);
-    }
-
-    std::string glb() const {
-        const auto word = [](std::size_t value) { return pack({static_cast<std::uint32_t>(value)}); };
-        const std::string text = json("");
-        const std::string chunks =
-            word(text.size()) + "JSON" + text + word(data.size()) + std::string("BIN\0", 4) + data;
-        return "glTF" + word(2) + word(12 + chunks.size()) + chunks;
-    }
-};
 
 class Models : public ::testing::Test {
 protected:
@@ -157,18 +105,18 @@ TEST_F(Models, OnlyTheChosenSceneIsLoaded) {
 }
 
 TEST_F(Models, StripsAndFansKeepOneWinding) {
-    const std::string square = pack<float>({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0});
+    const std::string square = packed_bytes<float>({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0});
     Gltf strip(square);
     strip.primitive = R"("attributes": {"POSITION": 0}, "mode": 5)";
     EXPECT_THAT(area_of(load(strip).merged()), is_at(0, 0, 2));
-    Gltf fan(square, pack<std::uint16_t>({0, 1, 3, 2}));
+    Gltf fan(square, packed_bytes<std::uint16_t>({0, 1, 3, 2}));
     fan.primitive += R"(, "mode": 6)";
     EXPECT_THAT(area_of(load(fan).merged()), is_at(0, 0, 2));
 }
 
 TEST_F(Models, InterleavedQuantisedAndSparseDataAreRead) {
     Gltf gltf;
-    gltf.add(pack<std::int16_t>({7, 0, 0, 0, 7, 32767, 0, 0, 7, 0, -32768, 0}),
+    gltf.add(packed_bytes<std::int16_t>({7, 0, 0, 0, 7, 32767, 0, 0, 7, 0, -32768, 0}),
              R"("componentType": 5122, "normalized": true, "type": "VEC3", "count": 3, "byteOffset": 2)", 8);
     gltf.primitive = R"("attributes": {"POSITION": 2})";
     EXPECT_THAT(load(gltf).bounds().min, is_at(0, -1, 0));
@@ -182,11 +130,11 @@ TEST_F(Models, InterleavedQuantisedAndSparseDataAreRead) {
 
 TEST_F(Models, JointsPlaceASkinnedMeshAndItsNodeDoesNot) {
     Gltf gltf;
-    gltf.add(pack<std::uint8_t>({0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0}),
+    gltf.add(packed_bytes<std::uint8_t>({0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0}),
              R"("componentType": 5121, "type": "VEC4", "count": 3)");
-    gltf.add(pack<float>({1, 0, 0, 0, 0, 1, 0, 0, 0.5, 0.5, 0, 0}),
+    gltf.add(packed_bytes<float>({1, 0, 0, 0, 0, 1, 0, 0, 0.5, 0.5, 0, 0}),
              R"("componentType": 5126, "type": "VEC4", "count": 3)");
-    const std::string unbind = pack<float>({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -1, 1});
+    const std::string unbind = packed_bytes<float>({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -1, 1});
     gltf.add(unbind + unbind, R"("componentType": 5126, "type": "MAT4", "count": 2)");
     gltf.primitive = R"("attributes": {"POSITION": 0, "JOINTS_0": 2, "WEIGHTS_0": 3})";
     gltf.nodes =
@@ -228,7 +176,7 @@ TEST_F(Models, DracoIsDecodedOrRefused) {
 
 TEST_F(Models, LooksAreKeptAndNeverBlockGeometry) {
     Gltf gltf;
-    gltf.add(pack<float>({0, 0, 1, 0, 0, 1}), R"("componentType": 5126, "type": "VEC2", "count": 3)");
+    gltf.add(packed_bytes<float>({0, 0, 1, 0, 0, 1}), R"("componentType": 5126, "type": "VEC2", "count": 3)");
     gltf.primitive = R"("attributes": {"POSITION": 0, "TEXCOORD_1": 2}, "material": 0)";
     gltf.rest += R"(, "extensionsRequired": ["KHR_texture_transform", "ACME_materials_fur"], "animations": [{}],
         "materials": [{"name": "paint", "alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 0.25],
@@ -255,9 +203,10 @@ TEST_F(Models, GltfFaultsAreRefusedByName) {
         gltf.*part = replaced(gltf.*part, from, to);
         return refusal(gltf);
     };
-    EXPECT_THAT(refusal(Gltf(pack<float>({0, 0, 0, 1, NAN, 0, 0, 2, 0}))),
+    EXPECT_THAT(refusal(Gltf(packed_bytes<float>({0, 0, 0, 1, NAN, 0, 0, 2, 0}))),
                 HasSubstr("m.glb: accessors[0]: position 1 is NaN"));
-    EXPECT_THAT(refusal(Gltf(pack<float>({0, 0, 0, 1, 0, 0}))), HasSubstr("accessors[1]: index 2 is out of range"));
+    EXPECT_THAT(refusal(Gltf(packed_bytes<float>({0, 0, 0, 1, 0, 0}))),
+                HasSubstr("accessors[1]: index 2 is out of range"));
     EXPECT_THAT(with(&Gltf::nodes, "0}", "7}"), HasSubstr("nodes[0].mesh: index 7 is out of range"));
     EXPECT_THAT(with(&Gltf::nodes, "0}", R"(0, "children": [1]}, {"children": [0]})"), HasSubstr("cycle"));
     EXPECT_THAT(with(&Gltf::nodes, "0}", R"(0, "scale": [1, null, 1]})"), HasSubstr("NaN"));
@@ -315,10 +264,7 @@ TEST_F(Models, ObjIsReadHoweverItWasSaved) {
     scratch.write("my materials.mtl", "newmtl red brick\r\nKd 1 0 0\r\nmap_Kd -s 1 1 1 C:\\art\\old brick.png\r\n");
     scratch.write("old brick.png", kPng);
     const std::string text(kObj);
-    std::string utf16 = "\xFF\xFE";
-    for (const char letter : text) utf16 += {letter, '\0'};
-    for (const std::string& saved :
-         {text, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"), utf16}) {
+    for (const std::string& saved : {text, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r")}) {
         const Model model = load("m.obj", saved);
         ASSERT_EQ(model.nodes.size(), 2U);
         EXPECT_EQ(model.nodes[0].name, "Floor plan");
@@ -335,8 +281,38 @@ TEST_F(Models, ObjIsReadHoweverItWasSaved) {
 
 TEST_F(Models, ObjWithoutItsMaterialsKeepsTheirNames) {
     const Model model = load("m.obj", replaced(std::string(kObj), "red brick", "b\xE9ton"));
-    EXPECT_EQ(model.materials.at(0).name, "béton");
+    EXPECT_EQ(model.materials.at(0).name, "b\uFFFDton");
     EXPECT_THAT(model.warnings, ElementsAre(HasSubstr("my materials.mtl: no such file")));
+}
+
+TEST_F(Models, NamesThatDifferOnlyInAStrayByteStayApart) {
+    scratch.write("m\xFC.mtl", "\xEF\xBB\xBFnewmtl T\xFCr\nKd 1 0 0\nnewmtl T\xE4r\nKd 0 1 0\n");
+    const Model model = load("m.obj",
+                             "# \xA9\nmtllib m\xFC.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
+                             "o caf\xE9\nusemtl T\xE4r\nf 1 2 3\no caf\xE8\nusemtl T\xFCr\nf 1 2 3\n");
+    ASSERT_EQ(model.nodes.size(), 2U);
+    EXPECT_EQ(model.nodes[0].name, "caf\uFFFD");
+    EXPECT_THAT(model.materials.at(model.nodes[0].mesh.triangles.at(0).material).colour, ElementsAre(0, 1, 0, 1));
+    EXPECT_THAT(model.materials.at(model.nodes[1].mesh.triangles.at(0).material).colour, ElementsAre(1, 0, 0, 1));
+    EXPECT_TRUE(model.warnings.empty());
+}
+
+TEST_F(Models, Utf16IsRefusedAsNotUtf8) {
+    for (const std::string mark : {"\xFF\xFE", ""}) {
+        const auto as_utf16 = [&](std::string_view text) {
+            std::string bytes = mark;
+            for (const char letter : text) bytes += {letter, '\0'};
+            return bytes;
+        };
+        const auto says = [](const std::string& place) {
+            return AllOf(HasSubstr(place + ": is not UTF-8 text"), HasSubstr("save the file as UTF-8"));
+        };
+        EXPECT_THAT(refusal("m.obj", as_utf16(kObj)), says("m.obj: line 1"));
+        EXPECT_THAT(refusal("m.gltf", as_utf16(Gltf().json("m.bin"))), says("m.gltf: line 1"));
+        EXPECT_THAT(refusal_of([&] { parse_toml(as_utf16("a = 1"), "a.toml"); }), says("a.toml:1"));
+        scratch.write("my materials.mtl", as_utf16("newmtl red brick\nKd 1 0 0\n"));
+        EXPECT_THAT(load("m.obj", kObj).warnings, ElementsAre(says("my materials.mtl:1")));
+    }
 }
 
 TEST_F(Models, ObjFaultsAreRefusedByLine) {
@@ -396,7 +372,10 @@ TEST(Text, PatternsAndEscapes) {
     EXPECT_FALSE(matches_pattern("House", "House01"));
     EXPECT_FALSE(matches_pattern("*a?", "ba"));
     EXPECT_EQ(printable("é\n\x1b\xFF"), "é\\x0a\\x1b\\xff");
-    EXPECT_EQ(decode_text(std::string("\xFE\xFF\x00\xE9\x27\x64\xD8\x3D\xDE\x97", 10)), "é❤🚗");
+    EXPECT_EQ(printable("🚗\xC2\x85\xED\xA0\x80\xF0\x9F"), "🚗\\xc2\\x85\\xed\\xa0\\x80\\xf0\\x9f");
+    EXPECT_EQ(decode_text("\xEF\xBB\xBFé❤🚗"), "é❤🚗");
+    EXPECT_EQ(refusal_of([] { decode_text("one\r\ncaf\xE9 noir", "a.toml"); }),
+              "a.toml:2: is not UTF-8 text, at the end of \"caf\\xe9\"; save the file as UTF-8");
 }
 
 TEST(SharedModels, LoadWithTheirKnownTrianglesAndSizes) {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "content/geometry/numbers.h"
 #include "content/scene/load_scene.h"
-#include "content/scene/numbers.h"
 #include "tests/content/support/scratch.h"
 
 namespace crumple::content {

@@ -282,6 +282,7 @@ TEST_F(SceneTest, JsonCommandsEqualThoseOfScenes) {
         {R"("overlap": {"shape": {"capsule": [1, 2]}, "position": [1, 2, 3]})",
          {sim::Overlap{sim::CapsuleDef{1_m, 2_m}, {point}}}},
         {R"("set_data": {"key": "round", "value": "2"})", {sim::SetData{"round", "2"}}},
+        {R"("set_data": {"key": "raw", "value_base64": "/wDp"})", {sim::SetData{"raw", std::string("\xFF\0\xE9", 3)}}},
     };
     for (const auto& [json, command] : cases) {
         EXPECT_TRUE(parse_command("{" + json + "}", find) == command) << json;
@@ -296,6 +297,9 @@ TEST_F(SceneTest, JsonCommandsEqualThoseOfScenes) {
     EXPECT_THAT(refused(R"({"repair": {"target": null}})"), HasSubstr("not null"));
     EXPECT_THAT(refused(R"({"remove": {}, "remove": {}})"), HasSubstr("given twice"));
     EXPECT_THAT(refused(R"({"tick": 1})"), HasSubstr("tick: is not allowed"));
+    EXPECT_THAT(refused(R"({"set_data": {"key": "k", "value_base64": "?"}})"),
+                HasSubstr("value_base64: must be Base64"));
+    EXPECT_THAT(refused(R"({"set_data": {"key": "k", "value": "", "value_base64": ""}})"), HasSubstr("only one"));
     EXPECT_THAT(refused("[1]"), HasSubstr("must be a table"));
     EXPECT_THAT(refused("{\"\xFF"), HasSubstr("not valid JSON"));
 }

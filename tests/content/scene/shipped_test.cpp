@@ -1,7 +1,7 @@
 // The scenes that ship with the program, stepped as a user would step them.
 #include <set>
 
-#include "content/scene/document.h"
+#include "content/reading/document.h"
 #include "content/text/files.h"
 #include "sim/breakables/breakable_type.h"
 #include "sim/world/world.h"

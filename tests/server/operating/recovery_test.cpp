@@ -1,9 +1,9 @@
 #include <random>
 
 #include "protocol/log/log_writer.h"
-#include "server/config/serve_config.h"
 #include "server/recovery/restore_world.h"
 #include "server/recovery/session_store.h"
+#include "server/runtime/serve_config.h"
 #include "tests/server/operating/program.h"
 
 namespace crumple::server {
@@ -100,20 +100,20 @@ TEST_F(StoredThreaded, LogsAreHandedOnOnceAndRemovedOnlyWhenThatIsSafe) {
     const fs::path program =
         scratch.write("copy", "#!/bin/sh\ncd \"${1%/*}\" && test -e works && echo \"$1\" >> seen\n");
     permissions(program, fs::perms::owner_all);
-    const auto tend = [&](const LogPolicy& policy) {
-        LogKeeper(scratch.folder(), policy, [&](Severity, const JournalLine& line) { journal += line.text; }).tend();
+    const auto sweep = [&](const LogPolicy& policy) {
+        LogArchiver(scratch.folder(), policy, [&](Severity, const JournalLine& line) { journal += line.text; }).sweep();
         return find_logs({scratch.folder()}).size();
     };
-    EXPECT_EQ(tend({}), 3U);
-    EXPECT_EQ(tend({.program = program, .keep_megabytes = 1e-6}), 3U);
+    EXPECT_EQ(sweep({}), 3U);
+    EXPECT_EQ(sweep({.program = program, .keep_megabytes = 1e-6}), 3U);
     EXPECT_THAT(journal, HasSubstr("exited with 1"));
     scratch.write("works", "");
     last_write_time(logs[0], fs::file_time_type::clock::now() - 49h);
-    EXPECT_EQ(tend({.program = program, .keep_days = 3}), 3U);
-    EXPECT_EQ(tend({.program = program, .keep_days = 2}), 2U);
+    EXPECT_EQ(sweep({.program = program, .keep_days = 3}), 3U);
+    EXPECT_EQ(sweep({.program = program, .keep_days = 2}), 2U);
     EXPECT_EQ(contents_of(scratch.folder() / "seen"), logs[0].string() + "\n" + logs[1].string() + "\n");
     session->close();
-    EXPECT_EQ(tend({.keep_megabytes = 1e-6}), 1U) << "the one to resume from stays";
+    EXPECT_EQ(sweep({.keep_megabytes = 1e-6}), 1U) << "the one to resume from stays";
     EXPECT_EQ(resume()->world().tick(), 260);
 }
 

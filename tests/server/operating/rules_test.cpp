@@ -161,7 +161,7 @@ TEST(LocalServerThreaded, RulesTalkToAClientMoveItAndTakeItToAnotherScene) {
 
 using HttpRulesThreaded = InProcess;
 
-TEST_F(HttpRulesThreaded, AnyProgramCanRefereeThroughCommandsAndEvents) {
+TEST_F(HttpRulesThreaded, AnyProgramCanRunTheRulesThroughCommandsAndEvents) {
     start();
     Client client = admin.join(R"({"player": "ann", "data": "cmVk"})");
     EXPECT_THAT(admin.events("?after=0", "token_data"),
@@ -182,6 +182,24 @@ TEST_F(HttpRulesThreaded, AnyProgramCanRefereeThroughCommandsAndEvents) {
     EXPECT_TRUE(eventually([&] { return client.end_reason() == "cheat"; }, {&client}));
     const std::string later = admin.events("?after=" + std::to_string(*state.find("seq")->integer()), "leave");
     EXPECT_THAT(later, ::testing::AllOf(HasSubstr(R"("data": "aGkh")"), HasSubstr("leave"), Not(HasSubstr("join"))));
+}
+
+TEST_F(HttpRulesThreaded, DataOfAnyBytesArrivesWhole) {
+    struct Copier : Rules {
+        void on_event(Game& game, const GameEvent& event) override {
+            if (event.type() == "data" && event.text("key") == "raw") game.set_data("copy", event.text("value"));
+        }
+    };
+    settings.sessions.settings.rule_book["copier"] = [](RuleSettings&) { return std::make_unique<Copier>(); };
+    start("rules.name = 'copier'");
+    admin.command(R"({"set_data": {"key": "word", "value": "é\u0000"}})");
+    // The bytes ff 00 e9.
+    EXPECT_THAT(admin.command(R"({"set_data": {"key": "raw", "value_base64": "/wDp"}})"), StartsWith("200"));
+    const std::string copied = R"("key": "copy", "value_base64": "/wDp"})";
+    EXPECT_THAT(admin.events("?after=0", copied),
+                ::testing::AllOf(HasSubstr(R"("key": "word", "value": "é\u0000"})"), HasSubstr(copied)));
+    EXPECT_THAT(admin.call("GET", "/v1/sessions/default/state"),
+                HasSubstr(R"("data": {"word": "é\u0000"}, "data_base64": {"copy": "/wDp", "raw": "/wDp"})"));
 }
 
 TEST_F(HttpRulesThreaded, TheStreamResumesOrReportsTheGapAndEndsWithTheSession) {

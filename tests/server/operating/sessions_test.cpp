@@ -3,8 +3,8 @@
 #include <list>
 
 #include "content/text/text.h"
+#include "server/recovery/crash_note.h"
 #include "server/recovery/session_store.h"
-#include "server/sessions/crash_note.h"
 #include "server/sessions/host.h"
 #include "tests/server/operating/support.h"
 #include "tests/support/scripted_world.h"
@@ -31,7 +31,7 @@ TEST_F(SessionsThreaded, AStuckSessionHoldsUpNoOtherAndThenTellsItsClientsOfTheL
     EXPECT_EQ(admin.tick(), stuck_at);
     release.set_value();
     EXPECT_TRUE(eventually([&] { return stuck.server_speed() < 0.6; }, {&stuck, &free}));
-    EXPECT_GT(server->overseer().status_of("default").seconds_lost, 1);
+    EXPECT_GT(server->manager().status_of("default").seconds_lost, 1);
     EXPECT_TRUE(eventually([&] { return admin.tick() > stuck_at; }));
 }
 
@@ -125,7 +125,7 @@ TEST_F(SessionsThreaded, EmptyOnesTimeOutAndADrainWaitsForThePlayers) {
     const std::int64_t drained_at = admin.tick();
     EXPECT_TRUE(eventually([&] { return admin.tick() > drained_at + 150; }, {&*client}));
     client.reset();
-    EXPECT_TRUE(eventually([&] { return server->overseer().is_drained(); }));
+    EXPECT_TRUE(eventually([&] { return server->manager().is_drained(); }));
     EXPECT_THAT(SessionStore(scratch.folder()).names(), ::testing::IsEmpty());
 }
 
@@ -184,7 +184,7 @@ TEST_F(GuardsThreaded, EventStreamsCommandsAndGuestsHaveLimits) {
     EXPECT_THAT(guest.call("GET", "/readyz"), StartsWith("200"));
 
     std::size_t taken = 0;
-    server->overseer().with_session("default", [&](Session& session) {
+    server->manager().with_session("default", [&](Session& session) {
         while (session.submit({sim::SetData{"key", "value"}})) ++taken;
     });
     EXPECT_EQ(taken, Session::kMaxQueuedCommands);

@@ -12,9 +12,9 @@
 #include "protocol/codec/flat.h"
 #include "protocol/log/log_writer.h"
 #include "protocol/transport/wire.h"
+#include "server/platform/json_writer.h"
 #include "server/replay/cut.h"
 #include "server/replay/diff.h"
-#include "server/replay/json_writer.h"
 #include "server/replay/offline.h"
 #include "server/replay/recorder.h"
 #include "server/replay/verify.h"
@@ -442,7 +442,7 @@ TEST(Json, NumbersAndTextAreValidWhateverTheyHold) {
         .value("a\"\\\n\xe9")
         .value("é")
         .end_array();
-    EXPECT_EQ(json.text(), R"([0, 0, -0.05, 100, 1, 0.00000015, 1e+40, null, true, -3, "a\"\\\u000aé", "é"])");
+    EXPECT_EQ(json.text(), R"([0, 0, -0.05, 100, 1, 0.00000015, 1e+40, null, true, -3, "a\"\\\n�", "é"])");
 }
 
 }  // namespace

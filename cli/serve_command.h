@@ -1,9 +1,0 @@
-#pragma once
-
-#include "cli/command.h"
-
-namespace crumple::cli {
-
-std::unique_ptr<Command> make_serve_command();
-
-}  // namespace crumple::cli

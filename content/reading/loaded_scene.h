@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "content/geometry/vec3d.h"
+#include "protocol/assets/look_set.h"
+#include "sim/core/structure.h"
+#include "sim/world/scene.h"
+
+namespace crumple::content {
+
+/// The game that a server plays on a scene. The simulation never sees it.
+struct RulesChoice {
+    /// Empty for none.
+    std::string name;
+    /// The table's other keys, with their values as text. Only the rules know which are right.
+    std::vector<sim::DataRecord> settings;
+
+    CRUMPLE_FIELDS(RulesChoice, name, settings)
+};
+
+struct LoadedModel {
+    /// As the scene spells it.
+    std::string file;
+    std::size_t triangles = 0;
+    /// After its scale and axes.
+    Vec3d size;
+    /// The names that a level's picks can match, each once and in order.
+    std::set<std::string> nodes;
+    std::set<std::string> materials;
+};
+
+struct LoadedScene {
+    /// Its entities are in order of name.
+    sim::Scene scene;
+    std::vector<LoadedModel> models;
+    /// Each names the file, line and key.
+    std::vector<std::string> warnings;
+    /// What was worked out for the author, such as a vehicle's wheels. In the same form.
+    std::vector<std::string> notes;
+    /// For clients and logs. The world never sees them.
+    protocol::LookSet looks;
+    RulesChoice rules;
+};
+
+}  // namespace crumple::content

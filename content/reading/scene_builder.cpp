@@ -1,0 +1,77 @@
+#include "content/reading/scene_builder.h"
+
+#include <fmt/core.h>
+
+#include "content/built_in/built_in.h"
+#include "sim/collision/mass.h"
+#include "sim/math/hash.h"
+
+namespace crumple::content {
+namespace {
+
+constexpr std::size_t kMaxSurfaces = 1024;
+
+template <class Named>
+std::set<std::string> names_in(const std::vector<Named>& things) {
+    std::set<std::string> names;
+    for (const Named& thing : things) {
+        if (!thing.name.empty()) names.insert(thing.name);
+    }
+    return names;
+}
+
+}  // namespace
+
+sim::AssetId SceneBuilder::add_asset(sim::Asset asset) {
+    const std::uint64_t hash = sim::hash_of(asset);
+    for (auto [entry, end] = assets_by_hash_.equal_range(hash); entry != end; ++entry) {
+        if (this->asset(entry->second) == asset) return entry->second;
+    }
+    const auto id = static_cast<sim::AssetId>(result_.scene.assets.size());
+    result_.scene.assets.push_back(std::move(asset));
+    assets_by_hash_.emplace(hash, id);
+    return id;
+}
+
+sim::AssetId SceneBuilder::asset_for(const std::string& key, const std::function<sim::Asset()>& bake) {
+    auto known = assets_by_key_.find(key);
+    looks_.begin_asset();
+    if (known == assets_by_key_.end()) known = assets_by_key_.emplace(key, add_asset(bake())).first;
+    looks_.use_asset(key, known->second);
+    return known->second;
+}
+
+const ShapeMeasures& SceneBuilder::measure(sim::AssetId id, const Field& shape) {
+    if (const auto known = measures_.find(id); known != measures_.end()) return known->second;
+    const sim::Shape built = shape.blame([&] { return sim::Shape(asset(id).content.get<sim::ShapeDef>()); });
+    return measures_[id] = {built.bounds(), sim::volume_of(built)};
+}
+
+sim::SurfaceId SceneBuilder::surface(const Field& name) {
+    std::vector<std::string>& names = settings().surfaces;
+    const auto index = static_cast<std::size_t>(std::ranges::find(names, name.name()) - names.begin());
+    if (index == kMaxSurfaces) name.fail(fmt::format("takes the scene past the limit of {} surfaces", kMaxSurfaces));
+    if (index == names.size()) names.push_back(name.name());
+    return static_cast<sim::SurfaceId>(index);
+}
+
+const Model& SceneBuilder::model(const Field& file, const ModelOptions& options) {
+    if (const auto picked = picked_models_.find(file.text()); picked != picked_models_.end()) return picked->second;
+    const std::pair key(file.file(), options);
+    if (const auto known = models_.find(key); known != models_.end()) return known->second;
+    const Model& model = models_[key] = file.blame([&] {
+        const std::optional<std::string_view> built_in = built_in_text("models", file.text());
+        return built_in ? parse_model(file.text() + ".obj", std::string(*built_in), options)
+                        : load_model(key.first, options);
+    });
+    result_.models.push_back(
+        {file.text(), model.triangle_count(), model.bounds().size(), names_in(model.nodes), names_in(model.materials)});
+    for (const std::string& warning : model.warnings) warn(file, warning);
+    return model;
+}
+
+std::string SceneBuilder::add_picked_model(std::string_view entity, Model model) {
+    return picked_models_.emplace(fmt::format("<picked {}>", entity), std::move(model)).first->first;
+}
+
+}  // namespace crumple::content

@@ -1,0 +1,292 @@
+#include "server/api/api.h"
+
+#include "content/text/text.h"
+#include "content/text/value.h"
+#include "crumple/error.h"
+#include "server/api/event_stream.h"
+#include "server/api/metrics.h"
+#include "server/api/session_json.h"
+#include "server/recovery/session_store.h"
+#include "server/sessions/session_commands.h"
+#include "server/sessions/token_issuer.h"
+
+namespace crumple::server {
+namespace {
+
+constexpr std::string_view kSessionPrefix = "/v1/sessions/";
+constexpr std::string_view kTokenRoute = "/v1/sessions/{name}/tokens";
+
+/// An object of one field.
+template <class Value>
+HttpResponse json_response(int status, std::string_view key, const Value& value) {
+    return {status, JsonWriter().begin_object().field(key, value).end_object().text() + "\n"};
+}
+
+HttpResponse session_response(int status, const SessionStatus& session) {
+    JsonWriter json;
+    return {status, describe(json, session).text() + "\n"};
+}
+
+void check_session_name(const std::string& name) {
+    if (!protocol::is_session_name(name)) {
+        throw InputError("a session's name is 1 to 64 letters, digits, - or _, and not " + content::in_quotes(name));
+    }
+}
+
+/// Reads an object whose values are all text. `fields` holds its keys and their defaults.
+std::map<std::string, std::string> read_fields(const std::string& body, std::map<std::string, std::string> fields) {
+    const content::Value json = content::parse_json(body.empty() ? "{}" : body, "the request");
+    const auto* members = json.as<content::Value::Table>();
+    if (members == nullptr) {
+        throw InputError("the request must be a JSON object, not " + json.describe());
+    }
+    std::string known;
+    for (const auto& [key, value] : fields) {
+        known += (known.empty() ? "" : " and ") + key;
+    }
+    for (const auto& [key, value] : *members) {
+        if (!fields.contains(key)) {
+            throw InputError("unknown key " + content::in_quotes(key) + "; the keys are " + known);
+        }
+        if (value.as<std::string>() == nullptr) {
+            throw InputError(key + " must be text, not " + value.describe());
+        }
+        fields[key] = *value.as<std::string>();
+    }
+    return fields;
+}
+
+/// Takes a session's name out of a path, and leaves {name} in its place.
+std::optional<std::string> extract_session(std::string& path) {
+    if (!path.starts_with(kSessionPrefix)) {
+        return std::nullopt;
+    }
+    std::string name =
+        path.substr(kSessionPrefix.size(), path.find('/', kSessionPrefix.size()) - kSessionPrefix.size());
+    path.replace(kSessionPrefix.size(), name.size(), "{name}");
+    return name;
+}
+
+}  // namespace
+
+Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager)
+    : settings_(std::move(settings)), netcode_(std::move(netcode)), manager_(manager), guests_(settings_.guest_rate) {}
+
+HttpResponse Api::handle(const HttpRequest& request) {
+    try {
+        return route(request);
+    } catch (const RequestError& error) {
+        return error_response(error.status(), error.what());
+    } catch (const InputError& error) {
+        return error_response(400, error.what());
+    } catch (const std::exception& error) {
+        return error_response(500, error.what());
+    }
+}
+
+std::span<const Api::Route> Api::routes() {
+    static constexpr auto kRoutes = std::to_array<Route>({
+        {"GET", "/healthz", &Api::health},
+        {"GET", "/readyz", &Api::readiness},
+        {"GET", "/metrics", &Api::metrics},
+        {"GET", "/v1/sessions", &Api::list_sessions},
+        {"POST", "/v1/sessions", &Api::create_session},
+        {"GET", "/v1/sessions/{name}", &Api::show_session},
+        {"POST", kTokenRoute, &Api::create_token},
+        {"POST", "/v1/sessions/{name}/commands", &Api::submit_command},
+        {"GET", "/v1/sessions/{name}/state", &Api::show_state},
+        {"GET", "/v1/sessions/{name}/events", &Api::follow_events},
+        {"POST", "/v1/sessions/{name}/debug", &Api::set_debug},
+        {"GET", "/v1/sessions/{name}/log", &Api::download_log},
+        {"DELETE", "/v1/sessions/{name}", &Api::delete_session},
+        {"POST", "/v1/drain", &Api::drain},
+    });
+    return kRoutes;
+}
+
+HttpResponse Api::route(const HttpRequest& request) {
+    std::string path = request.path;
+    const std::optional<std::string> session = extract_session(path);
+    const Call call{request, session.value_or(""), is_admin(request)};
+    const bool is_guest = path.starts_with("/v1") && !call.is_admin;
+    if (is_guest && !guests_.allows(request.peer, protocol::steady_now())) {
+        ++rate_refusals_;
+        throw RequestError(429, "this address has made too many requests without the admin token");
+    }
+    if (is_guest && !(settings_.open && path == kTokenRoute)) {
+        throw RequestError(401, "this needs the header \"Authorization: Bearer ADMIN_TOKEN\"");
+    }
+    if (session) {
+        check_session_name(*session);
+    }
+    std::string allowed;
+    for (const Route& candidate : routes()) {
+        if (candidate.path != path) {
+            continue;
+        }
+        if (candidate.method == (request.method == "HEAD" ? "GET" : request.method)) {
+            return (this->*candidate.handler)(call);
+        }
+        allowed += (allowed.empty() ? "" : ", ") + std::string(candidate.method);
+    }
+    if (allowed.empty()) {
+        throw RequestError(404, "there is no route " + content::in_quotes(request.path));
+    }
+    HttpResponse response = error_response(405, "this route takes " + allowed);
+    response.headers["Allow"] = allowed;
+    return response;
+}
+
+bool Api::is_admin(const HttpRequest& request) const {
+    constexpr std::string_view kScheme = "bearer ";
+    const std::string_view header = request.authorization;
+    return !settings_.admin_token.empty() && content::lower_case(header.substr(0, kScheme.size())) == kScheme &&
+           protocol::secrets_equal(header.substr(kScheme.size()), settings_.admin_token);
+}
+
+HttpResponse Api::health(const Call& /*call*/) {
+    if (!manager_.status().is_ticking()) {
+        throw RequestError(503, "no session's ticks are advancing");
+    }
+    return json_response(200, "status", "ok");
+}
+
+HttpResponse Api::readiness(const Call& /*call*/) {
+    const ServerStatus status = manager_.status();
+    if (status.draining) {
+        throw RequestError(503, manager_.is_shutting_down() ? "the server is shutting down" : "the server is draining");
+    }
+    if (std::ranges::any_of(status.sessions, [](const SessionStatus& s) { return !s.log.error.empty(); })) {
+        throw RequestError(503, "a session's log cannot be written");
+    }
+    return json_response(200, "status", "ready");
+}
+
+HttpResponse Api::metrics(const Call& /*call*/) {
+    const SessionFactory& factory = manager_.factory();
+    const ApiCounts counts{rate_refusals_, stream_counter_.use_count() - 1,
+                           factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0};
+    return {200, format_metrics(manager_.status(), counts), "text/plain; version=0.0.4; charset=utf-8"};
+}
+
+HttpResponse Api::drain(const Call& /*call*/) {
+    manager_.drain();
+    return json_response(200, "sessions", manager_.status().sessions.size());
+}
+
+HttpResponse Api::list_sessions(const Call& /*call*/) {
+    JsonWriter json;
+    json.begin_object().key("sessions").begin_array();
+    for (const SessionStatus& session : manager_.status().sessions) {
+        describe(json, session);
+    }
+    return {200, json.end_array().end_object().text() + "\n"};
+}
+
+HttpResponse Api::create_session(const Call& call) {
+    const auto fields = read_fields(call.request.body, {{"name", ""}, {"scene", "derby"}});
+    const std::string& name = fields.at("name");
+    check_session_name(name);
+    HttpResponse response = session_response(201, manager_.create(name, fields.at("scene")));
+    response.headers["Location"] = std::string(kSessionPrefix) + name;
+    return response;
+}
+
+HttpResponse Api::show_session(const Call& call) { return session_response(200, manager_.status_of(call.session)); }
+
+HttpResponse Api::delete_session(const Call& call) {
+    return session_response(200, manager_.end(call.session, "the session has ended"));
+}
+
+HttpResponse Api::create_token(const Call& call) {
+    const auto fields = read_fields(call.request.body, {{"role", "player"}, {"player", ""}, {"data", ""}});
+    const std::string& role = fields.at("role");
+    if (role != "player" && role != "spectator") {
+        throw InputError("role must be \"player\" or \"spectator\", not " + content::in_quotes(role));
+    }
+    if (!fields.at("player").empty() && !call.is_admin) {
+        throw RequestError(401,
+                           "naming a player needs the admin token, because the name takes over that player's seat");
+    }
+    if (!fields.at("data").empty() && !call.is_admin) {
+        throw RequestError(401, "giving data needs the admin token, because the game's rules trust it");
+    }
+    const auto data = fields.at("data").empty() ? protocol::Bytes{} : protocol::from_base64(fields.at("data"));
+    if (!data) {
+        throw InputError("data must be Base64");
+    }
+    const protocol::Ticket ticket{manager_.status_of(call.session).name,
+                                  role == "player" ? protocol::Role::kPlayer : protocol::Role::kSpectator,
+                                  fields.at("player")};
+    HttpResponse response =
+        json_response(200, "token", protocol::to_base64(issue_token(netcode_, ticket, unix_now(), *data)));
+    response.headers["Cache-Control"] = "no-store";
+    return response;
+}
+
+HttpResponse Api::submit_command(const Call& call) {
+    LoadScene load;
+    manager_.with_session(call.session, [&](Session& session) { load = session.load_scene(); });
+    // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
+    const auto find = [&](std::string_view name) {
+        std::optional<sim::EntityRecord> record;
+        manager_.with_session(call.session, [&](Session& session) { record = find_record(session, name); });
+        return record;
+    };
+    const SessionCommand command = parse_session_command(call.request.body, find, load);
+    sim::Tick tick = 0;
+    manager_.with_session(call.session, [&](Session& session) {
+        tick = session.world().tick();
+        if (!command(session, Session::kMaxQueuedCommands)) {
+            throw RequestError(429, "too many commands are waiting for the next tick");
+        }
+    });
+    return json_response(200, "tick", tick);
+}
+
+HttpResponse Api::show_state(const Call& call) {
+    std::vector<std::string> entities;
+    for (auto [item, end] = call.request.query.equal_range("entity"); item != end; ++item) {
+        entities.push_back(item->second);
+    }
+    HttpResponse response;
+    manager_.with_session(call.session, [&](Session& session) { response.body = describe_state(session, entities); });
+    response.body += '\n';
+    return response;
+}
+
+HttpResponse Api::follow_events(const Call& call) {
+    std::shared_ptr<const EventLog> log;
+    manager_.with_session(call.session, [&](Session& session) { log = session.dispatcher().log(); });
+    HttpResponse response = stream_events(call.request, std::move(log));
+    response.stream = [counted = stream_counter_, next = std::move(response.stream)] { return next(); };
+    if (stream_counter_.use_count() - 1 > kMaxEventStreams) {
+        throw RequestError(429, "too many event streams are open");
+    }
+    return response;
+}
+
+HttpResponse Api::set_debug(const Call& call) {
+    const content::Document document{"the request", {}, content::parse_json(call.request.body, "the request")};
+    bool contacts = false;
+    content::Field(document).allow_keys({"contacts"})["contacts"].read(contacts);
+    manager_.with_session(call.session, [&](Session& session) { session.show_contacts(contacts); });
+    return json_response(200, "contacts", contacts);
+}
+
+HttpResponse Api::download_log(const Call& call) {
+    std::future<void> flushed;
+    manager_.with_session(call.session, [&](Session& session) { flushed = session.flush_log(); });
+    const bool is_written = flushed.wait_for(std::chrono::seconds(10)) == std::future_status::ready;
+    std::vector<std::filesystem::path> files;
+    manager_.with_session(call.session, [&](Session& session) { files = session.status().log.files; });
+    if (!is_written || files.empty()) {
+        throw RequestError(503, "the session's log is not being written");
+    }
+    return {.content_type = "application/octet-stream",
+            .headers = {{"Content-Disposition", "attachment; filename=\"" + call.session + ".crlog\""}},
+            .file = files.back(),
+            .file_bytes = file_size(files.back())};
+}
+
+}  // namespace crumple::server

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+
+#include "server/api/rate_limiter.h"
+#include "server/http/exchange.h"
+#include "server/sessions/session_manager.h"
+
+namespace crumple::server {
+
+struct ApiSettings {
+    std::string admin_token;
+    /// Whether anyone may ask for a guest's token.
+    bool open = false;
+    /// Requests a second under /v1 from one address, without the admin token.
+    double guest_rate = 100;
+};
+
+/// The HTTP routes, without the socket. Any number of threads may call it at once.
+class Api {
+public:
+    static constexpr long kMaxEventStreams = 128;
+
+    struct Call {
+        const HttpRequest& request;
+        std::string session;
+        bool is_admin = false;
+    };
+    struct Route {
+        std::string_view method;
+        std::string_view path;
+        HttpResponse (Api::*handler)(const Call&);
+    };
+
+    /// The session manager must outlive it.
+    Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager);
+
+    static std::span<const Route> routes();
+    HttpResponse handle(const HttpRequest& request);
+
+private:
+    HttpResponse route(const HttpRequest& request);
+    bool is_admin(const HttpRequest& request) const;
+
+    HttpResponse health(const Call& call);
+    HttpResponse readiness(const Call& call);
+    HttpResponse metrics(const Call& call);
+    HttpResponse drain(const Call& call);
+    HttpResponse list_sessions(const Call& call);
+    HttpResponse create_session(const Call& call);
+    HttpResponse show_session(const Call& call);
+    HttpResponse delete_session(const Call& call);
+    HttpResponse create_token(const Call& call);
+    HttpResponse submit_command(const Call& call);
+    HttpResponse show_state(const Call& call);
+    HttpResponse follow_events(const Call& call);
+    HttpResponse set_debug(const Call& call);
+    HttpResponse download_log(const Call& call);
+
+    ApiSettings settings_;
+    protocol::NetcodeServerSettings netcode_;
+    SessionManager& manager_;
+    RateLimiter guests_;
+    /// Each open event stream holds a copy.
+    std::shared_ptr<const int> stream_counter_ = std::make_shared<int>();
+    std::atomic<std::uint64_t> rate_refusals_ = 0;
+};
+
+}  // namespace crumple::server

@@ -1,0 +1,172 @@
+#include "server/runtime/serve_config.h"
+
+#include <fstream>
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include "content/built_in/built_in.h"
+#include "content/reading/field.h"
+#include "content/text/files.h"
+#include "content/text/text.h"
+#include "server/platform/secrets.h"
+
+namespace crumple::server {
+namespace {
+
+constexpr std::size_t kMaxConfigBytes = 1 << 20;
+/// The rest is for the network, the logs, and the ticks in which much breaks.
+constexpr double kShareOfCoresForTicks = 0.7;
+
+/// Within the process's affinity and its container's quota.
+double usable_cores() {
+    cpu_set_t allowed;
+    const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    double quota = 0;
+    double period = 0;
+    std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;
+    return quota > 0 && period > 0 ? std::min(cores, quota / period) : cores;
+}
+
+/// "--max-sessions N" gives "max_sessions".
+std::string key_of(const Option& option) {
+    std::string key = content::lower_case(option.name());
+    key.erase(0, key.find_first_not_of('-'));
+    std::ranges::replace(key, '-', '_');
+    return key;
+}
+
+bool names_a_path(const Option& option, const std::string& word) {
+    if (word.empty()) return false;
+    if (option.usage == "SCENE") return !content::built_in_text("scenes", word);
+    if (option.usage.ends_with(" PROGRAM")) return word.find('/') != std::string::npos;
+    return option.usage.ends_with(" FILE") || option.usage.ends_with(" DIR");
+}
+
+template <class Action>
+auto at_place(std::string_view place, const Action& action) {
+    try {
+        return action();
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", place, error.what()));
+    }
+}
+
+}  // namespace
+
+ServeConfig::ServeConfig() {
+    server.capacity.max_load = std::round(usable_cores() * kShareOfCoresForTicks * 100) / 100;
+}
+
+void ServeConfig::declare(Options& options) {
+    SessionSettings& sessions = server.sessions.settings;
+    options.text("SCENE", scene, "A scene file or a built-in scene, to host as the session \"default\"");
+    options.text("--config FILE", config_, "A TOML file of these options, such as max_sessions = 8");
+    options.text("--listen HOST:PORT", listen_, "The UDP address for players; port 0 picks a free one");
+    options.text("--http HOST:PORT", http_, "The address for tokens, administration, probes and metrics");
+    options.text("--public-address HOST:PORT", public_address_,
+                 "The UDP address that tokens name, if it is not --listen");
+    options.text("--data DIR", data_, "The folder for logs, from which sessions are resumed");
+    options.text("--scenes DIR", scenes_, "A folder of NAME.toml scenes that new sessions may name");
+    options.flag("--open", server.api.open, "Let anyone ask for a player's or spectator's token");
+    options.flag("--no-resume", no_resume_, "Resume no session, and end this server's when it stops");
+    options.text("--admin-token-file FILE", admin_token_file,
+                 "The bearer token for /v1 (default DIR/admin-token, made if missing)");
+    options.text("--key-file FILE", key_file_, "The 32-byte key shared with an outside token issuer (default: random)");
+    options.integer("--token-lifetime SECONDS", server.token_lifetime_seconds, 5, 3600,
+                    "How long a token lasts; an outside issuer must match it");
+    options.integer("--protocol-id N", server.protocol_id, 0, INT64_MAX,
+                    "The netcode protocol id; an outside issuer must match it");
+    options.integer("--seat-hold SECONDS", seat_hold_seconds_, 0, 86'400,
+                    "How long an absent player's seat waits for them");
+    options.number("--client-kbps N", sessions.client_kbps, 40, 300, "The most that each client is sent on average");
+    options.number("--interest-radius METRES", sessions.interest_radius, 30, 1e6,
+                   "Further from a client than this, a moving body is sent only every two seconds");
+    options.integer("--max-sessions N", server.capacity.max_sessions, 1, 1024, "Further sessions get 503");
+    options.number("--max-load CORES", server.capacity.max_load, 0, 4096,
+                   "New sessions get 503 while ticks need this many cores");
+    options.number("--idle-timeout SECONDS", server.capacity.idle_timeout, 0, 1e9,
+                   "End a session, but for \"default\", that has had no client for this long; 0 is never");
+    options.number("--guest-rate N", server.api.guest_rate, 1, 1e6,
+                   "Requests a second from one address without the admin token");
+    options.number("--log-roll-mb N", roll_megabytes_, 0.001, 1e6, "Begin a new log file past this size");
+    options.number("--log-keep-days N", logs.keep_days, 0, 1e6, "Remove closed logs past this age; 0 is never");
+    options.number("--log-keep-mb N", logs.keep_megabytes, 0, 1e12,
+                   "Remove the oldest closed logs past this total; 0 is never");
+    options.text("--log-program PROGRAM", logs.program, "Run this with the path of each closed log");
+    options.text("--journal-format FORMAT", journal_format_, "text or json, for the lines on standard error");
+    options.execution(sessions.execution);
+    options.paragraph(
+        "Each option is also an environment variable, such as CRUMPLE_MAX_SESSIONS. A flag wins over its variable, and "
+        "that over the file.");
+    options.paragraph(
+        "It prints its addresses once it is ready. SIGTERM or Ctrl-C closes every log and exits, and the next start "
+        "resumes the sessions. SIGUSR1 drains it.");
+    options_ = options.all();
+    for (Option& option : options.all()) {
+        option.set = [this, key = key_of(option), inner = option.set](const std::string& word) {
+            given_.insert(key);
+            inner(word);
+        };
+    }
+}
+
+void ServeConfig::set(const Option& option, const std::string& word) {
+    if (!given_.insert(key_of(option)).second) return;
+    if (!option.is_flag() || word == "true" || word == "1") return option.set(word);
+    if (word != "false" && word != "0") throw InputError("expected true or false, not " + content::in_quotes(word));
+}
+
+void ServeConfig::read_environment(const Environment& environment) {
+    for (const Option& option : options_) {
+        std::string name = "CRUMPLE_";
+        for (const char letter : key_of(option)) name += static_cast<char>(std::toupper(letter));
+        const char* word = environment(name.c_str());
+        if (word != nullptr && *word != 0) at_place(name, [&] { set(option, word); });
+    }
+}
+
+void ServeConfig::read_config_file() {
+    const std::string source = content::printable(config_);
+    const content::Document document{source, std::filesystem::path(config_).parent_path(),
+                                     content::parse_toml(content::read_file(config_, kMaxConfigBytes), source)};
+    std::map<std::string, const Option*> by_key;
+    for (const Option& option : options_) by_key[key_of(option)] = &option;
+    by_key.erase("config");
+    content::Keys keys;
+    for (const auto& [key, option] : by_key) keys.emplace_back(key);
+    for (const auto& member : content::Field(document).allow_keys(keys).members()) {
+        const Option& option = *by_key.at(member.first);
+        const content::Field& value = member.second;
+        const std::string word = value.word();
+        value.blame([&] { set(option, names_a_path(option, word) ? (document.folder / word).string() : word); });
+    }
+}
+
+void ServeConfig::complete(const Environment& environment) {
+    read_environment(environment);
+    if (!config_.empty()) read_config_file();
+    server.udp = at_place("--listen", [&] { return resolve_address(listen_); });
+    server.http = at_place("--http", [&] { return resolve_address(http_); });
+    if (!public_address_.empty()) {
+        server.public_addresses = {at_place("--public-address", [&] { return resolve_address(public_address_); })};
+    }
+    if (journal_format_ != "text" && journal_format_ != "json") {
+        throw InputError("--journal-format: expected text or json, not " + content::in_quotes(journal_format_));
+    }
+    journal_as_json = journal_format_ == "json";
+    std::error_code error;
+    if (!scenes_.empty() && !std::filesystem::is_directory(scenes_, error)) {
+        throw InputError("--scenes: " + content::in_quotes(scenes_) + " is not a folder");
+    }
+    if (!key_file_.empty()) server.key = read_key(key_file_);
+    if (!admin_token_file.empty()) server.api.admin_token = read_admin_token(admin_token_file);
+    SessionFactory& sessions = server.sessions;
+    sessions.settings.seat_hold = std::chrono::seconds(seat_hold_seconds_);
+    sessions.data_folder = data_;
+    sessions.scene_folder = scenes_;
+    sessions.keeps_sessions = !no_resume_;
+    sessions.roll_bytes = static_cast<std::uint64_t>(roll_megabytes_ * 1e6);
+}
+
+}  // namespace crumple::server
