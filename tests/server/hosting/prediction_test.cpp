@@ -131,7 +131,10 @@ TEST_F(Lanes, ACorrectionIsSpreadOverManyFrames) {
     Player& player = sit_in(1);
     game.session().submit({sim::Teleport{sim::EntityId{entity("car 1")}, {sim::WorldPoint{} + sim::Offset{1_m}}}});
     double x = own_car(player).position[0];
-    game.run(1.2, [&] { EXPECT_NEAR(std::exchange(x, own_car(player).position[0]), x, 0.1); });
+    game.run(1.2, [&] {
+        const double before = std::exchange(x, own_car(player).position[0]);
+        EXPECT_NEAR(x, before, 0.1);
+    });
     EXPECT_NEAR(x, 1, 0.01);
 }
 
