@@ -17,6 +17,7 @@ Target chosen;
 
 std::vector<Target> all_targets() {
     std::vector<Target> targets = file_targets();
+    std::ranges::copy(model_targets(), std::back_inserter(targets));
     std::ranges::copy(network_targets(), std::back_inserter(targets));
     return targets;
 }

@@ -20,6 +20,7 @@ struct Target {
 };
 
 std::vector<Target> file_targets();
+std::vector<Target> model_targets();
 std::vector<Target> network_targets();
 
 /// An input that stands for several datagrams or chunks is a row of these.
