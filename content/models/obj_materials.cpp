@@ -57,6 +57,7 @@ void ObjMaterials::read_library(const std::filesystem::path& file) {
     if (!libraries_.insert(file).second) return;
     try {
         const std::string bytes = read_file(file, kMaxModelBytes);
+        if (bytes.empty()) throw file_error(file, "is empty");
         std::optional<std::uint32_t> current;
         for (ObjLines lines(bytes); lines.next();) {
             if (lines.keyword() == "newmtl") {

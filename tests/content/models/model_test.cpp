@@ -283,6 +283,8 @@ TEST_F(Models, ObjWithoutItsMaterialsKeepsTheirNames) {
     const Model model = load("m.obj", replaced(std::string(kObj), "red brick", "b\xE9ton"));
     EXPECT_EQ(model.materials.at(0).name, "b\uFFFDton");
     EXPECT_THAT(model.warnings, ElementsAre(HasSubstr("my materials.mtl: no such file")));
+    scratch.write("my materials.mtl", "");
+    EXPECT_THAT(load("m.obj", kObj).warnings, ElementsAre(HasSubstr("my materials.mtl: is empty")));
 }
 
 TEST_F(Models, NamesThatDifferOnlyInAStrayByteStayApart) {

@@ -90,7 +90,7 @@ std::vector<std::string> small_log(const Forgery& forgery = {}) {
     return pieces;
 }
 
-std::string joined(const std::vector<std::string>& pieces) {
+std::string concatenated(const std::vector<std::string>& pieces) {
     std::string whole;
     for (const std::string& piece : pieces) whole += piece;
     return whole;
@@ -117,7 +117,7 @@ class LogThreaded : public Log {};
 
 TEST_F(Log, NoFlippedBitVerifiesOrPassesForACutOffOrAnotherRevision) {
     for (const std::uint32_t revision : {sim::kSimulationRevision, sim::kSimulationRevision + 1}) {
-        const std::string whole = joined(small_log({.revision = revision}));
+        const std::string whole = concatenated(small_log({.revision = revision}));
         ASSERT_EQ(verify(whole).verdict,
                   revision == sim::kSimulationRevision ? Verdict::kVerified : Verdict::kOtherRevision);
         for (std::size_t i = 0; i < whole.size(); ++i) {
@@ -148,14 +148,15 @@ TEST_F(Log, CutAtAnyByteItOpensUpToItsLastWholeChunk) {
 TEST_F(Log, DroppedSwappedRepeatedAndTrailingChunksAreDamage) {
     const std::vector<std::string> p = small_log();
     for (const std::string& bytes :
-         {joined({p[0], p[1], p[3], p[4], p[5]}), joined({p[0], p[2], p[1], p[3], p[4], p[5]}),
-          joined({p[0], p[1], p[1]}), joined({p[0], p[1], p[5]}), joined(p) + '\0', joined(p) + joined(p)}) {
+         {concatenated({p[0], p[1], p[3], p[4], p[5]}), concatenated({p[0], p[2], p[1], p[3], p[4], p[5]}),
+          concatenated({p[0], p[1], p[1]}), concatenated({p[0], p[1], p[5]}), concatenated(p) + '\0',
+          concatenated(p) + concatenated(p)}) {
         EXPECT_EQ(verify(bytes).verdict, Verdict::kDamaged);
     }
 }
 
 TEST_F(Log, AnAlteredSimulationIsNamedByTickEntityAndField) {
-    const Verification gross = verify(joined(small_log({.unlogged = {nudge(1, sim::Speed::of(9))}})));
+    const Verification gross = verify(concatenated(small_log({.unlogged = {nudge(1, sim::Speed::of(9))}})));
     ASSERT_EQ(gross.verdict, Verdict::kDiverged);
     EXPECT_THAT(gross.problem, HasSubstr("at tick 5: pose.position of \"body1\""));
     EXPECT_EQ(gross.last_tick, 4);
@@ -166,7 +167,7 @@ TEST_F(Log, AnAlteredSimulationIsNamedByTickEntityAndField) {
     const sim::BodyMotion motion = world.motion(world.moved_bodies().front());
     sim::SetVelocity slight{EntityId{1}, motion.velocity, motion.angular_velocity};
     slight.velocity.z.raw += 1;
-    const Divergence subtle = verify(joined(small_log({.unlogged = {{slight}}}))).divergence.value();
+    const Divergence subtle = verify(concatenated(small_log({.unlogged = {{slight}}}))).divergence.value();
     EXPECT_EQ(subtle.tick, 5);
     EXPECT_EQ(subtle.mismatch.tick, 12);
     EXPECT_EQ(subtle.mismatch.entity, "body1");
@@ -174,7 +175,7 @@ TEST_F(Log, AnAlteredSimulationIsNamedByTickEntityAndField) {
 }
 
 TEST_F(Log, HashesSnapshotsAndTheTrackAreAllCompared) {
-    const auto problem = [&](const Forgery& forgery) { return verify(joined(small_log(forgery))).problem; };
+    const auto problem = [&](const Forgery& forgery) { return verify(concatenated(small_log(forgery))).problem; };
     EXPECT_THAT(problem({.alter_step = [](CapturedStep& step) { step.hash ^= step.tick == 7 ? 1 : 0; }}),
                 HasSubstr("at tick 7: hash"));
     EXPECT_THAT(problem({.alter_step = [](CapturedStep& step) { step.moved[0].motion.asleep = step.tick == 3; }}),
@@ -191,8 +192,8 @@ TEST_F(Log, AnotherRevisionStillGivesInfoAndTheSameTrace) {
         trace_log(log, 1, output);
         return content::read_file(path("trace"), 1 << 20);
     };
-    const fs::path other = scratch.write("other.crlog", joined(small_log({.revision = 999})));
-    const fs::path ours = scratch.write("ours.crlog", joined(small_log()));
+    const fs::path other = scratch.write("other.crlog", concatenated(small_log({.revision = 999})));
+    const fs::path ours = scratch.write("ours.crlog", concatenated(small_log()));
     EXPECT_EQ(read_log_info(other).header.revision, 999U);
     EXPECT_EQ(read_log_info(other).last_tick, 12);
     EXPECT_EQ(trace_of(other), trace_of(ours));
@@ -200,7 +201,7 @@ TEST_F(Log, AnotherRevisionStillGivesInfoAndTheSameTrace) {
 }
 
 TEST_F(Log, ForgedContentWithRightChecksumsIsReadOrRefused) {
-    std::istringstream original(joined(small_log()));
+    std::istringstream original(concatenated(small_log()));
     protocol::ChunkReader reader(original);
     std::vector<std::pair<protocol::ChunkKind, Bytes>> chunks;
     while (const auto chunk = reader.next()) chunks.emplace_back(chunk->kind, chunk->content());
@@ -409,8 +410,9 @@ TEST_F(LogThreaded, DiffNamesTheFirstTickEntityAndFieldExactly) {
 }
 
 TEST_F(Log, DiffFallsBackOnTheTracksOfALogThatDoesNotReplay) {
-    const fs::path altered = scratch.write("b.crlog", joined(small_log({.unlogged = {nudge(1, sim::Speed::of(9))}})));
-    const Divergence found = diff_logs(scratch.write("a.crlog", joined(small_log())), altered).divergence.value();
+    const fs::path altered =
+        scratch.write("b.crlog", concatenated(small_log({.unlogged = {nudge(1, sim::Speed::of(9))}})));
+    const Divergence found = diff_logs(scratch.write("a.crlog", concatenated(small_log())), altered).divergence.value();
     EXPECT_EQ(found.tick, 5);
     EXPECT_EQ(found.mismatch.entity, "body1");
     EXPECT_TRUE(found.mismatch.rounded);
