@@ -1,7 +1,7 @@
 # The viewer is a program of its own.
 crumple_add_library(crumple_client EXCEPT viewer)
 target_include_directories(crumple_client SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(crumple_client PUBLIC crumple_protocol PRIVATE fmt::fmt)
+target_link_libraries(crumple_client PUBLIC crumple_protocol glm::glm PRIVATE fmt::fmt)
 crumple_mark_asio_source(connection/udp_port.cpp)
 target_compile_definitions(crumple_client PRIVATE CRUMPLE_VERSION="${PROJECT_VERSION}")
 if(NOT CRUMPLE_LIBRARY_SOURCES)

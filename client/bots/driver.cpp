@@ -4,6 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "client/math/vectors.h"
+
 namespace crumple::client {
 namespace {
 
@@ -17,32 +19,23 @@ constexpr double kReverseSeconds = 1.6;
 constexpr double kBestRunUp = 25;
 constexpr double kArrived = 1.5;
 
-/// On the ground.
-struct Flat {
-    double x = 0;
-    double z = 0;
-
-    double length() const { return std::hypot(x, z); }
-};
-
-Flat velocity_of(const Body& body) { return {body.velocity[0], body.velocity[2]}; }
-
-Flat offset_to(const Body& target, const Body& own) {
-    return {target.position[0] - own.position[0], target.position[2] - own.position[2]};
+/// These are on the ground: the world's X, then its Z.
+glm::vec2 on_ground(const glm::vec3& v) { return {v.x, v.z}; }
+glm::vec2 velocity_of(const Body& body) { return on_ground(to_glm(body.velocity)); }
+glm::vec2 offset_to(const Body& target, const Body& own) {
+    return on_ground(offset_between(own.position, target.position));
 }
 
 /// The angle from where the body faces to this direction. Positive is to its right.
-double bearing(const Body& body, const Flat& direction) {
-    const auto [x, y, z, w] = body.rotation;
-    const Flat ahead{2.0 * (x * z + w * y), 1 - 2.0 * (x * x + y * y)};
-    return std::atan2(ahead.x * direction.z - ahead.z * direction.x, ahead.x * direction.x + ahead.z * direction.z);
+double bearing(const Body& body, const glm::vec2& direction) {
+    const glm::vec2 ahead = on_ground(to_rotation(body.rotation) * kForward);
+    return std::atan2(ahead.x * direction.y - ahead.y * direction.x, dot(ahead, direction));
 }
 
 /// Where to head so as to meet a moving target.
-Flat intercept(const Body& target, const Body& own) {
-    const Flat offset = offset_to(target, own);
-    const double seconds = std::min(offset.length() / kTopSpeed, 1.0);
-    return {offset.x + velocity_of(target).x * seconds, offset.z + velocity_of(target).z * seconds};
+glm::vec2 intercept(const Body& target, const Body& own) {
+    const glm::vec2 offset = offset_to(target, own);
+    return offset + velocity_of(target) * std::min(length(offset) / static_cast<float>(kTopSpeed), 1.0F);
 }
 
 }  // namespace
@@ -53,7 +46,7 @@ Input Driver::drive(const Sight& sight) {
     if (own == sight.bodies.end()) {
         return {};
     }
-    const double speed = velocity_of(*own).length();
+    const double speed = length(velocity_of(*own));
     if (is_stuck(sight.seconds, speed)) {
         reverse_until_ = sight.seconds + kReverseSeconds;
         target_.reset();
@@ -73,7 +66,7 @@ Input Driver::drive(const Sight& sight) {
 const Body* Driver::current_target(const Sight& sight, const Body& own) {
     if (target_ && sight.seconds < target_until_) {
         const auto target = std::ranges::find(sight.bodies, *target_, &Body::id);
-        if (target != sight.bodies.end() && offset_to(*target, own).length() > kArrived) {
+        if (target != sight.bodies.end() && length(offset_to(*target, own)) > kArrived) {
             return &*target;
         }
     }
@@ -94,8 +87,8 @@ const Body* Driver::current_target(const Sight& sight, const Body& own) {
             continue;
         }
         // In metres of detour, with some whim so that the drivers spread out.
-        const Flat offset = offset_to(body, own);
-        const double cost = std::abs(offset.length() - kBestRunUp) + 10 * std::abs(bearing(own, offset)) +
+        const glm::vec2 offset = offset_to(body, own);
+        const double cost = std::abs(length(offset) - kBestRunUp) + 10 * std::abs(bearing(own, offset)) +
                             (kind == preferred ? 0 : 50) + static_cast<double>(random_() % 20);
         if (best == nullptr || cost < lowest_cost) {
             best = &body;

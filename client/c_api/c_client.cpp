@@ -1,7 +1,16 @@
-#include "client/c_api/c_client.h"
+#include <algorithm>
+#include <array>
 
 #include "client/c_api/bridge.h"
+#include "crumple/c_api.h"
+#include "crumple/client.h"
 #include "protocol/transport/crypto.h"
+
+struct crumple_client {  // NOLINT(readability-identifier-naming): C names it
+    crumple::Client client;
+    /// Why it has ended, if that was an exception. Keeping this must need no memory.
+    std::array<char, 256> failure{};
+};
 
 namespace crumple::client::bridge {
 namespace {

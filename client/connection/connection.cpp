@@ -3,6 +3,10 @@
 #include <cmath>
 #include <utility>
 
+#include "client/connection/interpolator.h"
+#include "client/connection/render_clock.h"
+#include "client/prediction/predictor.h"
+#include "client/scene/shown_scene.h"
 #include "crumple/error.h"
 #include "protocol/replication/contact_points.h"
 #include "protocol/replication/real_numbers.h"
@@ -29,6 +33,18 @@ protocol::ConnectToken checked_token(protocol::ByteView bytes) {
 
 }  // namespace
 
+struct Connection::Stream {
+    Stream(Presentation& presentation, const protocol::MotionRules& rules, sim::Tick tick, Time now)
+        : motion(rules, tick), clock(rules, tick, now), interpolator(presentation), newest_change(tick) {}
+
+    protocol::MotionDecoder motion;
+    RenderClock clock;
+    Interpolator interpolator;
+    sim::Tick newest_change;
+    bool mismatched = false;
+    std::unique_ptr<Predictor> predictor;
+};
+
 Connection::Connection(protocol::ByteView token, const ClientOptions& options, const protocol::SendDatagram& send,
                        Time now)
     : options_(options),
@@ -41,6 +57,12 @@ Connection::Connection(protocol::ByteView token, const ClientOptions& options, c
           },
           now),
       link_(protocol::kMaxServerMessageBytes, now) {}
+
+Connection::~Connection() = default;
+
+double Connection::tick() const { return stream_ ? stream_->clock.tick() : 0; }
+
+const std::vector<sim::Asset>& Connection::assets() const { return scene().assets(); }
 
 void Connection::receive(const protocol::Address& from, protocol::ByteView datagram, Time now) {
     statistics_.bytes_received += from == netcode_.server() ? datagram.size() + from.header_bytes() : 0;
@@ -154,7 +176,7 @@ void Connection::handle_frame(protocol::ByteView bytes, Time now) {
     if (stream_->predictor) {
         stream_->predictor->forecast().add(frame, std::move(extras.owner));
     }
-    view_.add(std::move(frame));
+    stream_->interpolator.add(std::move(frame));
 }
 
 void Connection::handle_contacts(const protocol::Contacts& contacts) {
@@ -173,7 +195,7 @@ void Connection::show() {
     }
     const double shown = stream_->clock.tick();
     if (!stream_->predictor || !input_->has_lead()) {
-        return view_.show(shown);
+        return stream_->interpolator.show(shown);
     }
     Predictor& predictor = *stream_->predictor;
     if (retuning_) {
@@ -182,7 +204,8 @@ void Connection::show() {
     const double tick_rate = welcome().settings.tick_rate;
     predictor.update(std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
                      std::bind_front(&InputPacer::input_at, &*input_), structure_, assets());
-    view_.show(shown, [&] { predictor.show(std::bind_front(&WorldView::borrow, &view_)); });
+    stream_->interpolator.show(shown,
+                               [&] { predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator)); });
     statistics_.correction_m = predictor.correction();
     statistics_.prediction_ms = predictor.is_predicting() ? 1000 * (predictor.tick() - shown) / tick_rate : 0;
 }
@@ -249,9 +272,10 @@ void Connection::handle_state(const protocol::State& state, Time now) {
     }
     const sim::Tick tick = whole.tick;
     const protocol::MotionRules rules(welcome().settings);
-    stream_ = Stream{{rules, tick}, {rules, tick, now}, tick};
-    asset_receiver_.finish_joining();
-    view_ = WorldView(welcome().settings, options_.simulate_cloth, shown_);
+    // It writes into a scene that may be about to end.
+    stream_.reset();
+    asset_receiver_.finish_joining(welcome().settings);
+    stream_ = std::make_unique<Stream>(presentation_, rules, tick, now);
     seat_ = state.seat == sim::EntityId::kNone ? std::nullopt : std::optional(static_cast<std::uint32_t>(state.seat));
     protocol::MotionFrame keyframe = stream_->motion.decode(state.motion);
     if (seat_ && !input_) {
@@ -262,15 +286,15 @@ void Connection::handle_state(const protocol::State& state, Time now) {
         stream_->predictor->forecast().add(whole.delta);
         stream_->predictor->forecast().add(keyframe, std::nullopt);
     }
-    view_.add(std::move(whole));
-    view_.add(std::move(keyframe));
+    stream_->interpolator.add(std::move(whole));
+    stream_->interpolator.add(std::move(keyframe));
     send({protocol::StateReceived{tick}});
     status_ = ClientStatus::kPlaying;
     if (statistics_.bytes_to_join == 0) {
         statistics_.join_ms = 1000 * protocol::in_seconds(now - started_);
         statistics_.bytes_to_join = statistics_.bytes_received;
     }
-    view_.show(stream_->clock.tick());
+    stream_->interpolator.show(stream_->clock.tick());
 }
 
 void Connection::handle_change(protocol::ByteView bytes) {
@@ -288,7 +312,7 @@ void Connection::handle_change(protocol::ByteView bytes) {
             if (stream_->predictor) {
                 stream_->predictor->forecast().add(change.delta);
             }
-            view_.add(std::move(change));
+            stream_->interpolator.add(std::move(change));
             return;
         }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): against the wrong records, a change may not decode

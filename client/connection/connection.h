@@ -1,15 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <utility>
 
-#include "client/assets/asset_receiver.h"
+#include "client/connection/asset_receiver.h"
 #include "client/connection/input_pacer.h"
-#include "client/prediction/predictor.h"
-#include "client/view/render_clock.h"
-#include "client/view/world_view.h"
+#include "client/view/presentation.h"
 #include "protocol/replication/messages.h"
 #include "protocol/transport/link.h"
 #include "protocol/transport/resuming_client.h"
+#include "sim/core/structure.h"
 
 namespace crumple::client {
 
@@ -21,6 +21,7 @@ public:
                protocol::Time now);
     Connection(const Connection&) = delete;
     Connection& operator=(const Connection&) = delete;
+    ~Connection();
 
     /// Before the first `receive`. Throws InputError for a pack that cannot be read.
     void configure(const AssetOptions& options) { asset_receiver_.configure(options); }
@@ -45,24 +46,18 @@ public:
     const std::optional<protocol::Retuning>& retuning() const { return retuning_; }
 
     std::optional<std::uint32_t> seat() const { return seat_; }
-    double tick() const { return stream_ ? stream_->clock.tick() : 0; }
-    const WorldView& view() const { return view_; }
-    ShownWorld& shown() { return shown_; }
+    double tick() const;
+    const View& view() const { return presentation_.view(); }
+    const ShownScene& scene() const { return presentation_.scene(); }
     std::span<const Contact> contacts() const { return contacts_; }
     /// Once it is playing.
-    const std::vector<sim::Asset>& assets() const { return shown_.assets(); }
+    const std::vector<sim::Asset>& assets() const;
     /// As of the newest change received, which is ahead of the view.
     const sim::Structure& structure() const { return structure_; }
 
 private:
     /// What starts afresh with each State.
-    struct Stream {
-        protocol::MotionDecoder motion;
-        RenderClock clock;
-        sim::Tick newest_change = 0;
-        bool mismatched = false;
-        std::unique_ptr<Predictor> predictor;
-    };
+    struct Stream;
 
     /// The session has been restored, and knows nothing of what it had sent.
     void join_again(protocol::Time now);
@@ -90,12 +85,12 @@ private:
     std::uint32_t epoch_ = 0;
 
     std::optional<protocol::Welcome> welcome_;
-    std::optional<Stream> stream_;
+
     std::optional<std::uint32_t> seat_;
     sim::Structure structure_;
-    ShownWorld shown_;
-    AssetReceiver asset_receiver_{shown_};
-    WorldView view_{shown_};
+    Presentation presentation_{options_.simulate_cloth};
+    AssetReceiver asset_receiver_{presentation_};
+    std::unique_ptr<Stream> stream_;
 
     protocol::PlayerInput wanted_input_;
     /// For a player, from the first State.

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "client/view/render_clock.h"
+#include "client/connection/render_clock.h"
 
 namespace crumple::client {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "client/effects/require_within.h"
+#include "client/effects/common/require_within.h"
 
 namespace crumple {
 namespace client {
@@ -27,22 +27,22 @@ const EffectsFrame& EffectsExchange::latest() {
     return buffers_[reading_].frame;
 }
 
-EffectsExchange::Wishes EffectsExchange::wishes() const {
-    const std::scoped_lock lock(wishes_mutex_);
-    return wishes_;
+EffectsExchange::Options EffectsExchange::options() const {
+    const std::scoped_lock lock(options_mutex_);
+    return options_;
 }
 
 void EffectsExchange::set_viewpoint(const std::optional<Viewpoint>& viewpoint) {
-    const std::scoped_lock lock(wishes_mutex_);
-    wishes_.viewpoint = viewpoint;
+    const std::scoped_lock lock(options_mutex_);
+    options_.viewpoint = viewpoint;
 }
 
 void EffectsExchange::set_settings(const EffectsSettings& settings) {
     require_within("the effects' detail", settings.detail, 0.01, 100);
     require_within("the effects' breaks_per_frame", settings.breaks_per_frame, 1, 1000);
     require_within("the effects' broken_panes", settings.broken_panes, 10, 1000);
-    const std::scoped_lock lock(wishes_mutex_);
-    wishes_.settings = settings;
+    const std::scoped_lock lock(options_mutex_);
+    options_.settings = settings;
 }
 
 }  // namespace client

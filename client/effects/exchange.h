@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-#include "client/effects/frame_builder.h"
+#include "client/effects/common/frame_builder.h"
 #include "crumple/effects.h"
 
 namespace crumple::client {
@@ -14,7 +14,7 @@ namespace crumple::client {
 /// swaps it for a third.
 class EffectsExchange {
 public:
-    struct Wishes {
+    struct Options {
         std::optional<Viewpoint> viewpoint;
         EffectsSettings settings;
     };
@@ -22,7 +22,7 @@ public:
     /// An empty frame to fill. It keeps the memory that it had.
     FrameBuilder& begin_frame();
     void finish_frame(double tick);
-    Wishes wishes() const;
+    Options options() const;
 
     const EffectsFrame& latest();
     void set_viewpoint(const std::optional<Viewpoint>& viewpoint);
@@ -42,8 +42,8 @@ private:
     std::atomic<unsigned> spare_ = 2;
     std::uint64_t frames_ = 0;
 
-    mutable std::mutex wishes_mutex_;
-    Wishes wishes_;
+    mutable std::mutex options_mutex_;
+    Options options_;
 };
 
 }  // namespace crumple::client

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/math/vectors.h"
 #include "crumple/client_types.h"
 #include "sim/core/structure.h"
 
@@ -20,11 +21,11 @@ public:
 
 private:
     sim::BodyId body_;
-    double tick_rate_;
-    std::array<double, 3> from_position_;
-    std::array<double, 3> shift_{};
-    std::array<float, 4> from_rotation_;
-    std::array<float, 4> to_rotation_;
+    float tick_rate_;
+    Place from_position_;
+    glm::vec3 shift_{};
+    glm::quat from_rotation_;
+    glm::quat to_rotation_;
     std::vector<Wheel> from_wheels_;
     std::vector<Wheel> to_wheels_;
 };

@@ -1,5 +1,7 @@
 #include "client/playback/track_player.h"
 
+#include "client/scene/shown_scene.h"
+#include "protocol/effects/debris.h"
 #include "protocol/replication/real_numbers.h"
 
 namespace crumple::client {
@@ -34,16 +36,18 @@ std::optional<Hit> recorded_hit(const sim::Event& event, const std::vector<std::
 }  // namespace
 
 TrackPlayer::TrackPlayer(std::istream& stream, bool simulate_cloth)
-    : reader_(stream, LogReader::Track::kRecords), index_(reader_), simulate_cloth_(simulate_cloth) {
-    // At the log's end the reader has all the assets and looks that any tick needs.
-    shown_.add_assets(reader_.assets());
-    shown_.add_looks(reader_.looks());
+    : reader_(stream, LogReader::Track::kRecords),
+      index_(reader_),
+      presentation_(simulate_cloth),
+      // At the log's end the reader has all the assets and looks that any tick needs.
+      scene_(presentation_.begin_scene(reader_.header().settings, reader_.assets())) {
+    scene_.add_looks(reader_.looks());
     reader_.go_to(index_.bookmarks.front());
     jump_to(static_cast<double>(index_.first_tick));
 }
 
 void TrackPlayer::play_to(double tick) {
-    shown_.hits().clear();
+    scene_.hits().clear();
     while (static_cast<double>(tick_ + 1) <= tick) take_step();
     show(tick);
 }
@@ -53,29 +57,29 @@ void TrackPlayer::jump_to(double tick) {
     const LogReader::Bookmark& bookmark = index_.bookmark_before(whole);
     if (reader_.tick() > whole || reader_.tick() < bookmark.tick) reader_.go_to(bookmark);
     while (reader_.tick() < whole) advance();
-    shown_.restart(reader_.header().settings, simulate_cloth_);
+    scene_.clear_records();
     put(reader_.structure().whole());
     look_ahead();
-    shown_.hits().clear();
+    scene_.hits().clear();
     show(tick);
 }
 
 void TrackPlayer::put(const sim::StructureDelta& delta) {
-    for (const sim::EntityRecord& record : delta.entities) shown_.put(record);
-    for (const sim::BodyRecord& record : delta.bodies) place_body(reader_.motion(record.id), shown_.put(record));
-    for (const sim::DataRecord& record : delta.data) shown_.put(record);
-    for (const sim::JointRecord& record : delta.joints) shown_.put(record);
-    for (const sim::BodyId id : delta.removed_bodies) shown_.erase(id);
-    for (const sim::EntityId id : delta.removed_entities) shown_.erase(id);
+    for (const sim::EntityRecord& record : delta.entities) scene_.put(record);
+    for (const sim::BodyRecord& record : delta.bodies) place_body(reader_.motion(record.id), scene_.put(record));
+    for (const sim::DataRecord& record : delta.data) scene_.put(record);
+    for (const sim::JointRecord& record : delta.joints) scene_.put(record);
+    for (const sim::BodyId id : delta.removed_bodies) scene_.erase(id);
+    for (const sim::EntityId id : delta.removed_entities) scene_.erase(id);
 }
 
 void TrackPlayer::take_step() {
-    for (const BodyMove& move : moves_) place_body(reader_.motion(move.body()), shown_.body(move.body()));
+    for (const BodyMove& move : moves_) place_body(reader_.motion(move.body()), scene_.move(move.body()));
     const protocol::TrackStep& step = reader_.last_step();
-    shown_.add_debris(protocol::debris_of(step.events));
+    presentation_.add_debris(protocol::debris_of(step.events));
     put(step.changes);
     for (const sim::Event& event : step.events) {
-        if (auto hit = recorded_hit(event, shown_.settings().surfaces)) shown_.hits().push_back(std::move(*hit));
+        if (auto hit = recorded_hit(event, scene_.settings().surfaces)) scene_.hits().push_back(std::move(*hit));
     }
     look_ahead();
 }
@@ -87,10 +91,10 @@ void TrackPlayer::look_ahead() {
     advance();
     const auto& records = reader_.structure().bodies();
     for (const sim::BodyId id : reader_.moved_bodies()) {
-        const Body* body = shown_.bodies().find(static_cast<std::uint32_t>(id));
+        const Body* body = scene_.find_body(id);
         const auto record = records.find(id);
         if (body != nullptr && record != records.end()) {
-            moves_.emplace_back(*body, reader_.motion(id), record->second.pivot, shown_.settings().tick_rate);
+            moves_.emplace_back(*body, reader_.motion(id), record->second.pivot, scene_.settings().tick_rate);
         }
     }
 }
@@ -100,8 +104,8 @@ void TrackPlayer::advance() {
 }
 
 void TrackPlayer::show(double tick) {
-    for (const BodyMove& move : moves_) move.show(tick - static_cast<double>(tick_), shown_.body(move.body()));
-    shown_.show(tick);
+    for (const BodyMove& move : moves_) move.show(tick - static_cast<double>(tick_), scene_.move(move.body()));
+    presentation_.show(tick);
 }
 
 }  // namespace crumple::client

@@ -2,18 +2,18 @@
 
 #include "client/playback/body_move.h"
 #include "client/playback/log_index.h"
-#include "client/view/shown_world.h"
+#include "client/view/presentation.h"
 
 namespace crumple::client {
 
-/// Writes any moment of a log's state track into a ShownWorld. Any call may throw InputError.
+/// Writes any moment of a log's state track into the shown scene. Any call may throw InputError.
 class TrackPlayer {
 public:
     /// The stream must outlive it, and be able to seek.
     TrackPlayer(std::istream& stream, bool simulate_cloth);
 
     const LogIndex& index() const { return index_; }
-    const View& view() const { return shown_.view(); }
+    const View& view() const { return presentation_.view(); }
 
     /// Both take a tick within the log. This one goes forwards through every tick, and gathers their hits.
     void play_to(double tick);
@@ -28,8 +28,9 @@ private:
 
     protocol::LogReader reader_;
     LogIndex index_;
-    bool simulate_cloth_;
-    ShownWorld shown_;
+    Presentation presentation_;
+    /// A log is of one scene.
+    ShownScene& scene_;
     /// The whole tick whose records are shown. The reader is one further on, unless this is the last.
     sim::Tick tick_ = 0;
     std::vector<BodyMove> moves_;

@@ -3,7 +3,7 @@
 #include <numbers>
 #include <utility>
 
-#include "client/view/floats.h"
+#include "client/math/from_fixed.h"
 #include "crumple/client_types.h"
 
 namespace crumple::client {

@@ -8,9 +8,8 @@ endif()
 
 pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb libwebp)
 find_package(fmt REQUIRED)
-find_package(glm QUIET)
-if(NOT graphics_FOUND OR NOT glm_FOUND)
-  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libglm-dev, libimgui-dev, libstb-dev and libwebp-dev. "
+if(NOT graphics_FOUND)
+  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libimgui-dev, libstb-dev and libwebp-dev. "
                       "Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
 endif()
 
@@ -26,7 +25,8 @@ add_custom_command(OUTPUT ${embedded}
 crumple_add_library(crumple_viewer EXCEPT link program)
 crumple_optimise_lightly(crumple_viewer)
 target_sources(crumple_viewer PRIVATE ${embedded})
-target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt)
+target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
+  PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(crumple-viewer program/main.cpp)
 crumple_configure_target(crumple-viewer)

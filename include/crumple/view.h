@@ -11,17 +11,20 @@
 namespace crumple {
 
 namespace client {
-class ShownWorld;
+class Presentation;
 }
 
 /// A world at one moment, for a game to draw. A client and a log's playback each hand one out, which lives as long as
 /// they do, and which only the thread that is using them may use.
 ///
 /// Spans, pointers and text are good until that owner next moves on. Each list is made when it is first asked for, so
-/// one that is never read costs nothing.
+/// one that is never read costs nothing. After that it costs only what has changed.
+///
+/// After a change of scene it shows the new one alone. Ids of entities and bodies then start again, but those of
+/// meshes, materials and images go on, so copies that a game keeps by them stay right.
 class View {
 public:
-    explicit View(client::ShownWorld& world) : world_(&world) {}
+    explicit View(client::Presentation& source) : source_(&source) {}
 
     /// The server's tick that is shown, with its fraction, and how many make a second.
     double tick() const;
@@ -65,7 +68,7 @@ public:
     std::span<const WaterView> waters() const;
 
 private:
-    client::ShownWorld* world_;
+    client::Presentation* source_;
 };
 
 }  // namespace crumple

@@ -4,6 +4,8 @@
 #include "protocol/codec/flat.h"
 #include "protocol/replication/feed.h"
 #include "protocol/replication/frame_extras.h"
+#include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/structure_change.h"
 #include "protocol/replication/ticket.h"
 #include "protocol/transport/netcode_server.h"
 #include "tests/fuzz/target.h"
@@ -218,7 +220,7 @@ bool run_client(ByteView input) {
             wire.exchange(&connection);
         }
     }
-    const View& view = connection.shown().view();
+    const View& view = connection.view();
     return !view.drawables().empty() && !view.colliders().empty() && !view.vehicles().empty() &&
            !view.characters().empty();
 }

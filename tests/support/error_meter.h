@@ -37,7 +37,7 @@ public:
         }
         const Places& before = history_[static_cast<std::size_t>(place)];
         const Places& after = history_[static_cast<std::size_t>(place) + 1];
-        const auto bodies = client.view().bodies().items();
+        const auto bodies = client.view().bodies();
         const auto own =
             std::ranges::find_if(bodies, [&](const Body& b) { return b.entity == client.seat() && b.part.empty(); });
         for (const Body& body : bodies) {

@@ -141,10 +141,9 @@ private:
             }
         }
         if (player.driver && connection.seat()) {
-            const client::WorldView& view = connection.view();
-            connection.set_input(
-                player.driver->drive({protocol::in_seconds(now_.time_since_epoch()), *connection.seat(),
-                                      view.entities().items(), view.bodies().items()}));
+            const View& view = connection.view();
+            connection.set_input(player.driver->drive(
+                {protocol::in_seconds(now_.time_since_epoch()), *connection.seat(), view.entities(), view.bodies()}));
         }
         connection.update(now_);
     }

@@ -2,8 +2,8 @@
 #include <csignal>
 #include <cstdio>
 
-#include "client/viewer/play.h"
-#include "client/viewer/screenshot.h"
+#include "client/viewer/ui/play.h"
+#include "client/viewer/ui/screenshot.h"
 
 namespace crumple::viewer {
 namespace {

@@ -12,7 +12,7 @@ namespace crumple::viewer {
 /// Detail that the shader adds to a plain colour. grain.glsl has the same numbers.
 enum class Grain : std::uint8_t { kNone, kStone, kBrick, kWood, kAsphalt, kSoil, kWater };
 
-struct Finish {
+struct Shading {
     /// Linear, then opacity.
     glm::vec4 colour{1};
     float roughness = 0.8F;
@@ -34,7 +34,7 @@ struct Triangles {
 
 struct Surface {
     Triangles triangles;
-    Finish finish;
+    Shading shading;
     glm::mat4 transform{1};
     /// A ball that holds it: the centre, then the radius.
     glm::vec4 bounds{0};

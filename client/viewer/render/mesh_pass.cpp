@@ -13,7 +13,7 @@ constexpr std::array<std::uint8_t, 4> kWhitePixel = {255, 255, 255, 255};
 std::array<std::uintptr_t, 5> batch_key(const Surface* surface) {
     const Triangles& triangles = surface->triangles;
     return {reinterpret_cast<std::uintptr_t>(triangles.mesh), triangles.first_index, triangles.index_count,
-            reinterpret_cast<std::uintptr_t>(surface->finish.texture), surface->finish.double_sided};
+            reinterpret_cast<std::uintptr_t>(surface->shading.texture), surface->shading.double_sided};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ void MeshPass::draw_blended(std::span<const Surface> surfaces, const glm::mat4& 
         // A lake lies behind whatever else is blended, wherever its middle is.
         return length(glm::vec3(surface->bounds)) + surface->bounds.w;
     });
-    draw_chosen(Sides::kAsFinished);
+    draw_chosen(Sides::kAsShaded);
 }
 
 void MeshPass::choose(std::span<const Surface> surfaces, const glm::mat4& view, bool blended) {
@@ -48,29 +48,29 @@ void MeshPass::choose(std::span<const Surface> surfaces, const glm::mat4& view, 
         const auto is_beyond = [&ball](const glm::vec4& side) {
             return side.x * ball.x + side.y * ball.y + side.z * ball.z + side.w < -ball.w;
         };
-        if (surface.finish.blended == blended && std::ranges::none_of(sides, is_beyond)) chosen_.push_back(&surface);
+        if (surface.shading.blended == blended && std::ranges::none_of(sides, is_beyond)) chosen_.push_back(&surface);
     }
 }
 
 void MeshPass::draw_chosen(Sides sides) {
     instances_.clear();
     for (const Surface* surface : chosen_) {
-        const Finish& finish = surface->finish;
+        const Shading& shading = surface->shading;
         instances_.push_back({surface->transform,
-                              finish.colour,
-                              {finish.roughness, finish.metalness, static_cast<int>(finish.grain), finish.cutoff}});
+                              shading.colour,
+                              {shading.roughness, shading.metalness, static_cast<int>(shading.grain), shading.cutoff}});
     }
     upload(GL_ARRAY_BUFFER, buffer_, std::as_bytes(std::span(instances_)));
     for (std::size_t first = 0, end = 0; first < chosen_.size(); first = end) {
         const Surface& surface = *chosen_[first];
         while (end < chosen_.size() && batch_key(chosen_[end]) == batch_key(&surface)) ++end;
-        (sides == Sides::kBoth || surface.finish.double_sided ? glDisable : glEnable)(GL_CULL_FACE);
+        (sides == Sides::kBoth || surface.shading.double_sided ? glDisable : glEnable)(GL_CULL_FACE);
         surface.triangles.mesh->bind();
         for (GLuint column = 0; column < sizeof(Instance) / sizeof(glm::vec4); ++column) {
             set_attributes(sizeof(Instance), AttributeRate::kInstance,
                            {{4 + column, 4, first * sizeof(Instance) + column * sizeof(glm::vec4)}});
         }
-        bind(TextureUnit::kColour, surface.finish.texture != nullptr ? *surface.finish.texture : white_);
+        bind(TextureUnit::kColour, surface.shading.texture != nullptr ? *surface.shading.texture : white_);
         glDrawElementsInstancedBaseVertex(
             GL_TRIANGLES, static_cast<GLsizei>(surface.triangles.index_count), GL_UNSIGNED_INT,
             buffer_offset(surface.triangles.first_index * sizeof(std::uint32_t)), static_cast<GLsizei>(end - first),

@@ -8,7 +8,7 @@ namespace crumple::viewer {
 class MeshPass {
 public:
     /// A surface casts a shadow even with its back to the sun.
-    enum class Sides : std::uint8_t { kAsFinished, kBoth };
+    enum class Sides : std::uint8_t { kAsShaded, kBoth };
 
     MeshPass();
 
@@ -21,7 +21,7 @@ private:
     struct Instance {
         glm::mat4 transform;
         glm::vec4 colour;
-        glm::vec4 finish;
+        glm::vec4 shading;
     };
 
     void choose(std::span<const Surface> surfaces, const glm::mat4& view, bool blended);

@@ -55,7 +55,7 @@ void Renderer::draw(DrawList& list, const Lens& lens) {
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     surface_.use();
     glUniform1i(surface_.uniform("blended"), 0);
-    meshes_.draw_opaque(list.surfaces, view, MeshPass::Sides::kAsFinished);
+    meshes_.draw_opaque(list.surfaces, view, MeshPass::Sides::kAsShaded);
     targets_->resolve(GL_DEPTH_BUFFER_BIT);
     glDepthMask(GL_FALSE);
     if (fine_) darken_corners();

@@ -7,7 +7,7 @@ layout(location = 3) in vec4 vertex_srgb;
 layout(location = 10) in vec4 vertex_colour;
 layout(location = 4) in mat4 instance_transform;
 layout(location = 8) in vec4 instance_colour;
-layout(location = 9) in vec4 instance_finish;  // Roughness, metalness, grain and the least opacity that is drawn.
+layout(location = 9) in vec4 instance_shading;  // Roughness, metalness, grain and the least opacity that is drawn.
 #else
 uniform sampler2D colour_map;
 #endif

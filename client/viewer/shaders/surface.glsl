@@ -3,7 +3,7 @@
 centroid out vec3 place, normal, mesh_place, mesh_normal;
 centroid out vec2 uv;
 centroid out vec4 tint;
-flat out vec4 finish;
+flat out vec4 shading;
 
 void main() {
     place = (instance_transform * vec4(vertex_position, 1.0)).xyz;
@@ -12,7 +12,7 @@ void main() {
     mesh_normal = vertex_normal;
     uv = vertex_uv;
     tint = instance_colour * vertex_colour * vec4(from_srgb(vertex_srgb.rgb), vertex_srgb.a);
-    finish = instance_finish;
+    shading = instance_shading;
     gl_Position = view_projection * vec4(place, 1.0);
 }
 #else
@@ -21,7 +21,7 @@ uniform bool blended;
 centroid in vec3 place, normal, mesh_place, mesh_normal;
 centroid in vec2 uv;
 centroid in vec4 tint;
-flat in vec4 finish;
+flat in vec4 shading;
 out vec4 result;
 
 // GGX, with Kelemen's estimate of how much is hidden.
@@ -42,9 +42,9 @@ vec3 surroundings(vec3 direction, float roughness) {
 
 void main() {
     vec4 base = tint * texture(colour_map, uv);
-    if (base.a < finish.w) discard;
-    float roughness = finish.x, metalness = finish.y;
-    int grain = int(finish.z);
+    if (base.a < shading.w) discard;
+    float roughness = shading.x, metalness = shading.y;
+    int grain = int(shading.z);
     vec3 facing = normalize(normal + 1e-9) * (gl_FrontFacing ? 1.0 : -1.0);
     float sun = sunlit(place, facing);
     if (grain == kWater) {

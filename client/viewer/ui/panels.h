@@ -1,7 +1,7 @@
 // The parts of the interface. Each lays itself out within an ImGui frame.
 #pragma once
 
-#include "client/viewer/session.h"
+#include "client/viewer/session/session.h"
 
 namespace crumple::viewer {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "client/viewer/stage/overlays.h"
+#include "client/viewer/render/overlays.h"
 #include "client/viewer/ui/panels.h"
 #include "client/viewer/ui/widgets.h"
 

@@ -1,4 +1,5 @@
 // Sixteen clients join a scene at once on the fake network, and then one of them reads what to draw as they play.
+// Last, it times a quiet frame among more and more bodies at rest.
 // Usage: drawing_benchmark [SCENE [SECONDS]]
 
 #include <fmt/core.h>
@@ -7,6 +8,7 @@
 #include "tests/benchmarks/meters.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/fake_game.h"
+#include "tests/support/local_show.h"
 
 namespace crumple::testing {
 namespace {
@@ -34,7 +36,7 @@ void join_all(FakeGame& game, std::size_t seats, std::string_view label, const A
 }
 
 void measure_drawing(FakeGame& game, double seconds) {
-    const View& view = game.players().front().connection.shown().view();
+    const View& view = game.players().front().connection.view();
     std::size_t most = 0;
     std::vector<double> times;
     game.run(seconds, [&] {
@@ -49,6 +51,28 @@ void measure_drawing(FakeGame& game, double seconds) {
                first, times[times.size() / 2], times[times.size() * 99 / 100]);
 }
 
+/// One box falls, and a flag flies.
+void measure_quiet_frames(int resting) {
+    constexpr int kFrames = 200;
+    std::string text = R"(flag = [{ name = "flag", position = [-50, 5, -50] }]
+                          body = [{ name = "falling", shape.box = [1, 1, 1] },)";
+    for (int i = 0; i < resting; ++i) {
+        text += fmt::format("{{ name = 'b{}', motion = 'static', shape.box = [1, 1, 1], position = [{}, 9, {}] }},\n",
+                            i, i % 100 * 2, i / 100 * 2);
+    }
+    LocalShow show(content::load_scene(content::Scratch().write("quiet.toml", text + "]").string()).scene);
+    double total = 0;
+    for (int frame = -2; frame < kFrames; ++frame) {
+        show.step();
+        const double took = milliseconds([&] {
+            show.show();
+            show.view().drawables();
+        });
+        if (frame >= 0) total += took;
+    }
+    fmt::print("effects and drawables() with {:6} bodies at rest: {:.3f} ms a frame\n", resting, total / kFrames);
+}
+
 void measure(const content::LoadedScene& loaded, double seconds) {
     const content::Scratch scratch;
     const auto trial = [&](std::string_view label, const AssetOptions& options, double loss, bool plays) {
@@ -61,6 +85,7 @@ void measure(const content::LoadedScene& loaded, double seconds) {
     trial("empty cache, 5% loss:", {}, 0.05, false);
     trial("no looks:", {.load_looks = false}, 0, false);
     trial("full cache:", cached, 0, true);
+    for (const int resting : {100, 1'000, 10'000}) measure_quiet_frames(resting);
 }
 
 }  // namespace

@@ -4,11 +4,11 @@
 #include "protocol/assets/asset_sender.h"
 #include "protocol/log/log_reader.h"
 #include "server/replay/cut.h"
-#include "tests/client/drawing/studio.h"
+#include "tests/client/drawing/local_scene.h"
 #include "tests/support/fake_game.h"
 #include "tests/support/process.h"
 
-namespace crumple::client::drawing {
+namespace crumple::client {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,13 +100,13 @@ private:
 
 TEST_F(Assets, ComeThroughLossWithProgressAndThenFromTheCache) {
     Connection& first = join({.cache_folder = cache}, 0.1);
-    expect_looks(first.shown().view());
+    expect_looks(first.view());
     EXPECT_GT(std::ranges::count_if(progress, [](double share) { return share > 0.1 && share < 0.9; }), 3);
     EXPECT_TRUE(std::ranges::is_sorted(progress));
     EXPECT_LT(first.statistics().join_ms, 3'000) << "a budget of 124 kbit/s would take 20 s";
 
     Connection& second = join({.cache_folder = cache});
-    expect_looks(second.shown().view());
+    expect_looks(second.view());
     EXPECT_LT(second.statistics().bytes_to_join, kBareJoin);
 }
 
@@ -120,11 +120,11 @@ TEST_F(Assets, ADamagedOrUnusableCacheCostsOnlyADownload) {
     std::fstream(files[3], std::ios::in | std::ios::out).seekp(30) << "junk";
     fs::resize_file(files[4], fs::file_size(files[4]) + 1);
     Connection& second = join({.cache_folder = cache});
-    expect_looks(second.shown().view());
+    expect_looks(second.view());
     EXPECT_NEAR(static_cast<double>(second.statistics().bytes_to_join), static_cast<double>(whole), 2'000);
     EXPECT_LT(join({.cache_folder = cache}).statistics().bytes_to_join, kBareJoin) << "it was mended";
 
-    expect_looks(join({.cache_folder = scratch.write("a file", "") / "cache"}).shown().view());
+    expect_looks(join({.cache_folder = scratch.write("a file", "") / "cache"}).view());
     const fs::path own = scratch.write("small/save.txt", std::string(9'000, 'x'));
     join({.cache_folder = own.parent_path(), .cache_limit_bytes = 1});
     EXPECT_THAT((std::vector<fs::path>{fs::directory_iterator(own.parent_path()), {}}), ElementsAre(own));
@@ -133,8 +133,8 @@ TEST_F(Assets, ADamagedOrUnusableCacheCostsOnlyADownload) {
 TEST_F(Assets, AGameCanSkipTheLooksOrShipAPack) {
     Connection& bare = join({.load_looks = false});
     EXPECT_LT(bare.statistics().bytes_to_join, kTextureBytes);
-    EXPECT_EQ(measure(bare.shown().view(), "level").triangles, 2U * (kSide - 1) * (kSide - 1));
-    EXPECT_THAT(measure(bare.shown().view(), "two").materials, ElementsAre("default"));
+    EXPECT_EQ(measure(bare.view(), "level").triangles, 2U * (kSide - 1) * (kSide - 1));
+    EXPECT_THAT(measure(bare.view(), "two").materials, ElementsAre("default"));
 
     const std::string pack = scratch.folder() / "game.crpack";
     const std::string scene = scratch.folder() / "scene.toml";
@@ -144,7 +144,7 @@ TEST_F(Assets, AGameCanSkipTheLooksOrShipAPack) {
     ASSERT_EQ(bake(pack), 0);
     EXPECT_EQ(bake(scene), 2);
     Connection& shipped = join({.packs = {pack}});
-    expect_looks(shipped.shown().view());
+    expect_looks(shipped.view());
     EXPECT_LT(shipped.statistics().bytes_to_join, kBareJoin);
 
     fs::resize_file(pack, 1'000);
@@ -177,12 +177,12 @@ TEST_F(Assets, ATypeAddedLaterReachesClientsAndTheLogWithItsLook) {
     };
     submit(R"({"spawn_breakable": {"name": "late", "type": "shard", "position": [20, 0.3, 20], "anchor": "none"}})");
     game().run(0.5);
-    EXPECT_EQ(measure(early.shown().view(), "late").triangles, 0U);
+    EXPECT_EQ(measure(early.view(), "late").triangles, 0U);
     submit(R"({"add_type": {"name": "shard", "fracture": {"pieces": 3}, "shape": {"mesh": ")" +
            (scratch.folder() / "red.obj").string() + "\"}}}");
     game().run(1);
-    EXPECT_THAT(measure(early.shown().view(), "late").materials, ::testing::Contains("red"));
-    EXPECT_THAT(measure(join().shown().view(), "late").materials, ::testing::Contains("red"));
+    EXPECT_THAT(measure(early.view(), "late").materials, ::testing::Contains("red"));
+    EXPECT_THAT(measure(join().view(), "late").materials, ::testing::Contains("red"));
 
     const sim::Tick last = game().session().close().tick;
     const fs::path cut = scratch.folder() / "cut.crlog";
@@ -193,13 +193,13 @@ TEST_F(Assets, ATypeAddedLaterReachesClientsAndTheLogWithItsLook) {
         EXPECT_TRUE(reader.looks() == loaded.looks);
         while (reader.advance()) {
         }
-        ShownWorld shown;
-        shown.set_assets(reader.assets());
+        Presentation presentation(false);
+        ShownScene& shown = presentation.begin_scene({}, reader.assets());
         shown.add_looks(reader.looks());
         for (const auto& [id, record] : reader.structure().entities()) shown.put(record);
         for (const auto& [id, record] : reader.structure().bodies()) shown.put(record);
-        expect_looks(shown.view());
-        EXPECT_THAT(measure(shown.view(), "late").materials, ::testing::Contains("red"));
+        expect_looks(presentation.view());
+        EXPECT_THAT(measure(presentation.view(), "late").materials, ::testing::Contains("red"));
     }
 }
 
@@ -209,8 +209,8 @@ TEST(AssetTransfer, NeitherEndTakesWhatWasNotAgreed) {
 
     const protocol::Blob blob = protocol::make_blob(protocol::Bytes(50, 1));
     const protocol::OfferedBlob offered{blob.digest, static_cast<std::uint32_t>(blob.compressed.size())};
-    ShownWorld shown;
-    AssetReceiver receiver(shown);
+    Presentation presentation(false);
+    AssetReceiver receiver(presentation);
     EXPECT_THROW(receiver.receive(protocol::BlobPart{{1}}), InputError);
     const auto requests = receiver.receive(protocol::AssetOffer{std::vector(5'000, offered)});
     ASSERT_EQ(requests.size(), 2U);
@@ -227,7 +227,7 @@ TEST(AssetTransfer, TheDerbyIsJoinedInUnder60KilobytesAndEachSeatHasItsColour) {
     game.run(0.4);
     ASSERT_EQ(connection.status(), ClientStatus::kPlaying);
     EXPECT_LT(connection.statistics().bytes_to_join, 60'000U);
-    const View& view = connection.shown().view();
+    const View& view = connection.view();
     std::set<protocol::Rgb> colours;
     for (const VehicleView& car : view.vehicles()) colours.insert(view.find_entity(car.entity)->colour.value());
     EXPECT_EQ(colours.size(), 16U);
@@ -236,4 +236,4 @@ TEST(AssetTransfer, TheDerbyIsJoinedInUnder60KilobytesAndEachSeatHasItsColour) {
 }
 
 }  // namespace
-}  // namespace crumple::client::drawing
+}  // namespace crumple::client

@@ -6,10 +6,10 @@
 
 #include "client/c_api/bridge.h"
 #include "server/runtime/server.h"
-#include "tests/client/drawing/studio.h"
+#include "tests/client/drawing/local_scene.h"
 #include "tests/support/process.h"
 
-namespace crumple::client::drawing {
+namespace crumple::client {
 namespace {
 
 constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
@@ -29,14 +29,14 @@ std::string crash_site() {
 }
 
 TEST(CApi, ReadsWhatTheCppViewHas) {
-    Studio studio(crash_site());
-    const crumple_view* view = bridge::handle_of(studio.view);
-    EXPECT_EQ(all_of(view, crumple_view_bonds).size(), studio.view.bonds().size());
-    studio.run(60, R"({"set_data": {"key": "lap", "value": "3"}})");
+    LocalScene local(crash_site());
+    const crumple_view* view = bridge::handle_of(local.view);
+    EXPECT_EQ(all_of(view, crumple_view_bonds).size(), local.view.bonds().size());
+    local.run(60, R"({"set_data": {"key": "lap", "value": "3"}})");
     const std::vector<crumple_drawable> drawables = all_of(view, crumple_view_drawables);
-    ASSERT_EQ(drawables.size(), studio.view.drawables().size());
+    ASSERT_EQ(drawables.size(), local.view.drawables().size());
     for (std::size_t i = 0; i < drawables.size(); ++i) {
-        const Drawable& expected = studio.view.drawables()[i];
+        const Drawable& expected = local.view.drawables()[i];
         EXPECT_EQ(std::to_array(drawables[i].position), expected.position);
         EXPECT_EQ(std::to_array(drawables[i].rotation), expected.rotation);
         EXPECT_EQ(drawables[i].name, expected.name);
@@ -45,28 +45,28 @@ TEST(CApi, ReadsWhatTheCppViewHas) {
         ASSERT_EQ(crumple_view_find_mesh(view, drawables[i].mesh, &mesh, sizeof mesh), 1);
         ASSERT_EQ(crumple_view_find_material(view, mesh.material, &material, sizeof material), 1);
         EXPECT_EQ(std::to_array(mesh.vertices[mesh.vertex_count - 1].normal),
-                  studio.view.find_mesh(expected.mesh)->vertices.back().normal);
-        EXPECT_EQ(material.name, studio.view.find_material(expected.material)->name);
+                  local.view.find_mesh(expected.mesh)->vertices.back().normal);
+        EXPECT_EQ(material.name, local.view.find_material(expected.material)->name);
     }
     EXPECT_STREQ(all_of(view, crumple_view_data).at(0).value, "3");
     EXPECT_EQ(all_of(view, crumple_view_wheels).size(), all_of(view, crumple_view_vehicles).at(0).wheel_count);
     EXPECT_STREQ(all_of(view, crumple_view_zones).at(0).name, "front");
     EXPECT_EQ(all_of(view, crumple_view_panes).size(), 4U);
-    EXPECT_EQ(all_of(view, crumple_view_colliders).size(), studio.view.colliders().size());
+    EXPECT_EQ(all_of(view, crumple_view_colliders).size(), local.view.colliders().size());
     EXPECT_GT(all_of(view, crumple_view_bodies).back().piece_count, 0U);
 
     const crumple_lattice lattice = all_of(view, crumple_view_lattices).at(0);
-    std::array<RenderVertex, 1> expected{{{{0, 0.5F, 2.25F}, kForward}}};
+    std::array<RenderVertex, 1> expected{{{{0, 0.5F, 2.25F}, to_array(kForward)}}};
     crumple_vertex nose{{0, 0.5F, 2.25F}, {0, 0, 1}};
-    deform(studio.view.lattices()[0], expected);
+    deform(local.view.lattices()[0], expected);
     crumple_deform(&lattice, sizeof lattice, &nose, 1);
     EXPECT_LT(nose.position[2], 2.245F);
     EXPECT_EQ(std::to_array(nose.position), expected[0].position);
 }
 
 TEST(CApi, ServesProgramsBuiltWithSmallerOrLargerStructs) {
-    const Studio studio(crash_site());
-    const crumple_view* view = bridge::handle_of(studio.view);
+    const LocalScene local(crash_site());
+    const crumple_view* view = bridge::handle_of(local.view);
     std::array<std::uint32_t, 3> only_ids{9, 9, 9};
     EXPECT_EQ(crumple_view_entities(view, reinterpret_cast<crumple_entity*>(only_ids.data()), 2, sizeof only_ids[0]),
               3U);
@@ -150,4 +150,4 @@ TEST(CApiThreaded, TheExampleDrivesIntoAWallThroughTheSharedLibrary) {
 }
 
 }  // namespace
-}  // namespace crumple::client::drawing
+}  // namespace crumple::client

@@ -8,10 +8,10 @@
 
 #include <gtest/gtest.h>
 
-#include "client/effects/float4.h"
+#include "client/math/vectors.h"
 #include "crumple/error.h"
 #include "sim/math/random.h"
-#include "tests/client/effects/props.h"
+#include "tests/client/effects/test_obstacles.h"
 #include "tests/support/allocations.h"
 
 namespace crumple::client {
@@ -20,8 +20,8 @@ namespace {
 constexpr ClothGrid kFlag;
 constexpr ClothWeather kBreeze{.wind = {5, 0, 0}};
 
-Float4 position(const Cloth& cloth, std::size_t particle) { return to_float4(cloth.vertices()[particle].position); }
-Float4 far_corner(const Cloth& cloth) { return position(cloth, cloth.vertices().size() - 1); }
+glm::vec3 position(const Cloth& cloth, std::size_t particle) { return to_glm(cloth.vertices()[particle].position); }
+glm::vec3 far_corner(const Cloth& cloth) { return position(cloth, cloth.vertices().size() - 1); }
 
 void run(Cloth& cloth, float seconds, const ClothWeather& weather = {}, const ClothFrame& frame = {},
          float step = kFrame) {
@@ -47,7 +47,7 @@ float top_speed(Cloth& cloth, const ClothWeather& weather = {}, const ClothFrame
     cloth.update(kFrame, frame, weather);
     float most = 0;
     for (std::size_t i = 0; i < before.size(); ++i) {
-        most = std::max(most, length(position(cloth, i) - to_float4(before[i].position)) / kFrame);
+        most = std::max(most, length(position(cloth, i) - to_glm(before[i].position)) / kFrame);
     }
     return most;
 }
@@ -91,8 +91,8 @@ TEST(Cloth, ComplianceMeansTheSameAtAnyStep) {
 
 TEST(Cloth, AFlagFliesDownwindAndFlutters) {
     for (const float heading : {0.0F, 1.5F, 3.0F, 4.5F}) {
-        const Float4 downwind = {std::cos(heading), 0, std::sin(heading), 0};
-        const ClothWeather weather{.wind = to_array(8 * downwind)};
+        const glm::vec3 downwind = {std::cos(heading), 0, std::sin(heading)};
+        const ClothWeather weather{.wind = to_array(8.0F * downwind)};
         Cloth cloth(kFlag);
         run(cloth, 3, weather);
         float reach = 0;
@@ -135,7 +135,7 @@ TEST(Cloth, PinsMoveAndLetGo) {
     cloth.pin(0, {0, 0, 0});
     cloth.pin(7, {0.8F, 0.1F, 0.2F});
     run(cloth, 1);
-    EXPECT_LT(length(position(cloth, 7) - Float4{0.8F, 0.1F, 0.2F, 0}), 1e-4F);
+    EXPECT_LT(length(position(cloth, 7) - glm::vec3{0.8F, 0.1F, 0.2F}), 1e-4F);
     cloth.release(7);
     run(cloth, 3);
     EXPECT_LT(position(cloth, 7)[1], -0.5F);
@@ -170,8 +170,8 @@ TEST(Cloth, AnyNumbersLeaveItFiniteAndItRecovers) {
             cloth.update(any(), {{any(), any(), any()}, {any(), any(), any(), any()}},
                          {{any(), any(), any()}, {any(), any(), any()}, any()});
             for (const ClothVertex& vertex : cloth.vertices()) {
-                ASSERT_LT(length(to_float4(vertex.position)), 10);
-                ASSERT_NEAR(length(to_float4(vertex.normal)), 1, 1e-3F);
+                ASSERT_LT(length(to_glm(vertex.position)), 10);
+                ASSERT_NEAR(length(to_glm(vertex.normal)), 1, 1e-3F);
             }
         }
         run(cloth, 5, kBreeze);

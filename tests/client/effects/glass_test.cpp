@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "client/effects/glass/glazing.h"
-#include "tests/client/effects/props.h"
+#include "client/effects/debris/pane_set.h"
+#include "tests/client/effects/test_obstacles.h"
 
 namespace crumple::client {
 namespace {
@@ -23,28 +23,28 @@ struct Shop {
     Pane& add(std::uint32_t entity, const CrackRules& rules = {}) {
         Pane pane(entity, {rectangle(2 * kMetre, 3 * kMetre / 2)}, {rules}, entity);
         pane.mount.frame.position = {3.0 * entity, 1, 0};
-        return glazing.panes.emplace(Glazing::Key{entity, 0}, Glazing::Entry{pane}).first->second.pane;
+        return pane_set.panes.emplace(PaneSet::Key{entity, 0}, PaneSet::Entry{pane}).first->second.pane;
     }
     EffectsFrame run(int frames = 1) {
         for (int i = 0; i < frames; ++i) {
-            glazing.update(kFrame, sight, budgets, fragments);
-            fragments.update(kFrame, Float4{0, -9.81F}, &ground);
+            pane_set.update(kFrame, visibility, budgets, fragments);
+            fragments.update(kFrame, glm::vec3{0, -9.81F, 0}, &ground);
         }
         builder.clear();
-        glazing.draw(builder, sight);
+        pane_set.draw(builder, visibility);
         fragments.draw(builder);
         return builder.frame();
     }
     long patterns() const {
-        return std::ranges::count_if(glazing.panes,
+        return std::ranges::count_if(pane_set.panes,
                                      [](const auto& item) { return item.second.pane.pattern().has_value(); });
     }
 
-    Glazing glazing;
+    PaneSet pane_set;
     Fragments fragments;
-    Sight sight;
+    Visibility visibility;
     EffectsSettings budgets;
-    Props ground{Props::ground()};
+    TestObstacles ground{TestObstacles::ground()};
     FrameBuilder builder;
 };
 
@@ -151,13 +151,13 @@ TEST(Glass, ReinforcedGlassLosesAtMostEightShards) {
 TEST(Glass, BudgetsHoldAndRecycledPanesStillLookBroken) {
     Shop shop;
     shop.budgets.broken_panes = 10;
-    shop.sight = {Viewpoint{{0, 1, 5}}, 1};
+    shop.visibility = {Viewpoint{{0, 1, 5}}, 1};
     for (std::uint32_t entity = 0; entity < 14; ++entity) shop.add(entity).set_damage({{kShot}, true, kAllSides}, true);
     for (const long expected : {4, 8, 10, 10}) {
         shop.run();
         EXPECT_EQ(shop.patterns(), expected);
     }
-    const auto pane = [&](std::uint32_t entity) -> const Pane& { return shop.glazing.panes.at({entity, 0}).pane; };
+    const auto pane = [&](std::uint32_t entity) -> const Pane& { return shop.pane_set.panes.at({entity, 0}).pane; };
     EXPECT_TRUE(pane(0).pattern());
     ASSERT_FALSE(pane(13).pattern());
     FrameBuilder alone;
@@ -167,7 +167,7 @@ TEST(Glass, BudgetsHoldAndRecycledPanesStillLookBroken) {
 
     // Seen from nearby it has its cracks again, and sheds nothing anew.
     const std::size_t fallen = shop.fragments.size();
-    shop.sight = {Viewpoint{{39, 1, 5}}, 1};
+    shop.visibility = {Viewpoint{{39, 1, 5}}, 1};
     shop.run(3);
     EXPECT_TRUE(pane(13).pattern());
     EXPECT_EQ(shop.patterns(), 10);

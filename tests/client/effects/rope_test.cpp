@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "client/effects/rope/strand.h"
-#include "tests/client/effects/props.h"
+#include "client/effects/soft_bodies/strand.h"
+#include "tests/client/effects/test_obstacles.h"
 
 namespace crumple::client {
 namespace {
@@ -20,7 +20,7 @@ float length_along(const Strand& rope) {
 }
 
 double lowest_point(const Strand& rope) {
-    return rope.origin()[1] + std::ranges::min(rope.points(), {}, [](Float4 point) { return point[1]; })[1];
+    return rope.origin()[1] + std::ranges::min(rope.points(), {}, [](glm::vec3 point) { return point[1]; })[1];
 }
 
 TEST(Rope, HangsAsACatenary) {
@@ -32,7 +32,7 @@ TEST(Rope, HangsAsACatenary) {
         const Strand::Ends ends{Place{1000, 50, 0}, Place{1000.0 + span, 50, 0}};
         Strand rope({}, ends, rope_length);
         swing(rope, 10, ends, rope_length);
-        for (const Float4 point : rope.points()) {
+        for (const glm::vec3 point : rope.points()) {
             EXPECT_NEAR(point[1], a * (std::cosh((point[0] - half) / a) - 1) - sag, 0.02F * sag) << span << " " << a;
         }
     }
@@ -46,10 +46,10 @@ TEST(Rope, IsStraightWhenTautAndItsEndsNeverLag) {
             const double angle = 0.8 - 0.8 * std::cos(static_cast<double>(step) * i);
             ends.last = {8 * std::sin(angle), 10 - 8 * std::cos(angle), 0};
             rope.update(step, ends, 8, {});
-            const Float4 span = offset_between(*ends.first, *ends.last);
+            const glm::vec3 span = offset_between(*ends.first, *ends.last);
             ASSERT_LT(length(rope.points().front()), 1e-5F);
             ASSERT_LT(length(rope.points().back() - span), 1e-5F);
-            for (const Float4 point : rope.points())
+            for (const glm::vec3 point : rope.points())
                 ASSERT_LT(length(cross(point, span)) / 8, 0.08F) << step << " " << i;
         }
     }
@@ -66,16 +66,16 @@ TEST(Rope, WindsInAndOut) {
 }
 
 TEST(Rope, LiesOnTheGroundAndOverABeam) {
-    Props props([](Colliders& all, const ColliderBody& world) {
-        Props::ground()(all, world);
-        all.add_capsule(world, Float4{2, 1, -3}, Float4{2, 1, 3}, 0.3F);
+    TestObstacles obstacles([](Colliders& all, const ColliderBody& world) {
+        TestObstacles::ground()(all, world);
+        all.add_capsule(world, glm::vec3{2, 1, -3}, glm::vec3{2, 1, 3}, 0.3F);
     });
     const Strand::Ends ends{Place{0, 2, 0}, Place{8, 2, 0}};
     Strand rope({}, ends, 11);
-    swing(rope, 5, ends, 11, &props);
+    swing(rope, 5, ends, 11, &obstacles);
     EXPECT_NEAR(lowest_point(rope), 0.015, 0.005);
     EXPECT_NEAR(length_along(rope), 11, 0.1F);
-    const Float4 over = std::ranges::min(rope.points(), {}, [](Float4 point) { return std::abs(point[0] - 2); });
+    const glm::vec3 over = std::ranges::min(rope.points(), {}, [](glm::vec3 point) { return std::abs(point[0] - 2); });
     EXPECT_GT(over[1] + 2, 1.25F);
 }
 
@@ -93,7 +93,7 @@ TEST(Rope, ACutLeavesTwoPartsThatStartWhereItWasAndThenHang) {
     EXPECT_NEAR(lowest_point(first), 7, 0.05);
     EXPECT_NEAR(lowest_point(last), 3, 0.1);
 
-    Props ground(Props::ground());
+    TestObstacles ground(TestObstacles::ground());
     Strand dropped(first, 0, 1, {});
     swing(dropped, 5, {}, 2, &ground);
     EXPECT_NEAR(lowest_point(dropped), 0.015, 0.005);
@@ -109,7 +109,7 @@ TEST(Rope, StaysCalmAfterATeleportALongFrameOrAPause) {
             rope.update(seconds, ends, 8, {});
             for (int i = 0; i < 20; ++i) {
                 ASSERT_NEAR(length_along(rope), 8, 0.2F) << seconds;
-                const Float4 before = rope.points()[16];
+                const glm::vec3 before = rope.points()[16];
                 swing(rope, kFrame, ends, 8);
                 ASSERT_LT(length(rope.points()[16] - before) / kFrame, 2) << seconds;
             }
@@ -128,7 +128,7 @@ TEST(Rope, EachLevelOfItsTubeIsClosedFacesOutwardsAndHasFewerTriangles) {
         rope.draw(builder, level);
         float volume = 0;
         for_each_triangle(builder.frame(), EffectMaterial::kRope,
-                          [&](Float4 a, Float4 b, Float4 c) { volume += dot(a, cross(b, c)) / 6; });
+                          [&](glm::vec3 a, glm::vec3 b, glm::vec3 c) { volume += dot(a, cross(b, c)) / 6; });
         EXPECT_NEAR(volume, 4 * sides / 2 * 0.01F * std::sin(2 * std::numbers::pi_v<float> / sides), 0.002F);
         EXPECT_LT(builder.frame().indices.size(), indices);
         indices = builder.frame().indices.size();

@@ -1,4 +1,4 @@
-#include "client/viewer/admin.h"
+#include "client/viewer/session/admin.h"
 
 #include <gtest/gtest.h>
 #include <sys/socket.h>

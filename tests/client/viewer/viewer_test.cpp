@@ -6,8 +6,8 @@
 #include <gmock/gmock.h>
 #include <stb_image.h>
 
-#include "client/viewer/controls.h"
-#include "client/viewer/stage/placement.h"
+#include "client/viewer/render/placement.h"
+#include "client/viewer/session/controls.h"
 #include "crumple/playback.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/process.h"

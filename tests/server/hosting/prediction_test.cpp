@@ -121,7 +121,7 @@ TEST_F(Lanes, ACrateFliesFromTheBumperAndEndsWhereTheServerHasIt) {
     player.connection.set_input({.brake = 1});
     game.run(10);
     EXPECT_FALSE(shown_body(player, entity("crate")).predicted);
-    for (const Body& body : player.connection.view().bodies().items()) {
+    for (const Body& body : player.connection.view().bodies()) {
         const sim::Pose truth = game.world().motion(sim::BodyId{body.id}).pose;
         EXPECT_LT(distance(body.position, protocol::real(truth.position)), body.predicted ? 0.01 : 0.002);
     }
@@ -169,7 +169,7 @@ vehicle = [
         }
     });
     for (const Player& player : game.players()) {
-        SCOPED_TRACE(player.connection.view().entities().find(*player.connection.seat())->name);
+        SCOPED_TRACE(player.connection.view().find_entity(*player.connection.seat())->name);
         EXPECT_TRUE(own_car(player).predicted);
         EXPECT_GT(speed_of(own_car(player)), 1);
         EXPECT_LT(percentile(corrections[*player.connection.seat()], 0.9), 0.02);

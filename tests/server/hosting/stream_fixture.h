@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "client/view/floats.h"
+#include "client/math/from_fixed.h"
 #include "content/scene/load_scene.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/error_meter.h"
@@ -30,7 +30,7 @@ inline const sim::Scene& yard() {
 
 inline const Body& shown_body(const Player& player, std::optional<std::uint32_t> entity) {
     const auto is_main = [&](const Body& body) { return body.entity == entity && body.part.empty(); };
-    return *std::ranges::find_if(player.connection.view().bodies().items(), is_main);
+    return *std::ranges::find_if(player.connection.view().bodies(), is_main);
 }
 
 inline const Body& own_car(const Player& player) { return shown_body(player, player.connection.seat()); }
@@ -58,12 +58,12 @@ protected:
     /// For a world that has come to rest.
     void expect_same_world(const Player& player) {
         const sim::Structure& truth = game.world().structure();
-        const client::WorldView& view = player.connection.view();
+        const View& view = player.connection.view();
         EXPECT_TRUE(player.connection.structure().whole() == truth.whole());
         EXPECT_TRUE(player.connection.assets() == game.world().assets());
-        EXPECT_EQ(view.entities().items().size(), truth.entities().size());
-        ASSERT_EQ(view.bodies().items().size(), truth.bodies().size());
-        for (const Body& body : view.bodies().items()) {
+        EXPECT_EQ(view.entities().size(), truth.entities().size());
+        ASSERT_EQ(view.bodies().size(), truth.bodies().size());
+        for (const Body& body : view.bodies()) {
             const sim::BodyMotion motion = game.world().motion(sim::BodyId{body.id});
             EXPECT_LT(distance(body.position, protocol::real(motion.pose.position)), motion.asleep ? 0.001 : 0.03)
                 << body.part;

@@ -48,20 +48,20 @@ TEST_F(Stream, ABreakAndItsPiecesAppearTogether) {
     const Player& watcher = game.join({.delay = 30ms, .loss = 0.1}, spectator);
     std::set<std::size_t> true_counts{0};
     game.on_tick = [&] { true_counts.insert(game.world().structure().bodies().size()); };
-    game.run(3, [&] { EXPECT_TRUE(true_counts.contains(watcher.connection.view().bodies().items().size())); });
+    game.run(3, [&] { EXPECT_TRUE(true_counts.contains(watcher.connection.view().bodies().size())); });
     EXPECT_GT(true_counts.size(), 2U);
 }
 
 TEST_F(Stream, NearbyHitsAreReportedAsTheirTickIsShown) {
     const Player& player = join_by_hand({.delay = 50ms});
-    const client::WorldView& view = player.connection.view();
+    const View& view = player.connection.view();
     std::set<std::pair<Hit::Kind, std::string>> heard;
     game.run(3, [&] {
         for (const Hit& hit : view.hits()) {
             EXPECT_NEAR(player.connection.tick() - static_cast<double>(hit.tick), 0.6, 0.6);
             EXPECT_LT(distance(hit.position, {}), 30) << "the far crate is out of earshot";
             EXPECT_EQ(hit.kind == Hit::Kind::kContact, hit.speed >= 2 && !hit.surfaces[1].empty());
-            heard.emplace(hit.kind, view.entities().find(hit.entity)->name);
+            heard.emplace(hit.kind, view.find_entity(hit.entity)->name);
         }
     });
     EXPECT_THAT(heard,
@@ -253,7 +253,7 @@ TEST_F(Stream, FlagsWaveOnTheClientWithoutABody) {
     const auto tip = watcher.connection.view().flags()[0].vertices.back().position;
     game.run(0.5);
     const Flag& flag = watcher.connection.view().flags()[0];
-    EXPECT_EQ(watcher.connection.view().entities().find(flag.entity)->name, "flag");
+    EXPECT_EQ(watcher.connection.view().find_entity(flag.entity)->name, "flag");
     EXPECT_LT(distance(flag.origin, {10, 5, 10}), 1e-6);
     EXPECT_EQ(flag.vertices.front().position, (std::array<float, 3>{}));
     EXPECT_NE(flag.vertices.back().position, tip);

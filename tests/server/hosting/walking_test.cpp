@@ -24,7 +24,7 @@ command = [{ tick = 600, ragdoll = { target = "walker" } }]
         return player;
     }
 
-    static CharacterView person(Player& player) { return player.connection.shown().view().characters().front(); }
+    static CharacterView person(Player& player) { return player.connection.view().characters().front(); }
 
     static double height_of(Player& player, std::string_view bone) {
         return std::ranges::find(person(player).bones, bone, &BonePose::name)->position[1];
@@ -75,7 +75,7 @@ TEST_F(Pavement, ALateJoinerSeesTheRagdollsBonesAndTheLogVerifies) {
     game.run(1);
     expect_same_world(late);
     ASSERT_TRUE(person(late).down);
-    const auto limb = std::ranges::find(late.connection.shown().view().bodies(), "head", &Body::part);
+    const auto limb = std::ranges::find(late.connection.view().bodies(), "head", &Body::part);
     EXPECT_NEAR(height_of(late, "head"), limb->position[1], 0.13);
     EXPECT_EQ(person(late).ragdoll_blend, 1);
 

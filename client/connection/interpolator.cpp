@@ -1,0 +1,171 @@
+#include "client/connection/interpolator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/math/from_fixed.h"
+#include "client/scene/shown_scene.h"
+
+namespace crumple::client {
+namespace {
+
+/// A break waits this long for its pieces' first motion, so that they appear as the wall opens.
+constexpr double kMaxHoldSeconds = 0.3;
+/// An older hit would be heard well after it was seen.
+constexpr double kMaxHitAgeSeconds = 0.25;
+
+template <class Id>
+std::uint32_t number(Id id) {
+    return static_cast<std::uint32_t>(id);
+}
+
+Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::string>& surfaces) {
+    const auto coordinate = [&](int axis) { return sent.point[axis] * protocol::Hit::kPointStep; };
+    const auto surface = [&](int side) {
+        const std::uint32_t index = number(sent.surfaces[side]);
+        return sent.kind == protocol::Hit::Kind::kContact && index < surfaces.size() ? surfaces[index] : "";
+    };
+    return {static_cast<Hit::Kind>(sent.kind),
+            frame - sent.ticks_ago,
+            {coordinate(0), coordinate(1), coordinate(2)},
+            number(sent.entities[0]),
+            number(sent.entities[1]),
+            static_cast<float>(sent.speed * protocol::Hit::kSpeedStep),
+            {surface(0), surface(1)}};
+}
+
+/// A sample's rounding would tilt a wide level by centimetres at its edge. One that has not moved has its exact pose.
+void undo_rounding(Body& body, const sim::Pose& placed) {
+    const std::array position = protocol::real(placed.position);
+    const std::array rotation = floats(placed.rotation);
+    const float sign = dot(to_rotation(rotation), to_rotation(body.rotation)) < 0 ? -1 : 1;
+    if (std::ranges::equal(position, body.position, [](double a, double b) { return std::abs(a - b) < 0.001; }) &&
+        std::ranges::equal(rotation, body.rotation,
+                           [sign](float a, float b) { return std::abs(a - sign * b) < 0.0005F; })) {
+        body.position = position;
+        body.rotation = rotation;
+    }
+}
+
+}  // namespace
+
+Interpolator::Interpolator(Presentation& presentation)
+    : presentation_(presentation), scene_(presentation.scene()), rules_(scene_.settings()) {
+    scene_.clear_records();
+}
+
+void Interpolator::add(protocol::StructureChange change) {
+    for (const sim::BodyRecord& record : change.delta.bodies) {
+        tracked_[record.id].track.move_pivot(change.tick, record.pivot);
+    }
+    for (const sim::BodyId id : change.delta.removed_bodies) {
+        tracked_[id].removed = true;
+    }
+    newest_change_ = change.tick;
+    waiting_.push_back(std::move(change));
+}
+
+void Interpolator::add(protocol::MotionFrame frame) {
+    for (const protocol::Hit& hit : frame.hits) {
+        waiting_hits_.push_back(hit_of(hit, frame.tick, scene_.settings().surfaces));
+    }
+    for (protocol::MotionSample& sample : frame.samples) {
+        // A sample may overtake its body's record. One of an unknown body that does not is of a body that has gone.
+        if (frame.tick > newest_change_ || tracked_.contains(sample.body)) {
+            active_.insert(sample.body);
+            tracked_[sample.body].track.add(std::move(sample));
+        }
+    }
+}
+
+void Interpolator::show(double tick, const std::function<void()>& adjust) {
+    while (!waiting_.empty()) {
+        const double overdue = (tick - static_cast<double>(waiting_.front().tick)) / rules_.tick_rate();
+        if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
+            break;
+        }
+        presentation_.add_debris(waiting_.front().debris);
+        apply(std::move(waiting_.front().delta));
+        waiting_.pop_front();
+    }
+    std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    if (adjust) {
+        adjust();
+    }
+    show_hits(tick);
+    presentation_.show(tick);
+}
+
+Body* Interpolator::borrow(sim::BodyId id) {
+    const auto found = tracked_.find(id);
+    if (found == tracked_.end() || !found->second.visible) {
+        return nullptr;
+    }
+    active_.insert(id);
+    return &scene_.move(id);
+}
+
+bool Interpolator::has_motion_for(const sim::StructureDelta& delta) const {
+    return std::ranges::all_of(delta.bodies, [this](const sim::BodyRecord& record) {
+        const auto found = tracked_.find(record.id);
+        return found == tracked_.end() || found->second.removed || !found->second.track.empty();
+    });
+}
+
+void Interpolator::apply(sim::StructureDelta delta) {
+    for (const sim::EntityRecord& record : delta.entities) {
+        scene_.put(record);
+    }
+    for (sim::BodyRecord& record : delta.bodies) {
+        active_.insert(record.id);
+        Tracked& tracked = tracked_[record.id];
+        tracked.unshown_record = std::move(record);
+    }
+    for (const sim::DataRecord& item : delta.data) {
+        scene_.put(item);
+    }
+    for (const sim::JointRecord& record : delta.joints) {
+        scene_.put(record);
+    }
+    for (const sim::BodyId id : delta.removed_bodies) {
+        tracked_.erase(id);
+        active_.erase(id);
+        scene_.erase(id);
+    }
+    for (const sim::EntityId id : delta.removed_entities) {
+        scene_.erase(id);
+    }
+}
+
+void Interpolator::show_hits(double tick) {
+    scene_.hits().clear();
+    std::erase_if(waiting_hits_, [&](const Hit& hit) {
+        const double age = (tick - static_cast<double>(hit.tick)) / rules_.tick_rate();
+        if (age >= 0 && age < kMaxHitAgeSeconds) {
+            scene_.hits().push_back(hit);
+        }
+        return age >= 0;
+    });
+}
+
+bool Interpolator::show_body(sim::BodyId id, double tick) {
+    Tracked& tracked = tracked_.at(id);
+    if (tracked.track.empty() || (!tracked.visible && !tracked.unshown_record)) {
+        return false;
+    }
+    if (auto record = std::exchange(tracked.unshown_record, std::nullopt)) {
+        tracked.track.show_pivot(record->pivot);
+        tracked.visible = true;
+        scene_.put(*record);
+    }
+    Body& body = scene_.move(id);
+    const bool may_move = tracked.track.show(rules_, tick, body);
+    if (const auto& entities = scene_.structure().entities(); body.is_static && body.part.empty()) {
+        if (const auto entity = entities.find(sim::EntityId{body.entity}); entity != entities.end()) {
+            undo_rounding(body, entity->second.def.placement.pose);
+        }
+    }
+    return may_move;
+}
+
+}  // namespace crumple::client

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "client/connection/body_track.h"
+#include "client/view/presentation.h"
+#include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/structure_change.h"
+
+namespace crumple::client {
+
+/// Writes a stream into the shown scene. Structure and motion arrive early and separately; here they wait for their
+/// tick.
+class Interpolator {
+public:
+    /// It empties the presentation's scene of records. That scene must outlive it.
+    explicit Interpolator(Presentation& presentation);
+
+    void add(protocol::StructureChange change);
+    void add(protocol::MotionFrame frame);
+    /// The tick never falls. `adjust` runs once the bodies are placed, and before anything that follows them.
+    void show(double tick, const std::function<void()>& adjust = {});
+    /// A shown body, whose motion the caller may change until the next `show`. Null if there is none.
+    Body* borrow(sim::BodyId id);
+
+private:
+    struct Tracked {
+        BodyTrack track;
+        /// A record whose tick has come. It is shown once the body has a sample too.
+        std::optional<sim::BodyRecord> unshown_record;
+        bool visible = false;
+        bool removed = false;
+    };
+
+    bool has_motion_for(const sim::StructureDelta& delta) const;
+    void apply(sim::StructureDelta delta);
+    void show_hits(double tick);
+    bool show_body(sim::BodyId id, double tick);
+
+    Presentation& presentation_;
+    ShownScene& scene_;
+    protocol::MotionRules rules_;
+    std::deque<protocol::StructureChange> waiting_;
+
+    std::vector<Hit> waiting_hits_;
+    sim::Tick newest_change_ = -1;
+    std::unordered_map<sim::BodyId, Tracked> tracked_;
+    /// The bodies that `show` must visit, so that sleepers cost nothing.
+    std::unordered_set<sim::BodyId> active_;
+};
+
+}  // namespace crumple::client

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "client/effects/attachment.h"
+#include "client/effects/scene_colliders.h"
+#include "client/effects/soft_bodies/strand.h"
+
+namespace crumple::client {
+
+/// What all the strands of one rope share.
+struct RopeStyle {
+    sim::EntityId entity = sim::EntityId::kNone;
+    RopeType type;
+    ClothWeather weather;
+};
+
+/// A strand whose ends may come loose and be fixed again, with its detail and its sleep.
+class RopeSpan {
+public:
+    void update(const FrameContext& context, const RopeStyle& style, const Strand::Ends& ends, float length);
+    /// The part between two shares of its length, as it lies now.
+    RopeSpan part(float from, float to, const Strand::Ends& ends) const;
+
+private:
+    /// Nothing until an end is held.
+    std::optional<Strand> strand_;
+    Strand::Ends last_ends_;
+    float last_length_ = 0;
+    std::size_t level_ = 0;
+};
+
+/// A rope that carries no load, through any number of points.
+class FreeRope {
+public:
+    FreeRope(const RopeStyle& style, const protocol::RopeDef& def, ShownScene& scene);
+
+    void update(const FrameContext& context);
+    sim::EntityId entity() const { return style_.entity; }
+
+private:
+    struct Point {
+        /// Nothing if what it names is not there.
+        std::optional<Anchor> anchor;
+        /// In the holder's frame, or in the world.
+        Place place;
+        /// The rope that leads on from here.
+        float length;
+        /// To the next point, as the scene placed them.
+        float first_distance = 0;
+        bool has_parted = false;
+        RopeSpan span;
+    };
+
+    static std::optional<Place> locate(const Point& point, const SceneColliders& colliders);
+
+    RopeStyle style_;
+    std::vector<Point> points_;
+};
+
+/// The rope of a tether, which follows the server's record of its ends, its length and where it was cut.
+class TetherRope {
+public:
+    /// One that `is_slack` can hang in a curve. Any other is always straight.
+    TetherRope(const RopeStyle& style, bool is_slack) : style_(style), is_slack_(is_slack) {}
+
+    void update(const FrameContext& context);
+    sim::EntityId entity() const { return style_.entity; }
+
+private:
+    RopeStyle style_;
+    bool is_slack_;
+    bool is_cut_ = false;
+    float length_ = 0;
+    /// The second is used once it is cut.
+    std::array<RopeSpan, 2> spans_;
+};
+
+}  // namespace crumple::client

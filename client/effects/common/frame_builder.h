@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "client/math/vectors.h"
+#include "crumple/effects.h"
+
+namespace crumple::client {
+
+using Colour = std::array<std::uint8_t, 4>;
+
+inline Colour faded(Colour colour, float share) {
+    colour[3] = static_cast<std::uint8_t>(static_cast<float>(colour[3]) * std::clamp(share, 0.0F, 1.0F));
+    return colour;
+}
+
+inline void write_vertex(EffectVertex& vertex, glm::vec3 position, glm::vec3 normal, std::array<float, 2> uv,
+                         Colour colour) {
+    vertex = {to_array(position), to_array(normal), uv, colour};
+}
+
+/// The buffers of one frame. They allocate only when a frame is larger than any before it.
+class FrameBuilder {
+public:
+    /// Room in the latest mesh, all of which the caller fills. `first` is the index of the first of these vertices.
+    struct Room {
+        std::span<EffectVertex> vertices;
+        std::span<std::uint32_t> indices;
+        std::uint32_t first = 0;
+
+        /// These count from the room's first vertex.
+        void copy_indices(std::span<const std::uint32_t> own) const;
+    };
+
+    void clear();
+    /// It continues the latest mesh if that is the same in all three.
+    void begin_mesh(EffectMaterial material, std::uint32_t entity, const std::array<double, 3>& origin);
+    Room add(std::size_t vertices, std::size_t indices);
+    /// A convex polygon, of three corners or more. Their normals, texture coordinates and colours are the caller's.
+    std::span<EffectVertex> add_polygon(std::size_t corners);
+    void add(const DustPuff& puff) { dust_.push_back(puff); }
+    void add(const CrackedPane& pane) { cracked_panes_.push_back(pane); }
+
+    EffectsFrame frame() const;
+
+private:
+    /// A mesh is listed once it has something in it.
+    EffectMesh next_;
+    std::vector<EffectMesh> meshes_;
+    /// These two only grow, so that nothing is cleared that is about to be written.
+    std::vector<EffectVertex> vertices_;
+    std::vector<std::uint32_t> indices_;
+    std::uint32_t vertex_count_ = 0;
+    std::uint32_t index_count_ = 0;
+    std::vector<DustPuff> dust_;
+    std::vector<CrackedPane> cracked_panes_;
+};
+
+}  // namespace crumple::client

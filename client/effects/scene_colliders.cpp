@@ -1,0 +1,154 @@
+#include "client/effects/scene_colliders.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/effects/soft_bodies/frame_follower.h"
+#include "client/math/from_fixed.h"
+#include "client/scene/archetype.h"
+
+namespace crumple::client {
+
+SceneColliders::SceneColliders(const ShownScene& scene) : scene_(scene) {}
+
+SceneColliders::~SceneColliders() = default;
+
+sim::EntityId SceneColliders::last_entity_of(sim::BodyId id) const {
+    const auto found = entries_.find(id);
+    return found == entries_.end() ? sim::EntityId::kNone : found->second.entity;
+}
+
+const BodyProxy* SceneColliders::find(sim::BodyId id) const {
+    const auto found = entries_.find(id);
+    return found == entries_.end() ? nullptr : &found->second;
+}
+
+const BodyProxy* SceneColliders::body_at(const Anchor& anchor) const {
+    sim::BodyId main = sim::BodyId::kNone;
+    for (const sim::BodyId id : scene_.bodies_of(anchor.entity)) {
+        const SceneBody& row = *scene_.find(id);
+        if (anchor.group ? row.carries(*anchor.group) : row.record->part == anchor.part) return find(id);
+        if (!anchor.group && row.record->part.empty()) main = id;
+    }
+    return find(main);
+}
+
+void SceneColliders::update(const SceneChanges& changes, float seconds) {
+    seconds_ = seconds > 0 ? std::min(seconds, kLongestFrame) : 0;
+    ++frame_number_;
+    moving_.clear();
+    for (const sim::BodyId id : changes.bodies) {
+        const auto gone = scene_.find(id) == nullptr ? entries_.find(id) : entries_.end();
+        if (gone == entries_.end()) continue;
+        leave_grid(id, gone->second);
+        entries_.erase(gone);
+    }
+    for (const SceneBody* row : changes.moved) move(*row, seconds);
+
+    for (const sim::BodyId id : were_moving_) {
+        const auto found = entries_.find(id);
+        if (found == entries_.end() || found->second.moved_in == frame_number_) continue;
+        Entry& entry = found->second;
+        entry.velocity = entry.spin = {};
+        if (entry.radius >= 0) entry.cell = resting_.insert(static_cast<std::uint32_t>(id), entry.centre, entry.radius);
+    }
+    were_moving_.clear();
+    for (const SceneBody* row : changes.moved) were_moving_.push_back(row->id());
+}
+
+void SceneColliders::leave_grid(sim::BodyId id, Entry& entry) {
+    if (entry.cell) resting_.erase(static_cast<std::uint32_t>(id), *entry.cell);
+    entry.cell.reset();
+}
+
+void SceneColliders::move(const SceneBody& row, float seconds) {
+    // Anything faster has been teleported.
+    constexpr float kFastest = 150;
+    const auto [found, is_new] = entries_.try_emplace(row.id());
+    Entry& body = found->second;
+    leave_grid(row.id(), body);
+    moving_.push_back(&body);
+    body.moved_in = frame_number_;
+    body.row = &row;
+    body.entity = row.record->entity;
+
+    const Frame last = std::exchange(body.frame, frame_of(scene_.motion_of(row)));
+    body.frame.rotation = unit_rotation(body.frame.rotation);
+    const glm::vec3 middle = row.bounds.empty() ? glm::vec3{} : row.bounds.centre();
+    body.centre = body.frame.to_world(middle);
+    body.radius = row.bounds.empty() ? -1 : row.bounds.radius() + row.dents.depth;
+    body.velocity = body.spin = {};
+    if (is_new || !(seconds > 0) || row.is_static()) return;
+    const glm::vec3 velocity = offset_between(last.to_world(middle), body.centre) / seconds;
+    if (!(length(velocity) < kFastest)) return;
+    body.velocity = velocity;
+    body.spin = limited(rotation_vector(body.frame.rotation * conjugate(last.rotation)) / seconds, kFastest);
+}
+
+const Colliders& SceneColliders::within(const Place& origin, const Box& box) {
+    const Place centre = moved(origin, box.centre());
+    const float radius = box.radius();
+    near_.clear();
+    const auto consider = [&](const BodyProxy& body) {
+        const glm::vec3 apart = offset_between(centre, body.centre);
+        const float reach = radius + body.radius;
+        if (body.radius >= 0 && dot(apart, apart) < reach * reach) near_.push_back(&body);
+    };
+    near_in_grid_.clear();
+    resting_.find_near(centre, radius, near_in_grid_);
+    for (const std::uint32_t id : near_in_grid_) consider(entries_.at(sim::BodyId{id}));
+    for (const Entry* body : moving_) consider(*body);
+    scene_.count_visits(near_in_grid_.size() + moving_.size());
+
+    // What is static comes first, since the ground matters more than rubble if there is no room for all.
+    std::sort(near_.begin(), near_.end(), [](const BodyProxy* a, const BodyProxy* b) {
+        return a->row->is_static() != b->row->is_static() ? a->row->is_static() : a->row->id() < b->row->id();
+    });
+    colliders_.clear();
+    for (const BodyProxy* body : near_) gather(*body, origin, box);
+    return colliders_;
+}
+
+void SceneColliders::gather(const BodyProxy& body, const Place& origin, const Box& box) {
+    const SceneBody& row = *body.row;
+    const glm::vec3 position = offset_between(origin, body.frame.position);
+    const Box local = Box{box.low - position, box.high - position}
+                          .placed(conjugate(body.frame.rotation), {})
+                          .inflated(row.dents.depth + length(body.velocity) * seconds_);
+    if (!local.overlaps(row.bounds)) return;
+    const glm::vec3 velocity = body.velocity + cross(body.spin, offset_between(body.centre, body.frame.position));
+    const ColliderBody placed{position, body.frame.rotation, velocity, body.spin, body.dents_if_any()};
+
+    const auto reaches_in = [&](const sim::Aabb& bounds) {
+        return !colliders_.is_full() && local.overlaps(box_of(bounds));
+    };
+    if (row.archetype == nullptr || !row.is_main()) return colliders_.add_box(placed, row.bounds);
+    if (const sim::Shape* shape = row.archetype->collision_shape()) {
+        shape->for_each_piece(reaches_in, [&](const sim::ConvexView& convex, auto, auto) { add(placed, convex); });
+    }
+    for (const sim::GroupIndex group : row.groups) {
+        const sim::Node& node = row.archetype->blueprint->node(group);
+        if (!reaches_in(node.bounds)) continue;
+        for (const sim::SharedConvex& convex : node.shapes) {
+            if (reaches_in(convex->bounds())) add(placed, convex->view());
+        }
+    }
+}
+
+void SceneColliders::add(const ColliderBody& body, const sim::ConvexView& convex) {
+    const auto vertex = [&](std::size_t i) { return vec3_of(convex.vertices[i]); };
+    if (!convex.is_hull()) {
+        return colliders_.add_capsule(body, vertex(0), vertex(convex.vertices.size() - 1), float_of(convex.radius));
+    }
+    if (convex.vertices.size() == 3) return colliders_.add_triangle(body, {vertex(0), vertex(1), vertex(2)});
+    // No hull has more faces than twice its vertices.
+    std::array<Plane, 2 * sim::limits::kHullVertices> planes;
+    const std::size_t count = std::min(convex.faces.size(), planes.size());
+    for (std::size_t i = 0; i < count; ++i)
+        planes[i] = {vec3_of(convex.faces[i].normal), float_of(convex.faces[i].offset)};
+    Box bounds;
+    for (const sim::Offset& point : convex.vertices) bounds.include(vec3_of(point));
+    colliders_.add_hull(body, std::span(planes).first(count), bounds);
+}
+
+}  // namespace crumple::client

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "client/effects/common/colliders.h"
+#include "client/effects/common/frame_builder.h"
+#include "client/effects/common/loose_grid.h"
+#include "client/effects/common/visibility.h"
+#include "client/scene/shown_scene.h"
+#include "sim/collision/convex.h"
+
+namespace crumple::client {
+
+/// Where a row of the scene's table is in this frame, and how it has moved since the last.
+struct BodyProxy {
+    const SceneBody* row = nullptr;
+    /// That of its entity's shapes.
+    Frame frame;
+    /// Around its shapes. The radius is negative if it has none.
+    Place centre = {};
+    float radius = -1;
+    /// Of `centre`.
+    glm::vec3 velocity = {};
+    glm::vec3 spin = {};
+
+    const DentField* dents_if_any() const { return row->dents.is_dented() ? &row->dents : nullptr; }
+};
+
+/// Where on an entity something is fixed.
+struct Anchor {
+    /// None for the world.
+    sim::EntityId entity = sim::EntityId::kNone;
+    /// For a breakable.
+    std::optional<sim::GroupIndex> group;
+    /// For any other entity: a part, which is on the main body until it has one of its own.
+    std::string part;
+};
+
+/// The broadphase through which effects hang from the scene's bodies and collide with them. Bodies at rest are in a
+/// grid, so that only those near an effect cost anything.
+class SceneColliders : public Obstacles {
+public:
+    explicit SceneColliders(const ShownScene& scene);
+    ~SceneColliders() override;
+
+    /// Returns the entity that a body was part of in the last frame, or kNone if it was not there.
+    sim::EntityId last_entity_of(sim::BodyId id) const;
+    /// Call it once in each frame, before anything below.
+    void update(const SceneChanges& changes, float seconds);
+
+    const Colliders& within(const Place& origin, const Box& box) override;
+
+    /// Each gives null if there is none.
+    const BodyProxy* find(sim::BodyId id) const;
+    const BodyProxy* body_at(const Anchor& anchor) const;
+
+private:
+    struct Entry : BodyProxy {
+        sim::EntityId entity = sim::EntityId::kNone;
+        /// Nothing while it moves.
+        std::optional<LooseGrid::Cell> cell;
+        /// The frame in which it last moved.
+        std::uint64_t moved_in = 0;
+    };
+
+    void leave_grid(sim::BodyId id, Entry& entry);
+    void move(const SceneBody& row, float seconds);
+    void gather(const BodyProxy& body, const Place& origin, const Box& box);
+    void add(const ColliderBody& body, const sim::ConvexView& convex);
+
+    const ShownScene& scene_;
+    std::unordered_map<sim::BodyId, Entry> entries_;
+    LooseGrid resting_;
+    /// Those that have moved in this frame.
+    std::vector<const Entry*> moving_;
+    std::uint64_t frame_number_ = 0;
+    float seconds_ = 0;
+
+    // Kept so that a frame does not allocate.
+    std::vector<sim::BodyId> were_moving_;
+    std::vector<std::uint32_t> near_in_grid_;
+    std::vector<const BodyProxy*> near_;
+    Colliders colliders_;
+};
+
+/// What every effect is given in one frame.
+struct FrameContext {
+    /// The tick that is shown, and the time since the last frame.
+    double tick;
+    int tick_rate;
+    float seconds;
+    glm::vec3 gravity;
+    Visibility visibility;
+    const ShownScene& scene;
+    SceneColliders& colliders;
+    FrameBuilder& builder;
+};
+
+}  // namespace crumple::client

@@ -1,0 +1,48 @@
+#include "client/effects/soft_bodies/bone_chain.h"
+
+#include <numbers>
+
+#include "client/effects/common/require_within.h"
+
+namespace crumple::client {
+namespace {
+
+constexpr float kBoneStep = 1.0F / 240;
+
+}  // namespace
+
+BoneChain::BoneChain(std::span<const glm::vec3> pose, const Spring& spring, const Frame& frame)
+    : spring_(spring), follower_(frame, kBoneStep / 2), velocities_(pose.size()) {
+    require_within("the number of a chain's joints", static_cast<double>(pose.size()), 2, 256);
+    require_within("a chain's frequency", spring.frequency, 0.1, 20);
+    require_within("a chain's damping", spring.damping, 0, 10);
+    for (const glm::vec3 joint : pose) joints_.push_back(frame.rotation * joint);
+}
+
+void BoneChain::update(float seconds, std::span<const glm::vec3> pose, const Frame& frame, glm::vec3 gravity) {
+    const FrameFollower::Stride stride = follower_.follow(seconds, frame);
+    for (std::size_t i = 0; i < joints_.size(); ++i) {
+        joints_[i] = stride.carried.value_or(kNoRotation) * joints_[i];
+        velocities_[i] = stride.carried.value_or(kNoRotation) * velocities_[i] + stride.jolt;
+    }
+    const float steps = std::ceil(stride.seconds / kBoneStep);
+    for (int i = 0; i < static_cast<int>(steps); ++i) step(stride.seconds / steps, pose, gravity);
+}
+
+void BoneChain::step(float seconds, std::span<const glm::vec3> pose, glm::vec3 gravity) {
+    const float rate = 2 * std::numbers::pi_v<float> * spring_.frequency;
+    const glm::quat rotation = follower_.frame().rotation;
+    joints_[0] = rotation * pose[0];
+    velocities_[0] = glm::vec3{};
+    for (std::size_t i = 1; i < joints_.size(); ++i) {
+        const glm::vec3 bone = rotation * (pose[i] - pose[i - 1]);
+        const glm::vec3 pull = (joints_[i - 1] + bone - joints_[i]) * (rate * rate) + gravity;
+        const glm::vec3 velocity = (velocities_[i] + pull * seconds) / (1 + 2 * spring_.damping * rate * seconds);
+        const glm::vec3 direction = direction_of(joints_[i] + velocity * seconds - joints_[i - 1]);
+        joints_[i] = joints_[i - 1] + direction * length(bone);
+        // Only the swing is kept, so that a root that is moved throws nothing.
+        velocities_[i] = velocity - direction * dot(velocity - velocities_[i - 1], direction);
+    }
+}
+
+}  // namespace crumple::client

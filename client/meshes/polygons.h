@@ -1,0 +1,79 @@
+// Convex polygons, which is the form in which meshes are made and cut up.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "client/math/vectors.h"
+#include "crumple/view_types.h"
+#include "protocol/assets/look.h"
+
+namespace crumple::client {
+
+using protocol::LookPart;
+
+/// A RenderVertex, in the form for arithmetic.
+struct Vertex {
+    glm::vec3 position{};
+    glm::vec3 normal{};
+    glm::vec2 uv{};
+    glm::vec4 colour{1};
+};
+
+struct Polygon {
+    /// Three or more, anticlockwise from outside.
+    std::vector<Vertex> corners;
+    std::uint32_t material = 0;
+    LookPart part;
+
+    /// Its normal times its area.
+    glm::vec3 area() const;
+    glm::vec3 normal() const { return direction_of(area(), kUp); }
+    Box bounds() const;
+};
+using Polygons = std::vector<Polygon>;
+
+struct HalfSpace {
+    /// It points out.
+    glm::vec3 normal{};
+    float offset = 0;
+};
+/// What is inside all of them.
+using Region = std::vector<HalfSpace>;
+
+Region region_of(const Box& box);
+/// Of a convex solid.
+Region region_of(const Polygons& faces);
+Region grown(Region region, float margin);
+
+/// Removes what the polygons have inside the region, and returns it. One that has nothing there is left uncut.
+Polygons take_inside(Polygons& polygons, const Region& region);
+void append(Polygons& polygons, Polygons more);
+Polygons labelled(Polygons polygons, const LookPart& part);
+Polygons in_material(Polygons polygons, std::uint32_t material);
+/// Facing the other way, in another material.
+Polygons reversed(Polygons polygons, std::uint32_t material);
+
+/// Indexed triangles.
+struct Geometry {
+    std::vector<RenderVertex> vertices;
+    std::vector<std::uint32_t> indices;
+    std::vector<std::uint32_t> edges;
+
+    void add(const Polygon& polygon, bool with_edges = false);
+    void add(const Geometry& other);
+    Polygons triangles(std::uint32_t material, const LookPart& part) const;
+};
+
+// A dent shows only where a mesh has vertices, and these two give it more.
+
+/// Cut at the lattice's planes, where a dent creases. Polygons that meet in a T then stay together.
+Polygons sliced(Polygons polygons, const DentLattice& lattice);
+
+/// Subdivision stops here.
+inline constexpr std::size_t kMaxDentedTriangles = 200'000;
+
+/// With its edges halved until none is longer than about half a cell.
+Geometry subdivided(const Geometry& coarse, const DentLattice& lattice);
+
+}  // namespace crumple::client

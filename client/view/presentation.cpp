@@ -1,0 +1,119 @@
+#include "client/view/presentation.h"
+
+#include <optional>
+#include <utility>
+
+#include "client/animation/scene_characters.h"
+#include "client/effects/exchange.h"
+#include "client/effects/scene_effects.h"
+#include "client/meshes/body_lists.h"
+#include "client/meshes/body_meshes.h"
+#include "client/meshes/collider_meshes.h"
+#include "client/meshes/water_meshes.h"
+#include "client/scene/shown_scene.h"
+
+namespace crumple {
+namespace client {
+
+/// Each reader but the effects works only when its list is asked for.
+struct Presentation::Current {
+    Current(const sim::WorldSettings& settings, std::vector<sim::Asset> assets, std::uint32_t last_dent_revision,
+            ResourceIds& last_ids)
+        : scene(settings, std::move(assets), last_dent_revision), store(last_ids) {}
+
+    ShownScene scene;
+    MeshStore store;
+    DrawList drawables;
+    BodyMeshes bodies{scene, store, drawables};
+    WaterMeshes waters{scene, store, drawables};
+    SceneCharacters characters{scene, store, drawables};
+    ColliderMeshes colliders{scene, store};
+    BodyLists lists{scene};
+    std::optional<SceneEffects> effects;
+
+    SceneChanges data_changes;
+    std::vector<DataItem> data;
+};
+
+Presentation::Presentation(bool simulate_effects)
+    : simulate_effects_(simulate_effects), exchange_(std::make_shared<EffectsExchange>()) {
+    begin_scene({}, {});
+}
+
+Presentation::~Presentation() = default;
+
+ShownScene& Presentation::begin_scene(const sim::WorldSettings& settings, std::vector<sim::Asset> assets) {
+    current_ =
+        std::make_unique<Current>(settings, std::move(assets), current_ ? scene().last_dent_revision() : 0, last_ids_);
+    if (simulate_effects_) current_->effects.emplace(scene(), *exchange_);
+    return scene();
+}
+
+ShownScene& Presentation::scene() const { return current_->scene; }
+
+void Presentation::add_debris(std::span<const protocol::Debris> debris) {
+    if (current_->effects) current_->effects->add_debris(debris);
+}
+
+void Presentation::show(double tick) {
+    scene().set_tick(tick);
+    if (current_->effects) current_->effects->update();
+    scene().trim_changes();
+}
+
+}  // namespace client
+
+double View::tick() const { return source_->scene().tick(); }
+int View::tick_rate() const { return source_->scene().settings().tick_rate; }
+
+std::span<const Entity> View::entities() const { return source_->scene().entities(); }
+std::span<const Body> View::bodies() const { return source_->scene().bodies(); }
+std::span<const Hit> View::hits() const { return source_->scene().hits(); }
+const Entity* View::find_entity(std::uint32_t id) const { return source_->scene().find_entity(sim::EntityId{id}); }
+const Body* View::find_body(std::uint32_t id) const { return source_->scene().find_body(sim::BodyId{id}); }
+
+Effects View::effects() const { return Effects(source_->exchange_); }
+
+std::span<const Flag> View::flags() const {
+    const std::optional<client::SceneEffects>& running = source_->current_->effects;
+    return running ? running->flags() : std::span<const Flag>{};
+}
+
+std::string View::data(const std::string& key) const {
+    const auto& items = source_->scene().structure().data();
+    const auto found = items.find(key);
+    return found == items.end() ? std::string{} : found->second.value;
+}
+
+std::span<const DataItem> View::all_data() const {
+    client::Presentation::Current& current = *source_->current_;
+    current.scene.read_changes(current.data_changes);
+    if (current.data_changes.data) {
+        current.data.clear();
+        for (const auto& [key, record] : current.scene.structure().data()) current.data.push_back({key, record.value});
+    }
+    return current.data;
+}
+
+std::span<const Drawable> View::drawables() const {
+    client::Presentation::Current& current = *source_->current_;
+    current.bodies.draw();
+    current.waters.draw();
+    current.characters.draw();
+    return current.drawables.sorted();
+}
+
+std::span<const Drawable> View::colliders() const { return source_->current_->colliders.drawables(); }
+const RenderMesh* View::find_mesh(std::uint32_t id) const { return source_->current_->store.find_mesh(id); }
+const RenderImage* View::find_image(std::uint32_t id) const { return source_->current_->store.find_image(id); }
+const RenderMaterial* View::find_material(std::uint32_t id) const { return source_->current_->store.find_material(id); }
+
+std::span<const VehicleView> View::vehicles() const { return source_->current_->lists.vehicles(); }
+std::span<const CharacterView> View::characters() const { return source_->current_->characters.views(); }
+std::span<const DentLattice> View::lattices() const { return source_->current_->lists.lattices(); }
+std::span<const ZoneState> View::zones() const { return source_->current_->lists.zones(); }
+std::span<const PaneState> View::panes() const { return source_->current_->lists.panes(); }
+std::span<const BondLine> View::bonds() const { return source_->current_->lists.bonds(); }
+std::span<const WaterView> View::waters() const { return source_->current_->waters.views(); }
+
+}  // namespace crumple

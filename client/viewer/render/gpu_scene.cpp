@@ -1,0 +1,91 @@
+#include "client/viewer/render/gpu_scene.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "client/viewer/render/images.h"
+#include "client/viewer/render/placement.h"
+#include "client/viewer/render/shading.h"
+
+namespace crumple::viewer {
+namespace {
+
+/// The effects draw these in its place.
+bool is_cracked(const Drawable& drawable, std::span<const CrackedPane> panes) {
+    return drawable.kind == Drawable::Kind::kGroup && std::ranges::any_of(panes, [&](const CrackedPane& pane) {
+               return pane.body == drawable.body && pane.group == drawable.index;
+           });
+}
+
+glm::vec4 ball_around(std::span<const EffectVertex> vertices) {
+    glm::vec3 low = to_glm(vertices.front().position);
+    glm::vec3 high = low;
+    for (const EffectVertex& vertex : vertices) {
+        low = min(low, to_glm(vertex.position));
+        high = max(high, to_glm(vertex.position));
+    }
+    return {(low + high) / 2.0F, distance(low, high) / 2};
+}
+
+}  // namespace
+
+void GpuScene::list_surfaces(const View& view, const EffectsFrame& effects, const Lens& lens, DrawList& list) {
+    std::erase_if(meshes_, [&](const auto& entry) { return view.find_mesh(entry.first) == nullptr; });
+    std::erase_if(textures_, [&](const auto& entry) { return view.find_image(entry.first) == nullptr; });
+    for (const Drawable& drawable : view.drawables()) {
+        const RenderMesh* mesh = view.find_mesh(drawable.mesh);
+        const RenderMaterial* material = view.find_material(drawable.material);
+        if (mesh == nullptr || material == nullptr || is_cracked(drawable, effects.cracked_panes)) continue;
+        const glm::mat4 transform = transform_of(drawable, lens.eye);
+        Shading shading = shading_of(*material, texture(view, material->image));
+        shading.colour *= glm::vec4(to_glm(drawable.tint), 1);
+        list.surfaces.push_back({{&uploaded(*mesh), 0, static_cast<std::uint32_t>(mesh->indices.size())},
+                                 shading,
+                                 transform,
+                                 ball_of(*mesh, transform)});
+    }
+    list_effects(effects, lens, list);
+    list.seconds = view.tick() / std::max(view.tick_rate(), 1);
+}
+
+void GpuScene::list_effects(const EffectsFrame& effects, const Lens& lens, DrawList& list) {
+    effects_.fill(effects.vertices, effects.indices, GL_STREAM_DRAW);
+    for (const EffectMesh& mesh : effects.meshes) {
+        if (mesh.vertex_count == 0) continue;
+        const glm::vec3 origin = lens.relative(mesh.origin);
+        list.surfaces.push_back(
+            {{&effects_, mesh.first_index, mesh.index_count, mesh.first_vertex},
+             shading_of(mesh.material),
+             placed(origin),
+             ball_around(effects.vertices.subspan(mesh.first_vertex, mesh.vertex_count)) + glm::vec4(origin, 0)});
+    }
+    for (const DustPuff& puff : effects.dust) {
+        // Its billows follow its place, so that they differ from its neighbours' and roll as it drifts.
+        const auto [x, y, z] = puff.position;
+        const glm::vec2 pattern(mod(glm::dvec2(x + z, y + x - z), 32.0));
+        list.puffs.push_back({lens.relative(puff.position), puff.radius, from_srgb(puff.colour), pattern});
+    }
+}
+
+const GpuMesh& GpuScene::uploaded(const RenderMesh& mesh) {
+    Uploaded& copy = meshes_[mesh.id];
+    if (std::exchange(copy.revision, mesh.revision) != mesh.revision) {
+        copy.mesh.fill(mesh.vertices, mesh.indices, GL_STATIC_DRAW);
+    }
+    return copy.mesh;
+}
+
+const Texture* GpuScene::texture(const View& view, std::uint32_t image) {
+    const RenderImage* file = view.find_image(image);
+    if (file == nullptr) return nullptr;
+    const auto [entry, is_new] = textures_.try_emplace(image);
+    if (is_new) {
+        entry->second = decode_texture(file->bytes);
+        if (!entry->second) {
+            std::fputs("warning: a texture is left out: it is damaged, too large, or not PNG, JPEG or WebP\n", stderr);
+        }
+    }
+    return entry->second ? &*entry->second : nullptr;
+}
+
+}  // namespace crumple::viewer

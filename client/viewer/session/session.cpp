@@ -1,0 +1,165 @@
+#include "client/viewer/session/session.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+namespace crumple::viewer {
+namespace {
+
+constexpr float kNoticeSeconds = 3;
+constexpr float kProblemSeconds = 12;
+constexpr std::size_t kMaxNotices = 5;
+
+}  // namespace
+
+Session::Session(ViewSettings given) : settings(std::move(given)) {
+    if (settings.log.empty()) {
+        if (settings.admin) admin.emplace(channel);
+        return;
+    }
+    playback.emplace(settings.log);
+    if (!playback->warning().empty()) {
+        notify("the log ends at tick " + std::to_string(playback->last_tick()) + ": " + playback->warning(), true);
+        std::fprintf(stderr, "warning: %s\n", notices.back().text.c_str());
+    }
+    if (settings.tick && (*settings.tick < playback->first_tick() || *settings.tick > playback->last_tick())) {
+        throw InputError("--tick must be from " + std::to_string(playback->first_tick()) + " to " +
+                         std::to_string(playback->last_tick()) + ", which are the log's first and last");
+    }
+    if (settings.tick) playback->seek(static_cast<double>(*settings.tick));
+}
+
+void Session::join() {
+    if (!playback) channel.send(Message::Kind::kJoin);
+}
+
+void Session::update(float seconds) {
+    for (Notice& notice : notices) notice.seconds_left -= seconds;
+    std::erase_if(notices, [](const Notice& notice) { return notice.seconds_left < 0; });
+    receive();
+    if (playback) playback->update(seconds);
+    if (client) update_client(seconds);
+    if (const View* world = view()) {
+        aim_camera(*world);
+        camera.update(*world, seconds);
+    }
+}
+
+void Session::receive() {
+    while (std::optional<Message> message = channel.receive()) {
+        if (message->kind != Message::Kind::kToken) {
+            notify(std::move(message->text), message->kind == Message::Kind::kProblem);
+            continue;
+        }
+        client.emplace(std::vector<std::uint8_t>(message->text.begin(), message->text.end()),
+                       ClientOptions{.assets = {.cache_folder = settings.cache}});
+        ++world_number_;
+        history = {};
+        tuning = {};
+        notices.clear();
+        known_seat_.reset();
+        has_joined_ = asked_for_contacts_ = false;
+    }
+}
+
+void Session::update_client(float seconds) {
+    client->set_conditions(conditions.latency_ms, conditions.jitter_ms, conditions.loss_percent);
+    if (is_camera_placed_) client->set_viewpoint(to_array(camera.lens({}).eye));
+    client->update();
+    if (client->status() != ClientStatus::kPlaying) return;
+    if (!std::exchange(has_joined_, true)) channel.send(Message::Kind::kJoined);
+    history.update(client->statistics(), seconds);
+    const bool wants_contacts = settings.overlays.has(Overlay::kContacts);
+    if (admin && std::exchange(asked_for_contacts_, wants_contacts) != wants_contacts) {
+        admin->show_contacts(wants_contacts);
+    }
+}
+
+void Session::aim_camera(const View& world) {
+    if (world.bodies().empty()) return;
+    const std::optional<std::uint32_t> own = seat() != nullptr ? std::optional(seat()->id) : std::nullopt;
+    const bool has_moved_seat = std::exchange(known_seat_, own) != own;
+    // The seat may be known a moment before its entity is.
+    if (!is_camera_placed_ && client && client->seat() && !own) return;
+    if (std::exchange(is_camera_placed_, true)) {
+        // A free camera stays where it is when a scene reloads.
+        const bool was_free = camera.is_free() && camera.followed();
+        if (has_moved_seat && own) camera.follow(*own);
+        if (was_free) camera.set_free();
+        return;
+    }
+    const Entity* named = entity_named(world, settings.follow);
+    if (named == nullptr && !settings.follow.empty()) {
+        throw InputError("--follow: there is no entity named \"" + settings.follow + "\" at this tick");
+    }
+    std::optional<std::uint32_t> subject = named != nullptr ? named->id : own;
+    if (const auto kind = settings.camera.kind;
+        !subject && (kind == CameraSetting::Kind::kChase || kind == CameraSetting::Kind::kOrbit)) {
+        follow_next(1);
+        subject = camera.followed();
+        if (!subject) throw InputError("--camera: there is no vehicle to look at; name an entity with --follow");
+    }
+    camera.place(settings.camera, world, subject);
+}
+
+const View* Session::view() const {
+    if (playback) return &playback->view();
+    return client && client->statistics().bytes_to_join > 0 ? &client->view() : nullptr;
+}
+
+const CharacterView* Session::character() const {
+    if (!client || !client->seat()) return nullptr;
+    const std::span<const CharacterView> characters = client->view().characters();
+    const auto found = std::ranges::find(characters, *client->seat(), &CharacterView::entity);
+    return found == characters.end() ? nullptr : &*found;
+}
+
+const Entity* Session::seat() const {
+    if (!client || !client->seat()) return nullptr;
+    const CharacterView* own = character();
+    return client->find_entity(own != nullptr && own->vehicle ? *own->vehicle : *client->seat());
+}
+
+const VehicleView* Session::vehicle() const {
+    const std::optional<std::uint32_t> entity = seat() != nullptr ? seat()->id : camera.followed();
+    if (view() == nullptr || !entity) return nullptr;
+    const std::span<const VehicleView> vehicles = view()->vehicles();
+    const auto found = std::ranges::find(vehicles, *entity, &VehicleView::entity);
+    return found == vehicles.end() ? nullptr : &*found;
+}
+
+void Session::click(const Ray& ray) {
+    if (view() == nullptr) return;
+    const std::optional<RayHit> hit = cast_ray(*view(), ray, Lens::kFar, [](const Drawable&) { return true; });
+    const Entity* target = hit ? view()->find_entity(hit->entity) : nullptr;
+    if (target == nullptr) return;
+    if (tool.kind != Tool::Kind::kFollow && admin) {
+        admin->use(tool, ray, hit->distance, *target);
+        return;
+    }
+    // A stray click on the ground should not take the camera away.
+    const Body* body = body_of(*view(), target->id);
+    if (body != nullptr && (!body->is_static || target->kind != Entity::Kind::kBody)) camera.follow(target->id);
+}
+
+void Session::follow_next(int step) {
+    if (view() == nullptr) return;
+    std::vector<const Entity*> actors;
+    for (const Entity& entity : view()->entities()) {
+        if (entity.kind == Entity::Kind::kVehicle || entity.kind == Entity::Kind::kCharacter) actors.push_back(&entity);
+    }
+    if (actors.empty()) return;
+    std::ranges::sort(actors, {}, &Entity::name);
+    const auto now =
+        std::ranges::find_if(actors, [this](const Entity* actor) { return actor->id == camera.followed(); });
+    const auto count = std::ssize(actors);
+    camera.follow(actors[now == actors.end() ? 0 : (now - actors.begin() + step + count) % count]->id);
+}
+
+void Session::notify(std::string text, bool is_problem) {
+    if (notices.size() == kMaxNotices) notices.erase(notices.begin());
+    notices.push_back({std::move(text), is_problem, is_problem ? kProblemSeconds : kNoticeSeconds});
+}
+
+}  // namespace crumple::viewer

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "client/viewer/link/view_settings.h"
+#include "client/viewer/session/admin.h"
+#include "client/viewer/session/camera.h"
+#include "client/viewer/session/link_history.h"
+#include "crumple/client.h"
+#include "crumple/playback.h"
+
+namespace crumple::viewer {
+
+struct Notice {
+    std::string text;
+    bool is_problem = false;
+    float seconds_left = 0;
+};
+
+/// How much worse the player has made the network.
+struct Conditions {
+    float latency_ms = 0;
+    float jitter_ms = 0;
+    float loss_percent = 0;
+};
+
+/// What is being watched, live or from a log, and how. The keys and the panels both change it.
+class Session {
+public:
+    /// Throws InputError for a log that cannot be played.
+    explicit Session(ViewSettings given);
+
+    /// Asks `crumple` for a token, unless this is a replay.
+    void join();
+    /// Hears from `crumple`, moves the world on, and has the camera keep up.
+    void update(float seconds);
+
+    /// Null until there is a world.
+    const View* view() const;
+    /// Rises whenever `view` becomes another one, in which the ids of meshes mean other things.
+    std::uint32_t world_number() const { return world_number_; }
+    /// The player's own, if the seat is one.
+    const CharacterView* character() const;
+    /// The entity that the player controls, which for a character that has got into a vehicle is the vehicle.
+    const Entity* seat() const;
+    /// Of the seat, or else of the followed entity, if that is a vehicle.
+    const VehicleView* vehicle() const;
+
+    /// Does what the tool does, to whatever is drawn along the ray.
+    void click(const Ray& ray);
+    /// Follows the next vehicle or character in order of name, or the one before.
+    void follow_next(int step);
+    void notify(std::string text, bool is_problem = false);
+
+    ViewSettings settings;
+    Channel channel{kChannelDescriptor};
+    /// Never both.
+    std::optional<Client> client;
+    std::optional<Playback> playback;
+    /// With the rights to use it.
+    std::optional<Admin> admin;
+    Camera camera;
+    Tool tool;
+    BreakingTuning tuning;
+    Conditions conditions;
+    LinkHistory history;
+    std::vector<Notice> notices;
+
+private:
+    void receive();
+    void update_client(float seconds);
+    void aim_camera(const View& world);
+
+    std::uint32_t world_number_ = 0;
+    bool is_camera_placed_ = false;
+    /// What the camera was last aimed by.
+    std::optional<std::uint32_t> known_seat_;
+    bool has_joined_ = false;
+    bool asked_for_contacts_ = false;
+};
+
+}  // namespace crumple::viewer
