@@ -3,6 +3,7 @@ project(Crumple VERSION 0.1.0 DESCRIPTION "A deterministic multiplayer destructi
 
 option(CRUMPLE_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CRUMPLE_BUILD_VIEWER "Build crumple-viewer, which needs SDL2 and OpenGL" ${PROJECT_IS_TOP_LEVEL})
+option(CRUMPLE_ASSERTIONS "Check the simulation's assertions, and the whole world after every step" OFF)
 option(CRUMPLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(CRUMPLE_SANITIZERS "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
 set(CRUMPLE_LIBRARY_SOURCES "" CACHE PATH "Build only the SDK and the conformance program, with libraries from this folder")

@@ -10,6 +10,9 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 4)
   set_source_files_properties(dynamics/kernels_simd.cpp PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_SCALAR)
 endif()
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
+if(CRUMPLE_ASSERTIONS)
+  target_compile_definitions(crumple_sim PUBLIC CRUMPLE_ASSERTIONS)
+endif()
 
 # The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
 # nothing else, to build quickly, but the simulation would be too slow to test.

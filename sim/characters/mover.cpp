@@ -36,7 +36,8 @@ Offset Mover::way_out(const Offset& feet) {
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const Axis gap = neighbourhood_.gap(obstacle, feet);
         if (gap.distance > kTolerance) continue;
-        spaces.push_back({gap.normal, -gap.distance});
+        // Among more than these, the next tick finds what is left.
+        spaces.push_back_or_drop({gap.normal, -gap.distance});
         if (-gap.distance > deepest.offset) deepest = {gap.normal, -gap.distance};
     }
     return nearest_inside(spaces, {}).value_or(along(deepest.normal, deepest.offset));

@@ -7,7 +7,8 @@
 namespace crumple::sim {
 namespace {
 
-// Each side of one face can add a corner to the other.
+// Each side of one face can add a corner to the other. Rounding can make a sliver cross a side more often, and such
+// corners are not missed.
 using Polygon = InlineVector<Offset, 2 * limits::kHullVertices>;
 
 constexpr Length kSamePoint = 0.0005_m;
@@ -23,9 +24,9 @@ void clip(const Polygon& polygon, const Offset& on_plane, const Direction& outwa
         const Length height = dot(point, outward) - limit;
         if ((height > Length{}) != (previous_height > Length{})) {
             const Ratio fraction = to<Ratio>(previous_height / (previous_height - height));
-            kept.push_back(*previous + (point - *previous) * fraction);
+            kept.push_back_or_drop(*previous + (point - *previous) * fraction);
         }
-        if (height <= Length{}) kept.push_back(point);
+        if (height <= Length{}) kept.push_back_or_drop(point);
         previous = &point;
         previous_height = height;
     }

@@ -4,6 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 /// An ordered set of small values, kept in short sorted runs. It takes little more room than the values themselves,
@@ -17,7 +19,10 @@ public:
     public:
         Iterator(const Run* run, std::size_t place) : run_(run), place_(place) {}
 
-        const T& operator*() const { return (*run_)[place_]; }
+        const T& operator*() const {
+            CRUMPLE_ASSERT(place_ < run_->size());
+            return (*run_)[place_];
+        }
         const T* operator->() const { return &**this; }
         Iterator& operator++() { return *this = ++place_ == run_->size() ? Iterator{run_ + 1, 0} : *this; }
         bool operator==(const Iterator&) const = default;
@@ -45,6 +50,7 @@ public:
 
     /// The value must not be in it yet.
     void insert(const T& value) {
+        CRUMPLE_ASSERT(find(value) == nullptr);
         std::size_t index = run_for(value);
         if (index == runs_.size()) {
             // Values that come in order leave every run full.
@@ -60,12 +66,14 @@ public:
             index = run_for(value);
         }
         Run& run = runs_[index];
+        CRUMPLE_ASSERT(!run.empty() && run.size() < kLongestRun);
         run.insert(run.begin() + static_cast<std::ptrdiff_t>(place_in(run, value)), value);
     }
 
     /// The key must be in it.
     template <class Key>
     void erase(const Key& key) {
+        CRUMPLE_ASSERT(find(key) != nullptr);
         const auto run = runs_.begin() + static_cast<std::ptrdiff_t>(run_for(key));
         run->erase(run->begin() + static_cast<std::ptrdiff_t>(place_in(*run, key)));
         if (run->empty()) runs_.erase(run);

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include "sim/math/assert.h"
 #include "sim/math/integer.h"
 
 namespace crumple::sim {
@@ -36,6 +37,7 @@ struct Fixed {
     }
     /// numerator / denominator SI units.
     static constexpr Fixed of(std::int64_t numerator, std::int64_t denominator = 1) {
+        CRUMPLE_ASSERT(shift_fits(numerator, FractionBits));
         return from_raw(divide_round(numerator * (std::int64_t{1} << FractionBits), denominator));
     }
     static constexpr Fixed one() { return {Rep{1} << FractionBits}; }
@@ -44,7 +46,10 @@ struct Fixed {
     friend constexpr Fixed operator-(Fixed a) { return from_raw(-std::int64_t{a.raw}); }
     friend constexpr Fixed operator+(Fixed a, Fixed b) { return from_raw(std::int64_t{a.raw} + b.raw); }
     friend constexpr Fixed operator-(Fixed a, Fixed b) { return from_raw(std::int64_t{a.raw} - b.raw); }
-    friend constexpr Fixed operator*(Fixed a, int factor) { return from_raw(std::int64_t{a.raw} * factor); }
+    friend constexpr Fixed operator*(Fixed a, int factor) {
+        CRUMPLE_ASSERT(sizeof(Rep) < sizeof(std::int64_t) || product_fits(a.raw, factor));
+        return from_raw(std::int64_t{a.raw} * factor);
+    }
     friend constexpr Fixed operator/(Fixed a, int divisor) { return from_raw(divide_round(a.raw, divisor)); }
     friend constexpr Fixed abs(Fixed a) { return a.raw < 0 ? -a : a; }
     constexpr Fixed& operator+=(Fixed other) { return *this = *this + other; }
@@ -70,6 +75,7 @@ constexpr To to(Fixed<typename To::Dim, Rep, Bits> value) {
     if constexpr (Bits > To::kFractionBits) {
         return To::from_raw(shift_round(value.raw, Bits - To::kFractionBits));
     } else {
+        CRUMPLE_ASSERT(shift_fits(value.raw, To::kFractionBits - Bits));
         return To::from_raw(std::int64_t{value.raw} * (std::int64_t{1} << (To::kFractionBits - Bits)));
     }
 }

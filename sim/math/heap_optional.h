@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 /// A std::optional for a large value that is nearly always absent, and then takes only a pointer's room.
@@ -24,10 +26,22 @@ public:
 
     bool has_value() const { return value_ != nullptr; }
     explicit operator bool() const { return has_value(); }
-    T& operator*() { return *value_; }
-    const T& operator*() const { return *value_; }
-    T* operator->() { return value_.get(); }
-    const T* operator->() const { return value_.get(); }
+    T& operator*() {
+        CRUMPLE_ASSERT(has_value());
+        return *value_;
+    }
+    const T& operator*() const {
+        CRUMPLE_ASSERT(has_value());
+        return *value_;
+    }
+    T* operator->() {
+        CRUMPLE_ASSERT(has_value());
+        return value_.get();
+    }
+    const T* operator->() const {
+        CRUMPLE_ASSERT(has_value());
+        return value_.get();
+    }
     T value_or(T otherwise) const { return value_ ? *value_ : otherwise; }
 
     T& emplace() { return *(value_ = std::make_unique<T>()); }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "sim/math/assert.h"
 #include "sim/math/reflection.h"
 
 /// As CRUMPLE_DECLARE_TYPE and CRUMPLE_DEFINE_TYPE, for what a Boxed or a HeapVariant holds. The type may be incomplete
@@ -103,10 +104,12 @@ public:
     /// It must hold this alternative.
     template <class T>
     const T& get() const {
+        CRUMPLE_ASSERT(holds<T>());
         return *static_cast<const T*>(value_);
     }
     template <class T>
     T& get() {
+        CRUMPLE_ASSERT(holds<T>());
         return *static_cast<T*>(value_);
     }
 
@@ -120,6 +123,7 @@ public:
     /// Makes it the default of the alternative with this index, which is under kAlternatives, and returns where that
     /// is.
     void* reset_to(std::size_t index) {
+        CRUMPLE_ASSERT(index < kAlternatives);
         void* fresh = functions(index).create();
         functions(index_).destroy(value_);
         index_ = static_cast<std::uint8_t>(index);

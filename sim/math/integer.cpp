@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -22,13 +24,17 @@ constexpr auto kFirstGuess = [] {
 }  // namespace
 
 InverseRoot inverse_root(std::uint64_t x) {
+    CRUMPLE_ASSERT(x != 0);
     const int zeros = std::countl_zero(x) & ~1;
     const auto fraction = static_cast<std::int64_t>((x << zeros) >> 32);
+    CRUMPLE_ASSERT(fraction >= std::int64_t{1} << 30 && fraction < std::int64_t{1} << 32);
     std::int64_t root = std::int64_t{kFirstGuess[fraction >> (32 - kGuessBits)]} << 16;
     for (int newton_step = 0; newton_step < 2; ++newton_step) {
         const std::int64_t error = (std::int64_t{1} << 32) - ((fraction * shift_round(root * root, 30)) >> 30);
         root += shift_round(root * error, 33);
     }
+    // So that its product with any 32-bit value fits.
+    CRUMPLE_ASSERT(root > 0 && root < std::int64_t{1} << 32);
     return {root, 62 - zeros / 2};
 }
 

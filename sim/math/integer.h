@@ -5,10 +5,15 @@
 #include <cstdint>
 #include <limits>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 /// value / 2^bits, for bits in 1..63.
-constexpr std::int64_t shift_round(std::int64_t value, int bits) { return ((value >> (bits - 1)) + 1) >> 1; }
+constexpr std::int64_t shift_round(std::int64_t value, int bits) {
+    CRUMPLE_ASSERT(bits >= 1 && bits <= 63);
+    return ((value >> (bits - 1)) + 1) >> 1;
+}
 
 template <class Rep>
 constexpr Rep saturate(std::int64_t value) {
@@ -62,14 +67,30 @@ constexpr Int128 multiply_exactly(std::int64_t a, std::int64_t b) {
 #endif
 }
 
+/// Whether value / 2^bits fits in 64 bits, for bits in 0..63.
+constexpr bool fits_64_bits(Int128 value, int bits = 0) {
+    return value.high >> bits ==
+           Int128::wrapped((Int128::bits(value.high) << (63 - bits) << 1) | (value.low >> bits)) >> 63;
+}
+
+constexpr bool product_fits(std::int64_t a, std::int64_t b) { return fits_64_bits(multiply_exactly(a, b)); }
+
+/// Whether value * 2^bits fits in 64 bits.
+constexpr bool shift_fits(std::int64_t value, int bits) {
+    return bits >= 0 && bits < 63 && (value << bits) >> bits == value;
+}
+
 /// a * b / 2^bits, for bits in 1..63. The result must fit in 64 bits; the product need not.
 constexpr std::int64_t multiply_shift(std::int64_t a, std::int64_t b, int bits) {
+    CRUMPLE_ASSERT(bits >= 1 && bits <= 63);
     const Int128 sum = multiply_exactly(a, b) + Int128{0, std::uint64_t{1} << (bits - 1)};
+    CRUMPLE_ASSERT(fits_64_bits(sum, bits));
     return static_cast<std::int64_t>((static_cast<std::uint64_t>(sum.high) << (64 - bits)) | (sum.low >> bits));
 }
 
 /// a / b with halves going away from zero. b is not 0.
 constexpr std::int64_t divide_round(std::int64_t a, std::int64_t b) {
+    CRUMPLE_ASSERT(b != 0);
     return ((a < 0) == (b < 0) ? a + b / 2 : a - b / 2) / b;
 }
 

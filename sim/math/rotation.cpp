@@ -1,5 +1,6 @@
 #include "sim/math/rotation.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -18,6 +19,8 @@ std::uint64_t quarter_square(const Quat& q) {
 }  // namespace
 
 Quat operator*(const Quat& a, const Quat& b) {
+    // Each sum is at most the product of the two lengths, so it fits if either is a rotation.
+    CRUMPLE_ASSERT(is_nearly_unit(a) || is_nearly_unit(b));
     const auto round = [](std::int64_t sum) { return Ratio::from_raw(shift_round(sum, 30)); };
     return {round(product(a.w, b.x) + product(a.x, b.w) + product(a.y, b.z) - product(a.z, b.y)),
             round(product(a.w, b.y) - product(a.x, b.z) + product(a.y, b.w) + product(a.z, b.x)),
@@ -38,6 +41,12 @@ Quat normalised(const Quat& q) {
 bool is_unit(const Quat& q) {
     constexpr std::int64_t kUnit = std::int64_t{1} << 58;
     return magnitude(static_cast<std::int64_t>(quarter_square(q)) - kUnit) < kUnit / 50'000;
+}
+
+bool is_nearly_unit(const Quat& q) {
+    constexpr std::uint64_t kUnit = std::uint64_t{1} << 58;
+    const std::uint64_t square = quarter_square(q);
+    return square > kUnit - kUnit / 50 && square < kUnit + kUnit / 50;
 }
 
 Quat rotation_about(const Direction& axis, Angle angle) {
@@ -64,6 +73,7 @@ Quat rotation_from_euler(const Vec3<Angle>& angles) {
 }
 
 Basis basis_of(const Quat& q) {
+    CRUMPLE_ASSERT(is_nearly_unit(q));
     const auto twice = [](std::int64_t sum) { return Ratio{static_cast<std::int32_t>(shift_round(sum, 29))}; };
     constexpr std::int64_t kHalf = std::int64_t{1} << 59;
     const std::int64_t xx = product(q.x, q.x), yy = product(q.y, q.y), zz = product(q.z, q.z);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/math/assert.h"
 #include "sim/math/vec3.h"
 
 namespace crumple::sim {
@@ -23,6 +24,9 @@ Quat normalised(const Quat& q);
 /// Whether the length is 1 within a part in 100,000, as every use but normalised() requires.
 bool is_unit(const Quat& q);
 
+/// For assertions: the same within 1%, which leaves room for products of rotations that passed is_unit().
+bool is_nearly_unit(const Quat& q);
+
 Quat rotation_about(const Direction& axis, Angle angle);
 
 /// The rotation about this vector by its length.
@@ -37,7 +41,10 @@ struct Basis {
     Direction y = kAxisY;
     Direction z = kAxisZ;
 
-    constexpr const Direction& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+    constexpr const Direction& operator[](int axis) const {
+        CRUMPLE_ASSERT(axis >= 0 && axis < 3);
+        return axis == 0 ? x : axis == 1 ? y : z;
+    }
 };
 
 Basis basis_of(const Quat& q);

@@ -1,5 +1,7 @@
 #include "sim/math/trigonometry.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -10,6 +12,7 @@ constexpr Fine kQuarterTurn{1727108826179};
 
 // 1 - x^2/(n(n+1)) * (1 - x^2/((n+2)(n+3)) * ...): cos(x) for n = 1, and sin(x)/x for n = 2.
 Fine alternating_series(Fine square, int first) {
+    CRUMPLE_ASSERT(square >= Fine{} && square < Fine::one());
     Fine sum = Fine::one();
     for (int n = first + 10; n >= first; n -= 2) sum = Fine::one() - square * sum / (n * (n + 1));
     return sum;
@@ -17,6 +20,7 @@ Fine alternating_series(Fine square, int first) {
 
 // For a tangent within +-tan(pi/8).
 Fine arc_tangent_series(Fine tangent) {
+    CRUMPLE_ASSERT(abs(tangent) < Fine::of(42, 100));
     const Fine square = tangent * tangent;
     Fine sum;
     for (int n = 25; n >= 1; n -= 2) sum = Fine::one() / n - square * sum;

@@ -2,9 +2,12 @@
 
 #include <libfixmath/fix16.h>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 Tuning geometric_mean(Tuning a, Tuning b) {
+    CRUMPLE_ASSERT(a >= Tuning{} && b >= Tuning{});
     // Roots first: the product of two small values would lose most of its bits.
     return a == b ? a : Tuning::from_raw(fix16_smul(fix16_sqrt(a.raw), fix16_sqrt(b.raw)));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/units.h"
 
 namespace crumple::sim {
@@ -10,8 +11,14 @@ template <Quantity T>
 struct Vec3 {
     T x, y, z;
 
-    constexpr T& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
-    constexpr T operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+    constexpr T& operator[](int axis) {
+        CRUMPLE_ASSERT(axis >= 0 && axis < 3);
+        return axis == 0 ? x : axis == 1 ? y : z;
+    }
+    constexpr T operator[](int axis) const {
+        CRUMPLE_ASSERT(axis >= 0 && axis < 3);
+        return axis == 0 ? x : axis == 1 ? y : z;
+    }
 
     friend constexpr auto operator<=>(const Vec3&, const Vec3&) = default;
     friend constexpr Vec3 operator-(const Vec3& a) { return {-a.x, -a.y, -a.z}; }
@@ -64,15 +71,39 @@ constexpr WorldPoint operator-(const WorldPoint& point, const Offset& offset) { 
 
 /// The longest Offset that may meet a Direction in dot() or cross(), or be rotated: their sums have 64 bits.
 inline constexpr Length kMaxOffset = 8'000_m;
+// By Cauchy and Schwarz, no sum of their products is above the product of the two lengths. The 1% is for a direction
+// that is a little long.
+static_assert(product_fits(kMaxOffset.raw, (1.01_ratio).raw));
+
+/// Whether a * b + c * d + e * f, and each sum on the way, fits in 64 bits.
+[[gnu::noinline]] constexpr bool products_fit(std::int64_t a, Ratio b, std::int64_t c, Ratio d, std::int64_t e = 0,
+                                              Ratio f = {}) {
+    const Int128 first_two = multiply_exactly(a, b.raw) + multiply_exactly(c, d.raw);
+    return product_fits(a, b.raw) && product_fits(c, d.raw) && product_fits(e, f.raw) && fits_64_bits(first_two) &&
+           fits_64_bits(first_two + multiply_exactly(e, f.raw));
+}
+
+/// Whether each raw component is under 2^30 in size. Any three products with Ratios then fit, so assertions ask this
+/// first.
+template <FixedPoint T>
+constexpr bool is_short(const Vec3<T>& v) {
+    constexpr std::uint64_t kBound = std::uint64_t{1} << 30;
+    return ((Int128::bits(v.x.raw) + kBound) | (Int128::bits(v.y.raw) + kBound) | (Int128::bits(v.z.raw) + kBound)) <
+           2 * kBound;
+}
 
 template <FixedPoint T>
 constexpr T dot(const Vec3<T>& v, const Direction& d) {
+    CRUMPLE_ASSERT(is_short(v) || products_fit(v.x.raw, d.x, v.y.raw, d.y, v.z.raw, d.z));
     using Sum = std::int64_t;
     return T::from_raw(shift_round(Sum{v.x.raw} * d.x.raw + Sum{v.y.raw} * d.y.raw + Sum{v.z.raw} * d.z.raw, 30));
 }
 
 template <FixedPoint T>
 constexpr Vec3<T> cross(const Vec3<T>& v, const Direction& d) {
+    CRUMPLE_ASSERT(is_short(v) ||
+                   (products_fit(v.y.raw, d.z, v.z.raw, -d.y) && products_fit(v.z.raw, d.x, v.x.raw, -d.z) &&
+                    products_fit(v.x.raw, d.y, v.y.raw, -d.x)));
     const auto term = [](T a, Ratio b, T c, Ratio e) {
         return T::from_raw(shift_round(std::int64_t{a.raw} * b.raw - std::int64_t{c.raw} * e.raw, 30));
     };
@@ -155,6 +186,9 @@ template <class T>
 Direction direction_of(const Vec3<T>& v) {
     return polar(v).direction;
 }
+
+/// For assertions: whether the length is 1 within 1%. Input is held to 0.1%, so no rounding takes it past this.
+bool is_nearly_unit(const Direction& direction);
 
 /// Some direction at a right angle to this one.
 Direction perpendicular(const Direction& direction);

@@ -55,6 +55,7 @@ public:
     }
 
 private:
+    // A plane cuts a face twice. Only rounding makes it cut more often, in a face that lies in it and so adds nothing.
     using Ring = InlineVector<Offset, limits::kHullVertices + 2>;
 
     static Vec3<Area> exact_cross(const Offset& u, const Offset& v) {
@@ -73,9 +74,9 @@ private:
         for (const auto [next] : hull.corners_of(face)) {
             if ((depths[last] > Length{}) != (depths[next] > Length{})) {
                 const Ratio fraction = to<Ratio>(depths[last] / (depths[last] - depths[next]));
-                ring.push_back(hull.vertices[last] + (hull.vertices[next] - hull.vertices[last]) * fraction);
+                ring.push_back_or_drop(hull.vertices[last] + (hull.vertices[next] - hull.vertices[last]) * fraction);
             }
-            if (depths[next] > Length{}) ring.push_back(hull.vertices[next]);
+            if (depths[next] > Length{}) ring.push_back_or_drop(hull.vertices[next]);
             last = next;
         }
         if (!ring.empty()) include(bounds_of(ring));
