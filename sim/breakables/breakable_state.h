@@ -27,9 +27,11 @@ struct Wreck {
 
 struct NamedType {
     std::string name;
+    /// It follows from the order of the names, and counts assets that are only drawn.
     AssetId asset{};
 
     CRUMPLE_FIELDS(NamedType, name, asset)
+    CRUMPLE_UNHASHED(asset)
 };
 
 /// What commands have set.

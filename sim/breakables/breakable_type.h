@@ -93,6 +93,7 @@ struct GroupFlags {
 
     CRUMPLE_FIELDS(GroupFlags, disappears_when_dead, glass, damaged_when_broken, does_not_affect_vehicles,
                    never_pushes_vehicles_down, carries_cloth)
+    CRUMPLE_UNHASHED(carries_cloth)
 };
 
 /// Lets a group swing, with all below it, once its latch has broken. The group's strength is then the hinge's.

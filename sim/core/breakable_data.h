@@ -303,10 +303,11 @@ struct PiecesRecord {
     std::vector<GroupIndex> damaged;
     /// In order of group.
     std::vector<PaneRecord> panes;
-    /// For an instance that awaited its type.
+    /// For an instance that awaited its type. It follows from that name, and the id counts assets that are only drawn.
     std::optional<AssetId> type;
 
     CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type)
+    CRUMPLE_UNHASHED(type)
 };
 
 }  // namespace crumple::sim

@@ -15,6 +15,7 @@ struct EffectsAsset {
     std::vector<std::uint8_t> encoded;
 
     CRUMPLE_FIELDS(EffectsAsset, encoded)
+    CRUMPLE_UNHASHED(encoded)
 };
 
 /// Cloth that clients simulate. It has no body, and the world only passes it on.
@@ -31,6 +32,7 @@ struct FlagDef {
     std::array<std::uint8_t, 3> colour = {200, 40, 40};
 
     CRUMPLE_FIELDS(FlagDef, width, height, columns, rows, wind, colour)
+    CRUMPLE_UNHASHED(width, height, columns, rows, wind, colour)
 };
 
 /// An entity with no body, which is there for its effects alone.
@@ -40,6 +42,7 @@ struct EffectDef {
     Kind kind = Kind::kCloth;
 
     CRUMPLE_FIELDS(EffectDef, kind)
+    CRUMPLE_UNHASHED(kind)
 };
 constexpr EffectDef::Kind last_value(EffectDef::Kind) { return EffectDef::Kind::kRope; }
 

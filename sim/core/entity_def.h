@@ -43,6 +43,7 @@ struct EntityDef {
     std::optional<AssetId> effects;
 
     CRUMPLE_FIELDS(EntityDef, name, placement, kind, effects)
+    CRUMPLE_UNHASHED(effects)
 };
 
 }  // namespace crumple::sim

@@ -133,6 +133,7 @@ struct JointDef {
     std::string rope;
 
     CRUMPLE_FIELDS(JointDef, body, to, rules, is_placed, axis, length, winch, rope)
+    CRUMPLE_UNHASHED(rope)
 };
 
 /// The frame, within its entity's, of a joint with this axis.
@@ -225,6 +226,7 @@ struct JointRecord {
     std::optional<Ratio> cut;
 
     CRUMPLE_FIELDS(JointRecord, entity, ends, length, cut)
+    CRUMPLE_UNHASHED(cut)
 };
 
 }  // namespace crumple::sim

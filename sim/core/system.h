@@ -54,7 +54,8 @@ public:
 
     /// Adds what the system knows, such as wheels.
     virtual void describe(BodyId /*body*/, BodyMotion& /*motion*/) const {}
-    /// Of its state, beyond the bodies and the structure's records. What is asleep should cost nothing here.
+    /// Of its state, beyond the bodies and the structure's records. What is asleep should cost nothing here. A new
+    /// system gives 0 while it has no state, so that the logs of worlds without it still verify.
     virtual std::uint64_t hash() const { return 0; }
 
     /// While a snapshot is restored: the shape of a body of its own, or null. The last system that gives one wins.

@@ -42,6 +42,7 @@ struct WaterDef {
     std::array<std::uint8_t, 3> colour = {40, 100, 140};
 
     CRUMPLE_FIELDS(WaterDef, size, density, drag, damping, current, waves, colour)
+    CRUMPLE_UNHASHED(colour)
 };
 
 /// How a body differs in water from the solid that its shape is.

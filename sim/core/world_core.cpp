@@ -56,7 +56,7 @@ AssetId WorldCore::add_asset(Asset asset) {
         assets_.pop_back();
         throw;
     }
-    fixed_hash_ = hash_of(fixed_hash_, assets_.back());
+    if (!assets_.back().content.holds<EffectsAsset>()) fixed_hash_ = hash_of(fixed_hash_, assets_.back());
     return id;
 }
 
@@ -202,10 +202,10 @@ EntityId WorldCore::entity_of(BodyId body) const {
 }
 
 std::uint64_t WorldCore::hash() const {
-    Hasher hasher;
-    hasher.add(tick_, fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash());
-    for (const auto& system : systems_) hasher.add(system->hash());
-    return hasher.result();
+    // A sum, so that a new system changes no hash while it has no state.
+    std::uint64_t of_systems = 0;
+    for (const System* system : systems_) of_systems += system->hash();
+    return hash_of(tick_, fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash(), of_systems);
 }
 
 void WorldCore::restore_bodies(const DynamicsState& state) {

@@ -25,6 +25,14 @@
         return ::crumple::sim::equal_fields<Self>(*this, compared); \
     }
 
+/// Names those of a struct's fields that the simulation only passes on to clients. They stay out of its hash, so a
+/// change of colour changes no hash.
+#define CRUMPLE_UNHASHED(...)                                   \
+    template <class Callable>                                   \
+    void with_unhashed_fields(const Callable& callable) const { \
+        callable(__VA_ARGS__);                                  \
+    }
+
 namespace crumple::sim {
 
 template <class T>

@@ -4,6 +4,24 @@
 
 namespace crumple::sim {
 
+std::uint64_t hash_described(const reflection::Type& type, const void* value) {
+    Hasher hasher;
+    hasher.add_described(type, value);
+    return hasher.result();
+}
+
+void Hasher::add_fields(const reflection::Type& table, const void* value) {
+    for (std::size_t id = 0; id < table.members.size(); ++id) {
+        const reflection::Member& field = table.members[id];
+        if (!field.is_hashed) continue;
+        // Comparing hashes, not values, also passes over a struct that differs only in what is not hashed.
+        const std::uint64_t hash = hash_described(field.type(), field.in(value));
+        if (hash != field.default_hash) add(id + 1, hash);
+    }
+    // No id is 0, so this marks the end: the next struct's fields cannot pass for this one's.
+    add(0);
+}
+
 void Hasher::add_elements(const reflection::Type& element, const void* first, std::size_t count) {
     for (std::size_t index = 0; index < count; ++index) {
         add_described(element, static_cast<const std::byte*>(first) + index * element.size);
@@ -40,8 +58,7 @@ void Hasher::add_described(const reflection::Type& type, const void* value) {
             return;
         }
         case Kind::kTable:
-            for (const reflection::Member& field : type.members) add_described(field.type(), field.in(value));
-            return;
+            return add_fields(type, value);
     }
 }
 

@@ -16,6 +16,9 @@ constexpr std::uint64_t scramble(std::uint64_t value) {
 }
 
 /// Hashes values, never memory, so the result is the same for any byte order and padding. It is not cryptographic.
+///
+/// Of a struct it takes the id and the value of each field that is not at its default. So appending a field changes no
+/// hash until something sets it, and the logs that users have go on verifying.
 class Hasher {
 public:
     template <class... Values>
@@ -54,10 +57,14 @@ private:
     }
     void add_one(const Quat& q) { add(q.x, q.y, q.z, q.w); }
 
+    void add_fields(const reflection::Type& table, const void* value);
     void add_elements(const reflection::Type& element, const void* first, std::size_t count);
 
     std::uint64_t state_ = 0x243f6a8885a308d3;
 };
+
+/// The same as hash_of(), for a value of any described type.
+std::uint64_t hash_described(const reflection::Type& type, const void* value);
 
 template <class... Values>
 std::uint64_t hash_of(const Values&... values) {

@@ -1,6 +1,9 @@
 #include "sim/math/reflection.h"
 
+#include <algorithm>
 #include <cstring>
+
+#include "sim/math/hash.h"
 
 namespace crumple::sim {
 
@@ -93,11 +96,16 @@ bool equal(const Type& type, const void* a, const void* b) {
 
 namespace describing {
 
-Table::Table(const Type& outline, std::string_view names, std::initializer_list<DefaultField> fields) : type_(outline) {
+Table::Table(const Type& outline, std::string_view names, std::initializer_list<DefaultField> fields,
+             std::span<const void* const> unhashed)
+    : type_(outline) {
     for (const DefaultField& field : fields) {
         const auto offset =
             static_cast<const std::byte*>(field.address) - static_cast<const std::byte*>(type_.defaults);
-        members_.push_back({field.type, take_field_name(names), static_cast<std::size_t>(offset), field.is_boxed});
+        Member member{field.type, take_field_name(names), static_cast<std::size_t>(offset), field.is_boxed};
+        member.is_hashed = std::find(unhashed.begin(), unhashed.end(), field.address) == unhashed.end();
+        member.default_hash = hash_described(field.type(), member.in(type_.defaults));
+        members_.push_back(member);
     }
     type_.members = members_;
 }

@@ -66,6 +66,10 @@ struct Member {
     std::size_t offset = 0;
     /// The table holds a pointer to the value: see Boxed.
     bool is_boxed = false;
+    /// See CRUMPLE_UNHASHED.
+    bool is_hashed = true;
+    /// That of its value in the table's defaults.
+    std::uint64_t default_hash = 0;
 
     const void* in(const void* table) const {
         const void* field = static_cast<const std::byte*>(table) + offset;
@@ -285,7 +289,8 @@ struct DefaultField {
 /// A struct's Type, with the list that it points to. Offsets are not constants, so it is made on first use.
 class Table {
 public:
-    Table(const Type& outline, std::string_view names, std::initializer_list<DefaultField> fields);
+    Table(const Type& outline, std::string_view names, std::initializer_list<DefaultField> fields,
+          std::span<const void* const> unhashed);
     Table(const Table&) = delete;
     ~Table();
 
@@ -309,7 +314,15 @@ template <class T>
     if constexpr (requires(T& value) { value.migrate(); }) {
         type.migrate = [](void* value) { static_cast<T*>(value)->migrate(); };
     }
-    return defaults.with_fields([&](const auto&... field) { return Table(type, T::kFieldNames, {field...}); });
+    std::span<const void* const> unhashed;
+    if constexpr (requires { defaults.with_unhashed_fields(0); }) {
+        defaults.with_unhashed_fields([&](const auto&... field) {
+            static const void* const addresses[] = {&field...};
+            unhashed = addresses;
+        });
+    }
+    return defaults.with_fields(
+        [&](const auto&... field) { return Table(type, T::kFieldNames, {field...}, unhashed); });
 }
 
 constexpr Type with_size(Type type, std::size_t size) {

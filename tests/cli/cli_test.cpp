@@ -318,8 +318,15 @@ TEST_F(Program, TheKeptLogOfFormatOneStillOpens) {
     EXPECT_EQ(sim::World(file.reader.snapshot()).structure().bodies().size(), list(last, "bodies").size());
 
     const Outcome verified = crumple("replay verify '" + log + "'");
-    EXPECT_EQ(verified.code, file.reader.is_this_revision() ? 0 : 3)
-        << verified.err << "The same commands give different bits, so kSimulationRevision must rise.";
+    EXPECT_EQ(verified.code, 3) << verified.err;
+    EXPECT_THAT(verified.out + verified.err, HasSubstr("revision 1"));
+}
+
+// A golden log is always of this revision, so unlike the kept one it can show a change of bits.
+TEST_F(Program, AGoldenLogVerifies) {
+    const Outcome verified = crumple("replay verify '" CRUMPLE_DATA "/../../determinism/golden/random_0.crlog'");
+    EXPECT_EQ(verified.code, 0) << verified.out << verified.err
+                                << "Raise kSimulationRevision, and record the golden logs again.";
 }
 
 }  // namespace

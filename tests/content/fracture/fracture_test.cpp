@@ -142,12 +142,23 @@ TEST(Fracture, LeavesNoSlivers) {
     }
 }
 
+// Number by number, so that the pinned results do not depend on how a struct is hashed.
+void add_bonds(sim::Hasher& hasher, const std::vector<sim::Bond>& bonds) {
+    hasher.add(bonds.size());
+    for (const sim::Bond& bond : bonds) hasher.add(bond.a, bond.b, bond.width);
+}
+
+void add_hulls(sim::Hasher& hasher, const std::vector<sim::PackedHull>& hulls) {
+    hasher.add(hulls.size());
+    for (const sim::PackedHull& hull : hulls) hasher.add(hull.coordinates);
+}
+
 TEST(Fracture, GivesTheSameBytesEverywhere) {
     sim::Hasher hasher;
     for (const Pattern pattern : kPatterns) {
-        hasher.add(fracture(box(6, 3, 0.3), {60, pattern, 1}, {}).bonds);
+        add_bonds(hasher, fracture(box(6, 3, 0.3), {60, pattern, 1}, {}).bonds);
         for (const sim::Group& group : fracture(sim::SphereDef{1_m}, {20, pattern, 2}, {}).groups) {
-            for (const sim::GroupChild& child : group.children) hasher.add(child.shape.hulls);
+            for (const sim::GroupChild& child : group.children) add_hulls(hasher, child.shape.hulls);
         }
     }
     EXPECT_EQ(hasher.result(), 14277265216112419692U);
@@ -364,9 +375,9 @@ TEST(MeshFracture, AHeapOfCrossingTrianglesStillGivesAType) {
 
 TEST(MeshFracture, GivesTheSameBytesEverywhere) {
     sim::Hasher hasher;
-    for (const Pattern pattern : kPatterns) hasher.add(cut(arch_mesh(), {12, pattern, 1, {}, 2}).type.bonds);
+    for (const Pattern pattern : kPatterns) add_bonds(hasher, cut(arch_mesh(), {12, pattern, 1, {}, 2}).type.bonds);
     for (const sim::Group& group : cut(arch_mesh(), {12}).type.groups) {
-        for (const sim::GroupChild& child : group.children) hasher.add(child.shape.hulls);
+        for (const sim::GroupChild& child : group.children) add_hulls(hasher, child.shape.hulls);
     }
     EXPECT_EQ(hasher.result(), 3971794492570170877U);
 }
