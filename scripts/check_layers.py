@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""Fails if an include points the wrong way, or if the simulation's source mentions floating point, a clock or I/O."""
+"""Fails if an include points the wrong way or folders include each other, or if the simulation's source mentions floating
+point, a clock or I/O."""
 import re
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Iterator
 
@@ -20,6 +22,7 @@ SIM_ORDER = ["math", "collision", "dynamics", "core", "joints", "breakables", "d
              "prediction"]
 # A failed assertion says where it is before it aborts.
 ASSERTION_OUTPUT = ("sim/math/assert.cpp", "#include <cstdio>")
+INCLUDE = re.compile(r'^[ \t]*#[ \t]*include "(.+)"', re.MULTILINE)
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 BANNED_IN_SIM = {
     "floating point": re.compile(r"\b(?:float|double|float\d+_t)\b|<c?math(?:\.h)?>"),
@@ -44,7 +47,7 @@ def may_include(file: tuple[str, ...], header: tuple[str, ...]) -> bool:
 def findings(file: Path, text: str) -> Iterator[str]:
     """The faults in `text`, read as the source of `file`, a path relative to the project's root."""
     for number, line in enumerate(text.splitlines(), 1):
-        include = re.match(r'\s*#\s*include "(.+)"', line)
+        include = INCLUDE.match(line)
         if include and not may_include(file.parts, Path(include[1]).parts):
             yield f"{file}:{number}: may not include {include[1]}"
     if file.parts[0] != "sim":
@@ -56,9 +59,26 @@ def findings(file: Path, text: str) -> Iterator[str]:
                 yield f"{file}:{number}: {what} in the simulation: {line.strip()}"
 
 
+def cycles(texts: dict[Path, str]) -> Iterator[str]:
+    """At every depth: an include joins the two folders in which the paths part. A folder's own files count as one more."""
+    reasons: dict[str, dict[str, str]] = {}
+    for file, text in texts.items():
+        for header in map(Path, INCLUDE.findall(text)):
+            if header in texts and header.parent != file.parent:
+                depth = next(at for at, (own, other) in enumerate(zip(file.parts, header.parts)) if own != other)
+                user, used = ("/".join(path.parent.parts[:depth + 1]) for path in (file, header))
+                reasons.setdefault(user, {}).setdefault(used, f"{file} includes {header}")
+    try:
+        TopologicalSorter(reasons).prepare()
+    except CycleError as error:
+        loop = error.args[1]
+        yield "folders include each other: " + "; ".join(reasons[user][used] for used, user in zip(loop, loop[1:]))
+
+
 def main() -> int:
     files = [file for folder in MAY_INCLUDE for file in sorted((ROOT / folder).rglob("*")) if file.suffix in (".h", ".cpp")]
-    faults = [fault for file in files for fault in findings(file.relative_to(ROOT), file.read_text(encoding="utf-8"))]
+    texts = {file.relative_to(ROOT): file.read_text(encoding="utf-8") for file in files}
+    faults = [*(fault for file, text in texts.items() for fault in findings(file, text)), *cycles(texts)]
     print("\n".join(faults) or f"layers: {len(files)} files are in order")
     return 1 if faults else 0
 

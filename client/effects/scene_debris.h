@@ -5,7 +5,7 @@
 #include "client/effects/debris/dust.h"
 #include "client/effects/debris/fragments.h"
 #include "client/effects/scene_colliders.h"
-#include "protocol/effects/debris.h"
+#include "protocol/replication/debris.h"
 
 namespace crumple::client {
 

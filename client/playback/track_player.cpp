@@ -1,7 +1,7 @@
 #include "client/playback/track_player.h"
 
 #include "client/scene/shown_scene.h"
-#include "protocol/effects/debris.h"
+#include "protocol/replication/debris.h"
 #include "protocol/replication/real_numbers.h"
 
 namespace crumple::client {

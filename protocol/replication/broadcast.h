@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/assets/asset_shelf.h"
+#include "protocol/replication/asset_shelf.h"
 #include "protocol/replication/contact_points.h"
 #include "protocol/replication/motion_board.h"
 #include "protocol/transport/reliable_stream.h"

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "protocol/assets/asset_sender.h"
+#include "protocol/replication/asset_sender.h"
 #include "protocol/replication/broadcast.h"
 #include "protocol/replication/byte_budget.h"
 #include "protocol/replication/frame_extras.h"

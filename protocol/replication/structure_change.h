@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/bytes.h"
-#include "protocol/effects/debris.h"
+#include "protocol/replication/debris.h"
 #include "sim/core/structure.h"
 
 namespace crumple::protocol {

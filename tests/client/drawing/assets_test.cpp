@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "protocol/assets/asset_sender.h"
 #include "protocol/log/log_reader.h"
+#include "protocol/replication/asset_sender.h"
 #include "server/replay/cut.h"
 #include "tests/client/drawing/local_scene.h"
 #include "tests/support/fake_game.h"

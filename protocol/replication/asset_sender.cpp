@@ -1,4 +1,4 @@
-#include "protocol/assets/asset_sender.h"
+#include "protocol/replication/asset_sender.h"
 
 #include "crumple/error.h"
 

@@ -1,4 +1,4 @@
-#include "protocol/effects/debris.h"
+#include "protocol/replication/debris.h"
 
 #include "protocol/replication/real_numbers.h"
 #include "sim/core/event.h"

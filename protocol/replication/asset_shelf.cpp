@@ -1,4 +1,4 @@
-#include "protocol/assets/asset_shelf.h"
+#include "protocol/replication/asset_shelf.h"
 
 #include "protocol/codec/compression.h"
 #include "protocol/codec/flat.h"

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "protocol/assets/asset_shelf.h"
+#include "protocol/replication/asset_shelf.h"
 #include "protocol/transport/link.h"
 
 namespace crumple::protocol {
