@@ -23,6 +23,8 @@ else()
   include(cmake/system_libraries.cmake)
 endif()
 
+crumple_add_precompiled_header(crumple_precompiled cmake/precompiled.h)
+
 # Each folder may use only those before it; scripts/check_layers.py holds the exact rules.
 add_subdirectory(sim)
 add_subdirectory(protocol)

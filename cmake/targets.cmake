@@ -2,8 +2,15 @@
 
 find_program(CRUMPLE_CCACHE ccache)
 if(CRUMPLE_CCACHE AND PROJECT_IS_TOP_LEVEL)
-  # Relative paths let two checkouts share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CRUMPLE_CCACHE})
+  # Relative paths let two checkouts share one cache. The sloppiness is what ccache needs for precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+    CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CRUMPLE_CCACHE})
+endif()
+
+# Most of a file's compile time goes to the templates that it shares with its neighbours. So each folder is compiled as
+# one unit, and private names must be unique within a folder. scripts/check_unity.py shows that this changes nothing.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
 endif()
 
 function(crumple_configure_target target)
@@ -22,7 +29,12 @@ function(crumple_configure_target target)
     -ffp-contract=off
     # Lets position-independent code inline its own functions.
     -fno-semantic-interposition
+    # The level that Crumple is measured at, also inside a project whose Release means another.
+    $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${CRUMPLE_SANITIZERS}>>>:-O2>
+    # Collecting its own garbage takes a tenth of g++'s time, and no unit needs 2 GB without it.
+    $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
+  target_compile_definitions(${target} PRIVATE $<$<BOOL:${CRUMPLE_ASSERTIONS}>:CRUMPLE_ASSERTIONS>)
   if(CRUMPLE_SANITIZERS)
     target_compile_options(${target} PRIVATE
       -fsanitize=${CRUMPLE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
@@ -37,8 +49,6 @@ function(crumple_guide_fuzzers target)
   endif()
 endfunction()
 
-# Most of a file's compile time goes to the templates that it shares with its neighbours. So with CMAKE_UNITY_BUILD each
-# folder is compiled as one unit, and private names must be unique within a folder.
 function(crumple_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -50,6 +60,24 @@ function(crumple_group_by_folder target)
   endforeach()
 endfunction()
 
+# A target that only holds a precompiled header. The options that follow must be those of the targets that use it.
+function(crumple_add_precompiled_header target header)
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  crumple_configure_target(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_compile_options(${target} PRIVATE ${ARGN}
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  target_precompile_headers(${target} PRIVATE ${header})
+endfunction()
+
+function(crumple_use_precompiled_header target holder)
+  target_precompile_headers(${target} REUSE_FROM ${holder})
+  # The header is compiled as a library's code is, and CMake would make a program's -fPIE.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC} $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+endfunction()
+
 # For a file whose macros or heavy library headers its neighbours should not see.
 function(crumple_compile_alone)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -57,7 +85,10 @@ endfunction()
 
 # A static library of every .cpp file under the calling folder, but for the folders that follow EXCEPT.
 function(crumple_add_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" "" EXCEPT)
+  cmake_parse_arguments(PARSE_ARGV 1 library "" PRECOMPILED EXCEPT)
+  if(NOT library_PRECOMPILED)
+    set(library_PRECOMPILED crumple_precompiled)
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   foreach(folder IN LISTS library_EXCEPT)
     file(GLOB_RECURSE others ${folder}/*.cpp)
@@ -66,6 +97,7 @@ function(crumple_add_library target)
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
   crumple_guide_fuzzers(${target})
+  crumple_use_precompiled_header(${target} ${library_PRECOMPILED})
 endfunction()
 
 # g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.
@@ -73,12 +105,5 @@ function(crumple_mark_asio_source source)
   crumple_compile_alone(${source})
   if(CRUMPLE_SANITIZERS STREQUAL "thread")
     set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
-  endif()
-endfunction()
-
-# For code that runs seldom or waits on others. It takes about two thirds of the time to compile.
-function(crumple_optimise_lightly target)
-  if(NOT CRUMPLE_SANITIZERS)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()

@@ -9,7 +9,6 @@ add_custom_command(OUTPUT ${embedded}
 set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 crumple_add_library(crumple_content)
-crumple_optimise_lightly(crumple_content)
 crumple_compile_alone(models/draco_mesh.cpp text/json.cpp text/toml.cpp)
 target_sources(crumple_content PRIVATE ${embedded})
 target_link_libraries(crumple_content

@@ -6,7 +6,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
       libsodium-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
       flatbuffers-compiler flatbuffers-compiler-dev
 COPY . /source
-RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON \
+RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DCRUMPLE_BUILD_TESTS=OFF -DCRUMPLE_BUILD_VIEWER=OFF \
  && cmake --build /build && cd /build && cpack
 

@@ -2,7 +2,9 @@
 """Builds the examples as an outside project, away from the checkout, and runs them."""
 import argparse
 import json
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -26,11 +28,22 @@ def expect_to_have_moved(name: str, output: str) -> None:
         sys.exit(f"{name}'s car did not move:\n{output}")
 
 
-def check_examples(work: Path, *settings: str) -> None:
-    source = shutil.copytree(ROOT / "examples", work / "game")
-    build = work / "game build"
-    run("cmake", "-S", source, "-B", build, "-G", "Ninja", *settings, folder=work)
-    run("ninja", "-C", build, folder=work)
+def documented_commands(setting: str) -> str:
+    """The manual's one block of commands that has this setting."""
+    pages = [page.read_text(encoding="utf-8") for page in (ROOT / "docs").rglob("*.md")]
+    blocks: list[str] = [block for page in pages for block in re.findall(r"^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+                         if "-S examples " in block and setting in block]
+    if len(blocks) != 1:
+        sys.exit(f"the manual has {len(blocks)} blocks that build the examples with {setting}")
+    return blocks[0]
+
+
+def check_examples(work: Path, examples: Path, placeholder: str, value: str) -> None:
+    """Runs the manual's commands as they are written, but for the one word that a user would replace."""
+    source = shutil.copytree(examples, work / "examples")
+    build = work / "build" / "examples"
+    os.environ["CMAKE_BUILD_PARALLEL_LEVEL"] = str(os.cpu_count())
+    run("sh", "-ec", documented_commands(f"={placeholder}").replace(f"={placeholder}", f"={shlex.quote(value)}"), folder=work)
     with local_server(str(source / "hill" / "hill.toml"), program=[str(build / "hill" / "hill_server")]) as server:
         expect_to_have_moved("drive_example", run(build / "drive_example", server.token(), "2", folder=work))
     expect_to_have_moved("solo_example", run(build / "solo_example", folder=work))
@@ -43,13 +56,21 @@ def check_installed(build: Path, work: Path) -> None:
     demo = json.loads(run(prefix / "bin" / "crumple", "demo", "--headless", "--seconds", "2", "--json", folder=work))
     if not demo["verified"]:
         sys.exit(f"the installed demo's log did not verify: {demo}")
-    check_examples(work, f"-DCMAKE_PREFIX_PATH={prefix}")
+    shared = prefix / "share" / "crumple"
+    for scene in [*shared.glob("content/built_in/scenes/*.toml"), shared / "examples" / "gateway.toml"]:
+        run(prefix / "bin" / "crumple", "check", scene, folder=work)
+    for page in shared.rglob("*.md"):
+        for link in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8")):
+            if not (page.parent / link).exists():
+                sys.exit(f"{page.relative_to(shared)} links to {link}, which is not installed")
+    check_examples(work, shared / "examples", "/opt/crumple", str(prefix))
 
 
 def check_fetched(work: Path) -> None:
-    commit = run("git", "rev-parse", "HEAD", folder=ROOT).strip()
-    check_examples(work, "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_UNITY_BUILD=ON",
-                   f"-DCRUMPLE_GIT_URL={ROOT.as_uri()}", f"-DCRUMPLE_GIT_TAG={commit}")
+    # A repository whose main branch is this commit, whatever the checkout's is called.
+    run("git", "init", "--quiet", "--bare", "--initial-branch=main", "crumple.git", folder=work)
+    run("git", "push", "--quiet", work / "crumple.git", "HEAD:refs/heads/main", folder=ROOT)
+    check_examples(work, ROOT / "examples", "URL", (work / "crumple.git").as_uri())
 
 
 def main() -> None:

@@ -96,7 +96,6 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         "CMAKE_CXX_FLAGS": f"{toolchain.optimisation} -Wno-psabi" if toolchain.name == "armhf" else toolchain.optimisation,
         "CMAKE_CXX_FLAGS_RELEASE": "",
         "CMAKE_EXE_LINKER_FLAGS": "-static" if toolchain.system == "Windows" else "",
-        "CMAKE_UNITY_BUILD": "ON",
         "CRUMPLE_LIBRARY_SOURCES": str(SOURCES),
     }
     subprocess.run(["cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",

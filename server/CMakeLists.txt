@@ -2,7 +2,6 @@ find_package(prometheus-cpp REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 
 crumple_add_library(crumple_server)
-crumple_optimise_lightly(crumple_server)
 target_include_directories(crumple_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_server
   PUBLIC crumple_content crumple_protocol Threads::Threads

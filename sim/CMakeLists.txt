@@ -1,4 +1,13 @@
-crumple_add_library(crumple_sim)
+# The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
+# nothing else, to build quickly, but the simulation would be too slow to test.
+set(optimisation $<IF:$<BOOL:${CRUMPLE_SANITIZERS}>,-O1,$<$<CONFIG:Release>:-O3>>)
+
+# These lie under sim/core, so they do without the precompiled header, and a change to it leaves them alone.
+file(GLOB physics_sources CONFIGURE_DEPENDS math/*.cpp collision/*.cpp dynamics/*.cpp)
+add_library(crumple_physics OBJECT ${physics_sources})
+crumple_configure_target(crumple_physics)
+crumple_guide_fuzzers(crumple_physics)
+target_link_libraries(crumple_physics PRIVATE ${FIXMATH_LIBRARY} hwy::hwy)
 crumple_compile_alone(dynamics/kernels_scalar.cpp dynamics/kernels_simd.cpp)
 # Highway asks for this on NEON by a pragma, which g++ does not apply to implicit constructors. No kernel uses it.
 include(CheckCXXCompilerFlag)
@@ -9,15 +18,15 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 4)
   # On 32-bit ARM the same flag would shut out processors that have no NEON.
   set_source_files_properties(dynamics/kernels_simd.cpp PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_SCALAR)
 endif()
-target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
-if(CRUMPLE_ASSERTIONS)
-  target_compile_definitions(crumple_sim PUBLIC CRUMPLE_ASSERTIONS)
-endif()
 
-# The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
-# nothing else, to build quickly, but the simulation would be too slow to test.
+# A header that was precompiled without optimisation cannot be used with it.
+set(precompiled crumple_precompiled)
 if(CRUMPLE_SANITIZERS)
-  target_compile_options(crumple_sim PRIVATE -O1)
-else()
-  target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:-O3>)
+  set(precompiled crumple_sim_precompiled)
+  crumple_add_precompiled_header(${precompiled} ../cmake/precompiled.h ${optimisation})
 endif()
+crumple_add_library(crumple_sim PRECOMPILED ${precompiled} EXCEPT math collision dynamics)
+target_sources(crumple_sim PRIVATE $<TARGET_OBJECTS:crumple_physics>)
+target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
+target_compile_options(crumple_physics PRIVATE ${optimisation})
+target_compile_options(crumple_sim PRIVATE ${optimisation})

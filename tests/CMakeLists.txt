@@ -2,6 +2,17 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_custom_target(threaded_tests)
+add_custom_target(benchmarks)
+
+# Optimising GoogleTest's macros takes far longer than running them.
+crumple_add_precompiled_header(crumple_tests_precompiled support/precompiled.h -O0)
+target_link_libraries(crumple_tests_precompiled PRIVATE GTest::gmock)
+
+# There are many programs to link after each change, and mold does that in a tenth of the time.
+find_program(CRUMPLE_MOLD mold)
+if(CRUMPLE_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
 
 # A test program of every .cpp file under the calling folder, linked to the libraries that follow its name.
 # THREADED marks one that has suites for ThreadSanitizer.
@@ -11,8 +22,8 @@ function(crumple_add_tests target)
   add_executable(${target} ${sources})
   crumple_configure_target(${target})
   target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_UNPARSED_ARGUMENTS})
-  # Optimising GoogleTest's macros takes far longer than running them.
   target_compile_options(${target} PRIVATE -O0)
+  crumple_use_precompiled_header(${target} crumple_tests_precompiled)
   if(CRUMPLE_SANITIZERS STREQUAL "thread")
     # Its runtime has an operator new, which then takes the place of the one in support/allocations.cpp.
     target_link_options(${target} PRIVATE LINKER:--allow-multiple-definition)
@@ -24,15 +35,14 @@ function(crumple_add_tests target)
     PROPERTIES LABELS ${target})
 endfunction()
 
-# A program of one source, linked to the libraries that follow. A sanitizer's timings would mean nothing, so it gets none.
-function(crumple_add_benchmark target source)
-  if(CRUMPLE_SANITIZERS)
-    return()
-  endif()
-  add_executable(${target} ${source})
+# A program of every .cpp file in the calling folder, linked to the libraries that follow. Only `benchmarks` builds it.
+function(crumple_add_benchmark target)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${target} EXCLUDE_FROM_ALL ${sources})
   crumple_configure_target(${target})
-  crumple_optimise_lightly(${target})
+  crumple_use_precompiled_header(${target} crumple_precompiled)
   target_link_libraries(${target} PRIVATE ${ARGN})
+  add_dependencies(benchmarks ${target})
 endfunction()
 
 # Every folder with a CMakeLists.txt of its own, one or two levels down, is a test program or a benchmark.

@@ -23,7 +23,6 @@ add_custom_command(OUTPUT ${embedded}
   VERBATIM)
 
 crumple_add_library(crumple_viewer EXCEPT link program)
-crumple_optimise_lightly(crumple_viewer)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)

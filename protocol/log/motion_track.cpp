@@ -11,11 +11,11 @@ namespace crumple::protocol {
 namespace {
 
 /// Channels of one role behave alike, and share their models.
-enum class Role : std::uint8_t { kFlag, kAcross, kHeight, kRotation, kSteer, kRoll, kDrop };
+enum class ChannelRole : std::uint8_t { kFlag, kAcross, kHeight, kRotation, kSteer, kRoll, kDrop };
 
-constexpr std::array kBodyRoles = {Role::kFlag,     Role::kAcross,   Role::kHeight,   Role::kAcross,
-                                   Role::kRotation, Role::kRotation, Role::kRotation, Role::kRotation};
-constexpr std::array kWheelRoles = {Role::kFlag, Role::kSteer, Role::kRoll, Role::kDrop};
+constexpr std::array kBodyRoles = {ChannelRole::kFlag,     ChannelRole::kAcross,   ChannelRole::kHeight,   ChannelRole::kAcross,
+                                   ChannelRole::kRotation, ChannelRole::kRotation, ChannelRole::kRotation, ChannelRole::kRotation};
+constexpr std::array kWheelRoles = {ChannelRole::kFlag, ChannelRole::kSteer, ChannelRole::kRoll, ChannelRole::kDrop};
 constexpr std::int64_t kMaxWheels = 256;
 
 constexpr sim::Angle kSteerStep = sim::Angle::of(1, 1024);
@@ -23,7 +23,7 @@ constexpr sim::Angle kSteerStep = sim::Angle::of(1, 1024);
 constexpr sim::Angle kRollStep = sim::kPi / 128;
 constexpr sim::Length kDropStep = sim::Length::of(1, 1024);
 
-Role role_of(std::size_t channel) {
+ChannelRole role_of(std::size_t channel) {
     if (channel < kBodyRoles.size()) return kBodyRoles[channel];
     return kWheelRoles[(channel - kBodyRoles.size()) % kWheelRoles.size()];
 }
@@ -135,15 +135,15 @@ void MotionTrack::code_body(RangeCoder& coder, std::vector<Channel>& channels, s
             channel.value = coder.number(first_value_, value);
             continue;
         }
-        const Role role = role_of(i);
+        const ChannelRole role = role_of(i);
         const std::int64_t predicted = plus(channel.value, channel.step);
         std::int64_t error = minus(value, predicted);
-        if (role == Role::kRoll) error = ((error + 0x80) & 0xff) - 0x80;
+        if (role == ChannelRole::kRoll) error = ((error + 0x80) & 0xff) - 0x80;
         const std::size_t context = std::min<std::size_t>(channel.surprise / 2, kSurprises - 1);
         error = coder.number(errors_[static_cast<std::size_t>(role)][context], error);
 
-        channel.value = role == Role::kRoll ? plus(predicted, error) & 0xff : plus(predicted, error);
-        if (role != Role::kFlag) channel.step = plus(channel.step, error);
+        channel.value = role == ChannelRole::kRoll ? plus(predicted, error) & 0xff : plus(predicted, error);
+        if (role != ChannelRole::kFlag) channel.step = plus(channel.step, error);
         channel.surprise = channel.surprise * 2 / 3 + 3 * static_cast<int>(std::bit_width(sim::magnitude(error)));
     }
 }

@@ -53,8 +53,8 @@ Clusters::Clusters(const Blueprint& blueprint, Detail detail) : first_(blueprint
 
 // Each cluster joins at most one other, the largest shared area first.
 void Clusters::join_pairs(const Blueprint& blueprint) {
-    using Pair = std::pair<GroupIndex, GroupIndex>;
-    std::map<Pair, Area> shared;
+    using GroupPair = std::pair<GroupIndex, GroupIndex>;
+    std::map<GroupPair, Area> shared;
     for (const Edge& edge : blueprint.edges()) {
         if (edge.kind != Edge::Kind::kBond || joins(edge)) continue;
         const Group& a = blueprint.group(edge.a);
@@ -64,7 +64,7 @@ void Clusters::join_pairs(const Blueprint& blueprint) {
             shared[std::minmax(first_[edge.a], first_[edge.b])] += edge.area;
         }
     }
-    std::vector<std::pair<Pair, Area>> pairs(shared.begin(), shared.end());
+    std::vector<std::pair<GroupPair, Area>> pairs(shared.begin(), shared.end());
     std::ranges::stable_sort(pairs, std::greater{}, [](const auto& entry) { return entry.second; });
     std::vector<GroupIndex> joined(first_.size(), kWorld);
     for (const auto& [pair, area] : pairs) {

@@ -7,7 +7,7 @@
 #include "client/math/from_fixed.h"
 #include "client/scene/shown_scene.h"
 #include "client/view/presentation.h"
-#include "protocol/effects/debris.h"
+#include "protocol/replication/debris.h"
 #include "sim/world/scene.h"
 #include "sim/world/world.h"
 

@@ -1,1 +1,1 @@
-crumple_add_benchmark(breakable_benchmark main.cpp crumple_content)
+crumple_add_benchmark(breakable_benchmark crumple_content)

@@ -1,1 +1,1 @@
-crumple_add_benchmark(character_benchmark main.cpp crumple_content)
+crumple_add_benchmark(character_benchmark crumple_content)

@@ -1,1 +1,1 @@
-crumple_add_benchmark(drawing_benchmark drawing_benchmark.cpp crumple_server crumple_client)
+crumple_add_benchmark(drawing_benchmark crumple_server crumple_client)

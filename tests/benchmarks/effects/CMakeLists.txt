@@ -1,8 +1,5 @@
 pkg_check_modules(BULLET IMPORTED_TARGET bullet)
-if(NOT BULLET_FOUND OR CRUMPLE_SANITIZERS)
-  return()
+if(BULLET_FOUND)
+  crumple_add_benchmark(effects_benchmark crumple_content crumple_client PkgConfig::BULLET)
+  target_sources(effects_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/allocations.cpp)
 endif()
-
-add_executable(effects_benchmark main.cpp bullet_cloth.cpp ${PROJECT_SOURCE_DIR}/tests/support/allocations.cpp)
-crumple_configure_target(effects_benchmark)
-target_link_libraries(effects_benchmark PRIVATE crumple_content crumple_client PkgConfig::BULLET)

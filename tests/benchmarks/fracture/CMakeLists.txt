@@ -1,1 +1,1 @@
-crumple_add_benchmark(fracture_benchmark main.cpp crumple_content)
+crumple_add_benchmark(fracture_benchmark crumple_content)

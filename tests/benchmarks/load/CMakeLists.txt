@@ -1,1 +1,1 @@
-crumple_add_benchmark(load_benchmark main.cpp crumple_content)
+crumple_add_benchmark(load_benchmark crumple_content)

@@ -1,8 +1,4 @@
 pkg_check_modules(BULLET IMPORTED_TARGET bullet)
-if(NOT BULLET_FOUND OR CRUMPLE_SANITIZERS)
-  return()
+if(BULLET_FOUND)
+  crumple_add_benchmark(rigid_body_benchmark crumple_sim fmt::fmt PkgConfig::BULLET)
 endif()
-
-add_executable(rigid_body_benchmark main.cpp scenes.cpp bullet_peer.cpp)
-crumple_configure_target(rigid_body_benchmark)
-target_link_libraries(rigid_body_benchmark PRIVATE crumple_sim fmt::fmt PkgConfig::BULLET)

@@ -1,1 +1,1 @@
-crumple_add_benchmark(soak_benchmark main.cpp crumple_server crumple_client)
+crumple_add_benchmark(soak_benchmark crumple_server crumple_client)

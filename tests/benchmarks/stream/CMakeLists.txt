@@ -1,1 +1,1 @@
-crumple_add_benchmark(stream_benchmark stream_benchmark.cpp crumple_server crumple_client)
+crumple_add_benchmark(stream_benchmark crumple_server crumple_client)
