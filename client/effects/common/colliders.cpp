@@ -12,12 +12,14 @@ glm::vec3 away_from_segment(glm::vec3 from, glm::vec3 to, glm::vec3 point) {
 }
 
 Nearest nearest_on_hull(std::span<const Plane> planes, glm::vec3 point) {
-    Nearest nearest{.distance = std::numeric_limits<float>::lowest()};
+    const Plane* nearest = planes.data();
+    float distance = std::numeric_limits<float>::lowest();
     for (const Plane& plane : planes) {
-        if (const float height = dot(plane.normal, point) - plane.offset; height > nearest.distance)
-            nearest = {plane.normal, height};
+        const float height = dot(plane.normal, point) - plane.offset;
+        nearest = height > distance ? &plane : nearest;
+        distance = std::max(distance, height);
     }
-    return nearest;
+    return {nearest->normal, distance};
 }
 
 Nearest nearest_on_triangle(const std::array<glm::vec3, 3>& corners, glm::vec3 point) {

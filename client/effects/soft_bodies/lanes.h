@@ -95,7 +95,12 @@ struct Slots {
     explicit Slots(std::size_t count)
         : particles(static_cast<std::uint32_t>(count)), blocks((particles + kLanes - 1) / kLanes) {}
 
-    std::uint32_t of(std::uint32_t particle) const { return particle % blocks * kLanes + particle / blocks; }
+    std::uint32_t of(std::uint32_t particle) const {
+        // The quotient by `blocks`, which is below 4, without a division.
+        const auto past = [&](std::uint32_t lanes) { return particle >= lanes * blocks ? 1U : 0U; };
+        const std::uint32_t lane = past(1) + past(2) + past(3);
+        return (particle - lane * blocks) * kLanes + lane;
+    }
     std::uint32_t particle_in(std::uint32_t slot) const { return slot % kLanes * blocks + slot / kLanes; }
     /// The first slot after the blocks. It and the next three take what lanes with nothing to do read and write.
     std::uint32_t spare() const { return blocks * kLanes; }

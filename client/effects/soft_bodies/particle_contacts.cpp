@@ -59,12 +59,17 @@ void ParticleContacts::find_on(const Colliders::Shape& shape, const Slice& slice
     const float fastest = slice.top_speed + length(shape.body.spin) * slice.bounds.radius() +
                           length(shape.body.velocity_at(slice.bounds.centre()) - slice.frame_velocity);
     const Box vicinity = shape.bounds.inflated(reach + fastest * slice.seconds_left);
-    for (std::uint32_t particle = 0; particle < slots_.particles; ++particle) {
-        if (!vicinity.contains(slice.points[particle])) continue;
+    // Most colliders do not spin, and so have one velocity all over.
+    const bool spins = shape.body.spin != glm::vec3{};
+    const glm::vec3 drift = shape.body.velocity - slice.frame_velocity;
+    const std::span<const glm::vec3> points = slice.points;
+    for (std::uint32_t particle = 0; particle < points.size(); ++particle) {
+        const glm::vec3 point = points[particle];
+        if (!vicinity.contains(point)) continue;
         const std::uint32_t slot = slot_of_[particle];
-        const glm::vec3 velocity = shape.body.velocity_at(slice.points[particle]) - slice.frame_velocity;
+        const glm::vec3 velocity = spins ? shape.body.velocity_at(point) - slice.frame_velocity : drift;
         // Moving the particle on with the collider is as good as moving the collider back.
-        const glm::vec3 from = slice.points[particle] + velocity * slice.seconds_left;
+        const glm::vec3 from = point + velocity * slice.seconds_left;
         const glm::vec3 travel = (slice.velocities.get(slot) - velocity) * slice.seconds;
         const Box path{min(from, from + travel), max(from, from + travel)};
         if (!shape.bounds.overlaps(path.inflated(reach))) continue;

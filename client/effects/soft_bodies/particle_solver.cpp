@@ -1,6 +1,7 @@
 #include "client/effects/soft_bodies/particle_solver.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <numbers>
 
@@ -10,8 +11,17 @@ namespace {
 /// Air and colliders are looked at this often, in seconds.
 constexpr float kSlice = 1.0F / 60;
 
-/// From a register that has x, y and z in its first three lanes.
-void store_row(glm::vec3& to, Lanes row) { std::memcpy(&to.x, &row, sizeof to); }
+glm::vec3 vec3_in(Lanes row) { return {row[0], row[1], row[2]}; }
+
+/// Each row has x, y and z in its first three lanes. It is stored whole, which is quickest, and the next then
+/// overwrites its fourth. So `to` has room for one more than there are rows.
+void pack_rows(std::span<const Lanes> rows, std::vector<glm::vec3>& to) {
+    auto* bytes = reinterpret_cast<std::byte*>(to.data());
+    for (const Lanes row : rows) {
+        std::memcpy(bytes, &row, sizeof row);
+        bytes += sizeof(glm::vec3);
+    }
+}
 
 }  // namespace
 
@@ -42,8 +52,8 @@ ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& 
       inverse_masses_(slots_.size()),
       stretch_(graph.stretch, slots_),
       soft_(graph.soft, slots_),
-      points_(slots_.spare()),
-      normals_(slots_.spare()),
+      points_(slots_.particles + 1),
+      normals_(slots_.particles + 1),
       point_rows_(slots_.spare()),
       normal_rows_(slots_.spare()) {
     for (const Edge& edge : edges_) spacing_ = std::max(spacing_, edge.length);
@@ -234,8 +244,9 @@ void ParticleSolver::update_points() {
     Lanes squared_speeds = {};
     for (std::uint32_t block = 0; block < slots_.blocks; ++block) {
         const LaneVector position = positions.load(block * kLanes);
-        const std::array<Lanes, kLanes> rows = transposed({position.x, position.y, position.z, Lanes{}});
-        for (std::uint32_t lane = 0; lane < kLanes; ++lane) point_rows_[lane * slots_.blocks + block] = rows[lane];
+        const std::array<Lanes, kLanes> four = transposed({position.x, position.y, position.z, Lanes{}});
+#pragma GCC unroll 4
+        for (std::uint32_t lane = 0; lane < kLanes; ++lane) point_rows_[lane * slots_.blocks + block] = four[lane];
 
         LaneVector velocity = velocities.load(block * kLanes);
         velocity = velocity * limiting_factors(velocity, splat(settings_.max_speed));
@@ -244,16 +255,15 @@ void ParticleSolver::update_points() {
     }
     top_speed_ = std::sqrt(std::max({squared_speeds[0], squared_speeds[1], squared_speeds[2], squared_speeds[3]}));
 
-    Lanes low = point_rows_[0];
+    const std::span<const Lanes> rows = std::span(point_rows_).first(slots_.particles);
+    Lanes low = rows[0];
     Lanes high = low;
-    glm::vec3* point = points_.data();
-    for (const Lanes row : std::span(point_rows_).first(slots_.particles)) {
+    for (const Lanes row : rows) {
         low = lowest(low, row);
         high = highest(high, row);
-        store_row(*point++, row);
     }
-    store_row(bounds_.low, low);
-    store_row(bounds_.high, high);
+    bounds_ = {vec3_in(low), vec3_in(high)};
+    pack_rows(rows, points_);
     if (!indices_.empty()) update_normals();
 }
 
@@ -263,10 +273,11 @@ void ParticleSolver::update_normals() {
     const Lanes* points = point_rows_.data();
     Lanes* sums = normal_rows_.data();
     std::fill(normal_rows_.begin(), normal_rows_.end(), Lanes{});
-    for (std::size_t i = 0; i < indices_.size(); i += 3) {
-        const std::uint32_t a = indices_[i];
-        const std::uint32_t b = indices_[i + 1];
-        const std::uint32_t c = indices_[i + 2];
+    const std::span<const std::uint32_t> indices = indices_;
+    for (std::size_t i = 0; i < indices.size(); i += 3) {
+        const std::uint32_t a = indices[i];
+        const std::uint32_t b = indices[i + 1];
+        const std::uint32_t c = indices[i + 2];
         const Lanes first = points[b] - points[a];
         const Lanes second = points[c] - points[a];
         const Lanes face = next_axes(first * next_axes(second) - next_axes(first) * second);
@@ -275,7 +286,7 @@ void ParticleSolver::update_normals() {
         sums[c] += face;
     }
     const VectorView facing = facing_.view();
-    glm::vec3* normals = normals_.data();
+
     for (std::uint32_t block = 0, blocks = slots_.blocks; block < blocks; ++block) {
         const auto [x, y, z, unused] =
             transposed({sums[block], sums[blocks + block], sums[2 * blocks + block], sums[3 * blocks + block]});
@@ -284,8 +295,10 @@ void ParticleSolver::update_normals() {
         const LaneVector unit = sum * (1 / square_roots(dots(sum, sum)));
         facing.store(block * kLanes, unit);
         const std::array<Lanes, kLanes> rows = transposed({unit.x, unit.y, unit.z, Lanes{}});
-        for (std::uint32_t lane = 0; lane < kLanes; ++lane) store_row(normals[lane * blocks + block], rows[lane]);
+#pragma GCC unroll 4
+        for (std::uint32_t lane = 0; lane < kLanes; ++lane) sums[lane * blocks + block] = rows[lane];
     }
+    pack_rows(std::span(normal_rows_).first(slots_.particles), normals_);
 }
 
 }  // namespace crumple::client
