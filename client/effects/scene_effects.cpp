@@ -170,7 +170,7 @@ private:
     }
 
     void list_if_flag(const AttachedCloth& attached) {
-        if (!scene_.def_of(attached.entity())->kind.holds<sim::FlagDef>()) return;
+        if (!attached.cloth() || !scene_.def_of(attached.entity())->kind.holds<sim::FlagDef>()) return;
         const Colour colour = attached.colour();
         flags.push_back({static_cast<std::uint32_t>(attached.entity()),
                          {colour[0], colour[1], colour[2]},
