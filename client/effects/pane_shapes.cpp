@@ -10,7 +10,7 @@ namespace {
 using namespace sim::literals;
 using Outline = std::vector<sim::Offset>;
 
-Outline outline_of(const sim::ConvexView& convex, const sim::HullFace& face) {
+Outline corners_of_face(const sim::ConvexView& convex, const sim::HullFace& face) {
     Outline outline;
     for (const sim::HullCorner& corner : convex.corners_of(face)) outline.push_back(convex.vertices[corner.vertex]);
     return outline;
@@ -71,7 +71,7 @@ std::optional<FoundPane> pane_of_group(std::span<const sim::SharedConvex> convex
     for (const sim::SharedConvex& convex : convexes) {
         const sim::ConvexView& view = convex->view();
         for (const sim::HullFace& face : view.faces) {
-            if (!keep_larger(best, outline_of(view, face), face.normal)) continue;
+            if (!keep_larger(best, corners_of_face(view, face), face.normal)) continue;
             thickness = {};
             for (const sim::Offset& vertex : view.vertices) thickness = std::max(thickness, -face.height_of(vertex));
         }
@@ -90,7 +90,7 @@ std::optional<FoundPane> pane_of_window(const sim::Shape& shape, const sim::Aabb
         for (const sim::ShapeChild& child : shape.children()) {
             const sim::ConvexView& view = child.convex->view();
             for (const sim::HullFace& face : view.faces) {
-                keep_larger(best, clipped(outline_of(view, face), box.inflated(margin)), face.normal);
+                keep_larger(best, clipped(corners_of_face(view, face), box.inflated(margin)), face.normal);
             }
         }
         if (best) break;

@@ -23,6 +23,7 @@ add_custom_command(OUTPUT ${embedded}
   VERBATIM)
 
 crumple_add_library(crumple_viewer EXCEPT link program)
+crumple_join_folders(viewer render session ui)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
