@@ -5,7 +5,7 @@
 
 namespace crumple::client {
 
-/// Poses one skeleton: from its clips by how it transforms, and from its ragdoll while it is down.
+/// Poses one skeleton: from its clips by how it moves, and from its ragdoll while it is down.
 class Animator {
 public:
     explicit Animator(const Skeleton& skeleton) : skeleton_(skeleton) {}

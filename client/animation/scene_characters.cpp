@@ -2,12 +2,95 @@
 
 #include <cmath>
 
-#include "client/animation/skeletal_instance.h"
+#include "client/animation/animator.h"
+#include "client/animation/secondary_motion.h"
+#include "client/animation/skeletal_mesh.h"
 #include "client/math/from_fixed.h"
 #include "client/scene/shown_scene.h"
 #include "crumple/error.h"
 
 namespace crumple::client {
+
+/// One character as it is shown: its pose, and its own copies of the meshes that bend.
+class SkeletalInstance {
+public:
+    SkeletalInstance(const SkeletalMesh& mesh, MeshStore& store);
+
+    const SkeletalMesh& mesh() const { return mesh_; }
+    /// `limbs` has the body of each limb that has one. It fills in the view's bones and blend.
+    void update(float seconds, const Body& capsule, std::span<const Body* const> limbs, CharacterView& view);
+    /// `common` has the fields that all of its drawables share.
+    void draw(const Drawable& common, const MeshStore& store, std::vector<Drawable>& drawables) const;
+
+private:
+    const SkeletalMesh& mesh_;
+    Animator animator_;
+    SecondaryMotion secondary_motion_;
+    std::vector<BoneTransform> transforms_;
+    std::vector<BonePose> bones_;
+    /// By section. Null for one that a single bone carries.
+    std::vector<MeshHandle> skinned_;
+};
+
+SkeletalInstance::SkeletalInstance(const SkeletalMesh& mesh, MeshStore& store)
+    : mesh_(mesh), animator_(mesh.skeleton), secondary_motion_(mesh) {
+    for (const Skeleton::Bone& bone : mesh.skeleton.bones)
+        bones_.push_back(
+            {bone.name, bone.parent ? static_cast<std::int32_t>(*bone.parent) : -1, to_array(bone.origin)});
+    for (const SkeletalMesh::Section& section : mesh.sections) {
+        const StoredMesh& rest = *section.mesh;
+        skinned_.push_back(section.bone ? nullptr : store.add_mesh(rest.geometry, rest.shown.material, rest.node));
+    }
+}
+
+void SkeletalInstance::update(float seconds, const Body& capsule, std::span<const Body* const> limbs,
+                              CharacterView& view) {
+    const Frame frame = frame_of(capsule);
+    const glm::quat from_world = conjugate(frame.rotation);
+    std::vector<std::optional<BoneTransform>> limb_transforms(limbs.size());
+    for (std::size_t limb = 0; limb < limbs.size(); ++limb) {
+        if (limbs[limb] == nullptr) continue;
+        const Frame shapes = frame_of(*limbs[limb]);
+        limb_transforms[limb] = {from_world * shapes.rotation,
+                                 from_world * offset_between(capsule.position, shapes.position)};
+    }
+    animator_.update(seconds, view, limb_transforms);
+    transforms_.assign(animator_.transforms().begin(), animator_.transforms().end());
+    secondary_motion_.swing_bones(seconds, capsule, transforms_);
+
+    for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
+        bones_[bone].position = frame.to_world(transforms_[bone].apply(to_glm(bones_[bone].rest)));
+        bones_[bone].rotation = to_array(frame.rotation * transforms_[bone].rotation);
+    }
+    for (std::size_t section = 0; section < skinned_.size(); ++section) {
+        if (!skinned_[section]) continue;
+        std::vector<RenderVertex>& vertices = skinned_[section]->geometry.vertices;
+        skin_vertices(mesh_.sections[section], transforms_, vertices);
+        secondary_motion_.simulate_cloth(section, seconds, capsule, transforms_, vertices);
+        skinned_[section]->revise();
+    }
+    view.bones = bones_;
+    view.ragdoll_blend = animator_.ragdoll_blend();
+}
+
+void SkeletalInstance::draw(const Drawable& common, const MeshStore& store, std::vector<Drawable>& drawables) const {
+    for (std::size_t index = 0; index < skinned_.size(); ++index) {
+        const SkeletalMesh::Section& section = mesh_.sections[index];
+        const RenderMesh& mesh = (section.bone ? section.mesh : skinned_[index])->shown;
+        Drawable& drawable = drawables.emplace_back(common);
+        drawable.mesh = mesh.id;
+        drawable.material = mesh.material;
+        drawable.name = mesh.node;
+        // A model and a cape have colours of their own.
+        if (!section.skin.bones.empty() || !store.takes_colour(mesh.material)) drawable.tint = {1, 1, 1};
+        if (!section.bone) continue;
+        const BoneTransform& transform = transforms_[*section.bone];
+        const Frame placed =
+            Frame{common.position, to_rotation(common.rotation)}.nested(transform.translation, transform.rotation);
+        drawable.position = placed.position;
+        drawable.rotation = to_array(placed.rotation);
+    }
+}
 
 SceneCharacters::SceneCharacters(ShownScene& scene, MeshStore& store, DrawList& list)
     : scene_(scene), store_(store), list_(list) {}

@@ -7,7 +7,7 @@
 
 namespace crumple::client {
 
-/// What transforms by itself on one character, after its pose: cloth, and bones that dangle. Everything is given and
+/// What moves by itself on one character, after its pose: cloth, and bones that dangle. Everything is given and
 /// returned in the frame of its capsule.
 class SecondaryMotion {
 public:

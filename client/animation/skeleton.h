@@ -54,7 +54,7 @@ struct Skeleton {
     /// poses.
     Skeleton(const protocol::Rig& rig, sim::RagdollType type, float tallness);
 
-    /// From the rest pose to the pose, for each bone.
+    /// Gives each bone's transform from the rest pose, through all of its parents.
     void to_model_space(const LocalPose& pose, std::vector<BoneTransform>& transforms) const;
     /// The reverse of that.
     void to_local_space(std::span<const BoneTransform> transforms, LocalPose& pose) const;

@@ -40,7 +40,7 @@ void sum_face_normals(std::span<const glm::vec3> points, std::span<const std::ui
 /// Only the constructor allocates.
 class ParticleSolver {
 public:
-    /// Each particle has a tether, which leads to a pin, and may have a second limit.
+    /// Each particle has a tether, which leads to a pin, and may have a second limit on its distance.
     enum class Limit : std::uint8_t { kTether, kSecond };
 
     ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame);
