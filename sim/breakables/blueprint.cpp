@@ -6,6 +6,7 @@
 
 #include "crumple/error.h"
 #include "sim/breakables/validation.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -72,20 +73,20 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
         try {
             build_node(static_cast<GroupIndex>(index));
         } catch (const InputError& error) {
-            throw InputError("group " + std::to_string(index) + ": " + error.what());
+            refuse_input("group " + std::to_string(index) + ": " + error.what());
         }
     }
     const std::vector<GroupIndex> all = subtree(0);
     for (const GroupIndex index : all) {
         const bool has_mount = mover_of(group(index).parent) == 0 && nodes_[group(index).parent].is_solid();
         if (group(index).animation && !has_mount) {
-            throw InputError("an animated group's parent must have a shape, and must not be animated itself");
+            refuse_input("an animated group's parent must have a shape, and must not be animated itself");
         }
         if (group(index).hinge) hinged_.push_back(index);
     }
-    if (moments_of(all).mass > limits::kMaxMass) throw InputError("a breakable may weigh at most 1,000,000 t");
+    if (moments_of(all).mass > limits::kMaxMass) refuse_input("a breakable may weigh at most 1,000,000 t");
     if (!Aabb{}.inflated(limits::kBreakableReach + 0.01_m).contains(bounds_of(all))) {
-        throw InputError("a breakable may reach at most 128 m from its origin");
+        refuse_input("a breakable may reach at most 128 m from its origin");
     }
     for (const Bond& bond : type_.bonds) add_bond(bond);
     for (Node& node : nodes_) {
@@ -119,11 +120,11 @@ void Blueprint::build_node(GroupIndex index) {
         for (const SharedConvex& shape : node.shapes) node.bounds = node.bounds.merged(shape->bounds());
         for (const SharedConvex& shape : node.damaged_shapes) node.bounds = node.bounds.merged(shape->bounds());
         if (largest_component(node.bounds.size()) > limits::kMaxMovingSize) {
-            throw InputError("a piece may be at most 64 m long");
+            refuse_input("a piece may be at most 64 m long");
         }
         if (node.moments.mass < limits::kMinMass) node.moments = node.moments.with_mass(limits::kMinMass);
     } else {
-        if (node.subgroups.empty()) throw InputError("it has neither a shape nor groups below it");
+        if (node.subgroups.empty()) refuse_input("it has neither a shape nor groups below it");
         node.bounds = nodes_[node.subgroups[0]].bounds;
         for (const GroupIndex below : node.subgroups) node.bounds = node.bounds.merged(nodes_[below].bounds);
         node.moments.centre = node.bounds.centre();
@@ -151,8 +152,8 @@ Tuning Blueprint::cohesion_between(GroupIndex a, GroupIndex b) const {
 }
 
 void Blueprint::add_bond(const Bond& bond) {
-    if (mover_of(bond.a) != mover_of(bond.b)) throw InputError("a bond must not lead out of an animated group");
-    if (swinger_of(bond.a) != swinger_of(bond.b)) throw InputError("a bond must not lead out of a hinged group");
+    if (mover_of(bond.a) != mover_of(bond.b)) refuse_input("a bond must not lead out of an animated group");
+    if (swinger_of(bond.a) != swinger_of(bond.b)) refuse_input("a bond must not lead out of a hinged group");
     const Node& a = nodes_[bond.a];
     const Node& b = nodes_[bond.b];
     add_edge({Edge::Kind::kBond, bond.a, bond.b, sim::area_of(bond, type_.bounds), cohesion_between(bond.a, bond.b),
@@ -210,7 +211,7 @@ GroupIndex Blueprint::find(std::string_view name) const {
     for (GroupIndex index = 0; index < static_cast<GroupIndex>(size()); ++index) {
         if (name == name_of(index) || name == std::to_string(index)) return index;
     }
-    throw InputError("its type has no group of that name");
+    refuse_input("its type has no group of that name");
 }
 
 GroupIndex Blueprint::mover_of(GroupIndex index) const {
@@ -258,12 +259,11 @@ Aabb Blueprint::bounds_of(std::span<const GroupIndex> groups) const {
 void Blueprint::require_fit(const Anchors& anchors) const {
     if (anchors.any()) return;
     if (std::ranges::any_of(type_.groups, [](const Group& def) { return def.animation.has_value(); })) {
-        throw InputError("a breakable with an animated group must have an anchor");
+        refuse_input("a breakable with an animated group must have an anchor");
     }
     const Length size = largest_component(bounds_of(subtree(0)).size());
-    if (size < limits::kMinMovingSize || size > limits::kMaxMovingSize) {
-        throw InputError("a breakable without an anchor must be from 2 cm to 64 m long");
-    }
+    require_within(size, limits::kMinMovingSize, limits::kMaxMovingSize,
+                   "a breakable without an anchor must be from 2 cm to 64 m long");
 }
 
 }  // namespace crumple::sim

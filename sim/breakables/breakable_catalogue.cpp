@@ -5,6 +5,7 @@
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/validation.h"
 #include "sim/core/command.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -18,8 +19,8 @@ void tune_resistance(Resistance& resistance, const TunePreset& change) {
 }
 
 void require_room_for(const std::string& name, std::size_t count) {
-    if (name.empty() || name.size() > limits::kNameBytes) throw InputError("a name must have from 1 to 1,024 bytes");
-    if (count >= BreakablesSetup::kMaxNames) throw InputError("a world keeps at most 4,096 such names");
+    if (name.empty() || name.size() > limits::kNameBytes) refuse_input("a name must have from 1 to 1,024 bytes");
+    if (count >= BreakablesSetup::kMaxNames) refuse_input("a world keeps at most 4,096 such names");
 }
 
 }  // namespace
@@ -91,12 +92,12 @@ void BreakableCatalogue::restore(const BreakablesSetup& setup) {
     for (const TunePreset& preset : setup.presets) tune(preset);
     for (const auto& [name, asset] : setup.types) {
         require_new_name(name);
-        if (find(asset) == nullptr) throw InputError("a named type is not a breakable type");
+        if (find(asset) == nullptr) refuse_input("a named type is not a breakable type");
         name_type(name, asset);
     }
     if (std::ranges::adjacent_find(setup.flags, std::greater_equal{}, &SetBreakableFlags::target) !=
         setup.flags.end()) {
-        throw InputError("the breakables' flags are out of order");
+        refuse_input("the breakables' flags are out of order");
     }
     setup_.flags = setup.flags;
     rehash();
@@ -108,8 +109,7 @@ void BreakableCatalogue::tune(const BreakTuning& tuning) {
     require_within(tuning.damage, {}, kMost, "the damage multiplier must be from 0 to 1,000");
     for (const Tuning scale : tuning.sources)
         require_within(scale, {}, kMost, "a source's scale must be from 0 to 1,000");
-    if (tuning.vehicle_curve.size() > BreakTuning::kMaxCurvePoints)
-        throw InputError("a curve may have at most 64 points");
+    if (tuning.vehicle_curve.size() > BreakTuning::kMaxCurvePoints) refuse_input("a curve may have at most 64 points");
     Speed least;
     for (const auto& [speed, scale] : tuning.vehicle_curve) {
         require_within(speed, least, limits::kSpeed, "a curve's speeds must rise, from 0 to 500 m/s");
@@ -153,14 +153,14 @@ void BreakableCatalogue::retune(BreakableKind& kind) const {
 }
 
 void BreakableCatalogue::set_players(const std::vector<EntityId>& players) {
-    if (players.size() > SetPlayers::kMaxPlayers) throw InputError("there may be at most 1,024 players");
+    if (players.size() > SetPlayers::kMaxPlayers) refuse_input("there may be at most 1,024 players");
     setup_.players = players;
     rehash();
 }
 
 void BreakableCatalogue::require_new_name(const std::string& name) const {
     require_room_for(name, setup_.types.size());
-    if (type_of({.awaits = name})) throw InputError("a type already has that name");
+    if (type_of({.awaits = name})) refuse_input("a type already has that name");
 }
 
 void BreakableCatalogue::name_type(const std::string& name, AssetId asset) {

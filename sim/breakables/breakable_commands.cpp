@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_edit.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/validation.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -47,10 +48,10 @@ void restore_groups(BreakableStore& store, const Instance& instance, std::span<c
     const Blueprint& blueprint = instance.blueprint();
     const auto is_restored = [&](GroupIndex group) { return std::ranges::binary_search(groups, group); };
     if (std::ranges::any_of(instance.kind.movers, is_restored))
-        throw InputError("only a repair restores an animated group");
+        refuse_input("only a repair restores an animated group");
     BodyId host = store.body_with(instance.entity, blueprint.group(groups.front()).parent);
     if (host == BodyId::kNone && blueprint.mover_of(groups.front()) == 0) host = store.core.main_body(instance.entity);
-    if (host == BodyId::kNone) throw InputError("nothing is left to restore it to; repair the whole");
+    if (host == BodyId::kNone) refuse_input("nothing is left to restore it to; repair the whole");
 
     for (const BodyId body : store.core.bodies_of(instance.entity)) {
         const std::optional<Carrier> carrier = store.carrier(body);
@@ -70,7 +71,7 @@ void restore_groups(BreakableStore& store, const Instance& instance, std::span<c
 // The group's own latch, or with the root, all of them.
 void unlatch_groups(BreakableStore& store, const Instance& instance, GroupIndex top) {
     const Blueprint& blueprint = instance.blueprint();
-    if (top == 0 ? blueprint.hinged().empty() : !blueprint.group(top).hinge) throw InputError("it has no hinge");
+    if (top == 0 ? blueprint.hinged().empty() : !blueprint.group(top).hinge) refuse_input("it has no hinge");
     edit_carriers(store, instance.entity, top == 0 ? blueprint.hinged() : std::span<const GroupIndex>(&top, 1),
                   [&](BreakableEdit& edit, std::span<const GroupIndex> carried) {
                       for (const GroupIndex group : carried) edit.wear(severing({&blueprint.node(group).link, 1}));
@@ -86,7 +87,7 @@ Push push_on(const Body& body, GroupIndex group, const Direction& direction) {
 Instance require_instance(const BreakableStore& store, EntityId entity) {
     const std::optional<Instance> instance = store.instance(entity);
     if (!instance)
-        throw InputError(store.def_of(entity) ? "the target still awaits its type" : "the target is not a breakable");
+        refuse_input(store.def_of(entity) ? "the target still awaits its type" : "the target is not a breakable");
     return *instance;
 }
 
@@ -94,7 +95,7 @@ void carry_out(BreakableStore& store, const Repair& repair) {
     const std::optional<Instance> instance = store.instance(repair.target);
     if (!instance) return;
     WorldCore& core = store.core;
-    if (!core.has_room_for(1 + instance->kind.movers.size())) throw InputError("the world has no room for its bodies");
+    if (!core.has_room_for(1 + instance->kind.movers.size())) refuse_input("the world has no room for its bodies");
     const BodyId main = core.main_body(repair.target);
     const Pose pose =
         main != BodyId::kNone ? core.dynamics().body(main).pose() : core.find_entity(repair.target)->placement.pose;
@@ -113,9 +114,9 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
     require_within(operation.amount, {}, limits::kHealth, "damage must be from 0 to 30,000");
     if (operation.action == kRestore && top == 0) return carry_out(store, Repair{operation.target});
     if (operation.action == kDamage ? !instance.takes_damage() : !instance.can_break()) {
-        throw InputError("the target's flags forbid it");
+        refuse_input("the target's flags forbid it");
     }
-    if (!store.can_disturb(operation.target)) throw InputError("the pool of disturbed breakables is full in this tick");
+    if (!store.can_disturb(operation.target)) refuse_input("the pool of disturbed breakables is full in this tick");
 
     const std::vector<GroupIndex> groups = instance.blueprint().subtree(top);
     switch (operation.action) {
@@ -136,7 +137,7 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
 }
 
 void carry_out(BreakableStore& store, const SetBreakableFlags& change) {
-    if (store.def_of(change.target) == nullptr) throw InputError("the target is not a breakable");
+    if (store.def_of(change.target) == nullptr) refuse_input("the target is not a breakable");
     store.catalogue.set_flags(change);
     for (const BodyId body : store.core.bodies_of(change.target)) {
         const std::optional<Carrier> carrier = store.carrier(body);
@@ -169,8 +170,7 @@ void carry_out(BreakableStore& store, const AddBreakableType& addition) {
         trial.blueprint.require_fit(def->anchors);
         waiting.push_back(entity);
     }
-    if (!core.has_room_for(waiting.size() * trial.movers.size()))
-        throw InputError("the world has no room for its bodies");
+    if (!core.has_room_for(waiting.size() * trial.movers.size())) refuse_input("the world has no room for its bodies");
     store.catalogue.name_type(addition.name, core.add_asset({std::move(type)}));
     for (const EntityId entity : waiting) {
         const BodyId main = core.main_body(entity);
@@ -224,7 +224,7 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     const Impulse held =
         edit.strike(push_on(dynamics.body(hit.body), hit.part, direction), point, shot.impulse * scale);
     if (shot.radius > Length{}) {
-        edit.wear(blast_damage(edit.fabric(), falloff, shot.impulse * scale / (wide(shot.radius) * shot.radius * kPi)));
+        edit.wear(blast_damage(edit.graph(), falloff, shot.impulse * scale / (wide(shot.radius) * shot.radius * kPi)));
     }
     for (const GroupIndex group : groups) {
         const Number share = group == hit.part ? 1_number : falloff.at(carrier.blueprint().node(group).bounds);

@@ -84,7 +84,7 @@ std::vector<BreakableContacts::Failure> BreakableContacts::find_failures(std::sp
             const std::optional<Blow> blow = blow_on(contact, on_b);
             // The cap that was used up may have been the other body's.
             if (!blow || !blow->cap || contact.impulse < *blow->cap * 0.9_number) continue;
-            failures.push_back({*blow, weakest_hold(store_.fabric_of(*store_.carrier(blow->struck)), blow->push),
+            failures.push_back({*blow, weakest_hold(store_.graph_of(*store_.carrier(blow->struck)), blow->push),
                                 store_.core.dynamics().body(blow->struck).pose().to_local(blow->point),
                                 momentum_of(*blow), cause_of(*blow)});
         }
@@ -131,11 +131,11 @@ void BreakableContacts::pay_for(std::span<const Failure> failures) {
     Dynamics& dynamics = store_.core.dynamics();
     std::set<std::pair<BodyId, EdgeIndex>> paid;
     for (const auto& [blow, hold, point, momentum, cause] : failures) {
-        const Fabric fabric = store_.fabric_of(*store_.carrier(blow.struck));
+        const SupportGraph graph = store_.graph_of(*store_.carrier(blow.struck));
         Impulse all;
         Impulse unpaid;
         for (const EdgeIndex edge : hold.edges) {
-            const Impulse strength = fabric.full_strength(edge) * fabric.soundness(edge);
+            const Impulse strength = graph.full_strength(edge) * graph.soundness(edge);
             all += strength;
             if (paid.emplace(blow.struck, edge).second) unpaid += strength;
         }
@@ -155,7 +155,7 @@ void BreakableContacts::break_at(std::vector<Failure> failures) {
         if (!carrier) continue;
         BreakableEdit edit(store_, *carrier, first->cause);
         for (const auto& [blow, hold, point, momentum, cause] : std::span(first, next)) {
-            if (!edit.fabric().carries(blow.push.group)) continue;
+            if (!edit.graph().carries(blow.push.group)) continue;
             // Its own rubble sends no cracks through it, or one hit would run on through the whole.
             const Number excess = cause.by == carrier->entity ? Number{} : momentum * blow.scale / hold.impulse;
             edit.give_way(hold.edges, blow.push.group, point, excess);
@@ -227,7 +227,7 @@ void BreakableContacts::bear_joint(const JointLoad& load, std::size_t end) {
     }
     BreakableEdit edit(store_, *carrier,
                        {"joint", other != BodyId::kNone ? store_.core.entity_of(other) : EntityId::kNone});
-    edit.give_way(weakest_hold(edit.fabric(), push).edges, place.part, place.point, {});
+    edit.give_way(weakest_hold(edit.graph(), push).edges, place.part, place.point, {});
     edit.commit();
 }
 

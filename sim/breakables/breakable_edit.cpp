@@ -1,4 +1,3 @@
-// What an edit does to wear, health and panes. breakable_commit.cpp turns that into bodies.
 #include "sim/breakables/breakable_edit.h"
 
 #include <algorithm>
@@ -40,9 +39,9 @@ BreakableEdit::BreakableEdit(BreakableStore& store, const Carrier& carrier, Caus
       body_(carrier.body),
       cause_(std::move(cause)),
       record_(carrier.record),
-      clusters_(store.fabric_of(carrier).clusters) {}
+      clusters_(store.graph_of(carrier).clusters) {}
 
-Fabric BreakableEdit::fabric() const {
+SupportGraph BreakableEdit::graph() const {
     const Wreck* wreck = store_.pool.find(instance_.entity);
     return {instance_.blueprint(),
             record_.pieces,
@@ -68,30 +67,30 @@ void BreakableEdit::give_way(std::span<const EdgeIndex> edges, GroupIndex struck
     wear(severing(edges));
     // Cracks reach the substance's radius at four times the impulse that breaks it, and at most half as far again.
     const Number reach = std::min(square_root(excess) / 2, 1.5_number);
-    const Length radius = to<Length>(fabric().resistance_of(struck).crack_radius * reach);
-    if (radius > Length{}) wear(crack_damage(fabric(), {point, {}, radius}, 2_number));
+    const Length radius = to<Length>(graph().resistance_of(struck).crack_radius * reach);
+    if (radius > Length{}) wear(crack_damage(graph(), {point, {}, radius}, 2_number));
 }
 
 Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse impulse) {
-    const Hold hold = weakest_hold(fabric(), push);
+    const Hold hold = weakest_hold(graph(), push);
     if (impulse > hold.impulse && instance_.can_break()) {
         give_way(hold.edges, push.group, point, impulse / hold.impulse);
         return hold.impulse;
     }
-    const std::vector<EdgeDamage> worn = wear_from(fabric(), hold, impulse);
+    const std::vector<EdgeDamage> worn = wear_from(graph(), hold, impulse);
     if (!worn.empty() && instance_.blueprint().group(push.group).flags.glass) crack_pane(push.group, {point});
     wear(worn);
     return impulse;
 }
 
 void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
-    const std::vector<EdgeDamage> worn = blast_damage(fabric(), falloff, impulse);
+    const std::vector<EdgeDamage> worn = blast_damage(graph(), falloff, impulse);
     const auto hit_on = [&](GroupIndex group) {
         const Aabb& bounds = instance_.blueprint().node(group).bounds;
         return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};
     };
     for (const EdgeDamage& item : worn) {
-        const GroupIndex group = fabric().edge(item.edge).a;
+        const GroupIndex group = graph().edge(item.edge).a;
         if (instance_.blueprint().group(group).flags.glass) crack_pane(group, hit_on(group));
     }
     wear(worn);
@@ -106,7 +105,7 @@ void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) 
     const Wreck* known = store_.pool.find(instance_.entity);
     const Tuning left = def.health - (known != nullptr ? known->damage[group] : Tuning{});
     const Tuning wanted = to<Tuning>(amount * store_.catalogue.setup().tuning.damage);
-    if (std::min(left, wanted) <= Tuning{} || !instance_.takes_damage() || !fabric().carries(group) || !disturb())
+    if (std::min(left, wanted) <= Tuning{} || !instance_.takes_damage() || !graph().carries(group) || !disturb())
         return;
     Tuning& lost = wreck_->damage[group];
     const Tuning taken = std::min(wanted, def.health - lost);
@@ -146,15 +145,15 @@ void BreakableEdit::remove(GroupIndex group) {
 void BreakableEdit::give_up(std::span<const GroupIndex> groups) {
     if (!disturb()) return;
     for (const GroupIndex group : groups) {
-        if (fabric().carries(group)) remove(group);
+        if (graph().carries(group)) remove(group);
     }
     std::erase_if(record_.panes,
                   [&](const PaneRecord& pane) { return std::ranges::binary_search(groups, pane.group); });
 }
 
 void BreakableEdit::break_off(std::span<const GroupIndex> groups) {
-    const std::vector<EdgeIndex> edges = edges_around(fabric(), groups);
-    for (const EdgeIndex edge : edges) unhinged_.push_back(fabric().edge(edge).a);
+    const std::vector<EdgeIndex> edges = edges_around(graph(), groups);
+    for (const EdgeIndex edge : edges) unhinged_.push_back(graph().edge(edge).a);
     wear(severing(edges));
 }
 
@@ -174,8 +173,8 @@ void BreakableEdit::restore(std::span<const GroupIndex> groups) {
     for (const GroupIndex group : groups) {
         wreck_->damage[group] = {};
         for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
-            const GroupIndex other = fabric().edge(edge).other(group);
-            wreck_->wear[edge] = (other == kWorld ? can_anchor : fabric().carries(other)) ? 0 : kBroken;
+            const GroupIndex other = graph().edge(edge).other(group);
+            wreck_->wear[edge] = (other == kWorld ? can_anchor : graph().carries(other)) ? 0 : kBroken;
         }
     }
     is_apart_ = true;
@@ -239,10 +238,10 @@ bool BreakableEdit::commit() {
 
 Parts BreakableEdit::split_to_size() {
     for (;;) {
-        Parts parts = split(fabric());
+        Parts parts = split(graph());
         bool was_cut = false;
         for (const std::vector<GroupIndex>& part : parts.loose) {
-            was_cut = apply_damage(severing(edges_to_shorten(fabric(), part)), wreck_->wear) || was_cut;
+            was_cut = apply_damage(severing(edges_to_shorten(graph(), part)), wreck_->wear) || was_cut;
         }
         if (!was_cut) return parts;
     }
@@ -284,8 +283,8 @@ std::vector<GroupIndex> BreakableEdit::unlatched() const {
     std::vector<GroupIndex> groups;
     for (const GroupIndex group : blueprint.hinged()) {
         // No bond leads out of a hinged group, so one that is in its parent's body was latched until now.
-        if (fabric().carries(group) && fabric().carries(blueprint.group(group).parent) &&
-            !fabric().holds(blueprint.node(group).link) && std::ranges::count(unhinged_, group) == 0) {
+        if (graph().carries(group) && graph().carries(blueprint.group(group).parent) &&
+            !graph().holds(blueprint.node(group).link) && std::ranges::count(unhinged_, group) == 0) {
             groups.push_back(group);
         }
     }

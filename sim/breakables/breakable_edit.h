@@ -2,7 +2,7 @@
 
 #include "sim/breakables/breakable_store.h"
 #include "sim/breakables/radial.h"
-#include "sim/breakables/split.h"
+#include "sim/breakables/support_graph.h"
 
 namespace crumple::sim {
 
@@ -13,7 +13,7 @@ public:
     BreakableEdit(BreakableStore& store, const Carrier& carrier, Cause cause);
 
     /// With the changes so far.
-    Fabric fabric() const;
+    SupportGraph graph() const;
 
     void wear(std::span<const EdgeDamage> damage);
     /// Breaks these edges, and lets cracks run from the hit. `excess` is the hit's impulse over what they held.

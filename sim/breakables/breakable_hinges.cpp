@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "crumple/error.h"
 #include "sim/breakables/breakable_edit.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -163,7 +163,7 @@ void check_hinges(const BreakableStore& store, std::span<const Joint> joints) {
                               !joint.broken && mount->carries(on_mount.part) && swinger->carries(on_group.part) &&
                               swinger->blueprint().group(on_group.part).hinge &&
                               swinger->blueprint().group(on_group.part).parent == on_mount.part;
-        if (!is_hinge) throw InputError("the snapshot has a breakable with an impossible hinge");
+        if (!is_hinge) refuse_input("the snapshot has a breakable with an impossible hinge");
     }
 }
 

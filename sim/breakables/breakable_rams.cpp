@@ -31,7 +31,7 @@ void ram_into(BreakableStore& store, const Body& ram, const Carrier& carrier) {
         for (const ContactPatch& patch : patches) {
             const auto* deepest = std::ranges::min_element(patch.points, {}, &PatchPoint::separation);
             if (patch.points.empty() || deepest->separation > -kLeastRamDepth) continue;
-            const Hold hold = weakest_hold(edit.fabric(), {patch.part_b, unrotate(struck.basis, patch.normal)});
+            const Hold hold = weakest_hold(edit.graph(), {patch.part_b, unrotate(struck.basis, patch.normal)});
             edit.give_way(hold.edges, patch.part_b, unrotate(struck.basis, deepest->on_b), {});
         }
     }

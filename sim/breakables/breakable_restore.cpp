@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
-#include "crumple/error.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
-
-void require_in_breakable(bool holds, const char* what) {
-    if (!holds) throw InputError(std::string("the snapshot has a breakable with ") + what);
-}
 
 template <class List, class Key = std::identity>
 bool is_strictly_rising(const List& list, Key key = {}) {
@@ -19,47 +15,50 @@ bool is_strictly_rising(const List& list, Key key = {}) {
 void check_record(const Carrier& carrier, Motion motion, std::vector<bool>& carried) {
     const Blueprint& blueprint = carrier.blueprint();
     const PiecesRecord& record = carrier.record;
-    require_in_breakable(is_strictly_rising(record.pieces) && is_strictly_rising(record.damaged) &&
-                             is_strictly_rising(record.panes, &PaneRecord::group) &&
-                             std::ranges::includes(record.pieces, record.damaged),
-                         "pieces out of order");
+    require(is_strictly_rising(record.pieces) && is_strictly_rising(record.damaged) &&
+                is_strictly_rising(record.panes, &PaneRecord::group) &&
+                std::ranges::includes(record.pieces, record.damaged),
+            "the snapshot has a breakable with pieces out of order");
     bool is_solid = false;
     for (const GroupIndex group : record.pieces) {
-        require_in_breakable(group < blueprint.size() && !carried[group], "a piece that is unknown or in two bodies");
+        require(group < blueprint.size() && !carried[group],
+                "the snapshot has a breakable with a piece that is unknown or in two bodies");
         carried[group] = true;
         is_solid = is_solid || blueprint.node(group).is_solid();
     }
-    require_in_breakable(is_solid || (record.pieces.empty() && motion == Motion::kStatic), "a body without a shape");
+    require(is_solid || (record.pieces.empty() && motion == Motion::kStatic),
+            "the snapshot has a breakable with a body without a shape");
     if (motion == Motion::kDynamic) {
-        require_in_breakable(largest_component(blueprint.bounds_of(record.pieces).size()) <= limits::kMaxMovingSize,
-                             "too long a piece");
+        require(largest_component(blueprint.bounds_of(record.pieces).size()) <= limits::kMaxMovingSize,
+                "the snapshot has a breakable with too long a piece");
     }
     for (const PaneRecord& pane : record.panes) {
-        require_in_breakable(pane.group < blueprint.size() && pane.hits.size() <= PaneRecord::kMaxHits,
-                             "an impossible pane");
+        require(pane.group < blueprint.size() && pane.hits.size() <= PaneRecord::kMaxHits,
+                "the snapshot has a breakable with an impossible pane");
         for (const PaneHit& hit : pane.hits) require_near_origin(hit.point);
     }
 }
 
 void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const std::optional<Instance> instance = store.instance(wreck.entity);
-    require_in_breakable(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
-                         "damage that is not its own");
+    require(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
+            "the snapshot has a breakable with damage that is not its own");
     const Blueprint& blueprint = instance->blueprint();
-    require_in_breakable(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
-                         "damage of the wrong size");
-    require_in_breakable(wreck.disturbed >= 0 && wreck.load_due >= 0, "damage from before the world began");
+    require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
+            "the snapshot has a breakable with damage of the wrong size");
+    require(wreck.disturbed >= 0 && wreck.load_due >= 0,
+            "the snapshot has a breakable with damage from before the world began");
     for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
-        require_in_breakable(wreck.damage[group] >= Tuning{} && wreck.damage[group] <= blueprint.group(group).health,
-                             "impossible health");
+        require(wreck.damage[group] >= Tuning{} && wreck.damage[group] <= blueprint.group(group).health,
+                "the snapshot has a breakable with impossible health");
     }
     for (const BodyId body : store.core.bodies_of(wreck.entity)) {
         const Carrier carrier = *store.carrier(body);
         for (const GroupIndex group : carrier.record.pieces) {
             for (const EdgeIndex edge : blueprint.node(group).edges) {
                 const GroupIndex other = blueprint.edges()[edge].other(group);
-                require_in_breakable(other == kWorld || carrier.carries(other) || wreck.wear[edge] == kBroken,
-                                     "a bond between two bodies");
+                require(other == kWorld || carrier.carries(other) || wreck.wear[edge] == kBroken,
+                        "the snapshot has a breakable with a bond between two bodies");
             }
         }
     }
@@ -68,11 +67,11 @@ void check_wreck(const BreakableStore& store, const Wreck& wreck) {
 }  // namespace
 
 void check_breakable(const BreakableStore& store, const BreakableDef& def) {
-    if (def.awaits.size() > limits::kNameBytes) throw InputError("the name of the type that it awaits is too long");
+    if (def.awaits.size() > limits::kNameBytes) refuse_input("the name of the type that it awaits is too long");
     const std::optional<AssetId> type = store.catalogue.type_of(def);
     if (!type) return;
     const BreakableKind* kind = store.catalogue.find(*type);
-    if (kind == nullptr) throw InputError("its type is not a breakable type");
+    if (kind == nullptr) refuse_input("its type is not a breakable type");
     kind->blueprint.require_fit(def.anchors);
 }
 
@@ -107,8 +106,8 @@ void restore_breakables(BreakableStore& store, const BreakablesState& state) {
         for (const BodyId body : store.core.bodies_of(entity)) {
             const Motion motion = store.core.record_of(body).motion;
             if (!instance) {
-                require_in_breakable(motion == Motion::kStatic && store.core.bodies_of(entity).size() == 1,
-                                     "bodies but no type");
+                require(motion == Motion::kStatic && store.core.bodies_of(entity).size() == 1,
+                        "the snapshot has a breakable with bodies but no type");
                 continue;
             }
             check_record(*store.carrier(body), motion, carried);

@@ -61,7 +61,7 @@ BodyId BreakableStore::body_with(EntityId entity, GroupIndex group) const {
     return BodyId::kNone;
 }
 
-Fabric BreakableStore::fabric_of(const Carrier& carrier) const {
+SupportGraph BreakableStore::graph_of(const Carrier& carrier) const {
     const Wreck* wreck = pool.find(carrier.entity);
     return {carrier.blueprint(),
             carrier.record.pieces,
@@ -79,7 +79,7 @@ Impulse BreakableStore::limit_of(const Carrier& carrier, const Push& push) {
     const Detail detail = wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity);
     const auto [entry, is_new] =
         limits_.try_emplace({carrier.body, push.group, push.direction, push.lasting > Duration{}, detail});
-    if (is_new) entry->second = weakest_hold(fabric_of(carrier), push).impulse;
+    if (is_new) entry->second = weakest_hold(graph_of(carrier), push).impulse;
     return entry->second;
 }
 

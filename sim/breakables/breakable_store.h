@@ -58,7 +58,7 @@ public:
     /// The body that carries a group, or BodyId::kNone.
     BodyId body_with(EntityId entity, GroupIndex group) const;
 
-    Fabric fabric_of(const Carrier& carrier) const;
+    SupportGraph graph_of(const Carrier& carrier) const;
     /// weakest_hold()'s impulse for a body, remembered until the body or the tuning changes. There must be few pushes
     /// that differ, so round the direction.
     Impulse limit_of(const Carrier& carrier, const Push& push);

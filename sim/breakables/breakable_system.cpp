@@ -1,10 +1,10 @@
 #include "sim/breakables/breakable_system.h"
 
-#include "crumple/error.h"
 #include "sim/breakables/breakable_commands.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 
@@ -15,7 +15,7 @@ void BreakableSystem::add_asset(AssetId id, const Asset& asset) {
     if (type == nullptr) return;
     for (const Substance& substance : type->substances) {
         if (static_cast<std::size_t>(substance.material.surface) >= store_.core.settings().surfaces.size()) {
-            throw InputError("a preset's surface is not one of the world's");
+            refuse_input("a preset's surface is not one of the world's");
         }
     }
     store_.catalogue.add(id, *type);
@@ -26,7 +26,7 @@ void BreakableSystem::check_spawn(const EntityDef& entity) const {
     check_breakable(store_, def);
     const std::optional<AssetId> type = store_.catalogue.type_of(def);
     if (type && !store_.core.has_room_for(1 + store_.catalogue.find(*type)->movers.size())) {
-        throw InputError("the world has no room for its bodies");
+        refuse_input("the world has no room for its bodies");
     }
 }
 

@@ -15,7 +15,7 @@ constexpr std::size_t kLoadBudget = 256;
 void check_load(BreakableStore& store, const Carrier& carrier) {
     const Vec3<Acceleration> gravity =
         unrotate(store.core.dynamics().body(carrier.body).basis, store.core.settings().gravity);
-    const Section section = most_loaded_section(store.fabric_of(carrier), gravity);
+    const Section section = most_loaded_section(store.graph_of(carrier), gravity);
     if (section.load <= 1_number) return;
     // What was built beyond its strength stands while untouched, so a mere chip must not bring it down either.
     const Blueprint& blueprint = carrier.blueprint();

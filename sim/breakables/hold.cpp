@@ -12,11 +12,11 @@ constexpr std::size_t kLargestPatch = 16;
 constexpr int kGentleGrowth = 3;
 
 // What an edge holds when the group at its end `pushed` is pushed.
-Impulse hold_of(const Fabric& fabric, EdgeIndex index, GroupIndex pushed, const Push& push) {
-    const Edge& edge = fabric.edge(index);
-    Impulse hold = fabric.full_strength(index) * fabric.soundness(index);
+Impulse hold_of(const SupportGraph& graph, EdgeIndex index, GroupIndex pushed, const Push& push) {
+    const Edge& edge = graph.edge(index);
+    Impulse hold = graph.full_strength(index) * graph.soundness(index);
     if (!edge.has_area()) return hold;
-    const Resistance& resistance = fabric.resistance_of(edge);
+    const Resistance& resistance = graph.resistance_of(edge);
     if (push.lasting > Duration{}) {
         hold = hold * std::max(Number::of(1), resistance.strength * push.lasting / resistance.toughness);
     }
@@ -35,14 +35,14 @@ Impulse push_for(Impulse hold, Mass part, const Push& push) {
 // Groups around the pushed one. It grows across its strongest border, so that it finds a neck if one is near.
 class Patch {
 public:
-    Patch(const Fabric& fabric, const Push& push) : fabric_(fabric), push_(push) {
+    Patch(const SupportGraph& graph, const Push& push) : graph_(graph), push_(push) {
         borders_.reserve(4 * kLargestPatch);
         add(push.group);
     }
 
     // Only a patch that some bond holds counts here: a link alone feels the share that the tree passes to it.
     void offer(Hold& weakest) const {
-        if (std::ranges::none_of(borders_, [&](const Border& border) { return fabric_.edge(border.edge).has_area(); }))
+        if (std::ranges::none_of(borders_, [&](const Border& border) { return graph_.edge(border.edge).has_area(); }))
             return;
         Impulse sum;
         for (const Border& border : borders_) sum += border.hold;
@@ -73,16 +73,16 @@ private:
 
     void add(GroupIndex group) {
         members_.push_back(group);
-        mass_ += fabric_.blueprint.node(group).moments.mass;
+        mass_ += graph_.blueprint.node(group).moments.mass;
         std::erase_if(borders_, [group](const Border& border) { return border.beyond == group; });
-        for (const EdgeIndex edge : fabric_.blueprint.node(group).edges) {
-            const GroupIndex beyond = fabric_.edge(edge).other(group);
-            if (!fabric_.holds(edge) || std::ranges::find(members_, beyond) != members_.end()) continue;
-            borders_.push_back({edge, beyond, hold_of(fabric_, edge, group, push_)});
+        for (const EdgeIndex edge : graph_.blueprint.node(group).edges) {
+            const GroupIndex beyond = graph_.edge(edge).other(group);
+            if (!graph_.holds(edge) || std::ranges::find(members_, beyond) != members_.end()) continue;
+            borders_.push_back({edge, beyond, hold_of(graph_, edge, group, push_)});
         }
     }
 
-    const Fabric& fabric_;
+    const SupportGraph& graph_;
     const Push& push_;
     InlineVector<GroupIndex, kLargestPatch> members_;
     std::vector<Border> borders_;
@@ -93,7 +93,8 @@ private:
 // Offers each link that feels a share of the push, with the bonds that hold the same groups.
 class TreeWalk {
 public:
-    TreeWalk(const Fabric& fabric, const Push& push, Hold& weakest) : fabric_(fabric), push_(push), weakest_(weakest) {}
+    TreeWalk(const SupportGraph& graph, const Push& push, Hold& weakest)
+        : graph_(graph), push_(push), weakest_(weakest) {}
 
     void up() {
         Tuning share = Tuning::one();
@@ -115,48 +116,48 @@ public:
     }
 
 private:
-    const Blueprint& blueprint() const { return fabric_.blueprint; }
+    const Blueprint& blueprint() const { return graph_.blueprint; }
     bool is_attached(GroupIndex group) const {
         const EdgeIndex link = blueprint().node(group).link;
-        return link == kNoEdge || (fabric_.carries(group) && fabric_.holds(link));
+        return link == kNoEdge || (graph_.carries(group) && graph_.holds(link));
     }
 
     void offer(GroupIndex group, Tuning share) {
         const EdgeIndex link = blueprint().node(group).link;
         if (link == kNoEdge || !is_attached(group)) return;
-        if (hold_of(fabric_, link, group, push_) / share >= weakest_.impulse) return;
+        if (hold_of(graph_, link, group, push_) / share >= weakest_.impulse) return;
         std::vector<GroupIndex> held = blueprint().subtree(group);
-        std::erase_if(held, [this](GroupIndex below) { return !fabric_.carries(below); });
-        Hold hold{{}, edges_around(fabric_, held)};
+        std::erase_if(held, [this](GroupIndex below) { return !graph_.carries(below); });
+        Hold hold{{}, edges_around(graph_, held)};
         for (const EdgeIndex edge : hold.edges)
-            hold.impulse += fabric_.full_strength(edge) * fabric_.soundness(edge) / share;
+            hold.impulse += graph_.full_strength(edge) * graph_.soundness(edge) / share;
         if (hold.impulse < weakest_.impulse) weakest_ = std::move(hold);
     }
 
-    const Fabric& fabric_;
+    const SupportGraph& graph_;
     const Push& push_;
     Hold& weakest_;
 };
 
 }  // namespace
 
-Hold weakest_hold(const Fabric& fabric, const Push& push) {
+Hold weakest_hold(const SupportGraph& graph, const Push& push) {
     Hold weakest;
-    Patch patch(fabric, push);
+    Patch patch(graph, push);
     do {
         patch.offer(weakest);
     } while (patch.grow());
-    TreeWalk walk(fabric, push, weakest);
+    TreeWalk walk(graph, push, weakest);
     walk.up();
     walk.down(push.group, Tuning::one());
     return weakest;
 }
 
-std::vector<EdgeDamage> wear_from(const Fabric& fabric, const Hold& hold, Impulse hit) {
+std::vector<EdgeDamage> wear_from(const SupportGraph& graph, const Hold& hold, Impulse hit) {
     std::vector<EdgeDamage> damage;
     for (const EdgeIndex edge : hold.edges) {
-        const Number share = hit / hold.impulse * fabric.soundness(edge);
-        if (share >= wide(fabric.resistance_of(fabric.edge(edge)).wear_threshold)) damage.push_back({edge, share});
+        const Number share = hit / hold.impulse * graph.soundness(edge);
+        if (share >= wide(graph.resistance_of(graph.edge(edge)).wear_threshold)) damage.push_back({edge, share});
     }
     return damage;
 }

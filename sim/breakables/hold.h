@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/breakables/fabric.h"
+#include "sim/breakables/support_graph.h"
 
 namespace crumple::sim {
 
@@ -25,9 +25,9 @@ struct Hold {
 
 /// Looks at the bonds around the group and around ever larger patches of its neighbours, up to a fixed number, and at
 /// the links that the push reaches through the tree.
-Hold weakest_hold(const Fabric& fabric, const Push& push);
+Hold weakest_hold(const SupportGraph& graph, const Push& push);
 
 /// What a hit that `hold` withstands does to it.
-std::vector<EdgeDamage> wear_from(const Fabric& fabric, const Hold& hold, Impulse hit);
+std::vector<EdgeDamage> wear_from(const SupportGraph& graph, const Hold& hold, Impulse hit);
 
 }  // namespace crumple::sim

@@ -12,7 +12,7 @@ using Arm = Vec3<Wide<Metres>>;
 using AreaMoment = Wide<Dimension<0, 4, 0>>;
 
 // Sums over a set of groups, and over the edges that it hangs on.
-struct Burden {
+struct SectionSums {
     Mass mass;
     Vec3<Wide<Dimension<1, 1, 0>>> mass_moment;
     int bonds = 0;
@@ -26,7 +26,7 @@ struct Burden {
     Force tensile;
     Force compressive;
 
-    void operator+=(const Burden& other) {
+    void operator+=(const SectionSums& other) {
         mass += other.mass;
         mass_moment += other.mass_moment;
         bonds += other.bonds;
@@ -40,11 +40,11 @@ struct Burden {
     }
 
     // With a sign of -1, takes away an edge that was added from the same end.
-    void add_edge(const Fabric& fabric, EdgeIndex index, GroupIndex from, const Direction& down, int sign) {
-        const Edge& edge = fabric.edge(index);
+    void add_edge(const SupportGraph& graph, EdgeIndex index, GroupIndex from, const Direction& down, int sign) {
+        const Edge& edge = graph.edge(index);
         (edge.has_area() ? bonds : links) += sign;
         if (!edge.has_area()) return;
-        const Area part = edge.area * fabric.soundness(index) * sign;
+        const Area part = edge.area * graph.soundness(index) * sign;
         const Arm centre = wide(edge.centre);
         area += part;
         area_moment += centre * part;
@@ -54,8 +54,8 @@ struct Burden {
             spread[row][row] += part * edge.area / 24;
         }
         bearing += part * dot(edge.normal, down) * (from == edge.a ? 1 : -1);
-        const Resistance& resistance = fabric.resistance_of(edge);
-        const Force carries = part * resistance.strength * edge.cohesion * fabric.strength;
+        const Resistance& resistance = graph.resistance_of(edge);
+        const Force carries = part * resistance.strength * edge.cohesion * graph.strength;
         tensile += carries;
         compressive += carries * resistance.compression;
     }
@@ -81,14 +81,14 @@ struct Burden {
 };
 
 // By the length of the shortest path to an anchor, nearest first.
-std::vector<GroupIndex> in_order_of_support(const Fabric& fabric) {
-    const Blueprint& blueprint = fabric.blueprint;
+std::vector<GroupIndex> in_order_of_support(const SupportGraph& graph) {
+    const Blueprint& blueprint = graph.blueprint;
     using Entry = std::pair<Length, GroupIndex>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-    for (const GroupIndex group : fabric.groups) {
+    for (const GroupIndex group : graph.groups) {
         for (const EdgeIndex index : blueprint.node(group).edges) {
-            const Edge& edge = fabric.edge(index);
-            if (edge.b == kWorld && fabric.holds(index))
+            const Edge& edge = graph.edge(index);
+            if (edge.b == kWorld && graph.holds(index))
                 queue.emplace(length(blueprint.node(group).moments.centre - edge.centre), group);
         }
     }
@@ -102,8 +102,8 @@ std::vector<GroupIndex> in_order_of_support(const Fabric& fabric) {
         order.push_back(group);
         const Node& node = blueprint.node(group);
         for (const EdgeIndex index : node.edges) {
-            const GroupIndex other = fabric.edge(index).other(group);
-            if (other == kWorld || reached[other] || !fabric.holds(index)) continue;
+            const GroupIndex other = graph.edge(index).other(group);
+            if (other == kWorld || reached[other] || !graph.holds(index)) continue;
             queue.emplace(distance + length(blueprint.node(other).moments.centre - node.moments.centre), other);
         }
     }
@@ -112,43 +112,43 @@ std::vector<GroupIndex> in_order_of_support(const Fabric& fabric) {
 
 }  // namespace
 
-Section most_loaded_section(const Fabric& fabric, const Vec3<Acceleration>& gravity) {
+Section most_loaded_section(const SupportGraph& graph, const Vec3<Acceleration>& gravity) {
     const Polar<Acceleration> pull = polar(gravity);
-    const std::vector<GroupIndex> order = in_order_of_support(fabric);
+    const std::vector<GroupIndex> order = in_order_of_support(graph);
     // A set is named by its group that was taken last. `joined` leads there quickly, and `merged_into` keeps each step.
-    std::vector<GroupIndex> joined(fabric.blueprint.size(), kWorld);
-    std::vector<GroupIndex> merged_into(fabric.blueprint.size(), kWorld);
-    std::vector<Burden> burdens(fabric.blueprint.size());
+    std::vector<GroupIndex> joined(graph.blueprint.size(), kWorld);
+    std::vector<GroupIndex> merged_into(graph.blueprint.size(), kWorld);
+    std::vector<SectionSums> all_sums(graph.blueprint.size());
     Section worst;
     GroupIndex worst_set = kWorld;
     for (const GroupIndex group : std::views::reverse(order)) {
-        const Node& node = fabric.blueprint.node(group);
-        Burden& burden = burdens[group] = {node.moments.mass, wide(node.moments.centre) * node.moments.mass};
+        const Node& node = graph.blueprint.node(group);
+        SectionSums& sums = all_sums[group] = {node.moments.mass, wide(node.moments.centre) * node.moments.mass};
         joined[group] = group;
         for (const EdgeIndex edge : node.edges) {
-            if (!fabric.holds(edge)) continue;
-            GroupIndex other = fabric.edge(edge).other(group);
+            if (!graph.holds(edge)) continue;
+            GroupIndex other = graph.edge(edge).other(group);
             const bool inside = other != kWorld && joined[other] != kWorld;
-            burden.add_edge(fabric, edge, inside ? other : group, pull.direction, inside ? -1 : 1);
+            sums.add_edge(graph, edge, inside ? other : group, pull.direction, inside ? -1 : 1);
             if (!inside) continue;
             while (joined[other] != other) other = joined[other] = joined[joined[other]];
             if (other == group) continue;
-            burden += burdens[other];
+            sums += all_sums[other];
             joined[other] = merged_into[other] = group;
         }
-        if (const Number load = burden.load(pull); load > worst.load) {
+        if (const Number load = sums.load(pull); load > worst.load) {
             worst.load = load;
             worst_set = group;
         }
     }
     std::vector<GroupIndex> members;
-    std::vector<bool> is_member(fabric.blueprint.size());
+    std::vector<bool> is_member(graph.blueprint.size());
     for (const GroupIndex group : order) {
         is_member[group] = group == worst_set || (merged_into[group] != kWorld && is_member[merged_into[group]]);
         if (is_member[group]) members.push_back(group);
     }
     std::ranges::sort(members);
-    worst.edges = edges_around(fabric, members);
+    worst.edges = edges_around(graph, members);
     return worst;
 }
 

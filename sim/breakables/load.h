@@ -6,7 +6,7 @@
 // section.
 #pragma once
 
-#include "sim/breakables/fabric.h"
+#include "sim/breakables/support_graph.h"
 
 namespace crumple::sim {
 
@@ -17,6 +17,6 @@ struct Section {
 };
 
 /// The most loaded section of an anchored body, for gravity in the type's frame. A link carries any load.
-Section most_loaded_section(const Fabric& fabric, const Vec3<Acceleration>& gravity);
+Section most_loaded_section(const SupportGraph& graph, const Vec3<Acceleration>& gravity);
 
 }  // namespace crumple::sim

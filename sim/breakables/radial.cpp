@@ -7,14 +7,14 @@ namespace {
 
 // `share_of(edge)` is asked once for each edge that holds. Less than the threshold does nothing.
 template <class ShareOf>
-std::vector<EdgeDamage> damage_to(const Fabric& fabric, const ShareOf& share_of) {
+std::vector<EdgeDamage> damage_to(const SupportGraph& graph, const ShareOf& share_of) {
     std::vector<EdgeDamage> damage;
-    for (const GroupIndex group : fabric.groups) {
-        for (const EdgeIndex index : fabric.blueprint.node(group).edges) {
-            const Edge& edge = fabric.edge(index);
-            if (edge.a != group || !fabric.holds(index) || !fabric.can_break(edge)) continue;
+    for (const GroupIndex group : graph.groups) {
+        for (const EdgeIndex index : graph.blueprint.node(group).edges) {
+            const Edge& edge = graph.edge(index);
+            if (edge.a != group || !graph.holds(index) || !graph.can_break(edge)) continue;
             const Number share = share_of(index, edge);
-            if (share > wide(fabric.resistance_of(edge).wear_threshold)) damage.push_back({index, share});
+            if (share > wide(graph.resistance_of(edge).wear_threshold)) damage.push_back({index, share});
         }
     }
     return damage;
@@ -38,8 +38,8 @@ Impulse blast_on(const Node& node, const Falloff& falloff, ImpulsePerArea impuls
     return impulse * std::min(outline, wide(falloff.outer_radius) * falloff.outer_radius * 3) * falloff.at(node.bounds);
 }
 
-std::vector<EdgeDamage> blast_damage(const Fabric& fabric, const Falloff& falloff, ImpulsePerArea impulse) {
-    const Blueprint& blueprint = fabric.blueprint;
+std::vector<EdgeDamage> blast_damage(const SupportGraph& graph, const Falloff& falloff, ImpulsePerArea impulse) {
+    const Blueprint& blueprint = graph.blueprint;
     // A blast that goes off in or on a piece reaches all of its bonds, however large the piece is.
     const auto through = [&](GroupIndex group) {
         if (group == kWorld) return Number{};
@@ -47,16 +47,16 @@ std::vector<EdgeDamage> blast_damage(const Fabric& fabric, const Falloff& fallof
         const bool touches = node.bounds.inflated(falloff.inner_radius / 2).contains({falloff.centre, falloff.centre});
         return touches ? Number::of(1) : falloff.at(node.moments.centre);
     };
-    return damage_to(fabric, [&](EdgeIndex index, const Edge& edge) {
+    return damage_to(graph, [&](EdgeIndex index, const Edge& edge) {
         const Impulse felt = edge.has_area() ? impulse * edge.area *
                                                    std::max({falloff.at(edge.centre), through(edge.a), through(edge.b)})
                                              : blast_on(blueprint.node(edge.a), falloff, impulse);
-        return felt / fabric.full_strength(index);
+        return felt / graph.full_strength(index);
     });
 }
 
-std::vector<EdgeDamage> crack_damage(const Fabric& fabric, const Falloff& falloff, Number share) {
-    return damage_to(fabric, [&](EdgeIndex, const Edge& edge) {
+std::vector<EdgeDamage> crack_damage(const SupportGraph& graph, const Falloff& falloff, Number share) {
+    return damage_to(graph, [&](EdgeIndex, const Edge& edge) {
         return edge.has_area() ? share * falloff.at(edge.centre) / edge.cohesion : Number{};
     });
 }

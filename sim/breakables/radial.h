@@ -1,7 +1,7 @@
 // Damage that falls off with distance: blasts, and the cracks that run from a hit.
 #pragma once
 
-#include "sim/breakables/fabric.h"
+#include "sim/breakables/support_graph.h"
 
 namespace crumple::sim {
 
@@ -20,9 +20,9 @@ struct Falloff {
 Impulse blast_on(const Node& node, const Falloff& falloff, ImpulsePerArea impulse);
 
 /// What a blast does to the edges of a body. A bond takes it on its own area, and a link on its group's.
-std::vector<EdgeDamage> blast_damage(const Fabric& fabric, const Falloff& falloff, ImpulsePerArea impulse);
+std::vector<EdgeDamage> blast_damage(const SupportGraph& graph, const Falloff& falloff, ImpulsePerArea impulse);
 
 /// Takes `share` of their strength from the bonds at the centre, and less from those further out.
-std::vector<EdgeDamage> crack_damage(const Fabric& fabric, const Falloff& falloff, Number share);
+std::vector<EdgeDamage> crack_damage(const SupportGraph& graph, const Falloff& falloff, Number share);
 
 }  // namespace crumple::sim

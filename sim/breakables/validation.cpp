@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "sim/collision/shape.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 #include "sim/math/trigonometry.h"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr Impulse kMostStrength = Impulse::of(1'000'000'000'000);
 
 void validate(const Substance& substance) {
-    if (substance.name.size() > limits::kNameBytes) throw InputError("a preset's name is too long");
+    if (substance.name.size() > limits::kNameBytes) refuse_input("a preset's name is too long");
     require_within(substance.density, Density::of(1, 1'024), Density::of(1'000'000'000), "density is out of range");
     sim::validate(substance.material);
     sim::validate(substance.resistance);
@@ -21,14 +22,14 @@ void validate(const Substance& substance) {
 
 std::size_t count_shapes(const Solid& solid) {
     for (const PackedHull& hull : solid.hulls) {
-        if (hull.coordinates.size() % 3 != 0) throw InputError("a hull's coordinates must come in threes");
+        if (hull.coordinates.size() % 3 != 0) refuse_input("a hull's coordinates must come in threes");
     }
     return solid.hulls.size() + solid.primitives.size();
 }
 
 void validate(const GroupHinge& hinge) {
     if (!Aabb{}.inflated(limits::kBreakableReach).contains({hinge.pivot, hinge.pivot})) {
-        throw InputError("a hinge's pivot must be within 128 m");
+        refuse_input("a hinge's pivot must be within 128 m");
     }
     require_within(length(hinge.axis), 0.9999_ratio, 1.0001_ratio, "a hinge's axis must be of unit length");
     require_within(hinge.low, -kPi, {}, "a hinge's lower limit must be from -180 to 0 degrees");
@@ -49,7 +50,7 @@ void validate(const GroupAnimation& animation) {
                        "keyframes must start at 0, be at least 1 ms apart and end within a day");
         if (!kReach.contains({frames[i].shift, frames[i].shift}) ||
             !kReach.contains({animation.pivot, animation.pivot})) {
-            throw InputError("an animation's pivot and shifts must be within 128 m");
+            refuse_input("an animation's pivot and shifts must be within 128 m");
         }
         for (int axis = 0; axis < 3; ++axis) {
             require_within(frames[i].turn[axis], kPi * -201, kPi * 201, "a keyframe may turn at most 100 times");
@@ -59,8 +60,8 @@ void validate(const GroupAnimation& animation) {
 
 // Returns the most shapes that it can have at once.
 std::size_t validate(const Group& group, const BreakableType& type) {
-    if (group.name.size() > limits::kNameBytes) throw InputError("a group's name is too long");
-    if (group.substance >= type.substances.size()) throw InputError("a group's preset is not in its type");
+    if (group.name.size() > limits::kNameBytes) refuse_input("a group's name is too long");
+    if (group.substance >= type.substances.size()) refuse_input("a group's preset is not in its type");
     require_within(group.strength, {}, kMostStrength, "a group's strength must be from 0 to 1e12");
     require_within(group.pass_up, {}, Tuning::one(), "pass_up must be from 0 to 1");
     require_within(group.pass_down, {}, Tuning::one(), "pass_down must be from 0 to 1");
@@ -68,10 +69,10 @@ std::size_t validate(const Group& group, const BreakableType& type) {
     require_within(group.health, {}, limits::kHealth, "health must be from 0 to 30,000");
     if (group.animation) validate(*group.animation);
     const bool is_linked = group.strength > Impulse{} && &group != type.groups.data();
-    if (group.animation && !is_linked) throw InputError("an animated group needs a parent and a strength");
+    if (group.animation && !is_linked) refuse_input("an animated group needs a parent and a strength");
     if (group.hinge) validate(*group.hinge);
     if (group.hinge && (!is_linked || group.animation)) {
-        throw InputError("a hinged group needs a parent and a strength, and cannot be animated");
+        refuse_input("a hinged group needs a parent and a strength, and cannot be animated");
     }
     std::size_t shapes = 0;
     for (const GroupChild& child : group.children) {
@@ -87,17 +88,16 @@ void validate_tree(const BreakableType& type) {
     std::set<std::string_view> names;
     std::size_t shapes = 0;
     for (const Group& group : type.groups) {
-        if (group.parent >= std::max<std::size_t>(depths.size(), 1))
-            throw InputError("a group must come after its parent");
+        if (group.parent >= std::max<std::size_t>(depths.size(), 1)) refuse_input("a group must come after its parent");
         depths.push_back(depths.empty() ? 1 : depths[group.parent] + 1);
-        if (depths.back() > limits::kGroupDepth) throw InputError("groups may nest at most 256 deep");
+        if (depths.back() > limits::kGroupDepth) refuse_input("groups may nest at most 256 deep");
         if (!group.name.empty() && group.name.find_first_not_of("0123456789") == std::string::npos) {
-            throw InputError("a group's name must not be a number, which names a group by its index");
+            refuse_input("a group's name must not be a number, which names a group by its index");
         }
-        if (!group.name.empty() && !names.insert(group.name).second) throw InputError("two groups have the same name");
+        if (!group.name.empty() && !names.insert(group.name).second) refuse_input("two groups have the same name");
         shapes += validate(group, type);
     }
-    if (shapes > limits::kCompoundChildren) throw InputError("a type may have at most 16,384 convex shapes");
+    if (shapes > limits::kCompoundChildren) refuse_input("a type may have at most 16,384 convex shapes");
 }
 
 }  // namespace
@@ -115,11 +115,10 @@ void validate(const Resistance& resistance) {
 void validate(const BreakableType& type) {
     require_near_origin(type.bounds.low);
     require_near_origin(type.bounds.high);
-    if (lowest(type.bounds.low, type.bounds.high) != type.bounds.low)
-        throw InputError("a type's bounds are inside out");
+    if (lowest(type.bounds.low, type.bounds.high) != type.bounds.low) refuse_input("a type's bounds are inside out");
     require_within<std::size_t>(type.groups.size(), 1, limits::kGroups, "a type must have from 1 to 8,192 groups");
-    if (type.bonds.size() > limits::kBonds) throw InputError("a type may have at most 131,072 bonds");
-    if (type.substances.size() > limits::kSubstances) throw InputError("a type may have at most 256 presets");
+    if (type.bonds.size() > limits::kBonds) refuse_input("a type may have at most 131,072 bonds");
+    if (type.substances.size() > limits::kSubstances) refuse_input("a type may have at most 256 presets");
     for (const Substance& substance : type.substances) validate(substance);
     validate_tree(type);
     const auto is_solid = [&](GroupIndex index) {
@@ -127,7 +126,7 @@ void validate(const BreakableType& type) {
     };
     for (const Bond& bond : type.bonds) {
         if (bond.a == bond.b || !is_solid(bond.a) || !is_solid(bond.b) || area_of(bond, type.bounds) == Area{}) {
-            throw InputError("a bond must have an area, and join two groups that have shapes");
+            refuse_input("a bond must have an area, and join two groups that have shapes");
         }
     }
 }

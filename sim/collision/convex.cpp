@@ -2,37 +2,35 @@
 
 #include <string>
 
-#include "crumple/error.h"
 #include "sim/collision/hull_builder.h"
+#include "sim/math/checks.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
 namespace {
 
-void require_length(Length value, Length least, const char* what) {
-    if (value < least || value > limits::kMaxStaticSize) throw InputError(std::string(what) + " from 1 mm to 4,096 m");
-}
-
 Polytope hull_core(const HullDef& hull) {
-    if (hull.points.size() < 4) throw InputError("a hull needs at least 4 points");
-    if (hull.points.size() > limits::kHullPoints) throw InputError("a hull may have at most 1,000,000 points");
+    if (hull.points.size() < 4) refuse_input("a hull needs at least 4 points");
+    if (hull.points.size() > limits::kHullPoints) refuse_input("a hull may have at most 1,000,000 points");
     for (const Offset& point : hull.points) require_near_origin(point);
     require_shape_size(bounds_of(hull.points));
     std::optional<Polytope> core = build_hull(hull.points);
-    if (!core) throw InputError("the hull is flat: its points must span at least 1 mm in every direction");
+    if (!core) refuse_input("the hull is flat: its points must span at least 1 mm in every direction");
     return std::move(*core);
 }
 
 Polytope box_core(const BoxDef& box) {
-    for (int axis = 0; axis < 3; ++axis) require_length(box.size[axis], limits::kMinThickness, "a box's sides must be");
+    for (int axis = 0; axis < 3; ++axis)
+        require_within(box.size[axis], limits::kMinThickness, limits::kMaxStaticSize,
+                       "a box's sides must be from 1 mm to 4,096 m");
     return build_box(box.size / 2);
 }
 
 Polytope round_core(Length radius, Length length) {
-    require_length(radius, limits::kMinThickness, "a radius must be");
+    require_within(radius, limits::kMinThickness, limits::kMaxStaticSize, "a radius must be from 1 mm to 4,096 m");
     if (length == Length{}) return {.vertices = {Offset{}}};
-    require_length(length, Length{1}, "a capsule's length must be 0, or");
+    require_within(length, Length{1}, limits::kMaxStaticSize, "a capsule's length must be 0, or from 1 mm to 4,096 m");
     const Offset end = along(kAxisY, length / 2);
     return {.vertices = {-end, end}, .edges = {{.from = 0, .until = 1}}, .axes = {{.direction = kAxisY}}};
 }
@@ -135,14 +133,14 @@ SharedConvex try_make_hull(std::span<const Offset> points, Length slack) {
 
 void require_near_origin(const Offset& point) {
     constexpr Aabb kReach = Aabb{}.inflated(limits::kMaxStaticSize);
-    if (!kReach.contains({point, point})) throw InputError("a shape may reach at most 4,096 m from its origin");
+    if (!kReach.contains({point, point})) refuse_input("a shape may reach at most 4,096 m from its origin");
 }
 
 void require_shape_size(const Aabb& bounds) {
     require_near_origin(bounds.low);
     require_near_origin(bounds.high);
     if (largest_component(bounds.size()) > limits::kMaxStaticSize) {
-        throw InputError("a shape may be at most 4,096 m across");
+        refuse_input("a shape may be at most 4,096 m across");
     }
 }
 

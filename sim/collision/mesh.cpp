@@ -3,22 +3,21 @@
 #include <algorithm>
 #include <string>
 
-#include "crumple/error.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
 namespace {
 
 void validate(const MeshDef& def) {
-    if (def.indices.size() > 3 * limits::kMeshTriangles)
-        throw InputError("a mesh may have at most 4,000,000 triangles");
-    if (def.indices.size() % 3 != 0) throw InputError("a mesh needs three indices for each triangle");
+    if (def.indices.size() > 3 * limits::kMeshTriangles) refuse_input("a mesh may have at most 4,000,000 triangles");
+    if (def.indices.size() % 3 != 0) refuse_input("a mesh needs three indices for each triangle");
     if (!def.parts.empty() && 3 * def.parts.size() != def.indices.size()) {
-        throw InputError("a mesh needs one part for each triangle, or none");
+        refuse_input("a mesh needs one part for each triangle, or none");
     }
     for (const Offset& vertex : def.vertices) require_near_origin(vertex);
     for (const std::uint32_t index : def.indices) {
-        if (index >= def.vertices.size()) throw InputError("the mesh has no vertex " + std::to_string(index));
+        if (index >= def.vertices.size()) refuse_input("the mesh has no vertex " + std::to_string(index));
     }
     if (!def.vertices.empty()) require_shape_size(bounds_of(def.vertices));
 }
@@ -37,7 +36,7 @@ Mesh::Mesh(const MeshDef& def) : vertices_(def.vertices) {
     for (std::size_t at = 0; at < def.indices.size(); at += 3) {
         add_triangle({joined(at), joined(at + 1), joined(at + 2)}, def.parts.empty() ? PartIndex{} : def.parts[at / 3]);
     }
-    if (triangles_.empty()) throw InputError("the mesh has no triangle with an area");
+    if (triangles_.empty()) refuse_input("the mesh has no triangle with an area");
     link_neighbours();
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "crumple/error.h"
+#include "sim/math/checks.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
 
@@ -12,15 +13,15 @@ namespace {
 
 std::vector<ShapeChild> make_children(const CompoundDef& compound) {
     if (compound.children.empty() || compound.children.size() > limits::kCompoundChildren) {
-        throw InputError("a compound must have from 1 to 16,384 children");
+        refuse_input("a compound must have from 1 to 16,384 children");
     }
     std::vector<ShapeChild> children;
     for (const ChildDef& child : compound.children) {
         try {
-            if (!is_unit(child.rotation)) throw InputError("its rotation is not a unit quaternion");
+            if (!is_unit(child.rotation)) refuse_input("its rotation is not a unit quaternion");
             children.push_back({make_convex(child.convex, {basis_of(child.rotation), child.position}), child.part});
         } catch (const InputError& error) {
-            throw InputError("child " + std::to_string(children.size() + 1) + ": " + error.what());
+            refuse_input("child " + std::to_string(children.size() + 1) + ": " + error.what());
         }
     }
     return children;
@@ -97,12 +98,8 @@ const Material& Shape::material_of(PartIndex part, const Material& otherwise) co
 }
 
 void validate(const Material& material) {
-    if (material.friction < Tuning{} || material.friction > limits::kFriction) {
-        throw InputError("friction must be from 0 to 100");
-    }
-    if (material.restitution < Tuning{} || material.restitution > Tuning::one()) {
-        throw InputError("restitution must be from 0 to 1");
-    }
+    require_within(material.friction, {}, limits::kFriction, "friction must be from 0 to 100");
+    require_within(material.restitution, {}, Tuning::one(), "restitution must be from 0 to 1");
 }
 
 }  // namespace crumple::sim

@@ -5,24 +5,22 @@
 #include "crumple/error.h"
 #include "sim/dynamics/dynamics_state.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
 namespace {
 
 WorldSettings validated(WorldSettings settings) {
-    if (settings.tick_rate < limits::kMinTickRate || settings.tick_rate > limits::kMaxTickRate) {
-        throw InputError("the tick rate must be from 10 to 1,000");
-    }
-    if (largest_component(settings.gravity) > limits::kGravity) throw InputError("gravity may be at most 1,000 m/s^2");
+    require_within(settings.tick_rate, limits::kMinTickRate, limits::kMaxTickRate,
+                   "the tick rate must be from 10 to 1,000");
+    if (largest_component(settings.gravity) > limits::kGravity) refuse_input("gravity may be at most 1,000 m/s^2");
     validate(settings.bounds_low);
     validate(settings.bounds_high);
     if (lowest(settings.bounds_low, settings.bounds_high) != settings.bounds_low) {
-        throw InputError("the world's low bounds must be below its high ones");
+        refuse_input("the world's low bounds must be below its high ones");
     }
-    if (settings.debris_size < Length{} || settings.debris_size > limits::kMaxMovingSize) {
-        throw InputError("the debris size must be from 0 to 64 m");
-    }
+    require_within(settings.debris_size, {}, limits::kMaxMovingSize, "the debris size must be from 0 to 64 m");
     return settings;
 }
 
@@ -62,8 +60,8 @@ AssetId WorldCore::add_asset(Asset asset) {
 
 void WorldCore::check_entity(const EntityDef& def) const {
     if (def.name.empty() || def.name.size() > limits::kNameBytes)
-        throw InputError("a name must have from 1 to 1,024 bytes");
-    if (entity_named(def.name)) throw InputError("the name is in use");
+        refuse_input("a name must have from 1 to 1,024 bytes");
+    if (entity_named(def.name)) refuse_input("the name is in use");
     validate(def.placement);
     maker_of_(def.kind).check_spawn(def);
     for (const System* system : systems_) system->check_entity(def);
@@ -72,10 +70,10 @@ void WorldCore::check_entity(const EntityDef& def) const {
 EntityId WorldCore::spawn(const EntityDef& def) {
     check_entity(def);
     if (!has_room_for(1) || next_entity_ == static_cast<std::uint32_t>(EntityId::kNone)) {
-        throw InputError("a world may have at most 1,000,000 bodies");
+        refuse_input("a world may have at most 1,000,000 bodies");
     }
     if (dynamics_.is_overcrowded())
-        throw InputError("too many bodies overlap: at most 8,000,000 pairs may be near each other");
+        refuse_input("too many bodies overlap: at most 8,000,000 pairs may be near each other");
     const EntityRecord record{EntityId{next_entity_++}, def};
     names_.insert(&structure_.put(record));
     changes_.entities.push_back(record);
@@ -210,24 +208,24 @@ std::uint64_t WorldCore::hash() const {
 
 void WorldCore::restore_bodies(const DynamicsState& state) {
     dynamics_.restore(state, [this](BodyId body) {
-        if (!structure_.bodies().contains(body)) throw InputError("a body has no record");
+        if (!structure_.bodies().contains(body)) refuse_input("a body has no record");
         SharedShape shape;
         for (const auto& system : systems_) {
             if (SharedShape own = system->shape_of(body)) shape = std::move(own);
         }
         return shape;
     });
-    if (dynamics_.body_count() != structure_.bodies().size()) throw InputError("a record has no body");
+    if (dynamics_.body_count() != structure_.bodies().size()) refuse_input("a record has no body");
 }
 
 void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const StructureDelta& structure) {
     constexpr Tick kLastTick = Tick{1} << 60;
-    if (tick < 0 || tick > kLastTick) throw InputError("the tick is out of range");
+    require_within(tick, {}, kLastTick, "the tick is out of range");
     tick_ = tick;
     next_entity_ = next_entity;
     for (const EntityRecord& entity : structure.entities) {
         if (entity.id >= EntityId{next_entity_} || find_entity(entity.id) != nullptr) {
-            throw InputError("an entity's id is repeated or out of range");
+            refuse_input("an entity's id is repeated or out of range");
         }
         check_entity(entity.def);
         names_.insert(&structure_.put(entity));
@@ -236,7 +234,7 @@ void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const Stru
         const bool is_slot_taken =
             slot_of(body.id) < records_by_slot_.size() && records_by_slot_[slot_of(body.id)] != nullptr;
         if (find_entity(body.entity) == nullptr || is_slot_taken) {
-            throw InputError("a body is repeated, or belongs to no entity");
+            refuse_input("a body is repeated, or belongs to no entity");
         }
         require_near_origin(body.pivot);
         bodies_by_entity_.insert({body.entity, body.id});

@@ -87,8 +87,8 @@ public:
     void add(const ConvexView& hull, PartIndex part) {
         sources_.push_back({{hull.faces.begin(), hull.faces.end()}, part, slice(hull, lattice_)});
         seen_.resize(std::max(seen_.size(), sources_.back().surface.vertices.size()));
-        blocks_.push_back(
-            judged({sources_.size() - 1, {}, lattice_.grid.last_node(), 0, sources_.back().surface.facets.size()}));
+        blocks_.push_back(with_best_cut(
+            {sources_.size() - 1, {}, lattice_.grid.last_node(), 0, sources_.back().surface.facets.size()}));
     }
 
     // Appends the blocks to those that the shape has already, beside its children.
@@ -144,7 +144,7 @@ private:
         return top - (face.size() == 1 ? own_top : bottom);
     }
 
-    Block judged(Block block) {
+    Block with_best_cut(Block block) {
         block.urgency = 0;
         const std::span<const Facet> facets = facets_of(block);
         const std::optional<SplitPlane> fallback = facets.empty() ? std::nullopt : cut_in_half(facets);
@@ -173,8 +173,8 @@ private:
         block.count -= above.count;
         above.first += block.count;
         above.low[cut.axis] = block.high[cut.axis] = cut.plane;
-        block = judged(block);
-        blocks_.push_back(judged(above));
+        block = with_best_cut(block);
+        blocks_.push_back(with_best_cut(above));
     }
 
     // A hull may leave out points this near it, which keeps it simple. Blocks overlap by as much, so no crack opens.

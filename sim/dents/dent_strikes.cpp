@@ -40,9 +40,9 @@ Length safe_overlap(const Body& body, const Dentable* dents) {
     return std::min(of_core, std::min({cell.x, cell.y, cell.z}) / 5);
 }
 
-class StrikeJudge {
+class StrikeResolver {
 public:
-    StrikeJudge(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides)
+    StrikeResolver(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides)
         : dynamics_(dynamics),
           strike_(strike),
           sides_(sides),
@@ -65,7 +65,7 @@ public:
             const auto other_square = other.force * other.force;
             const Number share =
                 other.room == Length{} ? 1_number : other_square / (other_square + own.force * own.force);
-            judge(side, own, share);
+            dent_side(side, own, share);
         }
     }
 
@@ -106,7 +106,7 @@ private:
         return best != patches_->end() && alignment(*best) > 0.95_ratio ? &*best : nullptr;
     }
 
-    void judge(int side, const DentResistance& resistance, Number share) {
+    void dent_side(int side, const DentResistance& resistance, Number share) {
         Dentable& dents = *sides_[side].dents;
         DentTally& tally = *sides_[side].tally;
         // A yielding contact pushes with exactly the metal's force, which must still count as too much.
@@ -195,7 +195,7 @@ void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std
 }
 
 void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides) {
-    StrikeJudge(dynamics, strike, sides).run();
+    StrikeResolver(dynamics, strike, sides).run();
 }
 
 Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing) {

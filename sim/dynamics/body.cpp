@@ -9,7 +9,7 @@ namespace crumple::sim {
 namespace {
 
 // A needle turns about its length as if it were 1/60 as thick as it is long. That keeps the solver's sums in range.
-constexpr Agility kMaxAgility = Agility::of(8'000);
+constexpr InverseInertia kMaxInverseInertia = InverseInertia::of(8'000);
 
 Length furthest_reach(const Shape& shape, const Offset& centre) {
     const Aabb& box = shape.bounds();
@@ -42,8 +42,8 @@ Vec3<Frequency> Body::spin_from(const Vec3<AngularImpulse>& impulse) const {
     const Basis axes = principal_axes();
     const auto per_area = (build.inverse_mass / Area::of(1)).times_power_of_two(-2 * build.scale);
     const auto local = unrotate(axes, impulse) * per_area;
-    return rotate(axes,
-                  Vec3<Frequency>{local.x * build.agility.x, local.y * build.agility.y, local.z * build.agility.z});
+    return rotate(axes, Vec3<Frequency>{local.x * build.inverse_inertia.x, local.y * build.inverse_inertia.y,
+                                        local.z * build.inverse_inertia.z});
 }
 
 void Body::update_build() {
@@ -57,9 +57,9 @@ void Body::update_build() {
         build.inverse_mass = 1_number / mass.mass;
         const Inertia unit = mass.mass * Area::scaled(1, 2 * build.scale);
         for (int axis = 0; axis < 3; ++axis) {
-            const Inertia inertia = std::max(mass.inertia[axis], unit / kMaxAgility);
+            const Inertia inertia = std::max(mass.inertia[axis], unit / kMaxInverseInertia);
             const Number imbalance = (mass.inertia[(axis + 1) % 3] - mass.inertia[(axis + 2) % 3]) / inertia;
-            build.agility[axis] = to<Agility>(unit / inertia);
+            build.inverse_inertia[axis] = to<InverseInertia>(unit / inertia);
             // What is left of a cube's or a ball's is rounding error.
             if (abs(imbalance) > 0.00001_number)
                 build.imbalance[axis] = to<Ratio>(std::clamp(imbalance, -1_number, 1_number));

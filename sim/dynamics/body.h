@@ -57,7 +57,7 @@ struct BodyState : BodyBasics {
 };
 
 /// Mass times inverse inertia, with lengths in units of the body's scale: near 10 for a cube of any size.
-using Agility = Fixed<Dimensionless, std::int32_t, 17>;
+using InverseInertia = Fixed<Dimensionless, std::int32_t, 17>;
 
 /// What follows from a body's shape and mass alone.
 struct BodyBuild {
@@ -70,7 +70,7 @@ struct BodyBuild {
     int scale = 0;
     InverseMass inverse_mass;
     /// About each principal axis.
-    Vec3<Agility> agility;
+    Vec3<InverseInertia> inverse_inertia;
     /// The coefficients of Euler's equations, such as (Iy - Iz) / Ix.
     Vec3<Ratio> imbalance;
 };

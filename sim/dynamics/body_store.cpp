@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "crumple/error.h"
+#include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -46,10 +46,10 @@ void BodyStore::release(Body& body) {
 
 void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyId> free_ids) {
     const std::size_t size = bodies.size() + free_ids.size();
-    if (size > limits::kBodies) throw InputError("there are more than 1,000,000 bodies");
+    if (size > limits::kBodies) refuse_input("there are more than 1,000,000 bodies");
     std::vector<bool> is_used(size);
     const auto claim = [&](BodyId id) {
-        if (slot_of(id) >= size || is_used[slot_of(id)]) throw InputError("a body's id is repeated or out of range");
+        if (slot_of(id) >= size || is_used[slot_of(id)]) refuse_input("a body's id is repeated or out of range");
         is_used[slot_of(id)] = true;
     };
     bodies_.resize(size);

@@ -7,7 +7,7 @@ namespace {
 
 class Bracer {
 public:
-    Bracer(const Stage& stage, SolverBodies& bodies) : stage_(stage), bodies_(bodies) {}
+    Bracer(const BodyManager& manager, SolverBodies& bodies) : manager_(manager), bodies_(bodies) {}
 
     void press(const Body& heavy, const Body& light, const Direction& direction) {
         wanted_ = heavy.build.inverse_mass;
@@ -24,17 +24,17 @@ private:
         if (--visits_left_ < 0) return false;
         bool backed = false;
         for (const Neighbour& neighbour : body.neighbours) {
-            const Pair& pair = stage_.broadphase.pair(neighbour.pair);
+            const Pair& pair = manager_.broadphase.pair(neighbour.pair);
             // Past about 30 degrees, a body is squeezed out rather than pinched.
             const auto blocks = [&](const Manifold& manifold) {
                 const Ratio alignment = dot(manifold.normal, direction);
                 return (pair.a == body.id ? alignment : -alignment) > 0.85_ratio &&
                        manifold.points[0].separation < to<Displacement>(0.02_m);
             };
-            if (std::ranges::any_of(pair.manifolds, blocks) && is_backed(stage_.bodies.at(neighbour.slot), direction))
+            if (std::ranges::any_of(pair.manifolds, blocks) && is_backed(manager_.bodies.at(neighbour.slot), direction))
                 backed = true;
         }
-        if (backed) brace(stage_.bodies.sweep_of(slot_of(body.id)).solver_index);
+        if (backed) brace(manager_.bodies.sweep_of(slot_of(body.id)).solver_index);
         return backed;
     }
 
@@ -45,7 +45,7 @@ private:
         inverse_mass = wanted_;
     }
 
-    const Stage& stage_;
+    const BodyManager& manager_;
     SolverBodies& bodies_;
     InverseMass wanted_;
     int visits_left_ = 0;
@@ -60,9 +60,9 @@ bool is_far_heavier(const BodySweep& heavy, const BodySweep& light) {
 
 }  // namespace
 
-void brace_light_bodies(const Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies) {
+void brace_light_bodies(const BodyManager& manager, std::span<const TouchingPair> pairs, SolverBodies& bodies) {
     const auto outweighs = [&](std::uint32_t heavy, std::uint32_t light) {
-        return is_far_heavier(stage.bodies.sweep_of(heavy), stage.bodies.sweep_of(light));
+        return is_far_heavier(manager.bodies.sweep_of(heavy), manager.bodies.sweep_of(light));
     };
     const auto dynamic =
         std::span(bodies.inverse_masses).subspan(bodies.first_dynamic, bodies.size() - bodies.first_dynamic);
@@ -70,18 +70,18 @@ void brace_light_bodies(const Stage& stage, std::span<const TouchingPair> pairs,
     const auto [heaviest, lightest] = std::ranges::minmax(dynamic, {}, &InverseMass::exponent);
     if (lightest.exponent() - heaviest.exponent() <= kFarHeavier) return;
 
-    Bracer bracer(stage, bodies);
+    Bracer bracer(manager, bodies);
     for (const TouchingPair& pair : pairs) {
-        const Body& a = stage.bodies.at(pair.slot_a);
-        const Body& b = stage.bodies.at(pair.slot_b);
+        const Body& a = manager.bodies.at(pair.slot_a);
+        const Body& b = manager.bodies.at(pair.slot_b);
         if (outweighs(pair.slot_a, pair.slot_b)) bracer.press(a, b, pair.manifolds.front().normal);
         if (outweighs(pair.slot_b, pair.slot_a)) bracer.press(b, a, -pair.manifolds.front().normal);
     }
 
-    const Direction down = direction_of(stage.settings.gravity);
+    const Direction down = direction_of(manager.settings.gravity);
     for (const Body* body : std::span(bodies.bodies).subspan(bodies.first_dynamic)) {
         for (const Link& link : body->links) {
-            const Body& other = stage.bodies[link.other];
+            const Body& other = manager.bodies[link.other];
             if (link.kind == LinkKind::kSupport && outweighs(slot_of(body->id), slot_of(link.other))) {
                 bracer.press(*body, other, down);
             }

@@ -6,11 +6,11 @@
 
 #include <span>
 
+#include "sim/dynamics/body_manager.h"
 #include "sim/dynamics/solver_bodies.h"
-#include "sim/dynamics/stage.h"
 
 namespace crumple::sim {
 
-void brace_light_bodies(const Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies);
+void brace_light_bodies(const BodyManager& manager, std::span<const TouchingPair> pairs, SolverBodies& bodies);
 
 }  // namespace crumple::sim

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "crumple/error.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -66,7 +66,7 @@ void Broadphase::restore(const std::vector<Pair>& pairs) {
         if (a == nullptr || b == nullptr || slot_of(pair.a) >= slot_of(pair.b) || !may_meet(a->traits, b->traits) ||
             !a->proxy_box.overlaps(b->proxy_box) || find_pair(*a, *b) != nullptr ||
             ((a->traits.sensor || b->traits.sensor) && !pair.manifolds.empty())) {
-            throw InputError("a contact is between bodies that cannot meet");
+            refuse_input("a contact is between bodies that cannot meet");
         }
         add_pair(bodies_[pair.a], bodies_[pair.b]);
         copy_fields(pair, pairs_.back());

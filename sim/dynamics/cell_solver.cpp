@@ -56,8 +56,8 @@ void CellSolver::prepare(const Cell& cell) {
 
 void CellSolver::run_substeps(std::span<SubstepConstraint* const> constraints) {
     const Kernels& kernels = round_.kernels;
-    SolverView view(round_.bodies, round_.stage.bodies, round_.stage.timing);
-    for (int substep = 0; substep < round_.stage.timing.substeps; ++substep) {
+    SolverView view(round_.bodies, round_.manager.bodies, round_.manager.timing);
+    for (int substep = 0; substep < round_.manager.timing.substeps; ++substep) {
         run_bodies(&Kernels::integrate_velocities);
         for (SubstepConstraint* constraint : constraints) constraint->warm_start(view);
         run_colours(kernels.warm_start);
@@ -147,7 +147,7 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
     }
     if (rules.impulse_cap) batch.budget[lane] = lane_impulse(*rules.impulse_cap, manifold);
     if (crushes) {
-        batch.crush_impulse[lane] = lane_impulse(rules.crush_force * round_.stage.timing.substep(), manifold);
+        batch.crush_impulse[lane] = lane_impulse(rules.crush_force * round_.manager.timing.substep(), manifold);
         batch.crush_depth[lane] = to<Displacement>(std::min(rules.crush_depth, 32_m)).raw;
     }
 }
@@ -195,7 +195,7 @@ Speed CellSolver::rebound_speed(std::size_t index, std::size_t lane, std::size_t
     // It meets the surface some time into the tick, faster than it started, and leaves from where it is now.
     const auto gravity_on = [&](std::uint32_t body) {
         return body < round_.bodies.first_dynamic ? Acceleration{}
-                                                  : dot(round_.stage.settings.gravity, contact.manifold->normal);
+                                                  : dot(round_.manager.settings.gravity, contact.manifold->normal);
     };
     const auto pull = wide(gravity_on(contact.a) - gravity_on(contact.b)) * 2;
     const Displacement first_gap = std::max(Displacement{arrays.first_separation[lane]}, Displacement{});

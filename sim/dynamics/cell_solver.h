@@ -10,7 +10,7 @@ namespace crumple::sim {
 
 /// What the cells of a round have in common.
 struct Round {
-    const Stage& stage;
+    const BodyManager& manager;
     const Kernels& kernels;
     KernelContext context;
     SolverBodies bodies;

@@ -18,10 +18,10 @@ std::uint32_t Cells::root_of(std::uint32_t member) {
     return member;
 }
 
-void Cells::find_islands(Stage& stage, std::span<const TouchingPair> pairs) {
+void Cells::find_islands(BodyManager& manager, std::span<const TouchingPair> pairs) {
     for (const TouchingPair& pair : pairs) {
-        const BodySweep& a = stage.bodies.sweep_of(pair.slot_a);
-        const BodySweep& b = stage.bodies.sweep_of(pair.slot_b);
+        const BodySweep& a = manager.bodies.sweep_of(pair.slot_a);
+        const BodySweep& b = manager.bodies.sweep_of(pair.slot_b);
         const std::uint32_t first = root_of((a.is_dynamic ? a : b).solver_index);
         const std::uint32_t second = root_of((b.is_dynamic ? b : a).solver_index);
         // The root is the island's first member.
@@ -49,26 +49,26 @@ void Cells::plan_cells() {
     }
 }
 
-void Cells::list_bodies(Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies) {
+void Cells::list_bodies(BodyManager& manager, std::span<const TouchingPair> pairs, SolverBodies& bodies) {
     bodies.bodies.assign(1, nullptr);
     slots_.clear();
     members_.clear();
-    for (const std::uint32_t slot : stage.bodies.awake_slots()) {
-        BodySweep& sweep = stage.bodies.sweep_of(slot);
+    for (const std::uint32_t slot : manager.bodies.awake_slots()) {
+        BodySweep& sweep = manager.bodies.sweep_of(slot);
         // A dynamic body has its member's index until the cells are known.
         sweep.solver_index = sweep.is_dynamic ? static_cast<std::uint32_t>(members_.size()) : bodies.size();
         if (sweep.is_dynamic) {
             slots_.push_back(slot);
             members_.push_back({sweep.solver_index});
         } else {
-            bodies.bodies.push_back(&stage.bodies.at(slot));
+            bodies.bodies.push_back(&manager.bodies.at(slot));
         }
     }
     bodies.first_dynamic = bodies.size();
 
     plans_.assign(1, {.is_common = true});
     if (pairs.size() + members_.size() > kHeaviestIsland) {
-        find_islands(stage, pairs);
+        find_islands(manager, pairs);
         plan_cells();
     }
     for (const Member& member : members_) ++plans_[member.cell].bodies.end;
@@ -81,8 +81,8 @@ void Cells::list_bodies(Stage& stage, std::span<const TouchingPair> pairs, Solve
     cell_of_.assign(next, 0);
     for (std::size_t member = 0; member < members_.size(); ++member) {
         const std::uint32_t index = plans_[members_[member].cell].bodies.end++;
-        stage.bodies.sweep_of(slots_[member]).solver_index = index;
-        bodies.bodies[index] = &stage.bodies.at(slots_[member]);
+        manager.bodies.sweep_of(slots_[member]).solver_index = index;
+        bodies.bodies[index] = &manager.bodies.at(slots_[member]);
         cell_of_[index] = members_[member].cell;
     }
     plans_.front().bodies.begin = 0;

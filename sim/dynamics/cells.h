@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "sim/dynamics/body_manager.h"
 #include "sim/dynamics/round_contacts.h"
 #include "sim/dynamics/solver_bodies.h"
-#include "sim/dynamics/stage.h"
 
 namespace crumple::sim {
 
@@ -26,7 +26,7 @@ struct Cell {
 class Cells {
 public:
     /// Lists the awake bodies, with those of each cell next to each other, and gives each its solver index.
-    void list_bodies(Stage& stage, std::span<const TouchingPair> pairs, SolverBodies& bodies);
+    void list_bodies(BodyManager& manager, std::span<const TouchingPair> pairs, SolverBodies& bodies);
     /// Once the constraints have claimed their bodies.
     void deal_contacts(std::span<const ContactEntry> contacts, const SolverBodies& bodies);
 
@@ -50,7 +50,7 @@ private:
     };
 
     std::uint32_t root_of(std::uint32_t member);
-    void find_islands(Stage& stage, std::span<const TouchingPair> pairs);
+    void find_islands(BodyManager& manager, std::span<const TouchingPair> pairs);
     void plan_cells();
 
     /// The slots of the awake dynamic bodies, and a member for each.

@@ -30,7 +30,8 @@ Vec3<Angle> SolverView::turn(SolverIndex index) const {
 }
 
 AxisRow::Side AxisRow::make_side(const SolverView& view, SolverIndex index, const Vec3<Ratio>& torque) {
-    return {at(index), torque, view.bodies_.agilities[at(index)].times(torque), view.bodies_.inverse_masses[at(index)]};
+    return {at(index), torque, view.bodies_.inverse_inertias[at(index)].times(torque),
+            view.bodies_.inverse_masses[at(index)]};
 }
 
 AxisRow::AxisRow(const SolverView& view, SolverIndex a, const Offset& arm_a, SolverIndex b, const Offset& arm_b,
@@ -56,7 +57,7 @@ AxisRow AxisRow::about(const SolverView& view, SolverIndex a, SolverIndex b, con
 }
 
 InverseMass AxisRow::coupling(const AxisRow& other) const {
-    const Agility linear = to<Agility>(dot(axis_, other.axis_));
+    const InverseInertia linear = to<InverseInertia>(dot(axis_, other.axis_));
     return a_.inverse_mass * (linear + dot(other.a_.spin, a_.torque)) +
            b_.inverse_mass * (linear + dot(other.b_.spin, b_.torque));
 }

@@ -66,7 +66,7 @@ private:
         std::uint32_t index = 0;
         /// The arm crossed with the axis, at the body's scale.
         Vec3<Ratio> torque;
-        Vec3<Agility> spin;
+        Vec3<InverseInertia> spin;
         InverseMass inverse_mass;
     };
 

@@ -26,7 +26,7 @@ struct RowArrays {
     /// Ratio: arm cross direction.
     LaneArray3 torque_a;
     LaneArray3 torque_b;
-    /// Agility: the change of spin for each unit of impulse.
+    /// InverseInertia: the change of spin for each unit of impulse.
     LaneArray3 spin_a;
     LaneArray3 spin_b;
     /// Speed.
@@ -68,7 +68,7 @@ struct ContactBatch {
     LaneArray share_a;
     LaneArray3 normal;
     std::array<PointArrays, kMaxContactPoints> points;
-    /// Agility: how an impulse at one point changes the speed at another, by coupling_index().
+    /// InverseInertia: how an impulse at one point changes the speed at another, by coupling_index().
     std::array<LaneArray, kMaxContactPoints*(kMaxContactPoints - 1) / 2> couplings;
 
     std::array<LaneArray3, 2> tangents;
@@ -108,7 +108,7 @@ struct KernelContext {
     Screw<Displacement>* movements;
     const Screw<Speed>* kicks;
     const Screw<Ratio>* retained;
-    const AgilityMatrix* agilities;
+    const InverseInertiaMatrix* inverse_inertias;
     std::uint32_t first_dynamic;
     Ratio substep_seconds;
     /// Per second.

@@ -22,93 +22,93 @@ void keep_pairs(std::span<Pair* const> pairs, std::vector<Pair*>& kept, const Ke
 }  // namespace
 
 std::span<const TouchingPair> ContactFinder::find() {
-    std::span<Findings> found;
+    std::span<TaskResult> found;
     do {
-        const std::span<const std::uint32_t> awake = stage_.bodies.awake_slots();
+        const std::span<const std::uint32_t> awake = manager_.bodies.awake_slots();
         const std::size_t tasks = (awake.size() + kBodiesPerSearch - 1) / kBodiesPerSearch;
-        if (findings_.size() < tasks) findings_.resize(tasks);
-        found = std::span(findings_).first(tasks);
-        stage_.workers.for_ranges(tasks, 1, [&](std::size_t begin, std::size_t end, int thread) {
+        if (results_.size() < tasks) results_.resize(tasks);
+        found = std::span(results_).first(tasks);
+        manager_.workers.for_ranges(tasks, 1, [&](std::size_t begin, std::size_t end, int thread) {
             for (std::size_t task = begin; task < end; ++task) {
                 const std::span<const std::uint32_t> rest = awake.subspan(task * kBodiesPerSearch);
-                list_pairs(rest.first(std::min(rest.size(), kBodiesPerSearch)), benches_[thread]);
-                update_pairs(benches_[thread], stage_.narrowphases[thread]);
-                note_results(benches_[thread], found[task]);
+                list_pairs(rest.first(std::min(rest.size(), kBodiesPerSearch)), scratch_[thread]);
+                update_pairs(scratch_[thread], manager_.narrowphases[thread]);
+                note_results(scratch_[thread], found[task]);
             }
         });
-    } while (act_on_news(found));
+    } while (act_on_changes(found));
 
     touching_.clear();
-    for (const Findings& findings : found)
-        touching_.insert(touching_.end(), findings.touching.begin(), findings.touching.end());
+    for (const TaskResult& result : found)
+        touching_.insert(touching_.end(), result.touching.begin(), result.touching.end());
     return touching_;
 }
 
-void ContactFinder::list_pairs(std::span<const std::uint32_t> slots, Bench& bench) const {
+void ContactFinder::list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const {
     std::size_t most = 0;
     for (const std::uint32_t slot : slots) {
-        const std::vector<Neighbour>& neighbours = stage_.bodies.at(slot).neighbours;
+        const std::vector<Neighbour>& neighbours = manager_.bodies.at(slot).neighbours;
         prefetch(neighbours.data());
         most += neighbours.size();
     }
-    bench.pairs.resize(most);
+    scratch.pairs.resize(most);
     std::size_t count = 0;
     for (const std::uint32_t slot : slots) {
-        for (const Neighbour& neighbour : stage_.bodies.at(slot).neighbours) {
+        for (const Neighbour& neighbour : manager_.bodies.at(slot).neighbours) {
             // A pair of two awake bodies belongs to the one with the lower slot.
-            bool is_own = !stage_.bodies.sweep_of(neighbour.slot).is_awake;
+            bool is_own = !manager_.bodies.sweep_of(neighbour.slot).is_awake;
             is_own |= neighbour.slot > slot;
-            bench.pairs[count] = &stage_.broadphase.pair(neighbour.pair);
+            scratch.pairs[count] = &manager_.broadphase.pair(neighbour.pair);
             count += is_own ? 1 : 0;
         }
     }
-    bench.pairs.resize(count);
-    for (const Pair* pair : bench.pairs) prefetch(pair);
+    scratch.pairs.resize(count);
+    for (const Pair* pair : scratch.pairs) prefetch(pair);
 }
 
-void ContactFinder::update_pairs(Bench& bench, Narrowphase& narrowphase) const {
-    const BodyStore& bodies = stage_.bodies;
-    keep_pairs(bench.pairs, bench.stale, [&](const Pair& pair) { return narrowphase.is_stale(pair, step_); });
-    for (Pair* pair : bench.stale) {
+void ContactFinder::update_pairs(Scratch& scratch, Narrowphase& narrowphase) const {
+    const BodyStore& bodies = manager_.bodies;
+    keep_pairs(scratch.pairs, scratch.stale, [&](const Pair& pair) { return narrowphase.is_stale(pair, step_); });
+    for (Pair* pair : scratch.stale) {
         pair->collided_in_step = step_;
         prefetch(&pair->hints);
         prefetch(&bodies[pair->a], sizeof(Body));
         prefetch(&bodies[pair->b], sizeof(Body));
     }
-    keep_pairs(bench.stale, bench.stale, [&](Pair& pair) { return !narrowphase.renew(pair); });
-    for (const Pair* pair : bench.stale) {
+    keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return !narrowphase.renew(pair); });
+    for (const Pair* pair : scratch.stale) {
         for (const BodyId id : {pair->a, pair->b}) bodies[id].shape->prefetch_core();
         if (!pair->manifolds.empty()) prefetch(pair->manifolds.data(), sizeof(Manifold));
     }
-    for (Pair* pair : bench.stale) narrowphase.collide_again(*pair);
+    for (Pair* pair : scratch.stale) narrowphase.collide_again(*pair);
 }
 
-void ContactFinder::note_results(const Bench& bench, Findings& findings) const {
+void ContactFinder::note_results(const Scratch& scratch, TaskResult& result) const {
     const auto sleeps = [this](std::uint32_t slot) {
-        const BodySweep& sweep = stage_.bodies.sweep_of(slot);
+        const BodySweep& sweep = manager_.bodies.sweep_of(slot);
         return sweep.is_dynamic && !sweep.is_awake;
     };
-    findings.touching.clear();
-    findings.news.clear();
-    for (Pair* pair : bench.pairs) {
-        if (pair->overlap_changed) findings.news.push_back(pair);
+    result.touching.clear();
+    result.changed.clear();
+    for (Pair* pair : scratch.pairs) {
+        if (pair->overlap_changed) result.changed.push_back(pair);
         if (pair->manifolds.empty()) continue;
         pair->gives_way = false;
-        findings.touching.push_back({pair, pair->manifolds, slot_of(pair->a), slot_of(pair->b), pair->was_hit});
-        if (sleeps(slot_of(pair->a)) || sleeps(slot_of(pair->b))) findings.news.push_back(pair);
+        result.touching.push_back({pair, pair->manifolds, slot_of(pair->a), slot_of(pair->b), pair->was_hit});
+        if (sleeps(slot_of(pair->a)) || sleeps(slot_of(pair->b))) result.changed.push_back(pair);
     }
 }
 
-bool ContactFinder::act_on_news(std::span<const Findings> all) {
+bool ContactFinder::act_on_changes(std::span<const TaskResult> all) {
     bool woke_any = false;
-    for (const Findings& findings : all) {
-        for (Pair* pair : findings.news) {
+    for (const TaskResult& result : all) {
+        for (Pair* pair : result.changed) {
             if (std::exchange(pair->overlap_changed, false)) {
-                stage_.broadphase.report_overlap(*pair);
+                manager_.broadphase.report_overlap(*pair);
                 continue;
             }
-            stage_.wake(stage_.bodies[pair->a]);
-            stage_.wake(stage_.bodies[pair->b]);
+            manager_.wake(manager_.bodies[pair->a]);
+            manager_.wake(manager_.bodies[pair->b]);
             woke_any = true;
         }
     }

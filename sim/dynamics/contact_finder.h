@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "sim/dynamics/stage.h"
+#include "sim/dynamics/body_manager.h"
 
 namespace crumple::sim {
 
 /// Brings the pairs of the awake bodies up to date, and wakes what they touch.
 class ContactFinder {
 public:
-    explicit ContactFinder(Stage& stage) : stage_(stage), benches_(stage.workers.threads()) {}
+    explicit ContactFinder(BodyManager& manager) : manager_(manager), scratch_(manager.workers.threads()) {}
 
     void begin_step() { ++step_; }
 
@@ -20,29 +20,29 @@ public:
 
 private:
     /// What one task has found.
-    struct alignas(64) Findings {
+    struct alignas(64) TaskResult {
         std::vector<TouchingPair> touching;
         /// Sensors' pairs that have changed, and pairs that touch a body which sleeps.
-        std::vector<Pair*> news;
+        std::vector<Pair*> changed;
     };
 
     /// One thread's lists. A task takes its pairs through each part of the work together, so that the memory for a
     /// part can be fetched for all of them at once.
-    struct alignas(64) Bench {
+    struct alignas(64) Scratch {
         std::vector<Pair*> pairs;
         std::vector<Pair*> stale;
     };
 
-    void list_pairs(std::span<const std::uint32_t> slots, Bench& bench) const;
-    void update_pairs(Bench& bench, Narrowphase& narrowphase) const;
-    void note_results(const Bench& bench, Findings& findings) const;
+    void list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const;
+    void update_pairs(Scratch& scratch, Narrowphase& narrowphase) const;
+    void note_results(const Scratch& scratch, TaskResult& result) const;
     /// Returns whether it woke any body.
-    bool act_on_news(std::span<const Findings> all);
+    bool act_on_changes(std::span<const TaskResult> all);
 
-    Stage& stage_;
+    BodyManager& manager_;
     std::uint64_t step_ = 0;
-    std::vector<Bench> benches_;
-    std::vector<Findings> findings_;
+    std::vector<Scratch> scratch_;
+    std::vector<TaskResult> results_;
     std::vector<TouchingPair> touching_;
 };
 

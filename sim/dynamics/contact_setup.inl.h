@@ -1,12 +1,12 @@
 // Turns manifolds into rows, once for each round. Part of kernels.inl.h.
 
-// One body's agility, times its share of the pair's inverse mass.
+// One body's inverse inertia, times its share of the pair's inverse mass.
 struct Response {
     Lanes3 diagonal;
     Lanes3 off_diagonal;
 
-    CRUMPLE_LANE_INLINE Response(const Screws& agility, Lanes share)
-        : diagonal(times(agility.linear, share)), off_diagonal(times(agility.angular, share)) {}
+    CRUMPLE_LANE_INLINE Response(const Screws& inverse_inertia, Lanes share)
+        : diagonal(times(inverse_inertia.linear, share)), off_diagonal(times(inverse_inertia.angular, share)) {}
 
     CRUMPLE_LANE_INLINE Lanes3 to(const Lanes3& torque) const {
         return {rounded<kRatioBits>(inner({diagonal.x, off_diagonal.z, off_diagonal.y}, torque)),
@@ -20,7 +20,7 @@ struct RowMaker {
     Response a;
     Response b;
 
-    /// Returns the angular part of the row's inverse mass, as an Agility.
+    /// Returns the angular part of the row's inverse mass, as an InverseInertia.
     CRUMPLE_LANE_INLINE Lanes fill(RowArrays& row, const Lanes3& torque_a, const Lanes3& torque_b,
                                    Lanes impulse) const {
         const Lanes3 spin_a = a.to(torque_a);
@@ -59,7 +59,7 @@ CRUMPLE_LANE_INLINE void prepare_friction(ContactBatch& batch, const RowMaker& m
         maker.fill(batch.sliding[1], crossed(vector_of(middle_a), v), crossed(vector_of(middle_b), v), impulses.y);
     const Lanes coupling = angular_coupling(part, batch.sliding[0], batch.sliding[1]);
     // One mass for both directions, so that friction comes to point exactly against the sliding.
-    const Lanes linear = splat(Agility::one().raw);
+    const Lanes linear = splat(InverseInertia::one().raw);
     const Lanes angular =
         least(most(along_u, along_v), splat(ContactBatch::kUnlimited)) + least(size_of(coupling), splat(1 << 29));
     part.store(reciprocal(linear + angular), batch.sliding_mass);
@@ -75,11 +75,11 @@ CRUMPLE_LANE_INLINE void prepare(const KernelContext& context, ContactBatch& bat
     part.store(normal_and_friction.w, batch.friction);
     part.store(impulses_and_shares.z, batch.share_a);
     const RowMaker maker{part,
-                         {gather_bodies(context.agilities, &batch.body_a[part.first]), impulses_and_shares.z},
-                         {gather_bodies(context.agilities, &batch.body_b[part.first]), impulses_and_shares.w}};
+                         {gather_bodies(context.inverse_inertias, &batch.body_a[part.first]), impulses_and_shares.z},
+                         {gather_bodies(context.inverse_inertias, &batch.body_b[part.first]), impulses_and_shares.w}};
     prepare_friction(batch, maker, normal, impulses_and_shares);
 
-    const Couple velocities(context.velocities, batch, part);
+    const BodyPair velocities(context.velocities, batch, part);
     const Lanes linear_speed = velocities.linear_along(batch.normal);
     for (std::size_t index = 0; index < batch.points_in_use; ++index) {
         PointArrays& point = batch.points[index];
@@ -90,14 +90,14 @@ CRUMPLE_LANE_INLINE void prepare(const KernelContext& context, ContactBatch& bat
             maker.fill(point.row, crossed(vector_of(on_a), normal), crossed(vector_of(on_b), normal), on_b.w);
         const Mask is_used = on_a.w < splat(ManifoldPoint::kUnused.raw);
         const Lanes separation = choose(is_used, on_a.w, splat(0));
-        part.store(choose(is_used, reciprocal(splat(Agility::one().raw) + angular), splat(0)), point.mass);
+        part.store(choose(is_used, reciprocal(splat(InverseInertia::one().raw) + angular), splat(0)), point.mass);
         part.store(separation, point.first_separation);
         part.store(separation, point.separation);
         part.store(splat(0), point.total);
         part.store(negated(linear_speed + velocities.angular_along(point.row)), batch.approach[index]);
         for (std::size_t other = 0; other < index; ++other) {
             const Lanes coupling =
-                splat(Agility::one().raw) + angular_coupling(part, point.row, batch.points[other].row);
+                splat(InverseInertia::one().raw) + angular_coupling(part, point.row, batch.points[other].row);
             part.store(coupling, batch.couplings[coupling_index(index, other)]);
         }
         if (batch.has_rules) part.store(splat(0), batch.stop_impulse[index]);

@@ -1,10 +1,17 @@
-// The step, and the changes that can be made to bodies. Queries and snapshots have files of their own.
 #include "sim/dynamics/dynamics.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
-#include "sim/dynamics/dynamics_parts.h"
+#include "sim/collision/beam.h"
+#include "sim/dynamics/contact_finder.h"
+#include "sim/dynamics/integration.h"
+#include "sim/dynamics/islands.h"
+#include "sim/dynamics/solver.h"
+#include "sim/dynamics/tunnel_guard.h"
+#include "sim/dynamics/validation.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -21,19 +28,19 @@ void place_origin(Body& body, const Pose& pose) {
 }
 
 // Ends every change: the body and what it disturbs wake, and the broadphase follows.
-void settle_change(Stage& stage, Body& body) {
+void settle_change(BodyManager& manager, Body& body) {
     if (body.is_static()) {
         body.velocity = {};
         body.angular_velocity = {};
     }
-    stage.saturations += body.limit_speeds() ? 1 : 0;
+    manager.saturations += body.limit_speeds() ? 1 : 0;
     if (body.is_dynamic()) {
-        stage.wake(body);
+        manager.wake(body);
     } else {
-        stage.bodies.set_asleep(body, body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{});
-        for (const Link& link : body.links) stage.wake(stage.bodies[link.other]);
+        manager.bodies.set_asleep(body, body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{});
+        for (const Link& link : body.links) manager.wake(manager.bodies[link.other]);
     }
-    stage.refresh(body);
+    manager.refresh(body);
 }
 
 void erase_one(std::vector<Link>& links, const Link& link) {
@@ -41,26 +48,154 @@ void erase_one(std::vector<Link>& links, const Link& link) {
     if (found != links.end()) links.erase(found);
 }
 
-void relink(Stage& stage, Body& a, Body& b, LinkKind kind) {
+void relink(BodyManager& manager, Body& a, Body& b, LinkKind kind) {
     // Noting what a sleeping car stands on is no reason to wake it.
     if (kind != LinkKind::kSupport || !a.asleep || !b.asleep) {
-        stage.wake(a);
-        stage.wake(b);
+        manager.wake(a);
+        manager.wake(b);
     }
-    Pair* pair = kind == LinkKind::kJointWithoutContacts ? stage.broadphase.find_pair(a, b) : nullptr;
+    Pair* pair = kind == LinkKind::kJointWithoutContacts ? manager.broadphase.find_pair(a, b) : nullptr;
     if (pair != nullptr) pair->invalidate();
 }
 
-void tie_to_world(Stage& stage, Body& body, bool is_added) {
+void tie_to_world(BodyManager& manager, Body& body, bool is_added) {
     if (is_added) {
         ++body.world_ties;
     } else if (body.world_ties > 0) {
         --body.world_ties;
     }
-    stage.wake(body);
+    manager.wake(body);
+}
+
+bool passes(const Body& body, const QueryFilter& filter) {
+    return !body.traits.sensor && body.id != filter.ignore && filter.filter.meets(body.traits.filter);
+}
+
+BodyHit in_world(const Body& body, const ShapeHit& hit) {
+    return {body.id,
+            hit.part,
+            hit.distance,
+            body.origin + rotate(body.basis, hit.point),
+            rotate(body.basis, hit.normal),
+            body.shape->material_of(hit.part, body.traits.material)};
+}
+
+// Rotating a vector is safe only up to kMaxOffset. Wide numbers take over for the rare longer one.
+Offset to_local(const Body& body, const WorldPoint& point) {
+    const Offset offset = offset_between(body.origin, point);
+    return component_sum(offset) <= kMaxOffset ? unrotate(body.basis, offset)
+                                               : to<Length>(unrotate(body.basis, wide(offset)));
+}
+
+Transform placed_in(const Body& body, const Pose& pose) {
+    return {inverse(body.basis) * basis_of(pose.rotation), to_local(body, pose.position)};
+}
+
+// `bounds` is the moving thing's box around `start`, in the world's orientation. cast(body, from, length) gets only the
+// part of the path that is near the body, so a path may cross the whole world.
+template <class Cast>
+std::optional<BodyHit> first_hit(const BodyManager& manager, const WorldPoint& start, const Aabb& bounds,
+                                 const Direction& direction, Length length, const QueryFilter& filter, Cast cast) {
+    Beam beam{to<Length>(start) + bounds.centre(), direction, length, bounds.size() / 2};
+    const Length reach = component_sum(highest(-bounds.low, bounds.high));
+    std::optional<BodyHit> first;
+    const auto try_body = [&](std::uint32_t slot) {
+        const Body& body = manager.bodies.at(slot);
+        if (!passes(body, filter)) return;
+        // Always the whole path, so that a hit does not depend on which bodies came before.
+        const Beam local{to_local(body, start), unrotate(body.basis, direction), length, {reach, reach, reach}};
+        if (!local.touches(body.shape->bounds())) return;
+        const Length skipped = local.distance_to(body.shape->bounds());
+        const Length crossing = std::min(sim::length(body.shape->bounds().size()) + reach * 4 + 1_m, kMaxOffset);
+        const Offset from = local.from() + along(local.direction(), skipped);
+        std::optional<ShapeHit> hit =
+            cast(body, Segment{from, local.direction(), std::min(length - skipped, crossing)});
+        if (!hit) return;
+        hit->distance += skipped;
+        if (first && std::pair{hit->distance, slot} > std::pair{first->distance, slot_of(first->body)}) return;
+        first = in_world(body, *hit);
+        beam.set_length(hit->distance);
+    };
+    manager.broadphase.search([&](const GridBox& box) { return beam.touches(box.widened()); }, try_body);
+    return first;
+}
+
+template <class Accept>
+void list_bodies_in(const BodyManager& manager, const Aabb& region, const QueryFilter& filter,
+                    std::vector<BodyId>& found, Accept accept) {
+    found.clear();
+    const GridBox on_grid = GridBox::around(region);
+    manager.broadphase.search([&](const GridBox& box) { return box.overlaps(on_grid); },
+                              [&](std::uint32_t slot) {
+                                  const Body& body = manager.bodies.at(slot);
+                                  if (passes(body, filter) && body.bounds().overlaps(region) && accept(body))
+                                      found.push_back(body.id);
+                              });
+    std::ranges::sort(found, {}, slot_of);
+}
+
+constexpr Aabb kEverywhere = Aabb{}.inflated(to<Length>(limits::kCoordinate) * 2);
+
+// These bounds are wider than those on scenes: they only have to keep the arithmetic safe.
+void validate_body(const Body& body) {
+    constexpr Coordinate kFurthest = limits::kCoordinate * 2;
+    require(body.shape != nullptr && !(body.is_dynamic() && body.shape->is_mesh()), "a body has an impossible shape");
+    require(highest(body.centre, {-kFurthest, -kFurthest, -kFurthest}) ==
+                lowest(body.centre, {kFurthest, kFurthest, kFurthest}),
+            "a body has an impossible position");
+    require(is_unit(body.rotation), "a body has an impossible rotation");
+    require(body.odometer >= Length{} && body.odometer.raw < std::int64_t{1} << 60,
+            "a body has an impossible odometer");
+    require(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "a body has an impossible sleep timer");
+    const bool is_at_rest = body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{};
+    require(body.asleep ? is_at_rest : !body.is_static(), "a body has an impossible velocity");
+    require(largest_component(body.velocity) <= limits::kSpeed * 2, "a body has an impossible velocity");
+    validate(body.traits);
+    const MassProperties& mass = body.mass;
+    if (!body.is_dynamic()) {
+        require(mass == MassProperties{}, "a body has an impossible mass");
+        return;
+    }
+    require(mass.mass > Mass{} && mass.mass <= limits::kMaxMass * 1'000 && is_unit(mass.axes),
+            "a body has an impossible mass");
+    require(body.shape->bounds().inflated(limits::kMaxMovingSize).contains({mass.centre, mass.centre}),
+            "a body has an impossible centre of mass");
+}
+
+void validate_links(const BodyStore& bodies) {
+    std::map<std::tuple<BodyId, BodyId, LinkKind>, int> balance;
+    for (const Body& body : bodies.slots()) {
+        for (const Link& link : body.links) {
+            require(bodies.find(link.other) != nullptr && link.other != body.id, "a body has an impossible link");
+            balance[{std::min(body.id, link.other), std::max(body.id, link.other), link.kind}] +=
+                body.id < link.other ? 1 : -1;
+        }
+    }
+    for (const auto& [link, surplus] : balance) require(surplus == 0, "a body has an impossible link");
+}
+
+void validate_manifold(const Manifold& manifold) {
+    validate_direction(manifold.normal);
+    validate_direction(manifold.tangent);
+    validate(Material{manifold.friction, manifold.restitution});
+    require(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints, "a body has an impossible contact");
 }
 
 }  // namespace
+
+/// The phases of a step, in order. Only the body manager has state that outlives one.
+struct Dynamics::Parts {
+    Parts(const DynamicsSettings& settings, const Execution& execution)
+        : manager(settings, execution), solver(manager, execution.simd) {}
+
+    BodyManager manager;
+    ContactFinder contact_finder{manager};
+    Solver solver;
+    TunnelGuard tunnel_guard{manager};
+    Integrator integrator{manager};
+    Islands islands{manager};
+    StepReport report;
+};
 
 Dynamics::Dynamics(const DynamicsSettings& settings, const Execution& execution)
     : parts_(std::make_unique<Parts>(settings, execution)) {}
@@ -68,23 +203,23 @@ Dynamics::Dynamics(const DynamicsSettings& settings, const Execution& execution)
 Dynamics::~Dynamics() = default;
 
 void Dynamics::set_observer(StageObserver& observer) {
-    parts_->stage.observer = &observer;
-    parts_->stage.workers.set_observer(observer);
+    parts_->manager.observer = &observer;
+    parts_->manager.workers.set_observer(observer);
 }
 
-StageObserver& Dynamics::observer() const { return *parts_->stage.observer; }
-const Timing& Dynamics::timing() const { return parts_->stage.timing; }
-std::size_t Dynamics::body_count() const { return parts_->stage.bodies.count(); }
-bool Dynamics::is_overcrowded() const { return parts_->stage.broadphase.is_full(); }
-std::uint64_t Dynamics::hash() const { return parts_->stage.bodies.hash(); }
-const Body* Dynamics::find(BodyId id) const { return parts_->stage.bodies.find(id); }
-const Body& Dynamics::body(BodyId id) const { return parts_->stage.bodies[id]; }
-std::uint64_t Dynamics::saturations() const { return parts_->stage.saturations; }
-void Dynamics::list_moved_bodies(std::vector<BodyId>& moved) { parts_->stage.bodies.list_moved(moved); }
-void Dynamics::forget_moved_bodies() { parts_->stage.bodies.forget_moved(); }
-std::size_t Dynamics::awake_count() const { return parts_->stage.bodies.awake_slots().size(); }
+StageObserver& Dynamics::observer() const { return *parts_->manager.observer; }
+const Timing& Dynamics::timing() const { return parts_->manager.timing; }
+std::size_t Dynamics::body_count() const { return parts_->manager.bodies.count(); }
+bool Dynamics::is_overcrowded() const { return parts_->manager.broadphase.is_full(); }
+std::uint64_t Dynamics::hash() const { return parts_->manager.bodies.hash(); }
+const Body* Dynamics::find(BodyId id) const { return parts_->manager.bodies.find(id); }
+const Body& Dynamics::body(BodyId id) const { return parts_->manager.bodies[id]; }
+std::uint64_t Dynamics::saturations() const { return parts_->manager.saturations; }
+void Dynamics::list_moved_bodies(std::vector<BodyId>& moved) { parts_->manager.bodies.list_moved(moved); }
+void Dynamics::forget_moved_bodies() { parts_->manager.bodies.forget_moved(); }
+std::size_t Dynamics::awake_count() const { return parts_->manager.bodies.awake_slots().size(); }
 void Dynamics::list_moving_kinematic_bodies(std::vector<BodyId>& moving) {
-    BodyStore& bodies = parts_->stage.bodies;
+    BodyStore& bodies = parts_->manager.bodies;
     moving.clear();
     for (const std::uint32_t slot : bodies.awake_slots()) {
         if (!bodies.sweep_of(slot).is_dynamic) moving.push_back(bodies.at(slot).id);
@@ -92,7 +227,7 @@ void Dynamics::list_moving_kinematic_bodies(std::vector<BodyId>& moving) {
 }
 
 std::vector<SensorChange> Dynamics::take_sensor_changes() {
-    return std::exchange(parts_->stage.broadphase.sensor_changes(), {});
+    return std::exchange(parts_->manager.broadphase.sensor_changes(), {});
 }
 
 const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint* const> constraints) {
@@ -120,11 +255,11 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     return parts.report;
 }
 
-void Dynamics::reserve(std::size_t bodies) { parts_->stage.bodies.reserve(bodies); }
+void Dynamics::reserve(std::size_t bodies) { parts_->manager.bodies.reserve(bodies); }
 
 BodyId Dynamics::add_body(const BodySpec& spec) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies.allocate();
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies.allocate();
     body.shape = spec.shape;
     body.traits = spec.traits;
     body.watched = spec.watched;
@@ -132,35 +267,35 @@ BodyId Dynamics::add_body(const BodySpec& spec) {
     body.angular_velocity = spec.placement.angular_velocity;
     set_mass(body, spec.mass);
     place_origin(body, spec.placement.pose);
-    settle_change(stage, body);
-    if (body.asleep) stage.wake_neighbours(body);
+    settle_change(manager, body);
+    if (body.asleep) manager.wake_neighbours(body);
     return body.id;
 }
 
 void Dynamics::remove_body(BodyId id) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    stage.wake_neighbours(body);
-    for (const Link& link : body.links) erase_one(stage.bodies[link.other].links, {id, link.kind});
-    stage.broadphase.remove(body);
-    stage.bodies.release(body);
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    manager.wake_neighbours(body);
+    for (const Link& link : body.links) erase_one(manager.bodies[link.other].links, {id, link.kind});
+    manager.broadphase.remove(body);
+    manager.bodies.release(body);
 }
 
 void Dynamics::set_shape(BodyId id, SharedShape shape) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    if (body.is_static()) stage.wake_neighbours(body);
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    if (body.is_static()) manager.wake_neighbours(body);
     body.shape = std::move(shape);
     body.update_build();
-    stage.refresh(body);
-    stage.wake_neighbours(body);
+    manager.refresh(body);
+    manager.wake_neighbours(body);
 }
 
 void Dynamics::reshape(BodyId id, SharedShape shape, const BodyTraits& traits, const MassProperties& mass) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    stage.wake_neighbours(body);
-    if (traits != body.traits) stage.broadphase.remove(body);
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    manager.wake_neighbours(body);
+    if (traits != body.traits) manager.broadphase.remove(body);
     const Pose pose = body.pose();
     const WorldPoint old_centre = body.centre;
     body.shape = std::move(shape);
@@ -168,39 +303,39 @@ void Dynamics::reshape(BodyId id, SharedShape shape, const BodyTraits& traits, c
     set_mass(body, mass);
     place_origin(body, pose);
     body.velocity += cross(body.angular_velocity, offset_between(old_centre, body.centre));
-    settle_change(stage, body);
-    if (body.asleep) stage.wake_neighbours(body);
+    settle_change(manager, body);
+    if (body.asleep) manager.wake_neighbours(body);
 }
 
 void Dynamics::set_watched(BodyId id, bool watched) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    body.watched = stage.bodies.sweep_of(slot_of(id)).is_watched = watched;
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    body.watched = manager.bodies.sweep_of(slot_of(id)).is_watched = watched;
     body.update_build();
-    stage.bodies.touch(body);
+    manager.bodies.touch(body);
 }
 
 void Dynamics::set_pose(BodyId id, const Pose& pose) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    stage.wake_neighbours(body);
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    manager.wake_neighbours(body);
     place_origin(body, pose);
-    settle_change(stage, body);
-    if (body.asleep) stage.wake_neighbours(body);
+    settle_change(manager, body);
+    if (body.asleep) manager.wake_neighbours(body);
 }
 
 void Dynamics::set_velocity(BodyId id, const Velocity& velocity, const AngularVelocity& angular_velocity) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
     if (body.is_static()) return;
     body.velocity = velocity;
     body.angular_velocity = angular_velocity;
-    for (const Neighbour& neighbour : body.neighbours) stage.broadphase.pair(neighbour.pair).collided_in_step = 0;
-    settle_change(stage, body);
+    for (const Neighbour& neighbour : body.neighbours) manager.broadphase.pair(neighbour.pair).collided_in_step = 0;
+    settle_change(manager, body);
 }
 
 void Dynamics::apply_impulse(BodyId id, const Vec3<Impulse>& impulse, const WorldPoint& point) {
-    const Body& body = parts_->stage.bodies[id];
+    const Body& body = parts_->manager.bodies[id];
     if (!body.is_dynamic()) return;
     // A blow past the limits keeps its direction.
     const auto bounded = [](const auto& vector, auto limit) {
@@ -213,28 +348,112 @@ void Dynamics::apply_impulse(BodyId id, const Vec3<Impulse>& impulse, const Worl
 }
 
 void Dynamics::keep_awake(BodyId id) {
-    Stage& stage = parts_->stage;
-    Body& body = stage.bodies[id];
-    stage.wake(body);
-    if (std::exchange(body.still_ticks, 0) != 0) stage.bodies.touch(body);
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    manager.wake(body);
+    if (std::exchange(body.still_ticks, 0) != 0) manager.bodies.touch(body);
 }
 
 void Dynamics::add_link(BodyId first, BodyId second, LinkKind kind) {
-    Stage& stage = parts_->stage;
-    if (second == BodyId::kNone) return tie_to_world(stage, stage.bodies[first], true);
-    stage.bodies[first].links.push_back({second, kind});
-    stage.bodies[second].links.push_back({first, kind});
-    relink(stage, stage.bodies[first], stage.bodies[second], kind);
+    BodyManager& manager = parts_->manager;
+    if (second == BodyId::kNone) return tie_to_world(manager, manager.bodies[first], true);
+    manager.bodies[first].links.push_back({second, kind});
+    manager.bodies[second].links.push_back({first, kind});
+    relink(manager, manager.bodies[first], manager.bodies[second], kind);
 }
 
 void Dynamics::remove_link(BodyId first, BodyId second, LinkKind kind) {
     if (find(first) == nullptr) return;
-    Stage& stage = parts_->stage;
-    if (second == BodyId::kNone) return tie_to_world(stage, stage.bodies[first], false);
+    BodyManager& manager = parts_->manager;
+    if (second == BodyId::kNone) return tie_to_world(manager, manager.bodies[first], false);
     if (find(second) == nullptr) return;
-    erase_one(stage.bodies[first].links, {second, kind});
-    erase_one(stage.bodies[second].links, {first, kind});
-    relink(stage, stage.bodies[first], stage.bodies[second], kind);
+    erase_one(manager.bodies[first].links, {second, kind});
+    erase_one(manager.bodies[second].links, {first, kind});
+    relink(manager, manager.bodies[first], manager.bodies[second], kind);
+}
+
+std::optional<BodyHit> Dynamics::cast_ray(const WorldPoint& from, const Direction& direction, Length length,
+                                          const QueryFilter& filter) const {
+    return first_hit(parts_->manager, from, {}, direction, length, filter,
+                     [](const Body& body, const Segment& ray) { return sim::cast_ray(*body.shape, ray); });
+}
+
+std::optional<BodyHit> Dynamics::sweep(const WorldSweep& path, const QueryFilter& filter) const {
+    const Basis basis = basis_of(path.start.rotation);
+    return first_hit(parts_->manager, path.start.position, path.convex.bounds().transformed({basis}), path.direction,
+                     path.length, filter, [&](const Body& body, const Segment& near) {
+                         const Transform start{inverse(body.basis) * basis, near.from};
+                         return sim::sweep(*body.shape,
+                                           {path.convex, start, near.direction, near.length, path.starting_overlap});
+                     });
+}
+
+std::vector<BodyId> Dynamics::bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter) const {
+    std::vector<BodyId> found;
+    list_bodies_near(centre, radius, filter, found);
+    return found;
+}
+
+void Dynamics::list_bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter,
+                                std::vector<BodyId>& found) const {
+    const Offset middle = to<Length>(centre);
+    list_bodies_in(parts_->manager, Aabb{middle, middle}.inflated(radius), filter, found,
+                   [](const Body&) { return true; });
+}
+
+std::vector<BodyId> Dynamics::overlapping(const Convex& convex, const Pose& pose, const QueryFilter& filter) const {
+    const Aabb region = convex.bounds().transformed({basis_of(pose.rotation), to<Length>(pose.position)});
+    std::vector<BodyId> found;
+    list_bodies_in(parts_->manager, region, filter, found,
+                   [&](const Body& body) { return overlaps(*body.shape, convex, placed_in(body, pose)); });
+    return found;
+}
+
+BodyHit Dynamics::nearest_surface(BodyId id, const WorldPoint& point) const {
+    const Body& target = body(id);
+    // From further away, the nearest place is the same for all purposes.
+    const Offset local = to_local(target, point);
+    const Aabb& bounds = target.shape->bounds();
+    const Offset on_bounds = highest(bounds.low, lowest(bounds.high, local));
+    const Polar<Length> outside = polar(local - on_bounds);
+    const Length skipped = std::max(outside.length - 500_m, Length{});
+    ShapeHit hit = sim::nearest_surface(*target.shape, local - along(outside.direction, skipped));
+    hit.distance += skipped;
+    return in_world(target, hit);
+}
+
+DynamicsState Dynamics::save() const {
+    const BodyManager& manager = parts_->manager;
+    DynamicsState state{.free_ids = {manager.bodies.free_ids().begin(), manager.bodies.free_ids().end()},
+                        .pairs = manager.broadphase.save()};
+    state.bodies.reserve(manager.bodies.count());
+    for (const Body& body : manager.bodies.slots()) {
+        if (body.id != BodyId::kNone) state.bodies.push_back({body, body.proxy_box.widened()});
+    }
+    return state;
+}
+
+void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) {
+    BodyManager& manager = parts_->manager;
+    manager.bodies.restore(state.bodies, state.free_ids);
+    for (const BodyState& saved : state.bodies) {
+        Body& body = manager.bodies[saved.id];
+        body.shape = shape_of(body.id);
+        validate_body(body);
+        const Aabb& box = saved.proxy_box;
+        require(lowest(box.low, box.high) == box.low && kEverywhere.contains(box), "a body has an impossible box");
+        body.proxy_box = GridBox::around(box);
+        body.update_build();
+        body.update_frame();
+        manager.narrowphases.front().predict(body, manager.bodies.sweep_of(slot_of(body.id)));
+        manager.bodies.touch(body);
+    }
+    validate_links(manager.bodies);
+    for (const Pair& pair : state.pairs) {
+        require(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "a body has an impossible contact");
+        std::ranges::for_each(pair.manifolds, validate_manifold);
+    }
+    manager.broadphase.restore(state.pairs);
 }
 
 }  // namespace crumple::sim

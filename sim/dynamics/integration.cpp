@@ -19,14 +19,14 @@ Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
     return {retained, retained, retained};
 }
 
-AgilityMatrix world_agility(const Body& body) {
-    const Vec3<Agility>& agility = body.build.agility;
-    if (body.build.imbalance == Vec3<Ratio>{}) return {.diagonal = agility};
+InverseInertiaMatrix world_inverse_inertia(const Body& body) {
+    const Vec3<InverseInertia>& inverse_inertia = body.build.inverse_inertia;
+    if (body.build.imbalance == Vec3<Ratio>{}) return {.diagonal = inverse_inertia};
     const Basis rows = inverse(body.principal_axes());
     const auto weighted = [&](const Direction& row) {
-        return Vec3<Agility>{agility.x * row.x, agility.y * row.y, agility.z * row.z};
+        return Vec3<InverseInertia>{inverse_inertia.x * row.x, inverse_inertia.y * row.y, inverse_inertia.z * row.z};
     };
-    const Vec3<Agility> x = weighted(rows.x), y = weighted(rows.y), z = weighted(rows.z);
+    const Vec3<InverseInertia> x = weighted(rows.x), y = weighted(rows.y), z = weighted(rows.z);
     return {.diagonal = {dot(x, rows.x), dot(y, rows.y), dot(z, rows.z)},
             .off_diagonal = {dot(y, rows.z), dot(z, rows.x), dot(x, rows.y)}};
 }
@@ -71,19 +71,19 @@ void prefetch_body_after(const SolverBodies& bodies, std::size_t index) {
 
 }  // namespace
 
-void load_bodies(Stage& stage, SolverBodies& bodies) {
+void load_bodies(BodyManager& manager, SolverBodies& bodies) {
     const std::size_t count = bodies.size();
     bodies.velocities.resize(count);
     bodies.movements.resize(count);
     bodies.kicks.resize(count);
     bodies.retained.resize(count);
-    bodies.agilities.resize(count);
+    bodies.inverse_inertias.resize(count);
     bodies.inverse_masses.resize(count);
     bodies.supports.assign(count, Support::kNone);
     bodies.claimed.clear();
 
-    const Velocity kick = to<Speed>(stage.settings.gravity * stage.timing.substep());
-    stage.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+    const Velocity kick = to<Speed>(manager.settings.gravity * manager.timing.substep());
+    manager.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t index = begin + 1; index <= end; ++index) {
             prefetch_body_after(bodies, index);
             const Body& body = *bodies.bodies[index];
@@ -93,9 +93,9 @@ void load_bodies(Stage& stage, SolverBodies& bodies) {
             bodies.movements[index] = {};
             bodies.kicks[index] = {.linear = dynamic ? kick : Velocity{}};
             bodies.retained[index] = {
-                .linear = retained_by(dynamic ? body.traits.linear_damping : Tuning{}, stage.timing),
-                .angular = retained_by(dynamic ? body.traits.angular_damping : Tuning{}, stage.timing)};
-            bodies.agilities[index] = world_agility(body);
+                .linear = retained_by(dynamic ? body.traits.linear_damping : Tuning{}, manager.timing),
+                .angular = retained_by(dynamic ? body.traits.angular_damping : Tuning{}, manager.timing)};
+            bodies.inverse_inertias[index] = world_inverse_inertia(body);
             bodies.inverse_masses[index] = body.build.inverse_mass;
         }
     });
@@ -105,9 +105,9 @@ void Integrator::correct_free_flight(SolverBodies& bodies, std::span<const Conta
     has_contact_.assign(bodies.size(), 0);
     for (const ContactEntry& contact : contacts) has_contact_[contact.a] = has_contact_[contact.b] = 1;
     // Each substep moves a body at the speed that it has at the substep's end.
-    const Timing& timing = stage_.timing;
+    const Timing& timing = manager_.timing;
     const Vec3<Displacement> excess =
-        to<Displacement>(stage_.settings.gravity * (timing.substep() * timing.tick() / 2));
+        to<Displacement>(manager_.settings.gravity * (timing.substep() * timing.tick() / 2));
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (has_contact_[index] == 0 && bodies.supports[index] == Support::kNone && !bodies.bodies[index]->is_tied())
             bodies.movements[index].linear -= excess;
@@ -131,36 +131,36 @@ Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_
         body.velocity = velocity.linear;
         body.angular_velocity = rescaled<AngularSpeed>(velocity.angular, -body.build.scale);
         outcome.saturated = body.limit_speeds();
-        body.angular_velocity = precess(body, stage_.timing);
+        body.angular_velocity = precess(body, manager_.timing);
         // Being pushed out of an overlap moves a body without giving it speed.
-        const Displacement still_distance = to<Displacement>(stage_.timing.travel({kStillSpeed, {}, {}}).x);
+        const Displacement still_distance = to<Displacement>(manager_.timing.travel({kStillSpeed, {}, {}}).x);
         const bool is_still = largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed &&
                               largest_component(movement.linear) <= still_distance;
-        body.still_ticks = is_still ? std::min(body.still_ticks + 1, stage_.timing.tick_rate) : 0;
+        body.still_ticks = is_still ? std::min(body.still_ticks + 1, manager_.timing.tick_rate) : 0;
     }
     outcome.hash_change = 0 - body.hash;
     body.update_hash();
     outcome.hash_change += body.hash;
-    stage_.narrowphases.front().predict(body, stage_.bodies.sweep_of(slot_of(body.id)));
-    outcome.needs_new_proxy = stage_.needs_new_proxy(body);
+    manager_.narrowphases.front().predict(body, manager_.bodies.sweep_of(slot_of(body.id)));
+    outcome.needs_new_proxy = manager_.needs_new_proxy(body);
     return outcome;
 }
 
 void Integrator::move_bodies(const SolverBodies& bodies) {
     outcomes_.resize(bodies.size());
-    stage_.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
+    manager_.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t index = begin + 1; index <= end; ++index) {
             prefetch_body_after(bodies, index);
             outcomes_[index] = move_body(bodies, index);
         }
     });
 
-    stage_.observer->begin(TickStage::kBroadphase);
+    manager_.observer->begin(TickStage::kBroadphase);
     for (std::size_t index = 1; index < bodies.size(); ++index) {
         const Outcome& outcome = outcomes_[index];
-        stage_.bodies.add_to_hash(outcome.hash_change);
-        stage_.saturations += outcome.saturated ? 1 : 0;
-        if (outcome.needs_new_proxy) stage_.place_proxy(*bodies.bodies[index]);
+        manager_.bodies.add_to_hash(outcome.hash_change);
+        manager_.saturations += outcome.saturated ? 1 : 0;
+        if (outcome.needs_new_proxy) manager_.place_proxy(*bodies.bodies[index]);
     }
 }
 

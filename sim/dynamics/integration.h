@@ -3,18 +3,18 @@
 
 #include <vector>
 
+#include "sim/dynamics/body_manager.h"
 #include "sim/dynamics/colouring.h"
-#include "sim/dynamics/stage.h"
 
 namespace crumple::sim {
 
 /// Fills the arrays for the bodies that are listed.
-void load_bodies(Stage& stage, SolverBodies& bodies);
+void load_bodies(BodyManager& manager, SolverBodies& bodies);
 
 /// Moves the bodies by the solver's result, and brings their proxies and hashes up to date.
 class Integrator {
 public:
-    explicit Integrator(Stage& stage) : stage_(stage) {}
+    explicit Integrator(BodyManager& manager) : manager_(manager) {}
 
     /// Finds the bodies that nothing held in this tick, and puts them on the exact parabola of free fall.
     void correct_free_flight(SolverBodies& bodies, std::span<const ContactEntry> contacts);
@@ -29,7 +29,7 @@ private:
 
     Outcome move_body(const SolverBodies& bodies, std::size_t index) const;
 
-    Stage& stage_;
+    BodyManager& manager_;
     std::vector<std::uint8_t> has_contact_;
     std::vector<Outcome> outcomes_;
 };

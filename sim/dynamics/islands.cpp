@@ -25,8 +25,8 @@ void Islands::join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b)
 }
 
 void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts) {
-    const auto is_ready = [this](const Body* body) { return 2 * body->still_ticks >= stage_.timing.tick_rate; };
-    if (!stage_.settings.sleep ||
+    const auto is_ready = [this](const Body* body) { return 2 * body->still_ticks >= manager_.timing.tick_rate; };
+    if (!manager_.settings.sleep ||
         std::ranges::none_of(std::span(bodies.bodies).subspan(bodies.first_dynamic), is_ready))
         return;
 
@@ -41,7 +41,7 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (bodies.bodies[index]->world_ties > 0) join(bodies, index, 0);
         for (const Link& link : bodies.bodies[index]->links)
-            join(bodies, index, stage_.bodies.sweep_of(slot_of(link.other)).solver_index);
+            join(bodies, index, manager_.bodies.sweep_of(slot_of(link.other)).solver_index);
     }
 
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
@@ -51,9 +51,9 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
         Body& body = *bodies.bodies[index];
         body.velocity = {};
         body.angular_velocity = {};
-        stage_.bodies.set_asleep(body, true);
-        stage_.narrowphases.front().predict(body, stage_.bodies.sweep_of(slot_of(body.id)));
-        stage_.bodies.touch(body);
+        manager_.bodies.set_asleep(body, true);
+        manager_.narrowphases.front().predict(body, manager_.bodies.sweep_of(slot_of(body.id)));
+        manager_.bodies.touch(body);
     }
 }
 

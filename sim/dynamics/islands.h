@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/dynamics/body_manager.h"
 #include "sim/dynamics/colouring.h"
-#include "sim/dynamics/stage.h"
 
 namespace crumple::sim {
 
@@ -13,7 +13,7 @@ namespace crumple::sim {
 /// Groups are found afresh from the tick's contacts, so a snapshot need not hold them.
 class Islands {
 public:
-    explicit Islands(Stage& stage) : stage_(stage) {}
+    explicit Islands(BodyManager& manager) : manager_(manager) {}
 
     void put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts);
 
@@ -29,7 +29,7 @@ private:
     std::uint32_t root_of(std::uint32_t index);
     void join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b);
 
-    Stage& stage_;
+    BodyManager& manager_;
     std::vector<Member> members_;
 };
 

@@ -45,7 +45,7 @@ struct ManifoldAddress {
     }
 };
 
-// A Screw, or the two halves of an AgilityMatrix, for each lane.
+// A Screw, or the two halves of an InverseInertiaMatrix, for each lane.
 struct Screws {
     Lanes3 linear;
     Lanes3 angular;
@@ -73,13 +73,13 @@ struct SpinSums {
 };
 
 // The two bodies of each lane's contact: their velocities, or how far they have moved.
-struct Couple {
+struct BodyPair {
     Part part;
     Screws a;
     Screws b;
 
     template <class Record>
-    CRUMPLE_LANE_INLINE Couple(const Record* records, const ContactBatch& batch, Part lanes)
+    CRUMPLE_LANE_INLINE BodyPair(const Record* records, const ContactBatch& batch, Part lanes)
         : part(lanes),
           a(gather_bodies(records, &batch.body_a[lanes.first])),
           b(gather_bodies(records, &batch.body_b[lanes.first])) {}
@@ -92,8 +92,8 @@ struct Couple {
                                    inner(part.load(row.torque_a), a.angular));
     }
     CRUMPLE_LANE_INLINE void spin(const SpinSums& spins) {
-        a.angular = a.angular - spins.a.rounded_to<kAgilityBits>();
-        b.angular = b.angular + spins.b.rounded_to<kAgilityBits>();
+        a.angular = a.angular - spins.a.rounded_to<kInverseInertiaBits>();
+        b.angular = b.angular + spins.b.rounded_to<kInverseInertiaBits>();
     }
     CRUMPLE_LANE_INLINE void push(const ContactBatch& batch, const Lanes3& impulse) {
         // The shares add up to 1.

@@ -1,7 +1,7 @@
 // Vectors, reciprocals and limits on lanes. Part of kernels.inl.h.
 
 constexpr int kRatioBits = Ratio::kFractionBits;
-constexpr int kAgilityBits = Agility::kFractionBits;
+constexpr int kInverseInertiaBits = InverseInertia::kFractionBits;
 constexpr std::int32_t kOne = Ratio::one().raw;
 
 template <int Bits = kRatioBits>
@@ -77,10 +77,10 @@ CRUMPLE_LANE_INLINE void shift_up_if_small(Lanes& largest, Others&... others) {
     if constexpr (Bits > 1) shift_up_if_small<Bits / 2>(largest, others...);
 }
 
-/// The Ratio 1 / value, for an Agility of at least 1. It errs low by 2 parts in 100,000 at most.
+/// The Ratio 1 / value, for an InverseInertia of at least 1. It errs low by 2 parts in 100,000 at most.
 CRUMPLE_LANE_INLINE Lanes reciprocal(Lanes value) {
     Lanes divisor = shift_down<1>(value);
-    Lanes numerator = splat(Agility::one().raw / 2);
+    Lanes numerator = splat(InverseInertia::one().raw / 2);
     shift_up_if_small<8>(divisor, numerator);
     // The divisor is now a Ratio from 1/2 to 1, and the estimate is half its reciprocal.
     Lanes estimate = splat(Ratio::of(24, 17).raw) - times(divisor, splat(Ratio::of(16, 17).raw));

@@ -10,7 +10,7 @@ namespace crumple::sim {
 /// Works out one tick's velocities and movements in arrays of its own, so that a round can be dropped.
 class Solver {
 public:
-    Solver(Stage& stage, Simd simd);
+    Solver(BodyManager& manager, Simd simd);
 
     void solve(std::span<const TouchingPair> pairs, ContactHook& hook, std::span<SubstepConstraint* const> constraints);
     /// The watched contacts that pushed.
@@ -28,10 +28,10 @@ private:
     Impulse impulse_of(std::size_t contact) const;
     Hit describe_hit(std::size_t first, std::size_t end) const;
 
-    Stage& stage_;
+    BodyManager& manager_;
     Round round_;
     Cells cells_;
-    CellSolver common_{round_, &stage_.workers};
+    CellSolver common_{round_, &manager_.workers};
     /// One for each thread.
     std::vector<CellSolver> independent_;
     std::vector<SolvedContact> solved_;

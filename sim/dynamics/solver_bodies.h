@@ -21,17 +21,17 @@ struct alignas(32) Screw {
 };
 
 /// A symmetric matrix, with the world's orientation.
-struct alignas(32) AgilityMatrix {
-    Vec3<Agility> diagonal;
-    Agility unused_diagonal;
+struct alignas(32) InverseInertiaMatrix {
+    Vec3<InverseInertia> diagonal;
+    InverseInertia unused_diagonal;
     /// yz, zx and xy.
-    Vec3<Agility> off_diagonal;
-    Agility unused_off_diagonal;
+    Vec3<InverseInertia> off_diagonal;
+    InverseInertia unused_off_diagonal;
 
-    Vec3<Agility> times(const Vec3<Ratio>& v) const {
-        return {dot(Vec3<Agility>{diagonal.x, off_diagonal.z, off_diagonal.y}, v),
-                dot(Vec3<Agility>{off_diagonal.z, diagonal.y, off_diagonal.x}, v),
-                dot(Vec3<Agility>{off_diagonal.y, off_diagonal.x, diagonal.z}, v)};
+    Vec3<InverseInertia> times(const Vec3<Ratio>& v) const {
+        return {dot(Vec3<InverseInertia>{diagonal.x, off_diagonal.z, off_diagonal.y}, v),
+                dot(Vec3<InverseInertia>{off_diagonal.z, diagonal.y, off_diagonal.x}, v),
+                dot(Vec3<InverseInertia>{off_diagonal.y, off_diagonal.x, diagonal.z}, v)};
     }
 };
 
@@ -52,7 +52,7 @@ struct SolverBodies {
     /// Each substep adds the kick to the velocity, then multiplies by what damping retains.
     std::vector<Screw<Speed>> kicks;
     std::vector<Screw<Ratio>> retained;
-    std::vector<AgilityMatrix> agilities;
+    std::vector<InverseInertiaMatrix> inverse_inertias;
     /// Less than the body's own while it is braced.
     std::vector<InverseMass> inverse_masses;
     std::vector<Support> supports;

@@ -28,8 +28,8 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
     Ratio fraction = Ratio::one();
     const auto check = [&](std::uint32_t slot) {
         const Offset relative =
-            movement - to<Length>(bodies.movements[stage_.bodies.sweep_of(slot).solver_index].linear);
-        const Body& other = stage_.bodies.at(slot);
+            movement - to<Length>(bodies.movements[manager_.bodies.sweep_of(slot).solver_index].linear);
+        const Body& other = manager_.bodies.at(slot);
         // Something light is swept along, and does not hold up what sweeps it.
         const bool is_light = other.is_dynamic() && other.mass.mass < body.mass.mass.times_power_of_two(-2);
         if (&other == &body || is_light || other.traits.sensor || !other.traits.filter.meets(body.traits.filter))
@@ -38,14 +38,14 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
         const Ratio allowed =
             is_smaller ? fraction_before(body, other, relative) : fraction_before(other, body, -relative);
         if (allowed >= fraction || joined_without_contacts(body, other)) return;
-        const Pair* pair = stage_.broadphase.find_pair(body, other);
+        const Pair* pair = manager_.broadphase.find_pair(body, other);
         if (pair == nullptr || pair->manifolds.empty() || !pair->gives_way) fraction = allowed;
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     if (body.proxy_box.contains(path)) {
         for (const Neighbour& neighbour : body.neighbours) check(neighbour.slot);
     } else {
-        stage_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); }, check);
+        manager_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); }, check);
     }
     return fraction;
 }
@@ -53,7 +53,7 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
 void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     constexpr std::size_t kSweepsPerTask = 256;
     fractions_.assign(bodies.size(), Ratio::one());
-    stage_.workers.for_ranges(
+    manager_.workers.for_ranges(
         bodies.size() - bodies.first_dynamic, kSweepsPerTask, [&](std::size_t begin, std::size_t end, int) {
             for (std::size_t index = bodies.first_dynamic + begin; index < bodies.first_dynamic + end; ++index) {
                 const Offset movement = to<Length>(bodies.movements[index].linear);
@@ -69,7 +69,7 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
         movement = {.linear = movement.linear * fractions_[index], .angular = movement.angular * fractions_[index]};
         // The solver's separations are for the whole movement.
         for (const Neighbour& neighbour : bodies.bodies[index]->neighbours)
-            stage_.broadphase.pair(neighbour.pair).invalidate();
+            manager_.broadphase.pair(neighbour.pair).invalidate();
     }
 }
 

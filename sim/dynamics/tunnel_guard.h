@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "sim/dynamics/body_manager.h"
 #include "sim/dynamics/solver_bodies.h"
-#include "sim/dynamics/stage.h"
 
 namespace crumple::sim {
 
@@ -12,14 +12,14 @@ namespace crumple::sim {
 /// and meets that thing in the next tick.
 class TunnelGuard {
 public:
-    explicit TunnelGuard(Stage& stage) : stage_(stage) {}
+    explicit TunnelGuard(BodyManager& manager) : manager_(manager) {}
 
     void shorten_movements(SolverBodies& bodies);
 
 private:
     Ratio safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
 
-    Stage& stage_;
+    BodyManager& manager_;
     std::vector<Ratio> fractions_;
 };
 

@@ -20,13 +20,13 @@ void pause(int polls) {
 
 }  // namespace
 
-class WorkerPool::Crew {
+class WorkerPool::ThreadGroup {
 public:
-    explicit Crew(int threads) : shares_(threads) {
+    explicit ThreadGroup(int threads) : shares_(threads) {
         for (int thread = 1; thread < threads; ++thread) workers_.emplace_back([this, thread] { serve(thread); });
     }
 
-    ~Crew() {
+    ~ThreadGroup() {
         stopping_ = true;
         announce();
         for (std::thread& worker : workers_) worker.join();
@@ -106,13 +106,13 @@ private:
 };
 
 WorkerPool::WorkerPool(int threads)
-    : threads_(threads), crew_(threads > 1 ? std::make_unique<Crew>(threads) : nullptr) {}
+    : threads_(threads), group_(threads > 1 ? std::make_unique<ThreadGroup>(threads) : nullptr) {}
 
 WorkerPool::~WorkerPool() = default;
 
 void WorkerPool::run(const Job& job) {
     if (observer_ != nullptr) observer_->begin_shared_work();
-    crew_ ? crew_->run(job) : job.call(job.context, 0, job.count, 0);
+    group_ ? group_->run(job) : job.call(job.context, 0, job.count, 0);
     if (observer_ != nullptr) observer_->end_shared_work();
 }
 

@@ -35,13 +35,13 @@ private:
         const void* context;
         void (*call)(const void* context, std::size_t begin, std::size_t end, int thread);
     };
-    class Crew;
+    class ThreadGroup;
 
     void run(const Job& job);
 
     int threads_;
     StageObserver* observer_ = nullptr;
-    std::unique_ptr<Crew> crew_;
+    std::unique_ptr<ThreadGroup> group_;
 };
 
 }  // namespace crumple::sim

@@ -29,7 +29,7 @@ Fine share_that_fits(const FineVector& spent, const FineVector& impulse, Fine bu
 }  // namespace
 
 ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Duration substep,
-                         Yielding firmness)
+                         RowSoftness firmness)
     : joint_(&joint),
       ends_(ends),
       coupling_(view.bodies(), {ends[0].index, ends[1].index}, {ends[0].arm, ends[1].arm}),
@@ -56,25 +56,26 @@ ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, cons
 }
 
 void ActiveJoint::aim(const SolverView& view) {
-    JointPosture posture{offset_between(ends_[0].centre, ends_[1].centre), {ends_[0].frame, ends_[1].frame}};
+    JointConfiguration configuration{offset_between(ends_[0].centre, ends_[1].centre),
+                                     {ends_[0].frame, ends_[1].frame}};
     std::array<Offset, 2> arms{ends_[0].arm, ends_[1].arm};
     for (std::size_t end = 0; end < 2; ++end) {
         Offset shift;
         if (substeps_ > 0 && ends_[end].index != SolverIndex::kImmobile) {
             const Quat turn = rotation_by(view.turn(ends_[end].index));
             arms[end] = rotate(turn, arms[end]);
-            posture.frames[end] = turn * posture.frames[end];
+            configuration.frames[end] = turn * configuration.frames[end];
             shift = to<Length>(view.translation(ends_[end].index));
         }
-        posture.gap += (shift + arms[end]) * (end == 0 ? -1 : 1);
+        configuration.gap += (shift + arms[end]) * (end == 0 ? -1 : 1);
     }
-    posture.gap = lowest(highest(posture.gap, -kWidestGap), kWidestGap);
-    posture.length =
+    configuration.gap = lowest(highest(configuration.gap, -kWidestGap), kWidestGap);
+    configuration.length =
         joint_->rules.length + Length{std::int64_t{joint_->winding.raw} * substeps_ / view.timing().substep_rate()};
     // A slider bears on its rail where it is now.
-    if (joint_->rules.kind == JointKind::kSlider) arms[0] += posture.gap;
+    if (joint_->rules.kind == JointKind::kSlider) arms[0] += configuration.gap;
     coupling_.set_arms(arms);
-    lay_out(*joint_, posture, scales_, coupling_.response(), rows_);
+    lay_out(*joint_, configuration, scales_, coupling_.response(), rows_);
     if (substeps_ > 0) moved_ = coupling_.moved();
 }
 

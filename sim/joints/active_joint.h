@@ -17,7 +17,7 @@ public:
     };
 
     ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, const SolverView& view, Duration substep,
-                Yielding firmness);
+                RowSoftness firmness);
 
     BuiltJoint& joint() const { return *joint_; }
     SolverIndex index(std::size_t end) const { return ends_[end].index; }

@@ -13,9 +13,9 @@ constexpr Fine kMostQuiver = Fine::one();
 
 int order_of(const Offset& arm) { return Fine::of(largest_component(arm)).order(); }
 
-FineMatrix matrix_of(const AgilityMatrix& agility, Fine share) {
-    const FineVector on = FineVector::of(agility.diagonal) * share;
-    const FineVector off = FineVector::of(agility.off_diagonal) * share;
+FineMatrix matrix_of(const InverseInertiaMatrix& inverse_inertia, Fine share) {
+    const FineVector on = FineVector::of(inverse_inertia.diagonal) * share;
+    const FineVector off = FineVector::of(inverse_inertia.off_diagonal) * share;
     return {{on.x, off.z, off.y}, {off.z, on.y, off.x}, {off.y, off.x, on.z}};
 }
 
@@ -52,7 +52,7 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
         side.lever = Fine::one().shifted(lever_power_ - side.scale);
         side.share = end == lighter ? Fine::one() - heavier_share : heavier_share;
         if (side.share == Fine{}) continue;
-        side.spin = matrix_of(bodies.agilities[static_cast<std::uint32_t>(indices[end])], side.share);
+        side.spin = matrix_of(bodies.inverse_inertias[static_cast<std::uint32_t>(indices[end])], side.share);
         // A body that is a mere point at the end of its arm is made harder to turn, by a millionth of the whole.
         const int reach = std::max(order_of(arms[end]), lever_power_) - side.scale;
         const int excess = (side.spin.x.x + side.spin.y.y + side.spin.z.z).order() + 2 * reach - kMostResponseOrder;

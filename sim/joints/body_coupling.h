@@ -59,7 +59,7 @@ private:
         Fine lever;
         /// Its turn in the tick, when the arm was set.
         Vec3<Displacement> turn_at_arm;
-        /// Its part of the inverse mass, and that times its agility.
+        /// Its part of the inverse mass, and that times its inverse inertia.
         Fine share;
         FineMatrix spin;
     };

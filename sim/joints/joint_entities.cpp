@@ -1,7 +1,7 @@
 #include "sim/joints/joint_entities.h"
 
-#include "crumple/error.h"
 #include "sim/joints/joint_making.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 namespace {
@@ -87,11 +87,11 @@ void JointEntities::report_break(EntityId entity, const Joint& joint, const char
 
 const Joint& JointEntities::whole_joint(EntityId entity) const {
     const EntityDef* def = core_.find_entity(entity);
-    if (def == nullptr || !def->kind.holds<JointDef>()) throw InputError("the target is not a joint");
+    if (def == nullptr || !def->kind.holds<JointDef>()) refuse_input("the target is not a joint");
     const auto found = joints_.find(entity);
-    if (found == joints_.end()) throw InputError("the joint still waits for a body");
+    if (found == joints_.end()) refuse_input("the joint still waits for a body");
     const Joint& joint = set_[found->second];
-    if (joint.broken) throw InputError("the joint is broken");
+    if (joint.broken) refuse_input("the joint is broken");
     return joint;
 }
 
@@ -116,9 +116,9 @@ void JointEntities::restore(std::span<const JointEntityState> states) {
             joint->rules.kind == def->rules.kind && joint->broken == record->second.cut.has_value() &&
             record_following(record->second, *joint) == record->second &&
             joints_.emplace(state.entity, state.joint).second && entities_.emplace(state.joint, state.entity).second;
-        if (!is_possible) throw InputError("a joint does not match its entity");
+        if (!is_possible) refuse_input("a joint does not match its entity");
     }
-    if (joints_.size() != records.size()) throw InputError("a joint's record has no joint");
+    if (joints_.size() != records.size()) refuse_input("a joint's record has no joint");
     for (const auto& [entity, record] : core_.structure().entities()) {
         const auto* def = record.def.kind.get_if<JointDef>();
         if (def == nullptr || joints_.contains(entity)) continue;

@@ -16,11 +16,12 @@ Fine angle_past(const SineCosine& angle, const SineCosine& mark) {
 
 class Layout {
 public:
-    Layout(const BuiltJoint& joint, const JointPosture& posture, const JointScales& scales, JointRows& rows)
-        : joint_(joint), rules_(joint.rules), posture_(posture), scales_(scales), rows_(rows) {}
+    Layout(const BuiltJoint& joint, const JointConfiguration& configuration, const JointScales& scales, JointRows& rows)
+        : joint_(joint), rules_(joint.rules), configuration_(configuration), scales_(scales), rows_(rows) {}
 
     FineVector block_error() const {
-        return rules_.kind == JointKind::kSlider ? FineVector::of(misalignment(), 1) : FineVector::of(posture_.gap);
+        return rules_.kind == JointKind::kSlider ? FineVector::of(misalignment(), 1)
+                                                 : FineVector::of(configuration_.gap);
     }
 
     void fixed() {
@@ -29,32 +30,33 @@ public:
     }
 
     void hinge() {
-        const Basis first = basis_of(posture_.frames[0]);
-        const Direction tilt = cross(first.x, basis_of(posture_.frames[1]).x);
+        const Basis first = basis_of(configuration_.frames[0]);
+        const Direction tilt = cross(first.x, basis_of(configuration_.frames[1]).x);
         rows_.lock(first.y, Fine::of(dot(tilt, first.y)));
         rows_.lock(first.z, Fine::of(dot(tilt, first.z)));
-        const Quat turn = inverse(posture_.frames[0]) * posture_.frames[1];
+        const Quat turn = inverse(configuration_.frames[0]) * configuration_.frames[1];
         const SineCosine angle = twist_near(turn, rules_.limits ? joint_.middle : joint_.target);
         add_drive(0, first.x, joint_.servo ? angle_past(angle, joint_.target) : Fine{});
         if (rules_.limits) rows_.limit(0, first.x, gaps_of(angle));
     }
 
     void ball() {
-        const Basis second = basis_of(posture_.frames[1]);
+        const Basis second = basis_of(configuration_.frames[1]);
         Direction half_error;
         if (joint_.servo) {
-            half_error = half_turn_of(posture_.frames[1] * inverse(posture_.frames[0] * *rules_.motor->pose));
+            half_error =
+                half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0] * *rules_.motor->pose));
         }
         for (int axis = 0; axis < 3; ++axis) {
             add_drive(static_cast<std::size_t>(axis), second[axis], Fine::of(dot(half_error, second[axis]), 1));
         }
         if (!rules_.limits && !rules_.cone) return;
 
-        const Direction first_axis = basis_of(posture_.frames[0]).x;
+        const Direction first_axis = basis_of(configuration_.frames[0]).x;
         // The lengths of these are the cosine and sine of half of the swing.
         const Polar<Ratio> between = polar(first_axis / 2 + second.x / 2);
         if (rules_.limits && between.length > Ratio{}) {
-            const Quat turn = inverse(posture_.frames[0]) * posture_.frames[1];
+            const Quat turn = inverse(configuration_.frames[0]) * configuration_.frames[1];
             rows_.limit(0, between.direction, gaps_of(twist_near(turn, joint_.middle)));
         }
         const Polar<Ratio> across = polar(second.x / 2 - first_axis / 2);
@@ -65,8 +67,8 @@ public:
     }
 
     void slider() {
-        const Basis first = basis_of(posture_.frames[0]);
-        const FineVector place = FineVector::of(unrotate(first, posture_.gap));
+        const Basis first = basis_of(configuration_.frames[0]);
+        const FineVector place = FineVector::of(unrotate(first, configuration_.gap));
         rows_.lock(first.y, place.y);
         rows_.lock(first.z, place.z);
         add_drive(0, first.x, joint_.servo ? place.x - Fine::of(*rules_.motor->target) : Fine{});
@@ -74,9 +76,9 @@ public:
     }
 
     void tether() {
-        const Polar<Length> line = polar(posture_.gap);
+        const Polar<Length> line = polar(configuration_.gap);
         const Direction axis = line.length > Length{} ? line.direction : kAxisY;
-        const Fine stretch = Fine::of(line.length - posture_.length);
+        const Fine stretch = Fine::of(line.length - configuration_.length);
         const Fine winding = Fine::of(joint_.winding);
         if (rules_.kind == JointKind::kSpring) {
             rows_.drive(0, axis, {Fine::largest(), winding, stretch, spring_along(axis)});
@@ -87,7 +89,9 @@ public:
     }
 
 private:
-    Direction misalignment() const { return half_turn_of(posture_.frames[1] * inverse(posture_.frames[0])); }
+    Direction misalignment() const {
+        return half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0]));
+    }
 
     // Half of the turn about X, within half a turn of the mark. A swing shrinks it as it does the twist's speed.
     static SineCosine twist_near(const Quat& turn, const SineCosine& mark) {
@@ -109,7 +113,7 @@ private:
     }
 
     // A Softness looks a whole substep ahead, which is stable but damps. Only a stiff spring needs that.
-    Yielding spring_along(const Direction& axis) const {
+    RowSoftness spring_along(const Direction& axis) const {
         const auto per_mass = scales_.inverse_mass * rows_.response_along(axis).number() * scales_.substep;
         const Number stiffness = rules_.stiffness * per_mass * scales_.substep;
         const Number firmness = rules_.damping * per_mass + stiffness * std::min(stiffness, 1_number);
@@ -119,7 +123,7 @@ private:
 
     const BuiltJoint& joint_;
     const JointRules& rules_;
-    const JointPosture& posture_;
+    const JointConfiguration& configuration_;
     const JointScales& scales_;
     JointRows& rows_;
 };
@@ -139,7 +143,7 @@ void BuiltJoint::update_build(const Timing& timing) {
     target = halved(turns && motor ? motor->target.value_or(Number{}) : Number{});
     servo.reset();
     if (motor && (motor->target || motor->pose)) {
-        servo = Yielding::of(Softness::of_frequency(motor->frequency, motor->damping_ratio, timing.substep()));
+        servo = RowSoftness::of(Softness::of_frequency(motor->frequency, motor->damping_ratio, timing.substep()));
     }
 }
 
@@ -148,9 +152,9 @@ JointRows::Block block_of(JointKind kind) {
     return kind == JointKind::kSlider ? JointRows::Block::kOrientation : JointRows::Block::kPoint;
 }
 
-void lay_out(const BuiltJoint& joint, const JointPosture& posture, const JointScales& scales,
+void lay_out(const BuiltJoint& joint, const JointConfiguration& configuration, const JointScales& scales,
              const JointResponse& response, JointRows& rows) {
-    Layout layout(joint, posture, scales, rows);
+    Layout layout(joint, configuration, scales, rows);
     rows.begin(response, layout.block_error());
     switch (joint.rules.kind) {
         case JointKind::kFixed:

@@ -51,20 +51,20 @@ private:
 void check_joint(const JointDef& def) {
     validate(def.rules);
     validate_direction(def.axis);
-    if (def.body.entity.empty()) throw InputError("a joint must name a body");
+    if (def.body.entity.empty()) refuse_input("a joint must name a body");
     for (const std::string* name : {&def.body.entity, &def.body.part, &def.to.entity, &def.to.part, &def.rope}) {
-        if (name->size() > limits::kNameBytes) throw InputError("a name may have at most 1,024 bytes");
+        if (name->size() > limits::kNameBytes) refuse_input("a name may have at most 1,024 bytes");
     }
     for (const JointSide* side : {&def.body, &def.to}) {
         if (!is_within_reach(side->point.value_or(Offset{}), Motion::kStatic))
-            throw InputError("a joint's end may be at most 4,096 m from its entity");
+            refuse_input("a joint's end may be at most 4,096 m from its entity");
     }
     require_within(def.length.value_or(Length{}), {}, limits::kJointReach, "a tether may be from 0 to 1,000 m long");
     require_within(def.winch.longest, {}, limits::kJointReach, "a winch may pay out at most 1,000 m");
     require_within(def.winch.shortest, {}, def.winch.longest,
                    "a winch's shortest length must be from 0 to its longest");
     require_within(def.winch.speed, {}, limits::kSpeed, "a winch's speed must be from 0 to 500 m/s");
-    if (def.winch.force.value_or(Force{}) < Force{}) throw InputError("a winch's force must not be negative");
+    if (def.winch.force.value_or(Force{}) < Force{}) refuse_input("a winch's force must not be negative");
 }
 
 std::vector<BodyId> bodies_for(const WorldCore& core, const JointSide& side) {

@@ -8,7 +8,7 @@ constexpr Fine kMostError = Fine::of(0.4_m);
 
 }  // namespace
 
-JointRows::JointRows(Block block, int lever_power, Yielding firmness, int substep_rate)
+JointRows::JointRows(Block block, int lever_power, RowSoftness firmness, int substep_rate)
     : block_(block),
       block_unit_(Fine::one().shifted(block == Block::kOrientation ? lever_power : 0)),
       row_unit_(Fine::one().shifted(block == Block::kPoint ? lever_power : 0)),
@@ -76,7 +76,7 @@ void JointRows::drive(std::size_t slot, const Direction& axis, Drive drive) {
     row.error = drive.error * row_unit_;
     row.speed = drive.speed * row_unit_;
     row.bound = drive.bound;
-    row.yielding = drive.spring.value_or(Yielding{});
+    row.softness = drive.spring.value_or(RowSoftness{});
     rows_.push_back(row);
 }
 
@@ -130,7 +130,7 @@ inline Fine JointRows::wanted_by(const Row& row, Fine free_speed, SolvePass pass
         case Row::Kind::kDrive:
             return within(-free_speed / row.divisor, row.bound);
         case Row::Kind::kSpring:
-            return within(-(row.yielding.scale * free_speed + row.yielding.gain * row.error) / row.divisor, row.bound);
+            return within(-(row.softness.scale * free_speed + row.softness.gain * row.error) / row.divisor, row.bound);
         case Row::Kind::kLimit:
             break;
     }

@@ -9,11 +9,11 @@
 namespace crumple::sim {
 
 /// A Softness for speeds that an impulse changes one for one: the impulse is -(scale * speed + gain * error).
-struct Yielding {
+struct RowSoftness {
     Fine scale = Fine::one();
     Fine gain;
 
-    static Yielding of(const Softness& softness) {
+    static RowSoftness of(const Softness& softness) {
         return {Fine::of(softness.mass_scale), Fine::of(softness.mass_scale * softness.bias_rate)};
     }
 };
@@ -39,7 +39,7 @@ public:
         Fine speed;
         Fine error;
         /// Without it, it keeps up the speed. A spring acts once in a substep.
-        std::optional<Yielding> spring;
+        std::optional<RowSoftness> spring;
     };
 
     /// How far it can move each way, and how fast both limits move.
@@ -49,7 +49,7 @@ public:
         Fine speed;
     };
 
-    JointRows(Block block, int lever_power, Yielding firmness, int substep_rate);
+    JointRows(Block block, int lever_power, RowSoftness firmness, int substep_rate);
 
     /// A layout is begin(), the locks, the other rows, and end(). Its errors, gaps and speeds are in SI units.
     void begin(const JointResponse& response, const FineVector& block_error);
@@ -88,7 +88,7 @@ private:
         Fine gap_above;
         Fine speed;
         Fine bound;
-        Yielding yielding;
+        RowSoftness softness;
         Kind kind = Kind::kLock;
         std::uint8_t slot = 0;
     };
@@ -105,7 +105,7 @@ private:
     /// What takes the block's and the rows' SI units to those of a JointScrew.
     Fine block_unit_;
     Fine row_unit_;
-    Yielding firmness_;
+    RowSoftness firmness_;
     Fine substep_rate_;
     Fine substep_;
 

@@ -13,8 +13,8 @@ constexpr int kMostSweeps = 8;
 constexpr Fine kCalm = Fine::of(0.1_mps);
 
 // As for contacts, the frequency is a share of the substep rate.
-Yielding firmness_at(const Timing& timing, Number share_of_rate) {
-    return Yielding::of(Softness::of_frequency(share_of_rate / timing.substep(), 2_number, timing.substep()));
+RowSoftness firmness_at(const Timing& timing, Number share_of_rate) {
+    return RowSoftness::of(Softness::of_frequency(share_of_rate / timing.substep(), 2_number, timing.substep()));
 }
 
 ActiveJoint::End end_in(const SolverView& view, const JointEnd& end) {

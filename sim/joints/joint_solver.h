@@ -29,8 +29,8 @@ private:
 
     JointSet& set_;
     Duration substep_;
-    Yielding between_dynamic_;
-    Yielding against_immobile_;
+    RowSoftness between_dynamic_;
+    RowSoftness against_immobile_;
     /// The awake bodies that are tied to something, now and when `awake_` was last listed.
     std::vector<BodyId> tied_now_;
     std::vector<BodyId> tied_;

@@ -15,7 +15,7 @@ JointSet& JointSystem::set() { return set_; }
 
 void JointSystem::check_spawn(const EntityDef& entity) const {
     check_joint(entity.kind.get<JointDef>());
-    if (set_.is_full()) throw InputError("a world may have at most 262,144 joints");
+    if (set_.is_full()) refuse_input("a world may have at most 262,144 joints");
 }
 
 void JointSystem::spawn(EntityId entity, const EntityDef& /*def*/) { entities_.make_or_wait(entity); }
@@ -84,13 +84,13 @@ void JointSystem::check_joints(const JointsState& state) const {
         std::ranges::adjacent_find(state.joints, std::greater_equal{}, &Joint::id) == state.joints.end();
     if (!is_in_order || state.joints.size() > limits::kJoints || state.next_id > kLastId ||
         (!state.joints.empty() && state.joints.back().id >= state.next_id)) {
-        throw InputError("a joint's id is repeated or out of range");
+        refuse_input("a joint's id is repeated or out of range");
     }
     for (const Joint& joint : state.joints) {
         validate(joint);
         for (const JointEnd& end : joint.ends) {
             if (end.body != BodyId::kNone && !core_.structure().bodies().contains(end.body))
-                throw InputError("a joint holds a body that is not there");
+                refuse_input("a joint holds a body that is not there");
         }
     }
 }

@@ -20,7 +20,7 @@ Length JointWinches::length_at(EntityId entity, Tick tick) const {
 }
 
 void JointWinches::start(const Wind& wind) {
-    if (!is_tether(entities_.whole_joint(wind.target).rules.kind)) throw InputError("only a tether can be wound");
+    if (!is_tether(entities_.whole_joint(wind.target).rules.kind)) refuse_input("only a tether can be wound");
     const Winch& winch = entities_.def_of(wind.target).winch;
     const Speed speed = wind.speed.value_or(winch.speed);
     require_within(speed, {}, limits::kSpeed, "a winch's speed must be from 0 to 500 m/s");

@@ -1,7 +1,7 @@
 #include "sim/world/body_system.h"
 
-#include "crumple/error.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/checks.h"
 
 namespace crumple::sim {
 
@@ -15,7 +15,7 @@ void BodySystem::add_asset(AssetId id, const Asset& asset) {
 void BodySystem::check_spawn(const EntityDef& def) const {
     const auto& body = def.kind.get<BodyDef>();
     const auto built = shapes_.find(body.shape);
-    if (built == shapes_.end()) throw InputError("its asset is not a shape");
+    if (built == shapes_.end()) refuse_input("its asset is not a shape");
     validate(body.traits);
     validate_shape_for(*built->second.shape, body.traits.motion);
     if (body.traits.motion == Motion::kDynamic) validate_mass(body.mass);

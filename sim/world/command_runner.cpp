@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "crumple/error.h"
 #include "sim/core/blast.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/checks.h"
@@ -17,7 +16,7 @@ void validate(const Shot& shot) {
                            "a shot must be within the world's range");
         }
     }
-    if (offset_between(shot.from, shot.to) == Offset{}) throw InputError("a shot must have a length");
+    if (offset_between(shot.from, shot.to) == Offset{}) refuse_input("a shot must have a length");
     require_within(shot.impulse, {}, Impulse::of(1'000'000'000), "a shot's impulse must be from 0 to 1e9");
     require_within(shot.damage, {}, limits::kHealth, "a shot's damage must be from 0 to 30,000");
     require_within(shot.radius, {}, 100_m, "a shot's radius must be from 0 to 100");
@@ -45,7 +44,7 @@ public:
     void operator()(const SetVelocity& set) {
         validate_speeds(set.velocity, set.angular_velocity);
         const BodyId body = main_body(set.target);
-        if (core_.dynamics().body(body).is_static()) throw InputError("the target is static");
+        if (core_.dynamics().body(body).is_static()) refuse_input("the target is static");
         tell_systems();
         core_.dynamics().set_velocity(body, set.velocity, set.angular_velocity);
         core_.dynamics().keep_awake(body);
@@ -55,8 +54,7 @@ public:
         require_target(impact.target);
         validate(impact.point);
         validate_direction(impact.direction);
-        if (impact.speed < Speed{} || impact.speed > limits::kSpeed * 2)
-            throw InputError("a hit's speed must be from 0 to 1,000 m/s");
+        require_within(impact.speed, {}, limits::kSpeed * 2, "a hit's speed must be from 0 to 1,000 m/s");
         tell_systems();
     }
 
@@ -64,9 +62,9 @@ public:
         validate(blast.position);
         if (blast.inner_radius < Length{} || blast.outer_radius < blast.inner_radius ||
             blast.outer_radius > limits::kMaxStaticSize) {
-            throw InputError("a blast's inner radius must be from 0 to its outer radius, and that at most 4,096 m");
+            refuse_input("a blast's inner radius must be from 0 to its outer radius, and that at most 4,096 m");
         }
-        if (blast.impulse < ImpulsePerArea{}) throw InputError("a blast's impulse must not be negative");
+        if (blast.impulse < ImpulsePerArea{}) refuse_input("a blast's impulse must not be negative");
         // What it breaks loose is then pushed with the rest.
         tell_systems();
         push_bodies(core_, blast);
@@ -105,11 +103,11 @@ public:
 
     void operator()(const SetData& set) {
         if (set.key.empty() || set.key.size() > limits::kNameBytes)
-            throw InputError("a key must have from 1 to 1,024 bytes");
-        if (set.value.size() > SetData::kMaxValueBytes) throw InputError("a value may have at most 65,536 bytes");
+            refuse_input("a key must have from 1 to 1,024 bytes");
+        if (set.value.size() > SetData::kMaxValueBytes) refuse_input("a value may have at most 65,536 bytes");
         const auto& data = core_.structure().data();
         if (data.size() >= SetData::kMaxKeys && !data.contains(set.key))
-            throw InputError("a world may have at most 65,536 keys");
+            refuse_input("a world may have at most 65,536 keys");
         core_.set_data(set.key, set.value);
     }
 
@@ -120,7 +118,7 @@ public:
 
     void operator()(const JudgedRay& ray) {
         const bool hits = ray.body != BodyId::kNone;
-        if (hits && core_.dynamics().find(ray.body) == nullptr) throw InputError("the body that was hit has gone");
+        if (hits && core_.dynamics().find(ray.body) == nullptr) refuse_input("the body that was hit has gone");
         core_.emit(RaycastEvent{hits ? core_.entity_of(ray.body) : EntityId::kNone, ray.body, ray.point, ray.normal,
                                 ray.distance, ray.surface});
     }
@@ -156,13 +154,13 @@ private:
     void tell_systems() { core_.tell_systems(command_); }
 
     void require_target(EntityId target) const {
-        if (core_.find_entity(target) == nullptr) throw InputError("the target does not exist");
+        if (core_.find_entity(target) == nullptr) refuse_input("the target does not exist");
     }
 
     BodyId main_body(EntityId target) const {
         require_target(target);
         const BodyId body = core_.main_body(target);
-        if (body == BodyId::kNone) throw InputError("the target has no main body");
+        if (body == BodyId::kNone) refuse_input("the target has no main body");
         return body;
     }
 
@@ -178,7 +176,7 @@ private:
     static SharedConvex query_shape(const ConvexDef& def) {
         SharedConvex convex = make_convex(def);
         if (!Aabb{}.inflated(limits::kMaxMovingReach).contains(convex->bounds())) {
-            throw InputError("a query's shape may reach at most 256 m from its origin");
+            refuse_input("a query's shape may reach at most 256 m from its origin");
         }
         return convex;
     }

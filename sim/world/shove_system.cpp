@@ -29,9 +29,9 @@ void ShoveSystem::apply(const Command& command) {
     const std::vector<BodyId> bodies = core_.bodies_of(shove->target);
     const auto found = std::ranges::find(bodies, shove->part,
                                          [&](BodyId id) -> const std::string& { return core_.record_of(id).part; });
-    if (found == bodies.end()) throw InputError("the target has no such body");
+    if (found == bodies.end()) refuse_input("the target has no such body");
     const Body& body = core_.dynamics().body(*found);
-    if (!body.is_dynamic()) throw InputError("only a dynamic body can be pushed");
+    if (!body.is_dynamic()) refuse_input("only a dynamic body can be pushed");
     require_within(shove->duration, {}, 86'400_s, "a force may last at most a day");
     require_modest(shove->impulse);
     const Duration tick = core_.dynamics().timing().tick();
@@ -67,18 +67,17 @@ const std::vector<ActiveShove>& ShoveSystem::save() const { return shoves_; }
 
 void ShoveSystem::restore(const std::vector<ActiveShove>& shoves) {
     for (const ActiveShove& shove : shoves) {
-        if (!core_.structure().bodies().contains(shove.body))
-            throw InputError("the snapshot pushes a body that it lacks");
+        if (!core_.structure().bodies().contains(shove.body)) refuse_input("the snapshot pushes a body that it lacks");
         add(shove);
     }
 }
 
 void ShoveSystem::add(const ActiveShove& shove) {
-    if (shove.ticks == 0) throw InputError("a push must last at least one tick");
-    if (shoves_.size() == Shove::kMaxAtOnce) throw InputError("at most 4,096 forces can act at once");
+    if (shove.ticks == 0) refuse_input("a push must last at least one tick");
+    if (shoves_.size() == Shove::kMaxAtOnce) refuse_input("at most 4,096 forces can act at once");
     require_modest(shove.impulse);
     if (shove.point && !Aabb{}.inflated(kLongestArm).contains({*shove.point, *shove.point})) {
-        throw InputError("the point is too far from the body");
+        refuse_input("the point is too far from the body");
     }
     shoves_.push_back(shove);
 }

@@ -4,6 +4,7 @@
 
 #include "crumple/error.h"
 #include "sim/core/world_core.h"
+#include "sim/math/checks.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/systems.h"
@@ -16,7 +17,7 @@ void blaming(const std::string& place, Work work) {
     try {
         work();
     } catch (const InputError& error) {
-        throw InputError(place + ": " + error.what());
+        refuse_input(place + ": " + error.what());
     }
 }
 
@@ -115,7 +116,7 @@ private:
 
 World::World(const Scene& scene, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(scene.settings, scene.assets, execution)) {
-    if (scene.entities.size() > limits::kBodies) throw InputError("there are more than 1,000,000 entities");
+    if (scene.entities.size() > limits::kBodies) refuse_input("there are more than 1,000,000 entities");
     // Most entities are one body, and the eighth is for the first things that break.
     implementation_->core.dynamics().reserve(scene.entities.size() + scene.entities.size() / 8);
     for (const EntityDef& entity : scene.entities) {

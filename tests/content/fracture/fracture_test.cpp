@@ -6,7 +6,7 @@
 
 #include "content/fracture/outline_fill.h"
 #include "content/geometry/numbers.h"
-#include "sim/breakables/split.h"
+#include "sim/breakables/support_graph.h"
 #include "sim/math/random.h"
 #include "tests/content/support/meshes.h"
 #include "tests/content/support/scratch.h"

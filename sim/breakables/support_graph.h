@@ -1,5 +1,5 @@
 // Fracture is three steps over an immutable Blueprint: work out damage (hold.h, radial.h, load.h), apply it to an
-// instance's wear, and split what has come apart (split.h).
+// instance's wear, and split what has come apart.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ struct EdgeDamage {
 };
 
 /// What holds one body of an instance together at this moment.
-struct Fabric {
+struct SupportGraph {
     const Blueprint& blueprint;
     /// Those that the body carries, in order.
     std::span<const GroupIndex> groups;
@@ -56,6 +56,19 @@ bool apply_damage(std::span<const EdgeDamage> damage, std::span<Wear> wear);
 std::vector<EdgeDamage> severing(std::span<const EdgeIndex> edges);
 
 /// The edges that hold between these groups, which are in order, and everything else.
-std::vector<EdgeIndex> edges_around(const Fabric& fabric, std::span<const GroupIndex> groups);
+std::vector<EdgeIndex> edges_around(const SupportGraph& graph, std::span<const GroupIndex> groups);
+
+/// What is left of a body once edges have broken. Every list is in order, and has a solid group.
+struct Parts {
+    /// All that still reaches the world, which may be nothing.
+    std::vector<GroupIndex> anchored;
+    /// Each is connected.
+    std::vector<std::vector<GroupIndex>> loose;
+};
+
+Parts split(const SupportGraph& graph);
+
+/// The edges across the middle of a part that is too long to move as one body, or none if it is not.
+std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<const GroupIndex> part);
 
 }  // namespace crumple::sim

@@ -12,8 +12,8 @@
 namespace crumple::sim {
 
 /// The bodies and their pairs, which every phase of a step works on, and the changes that keep them consistent.
-struct Stage {
-    Stage(const DynamicsSettings& dynamics_settings, const Execution& execution);
+struct BodyManager {
+    BodyManager(const DynamicsSettings& dynamics_settings, const Execution& execution);
 
     /// Wakes a dynamic body and all that rests on it or under it.
     void wake(Body& body);

@@ -1,4 +1,4 @@
-#include "sim/dynamics/stage.h"
+#include "sim/dynamics/body_manager.h"
 
 namespace crumple::sim {
 namespace {
@@ -9,32 +9,32 @@ Length proxy_margin(const Body& body) {
 
 }  // namespace
 
-Stage::Stage(const DynamicsSettings& dynamics_settings, const Execution& execution)
+BodyManager::BodyManager(const DynamicsSettings& dynamics_settings, const Execution& execution)
     : settings(dynamics_settings),
       timing(settings.tick_rate),
       workers(std::clamp(execution.threads, 1, limits::kMaxThreads)),
       narrowphases(workers.threads(), Narrowphase(bodies, timing, settings.gravity)) {}
 
-void Stage::wake(Body& body) {
-    const auto rouse = [this](Body& sleeper) {
+void BodyManager::wake(Body& body) {
+    const auto wake_one = [this](Body& sleeper) {
         if (!sleeper.asleep || !sleeper.is_dynamic()) return;
         bodies.set_asleep(sleeper, false);
         sleeper.still_ticks = 0;
         bodies.touch(sleeper);
         to_wake_.push_back(&sleeper);
     };
-    rouse(body);
+    wake_one(body);
     while (!to_wake_.empty()) {
         const Body& woken = *to_wake_.back();
         to_wake_.pop_back();
         for (const Neighbour& neighbour : woken.neighbours) {
-            if (!broadphase.pair(neighbour.pair).manifolds.empty()) rouse(bodies.at(neighbour.slot));
+            if (!broadphase.pair(neighbour.pair).manifolds.empty()) wake_one(bodies.at(neighbour.slot));
         }
-        for (const Link& link : woken.links) rouse(bodies[link.other]);
+        for (const Link& link : woken.links) wake_one(bodies[link.other]);
     }
 }
 
-void Stage::wake_neighbours(const Body& body) {
+void BodyManager::wake_neighbours(const Body& body) {
     const std::vector<Neighbour> of_static =
         body.is_static() ? broadphase.neighbours_of(body) : std::vector<Neighbour>{};
     for (const Neighbour& neighbour : body.is_static() ? of_static : body.neighbours) {
@@ -46,19 +46,19 @@ void Stage::wake_neighbours(const Body& body) {
     for (const Link& link : body.links) wake(bodies[link.other]);
 }
 
-void Stage::refresh(Body& body) {
+void BodyManager::refresh(Body& body) {
     narrowphases.front().predict(body, bodies.sweep_of(slot_of(body.id)));
     if (body.proxy < 0 || body.is_static() || needs_new_proxy(body)) place_proxy(body);
     bodies.touch(body);
 }
 
-bool Stage::needs_new_proxy(const Body& body) const {
+bool BodyManager::needs_new_proxy(const Body& body) const {
     const GridBox& reach = bodies.sweep_of(slot_of(body.id)).box;
     const Length slack = proxy_margin(body) * 4 + largest_component(timing.travel(body.velocity)) * 6;
     return !body.proxy_box.contains(reach) || !reach.widened().inflated(slack).contains(body.proxy_box.widened());
 }
 
-void Stage::place_proxy(Body& body) {
+void BodyManager::place_proxy(Body& body) {
     // Room for a few ticks of travel saves most of the updates, but a bullet's would meet half the world.
     const Offset travel = timing.travel(body.velocity);
     const int ticks_ahead = largest_component(travel) > 1_m ? 0 : 3;

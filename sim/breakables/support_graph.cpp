@@ -1,0 +1,114 @@
+#include "sim/breakables/support_graph.h"
+
+#include <algorithm>
+
+#include "sim/math/limits.h"
+
+namespace crumple::sim {
+
+const Resistance& SupportGraph::resistance_of(const Edge& edge) const {
+    const Resistance& own = resistance_of(edge.a);
+    if (edge.b == kWorld) return own;
+    const Resistance& other = resistance_of(edge.b);
+    return other.toughness < own.toughness ? other : own;
+}
+
+bool SupportGraph::carries(GroupIndex group) const { return std::ranges::binary_search(groups, group); }
+
+bool SupportGraph::holds(EdgeIndex index) const {
+    if (!wear.empty() && wear[index] == kBroken) return false;
+    const Edge& found = edge(index);
+    if (found.b != kWorld) return !wear.empty() || (carries(found.a) && carries(found.b));
+    if (found.kind == Edge::Kind::kLink) return anchors.any();
+    const int axis = found.normal.x != Ratio{} ? 0 : found.normal.y != Ratio{} ? 1 : 2;
+    return anchors.on(axis, found.normal[axis] > Ratio{});
+}
+
+bool SupportGraph::can_break(const Edge& edge) const {
+    return edge.kind != Edge::Kind::kWeld && (clusters == nullptr || !clusters->joins(edge));
+}
+
+Tuning SupportGraph::soundness(EdgeIndex index) const { return Tuning::one() - Tuning{wear.empty() ? 0 : wear[index]}; }
+
+Impulse SupportGraph::full_strength(EdgeIndex index) const {
+    const Edge& found = edge(index);
+    if (!can_break(found)) return kUnbreakable;
+    if (found.has_area()) return resistance_of(found).toughness * found.area * found.cohesion * strength;
+    const Group& group = blueprint.group(found.a);
+    return (group.hinge ? group.hinge->latch : group.strength) * strength;
+}
+
+bool apply_damage(std::span<const EdgeDamage> damage, std::span<Wear> wear) {
+    bool broke = false;
+    for (const auto& [edge, share] : damage) {
+        if (wear[edge] == kBroken) continue;
+        const int added = std::clamp(to<Tuning>(share), Tuning{}, Tuning::one()).raw;
+        wear[edge] = static_cast<Wear>(std::min(wear[edge] + added, int{kBroken}));
+        broke = broke || wear[edge] == kBroken;
+    }
+    return broke;
+}
+
+std::vector<EdgeDamage> severing(std::span<const EdgeIndex> edges) {
+    std::vector<EdgeDamage> damage;
+    damage.reserve(edges.size());
+    for (const EdgeIndex edge : edges) damage.push_back({edge, Number::of(1)});
+    return damage;
+}
+
+std::vector<EdgeIndex> edges_around(const SupportGraph& graph, std::span<const GroupIndex> groups) {
+    std::vector<EdgeIndex> edges;
+    for (const GroupIndex group : groups) {
+        for (const EdgeIndex edge : graph.blueprint.node(group).edges) {
+            if (graph.holds(edge) && !std::ranges::binary_search(groups, graph.edge(edge).other(group))) {
+                edges.push_back(edge);
+            }
+        }
+    }
+    return edges;
+}
+
+Parts split(const SupportGraph& graph) {
+    const Blueprint& blueprint = graph.blueprint;
+    Parts parts;
+    std::vector<bool> reached(blueprint.size());
+    for (const GroupIndex start : graph.groups) {
+        if (reached[start] || !blueprint.node(start).is_solid()) continue;
+        std::vector<GroupIndex> part{start};
+        reached[start] = true;
+        bool anchored = false;
+        for (std::size_t at = 0; at < part.size(); ++at) {
+            for (const EdgeIndex edge : blueprint.node(part[at]).edges) {
+                if (!graph.holds(edge)) continue;
+                const GroupIndex other = graph.edge(edge).other(part[at]);
+                anchored = anchored || other == kWorld;
+                if (other == kWorld || reached[other]) continue;
+                reached[other] = true;
+                part.push_back(other);
+            }
+        }
+        if (anchored) {
+            parts.anchored.insert(parts.anchored.end(), part.begin(), part.end());
+        } else {
+            std::ranges::sort(part);
+            parts.loose.push_back(std::move(part));
+        }
+    }
+    std::ranges::sort(parts.anchored);
+    return parts;
+}
+
+std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<const GroupIndex> part) {
+    const Offset size = graph.blueprint.bounds_of(part).size();
+    const Length longest = largest_component(size);
+    if (longest <= limits::kMaxMovingSize) return {};
+    const int axis = size.x == longest ? 0 : size.y == longest ? 1 : 2;
+    std::vector<GroupIndex> half(part.begin(), part.end());
+    std::ranges::stable_sort(half, {},
+                             [&](GroupIndex group) { return graph.blueprint.node(group).moments.centre[axis]; });
+    half.resize(half.size() / 2);
+    std::ranges::sort(half);
+    return edges_around(graph, half);
+}
+
+}  // namespace crumple::sim
