@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -9,6 +11,7 @@ namespace {
 template <class ShapesOf>
 SharedShape gather(const Blueprint& blueprint, std::span<const GroupIndex> groups, std::span<const GroupIndex> damaged,
                    const ShapesOf& shapes_of) {
+    CRUMPLE_ASSERT(std::is_sorted(groups.begin(), groups.end()) && std::is_sorted(damaged.begin(), damaged.end()));
     std::vector<ShapeChild> children;
     std::vector<PartMaterial> materials;
     for (const GroupIndex group : groups) {
@@ -24,6 +27,7 @@ SharedShape gather(const Blueprint& blueprint, std::span<const GroupIndex> group
 }  // namespace
 
 const Material& material_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
+    CRUMPLE_ASSERT(!groups.empty());
     return blueprint.type().substances[blueprint.group(groups.front()).substance].material;
 }
 

@@ -6,6 +6,7 @@
 
 #include "crumple/error.h"
 #include "sim/breakables/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
@@ -133,6 +134,8 @@ void Blueprint::build_node(GroupIndex index) {
 }
 
 void Blueprint::add_edge(const Edge& edge) {
+    CRUMPLE_ASSERT(edge.a < size() && edge.a != edge.b && (edge.b < size() || edge.b == kWorld));
+    CRUMPLE_ASSERT(edge.kind != Edge::Kind::kLink || nodes_[edge.a].link == kNoEdge);
     const auto index = static_cast<EdgeIndex>(edges_.size());
     edges_.push_back(edge);
     nodes_[edge.a].edges.push_back(index);
@@ -144,6 +147,7 @@ Tuning Blueprint::cohesion_between(GroupIndex a, GroupIndex b) const {
     // A parent comes before its groups, so the later of the two cannot be their common ancestor.
     while (a != b) {
         GroupIndex& later = a > b ? a : b;
+        CRUMPLE_ASSERT(group(later).parent < later);
         later = group(later).parent;
     }
     Tuning cohesion = group(a).cohesion;
@@ -225,6 +229,7 @@ GroupIndex Blueprint::swinger_of(GroupIndex index) const {
 }
 
 std::vector<GroupIndex> Blueprint::subtree(GroupIndex top) const {
+    CRUMPLE_ASSERT(top < size());
     std::vector<GroupIndex> groups{top};
     for (std::size_t at = 0; at < groups.size(); ++at) {
         const std::vector<GroupIndex>& below = nodes_[groups[at]].subgroups;

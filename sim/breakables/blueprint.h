@@ -8,6 +8,7 @@
 
 #include "sim/breakables/breakable_type.h"
 #include "sim/collision/mass.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -39,7 +40,10 @@ struct Edge {
     Direction normal;
     Offset centre;
 
-    GroupIndex other(GroupIndex end) const { return end == a ? b : a; }
+    GroupIndex other(GroupIndex end) const {
+        CRUMPLE_ASSERT(end == a || end == b);
+        return end == a ? b : a;
+    }
     bool has_area() const { return kind == Kind::kBond || kind == Kind::kFooting; }
 };
 
@@ -69,8 +73,14 @@ public:
     explicit Blueprint(BreakableType type);
 
     const BreakableType& type() const { return type_; }
-    const Group& group(GroupIndex index) const { return type_.groups[index]; }
-    const Node& node(GroupIndex index) const { return nodes_[index]; }
+    const Group& group(GroupIndex index) const {
+        CRUMPLE_ASSERT(index < type_.groups.size());
+        return type_.groups[index];
+    }
+    const Node& node(GroupIndex index) const {
+        CRUMPLE_ASSERT(index < nodes_.size());
+        return nodes_[index];
+    }
     std::size_t size() const { return nodes_.size(); }
     std::span<const Edge> edges() const { return edges_; }
 

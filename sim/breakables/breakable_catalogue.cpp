@@ -5,6 +5,7 @@
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/validation.h"
 #include "sim/core/command.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
@@ -75,6 +76,7 @@ BreakableFlags BreakableCatalogue::flags_of(EntityId entity, const BreakableDef&
 }
 
 Tuning BreakableCatalogue::scale_of(Source source, Speed speed) const {
+    CRUMPLE_ASSERT(source <= last_value(source));
     const Tuning scale = setup_.tuning.sources[static_cast<std::size_t>(source)];
     const std::vector<ImpulseAtSpeed>& curve = setup_.tuning.vehicle_curve;
     if (source != Source::kVehicle || curve.empty()) return scale;
@@ -164,6 +166,7 @@ void BreakableCatalogue::require_new_name(const std::string& name) const {
 }
 
 void BreakableCatalogue::name_type(const std::string& name, AssetId asset) {
+    CRUMPLE_ASSERT(find(asset) != nullptr);
     setup_.types.push_back({name, asset});
     rehash();
 }
@@ -177,6 +180,10 @@ void BreakableCatalogue::set_flags(const SetBreakableFlags& flags) {
 void BreakableCatalogue::forget(EntityId entity) {
     if (std::erase_if(setup_.flags, [entity](const SetBreakableFlags& set) { return set.target == entity; }) > 0)
         rehash();
+}
+
+void BreakableCatalogue::check_invariants() const {
+    CRUMPLE_INVARIANT(hash_ == hash_of(setup_), "the hash of the breakables' setup is out of date");
 }
 
 }  // namespace crumple::sim

@@ -45,6 +45,7 @@ public:
 
     const BreakablesSetup& setup() const { return setup_; }
     std::uint64_t hash() const { return hash_; }
+    void check_invariants() const;
     BreakableFlags flags_of(EntityId entity, const BreakableDef& def) const;
     /// What an impulse from something that moves at this speed counts for.
     Tuning scale_of(Source source, Speed speed) const;

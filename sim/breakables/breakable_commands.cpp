@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_edit.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -13,6 +14,7 @@ namespace {
 // Calls act(edit, carried) for each body that carries some of the groups, and commits each edit.
 template <class Act>
 void edit_carriers(BreakableStore& store, EntityId entity, std::span<const GroupIndex> groups, const Act& act) {
+    CRUMPLE_ASSERT(std::is_sorted(groups.begin(), groups.end()));
     for (const BodyId body : store.core.bodies_of(entity)) {
         const std::optional<Carrier> carrier = store.carrier(body);
         std::vector<GroupIndex> carried;
@@ -45,6 +47,7 @@ void damage_groups(BreakableStore& store, const Instance& instance, std::span<co
 
 // They go back on the body that carries their parent, or else on the main one.
 void restore_groups(BreakableStore& store, const Instance& instance, std::span<const GroupIndex> groups) {
+    CRUMPLE_ASSERT(!groups.empty());
     const Blueprint& blueprint = instance.blueprint();
     const auto is_restored = [&](GroupIndex group) { return std::ranges::binary_search(groups, group); };
     if (std::ranges::any_of(instance.kind.movers, is_restored))
@@ -213,6 +216,7 @@ void carry_out(BreakableStore& store, const Explode& explode) {
 
 // The bonds hold what they can of the impulse, and the rest drives the piece that was hit.
 void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit, const Direction& direction) {
+    CRUMPLE_ASSERT(store.carrier(hit.body).has_value());
     Dynamics& dynamics = store.core.dynamics();
     const Carrier carrier = *store.carrier(hit.body);
     const Offset point = dynamics.body(hit.body).pose().to_local(hit.point);

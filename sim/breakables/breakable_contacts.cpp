@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -131,6 +133,7 @@ void BreakableContacts::pay_for(std::span<const Failure> failures) {
     Dynamics& dynamics = store_.core.dynamics();
     std::set<std::pair<BodyId, EdgeIndex>> paid;
     for (const auto& [blow, hold, point, momentum, cause] : failures) {
+        CRUMPLE_ASSERT(blow.cap.has_value() && store_.carrier(blow.struck).has_value());
         const SupportGraph graph = store_.graph_of(*store_.carrier(blow.struck));
         Impulse all;
         Impulse unpaid;
@@ -185,6 +188,7 @@ void BreakableContacts::after_step(std::span<const SolvedContact> contacts) {
 }
 
 void BreakableContacts::wear_and_damage(const SolvedContact& contact, const Blow& blow) {
+    CRUMPLE_ASSERT(store_.carrier(blow.struck).has_value());
     const Carrier carrier = *store_.carrier(blow.struck);
     const Group& group = carrier.blueprint().group(blow.push.group);
     const bool wears =
@@ -205,6 +209,7 @@ void BreakableContacts::bear_joints() {
 }
 
 void BreakableContacts::bear_joint(const JointLoad& load, std::size_t end) {
+    CRUMPLE_ASSERT(end < 2);
     Dynamics& dynamics = store_.core.dynamics();
     const JointSet& joints = store_.joints;
     const Joint* joint = joints.find(load.joint);

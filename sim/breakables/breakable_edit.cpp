@@ -4,6 +4,7 @@
 
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -28,6 +29,7 @@ Length size_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
 }  // namespace
 
 Cause cause_of(Source source, EntityId by) {
+    CRUMPLE_ASSERT(source <= last_value(source));
     constexpr std::array<const char*, BreakTuning::kSources> kNames{"object",  "vehicle", "character",
                                                                     "ragdoll", "weapon",  "explosion"};
     return {kNames[static_cast<std::size_t>(source)], by};
@@ -110,6 +112,7 @@ void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) 
     Tuning& lost = wreck_->damage[group];
     const Tuning taken = std::min(wanted, def.health - lost);
     lost += taken;
+    CRUMPLE_ASSERT(taken > Tuning{} && lost <= def.health);
     store_.core.emit(DamageEvent{instance_.entity, group, taken, def.health - lost, cause_});
     if (def.flags.glass) crack_pane(group, hit);
     if (lost >= def.health / 2) mark_damaged(group, hit);
@@ -143,6 +146,7 @@ void BreakableEdit::remove(GroupIndex group) {
 }
 
 void BreakableEdit::give_up(std::span<const GroupIndex> groups) {
+    CRUMPLE_ASSERT(std::is_sorted(groups.begin(), groups.end()));
     if (!disturb()) return;
     for (const GroupIndex group : groups) {
         if (graph().carries(group)) remove(group);
@@ -158,6 +162,7 @@ void BreakableEdit::break_off(std::span<const GroupIndex> groups) {
 }
 
 void BreakableEdit::latch(GroupIndex group, const PiecesRecord& other) {
+    CRUMPLE_ASSERT(instance_.blueprint().group(group).hinge.has_value());
     if (!disturb()) return;
     for (const GroupIndex piece : other.pieces) insert_in_order(record_.pieces, piece);
     for (const GroupIndex piece : other.damaged) insert_in_order(record_.damaged, piece);
@@ -292,6 +297,7 @@ std::vector<GroupIndex> BreakableEdit::unlatched() const {
 }
 
 void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyBasics& from, const Pose& pose, bool swings) {
+    CRUMPLE_ASSERT(!groups.empty() && wreck_ != nullptr);
     WorldCore& core = store_.core;
     const MassMoments moments = instance_.blueprint().moments_of(groups);
     const Offset arm = offset_between(from.centre, pose.to_world(moments.centre));
@@ -312,6 +318,7 @@ void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyBasics& fr
 }
 
 void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body, const Pose& pose) {
+    CRUMPLE_ASSERT(!groups.empty());
     const WorldPoint centre = pose.to_world(instance_.blueprint().moments_of(groups).centre);
     store_.core.emit(BreakEvent{instance_.entity, centre, body, groups.front(), cause_});
 }
@@ -336,6 +343,7 @@ void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_
 void BreakableEdit::release_orphaned_movers() {
     for (const GroupIndex mover : instance_.kind.movers) {
         const EdgeIndex link = instance_.blueprint().node(mover).link;
+        CRUMPLE_ASSERT(link != kNoEdge);
         if (wreck_->wear[link] == kBroken) continue;
         const BodyId mount = store_.body_with(instance_.entity, instance_.blueprint().group(mover).parent);
         if (mount != BodyId::kNone && store_.core.dynamics().body(mount).is_static()) continue;

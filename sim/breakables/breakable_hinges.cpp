@@ -4,6 +4,7 @@
 
 #include "sim/breakables/breakable_edit.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -15,6 +16,7 @@ constexpr Ratio kShutHalfSine = 0.009_ratio;
 JointRules hinge_rules(const BreakableStore& store, const Instance& instance, GroupIndex index) {
     const Blueprint& blueprint = instance.blueprint();
     const Group& group = blueprint.group(index);
+    CRUMPLE_ASSERT(group.hinge.has_value());
     const std::vector<GroupIndex> groups = blueprint.subtree(index);
     const Length radius = length(blueprint.bounds_of(groups).size()) / 2;
     const Torque friction = group.hinge->friction.value_or(blueprint.moments_of(groups).mass * radius * 0.1_mps2);
@@ -43,6 +45,7 @@ void tear(BreakableStore& store, JointId hinge, const Cause& cause) {
     WorldCore& core = store.core;
     const JointEnd end = store.joints[hinge].ends[1];
     store.joints.remove(hinge);
+    CRUMPLE_ASSERT(store.carrier(end.body).has_value());
     const Carrier carrier = *store.carrier(end.body);
     core.emit(BreakEvent{carrier.entity, core.dynamics().body(end.body).centre, end.body, end.part, cause});
     BreakableEdit edit(store, carrier, cause);
@@ -71,6 +74,7 @@ void latch(BreakableStore& store, JointId hinge) {
     BodyId host = store.joints[hinge].ends[0].body;
     BodyId guest = store.joints[hinge].ends[1].body;
     if (core.record_of(guest).part.empty()) std::swap(host, guest);
+    CRUMPLE_ASSERT(host != guest && core.entity_of(host) == core.entity_of(guest));
     const Carrier carrier = *store.carrier(host);
     const PiecesRecord taken = store.carrier(guest)->record;
     const Aabb bounds =
@@ -106,6 +110,7 @@ void hang(BreakableStore& store, const Instance& instance, GroupIndex group, con
         return store.core.emit(
             BreakEvent{instance.entity, store.core.dynamics().body(body).centre, body, group, cause});
     }
+    CRUMPLE_ASSERT(def.hinge.has_value());
     const Quat frame = frame_along(def.hinge->axis);
     store.joints.add(
         {.owner = JointOwner::kBreakable,
@@ -121,6 +126,7 @@ void tear_off(BreakableStore& store, EntityId entity, GroupIndex group, const Ca
 }
 
 void drop_hinges(JointSet& joints, BodyId body, std::span<const GroupIndex> groups_left) {
+    CRUMPLE_ASSERT(std::is_sorted(groups_left.begin(), groups_left.end()));
     for (const JointId hinge : hinges_on(joints, body)) {
         const auto is_lost = [&](const JointEnd& end) {
             return end.body == body && !std::ranges::binary_search(groups_left, end.part);

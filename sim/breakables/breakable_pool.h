@@ -32,6 +32,7 @@ public:
     /// Call before reading hash().
     void rehash();
     std::uint64_t hash() const { return hash_; }
+    void check_invariants() const;
 
 private:
     std::size_t capacity_;

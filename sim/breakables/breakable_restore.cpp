@@ -1,6 +1,8 @@
 #include "sim/breakables/breakable_restore.h"
 
 #include <algorithm>
+#include <bitset>
+#include <utility>
 
 #include "sim/math/checks.h"
 
@@ -12,7 +14,9 @@ bool is_strictly_rising(const List& list, Key key = {}) {
     return std::ranges::adjacent_find(list, std::greater_equal{}, key) == list.end();
 }
 
-void check_record(const Carrier& carrier, Motion motion, std::vector<bool>& carried) {
+using GroupSet = std::bitset<limits::kGroups>;
+
+void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
     const Blueprint& blueprint = carrier.blueprint();
     const PiecesRecord& record = carrier.record;
     require(is_strictly_rising(record.pieces) && is_strictly_rising(record.damaged) &&
@@ -52,14 +56,15 @@ void check_wreck(const BreakableStore& store, const Wreck& wreck) {
         require(wreck.damage[group] >= Tuning{} && wreck.damage[group] <= blueprint.group(group).health,
                 "the snapshot has a breakable with impossible health");
     }
-    for (const BodyId body : store.core.bodies_of(wreck.entity)) {
-        const Carrier carrier = *store.carrier(body);
-        for (const GroupIndex group : carrier.record.pieces) {
-            for (const EdgeIndex edge : blueprint.node(group).edges) {
-                const GroupIndex other = blueprint.edges()[edge].other(group);
-                require(other == kWorld || carrier.carries(other) || wreck.wear[edge] == kBroken,
-                        "the snapshot has a breakable with a bond between two bodies");
-            }
+}
+
+void check_bonds(const Carrier& carrier, const Wreck& wreck) {
+    const Blueprint& blueprint = carrier.blueprint();
+    for (const GroupIndex group : carrier.record.pieces) {
+        for (const EdgeIndex edge : blueprint.node(group).edges) {
+            const GroupIndex other = blueprint.edges()[edge].other(group);
+            require(other == kWorld || wreck.wear[edge] == kBroken || carrier.carries(other),
+                    "the snapshot has a breakable with a bond between two bodies");
         }
     }
 }
@@ -75,18 +80,39 @@ void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     kind->blueprint.require_fit(def.anchors);
 }
 
+void check_pieces(const BreakableStore& store) {
+    GroupSet carried;
+    EntityId last = EntityId::kNone;
+    for (const auto& [entity, body] : store.core.bodies_by_entity()) {
+        const std::optional<Carrier> carrier = store.carrier(body);
+        if (!carrier) continue;
+        if (std::exchange(last, entity) != entity) carried.reset();
+        check_record(*carrier, store.core.record_of(body).motion, carried);
+        if (const Wreck* wreck = store.pool.find(entity)) check_bonds(*carrier, *wreck);
+    }
+}
+
 void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records) {
     const std::optional<Instance> instance = store.instance(entity);
     if (!instance) return;
+    // All are checked before anything changes. A main body without a record of its pieces carries them all.
+    GroupSet carried;
+    for (const BodyRecord& record : records) {
+        if (record.pieces) {
+            check_record({*instance, record.id, *record.pieces}, record.motion, carried);
+        } else if (record.part.empty()) {
+            check_record({*instance, record.id, instance->kind.whole}, Motion::kStatic, carried);
+        }
+    }
+
     // Animated groups come back as parts, and keep the velocity that they are given.
     const BodyId main = store.core.main_body(entity);
     for (const BodyId body : store.core.bodies_of(entity)) {
         if (body != main) store.core.remove_body(body);
     }
-    std::vector<bool> carried(instance->blueprint().size());
+
     for (const BodyRecord& record : records) {
         if (!record.pieces) continue;
-        check_record({*instance, record.id, *record.pieces}, record.motion, carried);
         if (record.part.empty()) {
             store.update_body(*instance, main, *record.pieces, record.motion, true);
         } else if (!record.pieces->pieces.empty()) {
@@ -102,7 +128,7 @@ void restore_breakables(BreakableStore& store, const BreakablesState& state) {
         if (def == nullptr) continue;
         check_breakable(store, *def);
         const std::optional<Instance> instance = store.instance(entity);
-        std::vector<bool> carried(instance ? instance->blueprint().size() : 0);
+
         for (const BodyId body : store.core.bodies_of(entity)) {
             const Motion motion = store.core.record_of(body).motion;
             if (!instance) {
@@ -110,7 +136,7 @@ void restore_breakables(BreakableStore& store, const BreakablesState& state) {
                         "the snapshot has a breakable with bodies but no type");
                 continue;
             }
-            check_record(*store.carrier(body), motion, carried);
+
             if (motion == Motion::kKinematic) store.driven.insert(body);
         }
     }
@@ -119,6 +145,7 @@ void restore_breakables(BreakableStore& store, const BreakablesState& state) {
         store.pool.add(wreck);
     }
     store.pool.rehash();
+    check_pieces(store);
 }
 
 }  // namespace crumple::sim

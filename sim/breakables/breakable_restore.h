@@ -7,6 +7,9 @@ namespace crumple::sim {
 /// Fills an empty store, whose world has its assets and records. Throws InputError for a state that cannot have arisen.
 void restore_breakables(BreakableStore& store, const BreakablesState& state);
 
+/// Throws InputError unless each group is in at most one body, and no edge holds between two bodies. It does not
+/// allocate.
+void check_pieces(const BreakableStore& store);
 /// As System::import_records().
 void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records);
 

@@ -6,6 +6,7 @@
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -18,6 +19,10 @@ bool needs_watching(const Instance& instance, const PiecesRecord& record, Motion
 }
 
 BodyRecord record_for(const Instance& instance, PiecesRecord pieces, Mass mass, bool is_main) {
+    CRUMPLE_ASSERT(is_main || !pieces.pieces.empty());
+    CRUMPLE_ASSERT(std::is_sorted(pieces.pieces.begin(), pieces.pieces.end()));
+    CRUMPLE_ASSERT(
+        std::includes(pieces.pieces.begin(), pieces.pieces.end(), pieces.damaged.begin(), pieces.damaged.end()));
     BodyRecord record{.entity = instance.entity, .mass = mass};
     if (!is_main) record.part = instance.blueprint().name_of(pieces.pieces.front());
     pieces.type = instance.awaited;
@@ -43,6 +48,7 @@ std::optional<Instance> BreakableStore::instance(EntityId entity) const {
     const BreakableDef* def = def_of(entity);
     const std::optional<AssetId> type = def != nullptr ? catalogue.type_of(*def) : std::nullopt;
     if (!type) return std::nullopt;
+    CRUMPLE_ASSERT(catalogue.find(*type) != nullptr);
     return Instance{entity, *catalogue.find(*type), def->anchors, catalogue.flags_of(entity, *def),
                     def->awaits.empty() ? std::nullopt : type};
 }
@@ -73,6 +79,7 @@ SupportGraph BreakableStore::graph_of(const Carrier& carrier) const {
 }
 
 Impulse BreakableStore::limit_of(const Carrier& carrier, const Push& push) {
+    CRUMPLE_ASSERT(carrier.carries(push.group));
     constexpr std::size_t kMostRemembered = 16'384;
     if (limits_.size() == kMostRemembered) limits_.clear();
     const Wreck* wreck = pool.find(carrier.entity);
@@ -90,6 +97,7 @@ void BreakableStore::forget_limits(BodyId body) {
 }
 
 Wreck& BreakableStore::disturb(const Instance& instance) {
+    CRUMPLE_ASSERT(can_disturb(instance.entity));
     if (pool.find(instance.entity) == nullptr) {
         Wreck wreck = implied_wreck(instance);
         wreck.detail = detail_wanted(instance.entity);
@@ -174,6 +182,7 @@ void BreakableStore::remove_body(BodyId body) {
 
 BodyId BreakableStore::add_part(const Instance& instance, PiecesRecord record, Motion motion,
                                 const Placement& placement) {
+    CRUMPLE_ASSERT(!record.pieces.empty());
     BodySpec spec = spec_of(instance, record, motion);
     spec.placement = placement;
     return core.add_body(spec, record_for(instance, std::move(record), spec.mass.mass, false));
@@ -181,6 +190,7 @@ BodyId BreakableStore::add_part(const Instance& instance, PiecesRecord record, M
 
 void BreakableStore::update_body(const Instance& instance, BodyId body, PiecesRecord record, Motion motion,
                                  bool is_main) {
+    CRUMPLE_ASSERT(core.record_of(body).entity == instance.entity);
     const BodySpec spec = record.pieces.empty() ? empty_spec() : spec_of(instance, record, motion);
     drop_hinges(joints, body, record.pieces);
     drop_joint_ends(joints, body, record.pieces);

@@ -4,6 +4,7 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -82,6 +83,19 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
 }
 
 std::uint64_t BreakableSystem::hash() const { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
+
+void BreakableSystem::check_invariants() const {
+    store_.catalogue.check_invariants();
+    store_.pool.check_invariants();
+    CRUMPLE_INVARIANT(store_.debris.empty(), "debris has outlasted its step");
+    for (const BodyId body : store_.driven)
+        CRUMPLE_INVARIANT(store_.carrier(body).has_value(), "an animated body is no breakable's");
+    for (const auto& [entity, wreck] : store_.pool.wrecks())
+        CRUMPLE_INVARIANT(store_.instance(entity).has_value(), "a wreck is no breakable's");
+    const std::pair now{store_.core.structure().checksum(), store_.pool.hash()};
+    if (now != checked_pieces_) check_pieces(store_);
+    checked_pieces_ = now;
+}
 
 const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.setup(); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "sim/breakables/breakable_contacts.h"
 #include "sim/breakables/breakable_rams.h"
@@ -24,6 +25,7 @@ public:
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
     std::uint64_t hash() const override;
+    void check_invariants() const override;
     const BreakablesSetup& setup() const;
     BreakablesState save() const;
     void restore(const BreakablesState& state, std::span<const Joint> joints);
@@ -43,6 +45,8 @@ private:
     BreakableStore store_;
     BreakableContacts contacts_;
     KinematicRams rams_;
+    /// The structure's checksum and the pool's hash when check_pieces() last passed. It reads nothing else.
+    mutable std::pair<std::uint64_t, std::uint64_t> checked_pieces_;
 };
 
 }  // namespace crumple::sim

@@ -5,6 +5,7 @@
 #include "sim/breakables/animation.h"
 #include "sim/breakables/breakable_edit.h"
 #include "sim/breakables/load.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -30,6 +31,7 @@ void check_load(BreakableStore& store, const Carrier& carrier) {
 }
 
 void retire(BreakableStore& store, EntityId entity) {
+    CRUMPLE_ASSERT(store.pool.find(entity) != nullptr);
     store.pool.erase(entity);
     for (const BodyId body : store.core.bodies_of(entity)) {
         const BodyRecord& record = store.core.record_of(body);
@@ -88,6 +90,7 @@ void hand_over_debris(BreakableStore& store) {
 
 void update_detail(BreakableStore& store) {
     const Tick period = store.core.settings().tick_rate / 2;
+    CRUMPLE_ASSERT(period > 0);
     const Tick phase = store.core.tick() % period;
     for (const auto& [entity, wreck] : store.pool.wrecks()) {
         if (static_cast<Tick>(entity) % period != phase) continue;

@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -44,6 +46,7 @@ SharedConvex simple_hull(const Blueprint& blueprint, std::span<const GroupIndex>
 }  // namespace
 
 Clusters::Clusters(const Blueprint& blueprint, Detail detail) : first_(blueprint.size()), clusters_(blueprint.size()) {
+    CRUMPLE_ASSERT(detail != Detail::kHigh);
     std::iota(first_.begin(), first_.end(), GroupIndex{0});
     for (int round = 0; round < (detail == Detail::kLow ? 3 : 1); ++round) join_pairs(blueprint);
     for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group)

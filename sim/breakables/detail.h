@@ -5,6 +5,7 @@
 
 #include "sim/breakables/blueprint.h"
 #include "sim/breakables/breakable_state.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -22,7 +23,10 @@ public:
         SharedConvex hull;
     };
 
-    const Cluster& of(GroupIndex group) const { return clusters_[first_[group]]; }
+    const Cluster& of(GroupIndex group) const {
+        CRUMPLE_ASSERT(group < first_.size() && first_[group] <= group);
+        return clusters_[first_[group]];
+    }
     bool joins(const Edge& edge) const { return edge.b != kWorld && first_[edge.a] == first_[edge.b]; }
 
 private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/inline_vector.h"
 
 namespace crumple::sim {
@@ -123,6 +124,7 @@ private:
     }
 
     void offer(GroupIndex group, Tuning share) {
+        CRUMPLE_ASSERT(share > Tuning{} && share <= Tuning::one());
         const EdgeIndex link = blueprint().node(group).link;
         if (link == kNoEdge || !is_attached(group)) return;
         if (hold_of(graph_, link, group, push_) / share >= weakest_.impulse) return;
@@ -142,6 +144,7 @@ private:
 }  // namespace
 
 Hold weakest_hold(const SupportGraph& graph, const Push& push) {
+    CRUMPLE_ASSERT(push.group < graph.blueprint.size() && push.free_mass >= Mass{});
     Hold weakest;
     Patch patch(graph, push);
     do {

@@ -5,6 +5,8 @@
 #include <queue>
 #include <ranges>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -41,6 +43,7 @@ struct SectionSums {
 
     // With a sign of -1, takes away an edge that was added from the same end.
     void add_edge(const SupportGraph& graph, EdgeIndex index, GroupIndex from, const Direction& down, int sign) {
+        CRUMPLE_ASSERT(sign == 1 || sign == -1);
         const Edge& edge = graph.edge(index);
         (edge.has_area() ? bonds : links) += sign;
         if (!edge.has_area()) return;
@@ -61,6 +64,7 @@ struct SectionSums {
     }
 
     Number load(const Polar<Acceleration>& gravity) const {
+        CRUMPLE_ASSERT(bonds >= 0 && links >= 0);
         if (links > 0 || bonds == 0 || tensile <= Force{} || area <= Area{}) return {};
         const Force weight = mass * gravity.length;
         const Arm middle = area_moment / area;

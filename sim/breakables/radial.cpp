@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -23,6 +25,7 @@ std::vector<EdgeDamage> damage_to(const SupportGraph& graph, const ShareOf& shar
 }  // namespace
 
 Number Falloff::at(const Offset& point) const {
+    CRUMPLE_ASSERT(inner_radius >= Length{} && inner_radius <= outer_radius);
     if (largest_component(point - centre) > outer_radius) return {};
     const Length distance = length(point - centre);
     if (distance <= inner_radius) return Number::of(1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -16,6 +17,7 @@ const Resistance& SupportGraph::resistance_of(const Edge& edge) const {
 bool SupportGraph::carries(GroupIndex group) const { return std::ranges::binary_search(groups, group); }
 
 bool SupportGraph::holds(EdgeIndex index) const {
+    CRUMPLE_ASSERT(wear.empty() || wear.size() == blueprint.edges().size());
     if (!wear.empty() && wear[index] == kBroken) return false;
     const Edge& found = edge(index);
     if (found.b != kWorld) return !wear.empty() || (carries(found.a) && carries(found.b));
@@ -41,6 +43,7 @@ Impulse SupportGraph::full_strength(EdgeIndex index) const {
 bool apply_damage(std::span<const EdgeDamage> damage, std::span<Wear> wear) {
     bool broke = false;
     for (const auto& [edge, share] : damage) {
+        CRUMPLE_ASSERT(edge < wear.size());
         if (wear[edge] == kBroken) continue;
         const int added = std::clamp(to<Tuning>(share), Tuning{}, Tuning::one()).raw;
         wear[edge] = static_cast<Wear>(std::min(wear[edge] + added, int{kBroken}));
@@ -57,6 +60,7 @@ std::vector<EdgeDamage> severing(std::span<const EdgeIndex> edges) {
 }
 
 std::vector<EdgeIndex> edges_around(const SupportGraph& graph, std::span<const GroupIndex> groups) {
+    CRUMPLE_ASSERT(std::is_sorted(groups.begin(), groups.end()));
     std::vector<EdgeIndex> edges;
     for (const GroupIndex group : groups) {
         for (const EdgeIndex edge : graph.blueprint.node(group).edges) {
@@ -83,6 +87,7 @@ Parts split(const SupportGraph& graph) {
                 const GroupIndex other = graph.edge(edge).other(part[at]);
                 anchored = anchored || other == kWorld;
                 if (other == kWorld || reached[other]) continue;
+                CRUMPLE_ASSERT(graph.carries(other));
                 reached[other] = true;
                 part.push_back(other);
             }
@@ -106,6 +111,7 @@ std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<con
     std::vector<GroupIndex> half(part.begin(), part.end());
     std::ranges::stable_sort(half, {},
                              [&](GroupIndex group) { return graph.blueprint.node(group).moments.centre[axis]; });
+    CRUMPLE_ASSERT(half.size() >= 2);
     half.resize(half.size() / 2);
     std::ranges::sort(half);
     return edges_around(graph, half);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/breakables/detail.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -34,8 +35,14 @@ struct SupportGraph {
     /// Hits and blasts do not break the edges within one. Null at high detail.
     const Clusters* clusters = nullptr;
 
-    const Edge& edge(EdgeIndex index) const { return blueprint.edges()[index]; }
-    const Resistance& resistance_of(GroupIndex group) const { return resistances[blueprint.group(group).substance]; }
+    const Edge& edge(EdgeIndex index) const {
+        CRUMPLE_ASSERT(index < blueprint.edges().size());
+        return blueprint.edges()[index];
+    }
+    const Resistance& resistance_of(GroupIndex group) const {
+        CRUMPLE_ASSERT(blueprint.group(group).substance < resistances.size());
+        return resistances[blueprint.group(group).substance];
+    }
     /// That of the weaker end.
     const Resistance& resistance_of(const Edge& edge) const;
 

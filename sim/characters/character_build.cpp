@@ -1,5 +1,7 @@
 #include "sim/characters/character_build.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -17,6 +19,7 @@ CharacterBuild::CharacterBuild(const CharacterType& type) : CharacterType(type) 
     // Rounding must not turn away a slope that is exactly at the limit.
     const SineCosine slope = sine_cosine(max_slope + 0.002_rad);
     least_upness = slope.cosine;
+    CRUMPLE_ASSERT(least_upness > Ratio{});
     steepest_rise = slope.sine / slope.cosine;
     for (std::size_t index = 0; index < spaces_.size(); ++index) {
         const Figure outline = figure(static_cast<Posture>(index));

@@ -4,6 +4,7 @@
 
 #include "sim/collision/shape.h"
 #include "sim/core/character_data.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -13,8 +14,14 @@ struct CharacterBuild : CharacterType {
     explicit CharacterBuild(const CharacterType& type);
 
     /// The figure as a shape, and the body inside its skin.
-    const Convex& space(Posture posture) const { return *spaces_[static_cast<std::size_t>(posture)]; }
-    const SharedShape& solid(Posture posture) const { return solids_[static_cast<std::size_t>(posture)]; }
+    const Convex& space(Posture posture) const {
+        CRUMPLE_ASSERT(posture <= last_value(posture));
+        return *spaces_[static_cast<std::size_t>(posture)];
+    }
+    const SharedShape& solid(Posture posture) const {
+        CRUMPLE_ASSERT(posture <= last_value(posture));
+        return solids_[static_cast<std::size_t>(posture)];
+    }
 
     /// Of the steepest walkable slope: the Y of its normal, and its rise for each metre.
     Ratio least_upness;

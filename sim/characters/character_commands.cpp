@@ -6,6 +6,7 @@
 #include "sim/characters/walker.h"
 #include "sim/core/blast.h"
 #include "sim/core/world_core.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -183,6 +184,7 @@ private:
     }
 
     void enter(Character& character, BodyId chassis) {
+        CRUMPLE_ASSERT(character.state.is_on_foot() && is_free(chassis));
         CharacterState& state = character.state;
         state.vehicle = chassis;
         state.intent = {};

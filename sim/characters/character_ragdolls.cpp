@@ -2,6 +2,7 @@
 
 #include "sim/characters/ragdoll_type.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/pose.h"
 #include "sim/math/trigonometry.h"
@@ -84,6 +85,7 @@ void Ragdolls::let_fall(const CharacterDef& def, CharacterState& state, const Ra
 }
 
 void Ragdolls::make_bodies(const CharacterDef& def, CharacterState& state, std::span<const Quat> turns) {
+    CRUMPLE_ASSERT(can_fall(def, state) && state.joints.empty());
     const RagdollBuild& build = *build_for(def);
     const EntityId entity = core_.entity_of(state.body);
     BodyTraits traits{.material = build.type().material,
@@ -108,6 +110,7 @@ void Ragdolls::make_bodies(const CharacterDef& def, CharacterState& state, std::
         state.limbs.push_back(
             core_.add_body({part.shape, traits, placement, mass}, {.entity = entity, .part = limb.name}));
         if (index == 0) continue;
+        CRUMPLE_ASSERT(part.parent < index);
         state.joints.push_back(joints_.add({.owner = JointOwner::kRagdoll,
                                             .ends = {JointEnd{state.limbs[part.parent], limb.joint, limb.parent_frame},
                                                      JointEnd{state.limbs.back(), limb.joint, limb.frame}},
@@ -122,6 +125,7 @@ void Ragdolls::make_bodies(const CharacterDef& def, CharacterState& state, std::
 }
 
 void Ragdolls::hold_together(const CharacterDef& def, const CharacterState& state) {
+    CRUMPLE_ASSERT(build_for(def) != nullptr && state.limbs.size() == build_for(def)->parts().size());
     const RagdollBuild& build = *build_for(def);
     Dynamics& dynamics = core_.dynamics();
     // One that is going nowhere may be wedged, and limbs put back into the walls would keep it trembling.
@@ -147,6 +151,7 @@ void Ragdolls::hold_together(const CharacterDef& def, const CharacterState& stat
 }
 
 void Ragdolls::follow(CharacterState& state) const {
+    CRUMPLE_ASSERT(state.is_down());
     const Body* root = core_.dynamics().find(state.limbs.front());
     state.velocity = root != nullptr ? root->velocity : Velocity{};
     if (root == nullptr) return;

@@ -1,6 +1,7 @@
 #include "sim/characters/character_roster.h"
 
 #include "sim/dynamics/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -30,6 +31,7 @@ void CharacterRoster::add(EntityId entity, const CharacterDef& def, const Placem
                         .placement = {{state.feet, rotation_about(kAxisY, state.heading)}, state.velocity},
                         .watched = true};
     const BodyId body = state.body = core.add_body(spec, {.entity = entity, .character = CharacterRecord{}});
+    CRUMPLE_ASSERT(!all.contains(body));
     all.emplace(body, std::move(character));
 }
 
@@ -74,6 +76,7 @@ void CharacterRoster::stand(Character& character) {
         chassis != nullptr && chassis->traits.source == Source::kVehicle && core.record_of(chassis->id).part.empty()) {
         core.tell_systems({VehicleCommand{Drive{core.entity_of(chassis->id), {.handbrake = true}}}});
     }
+    CRUMPLE_ASSERT(state.is_on_foot());
     state.launch(state.velocity);
 }
 
@@ -81,6 +84,7 @@ void CharacterRoster::publish(const Character& character, EntityId cause) {
     Dynamics& dynamics = core.dynamics();
     const CharacterState& state = character.state;
     const EntityId entity = core.entity_of(state.body);
+    CRUMPLE_ASSERT(core.record_of(state.body).character.has_value());
     const CharacterRecord shown = *core.record_of(state.body).character;
     const bool is_seated = dynamics.find(state.vehicle) != nullptr;
     const Body* ground = dynamics.find(state.ground);

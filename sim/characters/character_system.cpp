@@ -1,6 +1,7 @@
 #include "sim/characters/character_system.h"
 
 #include "sim/characters/character_commands.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -73,6 +74,23 @@ std::uint64_t CharacterSystem::hash() const {
     std::uint64_t sum = 0;
     for (const auto& [body, character] : roster_.all) sum += hash_of(character.state);
     return sum;
+}
+
+void CharacterSystem::check_invariants() const {
+    for (const auto& [id, character] : roster_.all) {
+        const CharacterState& state = character.state;
+        const BodyRecord* record = core_.find_record(id);
+        CRUMPLE_INVARIANT(
+            state.body == id && record != nullptr && record->character && record->motion == Motion::kKinematic,
+            "a character has no body");
+        CRUMPLE_INVARIANT(core_.dynamics().body(id).origin == state.feet, "a character's body is not at its feet");
+        CRUMPLE_INVARIANT(record->character->posture == state.posture && record->character->down == state.is_down(),
+                          "a character's record has not followed it");
+        CRUMPLE_INVARIANT(!state.is_down() || state.vehicle == BodyId::kNone,
+                          "a character is both down and in a vehicle");
+        CRUMPLE_INVARIANT(state.joints.size() + (state.is_down() ? 1 : 0) == state.limbs.size(),
+                          "a ragdoll does not have a joint for each limb but the first");
+    }
 }
 
 std::vector<CharacterState> CharacterSystem::save() const {

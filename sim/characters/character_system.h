@@ -23,6 +23,7 @@ public:
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
     std::uint64_t hash() const override;
+    void check_invariants() const override;
     std::vector<CharacterState> save() const;
     void restore(std::span<const CharacterState> states, std::span<const Joint> joints);
     SharedShape shape_of(BodyId body) const override;

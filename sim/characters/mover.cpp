@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include "sim/math/assert.h"
 #include "sim/math/vec3.h"
 
 namespace crumple::sim {
@@ -90,6 +91,7 @@ Offset Mover::way_out(const Offset& feet) {
 }
 
 void Mover::tolerate_overlaps(const Offset& feet) {
+    CRUMPLE_ASSERT(longest_move() > Length{});
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         obstacle.allowed_depth = {};
         const Length depth = -neighbourhood_.gap(obstacle, feet).distance;
@@ -124,6 +126,7 @@ std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, 
                 walls.push_back(&obstacle);
                 spaces.push_back({});
             }
+            CRUMPLE_ASSERT(spaces.size() == walls.size());
             spaces[index] = {gap.normal, dot(feet, gap.normal) - gap.distance};
             is_pushed = true;
         }

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "sim/characters/character_build.h"
-#include "sim/characters/half_spaces.h"
 #include "sim/characters/neighbourhood.h"
 
 namespace crumple::sim {

@@ -1,5 +1,7 @@
 #include "sim/characters/neighbourhood.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const WorldPoint& origin, const Aabb& region,
@@ -20,11 +22,13 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
 }
 
 void Neighbourhood::set_figure(const Convex& figure) {
+    CRUMPLE_ASSERT(!figure.view().is_hull() && figure.view().radius > Length{});
     figure_ = &figure;
     for (Obstacle& obstacle : obstacles_) obstacle.asked.reset();
 }
 
 Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
+    CRUMPLE_ASSERT(figure_ != nullptr);
     if (obstacle.asked != feet) {
         const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
         obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {

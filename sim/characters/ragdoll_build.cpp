@@ -2,6 +2,7 @@
 
 #include "sim/collision/separation.h"
 #include "sim/joints/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -121,6 +122,7 @@ void RagdollBuild::find_near_pairs() {
 }
 
 std::vector<Pose> RagdollBuild::arrange(std::span<const Quat> turns, bool is_lying) const {
+    CRUMPLE_ASSERT(turns.size() == type_.limbs.size());
     std::vector<Pose> poses;
     Length lowest = kMaxOffset;
     for (const Part& part : parts_) {
@@ -128,6 +130,7 @@ std::vector<Pose> RagdollBuild::arrange(std::span<const Quat> turns, bool is_lyi
         Quat turn = turns[part.limb];
         Pose parent;
         if (!poses.empty()) {
+            CRUMPLE_ASSERT(part.parent < poses.size());
             parent = poses[part.parent];
             if (limb.is_hinge)
                 turn = limb.parent_frame * rotation_about(kAxisX, hinge_angle(limb, turn)) * inverse(limb.frame);

@@ -5,6 +5,7 @@
 #include "sim/characters/ragdoll_type.h"
 #include "sim/collision/mass.h"
 #include "sim/core/character_data.h"
+#include "sim/math/assert.h"
 #include "sim/math/pose.h"
 
 namespace crumple::sim {
@@ -27,7 +28,10 @@ public:
 
     const RagdollType& type() const { return type_; }
     std::span<const Part> parts() const { return parts_; }
-    const Limb& limb_of(std::size_t part) const { return type_.limbs[parts_[part].limb]; }
+    const Limb& limb_of(std::size_t part) const {
+        CRUMPLE_ASSERT(part < parts_.size());
+        return type_.limbs[parts_[part].limb];
+    }
     /// Parts that no joint joins, but that are too near in the skeleton to collide.
     std::span<const std::pair<std::size_t, std::size_t>> near_pairs() const { return near_pairs_; }
 

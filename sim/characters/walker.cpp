@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -32,6 +33,7 @@ template <class Move>
 void in_parts(const Mover& mover, const Offset& whole, const Move& move) {
     const Offset reachable = at_most(whole, mover.longest_move() * kMostMoves);
     const int parts = 1 + static_cast<int>(length(reachable).raw / mover.longest_move().raw);
+    CRUMPLE_ASSERT(parts >= 1 && parts <= kMostMoves + 2);
     Offset left = reachable;
     for (int index = parts; index > 0; --index) {
         const Offset part = left / index;
@@ -67,6 +69,7 @@ void Walker::gather(const CharacterState& state, const CharacterBuild& type, con
 }
 
 void Walker::carry(CharacterState& state, const CharacterBuild& type) {
+    CRUMPLE_ASSERT(state.is_on_foot());
     const Timing& timing = dynamics_.timing();
     const Body* ground = dynamics_.find(state.ground);
     Offset move = timing.travel(state.carried_velocity);
@@ -93,6 +96,7 @@ void Walker::carry(CharacterState& state, const CharacterBuild& type) {
 }
 
 void Walker::walk(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate) {
+    CRUMPLE_ASSERT(state.is_on_foot());
     const Timing& timing = dynamics_.timing();
     steer(state, type);
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 /// The features that last parted two hulls, which nearly always part them again. It is only a guess, checked before
@@ -33,6 +35,7 @@ public:
     }
 
     void write(const AxisHint& hint) {
+        CRUMPLE_ASSERT(hint.first <= kFeatureMask && hint.second <= kFeatureMask);
         word_ = static_cast<std::uint32_t>(hint.kind) | (hint.first & kFeatureMask) << kFirstShift |
                 (hint.second & kFeatureMask) << kSecondShift | owner_;
     }

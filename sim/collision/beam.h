@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/math/aabb.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -17,6 +18,7 @@ public:
     Length length() const { return length_; }
 
     void set_length(Length length) {
+        CRUMPLE_ASSERT(length >= Length{});
         length_ = length;
         bounds_ = Aabb{from_ - half_size_, from_ + half_size_}.swept(along(direction_, length));
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 BoxTree::BoxTree(std::span<const Aabb> boxes) {
@@ -11,9 +13,11 @@ BoxTree::BoxTree(std::span<const Aabb> boxes) {
     std::iota(items.begin(), items.end(), 0);
     nodes_.reserve(2 * boxes.size() - 1);
     build(boxes, items);
+    CRUMPLE_ASSERT(nodes_.size() == 2 * boxes.size() - 1);
 }
 
 void BoxTree::build(std::span<const Aabb> boxes, std::span<std::uint32_t> items) {
+    CRUMPLE_ASSERT(!items.empty());
     const auto doubled_centre = [&](std::uint32_t item) { return boxes[item].low + boxes[item].high; };
     Aabb bounds = boxes[items.front()];
     Aabb centres{doubled_centre(items.front()), doubled_centre(items.front())};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -44,6 +46,7 @@ Meeting approach(const PiecePair& pair, Meeting meeting, Length depth, Length li
         const Length gap = meeting.separation.distance + depth;
         const Ratio rate = pair.closing_rate(meeting.separation.normal);
         if (gap <= depth / 16 + Length{16} || gap > (limit - meeting.distance) * rate) break;
+        CRUMPLE_ASSERT(rate != Ratio{});
         meeting.distance += to<Length>(gap / rate);
         meeting.separation = find_separation(pair.a, pair.b, pair.after(meeting.distance), kMaxOffset);
     }
@@ -64,6 +67,7 @@ Meeting follow_travel(const PiecePair& pair, const Meeting& start, Length margin
 }
 
 Contact triangle_contact(const PiecePair& pair, const Transform& b_in_a, const Separation& separation, Length margin) {
+    CRUMPLE_ASSERT(pair.mesh != nullptr && pair.a.faces.size() == 2);
     const bool is_face = separation.kind == Separation::Kind::kFace && !separation.face_is_of_b;
     if (is_face || pair.mesh->rim_faces(pair.triangle, separation.normal)) {
         return make_contact(pair.a, pair.b, b_in_a, separation, margin);
@@ -118,6 +122,7 @@ void exchange_sides(ContactPatch& patch) {
 
 // Triangles of one floor, or children of one part, give the solver one patch between them.
 void merge(const ContactPatch& patch, std::vector<ContactPatch>& patches) {
+    CRUMPLE_ASSERT(!patch.points.empty());
     const auto similar = std::ranges::find_if(patches, [&](const ContactPatch& other) {
         return other.part_a == patch.part_a && other.part_b == patch.part_b &&
                dot(other.normal, patch.normal) > 0.9995_ratio;
@@ -151,6 +156,7 @@ public:
           path_(polar(travel_)) {}
 
     Length run() {
+        CRUMPLE_ASSERT(!pair_.b.is_mesh());
         if (!pair_.b.is_convex()) {
             const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
             pair_.b.for_each_piece([&](const Aabb& box) { return box.overlaps(reach); },
@@ -208,6 +214,7 @@ private:
         const PiecePair pieces =
             in_order ? PiecePair{a, b, b_in_a_, path_, pair_.a.is_mesh() ? &pair_.a.mesh() : nullptr, index}
                      : PiecePair{b, a, inverse(b_in_a_), {path_.length, -unrotate(b_in_a_.basis, path_.direction)}};
+        CRUMPLE_ASSERT(pieces.a.is_hull() || !pieces.b.is_hull());
         const Separation now = separation_of(pieces, index, piece.index);
         if (now.distance > pair_.margin + pieces.closing(now.normal, path_.length)) return now.distance;
 
@@ -231,6 +238,7 @@ private:
 }  // namespace
 
 Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches) {
+    CRUMPLE_ASSERT(pair.margin >= Length{});
     patches.clear();
     if (pair.a.is_mesh() && pair.b.is_mesh()) return {};
     if (component_sum(pair.offset) > kMaxOffset && length(pair.offset) > kMaxOffset) return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -15,6 +16,7 @@ constexpr Length kSamePoint = 0.0005_m;
 
 // Keeps what is behind the plane. Two points are a segment, not a loop.
 void clip(const Polygon& polygon, const Offset& on_plane, const Direction& outward, Polygon& kept) {
+    CRUMPLE_ASSERT(!polygon.empty() && &polygon != &kept);
     // The slack keeps corners that lie on the side, as those of stacked boxes do.
     const Length limit = dot(on_plane, outward) + Length{8};
     kept.clear();
@@ -24,6 +26,7 @@ void clip(const Polygon& polygon, const Offset& on_plane, const Direction& outwa
         const Length height = dot(point, outward) - limit;
         if ((height > Length{}) != (previous_height > Length{})) {
             const Ratio fraction = to<Ratio>(previous_height / (previous_height - height));
+            CRUMPLE_ASSERT(fraction >= Ratio{} && fraction <= Ratio::one());
             kept.push_back_or_drop(*previous + (point - *previous) * fraction);
         }
         if (height <= Length{}) kept.push_back_or_drop(point);
@@ -52,11 +55,13 @@ Polygon incident_feature(const ConvexView& b, const Transform& b_in_a, const Dir
         best = &face;
         best_rank = rank;
     }
+    CRUMPLE_ASSERT(best != nullptr);
     for (const HullCorner& corner : b.corners_of(*best)) polygon.push_back(b_in_a.apply(b.vertices[corner.vertex]));
     return polygon;
 }
 
 Length deepest_separation(const Contact& contact) {
+    CRUMPLE_ASSERT(!contact.points.empty());
     return std::ranges::min(contact.points, {}, &ContactPoint::separation).separation;
 }
 
@@ -89,6 +94,7 @@ void add_parallel_points(const Segment& edge, const Segment& core, Length radius
 
 Contact make_face_contact(const ConvexView& a, const HullFace& face, const ConvexView& b, const Transform& b_in_a,
                           Length margin) {
+    CRUMPLE_ASSERT(a.is_hull() && face.corner_count >= 3);
     Contact contact{face.normal};
     Polygon first = incident_feature(b, b_in_a, face.normal);
     Polygon second;
@@ -111,6 +117,7 @@ Contact make_face_contact(const ConvexView& a, const HullFace& face, const Conve
 Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, const Separation& separation,
                      Length margin) {
     if (a.is_hull()) {
+        CRUMPLE_ASSERT(separation.face < (separation.face_is_of_b ? b : a).faces.size());
         // A face gives several points where edges give one, so it is taken whenever it tells nearly the same depth.
         const Direction face_normal = separation.face_is_of_b ? -rotate(b_in_a.basis, b.faces[separation.face].normal)
                                                               : a.faces[separation.face].normal;

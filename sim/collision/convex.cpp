@@ -3,6 +3,7 @@
 #include <string>
 
 #include "sim/collision/hull_builder.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
@@ -61,6 +62,8 @@ Polytope with_directions(Polytope core) {
 
 EdgeAxes ConvexView::find_axes(std::size_t edge) const {
     const auto [from, until, left, right] = edges[edge];
+    CRUMPLE_ASSERT(from != until && left != right);
+    CRUMPLE_ASSERT(std::max(from, until) < vertices.size() && std::max(left, right) < faces.size());
     const Direction direction = direction_of(vertices[until] - vertices[from]);
     return {direction, cross(faces[left].normal, direction), cross(direction, faces[right].normal)};
 }
@@ -84,6 +87,8 @@ void Polytope::find_directions() {
 }
 
 ConvexView Polytope::view(Length radius) const {
+    CRUMPLE_ASSERT(!vertices.empty() && vertices.size() <= limits::kHullVertices);
+    CRUMPLE_ASSERT(faces.empty() ? vertices.size() <= 2 : radius == Length{});
     ConvexView result{vertices, faces, corners, edges, radius};
     if (!axes.empty()) result.known_axes = axes.data();
     if (!outwards.empty()) result.known_outwards = outwards.data();
@@ -145,6 +150,7 @@ void require_shape_size(const Aabb& bounds) {
 }
 
 Aabb bounds_of(std::span<const Offset> points) {
+    CRUMPLE_ASSERT(!points.empty());
     Aabb bounds{points.front(), points.front()};
     for (const Offset& point : points) bounds = bounds.including(point);
     return bounds;

@@ -7,6 +7,7 @@
 
 #include "sim/collision/shape_def.h"
 #include "sim/math/aabb.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -59,11 +60,16 @@ struct ConvexView {
 
     bool is_hull() const { return !faces.empty(); }
     std::span<const HullCorner> corners_of(const HullFace& face) const {
+        CRUMPLE_ASSERT(std::size_t{face.first_corner} + face.corner_count <= corners.size());
         return corners.subspan(face.first_corner, face.corner_count);
     }
-    EdgeAxes axes_of(std::size_t edge) const { return known_axes != nullptr ? known_axes[edge] : find_axes(edge); }
+    EdgeAxes axes_of(std::size_t edge) const {
+        CRUMPLE_ASSERT(edge < edges.size());
+        return known_axes != nullptr ? known_axes[edge] : find_axes(edge);
+    }
     /// In the face's plane, out through the side from this one of its corners to the next.
     Direction outward(const HullFace& face, std::size_t corner) const {
+        CRUMPLE_ASSERT(corner < face.corner_count);
         return known_outwards != nullptr ? known_outwards[face.first_corner + corner] : find_outward(face, corner);
     }
     /// Whether the point is within `slack` of being inside all of the face's sides.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sim/collision/quickhull.h"
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -12,6 +13,8 @@ namespace {
 using VertexList = std::vector<std::uint8_t>;
 
 void add_face(Polytope& hull, const Direction& normal, std::span<const std::uint8_t> ring) {
+    CRUMPLE_ASSERT(ring.size() >= 3 && hull.faces.size() < 0xff);
+    CRUMPLE_ASSERT(is_nearly_unit(normal));
     Length offset = -kMaxOffset;
     for (const Offset& vertex : hull.vertices) offset = std::max(offset, dot(vertex, normal));
     hull.faces.push_back(
@@ -36,6 +39,7 @@ void make_outline(const std::vector<Offset>& vertices, const Direction& normal, 
         const std::size_t start = count;
         for (const std::uint8_t vertex : ring) {
             while (count >= start + 2 && !turns_left(outline[count - 2], outline[count - 1], vertex)) --count;
+            CRUMPLE_ASSERT(count < outline.size());
             outline[count++] = vertex;
         }
         --count;
@@ -45,6 +49,7 @@ void make_outline(const std::vector<Offset>& vertices, const Direction& normal, 
 }
 
 void drop_unused_vertices(TriangulatedHull& hull) {
+    CRUMPLE_ASSERT(hull.vertices.size() <= limits::kHullVertices);
     constexpr std::uint8_t kUnused = 0xff;
     std::array<std::uint8_t, limits::kHullVertices> renumbered;
     renumbered.fill(kUnused);
@@ -89,6 +94,8 @@ public:
                 const std::uint8_t until = triangle.vertices[(side + 1) % 3];
                 const std::uint8_t left = face_left_of(from, until);
                 const std::uint8_t right = face_left_of(until, from);
+                // The surface is closed.
+                CRUMPLE_ASSERT(left != kNoFace && right != kNoFace);
                 if (left < right) hull_.edges.push_back({from, until, left, right});
             }
         }
@@ -100,6 +107,7 @@ private:
     static_assert(2 * limits::kHullVertices - 4 < kNoFace);
 
     std::uint8_t& face_left_of(std::uint8_t from, std::uint8_t until) {
+        CRUMPLE_ASSERT(from < hull_.vertices.size() && until < hull_.vertices.size());
         return face_left_of_[from * hull_.vertices.size() + until];
     }
     bool is_free(const HullTriangle& triangle) {

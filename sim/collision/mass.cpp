@@ -1,5 +1,6 @@
 #include "sim/collision/mass.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -14,6 +15,7 @@ void add_point_mass(Spread& spread, const Arm& arm, Mass mass) {
 
 // A cylinder, which may have no length, between two half spheres.
 MassMoments round_moments(const ConvexView& convex, Density density) {
+    CRUMPLE_ASSERT(convex.radius > Length{});
     const Polar<Wide<Metres>> axis = polar(wide(convex.vertices.back() - convex.vertices.front()));
     const Wide<Metres> radius = convex.radius;
     const Mass cylinder = density * kPi * radius * radius * axis.length;
@@ -115,6 +117,7 @@ MassProperties properties_of(const MassMoments& moments) {
 }
 
 MassProperties properties_of(const Shape& shape, Mass mass) {
+    CRUMPLE_ASSERT(!shape.is_mesh());
     return properties_of(moments_of(shape, Density::of(1)).with_mass(mass));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
@@ -56,6 +57,7 @@ void Mesh::add_triangle(const std::array<std::uint32_t, 3>& vertices, PartIndex 
     }
     if (best.length < 0.00001_ratio || longest < 0.0001_m) return;
     stored.normal = best.direction;
+    CRUMPLE_ASSERT(is_nearly_unit(stored.normal));
     triangles_.push_back(stored);
 }
 
@@ -95,6 +97,7 @@ void Mesh::link_neighbours() {
 }
 
 Triangle Mesh::triangle(std::uint32_t index) const {
+    CRUMPLE_ASSERT(index < size());
     const Stored& stored = triangles_[index];
     Triangle result;
     for (std::uint8_t side = 0; side < 3; ++side) {
@@ -109,11 +112,13 @@ Triangle Mesh::triangle(std::uint32_t index) const {
 }
 
 Aabb Mesh::bounds(std::uint32_t index) const {
+    CRUMPLE_ASSERT(index < size());
     const auto& at = triangles_[index].vertices;
     return bounds_of(std::array{vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]});
 }
 
 bool Mesh::rim_faces(std::uint32_t index, const Direction& normal) const {
+    CRUMPLE_ASSERT(index < size());
     constexpr Ratio kSlack = 0.002_ratio;
     const Stored& stored = triangles_[index];
     bool faces_out = false;
@@ -122,6 +127,7 @@ bool Mesh::rim_faces(std::uint32_t index, const Direction& normal) const {
         if (dot(cross(stored.normal, stored.sides[side]), normal) >= Ratio{}) continue;
         const std::uint32_t neighbour = stored.neighbours[side];
         if (neighbour != kOpenSide) {
+            CRUMPLE_ASSERT(neighbour / 3 < size() && neighbour / 3 != index);
             const Stored& other = triangles_[neighbour / 3];
             const Direction into_other = cross(other.normal, other.sides[neighbour % 3]);
             if (dot(into_other, normal) > kSlack || abs(dot(into_other, stored.normal)) <= kSlack) continue;

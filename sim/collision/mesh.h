@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/collision/convex.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -34,7 +35,10 @@ public:
     std::uint32_t size() const { return static_cast<std::uint32_t>(triangles_.size()); }
     Triangle triangle(std::uint32_t index) const;
     Aabb bounds(std::uint32_t index) const;
-    PartIndex part(std::uint32_t index) const { return triangles_[index].part; }
+    PartIndex part(std::uint32_t index) const {
+        CRUMPLE_ASSERT(index < size());
+        return triangles_[index].part;
+    }
 
     /// Whether something that touches the triangle's rim may be pushed along this normal. It may not if the
     /// neighbour there reaches further that way: the rim is then a seam or a valley, and only faces push.

@@ -1,10 +1,12 @@
 #include "sim/collision/packed_hulls.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
 
 PackedHulls::Unpacked::Unpacked(const PackedHulls& hulls, std::uint32_t index) {
+    CRUMPLE_ASSERT(index < hulls.size());
     const Hull& hull = hulls.hulls_[index];
     for (const Point& vertex : std::span(hulls.vertices_).subspan(hull.first_vertex, hull.vertex_count)) {
         vertices_.push_back(hulls.widened(vertex));
@@ -25,10 +27,12 @@ PackedHulls::Unpacked::Unpacked(const PackedHulls& hulls, std::uint32_t index) {
 
 PackedHulls::Point PackedHulls::narrowed(const Offset& point) const {
     const Offset near = point - origin_;
+    CRUMPLE_ASSERT(largest_component(near).raw <= std::numeric_limits<std::int32_t>::max());
     return {saturate<std::int32_t>(near.x.raw), saturate<std::int32_t>(near.y.raw), saturate<std::int32_t>(near.z.raw)};
 }
 
 void PackedHulls::add(const ConvexView& hull, PartIndex part) {
+    CRUMPLE_ASSERT(hull.is_hull() && hull.vertices.size() <= limits::kHullVertices && hull.faces.size() <= 0xff);
     if (hulls_.empty()) origin_ = hull.centre;
     const auto next = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
     hulls_.push_back({narrowed(hull.centre), saturate<std::int32_t>(hull.inner_radius.raw), next(vertices_),
@@ -58,6 +62,7 @@ void PackedHulls::shrink_to_fit() {
 }
 
 Aabb PackedHulls::bounds(std::uint32_t index) const {
+    CRUMPLE_ASSERT(index < size());
     const Hull& hull = hulls_[index];
     Aabb box{widened(hull.centre), widened(hull.centre)};
     for (const Point& vertex : std::span(vertices_).subspan(hull.first_vertex, hull.vertex_count)) {

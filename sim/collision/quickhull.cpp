@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/collision/convex.h"
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -38,6 +39,8 @@ public:
             outside_.erase(farthest);
             add_vertex(point);
         }
+        // Euler's formula, for a closed surface of triangles.
+        CRUMPLE_ASSERT(faces_.size() % 2 == 0 && faces_.size() <= 2 * hull_.vertices.size() - 4);
         hull_.triangles.reserve(faces_.size());
         for (const Face& face : faces_) hull_.triangles.push_back(face.triangle);
         return std::move(hull_);
@@ -74,8 +77,11 @@ private:
     }
 
     void add_face(std::uint8_t a, std::uint8_t b, std::uint8_t c) {
+        CRUMPLE_ASSERT(a != b && b != c && c != a);
         const Exact u = exact_difference(hull_.vertices[a], hull_.vertices[b]);
         const Exact v = exact_difference(hull_.vertices[a], hull_.vertices[c]);
+        // Both have 31 bits at most.
+        CRUMPLE_ASSERT(product_fits(u[0] * 2, v[1]) && product_fits(u[1] * 2, v[2]) && product_fits(u[2] * 2, v[0]));
         const Exact normal{u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]};
         const Polar<std::int64_t> unit = polar_of_raw(normal[0], normal[1], normal[2]);
         faces_.push_back({{{a, b, c}, unit.direction, unit.length}, normal, static_cast<std::uint32_t>(alive_.size())});
@@ -97,6 +103,7 @@ private:
             farthest = &candidate.point;
             best = distance;
         }
+        CRUMPLE_ASSERT(farthest != nullptr);
         hull_.vertices.push_back(*farthest);
         return best;
     }
@@ -124,6 +131,7 @@ private:
 
     // Replaces the faces that the point sees with a fan from it to their rim.
     void add_vertex(const Offset& point) {
+        CRUMPLE_ASSERT(hull_.vertices.size() < limits::kHullVertices);
         rim_.clear();
         std::erase_if(faces_, [&](const Face& face) {
             if (!sees(point, face)) return false;

@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "sim/math/assert.h"
 #include "sim/math/inline_vector.h"
 #include "sim/math/limits.h"
 
@@ -31,6 +32,7 @@ std::uint16_t count_of(std::span<const Feature> features) {
 }
 
 Segment segment_along(const ConvexView& convex, std::size_t edge, const Direction& direction) {
+    CRUMPLE_ASSERT(edge < convex.edges.size());
     const Offset& from = convex.vertices[convex.edges[edge].from];
     return {from, direction, std::max(dot(convex.vertices[convex.edges[edge].until] - from, direction), Length{})};
 }
@@ -44,6 +46,7 @@ struct Lowest {
 // place in its low bits, and ties go to the first.
 constexpr int kPlaceBits = 8;
 constexpr std::int64_t with_place(Length value, std::size_t place) {
+    CRUMPLE_ASSERT(place < 1U << kPlaceBits && shift_fits(value.raw, kPlaceBits));
     return value.raw * (1 << kPlaceBits) + static_cast<std::int64_t>(place);
 }
 constexpr Length value_in(std::int64_t key) { return {key >> kPlaceBits}; }
@@ -51,6 +54,7 @@ constexpr std::uint16_t place_in(std::int64_t key) { return static_cast<std::uin
 static_assert(2 * limits::kHullVertices <= 1 << kPlaceBits);
 
 Lowest lowest_along(std::span<const Offset> points, const Direction& direction) {
+    CRUMPLE_ASSERT(!points.empty());
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (std::size_t place = 0; place < points.size(); ++place)
         least = std::min(least, with_place(dot(points[place], direction), place));
@@ -64,6 +68,7 @@ struct FaceGap {
 };
 
 FaceGap highest_face(const ConvexView& hull, const Offset& point) {
+    CRUMPLE_ASSERT(hull.is_hull());
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (std::size_t place = 0; place < hull.faces.size(); ++place)
         least = std::min(least, with_place(-hull.faces[place].height_of(point), place));
@@ -111,6 +116,7 @@ int support_sign(const EdgeAxes& edge, const Direction& axis) {
 
 // Two edges can be the nearest features only if each comes within the present distance of the other hull.
 std::array<bool, limits::kHullVertices> near_face(std::span<const Offset> points, const HullFace& face, Length limit) {
+    CRUMPLE_ASSERT(points.size() <= limits::kHullVertices);
     std::array<bool, limits::kHullVertices> near;
     for (std::size_t i = 0; i < points.size(); ++i) near[i] = face.height_of(points[i]) <= limit;
     return near;
@@ -185,6 +191,7 @@ void try_edge_pairs(const HullPair& pair, const HullFace& face_a, const HullFace
 }
 
 Separation separate_hulls(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    CRUMPLE_ASSERT(a.is_hull() && b.is_hull());
     const Vertices b_points = placed(b.vertices, b_in_a);
     const FaceGap gap_a = best_face(a, b_points, b_in_a.apply(b.centre), reach);
     Separation result{{gap_a.distance, a.faces[gap_a.face].normal}};
@@ -222,6 +229,7 @@ std::optional<Length> settled_gap(const ConvexView& hull, std::size_t index, con
 
 // Of the four faces at two edges, the one that lies most nearly along their common normal.
 void choose_face_beside_edges(const ConvexView& a, const ConvexView& b, const Basis& b_in_a, Separation& result) {
+    CRUMPLE_ASSERT(result.edge_a < a.edges.size() && result.edge_b < b.edges.size());
     Ratio best = -Ratio::one();
     const auto consider = [&](const ConvexView& hull, const HullEdge& edge, const Direction& outward, bool is_of_b) {
         for (const std::uint8_t face : {edge.left, edge.right}) {
@@ -362,12 +370,14 @@ Segment segment_of(const ConvexView& convex, std::size_t edge) {
 }
 
 Segment core_segment(const ConvexView& convex, const Transform& placement) {
+    CRUMPLE_ASSERT(!convex.is_hull());
     if (convex.edges.empty()) return {placement.apply(convex.vertices.front())};
     const Segment local = segment_of(convex, 0);
     return {placement.apply(local.from), rotate(placement.basis, local.direction), local.length};
 }
 
 Offset nearest_point(const Segment& a, const Segment& b) {
+    CRUMPLE_ASSERT(a.length >= Length{} && b.length >= Length{});
     if (b.length == Length{} || a.length == Length{}) return a.nearest_to(b.from);
     const Direction across = cross(a.direction, b.direction);
     Length on_a;

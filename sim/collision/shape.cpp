@@ -4,6 +4,7 @@
 #include <string>
 
 #include "crumple/error.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
@@ -75,6 +76,7 @@ void Shape::build_index() {
     std::ranges::stable_sort(materials_, {}, &PartMaterial::part);
     find_core();
     piece_count_ = static_cast<std::uint32_t>(children_.size()) + blocks_.size() + mesh_.size();
+    CRUMPLE_ASSERT(piece_count_ > 0 && is_mesh() == (mesh_.size() > 0));
     Hasher hasher;
     for (const ShapeChild& child : children_) hasher.add(child.convex->hash(), child.part);
     if (blocks_.size() != 0) hasher.add(blocks_.hash());
@@ -88,6 +90,7 @@ void Shape::build_index() {
 }
 
 Aabb Shape::bounds_of_piece(std::uint32_t index) const {
+    CRUMPLE_ASSERT(index < piece_count_);
     if (index < children_.size()) return children_[index].convex->bounds();
     return is_mesh() ? mesh_.bounds(index) : blocks_.bounds(static_cast<std::uint32_t>(index - children_.size()));
 }

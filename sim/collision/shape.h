@@ -9,6 +9,7 @@
 #include "sim/collision/convex.h"
 #include "sim/collision/mesh.h"
 #include "sim/collision/packed_hulls.h"
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -37,7 +38,10 @@ public:
     const Mesh& mesh() const { return mesh_; }
     const Aabb& bounds() const { return bounds_; }
     /// The piece with the largest ball inside it. Not for a mesh.
-    const ConvexView& core() const { return *core_; }
+    const ConvexView& core() const {
+        CRUMPLE_ASSERT(!is_mesh());
+        return *core_;
+    }
     /// For one that is about to collide.
     void prefetch_core() const {
         if (core_ == nullptr) return;
@@ -57,6 +61,7 @@ public:
     /// Calls visit(convex, part, index) for one piece. The convex lasts only for the call.
     template <class Visit>
     void visit_piece(std::uint32_t index, Visit&& visit) const {
+        CRUMPLE_ASSERT(index < piece_count_);
         if (index < children_.size()) {
             visit(children_[index].convex->view(), children_[index].part, index);
         } else if (is_mesh()) {

@@ -2,6 +2,7 @@
 
 #include "sim/collision/beam.h"
 #include "sim/collision/contact.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -11,6 +12,7 @@ constexpr Length kTouching = 0.00002_m;
 ConvexView point_view(const Offset& point) { return {.vertices = {&point, 1}, .centre = point}; }
 
 std::optional<ShapeHit> ray_against_hull(const ConvexView& hull, const Segment& ray) {
+    CRUMPLE_ASSERT(hull.is_hull());
     const HullFace* entered = nullptr;
     Wide<Metres> entry;
     Wide<Metres> exit = ray.length;
@@ -57,6 +59,7 @@ std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& movin
             return counts ? std::optional(ShapeHit{.normal = axis.normal}) : std::nullopt;
         }
         if (axis.distance > (path.length - hit.distance) * rate) return std::nullopt;
+        CRUMPLE_ASSERT(rate != Ratio{});
         hit.distance += to<Length>(axis.distance / rate);
         hit.normal = axis.normal;
     }

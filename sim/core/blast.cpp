@@ -2,6 +2,7 @@
 
 #include "sim/collision/separation.h"
 #include "sim/core/world_core.h"
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -20,6 +21,7 @@ Number eased(Impulse impulse, Impulse most) {
 }
 
 void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::optional<Speed> fastest) {
+    CRUMPLE_ASSERT(body.is_dynamic());
     const Offset source = unrotate(body.basis, offset_between(body.origin, blast.position));
     const Area widest = wide(blast.outer_radius) * blast.outer_radius * kPi;
     Area total_area;
@@ -54,6 +56,7 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::
 }  // namespace
 
 Number blast_strength(const Explode& blast, Length distance) {
+    CRUMPLE_ASSERT(blast.inner_radius >= Length{} && blast.inner_radius <= blast.outer_radius);
     if (distance <= blast.inner_radius) return 1_number;
     if (distance >= blast.outer_radius) return {};
     return (blast.outer_radius - distance) / (blast.outer_radius - blast.inner_radius);

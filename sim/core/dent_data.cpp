@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/limits.h"
 
@@ -82,12 +83,14 @@ void validate(const DentProfile& profile, const Aabb& bounds) {
 LatticeGrid LatticeGrid::covering(const Aabb& bounds, const std::array<std::uint8_t, 3>& cells) {
     LatticeGrid grid{bounds.low, {}, cells};
     for (int axis = 0; axis < 3; ++axis) {
+        CRUMPLE_ASSERT(cells[axis] >= 1 && cells[axis] <= DentProfile::kMaxCells);
         grid.cell_size[axis] = Length{(bounds.size()[axis].raw + cells[axis] - 1) / cells[axis]};
     }
     return grid;
 }
 
 int LatticeGrid::cell_at(int axis, Length coordinate) const {
+    CRUMPLE_ASSERT(cell_size[axis] > Length{} && cells[axis] >= 1);
     const std::int64_t cell = (coordinate - origin[axis]).raw / cell_size[axis].raw;
     return static_cast<int>(std::clamp<std::int64_t>(cell, 0, cells[axis] - 1));
 }

@@ -13,6 +13,7 @@
 #include "sim/core/ids.h"
 #include "sim/dynamics/body_def.h"
 #include "sim/math/aabb.h"
+#include "sim/math/assert.h"
 #include "sim/math/reflection.h"
 
 namespace crumple::sim {
@@ -148,6 +149,8 @@ struct LatticeGrid {
 
     /// X runs fastest, then Y.
     std::size_t number(const GridIndex& node) const {
+        CRUMPLE_ASSERT(node[0] >= 0 && node[1] >= 0 && node[2] >= 0);
+        CRUMPLE_ASSERT(node[0] <= cells[0] && node[1] <= cells[1] && node[2] <= cells[2]);
         return (node[2] * (cells[1] + 1) + node[1]) * (cells[0] + 1) + node[0];
     }
     std::size_t node_count() const { return number(last_node()) + 1; }

@@ -1,5 +1,6 @@
 #include "sim/core/structure.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
@@ -19,6 +20,7 @@ const Record& put_record(std::map<Key, Record>& records, const Key& key, const R
                          std::uint64_t& checksum) {
     erase_record(records, key, checksum);
     checksum += hash_of(record);
+    CRUMPLE_ASSERT(!records.contains(key));
     return records.emplace(key, record).first->second;
 }
 
@@ -35,6 +37,15 @@ std::vector<Record> values_of(const std::map<Key, Record>& records) {
 bool StructureDelta::empty() const {
     const reflection::Type& type = reflection::type_of<StructureDelta>();
     return equal(type, this, type.defaults);
+}
+
+std::uint64_t Structure::find_checksum() const {
+    std::uint64_t sum = 0;
+    for (const auto& [id, record] : entities_) sum += hash_of(record);
+    for (const auto& [id, record] : bodies_) sum += hash_of(record);
+    for (const auto& [key, record] : data_) sum += hash_of(record);
+    for (const auto& [id, record] : joints_) sum += hash_of(record);
+    return sum;
 }
 
 StructureDelta Structure::whole() const {

@@ -71,6 +71,8 @@ public:
     /// Equal for equal records, however they came about. It costs nothing to read.
     std::uint64_t checksum() const { return checksum_; }
 
+    /// The same, worked out afresh.
+    std::uint64_t find_checksum() const;
     /// The delta that leads here from an empty Structure.
     StructureDelta whole() const;
 

@@ -58,6 +58,10 @@ public:
     /// system gives 0 while it has no state, so that the logs of worlds without it still verify.
     virtual std::uint64_t hash() const { return 0; }
 
+    /// Between steps: throws InvariantError if its state contradicts itself or the world. It must not allocate. It may
+    /// use the checks that restore() does, whose InputError then means the same.
+    virtual void check_invariants() const {}
+
     /// While a snapshot is restored: the shape of a body of its own, or null. The last system that gives one wins.
     virtual SharedShape shape_of(BodyId /*body*/) const { return nullptr; }
 

@@ -5,6 +5,7 @@
 #include "crumple/error.h"
 #include "sim/dynamics/dynamics_state.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -34,6 +35,7 @@ WorldCore::WorldCore(WorldSettings settings, const Execution& execution)
       fixed_hash_(hash_of(settings_)) {}
 
 void WorldCore::connect(std::vector<System*> systems, MakerOf maker_of) {
+    CRUMPLE_ASSERT(systems_.empty() && assets_.empty());
     systems_ = std::move(systems);
     maker_of_ = std::move(maker_of);
 }
@@ -75,6 +77,7 @@ EntityId WorldCore::spawn(const EntityDef& def) {
     if (dynamics_.is_overcrowded())
         refuse_input("too many bodies overlap: at most 8,000,000 pairs may be near each other");
     const EntityRecord record{EntityId{next_entity_++}, def};
+    CRUMPLE_ASSERT(find_entity(record.id) == nullptr);
     names_.insert(&structure_.put(record));
     changes_.entities.push_back(record);
     maker_of_(def.kind).spawn(record.id, def);
@@ -83,11 +86,13 @@ EntityId WorldCore::spawn(const EntityDef& def) {
 }
 
 void WorldCore::remove_entity(EntityId entity) {
+    CRUMPLE_ASSERT(find_entity(entity) != nullptr);
     // A system may take other bodies of the entity along with one.
     for (const BodyId body : bodies_of(entity)) {
         if (dynamics_.find(body) != nullptr) remove_body(body);
     }
     for (const auto& system : systems_) system->forget_entity(entity);
+    CRUMPLE_ASSERT(main_body(entity) == BodyId::kNone);
     names_.erase(std::string_view(find_entity(entity)->name));
     structure_.erase(entity);
     changes_.removed_entities.push_back(entity);
@@ -123,6 +128,7 @@ BodyId WorldCore::main_body(EntityId entity) const {
 bool WorldCore::has_room_for(std::size_t bodies) const { return dynamics_.body_count() + bodies <= limits::kBodies; }
 
 BodyId WorldCore::add_body(const BodySpec& spec, BodyRecord record) {
+    CRUMPLE_ASSERT(has_room_for(1) && find_entity(record.entity) != nullptr);
     const BodyId id = record.id = dynamics_.add_body(spec);
     bodies_by_entity_.insert({record.entity, id});
     update_record(std::move(record));
@@ -130,6 +136,7 @@ BodyId WorldCore::add_body(const BodySpec& spec, BodyRecord record) {
 }
 
 void WorldCore::remove_body(BodyId body) {
+    CRUMPLE_ASSERT(find_record(body) != nullptr);
     for (const auto& system : systems_) system->forget_body(body);
     const EntityId entity = record_of(body).entity;
     dynamics_.remove_body(body);
@@ -141,6 +148,7 @@ void WorldCore::remove_body(BodyId body) {
 
 void WorldCore::update_record(BodyRecord record) {
     const Body& body = dynamics_.body(record.id);
+    CRUMPLE_ASSERT(bodies_by_entity_.find(std::pair{record.entity, record.id}) != nullptr);
     record.motion = body.traits.motion;
     if (body.is_dynamic()) record.mass = body.mass.mass;
     if (record.part.empty()) {
@@ -158,6 +166,7 @@ void WorldCore::put_record(const BodyRecord& record) {
 }
 
 void WorldCore::update_record(const JointRecord& record) {
+    CRUMPLE_ASSERT(find_entity(record.entity) != nullptr && find_entity(record.entity)->kind.holds<JointDef>());
     structure_.put(record);
     changed_joints_[record.entity] = record;
 }
@@ -219,6 +228,7 @@ void WorldCore::restore_bodies(const DynamicsState& state) {
 }
 
 void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const StructureDelta& structure) {
+    CRUMPLE_ASSERT(structure_.entities().empty() && dynamics_.body_count() == 0);
     constexpr Tick kLastTick = Tick{1} << 60;
     require_within(tick, {}, kLastTick, "the tick is out of range");
     tick_ = tick;
@@ -242,6 +252,48 @@ void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const Stru
     }
     for (const DataRecord& item : structure.data) structure_.put(item);
     for (const JointRecord& joint : structure.joints) structure_.put(joint);
+}
+
+void WorldCore::check_records() const {
+    CRUMPLE_INVARIANT(structure_.checksum() == structure_.find_checksum(), "the structure's checksum is out of date");
+    std::size_t names = 0;
+    for (const EntityRecord* entity : names_) {
+        CRUMPLE_INVARIANT(&entity->def == find_entity(entity->id) && entity_named(entity->def.name) == entity->id,
+                          "a name does not lead to its entity");
+        ++names;
+    }
+    CRUMPLE_INVARIANT(names == structure_.entities().size(), "an entity cannot be found by its name");
+    for (const auto& [id, record] : structure_.bodies()) {
+        CRUMPLE_INVARIANT(find_record(id) == &record, "a body's slot does not lead to its record");
+        CRUMPLE_INVARIANT(find_entity(record.entity) != nullptr, "a body belongs to no entity");
+    }
+    for (const auto& [id, record] : structure_.joints()) {
+        CRUMPLE_INVARIANT(find_entity(id) != nullptr && find_entity(id)->kind.holds<JointDef>(),
+                          "a joint's record belongs to no joint");
+    }
+}
+
+void WorldCore::check_invariants() const {
+    dynamics_.check_invariants();
+    if (checked_structure_ != structure_.checksum()) check_records();
+    checked_structure_ = structure_.checksum();
+
+    std::size_t bodies = 0;
+    EntityId last_with_main = EntityId::kNone;
+    for (const auto& [entity, id] : bodies_by_entity_) {
+        const BodyRecord* record = find_record(id);
+        const Body* body = dynamics_.find(id);
+        CRUMPLE_INVARIANT(record != nullptr && body != nullptr && record->entity == entity,
+                          "an entity lists a body that is not its own");
+        CRUMPLE_INVARIANT(record->motion == body->traits.motion, "a body's record has the wrong motion");
+        ++bodies;
+        if (!record->part.empty()) continue;
+        CRUMPLE_INVARIANT(entity != last_with_main, "an entity has two main bodies");
+        last_with_main = entity;
+    }
+    CRUMPLE_INVARIANT(bodies == dynamics_.body_count() && bodies == structure_.bodies().size(),
+                      "bodies and their records differ in number");
+    for (const System* system : systems_) system->check_invariants();
 }
 
 }  // namespace crumple::sim

@@ -56,6 +56,8 @@ public:
     std::optional<EntityId> entity_named(std::string_view name) const;
     /// In order of id.
     std::vector<BodyId> bodies_of(EntityId entity) const;
+    /// Those of all entities, without a copy.
+    const CompactSet<std::pair<EntityId, BodyId>>& bodies_by_entity() const { return bodies_by_entity_; }
     /// The body with no part name, or BodyId::kNone.
     BodyId main_body(EntityId entity) const;
 
@@ -91,6 +93,8 @@ public:
     /// For a living body, or one removed in this step.
     EntityId entity_of(BodyId body) const;
     std::uint64_t hash() const;
+    /// Of the bodies, the records and every system.
+    void check_invariants() const;
     std::uint32_t next_entity() const { return next_entity_; }
     /// A snapshot is restored in three steps: the records, then each system's state, then the bodies.
     /// Both throw InputError for an impossible state.
@@ -113,6 +117,7 @@ private:
 
     void check_entity(const EntityDef& def) const;
     void put_record(const BodyRecord& record);
+    void check_records() const;
 
     WorldSettings settings_;
     Execution execution_;
@@ -127,6 +132,9 @@ private:
 
     Structure structure_;
     std::uint32_t next_entity_ = 0;
+    /// The structure's checksum when check_records() last passed. Hashing every record costs far more than a quiet
+    /// step.
+    mutable std::uint64_t checked_structure_ = 0;
     /// Both point into the structure.
     CompactSet<const EntityRecord*, ByName> names_;
     std::vector<const BodyRecord*> records_by_slot_;

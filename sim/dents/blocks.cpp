@@ -7,6 +7,7 @@
 #include "sim/collision/hull_builder.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/facets.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -45,16 +46,19 @@ std::optional<SplitPlane> cut_at_crease(std::span<const Facet> facets, const Blo
     std::int64_t best_gain = 0;
     for (int axis = 0; axis < 3; ++axis) {
         if (block.high[axis] - block.low[axis] < 2) continue;
+        CRUMPLE_ASSERT(block.low[axis] >= 0 && block.high[axis] <= DentProfile::kMaxCells);
         std::array<FaceSum, DentProfile::kMaxCells> slabs{};
         for (const Facet& facet : facets) slabs[facet.cell[axis]].add(facet.area, facet.facing);
         FaceSum below;
         for (int plane = block.low[axis] + 1; plane < block.high[axis]; ++plane) {
             below.add(slabs[plane - 1].area, slabs[plane - 1].facing);
             if (below.area == 0 || below.area == whole.area) continue;
+            CRUMPLE_ASSERT(below.area < whole.area && shift_fits(below.area, 24));
             const std::int64_t share = (below.area << 24) / whole.area;
             std::int64_t difference = 0;
             for (int i = 0; i < 3; ++i) {
                 const std::int64_t excess = below.facing[i] - (whole.facing[i] * share >> 24);
+                CRUMPLE_ASSERT(product_fits(excess * 3, excess));
                 difference += excess * excess;
             }
             const std::int64_t gain = 1 + difference / below.area + difference / (whole.area - below.area);
@@ -68,6 +72,7 @@ std::optional<SplitPlane> cut_at_crease(std::span<const Facet> facets, const Blo
 
 // Halves the longest run of cells that the facets are in.
 std::optional<SplitPlane> cut_in_half(std::span<const Facet> facets) {
+    CRUMPLE_ASSERT(!facets.empty());
     std::optional<SplitPlane> best;
     int longest = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -166,6 +171,7 @@ private:
 
     void split(Block& block) {
         const SplitPlane cut = block.cut;
+        CRUMPLE_ASSERT(cut.plane > block.low[cut.axis] && cut.plane < block.high[cut.axis]);
         Block above = block;
         above.count = std::ranges::stable_partition(facets_of(block), [&](const Facet& facet) {
                           return facet.cell[cut.axis] < cut.plane;
@@ -218,6 +224,7 @@ private:
 
 // Points spread over a sphere or capsule: those of a cube's sides, 4 by 4, pushed out to the radius.
 std::vector<Offset> points_on_round(const ConvexView& round) {
+    CRUMPLE_ASSERT(!round.is_hull() && round.radius > Length{});
     std::vector<Offset> points;
     const Direction axis = round.edges.empty() ? kAxisY : round.axes_of(0).direction;
     const Basis basis{perpendicular(axis), axis, cross(perpendicular(axis), axis)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/dents/facets.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -14,6 +15,7 @@ constexpr Length kThinnest = 0.004_m;
 
 // What the hull has on one side of a plane: above it for a `side` of 1, below for -1.
 SharedConvex clipped(const SharedConvex& hull, int axis, Length plane, int side) {
+    CRUMPLE_ASSERT(hull != nullptr && hull->view().is_hull() && (side == 1 || side == -1));
     const auto height = [&](const Offset& point) { return (point[axis] - plane) * side; };
     const Length at_low = height(hull->bounds().low);
     const Length at_high = height(hull->bounds().high);
@@ -69,6 +71,7 @@ SharedConvex hull_of_part(const Shape& shape, const DentProfile& profile, const 
 
 SharedShape without_parts(const SharedShape& shape, const DentProfile& profile, PartSet parts) {
     if (parts == 0) return shape;
+    CRUMPLE_ASSERT(std::uint64_t{parts} >> profile.parts.size() == 0);
     std::vector<ShapeChild> children(shape->children().begin(), shape->children().end());
     for (std::size_t part = 0; part < profile.parts.size(); ++part) {
         if ((parts >> part & 1) == 0) continue;

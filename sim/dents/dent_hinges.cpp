@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
 
 void DentHinges::hang(BodyId owner, BodyId part, const PartHinge& hinge) {
+    CRUMPLE_ASSERT(owner != part && !hinges_.contains(part));
     Dynamics& dynamics = world_.dynamics();
     hinges_[part] = {part, owner, hinge};
     dynamics.add_link(owner, part, LinkKind::kJointWithoutContacts);
@@ -116,6 +118,16 @@ void DentHinges::solve(SolverView& view, SolvePass pass) {
 
 void DentHinges::commit() {
     for (const PartHingeSolver& solver : moving_) hinges_.at(solver.state().part) = solver.state();
+}
+
+void DentHinges::check_invariants() const {
+    for (const auto& [id, hinge] : hinges_) {
+        const Body* part = world_.dynamics().find(id);
+        const Body* owner = world_.dynamics().find(hinge.owner);
+        CRUMPLE_INVARIANT(hinge.part == id && part != nullptr && owner != nullptr,
+                          "an open part's hinge has lost a body");
+        CRUMPLE_INVARIANT(joined_without_contacts(*part, *owner), "an open part is not linked to its owner");
+    }
 }
 
 }  // namespace crumple::sim

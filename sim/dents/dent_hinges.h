@@ -25,6 +25,7 @@ public:
     void forget(BodyId body);
 
     std::uint64_t hash() const;
+    void check_invariants() const;
     std::vector<OpenHinge> save() const;
     void restore(const std::vector<OpenHinge>& saved);
 

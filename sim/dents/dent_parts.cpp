@@ -6,6 +6,7 @@
 #include "sim/dents/cut_out.h"
 #include "sim/dents/dent_record.h"
 #include "sim/joints/joint_ends.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -52,6 +53,7 @@ void DentParts::release(Dentable& dents, PartSet parts) {
 }
 
 void DentParts::release_part(const Dentable& dents, std::size_t index) {
+    CRUMPLE_ASSERT(index < dents.profile().parts.size() && (dents.state.released >> index & 1) != 0);
     const DentProfile& profile = dents.profile();
     const BodyPart& part = profile.parts[index];
     SharedConvex hull = hull_of_part(*dents.type()->shape, profile, part);
@@ -71,6 +73,7 @@ void DentParts::release_part(const Dentable& dents, std::size_t index) {
 
 BodyId DentParts::break_off(const Dentable& owner, const std::string& name, HullDef hull, Mass mass,
                             const Offset& shift) {
+    CRUMPLE_ASSERT(!name.empty() && mass > Mass{});
     SharedShape shape = shape_from(hull);
     if (!shape || !world_.has_room_for(1)) return BodyId::kNone;
     const BodyId owner_id = owner.state.body;
@@ -156,6 +159,13 @@ void DentParts::restore(const std::vector<LoosePart>& saved) {
         SharedShape shape = shape_from(part.hull);
         require(shape != nullptr, "a loose part is flat");
         loose_[part.body] = {part.hull, std::move(shape)};
+    }
+}
+
+void DentParts::check_invariants() const {
+    for (const auto& [id, loose] : loose_) {
+        const BodyRecord* record = world_.find_record(id);
+        CRUMPLE_INVARIANT(record != nullptr && !record->part.empty(), "a loose part has no body of its own");
     }
 }
 

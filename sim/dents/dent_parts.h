@@ -34,6 +34,7 @@ public:
     SharedShape shape_of(BodyId body) const;
     std::vector<LoosePart> save() const;
     void restore(const std::vector<LoosePart>& saved);
+    void check_invariants() const;
 
 private:
     struct Loose {

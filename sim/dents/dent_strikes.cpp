@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/collision/collide.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -107,6 +108,8 @@ private:
     }
 
     void dent_side(int side, const DentResistance& resistance, Number share) {
+        CRUMPLE_ASSERT(sides_[side].dents != nullptr && sides_[side].tally != nullptr);
+        CRUMPLE_ASSERT(share >= Number{} && share <= 1.001_number);
         Dentable& dents = *sides_[side].dents;
         DentTally& tally = *sides_[side].tally;
         // A yielding contact pushes with exactly the metal's force, which must still count as too much.
@@ -145,6 +148,7 @@ private:
             const Offset rest = dents.rest_of(unrotate(basis, side == 0 ? point.on_a : point.on_b));
             area = area.value_or(Aabb{rest, rest}).including(rest);
         }
+        CRUMPLE_ASSERT(area.has_value());
         push.area = *area;
         if (!dents.profile().switches.collision) return;
         push.depth = std::max(push.depth, to<Length>(-deepest * share) - dents.lag(area->centre(), push.direction));
@@ -195,6 +199,7 @@ void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std
 }
 
 void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides) {
+    CRUMPLE_ASSERT(!strike.contacts.empty() && strike.bodies[0] != strike.bodies[1]);
     StrikeResolver(dynamics, strike, sides).run();
 }
 

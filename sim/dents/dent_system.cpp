@@ -5,6 +5,7 @@
 
 #include "sim/core/blast.h"
 #include "sim/dents/dent_record.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -52,12 +53,14 @@ std::shared_ptr<const DentType> DentSystem::type_for(const EntityDef& def, const
 }
 
 void DentSystem::add_vehicle_type(AssetId type, const DentProfile& profile, Mass mass) {
+    CRUMPLE_ASSERT(mass > Mass{});
     vehicle_types_[type] = {profile, mass};
 }
 
 void DentSystem::entity_added(EntityId entity, const EntityDef& def) {
     if (!is_dentable(def)) return;
     const BodyId body = world_.main_body(entity);
+    CRUMPLE_ASSERT(body != BodyId::kNone && !entries_.contains(body));
     entries_.emplace(body, Entry{Dentable(type_for(def, world_.dynamics().body(body).shape), body)});
     if (find_dentable(body) != nullptr) world_.dynamics().set_watched(body, true);
 }
@@ -239,6 +242,7 @@ void DentSystem::report(Entry& entry) {
         const Length depth = state.lattice.depth_in(zone.box);
         const auto level =
             static_cast<std::uint8_t>(std::ranges::upper_bound(zone.levels, depth) - zone.levels.begin());
+        CRUMPLE_ASSERT(level <= zone.levels.size());
         if (level <= state.levels[index]) continue;
         state.levels[index] = level;
         world_.emit(VehicleEvent{ZoneEvent{entity, zone.name, level, point, depth, tally.by}});
@@ -267,10 +271,34 @@ void DentSystem::land_build(Dentable& dents) {
 }
 
 void DentSystem::rehash(Entry& entry) {
-    const DentState& state = entry.dents.state;
     hash_ -= entry.hash;
-    entry.hash = state == Dentable(entry.dents.type(), state.body).state ? 0 : hash_of(state);
+    entry.hash = find_hash(entry.dents);
     hash_ += entry.hash;
+}
+
+std::uint64_t DentSystem::find_hash(const Dentable& dents) {
+    return dents.state == Dentable(dents.type(), dents.state.body).state ? 0 : hash_of(dents.state);
+}
+
+void DentSystem::check_invariants() const {
+    std::uint64_t hashes = 0;
+    for (const auto& [id, entry] : entries_) {
+        const DentState& state = entry.dents.state;
+        const Body* body = world_.dynamics().find(id);
+        CRUMPLE_INVARIANT(body != nullptr && state.body == id, "dents have outlasted their body");
+        CRUMPLE_INVARIANT(body->shape->hash() == entry.dents.shape()->hash(),
+                          "a body's collision is not the one last built");
+        CRUMPLE_INVARIANT(entry.hash == find_hash(entry.dents), "the hash of a body's dents is out of date");
+        CRUMPLE_INVARIANT(!state.building || busy_.contains(id), "a build of a body's collision would never land");
+        // Only a step that dents it moves the lattice.
+        if (state.record_is_due) validate(state.lattice);
+        hashes += entry.hash;
+    }
+    CRUMPLE_INVARIANT(hashes == hash_, "the sum of the dents' hashes is out of date");
+    for (const BodyId id : busy_)
+        CRUMPLE_INVARIANT(entries_.contains(id), "a body without dents waits for them to settle");
+    hinges_.check_invariants();
+    parts_.check_invariants();
 }
 
 std::vector<DentState> DentSystem::save() const {

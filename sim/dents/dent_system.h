@@ -37,6 +37,7 @@ public:
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
     std::uint64_t hash() const override { return hash_ + hinges_.hash(); }
+    void check_invariants() const override;
     SharedShape shape_of(BodyId body) const override;
     void export_record(BodyRecord& record) const override;
     void import_records(EntityId entity, std::span<const BodyRecord> records) override;
@@ -77,6 +78,8 @@ private:
     void rebuild_if_due(Dentable& dents);
     void land_build(Dentable& dents);
     void rehash(Entry& entry);
+    /// 0 for a body that is as it was made.
+    static std::uint64_t find_hash(const Dentable& dents);
 
     WorldCore& world_;
     DentHinges hinges_;

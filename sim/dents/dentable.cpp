@@ -4,6 +4,7 @@
 
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -70,6 +71,7 @@ void Dentable::wear_parts() {
 }
 
 bool Dentable::latch(std::size_t index) {
+    CRUMPLE_ASSERT(index < profile().parts.size());
     const BodyPart& part = profile().parts[index];
     const Length depth = state.lattice.depth_in(part.box);
     if (depth * 2 >= part.unlatch_depth + part.tear_depth) return false;
@@ -102,17 +104,20 @@ std::future<Dentable::Built> Dentable::launch(const ShapeRecipe& recipe, std::la
 }
 
 void Dentable::take(Built built) {
+    CRUMPLE_ASSERT(built.cut != nullptr && built.dented != nullptr);
     cut_shape_ = std::move(built.cut);
     shape_ = std::move(built.dented);
 }
 
 void Dentable::start_build(bool on_worker) {
+    CRUMPLE_ASSERT(!state.building);
     state.building = ShapeRecipe{state.lattice, parts_to_cut()};
     // With both policies, a process that can start no more threads still gets its build.
     build_ = launch(*state.building, on_worker ? std::launch::async | std::launch::deferred : std::launch::deferred);
 }
 
 void Dentable::finish_build() {
+    CRUMPLE_ASSERT(state.building && build_.valid());
     take(build_.get());
     state.built = std::move(*state.building);
     state.building.reset();

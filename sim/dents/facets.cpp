@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/math/assert.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
@@ -55,6 +56,7 @@ private:
     }
 
     void peel(int axis, Length plane) {
+        CRUMPLE_ASSERT(axis < 3);
         const Polygon& whole = remaining_[axis];
         Polygon& below = remaining_[axis + 1];
         below.clear();
@@ -86,6 +88,7 @@ private:
     }
 
     void add_facet(const Polygon& polygon) {
+        CRUMPLE_ASSERT(polygon.size() >= 3);
         facet_.first_corner = static_cast<std::uint32_t>(result_.corners.size());
         facet_.corner_count = static_cast<std::uint32_t>(polygon.size());
         for (const Offset& point : polygon) result_.corners.push_back(vertex_at(point));
@@ -94,6 +97,7 @@ private:
         for (std::size_t i = 2; i < corners.size(); ++i) {
             const Offset u = result_.vertices[corners[i - 1]].moved - result_.vertices[corners[0]].moved;
             const Offset v = result_.vertices[corners[i]].moved - result_.vertices[corners[0]].moved;
+            CRUMPLE_ASSERT(is_short(u) && is_short(v));
             doubled[0] += u.y.raw * v.z.raw - u.z.raw * v.y.raw;
             doubled[1] += u.z.raw * v.x.raw - u.x.raw * v.z.raw;
             doubled[2] += u.x.raw * v.y.raw - u.y.raw * v.x.raw;
@@ -118,6 +122,7 @@ private:
 Offset crossing(Offset a, Offset b, int axis, Length plane) {
     if (b[axis] < a[axis]) std::swap(a, b);
     const Offset step = b - a;
+    CRUMPLE_ASSERT(step[axis] > Length{} && plane >= a[axis] && plane <= b[axis]);
     const std::int64_t way = (plane - a[axis]).raw;
     for (int other = 0; other < 3; ++other) a[other].raw += divide_round(step[other].raw * way, step[axis].raw);
     return a;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -10,14 +11,21 @@ namespace {
 constexpr int kFractionBits = 20;
 
 Offset blend(const Offset& from, const Offset& until, std::int64_t fraction) {
+    CRUMPLE_ASSERT(fraction >= 0 && fraction <= 1 << kFractionBits);
     const auto part = [fraction](Length whole) { return Length{shift_round(whole.raw * fraction, kFractionBits)}; };
     const Offset step = until - from;
     return from + Offset{part(step.x), part(step.y), part(step.z)};
 }
 
-std::int64_t squared(const Offset& v) { return v.x.raw * v.x.raw + v.y.raw * v.y.raw + v.z.raw * v.z.raw; }
+std::int64_t squared(const Offset& v) {
+    CRUMPLE_ASSERT(is_short(v));
+    return v.x.raw * v.x.raw + v.y.raw * v.y.raw + v.z.raw * v.z.raw;
+}
 
-Length root(std::int64_t square) { return Length{floor_root(static_cast<std::uint64_t>(square))}; }
+Length root(std::int64_t square) {
+    CRUMPLE_ASSERT(square >= 0);
+    return Length{floor_root(static_cast<std::uint64_t>(square))};
+}
 
 using Matrix = std::array<std::array<std::int64_t, 3>, 3>;
 
@@ -33,12 +41,14 @@ bool is_positive_definite(const Matrix& m) {
 
 Offset Lattice::offset_at(const Offset& rest) const {
     if (!is_dented()) return {};
+    CRUMPLE_ASSERT(offsets.size() == grid.node_count());
     GridIndex cell;
     std::array<std::int64_t, 3> fraction;
     for (int axis = 0; axis < 3; ++axis) {
         const std::int64_t size = grid.cell_size[axis].raw;
         const std::int64_t inside =
             std::clamp<std::int64_t>((rest - grid.origin)[axis].raw, 0, size * grid.cells[axis]);
+        CRUMPLE_ASSERT(size > 0 && shift_fits(inside, kFractionBits));
         const std::int64_t place = (inside << kFractionBits) / size;
         cell[axis] = std::min<int>(static_cast<int>(place >> kFractionBits), grid.cells[axis] - 1);
         fraction[axis] = place - (std::int64_t{cell[axis]} << kFractionBits);
@@ -79,6 +89,7 @@ Length Lattice::depth_in(const Aabb& box) const {
 }
 
 Length Lattice::distance_from(const Lattice& other) const {
+    CRUMPLE_ASSERT(grid == other.grid);
     std::int64_t furthest = 0;
     for (std::size_t node = 0; node < std::max(offsets.size(), other.offsets.size()); ++node) {
         const auto of = [node](const Lattice& lattice) {
@@ -104,6 +115,7 @@ bool Lattice::is_sound(const GridIndex& cell) const {
         for (int axis = 0; axis < 3; ++axis) {
             const Offset change = moved[corner | 1 << axis] - moved[corner & ~(1 << axis)];
             for (int row = 0; row < 3; ++row) {
+                CRUMPLE_ASSERT(product_fits(change[row].raw, per_cell[axis]));
                 const std::int64_t slope = (change[row].raw * per_cell[axis]) >> (40 - kBits);
                 if (slope > kSteepest || slope < -kSteepest) return false;
                 doubled[row][axis] += slope;

@@ -6,6 +6,7 @@
 
 #include "sim/core/dent_data.h"
 #include "sim/math/aabb.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -21,6 +22,7 @@ void for_each_index(const GridIndex& first, const GridIndex& last, Visit&& visit
 
 /// Bit n of `corner` chooses the high side of the cell on axis n.
 constexpr GridIndex corner_of(const GridIndex& cell, int corner) {
+    CRUMPLE_ASSERT(corner >= 0 && corner < 8);
     return {cell[0] + (corner & 1), cell[1] + (corner >> 1 & 1), cell[2] + (corner >> 2)};
 }
 

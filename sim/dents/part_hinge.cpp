@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -10,6 +11,7 @@ PartHingeSolver::PartHingeSolver(const OpenHinge& state, const Body& owner, cons
     : state_(state),
       substep_(view.timing().substep()),
       softness_(Softness::of_frequency(Frequency::of(40), 2_number, substep_)) {
+    CRUMPLE_ASSERT(state.owner == owner.id && state.part == part.id);
     // A shut part has its owner's frame, so the hinge has the same place in both.
     const PartHinge& hinge = state.hinge;
     const SolverIndex a = view.index_of(owner.id);
@@ -49,6 +51,8 @@ void PartHingeSolver::warm_start(SolverView& view) const {
 }
 
 void PartHingeSolver::set_impulse(SolverView& view, std::size_t row, Impulse impulse) {
+    CRUMPLE_ASSERT(row < rows_.size());
+    CRUMPLE_ASSERT(row != kStop || impulse >= Impulse{});
     rows_[row].apply(view, impulse - state_.impulses[row]);
     state_.impulses[row] = impulse;
 }

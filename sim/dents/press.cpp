@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -56,6 +58,7 @@ Lattice shares_of(const Lattice& lattice, const DentProfile& profile, const Pres
 
 // Takes back the step, a quarter at a time, at the corners of each cell that it would make unsound.
 void keep_sound(Lattice& lattice, const std::vector<Offset>& before) {
+    CRUMPLE_ASSERT(before.size() == lattice.offsets.size());
     constexpr int kGentleRounds = 12;
     const LatticeGrid& grid = lattice.grid;
     std::vector<bool> changed(before.size());
@@ -80,11 +83,13 @@ void keep_sound(Lattice& lattice, const std::vector<Offset>& before) {
 }  // namespace
 
 Length DentResistance::depth_absorbing(Energy energy) const {
+    CRUMPLE_ASSERT(room >= Length{});
     if (energy <= Energy{}) return {};
     return std::min(room, to<Length>(energy * 2 / (force + square_root(force * force + stiffness * energy * 2))));
 }
 
 Length DentResistance::depth_bearing(Force load) const {
+    CRUMPLE_ASSERT(room >= Length{});
     return std::clamp(to<Length>((load - force) / stiffness), Length{}, room);
 }
 
@@ -109,6 +114,7 @@ Length press(Lattice& lattice, const DentProfile& profile, const Press& push) {
     // Between nodes the middle gets less than a full share, so the nodes go further to make up for it.
     const Number scale = push.depth / std::max(dot(shares.offset_at(middle), push.direction), 0.6_m);
     const auto factor = to<Fixed<Dimensionless, std::int64_t, 30>>(scale);
+    CRUMPLE_ASSERT(!lattice.is_dented() || lattice.offsets.size() == grid.node_count());
     lattice.offsets.resize(grid.node_count());
     const std::vector<Offset> before = lattice.offsets;
     const Aabb box = grid.bounds();

@@ -2,14 +2,12 @@
 
 #include <bit>
 
+#include "sim/math/assert.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
 namespace {
-
-// A needle turns about its length as if it were 1/60 as thick as it is long. That keeps the solver's sums in range.
-constexpr InverseInertia kMaxInverseInertia = InverseInertia::of(8'000);
 
 Length furthest_reach(const Shape& shape, const Offset& centre) {
     const Aabb& box = shape.bounds();
@@ -22,6 +20,7 @@ Length furthest_reach(const Shape& shape, const Offset& centre) {
 
 template <class T>
 bool limit_length(Vec3<T>& vector, T limit) {
+    CRUMPLE_ASSERT(limit > T{});
     if (largest_component(vector) <= limit / 2) return false;
     const auto whole = polar(wide(vector));
     if (whole.length <= wide(limit + T{4})) return false;
@@ -47,12 +46,16 @@ Vec3<Frequency> Body::spin_from(const Vec3<AngularImpulse>& impulse) const {
 }
 
 void Body::update_build() {
+    CRUMPLE_ASSERT(shape != nullptr);
+    CRUMPLE_ASSERT(!is_dynamic() || (!shape->is_mesh() && mass.mass > Mass{}));
     build = {};
     build.radius = furthest_reach(*shape, mass.centre);
     build.inner_radius = shape->is_mesh() ? Length{} : shape->core().inner_radius;
     const bool is_ball = !shape->is_mesh() && build.radius <= build.inner_radius + Length{4};
     build.turning_radius = is_ball ? Length{} : build.radius;
     build.scale = 64 - std::countl_zero(magnitude(build.radius.raw)) - Length::kFractionBits;
+    CRUMPLE_ASSERT(build.radius > Length{} && build.radius.raw < std::int64_t{1}
+                                                                     << (Length::kFractionBits + build.scale));
     if (is_dynamic()) {
         build.inverse_mass = 1_number / mass.mass;
         const Inertia unit = mass.mass * Area::scaled(1, 2 * build.scale);
@@ -60,25 +63,29 @@ void Body::update_build() {
             const Inertia inertia = std::max(mass.inertia[axis], unit / kMaxInverseInertia);
             const Number imbalance = (mass.inertia[(axis + 1) % 3] - mass.inertia[(axis + 2) % 3]) / inertia;
             build.inverse_inertia[axis] = to<InverseInertia>(unit / inertia);
+            CRUMPLE_ASSERT(build.inverse_inertia[axis] >= InverseInertia{} &&
+                           build.inverse_inertia[axis] <= kMaxInverseInertia + InverseInertia{1});
             // What is left of a cube's or a ball's is rounding error.
             if (abs(imbalance) > 0.00001_number)
                 build.imbalance[axis] = to<Ratio>(std::clamp(imbalance, -1_number, 1_number));
         }
     }
-    fixed_hash = hash_of(id, traits, mass, watched, shape->hash());
+    fixed_hash = find_fixed_hash();
 }
+
+std::uint64_t Body::find_fixed_hash() const { return hash_of(id, traits, mass, watched, shape->hash()); }
 
 void Body::update_frame() {
     basis = basis_of(rotation);
     origin = centre - rotate(basis, mass.centre);
 }
 
-void Body::update_hash() {
+std::uint64_t Body::find_hash() const {
     const auto both = [](auto high, auto low) {
         return static_cast<std::uint64_t>(high.raw) << 32 | static_cast<std::uint32_t>(low.raw);
     };
     // Two chains, which the processor runs side by side: this is paid for every awake body in every tick.
-    hash = hash_of(fixed_hash, centre, both(rotation.x, rotation.y), both(rotation.z, rotation.w)) +
+    return hash_of(fixed_hash, centre, both(rotation.x, rotation.y), both(rotation.z, rotation.w)) +
            hash_of(id, both(velocity.x, angular_velocity.x), both(velocity.y, angular_velocity.y),
                    both(velocity.z, angular_velocity.z), 2 * still_ticks + (asleep ? 1 : 0));
 }

@@ -56,8 +56,10 @@ struct BodyState : BodyBasics {
                    traits, mass, proxy_box, links, world_ties)
 };
 
-/// Mass times inverse inertia, with lengths in units of the body's scale: near 10 for a cube of any size.
+/// Times the body's mass, with lengths in units of its scale: near 10 for a cube of any size. See contact_batch.h.
 using InverseInertia = Fixed<Dimensionless, std::int32_t, 17>;
+/// A needle turns about its length as if it were 1/60 as thick as it is long. That keeps the solver's sums in range.
+inline constexpr InverseInertia kMaxInverseInertia = InverseInertia::of(8'000);
 
 /// What follows from a body's shape and mass alone.
 struct BodyBuild {
@@ -114,7 +116,10 @@ struct Body : BodyBasics {
     void update_build();
     /// Call after a change of centre or rotation.
     void update_frame();
-    void update_hash();
+    void update_hash() { hash = find_hash(); }
+    /// What `fixed_hash` and `hash` should be.
+    std::uint64_t find_fixed_hash() const;
+    std::uint64_t find_hash() const;
     /// Holds both speeds to their limits, and says whether it had to.
     bool limit_speeds();
 };

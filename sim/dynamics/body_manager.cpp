@@ -1,5 +1,7 @@
 #include "sim/dynamics/body_manager.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -16,6 +18,7 @@ BodyManager::BodyManager(const DynamicsSettings& dynamics_settings, const Execut
       narrowphases(workers.threads(), Narrowphase(bodies, timing, settings.gravity)) {}
 
 void BodyManager::wake(Body& body) {
+    CRUMPLE_ASSERT(to_wake_.empty());
     const auto wake_one = [this](Body& sleeper) {
         if (!sleeper.asleep || !sleeper.is_dynamic()) return;
         bodies.set_asleep(sleeper, false);
@@ -64,6 +67,7 @@ void BodyManager::place_proxy(Body& body) {
     const int ticks_ahead = largest_component(travel) > 1_m ? 0 : 3;
     const Aabb reach = bodies.sweep_of(slot_of(body.id)).box.widened();
     body.proxy_box = GridBox::around(reach.swept(travel * ticks_ahead).inflated(proxy_margin(body)));
+    CRUMPLE_ASSERT(body.proxy_box.contains(bodies.sweep_of(slot_of(body.id)).box));
     broadphase.place(body);
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
+#include "sim/math/hash.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -13,6 +15,28 @@ void sort_unique(std::vector<std::uint32_t>& slots) {
     slots.erase(std::unique(slots.begin(), slots.end()), slots.end());
 }
 
+void check_body(const Body& body, const BodySweep& sweep) {
+    CRUMPLE_INVARIANT(body.shape != nullptr, "a body has no shape");
+    CRUMPLE_INVARIANT(is_unit(body.rotation), "a body's rotation is not a unit quaternion");
+    const Basis basis = basis_of(body.rotation);
+    CRUMPLE_INVARIANT(body.basis.x == basis.x && body.basis.y == basis.y && body.basis.z == basis.z &&
+                          body.origin == body.centre - rotate(basis, body.mass.centre),
+                      "a body's frame has not followed it");
+    CRUMPLE_INVARIANT(
+        component_sum(body.velocity) <= limits::kSpeed || length(body.velocity) <= limits::kSpeed + 0.01_mps,
+        "a body is past the speed limit");
+    CRUMPLE_INVARIANT(body.asleep || !body.is_static(), "a static body is awake");
+    CRUMPLE_INVARIANT(!body.asleep || (body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{}),
+                      "a sleeping body moves");
+    CRUMPLE_INVARIANT(body.is_dynamic() == (body.build.inverse_mass > InverseMass{}),
+                      "a body's mass does not suit its motion");
+    CRUMPLE_INVARIANT(
+        sweep.is_awake != body.asleep && sweep.is_dynamic == body.is_dynamic() && sweep.is_watched == body.watched,
+        "a body's sweep has not followed it");
+    CRUMPLE_INVARIANT(body.fixed_hash == body.find_fixed_hash() && body.hash == body.find_hash(),
+                      "a body's hash is out of date");
+}
+
 }  // namespace
 
 void BodyStore::reserve(std::size_t bodies) {
@@ -21,6 +45,7 @@ void BodyStore::reserve(std::size_t bodies) {
 }
 
 Body& BodyStore::allocate() {
+    CRUMPLE_ASSERT(count() < limits::kBodies);
     // The oldest free slot goes first, so that an id takes as long as possible to come round again.
     auto id = static_cast<BodyId>(bodies_.size());
     if (free_ids_.empty()) {
@@ -30,13 +55,16 @@ Body& BodyStore::allocate() {
         id = free_ids_.front();
         free_ids_.pop_front();
     }
-    Body& body = (*this)[id];
+    Body& body = at(slot_of(id));
+    CRUMPLE_ASSERT(body.id == BodyId::kNone && body.proxy < 0);
     body.id = id;
     body.asleep = true;
     return body;
 }
 
 void BodyStore::release(Body& body) {
+    CRUMPLE_ASSERT(find(body.id) == &body);
+    CRUMPLE_ASSERT(body.proxy < 0 && body.neighbours.empty());
     set_asleep(body, true);
     hash_ -= body.hash;
     free_ids_.push_back(BodyId{static_cast<std::uint32_t>(body.id) + (1U << kBodySlotBits)});
@@ -45,6 +73,7 @@ void BodyStore::release(Body& body) {
 }
 
 void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyId> free_ids) {
+    CRUMPLE_ASSERT(bodies_.empty() && hash_ == 0);
     const std::size_t size = bodies.size() + free_ids.size();
     if (size > limits::kBodies) refuse_input("there are more than 1,000,000 bodies");
     std::vector<bool> is_used(size);
@@ -58,7 +87,7 @@ void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyI
     free_ids_.assign(free_ids.begin(), free_ids.end());
     for (const BodyState& state : bodies) {
         claim(state.id);
-        Body& body = (*this)[state.id];
+        Body& body = at(slot_of(state.id));
         static_cast<BodyBasics&>(body) = state;
         body.asleep = true;
         set_asleep(body, state.asleep);
@@ -66,11 +95,12 @@ void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyI
 }
 
 const Body* BodyStore::find(BodyId id) const {
-    return id != BodyId::kNone && slot_of(id) < bodies_.size() && (*this)[id].id == id ? &(*this)[id] : nullptr;
+    return id != BodyId::kNone && slot_of(id) < bodies_.size() && at(slot_of(id)).id == id ? &at(slot_of(id)) : nullptr;
 }
 
 void BodyStore::set_asleep(Body& body, bool asleep) {
     if (body.asleep == asleep) return;
+    CRUMPLE_ASSERT(asleep || !body.is_static());
     body.asleep = asleep;
     BodySweep& sweep = sweeps_[slot_of(body.id)];
     sweep.is_awake = !asleep;
@@ -89,6 +119,7 @@ const std::vector<std::uint32_t>& BodyStore::awake_slots() {
 }
 
 void BodyStore::touch(Body& body) {
+    CRUMPLE_ASSERT(find(body.id) == &body);
     hash_ -= body.hash;
     body.update_hash();
     hash_ += body.hash;
@@ -109,6 +140,37 @@ void BodyStore::list_moved(std::vector<BodyId>& moved) {
         add(slot);
     }
     std::for_each(touched, touched_.end(), add);
+}
+
+void BodyStore::check_invariants() const {
+    std::size_t living = 0;
+    std::size_t awake = 0;
+    std::uint64_t hashes = 0;
+    // Each link is added from one end and taken away from the other. Looking for its twin would take quadratic time.
+    std::uint64_t unmatched_links = 0;
+    for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
+        const Body& body = bodies_[slot];
+        if (body.id == BodyId::kNone) continue;
+        CRUMPLE_INVARIANT(slot_of(body.id) == slot, "a body is in another's slot");
+        check_body(body, sweeps_[slot]);
+        ++living;
+        awake += body.asleep ? 0 : 1;
+        hashes += body.hash;
+        for (const Link& link : body.links) {
+            CRUMPLE_INVARIANT(find(link.other) != nullptr && link.other != body.id, "a link leads to no other body");
+            unmatched_links += hash_of(body.id, link.other, link.kind) - hash_of(link.other, body.id, link.kind);
+        }
+    }
+    CRUMPLE_INVARIANT(unmatched_links == 0, "a link is listed by only one of its bodies");
+    CRUMPLE_INVARIANT(hashes == hash_, "the sum of the bodies' hashes is out of date");
+    CRUMPLE_INVARIANT(living == count(), "a slot is neither free nor in use");
+    for (const BodyId id : free_ids_)
+        CRUMPLE_INVARIANT(at(slot_of(id)).id == BodyId::kNone, "a free slot holds a body");
+
+    std::size_t listed = 0;
+    for (const std::uint32_t slot : awake_) listed += sweeps_[slot].is_awake ? 1 : 0;
+    CRUMPLE_INVARIANT(awake_is_tidy_ ? listed == awake && awake_.size() == awake : listed >= awake,
+                      "the list of awake bodies is wrong");
 }
 
 }  // namespace crumple::sim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/dynamics/body.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -36,13 +37,31 @@ public:
     std::size_t count() const { return bodies_.size() - free_ids_.size(); }
     std::span<Body> slots() { return bodies_; }
     std::span<const Body> slots() const { return bodies_; }
-    Body& at(std::uint32_t slot) { return bodies_[slot]; }
-    const Body& at(std::uint32_t slot) const { return bodies_[slot]; }
-    Body& operator[](BodyId id) { return bodies_[slot_of(id)]; }
-    const Body& operator[](BodyId id) const { return bodies_[slot_of(id)]; }
+    Body& at(std::uint32_t slot) {
+        CRUMPLE_ASSERT(slot < bodies_.size());
+        return bodies_[slot];
+    }
+    const Body& at(std::uint32_t slot) const {
+        CRUMPLE_ASSERT(slot < bodies_.size());
+        return bodies_[slot];
+    }
+    Body& operator[](BodyId id) {
+        CRUMPLE_ASSERT(find(id) != nullptr);
+        return bodies_[slot_of(id)];
+    }
+    const Body& operator[](BodyId id) const {
+        CRUMPLE_ASSERT(find(id) != nullptr);
+        return bodies_[slot_of(id)];
+    }
     const Body* find(BodyId id) const;
-    BodySweep& sweep_of(std::uint32_t slot) { return sweeps_[slot]; }
-    const BodySweep& sweep_of(std::uint32_t slot) const { return sweeps_[slot]; }
+    BodySweep& sweep_of(std::uint32_t slot) {
+        CRUMPLE_ASSERT(slot < sweeps_.size());
+        return sweeps_[slot];
+    }
+    const BodySweep& sweep_of(std::uint32_t slot) const {
+        CRUMPLE_ASSERT(slot < sweeps_.size());
+        return sweeps_[slot];
+    }
     /// The ids that the next bodies get, first first.
     const std::deque<BodyId>& free_ids() const { return free_ids_; }
 
@@ -59,6 +78,8 @@ public:
     /// The bodies that are awake or were touched since forget_moved(), in order of slot.
     void list_moved(std::vector<BodyId>& moved);
     void forget_moved() { touched_.clear(); }
+
+    void check_invariants() const;
 
 private:
     std::vector<Body> bodies_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -10,6 +12,7 @@ public:
     Bracer(const BodyManager& manager, SolverBodies& bodies) : manager_(manager), bodies_(bodies) {}
 
     void press(const Body& heavy, const Body& light, const Direction& direction) {
+        CRUMPLE_ASSERT(heavy.is_dynamic() && light.is_dynamic());
         wanted_ = heavy.build.inverse_mass;
         visits_left_ = kMostVisits;
         is_backed(light, direction);
@@ -39,6 +42,7 @@ private:
     }
 
     void brace(std::uint32_t index) {
+        CRUMPLE_ASSERT(index < bodies_.size() && wanted_ > InverseMass{});
         InverseMass& inverse_mass = bodies_.inverse_masses[index];
         if (inverse_mass <= wanted_) return;
         bodies_.kicks[index].linear = bodies_.kicks[index].linear * to<Ratio>(wanted_ / inverse_mass);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -26,6 +27,7 @@ const Neighbour* find_neighbour(const Body& body, std::uint32_t slot) {
 }  // namespace
 
 void Broadphase::place(Body& body) {
+    CRUMPLE_ASSERT(bodies_.find(body.id) == &body);
     if (body.proxy >= 0 && body.is_static()) remove(body);
     if (body.proxy >= 0) moving_tree_.erase(body.proxy);
 
@@ -51,12 +53,15 @@ void Broadphase::place(Body& body) {
 }
 
 void Broadphase::remove(Body& body) {
+    CRUMPLE_ASSERT(body.proxy >= 0);
     for (const Neighbour& neighbour : neighbours_of(body)) remove_pair(neighbour.pair);
+    CRUMPLE_ASSERT(body.neighbours.empty());
     tree_of(body).erase(body.proxy);
     body.proxy = -1;
 }
 
 void Broadphase::restore(const std::vector<Pair>& pairs) {
+    CRUMPLE_ASSERT(pairs_.empty());
     for (Body& body : bodies_.slots()) {
         if (body.id != BodyId::kNone) body.proxy = tree_of(body).insert(body.proxy_box, slot_of(body.id));
     }
@@ -105,10 +110,14 @@ std::vector<Neighbour> Broadphase::neighbours_of(const Body& body) const {
 
 void Broadphase::report_overlap(const Pair& pair) {
     const bool a_senses = bodies_[pair.a].traits.sensor;
+    CRUMPLE_ASSERT(a_senses != bodies_[pair.b].traits.sensor);
     sensor_changes_.push_back({a_senses ? pair.a : pair.b, a_senses ? pair.b : pair.a, pair.overlapping});
 }
 
 void Broadphase::add_pair(Body& first, Body& second) {
+    CRUMPLE_ASSERT(&first != &second && may_meet(first.traits, second.traits));
+    CRUMPLE_ASSERT(first.proxy_box.overlaps(second.proxy_box));
+    CRUMPLE_ASSERT(find_pair(first, second) == nullptr);
     if (free_pairs_.empty()) {
         free_pairs_.push_back(static_cast<std::uint32_t>(pairs_.size()));
         pairs_.emplace_back();
@@ -135,11 +144,55 @@ void Broadphase::remove_pair(std::uint32_t index) {
         report_overlap(pair);
     }
     const auto leave = [](Body& body, BodyId other) {
+        CRUMPLE_ASSERT(body.is_static() || find_neighbour(body, slot_of(other)) != nullptr);
         if (!body.is_static()) body.neighbours.erase(place_of(body.neighbours, slot_of(other)));
     };
     leave(bodies_[pair.a], pair.b);
     leave(bodies_[pair.b], pair.a);
     free_pairs_.push_back(index);
+}
+
+void Broadphase::check_pair(const Body& body, const Neighbour& neighbour) const {
+    const Pair& shared = pair(neighbour.pair);
+    const Body& other = bodies_.at(neighbour.slot);
+    CRUMPLE_INVARIANT(other.id != BodyId::kNone && slot_of(shared.a) < slot_of(shared.b) &&
+                          std::minmax(shared.a, shared.b) == std::minmax(body.id, other.id),
+                      "a body lists a pair that is not its own");
+    const Neighbour* twin = find_neighbour(other, slot_of(body.id));
+    CRUMPLE_INVARIANT(other.is_static() || (twin != nullptr && twin->pair == neighbour.pair),
+                      "a pair is listed by only one of its bodies");
+    CRUMPLE_INVARIANT(may_meet(body.traits, other.traits) && body.proxy_box.overlaps(other.proxy_box),
+                      "a pair's bodies cannot meet");
+    CRUMPLE_INVARIANT(body.traits.sensor || other.traits.sensor ? shared.manifolds.empty() : !shared.overlapping,
+                      "a pair is both a sensor's and a contact");
+    for (const Manifold& manifold : shared.manifolds) {
+        CRUMPLE_INVARIANT(
+            manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints && is_nearly_unit(manifold.normal),
+            "a manifold has no points or no normal");
+    }
+}
+
+void Broadphase::check_invariants() const {
+    CRUMPLE_INVARIANT(static_tree_.check_invariants() + moving_tree_.check_invariants() == bodies_.count(),
+                      "the broadphase does not have one proxy for each body");
+    std::size_t listed = 0;
+    for (const Body& body : bodies_.slots()) {
+        if (body.id == BodyId::kNone) continue;
+        const ProxyTree& tree = body.is_static() ? static_tree_ : moving_tree_;
+        CRUMPLE_INVARIANT(tree.is_leaf(body.proxy) && tree.item_of(body.proxy) == slot_of(body.id) &&
+                              tree.box_of(body.proxy) == body.proxy_box,
+                          "a body's proxy is not its own");
+        CRUMPLE_INVARIANT(body.proxy_box.contains(GridBox::around(body.bounds())), "a body is outside its proxy's box");
+        CRUMPLE_INVARIANT(!body.is_static() || body.neighbours.empty(), "a static body lists its pairs");
+        const Neighbour* last = nullptr;
+        for (const Neighbour& neighbour : body.neighbours) {
+            CRUMPLE_INVARIANT(last == nullptr || last->slot < neighbour.slot, "a body's pairs are out of order");
+            last = &neighbour;
+            check_pair(body, neighbour);
+            listed += neighbour.slot > slot_of(body.id) || bodies_.at(neighbour.slot).is_static() ? 1 : 0;
+        }
+    }
+    CRUMPLE_INVARIANT(listed == pairs_.size() - free_pairs_.size(), "a pair belongs to no body");
 }
 
 }  // namespace crumple::sim

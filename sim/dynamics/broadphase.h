@@ -7,6 +7,7 @@
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/proxy_tree.h"
 #include "sim/dynamics/step_report.h"
+#include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
 namespace crumple::sim {
@@ -25,8 +26,14 @@ public:
     /// New pairs are not made while it is.
     bool is_full() const { return pairs_.size() - free_pairs_.size() >= limits::kPairs; }
 
-    Pair& pair(std::uint32_t index) { return pairs_[index]; }
-    const Pair& pair(std::uint32_t index) const { return pairs_[index]; }
+    Pair& pair(std::uint32_t index) {
+        CRUMPLE_ASSERT(index < pairs_.size());
+        return pairs_[index];
+    }
+    const Pair& pair(std::uint32_t index) const {
+        CRUMPLE_ASSERT(index < pairs_.size());
+        return pairs_[index];
+    }
     Pair* find_pair(const Body& first, const Body& second);
     /// For any body, in order of the other's slot.
     std::vector<Neighbour> neighbours_of(const Body& body) const;
@@ -42,10 +49,13 @@ public:
     void report_overlap(const Pair& pair);
     std::vector<SensorChange>& sensor_changes() { return sensor_changes_; }
 
+    void check_invariants() const;
+
 private:
     ProxyTree& tree_of(const Body& body) { return body.is_static() ? static_tree_ : moving_tree_; }
     void add_pair(Body& first, Body& second);
     void remove_pair(std::uint32_t index);
+    void check_pair(const Body& body, const Neighbour& neighbour) const;
 
     BodyStore& bodies_;
     ProxyTree static_tree_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -14,6 +15,7 @@ constexpr Manifold kEmptyManifold;
 
 // Keeps the manifold's true impulses when the masses that they are divided by change.
 void set_inverse_masses(Manifold& manifold, InverseMass a, InverseMass b) {
+    CRUMPLE_ASSERT(a >= InverseMass{} && b >= InverseMass{} && a + b > InverseMass{});
     if (a == manifold.inverse_mass_a && b == manifold.inverse_mass_b) return;
     const InverseMass before = manifold.inverse_mass_a + manifold.inverse_mass_b;
     if (before > InverseMass{}) {
@@ -29,6 +31,19 @@ void set_inverse_masses(Manifold& manifold, InverseMass a, InverseMass b) {
     manifold.inverse_mass_b = b;
     manifold.share_a = to<Ratio>(a / (a + b));
     manifold.share_b = Ratio::one() - manifold.share_a;
+    CRUMPLE_ASSERT(manifold.share_a >= Ratio{} && manifold.share_b >= Ratio{});
+}
+
+// Two lanes that wrote to one body would lose one of the writes.
+bool shares_a_dynamic_body(const ContactBatch& batch, std::size_t lanes, const ContactEntry& contact,
+                           std::uint32_t first_dynamic) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        for (const std::int32_t index : {batch.body_a[lane], batch.body_b[lane]}) {
+            const auto body = static_cast<std::uint32_t>(index);
+            if (body >= first_dynamic && (body == contact.a || body == contact.b)) return true;
+        }
+    }
+    return false;
 }
 
 std::int32_t lane_impulse(Impulse impulse, const Manifold& manifold) {
@@ -79,6 +94,7 @@ void CellSolver::finish() {
 void CellSolver::run_bodies(Kernels::BodyPass* Kernels::* pass) {
     constexpr std::size_t kBodiesPerPass = 512;
     for (const BodyRange& range : cell_.bodies) {
+        CRUMPLE_ASSERT(range.begin <= range.end && range.end <= round_.bodies.size());
         share(range.end - range.begin, kBodiesPerPass, [&](std::size_t begin, std::size_t end, int) {
             // What does not fill a vector goes through the scalar kernel, which gives the same bits.
             const std::size_t whole = end - (end - begin) % Kernels::kBodiesPerStep;
@@ -101,8 +117,10 @@ void CellSolver::prefetch_manifolds(std::size_t batch) const {
 }
 
 void CellSolver::fill_batch(std::size_t index) {
+    CRUMPLE_ASSERT(index < colouring_.batch_count());
     ContactBatch& batch = batches_[index];
     const std::span<const std::uint32_t> lanes = colouring_.lanes_of(index);
+    CRUMPLE_ASSERT(lanes.front() != Colouring::kEmptyLane);
     const ContactEntry& first = round_.contacts.entries[lanes.front()];
     batch.is_against_immobile = std::min(first.a, first.b) < round_.bodies.first_dynamic;
     batch.lanes = 0;
@@ -117,7 +135,16 @@ void CellSolver::fill_batch(std::size_t index) {
 }
 
 void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactEntry& contact) {
+    CRUMPLE_ASSERT(lane < kBatchLanes);
+    CRUMPLE_ASSERT(contact.a != contact.b && std::max(contact.a, contact.b) < round_.bodies.size());
+    CRUMPLE_ASSERT(batch.is_against_immobile == (std::min(contact.a, contact.b) < round_.bodies.first_dynamic));
+    CRUMPLE_ASSERT(!shares_a_dynamic_body(batch, lane, contact, round_.bodies.first_dynamic));
     Manifold& manifold = *contact.manifold;
+    CRUMPLE_ASSERT(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints);
+    CRUMPLE_ASSERT(has_solvable_ranges(manifold));
+    CRUMPLE_ASSERT(is_nearly_unit(manifold.normal) && is_nearly_unit(manifold.tangent));
+    // A mean of two values at the limit can be rounded past it.
+    CRUMPLE_ASSERT(manifold.friction >= Tuning{} && manifold.friction <= limits::kFriction + Tuning::one());
     batch.body_a[lane] = static_cast<std::int32_t>(contact.a);
     batch.body_b[lane] = static_cast<std::int32_t>(contact.b);
     batch.manifolds[lane] = &manifold;
@@ -131,6 +158,7 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
         return;
     }
 
+    CRUMPLE_ASSERT(contact.watched < round_.contacts.watched.size());
     const ContactRules& rules = round_.contacts.watched[contact.watched].rules;
     const auto scaled = [](InverseMass value, Tuning scale) {
         return value * std::clamp(scale, Tuning{}, Tuning::one());
@@ -154,6 +182,7 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
 
 void CellSolver::run_colours(Kernels::BatchPass* pass) {
     for (const Colour& colour : colouring_.colours()) {
+        CRUMPLE_ASSERT(colour.first_batch + colour.batch_count <= colouring_.batch_count());
         share(colour.batch_count, kBatchesPerTask, [&](std::size_t begin, std::size_t end, int) {
             pass(context_, std::span(batches_).subspan(colour.first_batch + begin, end - begin));
         });
@@ -213,6 +242,9 @@ void CellSolver::write_outcomes(std::size_t index) {
                                .first_separation = ManifoldPoint::kUnused};
         for (std::size_t point = 0; point < batch.point_counts[lane]; ++point) {
             const PointArrays& arrays = batch.points[point];
+            CRUMPLE_ASSERT(arrays.mass[lane] >= 0 && arrays.mass[lane] <= Ratio::one().raw);
+            CRUMPLE_ASSERT(arrays.row.impulse[lane] >= 0 && arrays.total[lane] >= 0 &&
+                           arrays.total[lane] <= ContactBatch::kUnlimited);
             outcome.separations[point] = {std::min(arrays.separation[lane], ManifoldPoint::kUnused.raw - 1)};
             outcome.impulses[point] = {arrays.row.impulse[lane] +
                                        (batch.has_rules ? batch.stop_impulse[point][lane] : 0)};

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr std::uint32_t kHeaviestIsland = 2 * kCellWeight;
 }  // namespace
 
 std::uint32_t Cells::root_of(std::uint32_t member) {
+    CRUMPLE_ASSERT(member < members_.size());
     while (members_[member].parent != member)
         member = members_[member].parent = members_[members_[member].parent].parent;
     return member;
@@ -22,6 +25,7 @@ void Cells::find_islands(BodyManager& manager, std::span<const TouchingPair> pai
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager.bodies.sweep_of(pair.slot_b);
+        CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
         const std::uint32_t first = root_of((a.is_dynamic ? a : b).solver_index);
         const std::uint32_t second = root_of((b.is_dynamic ? b : a).solver_index);
         // The root is the island's first member.
@@ -37,6 +41,7 @@ void Cells::plan_cells() {
     for (std::uint32_t index = 0; index < members_.size(); ++index) {
         Member& member = members_[index];
         if (member.parent != index) {
+            CRUMPLE_ASSERT(member.parent < index);
             member.cell = members_[member.parent].cell;
         } else if (member.weight <= kHeaviestIsland) {
             if (room == 0) {
@@ -81,6 +86,7 @@ void Cells::list_bodies(BodyManager& manager, std::span<const TouchingPair> pair
     cell_of_.assign(next, 0);
     for (std::size_t member = 0; member < members_.size(); ++member) {
         const std::uint32_t index = plans_[members_[member].cell].bodies.end++;
+        CRUMPLE_ASSERT(index >= bodies.first_dynamic && index < next);
         manager.bodies.sweep_of(slots_[member]).solver_index = index;
         bodies.bodies[index] = &manager.bodies.at(slots_[member]);
         cell_of_[index] = members_[member].cell;
@@ -95,6 +101,8 @@ void Cells::deal_contacts(std::span<const ContactEntry> contacts, const SolverBo
     for (const std::uint32_t index : bodies.claimed) plans_[cell_of_[index]].is_common = true;
     for (const ContactEntry& contact : contacts) {
         const std::uint32_t low = std::min(contact.a, contact.b);
+        // Cells go to different threads, so no contact may join two.
+        CRUMPLE_ASSERT(low < bodies.first_dynamic || cell_of_[contact.a] == cell_of_[contact.b]);
         ++plan_of(contact).contacts;
         if (low != 0 && low < bodies.first_dynamic) plan_of(contact).is_common = true;
     }
@@ -114,6 +122,7 @@ void Cells::deal_contacts(std::span<const ContactEntry> contacts, const SolverBo
         independent_.push_back({{&plan.bodies, 1}, std::span(contacts_).subspan(next, plan.contacts)});
         next += std::exchange(plan.contacts, next);
     }
+    CRUMPLE_ASSERT(next == contacts.size());
     for (std::uint32_t index = 0; index < contacts.size(); ++index)
         contacts_[plan_of(contacts[index]).contacts++] = index;
 }

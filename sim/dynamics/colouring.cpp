@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 void Colouring::assign(std::span<const ContactEntry> contacts, std::span<const std::uint32_t> members,
@@ -20,11 +22,13 @@ void Colouring::assign_group(std::span<const ContactEntry> contacts, std::span<c
     for (const std::uint32_t index : members) {
         const ContactEntry& contact = contacts[index];
         const auto [low, high] = std::minmax(contact.a, contact.b);
+        CRUMPLE_ASSERT(low < high && high >= bodies.first_dynamic && high < bodies.size());
         if ((low < bodies.first_dynamic) != against_immobile) continue;
         Usage& first = usage_[against_immobile ? high : low];
         Usage& second = usage_[high];
         auto colour = static_cast<std::uint32_t>(std::countr_one(first.taken | second.taken));
         if (colour < Usage::kBits) {
+            CRUMPLE_ASSERT(((first.taken | second.taken) >> colour & 1) == 0);
             first.taken |= std::uint64_t{1} << colour;
             second.taken |= std::uint64_t{1} << colour;
         } else {
@@ -40,10 +44,12 @@ void Colouring::assign_group(std::span<const ContactEntry> contacts, std::span<c
     for (std::uint32_t& place : next_place_) {
         const auto batches = static_cast<std::uint32_t>((place + kBatchLanes - 1) / kBatchLanes);
         colours_.push_back({static_cast<std::uint32_t>(batch_count()), batches});
+        CRUMPLE_ASSERT(contact_at_.size() % kBatchLanes == 0);
         place = static_cast<std::uint32_t>(contact_at_.size());
         contact_at_.resize(contact_at_.size() + batches * kBatchLanes, kEmptyLane);
     }
     for (const auto [index, colour] : coloured_) {
+        CRUMPLE_ASSERT(contact_at_[next_place_[colour]] == kEmptyLane);
         contact_at_[next_place_[colour]++] = index;
         usage_[contacts[index].a] = usage_[contacts[index].b] = {};
     }

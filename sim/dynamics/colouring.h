@@ -6,6 +6,7 @@
 
 #include "sim/dynamics/contact_batch.h"
 #include "sim/dynamics/round_contacts.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -29,6 +30,7 @@ public:
     std::size_t batch_count() const { return contact_at_.size() / kBatchLanes; }
     /// The index of the contact in each place, or kEmptyLane.
     std::span<const std::uint32_t> lanes_of(std::size_t batch) const {
+        CRUMPLE_ASSERT(batch < batch_count());
         return std::span(contact_at_).subspan(batch * kBatchLanes, kBatchLanes);
     }
 

@@ -1,6 +1,7 @@
 #include "sim/dynamics/constraint.h"
 
 #include "sim/dynamics/body_store.h"
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -9,6 +10,7 @@ namespace {
 std::uint32_t at(SolverIndex index) { return static_cast<std::uint32_t>(index); }
 
 int scale_of(const SolverBodies& bodies, SolverIndex index) {
+    CRUMPLE_ASSERT(at(index) < bodies.size());
     constexpr int kLargestScale = 12;
     return index == SolverIndex::kImmobile ? kLargestScale : bodies.bodies[at(index)]->build.scale;
 }
@@ -20,16 +22,21 @@ const Body* SolverView::find(BodyId id) const { return store_.find(id); }
 SolverIndex SolverView::index_of(BodyId id) const {
     const Body* body = store_.find(id);
     if (body == nullptr || body->asleep) return SolverIndex::kImmobile;
+    CRUMPLE_ASSERT(bodies_.bodies[store_.sweep_of(slot_of(id)).solver_index] == body);
     return SolverIndex{bodies_.claimed.emplace_back(store_.sweep_of(slot_of(id)).solver_index)};
 }
 
-Vec3<Displacement> SolverView::translation(SolverIndex index) const { return bodies_.movements[at(index)].linear; }
+Vec3<Displacement> SolverView::translation(SolverIndex index) const {
+    CRUMPLE_ASSERT(at(index) < bodies_.size());
+    return bodies_.movements[at(index)].linear;
+}
 
 Vec3<Angle> SolverView::turn(SolverIndex index) const {
     return rescaled<Angle>(bodies_.movements[at(index)].angular, -scale_of(bodies_, index));
 }
 
 AxisRow::Side AxisRow::make_side(const SolverView& view, SolverIndex index, const Vec3<Ratio>& torque) {
+    CRUMPLE_ASSERT(at(index) < view.bodies_.size());
     return {at(index), torque, view.bodies_.inverse_inertias[at(index)].times(torque),
             view.bodies_.inverse_masses[at(index)]};
 }
@@ -57,6 +64,7 @@ AxisRow AxisRow::about(const SolverView& view, SolverIndex a, SolverIndex b, con
 }
 
 InverseMass AxisRow::coupling(const AxisRow& other) const {
+    CRUMPLE_ASSERT(a_.index == other.a_.index && b_.index == other.b_.index);
     const InverseInertia linear = to<InverseInertia>(dot(axis_, other.axis_));
     return a_.inverse_mass * (linear + dot(other.a_.spin, a_.torque)) +
            b_.inverse_mass * (linear + dot(other.b_.spin, b_.torque));
@@ -64,6 +72,7 @@ InverseMass AxisRow::coupling(const AxisRow& other) const {
 
 template <class T>
 T AxisRow::project(const std::vector<Screw<T>>& values) const {
+    CRUMPLE_ASSERT(a_.index < values.size() && b_.index < values.size());
     const Screw<T>& a = values[a_.index];
     const Screw<T>& b = values[b_.index];
     return dot(b.linear - a.linear, axis_) + dot(b.angular, b_.torque) - dot(a.angular, a_.torque);
@@ -89,12 +98,14 @@ void AxisRow::apply(SolverView& view, Impulse impulse) const {
 }
 
 Softness Softness::of_frequency(Frequency hertz, Number damping_ratio, Duration substep) {
+    CRUMPLE_ASSERT(hertz > Frequency{} && damping_ratio >= Number{});
     const Frequency omega = hertz * kPi * 2;
     return of_spring(1_kg * omega * omega, 1_kg * omega * damping_ratio * 2, 1_kg, substep);
 }
 
 Softness Softness::of_spring(Wide<Dimension<1, 0, -2>> stiffness, Wide<Dimension<1, 0, -1>> damping, Mass mass,
                              Duration substep) {
+    CRUMPLE_ASSERT(substep > Duration{} && mass >= Mass{});
     const auto resistance = damping + stiffness * substep;
     const Mass firmness = resistance * substep;
     return {stiffness / resistance, firmness / (mass + firmness), mass / (mass + firmness)};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -27,6 +28,7 @@ public:
     /// Those that are awake and dynamic, in order of index.
     std::span<Body* const> dynamic_bodies() const { return std::span(bodies_.bodies).subspan(bodies_.first_dynamic); }
     void set_support(SolverIndex index, Support support) {
+        CRUMPLE_ASSERT(static_cast<std::uint32_t>(index) < bodies_.supports.size());
         bodies_.supports[static_cast<std::uint32_t>(index)] = support;
     }
 
@@ -81,7 +83,19 @@ private:
     Length lever_;
 };
 
-/// A spring and damper in the form that a velocity solver uses. It is stable at any stiffness.
+/// A spring and damper in the form that a velocity solver uses: Erin Catto's soft constraint.
+///
+/// Take a stiffness k and a damping c on a mass m, with an error x and a speed v. Implicit Euler over a substep h,
+/// which is stable at any stiffness, gives the impulse P = -h (k (x + h v') + c v'), where v' = v + P / m. With f = h
+/// (c + h k),
+///
+///     P = -m f / (m + f) (v + x k / (c + h k))
+///
+/// So bias_rate = k / (c + h k) and mass_scale = f / (m + f). A solver sees a speed that the impulse so far, P0, is
+/// already in. Taking that out leaves a further -P0 m / (m + f), which is impulse_scale.
+///
+/// For an angular frequency w and a damping ratio z, k = m w^2 and c = 2 z m w, so the mass drops out:
+/// f / m = h w (2 z + h w), and h bias_rate = h w / (2 z + h w), which is under 1.
 struct Softness {
     /// The speed asked for, for each metre of error.
     Frequency bias_rate;

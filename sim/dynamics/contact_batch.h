@@ -1,15 +1,58 @@
 // What the solver's kernels work on: contacts side by side, one in each lane.
+//
+// Scaling
+// -------
+// An impulse P along a unit vector n, at an arm r from a body's centre of mass, changes its velocity by w P n and its
+// spin by P I^-1 (r x n), where w is its inverse mass. Masses span 10^12 and inertias 10^19, so no 32-bit format could
+// hold P, w or I. Two changes of unit take mass and size out:
+//
+//   p = P (w_a + w_b)   The impulse over the pair's reduced mass, which is a speed. s = w / (w_a + w_b) is a body's
+//   share. L = 2^scale         The least power of two above the body's radius, so that changing units is a shift.
+//
+// With t = (r / L) x n for the torque, u = L omega for the spin, and A = m L^2 I^-1, a row becomes
+//
+//   speed = n . (v_b - v_a) + t_b . u_b - t_a . u_a
+//   v_b += s_b p n,   u_b += s_b p A_b t_b,   and the opposite for a
+//   k = d speed / d p = 1 + s_a t_a . A_a t_a + s_b t_b . A_b t_b
+//
+// Every term is now a speed, or a number that depends on proportions alone. A is positive, so k is at least 1, and the
+// row's effective mass, 1 / k, is a Ratio.
+//
+// Overflow budget
+// ---------------
+// Products are summed in 64 bits that wrap, and rounded<B>() keeps bits B to B + 31 of the sum. So no product or
+// partial sum can do harm: a result is right whenever it fits its own 32 bits.
+//
+//   Quantity      Format          Holds   At most   Because
+//   n, s, 1 / k   Ratio           2       1
+//   t             Ratio           2       1.91      Each axis of r / L is held to kMaxArm, and |t| <= 1.1 sqrt(3)
+//   A             InverseInertia  16,384  8,000     kMaxInverseInertia
+//   s A t         InverseInertia  16,384  15,242    8,000 |t|
+//   k, couplings  InverseInertia  16,384  9,681     1 + 8,000 |t|^2, since the shares add up to 1, for |t| <= 1.1
+//   v, u          Speed           2,048   500       Body::limit_speeds(); 512 on each axis between substeps
+//   speed         Speed           2,048   2,000     Four terms of 500
+//   p             Speed           2,048   1,024     kUnlimited, so that any two can be added before they are capped
+//   gap / h       Speed           2,048   1,024     A gap is first held to widest_gap
+//   movement      Displacement    128     51.2      512 m/s for the longest tick
+//   separation    Displacement    128     127       60 at first, and 2,000 m/s for a tick at 30 Hz
+//
+// Some corners lie outside it: a needle that is touched from beyond its own radius, two bodies that meet with all four
+// speeds at the limit, and a gap that opens at such a speed below 30 Hz. Lanes wrap there, alike on every processor, so
+// the kernels assert nothing: what they are given is asserted as each batch is filled. The push is then wrong for a
+// tick, and the speeds are still held to their limits.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "sim/dynamics/constraint.h"
 #include "sim/dynamics/execution.h"
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/math/limits.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -96,6 +139,17 @@ struct ContactBatch {
     std::array<const Manifold*, kBatchLanes> manifolds;
 };
 
+// The overflow budget. 1.733 is above sqrt(3).
+static_assert(wide(kMaxArm) * 1.733_number < 2_number);
+static_assert(wide(kMaxInverseInertia) * kMaxArm * 1.733_number <
+              wide(InverseInertia{std::numeric_limits<std::int32_t>::max()}));
+static_assert(wide(kMaxInverseInertia) * kMaxArm * kMaxArm + 1_number <
+              wide(InverseInertia{std::numeric_limits<std::int32_t>::max()}));
+static_assert(std::int64_t{limits::kSpeed.raw} * 4 <= std::numeric_limits<std::int32_t>::max());
+static_assert(limits::kAngularSpeed.raw / 2 <= limits::kSpeed.raw, "L is at most 1/2 where spin has its own limit");
+static_assert(std::int64_t{ContactBatch::kUnlimited} * 2 <= std::numeric_limits<std::int32_t>::max());
+
+/// A Softness (constraint.h) for the kernels: the new impulse is (old - mass (speed + bias_rate gap)) firmness.
 struct ContactSoftness {
     /// Per second.
     Tuning bias_rate;

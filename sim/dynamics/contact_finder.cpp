@@ -1,5 +1,6 @@
 #include "sim/dynamics/contact_finder.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -25,6 +26,7 @@ std::span<const TouchingPair> ContactFinder::find() {
     std::span<TaskResult> found;
     do {
         const std::span<const std::uint32_t> awake = manager_.bodies.awake_slots();
+        CRUMPLE_ASSERT(std::is_sorted(awake.begin(), awake.end()));
         const std::size_t tasks = (awake.size() + kBodiesPerSearch - 1) / kBodiesPerSearch;
         if (results_.size() < tasks) results_.resize(tasks);
         found = std::span(results_).first(tasks);
@@ -62,6 +64,7 @@ void ContactFinder::list_pairs(std::span<const std::uint32_t> slots, Scratch& sc
             count += is_own ? 1 : 0;
         }
     }
+    CRUMPLE_ASSERT(count <= most);
     scratch.pairs.resize(count);
     for (const Pair* pair : scratch.pairs) prefetch(pair);
 }
@@ -107,6 +110,7 @@ bool ContactFinder::act_on_changes(std::span<const TaskResult> all) {
                 manager_.broadphase.report_overlap(*pair);
                 continue;
             }
+            CRUMPLE_ASSERT(!pair->manifolds.empty());
             manager_.wake(manager_.bodies[pair->a]);
             manager_.wake(manager_.bodies[pair->b]);
             woke_any = true;

@@ -58,7 +58,11 @@ CRUMPLE_LANE_INLINE void prepare_friction(ContactBatch& batch, const RowMaker& m
     const Lanes along_v =
         maker.fill(batch.sliding[1], crossed(vector_of(middle_a), v), crossed(vector_of(middle_b), v), impulses.y);
     const Lanes coupling = angular_coupling(part, batch.sliding[0], batch.sliding[1]);
-    // One mass for both directions, so that friction comes to point exactly against the sliding.
+    // One mass for both directions, so that friction comes to point exactly against the sliding. By Gershgorin's
+    // theorem,
+    // the larger diagonal term plus the coupling bounds the 2 by 2 matrix's eigenvalues, so no step overshoots.
+    static_assert(std::int64_t{InverseInertia::one().raw} + ContactBatch::kUnlimited + (1 << 29) < std::int64_t{1}
+                                                                                                       << 31);
     const Lanes linear = splat(InverseInertia::one().raw);
     const Lanes angular =
         least(most(along_u, along_v), splat(ContactBatch::kUnlimited)) + least(size_of(coupling), splat(1 << 29));

@@ -64,7 +64,8 @@ struct NormalRows {
         return rows[index].impulse - rows[index].first_impulse;
     }
 
-    /// The impulse that suits one point, given the others'.
+    /// The impulse that suits one point, given the others': a step of projected Gauss-Seidel. Their changes add
+    /// k_ij dp_j to its speed, and p = max(0, (p_0 - error / k_ii) firmness).
     CRUMPLE_LANE_INLINE Lanes best_impulse(std::size_t index) const {
         const Row& row = rows[index];
         Lanes error = row.error;
@@ -138,6 +139,8 @@ CRUMPLE_LANE_INLINE Sum3 in_tangent_plane(const ContactBatch& batch, Part part, 
 CRUMPLE_LANE_INLINE void solve_friction(ContactBatch& batch, BodyPair& bodies, Lanes load) {
     const Part part = bodies.part;
     const Lanes unlimited = splat(ContactBatch::kUnlimited);
+    // The load times the friction can be 100 times too large for a Speed, so it is first compared at 8 bits coarser.
+    static_assert(limits::kFriction <= Tuning::of(1 << 8));
     const Sum grip = product(load, part.load(batch.friction));
     const Mask fits = rounded<Tuning::kFractionBits + 8>(grip) < shift_down<8>(unlimited);
     const Lanes limit = choose(fits, rounded<Tuning::kFractionBits>(grip), unlimited);

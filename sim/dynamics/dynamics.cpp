@@ -1,7 +1,7 @@
 #include "sim/dynamics/dynamics.h"
 
 #include <algorithm>
-#include <map>
+#include <memory>
 #include <utility>
 
 #include "sim/collision/beam.h"
@@ -11,6 +11,7 @@
 #include "sim/dynamics/solver.h"
 #include "sim/dynamics/tunnel_guard.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -22,6 +23,7 @@ void set_mass(Body& body, const MassProperties& mass) {
 }
 
 void place_origin(Body& body, const Pose& pose) {
+    CRUMPLE_ASSERT(is_nearly_unit(pose.rotation));
     body.rotation = pose.rotation;
     body.centre = pose.to_world(body.mass.centre);
     body.update_frame();
@@ -29,6 +31,7 @@ void place_origin(Body& body, const Pose& pose) {
 
 // Ends every change: the body and what it disturbs wake, and the broadphase follows.
 void settle_change(BodyManager& manager, Body& body) {
+    CRUMPLE_ASSERT(body.shape != nullptr && body.id != BodyId::kNone);
     if (body.is_static()) {
         body.velocity = {};
         body.angular_velocity = {};
@@ -49,6 +52,7 @@ void erase_one(std::vector<Link>& links, const Link& link) {
 }
 
 void relink(BodyManager& manager, Body& a, Body& b, LinkKind kind) {
+    CRUMPLE_ASSERT(&a != &b);
     // Noting what a sleeping car stands on is no reason to wake it.
     if (kind != LinkKind::kSupport || !a.asleep || !b.asleep) {
         manager.wake(a);
@@ -96,6 +100,7 @@ Transform placed_in(const Body& body, const Pose& pose) {
 template <class Cast>
 std::optional<BodyHit> first_hit(const BodyManager& manager, const WorldPoint& start, const Aabb& bounds,
                                  const Direction& direction, Length length, const QueryFilter& filter, Cast cast) {
+    CRUMPLE_ASSERT(length >= Length{});
     Beam beam{to<Length>(start) + bounds.centre(), direction, length, bounds.size() / 2};
     const Length reach = component_sum(highest(-bounds.low, bounds.high));
     std::optional<BodyHit> first;
@@ -112,6 +117,7 @@ std::optional<BodyHit> first_hit(const BodyManager& manager, const WorldPoint& s
             cast(body, Segment{from, local.direction(), std::min(length - skipped, crossing)});
         if (!hit) return;
         hit->distance += skipped;
+        CRUMPLE_ASSERT(hit->distance >= Length{});
         if (first && std::pair{hit->distance, slot} > std::pair{first->distance, slot_of(first->body)}) return;
         first = in_world(body, *hit);
         beam.set_length(hit->distance);
@@ -156,29 +162,18 @@ void validate_body(const Body& body) {
         require(mass == MassProperties{}, "a body has an impossible mass");
         return;
     }
-    require(mass.mass > Mass{} && mass.mass <= limits::kMaxMass * 1'000 && is_unit(mass.axes),
+    require(mass.mass >= limits::kMinMass / 1'000 && mass.mass <= limits::kMaxMass * 1'000 && is_unit(mass.axes),
             "a body has an impossible mass");
     require(body.shape->bounds().inflated(limits::kMaxMovingSize).contains({mass.centre, mass.centre}),
             "a body has an impossible centre of mass");
-}
-
-void validate_links(const BodyStore& bodies) {
-    std::map<std::tuple<BodyId, BodyId, LinkKind>, int> balance;
-    for (const Body& body : bodies.slots()) {
-        for (const Link& link : body.links) {
-            require(bodies.find(link.other) != nullptr && link.other != body.id, "a body has an impossible link");
-            balance[{std::min(body.id, link.other), std::max(body.id, link.other), link.kind}] +=
-                body.id < link.other ? 1 : -1;
-        }
-    }
-    for (const auto& [link, surplus] : balance) require(surplus == 0, "a body has an impossible link");
 }
 
 void validate_manifold(const Manifold& manifold) {
     validate_direction(manifold.normal);
     validate_direction(manifold.tangent);
     validate(Material{manifold.friction, manifold.restitution});
-    require(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints, "a body has an impossible contact");
+    require(manifold.point_count >= 1 && manifold.point_count <= kMaxContactPoints && has_solvable_ranges(manifold),
+            "a body has an impossible contact");
 }
 
 }  // namespace
@@ -198,7 +193,9 @@ struct Dynamics::Parts {
 };
 
 Dynamics::Dynamics(const DynamicsSettings& settings, const Execution& execution)
-    : parts_(std::make_unique<Parts>(settings, execution)) {}
+    : parts_(std::make_unique<Parts>(settings, execution)) {
+    CRUMPLE_ASSERT(largest_component(settings.gravity) <= limits::kGravity);
+}
 
 Dynamics::~Dynamics() = default;
 
@@ -234,6 +231,7 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     Parts& parts = *parts_;
     parts.contact_finder.begin_step();
     for (int round = 0;; ++round) {
+        CRUMPLE_ASSERT(round <= ContactHook::kMostRounds);
         observer().begin(TickStage::kContacts);
         parts.solver.solve(parts.contact_finder.find(), hook, constraints);
         observer().begin(TickStage::kBreaks);
@@ -277,11 +275,13 @@ void Dynamics::remove_body(BodyId id) {
     Body& body = manager.bodies[id];
     manager.wake_neighbours(body);
     for (const Link& link : body.links) erase_one(manager.bodies[link.other].links, {id, link.kind});
+    CRUMPLE_ASSERT(find(id) == &body);
     manager.broadphase.remove(body);
     manager.bodies.release(body);
 }
 
 void Dynamics::set_shape(BodyId id, SharedShape shape) {
+    CRUMPLE_ASSERT(shape != nullptr);
     BodyManager& manager = parts_->manager;
     Body& body = manager.bodies[id];
     if (body.is_static()) manager.wake_neighbours(body);
@@ -292,6 +292,7 @@ void Dynamics::set_shape(BodyId id, SharedShape shape) {
 }
 
 void Dynamics::reshape(BodyId id, SharedShape shape, const BodyTraits& traits, const MassProperties& mass) {
+    CRUMPLE_ASSERT(shape != nullptr);
     BodyManager& manager = parts_->manager;
     Body& body = manager.bodies[id];
     manager.wake_neighbours(body);
@@ -355,6 +356,8 @@ void Dynamics::keep_awake(BodyId id) {
 }
 
 void Dynamics::add_link(BodyId first, BodyId second, LinkKind kind) {
+    CRUMPLE_ASSERT(find(first) != nullptr && first != second);
+    CRUMPLE_ASSERT(second == BodyId::kNone || find(second) != nullptr);
     BodyManager& manager = parts_->manager;
     if (second == BodyId::kNone) return tie_to_world(manager, manager.bodies[first], true);
     manager.bodies[first].links.push_back({second, kind});
@@ -396,6 +399,7 @@ std::vector<BodyId> Dynamics::bodies_near(const WorldPoint& centre, Length radiu
 
 void Dynamics::list_bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter,
                                 std::vector<BodyId>& found) const {
+    CRUMPLE_ASSERT(radius >= Length{});
     const Offset middle = to<Length>(centre);
     list_bodies_in(parts_->manager, Aabb{middle, middle}.inflated(radius), filter, found,
                    [](const Body&) { return true; });
@@ -420,6 +424,11 @@ BodyHit Dynamics::nearest_surface(BodyId id, const WorldPoint& point) const {
     ShapeHit hit = sim::nearest_surface(*target.shape, local - along(outside.direction, skipped));
     hit.distance += skipped;
     return in_world(target, hit);
+}
+
+void Dynamics::check_invariants() const {
+    parts_->manager.bodies.check_invariants();
+    parts_->manager.broadphase.check_invariants();
 }
 
 DynamicsState Dynamics::save() const {
@@ -448,7 +457,7 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
         manager.narrowphases.front().predict(body, manager.bodies.sweep_of(slot_of(body.id)));
         manager.bodies.touch(body);
     }
-    validate_links(manager.bodies);
+
     for (const Pair& pair : state.pairs) {
         require(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "a body has an impossible contact");
         std::ranges::for_each(pair.manifolds, validate_manifold);

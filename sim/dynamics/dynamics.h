@@ -67,6 +67,8 @@ public:
     /// Only on a Dynamics that is still empty. Throws InputError for a state that save() cannot have given.
     void restore(const DynamicsState& state, const ShapeSource& shape_of);
     DynamicsState save() const;
+    /// Between steps. Throws InvariantError.
+    void check_invariants() const;
 
     /// It must outlive this.
     void set_observer(StageObserver& observer);

@@ -1,5 +1,6 @@
 #include "sim/dynamics/integration.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -10,12 +11,14 @@ constexpr std::size_t kBodiesPerTask = 128;
 constexpr Speed kStillSpeed = 0.03_mps;
 
 Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
+    CRUMPLE_ASSERT(damping >= Tuning{} && damping <= limits::kDamping);
     Ratio retained = Ratio::one();
     if (damping > Tuning{}) {
         // The start of the series of e^-x, in a form that stays between 0 and 1.
         const Number x = wide(damping) / timing.substep_rate();
         retained = to<Ratio>(1_number / (1_number + x + x * x / 2));
     }
+    CRUMPLE_ASSERT(retained > Ratio{} && retained <= Ratio::one());
     return {retained, retained, retained};
 }
 
@@ -42,6 +45,7 @@ AngularVelocity precess(const Body& body, const Timing& timing) {
 
     // Past kMostSteps, the body precesses more slowly than it should, but gains nothing.
     const auto steps = static_cast<int>(turn.raw / kMostTurnPerStep.raw) + 1;
+    CRUMPLE_ASSERT(steps >= 1);
     const Vec3<Ratio> rate = body.build.imbalance * (timing.tick_seconds / steps);
     const auto term = [](AngularSpeed first, AngularSpeed second, Ratio factor) {
         return AngularSpeed::from_raw(multiply_shift(std::int64_t{first.raw} * second.raw, factor.raw,
@@ -88,6 +92,8 @@ void load_bodies(BodyManager& manager, SolverBodies& bodies) {
             prefetch_body_after(bodies, index);
             const Body& body = *bodies.bodies[index];
             const bool dynamic = body.is_dynamic();
+            CRUMPLE_ASSERT(!body.asleep && dynamic == (index >= bodies.first_dynamic));
+            CRUMPLE_ASSERT(largest_component(body.velocity) <= limits::kSpeed + 0.01_mps);
             bodies.velocities[index] = {.linear = body.velocity,
                                         .angular = rescaled<Speed>(body.angular_velocity, body.build.scale)};
             bodies.movements[index] = {};
@@ -120,6 +126,7 @@ Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_
     const Vec3<Angle> turn = rescaled<Angle>(movement.angular, -body.build.scale);
     body.centre += to<Coordinate>(movement.linear);
     if (turn != Vec3<Angle>{}) body.rotation = normalised(rotation_by(turn) * body.rotation);
+    CRUMPLE_ASSERT(is_unit(body.rotation));
     body.update_frame();
     // Rounded up, so that no creep escapes it.
     body.odometer +=

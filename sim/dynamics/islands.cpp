@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 std::uint32_t Islands::root_of(std::uint32_t index) {
@@ -11,6 +13,7 @@ std::uint32_t Islands::root_of(std::uint32_t index) {
 
 void Islands::join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b) {
     if (a > b) std::swap(a, b);
+    CRUMPLE_ASSERT(b >= bodies.first_dynamic && b < bodies.size());
     Member& root = members_[root_of(b)];
     if (a < bodies.first_dynamic) {
         root.is_held = true;
@@ -49,6 +52,7 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
         const Member& island = members_[root_of(index)];
         if (island.is_restless || (island.is_drifting && !island.is_held)) continue;
         Body& body = *bodies.bodies[index];
+        CRUMPLE_ASSERT(body.is_dynamic() && !body.asleep && is_ready(&body));
         body.velocity = {};
         body.angular_velocity = {};
         manager_.bodies.set_asleep(body, true);

@@ -9,6 +9,9 @@
 constexpr Speed kMaxPush = 3_mps;
 // On each axis, between substeps. It is above the limit on the whole vector, and leaves room for sums.
 constexpr Speed kMaxComponent = 512_mps;
+static_assert(kMaxComponent >= limits::kSpeed);
+static_assert(wide(kMaxComponent) / Frequency::of(limits::kMinTickRate) * 2 < wide(128_m),
+              "two bodies' movements in a tick differ by a Displacement");
 constexpr std::size_t kQuadBytes = 4 * sizeof(std::int32_t);
 
 template <class Record>
@@ -133,6 +136,7 @@ void for_each_part(const KernelContext& shared, std::span<ContactBatch> batches)
 constexpr std::size_t kVectorBytes = kWidth * sizeof(std::int32_t);
 
 void integrate_velocities(const KernelContext& context, std::size_t begin, std::size_t end) {
+    CRUMPLE_ASSERT((end - begin) * sizeof(Screw<Speed>) % kVectorBytes == 0);
     auto* velocities = reinterpret_cast<std::byte*>(context.velocities);
     const auto* kicks = reinterpret_cast<const std::byte*>(context.kicks);
     const auto* retained = reinterpret_cast<const std::byte*>(context.retained);
@@ -143,6 +147,7 @@ void integrate_velocities(const KernelContext& context, std::size_t begin, std::
 }
 
 void integrate_positions(const KernelContext& context, std::size_t begin, std::size_t end) {
+    CRUMPLE_ASSERT((end - begin) * sizeof(Screw<Speed>) % kVectorBytes == 0);
     constexpr int kBits = kRatioBits + Speed::kFractionBits - Displacement::kFractionBits;
     auto* velocities = reinterpret_cast<std::byte*>(context.velocities);
     auto* movements = reinterpret_cast<std::byte*>(context.movements);

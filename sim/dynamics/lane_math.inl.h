@@ -83,6 +83,8 @@ CRUMPLE_LANE_INLINE Lanes reciprocal(Lanes value) {
     Lanes numerator = splat(InverseInertia::one().raw / 2);
     shift_up_if_small<8>(divisor, numerator);
     // The divisor is now a Ratio from 1/2 to 1, and the estimate is half its reciprocal.
+    // The best line for 1 / d there is 48/17 - 32/17 d, within 1/17. Newton's step x (2 - d x) squares the error and
+    // errs low, so two steps leave 17^-4. Halving keeps the estimate within a Ratio.
     Lanes estimate = splat(Ratio::of(24, 17).raw) - times(divisor, splat(Ratio::of(16, 17).raw));
     for (int newton_step = 0; newton_step < 2; ++newton_step) {
         estimate = times<kRatioBits - 1>(estimate, splat(kOne) - times(divisor, estimate));
@@ -100,6 +102,8 @@ CRUMPLE_LANE_INLINE Lanes fit_within(Lanes u, Lanes v, Lanes limit) {
     Lanes smaller = least(u, v);
     shift_up_if_small<16>(larger, smaller, limit);
     // As Ratios: half the squared length is from 1/8 to 1, and the estimate is half the reciprocal of the length.
+    // Each first guess is for one octave of the square q, and within 19%. Newton's step for y = 1 / sqrt(q) is
+    // y += y (1 - q y^2) / 2, which takes an error e to about -1.5 e^2: 6%, 0.5%, then 4 parts in 100,000.
     const Lanes half_square = rounded<kRatioBits + 1>(product(larger, larger) + product(smaller, smaller));
     Lanes estimate = choose(half_square < splat(kOne / 2), splat((0.59_ratio).raw), splat((0.42_ratio).raw));
     estimate = choose(half_square < splat(kOne / 4), splat((0.84_ratio).raw), estimate);

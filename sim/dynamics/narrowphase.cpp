@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/math/assert.h"
 #include "sim/math/tuning.h"
 
 namespace crumple::sim {
@@ -52,6 +53,7 @@ void set_middle(Manifold& manifold, const ContactPatch& patch, const Arms& a, co
         on_a += point.on_a;
         on_b += point.on_b;
     }
+    CRUMPLE_ASSERT(!touching.empty());
     const Ratio share = Ratio::of(1, static_cast<std::int64_t>(touching.size()));
     on_a = on_a * share;
     manifold.middle_a = a.to(on_a);
@@ -63,6 +65,7 @@ void set_middle(Manifold& manifold, const ContactPatch& patch, const Arms& a, co
 }
 
 Manifold make_manifold(const ContactPatch& patch, const Body& a, const Body& b) {
+    CRUMPLE_ASSERT(!patch.points.empty() && is_nearly_unit(patch.normal));
     const Material& material_a = a.shape->material_of(patch.part_a, a.traits.material);
     const Material& material_b = b.shape->material_of(patch.part_b, b.traits.material);
     Manifold manifold{.normal = patch.normal,
@@ -85,6 +88,8 @@ Manifold make_manifold(const ContactPatch& patch, const Body& a, const Body& b) 
 // Each old impulse goes to the new point that is nearest on the smaller body. Unlike a match by features, this keeps
 // the load when a box slides from one triangle to the next, or a shape is swapped.
 void carry_impulses(const Manifold& old, Manifold& manifold, bool a_is_smaller) {
+    CRUMPLE_ASSERT(old.point_count >= 1 && manifold.point_count >= 1);
+    CRUMPLE_ASSERT(old.part_a == manifold.part_a && old.part_b == manifold.part_b);
     manifold.inverse_mass_a = old.inverse_mass_a;
     manifold.inverse_mass_b = old.inverse_mass_b;
     manifold.share_a = old.share_a;
@@ -158,6 +163,7 @@ bool Narrowphase::renew(Pair& pair) const {
 }
 
 void Narrowphase::collide_again(Pair& pair) {
+    CRUMPLE_ASSERT(slot_of(pair.a) < slot_of(pair.b));
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
     const bool is_sensor = a.traits.sensor || b.traits.sensor;
@@ -181,6 +187,8 @@ void Narrowphase::collide_again(Pair& pair) {
         gap = collide(shapes, patches_);
     }
     pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, allowed_drift(a, b));
+    // 0 would say that nothing is known.
+    CRUMPLE_ASSERT(pair.valid_until > Length{});
     // Most pairs do not touch, and need none. That keeps a snapshot small.
     pair.found_in =
         patches_.empty() ? Arrangement{} : Arrangement{offset_between(a.centre, b.centre), a.rotation, b.rotation};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -13,8 +14,11 @@
 namespace crumple::sim {
 
 // Impulses here are divided by the pair's reduced mass, which makes them speeds; arms are in units of their body's
-// scale, and zero on a static body. So one range serves every size and mass. The solver loads these structs four
-// integers at a time: keep each vector with the value after it.
+// scale, and zero on a static body. contact_batch.h derives why. The solver loads these structs four integers at a
+// time: keep each vector with the value after it.
+
+/// On each axis. A point of the body is within 1, and a speculative point can be a little outside it.
+inline constexpr Ratio kMaxArm = 1.1_ratio;
 
 struct ManifoldPoint {
     static constexpr Displacement kUnused{std::numeric_limits<std::int32_t>::max()};
@@ -58,6 +62,18 @@ struct Manifold {
                    tangent_impulse, bitangent_impulse, share_a, share_b, points, inverse_mass_a, inverse_mass_b,
                    restitution, part_a, part_b, point_count)
 };
+
+/// Whether its arms and shares are within what the solver's sums have room for.
+inline bool has_solvable_ranges(const Manifold& manifold) {
+    bool holds = std::max({largest_component(manifold.middle_a), largest_component(manifold.middle_b),
+                           abs(manifold.spread_a), abs(manifold.spread_b)}) <= kMaxArm;
+    for (const ManifoldPoint& point : manifold.points)
+        holds = holds && std::max(largest_component(point.arm_a), largest_component(point.arm_b)) <= kMaxArm;
+    // One that has never been solved has no shares yet.
+    const Ratio whole = manifold.inverse_mass_a + manifold.inverse_mass_b > InverseMass{} ? Ratio::one() : Ratio{};
+    return holds && std::min(manifold.inverse_mass_a, manifold.inverse_mass_b) >= InverseMass{} &&
+           std::min(manifold.share_a, manifold.share_b) >= Ratio{} && manifold.share_a + manifold.share_b == whole;
+}
 
 /// How two bodies stood when their manifolds were found.
 struct Arrangement {

@@ -2,11 +2,15 @@
 
 #include <cstdlib>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
 // Half the surface area, in square millimetres or so: the chance that a search has to look inside.
 std::int64_t cost_of(const GridBox& box) {
+    // Each size is then under 2^30, so the sum is under 2^62.
+    CRUMPLE_ASSERT(box.low[0] <= box.high[0] && box.low[1] <= box.high[1] && box.low[2] <= box.high[2]);
     const auto size = [&](int axis) { return (std::int64_t{box.high[axis]} - box.low[axis]) >> 2; };
     return size(0) * size(1) + size(1) * size(2) + size(2) * size(0);
 }
@@ -38,6 +42,7 @@ std::int32_t ProxyTree::allocate(const Node& node, std::int32_t parent) {
 }
 
 std::int32_t ProxyTree::cheapest_sibling(const GridBox& box) const {
+    CRUMPLE_ASSERT(root_ != kNone);
     // It goes all the way to a leaf, so that the new branch is balanced from the start.
     std::int32_t at = root_;
     while (heights_[at] > 0) {
@@ -55,6 +60,7 @@ std::int32_t ProxyTree::cheapest_sibling(const GridBox& box) const {
 std::int32_t& ProxyTree::reference_to(std::int32_t node) {
     if (parents_[node] == kNone) return root_;
     auto& children = nodes_[parents_[node]].children;
+    CRUMPLE_ASSERT(children[0] == node || children[1] == node);
     return children[children[0] == node ? 0 : 1];
 }
 
@@ -62,6 +68,7 @@ std::int32_t ProxyTree::insert(const GridBox& box, std::uint32_t item) {
     const std::int32_t leaf = allocate({box, {static_cast<std::int32_t>(item), kNone}}, kNone);
     if (root_ == kNone) return root_ = leaf;
     const std::int32_t sibling = cheapest_sibling(box);
+    CRUMPLE_ASSERT(is_leaf(sibling) && sibling != leaf);
     const std::int32_t branch = allocate({{}, {sibling, leaf}}, parents_[sibling]);
     reference_to(sibling) = branch;
     parents_[sibling] = parents_[leaf] = branch;
@@ -70,6 +77,8 @@ std::int32_t ProxyTree::insert(const GridBox& box, std::uint32_t item) {
 }
 
 void ProxyTree::erase(std::int32_t proxy) {
+    CRUMPLE_ASSERT(is_leaf(proxy));
+    CRUMPLE_ASSERT((parents_[proxy] == kNone) == (root_ == proxy));
     free_.push_back(proxy);
     const std::int32_t branch = parents_[proxy];
     if (branch == kNone) {
@@ -84,8 +93,10 @@ void ProxyTree::erase(std::int32_t proxy) {
 }
 
 void ProxyTree::fit(std::int32_t node) {
+    CRUMPLE_ASSERT(!is_leaf(node));
     const auto [first, second] = nodes_[node].children;
     nodes_[node].box = nodes_[first].box.merged(nodes_[second].box);
+    CRUMPLE_ASSERT(std::max(heights_[first], heights_[second]) + 1U < kMaxHeight);
     heights_[node] = static_cast<std::uint8_t>(1 + std::max(heights_[first], heights_[second]));
 }
 
@@ -134,6 +145,23 @@ void ProxyTree::repair_upwards(std::int32_t node) {
         fit(node);
         if (before == std::pair{nodes_[node].box, heights_[node]}) return;
     }
+}
+
+std::size_t ProxyTree::check_branch(std::int32_t node, std::int32_t parent) const {
+    CRUMPLE_INVARIANT(parents_[node] == parent, "a node of the broadphase has the wrong parent");
+    if (is_leaf(node)) return 1;
+    const auto [first, second] = nodes_[node].children;
+    CRUMPLE_INVARIANT(heights_[node] == 1 + std::max(heights_[first], heights_[second]) &&
+                          nodes_[node].box == nodes_[first].box.merged(nodes_[second].box),
+                      "a node of the broadphase does not fit its children");
+    return check_branch(first, node) + check_branch(second, node);
+}
+
+std::size_t ProxyTree::check_invariants() const {
+    const std::size_t leaves = root_ == kNone ? 0 : check_branch(root_, kNone);
+    CRUMPLE_INVARIANT(nodes_.size() - free_.size() == (leaves == 0 ? 0 : 2 * leaves - 1),
+                      "a node of the broadphase is lost");
+    return leaves;
 }
 
 }  // namespace crumple::sim

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/dynamics/grid_box.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -13,8 +14,18 @@ class ProxyTree {
 public:
     std::int32_t insert(const GridBox& box, std::uint32_t item);
     void erase(std::int32_t proxy);
-    const GridBox& box_of(std::int32_t proxy) const { return nodes_[proxy].box; }
+    bool is_leaf(std::int32_t node) const {
+        return node >= 0 && node < std::ssize(nodes_) && nodes_[node].children[1] == kNone;
+    }
 
+    const GridBox& box_of(std::int32_t proxy) const {
+        CRUMPLE_ASSERT(is_leaf(proxy));
+        return nodes_[proxy].box;
+    }
+
+    std::uint32_t item_of(std::int32_t proxy) const { return static_cast<std::uint32_t>(nodes_[proxy].children[0]); }
+    /// Returns the number of leaves.
+    std::size_t check_invariants() const;
     /// Calls visit(item) for each box that passes test(box), which may grow stricter on the way.
     template <class Test, class Visit>
     void search(Test&& test, Visit&& visit) const {
@@ -28,6 +39,7 @@ public:
             if (node.children[1] == kNone) {
                 visit(static_cast<std::uint32_t>(node.children[0]));
             } else {
+                CRUMPLE_ASSERT(count + 2 <= kMaxHeight);
                 pending[count++] = node.children[0];
                 pending[count++] = node.children[1];
             }
@@ -52,6 +64,7 @@ private:
     void fit(std::int32_t node);
     void improve(Node& node);
     void repair_upwards(std::int32_t node);
+    std::size_t check_branch(std::int32_t node, std::int32_t parent) const;
 
     std::vector<Node> nodes_;
     std::vector<std::int32_t> parents_;

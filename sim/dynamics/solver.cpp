@@ -8,12 +8,14 @@
 #include "sim/dynamics/integration.h"
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 namespace {
 
 ContactInfo describe_contact(const Manifold& manifold, const Body& a, const Body& b) {
+    CRUMPLE_ASSERT(manifold.point_count >= 1 && &a != &b);
     const Length separation = to<Length>(std::ranges::min(manifold.points, {}, &ManifoldPoint::separation).separation);
     WorldPoint on_a = a.centre + rescaled<Length>(manifold.middle_a, a.build.scale);
     WorldPoint on_b = b.centre + rescaled<Length>(manifold.middle_b, b.build.scale);
@@ -32,12 +34,17 @@ ContactInfo describe_contact(const Manifold& manifold, const Body& a, const Body
 
 // A spring's frequency is a share of the substep rate. Between dynamic bodies it must stay below sqrt(2) / 2 pi: past
 // that, the slow swaying of a large stack, which two passes cannot resolve, grows instead of dying away.
+// With a damping ratio of 3, a share of 0.2 gives a firmness of 0.90 and takes out 17% of an overlap in each substep,
+// and 0.4 gives 0.96 and 30%. Neither depends on the tick rate.
 ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
     const Softness softness = Softness::of_frequency(share_of_rate / timing.substep(), 3_number, timing.substep());
+    CRUMPLE_ASSERT(softness.mass_scale > Number{} && softness.mass_scale < 1_number);
+    CRUMPLE_ASSERT(softness.bias_rate * timing.substep() < 1_number);
     return {to<Tuning>(softness.bias_rate * 1_s), to<Ratio>(softness.mass_scale)};
 }
 
 void keep_outcome(const ContactOutcome& outcome, Manifold& manifold) {
+    CRUMPLE_ASSERT(manifold.point_count <= kMaxContactPoints);
     for (std::size_t point = 0; point < manifold.point_count; ++point) {
         manifold.points[point].separation = outcome.separations[point];
         manifold.points[point].impulse = outcome.impulses[point];
@@ -100,6 +107,10 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager_.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager_.bodies.sweep_of(pair.slot_b);
+        // ContactFinder has woken whatever is touched.
+        CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
+        CRUMPLE_ASSERT(a.is_dynamic == (a.solver_index >= round_.bodies.first_dynamic));
+        CRUMPLE_ASSERT(b.is_dynamic == (b.solver_index >= round_.bodies.first_dynamic));
         for (Manifold& manifold : pair.manifolds) {
             // Made in place, since copying what was just written field by field stalls the processor.
             ContactEntry& contact = contacts.entries.emplace_back();
@@ -122,6 +133,7 @@ bool Solver::watch(ContactEntry& contact, ContactHook& hook) {
         describe_contact(*contact.manifold, a, b), {}, static_cast<std::uint32_t>(round_.contacts.entries.size() - 1)};
     hook.adjust(watched.info, watched.rules);
     const ContactRules& rules = watched.rules;
+    CRUMPLE_ASSERT(rules.crush_depth >= Length{});
     const Tuning scale_a = a.is_dynamic() ? rules.inverse_mass_scale_a : Tuning{};
     const Tuning scale_b = b.is_dynamic() ? rules.inverse_mass_scale_b : Tuning{};
     const bool is_skipped = scale_a <= Tuning{} && scale_b <= Tuning{};
@@ -140,6 +152,7 @@ Impulse Solver::impulse_of(std::size_t contact) const {
     const auto total = round_.contacts.outcomes[contact].total_impulse;
     if (total.raw == 0) return {};
     const Manifold& manifold = *round_.contacts.entries[contact].manifold;
+    CRUMPLE_ASSERT(manifold.inverse_mass_a + manifold.inverse_mass_b > InverseMass{});
     return total / (manifold.inverse_mass_a + manifold.inverse_mass_b);
 }
 
@@ -163,8 +176,10 @@ std::span<const SolvedContact> Solver::solved_contacts() {
 
 // Of one pair's contacts.
 Hit Solver::describe_hit(std::size_t first, std::size_t end) const {
+    CRUMPLE_ASSERT(first < end && end <= round_.contacts.entries.size());
     const std::span<const ContactOutcome> outcomes = std::span(round_.contacts.outcomes).subspan(first, end - first);
     const auto hardest = std::ranges::max_element(outcomes, {}, &ContactOutcome::hit_speed);
+    CRUMPLE_ASSERT(hardest->hit_speed > Speed{});
     const ContactEntry& contact = round_.contacts.entries[first + (hardest - outcomes.begin())];
     const Body& a = manager_.bodies[contact.pair->a];
     const Body& b = manager_.bodies[contact.pair->b];

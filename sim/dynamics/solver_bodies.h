@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "sim/dynamics/body.h"
+#include "sim/dynamics/pair.h"
 #include "sim/dynamics/timing.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 
@@ -67,21 +69,26 @@ struct SolverBodies {
 /// An arm in units of a body's scale, held to what the solver's sums have room for.
 constexpr Vec3<Ratio> scaled_arm(const Offset& arm, int scale) {
     const auto convert = [scale](Length value) {
-        constexpr std::int64_t kLimit = (1.1_ratio).raw;
+        constexpr std::int64_t kLimit = kMaxArm.raw;
         const int shift = Ratio::kFractionBits - Length::kFractionBits - scale;
+        CRUMPLE_ASSERT(shift < 0 || shift_fits(value.raw, shift));
         const std::int64_t raw = shift >= 0 ? value.raw * (std::int64_t{1} << shift) : shift_round(value.raw, -shift);
         return Ratio{static_cast<std::int32_t>(std::clamp(raw, -kLimit, kLimit))};
     };
     return {convert(arm.x), convert(arm.y), convert(arm.z)};
 }
 
-constexpr Length scale_length(int scale) { return {std::int64_t{1} << (Length::kFractionBits + scale)}; }
+constexpr Length scale_length(int scale) {
+    CRUMPLE_ASSERT(scale >= -Length::kFractionBits && scale < 32);
+    return {std::int64_t{1} << (Length::kFractionBits + scale)};
+}
 
 /// The same number times 2^power, in another unit with the same scale or not.
 template <FixedPoint To, FixedPoint From>
 constexpr Vec3<To> rescaled(const Vec3<From>& v, int power) {
     const int shift = power + To::kFractionBits - From::kFractionBits;
     const auto convert = [shift](From value) {
+        CRUMPLE_ASSERT(shift < 0 || shift_fits(value.raw, shift));
         return To::from_raw(shift >= 0 ? value.raw * (std::int64_t{1} << shift) : shift_round(value.raw, -shift));
     };
     return {convert(v.x), convert(v.y), convert(v.z)};

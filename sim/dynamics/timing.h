@@ -1,5 +1,7 @@
 #pragma once
 
+#include "sim/math/assert.h"
+#include "sim/math/limits.h"
 #include "sim/math/vec3.h"
 
 namespace crumple::sim {
@@ -9,7 +11,10 @@ struct Timing {
     explicit constexpr Timing(int ticks_per_second)
         : tick_rate(ticks_per_second),
           substeps(std::max(2, (kLeastSubstepRate + ticks_per_second - 1) / ticks_per_second)),
-          tick_seconds(Ratio::of(1, ticks_per_second)) {}
+          tick_seconds(Ratio::of(1, ticks_per_second)) {
+        CRUMPLE_ASSERT(tick_rate >= limits::kMinTickRate && tick_rate <= limits::kMaxTickRate);
+        CRUMPLE_ASSERT(substep_rate() >= kLeastSubstepRate && substep_rate() <= 2 * limits::kMaxTickRate);
+    }
 
     constexpr int substep_rate() const { return tick_rate * substeps; }
     constexpr Duration tick() const { return Duration::of(1, tick_rate); }

@@ -1,6 +1,7 @@
 #include "sim/dynamics/tunnel_guard.h"
 
 #include "sim/collision/shape_query.h"
+#include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
@@ -65,6 +66,7 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
         });
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (fractions_[index] == Ratio::one()) continue;
+        CRUMPLE_ASSERT(fractions_[index] >= Ratio{} && fractions_[index] < Ratio::one());
         Screw<Displacement>& movement = bodies.movements[index];
         movement = {.linear = movement.linear * fractions_[index], .angular = movement.angular * fractions_[index]};
         // The solver's separations are for the whole movement.

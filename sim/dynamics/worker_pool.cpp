@@ -7,6 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -33,6 +35,7 @@ public:
     }
 
     void run(const Job& job) {
+        CRUMPLE_ASSERT(job.grain > 0 && unfinished_ == 0);
         job_ = job;
         const std::size_t ranges = (job.count + job.grain - 1) / job.grain;
         unfinished_.store(ranges, std::memory_order_relaxed);
@@ -73,6 +76,7 @@ private:
                 if (!share.unclaimed.compare_exchange_weak(unclaimed, unclaimed - 1, std::memory_order_acquire))
                     continue;
                 const std::size_t begin = (share.end - unclaimed--) * job_.grain;
+                CRUMPLE_ASSERT(begin < job_.count);
                 job_.call(job_.context, begin, std::min(begin + job_.grain, job_.count), thread);
                 ++done;
             }

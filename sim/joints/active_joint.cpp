@@ -1,5 +1,7 @@
 #include "sim/joints/active_joint.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -21,6 +23,7 @@ Fine size_of(const FineVector& v) {
 
 // The share of this impulse that a budget still has room for.
 Fine share_that_fits(const FineVector& spent, const FineVector& impulse, Fine budget) {
+    CRUMPLE_ASSERT(budget >= Fine{});
     const FineVector sum = spent + impulse;
     if (sum.largest().shifted(1) <= budget || size_of(sum) <= budget) return Fine::one();
     return std::clamp((budget - size_of(spent)) / FineDivisor(size_of(impulse)), Fine{}, Fine::one() - Fine{1});
@@ -36,6 +39,7 @@ ActiveJoint::ActiveJoint(BuiltJoint& joint, const std::array<End, 2>& ends, cons
       rows_(block_of(joint.rules.kind), coupling_.lever_power(), firmness, view.timing().substep_rate()),
       scales_{{}, coupling_.inverse_mass(), substep},
       substep_(Fine::of(substep)) {
+    CRUMPLE_ASSERT(!joint.broken && substep > Duration{});
     const JointRules& rules = joint.rules;
     const auto per_impulse = coupling_.inverse_mass() * Wide<Dimension<0, -1, 1>>::of(1);
     const auto per_angular_impulse = per_impulse.times_power_of_two(-coupling_.lever_power());
@@ -86,6 +90,7 @@ void ActiveJoint::warm_start() {
 void ActiveJoint::follow(const SolverView& view) {
     if (broke_) return;
     ++substeps_;
+    CRUMPLE_ASSERT(substeps_ <= view.timing().substeps);
     // The directions of a slider and a tether change without any turn.
     if (block_of(joint_->rules.kind) != JointRows::Block::kPoint) return aim(view);
     is_turning_fast_ = coupling_.are_arms_stale();
@@ -111,6 +116,7 @@ void ActiveJoint::give_way_if_overloaded() {
     const Fine held = std::min(share_that_fits(spent_.linear, impulse.linear, linear_budget_),
                                share_that_fits(spent_.angular, impulse.angular, angular_budget_));
     if (held == Fine::one()) return;
+    CRUMPLE_ASSERT(held >= Fine{} && held < Fine::one());
     coupling_.apply({impulse.linear * (held - Fine::one()), impulse.angular * (held - Fine::one())});
     impulse = {impulse.linear * held, impulse.angular * held};
     finish_substep();

@@ -1,5 +1,9 @@
 #include "sim/joints/body_coupling.h"
 
+#include "sim/core/joint_data.h"
+#include "sim/math/assert.h"
+#include "sim/math/limits.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -10,6 +14,10 @@ constexpr int kMostLeverShift = 14;
 // About the square of the angle through which a quiver may run in a substep. It is unstable at 4. Far lower
 // is unstable too, since a body's joints then disagree about its inertia.
 constexpr Fine kMostQuiver = Fine::one();
+// The budget in fine.h: the longest arm on the smallest body, times the greatest Speed, for both bodies.
+static_assert(limits::kJointReach / (limits::kMinMovingSize / 2) < Number::of(1 << 17));
+static_assert(17 + (31 - Speed::kFractionBits) + 1 < 63 - Fine::kBits);
+static_assert(2 * kMostLeverShift < 63 - Fine::kBits, "the square of a lever is a Fine");
 
 int order_of(const Offset& arm) { return Fine::of(largest_component(arm)).order(); }
 
@@ -36,10 +44,12 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
     for (std::size_t end = 0; end < 2; ++end) {
         const auto index = static_cast<std::uint32_t>(indices[end]);
         if (indices[end] == SolverIndex::kImmobile) continue;
+        CRUMPLE_ASSERT(index < bodies.size());
         sides_[end] = {&bodies.velocities[index], &bodies.movements[index], bodies.bodies[index]->build.scale};
         inverse_masses[end] = bodies.inverse_masses[index];
     }
     inverse_mass_ = inverse_masses[0] + inverse_masses[1];
+    CRUMPLE_ASSERT(inverse_mass_ > InverseMass{} && indices[0] != indices[1]);
     const std::size_t lighter = inverse_masses[1] >= inverse_masses[0] ? 1 : 0;
     lever_power_ = std::max(sides_[lighter].scale, order_of(arms[lighter]));
     for (const Side& side : sides_) {
@@ -51,6 +61,8 @@ BodyCoupling::BodyCoupling(SolverBodies& bodies, std::array<SolverIndex, 2> indi
         Side& side = sides_[end];
         side.lever = Fine::one().shifted(lever_power_ - side.scale);
         side.share = end == lighter ? Fine::one() - heavier_share : heavier_share;
+        CRUMPLE_ASSERT(side.share >= Fine{} && side.share <= Fine::one());
+        CRUMPLE_ASSERT(side.share == Fine{} || side.velocity != nullptr);
         if (side.share == Fine{}) continue;
         side.spin = matrix_of(bodies.inverse_inertias[static_cast<std::uint32_t>(indices[end])], side.share);
         // A body that is a mere point at the end of its arm is made harder to turn, by a millionth of the whole.

@@ -5,12 +5,33 @@
 #include <array>
 #include <bit>
 
+#include "sim/math/assert.h"
 #include "sim/math/vec3.h"
 
 namespace crumple::sim {
 
-/// raw / 2^32. The limits on joints keep values far inside its range. Checking each result would double the solver's
-/// time, so one that is outside wraps around: that is safe and deterministic, and bodies' speeds still saturate.
+/// How many results have not fitted a Fine on this thread. Only a build with assertions counts, and only tests read it.
+inline thread_local std::uint64_t wrapped_fines = 0;
+
+/// raw / 2^32, so it holds up to 2^31. Products have 128 bits until they are summed, so only results need fit.
+///
+/// As for contacts (contact_batch.h), impulses are divided by the reduced mass and what is angular is multiplied by a
+/// lever, which leaves speeds and plain numbers. Their sizes are at most:
+///
+///     A body's speed or movement     2^11   They are a Speed and a Displacement
+///     An arm, in its body's scale    2^17   limits::kJointReach, on a body of limits::kMinMovingSize
+///     The speed at a joint           2^29   The product of those two, for both bodies
+///     A response                     2^20   BodyCoupling scales a greater one down
+///     Its reciprocal                 2^24   FineDivisor; a joint's linear response is at least 1
+///     A stored impulse               2^16   ActiveJoint holds it there; this is 1,000 t hanging from 1 kg
+///     A strength or a budget         2^27   kLimit, which leaves room to add 16
+///
+/// An impulse is a speed over a response, and changes speeds by that response again, so while the solver converges,
+/// what it works out stays near the size of the speeds. It can diverge, on slender bodies that spin fast at the end of
+/// long arms, and an impulse then grows without bound. Saturating each result would add 40% to the solver's
+/// instructions, so one that does not fit wraps: that is deterministic, and bodies' speeds are still held to their
+/// limits. A valid scene can get there, so it is counted and not asserted. Tests fail if an ordinary scene adds to the
+/// count.
 struct Fine {
     static constexpr int kBits = 32;
     static constexpr std::int64_t kLimit = std::int64_t{1} << 59;
@@ -40,7 +61,11 @@ struct Fine {
     }
 
     /// Times 2^power.
-    constexpr Fine shifted(int power) const { return {power >= 0 ? raw << power : raw >> -power}; }
+    constexpr Fine shifted(int power) const {
+        CRUMPLE_ASSERT(power > -64 && power < 63);
+        if constexpr (kHasAssertions) note_fit(power < 0 || shift_fits(raw, power));
+        return {power >= 0 ? raw << power : raw >> -power};
+    }
     /// That many of a unit.
     template <class Unit>
     constexpr Wide<Unit> of_unit(Wide<Unit> unit) const {
@@ -53,8 +78,17 @@ struct Fine {
 
     friend constexpr auto operator<=>(Fine, Fine) = default;
     friend constexpr Fine operator-(Fine a) { return Fine{} - a; }
-    friend constexpr Fine operator+(Fine a, Fine b) { return of_bits(a.bits() + b.bits()); }
-    friend constexpr Fine operator-(Fine a, Fine b) { return of_bits(a.bits() - b.bits()); }
+    friend constexpr Fine operator+(Fine a, Fine b) {
+        // A sum has wrapped if its sign is that of neither term.
+        const Fine sum = of_bits(a.bits() + b.bits());
+        if constexpr (kHasAssertions) note_fit(((sum.raw ^ a.raw) & (sum.raw ^ b.raw)) >= 0);
+        return sum;
+    }
+    friend constexpr Fine operator-(Fine a, Fine b) {
+        const Fine difference = of_bits(a.bits() - b.bits());
+        if constexpr (kHasAssertions) note_fit(((difference.raw ^ a.raw) & (a.raw ^ b.raw)) >= 0);
+        return difference;
+    }
     /// It rounds down.
     friend constexpr Fine operator*(Fine a, Fine b) { return of_products(product(a, b)); }
 
@@ -64,11 +98,15 @@ struct Fine {
     static constexpr Products product(Fine a, Fine b) {
         return static_cast<Products>(static_cast<__int128_t>(a.raw) * b.raw);
     }
-    static constexpr Fine of_products(Products sum) { return of_bits(static_cast<std::uint64_t>(sum >> kBits)); }
+    static constexpr Fine of_products(Products sum) {
+        if constexpr (kHasAssertions) note_fit((sum + (Products{1} << (63 + kBits))) >> (64 + kBits) == 0);
+        return of_bits(static_cast<std::uint64_t>(sum >> kBits));
+    }
 #else
     using Products = Int128;
     static constexpr Products product(Fine a, Fine b) { return multiply_exactly(a.raw, b.raw); }
     static constexpr Fine of_products(Products sum) {
+        if constexpr (kHasAssertions) note_fit(fits_64_bits(sum, kBits));
         return of_bits(static_cast<std::uint64_t>(sum.high) << (64 - kBits) | sum.low >> kBits);
     }
 #endif
@@ -76,6 +114,10 @@ struct Fine {
     friend constexpr Fine abs(Fine a) { return a.raw < 0 ? -a : a; }
 
 private:
+    static constexpr void note_fit(bool fits) {
+        if (!fits) ++wrapped_fines;
+    }
+
     static constexpr Fine of_bits(std::uint64_t bits) { return {static_cast<std::int64_t>(bits)}; }
     constexpr std::uint64_t bits() const { return static_cast<std::uint64_t>(raw); }
 };
@@ -93,6 +135,7 @@ public:
         // Both factors of a quotient are Fine, so a large divisor's zeros are shifted in afterwards.
         const int order = value.order();
         const std::int64_t mantissa = (std::int64_t{1} << 62) / value.shifted(-order).raw;
+        CRUMPLE_ASSERT(mantissa >= std::int64_t{1} << 30 && mantissa <= std::int64_t{1} << 31);
         reciprocal_ = Fine{mantissa * 4}.shifted(std::max(-order, 0));
         shift_ = std::max(order, 0);
     }

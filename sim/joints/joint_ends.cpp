@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -41,6 +43,7 @@ BodyHit nearest_of(const Dynamics& dynamics, std::span<const BodyId> bodies, con
 }
 
 void carry_joint_ends(JointSet& joints, BodyId from, BodyId onto, std::span<const PartIndex> parts) {
+    CRUMPLE_ASSERT(from != onto && std::is_sorted(parts.begin(), parts.end()));
     for_each_end(joints, from, [&](const Joint& joint, std::size_t end) {
         JointEnd place = joint.ends[end];
         place.body = onto;
@@ -71,6 +74,7 @@ void hand_over_joint_ends(const Dynamics& dynamics, JointSet& joints, BodyId fro
 }
 
 void drop_joint_ends(JointSet& joints, BodyId body, std::span<const PartIndex> parts_left) {
+    CRUMPLE_ASSERT(std::is_sorted(parts_left.begin(), parts_left.end()));
     for_each_end(joints, body, [&](const Joint& joint, std::size_t end) {
         if (!std::ranges::binary_search(parts_left, joint.ends[end].part)) joints.let_go(joint.id, end);
     });

@@ -1,6 +1,7 @@
 #include "sim/joints/joint_entities.h"
 
 #include "sim/joints/joint_making.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -49,6 +50,7 @@ void JointEntities::retry_waiting() {
 }
 
 void JointEntities::make_or_wait(EntityId entity) {
+    CRUMPLE_ASSERT(!joints_.contains(entity));
     const JointDef& def = def_of(entity);
     // Under both names, so that a restored world finds it on the same spawn.
     const bool must_wait = set_.is_full() || bodies_for(core_, def.body).empty() ||
@@ -96,6 +98,7 @@ const Joint& JointEntities::whole_joint(EntityId entity) const {
 }
 
 void JointEntities::cut(EntityId entity, Ratio at) {
+    CRUMPLE_ASSERT(at >= Ratio{} && at <= Ratio::one());
     const Joint& joint = whole_joint(entity);
     JointRecord record = record_of(entity);
     record.cut = at;
@@ -105,6 +108,7 @@ void JointEntities::cut(EntityId entity, Ratio at) {
 }
 
 void JointEntities::restore(std::span<const JointEntityState> states) {
+    CRUMPLE_ASSERT(joints_.empty() && waiting_.empty());
     const std::map<EntityId, JointRecord>& records = core_.structure().joints();
     for (const JointEntityState& state : states) {
         const EntityDef* entity = core_.find_entity(state.entity);
@@ -124,6 +128,22 @@ void JointEntities::restore(std::span<const JointEntityState> states) {
         if (def == nullptr || joints_.contains(entity)) continue;
         waiting_.emplace(def->body.entity, entity);
         waiting_.emplace(def->to.entity, entity);
+    }
+}
+
+void JointEntities::check_invariants() const {
+    CRUMPLE_INVARIANT(joints_.size() == entities_.size() && joints_.size() == core_.structure().joints().size(),
+                      "joints and their records differ in number");
+    for (const auto& [entity, record] : core_.structure().joints()) {
+        const auto made = joints_.find(entity);
+        const Joint* joint = made != joints_.end() ? set_.find(made->second) : nullptr;
+        CRUMPLE_INVARIANT(joint != nullptr && joint->owner == JointOwner::kEntity, "a joint's record has no joint");
+        CRUMPLE_INVARIANT(joint->broken == record.cut.has_value() && record_following(record, *joint) == record,
+                          "a joint's record has not followed it");
+    }
+    for (const auto& [name, entity] : waiting_) {
+        CRUMPLE_INVARIANT(core_.find_entity(entity) != nullptr && !joints_.contains(entity),
+                          "a joint waits though it has been made or removed");
     }
 }
 

@@ -32,6 +32,7 @@ public:
     const std::map<EntityId, JointId>& joints() const { return joints_; }
     /// After the world's joints have been restored.
     void restore(std::span<const JointEntityState> states);
+    void check_invariants() const;
 
 private:
     void note_change(const Joint& joint);

@@ -1,5 +1,7 @@
 #include "sim/joints/joint_layout.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -44,6 +46,7 @@ public:
         const Basis second = basis_of(configuration_.frames[1]);
         Direction half_error;
         if (joint_.servo) {
+            CRUMPLE_ASSERT(rules_.motor && rules_.motor->pose);
             half_error =
                 half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0] * *rules_.motor->pose));
         }
@@ -76,6 +79,7 @@ public:
     }
 
     void tether() {
+        CRUMPLE_ASSERT(is_tether(rules_.kind) && configuration_.length <= limits::kJointReach * 2);
         const Polar<Length> line = polar(configuration_.gap);
         const Direction axis = line.length > Length{} ? line.direction : kAxisY;
         const Fine stretch = Fine::of(line.length - configuration_.length);
@@ -103,6 +107,7 @@ private:
         return {angle_past(angle, joint_.low), -angle_past(angle, joint_.high)};
     }
     JointRows::Gaps gaps_of(Fine place) const {
+        CRUMPLE_ASSERT(rules_.limits && rules_.limits->low <= rules_.limits->high);
         return {place - Fine::of(rules_.limits->low), Fine::of(rules_.limits->high) - place};
     }
 

@@ -3,6 +3,7 @@
 #include "sim/dynamics/validation.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/joints/validation.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -80,6 +81,7 @@ std::vector<BodyId> bodies_for(const WorldCore& core, const JointSide& side) {
 Joint make_joint(const WorldCore& core, const JointDef& def, const Pose& pose) {
     const std::array sides{SideNow(core, def.to), SideNow(core, def.body)};
     const std::optional<WorldPoint> placed = def.is_placed ? std::optional(pose.position) : std::nullopt;
+    CRUMPLE_ASSERT(sides[1].centre().has_value());
     const WorldPoint middle = sides[1].own_point().value_or(*sides[1].centre());
     std::array<WorldPoint, 2> points;
     if (is_tether(def.rules.kind)) {

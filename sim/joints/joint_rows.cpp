@@ -1,5 +1,7 @@
 #include "sim/joints/joint_rows.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -14,7 +16,9 @@ JointRows::JointRows(Block block, int lever_power, RowSoftness firmness, int sub
       row_unit_(Fine::one().shifted(block == Block::kPoint ? lever_power : 0)),
       firmness_(firmness),
       substep_rate_{Fine::one().raw * substep_rate},
-      substep_{Fine::one().raw / substep_rate} {}
+      substep_{Fine::one().raw / substep_rate} {
+    CRUMPLE_ASSERT(substep_rate > 0 && firmness.scale > Fine{} && firmness.scale <= Fine::one());
+}
 
 const FineVector& JointRows::block_part(const JointScrew& screw) const {
     return block_ == Block::kPoint ? screw.linear : screw.angular;
@@ -49,6 +53,9 @@ Fine JointRows::response_along(const Direction& axis) const {
 }
 
 JointRows::Row JointRows::make_row(Row::Kind kind, std::size_t slot, const Direction& axis) const {
+    CRUMPLE_ASSERT(slot < kSlots);
+    // Later rows are made independent of the locks.
+    CRUMPLE_ASSERT(kind != Row::Kind::kLock || rows_.empty() || rows_[rows_.size() - 1].kind == Row::Kind::kLock);
     const FineVector unit = FineVector::of(axis);
     Row row{.axis = unit, .push = unit, .change = row_response_ * unit};
     for (const Row& locked : rows_) {
@@ -72,6 +79,7 @@ void JointRows::lock(const Direction& axis, Fine error) {
 }
 
 void JointRows::drive(std::size_t slot, const Direction& axis, Drive drive) {
+    CRUMPLE_ASSERT(slot < kFirstLimit && drive.bound >= Fine{});
     Row row = make_row(drive.spring ? Row::Kind::kSpring : Row::Kind::kDrive, slot, axis);
     row.error = drive.error * row_unit_;
     row.speed = drive.speed * row_unit_;
@@ -81,6 +89,7 @@ void JointRows::drive(std::size_t slot, const Direction& axis, Drive drive) {
 }
 
 void JointRows::limit(std::size_t slot, const Direction& axis, const Gaps& gaps) {
+    CRUMPLE_ASSERT(kFirstLimit + slot < kSlots);
     Row row = make_row(Row::Kind::kLimit, kFirstLimit + slot, axis);
     row.error = gaps.below * row_unit_;
     row.gap_above = gaps.above * row_unit_;

@@ -4,6 +4,7 @@
 
 #include "sim/dynamics/dynamics.h"
 #include "sim/joints/joint_solver.h"
+#include "sim/math/assert.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
@@ -55,6 +56,7 @@ bool JointSet::holds(BodyId body) const {
 }
 
 Pose JointSet::pose_of(const Joint& joint, std::size_t end) const {
+    CRUMPLE_ASSERT(end < 2);
     const JointEnd& place = joint.ends[end];
     if (place.body == BodyId::kNone) return {WorldPoint{} + place.point, place.frame};
     const Pose base = dynamics_.body(place.body).pose();
@@ -86,6 +88,7 @@ void JointSet::leave(const Joint& joint) {
 }
 
 void JointSet::set_impulses(BuiltJoint& joint, const JointImpulses& impulses) {
+    CRUMPLE_ASSERT(find(joint.id) == &joint);
     joint.impulses = impulses;
     hash_ -= std::exchange(joint.impulses_hash, hash_of_impulses(joint));
     hash_ += joint.impulses_hash;
@@ -111,6 +114,7 @@ void JointSet::relink(JointId id, const Change& change) {
 }
 
 JointId JointSet::add(Joint joint) {
+    CRUMPLE_ASSERT(!is_full());
     joint.id = std::exchange(next_id_, JointId{static_cast<std::uint64_t>(next_id_) + 1});
     enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
     set_link(joint, true);
@@ -125,6 +129,7 @@ void JointSet::remove(JointId id) {
 
 void JointSet::set_rules(JointId id, const JointRules& rules, Speed winding) {
     BuiltJoint& joint = *joints_.at(id);
+    CRUMPLE_ASSERT(rules.kind == joint.rules.kind && abs(winding) <= limits::kSpeed);
     const auto change = [&](Joint& changed) {
         changed.rules = rules;
         changed.winding = winding;
@@ -141,6 +146,8 @@ void JointSet::set_rules(JointId id, const JointRules& rules, Speed winding) {
 }
 
 void JointSet::set_end(JointId id, std::size_t end, const JointEnd& place) {
+    CRUMPLE_ASSERT(end < 2 && is_nearly_unit(place.frame));
+    CRUMPLE_ASSERT(place.body == BodyId::kNone || dynamics_.find(place.body) != nullptr);
     relink(id, [&](Joint& joint) { joint.ends[end] = place; });
 }
 
@@ -179,8 +186,45 @@ std::vector<Joint> JointSet::save() const {
 }
 
 void JointSet::restore(std::span<const Joint> joints, JointId next_id) {
+    CRUMPLE_ASSERT(joints_.empty() && hash_ == 0);
     for (const Joint& joint : joints) enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
     next_id_ = next_id;
+}
+
+void JointSet::check_index() const {
+    for (const auto& [id, on_it] : by_body_) {
+        const Body* body = dynamics_.find(id);
+        CRUMPLE_INVARIANT(body != nullptr && !on_it.empty(), "a joint holds a body that has gone");
+        CRUMPLE_INVARIANT(std::is_sorted(on_it.begin(), on_it.end()), "a body's joints are out of order");
+        std::size_t to_world = 0;
+        std::size_t to_bodies = 0;
+        for (const JointId each : on_it) {
+            const Joint* joint = find(each);
+            CRUMPLE_INVARIANT(joint != nullptr && (joint->ends[0].body == id || joint->ends[1].body == id),
+                              "a body lists a joint that does not hold it");
+            const BodyId other = joint->ends[joint->ends[0].body == id ? 1 : 0].body;
+            if (!joint->broken && other != id) ++(other == BodyId::kNone ? to_world : to_bodies);
+        }
+        // Bodies have links for other reasons too.
+        CRUMPLE_INVARIANT(to_world == body->world_ties && to_bodies <= body->links.size(),
+                          "a joint has no link, so its bodies could sleep apart");
+    }
+}
+
+void JointSet::check_invariants() const {
+    std::uint64_t hashes = 0;
+    for (const auto& [id, joint] : joints_) {
+        CRUMPLE_INVARIANT(joint->id == id && id < next_id_, "a joint has the wrong id");
+        CRUMPLE_INVARIANT(joint->impulses_hash == hash_of_impulses(*joint), "a joint's hash is out of date");
+        hashes += hash_of_whole(*joint);
+        for (const JointEnd& end : joint->ends) {
+            const std::span<const JointId> listed = on_body(end.body);
+            CRUMPLE_INVARIANT(end.body == BodyId::kNone || std::binary_search(listed.begin(), listed.end(), id),
+                              "a joint is not listed by its body");
+        }
+    }
+    CRUMPLE_INVARIANT(hashes == hash_, "the sum of the joints' hashes is out of date");
+    check_index();
 }
 
 }  // namespace crumple::sim

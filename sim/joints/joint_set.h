@@ -69,6 +69,7 @@ public:
     std::span<const JointLoad> loads() const { return loads_; }
 
     std::uint64_t hash() const;
+    void check_invariants() const;
     std::vector<Joint> save() const;
     JointId next_id() const { return next_id_; }
     /// Only while it is empty. The bodies' links are restored with the bodies, so this does not touch the Dynamics.
@@ -83,6 +84,7 @@ private:
     void set_impulses(BuiltJoint& joint, const JointImpulses& impulses);
     void keep_awake(const Joint& joint);
     void set_link(const Joint& joint, bool is_linked);
+    void check_index() const;
     template <class Change>
     void relink(JointId id, const Change& change);
 

@@ -1,5 +1,6 @@
 #include "sim/joints/joint_solver.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
 namespace crumple::sim {
@@ -19,6 +20,7 @@ RowSoftness firmness_at(const Timing& timing, Number share_of_rate) {
 
 ActiveJoint::End end_in(const SolverView& view, const JointEnd& end) {
     if (end.body == BodyId::kNone) return {.centre = WorldPoint{} + end.point, .frame = end.frame};
+    CRUMPLE_ASSERT(view.find(end.body) != nullptr);
     const Body& body = *view.find(end.body);
     const SolverIndex index = view.index_of(end.body);
     const Offset arm = rotate(body.basis, end.point - body.mass.centre);
@@ -61,6 +63,7 @@ void JointSolver::prepare(const SolverView& view) {
         if (index + 2 < awake_.size()) prefetch(awake_[index + 2], sizeof(BuiltJoint));
         if (joint->broken || joint->ends[0].body == joint->ends[1].body) continue;
         const std::array ends{end_in(view, joint->ends[0]), end_in(view, joint->ends[1])};
+        CRUMPLE_ASSERT(std::max(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_});
         const bool both_move = std::min(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_};
         active_.emplace_back(*joint, ends, view, substep_, both_move ? between_dynamic_ : against_immobile_);
     }
@@ -76,6 +79,7 @@ void JointSolver::warm_start(SolverView& /*view*/) {
 }
 
 bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
+    CRUMPLE_ASSERT(index < active_.size());
     ActiveJoint& joint = active_[index];
     solved_at_[index] = ++clock_;
     const Fine change = joint.solve(pass);
@@ -90,6 +94,7 @@ bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
 
 void JointSolver::solve(SolverView& view, SolvePass pass) {
     if (pass == SolvePass::kRelax) --substeps_left_;
+    CRUMPLE_ASSERT(active_.empty() || substeps_left_ >= 0);
     bool is_jolted = false;
     for (std::size_t index = 0; index < active_.size(); ++index) {
         if (pass == SolvePass::kRelax) active_[index].follow(view);
@@ -112,6 +117,7 @@ void JointSolver::solve(SolverView& view, SolvePass pass) {
 }
 
 void JointSolver::commit() {
+    CRUMPLE_ASSERT(active_.empty() || substeps_left_ == 0);
     set_.loads_.clear();
     for (const ActiveJoint& joint : active_) {
         set_.set_impulses(joint.joint(), joint.impulses());

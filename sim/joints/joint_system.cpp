@@ -48,6 +48,11 @@ void JointSystem::after_step(std::span<const SolvedContact> /*contacts*/) { winc
 
 std::uint64_t JointSystem::hash() const { return hash_of(set_.hash(), winches_.hash()); }
 
+void JointSystem::check_invariants() const {
+    set_.check_invariants();
+    entities_.check_invariants();
+}
+
 JointsState JointSystem::save() const {
     JointsState state{set_.save(), set_.next_id()};
     for (const auto& [entity, joint] : entities_.joints()) {

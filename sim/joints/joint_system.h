@@ -24,6 +24,7 @@ public:
     SubstepConstraint* constraint() override;
     void after_step(std::span<const SolvedContact> contacts) override;
     std::uint64_t hash() const override;
+    void check_invariants() const override;
     JointsState save() const;
     void restore(const JointsState& state);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -34,6 +35,7 @@ void JointWinches::start(const Wind& wind) {
 }
 
 void JointWinches::set_length(const Joint& joint, Length now, Speed winding) {
+    CRUMPLE_ASSERT(now >= Length{} && now <= limits::kJointReach);
     JointRules rules = joint.rules;
     rules.length = now;
     set_.set_rules(joint.id, rules, winding);

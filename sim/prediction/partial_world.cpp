@@ -7,6 +7,7 @@
 #include "crumple/error.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
+#include "sim/math/assert.h"
 #include "sim/world/systems.h"
 
 namespace crumple::sim {
@@ -163,6 +164,7 @@ void PartialWorld::drop(EntityId entity) {
 }
 
 void PartialWorld::import_entity(const EntityRecord& entity, const std::vector<BodyRecord>& records) {
+    CRUMPLE_ASSERT(!records.empty() && !imported_.contains(entity.id));
     WorldCore& core = world_.mutable_core();
     EntityRecord as_spawned = entity;
     // The command that named an awaited type is not part of the structure, but the records say which it was.
@@ -201,6 +203,7 @@ void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole
         const BodyRecord& body = world_.core().record_of(local_id(end.body));
         return {world_.core().find_entity(body.entity)->name, body.part, end.point};
     };
+    CRUMPLE_ASSERT(joint.entity == entity.id);
     def->to = side_of(joint.ends[0]);
     def->body = side_of(joint.ends[1]);
     if (is_tether(def->rules.kind)) def->length = joint.length.at(tick(), world_.settings().tick_rate);
@@ -210,6 +213,8 @@ void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole
         Quat& rotation = entity.def.placement.pose.rotation;
         rotation = normalised(base->rotation * inverse(as_placed) * rotation);
     } else {
+        if (!Aabb{}.inflated(to<Length>(limits::kCoordinate)).contains({joint.ends[0].point, joint.ends[0].point}))
+            return;
         def->is_placed = true;
         entity.def.placement.pose.position = to<Coordinate>(joint.ends[0].point);
     }

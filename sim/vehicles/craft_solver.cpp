@@ -1,5 +1,6 @@
 #include "sim/vehicles/craft_solver.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 #include "sim/vehicles/flight_assist.h"
 #include "sim/vehicles/steering.h"
@@ -44,6 +45,7 @@ void CraftSolver::prepare(const VehicleType& type, const VehicleState& state, Tu
                           const SolverView& view) {
     rows_.clear();
     index_ = view.index_of(state.body);
+    CRUMPLE_ASSERT(index_ != SolverIndex::kImmobile);
     const Body& chassis = around.dynamics.body(state.body);
     const Setting setting{chassis, around.waters, view};
     const Speed forward_speed = dot(chassis.velocity, chassis.basis.z);

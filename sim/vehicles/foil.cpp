@@ -1,5 +1,6 @@
 #include "sim/vehicles/foil.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -15,6 +16,7 @@ constexpr Number kStalledControl = 0.3_number;
 }  // namespace
 
 FoilForce force_on(const Foil& foil, const Velocity& through_fluid, Density density, const Deflections& deflections) {
+    CRUMPLE_ASSERT(foil.stall > Angle{} && foil.aspect_ratio > Tuning{});
     const SineCosine tilt = sine_cosine(foil.tilt);
     const Direction normal{-tilt.sine, tilt.cosine, {}};
     const Speed across = dot(through_fluid, normal);

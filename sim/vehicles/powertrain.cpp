@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 #include "sim/math/tuning.h"
 
@@ -12,6 +13,7 @@ constexpr Frequency kOneRpm = wide(kPi) / 30_s;
 
 // Engine turns for each turn of the wheels.
 Number ratio_of(const Gearbox& gearbox, int gear) {
+    CRUMPLE_ASSERT(gear >= -1 && gear <= std::ssize(gearbox.ratios));
     if (gear == 0) return {};
     return wide(gear < 0 ? -gearbox.reverse : gearbox.ratios[gear - 1]) * gearbox.final_drive;
 }
@@ -51,6 +53,7 @@ Pedals read_pedals(const Gearbox& gearbox, const PowertrainState& state, const C
 Torque engine_torque(const Engine& engine, Tuning rpm, Tuning throttle) {
     const Tuning idle = engine.torque.front().rpm;
     const Tuning cut_off = engine.torque.back().rpm;
+    CRUMPLE_ASSERT(idle < cut_off);
     if (rpm >= cut_off) throttle = {};
     return torque_at(engine, rpm) * throttle -
            engine.braking * ((rpm - idle) / (cut_off - idle)) * (Tuning::one() - throttle);
@@ -59,6 +62,7 @@ Torque engine_torque(const Engine& engine, Tuning rpm, Tuning throttle) {
 }  // namespace
 
 Torque torque_at(const Engine& engine, Tuning rpm) {
+    CRUMPLE_ASSERT(!engine.torque.empty());
     const auto above = std::ranges::upper_bound(engine.torque, rpm, {}, &TorquePoint::rpm);
     const TorquePoint& low = above == engine.torque.begin() ? *above : above[-1];
     const TorquePoint& high = above == engine.torque.end() ? low : *above;
@@ -68,6 +72,7 @@ Torque torque_at(const Engine& engine, Tuning rpm) {
 
 PowertrainOutput run_powertrain(const VehicleType& type, PowertrainState& state, const Controls& controls,
                                 const PowertrainLoad& load, Duration step) {
+    CRUMPLE_ASSERT(controls == controls.clamped() && step > Duration{});
     const Engine& engine = type.engine;
     const Tuning idle = engine.torque.front().rpm;
     const Pedals pedals = read_pedals(type.gearbox, state, controls, load);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -40,6 +41,7 @@ Number steering_share(const Steering& steering, Speed forward_speed) {
 }
 
 Tuning turn_toward(const Steering& steering, Tuning turn, Tuning wanted, Duration step) {
+    CRUMPLE_ASSERT(abs(wanted) <= Tuning::one());
     const Tuning most = to<Tuning>(step / steering.time);
     return turn + std::clamp(wanted - turn, -most, most);
 }

@@ -1,5 +1,7 @@
 #include "sim/vehicles/track_solver.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 
 TrackSolver::TrackSolver(const Tracks& tracks, std::span<WheelSolver> wheels, Number share, Tuning strength,
@@ -8,6 +10,7 @@ TrackSolver::TrackSolver(const Tracks& tracks, std::span<WheelSolver> wheels, Nu
       wanted_lead_(tracks.steering_speed * share),
       limit_(tracks.steering_force * strength * substep),
       steering_(std::clamp(last_steering, -limit_, limit_)) {
+    CRUMPLE_ASSERT(wheels.size() >= 2 && wheels.size() % 2 == 0);
     for (std::size_t index = 0; index < wheels.size(); ++index) masses_[index % 2] += wheels[index].tread_mass();
     for (std::size_t index = 0; index < wheels.size(); ++index) wheels[index].set_tread_mass(masses_[index % 2]);
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/tuning.h"
 
 namespace crumple::sim {
 
 Tuning grip_curve(const Tyre& tyre, Tuning slip) {
+    CRUMPLE_ASSERT(slip >= Tuning{});
     constexpr int kPeaksUntilSliding = 3;
     if (slip <= Tuning::one()) return slip * (2_tuning - slip);
     return interpolate(Tuning::one(), tyre.sliding_grip,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/vehicles/steering.h"
 
 namespace crumple::sim {
@@ -9,6 +10,7 @@ namespace crumple::sim {
 void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state, const Surroundings& around,
                             const SolverView& view) {
     const VehicleType& type = build.type;
+    CRUMPLE_ASSERT(state.wheels.size() == type.wheel_count() && state.locks.size() == type.wheel_count());
     const Body& chassis = around.dynamics.body(state.body);
     const Speed forward_speed = dot(chassis.velocity, chassis.basis.z);
     turn_ = turn_toward(type.steering, state.turn, state.controls.steer, view.timing().tick());
@@ -75,6 +77,7 @@ void VehicleSolver::add_locks(const VehicleBuild& build, const VehicleState& sta
         lock.limit = differential.kind == DifferentialKind::kLocked
                          ? AngularImpulse::largest()
                          : (differential.preload + abs(through) * differential.lock) * substep / 2;
+        CRUMPLE_ASSERT(lock.place < state.locks.size());
         lock.impulse = state.locks[lock.place];
         locks_.push_back(lock);
     };
@@ -89,6 +92,7 @@ void VehicleSolver::add_locks(const VehicleBuild& build, const VehicleState& sta
 }
 
 void VehicleSolver::pull(const Lock& lock, AngularImpulse impulse) {
+    CRUMPLE_ASSERT(lock.first + lock.wheels <= lock.second && lock.second + lock.wheels <= wheels_.size());
     for (int wheel = 0; wheel < lock.wheels; ++wheel) {
         wheels_[lock.first + wheel].add_spin(impulse / lock.wheels);
         wheels_[lock.second + wheel].add_spin(-impulse / lock.wheels);
@@ -127,6 +131,7 @@ void VehicleSolver::solve(SolverView& view) {
 }
 
 void VehicleSolver::commit(VehicleState& state) const {
+    CRUMPLE_ASSERT(state.wheels.size() == wheels_.size());
     state.turn = turn_;
     state.powertrain = powertrain_;
     for (std::size_t index = 0; index < wheels_.size(); ++index) state.wheels[index] = wheels_[index].result();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -104,6 +105,7 @@ void VehicleSystem::prepare(const SolverView& view) {
     std::size_t count = 0;
     for (const auto& [body, vehicle] : vehicles_) {
         if (view.index_of(body) == SolverIndex::kImmobile) continue;
+        CRUMPLE_ASSERT(count < solvers_.size());
         Moving& moving = solvers_[count++];
         moving.body = body;
         moving.solver.prepare(*vehicle.build, vehicle.state, {world_.dynamics(), water_.waters()}, view);
@@ -138,6 +140,7 @@ void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
         if (dynamics.find(wheel.ground) == nullptr) {
             wheel.ground = BodyId::kNone;
         } else {
+            CRUMPLE_ASSERT(solver.wheels()[index].hit().has_value());
             dents_.bear(*solver.wheels()[index].hit(), wheel.impulses.normal / dynamics.timing().substep(),
                         world_.entity_of(state.body));
         }
@@ -154,6 +157,7 @@ void VehicleSystem::take_damage(Vehicle& vehicle, Dentable& dents) {
     const Lattice& lattice = dents.state.lattice;
     const auto zone = std::ranges::find(type.dents.zones, damage.engine_zone, &DamageZone::name);
     if (zone != type.dents.zones.end()) {
+        CRUMPLE_ASSERT(!zone->levels.empty());
         vehicle.state.engine_loss =
             to<Tuning>(damage.engine_loss * std::min(lattice.depth_in(zone->box) / zone->levels.back(), 1_number));
     }
@@ -173,6 +177,7 @@ void VehicleSystem::take_damage(Vehicle& vehicle, Dentable& dents) {
         const Length clear = (side > 0 ? bounds.high.x : bounds.low.x) + (axle.width / 2 + 0.01_m) * side - hub.x;
         const BodyId body = dents_.parts().break_off(dents, name_of_wheel(index), loose_wheel_hull(type, index),
                                                      axle.wheel_mass, {clear, 0.01_m, {}});
+        CRUMPLE_ASSERT(index < 32);
         dents.state.lost_wheels |= std::uint32_t{1} << index;
         dents_.parts().publish(dents);
         world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(vehicle.state.body), name_of_wheel(index), body}});
@@ -184,6 +189,19 @@ void VehicleSystem::rehash(Vehicle& vehicle) {
     hash_ -= vehicle.hash;
     vehicle.hash = hash_of(vehicle.state);
     hash_ += vehicle.hash;
+}
+
+void VehicleSystem::check_invariants() const {
+    std::uint64_t hashes = 0;
+    for (const auto& [id, vehicle] : vehicles_) {
+        const Body* chassis = world_.dynamics().find(id);
+        CRUMPLE_INVARIANT(chassis != nullptr && chassis->is_dynamic() && vehicle.state.body == id,
+                          "a vehicle has no chassis");
+        CRUMPLE_INVARIANT(vehicle.hash == hash_of(vehicle.state), "a vehicle's hash is out of date");
+        validate(vehicle.state, vehicle.build->type);
+        hashes += vehicle.hash;
+    }
+    CRUMPLE_INVARIANT(hashes == hash_, "the sum of the vehicles' hashes is out of date");
 }
 
 void VehicleSystem::describe(BodyId body, BodyMotion& motion) const {

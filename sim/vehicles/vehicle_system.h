@@ -26,6 +26,7 @@ public:
     void after_step(std::span<const SolvedContact> contacts) override;
     void describe(BodyId body, BodyMotion& motion) const override;
     std::uint64_t hash() const override { return hash_; }
+    void check_invariants() const override;
     SharedShape shape_of(BodyId body) const override;
 
     std::vector<VehicleState> save() const;

@@ -9,6 +9,7 @@
 #include "sim/core/assets.h"
 #include "sim/core/dent_data.h"
 #include "sim/core/water_data.h"
+#include "sim/math/assert.h"
 #include "sim/vehicles/craft_type.h"
 
 namespace crumple::sim {
@@ -193,7 +194,10 @@ struct VehicleType {
 
     /// Wheels count left then right, from the front.
     std::size_t wheel_count() const { return 2 * axles.size(); }
-    const Axle& axle_of(std::size_t wheel) const { return axles[wheel / 2]; }
+    const Axle& axle_of(std::size_t wheel) const {
+        CRUMPLE_ASSERT(wheel < wheel_count());
+        return axles[wheel / 2];
+    }
     /// The wheel's centre at rest.
     Offset hub_of(std::size_t wheel) const {
         const Axle& axle = axle_of(wheel);

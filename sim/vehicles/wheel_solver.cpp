@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -31,6 +32,7 @@ struct Traction {
 
 // Past the limit both directions get the same extra give, which leaves the impulse opposed to the slip that remains.
 Traction within_friction(Slip forward, Slip sideways, Impulse limit) {
+    CRUMPLE_ASSERT(limit > Impulse{});
     constexpr int kNewtonSteps = 2;
     for (int step = 0;; ++step) {
         const Impulse x = -forward.free / forward.response;
@@ -87,6 +89,7 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
 
 void WheelSolver::make_rows(const Body& chassis, const Body& ground, const Basis& basis, const Offset& hub,
                             const SolverView& view) {
+    CRUMPLE_ASSERT(hit_ && hit_->body == ground.id && ground.id != chassis.id);
     const Direction forward = direction_of(cross(basis.x, hit_->normal));
     const std::array<Direction, 3> axes{hit_->normal, forward, cross(hit_->normal, forward)};
     const Offset arm = hub + along(basis.y, first_compression_) - along(hit_->normal, axle_->radius);
@@ -107,6 +110,7 @@ void WheelSolver::make_rows(const Body& chassis, const Body& ground, const Basis
 }
 
 void WheelSolver::set_tread_mass(Mass mass) {
+    CRUMPLE_ASSERT(mass > Mass{});
     tread_mass_ = mass;
     tread_response_ = 1_number / mass;
 }
@@ -198,6 +202,7 @@ void WheelSolver::solve_tyre(SolverView& view) {
         traction = traction_at(held_speed_, {});
         to_hold += traction.forward;
     }
+    CRUMPLE_ASSERT(least_brake_ <= most_brake_);
     so_far.brake = std::clamp(to_hold, least_brake_, most_brake_);
     Rate tread = held_speed_;
     if (so_far.brake != to_hold) {
@@ -220,6 +225,7 @@ WheelState WheelSolver::result() const {
     state.pose.contact = hit_ && last_compression_ > -axle_->suspension.droop;
     state.pose.roll =
         Angle{((state.pose.roll + to<Angle>(state.spin * tick_)).raw % kTurn.raw + kTurn.raw) % kTurn.raw};
+    CRUMPLE_ASSERT(state.pose.roll >= Angle{} && state.pose.roll < kTurn);
     state.ground = state.pose.contact ? hit_->body : BodyId::kNone;
     return state;
 }

@@ -1,5 +1,7 @@
 #include "sim/water/float_solver.h"
 
+#include "sim/math/assert.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -38,6 +40,7 @@ FloatSolver::FloatSolver(const Wet& wet, const SolverView& view)
       index_(view.index_of(body_)),
       lift_row_(row_through_fluid(view, index_, wet.arm, wet.up.direction)),
       lift_(wet.displaced() * wet.up.length * view.timing().substep()) {
+    CRUMPLE_ASSERT(index_ != SolverIndex::kImmobile && wet.under.volume > Volume{});
     const WaterDef& water = *wet.water.def;
     const bool is_at_surface = wet.under.waterplane > Area{};
     can_rest_ = is_at_surface && water.waves.empty() && water.current == Velocity{};

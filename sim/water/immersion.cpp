@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -41,6 +42,7 @@ public:
         const Length span = length(axis);
         if (span == Length{}) return add_ball(round.centre, round.radius, 1_number);
         const auto balls = static_cast<int>(std::min(2 + span.raw / round.radius.raw, kMostBalls));
+        CRUMPLE_ASSERT(balls >= 2);
         const Number share = (1_number + span * 3 / (round.radius * 4)) / balls;
         for (int ball = 0; ball < balls; ++ball) {
             add_ball(round.vertices.front() + axis * ball / (balls - 1), round.radius, share);
@@ -60,6 +62,7 @@ private:
 
     static Vec3<Area> exact_cross(const Offset& u, const Offset& v) {
         const auto term = [](Length a, Length b, Length c, Length d) {
+            CRUMPLE_ASSERT(product_fits(a.raw * 2, b.raw) && product_fits(c.raw * 2, d.raw));
             return Area::scaled(a.raw * b.raw - c.raw * d.raw, -2 * Length::kFractionBits);
         };
         return {term(u.y, v.z, u.z, v.y), term(u.z, v.x, u.x, v.z), term(u.x, v.y, u.y, v.x)};
@@ -109,6 +112,7 @@ private:
 }  // namespace
 
 Immersion immerse(const Shape& shape, const Direction& up, Length level) {
+    CRUMPLE_ASSERT(!shape.is_mesh() && is_nearly_unit(up));
     Immerser immerser(up, level);
     shape.for_each_piece([&](const ConvexView& piece, PartIndex, std::uint32_t) {
         piece.is_hull() ? immerser.add_hull(piece) : immerser.add_round(piece);

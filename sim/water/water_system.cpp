@@ -1,5 +1,6 @@
 #include "sim/water/water_system.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -78,6 +79,12 @@ void WaterSystem::restore() {
         check_spawn(record.def);
         waters_.add(static_cast<std::uint32_t>(id), *water, record.def.placement.pose);
     }
+}
+
+void WaterSystem::check_invariants() const {
+    std::size_t volumes = 0;
+    for (const auto& [id, record] : world_.structure().entities()) volumes += record.def.kind.holds<WaterDef>() ? 1 : 0;
+    CRUMPLE_INVARIANT(volumes == waters_.size(), "volumes of water and their entities differ in number");
 }
 
 }  // namespace crumple::sim

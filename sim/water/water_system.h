@@ -26,6 +26,7 @@ public:
 
     /// After the records have been restored.
     void restore();
+    void check_invariants() const override;
 
 private:
     void prepare(const SolverView& view) override;

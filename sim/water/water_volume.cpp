@@ -1,5 +1,6 @@
 #include "sim/water/water_volume.h"
 
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
@@ -10,6 +11,7 @@ Length distance_along(const Offset& place, const Direction& level) { return plac
 
 // In whole numbers that wrap round, so that it is as exact after a year as at the start.
 Angle phase_of(const Wave& wave, const Offset& place, Tick tick, int tick_rate) {
+    CRUMPLE_ASSERT(wave.length > Length{} && wave.period > Duration{});
     using Turns = Fixed<Dimensionless, std::int64_t, 40>;
     constexpr std::uint64_t kTurn = Turns::one().raw;
     const Length into_wave{distance_along(place, wave.direction).raw % wave.length.raw};
@@ -43,6 +45,7 @@ void validate(const WaterDef& water, const Quat& rotation) {
 }
 
 void Waters::add(std::uint32_t id, const WaterDef& def, const Pose& pose) {
+    CRUMPLE_ASSERT(!volumes_.contains(id) && size() < WaterDef::kMaxInWorld);
     WaterVolume& volume = volumes_[id] = {def, pose.position, basis_of(pose.rotation)};
     for (const Wave& wave : def.waves) volume.highest_crest += wave.height / 2;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/world_core.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 
@@ -56,6 +57,7 @@ void ShoveSystem::before_step() {
         core_.dynamics().apply_impulse(shove.body, shove.impulse,
                                        shove.point ? body.pose().to_world(*shove.point) : body.centre);
         if (body.is_dynamic()) core_.dynamics().keep_awake(shove.body);
+        CRUMPLE_ASSERT(shove.ticks > 0);
         --shove.ticks;
     }
     std::erase_if(shoves_, [](const ActiveShove& shove) { return shove.ticks == 0; });
@@ -80,6 +82,13 @@ void ShoveSystem::add(const ActiveShove& shove) {
         refuse_input("the point is too far from the body");
     }
     shoves_.push_back(shove);
+}
+
+void ShoveSystem::check_invariants() const {
+    for (const ActiveShove& shove : shoves_) {
+        CRUMPLE_INVARIANT(core_.find_record(shove.body) != nullptr && shove.ticks > 0,
+                          "a shove has outlasted its body or its time");
+    }
 }
 
 }  // namespace crumple::sim

@@ -15,6 +15,7 @@ public:
     void apply(const Command& command) override;
     void before_step() override;
     std::uint64_t hash() const override;
+    void check_invariants() const override;
     const std::vector<ActiveShove>& save() const;
     void restore(const std::vector<ActiveShove>& shoves);
 

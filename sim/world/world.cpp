@@ -4,7 +4,9 @@
 
 #include "crumple/error.h"
 #include "sim/core/world_core.h"
+#include "sim/math/assert.h"
 #include "sim/math/checks.h"
+#include "sim/math/invariant_error.h"
 #include "sim/world/command_runner.h"
 #include "sim/world/snapshot.h"
 #include "sim/world/systems.h"
@@ -70,8 +72,17 @@ public:
         }
         core.end_step();
         observer.end_step();
+        if constexpr (kHasAssertions) check_invariants();
         for (const Event& event : core.events()) {
             for (const auto& listener : listeners) listener(event);
+        }
+    }
+
+    void check_invariants() const {
+        try {
+            core.check_invariants();
+        } catch (const InputError& error) {
+            throw InvariantError(std::string("the world could not be restored: ") + error.what());
         }
     }
 
@@ -129,7 +140,15 @@ World::World(const Scene& scene, const Execution& execution)
 
 World::World(const Snapshot& snapshot, const Execution& execution)
     : implementation_(std::make_unique<Implementation>(snapshot.settings, snapshot.assets, execution)) {
-    blaming("snapshot", [&] { implementation_->systems.restore(snapshot); });
+    blaming("snapshot", [&] {
+        implementation_->systems.restore(snapshot);
+        // A snapshot is input, so a contradiction in it is no fault of the program.
+        try {
+            implementation_->core.check_invariants();
+        } catch (const InvariantError& error) {
+            refuse_input(error.what());
+        }
+    });
     implementation_->finish_loading();
 }
 
@@ -160,11 +179,14 @@ std::optional<EntityId> World::find_entity(std::string_view name) const {
     return implementation_->core.entity_named(name);
 }
 
+void World::check_invariants() const { implementation_->check_invariants(); }
+
 Snapshot World::snapshot() const { return implementation_->systems.save(); }
 const BreakablesSetup& World::breakables_setup() const { return implementation_->systems.breakables.setup(); }
 
 BodyMotion World::motion(BodyId body) const {
     const WorldCore& core = implementation_->core;
+    CRUMPLE_ASSERT(core.find_record(body) != nullptr);
     const Body& state = core.dynamics().body(body);
     BodyMotion motion{{state.origin + rotate(state.basis, core.record_of(body).pivot), state.rotation},
                       state.velocity,

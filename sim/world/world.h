@@ -55,6 +55,9 @@ public:
     std::uint64_t hash() const;
     /// Everything that affects the future. See snapshot.h.
     Snapshot snapshot() const;
+    /// Throws InvariantError, which names the fault, if any part of the world contradicts another. It takes time in
+    /// proportion to the whole world. With CRUMPLE_ASSERTIONS, every step ends with it.
+    void check_invariants() const;
 
     const WorldSettings& settings() const;
     const std::vector<Asset>& assets() const;

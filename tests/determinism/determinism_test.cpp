@@ -5,6 +5,7 @@
 #include "protocol/codec/flat.h"
 #include "sim/world/snapshot.h"
 #include "tests/conformance/conformance.h"
+#include "tests/support/checked_step.h"
 #include "tests/support/random_scene.h"
 #include "tests/support/scripted_world.h"
 
@@ -30,8 +31,8 @@ void expect_same_bits(std::uint64_t seed, const sim::Execution& other) {
     sim::World second(scene, other);
     while (first.tick() < kRandomSceneTicks) {
         const std::vector<sim::Command> commands = commands_at(scene, first.tick());
-        first.step(commands);
-        second.step(commands);
+        sim::checked_step(first, commands);
+        sim::checked_step(second, commands);
         ASSERT_EQ(first.hash(), second.hash()) << "at tick " << first.tick();
         if (first.tick() % 40 == static_cast<sim::Tick>(seed % 40))
             second = sim::World(protocol::decode<sim::Snapshot>(protocol::encode(second.snapshot())), other);

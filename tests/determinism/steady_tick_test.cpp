@@ -36,6 +36,7 @@ command = [
     for (int tick = 0; tick < 100; ++tick) {
         world.step();
         static_cast<void>(world.hash());
+        world.check_invariants();
     }
     EXPECT_EQ(allocations(), before);
     EXPECT_GT(world.statistics().awake_bodies, 20U);

@@ -13,6 +13,7 @@
 #include "sim/math/trigonometry.h"
 #include "sim/world/world.h"
 #include "tests/content/support/scratch.h"
+#include "tests/support/checked_step.h"
 
 namespace crumple::content {
 
@@ -88,11 +89,14 @@ public:
                          from_double<sim::Ratio>(normalised(direction)), from_double<sim::Speed>(speed)});
     }
 
+    /// Off for a benchmark, which times the step alone.
+    bool checks_each_step = true;
+
     void step() {
         for (const sim::TimedCommand& timed : scene.commands) {
             if (timed.tick == world.tick()) queued.push_back(timed.command);
         }
-        world.step(queued);
+        checks_each_step ? sim::checked_step(world, queued) : world.step(queued);
         queued.clear();
         events.insert(events.end(), world.events().begin(), world.events().end());
     }

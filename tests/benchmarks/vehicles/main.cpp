@@ -21,6 +21,7 @@ using crumple::testing::milliseconds;
 void time_ticks(std::string_view name, ProvingGround& test, int ticks) {
     double total = 0;
     double longest = 0;
+    test.checks_each_step = false;
     for (int tick = 0; tick < ticks; ++tick) {
         const double time = milliseconds([&] { test.step(); });
         total += time;

@@ -12,6 +12,7 @@
 #include "sim/world/snapshot.h"
 #include "sim/world/world.h"
 #include "tests/content/support/scratch.h"
+#include "tests/support/checked_step.h"
 
 namespace crumple::content {
 
@@ -64,7 +65,7 @@ public:
     }
 
     void step(std::span<const sim::Command> commands = {}) {
-        world.step(commands);
+        sim::checked_step(world, commands);
         events.insert(events.end(), world.events().begin(), world.events().end());
     }
     /// One step, with a command as HTTP would give it.

@@ -7,6 +7,7 @@
 #include "sim/collision/mass.h"
 #include "sim/world/world.h"
 #include "tests/sim/support/real.h"
+#include "tests/support/checked_step.h"
 
 namespace crumple::sim::test {
 
@@ -112,7 +113,7 @@ inline RealMotion motion_of(const World& world, EntityId entity) {
 inline std::vector<Event> run(World& world, int ticks, const std::vector<Command>& first_commands = {}) {
     std::vector<Event> events;
     for (int tick = 0; tick < ticks; ++tick) {
-        world.step(tick == 0 ? first_commands : std::vector<Command>{});
+        checked_step(world, tick == 0 ? first_commands : std::vector<Command>{});
         events.insert(events.end(), world.events().begin(), world.events().end());
     }
     return events;
