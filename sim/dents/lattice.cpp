@@ -89,7 +89,7 @@ Length Lattice::depth_in(const Aabb& box) const {
 }
 
 Length Lattice::distance_from(const Lattice& other) const {
-    CRUMPLE_ASSERT(grid == other.grid);
+    CRUMPLE_ASSERT(!is_dented() || !other.is_dented() || grid == other.grid);
     std::int64_t furthest = 0;
     for (std::size_t node = 0; node < std::max(offsets.size(), other.offsets.size()); ++node) {
         const auto of = [node](const Lattice& lattice) {

@@ -1,5 +1,6 @@
 #include "sim/dynamics/colouring.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "sim/math/assert.h"

@@ -63,11 +63,8 @@ void relink(BodyManager& manager, Body& a, Body& b, LinkKind kind) {
 }
 
 void tie_to_world(BodyManager& manager, Body& body, bool is_added) {
-    if (is_added) {
-        ++body.world_ties;
-    } else if (body.world_ties > 0) {
-        --body.world_ties;
-    }
+    CRUMPLE_ASSERT(is_added || body.world_ties > 0);
+    is_added ? ++body.world_ties : --body.world_ties;
     manager.wake(body);
 }
 
@@ -366,6 +363,7 @@ void Dynamics::add_link(BodyId first, BodyId second, LinkKind kind) {
 }
 
 void Dynamics::remove_link(BodyId first, BodyId second, LinkKind kind) {
+    CRUMPLE_ASSERT(second != BodyId::kNone || kind != LinkKind::kSupport);
     if (find(first) == nullptr) return;
     BodyManager& manager = parts_->manager;
     if (second == BodyId::kNone) return tie_to_world(manager, manager.bodies[first], false);

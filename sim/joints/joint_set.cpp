@@ -55,6 +55,15 @@ bool JointSet::holds(BodyId body) const {
     return std::ranges::any_of(on_body(body), [this](JointId id) { return !(*this)[id].broken; });
 }
 
+std::uint32_t JointSet::world_ties_of(BodyId body) const {
+    std::uint32_t ties = 0;
+    for (const JointId id : on_body(body)) {
+        const Joint& joint = (*this)[id];
+        if (!joint.broken && std::max(joint.ends[0].body, joint.ends[1].body) == BodyId::kNone) ++ties;
+    }
+    return ties;
+}
+
 Pose JointSet::pose_of(const Joint& joint, std::size_t end) const {
     CRUMPLE_ASSERT(end < 2);
     const JointEnd& place = joint.ends[end];

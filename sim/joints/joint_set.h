@@ -47,6 +47,8 @@ public:
     std::span<const JointId> on_body(BodyId body) const;
     /// Whether a joint that is not broken has an end on it.
     bool holds(BodyId body) const;
+    /// How many of those hold it to the world itself.
+    std::uint32_t world_ties_of(BodyId body) const;
     /// The place and frame of one end, 0 or 1.
     Pose pose_of(const Joint& joint, std::size_t end) const;
 

@@ -145,7 +145,7 @@ void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
                         world_.entity_of(state.body));
         }
         if (wheel.ground == stood_on[index]) continue;
-        dynamics.remove_link(state.body, stood_on[index], LinkKind::kSupport);
+        if (stood_on[index] != BodyId::kNone) dynamics.remove_link(state.body, stood_on[index], LinkKind::kSupport);
         if (wheel.ground != BodyId::kNone) dynamics.add_link(state.body, wheel.ground, LinkKind::kSupport);
     }
     rehash(vehicle);

@@ -1,5 +1,7 @@
 #include "sim/world/systems.h"
 
+#include <algorithm>
+
 #include "sim/math/checks.h"
 #include "sim/world/scene.h"
 
@@ -73,7 +75,16 @@ void Systems::restore(const Snapshot& snapshot) {
     water.restore();
     characters.restore(snapshot.characters, snapshot.joints.joints);
     joints.restore(snapshot.joints);
-    core_.restore_bodies(snapshot.dynamics);
+
+    // The joints have the last word on ties to the world: in what revision 3 stored, a vehicle can have too few.
+    const auto is_miscounted = [this](const BodyState& body) {
+        return body.world_ties != joints.set().world_ties_of(body.id);
+    };
+    if (std::none_of(snapshot.dynamics.bodies.begin(), snapshot.dynamics.bodies.end(), is_miscounted))
+        return core_.restore_bodies(snapshot.dynamics);
+    DynamicsState recounted = snapshot.dynamics;
+    for (BodyState& body : recounted.bodies) body.world_ties = joints.set().world_ties_of(body.id);
+    core_.restore_bodies(recounted);
 }
 
 }  // namespace crumple::sim

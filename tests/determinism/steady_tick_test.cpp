@@ -32,6 +32,9 @@ command = [
                                  .scene;
     sim::World world(scene);
     while (world.tick() < 400) world.step(commands_at(scene, world.tick()));
+    // Each builds its tables of types on first use.
+    static_cast<void>(world.hash());
+    world.check_invariants();
     const std::size_t before = allocations();
     for (int tick = 0; tick < 100; ++tick) {
         world.step();

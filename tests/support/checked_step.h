@@ -8,13 +8,17 @@
 
 namespace crumple::sim {
 
-/// A step that ends with a check of the whole world, in a build without assertions too. With them, it also shows that
-/// the joint solver has kept within its range.
+/// A step that ends with a check of the whole world, in a build without assertions too.
+inline void checked_step_at_limits(World& world, std::span<const Command> commands = {}) {
+    world.step(commands);
+    if constexpr (!kHasAssertions) world.check_invariants();
+}
+
+/// The same for an ordinary scene, in which the joint solver must also keep within its range.
 inline void checked_step(World& world, std::span<const Command> commands = {}) {
     const std::uint64_t wrapped_before = wrapped_fines;
-    world.step(commands);
+    checked_step_at_limits(world, commands);
     CRUMPLE_INVARIANT(wrapped_fines == wrapped_before, "the joint solver has overflowed");
-    if constexpr (!kHasAssertions) world.check_invariants();
 }
 
 }  // namespace crumple::sim

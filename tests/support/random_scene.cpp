@@ -197,11 +197,11 @@ to = 'b1'
 class SceneWriter {
 public:
     explicit SceneWriter(std::uint64_t seed)
-        : random_{seed}, grammar_(seed % 2 == 0 ? everyday_values() : extreme_values()) {
+        : random_{seed}, grammar_(is_at_limits(seed) ? extreme_values() : everyday_values()) {
         grammar_.insert(entity_rules().begin(), entity_rules().end());
         grammar_.insert(command_rules().begin(), command_rules().end());
         constexpr std::array kPlaces = {0, 131'000, -131'000};
-        for (int& coordinate : origin_) coordinate = seed % 2 == 0 ? 0 : kPlaces[random_.below(3)];
+        for (int& coordinate : origin_) coordinate = is_at_limits(seed) ? kPlaces[random_.below(3)] : 0;
     }
 
     std::string write() {

@@ -327,5 +327,14 @@ TEST(Vehicle, TakesAnyControlsAndRefusesOtherTargets) {
     EXPECT_TRUE(std::holds_alternative<sim::RefusedEvent>(test.world.events().at(0).what));
 }
 
+TEST(Vehicle, ARopeToTheWorldStillHoldsItAfterItsWheelsHaveLanded) {
+    ProvingGround test(ground() + vehicle() +
+                       "[[joint]]\nname = 'rope'\ntype = 'rope'\nbody = 'car'\nposition = [0, 5, 0]\n");
+    test.run(0.2);
+    test.send(sim::Remove{test.entity("ground")});
+    test.run(2);
+    EXPECT_GT(test.position().y, -0.5);
+}
+
 }  // namespace
 }  // namespace crumple::content

@@ -107,7 +107,7 @@ TEST(Invariants, ASnapshotThatBreaksOneIsRefusedAsInput) {
         [](Snapshot& s) { s.dynamics.bodies[2].velocity.x = 600_mps; },
         [](Snapshot& s) { s.dynamics.bodies[2].centre.x += Coordinate::of(30); },
         [](Snapshot& s) { s.dynamics.bodies[2].mass.mass = Mass::scaled(1, -990); },
-        [](Snapshot& s) { s.dynamics.bodies[2].world_ties = 1; },
+
         [](Snapshot& s) { s.dynamics.bodies[1].links = s.dynamics.bodies[2].links = {}; },
         [](Snapshot& s) { s.structure.bodies[2].motion = Motion::kStatic; },
         [](Snapshot& s) { s.structure.bodies[2].entity = s.structure.bodies[1].entity; },
@@ -121,6 +121,16 @@ TEST(Invariants, ASnapshotThatBreaksOneIsRefusedAsInput) {
         faults[fault](snapshot);
         EXPECT_THROW(World{snapshot}, InputError) << "fault " << fault;
     }
+}
+
+TEST(Invariants, TiesToTheWorldAreCountedAgainFromASnapshotsJoints) {
+    Scene scene = checked_yard();
+    scene.entities.back().kind.get<JointDef>().to = {};
+    const Snapshot sound = World(scene).snapshot();
+    ASSERT_EQ(sound.dynamics.bodies[1].world_ties, 1U);
+    Snapshot miscounted = sound;
+    std::swap(miscounted.dynamics.bodies[1].world_ties, miscounted.dynamics.bodies[2].world_ties);
+    EXPECT_TRUE(World(miscounted).snapshot() == sound);
 }
 
 TEST(Invariants, APartialWorldLeavesOutAPieceThatTwoRecordsCarry) {
@@ -169,10 +179,7 @@ TEST(Ranges, RandomJointsAtTheLimitsStayWithinThem) {
                 {"joint" + std::to_string(i), {{exact<Coordinate>(dice.within(spread)), dice.rotation()}}, joint});
         }
         World world(maker.scene);
-        for (int tick = 0; tick < 10; ++tick) {
-            world.step();
-            world.check_invariants();
-        }
+        for (int tick = 0; tick < 10; ++tick) checked_step_at_limits(world);
         for (const auto& [id, body] : world.structure().bodies())
             ASSERT_LT(real(world.motion(id).velocity).norm(), 500.01);
     }

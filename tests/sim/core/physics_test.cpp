@@ -18,7 +18,7 @@ TEST(Flight, FollowsTheParabolaAtAnyTickRate) {
             const EntityId thrown = maker.add(cube(dice.scale(0.02, 50)), {.velocity = launch});
             World world(maker.scene);
             for (int tick = 1; tick <= 2 * rate; ++tick) {
-                world.step();
+                checked_step(world);
                 const double t = static_cast<double>(tick) / rate;
                 const Real3 velocity = launch + Real3{0, -kGravity * t, 0};
                 const Real3 position = launch * t + Real3{0, -kGravity * t * t / 2, 0};
@@ -158,9 +158,9 @@ double rebound_height(const ShapeDef& shape, double rest_height, double drop, do
     maker.add_ground();
     const EntityId body = maker.add(shape, {.position = {0, rest_height + drop, 0}, .restitution = restitution});
     World world(maker.scene);
-    while (motion_of(world, body).velocity.y <= 0 && world.tick() < 600) world.step();
+    while (motion_of(world, body).velocity.y <= 0 && world.tick() < 600) checked_step(world);
     double highest = 0;
-    for (; motion_of(world, body).velocity.y > -0.2 && world.tick() < 1200; world.step()) {
+    for (; motion_of(world, body).velocity.y > -0.2 && world.tick() < 1200; checked_step(world)) {
         highest = std::max(highest, motion_of(world, body).position.y - rest_height);
     }
     return highest;
@@ -279,7 +279,7 @@ TEST(Stacks, AHeavyBoxDoesNotSinkIntoALightOne) {
                 World world(maker.scene);
                 double lowest = 2 * side;
                 for (int tick = 0; tick < 300; ++tick) {
-                    world.step();
+                    checked_step(world);
                     lowest = std::min(lowest, motion_of(world, heavy).position.y);
                 }
                 EXPECT_LT((motion_of(world, heavy).position - Real3{0, 1.5 * side, 0}).norm(), 0.005 + 0.005 * drop)
@@ -353,7 +353,7 @@ TEST(Spinning, AboutTheMiddleAxisTumblesWithoutGainingEnergy) {
             const double energy = spin_energy(motion_of(world, body), size);
             double lowest_up = 1;
             for (int tick = 0; tick < 3600; ++tick) {
-                world.step();
+                checked_step(world);
                 const RealMotion motion = motion_of(world, body);
                 ASSERT_NEAR(spin_energy(motion, size) / energy, 1, 0.002)
                     << scale << " m at " << rate << ", tick " << tick;

@@ -175,7 +175,7 @@ std::vector<std::uint64_t> hashes(const Scene& scene, int ticks, const Execution
     World world(scene, execution);
     std::vector<std::uint64_t> all;
     for (int tick = 0; tick < ticks; ++tick) {
-        world.step();
+        checked_step(world);
         all.push_back(world.hash());
     }
     return all;
@@ -265,8 +265,8 @@ TEST(Snapshots, RestoredAtAnyTickGiveTheSameFuture) {
     for (Tick tick = 0; tick < 130; ++tick) {
         restored = World(restored.snapshot());
         ASSERT_EQ(restored.hash(), unbroken.hash()) << "after restoring tick " << tick;
-        unbroken.step(churn(scene, tick));
-        restored.step(churn(scene, tick));
+        checked_step(unbroken, churn(scene, tick));
+        checked_step(restored, churn(scene, tick));
         ASSERT_EQ(restored.hash(), unbroken.hash()) << "tick " << tick;
         ASSERT_TRUE(restored.events() == unbroken.events()) << "tick " << tick;
         ASSERT_TRUE(restored.structure_changes() == unbroken.structure_changes()) << "tick " << tick;
