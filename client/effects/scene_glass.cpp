@@ -82,7 +82,8 @@ bool is_beside(const sim::Convex& convex, glm::vec3 point) {
 
 int holder_of_side(glm::vec3 middle, const sim::Blueprint& blueprint, const sim::Anchors& anchors) {
     Box whole;
-    for (sim::GroupIndex group = 0; group < blueprint.size(); ++group) {
+    for (std::size_t index = 0; index < blueprint.size(); ++index) {
+        const auto group = static_cast<sim::GroupIndex>(index);
         const Box bounds = solid_bounds(blueprint, group);
         whole.include(bounds);
         if (blueprint.group(group).flags.glass || !bounds.inflated(kFrameGap).contains(middle)) continue;
