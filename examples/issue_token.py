@@ -5,7 +5,7 @@
     crumple serve derby --key-file token.key
     examples/issue_token.py token.key 127.0.0.1 7777 --player alice
 
-It needs only libsodium. The key, address, lifetime and protocol id must be the server's: see docs/hosting.md.
+It needs only libsodium. The key, address, lifetime and protocol id must be the server's: see docs/guides/hosting.md.
 """
 import argparse
 import base64

@@ -1,4 +1,4 @@
-# It needs a secret named crumple, with the keys admin-token and token-key. See docs/operating.md.
+# It needs a secret named crumple, with the keys admin-token and token-key. See docs/guides/operating.md.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

@@ -1,5 +1,5 @@
 /* The client, for C and for any language that can call it. Each name mirrors one in the C++ headers, whose comments say
- * what it means. docs/c-api.md has the rules in full:
+ * what it means. docs/reference/c-api.md has the rules in full:
  *
  * - The library has no global state and starts no thread. One thread at a time may use a client and its view.
  * - No exception leaves it. A null handle, or a failure, gives 0, null or "".

@@ -1,4 +1,4 @@
-// What `crumple fracture` writes. docs/formats.md has the bytes.
+// What `crumple fracture` writes. docs/reference/formats.md has the bytes.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// FlatBuffers for any struct with CRUMPLE_FIELDS. docs/formats.md gives the mapping, and schema.h prints it.
+// FlatBuffers for any struct with CRUMPLE_FIELDS. docs/reference/formats.md gives the mapping, and schema.h prints it.
 #pragma once
 
 #include <cstddef>

@@ -153,9 +153,11 @@ private:
         for (std::size_t id = 0; id < type.members.size(); ++id) {
             const std::string_view field = type.members[id].name;
             const Reflected initial = Reflected(type, type.defaults)[id];
+            std::string comment = meaning(initial.type());
+            if (!type.members[id].is_hashed) comment += comment.empty() ? "not hashed" : "; not hashed";
             out += field_line(fmt::format("{}: {}{}", snake_case(field),
                                           name_of(initial.type(), name + camel_case(field)), scalar_default(initial)),
-                              meaning(initial.type()), is_plain_default(initial) ? "" : to_text(initial));
+                              comment, is_plain_default(initial) ? "" : to_text(initial));
         }
         return out;
     }

@@ -1,4 +1,5 @@
-// A log's framing: a signature, then compressed chunks whose checksums form a chain. docs/formats.md has the bytes.
+// A log's framing: a signature, then compressed chunks whose checksums form a chain. docs/reference/formats.md has the
+// bytes.
 #pragma once
 
 #include <cstdint>

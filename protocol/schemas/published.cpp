@@ -29,7 +29,7 @@ std::string published_schema() {
         type_of<ClientMessage>,
         type_of<ServerMessage>,
     });
-    return "// Printed by `crumple schema` from the C++ structs. Do not edit it. See docs/formats.md.\n" +
+    return "// Printed by `crumple schema` from the C++ structs. Do not edit it. See docs/reference/formats.md.\n" +
            print_schema(kRoots);
 }
 

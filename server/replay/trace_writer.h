@@ -9,7 +9,8 @@
 
 namespace crumple::server {
 
-/// Writes a trace, as docs/commands.md describes it, of a World or of a LogReader that follows its state track.
+/// Writes a trace, as docs/reference/commands.md describes it, of a World or of a LogReader that follows its state
+/// track.
 class TraceWriter {
 public:
     enum class Velocities : std::uint8_t { kInclude, kLeaveOut };

@@ -312,7 +312,7 @@ TEST(Drawing, WhatMakesNoSenseIsNotDrawnAndHarmsNothing) {
     EXPECT_EQ(local.view.find_material(1'000'000), nullptr);
 }
 
-// docs/drawing.md gives these numbers.
+// docs/guides/drawing.md gives these numbers.
 TEST(Lattice, MeetsTheManualsTestVectors) {
     const Triple up = to_array(kUp);
     std::vector<Triple> offsets(12);

@@ -95,10 +95,23 @@ TEST(ShippedScenes, TheExamplesDoWhatTheySay) {
     EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/level.toml"), 10), IsSupersetOf({"break", "sensor"}));
 }
 
+TEST_F(SceneTest, TheTutorialsCarBreaksItsWall) {
+    const std::string manual = read_file(CRUMPLE_SOURCE_DIR "/docs/guides/tutorial.md", kMaxDocumentBytes);
+    constexpr std::string_view kFence = "```toml\n";
+    std::string text;
+    for (std::size_t at = manual.find(kFence); at != std::string::npos; at = manual.find(kFence, at)) {
+        at += kFence.size();
+        text += manual.substr(at, manual.find("```", at) - at);
+    }
+    const sim::Scene scene = load(text).scene;
+    EXPECT_EQ(scene.seats.size(), 2U);
+    EXPECT_THAT(play(scene, 5), IsSupersetOf({"break", "dent"}));
+}
+
 TEST_F(SceneTest, TheManualsPicksWorkOnTruckTown) {
     const std::filesystem::path levels = CRUMPLE_SOURCE_DIR "/../shared/models/levels";
     if (!exists(levels)) GTEST_SKIP() << "no models at " << levels;
-    const std::string manual = read_file(CRUMPLE_SOURCE_DIR "/docs/models.md", kMaxDocumentBytes);
+    const std::string manual = read_file(CRUMPLE_SOURCE_DIR "/docs/guides/models.md", kMaxDocumentBytes);
     const std::size_t start = manual.find("[[body]]\nname = \"town\"");
     const std::string example = manual.substr(start, manual.find("```", start) - start);
     const sim::Scene scene = load(replaced(example, "truck_town/", (levels / "truck_town/").string())).scene;
