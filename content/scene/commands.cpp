@@ -1,5 +1,6 @@
 #include "content/scene/commands.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -27,20 +28,48 @@ std::size_t kind_rank(const sim::Command& command) {
 
 /// Spawns come in order of name, joints last, and their ids follow that. Queries come in order of where they start, so
 /// that their answers can be told apart.
-auto sort_key(const sim::TimedCommand& timed) {
-    const auto& action = timed.command.action;
-    const auto* spawn = std::get_if<sim::Spawn>(&action);
-    const sim::WorldPoint start =
-        std::visit(sim::Overloaded{[](const sim::Raycast& ray) { return ray.from; },
-                                   [](const sim::Sweep& sweep) { return sweep.from.position; },
-                                   [](const sim::Overlap& overlap) { return overlap.pose.position; },
-                                   [](const auto&) { return sim::WorldPoint{}; }},
-                   action);
-    const bool is_query = std::holds_alternative<sim::Raycast>(action) || std::holds_alternative<sim::Sweep>(action) ||
-                          std::holds_alternative<sim::Overlap>(action);
-    const bool is_joint = spawn != nullptr && spawn->entity.kind.holds<sim::JointDef>();
-    return std::tuple(timed.tick, is_query, kind_rank(timed.command), is_joint,
-                      spawn != nullptr ? std::string_view(spawn->entity.name) : "", start, sim::hash_of(timed.command));
+struct SortKey {
+    sim::Tick tick = 0;
+    bool is_query = false;
+    std::size_t kind = 0;
+    bool spawns_joint = false;
+    std::string_view spawned_name;
+    sim::WorldPoint start;
+    std::uint64_t hash = 0;
+    /// Where the command is in the unsorted list.
+    std::size_t index = 0;
+
+    friend auto operator<=>(const SortKey&, const SortKey&) = default;
+};
+
+std::optional<sim::WorldPoint> start_of_query(const sim::Command& command) {
+    if (const auto* ray = std::get_if<sim::Raycast>(&command.action)) return ray->from;
+    if (const auto* sweep = std::get_if<sim::Sweep>(&command.action)) return sweep->from.position;
+    if (const auto* overlap = std::get_if<sim::Overlap>(&command.action)) return overlap->pose.position;
+    return std::nullopt;
+}
+
+/// It sorts keys and not the commands, which are large, and are then hashed only once.
+std::vector<sim::TimedCommand> in_running_order(std::vector<sim::TimedCommand> commands) {
+    std::vector<SortKey> keys;
+    keys.reserve(commands.size());
+    for (const auto& [tick, command] : commands) {
+        const auto* spawn = std::get_if<sim::Spawn>(&command.action);
+        const std::optional<sim::WorldPoint> start = start_of_query(command);
+        keys.push_back({.tick = tick,
+                        .is_query = start.has_value(),
+                        .kind = kind_rank(command),
+                        .spawns_joint = spawn != nullptr && spawn->entity.kind.holds<sim::JointDef>(),
+                        .spawned_name = spawn != nullptr ? std::string_view(spawn->entity.name) : "",
+                        .start = start.value_or(sim::WorldPoint{}),
+                        .hash = sim::hash_of(command),
+                        .index = keys.size()});
+    }
+    std::sort(keys.begin(), keys.end());
+    std::vector<sim::TimedCommand> sorted;
+    sorted.reserve(keys.size());
+    for (const SortKey& key : keys) sorted.push_back(std::move(commands[key.index]));
+    return sorted;
 }
 
 struct PendingCommand {
@@ -50,7 +79,7 @@ struct PendingCommand {
     std::optional<std::string> spawns;
 };
 
-/// In order of tick, with a tick's spawns first, as sort_key() has them: each command can then name what exists by
+/// In order of tick, with a tick's spawns first, as SortKey has them: each command can then name what exists by
 /// then.
 std::vector<PendingCommand> in_reading_order(const Field& tables) {
     const Keys keys = names_of(action_tables()) + Keys{"tick"};
@@ -116,8 +145,7 @@ std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vec
             spawned[spawn->entity.name] = {id, spawn->entity};
         }
     }
-    std::ranges::sort(commands, {}, sort_key);
-    return commands;
+    return in_running_order(std::move(commands));
 }
 
 }  // namespace crumple::content

@@ -37,12 +37,20 @@ void write_known(JsonWriter& json, const std::map<Id, std::string>& names, Id id
 }
 
 template <class Happening>
-std::pair<std::string_view, Reflected> innermost(const Happening& happening) {
+std::string_view event_type_of(const Happening& happening) {
     if constexpr (requires { Happening::kEventType; }) {
-        return {Happening::kEventType, reflect(happening)};
+        return Happening::kEventType;
     } else {
-        return std::visit([](const auto& inner) { return innermost(inner); }, happening);
+        return std::visit([](const auto& inner) { return event_type_of(inner); }, happening);
     }
+}
+
+/// The table inside `what`, however deeply its variants nest.
+Reflected event_fields_of(const sim::Event& event) {
+    constexpr std::size_t kWhatField = 1;
+    Reflected fields = reflect(event)[kWhatField];
+    while (fields.kind() == Kind::kChoice) fields = fields.chosen().value();
+    return fields;
 }
 
 }  // namespace
@@ -65,7 +73,8 @@ void NamedJson::forget_names(const sim::StructureDelta& changes) {
 }
 
 std::string_view NamedJson::write_event(JsonWriter& json, const sim::Event& event) const {
-    const auto [type, fields] = innermost(event.what);
+    const std::string_view type = event_type_of(event.what);
+    const Reflected fields = event_fields_of(event);
     json.begin_object().field("tick", event.tick).field("type", type);
     for (std::size_t i = 0; i < fields.size(); ++i) write_value(json.key(fields.type().members[i].name), fields[i]);
     json.end_object();

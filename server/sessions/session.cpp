@@ -50,7 +50,7 @@ Session::Session(SessionStart start, const RecorderOptions& log, const SessionSe
       failure_file_(std::move(start.failure_file)),
       last_watched_(first_tick_) {
     world_.set_observer(timer_);
-    std::erase_if(script_, [&](const sim::TimedCommand& timed) { return timed.tick < first_tick_; });
+    while (script_done_ < script_.size() && script_[script_done_].tick < first_tick_) ++script_done_;
 }
 
 void Session::admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send, Time now) {
