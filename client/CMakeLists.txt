@@ -1,13 +1,6 @@
 # The viewer is a program of its own.
 crumple_add_library(crumple_client EXCEPT viewer)
 
-# Folders that instantiate the same templates share a unit, which saves a third of their time. So private names must be
-# unique within each of these groups.
-function(crumple_join_folders group)
-  list(TRANSFORM ARGN APPEND /*.cpp)
-  file(GLOB sources ${ARGN})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-endfunction()
 crumple_join_folders(shown_scene scene meshes animation effects view)
 crumple_join_folders(scene_writers connection playback prediction)
 crumple_join_folders(without_sim math effects/common effects/soft_bodies effects/debris bots c_api)

@@ -60,6 +60,14 @@ function(crumple_group_by_folder target)
   endforeach()
 endfunction()
 
+# Folders that instantiate the same templates share a unit, which saves a third of their time. So private names must be
+# unique within each of these groups.
+function(crumple_join_folders group)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB sources ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+
 # A target that only holds a precompiled header. The options that follow must be those of the targets that use it.
 function(crumple_add_precompiled_header target header)
   file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")

@@ -9,6 +9,8 @@ add_custom_command(OUTPUT ${embedded}
 set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 crumple_add_library(crumple_content)
+crumple_join_folders(baking text built_in models decompose fracture)
+crumple_join_folders(tables looks reading breakables vehicles characters joints effects scene)
 crumple_compile_alone(models/draco_mesh.cpp text/json.cpp text/toml.cpp)
 target_sources(crumple_content PRIVATE ${embedded})
 target_link_libraries(crumple_content

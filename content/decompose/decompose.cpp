@@ -15,7 +15,7 @@ namespace {
 /// A part is left whole if the air in its hull is less than this share of the whole solid.
 constexpr double kAirTolerance = 0.005;
 /// Where no cut saves air at once, as in a ring or a cup, this weight prefers the one that halves the longest side.
-constexpr double kBalanceWeight = 0.05;
+constexpr double kCutBalanceWeight = 0.05;
 constexpr int kCoarseCuts = 6;
 
 Vec3d to_vector(const GridPoint& point) { return {1.0 * point[0], 1.0 * point[1], 1.0 * point[2]}; }
@@ -108,7 +108,7 @@ Cut best_cut(const SolidGrid& grid, const Part& part) {
         first_high[axis] = second_low[axis] = at;
         Cut cut{axis, at, {measure(grid, part.low, first_high), measure(grid, second_low, part.high)}};
         const double balance = 2 * side(axis, std::min(at - part.low[axis], part.high[axis] - at)) / longest;
-        cut.cost = cut.halves[0].air + cut.halves[1].air - kBalanceWeight * balance * part.air;
+        cut.cost = cut.halves[0].air + cut.halves[1].air - kCutBalanceWeight * balance * part.air;
         if (cut.cost < best.cost) best = cut;
     };
     for (int axis = 0; axis < 3; ++axis) {

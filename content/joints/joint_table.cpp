@@ -82,7 +82,7 @@ sim::Winch read_winch(const Field& table) {
     return winch;
 }
 
-void read_rules(const Field& table, sim::JointRules& rules) {
+void read_joint_rules(const Field& table, sim::JointRules& rules) {
     if (const Field limits = table["limits"]) {
         const std::vector<Field> ends = limits.items(2, "[lowest, highest]");
         rules.limits = {read_place(ends[0], rules.kind), read_place(ends[1], rules.kind)};
@@ -127,7 +127,7 @@ sim::Command read_attach(const Field& action, const Targets& targets) {
     return {sim::Spawn{{name.text(), read_placement(action), joint}}};
 }
 
-sim::Command read_wind(const Field& action, const Targets& targets) {
+sim::Command read_wind_action(const Field& action, const Targets& targets) {
     const Field target = action["target"];
     if (!sim::is_tether(joint_named(target, targets).rules.kind)) target.fail("is not a rope, a rod or a spring");
     sim::Wind wind{targets.entity(target).id};
@@ -198,7 +198,7 @@ sim::JointDef read_joint_def(const Field& table, std::optional<JointKind> kind) 
     joint.to = read_side(table, "to");
     joint.is_placed = static_cast<bool>(table["position"]);
     check_placing(table, joint);
-    read_rules(table, joint.rules);
+    read_joint_rules(table, joint.rules);
     if (const Field axis = table["axis"]) joint.axis = axis.direction();
     if (const Field motor = table["motor"]) joint.rules.motor = read_motor(motor, joint);
     if (const Field length = table["length"]) joint.length = length.quantity<sim::Length>(kTetherLength);
@@ -238,7 +238,7 @@ void check_joint_tables(const Field& tables, std::span<const sim::EntityDef> ent
 std::vector<ActionTable> joint_actions() {
     return {
         {"attach", Keys{"name", "position", "rotation"} + joint_keys(), read_attach},
-        {"wind", {"target", "length", "speed"}, read_wind},
+        {"wind", {"target", "length", "speed"}, read_wind_action},
         {"cut", {"target", "at"}, read_cut},
         {"set_motor", {"target", "motor"}, read_set_motor},
     };

@@ -13,7 +13,7 @@ namespace {
 enum Mode : std::size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
 
 /// Which of the primitive's corners make its triangle number `n`.
-std::array<std::size_t, 3> corners_of(std::size_t mode, std::size_t n) {
+std::array<std::size_t, 3> corners_of_triangle(std::size_t mode, std::size_t n) {
     if (mode == kStrip) return {n, n + 1 + n % 2, n + 2 - n % 2};
     if (mode == kFan) return {n + 1, n + 2, 0};
     return {3 * n, 3 * n + 1, 3 * n + 2};
@@ -58,7 +58,7 @@ public:
 
         for (std::size_t n = 0; n < count; ++n) {
             ModelTriangle triangle{.material = look_.material};
-            std::ranges::transform(corners_of(mode, n), triangle.vertices.begin(), [&](std::size_t corner) {
+            std::ranges::transform(corners_of_triangle(mode, n), triangle.vertices.begin(), [&](std::size_t corner) {
                 if (indices) return vertex_for(indices->index(corner, 0, positions_->size(), "vertices"));
                 return vertex_for(compression_ ? draco_.indices[corner] : corner);
             });

@@ -17,7 +17,7 @@ const Keys& switch_keys() {
     return keys;
 }
 
-void read_switches(const Field& table, sim::DentSwitches& switches) {
+void read_switch_table(const Field& table, sim::DentSwitches& switches) {
     table["enabled"].read(switches.dents);
     table["collision"].read(switches.collision);
     table["hinges"].read(switches.hinges);
@@ -78,7 +78,7 @@ void read_rigid(const Field& list, sim::DentProfile& profile, sim::ShapeDef& sha
 sim::DentSwitches read_dent_switches(const Field& dents) {
     if (dents.is<bool>()) return {.dents = dents.boolean()};
     sim::DentSwitches switches;
-    read_switches(dents.allow_keys(switch_keys()), switches);
+    read_switch_table(dents.allow_keys(switch_keys()), switches);
     return switches;
 }
 
@@ -112,7 +112,7 @@ void read_dents(const Field& dents, sim::DentProfile& profile, sim::ShapeDef& sh
                    {"rebuild_change", profile.rebuild_change},
                    {"rebuild_interval", profile.rebuild_interval},
                    {"rebuild_at_once", profile.rebuild_at_once}});
-    read_switches(dents, profile.switches);
+    read_switch_table(dents, profile.switches);
     if (const Field cells = dents["cells"]) {
         const std::vector<Field> counts = cells.items(3, "[x, y, z]");
         for (int axis = 0; axis < 3; ++axis) counts[axis].read(profile.cells[axis], 1, sim::DentProfile::kMaxCells);

@@ -14,14 +14,14 @@ namespace crumple::content {
 namespace {
 
 constexpr Range kLength{0.2, 60, "m"};
-constexpr int kDefaultHulls = 3;
-constexpr int kMaxHulls = 32;
+constexpr int kDefaultBodyHulls = 3;
+constexpr int kMaxBodyHulls = 32;
 constexpr std::size_t kMaxParts = 32;
 constexpr Affine3d kQuarterTurn{.x = {0, 0, 1}, .z = {-1, 0, 0}};
 
 sim::Length metres(double value) { return from_double<sim::Length>(value); }
 
-Bounds3d bounds_of(const sim::ShapeDef& shape) {
+Bounds3d fitted_bounds_of(const sim::ShapeDef& shape) {
     const sim::Aabb box = sim::Shape(shape).bounds();
     return {to_double(box.low), to_double(box.high)};
 }
@@ -248,13 +248,13 @@ std::string_view fit_car(const Field& model, Survey& survey, int max_hulls, sim:
         how = "assumed";
     }
     if (!model["doors"]) assume_doors(survey);
-    const Bounds3d before = bounds_of(type.shape);
+    const Bounds3d before = fitted_bounds_of(type.shape);
     const double balance =
         to_double(type.centre_of_mass.z) / to_double(type.axles.front().position - type.axles.back().position);
     double clearance = Bounds3d::kFar;
     for (const FoundAxle& axle : survey.axles) clearance = std::min(clearance, 0.33 * axle.bounds.size().y);
     type.shape = model["mesh"].blame([&] { return fit_shape(survey.body, survey.axles, clearance, max_hulls); });
-    const Bounds3d after = bounds_of(type.shape);
+    const Bounds3d after = fitted_bounds_of(type.shape);
     fit_axles(survey.axles, after, type);
     fit_dents(survey, before, after, type);
     // Toy proportions are tall and narrow, and would roll over in the first bend.
@@ -267,7 +267,7 @@ std::string_view fit_car(const Field& model, Survey& survey, int max_hulls, sim:
 
 // The type's wheels, foils and propellers are stretched to the model's proportions.
 std::string_view fit_craft(const Field& model, const Survey& survey, int max_hulls, sim::VehicleType& type) {
-    const Bounds3d before = bounds_of(type.shape);
+    const Bounds3d before = fitted_bounds_of(type.shape);
     Bounds3d from = before;
     from.min.y = 0;
     const Bounds3d onto = survey.body.bounds();
@@ -285,7 +285,7 @@ std::string_view fit_craft(const Field& model, const Survey& survey, int max_hul
     for (sim::Foil& foil : type.foils) stretch(foil.position);
     for (sim::Propeller& propeller : type.propellers) stretch(propeller.position);
     stretch(type.centre_of_mass);
-    fit_dents(survey, before, bounds_of(type.shape), type);
+    fit_dents(survey, before, fitted_bounds_of(type.shape), type);
     return "kept from the type";
 }
 
@@ -293,8 +293,8 @@ std::string_view fit_craft(const Field& model, const Survey& survey, int max_hul
 
 void fit_to_model(const Field& model, sim::VehicleType& type, SceneBuilder& builder) {
     model.allow_keys({"mesh", "length", "scale", "up", "forward", "scene", "wheels", "doors", "body", "hulls"});
-    int max_hulls = kDefaultHulls;
-    model["hulls"].read(max_hulls, 1, kMaxHulls);
+    int max_hulls = kDefaultBodyHulls;
+    model["hulls"].read(max_hulls, 1, kMaxBodyHulls);
     Placed placed = place_model(model, type, builder);
     Survey& survey = placed.survey;
     const std::string_view how = keeps_own_gear(type) ? fit_craft(model, survey, max_hulls, type)

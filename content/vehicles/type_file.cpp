@@ -158,12 +158,12 @@ void read_handling(const Field& root, sim::VehicleType& type) {
     if (const Field zone = root["damage"]["engine_zone"]) damage.engine_zone = zone.text();
 }
 
-sim::VehicleType read_type(const Field& source, SceneBuilder& builder, int depth);
+sim::VehicleType read_vehicle_file(const Field& source, SceneBuilder& builder, int depth);
 
 sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) {
     const Field base = root["based_on"];
     if (base && depth == kMostBases) base.fail("leads through more than 8 types; is one of them based on itself?");
-    sim::VehicleType type = base ? read_type(base, builder, depth + 1) : sim::VehicleType{};
+    sim::VehicleType type = base ? read_vehicle_file(base, builder, depth + 1) : sim::VehicleType{};
     read_settings(root, {"based_on",    "cloth",         "rope",  "glass",  "panes",  "shape",   "friction",
                          "restitution", "surface",       "axle",  "engine", "clutch", "gearbox", "centre_differential",
                          "steering",    "aerodynamics",  "boost", "damage", "dents",  "tracks",  "foil",
@@ -185,7 +185,7 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
     return type;
 }
 
-sim::VehicleType read_type(const Field& source, SceneBuilder& builder, int depth) {
+sim::VehicleType read_vehicle_file(const Field& source, SceneBuilder& builder, int depth) {
     if (source.is<Value::Table>()) return read_keys(source, builder, depth);
     const Document document = source.open("vehicles");
     return read_keys(Field(document), builder, depth);
@@ -202,6 +202,8 @@ void read_craft(const Field& root, sim::VehicleType& type) {
     root["water"]["drag"].read(type.water.drag, kAnyNumber);
 }
 
-sim::VehicleType read_vehicle_type(const Field& type, SceneBuilder& builder) { return read_type(type, builder, 0); }
+sim::VehicleType read_vehicle_type(const Field& type, SceneBuilder& builder) {
+    return read_vehicle_file(type, builder, 0);
+}
 
 }  // namespace crumple::content
