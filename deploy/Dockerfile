@@ -2,8 +2,8 @@
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
       g++ cmake ninja-build pkg-config dpkg-dev file \
-      libasio-dev libcli11-dev libcpp-httplib-dev libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libhwy-dev \
-      libsodium-dev libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
+      libasio-dev libcpp-httplib-dev libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libhwy-dev \
+      libsodium-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
       flatbuffers-compiler flatbuffers-compiler-dev
 COPY . /source
 RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release \
