@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sim/math/assert.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
@@ -91,7 +92,7 @@ std::vector<BreakableContacts::Failure> BreakableContacts::find_failures(std::sp
                                 momentum_of(*blow), cause_of(*blow)});
         }
     }
-    std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.hold.impulse; });
+    sort_by(failures, [](const Failure& failure) { return failure.hold.impulse; });
     return failures;
 }
 
@@ -149,7 +150,7 @@ void BreakableContacts::pay_for(std::span<const Failure> failures) {
 }
 
 void BreakableContacts::break_at(std::vector<Failure> failures) {
-    std::ranges::stable_sort(failures, {}, [](const Failure& failure) { return failure.blow.struck; });
+    sort_by(failures, [](const Failure& failure) { return failure.blow.struck; });
     for (auto next = failures.begin(); next != failures.end();) {
         const auto first = next;
         next = std::find_if(first, failures.end(),

@@ -1,11 +1,13 @@
 #include "sim/breakables/breakable_upkeep.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "sim/breakables/animation.h"
 #include "sim/breakables/breakable_edit.h"
 #include "sim/breakables/load.h"
 #include "sim/math/assert.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
@@ -119,7 +121,7 @@ void make_room(BreakableStore& store) {
         const Length age = to<Length>(Wide<Metres>::of(core.tick() - wreck.disturbed, core.settings().tick_rate));
         candidates.emplace_back(moves, -(age + store.distance_to_players(entity).value_or(Length{})), entity);
     }
-    std::ranges::sort(candidates);
+    sort_by(candidates, std::identity{});
     candidates.resize(std::min(candidates.size(), excess));
     for (const auto& [moves, interest, entity] : candidates) retire(store, entity);
 }

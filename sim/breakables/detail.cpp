@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "sim/math/assert.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
@@ -68,7 +69,7 @@ void Clusters::join_pairs(const Blueprint& blueprint) {
         }
     }
     std::vector<std::pair<GroupPair, Area>> pairs(shared.begin(), shared.end());
-    std::ranges::stable_sort(pairs, std::greater{}, [](const auto& entry) { return entry.second; });
+    sort_by(pairs, [](const auto& entry) { return -entry.second; });
     std::vector<GroupIndex> joined(first_.size(), kWorld);
     for (const auto& [pair, area] : pairs) {
         if (joined[pair.first] == kWorld && joined[pair.second] == kWorld)

@@ -4,6 +4,7 @@
 
 #include "sim/math/assert.h"
 #include "sim/math/limits.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim {
 
@@ -109,8 +110,7 @@ std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<con
     if (longest <= limits::kMaxMovingSize) return {};
     const int axis = size.x == longest ? 0 : size.y == longest ? 1 : 2;
     std::vector<GroupIndex> half(part.begin(), part.end());
-    std::ranges::stable_sort(half, {},
-                             [&](GroupIndex group) { return graph.blueprint.node(group).moments.centre[axis]; });
+    sort_by(half, [&](GroupIndex group) { return graph.blueprint.node(group).moments.centre[axis]; });
     CRUMPLE_ASSERT(half.size() >= 2);
     half.resize(half.size() / 2);
     std::ranges::sort(half);

@@ -8,6 +8,7 @@
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
 #include "sim/math/limits.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
@@ -73,7 +74,7 @@ void Shape::find_core() {
 }
 
 void Shape::build_index() {
-    std::ranges::stable_sort(materials_, {}, &PartMaterial::part);
+    sort_by(materials_, [](const PartMaterial& entry) { return entry.part; });
     find_core();
     piece_count_ = static_cast<std::uint32_t>(children_.size()) + blocks_.size() + mesh_.size();
     CRUMPLE_ASSERT(piece_count_ > 0 && is_mesh() == (mesh_.size() > 0));

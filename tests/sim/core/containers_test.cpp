@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "sim/math/heap_optional.h"
 #include "sim/math/heap_variant.h"
 #include "sim/math/random.h"
+#include "sim/math/sorting.h"
 
 namespace crumple::sim::test {
 namespace {
@@ -33,6 +35,17 @@ TEST(CompactSet, AgreesWithAStandardSetThroughRandomChanges) {
     std::set<std::uint32_t> listed;
     for (const std::uint32_t value : compact) listed.insert(value);
     EXPECT_EQ(listed, plain);
+}
+
+TEST(SortBy, AgreesWithAStandardStableSort) {
+    Random random{2};
+    std::vector<std::uint32_t> items(500);
+    for (std::uint32_t& item : items) item = random.below(1'000);
+    const auto last_digit = [](std::uint32_t item) { return item % 10; };
+    std::vector<std::uint32_t> expected = items;
+    std::ranges::stable_sort(expected, {}, last_digit);
+    sort_by(items, last_digit);
+    EXPECT_EQ(items, expected);
 }
 
 TEST(HeapVariant, CopiesComparesAndHashesAsAVariantDoes) {
