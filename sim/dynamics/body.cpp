@@ -64,7 +64,7 @@ void Body::update_build() {
             const Number imbalance = (mass.inertia[(axis + 1) % 3] - mass.inertia[(axis + 2) % 3]) / inertia;
             build.inverse_inertia[axis] = to<InverseInertia>(unit / inertia);
             CRUMPLE_ASSERT(build.inverse_inertia[axis] >= InverseInertia{} &&
-                           build.inverse_inertia[axis] <= kMaxInverseInertia + InverseInertia{1});
+                           build.inverse_inertia[axis] <= kMaxInverseInertia + InverseInertia::one() / 1'000);
             // What is left of a cube's or a ball's is rounding error.
             if (abs(imbalance) > 0.00001_number)
                 build.imbalance[axis] = to<Ratio>(std::clamp(imbalance, -1_number, 1_number));

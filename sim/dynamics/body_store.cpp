@@ -87,6 +87,7 @@ void BodyStore::restore(std::span<const BodyState> bodies, std::span<const BodyI
     free_ids_.assign(free_ids.begin(), free_ids.end());
     for (const BodyState& state : bodies) {
         claim(state.id);
+        require(state.asleep || state.traits.motion != Motion::kStatic, "a static body is awake");
         Body& body = at(slot_of(state.id));
         static_cast<BodyBasics&>(body) = state;
         body.asleep = true;

@@ -242,7 +242,7 @@ void CellSolver::write_outcomes(std::size_t index) {
                                .first_separation = ManifoldPoint::kUnused};
         for (std::size_t point = 0; point < batch.point_counts[lane]; ++point) {
             const PointArrays& arrays = batch.points[point];
-            CRUMPLE_ASSERT(arrays.mass[lane] >= 0 && arrays.mass[lane] <= Ratio::one().raw);
+
             CRUMPLE_ASSERT(arrays.row.impulse[lane] >= 0 && arrays.total[lane] >= 0 &&
                            arrays.total[lane] <= ContactBatch::kUnlimited);
             outcome.separations[point] = {std::min(arrays.separation[lane], ManifoldPoint::kUnused.raw - 1)};

@@ -151,7 +151,7 @@ void validate_body(const Body& body) {
             "a body has an impossible odometer");
     require(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "a body has an impossible sleep timer");
     const bool is_at_rest = body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{};
-    require(body.asleep ? is_at_rest : !body.is_static(), "a body has an impossible velocity");
+    require(!body.asleep || is_at_rest, "a body has an impossible velocity");
     require(largest_component(body.velocity) <= limits::kSpeed * 2, "a body has an impossible velocity");
     validate(body.traits);
     const MassProperties& mass = body.mass;

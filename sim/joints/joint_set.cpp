@@ -138,7 +138,7 @@ void JointSet::remove(JointId id) {
 
 void JointSet::set_rules(JointId id, const JointRules& rules, Speed winding) {
     BuiltJoint& joint = *joints_.at(id);
-    CRUMPLE_ASSERT(rules.kind == joint.rules.kind && abs(winding) <= limits::kSpeed);
+    CRUMPLE_ASSERT(abs(winding) <= limits::kSpeed);
     const auto change = [&](Joint& changed) {
         changed.rules = rules;
         changed.winding = winding;

@@ -227,6 +227,8 @@ void VehicleSystem::restore(const std::vector<VehicleState>& states) {
                 "a chassis must be the moving body of one vehicle");
         const VehicleBuild& build = builds_.at(def.kind.get<VehicleDef>().type);
         validate(state, build.type);
+        for (const WheelState& wheel : state.wheels)
+            require(wheel.ground != state.body, "a wheel stands on its own chassis");
         rehash(vehicles_[state.body] = {&build, state});
     }
 }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "crumple/error.h"
 #include "sim/vehicles/tyre.h"
 #include "sim/world/snapshot.h"
 #include "tests/vehicles/proving_ground.h"
@@ -325,6 +326,12 @@ TEST(Vehicle, TakesAnyControlsAndRefusesOtherTargets) {
     test.drive({}, "ground");
     test.step();
     EXPECT_TRUE(std::holds_alternative<sim::RefusedEvent>(test.world.events().at(0).what));
+}
+
+TEST(Vehicle, ASnapshotWithAWheelOnItsOwnChassisIsRefused) {
+    sim::Snapshot snapshot = ProvingGround(vehicle()).world.snapshot();
+    snapshot.vehicles.at(0).wheels.at(0).ground = snapshot.vehicles.at(0).body;
+    EXPECT_THROW(sim::World{snapshot}, InputError);
 }
 
 TEST(Vehicle, ARopeToTheWorldStillHoldsItAfterItsWheelsHaveLanded) {

@@ -111,6 +111,7 @@ TEST(Invariants, ASnapshotThatBreaksOneIsRefusedAsInput) {
         [](Snapshot& s) { s.dynamics.bodies[1].links = s.dynamics.bodies[2].links = {}; },
         [](Snapshot& s) { s.structure.bodies[2].motion = Motion::kStatic; },
         [](Snapshot& s) { s.structure.bodies[2].entity = s.structure.bodies[1].entity; },
+        [](Snapshot& s) { s.dynamics.bodies[0].asleep = false; },
         [](Snapshot& s) { s.characters[0].posture = Posture::kProne; },
         [](Snapshot& s) { first_manifold(s).points[0].arm_b.x = 1.9_ratio; },
         [](Snapshot& s) { first_manifold(s).share_a = -0.5_ratio; },
