@@ -86,8 +86,8 @@ private:
 /// A spring and damper in the form that a velocity solver uses: Erin Catto's soft constraint.
 ///
 /// Take a stiffness k and a damping c on a mass m, with an error x and a speed v. Implicit Euler over a substep h,
-/// which is stable at any stiffness, gives the impulse P = -h (k (x + h v') + c v'), where v' = v + P / m. With f = h
-/// (c + h k),
+/// which is stable at any stiffness, gives the impulse P = -h (k (x + h v') + c v'), where v' = v + P / m.
+/// With f = h (c + h k),
 ///
 ///     P = -m f / (m + f) (v + x k / (c + h k))
 ///

@@ -38,7 +38,7 @@
 //
 // Some corners lie outside it: a needle that is touched from beyond its own radius, two bodies that meet with all four
 // speeds at the limit, and a gap that opens at such a speed below 30 Hz. Lanes wrap there, alike on every processor, so
-// the kernels assert nothing: what they are given is asserted as each batch is filled. The push is then wrong for a
+// the kernels assert no range: what they are given is asserted as each batch is filled. The push is then wrong for a
 // tick, and the speeds are still held to their limits.
 #pragma once
 

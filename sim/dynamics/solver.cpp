@@ -34,8 +34,8 @@ ContactInfo describe_contact(const Manifold& manifold, const Body& a, const Body
 
 // A spring's frequency is a share of the substep rate. Between dynamic bodies it must stay below sqrt(2) / 2 pi: past
 // that, the slow swaying of a large stack, which two passes cannot resolve, grows instead of dying away.
-// With a damping ratio of 3, a share of 0.2 gives a firmness of 0.90 and takes out 17% of an overlap in each substep,
-// and 0.4 gives 0.96 and 30%. Neither depends on the tick rate.
+// With a damping ratio of 3, a share of 0.2 gives a firmness of 0.90 and aims to close 17% of an overlap in each
+// substep, and 0.4 gives 0.96 and 30%. Neither depends on the tick rate.
 ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
     const Softness softness = Softness::of_frequency(share_of_rate / timing.substep(), 3_number, timing.substep());
     CRUMPLE_ASSERT(softness.mass_scale > Number{} && softness.mass_scale < 1_number);

@@ -16,7 +16,7 @@ inline thread_local std::uint64_t wrapped_fines = 0;
 /// raw / 2^32, so it holds up to 2^31. Products have 128 bits until they are summed, so only results need fit.
 ///
 /// As for contacts (contact_batch.h), impulses are divided by the reduced mass and what is angular is multiplied by a
-/// lever, which leaves speeds and plain numbers. Their sizes are at most:
+/// lever, which leaves speeds and plain numbers. Their sizes are at most about:
 ///
 ///     A body's speed or movement     2^11   They are a Speed and a Displacement
 ///     An arm, in its body's scale    2^17   limits::kJointReach, on a body of limits::kMinMovingSize
@@ -24,7 +24,7 @@ inline thread_local std::uint64_t wrapped_fines = 0;
 ///     A response                     2^20   BodyCoupling scales a greater one down
 ///     Its reciprocal                 2^24   FineDivisor; a joint's linear response is at least 1
 ///     A stored impulse               2^16   ActiveJoint holds it there; this is 1,000 t hanging from 1 kg
-///     A strength or a budget         2^27   kLimit, which leaves room to add 16
+///     A strength or a budget         2^27   kLimit, which leaves room to add 15
 ///
 /// An impulse is a speed over a response, and changes speeds by that response again, so while the solver converges,
 /// what it works out stays near the size of the speeds. It can diverge, on slender bodies that spin fast at the end of

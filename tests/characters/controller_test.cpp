@@ -293,10 +293,13 @@ TEST(Character, IsStoppedByHeavyRubble) {
         break_off.target = "block"
         )");
     course.run(2);
+    int pieces = 0;
     for (const auto& [id, each] : course.world.structure().bodies()) {
         if (each.entity != course.entity("block") || each.mass == sim::Mass{}) continue;
         ASSERT_EQ(each.motion, sim::Motion::kDynamic);
+        ++pieces;
     }
+    ASSERT_GT(pieces, 0);
     course.walk({0, 0, 1.5});
     course.run(4);
     EXPECT_NEAR(course.feet().z, 1.7, 0.3);

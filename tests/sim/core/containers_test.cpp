@@ -32,9 +32,10 @@ TEST(CompactSet, AgreesWithAStandardSetThroughRandomChanges) {
             compact.insert(value);
         }
     }
-    std::set<std::uint32_t> listed;
-    for (const std::uint32_t value : compact) listed.insert(value);
-    EXPECT_EQ(listed, plain);
+    std::vector<std::uint32_t> listed;
+    for (const std::uint32_t value : compact) listed.push_back(value);
+    ASSERT_FALSE(plain.empty());
+    EXPECT_EQ(listed, std::vector(plain.begin(), plain.end()));
 }
 
 TEST(SortBy, AgreesWithAStandardStableSort) {
