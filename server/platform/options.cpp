@@ -54,7 +54,7 @@ public:
         for (const Option& known : options_) {
             if (known.is_positional()) continue;
             const char* name = bare_names.emplace_back(known.name().substr(2)).c_str();
-            table.push_back({name, known.is_flag() ? no_argument : required_argument, nullptr, 0});
+            table.push_back({name, known.is_flag() ? optional_argument : required_argument, nullptr, 0});
         }
         table.emplace_back();
 
@@ -63,6 +63,7 @@ public:
         auto* const* arguments = const_cast<char* const*>(words.data());
         optind = 0;
         for (int at = 1; at < count; at = optind) {
+            optarg = nullptr;
             const int found = getopt_long(count, arguments, letters_.c_str(), table.data(), nullptr);
             if (found == 'h') return true;
             if (found == -1) {
@@ -107,7 +108,7 @@ private:
         if (option == options_.end()) return note_mistake(unknown_word("option", typed, names_).what());
         if (found == '?' || found == ':') return note_mistake(fmt::format("{}: is written {}", typed, option->usage));
         if (!option->is_flag() && has(*option)) return note_mistake(fmt::format("{} is given twice", option->name()));
-        given_.push_back({&*option, option->is_flag() ? "" : optarg});
+        given_.push_back({&*option, optarg != nullptr ? optarg : "true"});
     }
 
     const std::vector<Option>& options_;
@@ -137,7 +138,13 @@ Option& Options::add_integer(std::string usage, std::function<void(std::int64_t)
 }
 
 Option& Options::flag(std::string usage, bool& value, std::string help) {
-    return add({std::move(usage), std::move(help), [&value](const std::string&) { value = true; }});
+    const auto set = [&value](const std::string& word) {
+        value = word == "true" || word == "1";
+        if (!value && word != "false" && word != "0") {
+            throw InputError("expected true or false, not " + content::in_quotes(word));
+        }
+    };
+    return add({std::move(usage), std::move(help), set});
 }
 
 Option& Options::text(std::string usage, std::string& value, std::string help) {

@@ -112,9 +112,7 @@ void ServeConfig::declare(Options& options) {
 }
 
 void ServeConfig::set(const Option& option, const std::string& word) {
-    if (!given_.insert(key_of(option)).second) return;
-    if (!option.is_flag() || word == "true" || word == "1") return option.set(word);
-    if (word != "false" && word != "0") throw InputError("expected true or false, not " + content::in_quotes(word));
+    if (given_.insert(key_of(option)).second) option.set(word);
 }
 
 void ServeConfig::read_environment(const Environment& environment) {

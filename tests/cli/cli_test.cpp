@@ -134,6 +134,11 @@ TEST_F(Program, FractureBakesATypeAndAFailureLeavesItAlone) {
     EXPECT_EQ(crumple("check scene.toml").code, 0);
 }
 
+TEST_F(Program, AFlagCanBeGivenTrueOrFalse) {
+    EXPECT_EQ(crumple("check scene.toml --json=true").out, crumple("check scene.toml --json").out);
+    EXPECT_THAT(crumple("check scene.toml --json=false").out, HasSubstr("scene.toml is valid"));
+}
+
 TEST_F(Program, BadUsageAndBadInputExitWithTwoAndSayWhy) {
     for (const auto& [arguments, message] : std::initializer_list<std::pair<const char*, const char*>>{
              {"", "Usage"},
@@ -143,7 +148,7 @@ TEST_F(Program, BadUsageAndBadInputExitWithTwoAndSayWhy) {
              {"run scene.toml", "--ticks is required"},
              {"run --ticks 1", "SCENE is required"},
              {"run scene.toml --ticks", "is written --ticks N"},
-             {"run scene.toml --ticks 1 --json=yes", "is written --json"},
+             {"run scene.toml --ticks 1 --json=yes", "--json: expected true or false"},
              {"run scene.toml --ticks 1 --ticks 2", "--ticks is given twice"},
              {"run scene.toml other.toml --ticks 1", "unexpected argument \"other.toml\""},
              {"run scene.toml --ticks 1 -x", "unknown option \"-x\""},
