@@ -1,4 +1,5 @@
 crumple_add_library(crumple_protocol)
+crumple_join_folders(protocol codec transport assets effects log replication schemas)
 target_link_libraries(crumple_protocol
   PUBLIC crumple_sim
   PRIVATE flatbuffers::flatbuffers fmt::fmt PkgConfig::sodium PkgConfig::xxhash ${ZSTD_LIBRARY})

@@ -8,14 +8,14 @@
 namespace crumple::sim {
 namespace {
 
-constexpr Number kMostStrength = Number::of(1'000'000) * Number::of(1'000'000'000);
+constexpr Number kStrongestJoint = Number::of(1'000'000) * Number::of(1'000'000'000);
 // A little over, so that 180 degrees is within it however it was rounded.
 constexpr Number kHalfTurn = wide(kPi) * 1.000001_number;
 
 template <class Unit>
 bool is_strength(Wide<Unit> value) {
     const Number size = value / Wide<Unit>::of(1);
-    return size >= Number{} && size <= kMostStrength;
+    return size >= Number{} && size <= kStrongestJoint;
 }
 
 bool turns(JointKind kind) { return kind == JointKind::kHinge || kind == JointKind::kBall; }
