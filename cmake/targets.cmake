@@ -92,9 +92,10 @@ function(crumple_compile_alone)
 endfunction()
 
 # A static library of every .cpp file under the calling folder, but for the folders that follow EXCEPT.
+# PRECOMPILED names another precompiled header than the common one, or is OFF.
 function(crumple_add_library target)
   cmake_parse_arguments(PARSE_ARGV 1 library "" PRECOMPILED EXCEPT)
-  if(NOT library_PRECOMPILED)
+  if(NOT DEFINED library_PRECOMPILED)
     set(library_PRECOMPILED crumple_precompiled)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -105,7 +106,9 @@ function(crumple_add_library target)
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
   crumple_guide_fuzzers(${target})
-  crumple_use_precompiled_header(${target} ${library_PRECOMPILED})
+  if(library_PRECOMPILED)
+    crumple_use_precompiled_header(${target} ${library_PRECOMPILED})
+  endif()
 endfunction()
 
 # g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.

@@ -22,7 +22,8 @@ add_custom_command(OUTPUT ${embedded}
   COMMENT "Embedding the shaders"
   VERBATIM)
 
-crumple_add_library(crumple_viewer EXCEPT link program)
+# It sees only the public headers, which the precompiled one would spoil.
+crumple_add_library(crumple_viewer PRECOMPILED OFF EXCEPT link program)
 crumple_join_folders(viewer render session ui)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt

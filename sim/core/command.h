@@ -153,11 +153,14 @@ struct SetPlayers {
 using BreakableCommand = std::variant<GroupOperation, Relocated<Shot>, Relocated<Shove>, SetBreakableFlags,
                                       TuneBreaking, TunePreset, AddBreakableType, Relocated<SetPlayers>>;
 
+struct CommandAction : std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep,
+                                    Overlap, SetData, VehicleCommand, BreakableCommand, JointCommand, GameInput,
+                                    JudgedRay, CharacterCommand, Shot, Shove, SetPlayers> {
+    CRUMPLE_DECLARE_VARIANT(CommandAction);
+};
+
 struct Command {
-    std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep, Overlap, SetData,
-                 VehicleCommand, BreakableCommand, JointCommand, GameInput, JudgedRay, CharacterCommand, Shot, Shove,
-                 SetPlayers>
-        action;
+    CommandAction action;
 
     /// For a decoder: moves a Relocated command to where it now belongs.
     void migrate();

@@ -101,12 +101,15 @@ struct RefusedEvent {
     CRUMPLE_FIELDS(RefusedEvent, command, reason)
 };
 
+struct EventContent : std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent,
+                                   RefusedEvent, BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent> {
+    CRUMPLE_DECLARE_VARIANT(EventContent);
+};
+
 struct Event {
     /// The tick that the step led to. A command for tick 5 answers at tick 6.
     Tick tick = 0;
-    std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent, RefusedEvent,
-                 BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent>
-        what;
+    EventContent what;
 
     CRUMPLE_FIELDS(Event, tick, what)
 };

@@ -1,9 +1,14 @@
-// The run-time tables of the plain data, compiled once.
+// The run-time tables of the plain data, and the members of its large variants, compiled once.
 #include "sim/core/assets.h"
 #include "sim/core/command.h"
 #include "sim/core/event.h"
 #include "sim/core/settings.h"
 #include "sim/core/structure.h"
+
+namespace crumple::sim {
+CRUMPLE_DEFINE_VARIANT(CommandAction);
+CRUMPLE_DEFINE_VARIANT(EventContent);
+}  // namespace crumple::sim
 
 CRUMPLE_DEFINE_BOXED(crumple::sim::ShapeDef);
 CRUMPLE_DEFINE_BOXED(crumple::sim::EffectsAsset);

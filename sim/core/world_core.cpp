@@ -44,7 +44,7 @@ void WorldCore::tell_systems(const Command& command) {
     for (System* system : systems_) system->apply(command);
 }
 
-void WorldCore::emit(decltype(Event::what) what) { events_.push_back({tick_, std::move(what)}); }
+void WorldCore::emit(EventContent what) { events_.push_back({tick_, std::move(what)}); }
 
 AssetId WorldCore::add_asset(Asset asset) {
     const auto id = static_cast<AssetId>(assets_.size());

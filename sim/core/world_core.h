@@ -82,7 +82,7 @@ public:
     /// An empty value removes the key.
     void set_data(const std::string& key, const std::string& value);
 
-    void emit(decltype(Event::what) what);
+    void emit(EventContent what);
     const std::vector<Event>& events() const { return events_; }
 
     /// For World alone.

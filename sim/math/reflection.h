@@ -25,6 +25,25 @@
 #define CRUMPLE_DECLARE_TYPE(T) extern CRUMPLE_DEFINE_TYPE(T)
 #define CRUMPLE_DEFINE_TYPE(T) template const crumple::sim::reflection::Type& crumple::sim::reflection::type_of<T>()
 
+/// Copying, moving and destroying a variant of many structs takes a second to compile, in each file that does so. A
+/// struct that derives from one has the first of these in its body, and one source file has the second.
+#define CRUMPLE_DECLARE_VARIANT(Name)       \
+    using Variant = variant;                \
+    using variant::variant;                 \
+    Name();                                 \
+    Name(const Name& other);                \
+    Name(Name&& other) noexcept;            \
+    Name& operator=(const Name& other);     \
+    Name& operator=(Name&& other) noexcept; \
+    ~Name()
+#define CRUMPLE_DEFINE_VARIANT(Name)                        \
+    Name::Name() = default;                                 \
+    Name::Name(const Name& other) = default;                \
+    Name::Name(Name&& other) noexcept = default;            \
+    Name& Name::operator=(const Name& other) = default;     \
+    Name& Name::operator=(Name&& other) noexcept = default; \
+    Name::~Name() = default
+
 namespace crumple::sim {
 
 template <class First, class... Others>
@@ -258,6 +277,12 @@ constexpr Type describe_variant(std::index_sequence<kIndex...>) {
 template <class... Alternatives>
 constexpr Type describe(Tag<std::variant<Alternatives...>>) {
     return describe_variant<std::variant<Alternatives...>>(std::index_sequence_for<Alternatives...>{});
+}
+
+template <class T>
+    requires std::is_base_of_v<typename T::Variant, T>
+constexpr Type describe(Tag<T>) {
+    return describe(Tag<typename T::Variant>{});
 }
 
 template <class... Alternatives>
