@@ -14,14 +14,17 @@ if(CRUMPLE_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# A test program of every .cpp file under the calling folder, linked to the libraries that follow its name.
+# A test program of every .cpp file under the FOLDERS, as one unit, since tests instantiate much the same templates.
 # THREADED marks one that has suites for ThreadSanitizer.
 function(crumple_add_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 test THREADED "" "")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 test THREADED "" "FOLDERS;LIBRARIES")
+  list(TRANSFORM test_FOLDERS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${test_FOLDERS})
   add_executable(${target} ${sources})
   crumple_configure_target(${target})
-  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_UNPARSED_ARGUMENTS})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${target})
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_LIBRARIES})
+  target_compile_definitions(${target} PRIVATE CRUMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE -O0)
   crumple_use_precompiled_header(${target} crumple_tests_precompiled)
   if(CRUMPLE_SANITIZERS STREQUAL "thread")

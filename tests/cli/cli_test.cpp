@@ -15,7 +15,7 @@ namespace crumple::cli {
 namespace {
 
 using content::Value;
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 constexpr std::string_view kScene = R"(
 [[body]]
@@ -76,7 +76,7 @@ struct Outcome {
     Value json() const { return content::parse_json(out, "output"); }
 };
 
-class Program : public testing::Test {
+class Program : public ::testing::Test {
 protected:
     Program() { scratch.write("scene.toml", kScene); }
 
@@ -209,9 +209,9 @@ TEST_F(Program, ATraceHasTheFirstEveryNthAndLastTickWithNamedEvents) {
     const std::vector<Value> lines = lines_of(read("t.jsonl"));
     std::vector<double> ticks(lines.size());
     std::ranges::transform(lines, ticks.begin(), [](const Value& line) { return number(line, "tick"); });
-    ASSERT_THAT(ticks, testing::ElementsAre(0, 10, 20, 25));
+    ASSERT_THAT(ticks, ::testing::ElementsAre(0, 10, 20, 25));
     EXPECT_EQ(text(lines.back(), "hash"), text(result, "hash"));
-    EXPECT_THAT(text(result, "hash"), testing::MatchesRegex("[0-9a-f]{16}"));
+    EXPECT_THAT(text(result, "hash"), ::testing::MatchesRegex("[0-9a-f]{16}"));
     EXPECT_GE(number(result, "step_ms"), number(result, "max_step_ms"));
     EXPECT_EQ(crumple("run scene.toml --ticks 25 --trace - --trace-every 10").out, read("t.jsonl"));
 
@@ -267,7 +267,7 @@ TEST_F(Program, ACutOffLogOpensAndSaysSoAndADamagedOneFails) {
         EXPECT_THAT(cut.err, HasSubstr("cut.crlog: is cut off"));
         const Outcome damaged = crumple("replay " + command + " damaged.crlog");
         EXPECT_EQ(damaged.code, command == "verify" ? 1 : 2) << command;
-        EXPECT_THAT(damaged.err, testing::ContainsRegex("damaged.crlog: chunk [0-9]+ at byte [0-9]+ is damaged"));
+        EXPECT_THAT(damaged.err, ::testing::ContainsRegex("damaged.crlog: chunk [0-9]+ at byte [0-9]+ is damaged"));
     }
 }
 
@@ -304,7 +304,7 @@ TEST_F(Program, DiffAndCut) {
 }
 
 TEST_F(Program, TheKeptLogOfFormatOneStillOpens) {
-    const std::string log = CRUMPLE_DATA "/format_1.crlog";
+    const std::string log = CRUMPLE_SOURCE_DIR "/tests/cli/data/format_1.crlog";
     const Value info = crumple("replay info --json '" + log + "'").json();
     EXPECT_EQ(number(info, "format"), 1);
     EXPECT_EQ(number(info, "ticks"), 60);
@@ -329,7 +329,7 @@ TEST_F(Program, TheKeptLogOfFormatOneStillOpens) {
 
 // A golden log is always of this revision, so unlike the kept one it can show a change of bits.
 TEST_F(Program, AGoldenLogVerifies) {
-    const Outcome verified = crumple("replay verify '" CRUMPLE_DATA "/../../determinism/golden/random_0.crlog'");
+    const Outcome verified = crumple("replay verify '" CRUMPLE_SOURCE_DIR "/tests/determinism/golden/random_0.crlog'");
     EXPECT_EQ(verified.code, 0) << verified.out << verified.err
                                 << "Raise kSimulationRevision, and record the golden logs again.";
 }

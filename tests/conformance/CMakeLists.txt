@@ -1,5 +1,6 @@
 add_library(crumple_conformance STATIC conformance.cpp ../support/random_scene.cpp)
 crumple_configure_target(crumple_conformance)
+crumple_join_folders(conformance . ../support)
 target_compile_options(crumple_conformance PRIVATE -O0)
 target_link_libraries(crumple_conformance PUBLIC crumple_content)
 

@@ -1,7 +1,7 @@
 // Times a crowd of walking characters and one of falling ragdolls, on one thread.
 
 #include "tests/benchmarks/meters.h"
-#include "tests/characters/course.h"
+#include "tests/sim/characters/course.h"
 
 namespace crumple::content {
 namespace {

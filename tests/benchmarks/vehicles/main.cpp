@@ -7,8 +7,8 @@
 #include "sim/vehicles/vehicle_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/benchmarks/meters.h"
-#include "tests/vehicles/proving_ground.h"
-#include "tests/vehicles/surface_error.h"
+#include "tests/sim/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/surface_error.h"
 
 namespace crumple::content {
 namespace {

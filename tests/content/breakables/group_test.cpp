@@ -9,8 +9,8 @@ namespace crumple::content {
 namespace {
 
 using sim::Motion;
-using testing::ElementsAre;
-using testing::HasSubstr;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 
 std::string instance(std::string_view type, std::string_view keys = "") {
     return fmt::format("[[breakable]]\nname = 'it'\ntype = '{}'\n{}\n", type, keys);

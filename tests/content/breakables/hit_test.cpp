@@ -87,7 +87,7 @@ TEST(Sources, AKinematicBodyBreaksWhatItMovesIntoButNotWhatItPasses) {
         return site.standing_share("wall");
     };
     EXPECT_THAT(standing_after("position = [0, 2.5, -1]\nvelocity = [0, 0, 2]"),
-                testing::AllOf(testing::Gt(0.6), testing::Lt(0.98)));
+                ::testing::AllOf(testing::Gt(0.6), testing::Lt(0.98)));
     EXPECT_LT(standing_after("position = [0, 2.5, -1]\nvelocity = [0, 0, 200]"), 0.98);
     EXPECT_EQ(standing_after("position = [-2, 2.5, -0.65]\nvelocity = [4, 0, 0]"), 1);
 }

@@ -12,9 +12,9 @@
 namespace crumple::content {
 namespace {
 
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
-class ModelTypes : public testing::Test {
+class ModelTypes : public ::testing::Test {
 protected:
     std::string model(const std::string& text) const { return scratch.write("model é.obj", text).string(); }
 

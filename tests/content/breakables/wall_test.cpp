@@ -42,7 +42,7 @@ TEST(Wall, ALightBallLeavesItWhole) {
 TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
     for (const auto& [pieces, radius, speed] :
          {std::tuple(20, 0.5, 20), {60, 0.5, 20}, {60, 0.8, 10}, {60, 0.5, 80}, {200, 0.5, 20}}) {
-        SCOPED_TRACE(testing::Message() << pieces << " pieces, radius " << radius << ", " << speed << " m/s");
+        SCOPED_TRACE(::testing::Message() << pieces << " pieces, radius " << radius << ", " << speed << " m/s");
         Site site(wall("6, 3, 0.3", pieces, speed) + ball(4000, radius, speed));
         const double mass = site.mass("wall");
         site.run(3.0 / speed);
@@ -59,7 +59,7 @@ TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
 TEST(Wall, ABlockLikeACarSmashesThrough) {
     for (const int speed : {10, 15, 30}) {
         for (const int seed : {1, 2}) {
-            SCOPED_TRACE(testing::Message() << speed << " m/s, seed " << seed);
+            SCOPED_TRACE(::testing::Message() << speed << " m/s, seed " << seed);
             Site site(wall("6, 2, 0.3", 50, seed, "brick", 2) + fmt::format(R"([[body]]
                 name = "car"
                 shape = {{ box = [1.8, 1.2, 4.5] }}

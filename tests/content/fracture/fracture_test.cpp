@@ -72,7 +72,7 @@ TEST(Fracture, PiecesTileTheShapeAndHoldTogether) {
         const sim::Shape whole(specimen.shape);
         for (const Pattern pattern : kPatterns) {
             for (const int pieces : {1, 7, 60}) {
-                SCOPED_TRACE(testing::Message()
+                SCOPED_TRACE(::testing::Message()
                              << specimen.volume << " m^3, pattern " << int(pattern) << ", " << pieces);
                 const sim::Blueprint blueprint = bake(specimen.shape, {pieces, pattern, random.next()});
                 EXPECT_NEAR(volume_of(blueprint), specimen.volume, specimen.volume * 0.002);
@@ -289,7 +289,7 @@ TEST(MeshFracture, AnyMeshKeepsItsVolumeAndHoldsTogether) {
     for (const auto& [name, mesh, volume] : mesh_specimens()) {
         for (const Pattern pattern : kPatterns) {
             const int pieces = 12 + 4 * static_cast<int>(pattern);
-            SCOPED_TRACE(testing::Message() << name << ", pattern " << int(pattern));
+            SCOPED_TRACE(::testing::Message() << name << ", pattern " << int(pattern));
             const sim::Blueprint blueprint(cut(mesh, {pieces, pattern, random.next()}).type);
             EXPECT_NEAR(volume_of(blueprint), volume, volume * 0.01);
             EXPECT_LE(static_cast<int>(blueprint.size()) - 1, pieces);
@@ -352,10 +352,10 @@ TEST(MeshFracture, AShellIsHollow) {
 
 TEST(MeshFracture, WhatCannotBreakIsRefusedWithItsCause) {
     const auto refusal = [](const ModelMesh& mesh) { return refusal_of([&] { cut(mesh, {}); }); };
-    EXPECT_THAT(refusal(box_mesh({}, {0.01, 0.01, 0.01})), testing::HasSubstr("is 0.01 m long"));
-    EXPECT_THAT(refusal(box_mesh({}, {1, 300, 1})), testing::HasSubstr("is 300 m long"));
-    EXPECT_THAT(refusal(box_mesh({500, 0, 0}, {501, 1, 1})), testing::HasSubstr("reaches 501 m from its origin"));
-    EXPECT_THAT(refusal(box_mesh({}, {1, 0, 0})), testing::HasSubstr("has no triangles with an area"));
+    EXPECT_THAT(refusal(box_mesh({}, {0.01, 0.01, 0.01})), ::testing::HasSubstr("is 0.01 m long"));
+    EXPECT_THAT(refusal(box_mesh({}, {1, 300, 1})), ::testing::HasSubstr("is 300 m long"));
+    EXPECT_THAT(refusal(box_mesh({500, 0, 0}, {501, 1, 1})), ::testing::HasSubstr("reaches 501 m from its origin"));
+    EXPECT_THAT(refusal(box_mesh({}, {1, 0, 0})), ::testing::HasSubstr("has no triangles with an area"));
 }
 
 TEST(MeshFracture, AHeapOfCrossingTrianglesStillGivesAType) {

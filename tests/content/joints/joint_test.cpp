@@ -4,7 +4,7 @@
 namespace crumple::content {
 namespace {
 
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 TEST(Pendulum, KeepsItsPeriodAndMostOfItsSwing) {
     for (const char* type : {"hinge", "ball", "rod", "rope"}) {

@@ -115,7 +115,7 @@ TEST(Ends, OneGoesWithACarsDoor) {
             R"({"impact": {"target": "car", "point": [0.9, 0.65, 0.4], "direction": [-1, 0, 0], "speed": 15}})");
         site.run(0.3);
     }
-    EXPECT_THAT(site.world.structure().bodies().at(record_of(site).ends[1].body).part, testing::HasSubstr("door"));
+    EXPECT_THAT(site.world.structure().bodies().at(record_of(site).ends[1].body).part, ::testing::HasSubstr("door"));
 }
 
 TEST(Ends, OneGoesFromACharacterToItsRagdoll) {

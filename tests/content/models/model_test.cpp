@@ -22,7 +22,7 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-MATCHER_P3(is_at, x, y, z, "") { return length(arg - Vec3d{1.0 * x, 1.0 * y, 1.0 * z}) < 1e-3; }
+MATCHER_P3(is_near, x, y, z, "") { return length(arg - Vec3d{1.0 * x, 1.0 * y, 1.0 * z}) < 1e-3; }
 
 constexpr std::string_view kPng = "\x89PNG pretend";
 
@@ -58,7 +58,7 @@ TEST_F(Models, GltfFindsItsBufferHoweverTheUriIsWritten) {
          {"sub%20dir%2Fa+b%20%E2%9D%A4.bin", "sub dir/a+b ❤.bin", "sub dir\\\\a+b ❤.bin", "100%25.bin",
           "data:application/gltf-buffer;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAAEAAAAAAAAABAAIA"}) {
         const Model model = load("m.GLTF", "\xEF\xBB\xBF" + replaced(gltf.json(uri), "\n", "\r\n"));
-        EXPECT_THAT(model.bounds().size(), is_at(1, 2, 0)) << uri;
+        EXPECT_THAT(model.bounds().size(), is_near(1, 2, 0)) << uri;
     }
     EXPECT_THAT(refusal("m.gltf", gltf.json("gone.bin")),
                 AllOf(HasSubstr("m.gltf: "), HasSubstr("gone.bin: no such file")));
@@ -75,12 +75,12 @@ TEST_F(Models, NodeTreesPlaceInstancesAndMirroringKeepsThemFacingOut) {
     ASSERT_EQ(model.nodes.size(), 3U);
     EXPECT_EQ(model.nodes[2].name, "mirrored");
     EXPECT_EQ(model.nodes[2].parent, 0U);
-    EXPECT_THAT(model.nodes[2].frame.origin, is_at(10, 5, 0));
-    EXPECT_THAT(model.bounds().min, is_at(10, 0, -3));
-    EXPECT_THAT(model.bounds().max, is_at(10, 7, 1));
-    EXPECT_THAT(area_of(model.nodes[1].mesh), is_at(6, 0, 0));
-    EXPECT_THAT(area_of(model.nodes[2].mesh), is_at(2, 0, 0));
-    EXPECT_THAT(model.nodes[2].mesh.vertices[0].normal, is_at(1, 0, 0));
+    EXPECT_THAT(model.nodes[2].frame.origin, is_near(10, 5, 0));
+    EXPECT_THAT(model.bounds().min, is_near(10, 0, -3));
+    EXPECT_THAT(model.bounds().max, is_near(10, 7, 1));
+    EXPECT_THAT(area_of(model.nodes[1].mesh), is_near(6, 0, 0));
+    EXPECT_THAT(area_of(model.nodes[2].mesh), is_near(2, 0, 0));
+    EXPECT_THAT(model.nodes[2].mesh.vertices[0].normal, is_near(1, 0, 0));
 }
 
 TEST_F(Models, AVeryDeepTreeLoads) {
@@ -90,15 +90,15 @@ TEST_F(Models, AVeryDeepTreeLoads) {
     for (int i = 1; i <= kDepth; ++i)
         gltf.nodes += fmt::format(R"({{"translation": [1, 0, 0], "children": [{}]}},)", i);
     gltf.nodes += R"({"mesh": 0})";
-    EXPECT_THAT(load(gltf).bounds().min, is_at(kDepth, 0, 0));
+    EXPECT_THAT(load(gltf).bounds().min, is_near(kDepth, 0, 0));
 }
 
 TEST_F(Models, OnlyTheChosenSceneIsLoaded) {
     Gltf gltf;
     gltf.nodes = R"({"mesh": 0}, {"mesh": 0, "scale": [5, 5, 5]})";
     gltf.rest = R"("scene": 1, "scenes": [{"name": "small", "nodes": [0]}, {"nodes": [1]}])";
-    EXPECT_THAT(load(gltf).bounds().size(), is_at(5, 10, 0));
-    EXPECT_THAT(load(gltf, {.scene = "small"}).bounds().size(), is_at(1, 2, 0));
+    EXPECT_THAT(load(gltf).bounds().size(), is_near(5, 10, 0));
+    EXPECT_THAT(load(gltf, {.scene = "small"}).bounds().size(), is_near(1, 2, 0));
     EXPECT_THAT(refusal_of([&] { load(gltf, {.scene = "smal"}); }), HasSubstr("the nearest is \"small\""));
     gltf.rest = R"("extras": 0)";
     EXPECT_EQ(load(gltf).triangle_count(), 2U);
@@ -108,10 +108,10 @@ TEST_F(Models, StripsAndFansKeepOneWinding) {
     const std::string square = packed_bytes<float>({0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0});
     Gltf strip(square);
     strip.primitive = R"("attributes": {"POSITION": 0}, "mode": 5)";
-    EXPECT_THAT(area_of(load(strip).merged()), is_at(0, 0, 2));
+    EXPECT_THAT(area_of(load(strip).merged()), is_near(0, 0, 2));
     Gltf fan(square, packed_bytes<std::uint16_t>({0, 1, 3, 2}));
     fan.primitive += R"(, "mode": 6)";
-    EXPECT_THAT(area_of(load(fan).merged()), is_at(0, 0, 2));
+    EXPECT_THAT(area_of(load(fan).merged()), is_near(0, 0, 2));
 }
 
 TEST_F(Models, InterleavedQuantisedAndSparseDataAreRead) {
@@ -119,13 +119,13 @@ TEST_F(Models, InterleavedQuantisedAndSparseDataAreRead) {
     gltf.add(packed_bytes<std::int16_t>({7, 0, 0, 0, 7, 32767, 0, 0, 7, 0, -32768, 0}),
              R"("componentType": 5122, "normalized": true, "type": "VEC3", "count": 3, "byteOffset": 2)", 8);
     gltf.primitive = R"("attributes": {"POSITION": 2})";
-    EXPECT_THAT(load(gltf).bounds().min, is_at(0, -1, 0));
-    EXPECT_THAT(load(gltf).bounds().max, is_at(1, 0, 0));
+    EXPECT_THAT(load(gltf).bounds().min, is_near(0, -1, 0));
+    EXPECT_THAT(load(gltf).bounds().max, is_near(1, 0, 0));
 
     gltf.accessors += R"(, {"componentType": 5126, "type": "VEC3", "count": 3, "sparse": {"count": 2,
         "indices": {"bufferView": 1, "byteOffset": 2, "componentType": 5123}, "values": {"bufferView": 0, "byteOffset": 12}}})";
     gltf.primitive = R"("attributes": {"POSITION": 3})";
-    EXPECT_THAT(area_of(load(gltf).merged()), is_at(0, 0, 2));
+    EXPECT_THAT(area_of(load(gltf).merged()), is_near(0, 0, 2));
 }
 
 TEST_F(Models, JointsPlaceASkinnedMeshAndItsNodeDoesNot) {
@@ -141,16 +141,16 @@ TEST_F(Models, JointsPlaceASkinnedMeshAndItsNodeDoesNot) {
         R"({"mesh": 0, "skin": 0, "translation": [99, 0, 0]}, {"translation": [0, 0, 1]}, {"translation": [0, 0, 5]})";
     gltf.rest += R"(, "skins": [{"joints": [1, 2], "inverseBindMatrices": 4}])";
     const ModelMesh mesh = load(gltf).merged();
-    EXPECT_THAT(mesh.vertices[0].position, is_at(0, 0, 0));
-    EXPECT_THAT(mesh.vertices[1].position, is_at(1, 0, 4));
-    EXPECT_THAT(mesh.vertices[2].position, is_at(0, 2, 2));
+    EXPECT_THAT(mesh.vertices[0].position, is_near(0, 0, 0));
+    EXPECT_THAT(mesh.vertices[1].position, is_near(1, 0, 4));
+    EXPECT_THAT(mesh.vertices[2].position, is_near(0, 2, 2));
 }
 
 TEST_F(Models, GpuInstancesAreEachAdded) {
     Gltf gltf;
     gltf.nodes = R"({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}})";
     EXPECT_EQ(load(gltf).triangle_count(), 3U);
-    EXPECT_THAT(load(gltf).bounds().size(), is_at(2, 4, 0));
+    EXPECT_THAT(load(gltf).bounds().size(), is_near(2, 4, 0));
 }
 
 TEST_F(Models, DracoIsDecodedOrRefused) {
@@ -170,7 +170,7 @@ TEST_F(Models, DracoIsDecodedOrRefused) {
         gltf.rest += R"(, "extensionsRequired": ["KHR_draco_mesh_compression"])";
         return gltf;
     };
-    EXPECT_THAT(area_of(load(compressed(encoded.size())).merged()), is_at(0, 0, 12));
+    EXPECT_THAT(area_of(load(compressed(encoded.size())).merged()), is_near(0, 0, 12));
     EXPECT_THAT(refusal(compressed(encoded.size() / 2)), HasSubstr("Draco data is damaged"));
 }
 
@@ -270,9 +270,9 @@ TEST_F(Models, ObjIsReadHoweverItWasSaved) {
         EXPECT_EQ(model.nodes[0].name, "Floor plan");
         EXPECT_EQ(model.nodes[1].parent, 0U);
         EXPECT_EQ(model.triangle_count(), 5U);
-        EXPECT_THAT(model.bounds().size(), is_at(2, 2, 3));
+        EXPECT_THAT(model.bounds().size(), is_near(2, 2, 3));
         EXPECT_THAT(model.nodes[0].mesh.vertices[0].uv, ElementsAre(0.25, 0.75));
-        for (const ModelVertex& vertex : model.nodes[0].mesh.vertices) EXPECT_THAT(vertex.normal, is_at(0, 0, 1));
+        for (const ModelVertex& vertex : model.nodes[0].mesh.vertices) EXPECT_THAT(vertex.normal, is_near(0, 0, 1));
         EXPECT_THAT(model.materials.at(0).colour, ElementsAre(1, 0, 0, 1));
         EXPECT_EQ(model.materials.at(0).image, 0U);
         EXPECT_EQ(model.materials.at(1).name, "unlisted");
@@ -333,9 +333,9 @@ TEST_F(Models, ScaleAndAxesTurnTheModelWithoutMirroringIt) {
     const auto corner = [&](const ModelOptions& options) {
         return load("m.obj", obj, options).merged().vertices[2].position;
     };
-    EXPECT_THAT(corner({.scale = 2, .up = *parse_axis("Z")}), is_at(0, 6, -4));
-    EXPECT_THAT(corner({.forward = parse_axis("-z")}), is_at(0, 2, -3));
-    EXPECT_THAT(corner({.forward = parse_axis("+x")}), is_at(-3, 2, 0));
+    EXPECT_THAT(corner({.scale = 2, .up = *parse_axis("Z")}), is_near(0, 6, -4));
+    EXPECT_THAT(corner({.forward = parse_axis("-z")}), is_near(0, 2, -3));
+    EXPECT_THAT(corner({.forward = parse_axis("+x")}), is_near(-3, 2, 0));
     EXPECT_THAT(refusal_of([&] { corner({.forward = parse_axis("-y")}); }), HasSubstr("right angles"));
     EXPECT_THAT(refusal_of([&] { corner({.scale = 0}); }), HasSubstr("positive"));
 }
@@ -381,7 +381,7 @@ TEST(Text, PatternsAndEscapes) {
 }
 
 TEST(SharedModels, LoadWithTheirKnownTrianglesAndSizes) {
-    const std::filesystem::path folder = CRUMPLE_SHARED_MODELS;
+    const std::filesystem::path folder = CRUMPLE_SOURCE_DIR "/../shared/models";
     std::ifstream listing(folder / "SOURCES.md");
     if (!listing) GTEST_SKIP() << "no models at " << folder;
     int checked = 0;

@@ -23,7 +23,7 @@ namespace {
 
 using content::refusal_of;
 using content::Scratch;
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 using namespace sim::literals;
 
 struct Leaf {
@@ -289,7 +289,7 @@ TEST(Schema, FlatcReadsOurBuffersToTheSameValues) {
 }
 
 TEST(Schema, ThePublishedFileIsCurrent) {
-    EXPECT_TRUE(file_text(CRUMPLE_SCHEMA) == published_schema())
+    EXPECT_TRUE(file_text(CRUMPLE_SOURCE_DIR "/protocol/schemas/crumple.fbs") == published_schema())
         << "Run: build/release/bin/crumple schema > protocol/schemas/crumple.fbs";
 }
 

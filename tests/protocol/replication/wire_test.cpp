@@ -191,7 +191,8 @@ void expect_to_read_as_it_did(const KeptStream& kept) {
 
 TEST(Wire, ChangesOnlyWithTheProtocolVersion) {
     const std::string name = "version_" + std::to_string(kProtocolVersion) + ".stream";
-    const std::filesystem::path file = std::filesystem::path(CRUMPLE_STREAMS) / name;
+    const std::filesystem::path file =
+        std::filesystem::path(CRUMPLE_SOURCE_DIR "/tests/protocol/replication/data") / name;
     if (!exists(file)) {
         const Bytes fresh = encode(record_stream());
         std::ofstream(name, std::ios::binary).write(reinterpret_cast<const char*>(fresh.data()), std::ssize(fresh));

@@ -18,7 +18,7 @@ constexpr Address kServer6{Address::Family::kIpv6, {0x20, 0x01, 0x0d, 0xb8, 0, 0
 Address host(std::uint16_t number) { return {.octets = {198, 51, 100, 1}, .port = number}; }
 
 /// A server whose datagrams and callbacks are kept for the test to look at.
-class Netcode : public testing::Test, public NetcodeServer::Listener {
+class Netcode : public ::testing::Test, public NetcodeServer::Listener {
 public:
     Netcode() { restart(); }
 

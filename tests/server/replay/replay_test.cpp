@@ -30,7 +30,7 @@ using protocol::Bytes;
 using protocol::CapturedStep;
 using protocol::LogReader;
 using sim::EntityId;
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 /// "body0" is the ground, and the others are boxes that tumble onto it.
 sim::Scene tumbling(int boxes) {
@@ -96,7 +96,7 @@ std::string concatenated(const std::vector<std::string>& pieces) {
     return whole;
 }
 
-class Log : public testing::Test {
+class Log : public ::testing::Test {
 protected:
     fs::path path(const std::string& name) const { return scratch.folder() / name; }
     Verification verify(const std::string& bytes) const {

@@ -3,7 +3,7 @@
 #include "sim/math/random.h"
 #include "sim/water/immersion.h"
 #include "sim/world/snapshot.h"
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 namespace {
@@ -152,7 +152,7 @@ TEST(Water, IsRefusedByKeyInAFileACommandOrASnapshot) {
         {"wave = 1", "the nearest known key is \"waves\""},
     };
     for (const auto& mistake : mistakes) {
-        EXPECT_THAT(refusal_of([&] { load_text(sea(mistake.first)); }), testing::HasSubstr(mistake.second));
+        EXPECT_THAT(refusal_of([&] { load_text(sea(mistake.first)); }), ::testing::HasSubstr(mistake.second));
     }
     ProvingGround test(sea("waves = [{ height = 1 }]"));
     sim::Snapshot snapshot = test.world.snapshot();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 

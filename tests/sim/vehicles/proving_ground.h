@@ -80,7 +80,7 @@ public:
     explicit ProvingGround(sim::Scene loaded) : scene(std::move(loaded)), world(scene) {}
 
     /// Queues a command for the next step.
-    void send(decltype(sim::Command::action) action) { queued.push_back({std::move(action)}); }
+    void send(sim::CommandAction action) { queued.push_back({std::move(action)}); }
     void drive(const sim::Controls& controls, std::string_view name = "car") {
         send(sim::VehicleCommand{sim::Drive{entity(name), controls}});
     }

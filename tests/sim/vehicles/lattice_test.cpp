@@ -6,8 +6,8 @@
 #include "sim/dents/press.h"
 #include "sim/vehicles/vehicle_type.h"
 #include "sim/world/snapshot.h"
-#include "tests/vehicles/proving_ground.h"
-#include "tests/vehicles/surface_error.h"
+#include "tests/sim/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/surface_error.h"
 
 namespace crumple::content {
 namespace {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/world/snapshot.h"
-#include "tests/characters/course.h"
+#include "tests/sim/characters/course.h"
 
 namespace crumple::content {
 namespace {
@@ -424,9 +424,8 @@ TEST(Character, WandersAmongClutterWithoutEnteringItAndRestoresAtAnyTick) {
 }
 
 TEST(Character, RefusesSettingsOutOfRangeByKey) {
-    EXPECT_THAT(
-        [] { load_text(walker("radius = 0")); },
-        testing::ThrowsMessage<InputError>(testing::HasSubstr("scene.toml:3: character.radius: must be from 0.05")));
+    EXPECT_THAT([] { load_text(walker("radius = 0")); }, ::testing::ThrowsMessage<InputError>(::testing::HasSubstr(
+                                                             "scene.toml:3: character.radius: must be from 0.05")));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/characters/ragdoll_type.h"
-#include "tests/characters/course.h"
+#include "tests/sim/characters/course.h"
 
 namespace crumple::content {
 

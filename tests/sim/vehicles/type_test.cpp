@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
 #include "sim/vehicles/vehicle_type.h"
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 
 std::string refusal(const std::string& toml) {
     return refusal_of([&] { load_text(toml); });
@@ -108,7 +108,7 @@ TEST(VehicleModel, HasItsWheelsAndDoorsFoundByShapeOrByName) {
         ElementsAre(HasSubstr(
             "4 wheels found by shape (z 1.80, radius 0.45, track 2.40; z -1.80, radius 0.45, track 2.40); parts: b;")));
     EXPECT_THAT(load_text(with_model(unnamed, "wheels = ['C', 'd*'], doors = []")).notes,
-                ElementsAre(testing::AllOf(HasSubstr("by name"), HasSubstr("parts: none"))));
+                ElementsAre(::testing::AllOf(HasSubstr("by name"), HasSubstr("parts: none"))));
     EXPECT_THAT(refusal(with_model(unnamed, "wheels = 'tyre'")), HasSubstr("no node is named like"));
     EXPECT_THAT(
         load_text(with_model(folder.write("back.obj", obj_van("wheel_rear", "wheel_front")), "length = 4")).notes,

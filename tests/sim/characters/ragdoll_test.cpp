@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/world/snapshot.h"
-#include "tests/characters/ragdoll_gauge.h"
+#include "tests/sim/characters/ragdoll_gauge.h"
 
 namespace crumple::content {
 namespace {
@@ -113,7 +113,7 @@ TEST(Ragdoll, RestoresAtAnyTickAndLeavesNothingWhenRemoved) {
     course.send(sim::Remove{course.entity("walker")});
     course.step();
     EXPECT_THAT(course.world.snapshot().joints.joints,
-                testing::Each(testing::Field(&sim::Joint::owner, testing::Ne(sim::JointOwner::kRagdoll))));
+                ::testing::Each(testing::Field(&sim::Joint::owner, testing::Ne(sim::JointOwner::kRagdoll))));
 }
 
 }  // namespace

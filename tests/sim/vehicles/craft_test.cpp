@@ -3,7 +3,7 @@
 #include "sim/math/random.h"
 #include "sim/vehicles/foil.h"
 #include "sim/world/snapshot.h"
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 namespace {
@@ -31,7 +31,7 @@ TEST(Tank, TurnsOnTheSpotWithSteerAloneOnAnyGround) {
             test.run(3);
             // Tracks 2.7 m apart differ by 3.5 m/s, and their ends must skid sideways.
             EXPECT_THAT(rate_of_right_turn(test) / (steer * 3.5 / 2.7),
-                        testing::AllOf(testing::Gt(0.4), testing::Lt(1)))
+                        ::testing::AllOf(testing::Gt(0.4), testing::Lt(1)))
                 << friction;
             EXPECT_LT(length(test.position()), 0.05);
         }
@@ -90,7 +90,7 @@ TEST(Tank, ClimbsStepsSlopesAndRubble) {
                   },
                   12),
               12);
-    EXPECT_THAT(highest, testing::AllOf(testing::Gt(0.3), testing::Lt(1.5)));
+    EXPECT_THAT(highest, ::testing::AllOf(testing::Gt(0.3), testing::Lt(1.5)));
 }
 
 TEST(Tank, DrivesOverAParkedCarAndCrushesIt) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/characters/ragdoll_gauge.h"
+#include "tests/sim/characters/ragdoll_gauge.h"
 
 namespace crumple::content {
 namespace {

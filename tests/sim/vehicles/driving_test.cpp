@@ -3,12 +3,12 @@
 #include "crumple/error.h"
 #include "sim/vehicles/tyre.h"
 #include "sim/world/snapshot.h"
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 namespace {
 
-using testing::AllOf;
+using ::testing::AllOf;
 using testing::Gt;
 using testing::Lt;
 

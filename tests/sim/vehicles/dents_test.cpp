@@ -1,17 +1,17 @@
 #include <gmock/gmock.h>
 
 #include "sim/world/snapshot.h"
-#include "tests/vehicles/proving_ground.h"
+#include "tests/sim/vehicles/proving_ground.h"
 
 namespace crumple::content {
 namespace {
 
 using namespace sim::literals;
-using testing::AllOf;
-using testing::Contains;
+using ::testing::AllOf;
+using ::testing::Contains;
 using testing::Field;
 using testing::Gt;
-using testing::IsEmpty;
+using ::testing::IsEmpty;
 using testing::Lt;
 
 std::string sedan_with(std::string_view keys) { return vehicle(fmt::format("{{ based_on = 'sedan', {} }}", keys)); }
@@ -38,7 +38,7 @@ TEST(Dent, MovesARayAndRepairBringsItBack) {
     EXPECT_THAT(tail_dent(test), AllOf(Gt(0.1), Lt(0.9)));
     EXPECT_NEAR(tail_dent(test), test.dent_depth(), 0.03);
     EXPECT_THAT(test.seen<sim::ZoneEvent>(),
-                testing::ElementsAre(AllOf(Field(&sim::ZoneEvent::zone, "rear"), Field(&sim::ZoneEvent::level, 2))));
+                ::testing::ElementsAre(AllOf(Field(&sim::ZoneEvent::zone, "rear"), Field(&sim::ZoneEvent::level, 2))));
     test.send(sim::Repair{test.entity("car")});
     EXPECT_NEAR(tail_dent(test), 0, 0.01);
     EXPECT_FALSE(test.record()->dents);
@@ -315,7 +315,7 @@ TEST(Damage, WeakensTheEngineBendsTheSteeringAndTakesWheels) {
     EXPECT_LT(after_hit({0.9, 0.4, 1.35}, {-1, 0, 0}, 12).position().x, -0.2);
     ProvingGround lame = after_hit({0.9, 0.35, -1.35}, {-1, 0, 0}, 40);
     EXPECT_THAT(lame.seen<sim::PartLostEvent>(),
-                testing::ElementsAre(Field(&sim::PartLostEvent::part, "wheel_2_left")));
+                ::testing::ElementsAre(Field(&sim::PartLostEvent::part, "wheel_2_left")));
     EXPECT_FALSE(lame.motion().wheels[2].contact);
     EXPECT_EQ(lame.record()->dents->lost_wheels, 1U << 2);
     lame.send(sim::Repair{lame.entity("car")});
@@ -344,8 +344,8 @@ TEST(CrashThreaded, GivesTheSameHashesOnAWorkerAndAfterARestoreAtAnyTick) {
     }
     EXPECT_GT(builds_in_flight, 3);
     EXPECT_GT(straight.dent_depth("drum"), 0);
-    EXPECT_THAT(straight.seen<sim::PartOpenedEvent>(), testing::Not(IsEmpty()));
-    EXPECT_THAT(straight.seen<sim::PartLostEvent>(), testing::Not(IsEmpty()));
+    EXPECT_THAT(straight.seen<sim::PartOpenedEvent>(), ::testing::Not(IsEmpty()));
+    EXPECT_THAT(straight.seen<sim::PartLostEvent>(), ::testing::Not(IsEmpty()));
 }
 
 TEST(Snapshot, IsRefusedWithAnImpossibleVehicleOrDent) {

@@ -1,1 +1,0 @@
-crumple_add_tests(playback_tests crumple_client crumple_content)

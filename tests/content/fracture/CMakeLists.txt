@@ -1,1 +1,0 @@
-crumple_add_tests(fracture_tests crumple_content)

@@ -1,1 +1,0 @@
-crumple_add_tests(joint_tests crumple_content)

@@ -1,1 +1,0 @@
-crumple_add_tests(transport_tests crumple_protocol)

@@ -1,1 +1,0 @@
-crumple_add_tests(hosting_tests THREADED crumple_server crumple_client PkgConfig::httplib)

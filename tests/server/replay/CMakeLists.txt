@@ -1,1 +1,0 @@
-crumple_add_tests(replay_tests THREADED crumple_server)

@@ -1,0 +1,1 @@
+crumple_add_tests(sim_tests THREADED FOLDERS core characters vehicles LIBRARIES crumple_content crumple_client)

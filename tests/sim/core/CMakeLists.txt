@@ -1,1 +1,0 @@
-crumple_add_tests(sim_core_tests THREADED crumple_sim)
