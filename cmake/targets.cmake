@@ -2,8 +2,9 @@
 
 find_program(CRUMPLE_CCACHE ccache)
 if(CRUMPLE_CCACHE AND PROJECT_IS_TOP_LEVEL)
-  # Relative paths let two checkouts share one cache. The sloppiness is what ccache needs for precompiled headers.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+  # Relative paths let two checkouts share one cache, and depend mode spares a miss the preprocessor.
+  # The sloppiness is what ccache needs for precompiled headers.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
     CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CRUMPLE_CCACHE})
 endif()
 
@@ -31,10 +32,13 @@ function(crumple_configure_target target)
     -fno-semantic-interposition
     # The level that Crumple is measured at, also inside a project whose Release means another.
     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${CRUMPLE_SANITIZERS}>>>:-O2>
-    # Collecting its own garbage takes a tenth of g++'s time, and no unit needs 2 GB without it.
+    # g++ spends a twentieth of its time collecting its own garbage, and no unit needs 2 GB without that.
     $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>
+    # An x86-64 processor orders instructions as it runs them, so g++ doing so first only costs compile time.
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fno-schedule-insns2>
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
-  target_compile_definitions(${target} PRIVATE $<$<BOOL:${CRUMPLE_ASSERTIONS}>:CRUMPLE_ASSERTIONS>)
+  # SDL and -pthread define _REENTRANT, and a precompiled header must agree with all that use it.
+  target_compile_definitions(${target} PRIVATE _REENTRANT $<$<BOOL:${CRUMPLE_ASSERTIONS}>:CRUMPLE_ASSERTIONS>)
   if(CRUMPLE_SANITIZERS)
     target_compile_options(${target} PRIVATE
       -fsanitize=${CRUMPLE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
