@@ -34,8 +34,6 @@ function(crumple_configure_target target)
     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${CRUMPLE_SANITIZERS}>>>:-O2>
     # g++ spends a twentieth of its time collecting its own garbage, and no unit needs 2 GB without that.
     $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>
-    # An x86-64 processor orders instructions as it runs them, so g++ doing so first only costs compile time.
-    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>>:-fno-schedule-insns2>
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
   # SDL and -pthread define _REENTRANT, and a precompiled header must agree with all that use it.
   target_compile_definitions(${target} PRIVATE _REENTRANT $<$<BOOL:${CRUMPLE_ASSERTIONS}>:CRUMPLE_ASSERTIONS>)
@@ -96,12 +94,9 @@ function(crumple_compile_alone)
 endfunction()
 
 # A static library of every .cpp file under the calling folder, but for the folders that follow EXCEPT.
-# PRECOMPILED names another precompiled header than the common one, or is OFF.
+# It uses the common precompiled header, unless it is NOT_PRECOMPILED.
 function(crumple_add_library target)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" PRECOMPILED EXCEPT)
-  if(NOT DEFINED library_PRECOMPILED)
-    set(library_PRECOMPILED crumple_precompiled)
-  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 library NOT_PRECOMPILED "" EXCEPT)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   foreach(folder IN LISTS library_EXCEPT)
     file(GLOB_RECURSE others ${folder}/*.cpp)
@@ -110,8 +105,8 @@ function(crumple_add_library target)
   add_library(${target} STATIC ${sources})
   crumple_configure_target(${target})
   crumple_guide_fuzzers(${target})
-  if(library_PRECOMPILED)
-    crumple_use_precompiled_header(${target} ${library_PRECOMPILED})
+  if(NOT library_NOT_PRECOMPILED)
+    crumple_use_precompiled_header(${target} crumple_precompiled)
   endif()
 endfunction()
 

@@ -23,7 +23,7 @@ add_custom_command(OUTPUT ${embedded}
   VERBATIM)
 
 # It sees only the public headers, which the precompiled one would spoil.
-crumple_add_library(crumple_viewer PRECOMPILED OFF EXCEPT link program)
+crumple_add_library(crumple_viewer NOT_PRECOMPILED EXCEPT link program)
 crumple_join_folders(viewer render session ui)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
