@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Shows that the code compiles a file at a time, and means the same as when each folder is one unit.
+"""Shows that the code compiles a file at a time, and means the same as when many files are one unit.
 
 In one unit, a file sees its neighbours' private functions and headers, so a call can go to another overload. This builds
 both ways with g++, unoptimised, and compares what each function calls.
@@ -17,6 +17,8 @@ PROGRAMS = ["crumple", "crumple-viewer", "crumple_client_shared"]
 FUNCTION = re.compile(r"^[0-9a-f]+ <(\S+)>:$")
 # A call within the object names its target. Any other is left to the linker, and the next line has its relocation.
 TARGET = re.compile(r"\t(?:call|lea) .* <([^+>]+)>$|R_X86_64_(?:PLT32|(?:REX_)?GOTPCRELX?)\t([^-+\s]+)")
+# Until it is linked, such a call seems to go to whatever follows it.
+UNLINKED = re.compile(r" <\S+>(?=\n[^\n]*R_X86_64)")
 # Which clean-ups a function needs depends on what the compiler has seen of those that it calls.
 DESTRUCTOR = re.compile(r"D[012]Ev$")
 
@@ -38,7 +40,7 @@ def calls_in(unit: Path) -> Calls:
                              capture_output=True, text=True, check=False).stdout
     calls: Calls = defaultdict(set)
     caller = ""
-    for line in listing.replace(".localalias", "").splitlines():
+    for line in UNLINKED.sub("", listing.replace(".localalias", "")).splitlines():
         if start := FUNCTION.match(line):
             caller = start[1]
         elif (target := TARGET.search(line)) and re.match(r"_ZZ?NK?7crumple", caller):

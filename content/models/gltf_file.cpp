@@ -31,7 +31,7 @@ std::string unescape_uri(std::string_view uri) {
 
 }  // namespace
 
-GltfFile::GltfFile(std::string bytes, std::filesystem::path folder) : folder_(std::move(folder)) {
+GltfFile::GltfFile(const std::string& bytes, std::filesystem::path folder) : folder_(std::move(folder)) {
     if (bytes.starts_with("glTF")) {
         read_glb(bytes);
     } else {

@@ -14,7 +14,7 @@ namespace crumple::content {
 /// A glTF or GLB file: its JSON, and the bytes that it holds or points to. Buffers are read when first needed.
 class GltfFile {
 public:
-    GltfFile(std::string bytes, std::filesystem::path folder);
+    GltfFile(const std::string& bytes, std::filesystem::path folder);
 
     /// A top-level key, such as "nodes".
     GltfValue operator[](std::string_view key) const { return GltfValue(json_)[key]; }

@@ -231,7 +231,7 @@ private:
 }  // namespace
 
 void read_gltf(std::string bytes, const ModelOptions& options, ModelBuilder& builder) {
-    GltfFile file(std::move(bytes), builder.folder());
+    GltfFile file(bytes, builder.folder());
     GltfReader(file, builder).read(options);
 }
 

@@ -1,6 +1,7 @@
 #include "content/text/range.h"
 
 #include <charconv>
+#include <memory>
 
 #include <fmt/core.h>
 
@@ -13,8 +14,9 @@ namespace {
 template <class Limits>
 auto parse_within(std::string_view word, const Limits& range, std::string_view kind) {
     decltype(range.min) value{};
-    const char* end = word.data() + word.size();
-    const auto [stop, error] = std::from_chars(word.data(), end, value);
+    const char* start = std::to_address(word.begin());
+    const char* end = start + word.size();
+    const auto [stop, error] = std::from_chars(start, end, value);
     if (error != std::errc{} || stop != end || !range.contains(value)) {
         throw InputError(fmt::format("expected {} {}, not {}", kind, range.describe(), in_quotes(word)));
     }

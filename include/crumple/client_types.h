@@ -103,7 +103,7 @@ struct Contact {
 struct Entity {
     enum class Kind : std::uint8_t { kOther, kBody, kBreakable, kVehicle, kFlag, kCharacter };
 
-    /// Never reused in a session.
+    /// Never reused, until the scene changes.
     std::uint32_t id = 0;
     std::string name;
     Kind kind = Kind::kOther;

@@ -13,8 +13,9 @@ namespace {
 /// Channels of one role behave alike, and share their models.
 enum class ChannelRole : std::uint8_t { kFlag, kAcross, kHeight, kRotation, kSteer, kRoll, kDrop };
 
-constexpr std::array kBodyRoles = {ChannelRole::kFlag,     ChannelRole::kAcross,   ChannelRole::kHeight,   ChannelRole::kAcross,
-                                   ChannelRole::kRotation, ChannelRole::kRotation, ChannelRole::kRotation, ChannelRole::kRotation};
+constexpr std::array kBodyRoles = {ChannelRole::kFlag,     ChannelRole::kAcross,   ChannelRole::kHeight,
+                                   ChannelRole::kAcross,   ChannelRole::kRotation, ChannelRole::kRotation,
+                                   ChannelRole::kRotation, ChannelRole::kRotation};
 constexpr std::array kWheelRoles = {ChannelRole::kFlag, ChannelRole::kSteer, ChannelRole::kRoll, ChannelRole::kDrop};
 constexpr std::int64_t kMaxWheels = 256;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "crumple/error.h"
 #include "protocol/replication/difference_coder.h"
 
 namespace crumple::protocol {

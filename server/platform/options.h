@@ -18,7 +18,8 @@ struct Option {
     /// "--ticks N", "-o,--output FILE", a flag such as "--json", or a positional argument such as "SCENE" or "LOG...".
     std::string usage;
     std::string help;
-    /// Takes one value from the command line, which for a flag alone is "true". Throws InputError, saying what it expects.
+    /// Takes one value from the command line, which for a flag alone is "true". Throws InputError, saying what it
+    /// expects.
     std::function<void(const std::string&)> set;
     std::string default_text;
     bool is_required = false;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <ranges>
 #include <thread>
 
 #include <spawn.h>
@@ -86,8 +87,7 @@ std::set<fs::path> LogArchiver::needed_logs() const {
     for (const std::string& name : store.names()) {
         try {
             const auto logs = store.logs_of(store.read(name));
-            for (auto entry = logs.rbegin(); entry != logs.rend(); ++entry) {
-                const std::filesystem::path& log = entry->second;
+            for (const auto& [number, log] : std::views::reverse(logs)) {
                 needed.insert(log);
                 if (!is_empty_log(log)) break;
             }

@@ -1,6 +1,7 @@
 #include "server/sessions/session_factory.h"
 
 #include <atomic>
+#include <ranges>
 #include <thread>
 
 #include <fmt/core.h>
@@ -68,8 +69,7 @@ std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::s
 /// From the newest log that has a tick. One that has none is of no use, and would not verify, so it goes.
 std::optional<RestoredWorld> latest_world(const std::map<int, std::filesystem::path>& logs,
                                           const sim::Execution& execution) {
-    for (auto entry = logs.rbegin(); entry != logs.rend(); ++entry) {
-        const std::filesystem::path& log = entry->second;
+    for (const auto& [number, log] : std::views::reverse(logs)) {
         if (!is_empty_log(log)) return restore_world(log, execution);
         std::error_code ignored;
         std::filesystem::remove(log, ignored);

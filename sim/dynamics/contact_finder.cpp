@@ -1,6 +1,7 @@
 #include "sim/dynamics/contact_finder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"

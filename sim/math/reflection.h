@@ -27,6 +27,7 @@
 
 /// Copying, moving and destroying a variant of many structs takes a second to compile, in each file that does so. A
 /// struct that derives from one has the first of these in its body, and one source file has the second.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define CRUMPLE_DECLARE_VARIANT(Name)       \
     using Variant = variant;                \
     using variant::variant;                 \
@@ -43,6 +44,7 @@
     Name& Name::operator=(const Name& other) = default;     \
     Name& Name::operator=(Name&& other) noexcept = default; \
     Name::~Name() = default
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace crumple::sim {
 

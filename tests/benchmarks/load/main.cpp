@@ -41,7 +41,7 @@ Cost run(sim::World& world, const sim::Scene& scene, int ticks) {
 
 // Twenty walls are taken apart, and the cars drive into their rubble from all sides.
 void cars_among_pieces() {
-    std::string text = "[world]\nsleep = false\n" + std::string(kGround);
+    std::string text = fmt::format("[world]\nsleep = false\n{}", kGround);
     for (int wall = 0; wall < 20; ++wall) {
         const int x = wall % 4 * 8 - 12;
         const int z = wall / 4 * 6 - 12;
@@ -100,7 +100,7 @@ void collapse() {
 
 /// Stacks of `height` cubes on a grid.
 sim::Scene cubes(int count, int height, bool sleep) {
-    sim::Scene scene = load_text(std::string(kGround) + "[[body]]\nname = 'unit'\nshape.box = [1, 1, 1]\n").scene;
+    sim::Scene scene = load_text(fmt::format("{}[[body]]\nname = 'unit'\nshape.box = [1, 1, 1]\n", kGround)).scene;
     scene.settings.sleep = sleep;
     const sim::EntityDef unit = scene.entities.back();
     scene.entities.pop_back();
