@@ -30,8 +30,6 @@ function(crumple_configure_target target)
     -ffp-contract=off
     # Lets position-independent code inline its own functions.
     -fno-semantic-interposition
-    # The level that Crumple is measured at, also inside a project whose Release means another.
-    $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${CRUMPLE_SANITIZERS}>>>:-O2>
     # g++ spends a twentieth of its time collecting its own garbage, and no unit needs 2 GB without that.
     $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -41,6 +39,9 @@ function(crumple_configure_target target)
     target_compile_options(${target} PRIVATE
       -fsanitize=${CRUMPLE_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
     target_link_options(${target} PUBLIC -fsanitize=${CRUMPLE_SANITIZERS})
+  else()
+    # The level that Crumple is measured at, also inside a project whose Release means another.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
   endif()
 endfunction()
 

@@ -230,7 +230,7 @@ private:
 
 }  // namespace
 
-void read_gltf(std::string bytes, const ModelOptions& options, ModelBuilder& builder) {
+void read_gltf(const std::string& bytes, const ModelOptions& options, ModelBuilder& builder) {
     GltfFile file(bytes, builder.folder());
     GltfReader(file, builder).read(options);
 }

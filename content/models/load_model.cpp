@@ -33,7 +33,7 @@ Model read_by_format(const std::filesystem::path& file, std::string bytes, const
         throw InputError("is a Git LFS pointer, not the model; `git lfs pull` downloads it");
     }
     if (bytes.starts_with("glTF") || extension == ".gltf" || extension == ".glb") {
-        read_gltf(std::move(bytes), options, builder);
+        read_gltf(bytes, options, builder);
     } else if (extension == ".obj") {
         if (!options.scene.empty()) throw InputError("an OBJ file has no scenes to choose from");
         read_obj(bytes, builder);
