@@ -15,12 +15,18 @@ namespace {
 
 using protocol::LookPart;
 
+// It has no case for "any other", so a new kind of entity does not compile until clients have a name for it.
 Entity::Kind kind_of(const sim::EntityKind& kind) {
-    if (kind.holds<sim::BodyDef>()) return Entity::Kind::kBody;
-    if (kind.holds<sim::BreakableDef>()) return Entity::Kind::kBreakable;
-    if (kind.holds<sim::VehicleDef>()) return Entity::Kind::kVehicle;
-    if (kind.holds<sim::FlagDef>()) return Entity::Kind::kFlag;
-    return kind.holds<sim::CharacterDef>() ? Entity::Kind::kCharacter : Entity::Kind::kOther;
+    return kind.visit(sim::Overloaded{
+        [](const sim::BodyDef&) { return Entity::Kind::kBody; },
+        [](const sim::BreakableDef&) { return Entity::Kind::kBreakable; },
+        [](const sim::VehicleDef&) { return Entity::Kind::kVehicle; },
+        [](const sim::FlagDef&) { return Entity::Kind::kFlag; },
+        [](const sim::CharacterDef&) { return Entity::Kind::kCharacter; },
+        [](const sim::JointDef&) { return Entity::Kind::kOther; },
+        [](const sim::WaterDef&) { return Entity::Kind::kOther; },
+        [](const sim::EffectDef&) { return Entity::Kind::kOther; },
+    });
 }
 
 std::optional<protocol::Rgb> colour_of(const sim::EntityRecord& record, const LookLibrary& looks) {

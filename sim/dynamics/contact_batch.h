@@ -6,8 +6,9 @@
 // spin by P I^-1 (r x n), where w is its inverse mass. Masses span 10^12 and inertias 10^19, so no 32-bit format could
 // hold P, w or I. Two changes of unit take mass and size out:
 //
-//   p = P (w_a + w_b)   The impulse over the pair's reduced mass, which is a speed. s = w / (w_a + w_b) is a body's
-//   share. L = 2^scale         The least power of two above the body's radius, so that changing units is a shift.
+//   p = P (w_a + w_b)     The impulse over the pair's reduced mass, which is a speed
+//   s = w / (w_a + w_b)   A body's share of it
+//   L = 2^scale           The least power of two above the body's radius, so that changing units is a shift
 //
 // With t = (r / L) x n for the torque, u = L omega for the spin, and A = m L^2 I^-1, a row becomes
 //
