@@ -15,8 +15,8 @@ elseif(CMAKE_SIZEOF_VOID_P EQUAL 4)
 endif()
 target_link_libraries(crumple_sim PRIVATE ${FIXMATH_LIBRARY} hwy::hwy Threads::Threads)
 
-# The small vector operations are worth inlining everywhere, which -O2 does not do: ragdolls take 40% longer there. The
-# sanitizer presets optimise nothing else, to build quickly, but the simulation would be too slow to test.
+# The small vector operations are worth inlining everywhere, which -O2 does not do. The sanitizer presets optimise
+# nothing else, to build quickly, but the simulation would be too slow to test.
 if(CRUMPLE_SANITIZERS)
   target_compile_options(crumple_sim PRIVATE -O1)
 else()

@@ -8,10 +8,13 @@
 
 namespace crumple::sim {
 
-/// A step that ends with a check of the whole world, in a build without assertions too.
+/// A step that ends with a check of the whole world, in a build without assertions too. Benchmarks share the tests'
+/// scenes, and must time the step alone.
 inline void checked_step_at_limits(World& world, std::span<const Command> commands = {}) {
     world.step(commands);
+#ifndef CRUMPLE_BENCHMARK
     if constexpr (!kHasAssertions) world.check_invariants();
+#endif
 }
 
 /// The same for an ordinary scene, in which the joint solver must also keep within its range.
