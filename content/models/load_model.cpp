@@ -25,7 +25,7 @@ Affine3d placement(const ModelOptions& options) {
     return {column(0), column(1), column(2), {}};
 }
 
-Model read_by_format(const std::filesystem::path& file, std::string bytes, const ModelOptions& options) {
+Model read_by_format(const std::filesystem::path& file, const std::string& bytes, const ModelOptions& options) {
     ModelBuilder builder(file);
     const std::string extension = lower_case(file.extension().string());
     if (bytes.empty()) throw InputError("is empty");
@@ -67,10 +67,10 @@ Model load_model(const std::filesystem::path& file, const ModelOptions& options)
     return parse_model(file, read_file(file, kMaxModelBytes), options);
 }
 
-Model parse_model(const std::filesystem::path& file, std::string bytes, const ModelOptions& options) {
+Model parse_model(const std::filesystem::path& file, const std::string& bytes, const ModelOptions& options) {
     try {
         const Affine3d to_world = placement(options);
-        Model model = read_by_format(file, std::move(bytes), options);
+        Model model = read_by_format(file, bytes, options);
         if (model.triangle_count() == 0) throw InputError("has no triangles");
         model.transform(to_world);
         for (ModelNode& node : model.nodes) {

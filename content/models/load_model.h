@@ -37,6 +37,6 @@ std::optional<Vec3d> parse_axis(std::string_view text);
 /// Throws InputError, naming the file and the place in it.
 Model load_model(const std::filesystem::path& file, const ModelOptions& options = {});
 /// The same, for a file that has been read.
-Model parse_model(const std::filesystem::path& file, std::string bytes, const ModelOptions& options);
+Model parse_model(const std::filesystem::path& file, const std::string& bytes, const ModelOptions& options);
 
 }  // namespace crumple::content

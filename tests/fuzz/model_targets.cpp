@@ -85,8 +85,7 @@ void check_model_mesh(const content::Model& model, const content::ModelMesh& mes
 
 /// Baking relies on what model.h and load_model.h promise, without checking it again.
 bool read_and_check_model(const char* name, std::string bytes) {
-    const content::Model model =
-        content::parse_model(model_folder().folder() / name, std::move(bytes), {.with_clips = true});
+    const content::Model model = content::parse_model(model_folder().folder() / name, bytes, {.with_clips = true});
     for (std::size_t index = 0; index < model.nodes.size(); ++index) {
         const content::ModelNode& node = model.nodes[index];
         require_promise(!node.parent || *node.parent < index, "parents come first");
