@@ -22,13 +22,11 @@ void ram_into(BreakableStore& store, const Body& ram, const Carrier& carrier) {
     const Length stride = std::max(ram.build.inner_radius, kLeastRamDepth);
     const auto places = static_cast<int>(std::min(reach_in_a_tick(ram, tick).raw / stride.raw + 1, kMostRamPlaces));
     BreakableEdit edit(store, carrier, cause_of(ram.traits.source, store.core.entity_of(ram.id)));
-    std::vector<ContactPatch> patches;
     for (int place = 1; place <= places; ++place) {
         const Duration time = tick * place / places;
         const Basis basis = basis_of(normalised(rotation_by(to<Angle>(ram.angular_velocity * time)) * ram.rotation));
         const Offset offset = offset_between(ram.origin, struck.origin) - to<Length>(ram.velocity * time);
-        collide({*ram.shape, *struck.shape, basis, struck.basis, offset}, patches);
-        for (const ContactPatch& patch : patches) {
+        for (const ContactPatch& patch : collide({*ram.shape, *struck.shape, basis, struck.basis, offset})) {
             const auto* deepest = std::ranges::min_element(patch.points, {}, &PatchPoint::separation);
             if (patch.points.empty() || deepest->separation > -kLeastRamDepth) continue;
             const Hold hold = weakest_hold(edit.graph(), {patch.part_b, unrotate(struck.basis, patch.normal)});

@@ -28,6 +28,9 @@ public:
         }
     }
 
+    /// Appends what search() would visit for the boxes that overlap this one, and is much quicker.
+    void list_overlapping(const Aabb& region, std::vector<std::uint32_t>& found) const;
+
 private:
     static constexpr int kStepBits = 2;
 
@@ -46,6 +49,7 @@ private:
         }
     };
 
+    static Node node_around(const Aabb& bounds);
     void build(std::span<const Aabb> boxes, std::span<std::uint32_t> items);
 
     std::vector<Node> nodes_;

@@ -3,108 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/collision/mesh_contacts.h"
+#include "sim/collision/seams.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
 namespace {
-
-// Two convex pieces, in the frame of the first. It is a hull if either is.
-struct PiecePair {
-    const ConvexView& a;
-    const ConvexView& b;
-    Transform b_in_a;
-    Polar<Length> travel;
-    /// Set if A is a triangle.
-    const Mesh* mesh = nullptr;
-    std::uint32_t triangle = 0;
-
-    Transform after(Length distance) const { return {b_in_a.basis, b_in_a.origin + along(travel.direction, distance)}; }
-    Ratio closing_rate(const Direction& normal) const { return -dot(travel.direction, normal); }
-    Length closing(const Direction& normal, Length distance) const {
-        return std::max(distance * closing_rate(normal), Length{});
-    }
-};
-
-struct Meeting {
-    Separation separation;
-    /// How far along the travel.
-    Length distance;
-};
-
-// How deep a path must go to count as a hit. It is more than a resting body sinks into its floor.
-Length graze_depth(const PiecePair& pair) {
-    const Length smaller =
-        pair.mesh != nullptr ? pair.b.inner_radius : std::min(pair.a.inner_radius, pair.b.inner_radius);
-    return std::clamp(smaller / 4, 0.0005_m, 0.005_m);
-}
-
-// Distance is convex along a straight path, so Newton's method stops at the first place with the depth asked for,
-// or where the rest of the path cannot reach that depth.
-Meeting approach(const PiecePair& pair, Meeting meeting, Length depth, Length limit) {
-    constexpr int kMostSteps = 12;
-    for (int step = 0; step < kMostSteps; ++step) {
-        const Length gap = meeting.separation.distance + depth;
-        const Ratio rate = pair.closing_rate(meeting.separation.normal);
-        if (gap <= depth / 16 + Length{16} || gap > (limit - meeting.distance) * rate) break;
-        CRUMPLE_ASSERT(rate != Ratio{});
-        meeting.distance += to<Length>(gap / rate);
-        meeting.separation = find_separation(pair.a, pair.b, pair.after(meeting.distance), kMaxOffset);
-    }
-    return meeting;
-}
-
-Meeting follow_travel(const PiecePair& pair, const Meeting& start, Length margin) {
-    const Separation& now = start.separation;
-    const Length depth = graze_depth(pair);
-    const Length closing = pair.closing(now.normal, pair.travel.length);
-    if (closing <= depth / 8 || closing + 0.002_m <= now.distance) return start;
-    const Length limit = pair.travel.length + depth * 4;
-    const Meeting deep = approach(pair, start, depth, limit);
-    if (now.distance <= margin && dot(now.normal, deep.separation.normal) > 0.9999_ratio) return start;
-    // A round shape's normal turns as it goes deeper, so a real hit is taken where it first touches.
-    const bool is_hit = deep.separation.distance < -depth / 2;
-    return is_hit && !pair.b.is_hull() ? approach(pair, start, {}, limit) : deep;
-}
-
-Contact triangle_contact(const PiecePair& pair, const Transform& b_in_a, const Separation& separation, Length margin) {
-    CRUMPLE_ASSERT(pair.mesh != nullptr && pair.a.faces.size() == 2);
-    const bool is_face = separation.kind == Separation::Kind::kFace && !separation.face_is_of_b;
-    if (is_face || pair.mesh->rim_faces(pair.triangle, separation.normal)) {
-        return make_contact(pair.a, pair.b, b_in_a, separation, margin);
-    }
-    const bool is_in_front = pair.a.faces[0].height_of(pair.b_in_a.apply(pair.b.centre)) >= Length{};
-    const Contact over_face = make_face_contact(pair.a, pair.a.faces[is_in_front ? 0 : 1], pair.b, b_in_a, margin);
-    // What only clips the triangle's rim can reach far below its plane, and must not be lifted all that way.
-    const Length deepest = std::min(separation.distance, Length{}) * 2 - 0.02_m;
-    Contact contact{over_face.normal};
-    for (const ContactPoint& point : over_face.points) {
-        if (point.separation >= deepest) contact.points.push_back(point);
-    }
-    return contact;
-}
-
-// The patch is in A's frame, but for on_b, which is measured from B's origin.
-ContactPatch collide_pieces(const PiecePair& pair, const Meeting& start, const ShapePair& shapes) {
-    const Meeting meeting = shapes.follow_travel ? follow_travel(pair, start, shapes.margin) : start;
-
-    const Transform b_in_a = pair.after(meeting.distance);
-    const Length margin =
-        shapes.margin + pair.closing(meeting.separation.normal, pair.travel.length - meeting.distance);
-    if (meeting.separation.distance > margin) return {};
-    const Contact contact = pair.mesh != nullptr ? triangle_contact(pair, b_in_a, meeting.separation, margin)
-                                                 : make_contact(pair.a, pair.b, b_in_a, meeting.separation, margin);
-    ContactPatch patch{contact.normal};
-    const Length closed = pair.closing(contact.normal, meeting.distance);
-    for (const ContactPoint& point : contact.points) {
-        Length separation = point.separation + closed;
-        // An overlap further on must not push the two apart now.
-        if (meeting.distance > Length{})
-            separation = std::max(separation, std::min(start.separation.distance, Length{}));
-        patch.points.push_back(
-            {point.on_a, point.on_a + along(contact.normal, point.separation) - b_in_a.origin, separation});
-    }
-    return patch;
-}
 
 void turn(ContactPatch& patch, const Basis& basis) {
     patch.normal = rotate(basis, patch.normal);
@@ -114,71 +18,109 @@ void turn(ContactPatch& patch, const Basis& basis) {
     }
 }
 
-void exchange_sides(ContactPatch& patch) {
-    patch.normal = -patch.normal;
-    std::swap(patch.part_a, patch.part_b);
-    for (PatchPoint& point : patch.points) std::swap(point.on_a, point.on_b);
-}
-
-// Triangles of one floor, or children of one part, give the solver one patch between them.
-void merge(const ContactPatch& patch, std::vector<ContactPatch>& patches) {
-    CRUMPLE_ASSERT(!patch.points.empty());
-    const auto similar = std::ranges::find_if(patches, [&](const ContactPatch& other) {
-        return other.part_a == patch.part_a && other.part_b == patch.part_b &&
-               dot(other.normal, patch.normal) > 0.9995_ratio;
-    });
-    if (similar == patches.end()) {
-        patches.push_back(patch);
-        return;
-    }
+void add_points(ContactPatch& patch, const ContactPatch& other) {
     InlineVector<PatchPoint, 2 * kMaxContactPoints> all;
     InlineVector<ContactPoint, 2 * kMaxContactPoints> places;
-    for (const ContactPatch* source : {&std::as_const(*similar), &patch}) {
+    for (const ContactPatch* source : {&std::as_const(patch), &other}) {
         for (const PatchPoint& point : source->points) {
             all.push_back(point);
             places.push_back({point.on_b, point.separation});
         }
     }
-    const auto chosen = choose_points(places, patch.normal);
-    if (chosen[0] >= similar->points.size()) similar->normal = patch.normal;
-    similar->points.clear();
-    for (const std::size_t index : chosen) similar->points.push_back(all[index]);
+    const auto chosen = choose_points(places, other.normal);
+    if (chosen[0] >= patch.points.size()) patch.normal = other.normal;
+    patch.points.clear();
+    for (const std::size_t index : chosen) patch.points.push_back(all[index]);
 }
 
-// B is no mesh, and is the smaller of the two: the search takes each of its children to A.
-class OrderedCollision {
+// A point that turns by t at a radius r leaves its tangent by r t^2 / 2. The tick is cut into enough stretches to keep
+// that under a quarter of what the two shapes are thick.
+int stretches_of(const ShapePair& pair) {
+    constexpr Angle kSlightTurn = 0.1_rad;
+    constexpr int kMostStretches = 16;
+    const Angle turn_a = largest_component(pair.spin_a.turn);
+    const Angle turn_b = largest_component(pair.spin_b.turn);
+    if (std::max(turn_a, turn_b) <= kSlightTurn) return 1;
+    const auto thickness_of = [](const Shape& shape) { return shape.is_mesh() ? Length{} : shape.core().inner_radius; };
+    const Length thickness = thickness_of(pair.a) + thickness_of(pair.b);
+    const Length stray = std::max(pair.spin_a.radius * turn_a * turn_a, pair.spin_b.radius * turn_b * turn_b);
+    int stretches = 1;
+    while (stretches < kMostStretches && stray * 2 > thickness * (stretches * stretches)) ++stretches;
+    return stretches;
+}
+
+// The pair as it stands after some of the stretches, with the movement of one.
+ShapePair stretch_of(const ShapePair& pair, int index, int count) {
+    const auto advanced = [&](const Spin& spin, Basis& basis) {
+        const Basis turned = basis_of(rotation_by(spin.turn * index / count));
+        basis = turned * basis;
+        return Spin{rotate(turned, spin.centre), spin.turn / count, spin.radius};
+    };
+    ShapePair stretch = pair;
+    stretch.spin_a = advanced(pair.spin_a, stretch.basis_a);
+    stretch.spin_b = advanced(pair.spin_b, stretch.basis_b);
+    stretch.offset += pair.travel * index / count + (pair.spin_b.centre - stretch.spin_b.centre) -
+                      (pair.spin_a.centre - stretch.spin_a.centre);
+    stretch.travel = pair.travel / count;
+    return stretch;
+}
+
+Length closing_at(const ShapePair& pair, const PatchPoint& point, const Direction& normal) {
+    return -dot(pair.travel + pair.spin_b.movement_of(point.on_b) - pair.spin_a.movement_of(point.on_a), normal);
+}
+
+}  // namespace
+
+void ContactPatch::exchange_sides() {
+    normal = -normal;
+    std::swap(part_a, part_b);
+    std::swap(piece_a, piece_b);
+    feature = exchanged(feature);
+    for (PatchPoint& point : points) std::swap(point.on_a, point.on_b);
+}
+
+// B is no mesh, and is the smaller of the two: the search takes each of its pieces to A.
+class Collider::Search {
 public:
-    OrderedCollision(const ShapePair& pair, std::vector<ContactPatch>& patches)
+    Search(const ShapePair& pair, Collider& room)
         : pair_(pair),
-          patches_(patches),
+          room_(room),
           b_in_a_{inverse(pair.basis_a) * pair.basis_b, unrotate(pair.basis_a, pair.offset)},
-          travel_(unrotate(pair.basis_a, pair.travel)),
-          path_(polar(travel_)) {}
+          turn_(std::min(component_sum(pair.spin_b.turn - pair.spin_a.turn), 1_rad)) {}
 
     Length run() {
         CRUMPLE_ASSERT(!pair_.b.is_mesh());
-        if (!pair_.b.is_convex()) {
-            const Aabb reach = pair_.a.bounds().swept(-travel_).inflated(pair_.margin).transformed(inverse(b_in_a_));
-            pair_.b.for_each_piece([&](const Aabb& box) { return box.overlaps(reach); },
-                                   [&](const ConvexView& b, PartIndex part, std::uint32_t index) {
-                                       add_piece_of_b({b, part, index}, bounds_in_a(b, index));
-                                   });
-            return {};
+        const Shape& b = pair_.b;
+        const Piece whole = moving(pair_.spin_b.centre, pair_.spin_b.radius);
+        if (b.is_convex()) return std::max(add_piece_of_b(b.core(), b.children().front().part, whole), Length{});
+        const Aabb reach = pair_.a.bounds().swept(-whole.travel).inflated(whole.margin).transformed(inverse(b_in_a_));
+        b.list_pieces(reach, room_.pieces_b_);
+        for (const std::uint32_t index : room_.pieces_b_) {
+            const Aabb box = b.bounds_of_piece(index);
+            Piece piece = moving(rotate(pair_.basis_b, box.centre()),
+                                 std::min(pair_.spin_b.radius, component_sum(box.size()) / 2));
+            piece.index = index;
+            b.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
+                add_piece_of_b(convex, part, piece);
+            });
         }
-        const Piece b{pair_.b.core(), pair_.b.children().front().part};
-        if (!pair_.a.is_convex()) {
-            add_piece_of_b(b, pair_.b.bounds().transformed(b_in_a_));
-            return {};
-        }
-        return std::max(add_pieces(pair_.a.core(), pair_.a.children().front().part, 0, b), Length{});
+        return {};
     }
 
 private:
+    // How one piece of B moves through A's frame.
     struct Piece {
-        const ConvexView& convex;
-        PartIndex part;
+        Offset travel;
+        Length margin;
         std::uint32_t index = 0;
     };
+
+    // Its middle is taken to go straight, and what turning adds to that goes into the margin.
+    Piece moving(const Offset& middle, Length radius) const {
+        const Offset travel =
+            pair_.travel + pair_.spin_b.movement_of(middle) - pair_.spin_a.movement_of(pair_.offset + middle);
+        return {unrotate(pair_.basis_a, travel), pair_.margin + radius * turn_};
+    }
 
     // A block has few vertices, and the box around them is much tighter than its own box turned.
     Aabb bounds_in_a(const ConvexView& b, std::uint32_t index) const {
@@ -189,17 +131,38 @@ private:
         return bounds;
     }
 
-    void add_piece_of_b(const Piece& b, const Aabb& bounds) {
-        const Aabb reach = bounds.swept(travel_).inflated(pair_.margin);
-        pair_.a.for_each_piece(
-            [&](const Aabb& box) { return box.overlaps(reach); },
-            [&](const ConvexView& a, PartIndex part, std::uint32_t index) { add_pieces(a, part, index, b); });
+    Length add_piece_of_b(const ConvexView& b, PartIndex part_b, const Piece& piece) {
+        const Shape& a = pair_.a;
+        if (a.is_mesh()) {
+            add_triangles(b, part_b, piece);
+            return {};
+        }
+        if (a.is_convex() && pair_.b.is_convex())
+            return add_pieces(a.core(), a.children().front().part, 0, b, part_b, piece);
+        a.list_pieces(bounds_in_a(b, piece.index).swept(piece.travel).inflated(piece.margin), room_.pieces_a_);
+        for (const std::uint32_t index : room_.pieces_a_) {
+            a.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
+                add_pieces(convex, part, index, b, part_b, piece);
+            });
+        }
+        return {};
+    }
+
+    void add_triangles(const ConvexView& b, PartIndex part_b, const Piece& piece) {
+        MeshContacts contacts(pair_.a, b, b_in_a_, piece.travel, piece.margin);
+        pair_.a.list_pieces(contacts.reach(), room_.pieces_a_);
+        for (const std::uint32_t index : room_.pieces_a_) {
+            ContactPatch patch;
+            contacts.collide(index, patch);
+            if (patch.points.empty()) continue;
+            turn(patch, pair_.basis_a);
+            keep(patch, pair_.a.part_of_triangle(index), index, part_b, piece.index);
+        }
     }
 
     Separation separation_of(const PiecePair& pieces, std::uint32_t index_a, std::uint32_t index_b) const {
-        const Length reach = pair_.margin + path_.length;
-        // A triangle's contact depends on whether its own face was the best.
-        if (pair_.hints == nullptr || !pieces.b.is_hull() || pieces.mesh != nullptr)
+        const Length reach = pieces.margin + component_sum(pieces.travel);
+        if (pair_.hints == nullptr || !takes_hints(pieces.a, pieces.b))
             return find_separation(pieces.a, pieces.b, pieces.b_in_a, reach);
         AxisHintPlace place(*pair_.hints, index_a, index_b);
         AxisHint hint = place.read();
@@ -208,50 +171,122 @@ private:
         return separation;
     }
 
-    Length add_pieces(const ConvexView& a, PartIndex part, std::uint32_t index, const Piece& piece) {
-        const ConvexView& b = piece.convex;
+    Length add_pieces(const ConvexView& a, PartIndex part_a, std::uint32_t index_a, const ConvexView& b,
+                      PartIndex part_b, const Piece& piece) {
         const bool in_order = a.is_hull() || !b.is_hull();
-        const PiecePair pieces =
-            in_order ? PiecePair{a, b, b_in_a_, path_, pair_.a.is_mesh() ? &pair_.a.mesh() : nullptr, index}
-                     : PiecePair{b, a, inverse(b_in_a_), {path_.length, -unrotate(b_in_a_.basis, path_.direction)}};
-        CRUMPLE_ASSERT(pieces.a.is_hull() || !pieces.b.is_hull());
-        const Separation now = separation_of(pieces, index, piece.index);
-        if (now.distance > pair_.margin + pieces.closing(now.normal, path_.length)) return now.distance;
+        const Transform placement = in_order ? b_in_a_ : inverse(b_in_a_);
+        const PiecePair pieces = in_order
+                                     ? PiecePair{a, b, placement, piece.travel, piece.margin}
+                                     : PiecePair{b, a, placement, -unrotate(b_in_a_.basis, piece.travel), piece.margin};
+        const Separation now = separation_of(pieces, index_a, piece.index);
+        if (now.distance > pieces.reach(now.normal)) return now.distance;
 
-        ContactPatch patch = collide_pieces(pieces, {now}, pair_);
+        const Meeting meeting = pair_.passes_grazes ? pieces.meet_past_grazes(now) : pieces.meet(now);
+        const Length reach = pieces.reach(meeting.separation.normal, meeting.moved);
+        if (meeting.separation.distance > reach) return now.distance;
+        ContactPatch patch;
+        pieces.fill(patch, make_contact(pieces.a, pieces.b, pieces.after(meeting.moved), meeting.separation, reach),
+                    meeting.moved, now.distance);
         if (patch.points.empty()) return now.distance;
         turn(patch, in_order ? pair_.basis_a : pair_.basis_b);
-        if (!in_order) exchange_sides(patch);
-        patch.part_a = part;
-        patch.part_b = piece.part;
-        merge(patch, patches_);
+        if (!in_order) patch.exchange_sides();
+        keep(patch, part_a, index_a, part_b, piece.index);
         return now.distance;
     }
 
+    void keep(ContactPatch& patch, PartIndex part_a, std::uint32_t piece_a, PartIndex part_b, std::uint32_t piece_b) {
+        patch.part_a = part_a;
+        patch.part_b = part_b;
+        patch.piece_a = piece_a;
+        patch.piece_b = piece_b;
+        patch.pair = static_cast<std::uint32_t>(room_.results_.size());
+        room_.patches_.push_back(patch);
+    }
+
     const ShapePair& pair_;
-    std::vector<ContactPatch>& patches_;
+    Collider& room_;
     Transform b_in_a_;
-    Offset travel_;
-    Polar<Length> path_;
+    /// Of B against A, at most.
+    Angle turn_;
 };
 
-}  // namespace
-
-Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches) {
-    CRUMPLE_ASSERT(pair.margin >= Length{});
-    patches.clear();
-    if (pair.a.is_mesh() && pair.b.is_mesh()) return {};
-    if (component_sum(pair.offset) > kMaxOffset && length(pair.offset) > kMaxOffset) return {};
+Length Collider::find_straight(const ShapePair& pair) {
     const auto rank = [](const Shape& shape) {
         return std::pair{shape.is_mesh(), component_sum(shape.bounds().size())};
     };
-    if (rank(pair.a) >= rank(pair.b)) return OrderedCollision(pair, patches).run();
-
-    const ShapePair exchanged{pair.b,       pair.a,      pair.basis_b,       pair.basis_a, -pair.offset,
-                              -pair.travel, pair.margin, pair.follow_travel, pair.hints};
-    const Length gap = OrderedCollision(exchanged, patches).run();
-    for (ContactPatch& patch : patches) exchange_sides(patch);
+    if (rank(pair.a) >= rank(pair.b)) return Search(pair, *this).run();
+    const std::size_t first = patches_.size();
+    const ShapePair exchanged = pair.exchanged();
+    const Length gap = Search(exchanged, *this).run();
+    for (ContactPatch& patch : std::span(patches_).subspan(first)) patch.exchange_sides();
     return gap;
+}
+
+// Keeps the present contacts, and those of the first stretch in which the two hit. The solver takes each point to close
+// at one speed for the whole tick, so a later one is given the separation that it would close by then.
+void Collider::find_in_stretches(const ShapePair& pair, int stretches) {
+    for (int index = 0; index < stretches; ++index) {
+        const ShapePair stretch = stretch_of(pair, index, stretches);
+        const std::size_t first = patches_.size();
+        find_straight(stretch);
+        bool hits = false;
+        for (ContactPatch& patch : std::span(patches_).subspan(first)) {
+            for (PatchPoint& point : patch.points) {
+                const Length closing = closing_at(stretch, point, patch.normal);
+                hits |= closing > std::max(point.separation, Length{});
+                if (index == 0) continue;
+                point.separation = std::max(point.separation + std::max(closing, Length{}) * index, Length{});
+                point.on_a += pair.spin_a.centre - stretch.spin_a.centre;
+                point.on_b += pair.spin_b.centre - stretch.spin_b.centre;
+                patch.seam = ContactPatch::Seam::kNotToBeJudged;
+            }
+        }
+        if (hits) return;
+        if (index > 0) patches_.resize(first);
+    }
+}
+
+void Collider::collide(std::span<const ShapePair> pairs) {
+    patches_.clear();
+    results_.clear();
+    for (const ShapePair& pair : pairs) {
+        CRUMPLE_ASSERT(pair.margin >= Length{} && &pair.b == &pairs.front().b);
+        Result result{patches_.size()};
+        const bool is_far = component_sum(pair.offset) > kMaxOffset && length(pair.offset) > kMaxOffset;
+        if (!is_far && !(pair.a.is_mesh() && pair.b.is_mesh())) {
+            const int stretches = stretches_of(pair);
+            if (stretches == 1) result.gap = find_straight(pair);
+            if (stretches > 1) find_in_stretches(pair, stretches);
+        }
+        result.patch_count = patches_.size() - result.first_patch;
+        results_.push_back(result);
+    }
+    hide_seams(pairs, patches_, order_);
+}
+
+std::span<ContactPatch> merge_patches(std::span<ContactPatch> patches) {
+    std::size_t count = 0;
+    for (const ContactPatch& patch : patches) {
+        if (patch.points.empty()) continue;
+        const std::span<ContactPatch> merged = patches.first(count);
+        const auto similar = std::ranges::find_if(merged, [&](const ContactPatch& other) {
+            return dot(other.normal, patch.normal) > kSameNormal && other.part_a == patch.part_a &&
+                   other.part_b == patch.part_b;
+        });
+        if (similar != merged.end()) {
+            add_points(*similar, patch);
+        } else if (&patches[count++] != &patch) {
+            patches[count - 1] = patch;
+        }
+    }
+    return patches.first(count);
+}
+
+std::vector<ContactPatch> collide(const ShapePair& pair) {
+    Collider collider;
+    collider.collide({&pair, 1});
+    const std::span<ContactPatch> merged = merge_patches(collider.patches_of(0));
+    return {merged.begin(), merged.end()};
 }
 
 }  // namespace crumple::sim

@@ -1,50 +1,48 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "sim/collision/contact.h"
-#include "sim/collision/shape.h"
+#include "sim/collision/shape_pair.h"
 
 namespace crumple::sim {
 
-/// Two shapes that are near each other. All vectors have the world's orientation.
-struct ShapePair {
-    const Shape& a;
-    const Shape& b;
-    Basis basis_a;
-    Basis basis_b;
-    /// From A's origin to B's.
-    Offset offset;
-    /// How far B moves in the coming tick, relative to A.
-    Offset travel;
-    /// Points that are this far apart count, on top of what the travel closes.
-    Length margin;
-    /// Looks along the travel for where the two really meet. It keeps a fast body from hitting what it only passes,
-    /// and a sliding one from catching on a seam.
-    bool follow_travel = false;
-    /// Kept by the caller from one call to the next, or null.
-    AxisHints* hints = nullptr;
+/// Finds where shapes touch, or will within the tick. It keeps only room to work in.
+class Collider {
+public:
+    /// Every pair has the same B, in the same place. Their A's are taken as one surface, with no seam between them.
+    /// Two meshes never touch.
+    void collide(std::span<const ShapePair> pairs);
+
+    /// One for each two pieces. Some may have no points.
+    std::span<ContactPatch> patches_of(std::size_t pair) {
+        return std::span(patches_).subspan(results_[pair].first_patch, results_[pair].patch_count);
+    }
+    /// A distance that the two are known to be apart, or 0.
+    Length gap_of(std::size_t pair) const { return results_[pair].gap; }
+
+private:
+    struct Result {
+        std::size_t first_patch = 0;
+        std::size_t patch_count = 0;
+        Length gap;
+    };
+    class Search;
+
+    Length find_straight(const ShapePair& pair);
+    void find_in_stretches(const ShapePair& pair, int stretches);
+
+    std::vector<ContactPatch> patches_;
+    std::vector<Result> results_;
+    std::vector<std::uint32_t> pieces_a_;
+    std::vector<std::uint32_t> pieces_b_;
+    std::vector<ContactPatch*> order_;
 };
 
-struct PatchPoint {
-    /// From each shape's origin. For a meeting further along the travel, each is where it will be on its own shape.
-    Offset on_a;
-    Offset on_b;
-    /// What B must travel along the normal until they touch.
-    Length separation;
-};
+/// Gives the solver one patch for each normal between two parts, at the start of the same memory.
+std::span<ContactPatch> merge_patches(std::span<ContactPatch> patches);
 
-/// Contact between two parts, with one normal.
-struct ContactPatch {
-    /// From A to B.
-    Direction normal;
-    PartIndex part_a = 0;
-    PartIndex part_b = 0;
-    InlineVector<PatchPoint, kMaxContactPoints> points;
-};
-
-/// Replaces `patches` with the pair's. Two meshes have none.
-/// Returns a distance that the two are known to be apart, or 0.
-Length collide(const ShapePair& pair, std::vector<ContactPatch>& patches);
+/// The merged patches of one pair.
+std::vector<ContactPatch> collide(const ShapePair& pair);
 
 }  // namespace crumple::sim

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/collision/cylinder.h"
 #include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
@@ -15,10 +16,10 @@ using Polygon = InlineVector<Offset, 2 * limits::kHullVertices>;
 constexpr Length kSamePoint = 0.0005_m;
 
 // Keeps what is behind the plane. Two points are a segment, not a loop.
-void clip(const Polygon& polygon, const Offset& on_plane, const Direction& outward, Polygon& kept) {
+void clip(const Polygon& polygon, const Direction& outward, Length offset, Polygon& kept) {
     CRUMPLE_ASSERT(!polygon.empty() && &polygon != &kept);
     // The slack keeps corners that lie on the side, as those of stacked boxes do.
-    const Length limit = dot(on_plane, outward) + Length{8};
+    const Length limit = offset + Length{8};
     kept.clear();
     const Offset* previous = &polygon[polygon.size() > 2 ? polygon.size() - 1 : 0];
     Length previous_height = dot(*previous, outward) - limit;
@@ -43,6 +44,10 @@ Polygon incident_feature(const ConvexView& b, const Transform& b_in_a, const Dir
         return polygon;
     }
     const Direction local_up = unrotate(b_in_a.basis, up);
+    if (b.is_cylinder()) {
+        for (const Offset& point : lowest_points(b, local_up)) polygon.push_back(b_in_a.apply(point));
+        return polygon;
+    }
     const auto deepest = std::ranges::min_element(b.vertices, {}, [&](const Offset& v) { return dot(v, local_up); }) -
                          b.vertices.begin();
     const HullFace* best = nullptr;
@@ -71,6 +76,7 @@ Contact reversed(Contact contact, const Transform& into_new_frame) {
         point.on_a = into_new_frame.apply(point.on_a + along(contact.normal, point.separation));
     }
     contact.normal = -rotate(into_new_frame.basis, contact.normal);
+    contact.feature = exchanged(contact.feature);
     return contact;
 }
 
@@ -90,18 +96,28 @@ void add_parallel_points(const Segment& edge, const Segment& core, Length radius
     }
 }
 
+// For a cylinder that touches with its side, which is its capsule's.
+Contact make_side_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length margin) {
+    const auto in_order = [margin](const ConvexView& first, const ConvexView& second, const Transform& placement) {
+        return make_contact(first, second, placement, separate_polytopes(first, second, placement, kMaxOffset), margin);
+    };
+    return a.is_hull() || !b.is_hull() ? in_order(a, b, b_in_a) : reversed(in_order(b, a, inverse(b_in_a)), b_in_a);
+}
+
 }  // namespace
 
 Contact make_face_contact(const ConvexView& a, const HullFace& face, const ConvexView& b, const Transform& b_in_a,
-                          Length margin) {
+                          Length margin, const Offset& travel) {
     CRUMPLE_ASSERT(a.is_hull() && face.corner_count >= 3);
-    Contact contact{face.normal};
+    Contact contact{face.normal, Contact::Feature::kFaceOfA};
     Polygon first = incident_feature(b, b_in_a, face.normal);
     Polygon second;
     Polygon* polygon = &first;
     Polygon* spare = &second;
     for (std::size_t corner = 0; corner < face.corner_count; ++corner) {
-        clip(*polygon, a.vertices[a.corners_of(face)[corner].vertex], a.outward(face, corner), *spare);
+        const Direction outward = a.outward(face, corner);
+        const Length side = dot(a.vertices[a.corners_of(face)[corner].vertex], outward);
+        clip(*polygon, outward, side + std::max(-dot(travel, outward), Length{}), *spare);
         if (spare->empty()) return contact;
         std::swap(polygon, spare);
     }
@@ -116,7 +132,10 @@ Contact make_face_contact(const ConvexView& a, const HullFace& face, const Conve
 
 Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, const Separation& separation,
                      Length margin) {
-    if (a.is_hull()) {
+    if (separation.side_of_a || separation.side_of_b)
+        return make_side_contact(separation.side_of_a ? *a.capsule : a, separation.side_of_b ? *b.capsule : b, b_in_a,
+                                 margin);
+    if (a.is_hull() && separation.face != Separation::kNoFace) {
         CRUMPLE_ASSERT(separation.face < (separation.face_is_of_b ? b : a).faces.size());
         // A face gives several points where edges give one, so it is taken whenever it tells nearly the same depth.
         const Direction face_normal = separation.face_is_of_b ? -rotate(b_in_a.basis, b.faces[separation.face].normal)

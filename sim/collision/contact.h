@@ -17,18 +17,27 @@ inline constexpr std::size_t kMaxContactPoints = 4;
 
 /// Where two convex shapes touch or nearly do, in A's frame.
 struct Contact {
+    /// What gave the normal.
+    enum class Feature : std::uint8_t { kFaceOfA, kFaceOfB, kPoints };
+
     /// From A to B.
     Direction normal;
+    Feature feature = Feature::kPoints;
     InlineVector<ContactPoint, kMaxContactPoints> points;
 };
+
+constexpr Contact::Feature exchanged(Contact::Feature feature) {
+    using enum Contact::Feature;
+    return feature == kFaceOfA ? kFaceOfB : feature == kFaceOfB ? kFaceOfA : feature;
+}
 
 /// The points that are within `margin`, given the result of find_separation() for the same arguments.
 Contact make_contact(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, const Separation& separation,
                      Length margin);
 
-/// The points of B that are over one face of the hull A, and within `margin` of it.
+/// The points of B that are within `margin` of one face of the hull A, and over it at some time in their travel.
 Contact make_face_contact(const ConvexView& a, const HullFace& face, const ConvexView& b, const Transform& b_in_a,
-                          Length margin);
+                          Length margin, const Offset& travel = {});
 
 /// The places in `points` of the deepest one and of those that give it the widest support.
 InlineVector<std::size_t, kMaxContactPoints> choose_points(std::span<const ContactPoint> points,

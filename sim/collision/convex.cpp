@@ -36,6 +36,14 @@ Polytope round_core(Length radius, Length length) {
     return {.vertices = {-end, end}, .edges = {{.from = 0, .until = 1}}, .axes = {{.direction = kAxisY}}};
 }
 
+Polytope prism_core(const CylinderDef& cylinder) {
+    require_within(cylinder.radius, limits::kMinThickness, limits::kMaxStaticSize / 2,
+                   "a cylinder's radius must be from 1 mm to 2,048 m");
+    require_within(cylinder.length, limits::kMinThickness, limits::kMaxStaticSize,
+                   "a cylinder's length must be from 1 mm to 4,096 m");
+    return build_prism(cylinder.radius, cylinder.length);
+}
+
 void place(Polytope& core, const Transform& placement) {
     core.find_directions();
     const auto turn = [&](Direction& direction) { direction = rotate(placement.basis, direction); };
@@ -59,6 +67,14 @@ Polytope with_directions(Polytope core) {
 }
 
 }  // namespace
+
+Length ConvexView::extent(const Direction& direction) const {
+    Length furthest = -kMaxOffset * 2;
+    for (const Offset& vertex : is_cylinder() ? capsule->vertices : vertices)
+        furthest = std::max(furthest, dot(vertex, direction));
+    if (!is_cylinder()) return furthest + radius;
+    return furthest + capsule->radius * length(cross(capsule->axes_of(0).direction, direction));
+}
 
 EdgeAxes ConvexView::find_axes(std::size_t edge) const {
     const auto [from, until, left, right] = edges[edge];
@@ -112,21 +128,41 @@ Convex::Convex(const ConvexView& hull)
               {hull.faces.begin(), hull.faces.end()},
               {hull.corners.begin(), hull.corners.end()},
               {hull.edges.begin(), hull.edges.end()}},
-             {}) {}
+             Length{}) {}
+
+Convex::Convex(Polytope prism, std::unique_ptr<const Convex> capsule) : Convex(std::move(prism), Length{}) {
+    capsule_ = std::move(capsule);
+    view_.capsule = &capsule_->view();
+    for (int axis = 0; axis < 3; ++axis) {
+        bounds_.low[axis] = std::min(bounds_.low[axis], -view_.extent(-Basis{}[axis]));
+        bounds_.high[axis] = std::max(bounds_.high[axis], view_.extent(Basis{}[axis]));
+    }
+    hash_ = hash_of(hash_, capsule_->hash());
+}
 
 SharedConvex make_convex(const ConvexDef& def, const Transform& placement) {
     require_near_origin(placement.origin);
-    Length radius;
-    Polytope core =
-        std::visit(Overloaded{
-                       [&](const SphereDef& sphere) { return round_core(radius = sphere.radius, {}); },
-                       [&](const CapsuleDef& capsule) { return round_core(radius = capsule.radius, capsule.length); },
-                       [](const BoxDef& box) { return box_core(box); },
-                       [](const HullDef& hull) { return hull_core(hull); },
-                   },
-                   def);
-    place(core, placement);
-    auto convex = std::make_shared<const Convex>(std::move(core), radius);
+    const auto placed = [&](Polytope core) {
+        place(core, placement);
+        return core;
+    };
+    const auto make = [&](Polytope core, Length radius) {
+        return std::make_shared<const Convex>(placed(std::move(core)), radius);
+    };
+    SharedConvex convex = std::visit(
+        Overloaded{
+            [&](const SphereDef& sphere) { return make(round_core(sphere.radius, {}), sphere.radius); },
+            [&](const CapsuleDef& capsule) { return make(round_core(capsule.radius, capsule.length), capsule.radius); },
+            [&](const BoxDef& box) { return make(box_core(box), {}); },
+            [&](const HullDef& hull) { return make(hull_core(hull), {}); },
+            [&](const CylinderDef& cylinder) {
+                Polytope prism = placed(prism_core(cylinder));
+                Polytope axis = placed(round_core(cylinder.radius, cylinder.length));
+                return std::make_shared<const Convex>(std::move(prism),
+                                                      std::make_unique<const Convex>(std::move(axis), cylinder.radius));
+            },
+        },
+        def);
     require_shape_size(convex->bounds());
     return convex;
 }

@@ -57,8 +57,14 @@ struct ConvexView {
     /// has none, and works out the few that are asked for.
     const EdgeAxes* known_axes = nullptr;
     const Direction* known_outwards = nullptr;
+    /// Set for a cylinder: the capsule with its axis and radius. The hull is then a prism just inside the cylinder,
+    /// which is what dents, fracture and water work on.
+    const ConvexView* capsule = nullptr;
 
     bool is_hull() const { return !faces.empty(); }
+    bool is_cylinder() const { return capsule != nullptr; }
+    /// How far the shape reaches along a direction.
+    Length extent(const Direction& direction) const;
     std::span<const HullCorner> corners_of(const HullFace& face) const {
         CRUMPLE_ASSERT(std::size_t{face.first_corner} + face.corner_count <= corners.size());
         return corners.subspan(face.first_corner, face.corner_count);
@@ -104,6 +110,8 @@ public:
     Convex(Polytope core, Length radius);
     /// A copy of a hull.
     explicit Convex(const ConvexView& hull);
+    /// A cylinder.
+    Convex(Polytope prism, std::unique_ptr<const Convex> capsule);
     Convex(const Convex&) = delete;
     Convex& operator=(const Convex&) = delete;
 
@@ -114,6 +122,7 @@ public:
 
 private:
     Polytope core_;
+    std::unique_ptr<const Convex> capsule_;
     ConvexView view_;
     Aabb bounds_;
     std::uint64_t hash_;

@@ -6,6 +6,7 @@
 #include "sim/collision/quickhull.h"
 #include "sim/math/assert.h"
 #include "sim/math/limits.h"
+#include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
 namespace {
@@ -174,6 +175,33 @@ Polytope build_box(const Offset& half_size) {
         box.edges.push_back({vertex(0, 1, 0), vertex(1, 1, 0), face(2, 1), face(1, 0)});
     }
     return box;
+}
+
+Polytope build_prism(Length radius, Length length) {
+    const auto outward = [](int half_steps) {
+        return rotate(rotation_about(kAxisY, kPi * half_steps / kPrismSides), kAxisZ);
+    };
+    const auto lower = [](int corner) { return static_cast<std::uint8_t>(corner % kPrismSides); };
+    const auto upper = [](int corner) { return static_cast<std::uint8_t>(corner % kPrismSides + kPrismSides); };
+    constexpr std::uint8_t kBottom = kPrismSides;
+    constexpr std::uint8_t kTop = kPrismSides + 1;
+    Polytope prism;
+    for (const Length height : {-length / 2, length / 2}) {
+        for (int corner = 0; corner < kPrismSides; ++corner)
+            prism.vertices.push_back(along(outward(2 * corner), radius) + along(kAxisY, height));
+    }
+    VertexList bottom, top;
+    for (int side = 0; side < kPrismSides; ++side) {
+        add_face(prism, outward(2 * side + 1), std::array{lower(side), lower(side + 1), upper(side + 1), upper(side)});
+        prism.edges.push_back({lower(side), lower(side + 1), lower(side), kBottom});
+        prism.edges.push_back({lower(side + 1), upper(side + 1), lower(side), lower(side + 1)});
+        prism.edges.push_back({upper(side + 1), upper(side), lower(side), kTop});
+        bottom.push_back(lower(kPrismSides - side));
+        top.push_back(upper(side));
+    }
+    add_face(prism, -kAxisY, bottom);
+    add_face(prism, kAxisY, top);
+    return prism;
 }
 
 }  // namespace crumple::sim

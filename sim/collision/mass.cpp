@@ -13,13 +13,13 @@ void add_point_mass(Spread& spread, const Arm& arm, Mass mass) {
     for (int row = 0; row < 3; ++row) spread[row] += arm * (arm[row] * mass);
 }
 
-// A cylinder, which may have no length, between two half spheres.
-MassMoments round_moments(const ConvexView& convex, Density density) {
+// A cylinder, which may have no length, between two half spheres of their own density.
+MassMoments round_moments(const ConvexView& convex, Density density, Density density_of_ends) {
     CRUMPLE_ASSERT(convex.radius > Length{});
     const Polar<Wide<Metres>> axis = polar(wide(convex.vertices.back() - convex.vertices.front()));
     const Wide<Metres> radius = convex.radius;
     const Mass cylinder = density * kPi * radius * radius * axis.length;
-    const Mass ball = density * kPi * radius * radius * radius * 4 / 3;
+    const Mass ball = density_of_ends * kPi * radius * radius * radius * 4 / 3;
     const Inertia across = (cylinder / 4 + ball / 5) * radius * radius;
     const Inertia lengthwise =
         cylinder * axis.length * axis.length / 12 +
@@ -73,7 +73,8 @@ MassMoments& MassMoments::operator+=(const MassMoments& other) {
 }
 
 MassMoments moments_of(const ConvexView& convex, Density density) {
-    return convex.is_hull() ? hull_moments(convex, density) : round_moments(convex, density);
+    if (convex.is_cylinder()) return round_moments(*convex.capsule, density, {});
+    return convex.is_hull() ? hull_moments(convex, density) : round_moments(convex, density, density);
 }
 
 MassMoments moments_of(const Shape& shape, Density density) {

@@ -56,8 +56,8 @@ void Mesh::add_triangle(const std::array<std::uint32_t, 3>& vertices, PartIndex 
         if (normal.length > best.length) best = normal;
     }
     if (best.length < 0.00001_ratio || longest < 0.0001_m) return;
-    stored.normal = best.direction;
-    CRUMPLE_ASSERT(is_nearly_unit(stored.normal));
+    CRUMPLE_ASSERT(is_nearly_unit(best.direction));
+    stored.plane = {best.direction, dot(vertices_[vertices[0]], best.direction)};
     triangles_.push_back(stored);
 }
 
@@ -78,7 +78,7 @@ void Mesh::link_neighbours() {
     // Where more than two triangles share a side, as in a mesh with both faces drawn, the flattest join counts.
     constexpr std::size_t kMostCandidates = 8;
     const auto inward = [this](std::uint32_t id) {
-        return cross(triangles_[id / 3].normal, triangles_[id / 3].sides[id % 3]);
+        return cross(triangles_[id / 3].plane.normal, triangles_[id / 3].sides[id % 3]);
     };
     for (std::size_t first = 0, at = 0; at < sides.size(); ++at) {
         const auto is_shared = [&](std::size_t i) {
@@ -91,7 +91,8 @@ void Mesh::link_neighbours() {
             const Ratio fold = dot(inward(sides[at].id), inward(sides[other].id));
             if (fold >= flattest) continue;
             flattest = fold;
-            triangles_[sides[at].id / 3].neighbours[sides[at].id % 3] = sides[other].id;
+            triangles_[sides[at].id / 3].beyond[sides[at].id % 3] =
+                triangles_[sides[other].id / 3].vertices[(sides[other].id + 2) % 3];
         }
     }
 }
@@ -99,16 +100,8 @@ void Mesh::link_neighbours() {
 Triangle Mesh::triangle(std::uint32_t index) const {
     CRUMPLE_ASSERT(index < size());
     const Stored& stored = triangles_[index];
-    Triangle result;
-    for (std::uint8_t side = 0; side < 3; ++side) {
-        const Direction inward = cross(stored.normal, stored.sides[side]);
-        result.vertices[side] = vertices_[stored.vertices[side]];
-        result.outwards[side] = result.outwards[5 - side] = -inward;
-        result.axes[side] = {stored.sides[side], inward, inward};
-    }
-    const Length offset = dot(result.vertices[0], stored.normal);
-    result.faces = {HullFace{stored.normal, 0, 3, offset}, HullFace{-stored.normal, 3, 3, -offset}};
-    return result;
+    const auto& at = stored.vertices;
+    return {{vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]}, stored.plane, stored.sides};
 }
 
 Aabb Mesh::bounds(std::uint32_t index) const {
@@ -117,24 +110,14 @@ Aabb Mesh::bounds(std::uint32_t index) const {
     return bounds_of(std::array{vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]});
 }
 
-bool Mesh::rim_faces(std::uint32_t index, const Direction& normal) const {
+Rim Mesh::rim(std::uint32_t index) const {
     CRUMPLE_ASSERT(index < size());
-    constexpr Ratio kSlack = 0.002_ratio;
-    const Stored& stored = triangles_[index];
-    bool faces_out = false;
+    Rim rim;
     for (int side = 0; side < 3; ++side) {
-        // Only the sides that the normal leans out over take part.
-        if (dot(cross(stored.normal, stored.sides[side]), normal) >= Ratio{}) continue;
-        const std::uint32_t neighbour = stored.neighbours[side];
-        if (neighbour != kOpenSide) {
-            CRUMPLE_ASSERT(neighbour / 3 < size() && neighbour / 3 != index);
-            const Stored& other = triangles_[neighbour / 3];
-            const Direction into_other = cross(other.normal, other.sides[neighbour % 3]);
-            if (dot(into_other, normal) > kSlack || abs(dot(into_other, stored.normal)) <= kSlack) continue;
-        }
-        faces_out = true;
+        const std::uint32_t vertex = triangles_[index].beyond[side];
+        if (vertex != kOpenSide) rim[side] = vertices_[vertex];
     }
-    return faces_out;
+    return rim;
 }
 
 }  // namespace crumple::sim

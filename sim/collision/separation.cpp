@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "sim/collision/cylinder.h"
 #include "sim/math/assert.h"
 #include "sim/math/inline_vector.h"
 #include "sim/math/limits.h"
@@ -244,48 +245,6 @@ void choose_face_beside_edges(const ConvexView& a, const ConvexView& b, const Ba
     consider(b, b.edges[result.edge_b], -unrotate(b_in_a, result.normal), true);
 }
 
-// The separation between two edges, if they are still the nearest features.
-std::optional<Separation> settled_edges(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
-                                        const AxisHint& hint) {
-    if (hint.first >= a.edges.size() || hint.second >= b.edges.size()) return std::nullopt;
-    const EdgeAxes axes_a = a.axes_of(hint.first);
-    const EdgeAxes axes_b = b.axes_of(hint.second);
-    const Direction direction_b = rotate(b_in_a.basis, axes_b.direction);
-    const Direction axis = cross(axes_a.direction, direction_b);
-    const int sign = support_sign(axes_a, axis);
-    if (sign * support_sign(axes_b, unrotate(b_in_a.basis, axis)) >= 0 || largest_component(axis) < kParallel)
-        return std::nullopt;
-
-    const Segment on_a = segment_along(a, hint.first, axes_a.direction);
-    const Segment local = segment_along(b, hint.second, axes_b.direction);
-    const Segment on_b{b_in_a.apply(local.from), direction_b, local.length};
-    const Direction normal = direction_of(sign > 0 ? axis : -axis);
-    Separation result{{dot(on_b.from - on_a.from, normal), normal}, Separation::Kind::kEdges};
-    result.edge_a = hint.first;
-    result.edge_b = hint.second;
-    if (result.distance > reach) return result;
-    result.point_a = nearest_point(on_a, on_b);
-    const Offset point_b = on_b.nearest_to(result.point_a);
-    const Offset aside = point_b - result.point_a - along(normal, result.distance);
-    if (largest_component(aside) > std::max(result.distance, Length{}) / 2 + kHintSlack) return std::nullopt;
-    // In an overlap, the way out that is best nearby may be far from the best of all.
-    if (result.distance < -kFaceSlack) return std::nullopt;
-    choose_face_beside_edges(a, b, b_in_a.basis, result);
-    return result;
-}
-
-std::optional<Separation> follow_hint(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
-                                      const AxisHint& hint) {
-    if (hint.kind == AxisHint::Kind::kNone) return std::nullopt;
-    if (hint.kind == AxisHint::Kind::kEdges) return settled_edges(a, b, b_in_a, reach, hint);
-    const bool is_of_b = hint.kind == AxisHint::Kind::kFaceOfB;
-    const std::optional<Length> gap =
-        is_of_b ? settled_gap(b, hint.first, a, inverse(b_in_a), reach) : settled_gap(a, hint.first, b, b_in_a, reach);
-    if (!gap) return std::nullopt;
-    const Direction normal = is_of_b ? -rotate(b_in_a.basis, b.faces[hint.first].normal) : a.faces[hint.first].normal;
-    return Separation{{*gap, normal}, Separation::Kind::kFace, is_of_b, hint.first};
-}
-
 // For a core that may be inside the hull, where nearest points say nothing.
 void try_edge_axes(const ConvexView& hull, const Segment& core, Separation& result) {
     for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
@@ -396,7 +355,55 @@ Offset nearest_point(const Segment& a, const Segment& b) {
     return a.nearest_to(b.nearest_to(a.at(on_a)));
 }
 
+std::optional<Separation> separation_of_edges(const ConvexView& a, const ConvexView& b, const Transform& b_in_a,
+                                              Length reach, std::size_t edge_a, std::size_t edge_b) {
+    if (edge_a >= a.edges.size() || edge_b >= b.edges.size()) return std::nullopt;
+    const EdgeAxes axes_a = a.axes_of(edge_a);
+    const EdgeAxes axes_b = b.axes_of(edge_b);
+    const Direction direction_b = rotate(b_in_a.basis, axes_b.direction);
+    const Direction axis = cross(axes_a.direction, direction_b);
+    const int sign = support_sign(axes_a, axis);
+    if (sign * support_sign(axes_b, unrotate(b_in_a.basis, axis)) >= 0 || largest_component(axis) < kParallel)
+        return std::nullopt;
+
+    const Segment on_a = segment_along(a, edge_a, axes_a.direction);
+    const Segment local = segment_along(b, edge_b, axes_b.direction);
+    const Segment on_b{b_in_a.apply(local.from), direction_b, local.length};
+    const Direction normal = direction_of(sign > 0 ? axis : -axis);
+    Separation result{{dot(on_b.from - on_a.from, normal), normal}, Separation::Kind::kEdges};
+    result.edge_a = static_cast<std::uint16_t>(edge_a);
+    result.edge_b = static_cast<std::uint16_t>(edge_b);
+    if (result.distance > reach) return result;
+    result.point_a = nearest_point(on_a, on_b);
+    const Offset point_b = on_b.nearest_to(result.point_a);
+    const Offset aside = point_b - result.point_a - along(normal, result.distance);
+    if (largest_component(aside) > std::max(result.distance, Length{}) / 2 + kHintSlack) return std::nullopt;
+    choose_face_beside_edges(a, b, b_in_a.basis, result);
+    return result;
+}
+
+std::optional<Separation> follow_hint(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                                      const AxisHint& hint) {
+    if (hint.kind == AxisHint::Kind::kNone) return std::nullopt;
+    if (hint.kind == AxisHint::Kind::kEdges) {
+        const std::optional<Separation> crossing = separation_of_edges(a, b, b_in_a, reach, hint.first, hint.second);
+        // In an overlap, the way out that is best nearby may be far from the best of all.
+        return crossing && crossing->distance >= -kFaceSlack ? crossing : std::nullopt;
+    }
+    const bool is_of_b = hint.kind == AxisHint::Kind::kFaceOfB;
+    const std::optional<Length> gap =
+        is_of_b ? settled_gap(b, hint.first, a, inverse(b_in_a), reach) : settled_gap(a, hint.first, b, b_in_a, reach);
+    if (!gap) return std::nullopt;
+    const Direction normal = is_of_b ? -rotate(b_in_a.basis, b.faces[hint.first].normal) : a.faces[hint.first].normal;
+    return Separation{{*gap, normal}, Separation::Kind::kFace, is_of_b, hint.first};
+}
+
 Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    return a.is_cylinder() || b.is_cylinder() ? separate_cylinder(a, b, b_in_a, reach)
+                                              : separate_polytopes(a, b, b_in_a, reach);
+}
+
+Separation separate_polytopes(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
     if (b.is_hull()) return separate_hulls(a, b, b_in_a, reach);
     const Segment core = core_segment(b, b_in_a);
     Separation result =

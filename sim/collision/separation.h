@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "sim/collision/axis_hint.h"
 #include "sim/collision/convex.h"
@@ -27,7 +28,11 @@ struct Separation : Axis {
     std::uint16_t edge_a = kNoEdge;
     std::uint16_t edge_b = kNoEdge;
     Offset point_a;
+    /// Set for a cylinder that touches with its curved side. The features are then those of its capsule.
+    bool side_of_a = false;
+    bool side_of_b = false;
 
+    static constexpr std::uint16_t kNoFace = 0xffff;
     static constexpr std::uint16_t kNoEdge = 0xffff;
 };
 
@@ -35,7 +40,23 @@ struct Separation : Axis {
 /// but the axis always separates them by that much. If only one of the two is a hull, it must be A.
 Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach);
 
-/// For two hulls: tries the hint first, and leaves the next one in it. Where the hint serves, the distance of hulls
+/// The same, but a cylinder counts as its prism.
+Separation separate_polytopes(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach);
+
+/// Whether both are solid hulls with no curve, which the two functions with a hint require of all but a triangle.
+inline bool takes_hints(const ConvexView& a, const ConvexView& b) {
+    return a.faces.size() > 2 && b.is_hull() && !a.is_cylinder() && !b.is_cylinder();
+}
+
+/// The separation along the hint's axis, if that is past `reach` or no other axis can do much better.
+std::optional<Separation> follow_hint(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
+                                      const AxisHint& hint);
+
+/// The separation between an edge of each hull, if they face each other and either cross or are past `reach`.
+std::optional<Separation> separation_of_edges(const ConvexView& a, const ConvexView& b, const Transform& b_in_a,
+                                              Length reach, std::size_t edge_a, std::size_t edge_b);
+
+/// Tries the hint first, and leaves the next one in it. Where the hint serves, the distance of hulls
 /// that are apart may be up to a quarter too small.
 Separation find_separation(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach,
                            AxisHint& hint);

@@ -38,6 +38,11 @@ Shape::Shape(const ShapeDef& def) {
                        materials_ = mesh.materials;
                        hash_ = hash_of(mesh);
                    },
+                   [this](const HeightFieldDef& field) {
+                       height_field_ = std::make_shared<const HeightField>(field);
+                       materials_ = field.materials;
+                       hash_ = hash_of(field);
+                   },
                    [this](const CompoundDef& compound) {
                        children_ = make_children(compound);
                        materials_ = compound.materials;
@@ -75,6 +80,11 @@ void Shape::find_core() {
 
 void Shape::build_index() {
     sort_by(materials_, [](const PartMaterial& entry) { return entry.part; });
+    if (height_field_) {
+        piece_count_ = height_field_->size();
+        bounds_ = height_field_->bounds();
+        return;
+    }
     find_core();
     piece_count_ = static_cast<std::uint32_t>(children_.size()) + blocks_.size() + mesh_.size();
     CRUMPLE_ASSERT(piece_count_ > 0 && is_mesh() == (mesh_.size() > 0));
@@ -93,7 +103,19 @@ void Shape::build_index() {
 Aabb Shape::bounds_of_piece(std::uint32_t index) const {
     CRUMPLE_ASSERT(index < piece_count_);
     if (index < children_.size()) return children_[index].convex->bounds();
+    if (height_field_) return bounds_of(height_field_->corners(index));
     return is_mesh() ? mesh_.bounds(index) : blocks_.bounds(static_cast<std::uint32_t>(index - children_.size()));
+}
+
+void Shape::list_pieces(const Aabb& region, std::vector<std::uint32_t>& found) const {
+    found.clear();
+    if (is_convex()) {
+        if (bounds_.overlaps(region)) found.push_back(0);
+    } else if (height_field_) {
+        height_field_->list_overlapping(region, found);
+    } else {
+        tree_.list_overlapping(region, found);
+    }
 }
 
 const Material& Shape::material_of(PartIndex part, const Material& otherwise) const {

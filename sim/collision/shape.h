@@ -7,6 +7,7 @@
 
 #include "sim/collision/box_tree.h"
 #include "sim/collision/convex.h"
+#include "sim/collision/height_field.h"
 #include "sim/collision/mesh.h"
 #include "sim/collision/packed_hulls.h"
 #include "sim/math/assert.h"
@@ -19,7 +20,7 @@ struct ShapeChild {
     PartIndex part = 0;
 };
 
-/// An immutable collision shape: convex pieces in one frame, or a triangle mesh. Any number of bodies share one.
+/// An immutable collision shape: convex pieces in one frame, or triangles. Any number of bodies share one.
 ///
 /// Its convex pieces are its children, which shapes can share, and then its blocks. Only a dented body has blocks.
 class Shape {
@@ -29,13 +30,15 @@ public:
     /// For shapes made while the world runs. There is at least one piece, and sharing a child costs no copy.
     explicit Shape(std::vector<ShapeChild> children, std::vector<PartMaterial> materials = {}, PackedHulls blocks = {});
 
+    /// Whether it is made of triangles, as a height field is too.
     bool is_mesh() const { return core_ == nullptr; }
     /// Whether it is one convex piece, which is then its only child.
     bool is_convex() const { return piece_count_ == 1 && !is_mesh(); }
     /// Of children, blocks or triangles.
     std::uint32_t piece_count() const { return piece_count_; }
     std::span<const ShapeChild> children() const { return children_; }
-    const Mesh& mesh() const { return mesh_; }
+    /// Null for any other shape.
+    const HeightField* height_field() const { return height_field_.get(); }
     const Aabb& bounds() const { return bounds_; }
     /// The piece with the largest ball inside it. Not for a mesh.
     const ConvexView& core() const {
@@ -58,6 +61,18 @@ public:
 
     Aabb bounds_of_piece(std::uint32_t index) const;
 
+    /// These four are for a mesh.
+    Triangle triangle(std::uint32_t index) const {
+        return height_field_ ? height_field_->triangle(index) : mesh_.triangle(index);
+    }
+    Plane plane_of(std::uint32_t index) const {
+        return height_field_ ? height_field_->plane(index) : mesh_.plane(index);
+    }
+    Rim rim_of(std::uint32_t index) const { return height_field_ ? height_field_->rim(index) : mesh_.rim(index); }
+    PartIndex part_of_triangle(std::uint32_t index) const {
+        return height_field_ ? height_field_->part(index) : mesh_.part(index);
+    }
+
     /// Calls visit(convex, part, index) for one piece. The convex lasts only for the call.
     template <class Visit>
     void visit_piece(std::uint32_t index, Visit&& visit) const {
@@ -65,28 +80,33 @@ public:
         if (index < children_.size()) {
             visit(children_[index].convex->view(), children_[index].part, index);
         } else if (is_mesh()) {
-            const Triangle triangle = mesh_.triangle(index);
-            visit(triangle.view(), mesh_.part(index), index);
+            visit(triangle(index).view(), part_of_triangle(index), index);
         } else {
             const auto block = static_cast<std::uint32_t>(index - children_.size());
             const PackedHulls::Unpacked hull(blocks_, block);
             visit(hull.view(), blocks_.part(block), index);
         }
     }
-    /// For every piece, in order.
+    /// For every piece, in order. Not for a height field, which has far too many.
     template <class Visit>
     void for_each_piece(Visit&& visit) const {
+        CRUMPLE_ASSERT(!height_field_);
         for (std::uint32_t index = 0; index < piece_count_; ++index) visit_piece(index, visit);
     }
     /// For each piece whose box passes test(box).
     template <class Test, class Visit>
     void for_each_piece(Test&& test, Visit&& visit) const {
+        const auto visit_one = [&](std::uint32_t index) { visit_piece(index, visit); };
         if (is_convex()) {
             if (test(bounds_)) visit(*core_, children_.front().part, 0);
-            return;
+        } else if (height_field_) {
+            height_field_->search(test, visit_one);
+        } else {
+            tree_.search(test, visit_one);
         }
-        tree_.search(test, [&](std::uint32_t index) { visit_piece(index, visit); });
     }
+    /// Replaces `found` with the pieces whose boxes overlap the region.
+    void list_pieces(const Aabb& region, std::vector<std::uint32_t>& found) const;
 
 private:
     void find_core();
@@ -99,6 +119,7 @@ private:
     std::vector<PartMaterial> materials_;
     BoxTree tree_;
     Mesh mesh_;
+    std::shared_ptr<const HeightField> height_field_;
     PackedHulls blocks_;
     /// A copy of the core, if that is a block.
     SharedConvex core_block_;

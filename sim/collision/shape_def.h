@@ -55,7 +55,15 @@ struct HullDef {
     CRUMPLE_FIELDS(HullDef, points)
 };
 
-using ConvexDef = std::variant<SphereDef, CapsuleDef, BoxDef, HullDef>;
+/// Along Y.
+struct CylinderDef {
+    Length radius;
+    Length length;
+
+    CRUMPLE_FIELDS(CylinderDef, radius, length)
+};
+
+using ConvexDef = std::variant<SphereDef, CapsuleDef, BoxDef, HullDef, CylinderDef>;
 
 struct ChildDef {
     ConvexDef convex;
@@ -94,6 +102,27 @@ struct MeshDef {
     CRUMPLE_FIELDS(MeshDef, vertices, indices, parts, materials)
 };
 
-using ShapeDef = std::variant<SphereDef, CapsuleDef, BoxDef, HullDef, CompoundDef, MeshDef>;
+/// Heights on a grid that is centred on X and Z. It collides as a mesh with two triangles in each cell.
+struct HeightFieldDef {
+    /// The part of a cell that has no triangles.
+    static constexpr PartIndex kHole = 255;
+
+    /// Of samples, along X and along Z.
+    std::uint32_t columns = 0;
+    std::uint32_t rows = 0;
+    Offset size;
+    /// The sample that stands for size.y.
+    std::uint16_t highest_sample = 0xffff;
+    /// From pack_grid(). X varies fastest.
+    std::vector<std::uint8_t> samples;
+    /// From pack_grid(): one for each cell, or none if all are part 0.
+    std::vector<std::uint8_t> parts;
+    std::vector<PartMaterial> materials;
+
+    CRUMPLE_FIELDS(HeightFieldDef, columns, rows, size, highest_sample, samples, parts, materials)
+};
+
+using ShapeDef =
+    std::variant<SphereDef, CapsuleDef, BoxDef, HullDef, CompoundDef, MeshDef, CylinderDef, HeightFieldDef>;
 
 }  // namespace crumple::sim

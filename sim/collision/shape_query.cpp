@@ -34,9 +34,6 @@ std::optional<ShapeHit> ray_against_hull(const ConvexView& hull, const Segment& 
     return ShapeHit{to<Length>(entry), point, entered->normal};
 }
 
-// Hints are for two solid hulls.
-bool takes_hints(const ConvexView& a, const ConvexView& b) { return a.faces.size() > 2 && b.is_hull(); }
-
 // Steps up to each separating plane in turn, so it never steps past the surface.
 std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& moving, const Transform& start,
                                 const Segment& path, StartingOverlap starting_overlap, AxisHint& hint) {
@@ -93,9 +90,9 @@ template <class Cast>
 std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
     std::optional<ShapeHit> first;
     shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); },
-                         [&](const ConvexView& piece, PartIndex part, std::uint32_t) {
+                         [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
                              const std::optional<ShapeHit> hit =
-                                 cast(piece, Segment{beam.from(), beam.direction(), beam.length()});
+                                 cast(piece, index, Segment{beam.from(), beam.direction(), beam.length()});
                              if (!hit || (first && hit->distance >= first->distance)) return;
                              first = hit;
                              first->part = part;
@@ -107,13 +104,15 @@ std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
 }  // namespace
 
 std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
-    return first_hit(shape, {ray.from, ray.direction, ray.length}, [](const ConvexView& piece, const Segment& path) {
-        if (piece.is_hull()) return ray_against_hull(piece, path);
-        AxisHint unused;
-        std::optional<ShapeHit> hit = advance(piece, point_view(path.from), {}, path, StartingOverlap::kIgnore, unused);
-        if (hit) hit->point = path.at(hit->distance);
-        return hit;
-    });
+    return first_hit(shape, {ray.from, ray.direction, ray.length},
+                     [](const ConvexView& piece, std::uint32_t, const Segment& path) {
+                         if (piece.is_hull() && !piece.is_cylinder()) return ray_against_hull(piece, path);
+                         AxisHint unused;
+                         std::optional<ShapeHit> hit =
+                             advance(piece, point_view(path.from), {}, path, StartingOverlap::kIgnore, unused);
+                         if (hit) hit->point = path.at(hit->distance);
+                         return hit;
+                     });
 }
 
 std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
@@ -121,14 +120,19 @@ std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
     const ConvexView& moving = path.convex.view();
     return first_hit(
         shape, {box.centre(), path.direction, path.length, box.size() / 2},
-        [&](const ConvexView& piece, const Segment& rest) {
+        [&](const ConvexView& piece, std::uint32_t index, const Segment& rest) {
             AxisHint hint;
             std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap, hint);
-            if (hit) {
-                const Transform end{path.start.basis, path.start.origin + along(rest.direction, hit->distance)};
-                hit->point = touching_point(piece, moving, end, hit->normal, hint);
-            }
-            return hit;
+            if (!hit) return hit;
+            const Transform end{path.start.basis, path.start.origin + along(rest.direction, hit->distance)};
+            hit->point = touching_point(piece, moving, end, hit->normal, hint);
+            if (!shape.is_mesh() || abs(dot(hit->normal, piece.faces[0].normal)) > 0.999999_ratio ||
+                shape.triangle(index).rim_faces(shape.rim_of(index), hit->normal))
+                return hit;
+            // It has met a seam, which is only the face.
+            hit->normal = piece.faces[piece.faces[0].height_of(end.apply(moving.centre)) >= Length{} ? 0 : 1].normal;
+            const bool counts_at_once = hit->distance == Length{} && path.starting_overlap == StartingOverlap::kHit;
+            return counts_at_once || dot(rest.direction, hit->normal) < -0.001_ratio ? hit : std::nullopt;
         });
 }
 

@@ -98,8 +98,8 @@ private:
             const Body* a = dynamics_.find(strike_.bodies[0]);
             const Body* b = dynamics_.find(strike_.bodies[1]);
             if (a != nullptr && b != nullptr) {
-                collide({*a->shape, *b->shape, a->basis, b->basis, offset_between(a->origin, b->origin), {}, 0.03_m},
-                        *patches_);
+                patches_ = collide(
+                    {*a->shape, *b->shape, a->basis, b->basis, offset_between(a->origin, b->origin), {}, 0.03_m});
             }
         }
         const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, contact.normal); };

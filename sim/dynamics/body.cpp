@@ -98,6 +98,11 @@ bool Body::limit_speeds() {
     return limit_length(angular_velocity, spin_limit) || too_fast;
 }
 
+bool is_jointed(const Body& body) {
+    return body.world_ties > 0 ||
+           std::ranges::any_of(body.links, [](const Link& link) { return link.kind != LinkKind::kSupport; });
+}
+
 bool joined_without_contacts(const Body& a, const Body& b) {
     const bool a_has_fewer = a.links.size() < b.links.size();
     const auto& links = a_has_fewer ? a.links : b.links;

@@ -51,9 +51,10 @@ struct BodyBasics {
 /// All of a body that a snapshot holds. Its owner supplies the shape.
 struct BodyState : BodyBasics {
     Aabb proxy_box;
+    GridShift proxy_shift{};
 
     CRUMPLE_FIELDS(BodyState, id, centre, rotation, velocity, angular_velocity, odometer, asleep, watched, still_ticks,
-                   traits, mass, proxy_box, links, world_ties)
+                   traits, mass, proxy_box, links, world_ties, proxy_shift)
 };
 
 /// Times the body's mass, with lengths in units of its scale: near 10 for a cube of any size. See contact_batch.h.
@@ -91,6 +92,9 @@ struct Body : BodyBasics {
     std::int32_t proxy = -1;
     /// Its box in the broadphase, with room to move.
     GridBox proxy_box;
+    /// For a fast body, the tick's travel that its box was swept by. Otherwise zero.
+    GridShift proxy_shift{};
+    bool is_in_fast_tree = false;
 
     /// The pairs that it is in, in order of the other body's slot. A static body keeps no list.
     std::vector<Neighbour> neighbours;
@@ -124,6 +128,8 @@ struct Body : BodyBasics {
     bool limit_speeds();
 };
 
+/// To another body or to the world.
+bool is_jointed(const Body& body);
 bool joined_without_contacts(const Body& a, const Body& b);
 
 }  // namespace crumple::sim

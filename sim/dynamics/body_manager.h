@@ -23,7 +23,8 @@ struct BodyManager {
     void refresh(Body& body);
     /// Whether the body's proxy box has become too small or far too large for its BodySweep.
     bool needs_new_proxy(const Body& body) const;
-    void place_proxy(Body& body);
+    /// For bodies that the solver has moved, and that need new proxies.
+    void place_proxies(std::span<Body* const> moved);
 
     const DynamicsSettings settings;
     const Timing timing;
@@ -37,6 +38,16 @@ struct BodyManager {
     StageObserver* observer = &no_observer_;
 
 private:
+    /// What some of the moved bodies overlap, one body's slots after another's.
+    struct alignas(64) Overlaps {
+        std::vector<std::uint32_t> slots;
+        std::vector<std::size_t> ends;
+    };
+
+    /// Leaves the broadphase to follow.
+    void fit_proxy_box(Body& body) const;
+
+    std::vector<Overlaps> overlaps_;
     StageObserver no_observer_;
     std::vector<Body*> to_wake_;
 };

@@ -14,6 +14,13 @@ bool may_meet(const BodyTraits& a, const BodyTraits& b) {
     return a.motion == Motion::kDynamic || b.motion == Motion::kDynamic;
 }
 
+bool is_fast(const Body& body) { return body.proxy_shift != GridShift{}; }
+PathBox path_of(const Body& body) { return PathBox::within(body.proxy_box, body.proxy_shift); }
+
+bool proxies_overlap(const Body& a, const Body& b) {
+    return a.proxy_box.overlaps(b.proxy_box) && (!is_fast(a) || !is_fast(b) || path_of(a).overlaps(path_of(b)));
+}
+
 template <class Neighbours>
 auto place_of(Neighbours& neighbours, std::uint32_t slot) {
     return std::ranges::lower_bound(neighbours, slot, {}, &Neighbour::slot);
@@ -26,22 +33,53 @@ const Neighbour* find_neighbour(const Body& body, std::uint32_t slot) {
 
 }  // namespace
 
+void Broadphase::insert_proxy(Body& body) {
+    CRUMPLE_ASSERT(!body.is_static() || !is_fast(body));
+    body.is_in_fast_tree = is_fast(body);
+    body.proxy = is_fast(body)
+                     ? fast_tree_.insert(path_of(body), slot_of(body.id))
+                     : (body.is_static() ? static_tree_ : moving_tree_).insert(body.proxy_box, slot_of(body.id));
+}
+
+void Broadphase::erase_proxy(Body& body) {
+    if (body.is_in_fast_tree) return fast_tree_.erase(body.proxy);
+    (body.is_static() ? static_tree_ : moving_tree_).erase(body.proxy);
+}
+
 void Broadphase::place(Body& body) {
-    CRUMPLE_ASSERT(bodies_.find(body.id) == &body);
     if (body.proxy >= 0 && body.is_static()) remove(body);
-    if (body.proxy >= 0) moving_tree_.erase(body.proxy);
-
+    move_proxy(body);
     found_.clear();
-    const auto overlaps = [&](const GridBox& box) { return box.overlaps(body.proxy_box); };
-    const auto note = [this](std::uint32_t slot) { found_.push_back(slot); };
-    moving_tree_.search(overlaps, note);
-    if (!body.is_static()) static_tree_.search(overlaps, note);
-    std::ranges::sort(found_);
-    body.proxy = tree_of(body).insert(body.proxy_box, slot_of(body.id));
+    find_overlapping(body, found_);
+    update_pairs(body, found_);
+}
 
+void Broadphase::move_proxy(Body& body) {
+    CRUMPLE_ASSERT(bodies_.find(body.id) == &body);
+    if (body.proxy >= 0) erase_proxy(body);
+    insert_proxy(body);
+}
+
+void Broadphase::find_overlapping(const Body& body, std::vector<std::uint32_t>& slots) const {
+    const std::size_t first = slots.size();
+    const auto overlaps = [box = body.proxy_box](const GridBox& other) { return box.overlaps(other); };
+    const auto note = [&](std::uint32_t slot) {
+        if (slot != slot_of(body.id)) slots.push_back(slot);
+    };
+    if (!body.is_static()) static_tree_.search(overlaps, note);
+    if (is_fast(body)) {
+        moving_tree_.search(overlaps, note);
+        fast_tree_.search([path = path_of(body)](const PathBox& other) { return path.overlaps(other); }, note);
+    } else {
+        search_moving(overlaps, note);
+    }
+    std::ranges::sort(std::span(slots).subspan(first));
+}
+
+void Broadphase::update_pairs(Body& body, std::span<const std::uint32_t> overlapping) {
     // Both lists are in order, so one walk finds what has gone and what has come.
     std::size_t at = 0;
-    for (const std::uint32_t slot : found_) {
+    for (const std::uint32_t slot : overlapping) {
         while (at < body.neighbours.size() && body.neighbours[at].slot < slot) remove_pair(body.neighbours[at].pair);
         if (at == body.neighbours.size() || body.neighbours[at].slot != slot) {
             if (is_full() || !may_meet(body.traits, bodies_.at(slot).traits)) continue;
@@ -56,20 +94,20 @@ void Broadphase::remove(Body& body) {
     CRUMPLE_ASSERT(body.proxy >= 0);
     for (const Neighbour& neighbour : neighbours_of(body)) remove_pair(neighbour.pair);
     CRUMPLE_ASSERT(body.neighbours.empty());
-    tree_of(body).erase(body.proxy);
+    erase_proxy(body);
     body.proxy = -1;
 }
 
 void Broadphase::restore(const std::vector<Pair>& pairs) {
     CRUMPLE_ASSERT(pairs_.empty());
     for (Body& body : bodies_.slots()) {
-        if (body.id != BodyId::kNone) body.proxy = tree_of(body).insert(body.proxy_box, slot_of(body.id));
+        if (body.id != BodyId::kNone) insert_proxy(body);
     }
     for (const Pair& pair : pairs) {
         const Body* a = bodies_.find(pair.a);
         const Body* b = bodies_.find(pair.b);
         if (a == nullptr || b == nullptr || slot_of(pair.a) >= slot_of(pair.b) || !may_meet(a->traits, b->traits) ||
-            !a->proxy_box.overlaps(b->proxy_box) || find_pair(*a, *b) != nullptr ||
+            !proxies_overlap(*a, *b) || find_pair(*a, *b) != nullptr ||
             ((a->traits.sensor || b->traits.sensor) && !pair.manifolds.empty())) {
             refuse_input("a contact is between bodies that cannot meet");
         }
@@ -99,11 +137,11 @@ std::vector<Neighbour> Broadphase::neighbours_of(const Body& body) const {
     if (!body.is_static()) return body.neighbours;
     std::vector<Neighbour> neighbours;
     const GridBox& reach = static_tree_.box_of(body.proxy);
-    moving_tree_.search([&](const GridBox& box) { return box.overlaps(reach); },
-                        [&](std::uint32_t slot) {
-                            const Neighbour* found = find_neighbour(bodies_.at(slot), slot_of(body.id));
-                            if (found != nullptr) neighbours.push_back({slot, found->pair});
-                        });
+    search_moving([&](const GridBox& box) { return box.overlaps(reach); },
+                  [&](std::uint32_t slot) {
+                      const Neighbour* found = find_neighbour(bodies_.at(slot), slot_of(body.id));
+                      if (found != nullptr) neighbours.push_back({slot, found->pair});
+                  });
     std::ranges::sort(neighbours, {}, &Neighbour::slot);
     return neighbours;
 }
@@ -116,7 +154,7 @@ void Broadphase::report_overlap(const Pair& pair) {
 
 void Broadphase::add_pair(Body& first, Body& second) {
     CRUMPLE_ASSERT(&first != &second && may_meet(first.traits, second.traits));
-    CRUMPLE_ASSERT(first.proxy_box.overlaps(second.proxy_box));
+    CRUMPLE_ASSERT(proxies_overlap(first, second));
     CRUMPLE_ASSERT(find_pair(first, second) == nullptr);
     if (free_pairs_.empty()) {
         free_pairs_.push_back(static_cast<std::uint32_t>(pairs_.size()));
@@ -161,7 +199,7 @@ void Broadphase::check_pair(const Body& body, const Neighbour& neighbour) const 
     const Neighbour* twin = find_neighbour(other, slot_of(body.id));
     CRUMPLE_INVARIANT(other.is_static() || (twin != nullptr && twin->pair == neighbour.pair),
                       "a pair is listed by only one of its bodies");
-    CRUMPLE_INVARIANT(may_meet(body.traits, other.traits) && body.proxy_box.overlaps(other.proxy_box),
+    CRUMPLE_INVARIANT(may_meet(body.traits, other.traits) && proxies_overlap(body, other),
                       "a pair's bodies cannot meet");
     CRUMPLE_INVARIANT(body.traits.sensor || other.traits.sensor ? shared.manifolds.empty() : !shared.overlapping,
                       "a pair is both a sensor's and a contact");
@@ -173,14 +211,19 @@ void Broadphase::check_pair(const Body& body, const Neighbour& neighbour) const 
 }
 
 void Broadphase::check_invariants() const {
-    CRUMPLE_INVARIANT(static_tree_.check_invariants() + moving_tree_.check_invariants() == bodies_.count(),
-                      "the broadphase does not have one proxy for each body");
+    CRUMPLE_INVARIANT(
+        static_tree_.check_invariants() + moving_tree_.check_invariants() + fast_tree_.check_invariants() ==
+            bodies_.count(),
+        "the broadphase does not have one proxy for each body");
     std::size_t listed = 0;
     for (const Body& body : bodies_.slots()) {
         if (body.id == BodyId::kNone) continue;
-        const ProxyTree& tree = body.is_static() ? static_tree_ : moving_tree_;
-        CRUMPLE_INVARIANT(tree.is_leaf(body.proxy) && tree.item_of(body.proxy) == slot_of(body.id) &&
-                              tree.box_of(body.proxy) == body.proxy_box,
+        const auto holds = [&](const auto& tree, const auto& box) {
+            return tree.is_leaf(body.proxy) && tree.item_of(body.proxy) == slot_of(body.id) &&
+                   tree.box_of(body.proxy) == box;
+        };
+        CRUMPLE_INVARIANT(is_fast(body) ? holds(fast_tree_, path_of(body))
+                                        : holds(body.is_static() ? static_tree_ : moving_tree_, body.proxy_box),
                           "a body's proxy is not its own");
         CRUMPLE_INVARIANT(body.proxy_box.contains(GridBox::around(body.bounds())), "a body is outside its proxy's box");
         CRUMPLE_INVARIANT(!body.is_static() || body.neighbours.empty(), "a static body lists its pairs");

@@ -12,13 +12,19 @@
 
 namespace crumple::sim {
 
-/// Keeps one Pair for every two bodies that may meet and whose proxy boxes overlap, and no others.
+/// Keeps one Pair for every two bodies that may meet and whose proxy boxes overlap, and no others. For two fast bodies,
+/// their PathBoxes must overlap too.
 class Broadphase {
 public:
     explicit Broadphase(BodyStore& bodies) : bodies_(bodies) {}
 
     /// Enters the body with its proxy box. One that is there already may only have changed that box.
     void place(Body& body);
+    /// place() in three parts, for many bodies that are not static: move them all, find what each overlaps, on any
+    /// thread, and then bring each one's pairs up to date. What is found is appended, in order of slot.
+    void move_proxy(Body& body);
+    void find_overlapping(const Body& body, std::vector<std::uint32_t>& slots) const;
+    void update_pairs(Body& body, std::span<const std::uint32_t> overlapping);
     void remove(Body& body);
     /// Enters every body of the store, and these pairs. Throws InputError for a pair that cannot exist.
     void restore(const std::vector<Pair>& pairs);
@@ -42,7 +48,7 @@ public:
     template <class Test, class Visit>
     void search(Test&& test, Visit&& visit) const {
         static_tree_.search(test, visit);
-        moving_tree_.search(test, visit);
+        search_moving(test, visit);
     }
 
     /// Notes that a sensor's pair has changed its `overlapping`.
@@ -52,14 +58,21 @@ public:
     void check_invariants() const;
 
 private:
-    ProxyTree& tree_of(const Body& body) { return body.is_static() ? static_tree_ : moving_tree_; }
+    template <class Test, class Visit>
+    void search_moving(Test&& test, Visit&& visit) const {
+        moving_tree_.search(test, visit);
+        fast_tree_.search([&](const PathBox& path) { return test(path.swept()); }, visit);
+    }
+    void insert_proxy(Body& body);
+    void erase_proxy(Body& body);
     void add_pair(Body& first, Body& second);
     void remove_pair(std::uint32_t index);
     void check_pair(const Body& body, const Neighbour& neighbour) const;
 
     BodyStore& bodies_;
-    ProxyTree static_tree_;
-    ProxyTree moving_tree_;
+    ProxyTree<GridBox> static_tree_;
+    ProxyTree<GridBox> moving_tree_;
+    ProxyTree<PathBox> fast_tree_;
     std::vector<Pair> pairs_;
     std::vector<std::uint32_t> free_pairs_;
     std::vector<SensorChange> sensor_changes_;

@@ -44,8 +44,11 @@ std::span<const TouchingPair> ContactFinder::find() {
     } while (act_on_changes(found));
 
     touching_.clear();
-    for (const TaskResult& result : found)
+    entangled_.clear();
+    for (const TaskResult& result : found) {
         touching_.insert(touching_.end(), result.touching.begin(), result.touching.end());
+        entangled_.insert(entangled_.end(), result.entangled.begin(), result.entangled.end());
+    }
     return touching_;
 }
 
@@ -82,11 +85,35 @@ void ContactFinder::update_pairs(Scratch& scratch, Narrowphase& narrowphase) con
         prefetch(&bodies[pair->b], sizeof(Body));
     }
     keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return !narrowphase.renew(pair); });
-    for (const Pair* pair : scratch.stale) {
+    for (Pair* pair : scratch.stale) {
+        pair->is_due = true;
         for (const BodyId id : {pair->a, pair->b}) bodies[id].shape->prefetch_core();
         if (!pair->manifolds.empty()) prefetch(pair->manifolds.data(), sizeof(Manifold));
     }
-    for (Pair* pair : scratch.stale) narrowphase.collide_again(*pair);
+    for (Pair* pair : scratch.stale) {
+        if (pair->is_due) collide_again(*pair, scratch, narrowphase);
+    }
+}
+
+// All that stands still around a body is one level, with no seams. Its pairs with the body all belong to this task.
+void ContactFinder::collide_again(Pair& pair, Scratch& scratch, Narrowphase& narrowphase) const {
+    const BodyStore& bodies = manager_.bodies;
+    const auto is_level = [&](std::uint32_t slot) {
+        return !bodies.sweep_of(slot).is_awake && !bodies.sweep_of(slot).is_dynamic && !bodies.at(slot).traits.sensor;
+    };
+    const bool a_is_level = is_level(slot_of(pair.a));
+    const Body& mover = bodies[a_is_level || !is_level(slot_of(pair.b)) ? pair.b : pair.a];
+    scratch.with_level.clear();
+    if (!mover.traits.sensor && (a_is_level || mover.id == pair.a)) {
+        for (const Neighbour& neighbour : mover.neighbours) {
+            if (!is_level(neighbour.slot)) continue;
+            Pair& other = manager_.broadphase.pair(neighbour.pair);
+            if (other.is_due || !other.manifolds.empty()) scratch.with_level.push_back(&other);
+        }
+    } else {
+        scratch.with_level.push_back(&pair);
+    }
+    narrowphase.collide_again(mover, scratch.with_level);
 }
 
 void ContactFinder::note_results(const Scratch& scratch, TaskResult& result) const {
@@ -96,10 +123,12 @@ void ContactFinder::note_results(const Scratch& scratch, TaskResult& result) con
     };
     result.touching.clear();
     result.changed.clear();
+    result.entangled.clear();
     for (Pair* pair : scratch.pairs) {
         if (pair->overlap_changed) result.changed.push_back(pair);
         if (pair->manifolds.empty()) continue;
         pair->gives_way = false;
+        if (pair->depth_to_ease > Pair::kMayBeEntangled) result.entangled.push_back(pair);
         result.touching.push_back({pair, pair->manifolds, slot_of(pair->a), slot_of(pair->b), pair->was_hit});
         if (sleeps(slot_of(pair->a)) || sleeps(slot_of(pair->b))) result.changed.push_back(pair);
     }

@@ -17,6 +17,8 @@ public:
 
     /// In an order that depends only on the bodies' slots.
     std::span<const TouchingPair> find();
+    /// Those of the last search's pairs that have a depth to ease.
+    std::span<Pair* const> entangled() const { return entangled_; }
 
 private:
     /// What one task has found.
@@ -24,6 +26,7 @@ private:
         std::vector<TouchingPair> touching;
         /// Sensors' pairs that have changed, and pairs that touch a body which sleeps.
         std::vector<Pair*> changed;
+        std::vector<Pair*> entangled;
     };
 
     /// One thread's lists. A task takes its pairs through each part of the work together, so that the memory for a
@@ -31,10 +34,12 @@ private:
     struct alignas(64) Scratch {
         std::vector<Pair*> pairs;
         std::vector<Pair*> stale;
+        std::vector<Pair*> with_level;
     };
 
     void list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const;
     void update_pairs(Scratch& scratch, Narrowphase& narrowphase) const;
+    void collide_again(Pair& pair, Scratch& scratch, Narrowphase& narrowphase) const;
     void note_results(const Scratch& scratch, TaskResult& result) const;
     /// Returns whether it woke any body.
     bool act_on_changes(std::span<const TaskResult> all);
@@ -44,6 +49,7 @@ private:
     std::vector<Scratch> scratch_;
     std::vector<TaskResult> results_;
     std::vector<TouchingPair> touching_;
+    std::vector<Pair*> entangled_;
 };
 
 }  // namespace crumple::sim

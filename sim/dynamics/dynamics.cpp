@@ -8,6 +8,7 @@
 #include "sim/dynamics/contact_finder.h"
 #include "sim/dynamics/integration.h"
 #include "sim/dynamics/islands.h"
+#include "sim/dynamics/overlap_easer.h"
 #include "sim/dynamics/solver.h"
 #include "sim/dynamics/tunnel_guard.h"
 #include "sim/dynamics/validation.h"
@@ -183,6 +184,7 @@ struct Dynamics::Parts {
     BodyManager manager;
     ContactFinder contact_finder{manager};
     Solver solver;
+    OverlapEaser overlap_easer{manager};
     TunnelGuard tunnel_guard{manager};
     Integrator integrator{manager};
     Islands islands{manager};
@@ -242,6 +244,7 @@ const StepReport& Dynamics::step(ContactHook& hook, std::span<SubstepConstraint*
     const std::span<const ContactEntry> contacts = parts.solver.contacts();
     parts.solver.keep_contacts(parts.report.hits);
     parts.integrator.correct_free_flight(bodies, contacts);
+    parts.overlap_easer.ease(parts.contact_finder.entangled(), bodies);
     parts.tunnel_guard.shorten_movements(bodies);
     parts.integrator.move_bodies(bodies);
     observer().begin(TickStage::kSleep);
@@ -435,7 +438,7 @@ DynamicsState Dynamics::save() const {
                         .pairs = manager.broadphase.save()};
     state.bodies.reserve(manager.bodies.count());
     for (const Body& body : manager.bodies.slots()) {
-        if (body.id != BodyId::kNone) state.bodies.push_back({body, body.proxy_box.widened()});
+        if (body.id != BodyId::kNone) state.bodies.push_back({body, body.proxy_box.widened(), body.proxy_shift});
     }
     return state;
 }
@@ -450,6 +453,12 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
         const Aabb& box = saved.proxy_box;
         require(lowest(box.low, box.high) == box.low && kEverywhere.contains(box), "a body has an impossible box");
         body.proxy_box = GridBox::around(box);
+        body.proxy_shift = saved.proxy_shift;
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::int64_t room = std::int64_t{body.proxy_box.high[axis]} - body.proxy_box.low[axis];
+            require(std::abs(std::int64_t{body.proxy_shift[axis]}) <= (body.is_static() ? 0 : room),
+                    "a body has an impossible box");
+        }
         body.update_build();
         body.update_frame();
         manager.narrowphases.front().predict(body, manager.bodies.sweep_of(slot_of(body.id)));
@@ -458,6 +467,7 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
 
     for (const Pair& pair : state.pairs) {
         require(kEverywhere.contains({pair.found_in.offset, pair.found_in.offset}), "a body has an impossible contact");
+        require_within(pair.depth_to_ease, {}, kMaxOffset * 4, "a body has an impossible contact");
         std::ranges::for_each(pair.manifolds, validate_manifold);
     }
     manager.broadphase.restore(state.pairs);

@@ -49,4 +49,38 @@ struct GridBox {
     static constexpr int kStepBits = 8;
 };
 
+/// In the steps of a GridBox.
+using GridShift = std::array<std::int32_t, 3>;
+
+/// Where a box is at the start of a tick, and at its end. Bodies that fly side by side sweep through each other's
+/// places, but their paths do not meet.
+struct PathBox {
+    GridBox start;
+    GridBox end;
+
+    static constexpr PathBox within(const GridBox& swept, const GridShift& shift) {
+        PathBox path{swept, swept};
+        for (int axis = 0; axis < 3; ++axis) {
+            (shift[axis] > 0 ? path.start.high : path.start.low)[axis] -= shift[axis];
+            (shift[axis] > 0 ? path.end.low : path.end.high)[axis] += shift[axis];
+        }
+        return path;
+    }
+
+    constexpr GridBox swept() const { return start.merged(end); }
+    constexpr PathBox merged(const PathBox& other) const { return {start.merged(other.start), end.merged(other.end)}; }
+
+    /// Each face moves at one speed, so two that are apart in the same way at both times are never together.
+    constexpr bool overlaps(const PathBox& other) const {
+        bool overlapping = true;
+        for (int axis = 0; axis < 3; ++axis) {
+            overlapping &= start.low[axis] <= other.start.high[axis] || end.low[axis] <= other.end.high[axis];
+            overlapping &= other.start.low[axis] <= start.high[axis] || other.end.low[axis] <= end.high[axis];
+        }
+        return overlapping;
+    }
+
+    friend constexpr bool operator==(const PathBox&, const PathBox&) = default;
+};
+
 }  // namespace crumple::sim

@@ -167,8 +167,10 @@ void Integrator::move_bodies(const SolverBodies& bodies) {
         const Outcome& outcome = outcomes_[index];
         manager_.bodies.add_to_hash(outcome.hash_change);
         manager_.saturations += outcome.saturated ? 1 : 0;
-        if (outcome.needs_new_proxy) manager_.place_proxy(*bodies.bodies[index]);
+        if (outcome.needs_new_proxy) outgrown_.push_back(bodies.bodies[index]);
     }
+    manager_.place_proxies(outgrown_);
+    outgrown_.clear();
 }
 
 }  // namespace crumple::sim

@@ -32,6 +32,7 @@ private:
     BodyManager& manager_;
     std::vector<std::uint8_t> has_contact_;
     std::vector<Outcome> outcomes_;
+    std::vector<Body*> outgrown_;
 };
 
 }  // namespace crumple::sim

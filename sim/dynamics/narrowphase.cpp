@@ -1,9 +1,12 @@
 #include "sim/dynamics/narrowphase.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "sim/collision/overlap.h"
 #include "sim/dynamics/solver_bodies.h"
 #include "sim/math/assert.h"
+#include "sim/math/hash.h"
 #include "sim/math/tuning.h"
 
 namespace crumple::sim {
@@ -130,7 +133,8 @@ Manifold* find_predecessor(std::vector<Manifold>& previous, const Manifold& mani
 Narrowphase::Narrowphase(const BodyStore& bodies, const Timing& timing, const Vec3<Acceleration>& gravity)
     : bodies_(bodies),
       timing_(timing),
-      margin_(0.017_m + to<Length>(length(gravity) * timing.tick() * timing.tick())) {}
+      margin_(0.017_m + to<Length>(length(gravity) * timing.tick() * timing.tick())),
+      up_(-direction_of(gravity)) {}
 
 Length Narrowphase::turning_reach(const Body& body) const {
     const AngularSpeed turn = component_sum(body.angular_velocity * timing_.tick_seconds);
@@ -162,46 +166,108 @@ bool Narrowphase::renew(Pair& pair) const {
     return true;
 }
 
-void Narrowphase::collide_again(Pair& pair) {
-    CRUMPLE_ASSERT(slot_of(pair.a) < slot_of(pair.b));
+Spin Narrowphase::spin_of(const Body& body) const {
+    const bool shows_turning = body.build.turning_radius > Length{};
+    return {offset_between(body.origin, body.centre),
+            rescaled<Angle>(shows_turning ? body.angular_velocity * timing_.tick_seconds : AngularVelocity{}, 0),
+            body.build.turning_radius};
+}
+
+ShapePair Narrowphase::shapes_of(const Body& other, const Body& mover, Pair& pair) const {
+    const Offset travel = timing_.travel(mover.velocity - other.velocity);
+    const bool is_fast = largest_component(travel) > finest_size(other, mover) / 4;
+    const Offset offset = offset_between(other.origin, mover.origin);
+    if (other.traits.sensor || mover.traits.sensor) {
+        return {*other.shape, *mover.shape, other.basis, mover.basis, offset, is_fast ? travel : Offset{},
+                {},           is_fast,      &pair.hints};
+    }
+    return {*other.shape, *mover.shape,   other.basis,   mover.basis,
+            offset,       travel,         margin_,       is_fast || !other.is_dynamic() || !mover.is_dynamic(),
+            &pair.hints,  spin_of(other), spin_of(mover)};
+}
+
+void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs) {
+    const auto other_in = [&](const Pair& pair) -> const Body& {
+        return bodies_[pair.a == mover.id ? pair.b : pair.a];
+    };
+    shapes_.clear();
+    Displacement known_separation;
+    for (Pair* pair : pairs) {
+        CRUMPLE_ASSERT(slot_of(pair->a) < slot_of(pair->b) && (pair->a == mover.id || pair->b == mover.id));
+        pair->is_due = !joined_without_contacts(other_in(*pair), mover);
+        if (!pair->is_due) {
+            pair->depth_to_ease = {};
+            take_patches(*pair, {}, {});
+            continue;
+        }
+        shapes_.push_back(shapes_of(other_in(*pair), mover, *pair));
+        for (const Manifold& manifold : pair->manifolds) {
+            for (const ManifoldPoint& point : manifold.points)
+                known_separation = std::min(known_separation, point.separation);
+        }
+    }
+    collider_.collide(shapes_);
+
+    std::size_t index = 0;
+    for (Pair* pair : pairs) {
+        if (!std::exchange(pair->is_due, false)) continue;
+        const std::span<ContactPatch> found = collider_.patches_of(index);
+        const std::optional<Direction> way_out = ease(*pair, shapes_[index], found, -to<Length>(known_separation));
+        const std::span<ContactPatch> patches = merge_patches(found);
+        if (way_out) {
+            const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, *way_out); };
+            std::swap(patches.front(), *std::ranges::max_element(patches, {}, alignment));
+        }
+        if (pair->a == mover.id) std::ranges::for_each(patches, &ContactPatch::exchange_sides);
+        take_patches(*pair, patches, collider_.gap_of(index++));
+    }
+}
+
+// Two bodies are entangled when they are found much deeper in each other than the solver has let them go.
+std::optional<Direction> Narrowphase::ease(Pair& pair, const ShapePair& shapes, std::span<ContactPatch> patches,
+                                           Length known_depth) const {
+    const bool was_entangled = std::exchange(pair.depth_to_ease, {}) > Length{};
+    Length depth;
+    for (const ContactPatch& patch : patches) depth = std::max(depth, -patch.separation());
+    constexpr Length kFooting = 0.002_m;
+    if (depth <= kFooting) return std::nullopt;
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
-    const bool is_sensor = a.traits.sensor || b.traits.sensor;
-    const Length size = finest_size(a, b);
-    const Offset travel = timing_.travel(b.velocity - a.velocity);
-    const bool is_fast = largest_component(travel) > size / 4;
-    const Length turning = std::min(turning_reach(a), a.build.radius) + std::min(turning_reach(b), b.build.radius);
+    const bool is_new = pair.manifolds.empty() && pair.valid_until == Length{};
+    const Length surprise = is_new ? 0.005_m : std::clamp(finest_size(a, b) / 2, 0.01_m, 0.05_m);
+    if (a.traits.sensor || b.traits.sensor || (!was_entangled && depth <= known_depth + surprise)) return std::nullopt;
 
-    patches_.clear();
-    Length gap;
-    if (!joined_without_contacts(a, b)) {
-        const ShapePair shapes{*a.shape,
-                               *b.shape,
-                               a.basis,
-                               b.basis,
-                               offset_between(a.origin, b.origin),
-                               is_sensor && !is_fast ? Offset{} : travel,
-                               is_sensor ? Length{} : margin_ + turning,
-                               is_fast || !a.is_dynamic() || !b.is_dynamic(),
-                               &pair.hints};
-        gap = collide(shapes, patches_);
-    }
-    pair.valid_until = a.odometer + b.odometer + std::max(gap - margin_, allowed_drift(a, b));
+    // A drift would pull a joint open, so the solver itself is left a little to push out in each tick.
+    const Length pushed = is_jointed(a) || is_jointed(b) ? std::min(depth, 0.02_m) : Length{};
+    const bool both_move = a.is_dynamic() && b.is_dynamic();
+    const Untangling how{both_move, both_move ? up_ : Direction{}, static_cast<std::uint32_t>(hash_of(pair.a, pair.b))};
+    Direction way_out;
+    pair.depth_to_ease = untangle(shapes, how, -pushed, patches, way_out);
+    return way_out;
+}
+
+void Narrowphase::take_patches(Pair& pair, std::span<const ContactPatch> patches, Length gap) {
+    const Body& a = bodies_[pair.a];
+    const Body& b = bodies_[pair.b];
+    // While they drift apart, the way out stays the same.
+    const bool drifts = pair.depth_to_ease > Length{} && !is_jointed(a) && !is_jointed(b);
+    const Length easing = drifts ? std::min(pair.depth_to_ease / 2, 0.25_m) : Length{};
+    pair.valid_until = a.odometer + b.odometer + std::max({gap - margin_, allowed_drift(a, b), easing});
     // 0 would say that nothing is known.
     CRUMPLE_ASSERT(pair.valid_until > Length{});
     // Most pairs do not touch, and need none. That keeps a snapshot small.
     pair.found_in =
-        patches_.empty() ? Arrangement{} : Arrangement{offset_between(a.centre, b.centre), a.rotation, b.rotation};
-    if (is_sensor) {
-        pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches_.empty());
-        pair.overlapping = !patches_.empty();
+        patches.empty() ? Arrangement{} : Arrangement{offset_between(a.centre, b.centre), a.rotation, b.rotation};
+    if (a.traits.sensor || b.traits.sensor) {
+        pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches.empty());
+        pair.overlapping = !patches.empty();
         return;
     }
 
     previous_.assign(pair.manifolds.begin(), pair.manifolds.end());
     pair.manifolds.clear();
     const bool a_is_smaller = b.is_static() || (!a.is_static() && a.build.radius < b.build.radius);
-    for (const ContactPatch& patch : patches_) {
+    for (const ContactPatch& patch : patches) {
         Manifold& manifold = pair.manifolds.emplace_back(make_manifold(patch, a, b));
         if (Manifold* old = find_predecessor(previous_, manifold)) {
             carry_impulses(*old, manifold, a_is_smaller);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/collision/collide.h"
@@ -32,16 +34,26 @@ public:
 
     /// Keeps a stale pair's manifolds if its bodies have moved together, or only trembled. Says whether it could.
     bool renew(Pair& pair) const;
-    void collide_again(Pair& pair);
+    /// The body is in each of the pairs. Where there are several, the other bodies are taken as one surface.
+    void collide_again(const Body& mover, std::span<Pair* const> pairs);
 
 private:
     Length turning_reach(const Body& body) const;
+    Spin spin_of(const Body& body) const;
+    ShapePair shapes_of(const Body& other, const Body& mover, Pair& pair) const;
+    /// Returns the way out, from the other body to the mover, if the pair is entangled.
+    std::optional<Direction> ease(Pair& pair, const ShapePair& shapes, std::span<ContactPatch> patches,
+                                  Length known_depth) const;
+    void take_patches(Pair& pair, std::span<const ContactPatch> patches, Length gap);
 
     const BodyStore& bodies_;
     Timing timing_;
     /// Points this far apart count as a contact, so that they are known before they touch.
     Length margin_;
-    std::vector<ContactPatch> patches_;
+    /// Against gravity, or zero.
+    Direction up_;
+    Collider collider_;
+    std::vector<ShapePair> shapes_;
     std::vector<Manifold> previous_;
 };
 

@@ -98,12 +98,15 @@ struct alignas(64) Pair {
     /// So that a hit that takes several ticks is reported once.
     bool was_hit = false;
 
-    /// These three hold within a step only.
+    /// These four hold within a step only.
+    bool is_due = false;
     bool overlap_changed = false;
     /// A rule lets one body into the other on purpose.
     bool gives_way = false;
     /// So that a second round does not find the same contacts again. 0 is no step.
     std::uint64_t collided_in_step = 0;
+    /// Above 0 while the two are entangled: how far they must still part along the first manifold's normal.
+    Length depth_to_ease;
 
     Arrangement found_in;
     AxisHints hints{};
@@ -112,8 +115,15 @@ struct alignas(64) Pair {
         valid_until = {};
         collided_in_step = 0;
     }
+    /// Whatever overlap is found next is eased, however slight.
+    void suspect_entangled() {
+        depth_to_ease = kMayBeEntangled;
+        invalidate();
+    }
 
-    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit, hints)
+    static constexpr Length kMayBeEntangled{1};
+
+    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit, hints, depth_to_ease)
 };
 
 /// A pair that has manifolds, with what a round needs of it, so that the pair itself need not be read again.

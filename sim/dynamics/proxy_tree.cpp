@@ -22,9 +22,13 @@ std::int64_t distance_between(const GridBox& a, const GridBox& b) {
     return sum;
 }
 
+std::int64_t cost_of(const PathBox& path) { return cost_of(path.start) / 2 + cost_of(path.end) / 2; }
+std::int64_t distance_between(const PathBox& a, const PathBox& b) { return distance_between(a.end, b.end); }
+
 }  // namespace
 
-std::int32_t ProxyTree::allocate(const Node& node, std::int32_t parent) {
+template <class Box>
+std::int32_t ProxyTree<Box>::allocate(const Node& node, std::int32_t parent) {
     if (free_.empty()) {
         // Doubling would leave a level's tree, which then never grows again, up to half empty.
         if (nodes_.size() == nodes_.capacity()) nodes_.reserve(nodes_.size() + nodes_.size() / 4 + 16);
@@ -41,13 +45,14 @@ std::int32_t ProxyTree::allocate(const Node& node, std::int32_t parent) {
     return index;
 }
 
-std::int32_t ProxyTree::cheapest_sibling(const GridBox& box) const {
+template <class Box>
+std::int32_t ProxyTree<Box>::cheapest_sibling(const Box& box) const {
     CRUMPLE_ASSERT(root_ != kNone);
     // It goes all the way to a leaf, so that the new branch is balanced from the start.
     std::int32_t at = root_;
     while (heights_[at] > 0) {
         const auto rank = [&](std::int32_t child) {
-            const GridBox& own = nodes_[child].box;
+            const Box& own = nodes_[child].box;
             return std::pair{cost_of(own.merged(box)) - cost_of(heights_[child] == 0 ? box : own),
                              distance_between(own, box)};
         };
@@ -57,14 +62,16 @@ std::int32_t ProxyTree::cheapest_sibling(const GridBox& box) const {
     return at;
 }
 
-std::int32_t& ProxyTree::reference_to(std::int32_t node) {
+template <class Box>
+std::int32_t& ProxyTree<Box>::reference_to(std::int32_t node) {
     if (parents_[node] == kNone) return root_;
     auto& children = nodes_[parents_[node]].children;
     CRUMPLE_ASSERT(children[0] == node || children[1] == node);
     return children[children[0] == node ? 0 : 1];
 }
 
-std::int32_t ProxyTree::insert(const GridBox& box, std::uint32_t item) {
+template <class Box>
+std::int32_t ProxyTree<Box>::insert(const Box& box, std::uint32_t item) {
     const std::int32_t leaf = allocate({box, {static_cast<std::int32_t>(item), kNone}}, kNone);
     if (root_ == kNone) return root_ = leaf;
     const std::int32_t sibling = cheapest_sibling(box);
@@ -76,7 +83,8 @@ std::int32_t ProxyTree::insert(const GridBox& box, std::uint32_t item) {
     return leaf;
 }
 
-void ProxyTree::erase(std::int32_t proxy) {
+template <class Box>
+void ProxyTree<Box>::erase(std::int32_t proxy) {
     CRUMPLE_ASSERT(is_leaf(proxy));
     CRUMPLE_ASSERT((parents_[proxy] == kNone) == (root_ == proxy));
     free_.push_back(proxy);
@@ -92,7 +100,8 @@ void ProxyTree::erase(std::int32_t proxy) {
     repair_upwards(parents_[sibling]);
 }
 
-void ProxyTree::fit(std::int32_t node) {
+template <class Box>
+void ProxyTree<Box>::fit(std::int32_t node) {
     CRUMPLE_ASSERT(!is_leaf(node));
     const auto [first, second] = nodes_[node].children;
     nodes_[node].box = nodes_[first].box.merged(nodes_[second].box);
@@ -101,7 +110,8 @@ void ProxyTree::fit(std::int32_t node) {
 }
 
 // Trades a child for a grandchild on the other side, if that makes a smaller box or the tree needs it for balance.
-void ProxyTree::improve(Node& node) {
+template <class Box>
+void ProxyTree<Box>::improve(Node& node) {
     constexpr int kMostImbalance = 4;
     std::int64_t best_gain = 0;
     int best_side = kNone;
@@ -120,7 +130,7 @@ void ProxyTree::improve(Node& node) {
                 std::abs(1 + std::max(uncle_height, staying_height) - rising_height) <= kMostImbalance &&
                 std::abs(uncle_height - staying_height) <= kMostImbalance;
             if (!is_needed && !is_allowed) continue;
-            const GridBox traded = nodes_[node.children[1 - side]].box.merged(nodes_[staying].box);
+            const Box traded = nodes_[node.children[1 - side]].box.merged(nodes_[staying].box);
             const std::int64_t gain =
                 is_needed ? std::numeric_limits<std::int64_t>::max() : cost_of(branch.box) - cost_of(traded);
             if (gain <= best_gain) continue;
@@ -138,7 +148,8 @@ void ProxyTree::improve(Node& node) {
     fit(branch);
 }
 
-void ProxyTree::repair_upwards(std::int32_t node) {
+template <class Box>
+void ProxyTree<Box>::repair_upwards(std::int32_t node) {
     for (; node != kNone; node = parents_[node]) {
         const std::pair before{nodes_[node].box, heights_[node]};
         improve(nodes_[node]);
@@ -147,7 +158,8 @@ void ProxyTree::repair_upwards(std::int32_t node) {
     }
 }
 
-std::size_t ProxyTree::check_branch(std::int32_t node, std::int32_t parent) const {
+template <class Box>
+std::size_t ProxyTree<Box>::check_branch(std::int32_t node, std::int32_t parent) const {
     CRUMPLE_INVARIANT(parents_[node] == parent, "a node of the broadphase has the wrong parent");
     if (is_leaf(node)) return 1;
     const auto [first, second] = nodes_[node].children;
@@ -157,11 +169,15 @@ std::size_t ProxyTree::check_branch(std::int32_t node, std::int32_t parent) cons
     return check_branch(first, node) + check_branch(second, node);
 }
 
-std::size_t ProxyTree::check_invariants() const {
+template <class Box>
+std::size_t ProxyTree<Box>::check_invariants() const {
     const std::size_t leaves = root_ == kNone ? 0 : check_branch(root_, kNone);
     CRUMPLE_INVARIANT(nodes_.size() - free_.size() == (leaves == 0 ? 0 : 2 * leaves - 1),
                       "a node of the broadphase is lost");
     return leaves;
 }
+
+template class ProxyTree<GridBox>;
+template class ProxyTree<PathBox>;
 
 }  // namespace crumple::sim

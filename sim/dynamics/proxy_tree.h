@@ -10,15 +10,16 @@ namespace crumple::sim {
 
 /// A balanced tree of boxes that come and go. Its form depends on its history, so the order in which a search meets
 /// them must never reach a result.
+template <class Box>
 class ProxyTree {
 public:
-    std::int32_t insert(const GridBox& box, std::uint32_t item);
+    std::int32_t insert(const Box& box, std::uint32_t item);
     void erase(std::int32_t proxy);
     bool is_leaf(std::int32_t node) const {
         return node >= 0 && node < std::ssize(nodes_) && nodes_[node].children[1] == kNone;
     }
 
-    const GridBox& box_of(std::int32_t proxy) const {
+    const Box& box_of(std::int32_t proxy) const {
         CRUMPLE_ASSERT(is_leaf(proxy));
         return nodes_[proxy].box;
     }
@@ -53,13 +54,13 @@ private:
 
     /// All that a search reads.
     struct alignas(32) Node {
-        GridBox box;
+        Box box;
         /// A leaf has its item in the first, and no second.
         std::array<std::int32_t, 2> children{};
     };
 
     std::int32_t allocate(const Node& node, std::int32_t parent);
-    std::int32_t cheapest_sibling(const GridBox& box) const;
+    std::int32_t cheapest_sibling(const Box& box) const;
     std::int32_t& reference_to(std::int32_t node);
     void fit(std::int32_t node);
     void improve(Node& node);
@@ -72,5 +73,8 @@ private:
     std::vector<std::int32_t> free_;
     std::int32_t root_ = kNone;
 };
+
+extern template class ProxyTree<GridBox>;
+extern template class ProxyTree<PathBox>;
 
 }  // namespace crumple::sim

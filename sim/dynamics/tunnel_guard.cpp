@@ -43,7 +43,8 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
         if (pair == nullptr || pair->manifolds.empty() || !pair->gives_way) fraction = allowed;
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
-    if (body.proxy_box.contains(path)) {
+    // Two fast bodies on the same course have no pair.
+    if (!body.is_in_fast_tree && body.proxy_box.contains(path)) {
         for (const Neighbour& neighbour : body.neighbours) check(neighbour.slot);
     } else {
         manager_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); }, check);
@@ -51,19 +52,50 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
     return fraction;
 }
 
+TunnelGuard::Course TunnelGuard::course_of(const Body& body, const Offset& movement) const {
+    if (body.traits.sensor) return Course::kClear;
+    if (largest_component(movement - manager_.timing.travel(body.velocity)) > safe_distance(body))
+        return Course::kSurprising;
+    const auto touches = [this](const Neighbour& neighbour) {
+        return !manager_.broadphase.pair(neighbour.pair).manifolds.empty();
+    };
+    const bool may_tunnel = largest_component(movement) > safe_distance(body) &&
+                            (std::ranges::any_of(body.neighbours, touches) || manager_.broadphase.is_full());
+    return may_tunnel ? Course::kNeedsCheck : Course::kClear;
+}
+
+// What flew clear of this body, or along with it, may now run into it.
+void TunnelGuard::warn_followers(const Body& body, const Offset& movement) {
+    const GridBox path = GridBox::around(body.bounds().swept(movement));
+    manager_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); },
+                               [this](std::uint32_t slot) {
+                                   Course& course = courses_[manager_.bodies.sweep_of(slot).solver_index];
+                                   course = std::max(course, Course::kNeedsCheck);
+                               });
+}
+
 void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     constexpr std::size_t kSweepsPerTask = 256;
+    const auto movement_of = [&](std::size_t index) { return to<Length>(bodies.movements[index].linear); };
+    const auto for_each_dynamic = [&](const auto& visit) {
+        manager_.workers.for_ranges(
+            bodies.size() - bodies.first_dynamic, kSweepsPerTask, [&](std::size_t begin, std::size_t end, int) {
+                for (std::size_t index = bodies.first_dynamic + begin; index < bodies.first_dynamic + end; ++index)
+                    visit(index, *bodies.bodies[index]);
+            });
+    };
+    courses_.assign(bodies.size(), Course::kClear);
+    for_each_dynamic(
+        [&](std::size_t index, const Body& body) { courses_[index] = course_of(body, movement_of(index)); });
+    for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        if (courses_[index] == Course::kSurprising) warn_followers(*bodies.bodies[index], movement_of(index));
+    }
     fractions_.assign(bodies.size(), Ratio::one());
-    manager_.workers.for_ranges(
-        bodies.size() - bodies.first_dynamic, kSweepsPerTask, [&](std::size_t begin, std::size_t end, int) {
-            for (std::size_t index = bodies.first_dynamic + begin; index < bodies.first_dynamic + end; ++index) {
-                const Offset movement = to<Length>(bodies.movements[index].linear);
-                const Body& body = *bodies.bodies[index];
-                if (largest_component(movement) > safe_distance(body) && !body.traits.sensor) {
-                    fractions_[index] = safe_fraction(bodies, body, movement);
-                }
-            }
-        });
+    for_each_dynamic([&](std::size_t index, const Body& body) {
+        if (courses_[index] != Course::kClear && largest_component(movement_of(index)) > safe_distance(body) &&
+            !body.traits.sensor)
+            fractions_[index] = safe_fraction(bodies, body, movement_of(index));
+    });
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (fractions_[index] == Ratio::one()) continue;
         CRUMPLE_ASSERT(fractions_[index] >= Ratio{} && fractions_[index] < Ratio::one());

@@ -17,9 +17,15 @@ public:
     void shorten_movements(SolverBodies& bodies);
 
 private:
+    /// How far a body's movement is from what its contacts were found for.
+    enum class Course : std::uint8_t { kClear, kNeedsCheck, kSurprising };
+
+    Course course_of(const Body& body, const Offset& movement) const;
+    void warn_followers(const Body& body, const Offset& movement);
     Ratio safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
 
     BodyManager& manager_;
+    std::vector<Course> courses_;
     std::vector<Ratio> fractions_;
 };
 

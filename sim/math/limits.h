@@ -38,6 +38,8 @@ inline constexpr std::size_t kHullPoints = 1'000'000;
 inline constexpr std::size_t kHullVertices = 128;
 inline constexpr std::size_t kCompoundChildren = 16'384;
 inline constexpr std::size_t kMeshTriangles = 4'000'000;
+/// On each side of a height field.
+inline constexpr std::size_t kHeightSamples = 4'097;
 inline constexpr std::size_t kNameBytes = 1'024;
 
 }  // namespace crumple::sim::limits

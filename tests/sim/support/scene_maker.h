@@ -15,6 +15,7 @@ inline BoxDef box(Real3 size) { return {exact<Length>(size)}; }
 inline BoxDef cube(double side) { return box({side, side, side}); }
 inline SphereDef ball(double radius) { return {exact<Length>(radius)}; }
 inline CapsuleDef capsule(double radius, double length) { return {exact<Length>(radius), exact<Length>(length)}; }
+inline CylinderDef cylinder(double radius, double length) { return {exact<Length>(radius), exact<Length>(length)}; }
 
 inline HullDef rock(Dice& dice, double radius, int points = 12) {
     HullDef hull;

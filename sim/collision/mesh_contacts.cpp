@@ -1,0 +1,215 @@
+#include "sim/collision/mesh_contacts.h"
+
+#include <algorithm>
+
+#include "sim/math/assert.h"
+
+namespace crumple::sim {
+namespace {
+
+// A corner that is deeper under a triangle than this may belong to something that reaches round the mesh's edge.
+constexpr Length kShallow = 0.01_m;
+
+}  // namespace
+
+// A triangle whose plane the piece comes near.
+struct MeshContacts::Near {
+    Triangle triangle;
+    Rim rim;
+    /// The face that the piece's centre is over.
+    std::uint16_t face = 0;
+    /// The vertex that is lowest over that face.
+    std::size_t lowest = 0;
+    /// The greatest height that gives a contact.
+    Length reach;
+    std::array<Triangle::Fold, 3> folds{};
+
+    const HullFace& top() const { return triangle.faces[face]; }
+    Triangle::Fold sharpest() const { return std::max({folds[0], folds[1], folds[2]}); }
+    /// Whether a point is over it, or may be at some time in its travel.
+    bool is_under(const Offset& point, const Offset& travel = {}) const {
+        for (int side = 0; side < 3; ++side) {
+            const Direction& outward = triangle.outwards[side];
+            if (dot(point - triangle.vertices[side], outward) > std::max(-dot(travel, outward), Length{}) + Length{8})
+                return false;
+        }
+        return true;
+    }
+};
+
+MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Transform& placement, const Offset& travel,
+                           Length margin)
+    : mesh_(mesh),
+      piece_(piece),
+      placement_(placement),
+      travel_(travel),
+      margin_(margin),
+      skin_(piece.is_cylinder() ? piece.capsule->radius / 100 : piece.radius),
+      centre_(placement.apply(piece.centre)) {
+    for (const Offset& vertex : piece.vertices) vertices_.push_back(placement.apply(vertex));
+}
+
+Aabb MeshContacts::reach() const { return bounds_of(vertices_).swept(travel_).inflated(skin_ + margin_); }
+
+void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
+    Plane plane = mesh_.plane_of(triangle);
+    const bool is_behind = plane.height_of(centre_) < Length{};
+    if (is_behind) plane = {-plane.normal, -plane.offset};
+    std::size_t lowest = 0;
+    for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
+        heights_[vertex] = plane.height_of(vertices_[vertex]) - skin_;
+        lowest = heights_[vertex] < heights_[lowest] ? vertex : lowest;
+    }
+    const Length reach = margin_ + std::max(-dot(travel_, plane.normal), Length{});
+    if (heights_[lowest] > reach) return;
+
+    Near near{mesh_.triangle(triangle), {}, is_behind ? std::uint16_t{1} : std::uint16_t{0}, lowest, reach};
+    if (is_beside(near.triangle)) return;
+    near.rim = mesh_.rim_of(triangle);
+    for (int side = 0; side < 3; ++side) near.folds[side] = near.triangle.fold_of(near.rim, side, plane.normal);
+    if (near.sharpest() == Triangle::Fold::kSeam && heights_[lowest] >= -kShallow && !piece_.is_cylinder())
+        return add_corners(near, patch);
+
+    Separation now;
+    const Verdict verdict = look_at_folds(near, now);
+    if (verdict == Verdict::kApart) return;
+    if (verdict == Verdict::kOnlyCorners) return add_corners(near, patch);
+    if (verdict == Verdict::kUnknown)
+        now = find_separation(near.triangle.view(), piece_, placement_, margin_ + component_sum(travel_));
+    add_contact(near, now, patch);
+}
+
+bool MeshContacts::is_beside(const Triangle& triangle) const {
+    for (int side = 0; side < 3; ++side) {
+        const Direction& outward = triangle.outwards[side];
+        Length nearest = kMaxOffset;
+        for (const Offset& vertex : vertices_) nearest = std::min(nearest, dot(vertex, outward));
+        const Length gap = nearest - dot(triangle.vertices[side], outward) - skin_;
+        if (gap > margin_ + std::max(-dot(travel_, outward), Length{})) return true;
+    }
+    return false;
+}
+
+// Tries only the axes that the triangle's neighbours allow. If the best of all axes is none of them, the piece is
+// nearer to a neighbour, and has only its corners to give here.
+MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& found) const {
+    if (!piece_.is_hull() || piece_.is_cylinder()) return Verdict::kUnknown;
+    const Length lowest = heights_[near.lowest];
+    if (lowest >= -kShallow && near.is_under(vertices_[near.lowest])) {
+        found = {{lowest, near.top().normal}, Separation::Kind::kFace, false, near.face};
+        return Verdict::kFound;
+    }
+
+    std::array<Offset, 3> corners;
+    for (int corner = 0; corner < 3; ++corner) corners[corner] = placement_.unapply(near.triangle.vertices[corner]);
+    Length face_gap = -kMaxOffset;
+    std::uint16_t face = 0;
+    for (std::size_t index = 0; index < piece_.faces.size(); ++index) {
+        const HullFace& own = piece_.faces[index];
+        const Length gap = std::min({own.height_of(corners[0]), own.height_of(corners[1]), own.height_of(corners[2])});
+        face = gap > face_gap ? static_cast<std::uint16_t>(index) : face;
+        face_gap = std::max(face_gap, gap);
+    }
+    const Direction face_normal = -rotate(placement_.basis, piece_.faces[face].normal);
+    if (face_gap > margin_ + std::max(-dot(travel_, face_normal), Length{})) return Verdict::kApart;
+
+    // Further travel could bring it to a fold that it does not face yet.
+    const Length short_travel = near.sharpest() == Triangle::Fold::kSharp ? 0.005_m : piece_.inner_radius / 2;
+    if (largest_component(travel_) > short_travel) return Verdict::kUnknown;
+    for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
+        if (heights_[vertex] < -kShallow && near.is_under(vertices_[vertex])) return Verdict::kUnknown;
+    }
+    for (int side = 0; side < 3; ++side) {
+        if (near.folds[side] == Triangle::Fold::kSeam) continue;
+        const Verdict verdict = look_at_side(near, side, found);
+        if (verdict != Verdict::kOnlyCorners) return verdict;
+    }
+    if (face_gap < lowest || !near.triangle.rim_faces(near.rim, face_normal)) return Verdict::kOnlyCorners;
+    const AxisHint hint{AxisHint::Kind::kFaceOfB, face};
+    const std::optional<Separation> at_peak = follow_hint(near.triangle.view(), piece_, placement_, kMaxOffset, hint);
+    if (at_peak) found = *at_peak;
+    return at_peak ? Verdict::kFound : face_gap < Length{} ? Verdict::kUnknown : Verdict::kOnlyCorners;
+}
+
+// The normal of the side and one of the piece's edges lies between those of the fold's two faces only if the edge rises
+// against one and falls against the other.
+MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, Separation& found) const {
+    const Offset& start = near.triangle.vertices[side];
+    const Direction& outward = near.triangle.outwards[side];
+    const std::optional<Offset>& beyond = near.rim[side];
+    const Direction& up = near.top().normal;
+    // It has the direction of the neighbour's normal, but is only about a metre long.
+    Direction other_up = -up;
+    if (beyond) {
+        const Length run = dot(*beyond - start, outward);
+        const Length drop = dot(start - *beyond, up);
+        const auto size = wide(abs(run) + abs(drop));
+        other_up = along(up, to<Ratio>(run / size)) + along(outward, to<Ratio>(drop / size));
+    }
+    for (std::size_t index = 0; index < piece_.edges.size(); ++index) {
+        const HullEdge& edge = piece_.edges[index];
+        if (std::min(heights_[edge.from], heights_[edge.until]) > near.reach) continue;
+        const bool rises = heights_[edge.until] > heights_[edge.from];
+        if (beyond && rises == (dot(vertices_[edge.until] - vertices_[edge.from], other_up) > Length{})) continue;
+        const std::optional<Separation> crossing = separation_of_edges(near.triangle.view(), piece_, placement_,
+                                                                       margin_ + component_sum(travel_), side, index);
+        if (!crossing) continue;
+        if (crossing->distance > margin_ + std::max(-dot(travel_, crossing->normal), Length{})) return Verdict::kApart;
+        found = *crossing;
+        // In an overlap, the way out that is best nearby may be far from the best of all.
+        return crossing->distance < -kShallow ? Verdict::kUnknown : Verdict::kFound;
+    }
+    return Verdict::kOnlyCorners;
+}
+
+void MeshContacts::add_corners(const Near& near, ContactPatch& patch) const {
+    const Direction& up = near.top().normal;
+    InlineVector<ContactPoint, limits::kHullVertices> low;
+    for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
+        const Length height = heights_[vertex];
+        if (height > near.reach || height < -kShallow) continue;
+        // One that is under the plane beside the triangle is on its way up to a crest.
+        if (near.is_under(vertices_[vertex], height < -0.001_m ? Offset{} : travel_))
+            low.push_back({vertices_[vertex] - along(up, height + skin_), height});
+    }
+    patch.normal = up;
+    patch.feature = Contact::Feature::kFaceOfA;
+    patch.seam = ContactPatch::Seam::kOnlyIfBuried;
+    for (const std::size_t index : choose_points(low, up)) {
+        const auto& [on_mesh, height] = low[index];
+        patch.points.push_back({on_mesh, on_mesh + along(up, height) - placement_.origin, height});
+    }
+}
+
+void MeshContacts::add_contact(const Near& near, const Separation& now, ContactPatch& patch) const {
+    const ConvexView triangle = near.triangle.view();
+    const PiecePair pair{triangle, piece_, placement_, travel_, margin_};
+    if (now.distance > pair.reach(now.normal)) return;
+    const bool is_sharp = near.sharpest() == Triangle::Fold::kSharp;
+    const auto is_own_face = [](const Separation& separation) {
+        return separation.kind == Separation::Kind::kFace && !separation.face_is_of_b;
+    };
+    const bool may_pass = is_sharp || (!is_own_face(now) && largest_component(travel_) > piece_.inner_radius / 2);
+    const Meeting meeting = may_pass ? pair.meet_past_grazes(now) : pair.meet(now);
+    const Separation& met = meeting.separation;
+    const Length reach = pair.reach(met.normal, meeting.moved);
+    if (met.distance > reach) return;
+
+    if (is_own_face(met) || near.triangle.rim_faces(near.rim, met.normal)) {
+        pair.fill(patch, make_contact(triangle, piece_, pair.after(meeting.moved), met, reach), meeting.moved,
+                  now.distance);
+        if (!is_sharp || patch.feature == Contact::Feature::kFaceOfA) patch.seam = ContactPatch::Seam::kOnlyIfBuried;
+        if (!patch.points.empty() || !is_own_face(met)) return;
+    }
+    const Contact over_face = make_face_contact(triangle, near.top(), piece_, placement_, near.reach, travel_);
+    // What only clips the triangle's rim can reach far below its plane, and must not be lifted all that way.
+    const Length deepest = std::min(now.distance, Length{}) * 2 - 0.002_m;
+    Contact contact{over_face.normal, over_face.feature};
+    for (const ContactPoint& point : over_face.points) {
+        if (point.separation >= deepest) contact.points.push_back(point);
+    }
+    pair.fill(patch, contact, {}, now.distance);
+    patch.seam = ContactPatch::Seam::kOnlyIfBuried;
+}
+
+}  // namespace crumple::sim
