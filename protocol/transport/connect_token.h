@@ -19,14 +19,14 @@ using UnixSeconds = std::uint64_t;
 
 /// What both ends of a connection learn from a token.
 struct ConnectionTerms {
-    /// Negative means never.
+    /// Zero or less means never.
     std::int32_t timeout_seconds = 15;
     std::vector<Address> servers;
     Key client_to_server_key{};
     Key server_to_client_key{};
 
     bool timed_out(Duration silence) const {
-        return timeout_seconds >= 0 && silence > std::chrono::seconds(timeout_seconds);
+        return timeout_seconds > 0 && silence > std::chrono::seconds(timeout_seconds);
     }
 };
 

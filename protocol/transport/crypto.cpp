@@ -98,6 +98,13 @@ std::optional<Bytes> unseal(ByteView sealed, ByteView associated, const LongNonc
     return unseal_with(crypto_aead_xchacha20poly1305_ietf_decrypt, sealed, associated, nonce, key);
 }
 
+Key keyed_hash(ByteView bytes, const Key& key) {
+    start_sodium();
+    Key hash{};
+    crypto_generichash(hash.data(), hash.size(), bytes.data(), bytes.size(), key.data(), key.size());
+    return hash;
+}
+
 bool secrets_equal(std::string_view a, std::string_view b) {
     start_sodium();
     return crypto_verify_32(digest(a).data(), digest(b).data()) == 0;

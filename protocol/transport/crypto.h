@@ -25,6 +25,9 @@ std::optional<Bytes> unseal(ByteView sealed, ByteView associated, std::uint64_t 
 Bytes seal(ByteView plain, ByteView associated, const LongNonce& nonce, const Key& key);
 std::optional<Bytes> unseal(ByteView sealed, ByteView associated, const LongNonce& nonce, const Key& key);
 
+/// BLAKE2b. Without the key, the result says nothing of the bytes.
+Key keyed_hash(ByteView bytes, const Key& key);
+
 /// Takes a time that reveals neither where the two differ nor whether their lengths do.
 bool secrets_equal(std::string_view a, std::string_view b);
 

@@ -1,5 +1,7 @@
 #include "protocol/transport/datagram.h"
 
+#include <algorithm>
+
 #ifdef _WIN32
 #include <ws2tcpip.h>
 #else
@@ -7,6 +9,18 @@
 #endif
 
 namespace crumple::protocol {
+
+Address network_of(const Address& address) {
+    // A socket of both families shows an IPv4 peer as ::ffff:a.b.c.d.
+    constexpr std::array<std::uint8_t, 12> kMapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+    const auto& octets = address.octets;
+    if (address.family == Address::Family::kIpv6 && std::equal(kMapped.begin(), kMapped.end(), octets.begin())) {
+        return {.octets = {octets[12], octets[13], octets[14], octets[15]}};
+    }
+    Address network{.family = address.family};
+    std::copy_n(octets.begin(), 8, network.octets.begin());
+    return network;
+}
 
 std::string host_text(const Address& address) {
     const bool ipv4 = address.family == Address::Family::kIpv4;

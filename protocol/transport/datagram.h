@@ -43,6 +43,9 @@ struct Address {
     std::size_t header_bytes() const { return family == Family::kIpv4 ? 28 : 48; }
 };
 
+/// What one subscriber is taken to hold, for limits: an IPv4 address, or an IPv6 /64. It has no port.
+Address network_of(const Address& address);
+
 /// Without the port: "127.0.0.1" or "::1".
 std::string host_text(const Address& address);
 /// As in a URL: "127.0.0.1:7777" or "[::1]:7777".

@@ -25,18 +25,14 @@ NetcodeServer::NetcodeServer(NetcodeServerSettings settings, SendDatagram send, 
       send_(std::move(send)),
       listener_(listener),
       unix_now_(settings_.started),
+      latest_unix_now_(settings_.started),
       history_(settings_.token_history_capacity) {}
 
 void NetcodeServer::update(Time now, UnixSeconds unix_now) {
     now_ = now;
-    // The wall clock is never followed backwards: that would revive tokens that the history has forgotten.
-    if (unix_now > unix_now_) {
-        unix_now_ = unix_now;
-        history_.forget_expired(unix_now);
-        std::erase_if(applicants_, [&](const auto& entry) {
-            const Applicant& applicant = entry.second;
-            return applicant.expires <= unix_now || applicant.token.terms.timed_out(now - applicant.challenged);
-        });
+    // `started` may be a second ahead of the clock.
+    if (unix_now > unix_now_ || unix_now + 1 < unix_now_) {
+        follow_clock(unix_now);
     }
     std::vector<Address> silent;
     for (auto& [address, client] : clients_) {
@@ -49,6 +45,36 @@ void NetcodeServer::update(Time now, UnixSeconds unix_now) {
     for (const Address& address : silent) {
         clients_.erase(address);
         listener_.on_timeout(address);
+    }
+}
+
+void NetcodeServer::follow_clock(UnixSeconds unix_now) {
+    if (unix_now < unix_now_) {
+        was_clock_set_back_ = true;
+        settings_.started = std::min(settings_.started, unix_now);
+        history_.lower_floor(unix_now);
+    }
+    unix_now_ = unix_now;
+    latest_unix_now_ = std::max(latest_unix_now_, unix_now);
+    std::erase_if(applicants_, [&](const auto& entry) {
+        const Applicant& applicant = entry.second;
+        return applicant.expires <= unix_now || applicant.token.terms.timed_out(now_ - applicant.challenged);
+    });
+}
+
+/// A client answers within a round trip, so the older half are the least likely to.
+void NetcodeServer::make_room_for_applicant() {
+    if (applicants_.size() < kMaxApplicants) {
+        return;
+    }
+    std::vector<std::pair<Time, Address>> by_age;
+    by_age.reserve(applicants_.size());
+    for (const auto& [address, applicant] : applicants_) {
+        by_age.emplace_back(applicant.challenged, address);
+    }
+    std::ranges::sort(by_age);
+    for (std::size_t i = 0; i < by_age.size() / 2; ++i) {
+        applicants_.erase(by_age[i].second);
     }
 }
 
@@ -101,6 +127,10 @@ std::optional<Refusal> NetcodeServer::handle_request(const Address& from, ByteVi
     if (request->expires < settings_.started + settings_.token_lifetime_seconds) {
         return Refusal::kTokenPredatesStart;
     }
+    // An issuer whose clock is a little ahead only delays its client, which keeps asking.
+    if (request->expires > latest_unix_now_ + settings_.token_lifetime_seconds) {
+        return Refusal::kTokenOutlastsLifetime;
+    }
     const auto token = open_token(*request, settings_.private_key);
     if (!token) {
         return Refusal::kTokenInvalid;
@@ -112,6 +142,7 @@ std::optional<Refusal> NetcodeServer::handle_request(const Address& from, ByteVi
         send_handshake(from, *token, PacketType::kDenied, {});
         return Refusal::kServerFull;
     }
+    make_room_for_applicant();
     applicants_[from] = {*token, TokenHistory::id_of(*request), now_, request->expires};
     send_challenge(from, *token);
     return std::nullopt;
@@ -128,7 +159,7 @@ std::optional<Refusal> NetcodeServer::check_token(const Address& from, const Con
     if (is_connected(token.client_id)) {
         return Refusal::kClientIdInUse;
     }
-    switch (history_.present(TokenHistory::id_of(request), from, request.expires)) {
+    switch (history_.present(TokenHistory::id_of(request), from)) {
         case TokenHistory::Verdict::kOtherAddress:
             return Refusal::kTokenFromOtherAddress;
         case TokenHistory::Verdict::kSpent:
@@ -149,6 +180,9 @@ std::optional<Refusal> NetcodeServer::handle_resume(const Address& from, ByteVie
     const auto request = open_resume_request(datagram, settings_.resume_secret);
     if (!request) {
         return Refusal::kResumeInvalid;
+    }
+    if (!resumes_.allows(from, now_, request->user_data)) {
+        return Refusal::kResumeTooOften;
     }
     const auto epoch = listener_.epoch_to_resume(request->user_data);
     ResumeAnswer answer{epoch.value_or(0)};
@@ -185,7 +219,10 @@ std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteV
     }
     history_.spend(applicant->second.token_id);
     applicants_.erase(applicant);
-    const Client client{.token = token, .index = free_index(), .last_received = now_};
+    // Once the clock has been set back, nothing shows whether an earlier server spent this token. A random start costs
+    // 7 bytes a packet, and meets none of that connection's nonces.
+    const std::uint64_t sequence = was_clock_set_back_ ? random_id() >> 2U : 0;
+    const Client client{.token = token, .index = free_index(), .last_received = now_, .sequence = sequence};
     send_keep_alive(from, clients_[from] = client);
     listener_.on_connect(from, token.client_id, token.user_data);
     return std::nullopt;

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "protocol/transport/netcode_packet.h"
+#include "protocol/transport/rate_limiter.h"
 #include "protocol/transport/resume.h"
 #include "protocol/transport/token_history.h"
 
@@ -27,12 +28,15 @@ enum class Refusal {
     kBadPacket,
     kResumeInvalid,
     kResumeTooLate,
+    kResumeTooOften,
+    kTokenOutlastsLifetime,
 };
 /// In the order of `Refusal`.
 inline constexpr auto kRefusalNames = std::to_array<std::string_view>(
     {"malformed", "wrong_protocol", "token_expired", "token_predates_start", "token_invalid", "wrong_server",
      "address_in_use", "client_id_in_use", "token_from_other_address", "token_spent", "history_full", "server_full",
-     "unknown_sender", "bad_packet", "resume_invalid", "resume_too_late"});
+     "unknown_sender", "bad_packet", "resume_invalid", "resume_too_late", "resume_too_often",
+     "token_outlasts_lifetime"});
 using RefusalCounts = std::array<std::uint64_t, kRefusalNames.size()>;
 
 struct NetcodeServerSettings {
@@ -41,11 +45,12 @@ struct NetcodeServerSettings {
     /// A token must name one of these.
     std::vector<Address> public_addresses;
     /// A request shows only when its token expires, so this must match the issuer's for `started` to mean anything.
+    /// A token that expires later than this from now is refused, since it would pass for new after a restart.
     std::uint32_t token_lifetime_seconds = 30;
     /// Tokens issued before this second are refused, since an earlier server with the same key may have spent them.
     UnixSeconds started = 0;
     std::uint32_t max_clients = 1024;
-    std::size_t token_history_capacity = 16384;
+    std::size_t token_history_capacity = 131'072;
     /// Seals resume credentials. A server that is to take its clients back after a restart needs the same one again.
     Key resume_secret = random_key();
 };
@@ -53,6 +58,10 @@ struct NetcodeServerSettings {
 /// The server's side of netcode 1.02. A connected client is known by its address.
 class NetcodeServer {
 public:
+    /// Tokens that one credential buys from one network. It is the pace at which a client asks.
+    static constexpr double kResumesPerSecond = 5;
+    static constexpr std::size_t kMaxApplicants = 16'384;
+
     class Listener {
     public:
         virtual ~Listener() = default;
@@ -80,6 +89,7 @@ public:
         return make_credential(user_data, settings_.resume_secret);
     }
 
+    bool has_client(const Address& address) const { return clients_.contains(address); }
     std::size_t client_count() const { return clients_.size(); }
     const RefusalCounts& refusals() const { return refusals_; }
 
@@ -101,6 +111,8 @@ private:
         ReplayWindow window;
     };
 
+    void follow_clock(UnixSeconds unix_now);
+    void make_room_for_applicant();
     std::optional<Refusal> handle_request(const Address& from, ByteView datagram);
     std::optional<Refusal> check_token(const Address& from, const ConnectionRequest& request,
                                        const PrivateToken& token);
@@ -121,12 +133,16 @@ private:
     Listener& listener_;
     Time now_;
     UnixSeconds unix_now_;
+    /// The most that the wall clock has shown.
+    UnixSeconds latest_unix_now_;
+    bool was_clock_set_back_ = false;
     Key challenge_key_ = random_key();
     std::uint64_t challenge_sequence_ = 0;
-    /// Handshake packets share a key with the connection that follows, whose nonces count from zero.
-    std::uint64_t handshake_sequence_ = std::uint64_t{1} << 63U;
+    /// Handshake packets share a key with the connection that follows, whose nonces are in the lower half. It starts at
+    /// random, so that a request which is replayed to a later server meets none of them either.
+    std::uint64_t handshake_sequence_ = (std::uint64_t{1} << 63U) + (random_id() >> 2U);
+    RateLimiter resumes_{kResumesPerSecond};
     TokenHistory history_;
-    /// Each has an unexpired entry in the history, whose capacity therefore bounds these too.
     std::map<Address, Applicant> applicants_;
     std::map<Address, Client> clients_;
     RefusalCounts refusals_{};

@@ -5,22 +5,26 @@
 namespace crumple::protocol {
 
 TokenHistory::Id TokenHistory::id_of(const ConnectionRequest& request) {
-    Id mac{};
-    std::ranges::copy(ByteView(request.sealed_token).last(kMacBytes), mac.begin());
-    return mac;
+    Id id{request.expires, {}};
+    std::ranges::copy(ByteView(request.sealed_token).last(kMacBytes), id.second.begin());
+    return id;
 }
 
-TokenHistory::Verdict TokenHistory::present(const Id& token, const Address& from, UnixSeconds expires) {
+TokenHistory::Verdict TokenHistory::present(const Id& token, const Address& from) {
     if (const auto known = entries_.find(token); known != entries_.end()) {
         if (known->second.spent) {
             return Verdict::kSpent;
         }
         return known->second.first_address == from ? Verdict::kAdmitted : Verdict::kOtherAddress;
     }
-    if (entries_.size() >= capacity_) {
+    if (token.first > floor_ && entries_.size() >= capacity_) {
+        floor_ = std::max(floor_, entries_.begin()->first.first);
+        entries_.erase(entries_.begin());
+    }
+    if (token.first <= floor_) {
         return Verdict::kFull;
     }
-    entries_.emplace(token, Entry{from, expires});
+    entries_.emplace(token, Entry{from});
     return Verdict::kAdmitted;
 }
 
@@ -28,10 +32,6 @@ void TokenHistory::spend(const Id& token) {
     if (const auto known = entries_.find(token); known != entries_.end()) {
         known->second.spent = true;
     }
-}
-
-void TokenHistory::forget_expired(UnixSeconds now) {
-    std::erase_if(entries_, [now](const auto& entry) { return entry.second.expires <= now; });
 }
 
 }  // namespace crumple::protocol

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include <fmt/core.h>
@@ -135,6 +136,19 @@ Option& Options::add_integer(std::string usage, std::function<void(std::int64_t)
         store(content::parse_integer(word, range));
     };
     return add({std::move(usage), std::move(help), set, initial >= range.min ? std::to_string(initial) : ""});
+}
+
+Option& Options::identifier(std::string usage, std::uint64_t& value, std::string help) {
+    const auto set = [&value](const std::string& word) {
+        const bool is_hex = word.starts_with("0x");
+        const char* end = word.data() + word.size();
+        const auto [stop, error] = std::from_chars(word.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
+        if (error != std::errc{} || stop != end) {
+            throw InputError(
+                fmt::format("expected a whole number from 0 to {}, not {}", UINT64_MAX, content::in_quotes(word)));
+        }
+    };
+    return add({std::move(usage), std::move(help), set, fmt::format("{:#x}", value)});
 }
 
 Option& Options::flag(std::string usage, bool& value, std::string help) {

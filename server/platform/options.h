@@ -57,6 +57,9 @@ public:
         return add_integer(std::move(usage), store, static_cast<std::int64_t>(value), {least, most}, std::move(help));
     }
 
+    /// Any 64 bits, in decimal or after 0x in hexadecimal.
+    Option& identifier(std::string usage, std::uint64_t& value, std::string help);
+
     /// For one that reads its value in its own way.
     Option& add(Option option);
 

@@ -75,8 +75,8 @@ void ServeConfig::declare(Options& options) {
     options.text("--key-file FILE", key_file_, "The 32-byte key shared with an outside token issuer (default: random)");
     options.integer("--token-lifetime SECONDS", server.token_lifetime_seconds, 5, 3600,
                     "How long a token lasts; an outside issuer must match it");
-    options.integer("--protocol-id N", server.protocol_id, 0, INT64_MAX,
-                    "The netcode protocol id; an outside issuer must match it");
+    options.identifier("--protocol-id N", server.protocol_id,
+                       "The netcode protocol id; an outside issuer must match it");
     options.integer("--seat-hold SECONDS", seat_hold_seconds_, 0, 86'400,
                     "How long an absent player's seat waits for them");
     options.number("--client-kbps N", sessions.client_kbps, 40, 300, "The most that each client is sent on average");

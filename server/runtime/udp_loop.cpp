@@ -1,13 +1,18 @@
 #include "server/runtime/udp_loop.h"
 
 #include <charconv>
+#include <cstring>
 #include <future>
+#include <map>
 #include <thread>
+#include <utility>
 
 #include <asio/io_context.hpp>
 #include <asio/ip/udp.hpp>
 #include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
+#include <netinet/in.h>
+#include <sys/socket.h>
 
 #include "content/text/text.h"
 #include "crumple/error.h"
@@ -23,6 +28,36 @@ using asio::ip::udp;
 /// The timer gets its turn after this many, so that a flood cannot delay a tick.
 constexpr int kDatagramsPerTurn = 128;
 constexpr int kSocketBufferBytes = 4 << 20;
+
+/// The address of this host to which a datagram came, as the control message that sends one from there. A socket on
+/// every interface would otherwise send from whichever the route prefers, and a client or its NAT would drop that.
+struct LocalAddress {
+    static void enable(udp::socket& socket) {
+        const int on = 1;
+        const bool is_v4 = socket.local_endpoint().address().is_v4();
+        setsockopt(socket.native_handle(), is_v4 ? IPPROTO_IP : IPPROTO_IPV6, is_v4 ? IP_PKTINFO : IPV6_RECVPKTINFO,
+                   &on, sizeof on);
+    }
+
+    /// The routing table still chooses the interface, since the way out may not be the way in.
+    void forget_interface() {
+        const std::size_t offset = size == CMSG_SPACE(sizeof(in_pktinfo)) ? offsetof(in_pktinfo, ipi_ifindex)
+                                                                          : offsetof(in6_pktinfo, ipi6_ifindex);
+        std::memset(control.data() + CMSG_LEN(offset), 0, sizeof(int));
+    }
+
+    alignas(cmsghdr) std::array<std::uint8_t, CMSG_SPACE(sizeof(in6_pktinfo))> control{};
+    std::size_t size = 0;
+};
+
+msghdr message_of(udp::endpoint& peer, std::size_t peer_size, iovec& bytes, LocalAddress& local) {
+    return {.msg_name = peer.data(),
+            .msg_namelen = static_cast<socklen_t>(peer_size),
+            .msg_iov = &bytes,
+            .msg_iovlen = 1,
+            .msg_control = local.control.data(),
+            .msg_controllen = local.size};
+}
 
 }  // namespace
 
@@ -52,16 +87,31 @@ protocol::Address resolve_address(std::string_view text) {
 
 struct UdpLoop::Implementation {
     void receive() {
-        socket.async_receive_from(asio::buffer(buffer), sender, [this](asio::error_code error, std::size_t size) {
-            for (int count = 1; !error; ++count) {
-                host->receive(protocol::address_of(sender), {buffer.data(), size}, protocol::steady_now());
-                if (count == kDatagramsPerTurn) {
-                    break;
-                }
-                size = socket.receive_from(asio::buffer(buffer), sender, 0, error);
+        socket.async_wait(udp::socket::wait_read, [this](asio::error_code /*error*/) {
+            for (int count = 0; count < kDatagramsPerTurn && receive_one(); ++count) {
             }
             receive();
         });
+    }
+
+    bool receive_one() {
+        udp::endpoint peer;
+        iovec bytes{buffer.data(), buffer.size()};
+        arrived_at.size = arrived_at.control.size();
+        msghdr message = message_of(peer, peer.capacity(), bytes, arrived_at);
+        const ssize_t size = recvmsg(socket.native_handle(), &message, 0);
+        if (size < 0) return false;
+        arrived_at.size = message.msg_controllen;
+        arrived_at.forget_interface();
+        const protocol::Address from = protocol::address_of(peer);
+        // Only a handshake sets where a client is answered from, so no forged datagram can change that.
+        if (!host->has_client(from)) newcomer = from;
+        host->receive(from, {buffer.data(), static_cast<std::size_t>(size)}, protocol::steady_now());
+        if (std::exchange(newcomer, std::nullopt) && host->has_client(from)) {
+            std::erase_if(local_addresses, [this](const auto& entry) { return !host->has_client(entry.first); });
+            local_addresses[from] = arrived_at;
+        }
+        return true;
     }
 
     void update() {
@@ -83,15 +133,24 @@ struct UdpLoop::Implementation {
 
     /// A full buffer or an unreachable client is one more lost datagram.
     void send(const protocol::Address& to, protocol::ByteView bytes) {
-        asio::error_code ignored;
-        socket.send_to(asio::buffer(bytes.data(), bytes.size()), protocol::endpoint_of<udp::endpoint>(to), 0, ignored);
+        const auto known = local_addresses.find(to);
+        LocalAddress local = to == newcomer                   ? arrived_at
+                             : known != local_addresses.end() ? known->second
+                                                              : LocalAddress{};
+        auto peer = protocol::endpoint_of<udp::endpoint>(to);
+        iovec part{const_cast<std::uint8_t*>(bytes.data()), bytes.size()};
+        const msghdr message = message_of(peer, peer.size(), part, local);
+        sendmsg(socket.native_handle(), &message, 0);
     }
 
     asio::io_context context{1};
     udp::socket socket{context};
     asio::steady_timer timer{context};
     std::array<std::uint8_t, protocol::kReceiveBufferBytes> buffer{};
-    udp::endpoint sender;
+    /// Of the datagram in hand: where it came to, and its sender if that has no connection.
+    LocalAddress arrived_at;
+    std::optional<protocol::Address> newcomer;
+    std::map<protocol::Address, LocalAddress> local_addresses;
     protocol::Address address;
     std::optional<Host> host;
     /// A session has at most one job at a time, so their number bounds the threads.
@@ -104,6 +163,7 @@ UdpLoop::UdpLoop(const protocol::Address& address) : implementation_(std::make_u
         udp::socket& socket = implementation_->socket;
         socket = udp::socket(implementation_->context, protocol::endpoint_of<udp::endpoint>(address));
         socket.non_blocking(true);
+        LocalAddress::enable(socket);
         socket.set_option(udp::socket::receive_buffer_size(kSocketBufferBytes));
         socket.set_option(udp::socket::send_buffer_size(kSocketBufferBytes));
         implementation_->address = protocol::address_of(socket.local_endpoint());

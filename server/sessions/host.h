@@ -69,6 +69,7 @@ public:
     /// From now on, the rules of every session are told that the server is draining.
     void drain() { draining_ = true; }
 
+    bool has_client(const protocol::Address& address) const { return netcode_.has_client(address); }
     std::size_t connection_count() const { return netcode_.client_count(); }
     HostStatus status() const;
 

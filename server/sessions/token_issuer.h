@@ -19,7 +19,7 @@ inline protocol::Bytes issue_token(const protocol::NetcodeServerSettings& server
     // The client id is new each time, since netcode ignores one that is connected and a player may replace themself.
     return protocol::issue_token({.protocol_id = server.protocol_id,
                                   .client_id = protocol::random_id(),
-                                  .created = std::max(now, server.started),
+                                  .created = now + 1 == server.started ? server.started : now,
                                   .lifetime_seconds = server.token_lifetime_seconds,
                                   .servers = server.public_addresses,
                                   .user_data = data},

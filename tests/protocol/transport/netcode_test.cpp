@@ -38,6 +38,7 @@ public:
         server.emplace(
             settings, [this](const Address&, ByteView bytes) { replies.emplace_back(bytes.begin(), bytes.end()); },
             *this);
+        server->update(now, unix_now);
     }
 
     TokenOrder order(std::uint64_t id) const {
@@ -162,21 +163,106 @@ TEST_F(Netcode, ATokenIsSpentOnceConnected) {
     EXPECT_EQ(refusal_of(response, host(1)), Refusal::kUnknownSender);
     wait(30s);
     server->update(now, kStart);
-    EXPECT_EQ(refusal_of(first, host(1)), Refusal::kTokenExpired) << "even when the wall clock is set back";
+    EXPECT_EQ(refusal_of(first, host(1)), Refusal::kTokenSpent) << "even when the wall clock is set back";
     EXPECT_EQ(connected.size(), 1U);
 }
 
-TEST_F(Netcode, AFullHistoryRefusesNewTokensAndEvictsNone) {
-    settings.token_history_capacity = 2;
+TEST_F(Netcode, AFullHistoryAdmitsFreshTokensAndNeverASpentOne) {
+    settings.token_history_capacity = 4;
     restart();
-    const ConnectToken first = token(1);
-    connect(first, host(1)).disconnect();
-    connect(token(2), host(2)).disconnect();
-    wait(29s);
-    EXPECT_EQ(refusal_of(token(3), host(3)), Refusal::kHistoryFull);
-    EXPECT_EQ(refusal_of(first, host(1)), Refusal::kTokenSpent);
-    wait(1s);
-    EXPECT_EQ(refusal_of(token(3), host(3)), std::nullopt);
+    std::vector<ConnectToken> spent;
+    for (std::uint16_t id = 1; id < 60; ++id) {
+        NetcodeClient client = connect(spent.emplace_back(token(id)), host(id));
+        ASSERT_EQ(client.state(), State::kConnected) << id;
+        client.disconnect();
+        for (std::uint16_t old = 1; old <= id; ++old) ASSERT_TRUE(refusal_of(spent[old - 1], host(old))) << old;
+        if (id % 3 == 0) wait(1s);
+    }
+    EXPECT_EQ(refusal_of(spent.at(30), host(31)), Refusal::kHistoryFull);
+}
+
+TEST_F(Netcode, OneCredentialBuysTokensOnlyAtAClientsPace) {
+    const Bytes request = write_resume_request(server->credential_for({42}), {});
+    const auto bought = [&] {
+        int count = 0;
+        for (std::uint16_t port = 1; port < 200; ++port) count += refusal_of(request, host(port)) ? 0 : 1;
+        return count;
+    };
+    EXPECT_EQ(bought(), 25);
+    wait(2s);
+    EXPECT_EQ(bought(), 10);
+    EXPECT_EQ(refusal_of(request, host(1)), Refusal::kResumeTooOften);
+    // Two of them share a slot once in 16,384 times.
+    const auto admits = [&](std::uint8_t other) {
+        return !refusal_of(write_resume_request(server->credential_for({42, other}), {}), host(1)) &&
+               !refusal_of(request, {.octets = {203, 0, 113, other}});
+    };
+    EXPECT_TRUE(admits(1) || admits(2)) << "neither a neighbour nor a replay from elsewhere uses up its allowance";
+}
+
+TEST_F(Netcode, NoTokenConnectsBothBeforeAndAfterARestart) {
+    for (std::uint32_t lifetime = 25; lifetime < 40; ++lifetime) {
+        TokenOrder wanted = order(lifetime);
+        wanted.lifetime_seconds = lifetime;
+        const ConnectToken once = token(wanted);
+        EXPECT_EQ(refusal_of(once, host(1)) == Refusal::kTokenOutlastsLifetime, lifetime > 30);
+        int connections = 0;
+        for (int second = 0; second < 45; ++second) {
+            connections += connect(once, host(1)).state() == State::kConnected ? 1 : 0;
+            settings.started = unix_now + 1;
+            restart();
+            wait(1s);
+        }
+        EXPECT_EQ(connections, lifetime >= 30 ? 1 : 0) << lifetime;
+    }
+}
+
+TEST_F(Netcode, ItFollowsAClockThatIsSetBackOrForward) {
+    std::uint16_t id = 0;
+    for (const std::int64_t step : {-3600, -2, 86'400, -86'400, -20, 5}) {
+        const ConnectToken used = token(++id);
+        connect(used, host(id)).disconnect();
+        const Address used_from = host(id);
+        const ConnectToken unused = token(++id);
+        unix_now += step;
+        server->update(now, unix_now);
+        EXPECT_EQ(connect(unused, host(id)).state() == State::kConnected, step < 30) << step;
+        EXPECT_TRUE(refusal_of(used, used_from)) << step;
+
+        ++id;
+        NetcodeClient client = connect(token(id), host(id));
+        ASSERT_EQ(client.state(), State::kConnected) << step;
+        server->send_payload(host(id), Bytes{1});
+        EXPECT_GT(sequence_of(replies.at(0)), 1U << 20U) << "an earlier server may have counted from zero";
+        payloads.clear();
+        deliver(client);
+        EXPECT_EQ(payloads.size(), 1U);
+    }
+}
+
+TEST_F(Netcode, ATimeoutOfZeroOrLessIsNever) {
+    for (const std::int32_t timeout : {0, -1}) {
+        TokenOrder wanted = order(2 + timeout);
+        wanted.timeout_seconds = timeout;
+        NetcodeClient client = connect(token(wanted), host(static_cast<std::uint16_t>(2 + timeout)));
+        wait(1000s);
+        client.update(now);
+        EXPECT_EQ(client.state(), State::kConnected);
+    }
+    EXPECT_EQ(disconnects, 0);
+}
+
+TEST(RateLimiter, AllowsABurstAndThenTheRateToEachNetwork) {
+    RateLimiter limiter(10);
+    const auto allowed = [&](const Address& address, Duration time) {
+        int count = 0;
+        while (limiter.allows(address, Time(time))) ++count;
+        return count;
+    };
+    EXPECT_EQ(allowed(kServer, 100s), 50);
+    EXPECT_EQ(allowed(kServer, 102s), 20);
+    EXPECT_EQ(allowed({Address::Family::kIpv6, {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255, 192, 0, 2, 1}}, 102s), 0);
+    EXPECT_GE(allowed(host(1), 102s) + allowed(kServer6, 102s), 50);
 }
 
 TEST_F(Netcode, ATokenFromBeforeTheStartIsRefused) {
@@ -193,10 +279,11 @@ TEST_F(Netcode, HandshakeNoncesNeverMeetAConnectionsAndForgeriesDoNotMoveTheWind
     settings.max_clients = 1;
     restart();
     NetcodeClient client = start(token(1), host(1));
-    EXPECT_EQ(sequence_of(replies.at(0)), kTopHalf);
+    const std::uint64_t first = sequence_of(replies.at(0));
+    EXPECT_GE(first, kTopHalf);
     deliver(client);
     EXPECT_EQ(refusal_of(token(2), host(2)), Refusal::kServerFull);
-    EXPECT_EQ(sequence_of(replies.at(0)), kTopHalf + 1);
+    EXPECT_EQ(sequence_of(replies.at(0)), first + 1);
 
     const Bytes forged = seal_packet(PacketType::kPayload, Bytes{1}, 1'000'000, kProtocol, random_key());
     EXPECT_EQ(refusal_of(forged, host(1)), Refusal::kBadPacket);
