@@ -75,19 +75,19 @@ std::string post_to_session(const SessionAddress& address, const std::string& ro
         throw InputError("a session's name is 1 to 64 letters, digits, - or _, and not " + content::in_quotes(session));
     }
     std::signal(SIGPIPE, SIG_IGN);
-    const std::optional<server::HttpAnswer> result =
+    const server::HttpAnswer result =
         server::call_http({origin, "POST", prefix + "/v1/sessions/" + session + "/" + route, body, admin_token});
-    if (!result) {
+    if (result.status == 0) {
         throw ServerRefused("no answer from " + url + "; is `crumple serve` running there, with that as its --http?");
     }
-    if (result->status == 401) {
+    if (result.status == 401) {
         throw ServerRefused(url + " wants its admin token: give --admin-token-file, or start the server with --open");
     }
-    if (result->status >= 300) {
-        throw ServerRefused(url + " answered " + std::to_string(result->status) + ": " +
-                            content::printable(text_field(result->body, "error")));
+    if (result.status >= 300) {
+        throw ServerRefused(url + " answered " + std::to_string(result.status) + ": " +
+                            content::printable(text_field(result.body, "error")));
     }
-    return result->body;
+    return result.body;
 }
 
 protocol::Bytes fetch_token(const SessionAddress& address, protocol::Role role) {

@@ -1,10 +1,12 @@
 find_package(prometheus-cpp REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+find_package(Boost 1.81 REQUIRED CONFIG)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET GLOBAL libcurl>=7.88)
 
 crumple_add_library(crumple_server)
-crumple_join_folders(hosting platform replay recovery rules sessions api runtime)
+crumple_join_folders(hosting platform http replay recovery rules sessions api runtime)
 target_include_directories(crumple_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_server
   PUBLIC crumple_content crumple_protocol Threads::Threads
-  PRIVATE PkgConfig::httplib prometheus-cpp::core)
+  PRIVATE Boost::headers PkgConfig::curl prometheus-cpp::core)
+crumple_mark_asio_source(http/http_server.cpp)
 crumple_mark_asio_source(runtime/udp_loop.cpp)

@@ -67,14 +67,10 @@ std::optional<std::string> extract_session(std::string& path) {
     return name;
 }
 
-}  // namespace
-
-Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager)
-    : settings_(std::move(settings)), netcode_(std::move(netcode)), manager_(manager), guests_(settings_.guest_rate) {}
-
-HttpResponse Api::handle(const HttpRequest& request) {
+/// Only while an exception is being handled.
+HttpResponse response_to_exception() {
     try {
-        return route(request);
+        throw;
     } catch (const RequestError& error) {
         return error_response(error.status(), error.what());
     } catch (const InputError& error) {
@@ -84,15 +80,38 @@ HttpResponse Api::handle(const HttpRequest& request) {
     }
 }
 
+/// Stands for a session's name where that must not be told. It is no valid name, and is the same after a restart.
+std::string alias_of(const std::string& session, const protocol::Key& secret) {
+    const std::string text = "session alias " + session;
+    const protocol::Key hash = protocol::keyed_hash(protocol::Bytes(text.begin(), text.end()), secret);
+    return "~" + protocol::to_base64(protocol::ByteView(hash).first(9));
+}
+
+}  // namespace
+
+Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager)
+    : settings_(std::move(settings)),
+      netcode_(std::move(netcode)),
+      manager_(manager),
+      gatekeeper_(settings_.admin_token, settings_.guest_rate) {}
+
+HttpAdmission Api::admit(const HttpRequest& head) {
+    try {
+        return route(head);
+    } catch (const std::exception&) {
+        return {.refusal = response_to_exception()};
+    }
+}
+
 std::span<const Api::Route> Api::routes() {
     static constexpr auto kRoutes = std::to_array<Route>({
-        {"GET", "/healthz", &Api::health},
-        {"GET", "/readyz", &Api::readiness},
-        {"GET", "/metrics", &Api::metrics},
+        {"GET", "/healthz", &Api::health, true},
+        {"GET", "/readyz", &Api::readiness, true},
+        {"GET", "/metrics", &Api::metrics, true},
         {"GET", "/v1/sessions", &Api::list_sessions},
         {"POST", "/v1/sessions", &Api::create_session},
         {"GET", "/v1/sessions/{name}", &Api::show_session},
-        {"POST", kTokenRoute, &Api::create_token},
+        {"POST", kTokenRoute, &Api::create_token, true},
         {"POST", "/v1/sessions/{name}/commands", &Api::submit_command},
         {"GET", "/v1/sessions/{name}/state", &Api::show_state},
         {"GET", "/v1/sessions/{name}/events", &Api::follow_events},
@@ -104,18 +123,29 @@ std::span<const Api::Route> Api::routes() {
     return kRoutes;
 }
 
-HttpResponse Api::route(const HttpRequest& request) {
-    std::string path = request.path;
-    const std::optional<std::string> session = extract_session(path);
-    const Call call{request, session.value_or(""), is_admin(request)};
-    const bool is_guest = path.starts_with("/v1") && !call.is_admin;
-    if (is_guest && !guests_.allows(request.peer, protocol::steady_now())) {
-        ++rate_refusals_;
+bool Api::authorize(const HttpRequest& head, std::string_view path) {
+    // Probes pay no heed to a token, so that they neither confirm a guess nor fail for one.
+    if (!path.starts_with("/v1") && !(settings_.open && path == "/metrics")) return false;
+    const protocol::Time now = protocol::steady_now();
+    const Gatekeeper::Verdict verdict = gatekeeper_.identify(head, now);
+    if (verdict == Gatekeeper::Verdict::kTooManyGuesses) {
+        throw RequestError(429, "this address has given too many wrong admin tokens");
+    }
+    if (verdict == Gatekeeper::Verdict::kAdmin) return true;
+    if (path == "/metrics") return false;
+    if (!gatekeeper_.allows_guest(head, now)) {
         throw RequestError(429, "this address has made too many requests without the admin token");
     }
-    if (is_guest && !(settings_.open && path == kTokenRoute)) {
+    if (!settings_.open || path != kTokenRoute) {
         throw RequestError(401, "this needs the header \"Authorization: Bearer ADMIN_TOKEN\"");
     }
+    return false;
+}
+
+HttpAdmission Api::route(const HttpRequest& head) {
+    std::string path = head.path;
+    const std::optional<std::string> session = extract_session(path);
+    const bool is_admin = authorize(head, path);
     if (session) {
         check_session_name(*session);
     }
@@ -124,24 +154,26 @@ HttpResponse Api::route(const HttpRequest& request) {
         if (candidate.path != path) {
             continue;
         }
-        if (candidate.method == (request.method == "HEAD" ? "GET" : request.method)) {
-            return (this->*candidate.handler)(call);
+        if (candidate.method == (head.method == "HEAD" ? "GET" : head.method)) {
+            const auto handle = [this, handler = candidate.handler, session, is_admin](const HttpRequest& request) {
+                try {
+                    return (this->*handler)({request, session.value_or(""), is_admin});
+                } catch (const std::exception&) {
+                    return response_to_exception();
+                }
+            };
+            return {.handler = handle,
+                    .max_body_bytes = is_admin ? kMaxBodyBytes : kMaxGuestBodyBytes,
+                    .is_privileged = is_admin && !candidate.is_prompt};
         }
         allowed += (allowed.empty() ? "" : ", ") + std::string(candidate.method);
     }
     if (allowed.empty()) {
-        throw RequestError(404, "there is no route " + content::in_quotes(request.path));
+        throw RequestError(404, "there is no route " + content::in_quotes(head.path));
     }
-    HttpResponse response = error_response(405, "this route takes " + allowed);
-    response.headers["Allow"] = allowed;
-    return response;
-}
-
-bool Api::is_admin(const HttpRequest& request) const {
-    constexpr std::string_view kScheme = "bearer ";
-    const std::string_view header = request.authorization;
-    return !settings_.admin_token.empty() && content::lower_case(header.substr(0, kScheme.size())) == kScheme &&
-           protocol::secrets_equal(header.substr(kScheme.size()), settings_.admin_token);
+    HttpResponse refusal = error_response(405, "this route takes " + allowed);
+    refusal.headers["Allow"] = allowed;
+    return {.refusal = refusal};
 }
 
 HttpResponse Api::health(const Call& /*call*/) {
@@ -162,11 +194,18 @@ HttpResponse Api::readiness(const Call& /*call*/) {
     return json_response(200, "status", "ready");
 }
 
-HttpResponse Api::metrics(const Call& /*call*/) {
+HttpResponse Api::metrics(const Call& call) {
     const SessionFactory& factory = manager_.factory();
-    const ApiCounts counts{rate_refusals_, stream_counter_.use_count() - 1,
+    const ApiCounts counts{gatekeeper_.refusals(), stream_counter_.use_count() - 1,
                            factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0};
-    return {200, format_metrics(manager_.status(), counts), "text/plain; version=0.0.4; charset=utf-8"};
+    ServerStatus status = manager_.status();
+    // On an open server a name is all that it takes to join. Everybody knows "default".
+    for (SessionStatus& session : status.sessions) {
+        if (settings_.open && !call.is_admin && session.name != "default") {
+            session.name = alias_of(session.name, netcode_.resume_secret);
+        }
+    }
+    return {200, format_metrics(status, counts), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 HttpResponse Api::drain(const Call& /*call*/) {

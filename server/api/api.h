@@ -1,8 +1,6 @@
 #pragma once
 
-#include <atomic>
-
-#include "server/api/rate_limiter.h"
+#include "server/api/gatekeeper.h"
 #include "server/http/exchange.h"
 #include "server/sessions/session_manager.h"
 
@@ -16,10 +14,12 @@ struct ApiSettings {
     double guest_rate = 100;
 };
 
-/// The HTTP routes, without the socket. Any number of threads may call it at once.
+/// The HTTP routes, without the socket. One thread admits requests, and any number may run their handlers at once.
 class Api {
 public:
     static constexpr long kMaxEventStreams = 128;
+    static constexpr std::size_t kMaxBodyBytes = 256 << 10;
+    static constexpr std::size_t kMaxGuestBodyBytes = 4 << 10;
 
     struct Call {
         const HttpRequest& request;
@@ -30,17 +30,21 @@ public:
         std::string_view method;
         std::string_view path;
         HttpResponse (Api::*handler)(const Call&);
+        /// It waits for no session and no disk, so one that is stuck must not delay it.
+        bool is_prompt = false;
     };
 
     /// The session manager must outlive it.
     Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager);
 
     static std::span<const Route> routes();
-    HttpResponse handle(const HttpRequest& request);
+    /// See HttpServer::Gate.
+    HttpAdmission admit(const HttpRequest& head);
 
 private:
-    HttpResponse route(const HttpRequest& request);
-    bool is_admin(const HttpRequest& request) const;
+    /// Whether it has the admin token. Throws RequestError if it may not ask for this path.
+    bool authorize(const HttpRequest& head, std::string_view path);
+    HttpAdmission route(const HttpRequest& head);
 
     HttpResponse health(const Call& call);
     HttpResponse readiness(const Call& call);
@@ -60,10 +64,9 @@ private:
     ApiSettings settings_;
     protocol::NetcodeServerSettings netcode_;
     SessionManager& manager_;
-    RateLimiter guests_;
+    Gatekeeper gatekeeper_;
     /// Each open event stream holds a copy.
     std::shared_ptr<const int> stream_counter_ = std::make_shared<int>();
-    std::atomic<std::uint64_t> rate_refusals_ = 0;
 };
 
 }  // namespace crumple::server

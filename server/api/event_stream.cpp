@@ -20,7 +20,7 @@ public:
 
     std::optional<std::string> operator()() {
         if (has_ended_) return std::nullopt;
-        const EventLog::Batch batch = log_->read_after(after_, std::exchange(timeout_, kQuietTime));
+        const EventLog::Batch batch = log_->read_after(after_, {});
         std::string text;
         if (const std::uint64_t asked = std::exchange(after_, batch.first - 1); asked != after_) {
             text += line(fmt::format(R"({{"type": "gap", "after": {}}})", asked));
@@ -31,7 +31,10 @@ public:
         }
         has_ended_ = batch.is_last;
         if (has_ended_) text += line(R"({"type": "end"})");
-        return text.empty() ? line(R"({"type": "heartbeat"})") : text;
+        const protocol::Time now = protocol::steady_now();
+        if (text.empty() && now >= heartbeat_due_) text = line(R"({"type": "heartbeat"})");
+        if (!text.empty()) heartbeat_due_ = now + kQuietTime;
+        return text;
     }
 
 private:
@@ -44,8 +47,8 @@ private:
     std::shared_ptr<const EventLog> log_;
     std::uint64_t after_;
     bool server_sent_;
-    /// None for the first line, which tells the reader where it stands.
-    std::chrono::milliseconds timeout_{};
+    /// At once for the first line, which tells the reader where it stands.
+    protocol::Time heartbeat_due_;
     bool has_ended_ = false;
 };
 

@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+#include "protocol/transport/datagram.h"
+
 namespace crumple::server {
 
 struct HttpRequest {
@@ -18,8 +20,7 @@ struct HttpRequest {
     std::multimap<std::string, std::string> query;
     std::string accept;
     std::string last_event_id;
-    /// The IP address that it came from.
-    std::string peer;
+    protocol::Address peer;
 };
 
 struct HttpResponse {
@@ -30,8 +31,20 @@ struct HttpResponse {
     /// If there is one, its first `file_bytes` are the body.
     std::filesystem::path file;
     std::uint64_t file_bytes = 0;
-    /// If there is one, the body is what it gives, piece by piece, until it gives nothing. It may block for a while.
+    /// If there is one, the body is what it gives, piece by piece, until it gives nothing. It must not block: after an
+    /// empty piece it is asked again shortly.
     std::function<std::optional<std::string>()> stream;
+};
+
+/// What becomes of a request, as decided from its line and headers alone.
+struct HttpAdmission {
+    /// Makes the answer, on a worker, once the body has arrived. Without one, `refusal` is sent and no body is kept.
+    std::function<HttpResponse(const HttpRequest&)> handler;
+    HttpResponse refusal;
+    std::size_t max_body_bytes = 0;
+    /// From a client that is trusted, for work that can take long. It has workers apart from the rest, so that it holds
+    /// up no probe, and its connection is never closed to make room.
+    bool is_privileged = false;
 };
 
 /// {"error": message}

@@ -1,24 +1,74 @@
 #include "server/http/http_client.h"
 
-#include <httplib.h>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include <curl/curl.h>
 
 namespace crumple::server {
+namespace {
 
-std::optional<HttpAnswer> call_http(const HttpCall& call) {
-    httplib::Client client(call.origin);
-    client.set_connection_timeout(call.timeout_seconds);
-    client.set_read_timeout(call.timeout_seconds);
-    client.set_write_timeout(call.timeout_seconds);
-    client.set_tcp_nodelay(true);
-    client.set_bearer_token_auth(call.bearer_token);
-    httplib::Request request;
-    request.method = call.method;
-    request.path = call.path;
-    request.body = call.body;
-    if (!call.body.empty()) request.set_header("Content-Type", "application/json");
-    const httplib::Result result = client.send(request);
-    if (!result) return std::nullopt;
-    return HttpAnswer{result->status, result->body};
+std::size_t append_answer(char* bytes, std::size_t /*unit*/, std::size_t count, void* answer) {
+    std::string& body = static_cast<HttpAnswer*>(answer)->body;
+    return body.append(bytes, count).size() <= HttpAnswer::kMaxBodyBytes ? count : 0;
+}
+
+std::shared_ptr<curl_slist> header_list(const HttpCall& call) {
+    std::vector<std::string> lines = call.headers;
+    if (!call.bearer_token.empty()) lines.push_back("Authorization: Bearer " + call.bearer_token);
+    if (call.file.empty()) lines.emplace_back(call.body.empty() ? "Content-Type:" : "Content-Type: application/json");
+    curl_slist* list = nullptr;
+    for (const std::string& line : lines) list = curl_slist_append(list, line.c_str());
+    return {list, curl_slist_free_all};
+}
+
+}  // namespace
+
+HttpAnswer call_http(const HttpCall& call) {
+    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    const std::shared_ptr<CURL> handle(started == CURLE_OK ? curl_easy_init() : nullptr, curl_easy_cleanup);
+    if (!handle) return {0, "libcurl could not start"};
+    const auto set = [&](CURLoption option, auto value) { curl_easy_setopt(handle.get(), option, value); };
+    const std::shared_ptr<curl_slist> headers = header_list(call);
+    HttpAnswer answer;
+    set(CURLOPT_URL, (call.origin + call.path).c_str());
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_PROXY, "");
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_CONNECTTIMEOUT, long{call.timeout_seconds});
+    set(CURLOPT_LOW_SPEED_TIME, long{call.timeout_seconds});
+    set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    set(CURLOPT_CUSTOMREQUEST, call.method.c_str());
+    set(CURLOPT_HTTPHEADER, headers.get());
+    set(CURLOPT_WRITEFUNCTION, append_answer);
+    set(CURLOPT_WRITEDATA, static_cast<void*>(&answer));
+    if (call.signer) {
+        set(CURLOPT_AWS_SIGV4, ("aws:amz:" + call.signer->region + ":s3").c_str());
+        set(CURLOPT_USERNAME, call.signer->access_key.c_str());
+        set(CURLOPT_PASSWORD, call.signer->secret_key.c_str());
+    }
+    std::shared_ptr<std::FILE> file;
+    if (!call.file.empty()) {
+        std::error_code error;
+        const std::uintmax_t size = file_size(call.file, error);
+        std::FILE* opened = error ? nullptr : std::fopen(call.file.c_str(), "rbe");
+        if (opened == nullptr) return {0, "the file cannot be read"};
+        file.reset(opened, std::fclose);
+        set(CURLOPT_UPLOAD, 1L);
+        set(CURLOPT_READDATA, opened);
+        set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(size));
+    } else if (call.method != "GET") {
+        set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call.body.size()));
+        set(CURLOPT_POSTFIELDS, call.body.data());
+    }
+    if (const CURLcode result = curl_easy_perform(handle.get()); result != CURLE_OK) {
+        return {0, curl_easy_strerror(result)};
+    }
+    long status = 0;
+    curl_easy_getinfo(handle.get(), CURLINFO_RESPONSE_CODE, &status);
+    answer.status = static_cast<int>(status);
+    return answer;
 }
 
 }  // namespace crumple::server

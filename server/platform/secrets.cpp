@@ -48,6 +48,10 @@ std::string read_admin_token(const std::filesystem::path& file) {
         throw content::file_error(
             file, "an admin token is one line of ASCII text; if it looks like that, save the file as UTF-8");
     }
+    if (token.size() < kMinAdminTokenLength) {
+        throw content::file_error(file, "an admin token has at least " + std::to_string(kMinAdminTokenLength) +
+                                            " characters; `head -c 32 /dev/urandom | base64` makes one");
+    }
     return token;
 }
 

@@ -9,6 +9,8 @@
 
 namespace crumple::server {
 
+inline constexpr std::size_t kMinAdminTokenLength = 16;
+
 /// One line of visible ASCII. A byte order mark and white space around it are ignored.
 std::string read_admin_token(const std::filesystem::path& file);
 

@@ -68,17 +68,17 @@ void AgonesSidecar::shut_down() { call("POST", "/shutdown"); }
 
 std::optional<std::string> AgonesSidecar::call(const std::string& method, const std::string& path,
                                                const std::string& body) {
-    const std::optional<HttpAnswer> result = call_http({.origin = fmt::format("http://127.0.0.1:{}", port_),
-                                                        .method = method,
-                                                        .path = path,
-                                                        .body = body,
-                                                        .timeout_seconds = 2});
-    if (result && result->status == 200) {
+    const HttpAnswer result = call_http({.origin = fmt::format("http://127.0.0.1:{}", port_),
+                                         .method = method,
+                                         .path = path,
+                                         .body = body,
+                                         .timeout_seconds = 2});
+    if (result.status == 200) {
         failing_.erase(path);
-        return result->body;
+        return result.body;
     }
     if (failing_.insert(path).second) {
-        const std::string cause = result ? "status " + std::to_string(result->status) : "no answer";
+        const std::string cause = result.status != 0 ? "status " + std::to_string(result.status) : "no answer";
         journal_(Severity::kWarning,
                  {"agones_failed", fmt::format("the Agones sidecar gave {} to {} {}", cause, method, path)});
     }

@@ -74,9 +74,10 @@ SessionStatus Server::start_session(const std::string& name, const content::Load
 
 void Server::open() {
     // So that an outside issuer's token works from the moment that the server says it is ready.
-    std::this_thread::sleep_until(std::chrono::sys_seconds(std::chrono::seconds(netcode_.started)));
+    const auto early = std::chrono::seconds(netcode_.started) - std::chrono::system_clock::now().time_since_epoch();
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(early, 1s));
     if (http_) {
-        http_->start(std::bind_front(&Api::handle, &api_));
+        http_->start(std::bind_front(&Api::admit, &api_));
     }
     housekeeping_.emplace(250ms, [this] { manager_.end_empty_sessions(); });
 }

@@ -1,11 +1,11 @@
 #include <thread>
 
 #include <gmock/gmock.h>
-#include <httplib.h>
 
 #include "content/scene/load_scene.h"
 #include "content/text/value.h"
 #include "crumple/client.h"
+#include "server/http/http_client.h"
 #include "server/platform/secrets.h"
 #include "server/replay/verify.h"
 #include "server/runtime/server.h"
@@ -42,20 +42,12 @@ protected:
         server->open();
     }
 
-    httplib::Client http() const { return httplib::Client("http://" + to_string(server->http_address())); }
-
     /// The status, a space and the body.
     std::string call(const std::string& method, const std::string& path, const std::string& body = "",
                      const std::string& bearer = "secret") const {
-        httplib::Request request;
-        request.method = method;
-        request.path = path;
-        request.body = body;
-        if (!bearer.empty()) {
-            request.set_header("Authorization", "Bearer " + bearer);
-        }
-        const httplib::Result result = http().send(request);
-        return result ? std::to_string(result->status) + " " + result->body : "no answer";
+        const HttpAnswer answer =
+            call_http({"http://" + to_string(server->http_address()), method, path, body, bearer, 60});
+        return std::to_string(answer.status) + " " + answer.body;
     }
 
     protocol::Bytes token(const std::string& body) const {
@@ -75,7 +67,10 @@ protected:
 
 TEST_F(ThreadedHttp, EveryRouteUnderV1NeedsTheToken) {
     start();
-    for (const char* bearer : {"", "secre", "secrets", "Secret"}) {
+    for (const char* bearer : {"secre", "secrets", "Secret"}) {
+        EXPECT_THAT(call("GET", "/v1/sessions", "", bearer), StartsWith("401"));
+    }
+    for (const char* bearer : {"", "wrong"}) {
         for (const char* path : {"", "/yard", "/missing", "/yard/tokens", "/yard/commands", "/yard/log"}) {
             for (const char* method : {"GET", "POST", "DELETE"}) {
                 EXPECT_THAT(call(method, std::string("/v1/sessions") + path, "", bearer),
@@ -146,14 +141,11 @@ TEST_F(ThreadedHttp, BadRequestsGetJsonErrors) {
         {call("POST", "/v1/sessions", R"({"name": "a", "scen": "derby"})"), "400"},
         {call("POST", commands, std::string(100'000, '[')), "400"},
         {call("POST", commands, R"({"repair": {"target": "nobody"}})"), "400"},
-        {call("POST", commands, std::string(HttpServer::kMaxBodyBytes + 1, ' ')), "413"},
+        {call("POST", commands, std::string(Api::kMaxBodyBytes + 1, ' ')), "413"},
     };
     for (const auto& [answer, status] : cases) {
         EXPECT_THAT(answer, StartsWith(status + " {\"error\":"));
     }
-    httplib::Client compressing = http();
-    compressing.set_compress(true);
-    EXPECT_EQ(compressing.Post(commands, std::string(4 << 20, ' '), "application/json")->status, 413);
 }
 
 TEST_F(ThreadedHttp, ACommandReachesAClientOverUdpAndTheLogSoFarVerifies) {
@@ -224,6 +216,28 @@ TEST_F(ThreadedHttp, ServesOverIpv6) {
     EXPECT_TRUE(joins(client)) << client.end_reason();
 }
 
+TEST_F(ThreadedHttp, OnEveryInterfaceItRepliesFromTheAddressThatEachClientUsed) {
+    for (const char* everywhere : {"0.0.0.0:0", "[::]:0"}) {
+        settings.udp = resolve_address(everywhere);
+        if (content::refusal_of([&] { const UdpLoop probe(settings.udp); }) != "accepted") continue;
+        settings.key = protocol::random_key();
+        // The route to a client on loopback prefers 127.0.0.1.
+        settings.public_addresses = {resolve_address("127.0.0.2:0"), resolve_address("127.0.0.3:0")};
+        start();
+        std::vector<Client> clients;
+        for (const protocol::Address& address : server->public_addresses()) {
+            clients.emplace_back(issue_token({protocol::kDefaultProtocolId, *settings.key, {address}},
+                                             {"yard", protocol::Role::kSpectator}, unix_now()));
+            ASSERT_TRUE(joins(clients.back())) << to_string(address);
+        }
+        for (Client& client : clients) {
+            const double joined = client.tick();
+            EXPECT_TRUE(update_until(client, [&] { return client.tick() > joined + 10; }));
+            EXPECT_EQ(client.statistics().resumes, 0U);
+        }
+    }
+}
+
 TEST_F(ThreadedHttp, ASecondServerCannotShareEitherPort) {
     start();
     ServerSettings second = settings;
@@ -238,7 +252,9 @@ TEST_F(ThreadedHttp, ASecondServerCannotShareEitherPort) {
 
 TEST(Secrets, AreReadAsPeopleSaveThemAndNeverQuoted) {
     const content::Scratch scratch;
-    EXPECT_EQ(read_admin_token(scratch.write("token", "\xef\xbb\xbf swordfish\r\n")), "swordfish");
+    EXPECT_EQ(read_admin_token(scratch.write("token", "\xef\xbb\xbf swordfish-supper\r\n")), "swordfish-supper");
+    EXPECT_THAT(content::refusal_of([&] { read_admin_token(scratch.write("short", "swordfish-lunch")); }),
+                ::testing::AllOf(HasSubstr("at least 16"), ::testing::Not(HasSubstr("swordfish"))));
     EXPECT_THROW(read_admin_token(scratch.write("blank", "\n")), InputError);
     const std::string made = read_or_create_admin_token(scratch.folder() / "made");
     EXPECT_EQ(read_or_create_admin_token(scratch.folder() / "made"), made);

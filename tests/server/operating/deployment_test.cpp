@@ -1,4 +1,4 @@
-#include "server/sessions/token_issuer.h"
+#include "server/http/url.h"
 #include "tests/server/operating/program.h"
 
 namespace crumple::server {
@@ -6,77 +6,6 @@ namespace {
 
 using DeploymentThreaded = Program;
 constexpr const char* kDeploy = CRUMPLE_SOURCE_DIR "/deploy/";
-
-/// Answers as Agones's sidecar does, and notes each call.
-class MockSidecar {
-public:
-    explicit MockSidecar(const std::string& game_port) : port_(server_.bind_to_any_port("127.0.0.1")) {
-        // It is not up, then the pod has no address, then it has.
-        server_.Get("/gameserver", [this, game_port](const httplib::Request&, httplib::Response& response) {
-            response.status = ++asked_ == 1 ? 503 : 200;
-            response.body = R"({"object_meta": {"generation": "1"}, "status": {"address": ")" +
-                            std::string(asked_ == 2 ? "" : "127.0.0.1") +
-                            R"(", "ports": [{"name": "http", "port": 1}, {"name": "game", "port": )" + game_port +
-                            "}]}}";
-        });
-        const auto note = [this](const httplib::Request& request, httplib::Response& response) {
-            const std::lock_guard lock(mutex_);
-            calls_ += request.method + " " + request.path + " " + request.body + "\n";
-            response.body = "{}";
-        };
-        server_.Post(".*", note).Patch(".*", note);
-        thread_ = std::thread([this] { server_.listen_after_bind(); });
-        eventually([this] { return server_.is_running(); });
-    }
-    ~MockSidecar() {
-        server_.stop();
-        thread_.join();
-    }
-
-    int port() const { return port_; }
-
-    /// Waits for the call, and forgets those up to it.
-    bool gets(const std::string& call) {
-        return eventually([&] {
-            const std::lock_guard lock(mutex_);
-            const std::size_t at = calls_.find(call + "\n");
-            calls_.erase(0, at == std::string::npos ? 0 : at + call.size());
-            return at != std::string::npos;
-        });
-    }
-
-private:
-    httplib::Server server_;
-    int port_;
-    std::atomic<int> asked_ = 0;
-    std::mutex mutex_;
-    std::string calls_;
-    std::thread thread_;
-};
-
-TEST_F(DeploymentThreaded, UnderAgonesItTakesItsAddressAndReportsItsLife) {
-    const protocol::Address game = UdpLoop(resolve_address("127.0.0.1:0")).address();
-    MockSidecar sidecar(std::to_string(game.port));
-    launcher = {"/usr/bin/env", "AGONES_SDK_HTTP_PORT=" + std::to_string(sidecar.port())};
-    udp = to_string(game);
-    protocol::Key key{};
-    key.fill('k');
-    launch({"--key-file", scratch.write("key", std::string(32, 'k')), "--max-sessions", "5"});
-    const std::string counter = "PATCH /v1beta1/counters/sessions ";
-    ASSERT_TRUE(sidecar.gets(counter + R"({"capacity": "5"})") && sidecar.gets(counter + R"({"count": "1"})"));
-    ASSERT_TRUE(sidecar.gets("POST /ready {}"));
-    Client client(issue_token({protocol::kDefaultProtocolId, key, {game}}, {"default"}, unix_now()),
-                  {.predict = false});
-    EXPECT_TRUE(eventually([&] { return is_playing(client); }, {&client})) << "an outside issuer's token works at once";
-    EXPECT_TRUE(sidecar.gets("POST /health {}"));
-
-    wait_until_open();
-    admin.call("DELETE", "/v1/sessions/default");
-    EXPECT_TRUE(sidecar.gets(counter + R"({"count": "0"})") && sidecar.gets("POST /ready {}"));
-    admin.call("POST", "/v1/drain");
-    EXPECT_EQ(process->wait().exit_code, 0);
-    EXPECT_TRUE(sidecar.gets("POST /shutdown {}"));
-}
 
 TEST_F(DeploymentThreaded, ABreakableThatThePoolRetiresIsCounted) {
     scene += "world.breaking.pool = 2";
@@ -130,9 +59,9 @@ TEST_F(DeploymentThreaded, PrometheusAcceptsTheMetricsAndAnswersEveryQueryOfTheR
                                        "--log.level=error", "--storage.tsdb.path", scratch.folder() / "tsdb",
                                        "--web.listen-address", address});
     const auto finds = [&](const std::string& query) {
-        const httplib::Result result =
-            httplib::Client("http://" + address).Post("/api/v1/query", httplib::Params{{"query", query}});
-        return result && result->status == 200 && result->body.find("\"value\"") != std::string::npos;
+        const std::string answer =
+            Admin{"http://" + address}.call("GET", "/api/v1/query?query=" + percent_encoded(query));
+        return answer.starts_with("200") && answer.find("\"value\"") != std::string::npos;
     };
     ASSERT_TRUE(eventually([&] { return finds("count_over_time(crumple_sessions[1m]) >= 3"); }));
 

@@ -18,7 +18,7 @@ protected:
                                                 "--http",
                                                 "127.0.0.1:0",
                                                 "--admin-token-file",
-                                                scratch.write("token", "secret")};
+                                                scratch.write("token", kAdminToken)};
         for (const auto& part : {program, usual, flags}) words.insert(words.end(), part.begin(), part.end());
         process.emplace(words);
     }

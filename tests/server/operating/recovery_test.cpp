@@ -147,7 +147,7 @@ TEST(ServeConfig, AFlagWinsOverTheEnvironmentAndThatOverTheFile) {
         };
         return content::refusal_of([&] { config->complete(variable); });
     };
-    scratch.write("etc/token", "swordfish");
+    scratch.write("etc/token", kAdminToken);
     ASSERT_EQ(read("\xef\xbb\xbfmax_sessions = 1\r\nseat_hold = 1\nopen = true\nclient_kbps = 50.5\nscene = 'derby'\n"
                    "data = 'd'\nadmin_token_file = 'token'"),
               "accepted");
@@ -156,7 +156,7 @@ TEST(ServeConfig, AFlagWinsOverTheEnvironmentAndThatOverTheFile) {
     EXPECT_EQ(config->server.sessions.settings.client_kbps, 50.5);
     EXPECT_FALSE(config->server.api.open);
     EXPECT_EQ(config->server.sessions.data_folder, scratch.folder() / "etc/d");
-    EXPECT_EQ(config->scene + config->server.api.admin_token, "derbyswordfish");
+    EXPECT_EQ(config->scene + config->server.api.admin_token, std::string("derby") + kAdminToken);
     EXPECT_THAT(read("\nlistn = 'x'"), ::testing::AllOf(HasSubstr("serve.toml:2"), HasSubstr("listen")));
     EXPECT_THAT(read("threads = 0"), HasSubstr("serve.toml:1: threads: expected a whole number from 1"));
     EXPECT_EQ(read(contents_of(CRUMPLE_SOURCE_DIR "/deploy/crumple.toml")), "accepted");

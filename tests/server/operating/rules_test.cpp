@@ -207,18 +207,15 @@ TEST_F(HttpRulesThreaded, TheStreamResumesOrReportsTheGapAndEndsWithTheSession) 
     admin.command(R"({"raycast": {"from": [0, 0.6, 0], "to": [0, 0.6, 20]}})");
     EXPECT_THAT(admin.events("?after=0", "raycast"),
                 ::testing::AllOf(StartsWith(R"({"seq": 1, "tick": 0, "type": "start"})"), HasSubstr(R"("hit": "b")")));
-    EXPECT_THAT(admin.events("?after=0", "raycast", {{"Accept", "text/event-stream"}, {"Last-Event-ID", "1"}}),
+    EXPECT_THAT(admin.events("?after=0", "raycast", "Accept: text/event-stream\r\nLast-Event-ID: 1\r\n"),
                 StartsWith("id: 2\ndata: {\"seq\": 2,"));
     EXPECT_THAT(admin.events("?after=999999", "\n"), StartsWith(R"({"seq": 0, "type": "gap", "after": 999999})"));
     EXPECT_THAT(admin.call("GET", "/v1/sessions/default/events?after=x"), StartsWith("400"));
 
-    std::string text;
-    admin.http().Get("/v1/sessions/default/events", [&](const char* bytes, std::size_t size) {
-        if (text.empty()) admin.call("DELETE", "/v1/sessions/default");
-        text.append(bytes, size);
-        return true;
-    });
-    EXPECT_THAT(text, ::testing::EndsWith("\"type\": \"end\"}\n"));
+    const RawConnection stream(admin.port(), "GET /v1/sessions/default/events HTTP/1.1\r\n" + admin_header + "\r\n");
+    EXPECT_EQ(stream.status(), "HTTP/1.1 200");
+    admin.call("DELETE", "/v1/sessions/default");
+    EXPECT_THAT(stream.receive_all(), ::testing::EndsWith("\"type\": \"end\"}\n\r\n0\r\n\r\n"));
 
     EventLog log;
     log.append(std::vector<std::string>(5, std::string(EventLog::kMaxBytes / 2, ' ')));

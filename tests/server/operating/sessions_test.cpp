@@ -129,53 +129,18 @@ TEST_F(SessionsThreaded, EmptyOnesTimeOutAndADrainWaitsForThePlayers) {
     EXPECT_THAT(SessionStore(scratch.folder()).names(), ::testing::IsEmpty());
 }
 
-/// A connection to the test's server that sends these bytes and no more.
-class Stalled {
-public:
-    Stalled(const Server& server, std::string_view bytes) : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
-        const sockaddr_in to{AF_INET, htons(server.http_address().port), {htonl(INADDR_LOOPBACK)}};
-        EXPECT_EQ(::connect(socket_, reinterpret_cast<const sockaddr*>(&to), sizeof to), 0);
-        ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    }
-    Stalled(const Stalled&) = delete;
-    Stalled& operator=(const Stalled&) = delete;
-    ~Stalled() { ::close(socket_); }
-
-    /// Waits for the server's first words, or for it to close the connection.
-    std::string answer(int flags = 0) const {
-        std::string text(12, ' ');
-        text.resize(std::max<ssize_t>(::recv(socket_, text.data(), text.size(), flags), 0));
-        return text;
-    }
-
-private:
-    int socket_;
-};
-
 using GuardsThreaded = InProcess;
-
-TEST_F(GuardsThreaded, StalledClientsHoldUpNobodyAndAreCutOff) {
-    start();
-    std::list<Stalled> stalled;
-    for (int i = 0; i < 50; ++i) stalled.emplace_back(*server, "GET /healthz HTTP/1.1\r\nX: ");
-    EXPECT_THAT(admin.call("GET", "/healthz"), StartsWith("200"));
-    EXPECT_EQ(stalled.back().answer(MSG_DONTWAIT), "") << "they were still there";
-    std::string endless = "GET /healthz HTTP/1.1\r\n";
-    while (endless.size() <= HttpServer::kMaxHeadBytes) endless += "X: y\r\n";
-    EXPECT_NE(Stalled(*server, endless + "\r\n").answer(), "HTTP/1.1 200");
-    EXPECT_EQ(stalled.back().answer(), "HTTP/1.1 400");
-}
 
 TEST_F(GuardsThreaded, EventStreamsCommandsAndGuestsHaveLimits) {
     settings.api.guest_rate = 1;
     start();
-    std::list<Stalled> streams;
-    const char* follow = "GET /v1/sessions/default/events HTTP/1.1\r\nAuthorization: Bearer secret\r\n\r\n";
+    std::list<RawConnection> streams;
+    const std::string follow = "GET /v1/sessions/default/events HTTP/1.1\r\n" + admin_header + "\r\n";
     while (std::ssize(streams) < Api::kMaxEventStreams)
-        ASSERT_EQ(streams.emplace_back(*server, follow).answer(), "HTTP/1.1 200");
-    EXPECT_EQ(Stalled(*server, follow).answer(), "HTTP/1.1 429");
+        ASSERT_EQ(streams.emplace_back(admin.port(), follow).status(), "HTTP/1.1 200");
+    EXPECT_EQ(RawConnection(admin.port(), follow).status(), "HTTP/1.1 429");
     streams.clear();
-    EXPECT_TRUE(eventually([&] { return Stalled(*server, follow).answer() == "HTTP/1.1 200"; }));
+    EXPECT_TRUE(eventually([&] { return RawConnection(admin.port(), follow).status() == "HTTP/1.1 200"; }));
 
     const Admin guest{admin.url, "wrong"};
     EXPECT_THAT(guest.call("GET", "/v1/sessions"), StartsWith("401"));
@@ -188,19 +153,6 @@ TEST_F(GuardsThreaded, EventStreamsCommandsAndGuestsHaveLimits) {
         while (session.submit({sim::SetData{"key", "value"}})) ++taken;
     });
     EXPECT_EQ(taken, Session::kMaxQueuedCommands);
-}
-
-TEST_F(GuardsThreaded, AConnectionPastTheLimitIsRefusedUntilOthersClose) {
-    open();
-    std::list<Stalled> stalled;
-    // On a busy machine the first may have timed out by the time that the last is in.
-    for (std::size_t count = 1; count < HttpServer::kMaxConnections; ++count) stalled.emplace_back(*server, "GET ");
-    EXPECT_TRUE(eventually([&] {
-        stalled.emplace_back(*server, "GET ");
-        return Stalled(*server, "GET /healthz HTTP/1.1\r\n\r\n").answer() == "HTTP/1.1 503";
-    }));
-    stalled.clear();
-    EXPECT_TRUE(eventually([&] { return admin.call("GET", "/healthz").starts_with("200"); }));
 }
 
 TEST_F(GuardsThreaded, ARequestGivesUpOnAStuckSessionAndIsNotAppliedLater) {
@@ -219,18 +171,6 @@ TEST_F(GuardsThreaded, ARequestGivesUpOnAStuckSessionAndIsNotAppliedLater) {
     EXPECT_TRUE(eventually([&] { return admin.tick() > 30; }));
     server.reset();
     EXPECT_FALSE(was_applied);
-}
-
-TEST(RateLimiter, AllowsABurstAndThenTheRateToEachAddress) {
-    RateLimiter limiter(10);
-    const auto allowed = [&](const char* address, protocol::Duration time) {
-        int count = 0;
-        while (limiter.allows(address, protocol::Time(time))) ++count;
-        return count;
-    };
-    EXPECT_EQ(allowed("192.0.2.1", 100s), 50);
-    EXPECT_EQ(allowed("192.0.2.1", 102s), 20);
-    EXPECT_EQ(allowed("192.0.2.2", 102s), 50);
 }
 
 const Value& resolved(const Value& document, const Value& value) {

@@ -3,14 +3,15 @@
 #include <thread>
 
 #include <gmock/gmock.h>
-#include <httplib.h>
 
 #include "content/text/files.h"
 #include "content/text/value.h"
 #include "crumple/client.h"
+#include "server/http/http_client.h"
 #include "server/replay/verify.h"
 #include "server/runtime/server.h"
 #include "tests/content/support/scratch.h"
+#include "tests/server/operating/raw_connection.h"
 
 namespace crumple::server {
 
@@ -55,24 +56,18 @@ inline void expect_logs_to_verify(const std::filesystem::path& folder) {
     }
 }
 
-/// An admin of a server that the test has started, whose token is "secret".
-struct Admin {
-    httplib::Client http() const {
-        httplib::Client client(url);
-        client.set_read_timeout(60);
-        client.set_bearer_token_auth(bearer);
-        return client;
-    }
+inline constexpr const char* kAdminToken = "the secret of 100%41";
+inline const std::string admin_header = std::string("Authorization: Bearer ") + kAdminToken + "\r\n";
 
+/// An admin of a server that the test has started.
+struct Admin {
     /// The status, a space and the body.
     std::string call(const std::string& method, const std::string& path, const std::string& body = "") const {
-        httplib::Request request;
-        request.method = method;
-        request.path = path;
-        request.body = body;
-        const httplib::Result result = http().send(request);
-        return result ? std::to_string(result->status) + " " + result->body : "000 {}";
+        const HttpAnswer answer = call_http({url, method, path, body, bearer, 60});
+        return answer.status != 0 ? std::to_string(answer.status) + " " + answer.body : "000 {}";
     }
+
+    std::uint16_t port() const { return static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1))); }
 
     Value json(const std::string& method, const std::string& path, const std::string& body = "") const {
         return content::parse_json(call(method, path, body).substr(4), path);
@@ -93,18 +88,22 @@ struct Admin {
     }
 
     /// The stream up to where it has `wanted`, or ends.
-    std::string events(const std::string& query, const std::string& wanted,
-                       const httplib::Headers& headers = {}) const {
+    std::string events(const std::string& query, const std::string& wanted, const std::string& headers = "") const {
+        // HTTP/1.0 has no chunks.
+        const RawConnection stream(port(), "GET /v1/sessions/default/events" + query +
+                                               " HTTP/1.0\r\nAuthorization: Bearer " + bearer + "\r\n" + headers +
+                                               "\r\n");
+        for (std::string head, more; !head.ends_with("\r\n\r\n") && !(more = stream.receive(1)).empty();) head += more;
         std::string text;
         const auto deadline = protocol::steady_now() + 60s;
-        http().Get("/v1/sessions/default/events" + query, headers, [&](const char* bytes, std::size_t size) {
-            return text.append(bytes, size).find(wanted) == std::string::npos && protocol::steady_now() < deadline;
-        });
+        for (std::string more; protocol::steady_now() < deadline && !(more = stream.receive(1 << 20)).empty();) {
+            if (text.append(more).find(wanted) != std::string::npos) break;
+        }
         return text;
     }
 
     std::string url;
-    std::string bearer = "secret";
+    std::string bearer = kAdminToken;
 };
 
 /// A server in the test's own process, with the pit as its session "default".
@@ -143,7 +142,7 @@ protected:
     ServerSettings settings{
         .udp = resolve_address("127.0.0.1:0"),
         .http = resolve_address("127.0.0.1:0"),
-        .api = {.admin_token = "secret"},
+        .api = {.admin_token = kAdminToken},
         .sessions = {
             .data_folder = scratch.folder(), .scene_folder = scratch.folder() / "scenes", .keeps_sessions = true}};
     Admin admin;

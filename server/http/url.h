@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace crumple::server {
+
+/// Escapes all but letters, digits and -._~ so that the text is one segment of a path, or one value of a query.
+std::string percent_encoded(std::string_view text);
+/// A % that no two hexadecimal digits follow stays as it is.
+std::string percent_decoded(std::string_view text);
+/// What follows a URL's question mark.
+std::multimap<std::string, std::string> parse_query(std::string query);
+
+}  // namespace crumple::server
