@@ -21,7 +21,8 @@ crumple_header_library(glm::glm)
 crumple_header_library(nlohmann_json::nlohmann_json)
 crumple_header_library(PkgConfig::tomlplusplus)
 crumple_header_library(PkgConfig::xxhash XXH_INLINE_ALL)
-# Nothing that is built this way reads a model.
+# Nothing that is built this way reads a model or an image.
+crumple_header_library(PkgConfig::png CRUMPLE_WITHOUT_PNG)
 crumple_header_library(draco::draco CRUMPLE_WITHOUT_DRACO)
 
 # `folder` has the public headers, and the patterns that follow are relative to it.

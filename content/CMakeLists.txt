@@ -11,8 +11,8 @@ set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overleng
 crumple_add_library(crumple_content)
 crumple_join_folders(baking text built_in models decompose fracture)
 crumple_join_folders(tables looks reading breakables vehicles characters joints effects scene)
-crumple_compile_alone(models/draco_mesh.cpp text/json.cpp text/toml.cpp)
+crumple_compile_alone(models/draco_mesh.cpp models/grey_png.cpp text/json.cpp text/toml.cpp)
 target_sources(crumple_content PRIVATE ${embedded})
 target_link_libraries(crumple_content
   PUBLIC crumple_protocol fmt::fmt
-  PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::sodium PkgConfig::tomlplusplus)
+  PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::png PkgConfig::sodium PkgConfig::tomlplusplus)

@@ -6,11 +6,11 @@ if(NOT CRUMPLE_BUILD_VIEWER)
   return()
 endif()
 
-pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb libwebp)
+pkg_check_modules(graphics IMPORTED_TARGET GLOBAL sdl2 epoxy imgui stb libpng libturbojpeg libwebp)
 find_package(fmt REQUIRED)
 if(NOT graphics_FOUND)
-  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libimgui-dev, libstb-dev and libwebp-dev. "
-                      "Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
+  message(FATAL_ERROR "The viewer needs libsdl2-dev, libepoxy-dev, libimgui-dev, libstb-dev, libpng-dev, libturbojpeg0-dev "
+                      "and libwebp-dev. Install them, or leave it out with -DCRUMPLE_BUILD_VIEWER=OFF.")
 endif()
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)

@@ -6,6 +6,7 @@
 #include "content/looks/look_builder.h"
 #include "content/models/model_builder.h"
 #include "content/reading/common_keys.h"
+#include "content/text/files.h"
 
 namespace crumple::content {
 namespace {
@@ -39,7 +40,9 @@ ModelMaterial read_interior(const Field& table, const std::string& surface, Mode
         material = palette.materials[name.choice(names)];
     }
     if (const Field texture = table["interior_texture"]) {
-        ModelBuilder loader(texture.file());
+        // A scene names this file itself, so it may be a link to anywhere.
+        std::error_code ignored;
+        ModelBuilder loader(texture.file(), {folder_of(weakly_canonical(texture.file(), ignored))});
         if (!loader.add_image_file(texture.file())) texture.fail(loader.model().warnings.at(0));
         material.image = static_cast<std::uint32_t>(palette.images.size());
         palette.images.push_back(std::move(loader.model().images[0]));

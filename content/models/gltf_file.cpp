@@ -31,7 +31,7 @@ std::string unescape_uri(std::string_view uri) {
 
 }  // namespace
 
-GltfFile::GltfFile(const std::string& bytes, std::filesystem::path folder) : folder_(std::move(folder)) {
+GltfFile::GltfFile(const std::string& bytes, const ModelBuilder& builder) : builder_(builder) {
     if (bytes.starts_with("glTF")) {
         read_glb(bytes);
     } else {
@@ -86,10 +86,25 @@ std::filesystem::path GltfFile::file_of(const GltfValue& uri) const {
     if (uri.text().find("://") != std::string_view::npos) {
         uri.fail(fmt::format("{} is not a path relative to the model", in_quotes(uri.text())));
     }
-    const std::filesystem::path unescaped = resolve_path(folder_, unescape_uri(uri.text()));
+    const std::filesystem::path unescaped = resolve_path(builder_.folder(), unescape_uri(uri.text()));
     // Not every exporter escapes the % in a file's name.
-    const std::filesystem::path literal = resolve_path(folder_, uri.text());
-    return !file_exists(unescaped) && file_exists(literal) ? literal : unescaped;
+    const std::filesystem::path literal = resolve_path(builder_.folder(), uri.text());
+    return !builder_.can_read(unescaped) && builder_.can_read(literal) ? literal : unescaped;
+}
+
+/// Any bytes pass for a buffer, and a server's data folder often lies under its scene's. So one that is not beside the
+/// model must be named as the glTF standard recommends.
+std::string GltfFile::read_buffer_file(const GltfValue& uri) const {
+    const std::filesystem::path file = file_of(uri);
+    std::string bytes = builder_.read_named(file);
+    std::error_code ignored;
+    const std::filesystem::path real = canonical(file, ignored);
+    const std::string extension = lower_case(real.extension().string());
+    if (extension != ".bin" && extension != ".glbin" && extension != ".glbuf" &&
+        !equivalent(real.parent_path(), builder_.folder() / ".", ignored)) {
+        throw file_error(file, "a buffer that is not beside its model must be a .bin, .glbin or .glbuf file");
+    }
+    return bytes;
 }
 
 const std::string& GltfFile::buffer(const GltfValue& reference) {
@@ -101,7 +116,7 @@ const std::string& GltfFile::buffer(const GltfValue& reference) {
     const GltfValue uri = buffer["uri"];
     std::optional<std::string> bytes = uri ? embedded_bytes(uri) : std::exchange(binary_chunk_, std::nullopt);
     const std::string name = bytes ? "the data" : printable(file_of(uri).string());
-    if (!bytes) bytes = read_file(file_of(uri), kMaxModelBytes);
+    if (!bytes) bytes = read_buffer_file(uri);
     const std::size_t length = buffer["byteLength"].count_or(0);
     if (bytes->size() < length)
         buffer.fail(fmt::format("{} is truncated: it has {} of its {} bytes", name, bytes->size(), length));

@@ -8,13 +8,14 @@
 #include <string_view>
 
 #include "content/models/gltf_value.h"
+#include "content/models/model_builder.h"
 
 namespace crumple::content {
 
 /// A glTF or GLB file: its JSON, and the bytes that it holds or points to. Buffers are read when first needed.
 class GltfFile {
 public:
-    GltfFile(const std::string& bytes, std::filesystem::path folder);
+    GltfFile(const std::string& bytes, const ModelBuilder& builder);
 
     /// A top-level key, such as "nodes".
     GltfValue operator[](std::string_view key) const { return GltfValue(json_)[key]; }
@@ -29,9 +30,10 @@ public:
 
 private:
     void read_glb(std::string_view bytes);
+    std::string read_buffer_file(const GltfValue& uri) const;
     const std::string& buffer(const GltfValue& reference);
 
-    std::filesystem::path folder_;
+    const ModelBuilder& builder_;
     Value json_;
     std::optional<std::string> binary_chunk_;
     std::map<std::size_t, std::string> buffers_;

@@ -231,7 +231,7 @@ private:
 }  // namespace
 
 void read_gltf(const std::string& bytes, const ModelOptions& options, ModelBuilder& builder) {
-    GltfFile file(bytes, builder.folder());
+    GltfFile file(bytes, builder);
     GltfReader(file, builder).read(options);
 }
 

@@ -26,7 +26,7 @@ Affine3d placement(const ModelOptions& options) {
 }
 
 Model read_by_format(const std::filesystem::path& file, const std::string& bytes, const ModelOptions& options) {
-    ModelBuilder builder(file);
+    ModelBuilder builder(file, options.scene_folders);
     const std::string extension = lower_case(file.extension().string());
     if (bytes.empty()) throw InputError("is empty");
     if (bytes.starts_with("version https://git-lfs")) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "content/models/model.h"
 
@@ -26,6 +27,8 @@ struct ModelOptions {
     /// The name of one of a glTF file's scenes, or empty for its default scene.
     std::string scene;
     bool with_clips = false;
+    /// The files that a model names must lie under its own folder, or under one of these.
+    std::vector<std::filesystem::path> scene_folders;
 
     friend auto operator<=>(const ModelOptions&, const ModelOptions&) = default;
 };

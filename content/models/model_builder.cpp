@@ -25,6 +25,22 @@ std::string_view media_type(std::string_view bytes) {
 
 }  // namespace
 
+ModelBuilder::ModelBuilder(std::filesystem::path file, std::vector<std::filesystem::path> scene_folders)
+    : file_(std::move(file)), readable_folders_(std::move(scene_folders)) {
+    readable_folders_.push_back(folder_of(file_));
+}
+
+bool ModelBuilder::can_read(const std::filesystem::path& file) const {
+    return file_exists(file) && is_inside(file, readable_folders_);
+}
+
+std::string ModelBuilder::read_named(const std::filesystem::path& file) const {
+    if (!is_inside(file, readable_folders_)) {
+        throw file_error(file, "is outside the model's folder and its scene's; move it into one of them");
+    }
+    return read_file(file, kMaxModelBytes);
+}
+
 void ModelBuilder::warn(std::string_view cause) {
     const std::string warning = fmt::format("{}: {}", printable(file_.string()), cause);
     std::vector<std::string>& warnings = model_.warnings;
@@ -76,7 +92,7 @@ std::optional<std::uint32_t> ModelBuilder::add_image_file(const std::filesystem:
     const auto [entry, is_new] = image_files_.try_emplace(file);
     if (!is_new) return entry->second;
     try {
-        entry->second = add_image(read_file(file, kMaxModelBytes), printable(file.string()));
+        entry->second = add_image(read_named(file), printable(file.string()));
     } catch (const InputError& error) {
         warn(fmt::format("texture left out: {}", error.what()));
     }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "content/models/model.h"
 
@@ -15,10 +16,16 @@ namespace crumple::content {
 /// A reader's InputError gives the place and the cause; load_model adds the file.
 class ModelBuilder {
 public:
-    explicit ModelBuilder(std::filesystem::path file) : file_(std::move(file)) {}
+    ModelBuilder(std::filesystem::path file, std::vector<std::filesystem::path> scene_folders);
 
     Model& model() { return model_; }
     std::filesystem::path folder() const { return file_.parent_path(); }
+
+    /// Whether the model may name this file, and it is there.
+    bool can_read(const std::filesystem::path& file) const;
+    /// The bytes of a file that the model names. They can end up with every client, so it throws InputError for one
+    /// outside the model's folder and its scene's.
+    std::string read_named(const std::filesystem::path& file) const;
 
     void warn(std::string_view cause);
 
@@ -36,6 +43,7 @@ public:
 
 private:
     std::filesystem::path file_;
+    std::vector<std::filesystem::path> readable_folders_;
     Model model_;
     std::size_t triangles_ = 0;
     std::size_t image_bytes_ = 0;

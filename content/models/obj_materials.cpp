@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "content/models/load_model.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
@@ -14,19 +13,21 @@ namespace {
 constexpr std::size_t kMaxOptionWords = 40;
 
 /// Exporters often write a path of the artist's machine, and ship the file beside the model.
-std::filesystem::path locate(const std::filesystem::path& folder, std::string_view reference) {
+std::filesystem::path locate(const ModelBuilder& builder, const std::filesystem::path& folder,
+                             std::string_view reference) {
     const std::filesystem::path named = resolve_path(folder, reference);
     const std::filesystem::path beside = folder / named.filename();
-    return !file_exists(named) && file_exists(beside) ? beside : named;
+    return !builder.can_read(named) && builder.can_read(beside) ? beside : named;
 }
 
 /// Options such as "-s 1 1 1" come first and the name may hold spaces, so the longest tail that names a file is taken.
-std::filesystem::path locate_texture(const ObjLines& lines, const std::filesystem::path& folder) {
+std::filesystem::path locate_texture(const ModelBuilder& builder, const ObjLines& lines,
+                                     const std::filesystem::path& folder) {
     for (std::size_t first = 0; first < std::min(lines.arguments().size(), kMaxOptionWords); ++first) {
-        std::filesystem::path file = locate(folder, lines.text_from(first));
-        if (file_exists(file)) return file;
+        std::filesystem::path file = locate(builder, folder, lines.text_from(first));
+        if (builder.can_read(file)) return file;
     }
-    return locate(folder, lines.text_from(0));
+    return locate(builder, folder, lines.text_from(0));
 }
 
 float fraction(std::string_view word) {
@@ -37,13 +38,13 @@ float fraction(std::string_view word) {
 }  // namespace
 
 void ObjMaterials::read_libraries(const ObjLines& statement) {
-    const std::filesystem::path whole = locate(builder_.folder(), statement.text_from(0));
+    const std::filesystem::path whole = locate(builder_, builder_.folder(), statement.text_from(0));
     const auto is_library = [](std::string_view word) { return lower_case(word).ends_with(".mtl"); };
-    if (file_exists(whole) || !std::ranges::all_of(statement.arguments(), is_library)) {
+    if (builder_.can_read(whole) || !std::ranges::all_of(statement.arguments(), is_library)) {
         read_library(whole);
         return;
     }
-    for (const std::string_view name : statement.arguments()) read_library(locate(builder_.folder(), name));
+    for (const std::string_view name : statement.arguments()) read_library(locate(builder_, builder_.folder(), name));
 }
 
 std::uint32_t ObjMaterials::index_of(std::string_view name) {
@@ -56,7 +57,7 @@ std::uint32_t ObjMaterials::index_of(std::string_view name) {
 void ObjMaterials::read_library(const std::filesystem::path& file) {
     if (!libraries_.insert(file).second) return;
     try {
-        const std::string bytes = read_file(file, kMaxModelBytes);
+        const std::string bytes = builder_.read_named(file);
         if (bytes.empty()) throw file_error(file, "is empty");
         std::optional<std::uint32_t> current;
         for (ObjLines lines(bytes); lines.next();) {
@@ -82,7 +83,7 @@ void ObjMaterials::read_property(const ObjLines& lines, const std::filesystem::p
         material.colour[3] = fraction(words.back());
         material.transparent = material.colour[3] < 1;
     } else if (keyword == "map_kd") {
-        material.image = builder_.add_image_file(locate_texture(lines, folder));
+        material.image = builder_.add_image_file(locate_texture(builder_, lines, folder));
     }
 }
 

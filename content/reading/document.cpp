@@ -21,7 +21,7 @@ Document open_document(std::string_view name_or_path, std::string_view built_in_
                                      built_in_folder, joined(built_in_names(built_in_folder), ", ")));
     }
     const std::string source = printable(file.string());
-    return {source, file.parent_path(), parse_toml(read_file(file, kMaxDocumentBytes), source)};
+    return {source, file.parent_path(), parse_toml(read_file(file, kMaxDocumentBytes), source), {}, {folder_of(file)}};
 }
 
 }  // namespace crumple::content

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "content/text/value.h"
 
@@ -20,6 +21,10 @@ struct Document {
     Value root;
     /// The key of its root, if it was copied out of another document.
     std::string root_key;
+    /// Where its models may name files, besides in their own folders.
+    std::vector<std::filesystem::path> scene_folders;
+    /// It came over the network, and may itself name only types, models and images in `scene_folders`.
+    bool is_confined = false;
 };
 
 /// Reads the built-in TOML file that `name_or_path` names in `built_in_folder` (such as "scenes"), or else the file at

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/built_in/built_in.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/transport/crypto.h"
@@ -178,10 +179,28 @@ std::size_t Field::choice(const Keys& words) const {
     return static_cast<std::size_t>(found - words.begin());
 }
 
-std::filesystem::path Field::file() const { return resolve_path(document_->folder, name()); }
+std::filesystem::path Field::file() const {
+    if (!document_->is_confined) return resolve_path(document_->folder, name());
+    const Keys extensions = {".toml", ".crtype", ".gltf", ".glb", ".obj", ".png", ".jpg", ".jpeg", ".webp", ".ktx2"};
+    std::vector<std::filesystem::path> bases = document_->scene_folders;
+    bases.push_back(document_->folder);
+    for (const std::filesystem::path& base : bases) {
+        std::filesystem::path file = resolve_path(base, name());
+        if (std::ranges::count(extensions, lower_case(file.extension().string())) != 0 && file_exists(file) &&
+            is_inside(file, document_->scene_folders)) {
+            return file;
+        }
+    }
+    // The same words whatever the cause, so that they do not show which files exist.
+    fail(in_quotes(name()) + " is not built in, nor a type, model or image in the folder of the server's scenes");
+}
 
 Document Field::open(std::string_view built_in_folder) const {
     const std::string& reference = name();
+    if (document_->is_confined && !built_in_text(built_in_folder, reference)) {
+        const std::string path = file().string();
+        return blame([&] { return open_document(path, built_in_folder); });
+    }
     return blame([&] { return open_document(reference, built_in_folder, document_->folder); });
 }
 
@@ -222,7 +241,9 @@ sim::Quat Field::rotation() const {
     return angles == sim::Vec3<sim::Angle>{} ? sim::Quat{} : sim::rotation_from_euler(angles);
 }
 
-Document Field::copy() const { return {document_->source, document_->folder, *value_, path_}; }
+Document Field::copy() const {
+    return {document_->source, document_->folder, *value_, path_, document_->scene_folders, document_->is_confined};
+}
 
 std::string Field::fingerprint() const {
     std::string text;

@@ -57,12 +57,13 @@ sim::SurfaceId SceneBuilder::surface(const Field& name) {
 
 const Model& SceneBuilder::model(const Field& file, const ModelOptions& options) {
     if (const auto picked = picked_models_.find(file.text()); picked != picked_models_.end()) return picked->second;
-    const std::pair key(file.file(), options);
+    const std::optional<std::string_view> built_in = built_in_text("models", file.text());
+    std::pair key(built_in ? std::filesystem::path(file.text()) : file.file(), options);
+    key.second.scene_folders = scene_folders_;
     if (const auto known = models_.find(key); known != models_.end()) return known->second;
     const Model& model = models_[key] = file.blame([&] {
-        const std::optional<std::string_view> built_in = built_in_text("models", file.text());
         return built_in ? parse_model(file.text() + ".obj", std::string(*built_in), options)
-                        : load_model(key.first, options);
+                        : load_model(key.first, key.second);
     });
     result_.models.push_back(
         {file.text(), model.triangle_count(), model.bounds().size(), names_in(model.nodes), names_in(model.materials)});

@@ -26,7 +26,7 @@ struct ShapeMeasures {
 /// neither depends on the order of the file.
 class SceneBuilder {
 public:
-    explicit SceneBuilder(const Document& document) : root_(document) {}
+    explicit SceneBuilder(const Document& document) : root_(document), scene_folders_(document.scene_folders) {}
 
     /// The whole scene, for tables that entities refer to, such as presets.
     const Field& root() const { return root_; }
@@ -61,6 +61,7 @@ public:
 
 private:
     Field root_;
+    std::vector<std::filesystem::path> scene_folders_;
     LoadedScene result_;
     SceneLooks looks_;
     std::multimap<std::uint64_t, sim::AssetId> assets_by_hash_;

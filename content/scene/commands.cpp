@@ -100,11 +100,10 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
 }  // namespace
 
 sim::Command parse_command(std::string_view json, const FindEntity& find, protocol::LookSet* looks) {
-    return parse_live_command(json, find, looks).command;
+    return read_live_command({"command", {}, parse_json(json, "command")}, find, looks).command;
 }
 
-LiveCommand parse_live_command(std::string_view json, const FindEntity& find, protocol::LookSet* looks) {
-    const Document document{"command", {}, parse_json(json, "command")};
+LiveCommand read_live_command(const Document& document, const FindEntity& find, protocol::LookSet* looks) {
     const Field command(document);
     if (const Field tick = command["tick"]) tick.fail("is not allowed here; the command runs in the next step");
     const Targets targets(find, looks);

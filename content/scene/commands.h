@@ -19,7 +19,7 @@ struct LiveCommand {
 };
 
 /// As parse_command(), with the keys seen_by and seen_tick.
-LiveCommand parse_live_command(std::string_view json, const FindEntity& find, protocol::LookSet* looks);
+LiveCommand read_live_command(const Document& document, const FindEntity& find, protocol::LookSet* looks);
 
 /// Reads a scene's [[command]] tables, in an order that depends only on what they say. `entities` are in order of name.
 std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vector<sim::EntityDef>& entities,

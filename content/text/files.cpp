@@ -40,6 +40,20 @@ std::filesystem::path resolve_path(const std::filesystem::path& folder, std::str
     return folder / path;
 }
 
+bool is_inside(const std::filesystem::path& file, std::span<const std::filesystem::path> folders) {
+    if (file.string().find('\0') != std::string::npos) return false;
+    std::error_code error;
+    const std::filesystem::path real = weakly_canonical(absolute(file, error), error);
+    return !error && std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
+        const std::filesystem::path root = canonical(folder, error);
+        return !error && std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
+    });
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+    return file.has_parent_path() ? file.parent_path() : ".";
+}
+
 bool file_exists(const std::filesystem::path& file) {
     std::error_code ignored;
     return std::filesystem::exists(file, ignored);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,12 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
 std::filesystem::path resolve_path(const std::filesystem::path& folder, std::string_view reference);
 
 bool file_exists(const std::filesystem::path& file);
+
+/// Whether `file` lies under one of the folders, with every link resolved. It need not exist.
+bool is_inside(const std::filesystem::path& file, std::span<const std::filesystem::path> folders);
+
+/// The folder that holds `file`, which is "." for a bare name.
+std::filesystem::path folder_of(const std::filesystem::path& file);
 
 /// "FILE: cause".
 InputError file_error(const std::filesystem::path& file, std::string_view cause);

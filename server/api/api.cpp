@@ -272,7 +272,7 @@ HttpResponse Api::submit_command(const Call& call) {
         manager_.with_session(call.session, [&](Session& session) { record = find_record(session, name); });
         return record;
     };
-    const SessionCommand command = parse_session_command(call.request.body, find, load);
+    const SessionCommand command = parse_session_command(call.request.body, find, load, settings_.scene_folders);
     sim::Tick tick = 0;
     manager_.with_session(call.session, [&](Session& session) {
         tick = session.world().tick();

@@ -12,6 +12,10 @@ struct ApiSettings {
     bool open = false;
     /// Requests a second under /v1 from one address, without the admin token.
     double guest_rate = 100;
+    /// Where a command may name files.
+    std::vector<std::filesystem::path> scene_folders;
+    /// For the metrics.
+    bool started_after_crash = false;
 };
 
 /// The HTTP routes, without the socket. One thread admits requests, and any number may run their handlers at once.

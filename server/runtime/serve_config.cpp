@@ -159,6 +159,10 @@ void ServeConfig::complete(const Environment& environment) {
     }
     if (!key_file_.empty()) server.key = read_key(key_file_);
     if (!admin_token_file.empty()) server.api.admin_token = read_admin_token(admin_token_file);
+    if (!scenes_.empty()) server.api.scene_folders.emplace_back(scenes_);
+    if (!scene.empty() && !content::built_in_text("scenes", scene)) {
+        server.api.scene_folders.push_back(content::folder_of(content::resolve_path({}, scene)));
+    }
     SessionFactory& sessions = server.sessions;
     sessions.settings.seat_hold = std::chrono::seconds(seat_hold_seconds_);
     sessions.data_folder = data_;

@@ -49,8 +49,12 @@ SessionCommand read_change_scene(const Field& action, const LoadScene& load) {
 
 }  // namespace
 
-SessionCommand parse_session_command(std::string_view json, const content::FindEntity& find, const LoadScene& load) {
-    const content::Document document{"command", {}, content::parse_json(json, "command")};
+SessionCommand parse_session_command(std::string_view json, const content::FindEntity& find, const LoadScene& load,
+                                     const std::optional<std::vector<std::filesystem::path>>& confined_to) {
+    const content::Document document{.source = "command",
+                                     .root = content::parse_json(json, "command"),
+                                     .scene_folders = confined_to.value_or(std::vector<std::filesystem::path>{}),
+                                     .is_confined = confined_to.has_value()};
     const auto only = [&](std::string_view key) {
         const Field action = Field(document)[key];
         if (action) Field(document).allow_keys({key});
@@ -62,7 +66,7 @@ SessionCommand parse_session_command(std::string_view json, const content::FindE
     if (const Field action = only("change_scene")) return read_change_scene(action, load);
 
     protocol::LookSet looks;
-    content::LiveCommand live = content::parse_live_command(json, find, &looks);
+    content::LiveCommand live = content::read_live_command(document, find, &looks);
     return [live = std::move(live), looks = std::move(looks)](Session& session, std::size_t most_waiting) {
         const auto view = live.seen_by ? std::optional(PlayerView{*live.seen_by, live.seen_tick}) : std::nullopt;
         return session.submit(live.command, looks, view, most_waiting);

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "client/viewer/render/draw_list.h"
+#include "client/viewer/render/image_decoding.h"
 #include "client/viewer/render/images.h"
 #include "client/viewer/render/placement.h"
 #include "crumple/effects.h"
@@ -151,12 +152,19 @@ const Texture* GpuScene::texture(const View& view, std::uint32_t image) {
     if (file == nullptr) return nullptr;
     const auto [entry, is_new] = textures_.try_emplace(image);
     if (is_new) {
-        entry->second = decode_texture(file->bytes);
-        if (!entry->second) {
+        ImageLimits limits;
+        GLint largest = 0;
+        glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+        limits.side = std::min(limits.side, largest);
+        for (const auto& [id, other] : textures_) limits.bytes -= other.bytes;
+        if (const std::optional<DecodedImage> decoded = decode_image(file->bytes, limits)) {
+            entry->second.texture = make_texture(decoded->width, decoded->height, decoded->pixels.data());
+            entry->second.bytes = decoded->pixels.size();
+        } else {
             std::fputs("warning: a texture is left out: it is damaged, too large, or not PNG, JPEG or WebP\n", stderr);
         }
     }
-    return entry->second ? &*entry->second : nullptr;
+    return entry->second.texture ? &*entry->second.texture : nullptr;
 }
 
 }  // namespace crumple::viewer

@@ -28,7 +28,11 @@ private:
 
     std::unordered_map<std::uint32_t, Uploaded> meshes_;
     /// Empty for one that cannot be read.
-    std::unordered_map<std::uint32_t, std::optional<Texture>> textures_;
+    struct UploadedImage {
+        std::optional<Texture> texture;
+        std::size_t bytes = 0;
+    };
+    std::unordered_map<std::uint32_t, UploadedImage> textures_;
     GpuMesh effects_;
 };
 

@@ -2,16 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <fstream>
-#include <memory>
 #include <random>
 #include <system_error>
 #include <vector>
 
-#include <stb_image.h>
 #include <stb_image_write.h>
-#include <webp/decode.h>
 
 #include "crumple/error.h"
 
@@ -19,8 +15,6 @@ namespace crumple::viewer {
 namespace {
 
 constexpr int kChannels = 4;
-/// A file of a few kilobytes can claim gigabytes of pixels.
-constexpr int kMaxTextureSide = 8192;
 constexpr int kJpegQuality = 88;
 
 float eased(float share) { return share * share * (3 - 2 * share); }
@@ -34,27 +28,6 @@ Texture make_texture(int width, int height, const std::uint8_t* pixels, GLenum f
     glGenerateMipmap(GL_TEXTURE_2D);
     set_sampling(GL_LINEAR_MIPMAP_LINEAR, GL_REPEAT);
     return texture;
-}
-
-std::optional<Texture> decode_texture(std::span<const std::uint8_t> file) {
-    int width = 0;
-    int height = 0;
-    const int size = static_cast<int>(std::min<std::size_t>(file.size(), INT_MAX));
-    // stb reads other formats too, with less care, and the bytes may be a stranger's.
-    const bool is_png_or_jpeg =
-        size > 1 && ((file[0] == 0x89 && file[1] == 'P') || (file[0] == 0xff && file[1] == 0xd8));
-    const int has_size = is_png_or_jpeg ? stbi_info_from_memory(file.data(), size, &width, &height, nullptr)
-                                        : WebPGetInfo(file.data(), file.size(), &width, &height);
-    GLint largest = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
-    if (has_size == 0 || std::max(width, height) > std::min(largest, kMaxTextureSide)) return std::nullopt;
-    using Pixels = std::unique_ptr<std::uint8_t, void (*)(void*)>;
-    const Pixels pixels =
-        is_png_or_jpeg
-            ? Pixels(stbi_load_from_memory(file.data(), size, &width, &height, nullptr, kChannels), stbi_image_free)
-            : Pixels(WebPDecodeRGBA(file.data(), file.size(), &width, &height), WebPFree);
-    if (!pixels) return std::nullopt;
-    return make_texture(width, height, pixels.get());
 }
 
 Texture make_noise_texture() {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "client/viewer/render/gl.h"
@@ -9,9 +8,6 @@ namespace crumple::viewer {
 
 /// From rows of four bytes to a pixel. It repeats, and has mipmaps.
 Texture make_texture(int width, int height, const std::uint8_t* pixels, GLenum format = GL_SRGB8_ALPHA8);
-
-/// From a PNG, JPEG or WebP file's bytes. Nothing if they are none of those, or the picture is too large.
-std::optional<Texture> decode_texture(std::span<const std::uint8_t> file);
 
 /// What `noise` in common.glsl reads.
 Texture make_noise_texture();

@@ -141,6 +141,38 @@ TEST_F(HttpLimitsThreaded, AnOpenServerTellsOnlyItsAdminTheNamesOfItsSessions) {
     EXPECT_TRUE(eventually([&] { return Admin{admin.url, "a guess"}.call("GET", "/metrics").starts_with("429"); }));
 }
 
+TEST_F(HttpProgramThreaded, ACommandNamesOnlyTypesAndModelsThatLieWithTheScenes) {
+    const content::Scratch elsewhere;
+    const std::string tetrahedron = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    const std::string outside = elsewhere.write("private.toml", "hunter2 = hunter2");
+    elsewhere.write("scenes/parts/shard.obj", tetrahedron);
+    scratch.write("beside.obj", tetrahedron);
+    create_symlink(outside, scratch.folder() / "link.toml");
+    serve({"--scenes", elsewhere.folder() / "scenes"});
+    int count = 0;
+    const auto add = [&](const std::string& keys) {
+        return admin.command(R"({"add_type": {"name": "t)" + std::to_string(++count) + "\", " + keys + "}}");
+    };
+    const auto mesh = [](const std::string& path) {
+        return R"("fracture": {"pieces": 2}, "shape": {"mesh": ")" + path + "\"}";
+    };
+    for (const std::string& keys : {mesh("parts/shard.obj"), mesh("beside.obj"), mesh(scratch.folder() / "beside.obj"),
+                                    std::string(R"("type": "window")")}) {
+        EXPECT_THAT(add(keys), StartsWith("200")) << keys;
+    }
+    for (const std::string& path :
+         std::vector<std::string>{outside, "../private.toml", "../missing.toml", "link.toml", "data/resume-secret",
+                                  elsewhere.write("a.obj", tetrahedron)}) {
+        for (const std::string& keys :
+             {R"("type": ")" + path + "\"", mesh(path),
+              R"("shape": {"box": [1, 1, 1]}, "fracture": {"pieces": 2, "interior_texture": ")" + path + "\"}"}) {
+            EXPECT_THAT(add(keys),
+                        ::testing::AllOf(StartsWith("400"), HasSubstr("is not built in"), Not(HasSubstr("hunter2"))))
+                << keys;
+        }
+    }
+}
+
 TEST(Gatekeeper, LimitsGuessesFromEachNetworkAndNeverLocksOutARandomToken) {
     using Verdict = Gatekeeper::Verdict;
     const auto request = [](const std::string& token, const char* from) {
