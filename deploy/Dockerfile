@@ -13,7 +13,7 @@ RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release \
 
 FROM debian:12-slim
 COPY --from=build /build/crumple_*.deb /tmp/
-RUN apt-get update && apt-get install -y --no-install-recommends /tmp/crumple_*.deb \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates /tmp/crumple_*.deb \
  && rm -rf /tmp/crumple_*.deb /var/lib/apt/lists/* \
  && install -d -o 10001 -g 10001 /data
 USER 10001:10001

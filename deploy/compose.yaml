@@ -8,7 +8,7 @@ services:
       CRUMPLE_PUBLIC_ADDRESS: ${PUBLIC_ADDRESS:-127.0.0.1:7777}
     ports: ["7777:7777/udp", "127.0.0.1:8080:8080"]
     volumes: ["data:/data"]
-    restart: on-failure
+    restart: unless-stopped
     stop_grace_period: 2m
     read_only: true
     cap_drop: [ALL]
@@ -24,6 +24,9 @@ services:
     image: grafana/grafana:11.1.0
     environment:
       GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/crumple.json
     ports: ["127.0.0.1:3000:3000"]
     volumes: ["./grafana:/etc/grafana/provisioning:ro"]

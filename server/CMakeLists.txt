@@ -7,6 +7,6 @@ crumple_join_folders(hosting platform http replay recovery rules sessions api ru
 target_include_directories(crumple_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(crumple_server
   PUBLIC crumple_content crumple_protocol Threads::Threads
-  PRIVATE Boost::headers PkgConfig::curl prometheus-cpp::core)
+  PRIVATE Boost::headers PkgConfig::curl PkgConfig::sodium prometheus-cpp::core)
 crumple_mark_asio_source(http/http_server.cpp)
 crumple_mark_asio_source(runtime/udp_loop.cpp)

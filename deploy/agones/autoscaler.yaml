@@ -1,4 +1,4 @@
-# Keeps room for eight more sessions.
+# Keeps room for six more sessions.
 apiVersion: autoscaling.agones.dev/v1
 kind: FleetAutoscaler
 metadata:
@@ -7,4 +7,4 @@ spec:
   fleetName: crumple
   policy:
     type: Counter
-    counter: { key: sessions, bufferSize: 8, minCapacity: 16, maxCapacity: 800 }
+    counter: { key: sessions, bufferSize: 6, minCapacity: 6, maxCapacity: 300 }

@@ -8,6 +8,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer."
 
+      # A server is back within seconds, too soon for CrumpleDown.
+      - alert: CrumpleCrashed
+        expr: crumple_started_after_crash * (crumple_start_time_seconds + 900 - time()) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} has crashed or been killed in the last 15 minutes."
+
       - alert: CrumpleSessionStuck
         expr: crumple_tick_busy_seconds > 30
         labels: { severity: critical }

@@ -197,7 +197,8 @@ HttpResponse Api::readiness(const Call& /*call*/) {
 HttpResponse Api::metrics(const Call& call) {
     const SessionFactory& factory = manager_.factory();
     const ApiCounts counts{gatekeeper_.refusals(), stream_counter_.use_count() - 1,
-                           factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0};
+                           factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0,
+                           netcode_.started, settings_.started_after_crash};
     ServerStatus status = manager_.status();
     // On an open server a name is all that it takes to join. Everybody knows "default".
     for (SessionStatus& session : status.sessions) {

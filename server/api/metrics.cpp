@@ -97,6 +97,9 @@ void add_session(Families& families, const SessionStatus& session) {
 
 std::string format_metrics(const ServerStatus& status, const ApiCounts& counts) {
     Families families;
+    families.add("start_time_seconds", "When the server started, in Unix time", counts.started);
+    families.add("started_after_crash", "1 if the server before this one crashed or was killed",
+                 counts.started_after_crash);
     families.add("sessions", "Running sessions", status.sessions.size());
     families.add("max_sessions", "The most sessions that it takes", status.capacity.max_sessions);
     families.add("max_load_cores", "The load at which it takes no more sessions", status.capacity.max_load);

@@ -17,7 +17,7 @@ std::size_t append_answer(char* bytes, std::size_t /*unit*/, std::size_t count, 
 std::shared_ptr<curl_slist> header_list(const HttpCall& call) {
     std::vector<std::string> lines = call.headers;
     if (!call.bearer_token.empty()) lines.push_back("Authorization: Bearer " + call.bearer_token);
-    if (call.file.empty()) lines.emplace_back(call.body.empty() ? "Content-Type:" : "Content-Type: application/json");
+    if (call.file.empty() && call.method != "GET") lines.emplace_back("Content-Type: application/json");
     curl_slist* list = nullptr;
     for (const std::string& line : lines) list = curl_slist_append(list, line.c_str());
     return {list, curl_slist_free_all};

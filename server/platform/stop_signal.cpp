@@ -8,6 +8,7 @@ namespace {
 
 std::atomic<bool> requested = false;
 std::atomic<bool> drain_signalled = false;
+std::atomic<bool> termination_signalled = false;
 
 }  // namespace
 
@@ -26,6 +27,14 @@ void catch_drain_signal() {
     std::signal(SIGUSR1, [](int) { drain_signalled = true; });
 }
 
-bool drain_requested() { return drain_signalled; }
+bool drain_requested() { return drain_signalled || termination_signalled; }
+
+void catch_termination_as_drain() {
+    std::signal(SIGTERM, [](int) {
+        if (termination_signalled.exchange(true)) requested = true;
+    });
+}
+
+bool termination_requested() { return termination_signalled; }
 
 }  // namespace crumple::server

@@ -10,4 +10,8 @@ bool stop_requested();
 void catch_drain_signal();
 bool drain_requested();
 
+/// From this call on, the first SIGTERM asks for a drain that has a deadline, and only another for a stop.
+void catch_termination_as_drain();
+bool termination_requested();
+
 }  // namespace crumple::server

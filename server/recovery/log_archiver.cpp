@@ -56,9 +56,9 @@ void LogArchiver::sweep(bool retry_now) {
     // By stem, a session's first file comes before its numbered ones.
     std::ranges::sort(logs, {}, [](const fs::path& log) { return log.stem(); });
     std::erase_if(next_try_, [&](const auto& entry) { return retry_now || entry.second <= Clock::now(); });
+    std::erase_if(not_uploaded_, [&](const fs::path& log) { return !next_try_.contains(log); });
     for (const fs::path& log : logs) {
-        const bool is_wanted =
-            !policy_.program.empty() && !content::file_exists(marker_of(log)) && !next_try_.contains(log);
+        const bool is_wanted = policy_.hands_on() && !content::file_exists(marker_of(log)) && !next_try_.contains(log);
         // A file is marked in use before its first byte, so in this order no new one passes for closed.
         std::error_code error;
         if (is_wanted && fs::file_size(log, error) > 0 && !error && !is_being_written(log)) hand_on(log);
@@ -70,11 +70,21 @@ fs::path LogArchiver::marker_of(const fs::path& log) const { return folder_ / "h
 
 void LogArchiver::hand_on(const fs::path& log) {
     std::error_code ignored;
-    const std::string failure = run_program(policy_.program, fs::absolute(log, ignored).string());
-    const std::string subject = content::printable("the program for " + log.filename().string());
-    next_try_[log] = Clock::now() + kTimeBetweenTries;
-    if (!failure.empty()) return journal_(Severity::kError, {"log_program_failed", subject + " " + failure});
-    journal_(Severity::kInfo, {"log_handed_on", subject + " has finished"});
+    const auto went_well = [&](const char* step, const char* failed_event, const std::string& failure) {
+        const std::string subject = content::printable(step + log.filename().string());
+        next_try_[log] = Clock::now() + kTimeBetweenTries;
+        failure.empty() ? journal_(Severity::kInfo, {"log_handed_on", subject + " has finished"})
+                        : journal_(Severity::kError, {failed_event, subject + " " + failure});
+        return failure.empty();
+    };
+    if (policy_.upload && !went_well("the upload of ", "log_upload_failed", policy_.upload(log))) {
+        not_uploaded_.insert(log);
+        return;
+    }
+    if (!policy_.program.empty() && !went_well("the program for ", "log_program_failed",
+                                               run_program(policy_.program, fs::absolute(log, ignored).string()))) {
+        return;
+    }
     // The program may have moved it away.
     if (!content::file_exists(log)) return;
     fs::create_directory(marker_of(log).parent_path(), ignored);
@@ -114,7 +124,7 @@ void LogArchiver::remove_old(const std::vector<fs::path>& logs) const {
         const bool is_old = policy_.keep_days > 0 && age.count() > policy_.keep_days;
         if (!is_old && !(policy_.keep_megabytes > 0 && megabytes > policy_.keep_megabytes)) return;
         if (!needed) needed = needed_logs();
-        const bool is_handed_on = policy_.program.empty() || content::file_exists(marker_of(log));
+        const bool is_handed_on = !policy_.hands_on() || content::file_exists(marker_of(log));
         std::error_code error;
         if (!is_handed_on || needed->contains(log) || is_being_written(log) || !fs::remove(log, error)) continue;
         fs::remove(marker_of(log), error);

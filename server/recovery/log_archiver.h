@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -15,8 +16,11 @@ struct LogPolicy {
     /// Closed logs are removed past this age, and oldest first while all logs take more than this. 0 is never.
     double keep_days = 0;
     double keep_megabytes = 0;
+    /// Comes before the program, and is tried again in the same way. Returns what went wrong, or nothing.
+    std::function<std::string(const std::filesystem::path& log)> upload;
 
-    bool is_set() const { return !program.empty() || keep_days > 0 || keep_megabytes > 0; }
+    bool hands_on() const { return !program.empty() || upload; }
+    bool is_set() const { return hands_on() || keep_days > 0 || keep_megabytes > 0; }
 };
 
 /// Looks after the closed logs of a data folder. All that it knows is in the folder, so a crash makes it skip none.
@@ -27,6 +31,8 @@ public:
     /// Runs the program on the logs that need it, then removes what is past keeping. It can take minutes.
     /// With `retry_now`, a log on which the program has failed does not wait for its turn.
     void sweep(bool retry_now = false);
+    /// Whether a log that could not be uploaded is waiting for another try.
+    bool has_upload_to_retry() const { return !not_uploaded_.empty(); }
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -41,6 +47,7 @@ private:
     LogPolicy policy_;
     Journal journal_;
     std::map<std::filesystem::path, Clock::time_point> next_try_;
+    std::set<std::filesystem::path> not_uploaded_;
 };
 
 }  // namespace crumple::server

@@ -2,13 +2,13 @@
 
 #include <csignal>
 #include <cstdio>
+#include <fstream>
 
 #include <fmt/core.h>
 
 #include "content/built_in/built_in.h"
 #include "content/reading/document.h"
 #include "content/text/files.h"
-#include "content/text/range.h"
 #include "content/text/text.h"
 #include "protocol/assets/blob.h"
 #include "server/platform/folder_lock.h"
@@ -68,11 +68,10 @@ void start_default_session(Server& server, const ServeConfig& config, const cont
     server.start_session(kDefaultSession, scene, {}, origin);
 }
 
-std::optional<AgonesSidecar> find_sidecar(ServerSettings& settings) {
-    const char* port = std::getenv("AGONES_SDK_HTTP_PORT");
-    if (port == nullptr || *port == 0) return std::nullopt;
-    const std::int64_t number = content::parse_integer(port, {1, UINT16_MAX}, "AGONES_SDK_HTTP_PORT to be");
-    AgonesSidecar sidecar(static_cast<std::uint16_t>(number), settings.journal);
+std::optional<AgonesSidecar> find_sidecar(ServeConfig& config) {
+    if (!config.agones_port) return std::nullopt;
+    ServerSettings& settings = config.server;
+    AgonesSidecar sidecar(*config.agones_port, settings.journal);
     while (settings.public_addresses.empty() && !stop_requested()) {
         if (const auto address = sidecar.public_address()) {
             settings.public_addresses = {*address};
@@ -83,14 +82,52 @@ std::optional<AgonesSidecar> find_sidecar(ServerSettings& settings) {
     return sidecar;
 }
 
-void wait_until_stopped(SessionManager& manager, const Journal& journal) {
+/// Returns the time by which the process is to have exited.
+protocol::Time wait_until_stopped(SessionManager& manager, protocol::Duration grace, const Journal& journal) {
+    const protocol::Duration for_logs = std::min<protocol::Duration>(grace / 3, 60s);
+    protocol::Time deadline = protocol::Time::max();
     bool drained_by_signal = false;
-    while (!stop_requested() && !manager.is_drained()) {
+    while (!stop_requested() && !manager.is_drained() && protocol::steady_now() + for_logs < deadline) {
+        if (termination_requested()) deadline = std::min(deadline, protocol::steady_now() + grace);
         if (drain_requested() && !std::exchange(drained_by_signal, true)) manager.drain();
         std::this_thread::sleep_for(50ms);
     }
-    journal(Severity::kInfo, {"stopping", stop_requested() ? "the server is stopping" : "the server has drained"});
+    journal(Severity::kInfo, {"stopping", manager.is_drained() ? "the server has drained" : "the server is stopping"});
+    return std::min(deadline, protocol::steady_now() + grace);
 }
+
+/// A pod's logs go with it, so uploads are tried for as long as there is time. Returns whether all are done.
+bool hand_on_last_logs(LogArchiver& archiver, protocol::Time deadline) {
+    archiver.sweep(true);
+    for (protocol::Duration pause = 250ms;
+         archiver.has_upload_to_retry() && !stop_requested() && protocol::steady_now() + 2 * pause < deadline;
+         pause = std::min<protocol::Duration>(2 * pause, 4s)) {
+        std::this_thread::sleep_for(pause);
+        archiver.sweep(true);
+    }
+    return !archiver.has_upload_to_retry();
+}
+
+/// A file that is there while a server runs, so that the next can tell whether that one crashed or was killed.
+class RunningMark {
+public:
+    explicit RunningMark(const std::filesystem::path& folder)
+        : file_(folder / "running"), was_left_(content::file_exists(file_)) {
+        const std::ofstream made(file_);
+    }
+    RunningMark(const RunningMark&) = delete;
+    RunningMark& operator=(const RunningMark&) = delete;
+    ~RunningMark() {
+        std::error_code ignored;
+        remove(file_, ignored);
+    }
+
+    bool was_left() const { return was_left_; }
+
+private:
+    std::filesystem::path file_;
+    bool was_left_;
+};
 
 }  // namespace
 
@@ -102,6 +139,8 @@ bool serve_until_stopped(ServeConfig& config) {
     std::optional<content::LoadedScene> scene = load_default_scene(config);
     const FolderLock lock(settings.sessions.data_folder);
     read_stored_secrets(config);
+    const RunningMark mark(settings.sessions.data_folder);
+    settings.api.started_after_crash = mark.was_left();
 
     // A write past a size limit or to a closed pipe should fail, and not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -109,8 +148,9 @@ bool serve_until_stopped(ServeConfig& config) {
     catch_stop_signals();
     catch_drain_signal();
     CrashNote::install();
-    std::optional<AgonesSidecar> sidecar = find_sidecar(settings);
+    std::optional<AgonesSidecar> sidecar = find_sidecar(config);
     if (stop_requested()) return true;
+    if (config.grace_seconds > 0) catch_termination_as_drain();
 
     Server server(settings);
     if (scene) start_default_session(server, config, *std::exchange(scene, std::nullopt));
@@ -123,8 +163,9 @@ bool serve_until_stopped(ServeConfig& config) {
     std::optional<PeriodicTask> archiving;
     std::optional<PeriodicTask> reporting;
     if (config.logs.is_set()) archiving.emplace(2s, [&] { archiver.sweep(); });
-    if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.manager().status()); });
-    wait_until_stopped(server.manager(), journal);
+    if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.manager().status(), protocol::steady_now()); });
+    const protocol::Time deadline =
+        wait_until_stopped(server.manager(), protocol::from_seconds(config.grace_seconds), journal);
 
     bool is_whole = true;
     for (const SessionStatus& session : server.shut_down()) {
@@ -134,7 +175,7 @@ bool serve_until_stopped(ServeConfig& config) {
         is_whole = false;
     }
     archiving.reset();
-    if (config.logs.is_set()) archiver.sweep(true);
+    if (config.logs.is_set() && !hand_on_last_logs(archiver, deadline)) is_whole = false;
     // Last, since Agones then takes the machine away.
     reporting.reset();
     if (sidecar) sidecar->shut_down();

@@ -1,15 +1,14 @@
 #include "server/runtime/serve_config.h"
 
-#include <fstream>
-
 #include <fmt/core.h>
-#include <sched.h>
 
 #include "content/built_in/built_in.h"
 #include "content/reading/field.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "server/platform/secrets.h"
+#include "server/platform/usable_cores.h"
+#include "server/runtime/log_upload.h"
 
 namespace crumple::server {
 namespace {
@@ -17,16 +16,11 @@ namespace {
 constexpr std::size_t kMaxConfigBytes = 1 << 20;
 /// The rest is for the network, the logs, and the ticks in which much breaks.
 constexpr double kShareOfCoresForTicks = 0.7;
-
-/// Within the process's affinity and its container's quota.
-double usable_cores() {
-    cpu_set_t allowed;
-    const double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    double quota = 0;
-    double period = 0;
-    std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;
-    return quota > 0 && period > 0 ? std::min(cores, quota / period) : cores;
-}
+/// The sidecar of every Agones pod listens there, on every interface.
+constexpr std::uint16_t kAgonesHealthPort = 8080;
+constexpr std::uint16_t kHttpPortUnderAgones = 8081;
+/// What a pod has if it asks for nothing.
+constexpr double kKubernetesGraceSeconds = 30;
 
 /// "--max-sessions N" gives "max_sessions".
 std::string key_of(const Option& option) {
@@ -94,6 +88,12 @@ void ServeConfig::declare(Options& options) {
     options.number("--log-keep-mb N", logs.keep_megabytes, 0, 1e12,
                    "Remove the oldest closed logs past this total; 0 is never");
     options.text("--log-program PROGRAM", logs.program, "Run this with the path of each closed log");
+    options.text("--log-upload URL", log_upload_,
+                 "Upload each closed log to this bucket and prefix of S3-compatible storage");
+    options
+        .number("--grace-period SECONDS", grace_seconds, 0, 86'400,
+                "On SIGTERM, drain and exit within this time (default 0, or 30 under Agones)")
+        .default_text.clear();
     options.text("--journal-format FORMAT", journal_format_, "text or json, for the lines on standard error");
     options.execution(sessions.execution);
     options.paragraph(
@@ -149,6 +149,14 @@ void ServeConfig::complete(const Environment& environment) {
     if (!public_address_.empty()) {
         server.public_addresses = {at_place("--public-address", [&] { return resolve_address(public_address_); })};
     }
+    if (const char* port = environment("AGONES_SDK_HTTP_PORT"); port != nullptr && *port != 0) {
+        agones_port =
+            static_cast<std::uint16_t>(content::parse_integer(port, {1, UINT16_MAX}, "AGONES_SDK_HTTP_PORT to be"));
+        if (server.http->port == kAgonesHealthPort) server.http->port = kHttpPortUnderAgones;
+        if (!given_.contains("grace_period")) grace_seconds = kKubernetesGraceSeconds;
+    }
+    if (!log_upload_.empty())
+        logs.upload = at_place("--log-upload", [&] { return LogUpload(log_upload_, environment); });
     if (journal_format_ != "text" && journal_format_ != "json") {
         throw InputError("--journal-format: expected text or json, not " + content::in_quotes(journal_format_));
     }

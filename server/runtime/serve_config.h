@@ -26,6 +26,9 @@ public:
     std::string scene;
     std::string admin_token_file;
     bool journal_as_json = false;
+    double grace_seconds = 0;
+    /// Of the sidecar's REST API, if it runs under Agones.
+    std::optional<std::uint16_t> agones_port;
     LogPolicy logs;
     ServerSettings server;
 
@@ -44,6 +47,7 @@ private:
     std::string data_ = "crumple-data";
     std::string scenes_;
     std::string key_file_;
+    std::string log_upload_;
     std::string journal_format_ = "text";
     bool no_resume_ = false;
     std::int64_t seat_hold_seconds_ = server.sessions.settings.seat_hold / std::chrono::seconds(1);

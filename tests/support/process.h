@@ -72,10 +72,14 @@ public:
         return result;
     }
 
-    Result stop(int signal) {
+    void signal(int number) const {
+        if (id_ != 0) kill(id_, number);
+    }
+
+    Result stop(int number) {
         // To kill and waitpid, 0 means every process of this one's group.
         if (id_ == 0) return {};
-        kill(id_, signal);
+        signal(number);
         return wait();
     }
 

@@ -1,4 +1,9 @@
+#include <cmath>
+
 #include "server/http/url.h"
+#include "server/platform/usable_cores.h"
+#include "server/runtime/log_upload.h"
+#include "tests/server/operating/mock_server.h"
 #include "tests/server/operating/program.h"
 
 namespace crumple::server {
@@ -21,6 +26,121 @@ TEST_F(DeploymentThreaded, ABreakableThatThePoolRetiresIsCounted) {
     admin.command(R"({"break_off": {"target": "wall", "group": 1}})");
     admin.command(R"({"break_off": {"target": "twin", "group": 1}})");
     EXPECT_TRUE(eventually([&] { return counts("1"); }));
+}
+
+TEST_F(DeploymentThreaded, OnlyAStartAfterACrashSaysSo) {
+    for (const auto& [signal, value] : {std::pair(SIGTERM, "0"), {SIGKILL, "0"}, {SIGTERM, "1"}, {SIGTERM, "0"}}) {
+        serve();
+        EXPECT_THAT(admin.call("GET", "/metrics"), HasSubstr(std::string("\ncrumple_started_after_crash ") + value));
+        process->stop(signal);
+    }
+}
+
+TEST(CrashAlert, FiresForAQuarterOfAnHourAfterACrashAndNotAfterARestart) {
+    if (!std::filesystem::exists("/usr/bin/promtool")) GTEST_SKIP() << "Debian's prometheus is not installed";
+    const content::Scratch scratch;
+    const std::string test = "rule_files: ['" + std::string(kDeploy) + R"(prometheus/alerts.yml']
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'crumple_started_after_crash{instance="a"}', values: 0+0x9 1+0x30 }
+      - { series: 'crumple_start_time_seconds{instance="a"}', values: 0+0x4 300+0x4 600+0x30 }
+    promql_expr_test:
+      - { expr: count(ALERTS), eval_time: 7m }
+      - { expr: 'count(ALERTS{alertname="CrumpleCrashed", alertstate="firing"})', eval_time: 11m, exp_samples: [{ value: 1 }] }
+      - { expr: count(ALERTS), eval_time: 27m }
+)";
+    const auto result =
+        testing::Process({"/usr/bin/promtool", "test", "rules", scratch.write("test.yml", test)}).wait();
+    EXPECT_EQ(result.exit_code, 0) << result.output;
+}
+
+TEST(CpuQuota, IsTheLeastOfTheProcessesGroupAndThoseAboveIt) {
+    const content::Scratch root;
+    root.write("proc/self/cgroup", "0::/system.slice/crumple.service\n");
+    root.write("sys/fs/cgroup/system.slice/crumple.service/cpu.max", "max 100000\n");
+    EXPECT_TRUE(std::isinf(cgroup_cores(root.folder())));
+    root.write("sys/fs/cgroup/system.slice/crumple.service/cpu.max", "150000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 1.5);
+    root.write("sys/fs/cgroup/system.slice/cpu.max", "50000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 0.5);
+    root.write("proc/self/cgroup", "0::/\n");
+    root.write("sys/fs/cgroup/cpu.max", "300000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 3);
+    root.write("proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/abc\n");
+    root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
+    root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 2);
+}
+
+/// The word that follows the first `key` in a file of deploy/.
+std::string deploy_setting(const std::string& file, const std::string& key) {
+    const std::string text = contents_of(kDeploy + file);
+    const std::size_t start = std::min(text.find(key), text.size() - key.size()) + key.size();
+    return text.substr(start, text.find_first_of(" \",\n", start) - start);
+}
+
+TEST(DeployFiles, AgreeWithEachOtherAndWithTheManual) {
+    const auto fleet = [](const std::string& key) { return deploy_setting("agones/fleet.yaml", key); };
+    EXPECT_EQ(fleet("--http=0.0.0.0:"), "8081");
+    EXPECT_EQ(fleet("prometheus.io/port: \""), "8081");
+    EXPECT_EQ(std::stoi(fleet("--grace-period=")), std::stoi(fleet("terminationGracePeriodSeconds: ")));
+    EXPECT_EQ(fleet("--max-sessions="), fleet("capacity: "));
+    EXPECT_LE(std::stoi(fleet("--max-sessions=")), std::stoi(fleet("requests: { cpu: \"")));
+    EXPECT_EQ(deploy_setting("compose.yaml", "restart: "), "unless-stopped") << "on-failure stays down after a reboot";
+    EXPECT_THAT(contents_of(CRUMPLE_SOURCE_DIR "/docs/guides/operating.md"),
+                HasSubstr("cp \"$1\" " + deploy_setting("systemd/crumple.service", "ReadWritePaths=-") + "/\n"));
+}
+
+LogUpload upload_to(const std::string& url, const char* secret) {
+    std::map<std::string, const char*> variables = {{"AWS_ACCESS_KEY_ID", "crumple\n"},
+                                                    {"AWS_SECRET_ACCESS_KEY", secret}};
+    return {url, [&](const char* name) { return variables[name]; }};
+}
+
+TEST(LogUploadThreaded, RefusesABadUrlAndReportsAnErrorWithoutItsDetails) {
+    for (const char* url :
+         {"s3://bucket", "bucket", "http://", "http:///a", "https://id:hunter2@host/a", "http://a/b?c"}) {
+        EXPECT_THAT(content::refusal_of([&] { upload_to(url, "key"); }),
+                    ::testing::AllOf(HasSubstr("a bucket's URL"), Not(HasSubstr("hunter2"))));
+    }
+    const MockServer storage([](const HttpRequest& request) {
+        EXPECT_THAT(request.authorization, StartsWith("AWS4-HMAC-SHA256 Credential=crumple/"));
+        return HttpResponse{403,
+                            "<Error><Code>AccessDenied</Code><Detail>" + request.authorization + "</Detail></Error>"};
+    });
+    EXPECT_THAT(content::refusal_of([&] { upload_to(storage.url(), nullptr); }), HasSubstr("AWS_SECRET_ACCESS_KEY"));
+    const content::Scratch scratch;
+    EXPECT_EQ(upload_to(storage.url(), "key")(scratch.write("a.crlog", "log")), "got the status 403 \"AccessDenied\"");
+}
+
+TEST(LogUploadThreaded, MinioTakesALogWholeAndOnlyWithTheRightKey) {
+    if (testing::Process({"/bin/sh", "-c", "command -v minio"}).wait().exit_code != 0) {
+        GTEST_SKIP() << "minio, of conda-forge's minio-server, is not on the PATH";
+    }
+    const content::Scratch scratch;
+    const std::string address = to_string(HttpServer(resolve_address("127.0.0.1:0")).address());
+    // Its defaults would look for updates on the internet, and serve a console on every interface.
+    const testing::Process minio({"/usr/bin/env", "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
+                                  "MINIO_ROOT_USER=crumple", "MINIO_ROOT_PASSWORD=a/secret+key", "minio", "server",
+                                  "--quiet", "--address", address, "--certs-dir", scratch.folder() / "certs",
+                                  scratch.folder() / "store"});
+    const auto signed_call = [&](const std::string& method, const std::string& path) {
+        return call_http({.origin = "http://" + address,
+                          .method = method,
+                          .path = path,
+                          .headers = {"x-amz-content-sha256: UNSIGNED-PAYLOAD"},
+                          .signer = S3Credentials{"crumple", "a/secret+key", "us-east-1"}});
+    };
+    ASSERT_TRUE(eventually([&] { return signed_call("PUT", "/bucket").status == 200; }));
+    std::string bytes;
+    while (bytes.size() < 3'000'000) bytes += std::to_string(bytes.size()) + '\0';
+    const std::filesystem::path log = scratch.write("final-1.2.crlog", bytes);
+    const std::string url = "http://" + address + "/bucket/é u+1/";
+    EXPECT_THAT(upload_to(url, "another key")(log), HasSubstr("SignatureDoesNotMatch"));
+    EXPECT_THAT(upload_to("http://" + address + "/missing", "a/secret+key")(log), HasSubstr("NoSuchBucket"));
+    EXPECT_EQ(upload_to(url, "a/secret+key")(log), "");
+    EXPECT_TRUE(signed_call("GET", "/bucket/%C3%A9%20u%2B1/final-1.2.crlog").body == bytes);
 }
 
 TEST(Health, IsLostOnlyWhenEverySessionIsStuck) {

@@ -165,7 +165,7 @@ TEST_F(HttpProgramThreaded, ACommandNamesOnlyTypesAndModelsThatLieWithTheScenes)
                                   elsewhere.write("a.obj", tetrahedron)}) {
         for (const std::string& keys :
              {R"("type": ")" + path + "\"", mesh(path),
-              R"("shape": {"box": [1, 1, 1]}, "fracture": {"pieces": 2, "interior_texture": ")" + path + "\"}"}) {
+              R"("shape": {"mesh": "beside.obj"}, "fracture": {"pieces": 2, "interior_texture": ")" + path + "\"}"}) {
             EXPECT_THAT(add(keys),
                         ::testing::AllOf(StartsWith("400"), HasSubstr("is not built in"), Not(HasSubstr("hunter2"))))
                 << keys;
