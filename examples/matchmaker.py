@@ -56,7 +56,7 @@ class Fleet:
 
     def allocate(self) -> tuple[str, Api]:
         """Reserves a place for a minute, as deploy/agones/allocation.yaml does. Returns the server's name and its API."""
-        has_room = {"matchLabels": {"agones.dev/fleet": self.name}, "counters": {"sessions": {"minAvailable": 1}}}
+        has_room: dict[str, Any] = {"matchLabels": {"agones.dev/fleet": self.name}, "counters": {"sessions": {"minAvailable": 1}}}
         allocation = {
             "apiVersion": "allocation.agones.dev/v1",
             "kind": "GameServerAllocation",

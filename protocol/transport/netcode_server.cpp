@@ -138,7 +138,7 @@ std::optional<Refusal> NetcodeServer::handle_request(const Address& from, ByteVi
     if (const auto refusal = check_token(from, *request, *token)) {
         return refusal;
     }
-    if (is_full()) {
+    if (!make_room_for_client(from)) {
         send_handshake(from, *token, PacketType::kDenied, {});
         return Refusal::kServerFull;
     }
@@ -213,7 +213,7 @@ std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteV
     if (is_connected(token.client_id)) {
         return Refusal::kClientIdInUse;
     }
-    if (is_full()) {
+    if (!make_room_for_client(from)) {
         send_handshake(from, token, PacketType::kDenied, {});
         return Refusal::kServerFull;
     }
@@ -255,6 +255,28 @@ bool NetcodeServer::answers_challenge(ByteView response, const PrivateToken& tok
 
 bool NetcodeServer::is_connected(std::uint64_t client_id) const {
     return std::ranges::any_of(clients_, [&](const auto& entry) { return entry.second.token.client_id == client_id; });
+}
+
+bool NetcodeServer::make_room_for_client(const Address& newcomer) {
+    if (clients_.size() < settings_.max_clients) {
+        return true;
+    }
+    std::map<Address, std::size_t> held;
+    const Address* crowding = nullptr;
+    std::size_t most = 0;
+    for (const auto& [address, client] : clients_) {
+        if (const std::size_t count = ++held[network_of(address)]; count > most) {
+            most = count;
+            crowding = &address;
+        }
+    }
+    if (crowding == nullptr || most <= settings_.max_clients / 8 || most <= held[network_of(newcomer)] + 1) {
+        return false;
+    }
+    const Address dropped = *crowding;
+    clients_.erase(dropped);
+    listener_.on_timeout(dropped);
+    return true;
 }
 
 std::uint32_t NetcodeServer::free_index() const {

@@ -121,7 +121,8 @@ private:
     std::optional<Refusal> handle_connected(const Address& from, Client& client, ByteView datagram);
     bool answers_challenge(ByteView response, const PrivateToken& token) const;
     bool is_connected(std::uint64_t client_id) const;
-    bool is_full() const { return clients_.size() >= settings_.max_clients; }
+    /// Whether a newcomer can connect. A full server drops a client of a network that holds far more than its share.
+    bool make_room_for_client(const Address& newcomer);
     std::uint32_t free_index() const;
     void send_challenge(const Address& to, const PrivateToken& token);
     void send_handshake(const Address& to, const PrivateToken& token, PacketType type, ByteView body);

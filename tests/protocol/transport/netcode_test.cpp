@@ -200,6 +200,19 @@ TEST_F(Netcode, OneCredentialBuysTokensOnlyAtAClientsPace) {
     EXPECT_TRUE(admits(1) || admits(2)) << "neither a neighbour nor a replay from elsewhere uses up its allowance";
 }
 
+TEST_F(Netcode, OneAddressCannotKeepEveryConnectionFromTheOthers) {
+    settings.max_clients = 16;
+    restart();
+    for (std::uint16_t id = 1; id <= 16; ++id) connect(token(id), host(id));
+    EXPECT_EQ(connect(token(17), host(17)).state(), State::kDenied);
+    for (std::uint8_t other = 1; other <= 16; ++other) {
+        EXPECT_EQ(connect(token(100 + other), {.octets = {203, 0, 113, other}}).state(),
+                  other <= 14 ? State::kConnected : State::kDenied);
+    }
+    EXPECT_EQ(server->client_count(), 16U);
+    EXPECT_EQ(disconnects, 14) << "it keeps an eighth";
+}
+
 TEST_F(Netcode, NoTokenConnectsBothBeforeAndAfterARestart) {
     for (std::uint32_t lifetime = 25; lifetime < 40; ++lifetime) {
         TokenOrder wanted = order(lifetime);
