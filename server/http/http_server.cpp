@@ -5,6 +5,7 @@
 #include <list>
 #include <sstream>
 #include <thread>
+#include <tuple>
 #include <utility>
 
 #include <boost/asio/executor_work_guard.hpp>
@@ -121,7 +122,7 @@ public:
     void close() {
         if (!socket_.is_open()) return;
         error_code ignored;
-        socket_.close(ignored);
+        std::ignore = socket_.close(ignored);
         deadline_.cancel();
         stream_timer_.cancel();
         listener_.connections.erase(place_);
@@ -292,7 +293,7 @@ private:
         stage_ = Stage::kLingering;
         response_ = {};
         error_code error;
-        socket_.shutdown(tcp::socket::shutdown_send, error);
+        std::ignore = socket_.shutdown(tcp::socket::shutdown_send, error);
         if (error || listener_.is_stopping) return close();
         expire_after(kRequestTime);
         read();
@@ -328,9 +329,9 @@ void HttpServer::Listener::accept() {
         tcp::endpoint peer;
         tcp::socket socket(context);
         error_code error;
-        acceptor.accept(socket, peer, error);
+        std::ignore = acceptor.accept(socket, peer, error);
         if (!error) {
-            socket.set_option(tcp::no_delay(true), error);
+            std::ignore = socket.set_option(tcp::no_delay(true), error);
             std::make_shared<Connection>(*this, std::move(socket), protocol::address_of(peer))->start();
         } else if (error != net::error::would_block && !(error == net::error::no_descriptors && make_room())) {
             // Whatever the system lacks, it may have again.
@@ -362,7 +363,7 @@ bool HttpServer::Listener::make_room() {
 void HttpServer::Listener::stop() {
     is_stopping = true;
     error_code ignored;
-    acceptor.close(ignored);
+    std::ignore = acceptor.close(ignored);
     for (Connection* connection : std::list(connections)) connection->stop();
 }
 

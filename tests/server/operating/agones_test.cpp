@@ -269,8 +269,8 @@ TEST_F(PodThreaded, TheExampleMatchmakersPlayerPlaysThroughSigtermAndTheLogIsUpl
                                           : R"({"status": {"state": "UnAllocated"}})"};
     });
     const testing::Process::Result made =
-        testing::Process({"/usr/bin/python3", CRUMPLE_SOURCE_DIR "/examples/matchmaker.py", "--cluster", api.url(),
-                          "--account", scratch.folder(), "--admin-token-file", scratch.folder() / "token",
+        testing::Process({"/usr/bin/python3", std::string(CRUMPLE_SOURCE_DIR) + "/examples/matchmaker.py", "--cluster",
+                          api.url(), "--account", scratch.folder(), "--admin-token-file", scratch.folder() / "token",
                           "--http-port", std::to_string(admin.port()), "--scene", "pit", "alice"})
             .wait();
     ASSERT_EQ(made.exit_code, 0);
