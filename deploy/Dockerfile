@@ -2,7 +2,8 @@
 FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
       g++ cmake ninja-build pkg-config dpkg-dev file \
-      libasio-dev libcpp-httplib-dev libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libglm-dev libhwy-dev \
+      libasio-dev libboost1.81-dev libcurl4-openssl-dev \
+      libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libglm-dev libhwy-dev libpng-dev \
       libsodium-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
       flatbuffers-compiler flatbuffers-compiler-dev
 COPY . /source
@@ -12,7 +13,7 @@ RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release \
 
 FROM debian:12-slim
 COPY --from=build /build/crumple_*.deb /tmp/
-RUN apt-get update && apt-get install -y --no-install-recommends /tmp/crumple_*.deb \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates /tmp/crumple_*.deb \
  && rm -rf /tmp/crumple_*.deb /var/lib/apt/lists/* \
  && install -d -o 10001 -g 10001 /data
 USER 10001:10001

@@ -1,4 +1,9 @@
-#include "server/sessions/token_issuer.h"
+#include <cmath>
+
+#include "server/http/url.h"
+#include "server/platform/usable_cores.h"
+#include "server/runtime/log_upload.h"
+#include "tests/server/operating/mock_server.h"
 #include "tests/server/operating/program.h"
 
 namespace crumple::server {
@@ -6,77 +11,6 @@ namespace {
 
 using DeploymentThreaded = Program;
 constexpr const char* kDeploy = CRUMPLE_SOURCE_DIR "/deploy/";
-
-/// Answers as Agones's sidecar does, and notes each call.
-class MockSidecar {
-public:
-    explicit MockSidecar(const std::string& game_port) : port_(server_.bind_to_any_port("127.0.0.1")) {
-        // It is not up, then the pod has no address, then it has.
-        server_.Get("/gameserver", [this, game_port](const httplib::Request&, httplib::Response& response) {
-            response.status = ++asked_ == 1 ? 503 : 200;
-            response.body = R"({"object_meta": {"generation": "1"}, "status": {"address": ")" +
-                            std::string(asked_ == 2 ? "" : "127.0.0.1") +
-                            R"(", "ports": [{"name": "http", "port": 1}, {"name": "game", "port": )" + game_port +
-                            "}]}}";
-        });
-        const auto note = [this](const httplib::Request& request, httplib::Response& response) {
-            const std::lock_guard lock(mutex_);
-            calls_ += request.method + " " + request.path + " " + request.body + "\n";
-            response.body = "{}";
-        };
-        server_.Post(".*", note).Patch(".*", note);
-        thread_ = std::thread([this] { server_.listen_after_bind(); });
-        eventually([this] { return server_.is_running(); });
-    }
-    ~MockSidecar() {
-        server_.stop();
-        thread_.join();
-    }
-
-    int port() const { return port_; }
-
-    /// Waits for the call, and forgets those up to it.
-    bool gets(const std::string& call) {
-        return eventually([&] {
-            const std::lock_guard lock(mutex_);
-            const std::size_t at = calls_.find(call + "\n");
-            calls_.erase(0, at == std::string::npos ? 0 : at + call.size());
-            return at != std::string::npos;
-        });
-    }
-
-private:
-    httplib::Server server_;
-    int port_;
-    std::atomic<int> asked_ = 0;
-    std::mutex mutex_;
-    std::string calls_;
-    std::thread thread_;
-};
-
-TEST_F(DeploymentThreaded, UnderAgonesItTakesItsAddressAndReportsItsLife) {
-    const protocol::Address game = UdpLoop(resolve_address("127.0.0.1:0")).address();
-    MockSidecar sidecar(std::to_string(game.port));
-    launcher = {"/usr/bin/env", "AGONES_SDK_HTTP_PORT=" + std::to_string(sidecar.port())};
-    udp = to_string(game);
-    protocol::Key key{};
-    key.fill('k');
-    launch({"--key-file", scratch.write("key", std::string(32, 'k')), "--max-sessions", "5"});
-    const std::string counter = "PATCH /v1beta1/counters/sessions ";
-    ASSERT_TRUE(sidecar.gets(counter + R"({"capacity": "5"})") && sidecar.gets(counter + R"({"count": "1"})"));
-    ASSERT_TRUE(sidecar.gets("POST /ready {}"));
-    Client client(issue_token({protocol::kDefaultProtocolId, key, {game}}, {"default"}, unix_now()),
-                  {.predict = false});
-    EXPECT_TRUE(eventually([&] { return is_playing(client); }, {&client})) << "an outside issuer's token works at once";
-    EXPECT_TRUE(sidecar.gets("POST /health {}"));
-
-    wait_until_open();
-    admin.call("DELETE", "/v1/sessions/default");
-    EXPECT_TRUE(sidecar.gets(counter + R"({"count": "0"})") && sidecar.gets("POST /ready {}"));
-    admin.call("POST", "/v1/drain");
-    EXPECT_EQ(process->wait().exit_code, 0);
-    EXPECT_TRUE(sidecar.gets("POST /shutdown {}"));
-}
 
 TEST_F(DeploymentThreaded, ABreakableThatThePoolRetiresIsCounted) {
     scene += "world.breaking.pool = 2";
@@ -92,6 +26,121 @@ TEST_F(DeploymentThreaded, ABreakableThatThePoolRetiresIsCounted) {
     admin.command(R"({"break_off": {"target": "wall", "group": 1}})");
     admin.command(R"({"break_off": {"target": "twin", "group": 1}})");
     EXPECT_TRUE(eventually([&] { return counts("1"); }));
+}
+
+TEST_F(DeploymentThreaded, OnlyAStartAfterACrashSaysSo) {
+    for (const auto& [signal, value] : {std::pair(SIGTERM, "0"), {SIGKILL, "0"}, {SIGTERM, "1"}, {SIGTERM, "0"}}) {
+        serve();
+        EXPECT_THAT(admin.call("GET", "/metrics"), HasSubstr(std::string("\ncrumple_started_after_crash ") + value));
+        process->stop(signal);
+    }
+}
+
+TEST(CrashAlert, FiresForAQuarterOfAnHourAfterACrashAndNotAfterARestart) {
+    if (!std::filesystem::exists("/usr/bin/promtool")) GTEST_SKIP() << "Debian's prometheus is not installed";
+    const content::Scratch scratch;
+    const std::string test = "rule_files: ['" + std::string(kDeploy) + R"(prometheus/alerts.yml']
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'crumple_started_after_crash{instance="a"}', values: 0+0x9 1+0x30 }
+      - { series: 'crumple_start_time_seconds{instance="a"}', values: 0+0x4 300+0x4 600+0x30 }
+    promql_expr_test:
+      - { expr: count(ALERTS), eval_time: 7m }
+      - { expr: 'count(ALERTS{alertname="CrumpleCrashed", alertstate="firing"})', eval_time: 11m, exp_samples: [{ value: 1 }] }
+      - { expr: count(ALERTS), eval_time: 27m }
+)";
+    const auto result =
+        testing::Process({"/usr/bin/promtool", "test", "rules", scratch.write("test.yml", test)}).wait();
+    EXPECT_EQ(result.exit_code, 0) << result.output;
+}
+
+TEST(CpuQuota, IsTheLeastOfTheProcessesGroupAndThoseAboveIt) {
+    const content::Scratch root;
+    root.write("proc/self/cgroup", "0::/system.slice/crumple.service\n");
+    root.write("sys/fs/cgroup/system.slice/crumple.service/cpu.max", "max 100000\n");
+    EXPECT_TRUE(std::isinf(cgroup_cores(root.folder())));
+    root.write("sys/fs/cgroup/system.slice/crumple.service/cpu.max", "150000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 1.5);
+    root.write("sys/fs/cgroup/system.slice/cpu.max", "50000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 0.5);
+    root.write("proc/self/cgroup", "0::/\n");
+    root.write("sys/fs/cgroup/cpu.max", "300000 100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 3);
+    root.write("proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/abc\n");
+    root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
+    root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    EXPECT_EQ(cgroup_cores(root.folder()), 2);
+}
+
+/// The word that follows the first `key` in a file of deploy/.
+std::string deploy_setting(const std::string& file, const std::string& key) {
+    const std::string text = contents_of(kDeploy + file);
+    const std::size_t start = std::min(text.find(key), text.size() - key.size()) + key.size();
+    return text.substr(start, text.find_first_of(" \",\n", start) - start);
+}
+
+TEST(DeployFiles, AgreeWithEachOtherAndWithTheManual) {
+    const auto fleet = [](const std::string& key) { return deploy_setting("agones/fleet.yaml", key); };
+    EXPECT_EQ(fleet("--http=0.0.0.0:"), "8081");
+    EXPECT_EQ(fleet("prometheus.io/port: \""), "8081");
+    EXPECT_EQ(std::stoi(fleet("--grace-period=")), std::stoi(fleet("terminationGracePeriodSeconds: ")));
+    EXPECT_EQ(fleet("--max-sessions="), fleet("capacity: "));
+    EXPECT_LE(std::stoi(fleet("--max-sessions=")), std::stoi(fleet("requests: { cpu: \"")));
+    EXPECT_EQ(deploy_setting("compose.yaml", "restart: "), "unless-stopped") << "on-failure stays down after a reboot";
+    EXPECT_THAT(contents_of(CRUMPLE_SOURCE_DIR "/docs/guides/operating.md"),
+                HasSubstr("cp \"$1\" " + deploy_setting("systemd/crumple.service", "ReadWritePaths=-") + "/\n"));
+}
+
+LogUpload upload_to(const std::string& url, const char* secret) {
+    std::map<std::string, const char*> variables = {{"AWS_ACCESS_KEY_ID", "crumple\n"},
+                                                    {"AWS_SECRET_ACCESS_KEY", secret}};
+    return {url, [&](const char* name) { return variables[name]; }};
+}
+
+TEST(LogUploadThreaded, RefusesABadUrlAndReportsAnErrorWithoutItsDetails) {
+    for (const char* url :
+         {"s3://bucket", "bucket", "http://", "http:///a", "https://id:hunter2@host/a", "http://a/b?c"}) {
+        EXPECT_THAT(content::refusal_of([&] { upload_to(url, "key"); }),
+                    ::testing::AllOf(HasSubstr("a bucket's URL"), Not(HasSubstr("hunter2"))));
+    }
+    const MockServer storage([](const HttpRequest& request) {
+        EXPECT_THAT(request.authorization, StartsWith("AWS4-HMAC-SHA256 Credential=crumple/"));
+        return HttpResponse{403,
+                            "<Error><Code>AccessDenied</Code><Detail>" + request.authorization + "</Detail></Error>"};
+    });
+    EXPECT_THAT(content::refusal_of([&] { upload_to(storage.url(), nullptr); }), HasSubstr("AWS_SECRET_ACCESS_KEY"));
+    const content::Scratch scratch;
+    EXPECT_EQ(upload_to(storage.url(), "key")(scratch.write("a.crlog", "log")), "got the status 403 \"AccessDenied\"");
+}
+
+TEST(LogUploadThreaded, MinioTakesALogWholeAndOnlyWithTheRightKey) {
+    if (testing::Process({"/bin/sh", "-c", "command -v minio"}).wait().exit_code != 0) {
+        GTEST_SKIP() << "minio, of conda-forge's minio-server, is not on the PATH";
+    }
+    const content::Scratch scratch;
+    const std::string address = to_string(HttpServer(resolve_address("127.0.0.1:0")).address());
+    // Its defaults would look for updates on the internet, and serve a console on every interface.
+    const testing::Process minio({"/usr/bin/env", "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
+                                  "MINIO_ROOT_USER=crumple", "MINIO_ROOT_PASSWORD=a/secret+key", "minio", "server",
+                                  "--quiet", "--address", address, "--certs-dir", scratch.folder() / "certs",
+                                  scratch.folder() / "store"});
+    const auto signed_call = [&](const std::string& method, const std::string& path) {
+        return call_http({.origin = "http://" + address,
+                          .method = method,
+                          .path = path,
+                          .headers = {"x-amz-content-sha256: UNSIGNED-PAYLOAD"},
+                          .signer = S3Credentials{"crumple", "a/secret+key", "us-east-1"}});
+    };
+    ASSERT_TRUE(eventually([&] { return signed_call("PUT", "/bucket").status == 200; }));
+    std::string bytes;
+    while (bytes.size() < 3'000'000) bytes += std::to_string(bytes.size()) + '\0';
+    const std::filesystem::path log = scratch.write("final-1.2.crlog", bytes);
+    const std::string url = "http://" + address + "/bucket/é u+1/";
+    EXPECT_THAT(upload_to(url, "another key")(log), HasSubstr("SignatureDoesNotMatch"));
+    EXPECT_THAT(upload_to("http://" + address + "/missing", "a/secret+key")(log), HasSubstr("NoSuchBucket"));
+    EXPECT_EQ(upload_to(url, "a/secret+key")(log), "");
+    EXPECT_TRUE(signed_call("GET", "/bucket/%C3%A9%20u%2B1/final-1.2.crlog").body == bytes);
 }
 
 TEST(Health, IsLostOnlyWhenEverySessionIsStuck) {
@@ -130,9 +179,9 @@ TEST_F(DeploymentThreaded, PrometheusAcceptsTheMetricsAndAnswersEveryQueryOfTheR
                                        "--log.level=error", "--storage.tsdb.path", scratch.folder() / "tsdb",
                                        "--web.listen-address", address});
     const auto finds = [&](const std::string& query) {
-        const httplib::Result result =
-            httplib::Client("http://" + address).Post("/api/v1/query", httplib::Params{{"query", query}});
-        return result && result->status == 200 && result->body.find("\"value\"") != std::string::npos;
+        const std::string answer =
+            Admin{"http://" + address}.call("GET", "/api/v1/query?query=" + percent_encoded(query));
+        return answer.starts_with("200") && answer.find("\"value\"") != std::string::npos;
     };
     ASSERT_TRUE(eventually([&] { return finds("count_over_time(crumple_sessions[1m]) >= 3"); }));
 
