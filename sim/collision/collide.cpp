@@ -69,6 +69,13 @@ Length closing_at(const ShapePair& pair, const PatchPoint& point, const Directio
     return -dot(pair.travel + pair.spin_b.movement_of(point.on_b) - pair.spin_a.movement_of(point.on_a), normal);
 }
 
+// For a patch whose pieces are known not to touch on their true, curved way: the solver's straight one must not either.
+void keep_clear(const ShapePair& pair, ContactPatch& patch) {
+    for (PatchPoint& point : patch.points) {
+        if (point.separation > Length{}) point.separation = std::max(point.separation, closing_at(pair, point, patch.normal) + 0.001_m);
+    }
+}
+
 }  // namespace
 
 void ContactPatch::exchange_sides() {
@@ -190,6 +197,8 @@ private:
         if (patch.points.empty()) return now.distance;
         turn(patch, in_order ? pair_.basis_a : pair_.basis_b);
         if (!in_order) patch.exchange_sides();
+        const bool has_missed = meeting.moved != Offset{} && meeting.separation.distance > 0.001_m;
+        if (has_missed && pair_.spin_a.turn != Vec3<Angle>{}) keep_clear(pair_, patch);
         keep(patch, part_a, index_a, part_b, piece.index);
         return now.distance;
     }
@@ -243,6 +252,7 @@ void Collider::find_in_stretches(const ShapePair& pair, int stretches) {
         }
         if (hits) return;
         if (index > 0) patches_.resize(first);
+        for (ContactPatch& patch : std::span(patches_).subspan(first)) keep_clear(pair, patch);
     }
 }
 

@@ -35,6 +35,16 @@ struct MeshContacts::Near {
         }
         return true;
     }
+    /// Brings a point of its plane inside it, or nearly.
+    Offset taken_in(Offset point) const {
+        for (int side = 0; side < 3; ++side) {
+            const Direction& outward = triangle.outwards[side];
+            const Length excess = dot(point - triangle.vertices[side], outward);
+            if (excess > Length{}) point -= along(outward, excess);
+        }
+        const Aabb bounds = bounds_of(triangle.vertices);
+        return sim::lowest(highest(point, bounds.low), bounds.high);
+    }
 };
 
 MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Transform& placement, const Offset& travel,
@@ -104,9 +114,13 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
     for (int corner = 0; corner < 3; ++corner) corners[corner] = placement_.unapply(near.triangle.vertices[corner]);
     Length face_gap = -kMaxOffset;
     std::uint16_t face = 0;
+    // Of one corner, which is enough to notice triangles that are deep inside the piece.
+    Length outside = -kMaxOffset;
     for (std::size_t index = 0; index < piece_.faces.size(); ++index) {
         const HullFace& own = piece_.faces[index];
-        const Length gap = std::min({own.height_of(corners[0]), own.height_of(corners[1]), own.height_of(corners[2])});
+        const Length first = own.height_of(corners[0]);
+        const Length gap = std::min({first, own.height_of(corners[1]), own.height_of(corners[2])});
+        outside = std::max(outside, first);
         face = gap > face_gap ? static_cast<std::uint16_t>(index) : face;
         face_gap = std::max(face_gap, gap);
     }
@@ -115,7 +129,7 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
 
     // Further travel could bring it to a fold that it does not face yet.
     const Length short_travel = near.sharpest() == Triangle::Fold::kSharp ? 0.005_m : piece_.inner_radius / 2;
-    if (largest_component(travel_) > short_travel) return Verdict::kUnknown;
+    if (largest_component(travel_) > short_travel || outside < -kShallow) return Verdict::kUnknown;
     for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
         if (heights_[vertex] < -kShallow && near.is_under(vertices_[vertex])) return Verdict::kUnknown;
     }
@@ -177,7 +191,7 @@ void MeshContacts::add_corners(const Near& near, ContactPatch& patch) const {
     patch.seam = ContactPatch::Seam::kOnlyIfBuried;
     for (const std::size_t index : choose_points(low, up)) {
         const auto& [on_mesh, height] = low[index];
-        patch.points.push_back({on_mesh, on_mesh + along(up, height) - placement_.origin, height});
+        patch.points.push_back({near.taken_in(on_mesh), on_mesh + along(up, height) - placement_.origin, height});
     }
 }
 
@@ -209,6 +223,7 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
         if (point.separation >= deepest) contact.points.push_back(point);
     }
     pair.fill(patch, contact, {}, now.distance);
+    for (PatchPoint& point : patch.points) point.on_a = near.taken_in(point.on_a);
     patch.seam = ContactPatch::Seam::kOnlyIfBuried;
 }
 

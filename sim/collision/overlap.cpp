@@ -20,6 +20,7 @@ Ways list_ways(const ShapePair& pair, const Untangling& how, std::span<const Con
         const auto is_same = [&](const WayOut& way) { return dot(way.normal, normal) > kSameNormal; };
         if (std::ranges::none_of(ways, is_same)) ways.push_back_or_drop({normal, {}});
     };
+    if (how.so_far != Direction{}) add(how.so_far);
     add(std::ranges::min_element(patches, {}, &ContactPatch::separation)->normal);
     if (how.both_move) {
         for (int axis = 0; axis < 3; ++axis) {
@@ -56,13 +57,15 @@ Length untangle(const ShapePair& pair, const Untangling& how, Length separation,
         });
     }
 
-    const auto cost_of = [&](const WayOut& way) { return way.length + way.length * abs(dot(way.normal, how.up)) * 2; };
+    const auto cost_of = [&](const WayOut& way) {
+        return (way.length + way.length * abs(dot(way.normal, how.up)) * 2) / (way.normal == how.so_far ? 32 : 1);
+    };
     const Length least = cost_of(*std::ranges::min_element(ways, {}, cost_of));
     Ways best;
     for (const WayOut& way : ways) {
         if (cost_of(way) <= least + least / 256) best.push_back(way);
     }
-    const WayOut& way = best[how.tie_breaker % best.size()];
+    const WayOut& way = *std::ranges::max_element(best, {}, [&](const WayOut& tied) { return dot(tied.normal, how.tie_breaker); });
     normal = way.normal;
     for (ContactPatch& patch : patches) {
         if (patch.separation() <= deep) {

@@ -13,8 +13,10 @@ struct Untangling {
     bool both_move = false;
     /// Or zero. A way out along it counts as three times as long, or a heap of bodies would part into a tower.
     Direction up;
-    /// Decides between ways that are equally short, so that many bodies at one point part in all directions.
-    std::uint32_t tie_breaker = 0;
+    /// The way that they have been taking, or zero. It counts as shorter, so that they do not go to and fro.
+    Direction so_far;
+    /// Of ways that are equally short, the one most like this is taken.
+    Direction tie_breaker;
 };
 
 /// Gives all patches that overlap the one normal, and the separation `separation`. Takes the points from those that

@@ -7,6 +7,9 @@
 namespace crumple::sim {
 namespace {
 
+// The solver starts to slow a point that ends a tick within a millimetre of its plane, so a miss must clear it by more.
+constexpr Length kClearance = 0.0015_m;
+
 // How deep a path must go to count as a hit. It is more than a resting body sinks into its floor.
 Length graze_depth(const PiecePair& pair) {
     const bool is_triangle = pair.a.faces.size() == 2;
@@ -26,7 +29,7 @@ public:
         for (int step = 0; step < kMostSteps; ++step) {
             const Length gap = separation_.distance + depth;
             const Ratio rate = -dot(path_.direction, separation_.normal);
-            if (gap <= depth / 16 + Length{16} || gap > (path_.length + overrun - distance_) * rate) break;
+            if (gap <= abs(depth) / 16 + Length{16} || gap > (path_.length + overrun - distance_) * rate) break;
             CRUMPLE_ASSERT(rate != Ratio{});
             distance_ += to<Length>(gap / rate);
             separation_ = find_separation(pair_.a, pair_.b, pair_.after(moved()), kMaxOffset);
@@ -51,22 +54,22 @@ Meeting PiecePair::meet(const Separation& now) const {
     // Over less travel than this, no plane is wrong by enough to be felt. A face's points all lie over the face.
     constexpr Length kShortTravel = 0.004_m;
     const bool is_face_of_hulls = now.kind == Separation::Kind::kFace && b.is_hull();
-    if (now.distance <= Length{} || closing(now.normal) <= now.distance || is_face_of_hulls ||
+    if (now.distance <= kClearance || closing(now.normal) + kClearance <= now.distance || is_face_of_hulls ||
         largest_component(travel) <= kShortTravel)
         return {now};
     Approach touch(*this, now);
-    touch.advance({}, {});
+    touch.advance(-kClearance, {});
     return touch.meeting();
 }
 
 Meeting PiecePair::meet_past_grazes(const Separation& now) const {
     const Length depth = graze_depth(*this);
     const Length closed = closing(now.normal);
-    if (closed <= depth / 8 || closed + 0.002_m <= now.distance) return {now};
+    if (closed <= depth / 8 || closed + kClearance <= now.distance) return {now};
     Approach deep(*this, now);
     deep.advance(depth, depth * 4);
     // It may have stopped short, at a plane that the path crosses by less than a graze, or not at all.
-    deep.advance({}, {});
+    deep.advance(-kClearance, {});
     if (now.distance <= margin && dot(now.normal, deep.separation().normal) > 0.9999_ratio) return {now};
     if (b.is_hull() || deep.separation().distance >= -depth / 2) return deep.meeting();
     // A round shape's normal turns as it goes deeper, so a real hit is taken where it first touches.

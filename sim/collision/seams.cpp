@@ -9,13 +9,16 @@ namespace {
 
 using PatchGroup = std::span<ContactPatch* const>;
 
+// A ball at 30 m/s would be thrown up by a normal that leant even a degree.
+constexpr Ratio kUpright = 0.9999999_ratio;
+
 // Whether no patch of the group could be hidden by another, which is so for nearly all.
 bool is_seamless(PatchGroup group) {
-    bool is_level = true;
+    bool is_level = group.front()->feature != Contact::Feature::kPoints;
     bool is_rolling = true;
     for (const ContactPatch* patch : group) {
         const Ratio alignment = dot(patch->normal, group.front()->normal);
-        is_level &= alignment > kSameNormal;
+        is_level &= alignment > (patch->feature == Contact::Feature::kPoints ? kUpright : kSameNormal);
         is_rolling &= alignment > 0.87_ratio && patch->seam != ContactPatch::Seam::kPossible;
     }
     return is_level || is_rolling;
@@ -31,29 +34,26 @@ public:
           tolerance_(mover.faces.size() == 2 ? kMostTolerance
                                              : std::clamp(mover.inner_radius / 4, 0.0005_m, kMostTolerance)) {}
 
+    // On a curve, each piece's face hides the seam with the next, so it can take a round for each piece.
     void run(PatchGroup group) {
-        // A buried face must hide nothing itself, so the doubtful patches are set aside first.
-        for (const ContactPatch* patch : group) add_floor(*patch);
-        InlineVector<ContactPatch*, kMostDoubtful> doubtful;
-        for (ContactPatch* patch : group) {
-            if (floor_over(*patch) != nullptr) doubtful.push_back_or_drop(patch);
-        }
-        if (doubtful.empty()) return;
-        floors_.clear();
-        for (const ContactPatch* patch : group) {
-            if (std::ranges::find(doubtful, patch) == doubtful.end()) add_floor(*patch);
-        }
-        // On a curve, each piece's face hides the seam with the next.
-        for (bool has_changed = true; has_changed;) {
-            has_changed = false;
-            for (ContactPatch*& patch : doubtful) {
-                const Floor* floor = patch == nullptr ? nullptr : floor_over(*patch);
-                if (floor == nullptr) continue;
-                hide(*patch, *floor);
-                add_floor(*patch);
-                patch = nullptr;
-                has_changed = true;
+        constexpr int kMostRounds = 12;
+        for (int round = 0; round < kMostRounds; ++round) {
+            // A buried face must hide nothing itself, so the doubtful patches are set aside first.
+            floors_.clear();
+            for (const ContactPatch* patch : group) add_floor(*patch);
+            InlineVector<ContactPatch*, kMostDoubtful> doubtful;
+            for (ContactPatch* patch : group) {
+                const auto covers = [&](const Floor& floor) { return depth_under(floor, *patch).has_value(); };
+                if (std::ranges::any_of(floors_, covers)) doubtful.push_back_or_drop(patch);
             }
+            if (doubtful.empty()) return;
+            floors_.clear();
+            for (const ContactPatch* patch : group) {
+                if (std::ranges::find(doubtful, patch) == doubtful.end()) add_floor(*patch);
+            }
+            bool has_changed = false;
+            for (ContactPatch* patch : doubtful) has_changed |= hide(*patch);
+            if (!has_changed) return;
         }
     }
 
@@ -99,12 +99,16 @@ private:
         return -mover_.extent(unrotate(basis_, -plane.normal)) - plane.offset;
     }
 
+    bool is_on_curve(const ContactPatch& patch) const {
+        return patch.feature == Contact::Feature::kPoints && (!mover_.is_hull() || mover_.is_cylinder());
+    }
+
     void add_floor(const ContactPatch& patch) {
         if (patch.points.empty() || patch.seam == ContactPatch::Seam::kNotToBeJudged) return;
         std::optional<Plane> plane;
         if (patch.feature == Contact::Feature::kFaceOfA) {
             plane = {patch.normal, dot(patch.points[0].on_a - pairs_[patch.pair].offset, patch.normal)};
-        } else if (patch.feature == Contact::Feature::kFaceOfB || mover_.is_hull()) {
+        } else if (!is_on_curve(patch)) {
             visit_surface(patch, [&](const Placed& surface) {
                 const Direction local = unrotate(surface.pair.basis_a, patch.normal);
                 for (const HullFace& face : surface.piece.faces) {
@@ -121,51 +125,66 @@ private:
         if (height_over(*plane) >= sunk - tolerance_) floors_.push_back_or_drop({*plane, sunk});
     }
 
-    const Floor* floor_over(const ContactPatch& patch) const {
-        if (patch.points.empty() || patch.seam == ContactPatch::Seam::kNotToBeJudged) return nullptr;
-        const Ratio most_alignment = patch.seam == ContactPatch::Seam::kPossible ? kSameNormal : 0.5_ratio;
-        const Floor* best = nullptr;
-        Length best_depth = kMaxOffset;
-        for (const Floor& floor : floors_) {
-            const Ratio alignment = dot(floor.plane.normal, patch.normal);
-            if (alignment > most_alignment || alignment < -0.95_ratio) continue;
-            Length depth = kMaxOffset;
-            for (const PatchPoint& point : patch.points)
-                depth = std::min(depth, -floor.plane.height_of(point.on_a - pairs_[patch.pair].offset));
-            // The plane that passes nearest is the neighbour's.
-            if (depth < -tolerance_ || depth >= best_depth) continue;
-            best = &floor;
-            best_depth = depth;
-        }
-        return best;
+    // How far the highest of the patch's points is behind the floor, if the floor covers them all.
+    std::optional<Length> depth_under(const Floor& floor, const ContactPatch& patch) const {
+        if (patch.points.empty() || patch.seam == ContactPatch::Seam::kNotToBeJudged) return std::nullopt;
+        const Ratio most_alignment = patch.seam != ContactPatch::Seam::kPossible ? 0.5_ratio : is_on_curve(patch) ? kUpright : kSameNormal;
+        const Ratio alignment = dot(floor.plane.normal, patch.normal);
+        if (alignment > most_alignment || alignment < -0.95_ratio) return std::nullopt;
+        Length depth = kMaxOffset;
+        for (const PatchPoint& point : patch.points)
+            depth = std::min(depth, -floor.plane.height_of(point.on_a - pairs_[patch.pair].offset));
+        return depth >= -tolerance_ ? std::optional(depth) : std::nullopt;
     }
 
-    void hide(ContactPatch& patch, const Floor& floor) const {
-        std::optional<Plane> exposed;
-        visit_surface(patch, [&](const Placed& surface) {
+    // The face that stands in for what the patch has touched, if that is buried.
+    std::optional<Floor> exposed_face(const ContactPatch& patch, const Placed& surface) const {
+        const Floor* nearest = nullptr;
+        Length least_depth = kMaxOffset;
+        for (const Floor& floor : floors_) {
+            const std::optional<Length> depth = depth_under(floor, patch);
+            if (!depth) continue;
             const Length top = surface.extent(floor.plane.normal);
-            if (top <= floor.plane.offset + tolerance_) {
-                exposed = {floor.plane.normal, std::min(top, floor.plane.offset)};
-            } else if (!surface.piece.is_cylinder()) {
-                exposed = rising_face(surface, floor);
-            }
-        });
-        if (!exposed || dot(exposed->normal, patch.normal) > kSameNormal) return;
+            if (top <= floor.plane.offset + tolerance_)
+                return Floor{{floor.plane.normal, std::min(top, floor.plane.offset)}, floor.sunk};
+            nearest = *depth < least_depth ? &floor : nearest;
+            least_depth = std::min(least_depth, *depth);
+        }
+        if (nearest == nullptr || surface.piece.is_cylinder()) return std::nullopt;
+        const std::optional<Plane> ramp = rising_face(surface, *nearest);
+        return ramp ? std::optional(Floor{*ramp, nearest->sunk}) : std::nullopt;
+    }
+
+    // From the mover's core to where its surface is lowest. A hull touches with its core.
+    Offset underside(const Direction& up) const {
+        if (!mover_.is_cylinder()) return along(-up, mover_.radius);
+        const Direction axis = rotate(basis_, mover_.capsule->axes_of(0).direction);
+        return along(direction_of(along(axis, dot(up, axis)) - up), mover_.capsule->radius);
+    }
+
+    // Returns whether it has changed the patch.
+    bool hide(ContactPatch& patch) const {
+        std::optional<Floor> exposed;
+        visit_surface(patch, [&](const Placed& surface) { exposed = exposed_face(patch, surface); });
+        if (!exposed || dot(exposed->plane.normal, patch.normal) > kUpright) return false;
 
         const ShapePair& pair = pairs_[patch.pair];
-        const Length deepest = std::min(floor.sunk, patch.separation()) - tolerance_;
-        const Length reach = pair.margin + std::max(-dot(pair.travel, exposed->normal), Length{}) +
+        const Plane& plane = exposed->plane;
+        const Length deepest = std::min(exposed->sunk, patch.separation()) - tolerance_;
+        const Length reach = pair.margin + std::max(-dot(pair.travel, plane.normal), Length{}) +
                              pair.spin_b.radius * component_sum(pair.spin_b.turn);
+        const bool stands_on_end = mover_.is_cylinder() && abs(dot(rotate(basis_, mover_.capsule->axes_of(0).direction), plane.normal)) > 0.9_ratio;
+        const Offset rolled = stands_on_end ? Offset{} : underside(plane.normal) - underside(patch.normal);
         const ContactPatch old = patch;
-        patch.normal = exposed->normal;
+        patch.normal = plane.normal;
         patch.feature = Contact::Feature::kFaceOfA;
         patch.points.clear();
         for (const PatchPoint& point : old.points) {
-            const Offset on_b = point.on_b + along(old.normal - patch.normal, mover_.radius);
-            const Length height = exposed->height_of(on_b);
-            const Offset on_a = point.on_a - along(patch.normal, exposed->height_of(point.on_a - pair.offset));
-            if (height <= reach) patch.points.push_back({on_a, on_b, std::max(height, deepest)});
+            const Length height = plane.height_of(point.on_b + rolled);
+            const Offset on_a = point.on_a - along(plane.normal, plane.height_of(point.on_a - pair.offset));
+            if (height <= reach) patch.points.push_back({on_a, point.on_b + rolled, std::max(height, deepest)});
         }
+        return true;
     }
 
     // Of the faces that rise above the floor, the one that the mover is most clearly in front of.

@@ -101,7 +101,9 @@ bool is_over_face(const ConvexView& hull, const HullFace& face, const Offset& po
 
 // Whether the lowest point alone shows that no other axis can do much better than this face.
 bool settles_it(const ConvexView& hull, const FaceGap& gap) {
-    if (gap.distance >= Length{}) return is_over_face(hull, hull.faces[gap.face], *gap.lowest);
+    // A triangle has no faces on its sides to show that a point is beside it.
+    if (gap.distance >= Length{} || hull.faces.size() == 2)
+        return gap.distance >= -kFaceSlack && is_over_face(hull, hull.faces[gap.face], *gap.lowest);
     return highest_face(hull, *gap.lowest).distance <= std::min(gap.distance + kFaceSlack, Length{16});
 }
 

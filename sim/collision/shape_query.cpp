@@ -48,7 +48,7 @@ std::optional<ShapeHit> advance(const ConvexView& fixed, const ConvexView& movin
         if (axis.distance <= kTouching) {
             if (step > 0) {
                 // On the surface itself, a point has no direction to it but that of its last step.
-                if (moving.inner_radius + fixed.radius > Length{}) hit.normal = axis.normal;
+                if (moving.inner_radius + fixed.radius > Length{} || fixed.is_cylinder()) hit.normal = axis.normal;
                 return hit;
             }
             const bool counts = starting_overlap == StartingOverlap::kHit ||

@@ -47,6 +47,14 @@ void settle_change(BodyManager& manager, Body& body) {
     manager.refresh(body);
 }
 
+// For a body that has been put somewhere, rather than moved there.
+void settle_arrival(BodyManager& manager, Body& body) {
+    settle_change(manager, body);
+    if (body.asleep) manager.wake_neighbours(body);
+    for (const Neighbour& neighbour : manager.broadphase.neighbours_of(body))
+        manager.broadphase.pair(neighbour.pair).suspect_entangled();
+}
+
 void erase_one(std::vector<Link>& links, const Link& link) {
     const auto found = std::ranges::find(links, link);
     if (found != links.end()) links.erase(found);
@@ -265,8 +273,7 @@ BodyId Dynamics::add_body(const BodySpec& spec) {
     body.angular_velocity = spec.placement.angular_velocity;
     set_mass(body, spec.mass);
     place_origin(body, spec.placement.pose);
-    settle_change(manager, body);
-    if (body.asleep) manager.wake_neighbours(body);
+    settle_arrival(manager, body);
     return body.id;
 }
 
@@ -321,8 +328,7 @@ void Dynamics::set_pose(BodyId id, const Pose& pose) {
     Body& body = manager.bodies[id];
     manager.wake_neighbours(body);
     place_origin(body, pose);
-    settle_change(manager, body);
-    if (body.asleep) manager.wake_neighbours(body);
+    settle_arrival(manager, body);
 }
 
 void Dynamics::set_velocity(BodyId id, const Velocity& velocity, const AngularVelocity& angular_velocity) {

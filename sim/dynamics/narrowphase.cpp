@@ -28,6 +28,14 @@ Length turned_since(const Body& body, const Quat& then) {
     return body.build.turning_radius * half_angle * 2;
 }
 
+// Bodies at one point part as if each stood a little off it, in a direction of its own. No ring of them can then hold
+// itself together by each making way for the next.
+Direction scatter_of(const Body& body) {
+    const std::uint64_t bits = hash_of(body.id);
+    const auto component = [bits](int shift) { return Ratio{static_cast<std::int16_t>(bits >> shift) * (1 << 13)}; };
+    return {component(0), component(16), component(32)};
+}
+
 // One side of a patch, as the solver wants it.
 class Arms {
 public:
@@ -212,7 +220,7 @@ void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs)
     for (Pair* pair : pairs) {
         if (!std::exchange(pair->is_due, false)) continue;
         const std::span<ContactPatch> found = collider_.patches_of(index);
-        const std::optional<Direction> way_out = ease(*pair, shapes_[index], found, -to<Length>(known_separation));
+        const std::optional<Direction> way_out = ease(*pair, mover, shapes_[index], found, -to<Length>(known_separation));
         const std::span<ContactPatch> patches = merge_patches(found);
         if (way_out) {
             const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, *way_out); };
@@ -224,23 +232,26 @@ void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs)
 }
 
 // Two bodies are entangled when they are found much deeper in each other than the solver has let them go.
-std::optional<Direction> Narrowphase::ease(Pair& pair, const ShapePair& shapes, std::span<ContactPatch> patches,
+std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const ShapePair& shapes, std::span<ContactPatch> patches,
                                            Length known_depth) const {
-    const bool was_entangled = std::exchange(pair.depth_to_ease, {}) > Length{};
+    const Length last_depth = std::exchange(pair.depth_to_ease, {});
     Length depth;
     for (const ContactPatch& patch : patches) depth = std::max(depth, -patch.separation());
-    constexpr Length kFooting = 0.002_m;
-    if (depth <= kFooting) return std::nullopt;
+    constexpr Length kSlight = 0.002_m;
+    if (depth <= known_depth + kSlight) return std::nullopt;
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
-    const bool is_new = pair.manifolds.empty() && pair.valid_until == Length{};
-    const Length surprise = is_new ? 0.005_m : std::clamp(finest_size(a, b) / 2, 0.01_m, 0.05_m);
-    if (a.traits.sensor || b.traits.sensor || (!was_entangled && depth <= known_depth + surprise)) return std::nullopt;
+    // What has only been thrown harder than was foreseen is the solver's to push back.
+    const bool is_deep = depth > known_depth + std::clamp(finest_size(a, b), 0.05_m, 0.2_m);
+    if (a.traits.sensor || b.traits.sensor || (last_depth == Length{} && !is_deep)) return std::nullopt;
 
     // A drift would pull a joint open, so the solver itself is left a little to push out in each tick.
     const Length pushed = is_jointed(a) || is_jointed(b) ? std::min(depth, 0.02_m) : Length{};
     const bool both_move = a.is_dynamic() && b.is_dynamic();
-    const Untangling how{both_move, both_move ? up_ : Direction{}, static_cast<std::uint32_t>(hash_of(pair.a, pair.b))};
+    Direction so_far;
+    if (last_depth > Pair::kMayBeEntangled && !pair.manifolds.empty() && !(a.shape->is_convex() && b.shape->is_convex()))
+        so_far = mover.id == pair.b ? pair.manifolds.front().normal : -pair.manifolds.front().normal;
+    const Untangling how{both_move, both_move ? up_ : Direction{}, so_far, scatter_of(mover) - scatter_of(mover.id == a.id ? b : a)};
     Direction way_out;
     pair.depth_to_ease = untangle(shapes, how, -pushed, patches, way_out);
     return way_out;

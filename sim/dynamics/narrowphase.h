@@ -42,7 +42,7 @@ private:
     Spin spin_of(const Body& body) const;
     ShapePair shapes_of(const Body& other, const Body& mover, Pair& pair) const;
     /// Returns the way out, from the other body to the mover, if the pair is entangled.
-    std::optional<Direction> ease(Pair& pair, const ShapePair& shapes, std::span<ContactPatch> patches,
+    std::optional<Direction> ease(Pair& pair, const Body& mover, const ShapePair& shapes, std::span<ContactPatch> patches,
                                   Length known_depth) const;
     void take_patches(Pair& pair, std::span<const ContactPatch> patches, Length gap);
 

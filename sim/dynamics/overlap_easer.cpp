@@ -32,17 +32,22 @@ void OverlapEaser::ease(std::span<Pair* const> entangled, SolverBodies& bodies) 
 
     for (Pair* pair : eased_) {
         pair->depth_to_ease -= dot(drift_of(pair->b) - drift_of(pair->a), pair->manifolds.front().normal);
-        if (pair->depth_to_ease <= Pair::kMayBeEntangled) pair->suspect_entangled();
+        if (pair->depth_to_ease > Pair::kMayBeEntangled) continue;
+        // Other pieces may have come to overlap on the way.
+        pair->depth_to_ease = Pair::kMayBeEntangled * 2;
+        pair->invalidate();
     }
 }
 
 // It slides along what cannot move, and becomes entangled with what can, which then makes way in the next tick.
 void OverlapEaser::keep_out_of_neighbours(const Body& body, Offset& drift) {
+    // In a heap, short drifts that each made more would never die away.
+    const bool is_long = largest_component(drift) > 0.01_m;
     for (const Neighbour& neighbour : body.neighbours) {
         Pair& pair = manager_.broadphase.pair(neighbour.pair);
         const bool is_entangled = pair.depth_to_ease > Pair::kMayBeEntangled;
-        if (manager_.bodies.at(neighbour.slot).is_dynamic()) {
-            if (!is_entangled) pair.suspect_entangled();
+        if (manager_.bodies.sweep_of(neighbour.slot).is_dynamic) {
+            if (!is_entangled) is_long ? pair.suspect_entangled() : pair.invalidate();
             continue;
         }
         for (const Manifold& manifold : pair.manifolds) {

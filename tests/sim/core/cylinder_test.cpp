@@ -87,7 +87,8 @@ TEST(Cylinders, StackOnTheirEndsAndAcrossEachOther) {
                 level % 2 == 0 ? Real3{90, 0, 0} : Real3{0, 0, 90});
         }
     }
-    add(cylinder(0.1, 0.5), {5.08, 4.6, 0}, {90, 0, 0});
+    add(cylinder(0.3, 0.9), {9, 0.45, 0}, {});
+    add(cylinder(0.1, 0.9), {9, 1, 0}, {90, 0, 0});
     World world(maker.scene);
     run(world, 240);
     EXPECT_EQ(world.statistics().awake_bodies, 0);

@@ -42,7 +42,9 @@ TEST(HeightFields, AnswerAsTheSameMeshDoes) {
             };
             expect_same(cast_ray(field, {from, direction, 90_m}), cast_ray(mesh, {from, direction, 90_m}));
             const ConvexSweep path{*probe, {{}, from}, direction, 90_m};
+            SCOPED_TRACE("after rays");
             expect_same(sweep(field, path), sweep(mesh, path));
+            SCOPED_TRACE("after sweeps");
             expect_same(nearest_surface(field, from), nearest_surface(mesh, from));
         }
         for (std::uint32_t index = 0; index < field.piece_count(); ++index) {
