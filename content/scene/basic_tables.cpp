@@ -13,11 +13,23 @@ namespace {
 
 constexpr double kDefaultDensity = 1000;
 
+sim::AxisSet read_axes(const Field& list) {
+    sim::AxisSet axes;
+    for (const Field& axis : list.items()) axes.bits |= static_cast<std::uint8_t>(1U << axis.choice({"x", "y", "z"}));
+    return axes;
+}
+
 sim::BodyTraits read_traits(const Field& table, SceneBuilder& builder) {
     sim::BodyTraits traits{.material = read_material(table, builder), .filter = read_filter(table)};
     table["motion"].read(traits.motion, {"static", "kinematic", "dynamic"});
     table["linear_damping"].read(traits.linear_damping, ranges::kDamping);
     table["angular_damping"].read(traits.angular_damping, ranges::kDamping);
+    traits.locked_position = read_axes(table["lock_position"]);
+    traits.locked_rotation = read_axes(table["lock_rotation"]);
+    table["gravity_scale"].read(traits.gravity_scale, ranges::either_way(sim::limits::kGravityScale, ""));
+    table["rolling_resistance"].read(traits.rolling_resistance, ranges::kFraction);
+    if (const Field belt = table["surface_velocity"])
+        traits.surface_velocity = from_double<sim::Speed>(belt.vec3_of_length(ranges::kSpeed));
     table["sensor"].read(traits.sensor);
     table["source"].read(traits.source, {"object", "vehicle", "character", "ragdoll", "weapon", "explosion"});
     return traits;
@@ -82,9 +94,29 @@ constexpr int kMaxParticles = 64;
 }  // namespace
 
 Keys body_keys() {
-    return {"shape",         "motion",   "density",          "mass",           "friction",        "restitution",
-            "surface",       "velocity", "angular_velocity", "linear_damping", "angular_damping", "layers",
-            "collides_with", "group",    "sensor",           "source",         "picks",           "dents"};
+    return {"shape",
+            "motion",
+            "density",
+            "mass",
+            "friction",
+            "restitution",
+            "surface",
+            "velocity",
+            "angular_velocity",
+            "linear_damping",
+            "angular_damping",
+            "layers",
+            "collides_with",
+            "group",
+            "sensor",
+            "source",
+            "picks",
+            "dents",
+            "lock_position",
+            "lock_rotation",
+            "gravity_scale",
+            "rolling_resistance",
+            "surface_velocity"};
 }
 
 sim::EntityKind read_body(const Field& table, SceneBuilder& builder) {

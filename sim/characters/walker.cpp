@@ -76,12 +76,13 @@ void Walker::carry(CharacterState& state, const CharacterBuild& type) {
     // On ground that it has no record of, it keeps the speed that it had, as in the air.
     if (state.footing == Footing::kGrounded && ground != nullptr) {
         state.carried_velocity = {};
-        if (ground->pose() == state.ground_pose || is_light(*ground, type)) return;
+        if ((ground->pose() == state.ground_pose && !ground->is_conveyor()) || is_light(*ground, type)) return;
         if (largest_component(offset_between(state.ground_pose.position, state.feet)) > kMaxOffset / 2) return;
         move = offset_between(state.feet, ground->pose().to_world(state.ground_pose.to_local(state.feet)));
         // Ground that was teleported leaves its riders behind.
         if (largest_component(move) > timing.travel({limits::kSpeed}).x) return;
-        state.carried_velocity = ground->velocity_at(state.feet + move);
+        move += timing.travel(ground->belt_velocity());
+        state.carried_velocity = ground->velocity_at(state.feet + move) + ground->belt_velocity();
         const Direction turned = rotate(ground->rotation * inverse(state.ground_pose.rotation), kAxisZ);
         state.heading = within_half_turn(state.heading + arc_tangent(turned.x, turned.z));
     }
@@ -134,8 +135,9 @@ void Walker::walk(CharacterState& state, const CharacterBuild& type, const Neigh
     }
     const WorldPoint start = std::exchange(state.feet, state.feet + place.feet);
     if (place.ground != nullptr) {
-        const Velocity ground_velocity =
-            is_light(*place.ground, type) ? Velocity{} : place.ground->velocity_at(state.feet);
+        const Velocity ground_velocity = is_light(*place.ground, type)
+                                             ? Velocity{}
+                                             : place.ground->velocity_at(state.feet) + place.ground->belt_velocity();
         if (state.footing != Footing::kGrounded) state.own_velocity += state.carried_velocity - ground_velocity;
         state.own_velocity.y = {};
         state.carried_velocity = ground_velocity;

@@ -114,6 +114,17 @@ struct Winch {
     CRUMPLE_FIELDS(Winch, shortest, longest, speed, force)
 };
 
+/// Makes a joint move with another. A hinge or a slider is geared to a hinge or a slider: it moves `ratio` times as
+/// far, in radians or metres. A rope shares a pulley with a rope: it gains `ratio` times the length that the other
+/// loses.
+struct CouplingDef {
+    /// A joint's name.
+    std::string joint;
+    Number ratio = 1_number;
+
+    CRUMPLE_FIELDS(CouplingDef, joint, ratio)
+};
+
 /// An entity without a body, which joins two others as they stand when both first exist.
 ///
 /// An end without a point of its own is at the entity's position, if it `is_placed`, or else at the other end. But a
@@ -131,8 +142,10 @@ struct JointDef {
     Winch winch;
     /// Names the looks of a tether, for clients.
     std::string rope;
+    /// The joint waits until the other has been made.
+    std::optional<CouplingDef> coupling;
 
-    CRUMPLE_FIELDS(JointDef, body, to, rules, is_placed, axis, length, winch, rope)
+    CRUMPLE_FIELDS(JointDef, body, to, rules, is_placed, axis, length, winch, rope, coupling)
     CRUMPLE_UNHASHED(rope)
 };
 

@@ -65,8 +65,8 @@ void Body::update_build() {
             build.inverse_inertia[axis] = to<InverseInertia>(unit / inertia);
             CRUMPLE_ASSERT(build.inverse_inertia[axis] >= InverseInertia{} &&
                            build.inverse_inertia[axis] <= kMaxInverseInertia + InverseInertia::one() / 1'000);
-            // What is left of a cube's or a ball's is rounding error.
-            if (abs(imbalance) > 0.00001_number)
+            // What is left of a cube's or a ball's is rounding error. A lock takes up the torque of precession.
+            if (abs(imbalance) > 0.00001_number && traits.locked_rotation.empty())
                 build.imbalance[axis] = to<Ratio>(std::clamp(imbalance, -1_number, 1_number));
         }
     }

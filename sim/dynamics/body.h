@@ -105,6 +105,9 @@ struct Body : BodyBasics {
     bool is_dynamic() const { return traits.motion == Motion::kDynamic; }
     bool is_static() const { return traits.motion == Motion::kStatic; }
     bool is_tied() const { return !links.empty() || world_ties > 0; }
+    bool is_conveyor() const { return traits.surface_velocity != Velocity{}; }
+    /// Of a conveyor's belt, in the world and beyond the body's own.
+    Velocity belt_velocity() const { return rotate(basis, traits.surface_velocity); }
     Pose pose() const { return {origin, rotation}; }
     Velocity velocity_at(const WorldPoint& point) const {
         return velocity + cross(angular_velocity, offset_between(centre, point));

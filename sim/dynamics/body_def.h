@@ -35,6 +35,23 @@ struct Filter {
     CRUMPLE_FIELDS(Filter, layers, mask, group)
 };
 
+/// Some of the world's axes: X is 1, Y is 2 and Z is 4.
+struct AxisSet {
+    static constexpr std::uint8_t kAll = 7;
+
+    std::uint8_t bits = 0;
+
+    constexpr bool empty() const { return bits == 0; }
+    constexpr bool has(int axis) const { return (bits >> axis & 1) != 0; }
+    /// The vector with nothing along these axes.
+    template <class T>
+    constexpr Vec3<T> taken_from(const Vec3<T>& v) const {
+        return {has(0) ? T{} : v.x, has(1) ? T{} : v.y, has(2) ? T{} : v.z};
+    }
+
+    CRUMPLE_FIELDS(AxisSet, bits)
+};
+
 /// What a body is like, apart from its shape, mass and movement.
 struct BodyTraits {
     Motion motion = Motion::kDynamic;
@@ -46,9 +63,23 @@ struct BodyTraits {
     /// A sensor reports what enters and leaves it, and stops nothing.
     bool sensor = false;
     Source source = Source::kObject;
+    /// A dynamic body does not move along the first, nor turn about the second.
+    AxisSet locked_position;
+    AxisSet locked_rotation;
+    Tuning gravity_scale = Tuning::one();
+    /// The share of the normal force that resists rolling. A pair uses the larger.
+    Tuning rolling_resistance;
+    /// In its own frame. Its surface moves like a conveyor's belt, while it stays where it is.
+    Velocity surface_velocity;
 
-    CRUMPLE_FIELDS(BodyTraits, motion, material, linear_damping, angular_damping, filter, sensor, source)
+    CRUMPLE_FIELDS(BodyTraits, motion, material, linear_damping, angular_damping, filter, sensor, source,
+                   locked_position, locked_rotation, gravity_scale, rolling_resistance, surface_velocity)
 };
+
+namespace limits {
+/// Either way.
+inline constexpr Tuning kGravityScale = 10_tuning;
+}  // namespace limits
 
 /// Where something starts, and how it moves.
 struct Placement {

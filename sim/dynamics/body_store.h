@@ -20,6 +20,8 @@ struct BodySweep {
     bool is_awake = false;
     bool is_watched = false;
     bool is_dynamic = false;
+    /// What has_special_surface() says of it.
+    bool has_special_surface = false;
     /// The exponent of its inverse mass.
     std::int8_t lightness = 0;
 };

@@ -25,7 +25,8 @@ private:
     bool is_backed(const Body& body, const Direction& direction) {
         if (!body.is_dynamic()) return true;
         if (--visits_left_ < 0) return false;
-        bool backed = false;
+        const AxisSet locks = body.traits.locked_position;
+        bool backed = !locks.empty() && length(locks.taken_from(direction)) < 0.5_ratio;
         for (const Neighbour& neighbour : body.neighbours) {
             const Pair& pair = manager_.broadphase.pair(neighbour.pair);
             // Past about 30 degrees, a body is squeezed out rather than pinched.

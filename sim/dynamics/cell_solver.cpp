@@ -1,6 +1,7 @@
 #include "sim/dynamics/cell_solver.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
@@ -26,6 +27,7 @@ void set_inverse_masses(Manifold& manifold, InverseMass a, InverseMass b) {
         rescale(manifold.tangent_impulse);
         rescale(manifold.bitangent_impulse);
         rescale(manifold.twist_impulse);
+        for (int axis = 0; axis < 3; ++axis) rescale(manifold.rolling_impulse[axis]);
     }
     manifold.inverse_mass_a = a;
     manifold.inverse_mass_b = b;
@@ -44,6 +46,10 @@ bool shares_a_dynamic_body(const ContactBatch& batch, std::size_t lanes, const C
         }
     }
     return false;
+}
+
+Basis axes_of(const Manifold& manifold) {
+    return {manifold.tangent, cross(manifold.normal, manifold.tangent), manifold.normal};
 }
 
 std::int32_t lane_impulse(Impulse impulse, const Manifold& manifold) {
@@ -71,7 +77,7 @@ void CellSolver::prepare(const Cell& cell) {
 
 void CellSolver::run_substeps(std::span<SubstepConstraint* const> constraints) {
     const Kernels& kernels = round_.kernels;
-    SolverView view(round_.bodies, round_.manager.bodies, round_.manager.timing);
+    SolverView view = round_.view();
     for (int substep = 0; substep < round_.manager.timing.substeps; ++substep) {
         run_bodies(&Kernels::integrate_velocities);
         for (SubstepConstraint* constraint : constraints) constraint->warm_start(view);
@@ -79,6 +85,7 @@ void CellSolver::run_substeps(std::span<SubstepConstraint* const> constraints) {
         for (SubstepConstraint* constraint : constraints) constraint->solve(view, SolvePass::kBiased);
         run_colours(kernels.solve);
         run_bodies(&Kernels::integrate_positions);
+        for (SubstepConstraint* constraint : constraints) constraint->after_move(view);
         for (SubstepConstraint* constraint : constraints) constraint->solve(view, SolvePass::kRelax);
         run_colours(kernels.relax);
     }
@@ -125,12 +132,16 @@ void CellSolver::fill_batch(std::size_t index) {
     batch.is_against_immobile = std::min(first.a, first.b) < round_.bodies.first_dynamic;
     batch.lanes = 0;
     batch.points_in_use = 1;
-    batch.has_rules = batch.has_restitution = false;
+    batch.has_rules = batch.has_restitution = batch.has_locks = batch.has_slip = batch.has_rolling = false;
     batch.body_a.fill(0);
     batch.body_b.fill(0);
     batch.manifolds.fill(&kEmptyManifold);
     for (const std::uint32_t contact : lanes) {
-        if (contact != Colouring::kEmptyLane) fill_lane(batch, batch.lanes++, round_.contacts.entries[contact]);
+        if (contact == Colouring::kEmptyLane) break;
+        const ContactEntry& entry = round_.contacts.entries[contact];
+        fill_lane(batch, batch.lanes, entry);
+        if (entry.surface != ContactEntry::kPlain) fill_surface(batch, batch.lanes, entry);
+        ++batch.lanes;
     }
 }
 
@@ -151,6 +162,7 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
     batch.point_counts[lane] = manifold.point_count;
     if (manifold.point_count > 1 || manifold.restitution > Tuning{}) batch.points_in_use = kMaxContactPoints;
     batch.has_restitution = batch.has_restitution || manifold.restitution > Tuning{};
+    if (!round_.bodies.locks[contact.a].empty() || !round_.bodies.locks[contact.b].empty()) batch.has_locks = true;
     const InverseMass a = round_.bodies.inverse_masses[contact.a];
     const InverseMass b = round_.bodies.inverse_masses[contact.b];
     if (contact.watched == ContactEntry::kUnwatched) {
@@ -178,6 +190,25 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
         batch.crush_impulse[lane] = lane_impulse(rules.crush_force * round_.manager.timing.substep(), manifold);
         batch.crush_depth[lane] = to<Displacement>(std::min(rules.crush_depth, 32_m)).raw;
     }
+}
+
+void CellSolver::fill_surface(ContactBatch& batch, std::size_t lane, const ContactEntry& contact) const {
+    const SurfaceContact& surface = round_.contacts.surfaces[contact.surface];
+    if (!std::exchange(batch.has_slip, true)) batch.slip = batch.slip_step = {};
+    for (std::size_t tangent = 0; tangent < batch.slip.size(); ++tangent) {
+        batch.slip[tangent][lane] = surface.slip[tangent].raw;
+        batch.slip_step[tangent][lane] = surface.slip_step[tangent].raw;
+    }
+    if (surface.rolling_resistance == Tuning{}) return;
+    if (!std::exchange(batch.has_rolling, true)) {
+        batch.rolling_resistance = batch.radius_a = batch.radius_b = {};
+        for (RowArrays& row : batch.rolling) row.impulse = {};
+    }
+    batch.rolling_resistance[lane] = surface.rolling_resistance.raw;
+    batch.radius_a[lane] = surface.radius_a.raw;
+    batch.radius_b[lane] = surface.radius_b.raw;
+    const Vec3<Speed> impulse = unrotate(axes_of(*contact.manifold), contact.manifold->rolling_impulse);
+    for (int axis = 0; axis < 3; ++axis) batch.rolling[axis].impulse[lane] = impulse[axis].raw;
 }
 
 void CellSolver::run_colours(Kernels::BatchPass* pass) {
@@ -224,7 +255,8 @@ Speed CellSolver::rebound_speed(std::size_t index, std::size_t lane, std::size_t
     // It meets the surface some time into the tick, faster than it started, and leaves from where it is now.
     const auto gravity_on = [&](std::uint32_t body) {
         return body < round_.bodies.first_dynamic ? Acceleration{}
-                                                  : dot(round_.manager.settings.gravity, contact.manifold->normal);
+                                                  : dot(round_.manager.settings.gravity, contact.manifold->normal) *
+                                                        round_.bodies.bodies[body]->traits.gravity_scale;
     };
     const auto pull = wide(gravity_on(contact.a) - gravity_on(contact.b)) * 2;
     const Displacement first_gap = std::max(Displacement{arrays.first_separation[lane]}, Displacement{});
@@ -253,7 +285,13 @@ void CellSolver::write_outcomes(std::size_t index) {
             outcome.hit_speed =
                 std::max(outcome.hit_speed, Speed{arrays.total[lane] > 0 ? batch.approach[point][lane] : 0});
         }
-        round_.contacts.outcomes[colouring_.lanes_of(index)[lane]] = outcome;
+        const std::uint32_t contact = colouring_.lanes_of(index)[lane];
+        round_.contacts.outcomes[contact] = outcome;
+        if (!batch.has_rolling || batch.rolling_resistance[lane] == 0) continue;
+        const ContactEntry& entry = round_.contacts.entries[contact];
+        Vec3<Speed> rolling;
+        for (int axis = 0; axis < 3; ++axis) rolling[axis] = {batch.rolling[axis].impulse[lane]};
+        round_.contacts.surfaces[entry.surface].rolling_impulse = rotate(axes_of(*entry.manifold), rolling);
     }
 }
 

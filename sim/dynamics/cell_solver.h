@@ -10,11 +10,13 @@ namespace crumple::sim {
 
 /// What the cells of a round have in common.
 struct Round {
-    const BodyManager& manager;
+    BodyManager& manager;
     const Kernels& kernels;
     KernelContext context;
     SolverBodies bodies;
     RoundContacts contacts;
+
+    SolverView view() { return {bodies, manager.bodies, manager.timing, {kernels, context, manager.workers}}; }
 };
 
 /// Takes one cell at a time through its substeps, and leaves the outcome of each contact in the round.
@@ -37,6 +39,7 @@ private:
     void prefetch_manifolds(std::size_t batch) const;
     void fill_batch(std::size_t index);
     void fill_lane(ContactBatch& batch, std::size_t lane, const ContactEntry& contact);
+    void fill_surface(ContactBatch& batch, std::size_t lane, const ContactEntry& contact) const;
     void run_bodies(Kernels::BodyPass* Kernels::* pass);
     void run_colours(Kernels::BatchPass* pass);
     void bounce();

@@ -90,7 +90,7 @@ void AxisRow::apply(SolverView& view, Impulse impulse) const {
         constexpr Change kLimit = Change::of(2'000);
         const Change change = std::clamp(to<Change>(amount * side.inverse_mass), -kLimit, kLimit);
         Screw<Speed>& velocity = view.bodies_.velocities[side.index];
-        velocity.linear += to<Speed>(along(axis_, change));
+        velocity.linear += view.bodies_.locks[side.index].taken_from(to<Speed>(along(axis_, change)));
         velocity.angular += to<Speed>(Vec3<Change>{change * side.spin.x, change * side.spin.y, change * side.spin.z});
     };
     push(a_, -impulse);

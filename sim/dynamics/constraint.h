@@ -7,14 +7,25 @@
 namespace crumple::sim {
 
 class BodyStore;
+class WorkerPool;
+struct KernelContext;
+struct Kernels;
+
+/// For a constraint that works in batches, as contacts do.
+struct BatchTools {
+    const Kernels& kernels;
+    const KernelContext& context;
+    WorkerPool& workers;
+};
 
 /// The solver's bodies during a round, for a SubstepConstraint.
 class SolverView {
 public:
-    SolverView(SolverBodies& bodies, const BodyStore& store, const Timing& timing)
-        : bodies_(bodies), store_(store), timing_(timing) {}
+    SolverView(SolverBodies& bodies, const BodyStore& store, const Timing& timing, const BatchTools& tools)
+        : bodies_(bodies), store_(store), timing_(timing), tools_(tools) {}
 
     const Timing& timing() const { return timing_; }
+    const BatchTools& tools() const { return tools_; }
     /// For a constraint that does its own arithmetic.
     SolverBodies& bodies() const { return bodies_; }
     /// As at the start of the tick, or null. A round may have removed a body that an earlier one saw.
@@ -38,6 +49,7 @@ private:
     SolverBodies& bodies_;
     const BodyStore& store_;
     const Timing& timing_;
+    BatchTools tools_;
 };
 
 /// One direction in which two bodies can be pushed apart. A positive impulse pushes b along it and a against it.
@@ -121,8 +133,8 @@ enum class SolvePass : std::uint8_t {
 };
 
 /// Runs on the stepping thread, before the contacts of each pass. Each substep is: gravity, warm_start(),
-/// solve(kBiased), bodies move, solve(kRelax). So the impulse of a substep is what warm_start() applies plus both
-/// passes.
+/// solve(kBiased), bodies move, after_move(), solve(kRelax). So the impulse of a substep is what warm_start() applies
+/// plus both passes.
 class SubstepConstraint {
 public:
     virtual ~SubstepConstraint() = default;
@@ -131,6 +143,8 @@ public:
     virtual void prepare(const SolverView& view) = 0;
     virtual void warm_start(SolverView& view) = 0;
     virtual void solve(SolverView& view, SolvePass pass) = 0;
+    /// Bodies still have the velocities that they moved at. Only one constraint may change them here.
+    virtual void after_move(SolverView& /*view*/) {}
     /// Once for each tick, after the round that counts. It must not change the Dynamics.
     virtual void commit() = 0;
 };

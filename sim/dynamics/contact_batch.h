@@ -104,6 +104,9 @@ struct ContactBatch {
     bool is_against_immobile = false;
     bool has_rules = false;
     bool has_restitution = false;
+    bool has_locks = false;
+    bool has_slip = false;
+    bool has_rolling = false;
     std::array<std::uint8_t, kBatchLanes> point_counts{};
     /// SolverIndex.
     LaneArray body_a;
@@ -136,6 +139,18 @@ struct ContactBatch {
     /// Speed: the impulse of a second row for each point, which ends the crush at its depth.
     std::array<LaneArray, kMaxContactPoints> stop_impulse;
 
+    /// With has_slip. Speed: as in a SurfaceContact, but for this substep.
+    std::array<LaneArray, 2> slip;
+    std::array<LaneArray, 2> slip_step;
+    /// With has_rolling: about the tangents and the normal, at the end of the radius of the body that rolls.
+    std::array<RowArrays, 3> rolling;
+    /// Ratio: for both tangents, and for the normal.
+    std::array<LaneArray, 2> rolling_masses;
+    /// As in a SurfaceContact.
+    LaneArray rolling_resistance;
+    LaneArray radius_a;
+    LaneArray radius_b;
+
     /// A lane that is not in use points at an empty manifold.
     std::array<const Manifold*, kBatchLanes> manifolds;
 };
@@ -164,6 +179,7 @@ struct KernelContext {
     const Screw<Speed>* kicks;
     const Screw<Ratio>* retained;
     const InverseInertiaMatrix* inverse_inertias;
+    const AxisSet* locks;
     std::uint32_t first_dynamic;
     Ratio substep_seconds;
     /// Per second.

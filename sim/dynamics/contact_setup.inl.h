@@ -71,6 +71,26 @@ CRUMPLE_LANE_INLINE void prepare_friction(ContactBatch& batch, const RowMaker& m
     part.store(reciprocal(most(linear, twisting)), batch.twisting_mass);
 }
 
+CRUMPLE_LANE_INLINE Lanes fill_rolling_row(const ContactBatch& batch, const RowMaker& maker, RowArrays& row,
+                                           const LaneArray3& axis) {
+    const Part part = maker.part;
+    return maker.fill(row, times(part.load(axis), part.load(batch.radius_a)),
+                      times(part.load(axis), part.load(batch.radius_b)), part.load(row.impulse));
+}
+
+[[gnu::noinline]] void prepare_rolling(ContactBatch& batch, const RowMaker& maker) {
+    const Part part = maker.part;
+    const Lanes about_u = fill_rolling_row(batch, maker, batch.rolling[0], batch.tangents[0]);
+    const Lanes about_v = fill_rolling_row(batch, maker, batch.rolling[1], batch.tangents[1]);
+    const Lanes about_normal = fill_rolling_row(batch, maker, batch.rolling[2], batch.normal);
+    // One mass for both tangents, as for sliding.
+    const Lanes coupling = size_of(angular_coupling(part, batch.rolling[0], batch.rolling[1]));
+    const Lanes one = splat(InverseInertia::one().raw);
+    const Lanes both = least(most(about_u, about_v), splat(ContactBatch::kUnlimited)) + least(coupling, splat(1 << 29));
+    part.store(reciprocal(most(one, both)), batch.rolling_masses[0]);
+    part.store(reciprocal(most(one, about_normal)), batch.rolling_masses[1]);
+}
+
 CRUMPLE_LANE_INLINE void prepare(const KernelContext& context, ContactBatch& batch, Part part) {
     const Quad normal_and_friction = gather_field(batch, part, offsetof(Manifold, normal));
     const Quad impulses_and_shares = gather_field(batch, part, offsetof(Manifold, tangent_impulse));
@@ -82,6 +102,7 @@ CRUMPLE_LANE_INLINE void prepare(const KernelContext& context, ContactBatch& bat
                          {gather_bodies(context.inverse_inertias, &batch.body_a[part.first]), impulses_and_shares.z},
                          {gather_bodies(context.inverse_inertias, &batch.body_b[part.first]), impulses_and_shares.w}};
     prepare_friction(batch, maker, normal, impulses_and_shares);
+    if (batch.has_rolling) prepare_rolling(batch, RowMaker(maker));
 
     const BodyPair velocities(context.velocities, batch, part);
     const Lanes linear_speed = velocities.linear_along(batch.normal);

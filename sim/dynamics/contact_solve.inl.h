@@ -136,6 +136,37 @@ CRUMPLE_LANE_INLINE Sum3 in_tangent_plane(const ContactBatch& batch, Part part, 
     return product(part.load(batch.tangents[0]), along_u) + product(part.load(batch.tangents[1]), along_v);
 }
 
+// Once in each substep.
+CRUMPLE_LANE_INLINE Lanes sliding_speed(ContactBatch& batch, const BodyPair& bodies, std::size_t tangent) {
+    const Lanes speed = bodies.linear_along(batch.tangents[tangent]) + bodies.angular_along(batch.sliding[tangent]);
+    if (!batch.has_slip) return speed;
+    const Lanes slip = bodies.part.load(batch.slip[tangent]);
+    bodies.part.store(slip + bodies.part.load(batch.slip_step[tangent]), batch.slip[tangent]);
+    return speed - slip;
+}
+
+CRUMPLE_LANE_INLINE Lanes impulse_to_stop(const BodyPair& bodies, const RowArrays& row, const LaneArray& mass) {
+    return within(bodies.part.load(row.impulse) - times(bodies.angular_along(row), bodies.part.load(mass)),
+                  splat(ContactBatch::kUnlimited));
+}
+
+CRUMPLE_LANE_INLINE void set_angular_impulse(BodyPair& bodies, RowArrays& row, Lanes impulse) {
+    bodies.spin({bodies.part, row, impulse - bodies.part.load(row.impulse)});
+    bodies.part.store(impulse, row.impulse);
+}
+
+// Its torque is at most the resistance, times the load, times the radius. It also stops a ball that spins on the spot.
+CRUMPLE_LANE_INLINE void solve_rolling(ContactBatch& batch, BodyPair& bodies, Lanes load) {
+    const Lanes limit = times<Tuning::kFractionBits>(load, bodies.part.load(batch.rolling_resistance));
+    const Lanes u = impulse_to_stop(bodies, batch.rolling[0], batch.rolling_masses[0]);
+    const Lanes v = impulse_to_stop(bodies, batch.rolling[1], batch.rolling_masses[0]);
+    const Lanes scale = fit_within(u, v, limit);
+    set_angular_impulse(bodies, batch.rolling[0], times(u, scale));
+    set_angular_impulse(bodies, batch.rolling[1], times(v, scale));
+    set_angular_impulse(bodies, batch.rolling[2],
+                        within(impulse_to_stop(bodies, batch.rolling[2], batch.rolling_masses[1]), limit));
+}
+
 CRUMPLE_LANE_INLINE void solve_friction(ContactBatch& batch, BodyPair& bodies, Lanes load) {
     const Part part = bodies.part;
     const Lanes unlimited = splat(ContactBatch::kUnlimited);
@@ -145,6 +176,7 @@ CRUMPLE_LANE_INLINE void solve_friction(ContactBatch& batch, BodyPair& bodies, L
     const Mask fits = rounded<Tuning::kFractionBits + 8>(grip) < shift_down<8>(unlimited);
     const Lanes limit = choose(fits, rounded<Tuning::kFractionBits>(grip), unlimited);
 
+    if (batch.has_rolling) solve_rolling(batch, bodies, load);
     if (batch.points_in_use > 1) {
         const Lanes old_twist = part.load(batch.twisting.impulse);
         const Lanes twist =
@@ -156,12 +188,8 @@ CRUMPLE_LANE_INLINE void solve_friction(ContactBatch& batch, BodyPair& bodies, L
     const Lanes mass = part.load(batch.sliding_mass);
     const Lanes old_u = part.load(batch.sliding[0].impulse);
     const Lanes old_v = part.load(batch.sliding[1].impulse);
-    Lanes u =
-        within(old_u - times(bodies.linear_along(batch.tangents[0]) + bodies.angular_along(batch.sliding[0]), mass),
-               unlimited);
-    Lanes v =
-        within(old_v - times(bodies.linear_along(batch.tangents[1]) + bodies.angular_along(batch.sliding[1]), mass),
-               unlimited);
+    Lanes u = within(old_u - times(sliding_speed(batch, bodies, 0), mass), unlimited);
+    Lanes v = within(old_v - times(sliding_speed(batch, bodies, 1), mass), unlimited);
     const Lanes scale = fit_within(u, v, limit);
     u = times(u, scale);
     v = times(v, scale);
@@ -184,6 +212,9 @@ CRUMPLE_LANE_INLINE void warm_start(const KernelContext& context, ContactBatch& 
     SpinSums spins(part, batch.sliding[0], u);
     spins.add(batch.sliding[1], v);
     if (batch.points_in_use > 1) spins.add(batch.twisting, part.load(batch.twisting.impulse));
+    if (batch.has_rolling) {
+        for (const RowArrays& row : batch.rolling) spins.add(row, part.load(row.impulse));
+    }
     Lanes pushed = splat(0);
     for (std::size_t index = 0; index < batch.points_in_use; ++index) {
         const Lanes impulse = point_impulse(batch, part, index);

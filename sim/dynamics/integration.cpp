@@ -22,9 +22,10 @@ Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
     return {retained, retained, retained};
 }
 
-InverseInertiaMatrix world_inverse_inertia(const Body& body) {
+InverseInertiaMatrix free_inverse_inertia(const Body& body) {
     const Vec3<InverseInertia>& inverse_inertia = body.build.inverse_inertia;
-    if (body.build.imbalance == Vec3<Ratio>{}) return {.diagonal = inverse_inertia};
+    if (body.build.imbalance == Vec3<Ratio>{} && body.traits.locked_rotation.empty())
+        return {.diagonal = inverse_inertia};
     const Basis rows = inverse(body.principal_axes());
     const auto weighted = [&](const Direction& row) {
         return Vec3<InverseInertia>{inverse_inertia.x * row.x, inverse_inertia.y * row.y, inverse_inertia.z * row.z};
@@ -32,6 +33,38 @@ InverseInertiaMatrix world_inverse_inertia(const Body& body) {
     const Vec3<InverseInertia> x = weighted(rows.x), y = weighted(rows.y), z = weighted(rows.z);
     return {.diagonal = {dot(x, rows.x), dot(y, rows.y), dot(z, rows.z)},
             .off_diagonal = {dot(y, rows.z), dot(z, rows.x), dot(x, rows.y)}};
+}
+
+// A lock about e takes whatever torque leaves no spin about e. That leaves W - (W e)(W e)^T / (e . W e) of W.
+InverseInertiaMatrix world_inverse_inertia(const Body& body) {
+    InverseInertiaMatrix matrix = free_inverse_inertia(body);
+    for (int locked = 0; locked < 3; ++locked) {
+        if (!body.traits.locked_rotation.has(locked)) continue;
+        const Vec3<Number> column = wide(matrix.times(Basis{}[locked]));
+        const auto take = [&](InverseInertia& entry, int first, int second) {
+            const bool is_locked = first == locked || second == locked;
+            entry = is_locked ? InverseInertia{}
+                              : entry - to<InverseInertia>(column[first] * column[second] / column[locked]);
+        };
+        for (int axis = 0; axis < 3; ++axis) {
+            take(matrix.diagonal[axis], axis, axis);
+            take(matrix.off_diagonal[axis], (axis + 1) % 3, (axis + 2) % 3);
+        }
+    }
+    return matrix;
+}
+
+void hold_locked_axes(const Body& body, Screw<Speed>& velocity) {
+    if (!body.is_dynamic() || (body.traits.locked_position.empty() && body.traits.locked_rotation.empty())) return;
+    velocity.linear = body.traits.locked_position.taken_from(velocity.linear);
+    velocity.angular = body.traits.locked_rotation.taken_from(velocity.angular);
+}
+
+// What gravity does to a body, from what it does to most.
+template <class T>
+Vec3<T> own_share_of(const Vec3<T>& usual, const BodyTraits& traits) {
+    if (traits.gravity_scale == Tuning::one() && traits.locked_position.empty()) return usual;
+    return traits.locked_position.taken_from(usual * traits.gravity_scale);
 }
 
 // Euler's equations by the implicit midpoint rule, which keeps both the energy and the size of the angular momentum.
@@ -83,6 +116,9 @@ void load_bodies(BodyManager& manager, SolverBodies& bodies) {
     bodies.retained.resize(count);
     bodies.inverse_inertias.resize(count);
     bodies.inverse_masses.resize(count);
+    bodies.locks.resize(count);
+    bodies.rotations.assign(count, std::nullopt);
+    bodies.velocity_changes.resize(count);
     bodies.supports.assign(count, Support::kNone);
     bodies.claimed.clear();
 
@@ -96,8 +132,10 @@ void load_bodies(BodyManager& manager, SolverBodies& bodies) {
             CRUMPLE_ASSERT(largest_component(body.velocity) <= limits::kSpeed + 0.01_mps);
             bodies.velocities[index] = {.linear = body.velocity,
                                         .angular = rescaled<Speed>(body.angular_velocity, body.build.scale)};
+            hold_locked_axes(body, bodies.velocities[index]);
+            bodies.locks[index] = dynamic ? body.traits.locked_position : AxisSet{};
             bodies.movements[index] = {};
-            bodies.kicks[index] = {.linear = dynamic ? kick : Velocity{}};
+            bodies.kicks[index] = {.linear = dynamic ? own_share_of(kick, body.traits) : Velocity{}};
             bodies.retained[index] = {
                 .linear = retained_by(dynamic ? body.traits.linear_damping : Tuning{}, manager.timing),
                 .angular = retained_by(dynamic ? body.traits.angular_damping : Tuning{}, manager.timing)};
@@ -116,16 +154,17 @@ void Integrator::correct_free_flight(SolverBodies& bodies, std::span<const Conta
         to<Displacement>(manager_.settings.gravity * (timing.substep() * timing.tick() / 2));
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (has_contact_[index] == 0 && bodies.supports[index] == Support::kNone && !bodies.bodies[index]->is_tied())
-            bodies.movements[index].linear -= excess;
+            bodies.movements[index].linear -= own_share_of(excess, bodies.bodies[index]->traits);
     }
 }
 
-Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_t index) const {
+Integrator::Outcome Integrator::move_body(SolverBodies& bodies, std::size_t index) const {
     Body& body = *bodies.bodies[index];
     const Screw<Displacement>& movement = bodies.movements[index];
     const Vec3<Angle> turn = rescaled<Angle>(movement.angular, -body.build.scale);
     body.centre += to<Coordinate>(movement.linear);
-    if (turn != Vec3<Angle>{}) body.rotation = normalised(rotation_by(turn) * body.rotation);
+    const std::optional<Quat>& turned = bodies.rotations[index];
+    if (turn != Vec3<Angle>{}) body.rotation = normalised(turned ? *turned : rotation_by(turn) * body.rotation);
     CRUMPLE_ASSERT(is_unit(body.rotation));
     body.update_frame();
     // Rounded up, so that no creep escapes it.
@@ -135,10 +174,11 @@ Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_
     Outcome outcome;
     if (body.is_dynamic()) {
         const Screw<Speed>& velocity = bodies.velocities[index];
+        if (body.is_tied()) bodies.velocity_changes[index] = velocity.linear - body.velocity;
         body.velocity = velocity.linear;
         body.angular_velocity = rescaled<AngularSpeed>(velocity.angular, -body.build.scale);
         outcome.saturated = body.limit_speeds();
-        body.angular_velocity = precess(body, manager_.timing);
+        if (!turned) body.angular_velocity = precess(body, manager_.timing);
         // Being pushed out of an overlap moves a body without giving it speed.
         const Displacement still_distance = to<Displacement>(manager_.timing.travel({kStillSpeed, {}, {}}).x);
         const bool is_still = largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed &&
@@ -153,7 +193,7 @@ Integrator::Outcome Integrator::move_body(const SolverBodies& bodies, std::size_
     return outcome;
 }
 
-void Integrator::move_bodies(const SolverBodies& bodies) {
+void Integrator::move_bodies(SolverBodies& bodies) {
     outcomes_.resize(bodies.size());
     manager_.workers.for_ranges(bodies.size() - 1, kBodiesPerTask, [&](std::size_t begin, std::size_t end, int) {
         for (std::size_t index = begin + 1; index <= end; ++index) {

@@ -18,7 +18,7 @@ public:
 
     /// Finds the bodies that nothing held in this tick, and puts them on the exact parabola of free fall.
     void correct_free_flight(SolverBodies& bodies, std::span<const ContactEntry> contacts);
-    void move_bodies(const SolverBodies& bodies);
+    void move_bodies(SolverBodies& bodies);
 
 private:
     struct Outcome {
@@ -27,7 +27,7 @@ private:
         bool needs_new_proxy = false;
     };
 
-    Outcome move_body(const SolverBodies& bodies, std::size_t index) const;
+    Outcome move_body(SolverBodies& bodies, std::size_t index) const;
 
     BodyManager& manager_;
     std::vector<std::uint8_t> has_contact_;

@@ -22,9 +22,48 @@ void Islands::join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b)
         return;
     }
     Member& other = members_[root_of(a)];
-    other = {other.parent, other.is_restless || root.is_restless, other.is_drifting || root.is_drifting,
-             other.is_held || root.is_held};
+    other = {other.parent,
+             other.is_restless || root.is_restless,
+             other.is_drifting || root.is_drifting,
+             other.is_held || root.is_held,
+             other.is_grounded || root.is_grounded,
+             other.is_hung || root.is_hung};
     root.parent = other.parent;
+}
+
+void Islands::join_ties(const SolverBodies& bodies, std::uint32_t index) {
+    const Body& body = *bodies.bodies[index];
+    if (body.world_ties > 0) {
+        join(bodies, index, 0);
+        members_[root_of(index)].is_hung = true;
+    }
+    for (const Link& link : body.links) {
+        join(bodies, index, manager_.bodies.sweep_of(slot_of(link.other)).solver_index);
+        const Body& other = manager_.bodies[link.other];
+        Member& root = members_[root_of(index)];
+        if (link.kind == LinkKind::kSupport) {
+            root.is_restless = root.is_restless || other.is_conveyor();
+        } else {
+            root.is_hung = root.is_hung || !other.is_dynamic();
+        }
+    }
+}
+
+void Islands::weigh_hanging_groups(const SolverBodies& bodies) {
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        Member& island = members_[root_of(index)];
+        const Body& body = *bodies.bodies[index];
+        if (island.is_restless || !island.is_hung || island.is_grounded || !body.is_tied()) continue;
+        island.mass += body.mass.mass;
+        island.impulse += wide(bodies.velocity_changes[index]) * body.mass.mass;
+    }
+}
+
+// A long pendulum is slow for a good while at each end of its swing. Only near the plumb is it not gathering speed.
+bool Islands::is_at_the_top_of_a_swing(const Member& island) const {
+    // That of a pendulum of 10 m, when it is 5 mm from the plumb.
+    constexpr Acceleration kSteady = 0.005_mps2;
+    return largest_component(island.impulse) > island.mass * kSteady * manager_.timing.tick();
 }
 
 void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts) {
@@ -40,17 +79,19 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
         members_[index] = {index, !is_ready(bodies.bodies[index]), is_drifting,
                            bodies.supports[index] == Support::kAfloat};
     }
-    for (const ContactEntry& contact : contacts) join(bodies, contact.a, contact.b);
-    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        if (bodies.bodies[index]->world_ties > 0) join(bodies, index, 0);
-        for (const Link& link : bodies.bodies[index]->links)
-            join(bodies, index, manager_.bodies.sweep_of(slot_of(link.other)).solver_index);
+    for (const ContactEntry& contact : contacts) {
+        join(bodies, contact.a, contact.b);
+        Member& root = members_[root_of(std::max(contact.a, contact.b))];
+        root.is_grounded = root.is_grounded || std::min(contact.a, contact.b) < bodies.first_dynamic;
+        root.is_restless = root.is_restless || contact.is_conveyed;
     }
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) join_ties(bodies, index);
+    weigh_hanging_groups(bodies);
 
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         // What drifts free keeps even the slowest motion, since nothing would ever stop it.
         const Member& island = members_[root_of(index)];
-        if (island.is_restless || (island.is_drifting && !island.is_held)) continue;
+        if (island.is_restless || (island.is_drifting && !island.is_held) || is_at_the_top_of_a_swing(island)) continue;
         Body& body = *bodies.bodies[index];
         CRUMPLE_ASSERT(body.is_dynamic() && !body.asleep && is_ready(&body));
         body.velocity = {};

@@ -24,9 +24,18 @@ private:
         bool is_restless = false;
         bool is_drifting = false;
         bool is_held = false;
+        /// By a contact with what cannot move, and by a joint to that.
+        bool is_grounded = false;
+        bool is_hung = false;
+        /// In a root: the group's mass, and the change of its momentum in the tick.
+        Mass mass;
+        Vec3<Impulse> impulse;
     };
 
     std::uint32_t root_of(std::uint32_t index);
+    void join_ties(const SolverBodies& bodies, std::uint32_t index);
+    void weigh_hanging_groups(const SolverBodies& bodies);
+    bool is_at_the_top_of_a_swing(const Member& island) const;
     void join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b);
 
     BodyManager& manager_;

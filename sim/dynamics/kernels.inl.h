@@ -75,6 +75,16 @@ struct SpinSums {
     }
 };
 
+// Rows take no account of a body's locked axes. They then push too little, never too much, and later passes make it up.
+[[gnu::noinline]] void hold_locks(const KernelContext& context, const ContactBatch& batch, Part part) {
+    for (std::size_t lane = part.first; lane < part.first + kWidth; ++lane) {
+        for (const std::int32_t body : {batch.body_a[lane], batch.body_b[lane]}) {
+            if (context.locks[body].empty()) continue;
+            context.velocities[body].linear = context.locks[body].taken_from(context.velocities[body].linear);
+        }
+    }
+}
+
 // The two bodies of each lane's contact: their velocities, or how far they have moved.
 struct BodyPair {
     Part part;
@@ -107,6 +117,7 @@ struct BodyPair {
     CRUMPLE_LANE_INLINE void write(const KernelContext& context, const ContactBatch& batch) const {
         write_side(context, a, &batch.body_a[part.first]);
         write_side(context, b, &batch.body_b[part.first]);
+        if (batch.has_locks) hold_locks(context, batch, part);
     }
     static CRUMPLE_LANE_INLINE void write_side(const KernelContext& context, const Screws& side,
                                                const std::int32_t* indices) {

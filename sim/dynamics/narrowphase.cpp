@@ -5,6 +5,7 @@
 
 #include "sim/collision/overlap.h"
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/dynamics/surfaces.h"
 #include "sim/math/assert.h"
 #include "sim/math/hash.h"
 #include "sim/math/tuning.h"
@@ -111,6 +112,7 @@ void carry_impulses(const Manifold& old, Manifold& manifold, bool a_is_smaller) 
         along(old.tangent, old.tangent_impulse) + along(cross(old.normal, old.tangent), old.bitangent_impulse);
     manifold.tangent_impulse = dot(friction, manifold.tangent);
     manifold.bitangent_impulse = dot(friction, cross(manifold.normal, manifold.tangent));
+    manifold.rolling_impulse = old.rolling_impulse;
     if (manifold.point_count > 1) manifold.twist_impulse = old.twist_impulse;
 }
 
@@ -150,6 +152,7 @@ void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     sweep.odometer = body.odometer + component_sum(travel) + turning;
     sweep.is_watched = body.watched;
     sweep.is_dynamic = body.is_dynamic();
+    sweep.has_special_surface = has_special_surface(body);
     sweep.lightness = saturate<std::int8_t>(body.build.inverse_mass.exponent());
 }
 

@@ -57,10 +57,12 @@ struct Manifold {
     PartIndex part_a = 0;
     PartIndex part_b = 0;
     std::uint8_t point_count = 0;
+    /// Of rolling resistance, about the world's axes.
+    Vec3<Speed> rolling_impulse;
 
     CRUMPLE_FIELDS(Manifold, normal, friction, tangent, twist_impulse, middle_a, spread_a, middle_b, spread_b,
                    tangent_impulse, bitangent_impulse, share_a, share_b, points, inverse_mass_a, inverse_mass_b,
-                   restitution, part_a, part_b, point_count)
+                   restitution, part_a, part_b, point_count, rolling_impulse)
 };
 
 /// Whether its arms and shares are within what the solver's sums have room for.

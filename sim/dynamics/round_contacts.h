@@ -4,12 +4,14 @@
 
 #include "sim/dynamics/contact_hook.h"
 #include "sim/dynamics/pair.h"
+#include "sim/dynamics/surfaces.h"
 
 namespace crumple::sim {
 
 /// One manifold in one round of solving.
 struct ContactEntry {
     static constexpr std::uint32_t kUnwatched = 0xffffffff;
+    static constexpr std::uint32_t kPlain = 0xffffffff;
 
     Pair* pair = nullptr;
     Manifold* manifold = nullptr;
@@ -18,8 +20,11 @@ struct ContactEntry {
     std::uint32_t b = 0;
     /// Its place among the contacts that the hook sees.
     std::uint32_t watched = kUnwatched;
+    /// Its place among the SurfaceContacts.
+    std::uint32_t surface = kPlain;
     /// As its pair had it.
     bool was_hit = false;
+    bool is_conveyed = false;
 };
 
 struct WatchedContact {
@@ -47,6 +52,7 @@ struct alignas(64) ContactOutcome {
 struct RoundContacts {
     std::vector<ContactEntry> entries;
     std::vector<WatchedContact> watched;
+    std::vector<SurfaceContact> surfaces;
     /// For each entry.
     std::vector<ContactOutcome> outcomes;
 };

@@ -80,10 +80,11 @@ void Solver::solve(std::span<const TouchingPair> pairs, ContactHook& hook,
     context.kicks = bodies.kicks.data();
     context.retained = bodies.retained.data();
     context.inverse_inertias = bodies.inverse_inertias.data();
+    context.locks = bodies.locks.data();
     context.first_dynamic = bodies.first_dynamic;
 
     list_contacts(pairs, hook);
-    const SolverView view(bodies, manager_.bodies, manager_.timing);
+    const SolverView view = round_.view();
     for (SubstepConstraint* constraint : constraints) constraint->prepare(view);
     cells_.deal_contacts(round_.contacts.entries, bodies);
     common_.prepare(cells_.common());
@@ -104,6 +105,7 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
     RoundContacts& contacts = round_.contacts;
     contacts.entries.clear();
     contacts.watched.clear();
+    contacts.surfaces.clear();
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager_.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager_.bodies.sweep_of(pair.slot_b);
@@ -119,10 +121,20 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
             contact.a = a.solver_index;
             contact.b = b.solver_index;
             contact.was_hit = pair.was_hit;
+            if (a.has_special_surface || b.has_special_surface) note_surface(contact);
             if ((a.is_watched || b.is_watched) && !watch(contact, hook)) contacts.entries.pop_back();
         }
     }
     if (contacts.outcomes.size() < contacts.entries.size()) contacts.outcomes.resize(contacts.entries.size());
+}
+
+void Solver::note_surface(ContactEntry& contact) {
+    const std::optional<SurfaceContact> surface = surface_contact(*contact.manifold, manager_.bodies[contact.pair->a],
+                                                                  manager_.bodies[contact.pair->b], manager_.timing);
+    if (!surface) return;
+    contact.surface = static_cast<std::uint32_t>(round_.contacts.surfaces.size());
+    contact.is_conveyed = surface->is_conveyed;
+    round_.contacts.surfaces.push_back(*surface);
 }
 
 bool Solver::watch(ContactEntry& contact, ContactHook& hook) {
@@ -211,6 +223,9 @@ void Solver::keep_contacts(std::vector<Hit>& hits) {
             if (index + kAhead < end)
                 prefetch(contacts[index + kAhead].manifold, sizeof(Manifold) + kCacheLineBytes / 2);
             keep_outcome(round_.contacts.outcomes[index], *contacts[index].manifold);
+            if (contacts[index].surface != ContactEntry::kPlain)
+                contacts[index].manifold->rolling_impulse =
+                    round_.contacts.surfaces[contacts[index].surface].rolling_impulse;
             is_hit_[index] = round_.contacts.outcomes[index].hit_speed >= least_speed ? 1 : 0;
         }
     });

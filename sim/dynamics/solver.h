@@ -23,6 +23,7 @@ public:
 
 private:
     void list_contacts(std::span<const TouchingPair> pairs, ContactHook& hook);
+    void note_surface(ContactEntry& contact);
     /// Returns false if the hook has it skipped.
     bool watch(ContactEntry& contact, ContactHook& hook);
     Impulse impulse_of(std::size_t contact) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sim/dynamics/body.h"
@@ -57,6 +58,12 @@ struct SolverBodies {
     std::vector<InverseInertiaMatrix> inverse_inertias;
     /// Less than the body's own while it is braced.
     std::vector<InverseMass> inverse_masses;
+    /// The axes that it cannot move along. Those that it cannot turn about are in its inverse inertia.
+    std::vector<AxisSet> locks;
+    /// For a body that has been turned substep by substep, precession and all: its rotation at the end of the tick.
+    std::vector<std::optional<Quat>> rotations;
+    /// For a body that is tied to something: how much its velocity changed in the tick, once it has been moved.
+    std::vector<Velocity> velocity_changes;
     std::vector<Support> supports;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;

@@ -101,6 +101,7 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
         CRUMPLE_ASSERT(fractions_[index] >= Ratio{} && fractions_[index] < Ratio::one());
         Screw<Displacement>& movement = bodies.movements[index];
         movement = {.linear = movement.linear * fractions_[index], .angular = movement.angular * fractions_[index]};
+        bodies.rotations[index].reset();
         // The solver's separations are for the whole movement.
         for (const Neighbour& neighbour : bodies.bodies[index]->neighbours)
             manager_.broadphase.pair(neighbour.pair).invalidate();

@@ -36,6 +36,12 @@ void validate(const BodyTraits& traits) {
     for (const Tuning damping : {traits.linear_damping, traits.angular_damping}) {
         require(damping >= Tuning{} && damping <= limits::kDamping, "damping must be from 0 to 1,000");
     }
+    require(std::max(traits.locked_position.bits, traits.locked_rotation.bits) <= AxisSet::kAll,
+            "only X, Y and Z can be locked");
+    require(abs(traits.gravity_scale) <= limits::kGravityScale, "a gravity scale must be from -10 to 10");
+    require(traits.rolling_resistance >= Tuning{} && traits.rolling_resistance <= Tuning::one(),
+            "rolling resistance must be from 0 to 1");
+    require(length(traits.surface_velocity) <= limits::kSpeed + 0.001_mps, "a surface may move at up to 500 m/s");
 }
 
 void validate_mass(Mass mass) {

@@ -31,11 +31,24 @@ struct JointEnd {
 struct JointImpulses {
     Vec3<Impulse> linear;
     Vec3<AngularImpulse> angular;
-    /// The part that is due to the motor or friction on each of three axes, then to each of two limits.
+    /// The part that is due to the motor or friction on each of three axes, then to each of two limits. A gear has the
+    /// second place, which its joint has no other use for.
     std::array<Number, 5> parts{};
 
     CRUMPLE_FIELDS(JointImpulses, linear, angular, parts)
 };
+
+/// See CouplingDef. It does nothing once either joint is broken or has gone.
+struct Coupling {
+    JointId joint{};
+    Number ratio = 1_number;
+
+    CRUMPLE_FIELDS(Coupling, joint, ratio)
+};
+
+/// Which half of its limits an angle is well within. Poses alone cannot tell 180 degrees from -180.
+enum class Lean : std::uint8_t { kNone, kLow, kHigh };
+constexpr Lean last_value(Lean) { return Lean::kHigh; }
 
 /// The system that made a joint, and that alone removes it.
 enum class JointOwner : std::uint8_t { kEntity, kBreakable, kDents, kRagdoll };
@@ -52,8 +65,13 @@ struct Joint {
     /// A broken joint holds nothing, and stays until its owner removes it. Only a broken one can have lost a body.
     bool broken = false;
     JointImpulses impulses;
+    Lean lean = Lean::kNone;
+    /// To a joint with a lower id.
+    std::optional<Coupling> coupling;
+    /// How far it is ahead of where its gear should have it.
+    Number slip;
 
-    CRUMPLE_FIELDS(Joint, id, owner, ends, rules, winding, broken, impulses)
+    CRUMPLE_FIELDS(Joint, id, owner, ends, rules, winding, broken, impulses, lean, coupling, slip)
 };
 
 struct JointEntityState {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/dynamics/surfaces.h"
 #include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
@@ -81,9 +82,9 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
     }
     on_level_ground_ = dot(hit_->normal, basis.y) > 0.95_ratio;
     make_rows(chassis, dynamics.body(hit_->body), basis, offset_between(chassis.centre, hub), view);
-    rolling_speed_ = rows_[1].speed(view);
+    rolling_speed_ = speed_over_ground(view, 1);
     grip_ = grip_of(axle_->tyre,
-                    {rolling_speed_, rolling_speed_ - to<Speed>(state.spin * axle_->radius), rows_[2].speed(view),
+                    {rolling_speed_, rolling_speed_ - to<Speed>(state.spin * axle_->radius), speed_over_ground(view, 2),
                      state.impulses.normal / substep_ / build.mean_load, hit_->material.friction});
 }
 
@@ -105,8 +106,19 @@ void WheelSolver::make_rows(const Body& chassis, const Body& ground, const Basis
                              arm, axes[row]);
         if (is_light) (*light_rows_)[row] = AxisRow(view, under, ground_arm, SolverIndex::kImmobile, {}, axes[row]);
     }
+    if (!is_light && has_special_surface(ground)) {
+        const SurfaceMotion surface = surface_motion(ground, chassis, view.timing());
+        for (std::size_t row = 1; row < axes.size(); ++row) {
+            surface_steps_[row] = dot(surface.step, axes[row]);
+            surface_speeds_[row] = dot(surface.velocity, axes[row]) - surface_steps_[row] / 2;
+        }
+    }
     forward_response_ = 1_number / rows_[1].mass();
     sideways_response_ = 1_number / rows_[2].mass();
+}
+
+Speed WheelSolver::speed_over_ground(const SolverView& view, std::size_t row) const {
+    return rows_[row].speed(view) - surface_speeds_[row];
 }
 
 void WheelSolver::set_tread_mass(Mass mass) {
@@ -135,6 +147,7 @@ void WheelSolver::warm_start(SolverView& view) {
     if (!hit_) return;
     const std::array<Impulse, 3> impulses{last.normal, last.forward, last.sideways};
     for (std::size_t row = 0; row < impulses.size(); ++row) {
+        surface_speeds_[row] += surface_steps_[row];
         rows_[row].apply(view, impulses[row]);
         if (light_rows_)
             (*light_rows_)[row].apply(view, impulses[row] * std::min(light_limit_ / last.normal, 1_number));
@@ -185,9 +198,9 @@ void WheelSolver::solve_tyre(SolverView& view) {
     Slip forward;
     Slip sideways;
     if (grips) {
-        forward = {wide(rows_[1].speed(view)) - so_far.forward * forward_response_,
+        forward = {wide(speed_over_ground(view, 1)) - so_far.forward * forward_response_,
                    forward_response_ + grip_.forward_scale / limit};
-        sideways = {wide(rows_[2].speed(view)) - so_far.sideways * sideways_response_,
+        sideways = {wide(speed_over_ground(view, 2)) - so_far.sideways * sideways_response_,
                     sideways_response_ + grip_.sideways_scale / limit};
     }
     const auto traction_at = [&](Rate tread, InverseMass response) {

@@ -58,6 +58,8 @@ private:
 
     void make_rows(const Body& chassis, const Body& ground, const Basis& basis, const Offset& hub,
                    const SolverView& view);
+    /// Of the wheel over the surface that it is on, along one of its rows.
+    Speed speed_over_ground(const SolverView& view, std::size_t row) const;
     Impulse least_for_stop(const SolverView& view, Length compression) const;
 
     const VehicleBuild* build_;
@@ -71,6 +73,9 @@ private:
     /// For a light body under the wheel, which rows_ take as fixed, and the most that may be passed on to it.
     std::optional<Rows> light_rows_;
     Impulse light_limit_;
+    /// Along each row: how the surface moves in this substep beyond what the row sees, and what each substep adds.
+    std::array<Speed, 3> surface_speeds_{};
+    std::array<Speed, 3> surface_steps_{};
     Length first_compression_;
     Length last_compression_;
     bool on_level_ground_ = false;
