@@ -72,7 +72,7 @@ Length closing_at(const ShapePair& pair, const PatchPoint& point, const Directio
 // For a patch whose pieces are known not to touch on their true, curved way: the solver's straight one must not either.
 void keep_clear(const ShapePair& pair, ContactPatch& patch) {
     for (PatchPoint& point : patch.points) {
-        if (point.separation > Length{}) point.separation = std::max(point.separation, closing_at(pair, point, patch.normal) + 0.001_m);
+        if (point.separation > Length{}) point.separation = std::max(point.separation, closing_at(pair, point, patch.normal) + 0.0015_m);
     }
 }
 
@@ -197,7 +197,7 @@ private:
         if (patch.points.empty()) return now.distance;
         turn(patch, in_order ? pair_.basis_a : pair_.basis_b);
         if (!in_order) patch.exchange_sides();
-        const bool has_missed = meeting.moved != Offset{} && meeting.separation.distance > 0.001_m;
+        const bool has_missed = meeting.moved != Offset{} && meeting.separation.distance > 0.002_m;
         if (has_missed && pair_.spin_a.turn != Vec3<Angle>{}) keep_clear(pair_, patch);
         keep(patch, part_a, index_a, part_b, piece.index);
         return now.distance;
@@ -247,7 +247,7 @@ void Collider::find_in_stretches(const ShapePair& pair, int stretches) {
                 point.separation = std::max(point.separation + std::max(closing, Length{}) * index, Length{});
                 point.on_a += pair.spin_a.centre - stretch.spin_a.centre;
                 point.on_b += pair.spin_b.centre - stretch.spin_b.centre;
-                patch.seam = ContactPatch::Seam::kNotToBeJudged;
+                patch.is_later = true;
             }
         }
         if (hits) return;

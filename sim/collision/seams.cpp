@@ -43,7 +43,7 @@ public:
             for (const ContactPatch* patch : group) add_floor(*patch);
             InlineVector<ContactPatch*, kMostDoubtful> doubtful;
             for (ContactPatch* patch : group) {
-                const auto covers = [&](const Floor& floor) { return depth_under(floor, *patch).has_value(); };
+                const auto covers = [&](const Floor& floor) { return casts_doubt(floor, *patch); };
                 if (std::ranges::any_of(floors_, covers)) doubtful.push_back_or_drop(patch);
             }
             if (doubtful.empty()) return;
@@ -66,6 +66,7 @@ private:
     struct Floor {
         Plane plane;
         Length sunk;
+        const ContactPatch* source = nullptr;
     };
 
     // One piece of the surface.
@@ -99,15 +100,36 @@ private:
         return -mover_.extent(unrotate(basis_, -plane.normal)) - plane.offset;
     }
 
+    // A surface that will have turned by then is no longer where its planes are now.
+    bool can_judge(const ContactPatch& patch) const {
+        return !patch.points.empty() && (!patch.is_later || pairs_[patch.pair].spin_a.turn == Vec3<Angle>{});
+    }
+
+    // The share of the tick after which it touches.
+    Number arrival_of(const ContactPatch& patch) const {
+        return wide(std::max(patch.separation() - tolerance_, Length{})) / std::max(-dot(pairs_[patch.pair].travel, patch.normal), Length{1});
+    }
+
+    // Two faces that meet at an edge can each cover the other's points there. The one that is reached first is real.
+    bool casts_doubt(const Floor& floor, const ContactPatch& patch) const {
+        if (!depth_under(floor, patch)) return false;
+        if (patch.feature != Contact::Feature::kFaceOfA || arrival_of(*floor.source) <= arrival_of(patch)) return true;
+        return !depth_under({plane_of(patch), {}, &patch}, *floor.source);
+    }
+
+    Plane plane_of(const ContactPatch& patch) const {
+        return {patch.normal, dot(patch.points[0].on_a - pairs_[patch.pair].offset, patch.normal)};
+    }
+
     bool is_on_curve(const ContactPatch& patch) const {
         return patch.feature == Contact::Feature::kPoints && (!mover_.is_hull() || mover_.is_cylinder());
     }
 
     void add_floor(const ContactPatch& patch) {
-        if (patch.points.empty() || patch.seam == ContactPatch::Seam::kNotToBeJudged) return;
+        if (!can_judge(patch)) return;
         std::optional<Plane> plane;
         if (patch.feature == Contact::Feature::kFaceOfA) {
-            plane = {patch.normal, dot(patch.points[0].on_a - pairs_[patch.pair].offset, patch.normal)};
+            plane = plane_of(patch);
         } else if (!is_on_curve(patch)) {
             visit_surface(patch, [&](const Placed& surface) {
                 const Direction local = unrotate(surface.pair.basis_a, patch.normal);
@@ -122,12 +144,12 @@ private:
         };
         if (!plane || std::ranges::any_of(floors_, is_known)) return;
         const Length sunk = std::min(patch.separation(), Length{});
-        if (height_over(*plane) >= sunk - tolerance_) floors_.push_back_or_drop({*plane, sunk});
+        if (height_over(*plane) >= sunk - tolerance_) floors_.push_back_or_drop({*plane, sunk, &patch});
     }
 
     // How far the highest of the patch's points is behind the floor, if the floor covers them all.
     std::optional<Length> depth_under(const Floor& floor, const ContactPatch& patch) const {
-        if (patch.points.empty() || patch.seam == ContactPatch::Seam::kNotToBeJudged) return std::nullopt;
+        if (!can_judge(patch)) return std::nullopt;
         const Ratio most_alignment = patch.seam != ContactPatch::Seam::kPossible ? 0.5_ratio : is_on_curve(patch) ? kUpright : kSameNormal;
         const Ratio alignment = dot(floor.plane.normal, patch.normal);
         if (alignment > most_alignment || alignment < -0.95_ratio) return std::nullopt;

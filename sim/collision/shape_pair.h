@@ -61,8 +61,6 @@ struct ContactPatch {
         kPossible,
         /// It is from a triangle's face or a gentle fold, so it is real unless all of that is buried.
         kOnlyIfBuried,
-        /// It is not of the shapes as they stand, so it cannot be compared with other patches.
-        kNotToBeJudged,
     };
 
     /// From A to B.
@@ -75,6 +73,8 @@ struct ContactPatch {
     std::uint32_t pair = 0;
     Contact::Feature feature = Contact::Feature::kPoints;
     Seam seam = Seam::kPossible;
+    /// It is of the shapes as they will have turned later in the tick.
+    bool is_later = false;
     InlineVector<PatchPoint, kMaxContactPoints> points;
 
     /// Of its deepest point.

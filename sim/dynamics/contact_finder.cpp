@@ -5,6 +5,7 @@
 
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
+#include "sim/dynamics/contact_reuse.h"
 
 namespace crumple::sim {
 namespace {
@@ -84,7 +85,7 @@ void ContactFinder::update_pairs(Scratch& scratch, Narrowphase& narrowphase) con
         prefetch(&bodies[pair->a], sizeof(Body));
         prefetch(&bodies[pair->b], sizeof(Body));
     }
-    keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return !narrowphase.renew(pair); });
+    keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return !extend_reuse(pair, bodies[pair.a], bodies[pair.b], manager_.timing); });
     for (Pair* pair : scratch.stale) {
         pair->is_due = true;
         for (const BodyId id : {pair->a, pair->b}) bodies[id].shape->prefetch_core();

@@ -9,25 +9,10 @@
 #include "sim/math/assert.h"
 #include "sim/math/hash.h"
 #include "sim/math/tuning.h"
+#include "sim/dynamics/contact_reuse.h"
 
 namespace crumple::sim {
 namespace {
-
-// Of the smaller body. A static one or a mesh counts as large.
-Length finest_size(const Body& a, const Body& b) {
-    const auto size_of = [](const Body& body) { return body.is_dynamic() ? body.build.inner_radius : kMaxOffset; };
-    return std::min(size_of(a), size_of(b));
-}
-
-// How far two bodies may shift against each other before their contact points are found again.
-Length allowed_drift(const Body& a, const Body& b) { return std::clamp(finest_size(a, b) / 16, 0.0005_m, 0.005_m); }
-
-// A bound on how far a point of the body has been moved by turning.
-Length turned_since(const Body& body, const Quat& then) {
-    const Quat& now = body.rotation;
-    const Ratio half_angle = abs(now.x - then.x) + abs(now.y - then.y) + abs(now.z - then.z) + abs(now.w - then.w);
-    return body.build.turning_radius * half_angle * 2;
-}
 
 // Bodies at one point part as if each stood a little off it, in a direction of its own. No ring of them can then hold
 // itself together by each making way for the next.
@@ -56,22 +41,31 @@ private:
 
 // Friction acts between the points that touch, not those that only might.
 void set_middle(Manifold& manifold, const ContactPatch& patch, const Arms& a, const Arms& b) {
-    const Length deepest = std::ranges::min(patch.points, {}, &PatchPoint::separation).separation;
-    InlineVector<PatchPoint, kMaxContactPoints> touching;
+    if (patch.points.size() == 1) {
+        manifold.middle_a = manifold.points[0].arm_a;
+        manifold.middle_b = manifold.points[0].arm_b;
+        return;
+    }
+    const Length touching = std::max(patch.separation(), Length{}) + 0.002_m;
     Offset on_a, on_b;
+    std::size_t count = 0;
     for (const PatchPoint& point : patch.points) {
-        if (point.separation > std::max(deepest, Length{}) + 0.002_m) continue;
-        touching.push_back(point);
+        if (point.separation > touching) continue;
+        ++count;
         on_a += point.on_a;
         on_b += point.on_b;
     }
-    CRUMPLE_ASSERT(!touching.empty());
-    const Ratio share = Ratio::of(1, static_cast<std::int64_t>(touching.size()));
+    CRUMPLE_ASSERT(count > 0);
+    constexpr std::array<Ratio, kMaxContactPoints> kShares{Ratio::of(1), Ratio::of(1, 2), Ratio::of(1, 3), Ratio::of(1, 4)};
+    const Ratio share = kShares[count - 1];
     on_a = on_a * share;
     manifold.middle_a = a.to(on_a);
     manifold.middle_b = b.to(on_b * share);
+    if (count == 1) return;
     Length spread;
-    for (const PatchPoint& point : touching) spread += length(point.on_a - on_a);
+    for (const PatchPoint& point : patch.points) {
+        if (point.separation <= touching) spread += length(point.on_a - on_a);
+    }
     manifold.spread_a = a.of(spread * share);
     manifold.spread_b = b.of(spread * share);
 }
@@ -164,23 +158,16 @@ void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     sweep.lightness = saturate<std::int8_t>(body.build.inverse_mass.exponent());
 }
 
-bool Narrowphase::renew(Pair& pair) const {
-    if (pair.manifolds.empty() || pair.valid_until == Length{}) return false;
-    const Body& a = bodies_[pair.a];
-    const Body& b = bodies_[pair.b];
-    const Length room = allowed_drift(a, b) - component_sum(offset_between(a.centre, b.centre) - pair.found_in.offset) -
-                        turned_since(a, pair.found_in.rotation_a) - turned_since(b, pair.found_in.rotation_b);
-    if (room <= Length{}) return false;
-    if (room <= component_sum(timing_.travel(b.velocity - a.velocity)) + turning_reach(a) + turning_reach(b))
-        return false;
-    pair.valid_until = a.odometer + b.odometer + room;
-    return true;
-}
-
 Spin Narrowphase::spin_of(const Body& body) const {
-    const bool shows_turning = body.build.turning_radius > Length{};
+    AngularVelocity spin = body.build.turning_radius > Length{} ? body.angular_velocity : AngularVelocity{};
+    if (body.shape->is_convex() && spin != AngularVelocity{}) {
+        // Turning about its own axis changes nothing of a cylinder or a capsule.
+        const ConvexView& core = body.shape->core().is_cylinder() ? *body.shape->core().capsule : body.shape->core();
+        const Direction axis = core.edges.size() == 1 ? rotate(body.basis, core.axes_of(0).direction) : Direction{};
+        if (largest_component(core.centre - body.mass.centre) < 0.0001_m) spin -= along(axis, dot(spin, axis));
+    }
     return {offset_between(body.origin, body.centre),
-            rescaled<Angle>(shows_turning ? body.angular_velocity * timing_.tick_seconds : AngularVelocity{}, 0),
+            rescaled<Angle>(spin * timing_.tick_seconds, 0),
             body.build.turning_radius};
 }
 
@@ -263,19 +250,10 @@ std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const 
 void Narrowphase::take_patches(Pair& pair, std::span<const ContactPatch> patches, Length gap) {
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
-    // While they drift apart, the way out stays the same.
-    const bool drifts = pair.depth_to_ease > Length{} && !is_jointed(a) && !is_jointed(b);
-    const Length easing = drifts ? std::min(pair.depth_to_ease / 2, 0.25_m) : Length{};
-    pair.valid_until = a.odometer + b.odometer + std::max({gap - margin_, allowed_drift(a, b), easing});
-    // 0 would say that nothing is known.
-    CRUMPLE_ASSERT(pair.valid_until > Length{});
-    // Most pairs do not touch, and need none. That keeps a snapshot small.
-    pair.found_in =
-        patches.empty() ? Arrangement{} : Arrangement{offset_between(a.centre, b.centre), a.rotation, b.rotation};
     if (a.traits.sensor || b.traits.sensor) {
         pair.overlap_changed = pair.overlap_changed != (pair.overlapping == patches.empty());
         pair.overlapping = !patches.empty();
-        return;
+        patches = {};
     }
 
     previous_.assign(pair.manifolds.begin(), pair.manifolds.end());
@@ -289,6 +267,11 @@ void Narrowphase::take_patches(Pair& pair, std::span<const ContactPatch> patches
         }
     }
     if (pair.manifolds.empty()) pair.was_hit = false;
+    start_reuse(pair, a, b, std::max(gap - margin_, Length{}), timing_);
+    if (pair.depth_to_ease == Length{}) return;
+    // While they drift apart, the way out stays the same. Where the solver parts them, it needs more to push out.
+    pair.room = {};
+    pair.valid_until = a.odometer + b.odometer + (is_jointed(a) || is_jointed(b) ? Length{1} : std::clamp(pair.depth_to_ease / 2, 0.001_m, 0.25_m));
 }
 
 }  // namespace crumple::sim

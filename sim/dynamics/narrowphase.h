@@ -32,8 +32,6 @@ public:
         return is_due;
     }
 
-    /// Keeps a stale pair's manifolds if its bodies have moved together, or only trembled. Says whether it could.
-    bool renew(Pair& pair) const;
     /// The body is in each of the pairs. Where there are several, the other bodies are taken as one surface.
     void collide_again(const Body& mover, std::span<Pair* const> pairs);
 

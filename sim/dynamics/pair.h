@@ -77,7 +77,7 @@ inline bool has_solvable_ranges(const Manifold& manifold) {
            std::min(manifold.share_a, manifold.share_b) >= Ratio{} && manifold.share_a + manifold.share_b == whole;
 }
 
-/// How two bodies stood when their manifolds were found.
+/// How two bodies stood when their manifolds were found, or last turned with them.
 struct Arrangement {
     /// From a's centre to b's.
     Offset offset;
@@ -111,6 +111,8 @@ struct alignas(64) Pair {
     Length depth_to_ease;
 
     Arrangement found_in;
+    /// How far they may move against each other from there. At 0, only the odometers count.
+    Length room;
     AxisHints hints{};
 
     void invalidate() {
@@ -125,7 +127,7 @@ struct alignas(64) Pair {
 
     static constexpr Length kMayBeEntangled{1};
 
-    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit, hints, depth_to_ease)
+    CRUMPLE_FIELDS(Pair, a, b, valid_until, manifolds, found_in, overlapping, was_hit, hints, depth_to_ease, room)
 };
 
 /// A pair that has manifolds, with what a round needs of it, so that the pair itself need not be read again.
