@@ -232,7 +232,7 @@ std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const 
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
     // What has only been thrown harder than was foreseen is the solver's to push back.
-    const bool is_deep = depth > known_depth + std::clamp(finest_size(a, b), 0.05_m, 0.2_m);
+    const bool is_deep = depth > known_depth + 0.25_m;
     if (a.traits.sensor || b.traits.sensor || (last_depth == Length{} && !is_deep)) return std::nullopt;
 
     // A drift would pull a joint open, so the solver itself is left a little to push out in each tick.
