@@ -14,7 +14,8 @@ Length proxy_margin(const Body& body) {
 BodyManager::BodyManager(const DynamicsSettings& dynamics_settings, const Execution& execution)
     : settings(dynamics_settings),
       timing(settings.tick_rate),
-      workers(std::clamp(execution.threads, 1, limits::kMaxThreads)),
+      broadphase(bodies, execution.supervisor),
+      workers(std::clamp(execution.threads, 1, limits::kMaxThreads), execution.supervisor),
       narrowphases(workers.threads(), Narrowphase(bodies, timing, settings.gravity)) {}
 
 void BodyManager::wake(Body& body) {

@@ -28,7 +28,7 @@ struct BodyManager {
     const DynamicsSettings settings;
     const Timing timing;
     BodyStore bodies;
-    Broadphase broadphase{bodies};
+    Broadphase broadphase;
     WorkerPool workers;
     /// One for each thread.
     std::vector<Narrowphase> narrowphases;

@@ -119,6 +119,7 @@ void Broadphase::add_pair(Body& first, Body& second) {
     CRUMPLE_ASSERT(first.proxy_box.overlaps(second.proxy_box));
     CRUMPLE_ASSERT(find_pair(first, second) == nullptr);
     if (free_pairs_.empty()) {
+        if (supervisor_ != nullptr) supervisor_->allow_pairs(pairs_.size() + 1);
         free_pairs_.push_back(static_cast<std::uint32_t>(pairs_.size()));
         pairs_.emplace_back();
     }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/dynamics/body_store.h"
+#include "sim/dynamics/execution.h"
 #include "sim/dynamics/pair.h"
 #include "sim/dynamics/proxy_tree.h"
 #include "sim/dynamics/step_report.h"
@@ -15,7 +16,7 @@ namespace crumple::sim {
 /// Keeps one Pair for every two bodies that may meet and whose proxy boxes overlap, and no others.
 class Broadphase {
 public:
-    explicit Broadphase(BodyStore& bodies) : bodies_(bodies) {}
+    Broadphase(BodyStore& bodies, Supervisor* supervisor) : bodies_(bodies), supervisor_(supervisor) {}
 
     /// Enters the body with its proxy box. One that is there already may only have changed that box.
     void place(Body& body);
@@ -58,6 +59,7 @@ private:
     void check_pair(const Body& body, const Neighbour& neighbour) const;
 
     BodyStore& bodies_;
+    Supervisor* supervisor_;
     ProxyTree static_tree_;
     ProxyTree moving_tree_;
     std::vector<Pair> pairs_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -8,10 +9,24 @@ namespace crumple::sim {
 /// The most lanes that the solver may use. It takes the widest that the processor has within this.
 enum class Simd : std::uint8_t { kAuto, kUpTo8Lanes, kUpTo4Lanes, kScalar };
 
+/// A host's view of what a world takes of the machine. It can stop a world, but cannot change what the world does.
+class Supervisor {
+public:
+    virtual ~Supervisor() = default;
+
+    /// On each further thread of the world, before that does any work.
+    virtual void adopt_thread() = 0;
+    /// Before the broadphase grows to hold this many pairs. If it throws, the world may only be destroyed.
+    /// It must not throw InputError, which a command would take for its own refusal.
+    virtual void allow_pairs(std::size_t pairs) = 0;
+};
+
 /// How the work is done. No choice here changes a result.
 struct Execution {
     int threads = 1;
     Simd simd = Simd::kAuto;
+    /// Null, or it outlives the world.
+    Supervisor* supervisor = nullptr;
 };
 
 /// The instruction set that this choice comes to on this machine, such as "AVX2".

@@ -24,8 +24,13 @@ void pause(int polls) {
 
 class WorkerPool::ThreadGroup {
 public:
-    explicit ThreadGroup(int threads) : shares_(threads) {
-        for (int thread = 1; thread < threads; ++thread) workers_.emplace_back([this, thread] { serve(thread); });
+    ThreadGroup(int threads, Supervisor* supervisor) : shares_(threads) {
+        for (int thread = 1; thread < threads; ++thread) {
+            workers_.emplace_back([this, thread, supervisor] {
+                if (supervisor != nullptr) supervisor->adopt_thread();
+                serve(thread);
+            });
+        }
     }
 
     ~ThreadGroup() {
@@ -109,8 +114,8 @@ private:
     std::vector<std::thread> workers_;
 };
 
-WorkerPool::WorkerPool(int threads)
-    : threads_(threads), group_(threads > 1 ? std::make_unique<ThreadGroup>(threads) : nullptr) {}
+WorkerPool::WorkerPool(int threads, Supervisor* supervisor)
+    : threads_(threads), group_(threads > 1 ? std::make_unique<ThreadGroup>(threads, supervisor) : nullptr) {}
 
 WorkerPool::~WorkerPool() = default;
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 
+#include "sim/dynamics/execution.h"
 #include "sim/dynamics/tick_stage.h"
 
 namespace crumple::sim {
@@ -12,7 +13,7 @@ namespace crumple::sim {
 class WorkerPool {
 public:
     /// `threads` counts the caller.
-    explicit WorkerPool(int threads);
+    explicit WorkerPool(int threads, Supervisor* supervisor = nullptr);
     ~WorkerPool();
 
     int threads() const { return threads_; }
