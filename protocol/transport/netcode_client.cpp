@@ -1,5 +1,9 @@
 #include "protocol/transport/netcode_client.h"
 
+#include <utility>
+
+#include "protocol/transport/move_request.h"
+
 namespace crumple::protocol {
 
 NetcodeClient::NetcodeClient(ConnectToken token, SendDatagram send, Time now)
@@ -36,7 +40,10 @@ std::optional<Bytes> NetcodeClient::receive(const Address& from, ByteView datagr
         return std::nullopt;
     }
     const PacketType type = packet->type;
-    if (state_ != State::kConnected) {
+    if (type == PacketType::kChallenge && state_ != State::kRequesting && std::exchange(has_asked_to_move_, false)) {
+        challenge_ = std::move(packet->body);
+        send(PacketType::kResponse, challenge_);
+    } else if (state_ != State::kConnected) {
         if (type == PacketType::kDenied) {
             try_next_server(State::kDenied);
         } else if (type == PacketType::kChallenge && state_ == State::kRequesting) {
@@ -67,6 +74,12 @@ void NetcodeClient::disconnect() {
         send(PacketType::kDisconnect, {});
     }
     state_ = State::kDisconnected;
+}
+
+void NetcodeClient::ask_to_move() {
+    has_asked_to_move_ = true;
+    send_(server(),
+          write_move_request({TokenHistory::id_of(token_.request), sequence_++}, token_.terms.client_to_server_key));
 }
 
 void NetcodeClient::enter(State state) {

@@ -30,6 +30,8 @@ public:
     /// At most `kMaxPayloadBytes`. Does nothing unless connected.
     void send_payload(ByteView payload);
     void disconnect();
+    /// In case the silence is that of an address that has changed. See move_request.h.
+    void ask_to_move();
     /// For an owner that has its own limit on silence.
     void never_time_out() { token_.terms.timeout_seconds = -1; }
 
@@ -56,6 +58,7 @@ private:
     std::uint64_t sequence_ = 0;
     ReplayWindow window_;
     Bytes challenge_;
+    bool has_asked_to_move_ = false;
 };
 
 }  // namespace crumple::protocol

@@ -1,7 +1,9 @@
 #include "protocol/transport/netcode_server.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "protocol/transport/move_request.h"
 #include "protocol/transport/wire.h"
 
 namespace crumple::protocol {
@@ -9,6 +11,14 @@ namespace {
 
 /// Longer than the gaps in an idle stream, so that the two are not both sent.
 constexpr Duration kKeepAliveInterval = kRepeatInterval * 3 / 2;
+
+/// A challenge is sealed with this, so that it proves no address but the one that it went to.
+Bytes bytes_of(const Address& address) {
+    Bytes bytes;
+    put(bytes, address.octets);
+    put(bytes, address.port);
+    return bytes;
+}
 
 Bytes challenge_text(const PrivateToken& token) {
     Bytes text;
@@ -84,6 +94,8 @@ void NetcodeServer::receive(const Address& from, ByteView datagram) {
         refusal = handle_request(from, datagram);
     } else if (is_resume_request(datagram)) {
         refusal = handle_resume(from, datagram);
+    } else if (is_move_request(datagram)) {
+        refusal = handle_move(from, datagram);
     } else if (const auto client = clients_.find(from); client != clients_.end()) {
         refusal = handle_connected(from, client->second, datagram);
     } else {
@@ -143,7 +155,9 @@ std::optional<Refusal> NetcodeServer::handle_request(const Address& from, ByteVi
         return Refusal::kServerFull;
     }
     make_room_for_applicant();
-    applicants_[from] = {*token, TokenHistory::id_of(*request), now_, request->expires};
+    const TokenHistory::Id token_id = TokenHistory::id_of(*request);
+    Applicant& applicant = applicants_[from];
+    applicant = {*token, token_id, now_, request->expires, applicant.token_id == token_id ? applicant.next_move : 0};
     send_challenge(from, *token);
     return std::nullopt;
 }
@@ -192,11 +206,68 @@ std::optional<Refusal> NetcodeServer::handle_resume(const Address& from, ByteVie
                                                .created = unix_now_,
                                                .lifetime_seconds = settings_.token_lifetime_seconds,
                                                .servers = settings_.public_addresses,
-                                               .user_data = request->user_data},
+                                               .user_data = with_epoch(request->user_data, *epoch)},
                                               settings_.private_key));
     }
     send_(from, write_resume_answer(answer, *request));
     return epoch ? std::nullopt : std::optional(Refusal::kResumeTooLate);
+}
+
+std::optional<Refusal> NetcodeServer::handle_move(const Address& from, ByteView datagram) {
+    const auto request = read_move_request(datagram);
+    if (!request) {
+        return Refusal::kMalformed;
+    }
+    if (clients_.contains(from)) {
+        return Refusal::kAddressInUse;
+    }
+    const std::optional<Address> old = history_.address_of(request->token);
+    const auto holder_in = [&](auto& holders) {
+        const auto found = old ? holders.find(*old) : holders.end();
+        return found != holders.end() && found->second.token_id == request->token ? &found->second : nullptr;
+    };
+    const auto is_from = [&](auto& holder) {
+        const bool is_genuine = request->sequence >= holder.next_move &&
+                                is_signed_with(datagram, *request, holder.token.terms.client_to_server_key);
+        holder.next_move = is_genuine ? request->sequence + 1 : holder.next_move;
+        return is_genuine;
+    };
+    // A token has one applicant at most, so it cannot connect twice or crowd out others.
+    Applicant moved;
+    if (Client* client = holder_in(clients_)) {
+        if (!is_from(*client)) {
+            return Refusal::kBadPacket;
+        }
+        const std::optional<Address> earlier = std::exchange(client->moving_to, from);
+        if (earlier && applicants_.contains(*earlier) && applicants_.at(*earlier).token_id == request->token) {
+            applicants_.erase(*earlier);
+        }
+        moved = {client->token, request->token, now_, unix_now_ + settings_.token_lifetime_seconds, 0, true};
+    } else if (Applicant* applicant = holder_in(applicants_); applicant && !applicant->is_connected_elsewhere) {
+        if (!is_from(*applicant)) {
+            return Refusal::kBadPacket;
+        }
+        moved = std::move(applicants_.extract(*old).mapped());
+        history_.move(request->token, from);
+    } else {
+        return Refusal::kUnknownSender;
+    }
+    make_room_for_applicant();
+    send_challenge(from, (applicants_[from] = std::move(moved)).token);
+    return std::nullopt;
+}
+
+std::optional<Refusal> NetcodeServer::finish_move(const Address& to, const TokenHistory::Id& token) {
+    const std::optional<Address> old = history_.address_of(token);
+    if (!old || !clients_.contains(*old) || clients_.at(*old).token_id != token) {
+        return Refusal::kTokenSpent;
+    }
+    history_.move(token, to);
+    Client& client = clients_[to] = std::move(clients_.extract(*old).mapped());
+    client.last_received = now_;
+    send_keep_alive(to, client);
+    listener_.on_move(*old, to);
+    return std::nullopt;
 }
 
 std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteView datagram) {
@@ -207,8 +278,13 @@ std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteV
     const PrivateToken token = applicant->second.token;
     ReplayWindow window;
     const auto packet = open_packet(datagram, settings_.protocol_id, token.terms.client_to_server_key, window);
-    if (!packet || packet->type != PacketType::kResponse || !answers_challenge(packet->body, token)) {
+    if (!packet || packet->type != PacketType::kResponse || !answers_challenge(from, packet->body, token)) {
         return Refusal::kBadPacket;
+    }
+    const TokenHistory::Id token_id = applicant->second.token_id;
+    if (applicant->second.is_connected_elsewhere) {
+        applicants_.erase(applicant);
+        return finish_move(from, token_id);
     }
     if (is_connected(token.client_id)) {
         return Refusal::kClientIdInUse;
@@ -217,12 +293,18 @@ std::optional<Refusal> NetcodeServer::handle_response(const Address& from, ByteV
         send_handshake(from, token, PacketType::kDenied, {});
         return Refusal::kServerFull;
     }
-    history_.spend(applicant->second.token_id);
+    history_.spend(token_id);
+    const std::uint64_t next_move = applicant->second.next_move;
     applicants_.erase(applicant);
     // Once the clock has been set back, nothing shows whether an earlier server spent this token. A random start costs
     // 7 bytes a packet, and meets none of that connection's nonces.
     const std::uint64_t sequence = was_clock_set_back_ ? random_id() >> 2U : 0;
-    const Client client{.token = token, .index = free_index(), .last_received = now_, .sequence = sequence};
+    const Client client{.token = token,
+                        .token_id = token_id,
+                        .index = free_index(),
+                        .last_received = now_,
+                        .sequence = sequence,
+                        .next_move = next_move};
     send_keep_alive(from, clients_[from] = client);
     listener_.on_connect(from, token.client_id, token.user_data);
     return std::nullopt;
@@ -247,10 +329,10 @@ std::optional<Refusal> NetcodeServer::handle_connected(const Address& from, Clie
     return std::nullopt;
 }
 
-bool NetcodeServer::answers_challenge(ByteView response, const PrivateToken& token) const {
+bool NetcodeServer::answers_challenge(const Address& from, ByteView response, const PrivateToken& token) const {
     WireReader in(response);
     const auto sequence = in.get<std::uint64_t>();
-    return unseal(in.rest(), {}, sequence, challenge_key_) == challenge_text(token);
+    return unseal(in.rest(), bytes_of(from), sequence, challenge_key_) == challenge_text(token);
 }
 
 bool NetcodeServer::is_connected(std::uint64_t client_id) const {
@@ -290,7 +372,7 @@ std::uint32_t NetcodeServer::free_index() const {
 void NetcodeServer::send_challenge(const Address& to, const PrivateToken& token) {
     Bytes body;
     put(body, challenge_sequence_);
-    put(body, seal(challenge_text(token), {}, challenge_sequence_, challenge_key_));
+    put(body, seal(challenge_text(token), bytes_of(to), challenge_sequence_, challenge_key_));
     ++challenge_sequence_;
     send_handshake(to, token, PacketType::kChallenge, body);
 }

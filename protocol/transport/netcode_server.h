@@ -70,6 +70,8 @@ public:
         /// The client left. It is not called for `NetcodeServer::disconnect`.
         virtual void on_disconnect(const Address& client) = 0;
         virtual void on_timeout(const Address& client) { on_disconnect(client); }
+        /// The connection goes on from another address.
+        virtual void on_move(const Address& /*from*/, const Address& /*to*/) {}
         /// The epoch of the session that a credential's user data leads back to. Nothing if it leads nowhere now.
         virtual std::optional<std::uint32_t> epoch_to_resume(const UserData& /*user_data*/) { return std::nullopt; }
     };
@@ -100,15 +102,23 @@ private:
         TokenHistory::Id token_id{};
         Time challenged;
         UnixSeconds expires = 0;
+        /// The least sequence number of a further request to move, so that none can be replayed.
+        std::uint64_t next_move = 0;
+        /// Its token has connected, and its answer can only bring that connection here.
+        bool is_connected_elsewhere = false;
     };
     struct Client {
         PrivateToken token;
+        TokenHistory::Id token_id{};
         std::uint32_t index = 0;
         Time last_sent;
         Time last_received;
         std::uint64_t sequence = 0;
         bool confirmed = false;
         ReplayWindow window;
+        std::uint64_t next_move = 0;
+        /// Where it has been challenged, having asked to move.
+        std::optional<Address> moving_to;
     };
 
     void follow_clock(UnixSeconds unix_now);
@@ -117,9 +127,11 @@ private:
     std::optional<Refusal> check_token(const Address& from, const ConnectionRequest& request,
                                        const PrivateToken& token);
     std::optional<Refusal> handle_resume(const Address& from, ByteView datagram);
+    std::optional<Refusal> handle_move(const Address& from, ByteView datagram);
+    std::optional<Refusal> finish_move(const Address& to, const TokenHistory::Id& token);
     std::optional<Refusal> handle_response(const Address& from, ByteView datagram);
     std::optional<Refusal> handle_connected(const Address& from, Client& client, ByteView datagram);
-    bool answers_challenge(ByteView response, const PrivateToken& token) const;
+    bool answers_challenge(const Address& from, ByteView response, const PrivateToken& token) const;
     bool is_connected(std::uint64_t client_id) const;
     /// Whether a newcomer can connect. A full server drops a client of a network that holds far more than its share.
     bool make_room_for_client(const Address& newcomer);

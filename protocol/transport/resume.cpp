@@ -35,6 +35,17 @@ ResumeCredential make_credential(const UserData& user_data, const Key& secret) {
     return credential;
 }
 
+UserData with_epoch(UserData user_data, std::uint32_t epoch) {
+    Bytes bytes;
+    put(bytes, epoch);
+    std::ranges::copy(bytes, user_data.end() - sizeof epoch);
+    return user_data;
+}
+
+std::uint32_t epoch_in(const UserData& user_data) {
+    return WireReader(ByteView(user_data).last(sizeof(std::uint32_t))).get<std::uint32_t>();
+}
+
 bool is_resume_request(ByteView datagram) { return !datagram.empty() && datagram.front() == kResumeRequest; }
 bool is_resume_answer(ByteView datagram) { return !datagram.empty() && datagram.front() == kResumeAnswer; }
 

@@ -33,6 +33,11 @@ struct ResumeAnswer {
     std::optional<ConnectToken> token;
 };
 
+/// The user data of an answer's token ends with the answer's epoch, on which the client has acted by the time that it
+/// connects. So a credential's user data must leave its last four bytes free.
+UserData with_epoch(UserData user_data, std::uint32_t epoch);
+std::uint32_t epoch_in(const UserData& user_data);
+
 /// Both go by the first byte, which no netcode packet has.
 bool is_resume_request(ByteView datagram);
 bool is_resume_answer(ByteView datagram);

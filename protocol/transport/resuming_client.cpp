@@ -50,6 +50,10 @@ void ResumingClient::update(Time now) {
     } else if (wants_token(now) && now - last_request_ >= kResumeInterval) {
         send_(server(), write_resume_request(*credential_, nonce_));
         last_request_ = now;
+    } else if (!credential_ && now - netcode_.last_received() >= kSilenceBeforeResuming &&
+               now - last_request_ >= kResumeInterval) {
+        netcode_.ask_to_move();
+        last_request_ = now;
     }
 }
 

@@ -15,7 +15,7 @@ TokenHistory::Verdict TokenHistory::present(const Id& token, const Address& from
         if (known->second.spent) {
             return Verdict::kSpent;
         }
-        return known->second.first_address == from ? Verdict::kAdmitted : Verdict::kOtherAddress;
+        return known->second.address == from ? Verdict::kAdmitted : Verdict::kOtherAddress;
     }
     if (token.first > floor_ && entries_.size() >= capacity_) {
         floor_ = std::max(floor_, entries_.begin()->first.first);
@@ -26,6 +26,11 @@ TokenHistory::Verdict TokenHistory::present(const Id& token, const Address& from
     }
     entries_.emplace(token, Entry{from});
     return Verdict::kAdmitted;
+}
+
+std::optional<Address> TokenHistory::address_of(const Id& token) const {
+    const auto known = entries_.find(token);
+    return known == entries_.end() ? std::nullopt : std::optional(known->second.address);
 }
 
 void TokenHistory::spend(const Id& token) {

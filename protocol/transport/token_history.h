@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "protocol/transport/connect_token.h"
@@ -26,12 +27,15 @@ public:
     /// Ties a token to the first address that presents it.
     Verdict present(const Id& token, const Address& from);
     void spend(const Id& token);
+    std::optional<Address> address_of(const Id& token) const;
+    /// For a token that has an address, and a holder who has shown the keys.
+    void move(const Id& token, const Address& to) { entries_.at(token).address = to; }
     /// For a clock that has been set back: tokens that expire after this are no longer refused unseen.
     void lower_floor(UnixSeconds now) { floor_ = std::min(floor_, now); }
 
 private:
     struct Entry {
-        Address first_address;
+        Address address;
         bool spent = false;
     };
 

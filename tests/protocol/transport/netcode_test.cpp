@@ -151,6 +151,50 @@ TEST_F(Netcode, ATokenAdmitsRetriesOnlyFromItsFirstAddress) {
     EXPECT_EQ(connect(first, host(1)).state(), State::kConnected);
 }
 
+TEST_F(Netcode, OnlyTheHolderOfATokensKeysMovesItAndOnlyToAnAddressThatAnswers) {
+    Address at = host(1);
+    NetcodeClient client(
+        token(1),
+        [&](const Address&, ByteView bytes) {
+            last_sent.assign(bytes.begin(), bytes.end());
+            server->receive(at, bytes);
+        },
+        now);
+    for (const Address& next : {host(2), host(3)}) {
+        replies.clear();
+        const Address old = std::exchange(at, next);
+        client.ask_to_move();
+        const Bytes request = last_sent;
+        const std::vector<Bytes> challenge = replies;
+        ASSERT_EQ(challenge.size(), 1U);
+        EXPECT_LT(challenge[0].size(), request.size());
+        EXPECT_FALSE(server->has_client(next));
+        EXPECT_EQ(refusal_of(request, host(9)), Refusal::kBadPacket) << "a replay";
+        for (std::size_t i = 0; i < request.size(); ++i) {
+            Bytes damaged = request;
+            damaged[i] ^= 0x40U;
+            EXPECT_TRUE(refusal_of(damaged, host(9)) && replies.empty()) << i;
+        }
+        replies = challenge;
+        deliver(client);
+        EXPECT_TRUE(client.state() == State::kConnected && server->has_client(next) && !server->has_client(old));
+    }
+    EXPECT_EQ(connected.size(), 1U);
+
+    at = host(4);
+    client.ask_to_move();
+    const std::vector<Bytes> to_fourth = replies;
+    at = host(5);
+    client.ask_to_move();
+    replies = to_fourth;
+    deliver(client);
+    EXPECT_TRUE(server->has_client(host(3))) << "a challenge proves only the address that it went to";
+    server->forget(host(3));
+    client.ask_to_move();
+    deliver(client);
+    EXPECT_EQ(server->client_count(), 0U) << "a spent token makes no second connection";
+}
+
 TEST_F(Netcode, ATokenIsSpentOnceConnected) {
     const ConnectToken first = token(1);
     NetcodeClient client = start(first, host(1));
