@@ -11,6 +11,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kHelloTimeout = 15s;
+constexpr Duration kHelloWaitOfRefusal = 2s;
+/// A path that acknowledges nothing for this long, over two heartbeats, is down.
+constexpr Duration kOutage = 250ms;
 /// As long as a connection lasts in silence, so that the reason outlives an outage.
 constexpr Duration kFarewellTimeout = 15s;
 constexpr Duration kLeastTimeBetweenStates = 1s;
@@ -49,6 +52,7 @@ Feed::Feed(const FeedSettings& settings, Link::SendPacket send, Time now)
       deadline_(now + kHelloTimeout),
       motion_(settings.interest_radius),
       last_frame_(now),
+      allowance_(now),
       input_(settings.tick_rate),
       last_input_(now) {}
 
@@ -75,11 +79,7 @@ void Feed::send_game_message(const SharedBytes& message, Time now) {
 }
 
 void Feed::receive_game_message(const GameMessage& message, Time now) {
-    auto& [since, count] = game_message_count_;
-    if (now - since >= 1s) {
-        game_message_count_ = {now, 0};
-    }
-    if (++count > GameMessage::kMaxPerSecond) {
+    if (!allowance_.spend()) {
         dismiss("this client sent over " + std::to_string(GameMessage::kMaxPerSecond) + " messages in a second", now);
     } else if (!is_dismissed()) {
         game_messages_.push_back(message.data);
@@ -88,6 +88,7 @@ void Feed::receive_game_message(const GameMessage& message, Time now) {
 
 void Feed::receive(ByteView packet, Time now) {
     last_heard_ = now;
+    allowance_.earn(now, state_bytes_ > 0 && now - link_.last_progress() > kOutage);
     try {
         const Link::Received received = link_.receive(packet, now);
         for (const Bytes& message : received.messages) {
@@ -108,6 +109,8 @@ void Feed::handle(const ClientMessage& message, Time now) {
             dismiss("the server speaks protocol version " + std::to_string(kProtocolVersion) +
                         " and this client speaks version " + std::to_string(hello.protocol_version),
                     now);
+        } else if (phase_ == Phase::kRefused) {
+            dismiss(dismissal_, now);
         } else if (phase_ == Phase::kAwaitingHello) {
             phase_ = Phase::kNeedsState;
             deadline_ = now;
@@ -277,7 +280,7 @@ PlayerInput Feed::next_input(Time now) {
 }
 
 void Feed::dismiss(const std::string& reason, Time now) {
-    if (!is_dismissed()) {
+    if (phase_ != Phase::kDismissed) {
         link_.send_message(share(write_message({Farewell{reason}})));
         phase_ = Phase::kDismissed;
         dismissal_ = reason;
@@ -285,10 +288,23 @@ void Feed::dismiss(const std::string& reason, Time now) {
     }
 }
 
+void Feed::refuse(const std::string& reason, Time now) {
+    phase_ = Phase::kRefused;
+    dismissal_ = reason;
+    deadline_ = now + kHelloWaitOfRefusal;
+}
+
 bool Feed::finish(Time now) {
+    if (phase_ == Phase::kRefused && now >= deadline_) {
+        dismiss(dismissal_, now);
+    }
+    return deliver_rest(now) || now >= deadline_;
+}
+
+bool Feed::deliver_rest(Time now) {
     link_.update(now);
     link_.flush(now, {}, send_);
-    return link_.pending_message_bytes() == 0 || now >= deadline_;
+    return phase_ != Phase::kAwaitingHello && phase_ != Phase::kRefused && link_.pending_message_bytes() == 0;
 }
 
 }  // namespace crumple::protocol

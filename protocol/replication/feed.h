@@ -7,6 +7,7 @@
 #include "protocol/replication/byte_budget.h"
 #include "protocol/replication/frame_extras.h"
 #include "protocol/replication/input_stream.h"
+#include "protocol/replication/message_allowance.h"
 #include "protocol/replication/messages.h"
 #include "protocol/replication/motion_encoder.h"
 #include "protocol/transport/link.h"
@@ -51,10 +52,16 @@ public:
 
     /// Sends the reason in place of anything further.
     void dismiss(const std::string& reason, Time now);
-    bool is_dismissed() const { return phase_ == Phase::kDismissed; }
+    /// The same for a client that has only just connected. The reason waits a moment for its hello, since one that
+    /// speaks another version is better told that.
+    void refuse(const std::string& reason, Time now);
+    bool is_dismissed() const { return phase_ == Phase::kRefused || phase_ == Phase::kDismissed; }
     const std::string& dismissal() const { return dismissal_; }
     /// For a feed that is dismissed, in place of `on_step`. Returns whether the connection can close.
     bool finish(Time now);
+    /// For a feed whose world has gone, in place of `on_step`. Returns whether the client has all that it was sent, and
+    /// its credential.
+    bool deliver_rest(Time now);
 
     sim::EntityId seat() const { return seat_; }
     const Link& link() const { return link_; }
@@ -62,7 +69,7 @@ public:
     std::uint64_t take_mismatches() { return std::exchange(mismatches_, 0); }
 
 private:
-    enum class Phase { kAwaitingHello, kNeedsState, kStateSent, kStreaming, kDismissed };
+    enum class Phase { kAwaitingHello, kNeedsState, kStateSent, kStreaming, kRefused, kDismissed };
 
     void handle(const ClientMessage& message, Time now);
     void receive_game_message(const GameMessage& message, Time now);
@@ -96,8 +103,7 @@ private:
     std::size_t unbudgeted_bytes_ = 0;
 
     std::vector<Bytes> game_messages_;
-    /// The start of a second, and how many game messages have come in it.
-    std::pair<Time, int> game_message_count_;
+    MessageAllowance allowance_;
     std::uint8_t clock_percent_ = 100;
     SharedBytes retuning_;
 

@@ -36,8 +36,8 @@ bool is_session_name(std::string_view name);
 UserData write_ticket(const Ticket& ticket);
 std::optional<Ticket> read_ticket(const UserData& data);
 
-/// Tells one run of a session from another. A session that is restored after a restart keeps its id and has a later
-/// epoch, on which its clients drop what they knew and join again.
+/// Tells one run of a session from another. A session that is restored after a restart keeps its id and has another
+/// epoch, on which its clients drop what they knew and join again. Epochs have no order.
 struct Lineage {
     std::uint64_t id = random_id();
     std::uint32_t epoch = 0;
@@ -51,7 +51,7 @@ struct Claim {
     Ticket ticket;
     Lineage lineage;
     MemberId member{};
-    /// The entity's id.
+    /// The id that its entity had in the scene.
     std::optional<std::uint32_t> seat;
 };
 

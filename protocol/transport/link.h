@@ -57,6 +57,8 @@ public:
 
     std::size_t pending_message_bytes() const { return outgoing_.pending_bytes(); }
     double incoming_message_progress() const { return incoming_.progress(); }
+    /// When the peer last acknowledged something new, which shows that the path works both ways.
+    Time last_progress() const { return last_progress_; }
     Duration round_trip() const { return round_trip_; }
     const SendRate& rate() const { return rate_; }
 
