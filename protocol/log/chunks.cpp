@@ -23,6 +23,12 @@ constexpr std::size_t kFrameBytes = kCheckedFrameBytes + sizeof(std::uint64_t);
 
 constexpr int kCompressionLevel = 6;
 
+constexpr std::uint64_t kSectorBytes = 512;
+
+bool are_zeros(ByteView bytes) {
+    return std::ranges::all_of(bytes, [](std::uint8_t byte) { return byte == 0; });
+}
+
 std::uint64_t checksum(ByteView bytes, std::uint64_t seed) { return XXH64(bytes.data(), bytes.size(), seed); }
 
 }  // namespace
@@ -63,13 +69,28 @@ std::optional<Chunk> ChunkReader::next() {
     const auto content_checksum = fields.get<std::uint64_t>();
     chain_ = checksum(ByteView(frame).first(kCheckedFrameBytes), chain_);
     if (fields.get<std::uint64_t>() != chain_) {
+        if (ends_unwritten(frame, chunk.offset)) return std::nullopt;
         throw chunk.damage("its frame's checksum is wrong, or it does not follow the chunk before it");
     }
     chunk.compressed = read(size);
     if (chunk.compressed.size() < size) return std::nullopt;
-    if (checksum(chunk.compressed, 0) != content_checksum) throw chunk.damage("its content's checksum is wrong");
+    if (checksum(chunk.compressed, 0) != content_checksum) {
+        if (ends_unwritten(chunk.compressed, chunk.offset)) return std::nullopt;
+        throw chunk.damage("its content's checksum is wrong");
+    }
     ++chunks_read_;
     return chunk;
+}
+
+bool ChunkReader::ends_unwritten(ByteView last_read, std::uint64_t chunk_offset) {
+    const std::uint64_t last_sector = (bytes_read_ - 1) / kSectorBytes * kSectorBytes;
+    const std::uint64_t zeros =
+        std::min<std::uint64_t>(bytes_read_ - std::max(last_sector, chunk_offset), last_read.size());
+    if (!are_zeros(last_read.last(static_cast<std::size_t>(zeros)))) return false;
+    while (stream_.good()) {
+        if (!are_zeros(read(1 << 16))) return false;
+    }
+    return true;
 }
 
 void ChunkReader::go_to(const Chunk& chunk) {

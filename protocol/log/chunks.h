@@ -57,6 +57,9 @@ public:
 
 private:
     Bytes read(std::size_t most);
+    /// After a power cut a file can have its new length without its new bytes. It then reads as zeros to its end, from
+    /// the start of a write or of a sector. That is a log that was cut off, and not a damaged one.
+    bool ends_unwritten(ByteView last_read, std::uint64_t chunk_offset);
 
     std::istream& stream_;
     std::uint64_t bytes_read_ = 0;

@@ -84,7 +84,8 @@ void LogReader::read_ticks(Chunk chunk) {
     within(chunk, [&] {
         require(chunk.kind == ChunkKind::kTicks, "it is of the wrong kind");
         ticks_ = decode<LogTicks>(chunk.content());
-        require(ticks_.first_tick == tick_ + 1 && !ticks_.hashes.empty() && ticks_.hashes.size() <= kMaxTicksInChunk,
+        require(ticks_.first_tick == tick_ + 1 && !ticks_.hashes.empty() && ticks_.hashes.size() <= kMaxTicksInChunk &&
+                    ticks_.idle.count <= kMaxIdleTicksInChunk,
                 "its ticks do not fit the log");
         if (!ticks_.added_looks.empty()) added_looks_[ticks_.first_tick] = std::move(ticks_.added_looks);
         if (!follows_track_) return;
@@ -124,10 +125,15 @@ bool LogReader::advance() {
         }
         read_ticks(std::move(chunk));
     }
-    const std::size_t step = steps_taken_++;
     ++tick_;
-    hash_ = ticks_.hashes[step];
     snapshot_.reset();
+    if (tick_ < ticks_.first_tick + ticks_.idle.count) {
+        hash_ = ticks_.idle.hash_parts.hash_at(tick_);
+        last_step_ = {};
+        return true;
+    }
+    const std::size_t step = steps_taken_++;
+    hash_ = ticks_.hashes[step];
     if (follows_track_) {
         last_step_ = std::move(track_.steps[step]);
         added_assets_.insert(added_assets_.end(), last_step_.added_assets.begin(), last_step_.added_assets.end());
@@ -150,9 +156,10 @@ LogReader::Bookmark LogReader::bookmark() const {
             {.number = checkpoint_chunk_.number, .offset = checkpoint_chunk_.offset, .chain = checkpoint_chunk_.chain}};
 }
 
-void LogReader::go_to(const Bookmark& bookmark) {
+void LogReader::go_to(const Bookmark& bookmark, Track track) {
     chunks_.go_to(bookmark.chunk);
-    follows_track_ = follows_motion_ = true;
+    follows_track_ = track != Track::kSkip;
+    follows_motion_ = track == Track::kFollow;
     fault_ahead_.reset();
     ended_ = false;
     checkpoint_chunk_ = {};

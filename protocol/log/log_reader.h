@@ -48,8 +48,8 @@ public:
     sim::Snapshot snapshot() const;
     /// At a tick that has a snapshot.
     Bookmark bookmark() const;
-    /// Stands at that tick, and goes on as with Track::kFollow. The stream must be able to seek.
-    void go_to(const Bookmark& bookmark);
+    /// Stands at that tick, and goes on with this Track. The stream must be able to seek.
+    void go_to(const Bookmark& bookmark, Track track = Track::kFollow);
 
     /// With Track::kFollow: the world at this tick, and what the step to it did.
     const sim::Structure& structure() const { return structure_; }

@@ -37,8 +37,8 @@ Bytes LogWriter::begin(CapturedWorld world, std::uint32_t revision) {
     return out;
 }
 
-Bytes LogWriter::add_steps(std::vector<CapturedStep> steps) {
-    LogTicks ticks{.first_tick = steps.front().tick};
+Bytes LogWriter::add_steps(std::vector<CapturedStep> steps, const IdleTicks& idle) {
+    LogTicks ticks{.first_tick = steps.front().tick - idle.count, .idle = idle};
     CommandSteps commands;
     TrackSteps track;
     RangeCoder encoder;

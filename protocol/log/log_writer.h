@@ -43,8 +43,8 @@ class LogWriter {
 public:
     /// Comes first: the header, the assets and a checkpoint.
     Bytes begin(CapturedWorld world, std::uint32_t revision = sim::kSimulationRevision);
-    /// From 1 to kMaxTicksInChunk steps, which follow those before them.
-    Bytes add_steps(std::vector<CapturedStep> steps);
+    /// From 1 to kMaxTicksInChunk steps, which follow those before them and then the idle ones.
+    Bytes add_steps(std::vector<CapturedStep> steps, const IdleTicks& idle = {});
     /// At the tick of the last step.
     Bytes add_checkpoint(CapturedWorld world);
     Bytes end();

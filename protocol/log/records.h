@@ -11,6 +11,7 @@
 #include "sim/core/assets.h"
 #include "sim/core/command.h"
 #include "sim/core/event.h"
+#include "sim/core/hash_parts.h"
 #include "sim/core/settings.h"
 #include "sim/core/structure.h"
 
@@ -20,6 +21,7 @@ inline constexpr std::uint32_t kLogFormat = 1;
 inline constexpr std::uint32_t kTrackVersion = 1;
 /// The most that a reader accepts in one chunk.
 inline constexpr std::size_t kMaxTicksInChunk = 1024;
+inline constexpr std::uint32_t kMaxIdleTicksInChunk = 32'768;
 
 struct LogHeader {
     // The defaults are not the current numbers, because a default is never written and may never change.
@@ -76,6 +78,15 @@ struct CommandSteps {
     CRUMPLE_FIELDS(CommandSteps, steps)
 };
 
+/// Steps with no command, event, change or moving body, which follow another such step.
+struct IdleTicks {
+    std::uint32_t count = 0;
+    /// Of the world after each.
+    sim::HashParts hash_parts;
+
+    CRUMPLE_FIELDS(IdleTicks, count, hash_parts)
+};
+
 /// Consecutive steps.
 struct LogTicks {
     /// The tick that the first of them led to.
@@ -88,8 +99,10 @@ struct LogTicks {
     Bytes track;
     /// Those of the types that these steps add.
     LookSet added_looks;
+    /// They come first, and `first_tick` counts them. The other fields are of the steps that follow them.
+    IdleTicks idle;
 
-    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track, added_looks)
+    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track, added_looks, idle)
 };
 
 }  // namespace crumple::protocol

@@ -208,11 +208,11 @@ EntityId WorldCore::entity_of(BodyId body) const {
     return removed != removed_bodies_.end() ? removed->second : record_of(body).entity;
 }
 
-std::uint64_t WorldCore::hash() const {
+HashParts WorldCore::hash_parts() const {
     // A sum, so that a new system changes no hash while it has no state.
     std::uint64_t of_systems = 0;
     for (const System* system : systems_) of_systems += system->hash();
-    return hash_of(tick_, fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash(), of_systems);
+    return {fixed_hash_, next_entity_, random_, structure_.checksum(), dynamics_.hash(), of_systems};
 }
 
 void WorldCore::restore_bodies(const DynamicsState& state) {

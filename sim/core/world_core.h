@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/core/event.h"
+#include "sim/core/hash_parts.h"
 #include "sim/core/settings.h"
 #include "sim/core/system.h"
 #include "sim/dynamics/dynamics.h"
@@ -92,7 +93,8 @@ public:
     const StructureDelta& changes() const { return changes_; }
     /// For a living body, or one removed in this step.
     EntityId entity_of(BodyId body) const;
-    std::uint64_t hash() const;
+    HashParts hash_parts() const;
+    std::uint64_t hash() const { return hash_parts().hash_at(tick_); }
     /// Of the bodies, the records and every system.
     void check_invariants() const;
     std::uint32_t next_entity() const { return next_entity_; }
