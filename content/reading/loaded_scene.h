@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "content/geometry/vec3d.h"
+#include "content/text/source_files.h"
 #include "protocol/assets/look_set.h"
 #include "sim/core/structure.h"
 #include "sim/world/scene.h"
@@ -44,6 +45,8 @@ struct LoadedScene {
     /// For clients and logs. The world never sees them.
     protocol::LookSet looks;
     RulesChoice rules;
+    /// With the scene's own file.
+    std::vector<SourceFile> sources;
 };
 
 }  // namespace crumple::content

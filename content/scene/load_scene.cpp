@@ -136,7 +136,13 @@ private:
 
 }  // namespace
 
-LoadedScene load_scene(std::string_view name_or_path) { return load_scene(open_document(name_or_path, "scenes")); }
+LoadedScene load_scene(std::string_view name_or_path) {
+    const SourceRecorder recorder;
+    const Document document = open_document(name_or_path, "scenes");
+    LoadedScene loaded = load_scene(document);
+    loaded.sources = recorder.sources(document.folder);
+    return loaded;
+}
 
 LoadedScene load_scene(const Document& document) { return SceneReader(document).read(); }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "content/text/source_files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
 
@@ -18,6 +19,7 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(file, error);
     if (status.type() == std::filesystem::file_type::not_found || file.string().find('\0') != std::string::npos) {
+        SourceRecorder::note(file, std::nullopt);
         throw file_error(file, "no such file");
     }
     if (error) throw file_error(file, error.message());
@@ -31,6 +33,7 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
     std::string bytes(static_cast<std::size_t>(size), '\0');
     std::ifstream stream(file, std::ios::binary);
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw file_error(file, "cannot be read");
+    SourceRecorder::note(file, bytes);
     return bytes;
 }
 
@@ -56,7 +59,9 @@ std::filesystem::path folder_of(const std::filesystem::path& file) {
 
 bool file_exists(const std::filesystem::path& file) {
     std::error_code ignored;
-    return std::filesystem::exists(file, ignored);
+    const bool exists = std::filesystem::exists(file, ignored);
+    if (!exists) SourceRecorder::note(file, std::nullopt);
+    return exists;
 }
 
 }  // namespace crumple::content
