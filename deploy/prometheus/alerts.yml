@@ -36,7 +36,7 @@ groups:
           summary: "Over 5% of the ticks of session {{ $labels.session }} overrun."
 
       - alert: CrumpleNoHeadroom
-        expr: sum without (session) (crumple_load_cores) / crumple_max_load_cores > 0.9
+        expr: sum without (session) (crumple_reserved_load_cores) / crumple_max_load_cores > 0.9
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -53,6 +53,19 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "A session waits in the set-aside folder of {{ $labels.instance }}."
+
+      - alert: CrumpleDiskFilling
+        expr: predict_linear(crumple_disk_free_bytes[1h], 6 * 3600) < 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "The disk of {{ $labels.instance }} will be full within six hours. Archive or remove logs."
+
+      - alert: CrumpleDiskLow
+        expr: crumple_disk_low == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} refuses new sessions, since its disk is nearly full."
 
       - alert: CrumpleLogFailing
         expr: crumple_log_failed == 1

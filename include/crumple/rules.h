@@ -112,8 +112,14 @@ public:
     bool repair(std::string_view entity);
     /// It arrives at rest.
     bool teleport(std::string_view entity, const EntityPose& pose);
-    /// Repairs it and, if it is something that moves, teleports it to where it was spawned.
+    /// Repairs it and, if it is something that moves, teleports it to where it was spawned. A joint that is broken or
+    /// has been wound is made again, as its bodies stand. One of the scene's that has gone is spawned again.
     bool reset(std::string_view entity);
+    /// The same for every entity, with the joints last: the scene as it began, and whatever has been spawned since.
+    void reset_all();
+    /// Repairs it, and teleports it to where it was spawned. If something that moves is there, it goes to the start of
+    /// a seat like it instead, or else beside or above its own.
+    bool respawn(std::string_view entity);
 
     /// With those whose connections are down, while their places are kept.
     std::vector<Player> players() const;

@@ -6,7 +6,6 @@
 #include "server/api/event_stream.h"
 #include "server/api/metrics.h"
 #include "server/api/session_json.h"
-#include "server/recovery/session_store.h"
 #include "server/sessions/session_commands.h"
 #include "server/sessions/token_issuer.h"
 
@@ -197,8 +196,8 @@ HttpResponse Api::readiness(const Call& /*call*/) {
 HttpResponse Api::metrics(const Call& call) {
     const SessionFactory& factory = manager_.factory();
     const ApiCounts counts{gatekeeper_.refusals(), stream_counter_.use_count() - 1,
-                           factory.keeps_sessions ? SessionStore(factory.data_folder).count_set_aside() : 0,
-                           netcode_.started, settings_.started_after_crash};
+                           factory.keeps_sessions ? factory.store().count_set_aside() : 0, netcode_.started,
+                           settings_.started_after_crash};
     ServerStatus status = manager_.status();
     // On an open server a name is all that it takes to join. Everybody knows "default".
     for (SessionStatus& session : status.sessions) {

@@ -20,7 +20,7 @@ public:
 
     std::optional<std::string> operator()() {
         if (has_ended_) return std::nullopt;
-        const EventLog::Batch batch = log_->read_after(after_, {});
+        const EventLog::Batch batch = log_->read_after(after_);
         std::string text;
         if (const std::uint64_t asked = std::exchange(after_, batch.first - 1); asked != after_) {
             text += line(fmt::format(R"({{"type": "gap", "after": {}}})", asked));

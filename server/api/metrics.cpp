@@ -65,6 +65,8 @@ void add_session(Families& families, const SessionStatus& session) {
     add("clock_lost_seconds_total", "Time by which the session has fallen behind for good", session.seconds_lost);
     add("clock_speed_ratio", "The session's speed against real time, over the last second", session.speed);
     add("load_cores", "The processor time that its ticks need to keep up", session.load);
+    add("reserved_load_cores", "That, or what it would need with every seat taken", session.reserved_load());
+    add("resuming", "1 while it is being read from its log", session.is_resuming);
     add("tick_busy_seconds", "For how long the present tick has been running", session.seconds_busy);
     add("replication_seconds_total", "Time spent on the clients' streams", totals.replication_seconds());
     for (std::size_t stage = 0; stage < totals.stage_seconds.size(); ++stage) {
@@ -72,6 +74,7 @@ void add_session(Families& families, const SessionStatus& session) {
                      {labels.front(), {"stage", std::string(sim::kTickStageNames[stage])}});
     }
     add("seats", "Seats in the scene", session.seats);
+    add("free_seats", "Seats that nobody has, and that are held for nobody", session.free_seats);
     add("players", "Connected players", session.players);
     add("spectators", "Connected spectators", session.spectators);
     add("bodies", "Bodies in the world", session.world.bodies);
@@ -103,6 +106,8 @@ std::string format_metrics(const ServerStatus& status, const ApiCounts& counts) 
     families.add("sessions", "Running sessions", status.sessions.size());
     families.add("max_sessions", "The most sessions that it takes", status.capacity.max_sessions);
     families.add("max_load_cores", "The load at which it takes no more sessions", status.capacity.max_load);
+    families.add("disk_low", "1 if the data folder's disk is too full for a new session", status.disk.is_low);
+    families.add("disk_free_bytes", "What is left of that disk", status.disk.space.free_bytes);
     families.add("draining", "1 if it takes no more sessions, and will exit", status.draining);
     families.add("session_failures_total", "Times that a session failed", status.failures);
     families.add("sessions_set_aside", "Sessions in the set-aside folder", counts.sessions_set_aside);

@@ -8,14 +8,20 @@
 #include <unistd.h>
 
 #include "content/text/files.h"
+#include "server/platform/disk.h"
 
 namespace crumple::server {
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
     std::error_code error;
+    std::vector<std::filesystem::path> parents_of_new;
+    for (auto path = absolute(folder, error); !error && !exists(path, error); path = path.parent_path()) {
+        parents_of_new.push_back(path.parent_path());
+    }
     if (std::filesystem::create_directories(folder, error); error) {
         throw content::file_error(folder, "the data folder cannot be made: " + error.message());
     }
+    for (const std::filesystem::path& parent : parents_of_new) system_disk().sync_folder(parent);
     descriptor_ = ::open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor_ < 0)
         throw content::file_error(folder, "cannot be written: " + std::generic_category().message(errno));

@@ -24,6 +24,12 @@ void JournalWriter::write(Severity severity, const JournalLine& line) {
     thread_.run([whole = std::move(text)] { std::fputs(whole.c_str(), stderr); });
 }
 
+void JournalWriter::flush() const {
+    for (int tries = 100; tries > 0 && thread_.unfinished() > 0; --tries) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
 std::string JournalWriter::format(Severity severity, const JournalLine& line) const {
     constexpr std::array kLevels = {"info", "warning", "error"};
     const char* level = kLevels[static_cast<std::size_t>(severity)];

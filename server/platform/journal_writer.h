@@ -16,6 +16,8 @@ public:
     explicit JournalWriter(bool as_json) : as_json_(as_json) {}
 
     void write(Severity severity, const JournalLine& line);
+    /// Gives the lines so far up to a second to be written.
+    void flush() const;
 
 private:
     std::string format(Severity severity, const JournalLine& line) const;

@@ -3,42 +3,43 @@
 #include <filesystem>
 #include <string_view>
 
-#include "protocol/bytes.h"
+#include "server/platform/disk.h"
 
 namespace crumple::server {
 
-/// An unbuffered file. Failing to create it throws InputError, and failing to write std::runtime_error. Both name it.
-class OutputFile {
+/// A file of the system's own disk.
+class OutputFile final : public DiskFile {
 public:
-    /// Replaces a file of that name.
+    /// Until it is closed, is_being_written() is true of it in every process. Throws DiskError.
+    static OutputFile open(const std::filesystem::path& path, Disk::Opening opening);
+    /// For a path that a user gave, so these two throw InputError. It replaces a file of that name.
     static OutputFile create(const std::filesystem::path& path);
-    /// Never replaces one: "a.crlog" becomes "a.2.crlog", "a.3.crlog" and so on until the name is free.
-    /// The plain name is number 1.
-    static OutputFile create_numbered(const std::filesystem::path& path, int first_number = 1);
+    /// Never replaces one: it takes the first numbered_path() that is free.
+    static OutputFile create_numbered(const std::filesystem::path& path);
     static OutputFile standard_output();
 
     OutputFile(OutputFile&& other) noexcept;
     OutputFile& operator=(OutputFile&&) = delete;
-    ~OutputFile();
+    ~OutputFile() override;
 
-    void write(std::string_view text);
-    void write(protocol::ByteView bytes) { write({reinterpret_cast<const char*>(bytes.data()), bytes.size()}); }
-    /// Waits until all that was written is on the disk.
-    void sync();
-
-    /// Until it is closed, is_being_written() is true of it in every process.
-    void mark_in_use() const;
+    using DiskFile::write;
+    void write(std::string_view text) override;
+    void rewind() override;
+    void allocate(std::uint64_t bytes) override;
+    void sync() override;
+    bool is_at(const std::filesystem::path& path) const override;
 
     const std::filesystem::path& path() const { return path_; }
-    int number() const { return number_; }
 
 private:
-    OutputFile(int descriptor, std::filesystem::path path, int number = 1);
+    OutputFile(int descriptor, std::filesystem::path path);
 
     int descriptor_;
     std::filesystem::path path_;
-    int number_;
 };
+
+/// "a.crlog" is number 1, and is followed by "a.2.crlog", "a.3.crlog" and so on.
+std::filesystem::path numbered_path(const std::filesystem::path& path, int number);
 
 bool is_being_written(const std::filesystem::path& file);
 

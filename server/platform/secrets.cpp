@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
@@ -21,23 +18,32 @@ std::string trimmed_text(std::string_view bytes) {
     return text.erase(0, text.find_first_not_of(kSpace));
 }
 
-void create_if_missing(const std::filesystem::path& file) {
-    if (content::file_exists(file)) {
-        return;
+/// A file of nothing but zeros or white space is one whose writing a full disk or a power cut broke off.
+std::string read_or_create_secret(Disk& disk, const std::filesystem::path& file) {
+    const std::string found = disk.read_whole(file, kMaxFileBytes).value_or("");
+    if (trimmed_text(found).find_first_not_of('\0') != std::string::npos) {
+        // Whoever made it may have been killed before its name was on the disk.
+        try_on_disk([&] { disk.sync_folder(file.parent_path()); });
+        return found;
     }
     const std::string line = protocol::to_base64(protocol::random_key()) + "\n";
-    const int descriptor = ::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    const bool written = descriptor >= 0 && ::write(descriptor, line.data(), line.size()) == std::ssize(line);
-    const std::string cause = std::generic_category().message(errno);
-    if (descriptor >= 0) {
-        ::close(descriptor);
-        if (!written) {
-            ::unlink(file.c_str());
-        }
+    disk.write_whole(file, protocol::Bytes(line.begin(), line.end()), Disk::Opening::kSecret);
+    return line;
+}
+
+protocol::Key parse_key(const std::filesystem::path& file, const std::string& raw) {
+    protocol::Key key{};
+    std::optional<protocol::Bytes> bytes = protocol::Bytes(raw.begin(), raw.end());
+    if (raw.size() != key.size()) {
+        const std::string text = trimmed_text(raw);
+        bytes = text.size() == 2 * key.size() ? protocol::from_hex(text) : protocol::from_base64(text);
     }
-    if (!written) {
-        throw content::file_error(file, "cannot be written: " + cause);
+    if (!bytes || bytes->size() != key.size()) {
+        throw content::file_error(file,
+                                  "a key is 32 bytes: raw, as 64 hexadecimal digits or in Base64, saved as UTF-8");
     }
+    std::ranges::copy(*bytes, key.begin());
+    return key;
 }
 
 }  // namespace
@@ -56,29 +62,16 @@ std::string read_admin_token(const std::filesystem::path& file) {
 }
 
 std::string read_or_create_admin_token(const std::filesystem::path& file) {
-    create_if_missing(file);
+    read_or_create_secret(system_disk(), file);
     return read_admin_token(file);
 }
 
-protocol::Key read_or_create_key(const std::filesystem::path& file) {
-    create_if_missing(file);
-    return read_key(file);
+protocol::Key read_or_create_key(Disk& disk, const std::filesystem::path& file) {
+    return parse_key(file, read_or_create_secret(disk, file));
 }
 
 protocol::Key read_key(const std::filesystem::path& file) {
-    protocol::Key key{};
-    const std::string raw = content::read_file(file, kMaxFileBytes);
-    std::optional<protocol::Bytes> bytes = protocol::Bytes(raw.begin(), raw.end());
-    if (raw.size() != key.size()) {
-        const std::string text = trimmed_text(raw);
-        bytes = text.size() == 2 * key.size() ? protocol::from_hex(text) : protocol::from_base64(text);
-    }
-    if (!bytes || bytes->size() != key.size()) {
-        throw content::file_error(file,
-                                  "a key is 32 bytes: raw, as 64 hexadecimal digits or in Base64, saved as UTF-8");
-    }
-    std::ranges::copy(*bytes, key.begin());
-    return key;
+    return parse_key(file, content::read_file(file, kMaxFileBytes));
 }
 
 }  // namespace crumple::server

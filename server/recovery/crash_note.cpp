@@ -3,8 +3,7 @@
 #include <array>
 #include <charconv>
 #include <csignal>
-#include <fstream>
-#include <iterator>
+#include <memory>
 #include <mutex>
 
 #include <fcntl.h>
@@ -13,9 +12,31 @@
 namespace crumple::server {
 namespace {
 
-thread_local const char* volatile noted_file = nullptr;
-thread_local volatile sim::Tick noted_tick = 0;
+thread_local const CrashNote* volatile note_of_thread = nullptr;
 std::array<struct sigaction, NSIG> earlier_handlers{};
+
+/// A thread that has overflowed its own stack has no room there for a handler.
+class SignalStack {
+public:
+    SignalStack() {
+        stack_t stack{};
+        // A sanitizer, or the game, may have given it one.
+        if (::sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+        memory_ = std::make_unique<Memory>();
+        stack = {.ss_sp = memory_->data(), .ss_flags = 0, .ss_size = memory_->size()};
+        ::sigaltstack(&stack, nullptr);
+    }
+    SignalStack(const SignalStack&) = delete;
+    SignalStack& operator=(const SignalStack&) = delete;
+    ~SignalStack() {
+        const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+        if (memory_) ::sigaltstack(&none, nullptr);
+    }
+
+private:
+    using Memory = std::array<char, 64 << 10>;
+    std::unique_ptr<Memory> memory_;
+};
 
 /// Safe in a signal handler.
 void append_tick(const char* file, sim::Tick tick) {
@@ -28,38 +49,43 @@ void append_tick(const char* file, sim::Tick tick) {
     ::close(descriptor);
 }
 
-void on_crash(int number) {
-    if (noted_file != nullptr) append_tick(noted_file, noted_tick);
-    noted_file = nullptr;
-    ::sigaction(number, &earlier_handlers[number], nullptr);
-    std::raise(number);
+}  // namespace
+
+CrashNote::Scope::Scope(CrashNote& note, sim::Tick tick) : outer_(note_of_thread) {
+    note.tick_ = tick;
+    note.adopt_thread();
 }
 
-}  // namespace
+CrashNote::Scope::~Scope() { note_of_thread = outer_; }
 
 void CrashNote::install() {
     static std::once_flag installed;
     std::call_once(installed, [] {
         struct sigaction action{};
         action.sa_handler = on_crash;
-        for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
+        action.sa_flags = SA_ONSTACK;
+        for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
             ::sigaction(number, &action, &earlier_handlers[number]);
         }
     });
 }
 
-void CrashNote::add(const std::filesystem::path& file, sim::Tick tick) { append_tick(file.c_str(), tick); }
-
-std::vector<sim::Tick> CrashNote::read(const std::filesystem::path& file) {
-    std::ifstream stream(file);
-    return {std::istream_iterator<sim::Tick>(stream), std::istream_iterator<sim::Tick>()};
+void CrashNote::adopt_thread() const {
+    thread_local const SignalStack stack;
+    note_of_thread = this;
 }
 
-CrashNote::CrashNote(const std::filesystem::path& file, sim::Tick tick) {
-    noted_tick = tick;
-    noted_file = file.c_str();
+void CrashNote::on_crash(int number) {
+    if (const CrashNote* note = note_of_thread; note != nullptr) {
+        if (!note->is_noted_.exchange(true)) {
+            append_tick(note->file_.c_str(), note->tick_);
+        } else {
+            // The thread that came first is writing, and ends the process when it is done.
+            ::sleep(1);
+        }
+    }
+    ::sigaction(number, &earlier_handlers[number], nullptr);
+    std::raise(number);
 }
-
-CrashNote::~CrashNote() { noted_file = nullptr; }
 
 }  // namespace crumple::server

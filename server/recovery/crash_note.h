@@ -1,28 +1,44 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
-#include <vector>
 
 #include "sim/math/units.h"
 
 namespace crumple::server {
 
-/// While it lives, a crash of this thread adds the tick to the file, so that the next start knows whom to blame.
-/// Being killed adds nothing.
+/// When a thread that works for a session crashes, this adds a line with the tick to a file, so that the next start
+/// knows whom to blame. Being killed adds nothing.
 class CrashNote {
 public:
+    /// This thread works for the note's session while it lives.
+    class Scope {
+    public:
+        Scope(CrashNote& note, sim::Tick tick);
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope();
+
+    private:
+        const CrashNote* outer_;
+    };
+
     /// Sets the process's handlers for the signals of a crash. They pass each on to the handler that was there before.
     static void install();
-    /// For a failure that was caught. It does nothing if the file cannot be written.
-    static void add(const std::filesystem::path& file, sim::Tick tick);
-    /// Oldest first.
-    static std::vector<sim::Tick> read(const std::filesystem::path& file);
 
-    /// The path must outlive it, and may be empty.
-    CrashNote(const std::filesystem::path& file, sim::Tick tick);
-    CrashNote(const CrashNote&) = delete;
-    CrashNote& operator=(const CrashNote&) = delete;
-    ~CrashNote();
+    /// The path may be empty.
+    explicit CrashNote(std::filesystem::path file) : file_(std::move(file)) {}
+
+    /// For the rest of this thread's life, which the note must outlast.
+    void adopt_thread() const;
+
+private:
+    static void on_crash(int number);
+
+    const std::filesystem::path file_;
+    std::atomic<sim::Tick> tick_ = 0;
+    /// Several threads may crash together, and that is one failure.
+    mutable std::atomic<bool> is_noted_ = false;
 };
 
 }  // namespace crumple::server

@@ -52,7 +52,7 @@ LogArchiver::LogArchiver(fs::path folder, LogPolicy policy, Journal journal)
 
 void LogArchiver::sweep(bool retry_now) {
     std::vector<fs::path> logs = files_in(folder_);
-    std::erase_if(logs, [](const fs::path& file) { return file.extension() != ".crlog"; });
+    std::erase_if(logs, [](const fs::path& file) { return !is_server_log(file); });
     // By stem, a session's first file comes before its numbered ones.
     std::ranges::sort(logs, {}, [](const fs::path& log) { return log.stem(); });
     std::erase_if(next_try_, [&](const auto& entry) { return retry_now || entry.second <= Clock::now(); });
@@ -99,7 +99,7 @@ std::set<fs::path> LogArchiver::needed_logs() const {
             const auto logs = store.logs_of(store.read(name));
             for (const auto& [number, log] : std::views::reverse(logs)) {
                 needed.insert(log);
-                if (!is_empty_log(log)) break;
+                if (inspect_opening(system_disk(), log) == LogOpening::kWhole) break;
             }
         } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the session has just ended
         }
@@ -123,7 +123,7 @@ void LogArchiver::remove_old(const std::vector<fs::path>& logs) const {
         const std::chrono::duration<double, std::chrono::days::period> age = fs::file_time_type::clock::now() - written;
         const bool is_old = policy_.keep_days > 0 && age.count() > policy_.keep_days;
         if (!is_old && !(policy_.keep_megabytes > 0 && megabytes > policy_.keep_megabytes)) return;
-        if (!needed) needed = needed_logs();
+        if (!needed && !try_on_disk([&] { needed = needed_logs(); })) return;
         const bool is_handed_on = !policy_.hands_on() || content::file_exists(marker_of(log));
         std::error_code error;
         if (!is_handed_on || needed->contains(log) || is_being_written(log) || !fs::remove(log, error)) continue;

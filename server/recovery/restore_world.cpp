@@ -1,7 +1,11 @@
 #include "server/recovery/restore_world.h"
 
+#include <cerrno>
+#include <istream>
+
 #include "content/text/files.h"
-#include "server/replay/log_file.h"
+#include "protocol/log/log_reader.h"
+#include "sim/core/world_core.h"
 #include "sim/world/snapshot.h"
 
 namespace crumple::server {
@@ -10,68 +14,88 @@ namespace {
 using protocol::LogReader;
 
 struct LogExtent {
-    /// The tick of the snapshot to start from.
-    sim::Tick start = 0;
+    /// The snapshot to start from.
+    LogReader::Bookmark start;
     sim::Tick last = 0;
     std::string damage;
 };
 
-LogExtent survey(const std::filesystem::path& file) {
-    LogFile log(file, LogReader::Track::kSkip);
-    LogReader& reader = log.reader;
-    LogExtent extent{reader.tick(), reader.tick()};
+LogExtent survey(LogReader& reader) {
+    LogExtent extent{reader.bookmark(), reader.tick()};
     // Unless the log was closed, the last step is always run again: the rules have yet to answer its events.
-    bool ends_in_snapshot = false;
+    std::optional<LogReader::Bookmark> at_end;
     try {
         while (reader.advance()) {
-            extent.start = ends_in_snapshot ? extent.last : extent.start;
+            extent.start = at_end.value_or(extent.start);
             extent.last = reader.tick();
-            ends_in_snapshot = reader.has_snapshot();
+            at_end = reader.has_snapshot() ? std::optional(reader.bookmark()) : std::nullopt;
         }
-        extent.start = ends_in_snapshot && !reader.is_cut_off() ? extent.last : extent.start;
+        if (at_end && !reader.is_cut_off()) extent.start = *at_end;
     } catch (const protocol::DamagedLog& error) {
         extent.damage = error.what();
     }
     return extent;
 }
 
-}  // namespace
-
-RestoredWorld restore_world(const std::filesystem::path& log, const sim::Execution& execution) {
-    return content::about_file(log, [&] {
-        const LogExtent extent = survey(log);
-        LogFile file(log, LogReader::Track::kSkip);
-        LogReader& reader = file.reader;
-        while (reader.tick() < extent.start && reader.advance()) {
-        }
-        RestoredWorld restored{sim::World(reader.snapshot(), execution)};
-        const bool replays = reader.tick() < extent.last;
-        while (reader.tick() < extent.last && reader.advance()) restored.world.step(reader.commands());
-        restored.looks = reader.looks();
-        if (!extent.damage.empty()) {
-            restored.caveat = "only up to where " + extent.damage;
-        } else if (replays && restored.world.hash() != reader.hash()) {
-            restored.caveat =
-                "this build did not repeat the ticks since tick " + std::to_string(extent.start) + " exactly";
-        }
-        return restored;
-    });
+RestoredWorld replay_to_end(std::istream& log, const sim::Execution& execution, Watchdog& watchdog) {
+    LogReader reader(log, LogReader::Track::kSkip);
+    const sim::Tick first = reader.tick();
+    const LogExtent extent = survey(reader);
+    reader.go_to(extent.start, LogReader::Track::kSkip);
+    RestoredWorld restored{sim::World(reader.snapshot(), watchdog.watch_new_world(execution))};
+    while (reader.tick() < extent.last && reader.advance()) {
+        watchdog.throw_if_cancelled();
+        restored.world.step(reader.commands());
+    }
+    restored.looks = reader.looks();
+    restored.has_ticks = extent.last > first || !extent.damage.empty();
+    if (!extent.damage.empty()) {
+        restored.caveat = "only up to where " + extent.damage;
+    } else if (extent.start.tick < extent.last && restored.world.hash() != reader.hash()) {
+        restored.caveat =
+            "this build did not repeat the ticks since tick " + std::to_string(extent.start.tick) + " exactly";
+    }
+    return restored;
 }
 
-bool is_empty_log(const std::filesystem::path& log) {
-    // The header, the assets and the first checkpoint.
-    constexpr int kOpeningChunks = 3;
-    std::error_code error;
-    if (std::filesystem::file_size(log, error) == 0) return true;
+void follow_clock(sim::World& world, const std::filesystem::path& log, const IdleClock& clock) {
+    const bool is_near = clock.tick > world.tick() && clock.tick - world.tick() <= protocol::kMaxIdleTicksInChunk + 1;
+    if (!is_near ||
+        IdleClock::of(log, clock.tick, world.core().hash_parts().hash_at(clock.tick)).check != clock.check) {
+        return;
+    }
+    while (world.tick() < clock.tick) world.step();
+}
+
+}  // namespace
+
+RestoredWorld restore_world(Disk& disk, const std::filesystem::path& log, const std::vector<IdleClock>& clocks,
+                            const sim::Execution& execution, Watchdog& watchdog) {
+    const std::unique_ptr<std::istream> stream = disk.read(log);
+    if (!stream) throw DiskError(log, "read", ENOENT);
     try {
-        std::ifstream stream(log, std::ios::binary);
-        protocol::ChunkReader chunks(stream);
+        RestoredWorld restored = replay_to_end(*stream, execution, watchdog);
+        for (const IdleClock& clock : clocks) follow_clock(restored.world, log, clock);
+        return restored;
+    } catch (const InputError& error) {
+        if (stream->bad()) throw DiskError(log, "read", EIO);
+        throw content::file_error(log, error.what());
+    }
+}
+
+LogOpening inspect_opening(Disk& disk, const std::filesystem::path& log) {
+    constexpr int kOpeningChunks = 3;
+    const std::unique_ptr<std::istream> stream = disk.read(log);
+    if (!stream || (stream->peek() == std::istream::traits_type::eof() && !stream->bad())) return LogOpening::kCutOff;
+    try {
+        protocol::ChunkReader chunks(*stream);
         for (int i = 0; i < kOpeningChunks; ++i) {
-            if (!chunks.next()) return !stream.bad();
+            if (!chunks.next()) return LogOpening::kCutOff;
         }
-        return false;
+        return LogOpening::kWhole;
     } catch (const InputError&) {
-        return false;  // It is damaged or unreadable, which is for its reader to report.
+        if (stream->bad()) throw DiskError(log, "read", EIO);
+        return LogOpening::kDamaged;
     }
 }
 

@@ -4,6 +4,9 @@
 #include <string>
 
 #include "protocol/assets/look_set.h"
+#include "server/platform/disk.h"
+#include "server/recovery/watchdog.h"
+#include "server/replay/idle_clock.h"
 #include "sim/world/world.h"
 
 namespace crumple::server {
@@ -13,13 +16,20 @@ struct RestoredWorld {
     protocol::LookSet looks;
     /// Why it may not be exactly the world that was recorded last. Empty if it is.
     std::string caveat;
+    /// Whether the log has more than its first snapshot.
+    bool has_ticks = false;
 };
 
-/// The world at the last whole tick of a log, which may be cut off, damaged further on, or of an earlier simulation
-/// revision. Throws InputError, which names the file.
-RestoredWorld restore_world(const std::filesystem::path& log, const sim::Execution& execution);
+/// The world at the last whole tick of a log, or at a clock's if that goes on from there. The log may be cut off,
+/// damaged further on, or of an earlier simulation revision.
+/// Throws InputError, which names the file; DiskError; and whatever the watchdog does.
+RestoredWorld restore_world(Disk& disk, const std::filesystem::path& log, const std::vector<IdleClock>& clocks,
+                            const sim::Execution& execution, Watchdog& watchdog);
 
-/// Whether the file ends before its first tick, as it does when the server was killed just after making it.
-bool is_empty_log(const std::filesystem::path& log);
+/// What has become of a log's header, assets and first snapshot, by their checksums.
+enum class LogOpening : std::uint8_t { kWhole, kCutOff, kDamaged };
+
+/// Throws DiskError.
+LogOpening inspect_opening(Disk& disk, const std::filesystem::path& log);
 
 }  // namespace crumple::server

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iterator>
+#include <sstream>
 
 #include <fmt/core.h>
 
@@ -11,7 +13,6 @@
 #include "protocol/replication/ticket.h"
 #include "server/platform/output_file.h"
 #include "server/platform/utc_time.h"
-#include "server/recovery/crash_note.h"
 
 namespace crumple::server {
 namespace {
@@ -20,23 +21,47 @@ namespace fs = std::filesystem;
 
 /// Twice what a restart can lose.
 constexpr sim::Tick kSamePlaceTicks = 120;
+constexpr std::size_t kMaxFailureFileBytes = 16 << 20;
+
+/// 1 for "a.crlog" and 2 for "a.2.crlog". Nothing for what numbered_path() does not give.
+std::optional<int> number_of_log(const fs::path& log) {
+    const std::string name = log.filename().string();
+    const std::size_t dot = std::min(name.find('.'), name.size() - 1);
+    int number = 1;
+    std::from_chars(name.data() + dot + 1, name.data() + name.size(), number);
+    const bool fits = number > 0 && number < INT32_MAX / 2;
+    return fits && numbered_path(name.substr(0, dot) + ".crlog", number) == name ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace
 
+std::string new_log_name(const std::string& session) {
+    return fmt::format("{}-{}-{:08x}.crlog", session, time_stamp(), static_cast<std::uint32_t>(protocol::random_id()));
+}
+
+bool is_server_log(const fs::path& file) {
+    // d is a decimal digit, and x a hexadecimal one.
+    constexpr std::string_view kTail = "-dddddddd-dddddd-xxxxxxxx";
+    const std::string name = file.filename().string();
+    const std::string_view stem = std::string_view(name).substr(0, name.find('.'));
+    if (stem.size() <= kTail.size() || !number_of_log(file)) return false;
+    const auto fits = [](char wanted, char found) {
+        return wanted == '-' ? found == '-'
+                             : (found >= '0' && found <= '9') || (wanted == 'x' && found >= 'a' && found <= 'f');
+    };
+    const std::size_t tail = stem.size() - kTail.size();
+    return protocol::is_session_name(stem.substr(0, tail)) && std::ranges::equal(kTail, stem.substr(tail), fits);
+}
+
 std::vector<fs::path> files_in(const fs::path& folder) {
     std::vector<fs::path> files;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-        files.push_back(entry->path());
-    }
-    std::ranges::sort(files);
+    try_on_disk([&] { files = system_disk().list(folder); });
     return files;
 }
 
 std::vector<std::string> SessionStore::names() const {
     std::vector<std::string> found;
-    for (const fs::path& file : files_in(folder_ / "sessions")) {
+    for (const fs::path& file : disk_->list(folder_ / "sessions")) {
         const std::string name = file.stem().string();
         if (file.extension() == ".session" && protocol::is_session_name(name)) found.push_back(name);
     }
@@ -44,9 +69,10 @@ std::vector<std::string> SessionStore::names() const {
 }
 
 SessionRecord SessionStore::read(const std::string& name) const {
-    const std::string bytes = content::read_file(record_file(name), protocol::kMaxBufferBytes);
+    const std::optional<std::string> bytes = disk_->read_whole(record_file(name), protocol::kMaxBufferBytes);
     return content::about_file(record_file(name), [&] {
-        auto record = protocol::decode<SessionRecord>(protocol::Bytes(bytes.begin(), bytes.end()));
+        if (!bytes) throw InputError("no such file");
+        auto record = protocol::decode<SessionRecord>(protocol::Bytes(bytes->begin(), bytes->end()));
         if (!record.log.starts_with(name + "-") || record.log.find('/') != std::string::npos) {
             throw InputError("does not name a log of this session");
         }
@@ -55,58 +81,112 @@ SessionRecord SessionStore::read(const std::string& name) const {
 }
 
 void SessionStore::write(const std::string& name, const SessionRecord& record) const {
-    std::error_code ignored;
-    fs::create_directory(folder_ / "sessions", ignored);
-    WholeFile whole(record_file(name));
-    whole.file().write(protocol::encode(record));
-    whole.file().sync();
-    whole.commit();
-    fs::remove(failure_file(name), ignored);
+    disk_->make_folder(folder_ / "sessions");
+    disk_->sync_folder(folder_);
+    // They were another scene's.
+    disk_->remove(failure_file(name));
+    disk_->write_whole(record_file(name), protocol::encode(record));
 }
 
 void SessionStore::erase(const std::string& name) const {
-    std::error_code ignored;
-    fs::remove(record_file(name), ignored);
-    fs::remove(failure_file(name), ignored);
+    for (const fs::path& file : {record_file(name), failure_file(name), clock_file(name)}) disk_->remove(file);
+    if (disk_->exists(folder_ / "sessions")) sync();
+}
+
+void SessionStore::remove_drafts() const {
+    try_on_disk([&] {
+        for (const fs::path& file : disk_->list(folder_)) {
+            if (file.extension() == kDraftExtension && is_server_log(file.stem())) disk_->remove(file);
+        }
+        for (const fs::path& file : disk_->list(folder_ / "sessions")) {
+            if (file.extension() == kDraftExtension) disk_->remove(file);
+        }
+    });
 }
 
 std::map<int, fs::path> SessionStore::logs_of(const SessionRecord& record) const {
-    const std::string prefix = fs::path(record.log).stem().string() + ".";
     std::map<int, fs::path> logs;
-    for (const fs::path& file : files_in(folder_)) {
-        const std::string name = file.filename().string();
-        if (!name.starts_with(prefix) || file.extension() != ".crlog") continue;
-        int number = name == record.log ? 1 : 0;
-        std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
-        if (number > 0 && number < INT32_MAX / 2) logs[number] = file;
+    for (const fs::path& file : disk_->list(folder_)) {
+        const std::optional<int> number = number_of_log(file);
+        if (number && numbered_path(record.log, *number) == file.filename()) logs[*number] = file;
     }
     return logs;
 }
 
-fs::path SessionStore::record_file(const std::string& name) const { return folder_ / "sessions" / (name + ".session"); }
-fs::path SessionStore::failure_file(const std::string& name) const {
-    return folder_ / "sessions" / (name + ".failures");
+std::vector<IdleClock> SessionStore::read_clock(const std::string& name) const {
+    return IdleClock::read(disk_->read_whole(clock_file(name), IdleClock::kBytes).value_or(""));
 }
 
-bool SessionStore::keeps_failing(const std::string& name) const {
-    const std::vector<sim::Tick> ticks = CrashNote::read(failure_file(name));
-    const auto real = [&](std::size_t back) { return static_cast<double>(ticks[ticks.size() - back]); };
-    return ticks.size() >= 2 && std::abs(real(1) - real(2)) <= kSamePlaceTicks;
+fs::path SessionStore::file_of(const std::string& name, const char* extension) const {
+    return folder_ / "sessions" / (name + extension);
+}
+
+std::vector<sim::Tick> SessionStore::read_failures(const std::string& name) const {
+    std::string text = disk_->read_whole(failure_file(name), kMaxFailureFileBytes).value_or("");
+    // A power cut leaves zeros for a line that was not synced.
+    std::ranges::replace(text, '\0', ' ');
+    std::istringstream lines(text);
+    return {std::istream_iterator<sim::Tick>(lines), std::istream_iterator<sim::Tick>()};
+}
+
+void SessionStore::add_failure(const std::string& name, sim::Tick tick) const {
+    try_on_disk([&] { disk_->open(failure_file(name), Disk::Opening::kAppend)->write(std::to_string(tick) + "\n"); });
+}
+
+bool keeps_failing(const std::vector<sim::Tick>& failures) {
+    const auto real = [&](std::size_t back) { return static_cast<double>(failures[failures.size() - back]); };
+    return failures.size() >= 2 && std::abs(real(1) - real(2)) <= kSamePlaceTicks;
 }
 
 fs::path SessionStore::set_aside(const std::string& name) const {
-    std::vector<fs::path> files = {failure_file(name), record_file(name)};
+    std::vector<fs::path> files = {record_file(name), failure_file(name), clock_file(name)};
     try {
         for (const auto& [number, log] : logs_of(read(name))) files.push_back(log);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without its record, its logs stay where they are
     }
-    const fs::path aside = folder_ / "set-aside" / fmt::format("{}-{}", name, time_stamp());
-    std::error_code ignored;
-    fs::create_directories(aside, ignored);
-    for (const fs::path& file : files) fs::rename(file, aside / file.filename(), ignored);
+    const fs::path first_choice = folder_ / "set-aside" / fmt::format("{}-{}", name, time_stamp());
+    fs::path aside = first_choice;
+    for (int number = 2; disk_->exists(aside); ++number) aside = numbered_path(first_choice, number);
+    for (const fs::path& folder : {aside.parent_path(), aside}) {
+        disk_->make_folder(folder);
+        disk_->sync_folder(folder.parent_path());
+    }
+    for (const fs::path& file : files) {
+        if (disk_->exists(file)) disk_->rename(file, aside / file.filename());
+    }
+    for (const fs::path& folder : {aside, folder_ / "sessions", folder_})
+        try_on_disk([&] { disk_->sync_folder(folder); });
     return aside;
 }
 
-std::size_t SessionStore::count_set_aside() const { return files_in(folder_ / "set-aside").size(); }
+std::size_t SessionStore::count_set_aside() const {
+    std::size_t count = 0;
+    try_on_disk([&] { count = disk_->list(folder_ / "set-aside").size(); });
+    return count;
+}
+
+void RecordKeeper::note_found(const SessionRecord& record) {
+    const std::lock_guard lock(mutex_);
+    stored_log_ = record.log;
+}
+
+void RecordKeeper::keep(const SessionRecord& record) {
+    const std::lock_guard lock(mutex_);
+    if (is_erased_) return;
+    if (stored_log_ != record.log || !store_.has(name_)) {
+        is_synced_ = false;
+        store_.write(name_, record);
+        stored_log_ = record.log;
+    } else if (!is_synced_) {
+        store_.sync();
+    }
+    is_synced_ = true;
+}
+
+void RecordKeeper::erase() {
+    const std::lock_guard lock(mutex_);
+    is_erased_ = true;
+    store_.erase(name_);
+}
 
 }  // namespace crumple::server

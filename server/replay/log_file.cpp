@@ -13,14 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::ifstream open_stream(const fs::path& file) {
-    std::error_code ignored;
-    if (fs::is_directory(file, ignored)) throw InputError("is a folder, not a log");
-    std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw InputError("cannot be opened: " + std::generic_category().message(errno));
-    return stream;
-}
-
 std::vector<fs::path> logs_under(const fs::path& folder) {
     std::vector<fs::path> logs;
     try {
@@ -37,8 +29,16 @@ std::vector<fs::path> logs_under(const fs::path& folder) {
 
 }  // namespace
 
+std::ifstream open_log(const fs::path& file) {
+    std::error_code ignored;
+    if (fs::is_directory(file, ignored)) throw InputError("is a folder, not a log");
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) throw InputError("cannot be opened: " + std::generic_category().message(errno));
+    return stream;
+}
+
 LogFile::LogFile(const fs::path& file, protocol::LogReader::Track track)
-    : stream(open_stream(file)), reader(stream, track) {}
+    : stream(open_log(file)), reader(stream, track) {}
 
 LogInfo read_log_info(const fs::path& file, const ByteProgress& progress) {
     return content::about_file(file, [&] {

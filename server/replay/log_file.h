@@ -17,6 +17,9 @@ namespace crumple::server {
 /// Is told how many bytes of a log have been dealt with.
 using ByteProgress = std::function<void(std::uint64_t)>;
 
+/// Throws InputError, which does not name the file.
+std::ifstream open_log(const std::filesystem::path& file);
+
 /// A log on disk, with a reader at its first tick. Errors do not name the file: see about_file().
 struct LogFile {
     LogFile(const std::filesystem::path& file, protocol::LogReader::Track track);

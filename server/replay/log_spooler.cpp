@@ -2,50 +2,53 @@
 
 #include <utility>
 
+#include "crumple/error.h"
+#include "server/platform/output_file.h"
+#include "server/replay/idle_clock.h"
+
 namespace crumple::server {
 namespace {
 
+constexpr const char* kOnlySnapshots = "the disk is nearly full, so only the latest snapshot is kept";
+
 std::size_t ticks_in(const LogSpooler::Job& job) {
     const auto* steps = std::get_if<LogSpooler::Steps>(&job);
-    return steps == nullptr ? 0 : steps->steps.size();
+    return steps == nullptr ? 0 : steps->steps.size() + steps->idle.count;
 }
 
 }  // namespace
 
-LogSpooler::LogSpooler(const RecorderOptions& options)
-    : options_(options),
-      file_(options.replace ? OutputFile::create(options.file)
-                            : OutputFile::create_numbered(options.file, options.first_number)),
-      next_number_(options.first_number),
-      status_{.files = {file_->path()}},
-      thread_([this] { work(); }) {}
-
-LogSpooler::~LogSpooler() {
-    {
-        const std::lock_guard lock(mutex_);
-        stopping_ = true;
+LogSpooler::LogSpooler(RecorderOptions options) : options_(std::move(options)), next_number_(options_.first_number) {
+    if (!options_.replace) return;
+    try {
+        file_ = options_.disk->open(options_.file, Disk::Opening::kReplace);
+    } catch (const DiskError& error) {
+        throw InputError(error.what());
     }
-    changed_.notify_all();
-    thread_.join();
+    path_ = options_.file;
+    status_.files = {path_};
 }
 
-void LogSpooler::push(Job job, std::size_t bytes) {
+void LogSpooler::expect(const Job& job, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     queued_bytes_ += bytes;
     status_.queued_ticks += ticks_in(job);
     if (std::holds_alternative<BeginFile>(job)) ++files_queued_;
-    queue_.push_back({std::move(job), bytes});
-    changed_.notify_all();
+}
+
+void LogSpooler::run(Job& job, std::size_t bytes) {
+    const std::size_t ticks = ticks_in(job);
+    guarded([&] { std::visit([this](auto& each) { this->perform(each); }, job); });
+    const std::lock_guard lock(mutex_);
+    queued_bytes_ -= bytes;
+    status_.queued_ticks -= ticks;
+    if (!file_) status_.lost_ticks += ticks;
+    if (std::holds_alternative<BeginFile>(job)) --files_queued_;
 }
 
 bool LogSpooler::has_room() const {
     const std::lock_guard lock(mutex_);
     return queued_bytes_ <= options_.queue_bytes;
-}
-
-void LogSpooler::wait_for_room() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return queued_bytes_ <= options_.queue_bytes; });
 }
 
 LogSpooler::FileState LogSpooler::file_state() const {
@@ -64,81 +67,171 @@ RecorderStatus LogSpooler::status() const {
     return status_;
 }
 
-void LogSpooler::work() {
-    std::unique_lock lock(mutex_);
-    while (true) {
-        changed_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
-        if (queue_.empty()) return;
-        Queued next = std::move(queue_.front());
-        queue_.pop_front();
-        const std::size_t ticks = ticks_in(next.job);
-        lock.unlock();
-        try {
-            perform(next.job);
-        } catch (const std::exception& error) {
-            abandon_file(error.what());
-        }
-        lock.lock();
-        queued_bytes_ -= next.bytes;
-        status_.queued_ticks -= ticks;
-        if (!file_) status_.lost_ticks += ticks;
-        if (std::holds_alternative<BeginFile>(next.job)) --files_queued_;
-        changed_.notify_all();
+void LogSpooler::perform(BeginFile& job) {
+    const sim::Tick interval = sim::Tick{options_.snapshot_seconds} * job.world.snapshot.settings.tick_rate;
+    const bool has_recent = lone_snapshot_file_ && is_synced_ && job.world.tick - opening_tick_ < interval;
+    if (has_recent && !has_room_for_ticks() && lone_snapshot_file_->is_at(lone_snapshot_)) return;
+    begin_file(std::move(job.world));
+    if (can_write()) {
+        const std::lock_guard lock(mutex_);
+        file_state_ = FileState::kOpen;
+        status_.error.clear();
     }
 }
 
-void LogSpooler::perform(Job& job) {
-    if (auto* signal = std::get_if<Signal>(&job)) return signal->reached.set_value();
-    if (auto* begin = std::get_if<BeginFile>(&job)) return begin_file(std::move(begin->world));
-    if (!file_) return;
-    if (auto* steps = std::get_if<Steps>(&job)) return write(writer_.add_steps(std::move(steps->steps)));
-    if (auto* checkpoint = std::get_if<Checkpoint>(&job)) {
-        write(writer_.add_checkpoint(std::move(checkpoint->world)));
-        // A killed process loses nothing that it has written, but a machine that loses power does.
-        if (!options_.wait_for_disk) file_->sync();
+void LogSpooler::perform(Steps& job) {
+    if (can_write()) write(writer_.add_steps(std::move(job.steps), job.idle));
+}
+
+void LogSpooler::perform(const Idle& job) {
+    if (!can_write() || options_.clock_file.empty()) return;
+    // The clock goes on from the log's last tick, so a power cut must not keep it and lose that.
+    if (!is_synced_) perform(Sync{});
+    const protocol::Bytes bytes = IdleClock::of(path_, job.tick, job.hash).bytes();
+    if (!clock_ || !clock_->is_at(options_.clock_file)) {
+        with_reserve([&] { clock_ = options_.disk->write_whole(options_.clock_file, bytes); });
         return;
     }
+    clock_->rewind();
+    clock_->write(bytes);
+}
+
+void LogSpooler::perform(Checkpoint& job) {
+    if (!can_write()) return;
+    write(writer_.add_checkpoint(std::move(job.world)));
+    perform(Sync{});
+}
+
+/// A killed process loses nothing that it has written, but a machine that loses power does.
+void LogSpooler::perform(const Sync& /*job*/) {
+    if (!file_ || options_.wait_for_disk) return;
+    if (!is_synced_) file_->sync();
+    if (clock_) clock_->sync();
+    if (options_.on_sync) with_reserve(options_.on_sync);
+    is_synced_ = true;
+}
+
+void LogSpooler::perform(const EndFile& /*job*/) {
+    if (!file_) return;
     write(writer_.end());
     file_->sync();
     file_.reset();
 }
 
-void LogSpooler::begin_file(protocol::CapturedWorld world) {
-    writer_ = {};
-    file_bytes_ = 0;
-    opening_bytes_ = 0;
-    if (!file_) {
-        file_.emplace(OutputFile::create_numbered(options_.file, next_number_));
-        const std::lock_guard lock(mutex_);
-        status_.files.push_back(file_->path());
-    }
-    file_->mark_in_use();
-    write(writer_.begin(std::move(world)));
-    next_number_ = file_->number() + 1;
-    opening_bytes_ = file_bytes_;
+void LogSpooler::perform(Close& job) {
+    bool is_closed = false;
+    guarded([&] {
+        if (!can_write()) return;
+        if (!job.has_checkpoint) write(writer_.add_checkpoint(job.world));
+        perform(Sync{});
+        perform(EndFile{});
+        is_closed = true;
+    });
+    // Offline work has exactly one file.
+    if (is_closed || (options_.replace && options_.wait_for_disk)) return;
+    begin_file(std::move(job.world));
+    perform(EndFile{});
     const std::lock_guard lock(mutex_);
-    file_state_ = FileState::kOpen;
     status_.error.clear();
 }
 
+void LogSpooler::guarded(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const DiskError& error) {
+        if (error.is_full() && options_.reserve) options_.reserve->release();
+        give_up_file(error.what());
+    } catch (const std::exception& error) {
+        give_up_file(error.what());
+    }
+}
+
+void LogSpooler::with_reserve(const std::function<void()>& work) const {
+    try {
+        work();
+    } catch (const DiskError& error) {
+        if (!error.is_full() || !options_.reserve) throw;
+        // If another session has just released it, that does as well.
+        options_.reserve->release();
+        work();
+    }
+}
+
+void LogSpooler::begin_file(protocol::CapturedWorld world) {
+    const sim::Tick tick = world.tick;
+    writer_ = {};
+    const protocol::Bytes opening = writer_.begin(std::move(world));
+    if (!file_ && options_.file == kNoLog) file_ = options_.disk->open(kNoLog, Disk::Opening::kReplace);
+    if (file_) {
+        file_->write(opening);
+    } else {
+        with_reserve([&] { create_file(opening); });
+    }
+    ++next_number_;
+    opening_tick_ = tick;
+    file_bytes_ = opening.size();
+    const bool takes_over = std::exchange(opening_bytes_, opening.size()) == 0 && !has_room_for_ticks();
+    const std::filesystem::path replaced = takes_over ? options_.lone_snapshot : std::exchange(lone_snapshot_, {});
+    lone_snapshot_file_.reset();
+    const bool is_removed = !replaced.empty() && try_on_disk([&] { options_.disk->remove(replaced); });
+    {
+        const std::lock_guard lock(mutex_);
+        status_.bytes_written += opening.size();
+        if (is_removed) std::erase(status_.files, replaced);
+        if (status_.files.empty() || status_.files.back() != path_) status_.files.push_back(path_);
+    }
+    is_synced_ = false;
+    perform(Sync{});
+}
+
+void LogSpooler::create_file(const protocol::Bytes& opening) {
+    Disk& disk = *options_.disk;
+    while (disk.exists(numbered_path(options_.file, next_number_))) ++next_number_;
+    const std::filesystem::path path = numbered_path(options_.file, next_number_);
+    try {
+        file_ = disk.write_whole(path, opening);
+    } catch (const DiskError&) {
+        // It may have its name, and each try would leave another.
+        try_on_disk([&] { disk.remove(path); });
+        throw;
+    }
+    path_ = path;
+}
+
+bool LogSpooler::can_write() {
+    if (file_ && !options_.wait_for_disk && !file_->is_at(path_)) {
+        file_.reset();
+        const std::lock_guard lock(mutex_);
+        std::erase(status_.files, path_);
+        ++status_.lost_files;
+        file_state_ = FileState::kDone;
+    }
+    if (file_ && !has_room_for_ticks()) give_up_file(kOnlySnapshots);
+    return file_ != nullptr;
+}
+
+bool LogSpooler::has_room_for_ticks() const {
+    return !options_.reserve || options_.reserve->has_room_for_ticks(opening_bytes_);
+}
+
 void LogSpooler::write(const protocol::Bytes& bytes) {
-    file_->write(bytes);
+    is_synced_ = false;
     file_bytes_ += bytes.size();
+    file_->write(bytes);
     const std::lock_guard lock(mutex_);
     status_.bytes_written += bytes.size();
     // With a limit near the size of the assets, files would otherwise hold little else.
-    if (file_bytes_ >= std::max(options_.roll_bytes, 2 * opening_bytes_)) file_state_ = FileState::kFull;
+    if (file_bytes_ >= std::max(options_.roll_bytes, 2 * opening_bytes_)) file_state_ = FileState::kDone;
 }
 
-void LogSpooler::abandon_file(const std::string& cause) {
-    // A file without its first checkpoint is of no use, and each try on a full disk would leave one.
-    std::error_code ignored;
-    const bool removed = file_ && opening_bytes_ == 0 &&
-                         is_regular_file(std::filesystem::symlink_status(file_->path(), ignored)) &&
-                         std::filesystem::remove(file_->path(), ignored);
+void LogSpooler::give_up_file(const std::string& cause) {
+    if (file_) try_on_disk([&] { file_->sync(); });
+    if (file_ && file_bytes_ == opening_bytes_ && !(options_.replace && path_ == options_.file)) {
+        lone_snapshot_ = path_;
+        lone_snapshot_file_ = std::move(file_);
+    }
     file_.reset();
     const std::lock_guard lock(mutex_);
-    if (removed) status_.files.pop_back();
     file_state_ = FileState::kFailed;
     status_.error = cause;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 
 #include "server/replay/log_spooler.h"
+#include "sim/core/world_core.h"
 
 namespace crumple::server {
 namespace {
@@ -29,6 +31,11 @@ std::size_t memory_of(const protocol::CapturedWorld& world) {
     return sizeof world + world.bodies.size() * kBytesForEachBody;
 }
 
+bool is_eventless(const protocol::CapturedStep& step) {
+    return step.commands.empty() && step.moved.empty() && step.added_looks.empty() && step.track.events.empty() &&
+           step.track.changes.empty() && step.track.added_assets.empty();
+}
+
 }  // namespace
 
 RecorderOptions RecorderOptions::offline(const std::filesystem::path& file) {
@@ -42,40 +49,48 @@ void RecorderStatus::throw_if_failed() const {
 
 class Recorder::Implementation {
 public:
-    Implementation(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks)
-        : options_(options), spooler_(options), looks_(std::make_shared<const protocol::LookSet>(looks)) {
-        push_world<LogSpooler::BeginFile>(world);
+    Implementation(const sim::World& world, RecorderOptions options, const protocol::LookSet& looks)
+        : queue(options.queue ? std::exchange(options.queue, nullptr) : options.disk->make_queue()),
+          options_(std::move(options)),
+          spooler_(std::make_shared<LogSpooler>(options_)),
+          looks_(std::make_shared<const protocol::LookSet>(looks)) {
+        begin_file(world);
     }
     Implementation(const Implementation&) = delete;
     Implementation& operator=(const Implementation&) = delete;
-    ~Implementation() { push_steps(); }
+    ~Implementation() { sync(); }
 
-    void record(const sim::World& world, std::span<const sim::Command> commands) {
-        if (closed_) return;
+    void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds) {
+        if (ended_) return;
         if (resume_tick_) return pass_gap(world);
-        if (options_.wait_for_disk) spooler_.wait_for_room();
-        steps_.push_back(protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size())));
-        steps_.back().added_looks = std::exchange(added_looks_, {});
-        steps_bytes_ += memory_of(steps_.back());
+        if (options_.wait_for_disk && !spooler_->has_room()) queue->wait();
+        add_step(world, protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size())));
+        replay_seconds_ += step_seconds;
 
-        const bool snapshot_is_due = world.tick() - snapshot_tick_ >= options_.snapshot_seconds * rate_of(world);
-        if (snapshot_is_due || steps_.size() == kTicksInChunk || steps_bytes_ > options_.queue_bytes / 4) push_steps();
-
-        const LogSpooler::FileState state = spooler_.file_state();
-        if (state == LogSpooler::FileState::kFailed || !(options_.wait_for_disk || spooler_.has_room())) {
+        const sim::Tick interval = options_.snapshot_seconds * rate_of(world);
+        const bool snapshot_is_due = busy_ticks_ >= interval || replay_seconds_ >= options_.replay_seconds;
+        const LogSpooler::FileState state = spooler_->file_state();
+        if (state == LogSpooler::FileState::kFailed || !(options_.wait_for_disk || spooler_->has_room())) {
             end_file();
             resume_tick_ = world.tick() + kRetrySeconds * rate_of(world);
-        } else if (state == LogSpooler::FileState::kFull) {
+        } else if (state == LogSpooler::FileState::kDone) {
             end_file();
-            push_world<LogSpooler::BeginFile>(world);
+            begin_file(world);
         } else if (snapshot_is_due) {
+            push_steps();
             push_world<LogSpooler::Checkpoint>(world);
+        } else if (world.tick() - synced_tick_ >= interval) {
+            synced_tick_ = world.tick();
+            report_progress();
+            push(LogSpooler::Sync{});
+        } else if (unreported_ticks_ >= kTicksInChunk || steps_bytes_ > options_.queue_bytes / 4) {
+            report_progress();
         }
     }
 
     void add_looks(const protocol::LookSet& looks) {
         added_looks_.merge(looks);
-        // A copy, since the spooler's thread may be reading the old one.
+        // A copy, since the disk's queue may be reading the old one.
         auto all = std::make_shared<protocol::LookSet>(*looks_);
         all->merge(looks);
         looks_ = std::move(all);
@@ -85,74 +100,145 @@ public:
         push_steps();
         LogSpooler::Signal signal;
         std::future<void> reached = signal.reached.get_future();
-        spooler_.push(std::move(signal));
+        push(std::move(signal));
         return reached;
     }
 
-    void close(const sim::World& world) {
-        if (std::exchange(closed_, true)) return;
+    void sync() {
         push_steps();
-        if (resume_tick_) {
-            push_world<LogSpooler::BeginFile>(world);
-        } else if (world.tick() != snapshot_tick_) {
-            push_world<LogSpooler::Checkpoint>(world);
-        }
-        end_file();
-        flush().wait();
+        push(LogSpooler::Sync{});
+    }
+
+    void end(const sim::World& world) {
+        if (std::exchange(ended_, true)) return;
+        push_steps();
+        push(LogSpooler::Close{capture(world), world.tick() == snapshot_tick_});
+    }
+
+    void break_off() {
+        if (!std::exchange(ended_, true)) end_file();
     }
 
     RecorderStatus status() const {
-        RecorderStatus now = spooler_.status();
+        RecorderStatus now = spooler_->status();
         now.pool_used = pool_used_;
         return now;
     }
 
+    /// The spooler must not hold it, since the last to let go of it waits for its jobs.
+    const std::shared_ptr<DiskQueue> queue;
+    /// Against break_off().
+    std::mutex mutex;
+
 private:
     static sim::Tick rate_of(const sim::World& world) { return world.settings().tick_rate; }
 
+    void add_step(const sim::World& world, protocol::CapturedStep step) {
+        step.added_looks = std::exchange(added_looks_, {});
+        const sim::HashParts parts = world.core().hash_parts();
+        const bool is_still = !options_.wait_for_disk && is_eventless(step) && parts == hash_parts_;
+        still_ticks_ = is_still ? still_ticks_ + 1 : 0;
+        // A short pause is not worth a chunk of its own.
+        const bool is_idle = still_ticks_ > kTicksInChunk;
+        if (is_idle != is_idle_ || idle_.count == protocol::kMaxIdleTicksInChunk) push_steps();
+        is_idle_ = is_idle;
+        hash_parts_ = parts;
+        ++unreported_ticks_;
+        busy_ticks_ += is_idle ? 0 : 1;
+        if (is_idle && !steps_.empty()) {
+            // The newest is kept as a step, so that a chunk ends with a hash that is stored and not worked out.
+            idle_ = {idle_.count + 1, parts};
+            steps_.back() = std::move(step);
+        } else {
+            steps_bytes_ += memory_of(steps_.emplace_back(std::move(step)));
+        }
+    }
+
+    /// Puts the ticks so far where a restart finds them.
+    void report_progress() {
+        if (!is_idle_ || steps_.empty()) return push_steps();
+        unreported_ticks_ = 0;
+        push(LogSpooler::Idle{steps_.back().tick, steps_.back().hash}, sizeof(LogSpooler::Job));
+    }
+
     void pass_gap(const sim::World& world) {
-        spooler_.count_lost(1, "the disk is too slow for the log");
-        if (world.tick() < *resume_tick_ || !spooler_.has_room()) return;
+        spooler_->count_lost(1, "the disk is too slow for the log");
+        if (world.tick() < *resume_tick_ || !spooler_->has_room()) return;
         resume_tick_.reset();
-        push_world<LogSpooler::BeginFile>(world);
+        begin_file(world);
+    }
+
+    void push(LogSpooler::Job job, std::size_t bytes = 0) {
+        spooler_->expect(job, bytes);
+        queue->post([spooler = spooler_, held = std::make_shared<LogSpooler::Job>(std::move(job)), bytes] {
+            spooler->run(*held, bytes);
+        });
     }
 
     void push_steps() {
-        if (!steps_.empty())
-            spooler_.push(LogSpooler::Steps{std::exchange(steps_, {})}, std::exchange(steps_bytes_, 0));
+        unreported_ticks_ = 0;
+        if (steps_.empty()) return;
+        push(LogSpooler::Steps{std::exchange(steps_, {}), std::exchange(idle_, {})}, std::exchange(steps_bytes_, 0));
+    }
+
+    protocol::CapturedWorld capture(const sim::World& world) {
+        protocol::CapturedWorld captured = protocol::capture_world(world);
+        captured.looks = looks_;
+        pool_used_ = captured.snapshot.breakables.wrecks.size();
+        return captured;
     }
 
     template <class Job>
     void push_world(const sim::World& world) {
-        Job job{protocol::capture_world(world)};
-        job.world.looks = looks_;
-        pool_used_ = job.world.snapshot.breakables.wrecks.size();
+        Job job{capture(world)};
         // A large world's snapshot alone must not fill the queue.
         const std::size_t bytes = std::min(memory_of(job.world), options_.queue_bytes / 4);
-        spooler_.push(std::move(job), bytes);
-        snapshot_tick_ = world.tick();
+        push(std::move(job), bytes);
+        snapshot_tick_ = synced_tick_ = world.tick();
         assets_ = world.assets().size();
+        // A checkpoint gives every body as moving, so a step must follow it before any that is idle.
+        still_ticks_ = 0;
+        busy_ticks_ = 0;
+        replay_seconds_ = 0;
+    }
+
+    void begin_file(const sim::World& world) {
+        added_looks_ = {};
+        push_world<LogSpooler::BeginFile>(world);
     }
 
     void end_file() {
         push_steps();
-        spooler_.push(LogSpooler::EndFile{});
+        push(LogSpooler::EndFile{});
     }
 
     RecorderOptions options_;
-    LogSpooler spooler_;
+    std::shared_ptr<LogSpooler> spooler_;
     std::shared_ptr<const protocol::LookSet> looks_;
     /// Since the last step.
     protocol::LookSet added_looks_;
+
+    /// What the next chunk has: the idle ticks, then the steps.
+    protocol::IdleTicks idle_;
     std::vector<protocol::CapturedStep> steps_;
     std::size_t steps_bytes_ = 0;
+    std::size_t unreported_ticks_ = 0;
+    /// Of the last step, and how many in a row have had the same.
+    sim::HashParts hash_parts_;
+    std::size_t still_ticks_ = 0;
+    bool is_idle_ = false;
+
     sim::Tick snapshot_tick_ = 0;
+    sim::Tick synced_tick_ = 0;
+    /// Since the last snapshot.
+    sim::Tick busy_ticks_ = 0;
+    double replay_seconds_ = 0;
     /// How many the log has.
     std::size_t assets_ = 0;
     /// During a gap: the first tick at which to try a new file.
     std::optional<sim::Tick> resume_tick_;
     std::atomic<std::size_t> pool_used_ = 0;
-    bool closed_ = false;
+    bool ended_ = false;
 };
 
 Recorder::Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks)
@@ -160,13 +246,33 @@ Recorder::Recorder(const sim::World& world, const RecorderOptions& options, cons
 
 Recorder::~Recorder() = default;
 
-void Recorder::record(const sim::World& world, std::span<const sim::Command> commands) {
-    implementation_->record(world, commands);
+void Recorder::record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds) {
+    const std::lock_guard lock(implementation_->mutex);
+    implementation_->record(world, commands, step_seconds);
+}
+
+std::future<void> Recorder::flush() {
+    const std::lock_guard lock(implementation_->mutex);
+    return implementation_->flush();
+}
+
+void Recorder::sync() {
+    const std::lock_guard lock(implementation_->mutex);
+    implementation_->sync();
+}
+
+void Recorder::end(const sim::World& world) {
+    const std::lock_guard lock(implementation_->mutex);
+    implementation_->end(world);
+}
+
+void Recorder::break_off() {
+    const std::lock_guard lock(implementation_->mutex);
+    implementation_->break_off();
 }
 
 void Recorder::add_looks(const protocol::LookSet& looks) { implementation_->add_looks(looks); }
-std::future<void> Recorder::flush() { return implementation_->flush(); }
-void Recorder::close(const sim::World& world) { implementation_->close(world); }
+void Recorder::wait() const { implementation_->queue->wait(); }
 RecorderStatus Recorder::status() const { return implementation_->status(); }
 
 }  // namespace crumple::server

@@ -77,14 +77,23 @@ void check_checksums(LogReader& reader, const ByteProgress& progress, Verificati
 
 Verification verify_log(const std::filesystem::path& file, const sim::Execution& execution,
                         const ByteProgress& progress) {
+    try {
+        std::ifstream stream = open_log(file);
+        return verify_log(stream, execution, progress);
+    } catch (const InputError& error) {
+        return {.problem = error.what()};
+    }
+}
+
+Verification verify_log(std::istream& log, const sim::Execution& execution, const ByteProgress& progress) {
     Verification result;
     try {
-        LogFile log(file, LogReader::Track::kFollow);
-        result.first_tick = result.last_tick = log.reader.tick();
-        if (log.reader.is_this_revision()) {
-            simulate(log.reader, execution, progress, result);
+        LogReader reader(log, LogReader::Track::kFollow);
+        result.first_tick = result.last_tick = reader.tick();
+        if (reader.is_this_revision()) {
+            simulate(reader, execution, progress, result);
         } else {
-            check_checksums(log.reader, progress, result);
+            check_checksums(reader, progress, result);
         }
     } catch (const protocol::DamagedLog& error) {
         result.verdict = Verdict::kDamaged;

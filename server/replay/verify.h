@@ -43,6 +43,7 @@ struct Verification {
 /// never an exception.
 Verification verify_log(const std::filesystem::path& file, const sim::Execution& execution = {},
                         const ByteProgress& progress = {});
+Verification verify_log(std::istream& log, const sim::Execution& execution = {}, const ByteProgress& progress = {});
 
 /// Shares the threads out among the logs. `progress` gets the sum over all of them, from one thread at a time.
 std::vector<Verification> verify_logs(std::span<const std::filesystem::path> files, const sim::Execution& execution,

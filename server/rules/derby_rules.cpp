@@ -10,9 +10,21 @@ namespace {
 
 constexpr double kPointsForAMetreOfDent = 100;
 constexpr double kSecondsOverturned = 3;
-/// A car's length, and a little more.
-constexpr double kRespawnClearance = 5;
+constexpr std::size_t kMaxKeyBytes = 1024;
 constexpr int kChecksPerSecond = 4;
+
+/// "KIND/CAR". A name may be as long as a key, so one that does not fit ends in the FNV-1a hash of the whole.
+std::string car_key(const std::string& kind, const std::string& car) {
+    std::string key = kind + "/" + car;
+    if (key.size() <= kMaxKeyBytes) return key;
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char byte : car) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+    const std::string tail = "#" + std::to_string(hash);
+    std::size_t size = kMaxKeyBytes - tail.size();
+    // Not within a character.
+    while ((static_cast<unsigned char>(key[size]) & 0xc0U) == 0x80U) --size;
+    return key.substr(0, size) + tail;
+}
 
 std::int64_t tick_after(const Game& game, double seconds) {
     return game.tick() + std::max<std::int64_t>(std::llround(seconds * game.tick_rate()), 1);
@@ -37,30 +49,12 @@ std::vector<std::string> driven_cars(const Game& game) {
 }
 
 bool is_in_play(const Game& game, const std::string& car) {
-    return game.data("wrecked/" + car).empty() && std::ranges::count(driven_cars(game), car) != 0;
+    return game.data(car_key("wrecked", car)).empty() && std::ranges::count(driven_cars(game), car) != 0;
 }
 
 void award(Game& game, const std::string& car, std::int64_t points) {
-    if (points > 0 && is_in_play(game, car)) game.set_integer("score/" + car, game.integer("score/" + car) + points);
-}
-
-/// The car's own place on the grid if no other car is there, or else any such place that is not among `taken`.
-std::optional<EntityPose> clear_start(const Game& game, const std::string& car, std::vector<EntityPose> taken) {
-    std::vector<EntityPose> starts;
-    for (const std::string& seat : game.seats()) {
-        const std::optional<EntityState> state = game.find(seat);
-        if (!state) continue;
-        starts.insert(seat == car ? starts.begin() : starts.end(), state->origin);
-        if (seat != car) taken.push_back(state->pose);
-    }
-    for (const EntityPose& start : starts) {
-        const auto is_near = [&](const EntityPose& other) {
-            return std::hypot(other.position[0] - start.position[0], other.position[2] - start.position[2]) <
-                   kRespawnClearance;
-        };
-        if (std::ranges::none_of(taken, is_near)) return start;
-    }
-    return std::nullopt;
+    if (points > 0 && is_in_play(game, car))
+        game.set_integer(car_key("score", car), game.integer(car_key("score", car)) + points);
 }
 
 class DerbyRules : public Rules {
@@ -73,16 +67,17 @@ public:
 
     void on_join(Game& game, const Player& player, std::string_view /*token_data*/) override {
         const std::string driver = player.name.empty() ? player.id : player.name;
-        if (player.seat.empty() || game.data("driver/" + player.seat) == driver) return;
-        game.set_data("driver/" + player.seat, driver);
-        game.set_integer("score/" + player.seat, 0);
+        if (player.seat.empty() || game.data(car_key("driver", player.seat)) == driver) return;
+        game.set_data(car_key("driver", player.seat), driver);
+        game.set_integer(car_key("score", player.seat), 0);
     }
 
     void on_event(Game& game, const GameEvent& event) override {
         if (event.type() != "dent" && event.type() != "zone") return;
         const std::string car = event.text("entity");
         const std::string by = event.text("by");
-        if (by == car || !game.data("wrecked/" + car).empty() || std::ranges::count(game.seats(), car) == 0) return;
+        if (by == car || !game.data(car_key("wrecked", car)).empty() || std::ranges::count(game.seats(), car) == 0)
+            return;
         if (event.type() == "dent") {
             award(game, by, std::llround(event.number("depth") * kPointsForAMetreOfDent));
         } else if (event.number("level") >= wreck_level_ && is_in_play(game, car) && doomed_.insert(car).second) {
@@ -105,13 +100,13 @@ public:
 
 private:
     void wreck(Game& game, const std::string& car) const {
-        game.set_integer("wrecked/" + car, tick_after(game, respawn_seconds_));
+        game.set_integer(car_key("wrecked", car), tick_after(game, respawn_seconds_));
     }
 
     void watch_for_overturning(Game& game, const std::string& car) const {
-        const std::string key = "overturned/" + car;
+        const std::string key = car_key("overturned", car);
         const std::optional<EntityState> state = game.find(car);
-        if (!state || !is_overturned(state->pose) || !game.data("wrecked/" + car).empty()) {
+        if (!state || !is_overturned(state->pose) || !game.data(car_key("wrecked", car)).empty()) {
             game.set_data(key, "");
         } else if (is_due(game, key)) {
             wreck(game, car);
@@ -121,14 +116,8 @@ private:
     }
 
     static void respawn_wrecks(Game& game) {
-        std::vector<EntityPose> taken;
         for (const std::string& car : game.seats()) {
-            const auto start = is_due(game, "wrecked/" + car) ? clear_start(game, car, taken) : std::nullopt;
-            if (!start) continue;
-            game.repair(car);
-            game.teleport(car, *start);
-            game.set_data("wrecked/" + car, "");
-            taken.push_back(*start);
+            if (is_due(game, car_key("wrecked", car)) && game.respawn(car)) game.set_data(car_key("wrecked", car), "");
         }
     }
 
@@ -136,17 +125,17 @@ private:
         std::string winner;
         std::int64_t best = 0;
         for (const std::string& car : game.seats()) {
-            if (const std::int64_t score = game.integer("score/" + car); score > best) {
+            if (const std::int64_t score = game.integer(car_key("score", car)); score > best) {
                 best = score;
                 winner = car;
             }
-            if (!game.data("score/" + car).empty()) game.set_integer("score/" + car, 0);
-            game.set_data("wrecked/" + car, "");
+            if (!game.data(car_key("score", car)).empty()) game.set_integer(car_key("score", car), 0);
+            game.set_data(car_key("wrecked", car), "");
         }
         game.set_data("round/winner", winner);
         game.set_data("round/ends", "");
         if (game.is_draining()) return game.end("the round is over, and the server is closing");
-        for (const std::string& entity : game.entities()) game.reset(entity);
+        game.reset_all();
     }
 
     double round_seconds_;

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -16,7 +17,6 @@
 #include "server/platform/secrets.h"
 #include "server/platform/stop_signal.h"
 #include "server/recovery/crash_note.h"
-#include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"
 #include "server/runtime/agones.h"
 
@@ -25,8 +25,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* kDefaultSession = "default";
-
 /// The same for the same scene on any build and at any path.
 std::string origin_of(const std::string& scene) {
     if (content::built_in_text("scenes", scene)) return scene;
@@ -34,8 +32,8 @@ std::string origin_of(const std::string& scene) {
     return protocol::to_base64(protocol::digest_of(protocol::Bytes(text.begin(), text.end())).bytes);
 }
 
-std::optional<content::LoadedScene> load_default_scene(const ServeConfig& config) {
-    if (config.scene.empty()) return std::nullopt;
+std::shared_ptr<const DefaultScene> load_default_scene(const ServeConfig& config) {
+    if (config.scene.empty()) return nullptr;
     content::LoadedScene loaded = content::load_scene(config.scene);
     try {
         make_rules(config.server.sessions.settings.rule_book, loaded.rules);
@@ -44,28 +42,24 @@ std::optional<content::LoadedScene> load_default_scene(const ServeConfig& config
     }
     for (const std::string& warning : loaded.warnings)
         config.server.journal(Severity::kWarning, {"scene_warning", warning});
-    return loaded;
+    return std::make_shared<DefaultScene>(DefaultScene{std::move(loaded), origin_of(config.scene)});
 }
 
 void read_stored_secrets(ServeConfig& config) {
     ServerSettings& settings = config.server;
-    settings.resume_secret = read_or_create_key(settings.sessions.data_folder / "resume-secret");
+    const std::filesystem::path secret = settings.sessions.data_folder / "resume-secret";
+    try {
+        settings.resume_secret = read_or_create_key(system_disk(), secret);
+    } catch (const DiskError& error) {
+        // The stored sessions are worth more than the next restart's credentials.
+        if (!error.is_full()) throw;
+        settings.journal(Severity::kError,
+                         {"disk_low", std::string(error.what()) + ", so no client outlasts a restart"});
+    }
     if (!config.admin_token_file.empty()) return;
     const std::filesystem::path file = settings.sessions.data_folder / "admin-token";
     settings.api.admin_token = read_or_create_admin_token(file);
     settings.journal(Severity::kInfo, {"admin_token", "the admin token is in " + content::printable(file.string())});
-}
-
-/// A stored session "default" goes on, unless it began with another scene than this.
-void start_default_session(Server& server, const ServeConfig& config, const content::LoadedScene& scene) {
-    const std::string origin = origin_of(config.scene);
-    if (std::ranges::count(server.manager().status().sessions, kDefaultSession, &SessionStatus::name) != 0) {
-        if (SessionStore(config.server.sessions.data_folder).read(kDefaultSession).origin == origin) return;
-        config.server.journal(Severity::kWarning, about_session("scene_differs", kDefaultSession,
-                                                                "began with another scene, so it starts afresh"));
-        server.manager().end(kDefaultSession, "the server has another scene now");
-    }
-    server.start_session(kDefaultSession, scene, {}, origin);
 }
 
 std::optional<AgonesSidecar> find_sidecar(ServeConfig& config) {
@@ -136,11 +130,11 @@ bool serve_until_stopped(ServeConfig& config) {
     ServerSettings& settings = config.server;
     const auto writer = std::make_shared<JournalWriter>(config.journal_as_json);
     const Journal journal = settings.journal = std::bind_front(&JournalWriter::write, writer);
-    std::optional<content::LoadedScene> scene = load_default_scene(config);
+    std::shared_ptr<const DefaultScene> scene = load_default_scene(config);
     const FolderLock lock(settings.sessions.data_folder);
     read_stored_secrets(config);
-    const RunningMark mark(settings.sessions.data_folder);
-    settings.api.started_after_crash = mark.was_left();
+    std::optional<RunningMark> mark(std::in_place, settings.sessions.data_folder);
+    settings.api.started_after_crash = mark->was_left();
 
     // A write past a size limit or to a closed pipe should fail, and not end the process.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -152,8 +146,8 @@ bool serve_until_stopped(ServeConfig& config) {
     if (stop_requested()) return true;
     if (config.grace_seconds > 0) catch_termination_as_drain();
 
-    Server server(settings);
-    if (scene) start_default_session(server, config, *std::exchange(scene, std::nullopt));
+    Server server(settings, scene);
+    scene.reset();
     server.open();
     fmt::print("listening on udp://{} and http://{}\n", to_string(server.udp_address()),
                to_string(server.http_address()));
@@ -179,6 +173,13 @@ bool serve_until_stopped(ServeConfig& config) {
     // Last, since Agones then takes the machine away.
     reporting.reset();
     if (sidecar) sidecar->shut_down();
+    if (server.has_stuck_threads()) {
+        // A thread cannot be ended alone, and nothing that it may be using can be destroyed.
+        mark.reset();
+        writer->flush();
+        std::fflush(nullptr);
+        std::_Exit(is_whole ? 0 : 1);
+    }
     return is_whole;
 }
 

@@ -78,7 +78,11 @@ void ServeConfig::declare(Options& options) {
                    "Further from a client than this, a moving body is sent only every two seconds");
     options.integer("--max-sessions N", server.capacity.max_sessions, 1, 1024, "Further sessions get 503");
     options.number("--max-load CORES", server.capacity.max_load, 0, 4096,
-                   "New sessions get 503 while ticks need this many cores");
+                   "A new session gets 503 if it would take the reserved load past this");
+    options.number("--seat-load CORES", sessions.seat_load, 0, 1,
+                   "The load to reserve for each seat, at 60 ticks a second");
+    options.number("--session-memory-mb N", memory_megabytes_, 1, 1e6,
+                   "A session fails if its contacts, data and new bodies and types need more");
     options.number("--idle-timeout SECONDS", server.capacity.idle_timeout, 0, 1e9,
                    "End a session, but for \"default\", that has had no client for this long; 0 is never");
     options.number("--guest-rate N", server.api.guest_rate, 1, 1e6,
@@ -173,6 +177,7 @@ void ServeConfig::complete(const Environment& environment) {
     }
     SessionFactory& sessions = server.sessions;
     sessions.settings.seat_hold = std::chrono::seconds(seat_hold_seconds_);
+    sessions.settings.memory_bytes = static_cast<std::size_t>(memory_megabytes_ * 1e6);
     sessions.data_folder = data_;
     sessions.scene_folder = scenes_;
     sessions.keeps_sessions = !no_resume_;

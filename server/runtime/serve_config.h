@@ -51,6 +51,7 @@ private:
     std::string journal_format_ = "text";
     bool no_resume_ = false;
     std::int64_t seat_hold_seconds_ = server.sessions.settings.seat_hold / std::chrono::seconds(1);
+    double memory_megabytes_ = static_cast<double>(server.sessions.settings.memory_bytes) / 1e6;
     double roll_megabytes_ = 64;
 };
 

@@ -11,6 +11,9 @@ using namespace std::chrono_literals;
 
 /// Long enough for a farewell to be acknowledged.
 constexpr protocol::Duration kMaxLinger = 500ms;
+/// Most sessions resume within this, and so have their figures for the first request. The others are not waited for.
+constexpr protocol::Duration kMaxWaitForResuming = 300ms;
+constexpr const char* kDefaultSession = "default";
 
 /// A socket bound to every interface has no address that a token could name, so loopback stands in.
 protocol::Address reachable(protocol::Address bound, const Journal& journal) {
@@ -46,7 +49,7 @@ protocol::NetcodeServerSettings netcode_settings(const ServerSettings& settings,
 
 }  // namespace
 
-Server::Server(ServerSettings settings)
+Server::Server(ServerSettings settings, const std::shared_ptr<const DefaultScene>& default_scene)
     : settings_(std::move(settings)),
       loop_(settings_.udp),
       netcode_(netcode_settings(settings_, loop_.address())),
@@ -56,17 +59,30 @@ Server::Server(ServerSettings settings)
     if (settings_.http) {
         http_.emplace(*settings_.http);
     }
-    const auto succeed = [this](std::unique_ptr<Session> session, bool has_failed) {
-        return settings_.sessions.succeed(std::move(session), has_failed, settings_.journal);
+    const std::vector<std::shared_ptr<SessionContext>> stored = manager_.factory().find_stored();
+    const auto stored_default = std::ranges::find(stored, kDefaultSession, &SessionContext::name);
+    if (stored_default != stored.end()) {
+        (*stored_default)->default_scene = default_scene;
+    }
+    // It is made before any other is at work, so that its failure has none to wait for.
+    std::unique_ptr<Session> fresh;
+    if (default_scene && stored_default == stored.end()) {
+        fresh = manager_.factory().create(kDefaultSession, default_scene->loaded, {}, default_scene->origin);
+    }
+    const auto succeed = [factory = manager_.factory(), journal = settings_.journal](Succession succession) {
+        return factory.succeed(std::move(succession), journal);
     };
-    loop_.start(netcode_, settings_.journal, succeed, settings_.sessions.resume_all(settings_.journal));
+    loop_.start(netcode_, settings_.journal, succeed, stored);
+    if (fresh) {
+        loop_.with_host([&](Host& host) { host.add(std::move(fresh)); });
+    }
 }
 
 Server::~Server() { shut_down(); }
 
 SessionStatus Server::start_session(const std::string& name, const content::LoadedScene& scene,
-                                    const std::filesystem::path& log, const std::string& origin) {
-    std::unique_ptr<Session> session = settings_.sessions.create(name, scene, log, origin);
+                                    const std::filesystem::path& log) {
+    std::unique_ptr<Session> session = manager_.factory().create(name, scene, log);
     SessionStatus status = session->status();
     loop_.with_host([&](Host& host) { host.add(std::move(session)); });
     return status;
@@ -76,6 +92,12 @@ void Server::open() {
     // So that an outside issuer's token works from the moment that the server says it is ready.
     const auto early = std::chrono::seconds(netcode_.started) - std::chrono::system_clock::now().time_since_epoch();
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(early, 1s));
+    disk_watch_.emplace(1s, [this] { manager_.watch_disk(); });
+    const protocol::Time deadline = protocol::steady_now() + kMaxWaitForResuming;
+    while (std::ranges::any_of(manager_.status().sessions, &SessionStatus::is_resuming) &&
+           protocol::steady_now() < deadline) {
+        std::this_thread::sleep_for(5ms);
+    }
     if (http_) {
         http_->start(std::bind_front(&Api::admit, &api_));
     }
@@ -86,9 +108,10 @@ std::vector<SessionStatus> Server::shut_down() {
     housekeeping_.reset();
     std::vector<SessionStatus> sessions = manager_.shut_down();
     const protocol::Time deadline = protocol::steady_now() + kMaxLinger;
-    for (std::size_t connections = 1; connections > 0 && protocol::steady_now() < deadline;) {
+    for (std::size_t unfinished = 1; unfinished > 0 && protocol::steady_now() < deadline;) {
         std::this_thread::sleep_for(10ms);
-        loop_.with_host([&](Host& host) { connections = host.connection_count(); });
+        const ServerStatus status = manager_.status();
+        unfinished = status.connections + status.stuck_threads;
     }
     return sessions;
 }

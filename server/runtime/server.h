@@ -28,17 +28,20 @@ struct ServerSettings {
 /// A running server: a Host on its UDP loop, and the HTTP routes.
 class Server {
 public:
-    /// Binds both addresses, or throws InputError, and resumes the sessions that are stored.
+    /// Binds both addresses, or throws InputError, and begins to resume the sessions that are stored.
+    /// With a default scene it has a session "default": the stored one, if that began with this scene, or a new one.
     /// HTTP requests wait until `open`.
-    explicit Server(ServerSettings settings);
+    explicit Server(ServerSettings settings, const std::shared_ptr<const DefaultScene>& default_scene = nullptr);
     ~Server();
 
     /// Throws InputError. The name must be valid and free, and the server not yet open.
     SessionStatus start_session(const std::string& name, const content::LoadedScene& scene,
-                                const std::filesystem::path& log = {}, const std::string& origin = {});
+                                const std::filesystem::path& log = {});
     void open();
     /// See SessionManager::shut_down.
     std::vector<SessionStatus> shut_down();
+    /// Whether rules that never return still hold a thread. Destroying the server would then wait for ever.
+    bool has_stuck_threads() const { return manager_.status().stuck_threads > 0; }
 
     SessionManager& manager() { return manager_; }
     protocol::Address udp_address() const { return loop_.address(); }
@@ -52,9 +55,10 @@ private:
     protocol::NetcodeServerSettings netcode_;
     SessionManager manager_;
     Api api_;
-    /// These two are last, so that their threads are done before what they use is gone.
+    /// These are last, so that their threads are done before what they use is gone.
     std::optional<HttpServer> http_;
     std::optional<PeriodicTask> housekeeping_;
+    std::optional<PeriodicTask> disk_watch_;
 };
 
 }  // namespace crumple::server

@@ -182,12 +182,12 @@ UdpLoop::~UdpLoop() {
 protocol::Address UdpLoop::address() const { return implementation_->address; }
 
 void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
-                    decltype(HostHooks::succeed) succeed, std::vector<std::unique_ptr<Session>> sessions) {
+                    decltype(HostHooks::succeed) succeed, std::vector<std::shared_ptr<SessionContext>> stored) {
     Implementation& loop = *implementation_;
     loop.host.emplace(settings, std::bind_front(&Implementation::send, &loop), journal, protocol::steady_now(),
                       HostHooks{std::bind_front(&Implementation::offload, &loop), std::move(succeed)});
-    for (std::unique_ptr<Session>& session : sessions) {
-        loop.host->add(std::move(session));
+    for (std::shared_ptr<SessionContext>& context : stored) {
+        loop.host->resume(std::move(context));
     }
     loop.thread = std::thread([&loop] {
         loop.receive();

@@ -18,9 +18,9 @@ public:
     ~UdpLoop();
 
     protocol::Address address() const;
-    /// These sessions are there before any datagram is read, so that none of their clients is turned away.
+    /// The stored sessions are known before any datagram is read, so that none of their clients is turned away.
     void start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
-               decltype(HostHooks::succeed) succeed, std::vector<std::unique_ptr<Session>> sessions);
+               decltype(HostHooks::succeed) succeed, std::vector<std::shared_ptr<SessionContext>> stored);
     /// Runs a job on the host's thread, waits for it and passes on what it throws. For any thread but the loop's own.
     void with_host(const std::function<void(Host&)>& job);
 

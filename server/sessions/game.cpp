@@ -3,6 +3,7 @@
 #include "content/geometry/numbers.h"
 #include "crumple/rules.h"
 #include "protocol/replication/real_numbers.h"
+#include "server/sessions/respawning.h"
 #include "server/sessions/session_commands.h"
 #include "sim/core/world_core.h"
 
@@ -142,19 +143,28 @@ bool Game::teleport(std::string_view entity, const EntityPose& pose) {
 }
 
 bool Game::reset(std::string_view entity) {
-    const std::optional<sim::EntityRecord> record = server::find_record(*session_, entity);
-    if (!record) return false;
-    const sim::WorldCore& core = session_->world().core();
-    if (core.bodies_of(record->id).empty()) return true;
-    repair(entity);
-    // A breakable's repair puts it back in its place.
-    const sim::Body* body = core.dynamics().find(core.main_body(record->id));
-    if (body != nullptr && !body->is_static() && !record->def.kind.holds<sim::BreakableDef>()) {
-        const sim::Placement& origin = record->def.placement;
-        issue_to<sim::Teleport>(*session_, entity, origin.pose);
-        issue_to<sim::SetVelocity>(*session_, entity, origin.velocity, origin.angular_velocity);
+    std::vector<sim::Command> commands;
+    const bool is_known = server::add_reset(session_->world(), session_->scene_entities(), entity, commands);
+    for (sim::Command& command : commands) issue(*session_, std::move(command));
+    return is_known;
+}
+
+void Game::reset_all() {
+    // Their number follows from the scene's size, and is no mistake of the rules.
+    for (sim::Command& command : server::reset_all(session_->world(), session_->scene_entities())) {
+        session_->submit(std::move(command), {}, std::nullopt, SIZE_MAX);
     }
-    return true;
+}
+
+bool Game::respawn(std::string_view entity) {
+    const sim::World& world = session_->world();
+    const std::optional<sim::EntityId> id = world.find_entity(entity);
+    const sim::Body* body = id ? world.core().dynamics().find(world.core().main_body(*id)) : nullptr;
+    if (body == nullptr || body->is_static()) return reset(entity);
+    const sim::Pose start =
+        server::clear_start(world, *id, session_->seats().entities(), session_->submitted_teleports());
+    return repair(entity) && issue_to<sim::Teleport>(*session_, entity, start) &&
+           issue_to<sim::SetVelocity>(*session_, entity);
 }
 
 std::vector<Player> Game::players() const { return session_->players(); }

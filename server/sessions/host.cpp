@@ -1,9 +1,9 @@
 #include "server/sessions/host.h"
 
-#include <ctime>
 #include <utility>
 
 #include "content/text/text.h"
+#include "server/platform/thread_time.h"
 
 namespace crumple::server {
 namespace {
@@ -31,13 +31,7 @@ constexpr protocol::Duration kUpkeepInterval = std::chrono::milliseconds(2);
 constexpr protocol::Duration kIdleBatchDelay = TickClock::kMaxCatchUp / 2;
 constexpr double kLoadMemorySeconds = 2;
 constexpr double kStuckSeconds = 10;
-
-/// Time that the thread spends waiting for a core is not the session's load.
-double thread_seconds() {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-}
+constexpr protocol::Duration kTimeBetweenResumes = std::chrono::seconds(5);
 
 }  // namespace
 
@@ -65,9 +59,9 @@ void Host::receive(const Address& from, protocol::ByteView datagram, protocol::T
 
 void Host::on_connect(const Address& client, std::uint64_t /*client_id*/, const protocol::UserData& data) {
     const auto returning = protocol::read_claim(data);
-    if (returning && !epoch_to_resume(data)) {
-        // Its place went during the handshake. It is in the middle of another stream, and could read no farewell.
-        return netcode_.disconnect(client);
+    if (returning && epoch_to_resume(data) != protocol::epoch_in(data)) {
+        // Its place went or changed during the handshake, so it is ready for the wrong stream. It will ask again.
+        return netcode_.forget(client);
     }
     const auto ticket = returning ? returning->ticket : protocol::read_ticket(data);
     if (!ticket || !has(ticket->session)) {
@@ -82,9 +76,12 @@ void Host::on_connect(const Address& client, std::uint64_t /*client_id*/, const 
                                      : about_client("resumed", client, "has resumed in", ticket->session));
     const Peer peer{claim.member, running};
     attach(client, peer);
+    if (const auto follower = running->followers.find(claim.member); follower != running->followers.end()) {
+        return follower->second.feed.resume(now_);
+    }
     visit_for(peer, [this, claim, is_new, data](Session& session) {
         if (!is_new && !session.honours(claim)) {
-            return disconnect(claim.member);
+            return forget(claim.member);
         }
         if (!session.resume(claim.member, now_)) {
             const std::string spare(is_new ? data.end() - protocol::Ticket::kSpareBytes : data.end(), data.end());
@@ -99,7 +96,10 @@ void Host::on_payload(const Address& client, protocol::ByteView payload) {
     if (!peer.running) {
         protocol::Feed& feed = leaving_.at(peer.member).feed;
         feed.receive(payload, now_);
-    } else if (peer.running->waiting.size() < kMaxWaitingVisits) {
+    } else if (const auto follower = peer.running->followers.find(peer.member);
+               follower != peer.running->followers.end()) {
+        follower->second.feed.receive(payload, now_);
+    } else if (peer.running->waiting_clients.size() < kMaxWaitingVisits) {
         visit_for(peer, [member = peer.member, bytes = protocol::Bytes(payload.begin(), payload.end()),
                          arrival = now_](Session& session) { session.receive(member, bytes, arrival); });
     }
@@ -110,6 +110,7 @@ void Host::on_disconnect(const Address& client) {
     leaving_.erase(peer.member);
     if (peer.running) {
         journal_(Severity::kInfo, about_client("left", client, "has left", peer.running->status.name));
+        peer.running->followers.erase(peer.member);
         visit_for(peer, [this, member = peer.member](Session& session) { session.drop(member, now_); });
     }
 }
@@ -123,23 +124,33 @@ void Host::on_timeout(const Address& client) {
     }
 }
 
+void Host::on_move(const Address& from, const Address& to) {
+    const Peer peer = detach(from);
+    addresses_[peer.member] = to;
+    peers_[to] = peer;
+}
+
 std::optional<std::uint32_t> Host::epoch_to_resume(const protocol::UserData& data) {
     const auto claim = protocol::read_claim(data);
     if (!claim || !has(claim->ticket.session)) {
         return std::nullopt;
     }
-    // A session that is away is asked when it is back.
     const Running& running = *sessions_.at(claim->ticket.session);
-    const bool may = running.busy_since ? claim->lineage.id == running.lineage.id : running.session->honours(*claim);
+    if (const auto follower = running.followers.find(claim->member); follower != running.followers.end()) {
+        return follower->second.epoch;
+    }
+    // A session that is away is asked when it is back.
+    const bool may = running.busy_since ? running.status.is_resuming || claim->lineage.id == running.lineage.id
+                                        : running.session->honours(*claim);
     return may ? std::optional(running.lineage.epoch) : std::nullopt;
 }
 
 void Host::visit_for(const Peer& peer, std::function<void(Session&)> job) {
-    visit(*peer.running, [epoch = peer.running->lineage.epoch, job = std::move(job)](Session* session) {
-        if (session != nullptr && session->lineage().epoch == epoch) {
-            job(*session);
-        }
-    });
+    if (peer.running->busy_since) {
+        peer.running->waiting_clients.push_back(std::move(job));
+    } else {
+        job(*peer.running->session);
+    }
 }
 
 void Host::attach(const Address& client, const Peer& peer) {
@@ -167,12 +178,30 @@ void Host::disconnect(MemberId member) {
     }
 }
 
-void Host::forget_clients(const Running& running) {
-    for (auto peer = peers_.begin(); peer != peers_.end();) {
-        const auto [client, current] = *peer++;
-        if (current.running.get() == &running) {
-            netcode_.forget(client);
-            detach(client);
+void Host::forget(MemberId member) {
+    if (const auto found = addresses_.find(member); found != addresses_.end()) {
+        const Address client = found->second;
+        netcode_.forget(client);
+        detach(client);
+    }
+}
+
+std::vector<MemberId> Host::connected_to(const Running& running) const {
+    std::vector<MemberId> members;
+    for (const auto& [client, peer] : peers_) {
+        if (peer.running.get() == &running) {
+            members.push_back(peer.member);
+        }
+    }
+    return members;
+}
+
+void Host::lead_followers(Running& running) {
+    for (auto entry = running.followers.begin(); entry != running.followers.end();) {
+        const auto current = entry++;
+        if (current->second.feed.deliver_rest(now_) || now_ >= current->second.deadline) {
+            forget(current->first);
+            running.followers.erase(current);
         }
     }
 }
@@ -181,7 +210,7 @@ void Host::refuse(const Address& client, const std::string& reason) {
     const MemberId member{protocol::random_id()};
     attach(client, {member});
     protocol::Feed feed({}, sender_to(member), now_);
-    feed.dismiss(reason, now_);
+    feed.refuse(reason, now_);
     Session::Members refused;
     refused.emplace(member, Session::Member{std::move(feed)});
     adopt_dismissed(std::move(refused));
@@ -238,17 +267,18 @@ void Host::finish_leaving() {
     });
 }
 
-double HostStatus::load() const {
+double HostStatus::reserved_load() const {
     double sum = 0;
     for (const SessionStatus& session : sessions) {
-        sum += session.load;
+        sum += session.reserved_load();
     }
     return sum;
 }
 
 bool HostStatus::is_ticking() const {
-    return sessions.empty() ||
-           std::ranges::any_of(sessions, [](const SessionStatus& s) { return s.seconds_busy < kStuckSeconds; });
+    return sessions.empty() || std::ranges::any_of(sessions, [](const SessionStatus& s) {
+               return s.is_resuming || s.seconds_busy < kStuckSeconds;
+           });
 }
 
 protocol::Time Host::update(protocol::Time now, protocol::UnixSeconds unix_now) {
@@ -263,7 +293,10 @@ protocol::Time Host::update(protocol::Time now, protocol::UnixSeconds unix_now) 
         const SharedRunning running = entry++->second;
         if (due_time(*running, may_batch) <= now) {
             start_ticks(running);
+        } else if (running->retry_at && *running->retry_at <= now) {
+            find_successor(running, false);
         }
+        lead_followers(*running);
         next = std::min(next, due_time(*running, may_batch));
     }
     send_outbox();
@@ -281,7 +314,19 @@ protocol::Time Host::due_time(const Running& running, bool may_batch) {
 void Host::run_on_worker(const SharedRunning& running, std::function<void()> work, std::function<void()> done) {
     running->busy_since = now_;
     if (hooks_.offload) {
-        return hooks_.offload(std::move(work), std::move(done));
+        return hooks_.offload(std::move(work), [this, running, finish = std::move(done)] {
+            running->context->watchdog.is_cancelled() ? discard(running) : finish();
+        });
+    }
+    work();
+    done();
+}
+
+void Host::discard(const SharedRunning& running) {
+    const auto work = [busy = running.get()] { busy->session.reset(); };
+    const auto done = [this, running] { --stuck_threads_; };
+    if (hooks_.offload) {
+        return hooks_.offload(work, done);
     }
     work();
     done();
@@ -306,7 +351,7 @@ void Host::start_ticks(const SharedRunning& running) {
         } catch (const std::exception& error) {
             busy->failure = error.what();
         } catch (...) {
-            busy->failure = "its rules threw something that is not a std::exception";
+            busy->failure = kStrangeException;
         }
         busy->tick_processor_seconds = (thread_seconds() - before) / ticks;
     };
@@ -333,31 +378,71 @@ void Host::replace(const SharedRunning& running) {
     const std::optional<std::string> failure = std::exchange(running->failure, std::nullopt);
     if (failure) {
         ++failures_;
+        running->status.is_resuming = true;
         journal_(Severity::kError, about_session("session_failed", name, "failed: " + content::printable(*failure)));
     }
-    // Its clients find that their connections have gone, and resume into whatever follows.
-    forget_clients(*running);
+    // Those who connected during the last tick have no credential yet, and get one only as members.
+    run_client_jobs(*running);
+    const protocol::Time deadline = now_ + running->session->resume_window();
+    for (auto& [id, member] : running->session->take_members()) {
+        running->followers.emplace(id, Follower{std::move(member.feed), running->lineage.epoch, deadline});
+    }
     ++running->lineage.epoch;
-    const auto work = [this, busy = running.get(), has_failed = failure.has_value()] {
-        std::unique_ptr<Session> old = std::move(busy->session);
-        busy->session = hooks_.succeed ? hooks_.succeed(std::move(old), has_failed) : nullptr;
+    find_successor(running, failure.has_value());
+}
+
+void Host::find_successor(const SharedRunning& running, bool has_failed) {
+    running->retry_at.reset();
+    const auto work = [this, busy = running.get(), has_failed, epoch = running->lineage.epoch] {
+        Succession succession{busy->context, std::move(busy->session), has_failed, epoch};
+        Successor next = hooks_.succeed ? hooks_.succeed(std::move(succession)) : Successor{};
+        busy->session = std::move(next.session);
+        busy->obstacle = std::move(next.obstacle);
     };
     run_on_worker(running, work, [this, running] {
-        if (running->session) {
-            running->status = running->session->status();
-            running->clock = TickClock(running->status.tick_rate, now_);
-            running->lost_when_reviewed = {};
-        } else {
-            erase(*running);
+        if (!running->obstacle.empty()) {
+            running->retry_at = now_ + kTimeBetweenResumes;
+            if (std::exchange(running->status.log.error, running->obstacle) != running->obstacle) {
+                journal_(Severity::kError,
+                         about_session("log_failed", running->status.name, "waits for the disk: " + running->obstacle));
+            }
+            return;
         }
+        running->session ? begin_ticking(*running) : erase(*running);
         run_waiting_jobs(*running);
     });
 }
 
+void Host::begin_ticking(Running& running) {
+    const bool is_first = running.status.tick_rate == 0;
+    running.status = running.session->status();
+    running.lineage = running.session->lineage();
+    running.clock = TickClock(running.status.tick_rate, now_);
+    running.reviewed = now_;
+    running.lost_when_reviewed = {};
+    running.lost_files = 0;
+    if (is_first) {
+        const std::vector<std::filesystem::path>& files = running.status.log.files;
+        const std::string log = files.empty() ? "" : ", with its log in " + files.back().string();
+        journal_(Severity::kInfo,
+                 about_session("session_started", running.status.name,
+                               "has started at tick " + std::to_string(running.status.tick) + content::printable(log)));
+    }
+}
+
 void Host::run_waiting_jobs(Running& running) {
     running.busy_since.reset();
+    run_client_jobs(running);
     for (const Visit& job : std::exchange(running.waiting, {})) {
         job(running.session.get());
+    }
+}
+
+void Host::run_client_jobs(Running& running) {
+    for (const auto& job : std::exchange(running.waiting_clients, {})) {
+        if (running.session) {
+            job(*running.session);
+        }
     }
 }
 
@@ -371,6 +456,10 @@ void Host::review(Running& running) {
     running.session->set_clock_speed(1 - protocol::in_seconds(lost - std::exchange(running.lost_when_reviewed, lost)) /
                                              protocol::in_seconds(now_ - std::exchange(running.reviewed, now_)));
     const std::string& name = running.status.name;
+    if (std::exchange(running.lost_files, running.status.log.lost_files) != running.status.log.lost_files) {
+        journal_(Severity::kError,
+                 about_session("log_failed", name, "has had its log deleted or moved away, and begins another"));
+    }
     const std::string& error = running.status.log.error;
     if (std::exchange(running.log_error, error) == error) {
         return;
@@ -384,18 +473,20 @@ void Host::review(Running& running) {
 }
 
 void Host::add(std::unique_ptr<Session> session) {
-    const SessionStatus first = session->status();
-    const std::string log = first.log.files.empty() ? "" : ", with its log in " + first.log.files.back().string();
-    journal_(Severity::kInfo,
-             about_session("session_started", first.name,
-                           "has started at tick " + std::to_string(first.tick) + content::printable(log)));
-    Running running{.clock = {first.tick_rate, now_},
-                    .events = session->dispatcher().log(),
-                    .lineage = session->lineage(),
-                    .status = first,
-                    .reviewed = now_};
-    running.session = std::move(session);
-    sessions_.emplace(first.name, std::make_shared<Running>(std::move(running)));
+    const auto running = std::make_shared<Running>(Running{.context = session->context(), .clock = {1, now_}});
+    running->session = std::move(session);
+    sessions_.emplace(running->context->name, running);
+    begin_ticking(*running);
+}
+
+void Host::resume(std::shared_ptr<SessionContext> context) {
+    // At random, since a count would have to be stored, and a full disk would then give the same epoch twice.
+    const auto epoch = static_cast<std::uint32_t>(protocol::random_id());
+    const SessionStatus status{.name = context->name, .is_resuming = true};
+    const auto running = std::make_shared<Running>(
+        Running{.context = std::move(context), .clock = {1, now_}, .lineage = {.epoch = epoch}, .status = status});
+    sessions_.emplace(status.name, running);
+    find_successor(running, false);
 }
 
 void Host::visit(const std::string& name, Visit job) {
@@ -404,14 +495,10 @@ void Host::visit(const std::string& name, Visit job) {
     }
     // Held here, since the job may remove it.
     const SharedRunning running = sessions_.at(name);
-    visit(*running, std::move(job));
-}
-
-void Host::visit(Running& running, Visit job) {
-    if (running.busy_since) {
-        running.waiting.push_back(std::move(job));
+    if (running->busy_since) {
+        running->waiting.push_back(std::move(job));
     } else {
-        job(running.session.get());
+        job(running->session.get());
     }
 }
 
@@ -433,17 +520,41 @@ std::unique_ptr<Session> Host::remove(const std::string& name, const std::option
     return std::move(running->session);
 }
 
+std::shared_ptr<SessionContext> Host::abandon(const std::string& name, bool tells_clients) {
+    if (!has(name)) {
+        return nullptr;
+    }
+    const SharedRunning running = sessions_.at(name);
+    running->context->watchdog.cancel();
+    // Their streams are the stuck thread's, so they cannot be given a reason.
+    for (const MemberId member : tells_clients ? connected_to(*running) : std::vector<MemberId>{}) {
+        disconnect(member);
+    }
+    erase(*running);
+    for (const Visit& job : std::exchange(running->waiting, {})) {
+        job(nullptr);
+    }
+    ++stuck_threads_;
+    if (!running->busy_since || running->retry_at) {
+        discard(running);
+    }
+    return running->context;
+}
+
 void Host::erase(Running& running) {
     const SessionStatus& last = running.status;
     journal_(Severity::kInfo,
              about_session("session_stopped", last.name, "has stopped at tick " + std::to_string(last.tick)));
-    forget_clients(running);
-    running.events->close();
+    for (const MemberId member : connected_to(running)) {
+        forget(member);
+    }
+    running.followers.clear();
+    running.context->events->close();
     sessions_.erase(last.name);
 }
 
 HostStatus Host::status() const {
-    HostStatus status{{}, netcode_.refusals(), connection_count(), sent_, received_, failures_};
+    HostStatus status{{}, netcode_.refusals(), connection_count(), sent_, received_, failures_, stuck_threads_};
     for (const auto& [name, running] : sessions_) {
         // It is kept, or an answer during the next tick would be older than this one.
         if (!running->busy_since) {

@@ -5,7 +5,7 @@
 
 #include "protocol/transport/netcode_server.h"
 #include "server/platform/journal.h"
-#include "server/sessions/session.h"
+#include "server/sessions/session_factory.h"
 #include "server/sessions/tick_clock.h"
 
 namespace crumple::server {
@@ -24,10 +24,12 @@ struct HostStatus {
     Traffic sent;
     Traffic received;
     std::uint64_t failures = 0;
+    /// Threads that are still at work for sessions that have been abandoned.
+    std::size_t stuck_threads = 0;
 
-    /// In cores.
-    double load() const;
-    /// False if there are sessions, and every one is stuck.
+    /// In cores. See SessionStatus.
+    double reserved_load() const;
+    /// False if there are sessions, and every one is stuck. One that is resuming is not, however long that takes.
     bool is_ticking() const;
 };
 
@@ -35,8 +37,8 @@ struct HostHooks {
     /// Runs `work` on a thread that does nothing else meanwhile, then `done` and `Host::update` on the host's.
     /// Without it, sessions tick on the host's thread.
     std::function<void(std::function<void()> work, std::function<void()> done)> offload;
-    /// Takes a session that is over or has failed. Returns the one that follows it, in the next epoch, or null.
-    std::function<std::unique_ptr<Session>(std::unique_ptr<Session> session, bool has_failed)> succeed;
+    /// See SessionFactory::succeed.
+    std::function<Successor(Succession)> succeed;
 };
 
 /// All of a server but its sockets, threads and clock: one UDP address's connections, and the sessions that they lead
@@ -58,6 +60,8 @@ public:
 
     /// Its name must not be in use.
     void add(std::unique_ptr<Session> session);
+    /// The same for one that is stored. It is busy until it has been resumed, and its clients wait for it.
+    void resume(std::shared_ptr<SessionContext> context);
     bool has(const std::string& name) const { return sessions_.contains(name); }
     /// At once, or when the session is no longer busy.
     void visit(const std::string& name, Visit job);
@@ -66,6 +70,9 @@ public:
     /// Hands over a session that is not busy, so that its log can be closed without holding up the others.
     /// Its clients are told the reason. With none they hear nothing, and try to resume as after a crash.
     std::unique_ptr<Session> remove(const std::string& name, const std::optional<std::string>& reason);
+    /// Removes a session even if it is busy. Its work is broken off where it can be, and is never waited for.
+    /// Returns null if there is none of that name.
+    std::shared_ptr<SessionContext> abandon(const std::string& name, bool tells_clients);
     /// From now on, the rules of every session are told that the server is draining.
     void drain() { draining_ = true; }
 
@@ -74,21 +81,35 @@ public:
     HostStatus status() const;
 
 private:
+    /// A client of a world that has gone. It is sent what it is still owed, and only then led into the next epoch.
+    struct Follower {
+        protocol::Feed feed;
+        std::uint32_t epoch = 0;
+        protocol::Time deadline;
+    };
+
     struct Running {
+        std::shared_ptr<SessionContext> context;
         std::unique_ptr<Session> session;
         TickClock clock;
-        std::shared_ptr<EventLog> events;
         // What must be known of it while it is busy.
         protocol::Lineage lineage;
         SessionStatus status;
         std::optional<protocol::Time> busy_since;
         std::vector<Visit> waiting;
-        // These two are written by the thread that ticks it.
+        /// What has come from its clients, which is for the world of this epoch alone.
+        std::vector<std::function<void(Session&)>> waiting_clients;
+        std::map<protocol::MemberId, Follower> followers;
+        /// When to ask again for a session that the disk has kept from resuming. It is busy meanwhile.
+        std::optional<protocol::Time> retry_at;
+        // These three are written by the thread that works for it.
         std::optional<std::string> failure;
+        std::string obstacle;
         double tick_processor_seconds = 0;
 
         double load = 0;
         std::string log_error;
+        std::uint64_t lost_files = 0;
         protocol::Time reviewed;
         protocol::Duration lost_when_reviewed{};
     };
@@ -105,15 +126,17 @@ private:
     void on_payload(const protocol::Address& client, protocol::ByteView payload) override;
     void on_disconnect(const protocol::Address& client) override;
     void on_timeout(const protocol::Address& client) override;
+    void on_move(const protocol::Address& from, const protocol::Address& to) override;
     std::optional<std::uint32_t> epoch_to_resume(const protocol::UserData& data) override;
-    /// Dropped if the session has gone on to another epoch by the time that it is free.
-    void visit_for(const Peer& peer, std::function<void(Session&)> job);
+    static void visit_for(const Peer& peer, std::function<void(Session&)> job);
     /// Evicts any other connection that the member has.
     void attach(const protocol::Address& client, const Peer& peer);
     Peer detach(const protocol::Address& client);
     void disconnect(protocol::MemberId member);
-    /// Without a word to the clients.
-    void forget_clients(const Running& running);
+    /// Without a word to the client, which then asks to resume.
+    void forget(protocol::MemberId member);
+    std::vector<protocol::MemberId> connected_to(const Running& running) const;
+    void lead_followers(Running& running);
     void refuse(const protocol::Address& client, const std::string& reason);
     protocol::Link::SendPacket sender_to(protocol::MemberId member);
     void send_outbox();
@@ -123,13 +146,18 @@ private:
     void finish_leaving();
 
     // Sessions.
-    static void visit(Running& running, Visit job);
     static protocol::Time due_time(const Running& running, bool may_batch);
+    /// `done` is left out if the session is abandoned meanwhile.
     void run_on_worker(const SharedRunning& running, std::function<void()> work, std::function<void()> done);
     void start_ticks(const SharedRunning& running);
     void finish_ticks(const SharedRunning& running, int ticks);
     void replace(const SharedRunning& running);
-    void run_waiting_jobs(Running& running);
+    void find_successor(const SharedRunning& running, bool has_failed);
+    void begin_ticking(Running& running);
+    /// Destroys an abandoned session's world, which is too slow for the host's thread.
+    void discard(const SharedRunning& running);
+    static void run_waiting_jobs(Running& running);
+    static void run_client_jobs(Running& running);
     void erase(Running& running);
     /// Once a second: how its clock keeps up, and whether its log has failed or recovered.
     void review(Running& running);
@@ -141,6 +169,7 @@ private:
     Traffic sent_;
     Traffic received_;
     std::uint64_t failures_ = 0;
+    std::size_t stuck_threads_ = 0;
     bool draining_ = false;
     /// Sessions leave their packets here, from any thread.
     std::mutex outbox_mutex_;

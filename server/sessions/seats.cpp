@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
+#include "server/sessions/respawning.h"
 #include "sim/core/world_core.h"
 
 namespace crumple::server {
@@ -11,6 +13,10 @@ namespace {
 constexpr protocol::Duration kLeastHoldAfterRestart = std::chrono::seconds(15);
 constexpr std::string_view kSeatKey = "seat/";
 constexpr std::string_view kNamedHolder = "player:";
+
+std::string seat_key(sim::EntityId entity) {
+    return std::string(kSeatKey) + std::to_string(static_cast<std::uint32_t>(entity));
+}
 
 bool is_leaving_bounds(const sim::World& world, sim::EntityId entity) {
     const sim::Dynamics& dynamics = world.core().dynamics();
@@ -34,12 +40,17 @@ std::vector<sim::EntityId> Seats::of(const sim::Scene& scene) {
     return entities;
 }
 
-Seats::Seats(const std::vector<sim::EntityId>& entities, const sim::Structure& structure, protocol::Duration hold)
+Seats::Seats(const std::vector<sim::EntityId>& scene_ids, const SceneEntities& scene, const sim::World& world,
+             protocol::Duration hold)
     : hold_(hold) {
-    for (const sim::EntityId entity : entities) {
-        seats_.push_back({.entity = entity});
+    std::map<sim::EntityId, std::string> names;
+    for (const auto& [name, record] : scene.records()) {
+        names[record.id] = name;
     }
-    for (const auto& [key, item] : structure.data()) {
+    for (const sim::EntityId id : scene_ids) {
+        seats_.push_back({.entity = world.find_entity(names[id]).value_or(id), .scene_id = id, .name = names[id]});
+    }
+    for (const auto& [key, item] : world.structure().data()) {
         std::uint32_t id = 0;
         const char* end = key.data() + key.size();
         if (!key.starts_with(kSeatKey) || std::from_chars(key.data() + kSeatKey.size(), end, id).ec != std::errc{}) {
@@ -52,20 +63,40 @@ Seats::Seats(const std::vector<sim::EntityId>& entities, const sim::Structure& s
         seat.issued_holder = item.value;
         issued_players_.push_back(seat.entity);
     }
+    follow(world);
 }
 
-std::optional<sim::EntityId> Seats::take(const std::string& player, sim::EntityId preferred,
-                                         const sim::Structure& structure, protocol::Time now) {
+void Seats::await(const std::vector<Holder>& holders) {
+    for (const Holder& holder : holders) {
+        if (const auto seat = std::ranges::find(seats_, holder.scene_id, &Seat::scene_id); seat != seats_.end()) {
+            seat->player = holder.player;
+            seat->awaited = true;
+            seat->held_until = seat->promised_until = protocol::Time::max();
+        }
+    }
+}
+
+std::vector<Seats::Holder> Seats::holders(protocol::Time now) const {
+    std::vector<Holder> all;
+    for (const Seat& seat : seats_) {
+        if (!seat.holder_at(now).empty()) {
+            all.push_back({seat.scene_id, seat.player});
+        }
+    }
+    return all;
+}
+
+std::optional<sim::EntityId> Seats::take(const std::string& player, sim::EntityId claimed, protocol::Time now) {
     const auto is_free = [&](const Seat& s) { return s.holder_at(now).empty(); };
     const auto awaits_a_guest = [](const Seat& s) { return s.awaited && s.player.empty(); };
     const std::array<std::function<bool(const Seat&)>, 4> choices = {
         [&](const Seat& s) { return !player.empty() && s.player == player && !is_free(s); },
-        [&](const Seat& s) { return s.entity == preferred && (is_free(s) || awaits_a_guest(s)); }, is_free,
+        [&](const Seat& s) { return s.scene_id == claimed && (is_free(s) || awaits_a_guest(s)); }, is_free,
         // The guest may have left in the ticks that the restart lost, so nobody is turned away for their sake.
-        awaits_a_guest};
+        [&](const Seat& s) { return awaits_a_guest(s) && now >= s.promised_until; }};
     for (const auto& suits : choices) {
         for (Seat& seat : seats_) {
-            if (suits(seat) && structure.entities().contains(seat.entity)) {
+            if (seat.exists && suits(seat)) {
                 occupy(seat, player);
                 return seat.entity;
             }
@@ -94,10 +125,36 @@ void Seats::release(sim::EntityId seat) {
     leave(seat, {});
 }
 
+std::size_t Seats::count_free(protocol::Time now) const {
+    return std::ranges::count_if(seats_, [&](const Seat& seat) { return seat.exists && seat.holder_at(now).empty(); });
+}
+
 std::vector<sim::EntityId> Seats::entities() const {
-    std::vector<sim::EntityId> all(seats_.size());
-    std::ranges::transform(seats_, all.begin(), &Seat::entity);
+    std::vector<sim::EntityId> all;
+    for (const Seat& seat : seats_) {
+        if (seat.exists || seat.occupied) {
+            all.push_back(seat.entity);
+        }
+    }
     return all;
+}
+
+sim::EntityId Seats::scene_id_of(sim::EntityId seat) const {
+    const auto found = std::ranges::find(seats_, seat, &Seat::entity);
+    return found == seats_.end() ? seat : found->scene_id;
+}
+
+std::vector<std::pair<sim::EntityId, sim::EntityId>> Seats::follow(const sim::World& world) {
+    std::vector<std::pair<sim::EntityId, sim::EntityId>> moved;
+    for (Seat& seat : seats_) {
+        seat.exists = world.core().find_entity(seat.entity) != nullptr;
+        const auto again = seat.exists || seat.name.empty() ? std::nullopt : world.find_entity(seat.name);
+        if (again && std::ranges::count(seats_, *again, &Seat::entity) == 0) {
+            moved.emplace_back(std::exchange(seat.entity, *again), *again);
+            seat.exists = seat.controls_unknown = true;
+        }
+    }
+    return moved;
 }
 
 void Seats::leave(sim::EntityId seat, protocol::Time now) {
@@ -112,21 +169,19 @@ void Seats::set_input(sim::EntityId seat, const protocol::PlayerInput& input, si
     seat_of(seat).seen_tick = seen_tick;
 }
 
-void Seats::issue_commands(const sim::World& world, protocol::Time now, std::vector<sim::Command>& commands) {
+bool Seats::issue_commands(const sim::World& world, protocol::Time now, std::vector<sim::Command>& commands) {
     std::vector<sim::EntityId> players;
+    bool has_changed = false;
     std::erase_if(seats_, [&](const Seat& seat) {
-        return !seat.occupied && seat.issued_holder.empty() && world.core().find_entity(seat.entity) == nullptr;
+        return !seat.exists && !seat.occupied && seat.issued_holder.empty() && seat.name.empty();
     });
     for (Seat& seat : seats_) {
         if (seat.awaited) {
             // The hold starts with the first tick, and is long enough for a client to find the server again.
             seat.held_until = std::min(seat.held_until, now + std::max(hold_, kLeastHoldAfterRestart));
+            seat.promised_until = std::min(seat.promised_until, now + kLeastHoldAfterRestart);
         }
-        if (std::string holder = seat.holder_at(now); holder != seat.issued_holder) {
-            const std::string key = std::string(kSeatKey) + std::to_string(static_cast<std::uint32_t>(seat.entity));
-            commands.push_back({sim::SetData{key, holder}});
-            seat.issued_holder = std::move(holder);
-        }
+        has_changed = seat.issue_holder(now, commands) || has_changed;
         const sim::EntityDef* def = world.core().find_entity(seat.entity);
         if (def == nullptr) {
             continue;
@@ -136,7 +191,7 @@ void Seats::issue_commands(const sim::World& world, protocol::Time now, std::vec
         }
         seat.issue_input(def->kind, commands);
         if (!seat.issued_holder.empty() && is_leaving_bounds(world, seat.entity)) {
-            commands.push_back({sim::Teleport{seat.entity, def->placement.pose}});
+            commands.push_back({sim::Teleport{seat.entity, clear_start(world, seat.entity, entities(), commands)}});
             commands.push_back({sim::SetVelocity{seat.entity}});
         }
     }
@@ -144,6 +199,21 @@ void Seats::issue_commands(const sim::World& world, protocol::Time now, std::vec
         commands.push_back({sim::SetPlayers{players}});
         issued_players_ = std::move(players);
     }
+    return has_changed;
+}
+
+bool Seats::Seat::issue_holder(protocol::Time now, std::vector<sim::Command>& commands) {
+    if (const sim::EntityId old = std::exchange(issued_entity, entity); old != entity && !issued_holder.empty()) {
+        commands.push_back({sim::SetData{seat_key(old), ""}});
+        issued_holder.clear();
+    }
+    std::string holder = holder_at(now);
+    if (holder == issued_holder) {
+        return false;
+    }
+    commands.push_back({sim::SetData{seat_key(entity), holder}});
+    issued_holder = std::move(holder);
+    return true;
 }
 
 void Seats::Seat::issue_input(const sim::EntityKind& kind, std::vector<sim::Command>& commands) {

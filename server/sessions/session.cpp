@@ -5,7 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "server/recovery/crash_note.h"
+#include "protocol/codec/flat.h"
+#include "server/platform/thread_time.h"
 #include "server/rules/rule_book.h"
 
 namespace crumple::server {
@@ -24,38 +25,70 @@ std::string player_id_of(protocol::MemberId member) {
     return fmt::format("{:016x}", static_cast<std::uint64_t>(member));
 }
 
+SessionStart start_of(std::string name, const sim::Scene& scene, const RecorderOptions& log,
+                      const SessionSettings& settings, const protocol::LookSet& looks,
+                      const protocol::Lineage& lineage) {
+    const auto context = std::make_shared<SessionContext>(std::move(name), *log.disk, settings.memory_bytes);
+    return {context,
+            sim::World(scene, context->watchdog.watch_new_world(settings.execution)),
+            {Seats::of(scene), scene.commands},
+            looks,
+            lineage};
+}
+
+RecorderOptions on_queue(RecorderOptions log, std::shared_ptr<DiskQueue> queue) {
+    log.queue = std::move(queue);
+    return log;
+}
+
+/// A plan that lists none has only those that the world still has.
+std::vector<sim::EntityRecord> take_entities(SessionPlan& plan, const sim::World& world) {
+    if (!plan.entities.empty()) return std::move(plan.entities);
+    return SceneEntities::of(world.structure(), plan.seats, !plan.rules.name.empty());
+}
+
+std::size_t data_bytes_of(const sim::Structure& structure) {
+    std::size_t bytes = 0;
+    for (const auto& [key, item] : structure.data()) bytes += key.size() + item.value.size();
+    return bytes;
+}
+
 }  // namespace
 
 Session::Session(std::string name, const sim::Scene& scene, const RecorderOptions& log, const SessionSettings& settings,
                  const protocol::LookSet& looks, const protocol::Lineage& lineage)
-    : Session(
-          {std::move(name), sim::World(scene, settings.execution), {Seats::of(scene), scene.commands}, looks, lineage},
-          log, settings) {}
+    : Session(start_of(std::move(name), scene, log, settings, looks, lineage), log, settings) {}
 
 Session::Session(SessionStart start, const RecorderOptions& log, const SessionSettings& settings)
-    : name_(std::move(start.name)),
+    : context_(start.context),
       settings_(settings),
       lineage_(start.lineage),
+      stages_(context_->watchdog),
       world_(std::move(start.world)),
       first_tick_(world_.tick()),
       past_(world_),
       broadcast_(world_, start.looks),
-      dispatcher_(world_, make_rules(settings.rule_book, start.plan.rules), std::move(start.events)),
+      dispatcher_(world_, make_rules(settings.rule_book, start.plan.rules), context_->events),
       log_options_(log),
-      recorder_(world_, log, start.looks),
-      seats_(start.plan.seats, world_.structure(), settings.seat_hold),
+      recorder_(std::make_shared<Recorder>(world_, on_queue(log, context_->disk_queue), start.looks)),
+      scene_entities_(take_entities(start.plan, world_), start.looks),
+      seats_(start.plan.seats, scene_entities_, world_, settings.seat_hold),
       script_(std::move(start.plan.script)),
       rules_name_(start.plan.rules.name),
       load_scene_(std::move(start.load_scene)),
-      failure_file_(std::move(start.failure_file)),
+      first_bodies_(world_.statistics().bodies),
+      measured_assets_(world_.assets().size()),
+      growth_{.data_bytes = data_bytes_of(world_.structure())},
       last_watched_(first_tick_) {
-    world_.set_observer(timer_);
+    context_->set_recorder(recorder_);
+    seats_.await(start.holders);
+    world_.set_observer(stages_);
     while (script_done_ < script_.size() && script_[script_done_].tick < first_tick_) ++script_done_;
 }
 
 void Session::admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send, Time now) {
     const protocol::Ticket& ticket = claim.ticket;
-    if (claim.lineage.epoch < lineage_.epoch) {
+    if (claim.lineage.epoch != lineage_.epoch) {
         returned_.insert(claim.member);
     }
     std::optional<sim::EntityId> seat;
@@ -67,8 +100,7 @@ void Session::admit(const protocol::Claim& claim, std::string token_data, protoc
             }
         }
         retire_dismissed(now);
-        seat = seats_.take(ticket.player, claim.seat ? sim::EntityId{*claim.seat} : sim::EntityId::kNone,
-                           world_.structure(), now);
+        seat = seats_.take(ticket.player, claim.seat ? sim::EntityId{*claim.seat} : sim::EntityId::kNone, now);
         refusal = seat ? "" : "the session has no free seat, of " + std::to_string(seats_.count());
     } else if (spectators() >= settings_.max_spectators) {
         refusal = "the session has no room for another spectator";
@@ -77,7 +109,7 @@ void Session::admit(const protocol::Claim& claim, std::string token_data, protoc
                          settings_.interest_radius, world_.settings().tick_rate},
                         std::move(send), now);
     if (!refusal.empty()) {
-        feed.dismiss(refusal, now);
+        feed.refuse(refusal, now);
     }
     Members& members = refusal.empty() ? members_ : dismissed_;
     const auto entry = members.insert_or_assign(claim.member, Member{std::move(feed), ticket}).first;
@@ -89,7 +121,7 @@ void Session::admit(const protocol::Claim& claim, std::string token_data, protoc
 void Session::offer_credentials(const std::function<protocol::Resumption(const protocol::Claim&)>& make) {
     for (auto& [id, member] : members_) {
         if (std::exchange(member.needs_credential, false)) {
-            const auto seat = static_cast<std::uint32_t>(member.feed.seat());
+            const auto seat = static_cast<std::uint32_t>(seats_.scene_id_of(member.feed.seat()));
             member.feed.offer(
                 make({member.ticket, lineage_, id, member.is_seated() ? std::optional(seat) : std::nullopt}));
         }
@@ -98,7 +130,7 @@ void Session::offer_credentials(const std::function<protocol::Resumption(const p
 
 bool Session::honours(const protocol::Claim& claim) const {
     const bool is_young = world_.tick() - first_tick_ < resume_window().count() * world_.settings().tick_rate;
-    const bool may_return = claim.lineage.epoch < lineage_.epoch && is_young && !returned_.contains(claim.member);
+    const bool may_return = claim.lineage.epoch != lineage_.epoch && is_young && !returned_.contains(claim.member);
     return claim.lineage.id == lineage_.id && (members_.contains(claim.member) || may_return);
 }
 
@@ -156,33 +188,49 @@ bool Session::submit(sim::Command command, const protocol::LookSet& looks, const
         return false;
     }
     submitted_.emplace_back(std::move(command), view);
-    if (!looks.empty()) {
-        broadcast_.assets().add_looks(looks);
-        recorder_.add_looks(looks);
-    }
+    add_looks(looks);
     return true;
+}
+
+std::vector<sim::Command> Session::submitted_teleports() const {
+    std::vector<sim::Command> teleports;
+    for (const auto& [command, view] : submitted_) {
+        if (std::holds_alternative<sim::Teleport>(command.action)) {
+            teleports.push_back(command);
+        }
+    }
+    return teleports;
+}
+
+void Session::add_looks(const protocol::LookSet& looks) {
+    if (looks.empty()) {
+        return;
+    }
+    broadcast_.assets().add_looks(looks);
+    recorder_->add_looks(looks);
+    for (const protocol::Blob& blob : looks.blobs) {
+        growth_.asset_bytes += blob.compressed.size();
+    }
 }
 
 void Session::step(Time now) {
     // The real clock is read only to report on the tick, and decides nothing.
     const Time started = protocol::steady_now();
-    const CrashNote note(failure_file_, world_.tick());
+    const CrashNote::Scope blamed(context_->watchdog.crash_note(), world_.tick());
     now_ = now;
-    timer_.begin(sim::TickStage::kRules);
+    stages_.begin(sim::TickStage::kRules);
     Game game(*this);
     dispatcher_.deliver(game);
     dispatcher_.tick(game);
-    const std::vector<sim::Command> commands = gather_commands(now);
-    world_.step(commands);
-    timer_.begin(sim::TickStage::kLog);
-    recorder_.record(world_, commands);
-    timer_.begin(sim::TickStage::kRules);
+    const std::vector<sim::Command> commands = step_world(now);
+    stages_.begin(sim::TickStage::kRules);
+    follow_seats();
     past_.observe(world_);
     dispatcher_.observe();
     count_events();
     last_watched_ = members_.empty() ? last_watched_ : world_.tick();
 
-    timer_.begin(sim::TickStage::kStreams);
+    stages_.begin(sim::TickStage::kStreams);
     broadcast_.observe(world_);
     broadcast_.observe_tuning(commands);
     for (auto& [id, member] : members_) {
@@ -192,12 +240,57 @@ void Session::step(Time now) {
     retire_dismissed(now);
     expire_absent(now);
 
-    timer_.end_step();
+    stages_.end_step();
     const double seconds = protocol::in_seconds(protocol::steady_now() - started);
     totals_.tick_times.add(seconds);
     broadcast_.note_tick_time(seconds);
-    totals_.stage_seconds = timer_.seconds();
+    totals_.stage_seconds = stages_.timer.seconds();
     totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
+}
+
+std::vector<sim::Command> Session::step_world(Time now) {
+    std::vector<sim::Command> commands = gather_commands(now);
+    const bool have_seats_changed = seats_.issue_commands(world_, now, commands);
+    const double before = thread_seconds();
+    world_.step(commands);
+    const double step_seconds = thread_seconds() - before;
+    // Before the log has the step, so that the session resumes without it.
+    check_growth();
+    stages_.begin(sim::TickStage::kLog);
+    add_looks(scene_entities_.looks_of(world_.structure_changes()));
+    recorder_->record(world_, commands, step_seconds);
+    if (have_seats_changed) {
+        // Or after a crash a newcomer could take the seat before its holder is back.
+        recorder_->sync();
+    }
+    return commands;
+}
+
+void Session::check_growth() {
+    const sim::WorldStatistics statistics = world_.statistics();
+    growth_.contacts = statistics.contacts;
+    growth_.bodies = statistics.bodies - std::min(statistics.bodies, first_bodies_);
+    if (!world_.structure_changes().data.empty()) {
+        growth_.data_bytes = data_bytes_of(world_.structure());
+    }
+    for (; measured_assets_ < world_.assets().size(); ++measured_assets_) {
+        growth_.asset_bytes += protocol::encode(world_.assets()[measured_assets_]).size();
+    }
+    context_->watchdog.allow_growth(growth_);
+}
+
+void Session::follow_seats() {
+    const sim::StructureDelta& changes = world_.structure_changes();
+    if (changes.entities.empty() && changes.removed_entities.empty()) {
+        return;
+    }
+    for (const auto& [old, again] : seats_.follow(world_)) {
+        for (auto& [id, member] : members_) {
+            if (member.feed.seat() == old) {
+                member.feed.set_seat(again);
+            }
+        }
+    }
 }
 
 void Session::settle() {
@@ -206,7 +299,7 @@ void Session::settle() {
     Game game(*this);
     for (int i = 0; i < kMostSteps; ++i) {
         dispatcher_.deliver(game);
-        if (submitted_.empty()) {
+        if (submitted_.empty() || is_over()) {
             return;
         }
         step(now_);
@@ -225,21 +318,23 @@ void Session::set_clock_speed(double speed) {
 }
 
 SessionStatus Session::close() {
-    recorder_.close(world_);
+    recorder_->close(world_);
     return status();
 }
 
 SessionStatus Session::status() const {
-    SessionStatus status{.name = name_,
+    SessionStatus status{.name = name(),
                          .tick = world_.tick(),
                          .tick_rate = world_.settings().tick_rate,
                          .seats = seats_.count(),
+                         .free_seats = seats_.count_free(now_),
                          .world = world_.statistics(),
                          .totals = totals_,
-                         .log = recorder_.status(),
+                         .log = recorder_->status(),
                          .rules = rules_name_,
                          .pool_size = world_.settings().breaking.pool};
     status.seconds_empty = members_.empty() ? static_cast<double>(status.tick - last_watched_) / status.tick_rate : 0;
+    status.expected_load = settings_.expected_load(status.seats, status.tick_rate);
     status.speed = broadcast_.clock_percent() / 100.0;
     for (const auto& [id, member] : members_) {
         if (member.absent) {
@@ -268,7 +363,6 @@ std::vector<sim::Command> Session::gather_commands(Time now) {
             seats_.set_input(member.feed.seat(), member.feed.next_input(now), std::llround(member.feed.seen_tick()));
         }
     }
-    seats_.issue_commands(world_, now, commands);
     return commands;
 }
 

@@ -1,8 +1,6 @@
 #include "server/sessions/session_factory.h"
 
-#include <atomic>
 #include <ranges>
-#include <thread>
 
 #include <fmt/core.h>
 
@@ -10,8 +8,6 @@
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
-#include "server/platform/utc_time.h"
-#include "server/recovery/crash_note.h"
 #include "server/recovery/restore_world.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"
@@ -22,158 +18,265 @@ namespace {
 /// Where a crash while reading the log counts as having been: far from any tick.
 constexpr sim::Tick kWhileRestoring = -1'000'000;
 
-/// What a session hands on to the one that follows it in the same process.
-struct Handover {
-    protocol::Lineage lineage;
-    std::shared_ptr<EventLog> events = std::make_shared<EventLog>();
-};
-
-/// Names sort by time. The random part keeps apart two sessions of one name that start within a second.
-std::string log_name(const std::string& session) {
-    return fmt::format("{}-{}-{:08x}.crlog", session, time_stamp(), static_cast<std::uint32_t>(protocol::random_id()));
+std::shared_ptr<SessionContext> make_context(const SessionFactory& factory, const std::string& name,
+                                             std::uint64_t first_event) {
+    const std::filesystem::path failure_file = factory.keeps_sessions ? factory.store().failure_file(name) : "";
+    auto context =
+        std::make_shared<SessionContext>(name, *factory.disk, factory.settings.memory_bytes, failure_file, first_event);
+    if (factory.keeps_sessions) context->record = std::make_shared<RecordKeeper>(factory.store(), name);
+    return context;
 }
 
 RecorderOptions log_options_for(const SessionFactory& factory, const std::string& name,
                                 const std::filesystem::path& log) {
     if (log == kNoLog) return {.file = log, .replace = true, .roll_bytes = UINT64_MAX};
-    return {.file = log.empty() ? factory.data_folder / log_name(name) : log,
+    return {.file = log.empty() ? factory.data_folder / new_log_name(name) : log,
             .replace = !log.empty(),
-            .roll_bytes = factory.roll_bytes};
+            .roll_bytes = factory.roll_bytes,
+            .disk = factory.disk,
+            .reserve = log.empty() ? factory.reserve : nullptr};
 }
 
-std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart start, const RecorderOptions& log) {
+/// It does not wait for the disk, so a full or stalled one holds up no match.
+std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart start, RecorderOptions log,
+                                SessionRecord record) {
     start.load_scene = [factory](const std::string& scene) {
         return std::make_shared<const content::LoadedScene>(factory.load_named_scene(scene));
     };
-    if (factory.keeps_sessions) start.failure_file = SessionStore(factory.data_folder).failure_file(start.name);
-    auto session = std::make_unique<Session>(std::move(start), log, factory.settings);
-    // So that a session can be resumed from the moment that anyone knows of it.
-    session->flush_log().wait();
-    return session;
+    if (const std::shared_ptr<RecordKeeper> keeper = start.context->record) {
+        log.clock_file = factory.store().clock_file(start.context->name);
+        log.on_sync = [keeper, kept = std::make_shared<const SessionRecord>(std::move(record))] {
+            keeper->keep(*kept);
+        };
+    }
+    return std::make_unique<Session>(std::move(start), log, factory.settings);
 }
 
-std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::string& name,
+std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::shared_ptr<SessionContext>& context,
                                      const content::LoadedScene& loaded, const RecorderOptions& log,
-                                     const std::string& origin, const Handover& handover) {
-    const SessionPlan plan{Seats::of(loaded.scene), loaded.scene.commands, loaded.rules};
-    const auto& [lineage, events] = handover;
-    auto session =
-        launch(factory,
-               {name, sim::World(loaded.scene, factory.settings.execution), plan, loaded.looks, lineage, events}, log);
-    if (factory.keeps_sessions) {
-        SessionStore(factory.data_folder).write(name, {lineage.id, lineage.epoch, log.file.filename(), origin, plan});
-    }
+                                     const protocol::Lineage& lineage, std::vector<Seats::Holder> holders = {}) {
+    sim::World world(loaded.scene, context->watchdog.watch_new_world(factory.settings.execution));
+    SessionPlan plan{Seats::of(loaded.scene), loaded.scene.commands, loaded.rules};
+    plan.entities = SceneEntities::of(world.structure(), plan.seats, !plan.rules.name.empty());
+    auto session = launch(factory, {context, std::move(world), plan, loaded.looks, lineage, std::move(holders)}, log,
+                          {lineage.id, 0, log.file.filename(), context->origin, plan, context->sources});
+    context->failures.emplace();
     return session;
 }
 
-/// From the newest log that has a tick. One that has none is of no use, and would not verify, so it goes.
-std::optional<RestoredWorld> latest_world(const std::map<int, std::filesystem::path>& logs,
-                                          const sim::Execution& execution) {
-    for (const auto& [number, log] : std::views::reverse(logs)) {
-        if (!is_empty_log(log)) return restore_world(log, execution);
-        std::error_code ignored;
-        std::filesystem::remove(log, ignored);
+/// One request to SessionFactory::succeed.
+class SuccessorMaker {
+public:
+    SuccessorMaker(const SessionFactory& factory, const Succession& succession, const Journal& journal)
+        : factory_(factory),
+          store_(factory.store()),
+          context_(succession.context),
+          epoch_(succession.epoch),
+          journal_(journal) {}
+
+    /// Null if the session must go on from its log.
+    std::unique_ptr<Session> change_scene(std::unique_ptr<Session> old) const {
+        const CrashNote::Scope blamed(context_->watchdog.crash_note(), old->world().tick());
+        const std::shared_ptr<const content::LoadedScene> scene = old->next_scene();
+        const protocol::Lineage lineage{old->lineage().id, epoch_};
+        std::vector<Seats::Holder> holders = old->seat_holders();
+        RecorderOptions log = factory_.data_folder.empty() ? old->log_options() : log_options_for(factory_, name(), {});
+        log.replace = log.file == kNoLog;
+        old->end_log();
+        old.reset();
+        return attempt([&] {
+            auto next = begin_scene(factory_, context_, *scene, log, lineage, std::move(holders));
+            report(Severity::kInfo, "scene_changed", "has gone on to another scene");
+            return next;
+        });
     }
-    return std::nullopt;
-}
 
-/// Numbers that are higher than any that an earlier process gave, so that a reader who asks for those sees a gap.
-std::shared_ptr<EventLog> events_after_a_restart() {
-    return std::make_shared<EventLog>(std::chrono::system_clock::now().time_since_epoch() /
-                                      std::chrono::microseconds(1));
-}
+    void note_failure(sim::Tick tick) const {
+        context_->disk_queue->wait();
+        store_.add_failure(name(), tick);
+        if (context_->failures) context_->failures->push_back(tick);
+    }
 
-std::unique_ptr<Session> resume_stored(const SessionFactory& factory, const std::string& name, const Journal& journal,
-                                       const std::optional<Handover>& handover) {
-    const SessionStore store(factory.data_folder);
-    const auto set_aside = [&](const std::string& cause) {
-        const std::string text = fmt::format("is set aside in {}: {}", store.set_aside(name).string(), cause);
-        journal(Severity::kError, about_session("session_set_aside", name, content::printable(text)));
+    Successor resume() const {
+        const CrashNote::Scope blamed(context_->watchdog.crash_note(), kWhileRestoring);
+        std::unique_ptr<Session> session;
+        try {
+            session = read_back();
+        } catch (const DiskError& error) {
+            return {nullptr, error.what()};
+        } catch (const Cancelled&) {
+            return {};
+        } catch (const std::exception& error) {
+            set_aside(error.what());
+        } catch (...) {
+            set_aside(kStrangeException);
+        }
+        const std::shared_ptr<const DefaultScene> fresh = std::exchange(context_->default_scene, nullptr);
+        if (session || !fresh) return {std::move(session)};
+        context_->origin = fresh->origin;
+        context_->sources = fresh->loaded.sources;
+        return {attempt([&] {
+            return begin_scene(factory_, context_, fresh->loaded, log_options_for(factory_, name(), {}),
+                               {.epoch = epoch_});
+        })};
+    }
+
+private:
+    const std::string& name() const { return context_->name; }
+
+    void report(Severity severity, std::string_view event, const std::string& what) const {
+        journal_(severity, about_session(event, name(), content::printable(what)));
+    }
+
+    std::unique_ptr<Session> attempt(const std::function<std::unique_ptr<Session>()>& make) const {
+        try {
+            return make();
+        } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): nobody waits for it
+        } catch (const std::exception& error) {
+            report(Severity::kError, "session_failed", std::string("failed: ") + error.what());
+        } catch (...) {
+            report(Severity::kError, "session_failed", std::string("failed: ") + kStrangeException);
+        }
         return nullptr;
-    };
-    if (store.keeps_failing(name)) return set_aside("it has failed twice at the same place");
-    try {
-        const std::filesystem::path failure_file = store.failure_file(name);
-        const CrashNote note(failure_file, kWhileRestoring);
-        const SessionRecord record = store.read(name);
-        const auto logs = store.logs_of(record);
-        std::optional<RestoredWorld> restored = latest_world(logs, factory.settings.execution);
-        if (!restored) return set_aside("it has no log to resume from");
-        const int last_number = logs.rbegin()->first;
-        const auto [lineage, events] =
-            handover.value_or(Handover{{record.lineage, record.first_epoch + last_number}, events_after_a_restart()});
-        const std::string& caveat = restored->caveat;
-        journal(caveat.empty() ? Severity::kInfo : Severity::kWarning,
-                about_session("session_resumed", name,
-                              "is resumed from its log" + (caveat.empty() ? "" : ", but " + caveat)));
-        return launch(factory,
-                      {name, std::move(restored->world), record.plan, std::move(restored->looks), lineage, events},
-                      {.file = factory.data_folder / record.log,
-                       .roll_bytes = factory.roll_bytes,
-                       .first_number = last_number + 1});
-    } catch (const std::exception& error) {
-        return set_aside(error.what());
     }
-}
+
+    /// Null if it is the default session, and began with another scene than the server's.
+    std::unique_ptr<Session> read_back() const {
+        const SessionRecord record = store_.read(name());
+        if (const std::shared_ptr<const DefaultScene>& wanted = context_->default_scene) {
+            const std::optional<std::string> edited = content::find_edited(record.sources, wanted->loaded.sources);
+            if (record.origin != wanted->origin || edited) {
+                const std::string cause = record.origin == wanted->origin ? "another " + *edited : "another scene";
+                report(Severity::kWarning, "scene_differs", "began with " + cause + ", so it starts afresh");
+                return nullptr;
+            }
+        }
+        if (!context_->failures) context_->failures = store_.read_failures(name());
+        if (keeps_failing(*context_->failures)) throw InputError("it has failed twice at the same place");
+
+        const std::map<int, std::filesystem::path> logs = store_.logs_of(record);
+        std::vector<std::pair<std::filesystem::path, LogOpening>> useless;
+        for (const auto& [number, log] : std::views::reverse(logs)) {
+            if (const LogOpening opening = inspect_opening(*factory_.disk, log); opening != LogOpening::kWhole) {
+                useless.emplace_back(log, opening);
+                continue;
+            }
+            RestoredWorld restored = restore_world(*factory_.disk, log, store_.read_clock(name()),
+                                                   factory_.settings.execution, context_->watchdog);
+            clear_away(useless, restored.caveat);
+            // The last server may have been killed before it synced this, and it is all there is until the next is.
+            context_->disk_queue->post([disk = factory_.disk, file = log] {
+                try_on_disk([&] { disk->open(file, Disk::Opening::kAppend)->sync(); });
+            });
+            return go_on(record, std::move(restored), log, logs.rbegin()->first + 1);
+        }
+        throw InputError("it has no log to resume from");
+    }
+
+    /// Logs without a first snapshot would not verify.
+    void clear_away(const std::vector<std::pair<std::filesystem::path, LogOpening>>& logs, std::string& caveat) const {
+        for (const auto& entry : logs) {
+            const std::filesystem::path& log = entry.first;
+            if (entry.second == LogOpening::kCutOff) {
+                try_on_disk([&] { factory_.disk->remove(log); });
+                continue;
+            }
+            try_on_disk([&] { factory_.disk->rename(log, log.string() + ".damaged"); });
+            caveat += (caveat.empty() ? "" : ", and ") + ("without " + log.filename().string() + ", which is damaged");
+        }
+    }
+
+    std::unique_ptr<Session> go_on(const SessionRecord& record, RestoredWorld restored,
+                                   const std::filesystem::path& from, int next_number) const {
+        context_->origin = record.origin;
+        context_->sources = record.sources;
+        context_->record->note_found(record);
+        RecorderOptions log = log_options_for(factory_, name(), {});
+        log.file = factory_.data_folder / record.log;
+        log.first_number = next_number;
+        log.lone_snapshot = restored.has_ticks ? "" : from;
+        auto session = launch(
+            factory_,
+            {context_, std::move(restored.world), record.plan, std::move(restored.looks), {record.lineage, epoch_}},
+            log, record);
+        report(restored.caveat.empty() ? Severity::kInfo : Severity::kWarning, "session_resumed",
+               "is resumed from its log" + (restored.caveat.empty() ? "" : ", but " + restored.caveat));
+        return session;
+    }
+
+    void set_aside(const std::string& cause) const {
+        std::string place;
+        try {
+            place = "in " + store_.set_aside(name()).string();
+        } catch (const DiskError& error) {
+            place = std::string("where it is (") + error.what() + ")";
+        }
+        report(Severity::kError, "session_set_aside", "is set aside " + place + ": " + cause);
+    }
+
+    const SessionFactory& factory_;
+    SessionStore store_;
+    std::shared_ptr<SessionContext> context_;
+    std::uint32_t epoch_;
+    const Journal& journal_;
+};
 
 }  // namespace
 
 std::unique_ptr<Session> SessionFactory::create(const std::string& name, const content::LoadedScene& scene,
                                                 const std::filesystem::path& log, const std::string& origin) const {
-    return begin_scene(*this, name, scene, log_options_for(*this, name, log), origin, {});
-}
-
-std::vector<std::unique_ptr<Session>> SessionFactory::resume_all(const Journal& journal) const {
-    const std::vector<std::string> names =
-        keeps_sessions ? SessionStore(data_folder).names() : std::vector<std::string>{};
-    std::vector<std::unique_ptr<Session>> sessions(names.size());
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::jthread> threads(
-        std::min<std::size_t>(names.size(), std::max(std::thread::hardware_concurrency(), 1U)));
-    for (std::jthread& thread : threads) {
-        thread = std::jthread([&] {
-            for (std::size_t i = next++; i < names.size(); i = next++) {
-                sessions[i] = resume_stored(*this, names[i], journal, std::nullopt);
-            }
-        });
-    }
-    threads.clear();
-    std::erase(sessions, nullptr);
-    return sessions;
-}
-
-std::unique_ptr<Session> SessionFactory::succeed(std::unique_ptr<Session> session, bool has_failed,
-                                                 const Journal& journal) const {
-    const std::string name = session->name();
-    const SessionStore store(data_folder);
-    const Handover handover{{session->lineage().id, session->lineage().epoch + 1}, session->dispatcher().log()};
+    const std::shared_ptr<SessionContext> context = make_context(*this, name, 1);
+    context->origin = origin;
+    if (!origin.empty()) context->sources = scene.sources;
     try {
-        if (!has_failed && session->next_scene() == nullptr) {
-            finish(*session);
-            return nullptr;
-        }
-        if (!has_failed) {
-            session->close();
-            RecorderOptions log = data_folder.empty() ? session->log_options() : log_options_for(*this, name, {});
-            log.replace = log.file == kNoLog;
-            auto next = begin_scene(*this, name, *session->next_scene(), log,
-                                    keeps_sessions ? store.read(name).origin : "", handover);
-            journal(Severity::kInfo, about_session("scene_changed", name, "has gone on to another scene"));
-            return next;
-        }
-    } catch (const std::exception& error) {
-        journal(Severity::kError, about_session("session_failed", name, "failed: " + content::printable(error.what())));
+        auto session = begin_scene(*this, context, scene, log_options_for(*this, name, log), {});
+        // So that it can be resumed from the moment that anyone knows of it.
+        context->disk_queue->wait();
+        return session;
+    } catch (const OutOfMemory& error) {
+        throw InputError(std::string("the scene cannot be hosted: ") + error.what());
     }
-    if (!keeps_sessions) return nullptr;
-    CrashNote::add(store.failure_file(name), session->world().tick());
-    // Its world may be in any state, so its log is left without a last snapshot.
-    session.reset();
-    return resume_stored(*this, name, journal, handover);
 }
 
-SessionStatus SessionFactory::finish(Session& session) const {
-    if (keeps_sessions) SessionStore(data_folder).erase(session.name());
-    return session.close();
+std::vector<std::shared_ptr<SessionContext>> SessionFactory::find_stored() const {
+    if (!keeps_sessions) return {};
+    store().remove_drafts();
+    try_on_disk([&] { store().sync(); });
+    // Higher than any number that an earlier process gave an event, so that a reader who asks for those sees a gap.
+    const auto first_event = std::chrono::system_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+    std::vector<std::shared_ptr<SessionContext>> contexts;
+    for (const std::string& name : store().names()) contexts.push_back(make_context(*this, name, first_event));
+    return contexts;
+}
+
+Successor SessionFactory::succeed(Succession succession, const Journal& journal) const {
+    const SuccessorMaker maker(*this, succession, journal);
+    if (std::unique_ptr<Session> old = std::move(succession.session)) {
+        const sim::Tick tick = old->world().tick();
+        if (succession.has_failed) {
+            // Its world may be in any state, so its log is left without a last snapshot.
+            old.reset();
+        } else if (old->next_scene() == nullptr) {
+            old->close();
+            forget_session(*succession.context, journal);
+            return {};
+        } else if (std::unique_ptr<Session> next = maker.change_scene(std::move(old))) {
+            return {std::move(next)};
+        }
+        if (!keeps_sessions || succession.context->watchdog.is_cancelled()) return {};
+        maker.note_failure(tick);
+    }
+    return maker.resume();
+}
+
+void forget_session(SessionContext& context, const Journal& journal) {
+    try {
+        if (context.record) context.record->erase();
+    } catch (const DiskError& error) {
+        journal(Severity::kError,
+                about_session("log_failed", context.name,
+                              std::string("has ended, but the next start may resume it: ") + error.what()));
+    }
 }
 
 content::LoadedScene SessionFactory::load_named_scene(const std::string& name) const {

@@ -21,7 +21,7 @@ private:
 /// How many sessions a server takes, and for how long.
 struct Capacity {
     std::size_t max_sessions = 64;
-    /// No session starts while the ticks of the others need this many cores.
+    /// No session starts that would take the reserved load of all past this many cores, unless it is the only one.
     double max_load = 1e9;
     /// A session other than "default" ends after this many seconds without a client. 0 is never.
     double idle_timeout = 0;
@@ -30,8 +30,11 @@ struct Capacity {
 struct ServerStatus : HostStatus {
     Capacity capacity;
     bool draining = false;
+    DiskStatus disk;
 
-    /// Why it would refuse a new session. Empty if it would not.
+    /// Why it would refuse a new session that is expected to need so many cores. Empty if it would not.
+    std::string refusal(double expected_load) const;
+    /// For one like the largest that it has.
     std::string refusal() const;
 };
 
@@ -48,15 +51,19 @@ public:
 
     const SessionFactory& factory() const { return factory_; }
     ServerStatus status() const;
+    /// It gives one that is resuming a moment to finish, since little is known of it until then.
     SessionStatus status_of(const std::string& name) const;
     /// Runs a job on the host's thread, between the session's ticks, and passes on what it throws.
     void with_session(const std::string& name, const std::function<void(Session&)>& job) const;
 
     /// Also throws InputError, for a scene that cannot be loaded.
     SessionStatus create(const std::string& name, const std::string& scene);
+    /// One that is stuck in a tick is ended after the last that was whole.
     SessionStatus end(const std::string& name, const std::string& reason);
     /// Ends those that have been empty for too long. It never throws.
     void end_empty_sessions();
+    /// Measures the disk, and tells the journal if that has run low or recovered. From one thread at a time.
+    void watch_disk();
     /// From now on it takes no new session.
     void drain();
     bool is_drained();
@@ -66,8 +73,21 @@ public:
     bool is_shutting_down() const { return shutting_down_; }
 
 private:
-    void visit(const std::string& name, const std::function<void(Host&, Session&)>& job) const;
-    std::unique_ptr<Session> take(const std::string& name, const std::optional<std::string>& reason) const;
+    /// A session that is no longer the host's.
+    struct Taken {
+        std::shared_ptr<SessionContext> context;
+        /// Null if it was stuck, and has been abandoned.
+        std::unique_ptr<Session> session;
+    };
+    using Job = std::function<void(Host&, Session&)>;
+
+    /// Returns false, and never runs the job, if the session stays busy for that long.
+    bool visit_within(std::chrono::milliseconds patience, const std::string& name, const Job& job) const;
+    void visit(const std::string& name, const Job& job) const;
+    Taken take(const std::string& name, const std::optional<std::string>& reason,
+               std::chrono::milliseconds patience) const;
+    /// Leaves its log as the next server should find it.
+    SessionStatus stop(Taken taken, SessionStatus last) const;
 
     Capacity capacity_;
     double token_seconds_;
@@ -76,6 +96,7 @@ private:
     Journal journal_;
     /// Held while sessions are created or ended, so that a name or a place found free stays free while a scene bakes.
     std::mutex lifecycle_;
+    bool was_disk_low_ = false;
     std::atomic<bool> draining_ = false;
     std::atomic<bool> shutting_down_ = false;
 };

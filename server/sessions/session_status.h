@@ -48,6 +48,8 @@ struct SessionStatus {
     sim::Tick tick = 0;
     int tick_rate = 0;
     std::size_t seats = 0;
+    /// Those that nobody has, and that are held for nobody.
+    std::size_t free_seats = 0;
     std::size_t players = 0;
     std::size_t spectators = 0;
     sim::WorldStatistics world;
@@ -64,10 +66,17 @@ struct SessionStatus {
     double seconds_empty = 0;
     /// The processor time that its ticks need to keep up, in cores.
     double load = 0;
+    /// What it would need with every seat taken.
+    double expected_load = 0;
     /// Against real time, over the last second.
     double speed = 1;
     /// For how long the present tick, or the change to another world, has been running.
     double seconds_busy = 0;
+    /// It is being read from its log. Nothing else is known of it, or the rest is from before it failed.
+    bool is_resuming = false;
+
+    /// In cores. An empty session keeps room for its players.
+    double reserved_load() const { return std::max(load, expected_load); }
 };
 
 }  // namespace crumple::server

@@ -151,6 +151,35 @@ TEST_F(Stream, ClientsAreToldWhyTheyCannotStay) {
     EXPECT_EQ(game.host().connection_count(), 0U);
 }
 
+TEST(Feed, TellsAClientThatItRefusesOfItsVersionBeforeAnythingElse) {
+    const auto farewell_after = [](std::optional<std::uint32_t> version) {
+        protocol::Time now;
+        protocol::Link client(protocol::kMaxServerMessageBytes, now);
+        std::string reason;
+        const auto to_client = [&](protocol::ByteView packet) {
+            for (const protocol::Bytes& bytes : client.receive(packet, now).messages) {
+                const auto message =
+                    read_server_message(protocol::Envelope{bytes[0]}, protocol::ByteView(bytes).subspan(1));
+                reason += std::get<protocol::Farewell>(message.content).reason;
+            }
+        };
+        protocol::Feed feed({}, to_client, now);
+        feed.refuse("no free seat", now);
+        EXPECT_FALSE(feed.finish(now += 300ms));
+        if (version)
+            client.send_message(protocol::share(write_message(protocol::ClientMessage{protocol::Hello{*version}})));
+        for (; !feed.finish(now); now += 50ms) {
+            client.update(now);
+            client.flush(now, {}, [&](protocol::ByteView packet) { feed.receive(packet, now); });
+        }
+        return reason;
+    };
+    EXPECT_THAT(farewell_after(protocol::kProtocolVersion - 1),
+                ::testing::StartsWith("the server speaks protocol version"));
+    EXPECT_EQ(farewell_after(protocol::kProtocolVersion), "no free seat");
+    EXPECT_EQ(farewell_after(std::nullopt), "no free seat");
+}
+
 TEST_F(Stream, TheReasonOutlivesAnOutage) {
     Player& player = game.join();
     game.run(1);
@@ -274,7 +303,6 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
         };
         const std::filesystem::path log = scratch.folder() / (std::to_string(seed) + ".crlog");
         FakeGame game(yard(), log, seed);
-        std::set<const Player*> moved;
         for (int turn = 0; turn < 12; ++turn) {
             if (turn < 2 || random.below(3) == 0) {
                 game.join(bad_path(),
@@ -289,7 +317,6 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
                 player.connection.leave();
             } else if (random.below(3) == 0) {
                 game.change_address(player);
-                if (player.connection.status() != ClientStatus::kPlaying) moved.insert(&player);
             } else {
                 player.set_path(random.below(2) == 0 ? PathConditions{.loss = 1} : bad_path());
             }
@@ -307,10 +334,7 @@ TEST(StreamUnderChaos, EndsWithNoMismatchAndALogThatVerifies) {
             EXPECT_EQ(client.statistics().structure_mismatches, 0U);
             EXPECT_THAT(client.end_reason(), ::testing::AnyOf("", "this client left", HasSubstr("no free seat"),
                                                               HasSubstr("closed"), HasSubstr("no longer has a place")));
-            // A token is tied to its first address, so one that moved before it had a credential cannot come back.
-            const bool is_stranded = client.status() != ClientStatus::kPlaying && moved.contains(&player);
-            EXPECT_TRUE(is_stranded || client.status() == ClientStatus::kEnded ||
-                        recent.contains(client.structure().checksum()));
+            EXPECT_TRUE(client.status() == ClientStatus::kEnded || recent.contains(client.structure().checksum()));
         }
         EXPECT_LE(game.largest_datagram(), protocol::kMaxDatagramBytes);
         const sim::Tick ticks = game.session().close().tick;

@@ -31,7 +31,7 @@ protected:
 
     std::unique_ptr<Session> resume() {
         journal.clear();
-        auto sessions = factory.resume_all([&](Severity, const JournalLine& line) { journal += line.text; });
+        auto sessions = resume_all(factory, [&](Severity, const JournalLine& line) { journal += line.text; });
         return sessions.empty() ? nullptr : std::move(sessions[0]);
     }
 
@@ -59,7 +59,6 @@ TEST_F(StoredThreaded, ResumesFromALogThatIsCutAtEveryKindOfPlace) {
         ASSERT_NE(session, nullptr) << journal;
         ticks.insert(session->world().tick());
         EXPECT_EQ(session->world().hash(), hashes.at(session->world().tick()));
-        EXPECT_EQ(session->lineage().epoch, 2U);
         while (session->world().tick() < 260) session->step({});
         EXPECT_EQ(session->world().hash(), hashes.at(260)) << "the scene's command runs exactly once";
         const fs::path newest = session->close().log.files.at(0);
@@ -69,20 +68,25 @@ TEST_F(StoredThreaded, ResumesFromALogThatIsCutAtEveryKindOfPlace) {
     EXPECT_THAT(ticks, ::testing::ElementsAre(130, 180, 230, 260));
 }
 
-TEST_F(StoredThreaded, DamageCostsOnlyWhatFollowsItAndAnUnreadableSessionIsSetAside) {
+TEST_F(StoredThreaded, DamageCostsOnlyWhatFollowsItAndOnlyASessionWithNoWholeLogIsSetAside) {
     std::string bytes = contents_of(logs[1]);
     bytes[bytes.size() - 60] ^= 1;
     scratch.write(logs[1].filename(), bytes);
     EXPECT_GE(resume()->world().tick(), 230);
     EXPECT_THAT(journal, HasSubstr("is damaged"));
-    scratch.write(logs[0].stem().string() + ".3.crlog", "not a log at all");
+    const fs::path zeroed = scratch.write(logs[0].stem().string() + ".3.crlog", std::string(4096, '\0'));
+    EXPECT_GE(resume()->world().tick(), 230);
+    EXPECT_THAT(journal, HasSubstr("without " + zeroed.filename().string()));
+    EXPECT_EQ(contents_of(zeroed.string() + ".damaged").size(), 4096U);
+    for (const fs::path& log : find_logs({scratch.folder()})) scratch.write(log.filename(), "not a log at all");
     EXPECT_EQ(resume(), nullptr);
     EXPECT_THAT(journal, HasSubstr("set aside"));
     EXPECT_EQ(find_logs({scratch.folder() / "set-aside"}).size(), 3U);
 }
 
 TEST_F(StoredThreaded, ResumesFromTheLogOfAnotherRevision) {
-    sim::World world = restore_world(logs[1], {}).world;
+    Watchdog watchdog({}, SIZE_MAX);
+    sim::World world = restore_world(system_disk(), logs[1], {}, {}, watchdog).world;
     protocol::LogWriter writer;
     protocol::Bytes bytes = writer.begin(protocol::capture_world(world), sim::kSimulationRevision + 1);
     const std::vector<sim::Command> commands = {{sim::SetData{"score", "9"}}};
@@ -117,11 +121,26 @@ TEST_F(StoredThreaded, LogsAreHandedOnOnceAndRemovedOnlyWhenThatIsSafe) {
     EXPECT_EQ(resume()->world().tick(), 260);
 }
 
+TEST_F(StoredThreaded, AUsersOwnLogsAreNeitherRemovedNorResumedFrom) {
+    const std::string stem = logs[0].stem().string();
+    const std::vector<std::string> names = {
+        "crash.crlog",       "s-20240101.crlog", stem + " (copy).crlog",        stem + ".9 (copy).crlog",
+        stem + ".cut.crlog", stem + ".09.crlog", "s-final-match-deadbeef.crlog"};
+    for (const std::string& name : names) {
+        last_write_time(scratch.write(name, contents_of(logs[0])), fs::file_time_type::clock::now() - 49h);
+    }
+    LogArchiver(scratch.folder(), {.keep_days = 1, .keep_megabytes = 1e-6}, [](Severity, const JournalLine&) {
+    }).sweep();
+    EXPECT_FALSE(exists(logs[0]));
+    for (const std::string& name : names) EXPECT_TRUE(exists(scratch.folder() / name)) << name;
+    EXPECT_EQ(resume()->world().tick(), 260);
+}
+
 TEST(KeptFolderThreaded, ASessionOfFormatOneResumesWithItsSeatsDataAndTimedCommands) {
     const content::Scratch scratch;
     fs::copy(CRUMPLE_SOURCE_DIR "/tests/server/operating/data/format_1", scratch.folder(), fs::copy_options::recursive);
     const SessionFactory factory{.data_folder = scratch.folder(), .keeps_sessions = true};
-    const auto sessions = factory.resume_all([](Severity, const JournalLine&) {});
+    const auto sessions = resume_all(factory);
     ASSERT_EQ(sessions.size(), 1U);
     Session& session = *sessions[0];
     EXPECT_EQ(session.world().tick(), 55);
@@ -239,6 +258,42 @@ TEST_F(RestartThreaded, TheFolderHasOneServerAndAnotherSceneOrNoResumeStartsAfre
     admin.call("DELETE", "/v1/sessions/default");
     EXPECT_EQ(process->stop(SIGUSR1).exit_code, 0) << "a drained server exits";
     for (const fs::path& file : files_in(data)) EXPECT_NE(file.extension(), ".crlog");
+}
+
+TEST_F(RestartThreaded, AnEditToAnyFileOfTheSceneStartsItAfreshAndABlankSecretIsMadeAgain) {
+    const std::string triangle = "mtllib paint.mtl\nv 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\n";
+    const std::string slab = "shape.box = [1, 1, 0.2]\nmaterial = 'brick'\nfracture.pieces = 3\n";
+    scratch.write("art/floor.obj", triangle);
+    scratch.write("slab.toml", slab);
+    scene =
+        "body = [{ name = 'floor', motion = 'static', shape.mesh = 'art/floor.obj' }]\nbreakable = [{ name = 'slab', "
+        "type = 'slab.toml' }]";
+    const auto keeps_mark = [&] {
+        admin.command(R"({"set_data": {"key": "mark", "value": "1"}})");
+        EXPECT_EQ(process->stop(SIGTERM).exit_code, 0);
+        serve();
+        return admin.call("GET", "/v1/sessions/default/state").find("mark") != std::string::npos;
+    };
+    serve();
+    scratch.write("data/resume-secret", "");
+    EXPECT_TRUE(keeps_mark());
+    EXPECT_EQ(contents_of(data / "resume-secret").size(), 45U);
+    for (const auto& [file, text] : {std::pair<std::string, std::string>("art/floor.obj", triangle + "f 3 2 1\n"),
+                                     {"slab.toml", content::replaced(slab, "3", "4")},
+                                     {"art/paint.mtl", "newmtl red\n"}}) {
+        scratch.write(file, text);
+        EXPECT_FALSE(keeps_mark()) << file;
+        EXPECT_TRUE(keeps_mark()) << file;
+    }
+
+    process->stop(SIGTERM);
+    const SessionStore store(data);
+    SessionRecord record = store.read("default");
+    record.sources.clear();
+    store.write("default", record);
+    scratch.write("slab.toml", slab);
+    serve();
+    EXPECT_THAT(admin.call("GET", "/v1/sessions/default/state"), HasSubstr("mark")) << "a record without digests";
 }
 
 TEST_F(RestartThreaded, AFullDiskShowsEverywhereAndPlayGoesOn) {

@@ -72,7 +72,7 @@ TEST(ReleasedThreaded, TheSessionResumesAtItsTickWithItsData) {
     const content::Scratch scratch;
     std::filesystem::copy(released_file("data"), scratch.folder(), std::filesystem::copy_options::recursive);
     const SessionFactory factory{.data_folder = scratch.folder(), .keeps_sessions = true};
-    const auto sessions = factory.resume_all([](Severity, const JournalLine&) {});
+    const auto sessions = resume_all(factory);
     ASSERT_EQ(sessions.size(), 1U);
     Session& session = *sessions[0];
     EXPECT_EQ(session.name(), "default");

@@ -1,3 +1,4 @@
+#include "content/text/text.h"
 #include "crumple/c_api.h"
 #include "crumple/server.h"
 #include "tests/server/operating/support.h"
@@ -8,9 +9,9 @@ namespace {
 /// The derby's rules on a session that the test steps by hand, with players who say nothing.
 class DerbyThreaded : public ::testing::Test {
 protected:
-    void begin(const std::string& keys = "") {
-        const auto scene = scratch.write("pit.toml", pit_scene + "[rules]\nname = 'derby'\n" + keys);
-        session = SessionFactory{}.create("pit", content::load_scene(scene.string()), kNoLog);
+    void begin(const std::string& keys = "", const std::string& arena = pit_scene) {
+        const auto scene = scratch.write("pit.toml", arena + "[rules]\nname = 'derby'\n" + keys);
+        session = factory.create("pit", content::load_scene(scene.string()), factory.keeps_sessions ? "" : kNoLog);
         for (const std::uint64_t id : {1, 2}) {
             session->admit({{"pit"}, session->lineage(), protocol::MemberId{id}}, "", [](protocol::ByteView) {}, {});
         }
@@ -25,7 +26,13 @@ protected:
 
     Game game() const { return Game(*session); }
 
+    double distance(const std::string& entity, const std::array<double, 3>& point) const {
+        const auto [x, y, z] = game().find(entity).value().pose.position;
+        return std::hypot(x - point[0], y - point[1], z - point[2]);
+    }
+
     content::Scratch scratch;
+    SessionFactory factory;
     std::unique_ptr<Session> session;
 };
 
@@ -64,6 +71,98 @@ TEST_F(DerbyThreaded, ARoundEndsWithAWinnerAndAFreshArenaOrWithTheSessionInADrai
     EXPECT_EQ(session->world().statistics().bodies, bodies);
     session->set_draining();
     EXPECT_TRUE(step_until([&] { return session->is_over(); }));
+}
+
+TEST_F(DerbyThreaded, ANewRoundPutsBackWhatIsLooseCutOrGoneAlsoAfterARestart) {
+    factory = {.data_folder = scratch.folder(), .keeps_sessions = true};
+    begin("round_seconds = 2", R"(
+        world.bounds = { min = [-90, -20, -90], max = [90, 90, 90] }
+        body = [
+          { name = "ground", motion = "static", shape.box = [160, 1, 160], position = [0, -0.5, 0] },
+          { name = "lamp", shape.sphere = 0.3, position = [20, 4, 0] },
+          { name = "weight", shape.sphere = 0.3, position = [25, 4, 0] },
+        ]
+        joint = [
+          { name = "cord", type = "rope", body = "lamp", position = [20, 6, 0] },
+          { name = "chain", type = "rope", body = "weight", position = [25, 6, 0] },
+        ]
+        vehicle = [
+          { name = "a", type = "sedan", position = [0, 0, -10] },
+          { name = "b", type = "sedan", position = [0, 0, 10] },
+          { name = "c", type = "sedan", position = [10, 0, 0] },
+        ]
+        breakable = [{ name = "slab", shape.box = [1, 1, 1], position = [30, 0.5, 0], material = "brick", fracture.pieces = 4 }]
+    )");
+    game().teleport("slab", {{40, 0.5, 20}});
+    game().command(R"({"cut": {"target": "cord"}})");
+    for (const char* stray : {"c", "weight"}) game().teleport(stray, {{0, -50, 0}});
+    ASSERT_TRUE(step_until([&] { return game().tick() > 60; }));
+    EXPECT_THAT(game().seats(), ::testing::ElementsAre("a", "b"));
+    const auto restart = [&] {
+        session->close();
+        session.reset();
+        session = std::move(resume_all(factory).at(0));
+    };
+    restart();
+
+    ASSERT_TRUE(step_until([&] { return game().data("round/ends").empty(); }));
+    step_until([] { return false; }, 60);
+    EXPECT_LT(distance("slab", {30, 0.5, 0}) + distance("lamp", {20, 4, 0}) + distance("weight", {25, 4, 0}), 0.1);
+    const sim::EntityId again = session->world().find_entity("c").value();
+    restart();
+    EXPECT_THAT(game().seats(), ::testing::ElementsAre("a", "b", "c"));
+    EXPECT_EQ(session->status().free_seats, 1U);
+    const LogFile next(session->close().log.files.back(), protocol::LogReader::Track::kSkip);
+    EXPECT_THAT(next.reader.looks().bindings,
+                ::testing::Contains(protocol::LookBinding{again, {}, protocol::seat_colour(2)}));
+    expect_logs_to_verify(scratch.folder());
+}
+
+TEST_F(DerbyThreaded, APlayerKeepsASeatThatIsSpawnedAgain) {
+    begin();
+    game().remove("a");
+    session->step({});
+    EXPECT_TRUE(game().reset("a") && !game().reset("nothing"));
+    step_until([] { return false; }, 2);
+    EXPECT_EQ(game().players().at(0).seat, "a");
+    const auto id = static_cast<std::uint32_t>(session->world().find_entity("a").value());
+    EXPECT_EQ(game().data("seat/" + std::to_string(id)) + game().data("seat/0"), "guest");
+}
+
+TEST_F(DerbyThreaded, NoSeatIsRespawnedInsideAParkedCar) {
+    const std::array<std::string, 2> parked = {"parked 1", "parked 2"};
+    for (const std::size_t blocked : {1, 2}) {
+        for (const bool is_wreck : {false, true}) {
+            begin("respawn_seconds = 0", pit_scene + "world.bounds = { min = [-90, -20, -90], max = [90, 90, 90] }\n");
+            game().teleport("a", {{50, 0, 0}});
+            game().teleport("b", {{-50, 0, 0}});
+            for (std::size_t i = 0; i < blocked; ++i) game().spawn(parked[i], "a", {{0.3, 0, i == 0 ? -10.5 : 10.5}});
+            session->step({});
+            if (is_wreck) game().set_integer("wrecked/a", 1);
+            if (!is_wreck) game().command(R"({"set_velocity": {"target": "a", "velocity": [100, 5, 0]}})");
+            ASSERT_TRUE(step_until([&] { return game().find("a")->pose.position[0] < 20; }));
+            EXPECT_LT(std::abs(game().find("a")->pose.position[1]), 0.2);
+            step_until([] { return false; }, 30);
+            for (std::size_t i = 0; i < blocked; ++i) {
+                EXPECT_LT(distance(parked[i], {0.3, 0, i == 0 ? -10.5 : 10.5}), 0.1) << blocked << is_wreck;
+            }
+        }
+    }
+}
+
+TEST_F(DerbyThreaded, CarsWithTheLongestNamesAreScoredApart) {
+    std::string stem;
+    while (stem.size() < 1022) stem += "é";
+    const std::string arena = content::replaced(pit_scene, R"("a")", '"' + stem + "1\"");
+    begin("round_seconds = 5\nrespawn_seconds = 0", content::replaced(arena, R"("b")", '"' + stem + "2\""));
+    game().teleport(stem + "1", {{20, 1.5, 20}, {0, 0, 1, 0}});
+    session->step({});
+    EXPECT_TRUE(step_until([&] { return game().find(stem + "1")->pose.position[0] < 1; }));
+    EXPECT_TRUE(step_until([&] { return game().integer("round") == 2; }));
+    const auto is_score = [](const auto& item) {
+        return item.first.starts_with("score/") && content::is_utf8(item.first);
+    };
+    EXPECT_EQ(std::ranges::count_if(session->world().structure().data(), is_score), 2);
 }
 
 TEST_F(DerbyThreaded, TheGameAnswersQueriesAndRefusesNonsense) {
@@ -216,11 +315,20 @@ TEST_F(HttpRulesThreaded, TheStreamResumesOrReportsTheGapAndEndsWithTheSession) 
     EXPECT_EQ(stream.status(), "HTTP/1.1 200");
     admin.call("DELETE", "/v1/sessions/default");
     EXPECT_THAT(stream.receive_all(), ::testing::EndsWith("\"type\": \"end\"}\n\r\n0\r\n\r\n"));
+}
 
+TEST(EventLog, KeepsABlastForWhoeverIsReadingAndLittleOtherwise) {
+    const std::vector<std::string> blast(5, std::string(EventLog::kMaxBytes / 2, ' '));
     EventLog log;
-    log.append(std::vector<std::string>(5, std::string(EventLog::kMaxBytes / 2, ' ')));
-    EXPECT_EQ(log.read_after(1, 0ms).first, 4U);
-    EXPECT_EQ(log.read_after(4, 0ms).events.size(), 1U);
+    log.append(blast);
+    EXPECT_EQ(log.read_after(1).first, 4U);
+    log.append(blast);
+    log.append(blast);
+    EXPECT_EQ(log.read_after(5).events.size(), 10U);
+    log.append({}, EventLog::Clock::now() + EventLog::kTimeToRead);
+    EXPECT_EQ(log.read_after(5).first, 14U);
+    log.append(std::vector<std::string>(65, std::string(EventLog::kMaxBytesWhileRead / 64, ' ')));
+    EXPECT_EQ(log.read_after(15).first, 17U);
 }
 
 TEST_F(HttpRulesThreaded, AClientThatFloodsTheRulesIsDismissed) {

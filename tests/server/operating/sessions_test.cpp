@@ -2,10 +2,12 @@
 #include <future>
 #include <list>
 
+#include <unistd.h>
+
 #include "content/text/text.h"
-#include "server/recovery/crash_note.h"
 #include "server/recovery/session_store.h"
 #include "server/sessions/host.h"
+#include "sim/dynamics/worker_pool.h"
 #include "tests/server/operating/support.h"
 #include "tests/support/scripted_world.h"
 
@@ -78,24 +80,45 @@ TEST_F(SessionsThreaded, OneThatFailsResumesWithItsClientAndOneThatFailsTwiceIsS
     EXPECT_GT(admin.tick("other"), 0);
 }
 
-TEST_F(SessionsThreaded, ACrashIsBlamedOnTheSessionThatWasTicking) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    const std::filesystem::path file = std::filesystem::temp_directory_path() / "crumple-crash-note-test";
-    const auto crash = [&] {
-        CrashNote::install();
-        const CrashNote note(file, 1234);
-        std::abort();
-    };
-    remove(file);
-    EXPECT_EXIT(crash(), ::testing::KilledBySignal(SIGABRT), "");
-    EXPECT_THAT(CrashNote::read(file), ::testing::ElementsAre(1234));
-    remove(file);
+/// Its result is used, and its frames are small, so that it neither becomes a loop nor steps over the guard page.
+std::size_t recurse_without_end(std::size_t depth) {
+    const volatile std::size_t deeper = depth + 1;
+    return deeper == 0 ? 0 : recurse_without_end(deeper) + deeper;
+}
 
+TEST(CrashNotes, NameTheTickOfAnAbortAStackOverflowAndACrashOnASolversThread) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    // The test's second process must come to the same path.
+    const std::filesystem::path file =
+        std::filesystem::temp_directory_path() / ("crumple-crash-note-" + std::to_string(::getpgrp()));
+    const std::function<void(Watchdog&)> on_solver_thread = [](Watchdog& watchdog) {
+        sim::WorkerPool pool(2, &watchdog);
+        pool.for_ranges(2, 1,
+                        [](std::size_t, std::size_t, int thread) { thread == 0 ? void(::pause()) : std::abort(); });
+    };
+    for (const auto& crash :
+         {on_solver_thread, {[](Watchdog&) { std::abort(); }}, {[](Watchdog&) { recurse_without_end(0); }}}) {
+        const auto tick = [&] {
+            CrashNote::install();
+            Watchdog watchdog(file, SIZE_MAX);
+            std::thread([&] {
+                const CrashNote::Scope blamed(watchdog.crash_note(), 1234);
+                crash(watchdog);
+            }).join();
+        };
+        remove(file);
+        EXPECT_DEATH(tick(), "");
+        EXPECT_EQ(system_disk().read_whole(file, 100), "1234\n");
+    }
+    remove(file);
+}
+
+TEST_F(SessionsThreaded, OneThatHasCrashedTwiceAtOnePlaceIsSetAside) {
     start();
     const SessionStore store(scratch.folder());
     for (const auto& [tick, is_twice] : {std::pair(1234, false), {9000, false}, {8950, true}}) {
-        CrashNote::add(store.failure_file("default"), tick);
-        EXPECT_EQ(store.keeps_failing("default"), is_twice);
+        store.add_failure("default", tick);
+        EXPECT_EQ(keeps_failing(store.read_failures("default")), is_twice);
     }
     create("other");
     open();
@@ -110,6 +133,103 @@ TEST_F(SessionsThreaded, WithoutHeadroomANewOneIsRefused) {
     EXPECT_THAT(create("second"), StartsWith(R"(503 {"error": "the server has no headroom)"));
     admin.call("DELETE", "/v1/sessions/default");
     EXPECT_THAT(create("second"), StartsWith("201"));
+}
+
+TEST_F(SessionsThreaded, AnEmptyOneReservesTheLoadOfItsSeatsAndSaysHowManyAreFree) {
+    settings.capacity.max_load = 1.3;
+    settings.sessions.settings.seat_load = 0.25;
+    start();
+    EXPECT_THAT(create("second"), StartsWith("201"));
+    EXPECT_THAT(create("third"), HasSubstr("another would need 0.50"));
+    const auto free_seats = [&] { return admin.json("GET", "/v1/sessions/default").find("free_seats")->integer(); };
+    EXPECT_EQ(free_seats(), 2);
+    std::optional<Client> guest = admin.join();
+    std::optional<Client> named = admin.join(R"({"player": "ann"})");
+    EXPECT_EQ(free_seats(), 0);
+    guest.reset();
+    named.reset();
+    EXPECT_TRUE(eventually([&] { return server->manager().status_of("default").players == 0; }));
+    EXPECT_EQ(free_seats(), 1) << "a named player's is held";
+}
+
+TEST_F(SessionsThreaded, OneInAnEndlessTickCanBeDeletedAndHoldsUpNoStop) {
+    std::promise<void> release;
+    std::atomic<int> stuck = 0;
+    on_each_tick([&, released = release.get_future().share()](Game& game) {
+        if (game.tick() != 20) return;
+        ++stuck;
+        released.wait();
+    });
+    start("rules.name = 'test'");
+    create("other");
+    EXPECT_TRUE(eventually([&] { return stuck == 2; }));
+    EXPECT_THAT(admin.call("DELETE", "/v1/sessions/default"), StartsWith("200"));
+    EXPECT_EQ(admin.tick(), -1);
+    EXPECT_EQ(server->shut_down().at(0).log.error, "");
+    EXPECT_TRUE(server->has_stuck_threads());
+    EXPECT_THAT(SessionStore(scratch.folder()).names(), ::testing::ElementsAre("other"));
+    for (const std::filesystem::path& log : find_logs({scratch.folder()})) {
+        const Verification result = verify_log(log);
+        EXPECT_TRUE(result.ok() && !result.cut_off && result.last_tick == 20) << log;
+    }
+    release.set_value();
+    EXPECT_TRUE(eventually([&] { return !server->has_stuck_threads(); }));
+    server.reset();
+}
+
+TEST_F(SessionsThreaded, OneThatIsSlowToResumeHoldsUpNoOtherAndItsClientsWaitForIt) {
+    std::promise<void> release;
+    std::atomic<bool> is_slow = false;
+    settings.sessions.settings.rule_book["slow"] = [&, released = release.get_future().share()](RuleSettings&) {
+        if (is_slow) released.wait();
+        return std::make_unique<Rules>();
+    };
+    start("rules.name = 'slow'");
+    scratch.write("scenes/plain.toml", pit_scene);
+    create("other", "plain");
+    Client client = admin.join();
+    settings.udp = server->udp_address();
+    is_slow = true;
+    open();
+    EXPECT_TRUE(is_playing(admin.join("", "other")));
+    EXPECT_THAT(admin.call("GET", "/healthz") + admin.call("GET", "/readyz"), Not(HasSubstr("503")));
+    EXPECT_THAT(admin.call("GET", "/v1/sessions"), HasSubstr(R"("resuming": true)"));
+    EXPECT_TRUE(eventually([&] { return client.statistics().resumes > 0; }, {&client}));
+    release.set_value();
+    EXPECT_TRUE(eventually([&] { return is_playing(client); }, {&client})) << client.end_reason();
+    server.reset();
+}
+
+TEST_F(SessionsThreaded, OneThatOutgrowsItsMemoryFailsAloneAndSaysWhy) {
+    const auto lines = std::make_shared<std::pair<std::mutex, std::string>>();
+    settings.journal = [lines](Severity, const JournalLine& line) {
+        const std::lock_guard lock(lines->first);
+        lines->second += line.text;
+    };
+    settings.sessions.settings.memory_bytes = 2'000'000;
+    std::string balls;
+    std::string spawns;
+    for (int i = 0; i < 100; ++i) {
+        const std::string name = "name = 'ball " + std::to_string(i) + "'";
+        balls += "{ " + name + ", shape.sphere = 1 },";
+        spawns += "{ tick = 5, spawn = { " + name + ", like = 'ball', position = [0, 9, 0] } },";
+    }
+    scratch.write("scenes/heap.toml", "body = [" + balls + "]");
+    scratch.write("scenes/later.toml", "body = [{ name = 'ball', shape.sphere = 1 }]\ncommand = [" + spawns + "]");
+    start();
+    EXPECT_THAT(create("heap", "heap"), ::testing::AllOf(StartsWith("400"), HasSubstr("pairs of bodies")));
+    EXPECT_THAT(create("later", "later"), StartsWith("201"));
+    EXPECT_TRUE(eventually([&] { return admin.tick("later") == -1; }));
+    EXPECT_EQ(server->manager().status().failures, 2U);
+
+    for (int i = 0; server->manager().status().failures == 2 && i < 100; ++i) {
+        admin.command(R"({"set_data": {"key": ")" + std::to_string(i) + R"(", "value": ")" + std::string(60'000, 'x') +
+                      "\"}}");
+    }
+    EXPECT_GE(server->manager().status().failures, 3U);
+    server.reset();
+    EXPECT_THAT(lines->second, HasSubstr("session later failed: it needs more memory than the 2 MB"));
+    expect_logs_to_verify(scratch.folder());
 }
 
 TEST_F(SessionsThreaded, EmptyOnesTimeOutAndADrainWaitsForThePlayers) {

@@ -56,6 +56,18 @@ inline void expect_logs_to_verify(const std::filesystem::path& folder) {
     }
 }
 
+/// Every stored session that can go on, once its new log has been begun.
+inline std::vector<std::unique_ptr<Session>> resume_all(
+    const SessionFactory& factory, const Journal& journal = [](Severity, const JournalLine&) {}) {
+    std::vector<std::unique_ptr<Session>> sessions;
+    for (const std::shared_ptr<SessionContext>& context : factory.find_stored()) {
+        if (Successor next = factory.succeed({context}, journal); next.session)
+            sessions.push_back(std::move(next.session));
+        context->disk_queue->wait();
+    }
+    return sessions;
+}
+
 inline constexpr const char* kAdminToken = "the secret of 100%41";
 inline const std::string admin_header = std::string("Authorization: Bearer ") + kAdminToken + "\r\n";
 

@@ -303,6 +303,52 @@ TEST_F(LogThreaded, TheLogSoFarVerifiesAndIsNeverSixtyTicksBehind) {
     EXPECT_EQ(result.last_tick, 119);
 }
 
+TEST_F(LogThreaded, SnapshotsComeAsOftenAsTheStepsAreCostly) {
+    sim::World world(tumbling(2));
+    Recorder recorder(world, {.file = path("a.crlog")});
+    while (world.tick() < 100) {
+        world.step();
+        recorder.record(world, {}, 0.125);
+    }
+    recorder.flush().wait();
+    EXPECT_EQ(read_log_info(path("a.crlog")).snapshots, 1U + 100 / 16);
+}
+
+TEST_F(LogThreaded, IdleTicksTakeNoRoomAndReadAsAnyOthers) {
+    const auto record_to = [&](const RecorderOptions& options) {
+        sim::World world(tumbling(2));
+        Recorder recorder(world, options);
+        while (world.tick() < 4000) {
+            const auto commands =
+                world.tick() % 1500 == 0 ? std::vector{nudge(1, sim::Speed::of(1))} : std::vector<sim::Command>{};
+            world.step(commands);
+            recorder.record(world, commands);
+        }
+        recorder.close(world);
+        OutputFile trace = OutputFile::create(path("trace"));
+        trace_log(options.file, 7, trace);
+        return content::read_file(path("trace"), 1 << 24);
+    };
+    EXPECT_TRUE(record_to({.file = path("live.crlog")}) == record_to(RecorderOptions::offline(path("whole.crlog"))));
+    EXPECT_LT(file_size(path("live.crlog")) * 2, file_size(path("whole.crlog")));
+    EXPECT_EQ(verify_log(path("live.crlog")).last_tick, 4000);
+    EXPECT_FALSE(diff_logs(path("live.crlog"), path("whole.crlog")).divergence);
+    cut_log(path("live.crlog"), 1400, 1600, path("cut.crlog"));
+    EXPECT_TRUE(verify_log(path("cut.crlog")).ok());
+}
+
+TEST_F(LogThreaded, ZerosToTheEndAreACutAndAnyOthersDamage) {
+    const std::string whole = content::read_file(record("a.crlog", tumbling(3), 200), 1 << 20);
+    for (std::size_t from = whole.size() / 1024 * 512; from + 1024 < whole.size(); from += 512) {
+        std::string bytes = whole;
+        const Verification cut =
+            verify_log(scratch.write("b.crlog", bytes.replace(from, whole.size(), whole.size() - from, '\0')));
+        EXPECT_TRUE(cut.ok() && cut.cut_off) << from << cut.problem;
+        bytes.back() = 1;
+        EXPECT_EQ(verify_log(scratch.write("b.crlog", bytes)).verdict, Verdict::kDamaged) << from;
+    }
+}
+
 TEST_F(LogThreaded, RollsIntoFilesThatVerifyAloneAndReplaceNothing) {
     scratch.write("a.2.crlog", "someone else's");
     sim::World world(tumbling(3));
