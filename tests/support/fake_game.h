@@ -55,14 +55,25 @@ public:
         start_server(scene, log, settings, {}, looks);
     }
 
+    /// With no server yet. A longer step makes a long run cheaper.
+    FakeGame(std::uint64_t seed, protocol::Duration step) : seed_(seed), step_(step) {}
+
+    /// In place of any that is running, with a new key and no session.
+    void start_host(const protocol::Key& resume_secret, server::Journal journal, server::HostHooks hooks) {
+        netcode_.private_key = protocol::random_key();
+        netcode_.started = unix_now();
+        netcode_.resume_secret = resume_secret;
+        host_.emplace(netcode_, std::bind_front(&FakeGame::send_down, this), std::move(journal), now_,
+                      std::move(hooks));
+    }
+    void kill_host() { host_.reset(); }
+    bool has_host() const { return host_.has_value(); }
+
     /// In place of any that is running, as if that had been killed. It has a new key, and the same resume secret.
     void start_server(const sim::Scene& scene, const std::filesystem::path& log,
                       const server::SessionSettings& settings, const protocol::Lineage& lineage = {},
                       const protocol::LookSet& looks = {}) {
-        netcode_.private_key = protocol::random_key();
-        netcode_.started = unix_now();
-        host_.emplace(
-            netcode_, std::bind_front(&FakeGame::send_down, this), [](server::Severity, const std::string&) {}, now_);
+        start_host(netcode_.resume_secret, [](server::Severity, const std::string&) {}, {});
         host_->add(std::make_unique<server::Session>(
             "default", scene, server::RecorderOptions{.file = log, .wait_for_disk = true}, settings, looks, lineage));
     }
@@ -76,9 +87,10 @@ public:
         return players_.emplace_back(*this, token, path, sim::hash_of(seed_, last_port_), options);
     }
 
-    /// Calls `each_frame` 60 times a second, once the clients have updated.
+    /// Calls `each_frame` 60 times a second, or less with a longer step, once the clients have updated.
     void run(double seconds, const std::function<void()>& each_frame = [] {}) {
-        for (auto frames = std::lround(seconds * 60); frames > 0; --frames) {
+        for (auto frames = std::lround(seconds * 60 * (protocol::in_seconds(kStep) / protocol::in_seconds(step_)));
+             frames > 0; --frames) {
             for (int i = 0; i < kStepsPerFrame; ++i) {
                 step();
             }
@@ -99,6 +111,8 @@ public:
 
     /// Called after each of the server's ticks.
     std::function<void()> on_tick = [] {};
+    /// Called each time that the clock has moved, once the server has had its turn.
+    std::function<void()> on_step = [] {};
 
 private:
     protocol::UnixSeconds unix_now() const { return 1'800'000'000 + now_.time_since_epoch() / std::chrono::seconds(1); }
@@ -116,21 +130,22 @@ private:
     }
 
     void step() {
-        now_ += kStep;
+        now_ += step_;
         if (now_ < stalled_until_) {
             return;
         }
         for (Player& player : players_) {
             while (const auto datagram = player.up.receive(now_)) {
-                host_->receive(datagram->from, datagram->bytes, now_);
+                if (host_) host_->receive(datagram->from, datagram->bytes, now_);
             }
         }
-        for (bool due = true; due;) {
+        for (bool due = has_host(); due;) {
             due = host_->update(now_, unix_now()) <= now_;
             if (host_->find("default") != nullptr && std::exchange(last_tick_, world().tick()) != world().tick()) {
                 on_tick();
             }
         }
+        on_step();
     }
 
     void play_frame(Player& player) const {
@@ -149,6 +164,7 @@ private:
     }
 
     std::uint64_t seed_;
+    protocol::Duration step_ = kStep;
     protocol::Time now_;
     protocol::Time stalled_until_;
     std::uint16_t last_port_ = 0;
