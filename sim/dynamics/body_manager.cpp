@@ -19,7 +19,8 @@ bool outruns_proxy(const Body& body, const Offset& travel) {
 BodyManager::BodyManager(const DynamicsSettings& dynamics_settings, const Execution& execution)
     : settings(dynamics_settings),
       timing(settings.tick_rate),
-      workers(std::clamp(execution.threads, 1, limits::kMaxThreads)),
+      broadphase(bodies, execution.supervisor),
+      workers(std::clamp(execution.threads, 1, limits::kMaxThreads), execution.supervisor),
       narrowphases(workers.threads(), Narrowphase(bodies, timing, settings.gravity)) {}
 
 void BodyManager::wake(Body& body) {
