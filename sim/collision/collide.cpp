@@ -72,7 +72,8 @@ Length closing_at(const ShapePair& pair, const PatchPoint& point, const Directio
 // For a patch whose pieces are known not to touch on their true, curved way: the solver's straight one must not either.
 void keep_clear(const ShapePair& pair, ContactPatch& patch) {
     for (PatchPoint& point : patch.points) {
-        if (point.separation > Length{}) point.separation = std::max(point.separation, closing_at(pair, point, patch.normal) + 0.0015_m);
+        if (point.separation > Length{})
+            point.separation = std::max(point.separation, closing_at(pair, point, patch.normal) + 0.0015_m);
     }
 }
 
@@ -93,19 +94,21 @@ public:
         : pair_(pair),
           room_(room),
           b_in_a_{inverse(pair.basis_a) * pair.basis_b, unrotate(pair.basis_a, pair.offset)},
-          turn_(std::min(component_sum(pair.spin_b.turn - pair.spin_a.turn), 1_rad)) {}
+          turn_(to<Ratio>(highest(lowest(pair.spin_b.turn - pair.spin_a.turn, kMostTurn), -kMostTurn))) {}
 
     Length run() {
         CRUMPLE_ASSERT(!pair_.b.is_mesh());
         const Shape& b = pair_.b;
-        const Piece whole = moving(pair_.spin_b.centre, pair_.spin_b.radius);
+        const Length swing = pair_.spin_b.radius * std::min(length_bound(turn_), Ratio::one());
+        const Piece whole = moving(pair_.spin_b.centre, swing);
         if (b.is_convex()) return std::max(add_piece_of_b(b.core(), b.children().front().part, whole), Length{});
         const Aabb reach = pair_.a.bounds().swept(-whole.travel).inflated(whole.margin).transformed(inverse(b_in_a_));
         b.list_pieces(reach, room_.pieces_b_);
+        const Vec3<Ratio> local_turn = unrotate(pair_.basis_b, turn_);
         for (const std::uint32_t index : room_.pieces_b_) {
             const Aabb box = b.bounds_of_piece(index);
-            Piece piece = moving(rotate(pair_.basis_b, box.centre()),
-                                 std::min(pair_.spin_b.radius, component_sum(box.size()) / 2));
+            Piece piece =
+                moving(rotate(pair_.basis_b, box.centre()), std::min(swing, swing_within(box.size() / 2, local_turn)));
             piece.index = index;
             b.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
                 add_piece_of_b(convex, part, piece);
@@ -115,6 +118,8 @@ public:
     }
 
 private:
+    static constexpr Vec3<Angle> kMostTurn{1_rad, 1_rad, 1_rad};
+
     // How one piece of B moves through A's frame.
     struct Piece {
         Offset travel;
@@ -123,10 +128,10 @@ private:
     };
 
     // Its middle is taken to go straight, and what turning adds to that goes into the margin.
-    Piece moving(const Offset& middle, Length radius) const {
+    Piece moving(const Offset& middle, Length swing) const {
         const Offset travel =
             pair_.travel + pair_.spin_b.movement_of(middle) - pair_.spin_a.movement_of(pair_.offset + middle);
-        return {unrotate(pair_.basis_a, travel), pair_.margin + radius * turn_};
+        return {unrotate(pair_.basis_a, travel), pair_.margin + swing};
     }
 
     // A block has few vertices, and the box around them is much tighter than its own box turned.
@@ -159,6 +164,7 @@ private:
         MeshContacts contacts(pair_.a, b, b_in_a_, piece.travel, piece.margin);
         pair_.a.list_pieces(contacts.reach(), room_.pieces_a_);
         for (const std::uint32_t index : room_.pieces_a_) {
+            if (!contacts.may_touch(index)) continue;
             ContactPatch patch;
             contacts.collide(index, patch);
             if (patch.points.empty()) continue;
@@ -215,8 +221,8 @@ private:
     const ShapePair& pair_;
     Collider& room_;
     Transform b_in_a_;
-    /// Of B against A, at most.
-    Angle turn_;
+    /// Of B against A, in radians.
+    Vec3<Ratio> turn_;
 };
 
 Length Collider::find_straight(const ShapePair& pair) {

@@ -15,25 +15,55 @@ using Polygon = InlineVector<Offset, 2 * limits::kHullVertices>;
 
 constexpr Length kSamePoint = 0.0005_m;
 
-// Keeps what is behind the plane. Two points are a segment, not a loop.
-void clip(const Polygon& polygon, const Direction& outward, Length offset, Polygon& kept) {
+// Keeps what is behind the plane. Two points are a segment, not a loop. If all of it is, returns false and does
+// nothing.
+bool clip(const Polygon& polygon, const Direction& outward, Length offset, Polygon& kept) {
     CRUMPLE_ASSERT(!polygon.empty() && &polygon != &kept);
     // The slack keeps corners that lie on the side, as those of stacked boxes do.
     const Length limit = offset + Length{8};
-    kept.clear();
-    const Offset* previous = &polygon[polygon.size() > 2 ? polygon.size() - 1 : 0];
-    Length previous_height = dot(*previous, outward) - limit;
-    for (const Offset& point : polygon) {
-        const Length height = dot(point, outward) - limit;
-        if ((height > Length{}) != (previous_height > Length{})) {
-            const Ratio fraction = to<Ratio>(previous_height / (previous_height - height));
-            CRUMPLE_ASSERT(fraction >= Ratio{} && fraction <= Ratio::one());
-            kept.push_back_or_drop(*previous + (point - *previous) * fraction);
-        }
-        if (height <= Length{}) kept.push_back_or_drop(point);
-        previous = &point;
-        previous_height = height;
+    std::array<std::int64_t, 2 * limits::kHullVertices> heights;
+    std::int64_t highest = 0;
+    for (std::size_t index = 0; index < polygon.size(); ++index) {
+        heights[index] = (dot(polygon[index], outward) - limit).raw;
+        highest = std::max(highest, heights[index]);
     }
+    if (highest == 0) return false;
+    kept.clear();
+    for (std::size_t index = 0, previous = polygon.size() > 2 ? polygon.size() - 1 : 0; index < polygon.size();
+         previous = index++) {
+        if ((heights[index] > 0) != (heights[previous] > 0)) {
+            // Two bits short, since two points can be 2^34 steps apart.
+            const Ratio fraction{
+                static_cast<std::int32_t>(heights[previous] * (1 << 28) / (heights[previous] - heights[index]) * 4)};
+            CRUMPLE_ASSERT(fraction >= Ratio{} && fraction <= Ratio::one());
+            kept.push_back_or_drop(polygon[previous] + (polygon[index] - polygon[previous]) * fraction);
+        }
+        if (heights[index] <= 0) kept.push_back_or_drop(polygon[index]);
+    }
+    return true;
+}
+
+const HullFace& lowest_face(const ConvexView& hull, const Direction& up) {
+    if (hull.box != nullptr) {
+        const Direction local = hull.box->is_aligned ? up : unrotate(hull.box->axes, up);
+        const int axis = abs(local.x) >= std::max(abs(local.y), abs(local.z)) ? 0
+                         : abs(local.y) >= abs(local.z)                       ? 1
+                                                                              : 2;
+        return hull.faces[hull.box->faces[2 * axis + (local[axis] > Ratio{} ? 1 : 0)]];
+    }
+    const Offset& deepest = *std::ranges::min_element(hull.vertices, {}, [&](const Offset& v) { return dot(v, up); });
+    const HullFace* best = nullptr;
+    std::pair<bool, Ratio> best_rank;
+    for (const HullFace& face : hull.faces) {
+        const Ratio alignment = -dot(face.normal, up);
+        if (best != nullptr && best_rank.first && alignment <= best_rank.second) continue;
+        const std::pair rank{face.height_of(deepest) >= -kSamePoint, alignment};
+        if (best != nullptr && rank <= best_rank) continue;
+        best = &face;
+        best_rank = rank;
+    }
+    CRUMPLE_ASSERT(best != nullptr);
+    return *best;
 }
 
 // B's core, or else the face at B's lowest vertex that looks most directly down.
@@ -48,20 +78,8 @@ Polygon incident_feature(const ConvexView& b, const Transform& b_in_a, const Dir
         for (const Offset& point : lowest_points(b, local_up)) polygon.push_back(b_in_a.apply(point));
         return polygon;
     }
-    const auto deepest = std::ranges::min_element(b.vertices, {}, [&](const Offset& v) { return dot(v, local_up); }) -
-                         b.vertices.begin();
-    const HullFace* best = nullptr;
-    std::pair<bool, Ratio> best_rank;
-    for (const HullFace& face : b.faces) {
-        const Ratio alignment = -dot(face.normal, local_up);
-        if (best != nullptr && best_rank.first && alignment <= best_rank.second) continue;
-        const std::pair rank{face.height_of(b.vertices[deepest]) >= -kSamePoint, alignment};
-        if (best != nullptr && rank <= best_rank) continue;
-        best = &face;
-        best_rank = rank;
-    }
-    CRUMPLE_ASSERT(best != nullptr);
-    for (const HullCorner& corner : b.corners_of(*best)) polygon.push_back(b_in_a.apply(b.vertices[corner.vertex]));
+    for (const HullCorner& corner : b.corners_of(lowest_face(b, local_up)))
+        polygon.push_back(b_in_a.apply(b.vertices[corner.vertex]));
     return polygon;
 }
 
@@ -117,7 +135,7 @@ Contact make_face_contact(const ConvexView& a, const HullFace& face, const Conve
     for (std::size_t corner = 0; corner < face.corner_count; ++corner) {
         const Direction outward = a.outward(face, corner);
         const Length side = dot(a.vertices[a.corners_of(face)[corner].vertex], outward);
-        clip(*polygon, outward, side + std::max(-dot(travel, outward), Length{}), *spare);
+        if (!clip(*polygon, outward, side + std::max(-dot(travel, outward), Length{}), *spare)) continue;
         if (spare->empty()) return contact;
         std::swap(polygon, spare);
     }
@@ -196,7 +214,7 @@ InlineVector<std::size_t, kMaxContactPoints> choose_points(std::span<const Conta
         return best_score > Length{};
     };
     const Offset origin = deepest->on_a;
-    if (!choose([&](const Offset& point) { return length(cross(point - origin, normal)); })) return chosen;
+    if (!choose([&](const Offset& point) { return length_bound(cross(point - origin, normal)); })) return chosen;
     const Direction sideways = direction_of(cross(points[chosen[1]].on_a - origin, normal));
     choose([&](const Offset& point) { return dot(point - origin, sideways); });
     choose([&](const Offset& point) { return -dot(point - origin, sideways); });

@@ -15,6 +15,12 @@ struct ContactPoint {
 
 inline constexpr std::size_t kMaxContactPoints = 4;
 
+/// At least the length and at most 16% more, with no root.
+template <class T>
+constexpr T length_bound(const Vec3<T>& v) {
+    return T::from_raw((std::int64_t{component_sum(v).raw} + largest_component(v).raw + 1) >> 1);
+}
+
 /// Where two convex shapes touch or nearly do, in A's frame.
 struct Contact {
     /// What gave the normal.

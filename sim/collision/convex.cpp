@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "sim/collision/boxes.h"
 #include "sim/collision/hull_builder.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -120,8 +121,11 @@ ConvexView Polytope::view(Length radius) const {
 Convex::Convex(Polytope core, Length radius)
     : core_(with_directions(std::move(core))),
       view_(core_.view(radius)),
+      box_(find_box_form(view_)),
       bounds_(bounds_of(core_.vertices).inflated(radius)),
-      hash_(hash_of(core_.vertices, radius)) {}
+      hash_(hash_of(core_.vertices, radius)) {
+    view_.box = box_.get();
+}
 
 Convex::Convex(const ConvexView& hull)
     : Convex({{hull.vertices.begin(), hull.vertices.end()},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -43,6 +44,16 @@ struct EdgeAxes {
     Direction into_right;
 };
 
+/// What a hull that is a box has besides.
+struct BoxForm {
+    Basis axes;
+    Offset half_size;
+    /// The hull's face along each axis, and then the one opposite.
+    std::array<std::uint8_t, 6> faces{};
+    /// Its axes are those of its frame.
+    bool is_aligned = false;
+};
+
 /// A core with a radius around it. A sphere's core is one vertex and a capsule's is one edge; a hull has no radius.
 struct ConvexView {
     std::span<const Offset> vertices;
@@ -60,6 +71,7 @@ struct ConvexView {
     /// Set for a cylinder: the capsule with its axis and radius. The hull is then a prism just inside the cylinder,
     /// which is what dents, fracture and water work on.
     const ConvexView* capsule = nullptr;
+    const BoxForm* box = nullptr;
 
     bool is_hull() const { return !faces.empty(); }
     bool is_cylinder() const { return capsule != nullptr; }
@@ -124,6 +136,7 @@ private:
     Polytope core_;
     std::unique_ptr<const Convex> capsule_;
     ConvexView view_;
+    std::unique_ptr<const BoxForm> box_;
     Aabb bounds_;
     std::uint64_t hash_;
 };

@@ -10,6 +10,12 @@ namespace {
 // A corner that is deeper under a triangle than this may belong to something that reaches round the mesh's edge.
 constexpr Length kShallow = 0.01_m;
 
+InlineVector<Offset, limits::kHullVertices> vertices_in(const Transform& placement, const ConvexView& piece) {
+    InlineVector<Offset, limits::kHullVertices> vertices;
+    for (const Offset& vertex : piece.vertices) vertices.push_back(placement.apply(vertex));
+    return vertices;
+}
+
 }  // namespace
 
 // A triangle whose plane the piece comes near.
@@ -23,6 +29,7 @@ struct MeshContacts::Near {
     /// The greatest height that gives a contact.
     Length reach;
     std::array<Triangle::Fold, 3> folds{};
+    FacingFace facing;
 
     const HullFace& top() const { return triangle.faces[face]; }
     Triangle::Fold sharpest() const { return std::max({folds[0], folds[1], folds[2]}); }
@@ -55,26 +62,61 @@ MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Tra
       travel_(travel),
       margin_(margin),
       skin_(piece.is_cylinder() ? piece.capsule->radius / 100 : piece.radius),
-      centre_(placement.apply(piece.centre)) {
-    for (const Offset& vertex : piece.vertices) vertices_.push_back(placement.apply(vertex));
-}
+      centre_(placement.apply(piece.centre)),
+      vertices_(vertices_in(placement, piece)),
+      coarse_(vertices_, centre_),
+      own_travel_(unrotate(placement.basis, travel)) {}
 
 Aabb MeshContacts::reach() const { return bounds_of(vertices_).swept(travel_).inflated(skin_ + margin_); }
 
-void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
+bool MeshContacts::may_touch(std::uint32_t triangle) const {
     Plane plane = mesh_.plane_of(triangle);
-    const bool is_behind = plane.height_of(centre_) < Length{};
-    if (is_behind) plane = {-plane.normal, -plane.offset};
+    if (plane.height_of(centre_) < Length{}) plane = {-plane.normal, -plane.offset};
+    return coarse_.lowest_along(plane.normal) - plane.offset - skin_ <= reach_along(plane.normal);
+}
+
+std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::array<Offset, 3>& corners) {
+    FacingFace facing;
+    if (!piece_.is_hull()) return facing;
+    const std::array own{placement_.unapply(corners[0]), placement_.unapply(corners[1]),
+                         placement_.unapply(corners[2])};
+    const auto gap_over = [&](const HullFace& face) {
+        return std::min({face.height_of(own[0]), face.height_of(own[1]), face.height_of(own[2])});
+    };
+    const auto keeps_out = [&](const HullFace& face, Length gap) {
+        return gap - skin_ > margin_ + std::max(dot(own_travel_, face.normal), Length{});
+    };
+    if (keeps_out(piece_.faces[shield_], gap_over(piece_.faces[shield_]))) return std::nullopt;
+    for (std::size_t index = 0; index < piece_.faces.size(); ++index) {
+        const HullFace& face = piece_.faces[index];
+        const Length first = face.height_of(own[0]);
+        facing.outside = std::max(facing.outside, first);
+        const Length gap = std::min({first, face.height_of(own[1]), face.height_of(own[2])});
+        facing.face = gap > facing.gap ? static_cast<std::uint16_t>(index) : facing.face;
+        facing.gap = std::max(facing.gap, gap);
+    }
+    if (!keeps_out(piece_.faces[facing.face], facing.gap)) return facing;
+    shield_ = facing.face;
+    return std::nullopt;
+}
+
+void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
+    Near near{mesh_.triangle(triangle)};
+    if (is_beside(near.triangle)) return;
+    const std::optional<FacingFace> facing = face_towards(near.triangle.vertices);
+    if (!facing) return;
+    near.facing = *facing;
+    near.face = near.triangle.faces[0].height_of(centre_) < Length{} ? 1 : 0;
+    const HullFace& plane = near.top();
     std::size_t lowest = 0;
     for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
         heights_[vertex] = plane.height_of(vertices_[vertex]) - skin_;
         lowest = heights_[vertex] < heights_[lowest] ? vertex : lowest;
     }
-    const Length reach = margin_ + std::max(-dot(travel_, plane.normal), Length{});
-    if (heights_[lowest] > reach) return;
+    near.lowest = lowest;
+    near.reach = reach_along(plane.normal);
+    if (heights_[lowest] > near.reach) return;
 
-    Near near{mesh_.triangle(triangle), {}, is_behind ? std::uint16_t{1} : std::uint16_t{0}, lowest, reach};
-    if (is_beside(near.triangle)) return;
     near.rim = mesh_.rim_of(triangle);
     for (int side = 0; side < 3; ++side) near.folds[side] = near.triangle.fold_of(near.rim, side, plane.normal);
     if (near.sharpest() == Triangle::Fold::kSeam && heights_[lowest] >= -kShallow && !piece_.is_cylinder())
@@ -92,10 +134,8 @@ void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
 bool MeshContacts::is_beside(const Triangle& triangle) const {
     for (int side = 0; side < 3; ++side) {
         const Direction& outward = triangle.outwards[side];
-        Length nearest = kMaxOffset;
-        for (const Offset& vertex : vertices_) nearest = std::min(nearest, dot(vertex, outward));
-        const Length gap = nearest - dot(triangle.vertices[side], outward) - skin_;
-        if (gap > margin_ + std::max(-dot(travel_, outward), Length{})) return true;
+        if (coarse_.lowest_along(outward) - dot(triangle.vertices[side], outward) - skin_ > reach_along(outward))
+            return true;
     }
     return false;
 }
@@ -110,26 +150,9 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
         return Verdict::kFound;
     }
 
-    std::array<Offset, 3> corners;
-    for (int corner = 0; corner < 3; ++corner) corners[corner] = placement_.unapply(near.triangle.vertices[corner]);
-    Length face_gap = -kMaxOffset;
-    std::uint16_t face = 0;
-    // Of one corner, which is enough to notice triangles that are deep inside the piece.
-    Length outside = -kMaxOffset;
-    for (std::size_t index = 0; index < piece_.faces.size(); ++index) {
-        const HullFace& own = piece_.faces[index];
-        const Length first = own.height_of(corners[0]);
-        const Length gap = std::min({first, own.height_of(corners[1]), own.height_of(corners[2])});
-        outside = std::max(outside, first);
-        face = gap > face_gap ? static_cast<std::uint16_t>(index) : face;
-        face_gap = std::max(face_gap, gap);
-    }
-    const Direction face_normal = -rotate(placement_.basis, piece_.faces[face].normal);
-    if (face_gap > margin_ + std::max(-dot(travel_, face_normal), Length{})) return Verdict::kApart;
-
     // Further travel could bring it to a fold that it does not face yet.
     const Length short_travel = near.sharpest() == Triangle::Fold::kSharp ? 0.005_m : piece_.inner_radius / 2;
-    if (largest_component(travel_) > short_travel || outside < -kShallow) return Verdict::kUnknown;
+    if (largest_component(travel_) > short_travel || near.facing.outside < -kShallow) return Verdict::kUnknown;
     for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
         if (heights_[vertex] < -kShallow && near.is_under(vertices_[vertex])) return Verdict::kUnknown;
     }
@@ -138,7 +161,9 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
         const Verdict verdict = look_at_side(near, side, found);
         if (verdict != Verdict::kOnlyCorners) return verdict;
     }
-    if (face_gap < lowest || !near.triangle.rim_faces(near.rim, face_normal)) return Verdict::kOnlyCorners;
+    const auto [face_gap, face, outside] = near.facing;
+    if (face_gap < lowest || !near.triangle.rim_faces(near.rim, -rotate(placement_.basis, piece_.faces[face].normal)))
+        return Verdict::kOnlyCorners;
     const AxisHint hint{AxisHint::Kind::kFaceOfB, face};
     const std::optional<Separation> at_peak = follow_hint(near.triangle.view(), piece_, placement_, kMaxOffset, hint);
     if (at_peak) found = *at_peak;
@@ -168,7 +193,7 @@ MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, Sep
         const std::optional<Separation> crossing = separation_of_edges(near.triangle.view(), piece_, placement_,
                                                                        margin_ + component_sum(travel_), side, index);
         if (!crossing) continue;
-        if (crossing->distance > margin_ + std::max(-dot(travel_, crossing->normal), Length{})) return Verdict::kApart;
+        if (crossing->distance > reach_along(crossing->normal)) return Verdict::kApart;
         found = *crossing;
         // In an overlap, the way out that is best nearby may be far from the best of all.
         return crossing->distance < -kShallow ? Verdict::kUnknown : Verdict::kFound;
@@ -210,8 +235,14 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
     if (met.distance > reach) return;
 
     if (is_own_face(met) || near.triangle.rim_faces(near.rim, met.normal)) {
-        pair.fill(patch, make_contact(triangle, piece_, pair.after(meeting.moved), met, reach), meeting.moved,
-                  now.distance);
+        Contact contact = make_contact(triangle, piece_, pair.after(meeting.moved), met, reach);
+        if (contact.feature == Contact::Feature::kFaceOfB && dot(contact.normal, met.normal) < kSameNormal) {
+            // That face tells the same depth, but its normal is not one that the fold has.
+            Separation at_edges = met;
+            at_edges.face = Separation::kNoFace;
+            contact = make_contact(triangle, piece_, pair.after(meeting.moved), at_edges, reach);
+        }
+        pair.fill(patch, contact, meeting.moved, now.distance);
         if (!is_sharp || patch.feature == Contact::Feature::kFaceOfA) patch.seam = ContactPatch::Seam::kOnlyIfBuried;
         if (!patch.points.empty() || !is_own_face(met)) return;
     }

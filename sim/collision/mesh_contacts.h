@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/collision/coarse_points.h"
 #include "sim/collision/piece_pair.h"
 #include "sim/math/limits.h"
 
@@ -19,6 +20,8 @@ public:
     /// Around all that the piece may touch.
     Aabb reach() const;
 
+    /// A quick look at the plane alone.
+    bool may_touch(std::uint32_t triangle) const;
     /// Fills an empty patch as PiecePair::fill() does, or leaves it without points.
     void collide(std::uint32_t triangle, ContactPatch& patch);
 
@@ -27,6 +30,17 @@ private:
     /// What a look at the folds alone has shown.
     enum class Verdict : std::uint8_t { kApart, kOnlyCorners, kFound, kUnknown };
 
+    /// The piece's face that a triangle is furthest outside.
+    struct FacingFace {
+        Length gap = -kMaxOffset;
+        std::uint16_t face = 0;
+        /// How far one corner is outside the piece, which is enough to notice triangles that are deep inside it.
+        Length outside = -kMaxOffset;
+    };
+
+    Length reach_along(const Direction& normal) const { return margin_ + std::max(-dot(travel_, normal), Length{}); }
+    /// Nothing, if some face keeps the triangle out of reach.
+    std::optional<FacingFace> face_towards(const std::array<Offset, 3>& corners);
     bool is_beside(const Triangle& triangle) const;
     Verdict look_at_folds(const Near& near, Separation& found) const;
     Verdict look_at_side(const Near& near, int side, Separation& found) const;
@@ -42,6 +56,11 @@ private:
     Length skin_;
     Offset centre_;
     InlineVector<Offset, limits::kHullVertices> vertices_;
+    CoarsePoints coarse_;
+    /// In the piece's own frame.
+    Offset own_travel_;
+    /// The face that last kept a triangle out of reach, which is likely to keep out the next.
+    std::size_t shield_ = 0;
     /// Of each vertex, over the triangle at hand.
     std::array<Length, limits::kHullVertices> heights_;
 };

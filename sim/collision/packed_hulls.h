@@ -11,7 +11,7 @@
 namespace crumple::sim {
 
 /// Hulls that belong to one shape alone, such as a dented body's blocks, in a fifth of the room that a Convex takes.
-/// Nothing is lost: each collides exactly as its Convex would.
+/// Nothing of their shape is lost.
 class PackedHulls {
 public:
     /// One of them, widened for as long as it is needed.

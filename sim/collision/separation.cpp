@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "sim/collision/boxes.h"
 #include "sim/collision/cylinder.h"
 #include "sim/math/assert.h"
 #include "sim/math/inline_vector.h"
@@ -406,6 +407,7 @@ Separation find_separation(const ConvexView& a, const ConvexView& b, const Trans
 }
 
 Separation separate_polytopes(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach) {
+    if (a.box != nullptr && b.box != nullptr) return separate_boxes(a, b, b_in_a, reach);
     if (b.is_hull()) return separate_hulls(a, b, b_in_a, reach);
     const Segment core = core_segment(b, b_in_a);
     Separation result =

@@ -43,9 +43,10 @@ Separation find_separation(const ConvexView& a, const ConvexView& b, const Trans
 /// The same, but a cylinder counts as its prism.
 Separation separate_polytopes(const ConvexView& a, const ConvexView& b, const Transform& b_in_a, Length reach);
 
-/// Whether both are solid hulls with no curve, which the two functions with a hint require of all but a triangle.
+/// Whether a hint is of use: both are solid hulls with no curve, and they are not two boxes.
 inline bool takes_hints(const ConvexView& a, const ConvexView& b) {
-    return a.faces.size() > 2 && b.is_hull() && !a.is_cylinder() && !b.is_cylinder();
+    return a.faces.size() > 2 && b.is_hull() && !a.is_cylinder() && !b.is_cylinder() &&
+           (a.box == nullptr || b.box == nullptr);
 }
 
 /// The separation along the hint's axis, if that is past `reach` or no other axis can do much better.

@@ -45,10 +45,14 @@ public:
         CRUMPLE_ASSERT(!is_mesh());
         return *core_;
     }
-    /// For one that is about to collide.
+    /// For one that is about to collide: the first, and some time later the second.
     void prefetch_core() const {
         if (core_ == nullptr) return;
         prefetch(children_.data());
+        prefetch(core_, sizeof(ConvexView));
+    }
+    void prefetch_features() const {
+        if (core_ == nullptr) return;
         prefetch(core_->vertices.data(), std::min<std::size_t>(core_->vertices.size_bytes(), 8 * kCacheLineBytes));
         prefetch(core_->faces.data(), std::min<std::size_t>(core_->faces.size_bytes(), 8 * kCacheLineBytes));
         prefetch(core_->edges.data());

@@ -22,6 +22,13 @@ struct Spin {
     }
 };
 
+/// How far a small turn about the origin moves any point that is within `reach` on each axis. A pole that rolls moves
+/// far less than one that topples.
+inline Length swing_within(const Offset& reach, const Vec3<Ratio>& turn) {
+    const auto across = [&](int u, int v) { return reach[u] * abs(turn[v]) + reach[v] * abs(turn[u]); };
+    return length_bound(Offset{across(1, 2), across(2, 0), across(0, 1)});
+}
+
 /// Two shapes that are near each other. All vectors have the world's orientation.
 struct ShapePair {
     const Shape& a;

@@ -51,6 +51,9 @@ void Body::update_build() {
     build = {};
     build.radius = furthest_reach(*shape, mass.centre);
     build.inner_radius = shape->is_mesh() ? Length{} : shape->core().inner_radius;
+    build.is_curved = std::ranges::any_of(shape->children(), [](const ShapeChild& child) {
+        return !child.convex->view().is_hull() || child.convex->view().is_cylinder();
+    });
     const bool is_ball = !shape->is_mesh() && build.radius <= build.inner_radius + Length{4};
     build.turning_radius = is_ball ? Length{} : build.radius;
     build.scale = 64 - std::countl_zero(magnitude(build.radius.raw)) - Length::kFractionBits;

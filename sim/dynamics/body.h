@@ -69,6 +69,8 @@ struct BodyBuild {
     /// What turning can add to the reach of a point: the radius, or 0 for a ball.
     Length turning_radius;
     Length inner_radius;
+    /// Some of it is a sphere, a capsule or a cylinder.
+    bool is_curved = false;
     /// The solver measures this body's arms in units of 2^scale metres, which is at least its radius.
     int scale = 0;
     InverseMass inverse_mass;

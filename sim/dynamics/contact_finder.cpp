@@ -5,7 +5,6 @@
 
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
-#include "sim/dynamics/contact_reuse.h"
 
 namespace crumple::sim {
 namespace {
@@ -81,18 +80,29 @@ void ContactFinder::update_pairs(Scratch& scratch, Narrowphase& narrowphase) con
     keep_pairs(scratch.pairs, scratch.stale, [&](const Pair& pair) { return narrowphase.is_stale(pair, step_); });
     for (Pair* pair : scratch.stale) {
         pair->collided_in_step = step_;
-        prefetch(&pair->hints);
+        prefetch(&pair->found_in);
         prefetch(&bodies[pair->a], sizeof(Body));
         prefetch(&bodies[pair->b], sizeof(Body));
     }
-    keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return !extend_reuse(pair, bodies[pair.a], bodies[pair.b], manager_.timing); });
+    keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return narrowphase.needs_shapes(pair); });
+    // Each of these leads to the next, so each is fetched for all the pairs before any is read.
+    const auto for_shapes = [&](const Pair& pair, const auto& visit) {
+        visit(*bodies[pair.a].shape);
+        visit(*bodies[pair.b].shape);
+    };
     for (Pair* pair : scratch.stale) {
         pair->is_due = true;
-        for (const BodyId id : {pair->a, pair->b}) bodies[id].shape->prefetch_core();
+        prefetch(&pair->hints);
         if (!pair->manifolds.empty()) prefetch(pair->manifolds.data(), sizeof(Manifold));
+        for_shapes(*pair, [](const Shape& shape) { prefetch(&shape, 2 * kCacheLineBytes); });
     }
-    for (Pair* pair : scratch.stale) {
-        if (pair->is_due) collide_again(*pair, scratch, narrowphase);
+    for (const Pair* pair : scratch.stale) for_shapes(*pair, [](const Shape& shape) { shape.prefetch_core(); });
+    constexpr std::size_t kAhead = 2;
+    for (std::size_t index = 0; index < scratch.stale.size() + kAhead; ++index) {
+        if (index < scratch.stale.size())
+            for_shapes(*scratch.stale[index], [](const Shape& shape) { shape.prefetch_features(); });
+        if (index >= kAhead && scratch.stale[index - kAhead]->is_due)
+            collide_again(*scratch.stale[index - kAhead], scratch, narrowphase);
     }
 }
 

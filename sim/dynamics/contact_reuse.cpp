@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/collision/shape_pair.h"
 #include "sim/dynamics/solver_bodies.h"
 #include "sim/math/assert.h"
 
@@ -17,32 +18,19 @@ constexpr Ratio kSlightTurn = 0.002_ratio;
 // Manifolds have the world's orientation, so they must be looked at again before their bodies have gone far.
 constexpr Length kLongestUnseen = 0.005_m;
 
-// At least the length, and at most 16% more.
-template <class T>
-T length_bound(const Vec3<T>& v) {
-    return T::from_raw((std::int64_t{component_sum(v).raw} + largest_component(v).raw + 1) >> 1);
-}
-
 SmallTurn turn_since(const Body& body, const Quat& then) {
     if (body.rotation == then) return {};
     const Quat turn = body.rotation * inverse(then);
     return SmallTurn{turn.x, turn.y, turn.z} * (turn.w < Ratio{} ? -2 : 2);
 }
 
-// How far a turn about its centre moves any point of the body. A pole that rolls moves far less than one that topples.
+// How far a turn about its centre moves any point of the body.
 Length swing_of(const Body& body, const SmallTurn& turn) {
     const Length on_ball = body.build.turning_radius * length_bound(turn);
     if (body.build.turning_radius < body.build.inner_radius * 4) return on_ball;
-    const SmallTurn local = unrotate(body.basis, turn);
-    const Offset reach = highest(body.shape->bounds().high - body.mass.centre, body.mass.centre - body.shape->bounds().low);
-    const auto across = [&](int u, int v) { return reach[u] * abs(local[v]) + reach[v] * abs(local[u]); };
-    return std::min(on_ball, length_bound(Offset{across(1, 2), across(2, 0), across(0, 1)}));
-}
-
-bool is_curved(const Body& body) {
-    return std::ranges::any_of(body.shape->children(), [](const ShapeChild& child) {
-        return !child.convex->view().is_hull() || child.convex->view().is_cylinder();
-    });
+    const Offset reach =
+        highest(body.shape->bounds().high - body.mass.centre, body.mass.centre - body.shape->bounds().low);
+    return std::min(on_ball, swing_within(reach, unrotate(body.basis, turn)));
 }
 
 // Movement is measured against the larger body. A ball's turning moves nothing, so it cannot be that.
@@ -57,7 +45,9 @@ Length shift_against(const Body& frame, const Body& other, const Offset& between
 }
 
 Length coming_shift(const Body& frame, const Body& other, const Timing& timing) {
-    const auto turn_of = [&](const Body& body) { return rescaled<Ratio>(body.angular_velocity * timing.tick_seconds, 0); };
+    const auto turn_of = [&](const Body& body) {
+        return rescaled<Ratio>(body.angular_velocity * timing.tick_seconds, 0);
+    };
     return shift_against(frame, other, frame.is_static() ? Offset{} : offset_between(frame.centre, other.centre),
                          timing.travel(other.velocity - frame.velocity), turn_of(frame), turn_of(other));
 }
@@ -82,7 +72,9 @@ void turn_manifold(Manifold& manifold, const SmallTurn& of_normal, const SmallTu
     }
 }
 
-Arrangement arrangement_of(const Body& a, const Body& b) { return {offset_between(a.centre, b.centre), a.rotation, b.rotation}; }
+Arrangement arrangement_of(const Body& a, const Body& b) {
+    return {offset_between(a.centre, b.centre), a.rotation, b.rotation};
+}
 
 void set_validity(Pair& pair, const Body& a, const Body& b, Length room) {
     CRUMPLE_ASSERT(room > Length{});
@@ -112,10 +104,24 @@ void start_reuse(Pair& pair, const Body& a, const Body& b, Length clearance, con
     set_validity(pair, a, b, room);
     // Most pairs do not touch, and their odometers serve unless they move together. That keeps a snapshot small.
     const auto travel_of = [&](const Body& body) { return largest_component(timing.travel(body.velocity)); };
-    const bool is_followed = !pair.manifolds.empty() || (!is_sensor && std::min(travel_of(a), travel_of(b)) > 0.001_m) ||
-                             (!is_sensor && !(a.shape->is_convex() && b.shape->is_convex()));
+    const bool is_followed = !pair.manifolds.empty() ||
+                             (!is_sensor && std::min(travel_of(a), travel_of(b)) > 0.001_m) ||
+                             (!is_sensor && clearance == Length{});
     pair.found_in = is_followed ? arrangement_of(a, b) : Arrangement{};
     pair.room = is_followed ? room : Length{};
+}
+
+bool are_far_apart(Pair& pair, const Body& a, const Body& b, Length margin, const Timing& timing) {
+    if (!pair.manifolds.empty() || pair.overlapping) return false;
+    const Offset between = offset_between(a.centre, b.centre);
+    const Length radii = a.build.radius + b.build.radius;
+    if (length_bound(between) <= radii + margin) return false;
+    const Polar<Length> apart = polar(between);
+    const Length gap = apart.length - radii;
+    if (gap <= margin + std::max(dot(timing.travel(a.velocity - b.velocity), apart.direction), Length{})) return false;
+    pair.depth_to_ease = {};
+    start_reuse(pair, a, b, gap - margin, timing);
+    return true;
 }
 
 bool extend_reuse(Pair& pair, const Body& a, const Body& b, const Timing& timing) {
@@ -126,7 +132,8 @@ bool extend_reuse(Pair& pair, const Body& a, const Body& b, const Timing& timing
     const Arrangement now = arrangement_of(a, b);
     const Offset moved = now.offset - pair.found_in.offset;
     // The products below have room for no more.
-    if (largest_component(moved) > 100_m || (!frame.is_static() && largest_component(now.offset) > 1'000_m)) return false;
+    if (largest_component(moved) > 100_m || (!frame.is_static() && largest_component(now.offset) > 1'000_m))
+        return false;
     const Length coming = coming_shift(frame, other, timing);
     if (coming >= pair.room) return false;
 
@@ -143,8 +150,8 @@ bool extend_reuse(Pair& pair, const Body& a, const Body& b, const Timing& timing
     // Until then, trembling to and fro uses up no room.
     if (turn > kSlightTurn) {
         // Where a curved surface touches does not go round with it.
-        if (!pair.manifolds.empty() && largest_component(of_frame) > kSlightTurn && is_curved(frame)) return false;
-        if (!pair.manifolds.empty() && is_curved(other)) of_other = of_frame;
+        if (!pair.manifolds.empty() && largest_component(of_frame) > kSlightTurn && frame.build.is_curved) return false;
+        if (!pair.manifolds.empty() && other.build.is_curved) of_other = of_frame;
         for (Manifold& manifold : pair.manifolds) turn_manifold(manifold, of_frame, turn_a, turn_b);
         pair.found_in = now;
         pair.room = room;

@@ -15,6 +15,10 @@ Length finest_size(const Body& a, const Body& b);
 /// bodies are known to be.
 void start_reuse(Pair& pair, const Body& a, const Body& b, Length clearance, const Timing& timing);
 
+/// For a pair whose odometers have run out. If the balls around its bodies stay apart for the tick, it needs no look at
+/// their shapes, and this starts its reuse and returns true.
+bool are_far_apart(Pair& pair, const Body& a, const Body& b, Length margin, const Timing& timing);
+
 /// For a pair whose odometers have run out. If it has room for another tick, turns its manifolds with its bodies and
 /// returns true.
 bool extend_reuse(Pair& pair, const Body& a, const Body& b, const Timing& timing);

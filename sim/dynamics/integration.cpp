@@ -104,6 +104,7 @@ AngularVelocity precess(const Body& body, const Timing& timing) {
 void prefetch_body_after(const SolverBodies& bodies, std::size_t index) {
     constexpr std::size_t kAhead = 4;
     if (index + kAhead < bodies.size()) prefetch(bodies.bodies[index + kAhead], sizeof(Body));
+    if (index + kAhead / 2 < bodies.size()) prefetch(bodies.bodies[index + kAhead / 2]->shape.get());
 }
 
 }  // namespace

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "sim/collision/overlap.h"
+#include "sim/dynamics/contact_reuse.h"
 #include "sim/dynamics/solver_bodies.h"
 #include "sim/dynamics/surfaces.h"
 #include "sim/math/assert.h"
 #include "sim/math/hash.h"
 #include "sim/math/tuning.h"
-#include "sim/dynamics/contact_reuse.h"
 
 namespace crumple::sim {
 namespace {
@@ -56,7 +56,8 @@ void set_middle(Manifold& manifold, const ContactPatch& patch, const Arms& a, co
         on_b += point.on_b;
     }
     CRUMPLE_ASSERT(count > 0);
-    constexpr std::array<Ratio, kMaxContactPoints> kShares{Ratio::of(1), Ratio::of(1, 2), Ratio::of(1, 3), Ratio::of(1, 4)};
+    constexpr std::array<Ratio, kMaxContactPoints> kShares{Ratio::of(1), Ratio::of(1, 2), Ratio::of(1, 3),
+                                                           Ratio::of(1, 4)};
     const Ratio share = kShares[count - 1];
     on_a = on_a * share;
     manifold.middle_a = a.to(on_a);
@@ -158,16 +159,21 @@ void Narrowphase::predict(const Body& body, BodySweep& sweep) const {
     sweep.lightness = saturate<std::int8_t>(body.build.inverse_mass.exponent());
 }
 
+bool Narrowphase::needs_shapes(Pair& pair) const {
+    const Body& a = bodies_[pair.a];
+    const Body& b = bodies_[pair.b];
+    return !extend_reuse(pair, a, b, timing_) && !are_far_apart(pair, a, b, margin_, timing_);
+}
+
 Spin Narrowphase::spin_of(const Body& body) const {
     AngularVelocity spin = body.build.turning_radius > Length{} ? body.angular_velocity : AngularVelocity{};
-    if (body.shape->is_convex() && spin != AngularVelocity{}) {
+    if (body.build.is_curved && body.shape->is_convex()) {
         // Turning about its own axis changes nothing of a cylinder or a capsule.
         const ConvexView& core = body.shape->core().is_cylinder() ? *body.shape->core().capsule : body.shape->core();
         const Direction axis = core.edges.size() == 1 ? rotate(body.basis, core.axes_of(0).direction) : Direction{};
         if (largest_component(core.centre - body.mass.centre) < 0.0001_m) spin -= along(axis, dot(spin, axis));
     }
-    return {offset_between(body.origin, body.centre),
-            rescaled<Angle>(spin * timing_.tick_seconds, 0),
+    return {offset_between(body.origin, body.centre), rescaled<Angle>(spin * timing_.tick_seconds, 0),
             body.build.turning_radius};
 }
 
@@ -210,7 +216,8 @@ void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs)
     for (Pair* pair : pairs) {
         if (!std::exchange(pair->is_due, false)) continue;
         const std::span<ContactPatch> found = collider_.patches_of(index);
-        const std::optional<Direction> way_out = ease(*pair, mover, shapes_[index], found, -to<Length>(known_separation));
+        const std::optional<Direction> way_out =
+            ease(*pair, mover, shapes_[index], found, -to<Length>(known_separation));
         const std::span<ContactPatch> patches = merge_patches(found);
         if (way_out) {
             const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, *way_out); };
@@ -222,8 +229,8 @@ void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs)
 }
 
 // Two bodies are entangled when they are found much deeper in each other than the solver has let them go.
-std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const ShapePair& shapes, std::span<ContactPatch> patches,
-                                           Length known_depth) const {
+std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const ShapePair& shapes,
+                                           std::span<ContactPatch> patches, Length known_depth) const {
     const Length last_depth = std::exchange(pair.depth_to_ease, {});
     Length depth;
     for (const ContactPatch& patch : patches) depth = std::max(depth, -patch.separation());
@@ -239,9 +246,11 @@ std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const 
     const Length pushed = is_jointed(a) || is_jointed(b) ? std::min(depth, 0.02_m) : Length{};
     const bool both_move = a.is_dynamic() && b.is_dynamic();
     Direction so_far;
-    if (last_depth > Pair::kMayBeEntangled && !pair.manifolds.empty() && !(a.shape->is_convex() && b.shape->is_convex()))
+    if (last_depth > Pair::kMayBeEntangled && !pair.manifolds.empty() &&
+        !(a.shape->is_convex() && b.shape->is_convex()))
         so_far = mover.id == pair.b ? pair.manifolds.front().normal : -pair.manifolds.front().normal;
-    const Untangling how{both_move, both_move ? up_ : Direction{}, so_far, scatter_of(mover) - scatter_of(mover.id == a.id ? b : a)};
+    const Untangling how{both_move, both_move ? up_ : Direction{}, so_far,
+                         scatter_of(mover) - scatter_of(mover.id == a.id ? b : a)};
     Direction way_out;
     pair.depth_to_ease = untangle(shapes, how, -pushed, patches, way_out);
     return way_out;
@@ -271,7 +280,9 @@ void Narrowphase::take_patches(Pair& pair, std::span<const ContactPatch> patches
     if (pair.depth_to_ease == Length{}) return;
     // While they drift apart, the way out stays the same. Where the solver parts them, it needs more to push out.
     pair.room = {};
-    pair.valid_until = a.odometer + b.odometer + (is_jointed(a) || is_jointed(b) ? Length{1} : std::clamp(pair.depth_to_ease / 2, 0.001_m, 0.25_m));
+    pair.valid_until =
+        a.odometer + b.odometer +
+        (is_jointed(a) || is_jointed(b) ? Length{1} : std::clamp(pair.depth_to_ease / 2, 0.001_m, 0.25_m));
 }
 
 }  // namespace crumple::sim

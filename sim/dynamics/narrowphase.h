@@ -32,6 +32,8 @@ public:
         return is_due;
     }
 
+    /// For a stale pair. If this is false, the pair is up to date again.
+    bool needs_shapes(Pair& pair) const;
     /// The body is in each of the pairs. Where there are several, the other bodies are taken as one surface.
     void collide_again(const Body& mover, std::span<Pair* const> pairs);
 
@@ -40,8 +42,8 @@ private:
     Spin spin_of(const Body& body) const;
     ShapePair shapes_of(const Body& other, const Body& mover, Pair& pair) const;
     /// Returns the way out, from the other body to the mover, if the pair is entangled.
-    std::optional<Direction> ease(Pair& pair, const Body& mover, const ShapePair& shapes, std::span<ContactPatch> patches,
-                                  Length known_depth) const;
+    std::optional<Direction> ease(Pair& pair, const Body& mover, const ShapePair& shapes,
+                                  std::span<ContactPatch> patches, Length known_depth) const;
     void take_patches(Pair& pair, std::span<const ContactPatch> patches, Length gap);
 
     const BodyStore& bodies_;
