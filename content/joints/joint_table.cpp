@@ -1,10 +1,13 @@
 #include "content/joints/joint_table.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "content/reading/common_keys.h"
 #include "content/text/text.h"
 #include "sim/breakables/breakable_type.h"
+#include "sim/joints/validation.h"
 
 namespace crumple::content {
 namespace {
@@ -28,11 +31,13 @@ Keys keys_of_type(JointKind kind) {
             return {"break_torque"};
         case JointKind::kHinge:
         case JointKind::kSlider:
-            return {"break_torque", "axis", "limits", "friction", "motor"};
+            return {"break_torque", "axis", "limits", "friction", "motor", "gear"};
         case JointKind::kBall:
             return {"break_torque", "axis", "limits", "friction", "motor", "cone"};
         case JointKind::kSpring:
             return {"length", "winch", "rope", "limits", "stiffness", "damping"};
+        case JointKind::kRope:
+            return {"length", "winch", "rope", "pulley"};
         default:
             return {"length", "winch", "rope"};
     }
@@ -40,7 +45,8 @@ Keys keys_of_type(JointKind kind) {
 
 void refuse_keys_of_other_types(const Field& table, JointKind kind) {
     const Keys own = keys_of_type(kind);
-    for (const std::string_view key : keys_of_type(JointKind::kBall) + keys_of_type(JointKind::kSpring)) {
+    for (const std::string_view key :
+         keys_of_type(JointKind::kBall) + keys_of_type(JointKind::kSpring) + Keys{"gear", "pulley"}) {
         if (table[key] && std::ranges::count(own, key) == 0) {
             table[key].fail(fmt::format("is not for a joint of the type {}",
                                         in_quotes(joint_types()[static_cast<std::size_t>(kind)])));
@@ -82,6 +88,17 @@ sim::Winch read_winch(const Field& table) {
     return winch;
 }
 
+// The gear or the pulley, which may be absent.
+Field coupling_of(const Field& table) { return table[table["pulley"] ? "pulley" : "gear"]; }
+
+sim::CouplingDef read_coupling(const Field& table, JointKind kind) {
+    table.allow_keys({"joint", "ratio"});
+    sim::CouplingDef coupling{table["joint"].name()};
+    table["ratio"].read(coupling.ratio, {sim::is_tether(kind) ? 0.001 : -1'000, 1'000, ""});
+    if (std::abs(to_double(coupling.ratio)) < 0.000999) table["ratio"].fail("must be at least 0.001 in size");
+    return coupling;
+}
+
 void read_joint_rules(const Field& table, sim::JointRules& rules) {
     if (const Field limits = table["limits"]) {
         const std::vector<Field> ends = limits.items(2, "[lowest, highest]");
@@ -117,6 +134,21 @@ void check_placing(const Field& table, const sim::JointDef& joint) {
 sim::JointDef joint_named(const Field& name, const Targets& targets) {
     targets.of_kind<sim::JointDef>(name);
     return targets.entity(name).def.kind.get<sim::JointDef>();
+}
+
+// Each joint waits for the one that it is geared to, so those in a circle would never be made. `driven` has the names
+// that are known to lead to a joint without a gear.
+void check_gear_train(const Field& table, std::span<const sim::EntityDef> entities, std::set<std::string>& driven) {
+    std::set<std::string> train;
+    for (std::string name = table["name"].text(); !driven.contains(name);) {
+        if (!train.insert(name).second)
+            table["gear"]["joint"].fail("leads to a circle of gears; leave one of them out");
+        const auto joint = std::ranges::lower_bound(entities, name, std::less<>(), &sim::EntityDef::name);
+        const std::optional<sim::CouplingDef>& gear = joint->kind.get<sim::JointDef>().coupling;
+        if (!gear) break;
+        name = gear->joint;
+    }
+    driven.merge(train);
 }
 
 sim::Command read_attach(const Field& action, const Targets& targets) {
@@ -160,7 +192,7 @@ sim::Command read_set_motor(const Field& action, const Targets& targets) {
 const Keys& joint_keys() {
     static const Keys keys =
         Keys{"type", "body", "body_part", "body_point", "to", "to_part", "to_point", "break_force", "collide"} +
-        keys_of_type(JointKind::kBall) + Keys{"length", "winch", "rope", "stiffness", "damping"};
+        keys_of_type(JointKind::kBall) + Keys{"length", "winch", "rope", "stiffness", "damping", "gear", "pulley"};
     return keys;
 }
 
@@ -202,6 +234,7 @@ sim::JointDef read_joint_def(const Field& table, std::optional<JointKind> kind) 
     if (const Field axis = table["axis"]) joint.axis = axis.direction();
     if (const Field motor = table["motor"]) joint.rules.motor = read_motor(motor, joint);
     if (const Field length = table["length"]) joint.length = length.quantity<sim::Length>(kTetherLength);
+    if (const Field coupling = coupling_of(table)) joint.coupling = read_coupling(coupling, joint.rules.kind);
     joint.winch = read_winch(table["winch"]);
     if (const Field rope = table["rope"]) joint.rope = rope.name();
     return joint;
@@ -216,6 +249,16 @@ void check_joint_sides(const Field& table, const Targets& targets) {
         if (table[key])
             targets.of_kind<sim::BodyDef, sim::BreakableDef, sim::VehicleDef, sim::CharacterDef>(table[key]);
     }
+    const Field coupling = coupling_of(table);
+    if (!coupling) return;
+    const Field name = coupling["joint"];
+    const sim::JointDef other = joint_named(name, targets);
+    if (table["pulley"]) {
+        if (other.rules.kind != JointKind::kRope) name.fail("is not a rope");
+        if (other.coupling) name.fail("has a pulley of its own; name it from only one of the two ropes");
+    } else if (!sim::can_be_coupled(JointKind::kHinge, other.rules.kind)) {
+        name.fail("is not a hinge or a slider");
+    }
 }
 
 void check_joint_tables(const Field& tables, std::span<const sim::EntityDef> entities) {
@@ -224,8 +267,13 @@ void check_joint_tables(const Field& tables, std::span<const sim::EntityDef> ent
         if (found == entities.end() || found->name != name) return std::nullopt;
         return sim::EntityRecord{.def = *found};
     });
+    std::set<std::string> reeved;
+    std::set<std::string> driven;
+    for (const Field& table : tables.items()) check_joint_sides(table, targets);
     for (const Field& table : tables.items()) {
-        check_joint_sides(table, targets);
+        if (table["pulley"] && !reeved.insert(table["pulley"]["joint"].text()).second)
+            table["pulley"]["joint"].fail("already shares a pulley with another rope");
+        if (table["gear"]) check_gear_train(table, entities, driven);
         const auto place_of = [&](const char* key) { return targets.entity(table[key]).def.placement.pose.position; };
         const sim::WorldPoint far_end = table["position"] ? place_of("name") : place_of(table["to"] ? "to" : "body");
         if (sim::length(sim::offset_between(place_of("body"), far_end)) > sim::limits::kJointReach &&

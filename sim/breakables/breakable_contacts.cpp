@@ -204,7 +204,7 @@ void BreakableContacts::wear_and_damage(const SolvedContact& contact, const Blow
 
 void BreakableContacts::bear_joints() {
     for (const JointLoad& load : store_.joints.loads()) {
-        if (load.owner != JointOwner::kEntity && load.owner != JointOwner::kBreakable) continue;
+        if (!load.is_watched || (load.owner != JointOwner::kEntity && load.owner != JointOwner::kBreakable)) continue;
         for (std::size_t end = 0; end < 2; ++end) bear_joint(load, end);
     }
 }

@@ -1,7 +1,7 @@
 #include "sim/dynamics/colouring.h"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
 #include "sim/math/assert.h"
 
@@ -11,7 +11,7 @@ void Colouring::assign(std::span<const ContactEntry> contacts, std::span<const s
                        const SolverBodies& bodies) {
     colours_.clear();
     contact_at_.clear();
-    if (usage_.size() < bodies.size()) usage_.resize(bodies.size());
+    palette_.make_room(bodies.size());
     assign_group(contacts, members, bodies, false);
     assign_group(contacts, members, bodies, true);
 }
@@ -25,17 +25,7 @@ void Colouring::assign_group(std::span<const ContactEntry> contacts, std::span<c
         const auto [low, high] = std::minmax(contact.a, contact.b);
         CRUMPLE_ASSERT(low < high && high >= bodies.first_dynamic && high < bodies.size());
         if ((low < bodies.first_dynamic) != against_immobile) continue;
-        Usage& first = usage_[against_immobile ? high : low];
-        Usage& second = usage_[high];
-        auto colour = static_cast<std::uint32_t>(std::countr_one(first.taken | second.taken));
-        if (colour < Usage::kBits) {
-            CRUMPLE_ASSERT(((first.taken | second.taken) >> colour & 1) == 0);
-            first.taken |= std::uint64_t{1} << colour;
-            second.taken |= std::uint64_t{1} << colour;
-        } else {
-            colour = std::max(first.next_overflow, second.next_overflow);
-            first.next_overflow = second.next_overflow = colour + 1;
-        }
+        const std::uint32_t colour = palette_.take(std::array{against_immobile ? high : low, high});
         if (colour >= next_place_.size()) next_place_.resize(colour + 1);
         ++next_place_[colour];
         coloured_.push_back({index, colour});
@@ -52,7 +42,8 @@ void Colouring::assign_group(std::span<const ContactEntry> contacts, std::span<c
     for (const auto [index, colour] : coloured_) {
         CRUMPLE_ASSERT(contact_at_[next_place_[colour]] == kEmptyLane);
         contact_at_[next_place_[colour]++] = index;
-        usage_[contacts[index].a] = usage_[contacts[index].b] = {};
+        palette_.clear(contacts[index].a);
+        palette_.clear(contacts[index].b);
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,6 +17,42 @@ struct Colour {
     std::uint32_t first_batch = 0;
     std::uint32_t batch_count = 0;
 };
+
+/// Gives each constraint the lowest colour that none of its bodies has yet.
+class Palette {
+public:
+    void make_room(std::size_t bodies) {
+        if (usage_.size() < bodies) usage_.resize(bodies);
+    }
+    /// For the solver indices of its dynamic bodies.
+    std::uint32_t take(std::span<const std::uint32_t> bodies);
+    /// Each body that has taken a colour must be cleared before the palette is used afresh.
+    void clear(std::uint32_t body) { usage_[body] = {}; }
+
+private:
+    struct Usage {
+        static constexpr std::uint32_t kBits = 64;
+
+        std::uint64_t taken = 0;
+        /// A body with more constraints than `taken` has bits uses further colours in turn.
+        std::uint32_t next_overflow = kBits;
+    };
+
+    std::vector<Usage> usage_;
+};
+
+inline std::uint32_t Palette::take(std::span<const std::uint32_t> bodies) {
+    std::uint64_t taken = 0;
+    for (const std::uint32_t body : bodies) taken |= usage_[body].taken;
+    auto colour = static_cast<std::uint32_t>(std::countr_one(taken));
+    if (colour < Usage::kBits) {
+        for (const std::uint32_t body : bodies) usage_[body].taken |= std::uint64_t{1} << colour;
+        return colour;
+    }
+    for (const std::uint32_t body : bodies) colour = std::max(colour, usage_[body].next_overflow);
+    for (const std::uint32_t body : bodies) usage_[body].next_overflow = colour + 1;
+    return colour;
+}
 
 /// Deals contacts into colours. The result depends on their order alone, not on lanes or threads.
 class Colouring {
@@ -35,14 +73,6 @@ public:
     }
 
 private:
-    struct Usage {
-        static constexpr std::uint32_t kBits = 64;
-
-        std::uint64_t taken = 0;
-        /// A body with more contacts than `taken` has bits uses further colours in turn.
-        std::uint32_t next_overflow = kBits;
-    };
-
     struct Coloured {
         std::uint32_t contact;
         std::uint32_t colour;
@@ -53,8 +83,7 @@ private:
 
     std::vector<Colour> colours_;
     std::vector<std::uint32_t> contact_at_;
-    /// For each body. All are back at their defaults between calls.
-    std::vector<Usage> usage_;
+    Palette palette_;
     std::vector<Coloured> coloured_;
     std::vector<std::uint32_t> next_place_;
 };

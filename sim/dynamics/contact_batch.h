@@ -192,6 +192,8 @@ struct KernelContext {
     bool prefetches;
 };
 
+struct JointKernels;
+
 /// The solver's inner loops for one instruction set. All sets give the same bits.
 struct Kernels {
     using BatchPass = void(const KernelContext& context, std::span<ContactBatch> batches);
@@ -208,6 +210,7 @@ struct Kernels {
     BatchPass* bounce;
     BodyPass* integrate_velocities;
     BodyPass* integrate_positions;
+    const JointKernels* joints;
 };
 
 const Kernels& choose_kernels(Simd simd);

@@ -77,7 +77,7 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
         const Screw<Speed>& velocity = bodies.velocities[index];
         const bool is_drifting = largest_component(velocity.linear) + largest_component(velocity.angular) > 0.00002_mps;
         members_[index] = {index, !is_ready(bodies.bodies[index]), is_drifting,
-                           bodies.supports[index] == Support::kAfloat};
+                           bodies.supports[index] == Support::kAfloat || !bodies.locks[index].empty()};
     }
     for (const ContactEntry& contact : contacts) {
         join(bodies, contact.a, contact.b);

@@ -26,16 +26,17 @@ struct BodyAddress {
 };
 
 // Bodies that cannot be pushed are shared between lanes and threads, so what is written for them is thrown away.
-struct VelocityDestination {
-    Screw<Speed>* velocities;
+template <class Record>
+struct Destination {
+    Record* records;
     const std::int32_t* indices;
-    std::uint32_t first_dynamic;
-    Screw<Speed>* discard;
+    std::uint32_t first_kept;
+    Record* discard;
     std::size_t offset;
 
     CRUMPLE_LANE_INLINE void* operator()(std::size_t lane) const {
         const auto index = static_cast<std::uint32_t>(indices[lane]);
-        return reinterpret_cast<std::byte*>(index < first_dynamic ? discard : velocities + index) + offset;
+        return reinterpret_cast<std::byte*>(index < first_kept ? discard : records + index) + offset;
     }
 };
 
@@ -123,14 +124,19 @@ struct BodyPair {
                                                const std::int32_t* indices) {
         Screw<Speed> discard;
         scatter({side.linear.x, side.linear.y, side.linear.z, splat(0)},
-                VelocityDestination{context.velocities, indices, context.first_dynamic, &discard, 0});
+                Destination<Screw<Speed>>{context.velocities, indices, context.first_dynamic, &discard, 0});
         scatter({side.angular.x, side.angular.y, side.angular.z, splat(0)},
-                VelocityDestination{context.velocities, indices, context.first_dynamic, &discard, kQuadBytes});
+                Destination<Screw<Speed>>{context.velocities, indices, context.first_dynamic, &discard, kQuadBytes});
     }
 };
 
+// clang-format off
 #include "sim/dynamics/contact_setup.inl.h"
 #include "sim/dynamics/contact_solve.inl.h"
+#include "sim/dynamics/rotors.inl.h"
+#include "sim/dynamics/joint_setup.inl.h"
+#include "sim/dynamics/joint_solve.inl.h"
+// clang-format on
 
 // The pass reads the first `Bytes` of a batch.
 template <void (&Pass)(const KernelContext&, ContactBatch&, Part), std::size_t Bytes = 0>
@@ -177,4 +183,5 @@ constexpr Kernels kKernels{kName,
                            for_each_part<solve<SolvePass::kRelax>, offsetof(ContactBatch, approach)>,
                            for_each_part<bounce>,
                            integrate_velocities,
-                           integrate_positions};
+                           integrate_positions,
+                           &kJointKernels};

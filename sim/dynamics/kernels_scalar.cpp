@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/dynamics/contact_batch.h"
+#include "sim/dynamics/joint_batch.h"
 
 #define CRUMPLE_LANE_INLINE inline
 

@@ -1,5 +1,5 @@
 // The kernels on Highway's vectors. Highway includes this file again for each instruction set.
-#include "sim/dynamics/contact_batch.h"
+#include "sim/dynamics/joint_batch.h"
 
 // The kernels need a width that is known when they are compiled, and SSSE3 has no signed 32-bit product.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)

@@ -46,10 +46,23 @@ CRUMPLE_LANE_INLINE Sum inner(const Lanes3& a, const Lanes3& b) {
     return product(a.x, b.x) + product(a.y, b.y) + product(a.z, b.z);
 }
 
+CRUMPLE_LANE_INLINE Sum3 cross_products(const Lanes3& a, const Lanes3& b) {
+    return {product(a.y, b.z) - product(a.z, b.y), product(a.z, b.x) - product(a.x, b.z),
+            product(a.x, b.y) - product(a.y, b.x)};
+}
+
 CRUMPLE_LANE_INLINE Lanes3 crossed(const Lanes3& a, const Lanes3& b) {
-    return {rounded<kRatioBits>(product(a.y, b.z) - product(a.z, b.y)),
-            rounded<kRatioBits>(product(a.z, b.x) - product(a.x, b.z)),
-            rounded<kRatioBits>(product(a.x, b.y) - product(a.y, b.x))};
+    return cross_products(a, b).rounded_to<kRatioBits>();
+}
+
+CRUMPLE_LANE_INLINE Lanes largest_of(const Lanes3& v) { return most(most(size_of(v.x), size_of(v.y)), size_of(v.z)); }
+
+CRUMPLE_LANE_INLINE Lanes3 within(const Lanes3& v, Lanes limit) {
+    return {within(v.x, limit), within(v.y, limit), within(v.z, limit)};
+}
+
+CRUMPLE_LANE_INLINE Lanes3 choose(Mask mask, const Lanes3& yes, const Lanes3& no) {
+    return {choose(mask, yes.x, no.x), choose(mask, yes.y, no.y), choose(mask, yes.z, no.z)};
 }
 
 /// The lanes of a batch that one vector covers.
@@ -77,19 +90,48 @@ CRUMPLE_LANE_INLINE void shift_up_if_small(Lanes& largest, Others&... others) {
     if constexpr (Bits > 1) shift_up_if_small<Bits / 2>(largest, others...);
 }
 
-/// The Ratio 1 / value, for an InverseInertia of at least 1. It errs low by 2 parts in 100,000 at most.
+/// 1 / value, for an InverseInertia that leaves the result at most 2^30 in raw size: at least 1, for a Ratio. With two
+/// steps it errs low by 2 parts in 100,000 at most. With three it is exact, and the value must be under 2^30 too.
+template <int NewtonSteps = 2, int Bits = kRatioBits>
 CRUMPLE_LANE_INLINE Lanes reciprocal(Lanes value) {
-    Lanes divisor = shift_down<1>(value);
-    Lanes numerator = splat(InverseInertia::one().raw / 2);
-    shift_up_if_small<8>(divisor, numerator);
+    Lanes divisor = NewtonSteps > 2 ? value : shift_down<1>(value);
+    Lanes numerator = splat(InverseInertia::one().raw >> (kRatioBits - Bits + (NewtonSteps > 2 ? 0 : 1)));
+    shift_up_if_small<(Bits < kRatioBits ? 16 : 8)>(divisor, numerator);
     // The divisor is now a Ratio from 1/2 to 1, and the estimate is half its reciprocal.
     // The best line for 1 / d there is 48/17 - 32/17 d, within 1/17. Newton's step x (2 - d x) squares the error and
     // errs low, so two steps leave 17^-4. Halving keeps the estimate within a Ratio.
     Lanes estimate = splat(Ratio::of(24, 17).raw) - times(divisor, splat(Ratio::of(16, 17).raw));
-    for (int newton_step = 0; newton_step < 2; ++newton_step) {
+    for (int newton_step = 0; newton_step < NewtonSteps; ++newton_step) {
         estimate = times<kRatioBits - 1>(estimate, splat(kOne) - times(divisor, estimate));
     }
     return times<kRatioBits - 1>(estimate, numerator);
+}
+
+/// For a vector of Ratios whose larger part is from 1/2 to 1 in size.
+CRUMPLE_LANE_INLINE Lanes half_inverse_length(Lanes u, Lanes v) {
+    // Half the squared length is from 1/8 to 1, and the estimate is half the reciprocal of the length.
+    // Each first guess is for one octave of the square q, and within 19%. Newton's step for y = 1 / sqrt(q) is
+    // y += y (1 - q y^2) / 2, which takes an error e to about -1.5 e^2: 6%, 0.5%, then 4 parts in 100,000.
+    const Lanes half_square = rounded<kRatioBits + 1>(product(u, u) + product(v, v));
+    Lanes estimate = choose(half_square < splat(kOne / 2), splat((0.59_ratio).raw), splat((0.42_ratio).raw));
+    estimate = choose(half_square < splat(kOne / 4), splat((0.84_ratio).raw), estimate);
+    for (int newton_step = 0; newton_step < 3; ++newton_step) {
+        const Lanes error = splat(kOne / 2) - times<kRatioBits - 2>(half_square, times(estimate, estimate));
+        estimate = estimate + times(estimate, error);
+    }
+    return estimate;
+}
+
+struct PlaneDirection {
+    Lanes u, v;
+};
+
+/// Of a vector of Ratios. The zero vector has a zero direction.
+CRUMPLE_LANE_INLINE PlaneDirection direction_of(Lanes u, Lanes v) {
+    Lanes larger = most(size_of(u), size_of(v));
+    shift_up_if_small<16>(larger, u, v);
+    const Lanes estimate = half_inverse_length(u, v);
+    return {times<kRatioBits - 1>(u, estimate), times<kRatioBits - 1>(v, estimate)};
 }
 
 /// The Ratio, at most 1, that brings the vector (u, v) within the limit. All three are at most kUnlimited in size.
@@ -101,15 +143,6 @@ CRUMPLE_LANE_INLINE Lanes fit_within(Lanes u, Lanes v, Lanes limit) {
     Lanes larger = most(u, v);
     Lanes smaller = least(u, v);
     shift_up_if_small<16>(larger, smaller, limit);
-    // As Ratios: half the squared length is from 1/8 to 1, and the estimate is half the reciprocal of the length.
-    // Each first guess is for one octave of the square q, and within 19%. Newton's step for y = 1 / sqrt(q) is
-    // y += y (1 - q y^2) / 2, which takes an error e to about -1.5 e^2: 6%, 0.5%, then 4 parts in 100,000.
-    const Lanes half_square = rounded<kRatioBits + 1>(product(larger, larger) + product(smaller, smaller));
-    Lanes estimate = choose(half_square < splat(kOne / 2), splat((0.59_ratio).raw), splat((0.42_ratio).raw));
-    estimate = choose(half_square < splat(kOne / 4), splat((0.84_ratio).raw), estimate);
-    for (int newton_step = 0; newton_step < 3; ++newton_step) {
-        const Lanes error = splat(kOne / 2) - times<kRatioBits - 2>(half_square, times(estimate, estimate));
-        estimate = estimate + times(estimate, error);
-    }
+    const Lanes estimate = half_inverse_length(larger, smaller);
     return choose(may_exceed, least(times<kRatioBits - 1>(limit, estimate), splat(kOne)), splat(kOne));
 }

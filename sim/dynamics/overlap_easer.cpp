@@ -27,6 +27,7 @@ void OverlapEaser::ease(std::span<Pair* const> entangled, SolverBodies& bodies) 
         const Polar<Length> whole = polar(drift);
         if (whole.length > stride) drift = along(whole.direction, stride);
         keep_out_of_neighbours(*bodies.bodies[index], drift);
+        drift = bodies.locks[index].taken_from(drift);
         bodies.movements[index].linear += to<Displacement>(drift);
     }
 

@@ -74,6 +74,22 @@ struct Joint {
     CRUMPLE_FIELDS(Joint, id, owner, ends, rules, winding, broken, impulses, lean, coupling, slip)
 };
 
+/// What a joint with an awake body did in a tick.
+struct JointLoad {
+    JointId joint{};
+    JointOwner owner = JointOwner::kEntity;
+    /// On its second body. The first got the opposite.
+    Vec3<Impulse> impulse;
+    /// Of the second frame within the first, as the tick began.
+    Quat turn_before;
+    /// It could not hold, and is broken now.
+    bool broke = false;
+    /// Its motor keeps up a speed, and is not stalled.
+    bool is_driving = false;
+    /// One of its bodies is watched, and so may have to answer for the load.
+    bool is_watched = false;
+};
+
 struct JointEntityState {
     EntityId entity = EntityId::kNone;
     JointId joint{};

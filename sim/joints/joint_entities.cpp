@@ -1,6 +1,7 @@
 #include "sim/joints/joint_entities.h"
 
 #include "sim/joints/joint_making.h"
+#include "sim/joints/validation.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
@@ -16,6 +17,12 @@ JointRecord record_following(JointRecord record, const Joint& joint) {
     return record;
 }
 
+std::vector<std::string> awaited_by(const JointDef& def) {
+    std::vector<std::string> names{def.body.entity, def.to.entity};
+    if (def.coupling) names.push_back(def.coupling->joint);
+    return names;
+}
+
 }  // namespace
 
 JointEntities::JointEntities(WorldCore& core, JointSet& set) : core_(core), set_(set) {
@@ -28,14 +35,15 @@ void JointEntities::make_those_waiting_for(const std::string& name) {
         ready.push_back(at->second);
         at = waiting_.erase(at);
     }
-    for (const EntityId joint : ready) make_or_wait(joint);
+    for (const EntityId joint : ready) {
+        if (!joints_.contains(joint)) make_or_wait(joint);
+    }
 }
 
 void JointEntities::remove(EntityId entity) {
     const auto* def = core_.find_entity(entity)->kind.get_if<JointDef>();
     if (def == nullptr) return;
-    waiting_.erase({def->body.entity, entity});
-    waiting_.erase({def->to.entity, entity});
+    for (const std::string& name : awaited_by(*def)) waiting_.erase({name, entity});
     const auto found = joints_.find(entity);
     if (found == joints_.end()) return;
     set_.remove(found->second);
@@ -46,21 +54,45 @@ void JointEntities::remove(EntityId entity) {
 void JointEntities::retry_waiting() {
     std::set<EntityId> waiting;
     for (const auto& [name, entity] : std::exchange(waiting_, {})) waiting.insert(entity);
-    for (const EntityId entity : waiting) make_or_wait(entity);
+    for (const EntityId entity : waiting) {
+        if (!joints_.contains(entity)) make_or_wait(entity);
+    }
 }
 
-void JointEntities::make_or_wait(EntityId entity) {
-    CRUMPLE_ASSERT(!joints_.contains(entity));
-    const JointDef& def = def_of(entity);
-    // Under both names, so that a restored world finds it on the same spawn.
-    const bool must_wait = set_.is_full() || bodies_for(core_, def.body).empty() ||
-                           (!def.to.entity.empty() && bodies_for(core_, def.to).empty());
-    for (const std::string* name : {&def.body.entity, &def.to.entity}) {
-        must_wait ? void(waiting_.emplace(*name, entity)) : void(waiting_.erase({*name, entity}));
-    }
-    if (must_wait) return;
+const Joint* JointEntities::partner_for(const CouplingDef& coupling) const {
+    const auto found = joints_.find(core_.entity_named(coupling.joint).value_or(EntityId::kNone));
+    return found == joints_.end() ? nullptr : &set_[found->second];
+}
 
-    const Joint joint = make_joint(core_, def, core_.find_entity(entity)->placement.pose);
+// A joint that is made may be what others wait for. A train of gears can be long, so this does not recurse.
+void JointEntities::make_or_wait(EntityId entity) {
+    std::vector<EntityId> ready{entity};
+    for (std::size_t next = 0; next < ready.size(); ++next) {
+        if (joints_.contains(ready[next]) || !try_to_make(ready[next])) continue;
+        const std::string& name = core_.find_entity(ready[next])->name;
+        for (auto at = waiting_.lower_bound({name, EntityId{}}); at != waiting_.end() && at->first == name; ++at)
+            ready.push_back(at->second);
+    }
+}
+
+bool JointEntities::try_to_make(EntityId entity) {
+    const JointDef& def = def_of(entity);
+    const Joint* partner = def.coupling ? partner_for(*def.coupling) : nullptr;
+    // Under all of its names, so that a restored world finds it on the same spawn.
+    const bool must_wait = set_.is_full() || bodies_for(core_, def.body).empty() ||
+                           (!def.to.entity.empty() && bodies_for(core_, def.to).empty()) ||
+                           (def.coupling && partner == nullptr);
+    for (const std::string& name : awaited_by(def)) {
+        must_wait ? void(waiting_.emplace(name, entity)) : void(waiting_.erase({name, entity}));
+    }
+    if (must_wait) return false;
+
+    Joint joint = make_joint(core_, def, core_.find_entity(entity)->placement.pose);
+    if (partner != nullptr && !joint.broken) {
+        const bool is_taken = is_tether(def.rules.kind) && (partner->broken || !set_.coupled_with(partner->id).empty());
+        joint.broken = is_taken || !can_be_coupled(def.rules.kind, partner->rules.kind);
+        if (!joint.broken) joint.coupling = {partner->id, def.coupling->ratio};
+    }
     entities_[joints_[entity] = set_.add(joint)] = entity;
     JointRecord record =
         record_following({.entity = entity, .length = {joint.rules.length, joint.rules.length}}, joint);
@@ -69,6 +101,7 @@ void JointEntities::make_or_wait(EntityId entity) {
         report_break(entity, joint, "reach");
     }
     core_.update_record(record);
+    return true;
 }
 
 void JointEntities::note_change(const Joint& joint) {
@@ -126,8 +159,7 @@ void JointEntities::restore(std::span<const JointEntityState> states) {
     for (const auto& [entity, record] : core_.structure().entities()) {
         const auto* def = record.def.kind.get_if<JointDef>();
         if (def == nullptr || joints_.contains(entity)) continue;
-        waiting_.emplace(def->body.entity, entity);
-        waiting_.emplace(def->to.entity, entity);
+        for (const std::string& name : awaited_by(*def)) waiting_.emplace(name, entity);
     }
 }
 

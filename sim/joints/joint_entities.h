@@ -35,6 +35,10 @@ public:
     void check_invariants() const;
 
 private:
+    /// The joint that its gear or pulley names, if that has been made.
+    const Joint* partner_for(const CouplingDef& coupling) const;
+    /// Returns false if it must wait.
+    bool try_to_make(EntityId entity);
     void note_change(const Joint& joint);
     void report_break(EntityId entity, const Joint& joint, const char* cause);
 

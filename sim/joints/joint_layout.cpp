@@ -5,41 +5,64 @@
 namespace crumple::sim {
 namespace {
 
+// How near a rope's end can be drawn to its pulley.
+constexpr Length kShortestReevedRope = 0.1_m;
+
 // The rotation as a vector: exact for small angles, and at most 2 long.
 Direction half_turn_of(const Quat& q) { return q.w < Ratio{} ? Direction{-q.x, -q.y, -q.z} : Direction{q.x, q.y, q.z}; }
 
-// How far one angle is past another, from the sines and cosines of their halves. It is exact near 0, which is all that
-// a limit needs, and much cheaper than an arc tangent.
-Fine angle_past(const SineCosine& angle, const SineCosine& mark) {
-    const Fine sine = Fine::of(angle.sine * mark.cosine - angle.cosine * mark.sine);
-    const bool is_far = angle.cosine * mark.cosine + angle.sine * mark.sine < Ratio{};
-    return (is_far ? (sine < Fine{} ? -Fine::one() : Fine::one()) : sine).shifted(1);
+Number doubled(Ratio half) { return wide(half).times_power_of_two(1); }
+
+SineCosine turned_back(const SineCosine& angle, const SineCosine& mark) {
+    return {angle.sine * mark.cosine - angle.cosine * mark.sine, angle.cosine * mark.cosine + angle.sine * mark.sine};
+}
+
+// How far one angle is past another, from the sines and cosines of their halves, for one that is from -270 to 450
+// degrees past it. It is exact near 0, which is all that a limit needs, and much cheaper than an arc tangent.
+Number angle_past(const SineCosine& angle, const SineCosine& mark) {
+    const auto [sine, cosine] = turned_back(angle, mark);
+    return doubled(cosine >= Ratio{} ? sine : sine < cosine ? -Ratio::one() : Ratio::one());
+}
+
+Polar<Length> line_of(const JointConfiguration& configuration) {
+    const Polar<Length> line = polar(configuration.gap);
+    return {line.length, line.length > Length{} ? line.direction : kAxisY};
+}
+
+// The axis that a hinge or a slider moves by.
+JointAxis free_axis_of(const StandingJoint& standing) {
+    return {basis_of(standing.configuration.frames[0]).x, standing.joint.rules.kind == JointKind::kHinge};
 }
 
 class Layout {
 public:
-    Layout(const BuiltJoint& joint, const JointConfiguration& configuration, const JointScales& scales, JointRows& rows)
-        : joint_(joint), rules_(joint.rules), configuration_(configuration), scales_(scales), rows_(rows) {}
+    Layout(const StandingJoint& standing, LayoutContext& context, std::vector<RowLayout>& rows)
+        : standing_(standing),
+          joint_(standing.joint),
+          rules_(standing.joint.rules),
+          configuration_(standing.configuration),
+          context_(context),
+          rows_(rows) {}
 
-    FineVector block_error() const {
-        return rules_.kind == JointKind::kSlider ? FineVector::of(misalignment(), 1)
-                                                 : FineVector::of(configuration_.gap);
+    void hold_point() {
+        for (int axis = 0; axis < 3; ++axis) lock({Basis{}[axis]}, number_of(configuration_.gap[axis]));
     }
 
-    void fixed() {
-        const Direction half_turn = misalignment();
-        for (int axis = 0; axis < 3; ++axis) rows_.lock(Basis{}[axis], Fine::of(half_turn[axis], 1));
+    void hold_orientation() {
+        const Direction half_turn = half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0]));
+        for (int axis = 0; axis < 3; ++axis) lock({Basis{}[axis], true}, doubled(half_turn[axis]));
     }
 
     void hinge() {
         const Basis first = basis_of(configuration_.frames[0]);
         const Direction tilt = cross(first.x, basis_of(configuration_.frames[1]).x);
-        rows_.lock(first.y, Fine::of(dot(tilt, first.y)));
-        rows_.lock(first.z, Fine::of(dot(tilt, first.z)));
-        const Quat turn = inverse(configuration_.frames[0]) * configuration_.frames[1];
-        const SineCosine angle = twist_near(turn, rules_.limits ? joint_.middle : joint_.target);
-        add_drive(0, first.x, joint_.servo ? angle_past(angle, joint_.target) : Fine{});
-        if (rules_.limits) rows_.limit(0, first.x, gaps_of(angle));
+        lock({first.y, true}, dot(tilt, first.y));
+        lock({first.z, true}, dot(tilt, first.z));
+        const SineCosine angle = twist();
+        const Number past = abs(angle_past(angle, joint_.target));
+        drive(0, {first.x, true}, turned_back(angle, joint_.target).sine < Ratio{} ? -past : past);
+        if (rules_.limits) limit_twist(first.x, angle);
+        gear();
     }
 
     void ball() {
@@ -48,136 +71,122 @@ public:
         if (joint_.servo) {
             CRUMPLE_ASSERT(rules_.motor && rules_.motor->pose);
             half_error =
-                half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0] * *rules_.motor->pose));
+                half_turn_of(inverse(configuration_.frames[0] * *rules_.motor->pose) * configuration_.frames[1]);
         }
-        for (int axis = 0; axis < 3; ++axis) {
-            add_drive(static_cast<std::size_t>(axis), second[axis], Fine::of(dot(half_error, second[axis]), 1));
-        }
+        for (int axis = 0; axis < 3; ++axis)
+            drive(static_cast<std::size_t>(axis), {second[axis], true}, doubled(half_error[axis]));
         if (!rules_.limits && !rules_.cone) return;
 
         const Direction first_axis = basis_of(configuration_.frames[0]).x;
         // The lengths of these are the cosine and sine of half of the swing.
         const Polar<Ratio> between = polar(first_axis / 2 + second.x / 2);
-        if (rules_.limits && between.length > Ratio{}) {
-            const Quat turn = inverse(configuration_.frames[0]) * configuration_.frames[1];
-            rows_.limit(0, between.direction, gaps_of(twist_near(turn, joint_.middle)));
-        }
+        if (rules_.limits) limit_twist(between.direction, twist());
+        if (!rules_.cone) return;
         const Polar<Ratio> across = polar(second.x / 2 - first_axis / 2);
-        if (rules_.cone && between.length > Ratio{} && across.length > Ratio{}) {
-            rows_.limit(1, cross(between.direction, across.direction),
-                        {.above = -angle_past({across.length, between.length}, joint_.cone)});
-        }
+        add(RowLayout::Kind::kHighLimit, {cross(between.direction, across.direction), true},
+            -angle_past(joint_.cone, {across.length, between.length}), BuiltJoint::kFirstLimitPart + 1);
     }
 
     void slider() {
         const Basis first = basis_of(configuration_.frames[0]);
-        const FineVector place = FineVector::of(unrotate(first, configuration_.gap));
-        rows_.lock(first.y, place.y);
-        rows_.lock(first.z, place.z);
-        add_drive(0, first.x, joint_.servo ? place.x - Fine::of(*rules_.motor->target) : Fine{});
-        if (rules_.limits) rows_.limit(0, first.x, gaps_of(place.x));
+        const Offset place = unrotate(first, configuration_.gap);
+        lock({first.y}, number_of(place.y));
+        lock({first.z}, number_of(place.z));
+        drive(0, {first.x}, joint_.servo ? number_of(place.x) - *rules_.motor->target : Number{});
+        if (rules_.limits) limit_travel(first.x, place.x);
+        gear();
     }
 
     void tether() {
         CRUMPLE_ASSERT(is_tether(rules_.kind) && configuration_.length <= limits::kJointReach * 2);
-        const Polar<Length> line = polar(configuration_.gap);
-        const Direction axis = line.length > Length{} ? line.direction : kAxisY;
-        const Fine stretch = Fine::of(line.length - configuration_.length);
-        const Fine winding = Fine::of(joint_.winding);
-        if (rules_.kind == JointKind::kSpring) {
-            rows_.drive(0, axis, {Fine::largest(), winding, stretch, spring_along(axis)});
-            if (rules_.limits) rows_.limit(0, axis, gaps_of(Fine::of(line.length)));
-        } else {
-            rows_.limit(0, axis, {rules_.kind == JointKind::kRod ? stretch : JointRows::kNoLimit, -stretch, winding});
+        const auto [length, axis] = line_of(configuration_);
+        if (context_.is_reeved || context_.partner != nullptr)
+            add(RowLayout::Kind::kLowLimit, {axis}, number_of(length - kShortestReevedRope),
+                BuiltJoint::kFirstLimitPart + 1);
+        if (context_.is_reeved) return;
+        const bool is_spring = rules_.kind == JointKind::kSpring;
+        const RowLayout::Kind kind = is_spring                        ? RowLayout::Kind::kSpring
+                                     : rules_.kind == JointKind::kRod ? RowLayout::Kind::kLock
+                                                                      : RowLayout::Kind::kHighLimit;
+        RowLayout& row =
+            add(kind, {axis}, number_of(length - configuration_.length), is_spring ? 0 : BuiltJoint::kFirstLimitPart);
+        row.speed = number_of(joint_.winding);
+        if (const StandingJoint* partner = context_.partner) {
+            const Polar<Length> line = line_of(partner->configuration);
+            row.partner_share = joint_.coupling->ratio;
+            row.partner_axis = {line.direction};
+            row.error += number_of(line.length - partner->configuration.length) * row.partner_share;
+            row.speed += number_of(partner->joint.winding) * row.partner_share;
         }
+        if (rules_.limits) limit_travel(axis, length);
     }
 
 private:
-    Direction misalignment() const {
-        return half_turn_of(configuration_.frames[1] * inverse(configuration_.frames[0]));
+    RowLayout& add(RowLayout::Kind kind, const JointAxis& axis, Number error, std::size_t part) {
+        return rows_.emplace_back(RowLayout{kind, axis, error, {}, static_cast<std::uint8_t>(part)});
     }
 
-    // Half of the turn about X, within half a turn of the mark. A swing shrinks it as it does the twist's speed.
-    static SineCosine twist_near(const Quat& turn, const SineCosine& mark) {
-        const bool is_opposite = turn.x * mark.sine + turn.w * mark.cosine < Ratio{};
-        return is_opposite ? SineCosine{-turn.x, -turn.w} : SineCosine{turn.x, turn.w};
+    void lock(const JointAxis& axis, Number error) { add(RowLayout::Kind::kLock, axis, error, RowLayout::kNoPart); }
+
+    void drive(std::size_t part, const JointAxis& axis, Number error) {
+        if (joint_.drive_strength() == Number{}) return;
+        RowLayout& row = add(joint_.servo ? RowLayout::Kind::kServo : RowLayout::Kind::kDrive, axis, error, part);
+        if (rules_.motor && !joint_.servo) row.speed = rules_.motor->speed;
     }
 
-    JointRows::Gaps gaps_of(const SineCosine& angle) const {
-        return {angle_past(angle, joint_.low), -angle_past(angle, joint_.high)};
+    void gear() {
+        if (context_.partner == nullptr) return;
+        RowLayout& row = add(RowLayout::Kind::kLock, free_axis_of(standing_), context_.slip, BuiltJoint::kGearPart);
+        row.partner_share = -joint_.coupling->ratio;
+        row.partner_axis = free_axis_of(*context_.partner);
     }
-    JointRows::Gaps gaps_of(Fine place) const {
+
+    // Half of the turn about X. A swing shrinks it as it does the twist's speed.
+    SineCosine twist() {
+        const Quat turn = inverse(configuration_.frames[0]) * configuration_.frames[1];
+        SineCosine angle{turn.x, turn.w};
+        if (turned_back(angle, context_.mark).cosine < Ratio{}) angle = {-turn.x, -turn.w};
+        if (rules_.limits) context_.mark = angle;
+        return angle;
+    }
+
+    void limit_twist(const Direction& axis, const SineCosine& angle) {
+        add(RowLayout::Kind::kLowLimit, {axis, true}, angle_past(angle, joint_.low), BuiltJoint::kFirstLimitPart);
+        add(RowLayout::Kind::kHighLimit, {axis, true}, -angle_past(joint_.high, angle), BuiltJoint::kFirstLimitPart);
+    }
+
+    void limit_travel(const Direction& axis, Length place) {
         CRUMPLE_ASSERT(rules_.limits && rules_.limits->low <= rules_.limits->high);
-        return {place - Fine::of(rules_.limits->low), Fine::of(rules_.limits->high) - place};
+        add(RowLayout::Kind::kLowLimit, {axis}, number_of(place) - rules_.limits->low, BuiltJoint::kFirstLimitPart);
+        add(RowLayout::Kind::kHighLimit, {axis}, number_of(place) - rules_.limits->high, BuiltJoint::kFirstLimitPart);
     }
 
-    void add_drive(std::size_t slot, const Direction& axis, Fine error) {
-        if (scales_.drive_bound == Fine{}) return;
-        const Fine speed = rules_.motor && !joint_.servo ? Fine::of(rules_.motor->speed) : Fine{};
-        rows_.drive(slot, axis, {scales_.drive_bound, speed, error, joint_.servo});
-    }
-
-    // A Softness looks a whole substep ahead, which is stable but damps. Only a stiff spring needs that.
-    RowSoftness spring_along(const Direction& axis) const {
-        const auto per_mass = scales_.inverse_mass * rows_.response_along(axis).number() * scales_.substep;
-        const Number stiffness = rules_.stiffness * per_mass * scales_.substep;
-        const Number firmness = rules_.damping * per_mass + stiffness * std::min(stiffness, 1_number);
-        return {Fine::of(firmness / (1_number + firmness)),
-                Fine::of(rules_.stiffness * per_mass / (1_number + firmness))};
-    }
-
+    const StandingJoint& standing_;
     const BuiltJoint& joint_;
     const JointRules& rules_;
     const JointConfiguration& configuration_;
-    const JointScales& scales_;
-    JointRows& rows_;
+    LayoutContext& context_;
+    std::vector<RowLayout>& rows_;
 };
 
 }  // namespace
 
-void BuiltJoint::update_build(const Timing& timing) {
-    const auto halved = [](Number angle) { return sine_cosine(to<Angle>(angle / 2)); };
-    const bool turns = rules.kind == JointKind::kHinge || rules.kind == JointKind::kBall;
-    if (turns && rules.limits) {
-        low = halved(rules.limits->low);
-        high = halved(rules.limits->high);
-        middle = halved((rules.limits->low + rules.limits->high) / 2);
-    }
-    if (rules.cone) cone = halved(*rules.cone);
-    const std::optional<JointMotor>& motor = rules.motor;
-    target = halved(turns && motor ? motor->target.value_or(Number{}) : Number{});
-    servo.reset();
-    if (motor && (motor->target || motor->pose)) {
-        servo = RowSoftness::of(Softness::of_frequency(motor->frequency, motor->damping_ratio, timing.substep()));
-    }
-}
-
-JointRows::Block block_of(JointKind kind) {
-    if (is_tether(kind)) return JointRows::Block::kNone;
-    return kind == JointKind::kSlider ? JointRows::Block::kOrientation : JointRows::Block::kPoint;
-}
-
-void lay_out(const BuiltJoint& joint, const JointConfiguration& configuration, const JointScales& scales,
-             const JointResponse& response, JointRows& rows) {
-    Layout layout(joint, configuration, scales, rows);
-    rows.begin(response, layout.block_error());
-    switch (joint.rules.kind) {
+void lay_out(const StandingJoint& joint, LayoutContext& context, std::vector<RowLayout>& rows) {
+    Layout layout(joint, context, rows);
+    if (joint.joint.holds_point()) layout.hold_point();
+    switch (joint.joint.rules.kind) {
         case JointKind::kFixed:
-            layout.fixed();
-            break;
+            return layout.hold_orientation();
         case JointKind::kHinge:
-            layout.hinge();
-            break;
+            return layout.hinge();
         case JointKind::kBall:
-            layout.ball();
-            break;
+            return layout.ball();
         case JointKind::kSlider:
-            layout.slider();
-            break;
+            layout.hold_orientation();
+            return layout.slider();
         default:
-            layout.tether();
+            return layout.tether();
     }
-    rows.end();
 }
 
 }  // namespace crumple::sim

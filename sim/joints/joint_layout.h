@@ -1,45 +1,75 @@
-// The rows that each kind of joint is made of.
+// The rows that each kind of joint is made of, for a JointGroup. joint_setup.inl.h has those for lanes.
 #pragma once
 
-#include "sim/joints/joint.h"
-#include "sim/joints/joint_rows.h"
-#include "sim/math/trigonometry.h"
+#include <array>
+#include <vector>
+
+#include "sim/joints/built_joint.h"
+#include "sim/joints/fine.h"
 
 namespace crumple::sim {
 
-/// A joint, and what follows from its rules alone.
-struct BuiltJoint : Joint {
-    /// Call after a change of rules.
-    void update_build(const Timing& timing);
-
-    /// Of half of each angle, as a quaternion has them. `middle` is between the limits.
-    SineCosine low, high, middle, cone, target;
-    /// Of a motor with a target or a pose.
-    std::optional<RowSoftness> servo;
-    /// The part of its set's hash that is due to its impulses.
-    std::uint64_t impulses_hash = 0;
-};
-
 /// How a joint stands at some moment of a tick.
 struct JointConfiguration {
-    /// From the first end to the second.
+    /// From the first end to the second, and from each body's centre to its end.
     Offset gap;
+    std::array<Offset, 2> arms;
     std::array<Quat, 2> frames;
     /// Of a tether.
     Length length;
 };
 
-/// What a layout needs to know of the bodies, beyond their response.
-struct JointScales {
-    /// The impulse of the motor's strength, or else of the friction, in a substep.
-    Fine drive_bound;
-    InverseMass inverse_mass;
-    Duration substep;
+/// One way in which a joint's second end can move against its first. Its numbers are in SI units.
+struct JointAxis {
+    Direction direction;
+    /// It is about the direction, rather than along it.
+    bool is_angular = false;
 };
 
-JointRows::Block block_of(JointKind kind);
+struct RowLayout {
+    enum class Kind : std::uint8_t {
+        kLock,
+        /// It only pushes along its axis, or only against it.
+        kLowLimit,
+        kHighLimit,
+        /// A motor that keeps up a speed, or friction.
+        kDrive,
+        /// These two act once in a substep.
+        kServo,
+        kSpring,
+    };
+    static constexpr std::uint8_t kNoPart = 0xff;
 
-void lay_out(const BuiltJoint& joint, const JointConfiguration& configuration, const JointScales& scales,
-             const JointResponse& response, JointRows& rows);
+    Kind kind = Kind::kLock;
+    JointAxis axis;
+    /// How far it is past where it should be, and how fast that place moves.
+    Number error;
+    Number speed;
+    /// Its place in JointImpulses::parts.
+    std::uint8_t part = kNoPart;
+    /// It measures its own axis plus this much of its partner's.
+    Number partner_share;
+    JointAxis partner_axis;
+};
+
+/// A joint in a layout.
+struct StandingJoint {
+    const BuiltJoint& joint;
+    JointConfiguration configuration;
+};
+
+/// What a layout needs beyond the joint itself.
+struct LayoutContext {
+    /// The joint that it is coupled to, or null.
+    const StandingJoint* partner = nullptr;
+    /// It is a rope whose length is seen to by the one that shares its pulley.
+    bool is_reeved = false;
+    Number slip;
+    /// Half of an angle that its twist is within half a turn of. If it has limits, the layout moves this to the twist.
+    SineCosine mark;
+};
+
+/// Appends the joint's rows, with its locks first. Which rows there are depends on its rules and its partner alone.
+void lay_out(const StandingJoint& joint, LayoutContext& context, std::vector<RowLayout>& rows);
 
 }  // namespace crumple::sim

@@ -52,6 +52,11 @@ private:
 void check_joint(const JointDef& def) {
     validate(def.rules);
     validate_direction(def.axis);
+    if (def.coupling) {
+        validate_ratio(def.coupling->ratio, def.rules.kind);
+        if (def.coupling->joint.empty() || def.coupling->joint.size() > limits::kNameBytes)
+            refuse_input("a gear or a pulley must name a joint");
+    }
     if (def.body.entity.empty()) refuse_input("a joint must name a body");
     for (const std::string* name : {&def.body.entity, &def.body.part, &def.to.entity, &def.to.part, &def.rope}) {
         if (name->size() > limits::kNameBytes) refuse_input("a name may have at most 1,024 bytes");

@@ -19,11 +19,11 @@ std::uint64_t hash_of_impulses(const Joint& joint) {
     // Two chains, which the processor runs side by side.
     return hash_of(joint.id, word(linear.x), word(linear.y), word(linear.z), word(angular.x), word(angular.y)) +
            hash_of(joint.id, word(parts[0]), word(parts[1]), word(parts[2]), word(parts[3]), word(parts[4]),
-                   word(angular.z));
+                   word(angular.z), word(joint.slip) + static_cast<std::uint64_t>(joint.lean));
 }
 
 std::uint64_t hash_of_whole(const Joint& joint) {
-    return hash_of(joint.id, joint.owner, joint.ends, joint.rules, joint.winding, joint.broken) +
+    return hash_of(joint.id, joint.owner, joint.ends, joint.rules, joint.winding, joint.broken, joint.coupling) +
            hash_of_impulses(joint);
 }
 
@@ -34,8 +34,7 @@ void mark_broken(Joint& joint) {
 
 }  // namespace
 
-JointSet::JointSet(Dynamics& dynamics)
-    : dynamics_(dynamics), solver_(std::make_unique<JointSolver>(*this, dynamics.timing())) {}
+JointSet::JointSet(Dynamics& dynamics) : dynamics_(dynamics), solver_(std::make_unique<JointSolver>(*this)) {}
 
 JointSet::~JointSet() = default;
 
@@ -77,6 +76,8 @@ void JointSet::enter(BuiltJoint& joint) {
     hash_ += hash_of_whole(joint);
     joint.impulses_hash = hash_of_impulses(joint);
     solver_->forget_joints();
+    if (joint.coupling && joints_.contains(joint.coupling->joint))
+        couplings_.insert({{joint.id, joint.coupling->joint}, {joint.coupling->joint, joint.id}});
     for (const JointEnd& end : joint.ends) {
         if (end.body == BodyId::kNone) continue;
         std::vector<JointId>& ids = by_body_[end.body];
@@ -96,14 +97,44 @@ void JointSet::leave(const Joint& joint) {
     }
 }
 
-void JointSet::set_impulses(BuiltJoint& joint, const JointImpulses& impulses) {
+void JointSet::keep_outcome(BuiltJoint& joint, const JointOutcome& outcome) {
     CRUMPLE_ASSERT(find(joint.id) == &joint);
-    joint.impulses = impulses;
+    joint.impulses = outcome.impulses;
+    joint.lean = outcome.lean;
+    joint.slip = outcome.slip;
     hash_ -= std::exchange(joint.impulses_hash, hash_of_impulses(joint));
     hash_ += joint.impulses_hash;
 }
 
+std::vector<JointId> JointSet::coupled_with(JointId id) const {
+    std::vector<JointId> found;
+    for (auto at = couplings_.lower_bound({id, JointId{}}); at != couplings_.end() && at->first == id; ++at)
+        found.push_back(at->second);
+    return found;
+}
+
+void JointSet::set_coupling_links(const Joint& joint, bool is_linked) {
+    for (const JointId id : coupled_with(joint.id)) {
+        if (joint.broken || (*this)[id].broken) continue;
+        for (const JointEnd& own : joint.ends) {
+            for (const JointEnd& other : (*this)[id].ends) {
+                if (own.body == BodyId::kNone || other.body == BodyId::kNone || own.body == other.body) continue;
+                is_linked ? dynamics_.add_link(own.body, other.body, LinkKind::kJoint)
+                          : dynamics_.remove_link(own.body, other.body, LinkKind::kJoint);
+            }
+        }
+    }
+}
+
+void JointSet::unreeve(JointId id) {
+    if (!is_tether((*this)[id].rules.kind)) return;
+    for (const JointId other : coupled_with(id)) {
+        if (!(*this)[other].broken) break_joint(other);
+    }
+}
+
 void JointSet::set_link(const Joint& joint, bool is_linked) {
+    set_coupling_links(joint, is_linked);
     // The world sorts last. Both ends can be on one body for a time, as when a door has latched again.
     const auto [first, second] = std::minmax(joint.ends[0].body, joint.ends[1].body);
     if (joint.broken || first == second) return;
@@ -120,6 +151,7 @@ void JointSet::relink(JointId id, const Change& change) {
     enter(joint);
     set_link(joint, true);
     for (const auto& watcher : watchers_) watcher(joint);
+    if (joint.broken) unreeve(id);
 }
 
 JointId JointSet::add(Joint joint) {
@@ -131,8 +163,13 @@ JointId JointSet::add(Joint joint) {
 }
 
 void JointSet::remove(JointId id) {
+    unreeve(id);
     set_link((*this)[id], false);
     leave((*this)[id]);
+    for (const JointId other : coupled_with(id)) {
+        couplings_.erase({id, other});
+        couplings_.erase({other, id});
+    }
     joints_.erase(id);
 }
 
@@ -150,6 +187,8 @@ void JointSet::set_rules(JointId id, const JointRules& rules, Speed winding) {
         change(joint);
         joint.update_build(dynamics_.timing());
         hash_ += hash_of_whole(joint);
+        // A tether has no lane, and a winch changes its rules in every tick.
+        if (!is_tether(rules.kind)) solver_->forget_joints();
     }
     keep_awake(joint);
 }
@@ -180,7 +219,7 @@ void JointSet::keep_awake(const Joint& joint) {
 
 void JointSet::finish_step() {
     for (const JointLoad& load : loads_) {
-        if (load.broke) break_joint(load.joint);
+        if (load.broke && !(*this)[load.joint].broken) break_joint(load.joint);
         if (load.is_driving) keep_awake((*this)[load.joint]);
     }
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -15,20 +16,7 @@ class Dynamics;
 class JointSolver;
 class SubstepConstraint;
 struct BuiltJoint;
-
-/// What a joint with an awake body did in a tick.
-struct JointLoad {
-    JointId joint{};
-    JointOwner owner = JointOwner::kEntity;
-    /// On its second body. The first got the opposite.
-    Vec3<Impulse> impulse;
-    /// Of the second frame within the first, as the tick began.
-    Quat turn_before;
-    /// It could not hold, and is broken now.
-    bool broke = false;
-    /// Its motor keeps up a speed, and is not stalled.
-    bool is_driving = false;
-};
+struct JointOutcome;
 
 /// The joints between the bodies of a Dynamics. It keeps their links, so that joined bodies sleep and wake together.
 /// A joint whose bodies sleep costs nothing.
@@ -49,6 +37,8 @@ public:
     bool holds(BodyId body) const;
     /// How many of those hold it to the world itself.
     std::uint32_t world_ties_of(BodyId body) const;
+    /// The joints that it is coupled to, or that are coupled to it.
+    std::vector<JointId> coupled_with(JointId id) const;
     /// The place and frame of one end, 0 or 1.
     Pose pose_of(const Joint& joint, std::size_t end) const;
 
@@ -78,14 +68,20 @@ public:
     void restore(std::span<const Joint> joints, JointId next_id);
 
 private:
+    friend class JointPlan;
     friend class JointSolver;
 
+    BuiltJoint& built(JointId id) { return *joints_.at(id); }
     /// A joint is entered in the index of bodies and in the hash. Each change is made between a leave() and an enter().
     void enter(BuiltJoint& joint);
     void leave(const Joint& joint);
-    void set_impulses(BuiltJoint& joint, const JointImpulses& impulses);
+    void keep_outcome(BuiltJoint& joint, const JointOutcome& outcome);
     void keep_awake(const Joint& joint);
     void set_link(const Joint& joint, bool is_linked);
+    /// For each whole joint that it is coupled to, or that is coupled to it.
+    void set_coupling_links(const Joint& joint, bool is_linked);
+    /// A rope runs out of its pulley when the one that it shares that with lets go.
+    void unreeve(JointId id);
     void check_index() const;
     template <class Change>
     void relink(JointId id, const Change& change);
@@ -93,6 +89,8 @@ private:
     Dynamics& dynamics_;
     std::map<JointId, std::unique_ptr<BuiltJoint>> joints_;
     std::map<BodyId, std::vector<JointId>> by_body_;
+    /// Both ways round, for each coupling whose joints both exist.
+    std::set<std::pair<JointId, JointId>> couplings_;
     JointId next_id_{};
     std::uint64_t hash_ = 0;
     std::vector<JointLoad> loads_;

@@ -1,127 +1,210 @@
 #include "sim/joints/joint_solver.h"
 
+#include <algorithm>
+
+#include "sim/dynamics/worker_pool.h"
+#include "sim/joints/joint_set.h"
 #include "sim/math/assert.h"
-#include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 namespace {
 
 // One pass is enough until a body is jolted by this much. Its other joints are then solved again, up to a limit.
-constexpr Fine kJolt = Fine::of(0.5_mps);
+constexpr Speed kJolt = 0.5_mps;
 constexpr int kMostSweeps = 8;
-// A joint that changes speeds by less has added little that needs relaxing, so that can wait for the last substep.
-// But one at a limit would bounce off it, unless it has friction.
-constexpr Fine kCalm = Fine::of(0.1_mps);
-
-// As for contacts, the frequency is a share of the substep rate.
-RowSoftness firmness_at(const Timing& timing, Number share_of_rate) {
-    return RowSoftness::of(Softness::of_frequency(share_of_rate / timing.substep(), 2_number, timing.substep()));
-}
-
-ActiveJoint::End end_in(const SolverView& view, const JointEnd& end) {
-    if (end.body == BodyId::kNone) return {.centre = WorldPoint{} + end.point, .frame = end.frame};
-    CRUMPLE_ASSERT(view.find(end.body) != nullptr);
-    const Body& body = *view.find(end.body);
-    const SolverIndex index = view.index_of(end.body);
-    const Offset arm = rotate(body.basis, end.point - body.mass.centre);
-    if (index == SolverIndex::kImmobile) return {.centre = body.centre + arm, .frame = body.rotation * end.frame};
-    return {index, body.centre, arm, body.rotation * end.frame};
-}
+// A joint in a group costs about as much as a batch. Less work than this is not worth sharing.
+constexpr std::size_t kJointsPerTask = 8;
 
 }  // namespace
 
-JointSolver::JointSolver(JointSet& set, const Timing& timing)
-    : set_(set),
-      substep_(timing.substep()),
-      between_dynamic_(firmness_at(timing, 0.2_number)),
-      against_immobile_(firmness_at(timing, 0.4_number)) {}
+void JointSolver::colour_joints(const SolverView& view) {
+    const std::size_t bodies = plan_.rotors().back() + 1;
+    palette_.make_room(bodies);
+    member_of_.assign(bodies, JointGroup::kNoMember);
+    if (groups_.size() < plan_.group_count()) groups_.resize(plan_.group_count());
+    coloured_.clear();
+    for (std::uint32_t index = 0; index < plan_.group_count(); ++index) {
+        groups_[index].assign(plan_.group(index), plan_, view.bodies(), member_of_);
+        coloured_.push_back({palette_.take(groups_[index].dynamic_bodies()), -1, index});
+    }
+    for (const std::uint32_t place : plan_.in_lanes()) {
+        const PlannedJoint& joint = plan_.joints()[place];
+        coloured_.push_back({palette_.take(plan_.bodies_of(joint)), JointLanes::sort_of(*joint.joint), place});
+    }
+    for (const std::uint32_t body : plan_.rotors()) palette_.clear(body);
+    std::ranges::sort(coloured_);
+}
 
-void JointSolver::list_awake_joints(const SolverBodies& bodies) {
-    tied_now_.clear();
-    for (const Body* body : std::span(bodies.bodies).subspan(bodies.first_dynamic)) {
-        if (body->is_tied()) tied_now_.push_back(body->id);
+void JointSolver::make_tasks(const SolverView& view) {
+    batches_.clear();
+    lanes_.clear();
+    tasks_.clear();
+    stages_.clear();
+    const Coloured* last = nullptr;
+    for (const Coloured& item : coloured_) {
+        const bool is_new_colour = last == nullptr || item.colour != last->colour;
+        if (is_new_colour) stages_.push_back({static_cast<std::uint32_t>(tasks_.size())});
+        if (item.sort < 0) {
+            tasks_.push_back({true, item.index});
+            stages_.back().joints += static_cast<std::uint32_t>(groups_[item.index].size());
+        } else {
+            if (is_new_colour || item.sort != last->sort || batches_.back().lanes == kBatchLanes) {
+                tasks_.push_back({false, static_cast<std::uint32_t>(batches_.size())});
+                ++stages_.back().joints;
+                batches_.emplace_back();
+                lanes_.emplace_back();
+            }
+            lanes_.back().add(batches_.back(), plan_, item.index, view);
+        }
+        stages_.back().end = static_cast<std::uint32_t>(tasks_.size());
+        last = &item;
     }
-    if (tied_now_ == tied_) return;
-    tied_ = tied_now_;
-    awake_.clear();
-    for (const BodyId body : tied_) {
-        for (const JointId id : set_.on_body(body)) awake_.push_back(set_.joints_.at(id).get());
-    }
-    std::ranges::sort(awake_, {}, &Joint::id);
-    awake_.erase(std::unique(awake_.begin(), awake_.end()), awake_.end());
+}
+
+template <class Work>
+void JointSolver::run_stage(const Stage& stage, const SolverView& view, const Work& work) {
+    const std::size_t count = stage.end - stage.begin;
+    const std::size_t grain = std::max<std::size_t>(1, count * kJointsPerTask / stage.joints);
+    view.tools().workers.for_ranges(count, grain, [&](std::size_t begin, std::size_t end, int) {
+        for (const Task& task : std::span(tasks_).subspan(stage.begin + begin, end - begin)) work(task);
+    });
+}
+
+void JointSolver::run_groups(void (JointGroup::*step)(const JointGroup::Setting&), const SolverView& view) {
+    constexpr std::size_t kGroupsPerTask = 64;
+    view.tools().workers.for_ranges(plan_.group_count(), kGroupsPerTask, [&](std::size_t begin, std::size_t end, int) {
+        for (JointGroup& group : std::span(groups_).subspan(begin, end - begin)) (group.*step)({plan_, rotors_, view});
+    });
 }
 
 void JointSolver::prepare(const SolverView& view) {
-    active_.clear();
+    solved_ = 0;
+    substeps_left_ = 0;
     if (set_.joints_.empty()) return;
-    const SolverBodies& bodies = view.bodies();
-    first_dynamic_ = bodies.first_dynamic;
-    list_awake_joints(bodies);
-
-    for (std::size_t index = 0; index < awake_.size(); ++index) {
-        BuiltJoint* joint = awake_[index];
-        if (index + 2 < awake_.size()) prefetch(awake_[index + 2], sizeof(BuiltJoint));
-        if (joint->broken || joint->ends[0].body == joint->ends[1].body) continue;
-        const std::array ends{end_in(view, joint->ends[0]), end_in(view, joint->ends[1])};
-        CRUMPLE_ASSERT(std::max(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_});
-        const bool both_move = std::min(ends[0].index, ends[1].index) >= SolverIndex{first_dynamic_};
-        active_.emplace_back(*joint, ends, view, substep_, both_move ? between_dynamic_ : against_immobile_);
+    const bool is_new = plan_.update(set_, view);
+    if (plan_.joints().empty()) return;
+    if (is_new) {
+        colour_joints(view);
+        make_tasks(view);
     }
-    clock_ = 0;
+    rotors_.prepare(plan_, view);
     substeps_left_ = view.timing().substeps;
-    is_calm_.resize(active_.size());
-    solved_at_.assign(active_.size(), 0);
-    jolted_at_.assign(active_.empty() ? 0 : bodies.size(), 0);
-}
-
-void JointSolver::warm_start(SolverView& /*view*/) {
-    for (ActiveJoint& joint : active_) joint.warm_start();
-}
-
-bool JointSolver::solve_one(std::size_t index, SolvePass pass) {
-    CRUMPLE_ASSERT(index < active_.size());
-    ActiveJoint& joint = active_[index];
-    solved_at_[index] = ++clock_;
-    const Fine change = joint.solve(pass);
-    is_calm_[index] = change < kCalm && (joint.joint().rules.friction > Number{} || !joint.is_at_a_limit()) ? 1 : 0;
-    if (change < kJolt) return false;
-    for (std::size_t end = 0; end < 2; ++end) {
-        const auto body = static_cast<std::uint32_t>(joint.index(end));
-        if (body >= first_dynamic_) jolted_at_[body] = clock_;
+    clock_ = 0;
+    jolted_at_.assign(plan_.rotors().back() + 1, 0);
+    batch_solved_at_.resize(batches_.size());
+    group_solved_at_.resize(plan_.group_count());
+    const BatchTools& tools = view.tools();
+    for (const Stage& stage : stages_) {
+        run_stage(stage, view, [&](const Task& task) {
+            if (task.is_group) return groups_[task.index].prepare({plan_, rotors_, view});
+            lanes_[task.index].load(batches_[task.index], plan_, rotors_);
+            tools.kernels.joints->prepare(tools.context, rotors_.poses(), {&batches_[task.index], 1});
+        });
     }
-    return true;
+}
+
+void JointSolver::warm_start(SolverView& view) {
+    if (substeps_left_ == 0) return;
+    const BatchTools& tools = view.tools();
+    run_groups(&JointGroup::begin_substep, view);
+    rotors_.run(tools.kernels.joints->lead_rotors, view);
+    for (const Stage& stage : stages_) {
+        run_stage(stage, view, [&](const Task& task) {
+            if (task.is_group) return groups_[task.index].warm_start({plan_, rotors_, view});
+            tools.kernels.joints->warm_start(tools.context, rotors_.poses(), {&batches_[task.index], 1});
+        });
+    }
+}
+
+void JointSolver::after_move(SolverView& view) {
+    if (substeps_left_ == 0) return;
+    run_groups(&JointGroup::after_move, view);
+    rotors_.run(view.tools().kernels.joints->turn_rotors, view);
+    run_groups(&JointGroup::after_turn, view);
+}
+
+void JointSolver::note_jolt(std::uint32_t body, const SolverView& view) {
+    if (body < view.bodies().first_dynamic || plan_.body(body).joints < 2 || plan_.body(body).is_in_one_group) return;
+    jolted_at_[body] = clock_;
+    if (!is_jolted_.load(std::memory_order_relaxed)) is_jolted_.store(true, std::memory_order_relaxed);
+}
+
+void JointSolver::solve_batch(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again) {
+    JointBatch& batch = batches_[index];
+    JointLanes& lanes = lanes_[index];
+    const std::uint32_t solved_at = std::exchange(batch_solved_at_[index], clock_);
+    const LaneArray whole = batch.is_enabled;
+    if (is_again) {
+        for (std::size_t lane = 0; lane < batch.lanes; ++lane) {
+            const bool is_jolted = std::max(jolted_at_[batch.body_a[lane]], jolted_at_[batch.body_b[lane]]) > solved_at;
+            batch.is_enabled[lane] &= is_jolted ? 1 : 0;
+        }
+    }
+    const JointKernels& kernels = *view.tools().kernels.joints;
+    JointKernels::JointPass* kernel = pass == SolvePass::kBiased ? kernels.solve
+                                      : is_again                 ? kernels.relax
+                                                                 : kernels.aim_and_relax;
+    kernel(view.tools().context, rotors_.poses(), {&batch, 1});
+    const bool broke = lanes.give_way_if_overloaded(batch, plan_, view);
+    if (is_again) batch.is_enabled = whole;
+    for (std::size_t lane = 0; lane < batch.lanes; ++lane) {
+        if (broke && lanes.is_broken(lane)) batch.is_enabled[lane] = 0;
+        if (batch.change[lane] < kJolt.raw) continue;
+        note_jolt(static_cast<std::uint32_t>(batch.body_a[lane]), view);
+        note_jolt(static_cast<std::uint32_t>(batch.body_b[lane]), view);
+    }
+}
+
+void JointSolver::solve_group(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again) {
+    JointGroup& group = groups_[index];
+    const std::uint32_t solved_at = std::exchange(group_solved_at_[index], clock_);
+    const auto is_jolted = [&](std::uint32_t body) { return jolted_at_[body] > solved_at; };
+    if (is_again && std::ranges::none_of(group.dynamic_bodies(), is_jolted)) return;
+    if (pass == SolvePass::kRelax && !is_again) group.aim({plan_, rotors_, view});
+    if (group.solve({plan_, rotors_, view}, pass) < kJolt) return;
+    for (const std::uint32_t body : group.dynamic_bodies()) note_jolt(body, view);
 }
 
 void JointSolver::solve(SolverView& view, SolvePass pass) {
-    if (pass == SolvePass::kRelax) --substeps_left_;
-    CRUMPLE_ASSERT(active_.empty() || substeps_left_ >= 0);
-    bool is_jolted = false;
-    for (std::size_t index = 0; index < active_.size(); ++index) {
-        if (pass == SolvePass::kRelax) active_[index].follow(view);
-        if (pass == SolvePass::kRelax && substeps_left_ > 0 && is_calm_[index] != 0) continue;
-        is_jolted = solve_one(index, pass) || is_jolted;
-    }
-    // Back and forth, so that a jolt travels along a chain in either direction.
-    for (int sweep = 1; is_jolted && sweep < kMostSweeps; ++sweep) {
-        is_jolted = false;
-        for (std::size_t step = 0; step < active_.size(); ++step) {
-            const std::size_t index = sweep % 2 == 0 ? step : active_.size() - 1 - step;
-            const auto jolt_on = [&](std::size_t end) {
-                return jolted_at_[static_cast<std::uint32_t>(active_[index].index(end))];
-            };
-            if (std::max(jolt_on(0), jolt_on(1)) > solved_at_[index]) is_jolted = solve_one(index, pass) || is_jolted;
+    if (substeps_left_ == 0) return;
+    for (int sweep = 0; sweep == 0 || (sweep < kMostSweeps && is_jolted_); ++sweep) {
+        is_jolted_ = false;
+        for (const Stage& stage : stages_) {
+            ++clock_;
+            run_stage(stage, view, [&](const Task& task) {
+                task.is_group ? solve_group(task.index, view, pass, sweep > 0)
+                              : solve_batch(task.index, view, pass, sweep > 0);
+            });
         }
     }
-    if (pass == SolvePass::kBiased) return;
-    for (ActiveJoint& joint : active_) joint.finish_substep();
+    if (pass == SolvePass::kRelax && --substeps_left_ == 0) find_outcomes(view);
+}
+
+void JointSolver::find_outcomes(const SolverView& view) {
+    rotors_.finish(view);
+    solved_ = plan_.joints().size();
+    outcomes_.resize(solved_);
+    for (const Stage& stage : stages_) {
+        run_stage(stage, view, [&](const Task& task) {
+            if (task.is_group) {
+                const JointGroup& group = groups_[task.index];
+                for (std::size_t joint = 0; joint < group.size(); ++joint)
+                    outcomes_[group.place(joint)] = group.outcome(joint, {plan_, rotors_, view});
+                return;
+            }
+            const JointLanes& lanes = lanes_[task.index];
+            for (std::size_t lane = 0; lane < batches_[task.index].lanes; ++lane)
+                outcomes_[lanes.place(lane)] = lanes.outcome(batches_[task.index], lane, plan_, rotors_, view.bodies());
+        });
+    }
 }
 
 void JointSolver::commit() {
-    CRUMPLE_ASSERT(active_.empty() || substeps_left_ == 0);
+    CRUMPLE_ASSERT(substeps_left_ == 0);
     set_.loads_.clear();
-    for (const ActiveJoint& joint : active_) {
-        set_.set_impulses(joint.joint(), joint.impulses());
-        set_.loads_.push_back(joint.load());
+    for (std::size_t place = 0; place < solved_; ++place) {
+        set_.keep_outcome(*plan_.joints()[place].joint, outcomes_[place]);
+        set_.loads_.emplace_back(outcomes_[place].load).is_watched = plan_.joints()[place].is_watched;
     }
 }
 

@@ -1,50 +1,89 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
-#include "sim/joints/active_joint.h"
+#include "sim/dynamics/colouring.h"
+#include "sim/joints/joint_group.h"
+#include "sim/joints/joint_lanes.h"
 
 namespace crumple::sim {
 
-/// Solves the joints of the bodies that are awake, in order of id.
+/// Solves the joints of the bodies that are awake. Batches and groups that share no dynamic body have one colour, and
+/// are shared among the threads.
 class JointSolver final : public SubstepConstraint {
 public:
-    JointSolver(JointSet& set, const Timing& timing);
+    explicit JointSolver(JointSet& set) : set_(set) {}
 
     void prepare(const SolverView& view) override;
     void warm_start(SolverView& view) override;
     void solve(SolverView& view, SolvePass pass) override;
+    void after_move(SolverView& view) override;
     void commit() override;
 
-    /// Call it when a joint comes, goes or moves to another body.
-    void forget_joints() {
-        tied_.clear();
-        awake_.clear();
-    }
+    /// Call it when a joint comes, goes, moves to another body or has its rules changed.
+    void forget_joints() { plan_.forget(); }
 
 private:
-    void list_awake_joints(const SolverBodies& bodies);
-    /// Returns whether it jolted a body.
-    bool solve_one(std::size_t index, SolvePass pass);
+    /// A joint for a lane, or a group.
+    struct Coloured {
+        std::uint32_t colour = 0;
+        /// JointLanes::sort_of(), or -1 for a group.
+        int sort = 0;
+        std::uint32_t index = 0;
+
+        auto operator<=>(const Coloured&) const = default;
+    };
+    /// A batch or a group.
+    struct Task {
+        bool is_group = false;
+        std::uint32_t index = 0;
+    };
+    /// The tasks of one colour.
+    struct Stage {
+        std::uint32_t begin = 0;
+        std::uint32_t end = 0;
+        std::uint32_t joints = 0;
+    };
+
+    void colour_joints(const SolverView& view);
+    void make_tasks(const SolverView& view);
+    template <class Work>
+    void run_stage(const Stage& stage, const SolverView& view, const Work& work);
+    /// For a step that changes no body.
+    void run_groups(void (JointGroup::*step)(const JointGroup::Setting&), const SolverView& view);
+    /// With `is_again`, only what has been jolted since it was last solved.
+    void solve_batch(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
+    void solve_group(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
+    void note_jolt(std::uint32_t body, const SolverView& view);
+    void find_outcomes(const SolverView& view);
 
     JointSet& set_;
-    Duration substep_;
-    RowSoftness between_dynamic_;
-    RowSoftness against_immobile_;
-    /// The awake bodies that are tied to something, now and when `awake_` was last listed.
-    std::vector<BodyId> tied_now_;
-    std::vector<BodyId> tied_;
-    std::vector<BuiltJoint*> awake_;
-    std::vector<ActiveJoint> active_;
-
-    /// Counts the solves of a round. It is noted for each joint's latest solve, and for each body's latest jolt.
-    std::uint32_t clock_ = 0;
-    std::vector<std::uint32_t> solved_at_;
-    std::vector<std::uint32_t> jolted_at_;
-    /// For each joint, whether its latest solve changed little.
-    std::vector<std::uint8_t> is_calm_;
+    JointPlan plan_;
+    Rotors rotors_;
+    std::vector<JointBatch> batches_;
+    std::vector<JointLanes> lanes_;
+    /// The first of these are in use. The others keep their memory.
+    std::vector<JointGroup> groups_;
+    std::vector<Task> tasks_;
+    std::vector<Stage> stages_;
+    /// By place in the plan.
+    std::vector<JointOutcome> outcomes_;
+    /// How many of those are of this round.
+    std::size_t solved_ = 0;
     int substeps_left_ = 0;
-    std::uint32_t first_dynamic_ = 0;
+
+    /// Counts the stages that have been solved. It is noted for each body's latest jolt, and for each task's latest
+    /// turn.
+    std::uint32_t clock_ = 0;
+    std::vector<std::uint32_t> jolted_at_;
+    std::vector<std::uint32_t> batch_solved_at_;
+    std::vector<std::uint32_t> group_solved_at_;
+    std::atomic<bool> is_jolted_ = false;
+
+    Palette palette_;
+    std::vector<Coloured> coloured_;
+    std::vector<std::uint32_t> member_of_;
 };
 
 }  // namespace crumple::sim

@@ -64,6 +64,12 @@ JointsState JointSystem::save() const {
 void JointSystem::restore(const JointsState& state) {
     check_joints(state);
     set_.restore(state.joints, state.next_id);
+    for (const Joint& joint : state.joints) {
+        const std::vector<JointId> others = set_.coupled_with(joint.id);
+        const auto fits = [&](JointId other) { return can_be_coupled(joint.rules.kind, set_[other].rules.kind); };
+        if (!std::ranges::all_of(others, fits) || (is_tether(joint.rules.kind) && others.size() > 1))
+            refuse_input("a joint has an impossible coupling");
+    }
     entities_.restore(state.entities);
     winches_.restore(state.entities);
 }

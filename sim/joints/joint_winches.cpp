@@ -69,6 +69,20 @@ bool JointWinches::is_overloaded(EntityId entity) const {
            length(load->impulse) > *most * core_.dynamics().timing().tick();
 }
 
+// The distance between its ends, and what a rope that shares its pulley has taken of it.
+Length JointWinches::length_in_use(const Joint& joint) const {
+    const auto span_of = [this](const Joint& each) {
+        return length(offset_between(set_.pose_of(each, 0).position, set_.pose_of(each, 1).position));
+    };
+    Length used = span_of(joint);
+    for (const JointId id : set_.coupled_with(joint.id)) {
+        const Joint& other = set_[id];
+        const Number ratio = joint.coupling ? joint.coupling->ratio : 1_number / other.coupling->ratio;
+        used += to<Length>((span_of(other) - other.rules.length) * ratio);
+    }
+    return std::max(used, Length{});
+}
+
 void JointWinches::after_step() {
     for (const auto& [entity, ticks] : std::map(strained_ticks_)) {
         const Joint& joint = joint_of(entity);
@@ -77,8 +91,7 @@ void JointWinches::after_step() {
             stop(entity, now);
             continue;
         }
-        const Length distance =
-            length(offset_between(set_.pose_of(joint, 0).position, set_.pose_of(joint, 1).position));
+        const Length distance = length_in_use(joint);
         const Length behind = joint.winding < Speed{} ? distance - now : now - distance;
         const bool can_jam =
             joint.rules.kind == JointKind::kRod || (joint.rules.kind == JointKind::kRope && joint.winding < Speed{});

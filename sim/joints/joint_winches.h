@@ -28,6 +28,7 @@ private:
     Length length_at(EntityId entity, Tick tick) const;
     void set_length(const Joint& joint, Length now, Speed winding);
     void stop(EntityId entity, Length at);
+    Length length_in_use(const Joint& joint) const;
     bool is_overloaded(EntityId entity) const;
 
     WorldCore& core_;

@@ -63,7 +63,22 @@ void validate(const JointRules& rules) {
             "a joint's strength must be from 0 to 1e15");
 }
 
+void validate_ratio(Number ratio, JointKind kind) {
+    require(can_be_coupled(kind, kind), "only a hinge or a slider can have a gear, and only a rope a pulley");
+    const Number size = is_tether(kind) ? ratio : abs(ratio);
+    require(size >= 0.000999_number && size <= 1'000_number,
+            "the ratio of a gear or a pulley must be from 0.001 to 1,000 in size, and a pulley's must be positive");
+}
+
+bool can_be_coupled(JointKind kind, JointKind other) {
+    const auto has_one_freedom = [](JointKind each) { return each == JointKind::kHinge || each == JointKind::kSlider; };
+    return kind == JointKind::kRope ? other == kind : has_one_freedom(kind) && has_one_freedom(other);
+}
+
 void validate(const Joint& joint) {
+    if (joint.coupling) validate_ratio(joint.coupling->ratio, joint.rules.kind);
+    require(abs(joint.slip) <= 1_number && (!joint.coupling || joint.coupling->joint < joint.id),
+            "a joint has an impossible coupling");
     validate(joint.rules);
     for (const JointEnd& end : joint.ends) {
         const bool is_near = end.body == BodyId::kNone ? is_within(end.point, to<Length>(limits::kCoordinate) * 4)

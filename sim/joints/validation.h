@@ -8,6 +8,12 @@ namespace crumple::sim {
 /// It also refuses what the kind of joint has no use for.
 void validate(const JointRules& rules);
 
+/// The ratio of a coupling on a joint of this kind.
+void validate_ratio(Number ratio, JointKind kind);
+
+/// A gear is between hinges and sliders, and a pulley between ropes.
+bool can_be_coupled(JointKind kind, JointKind other);
+
 /// These bounds are wider than those on scenes: they only have to keep the arithmetic safe.
 void validate(const Joint& joint);
 

@@ -194,10 +194,19 @@ void PartialWorld::import_joint(const JointRecord& joint, const Structure& whole
         return end.body == BodyId::kNone ? !end.loose
                                          : local_ids_.contains(end.body) && whole.bodies().contains(end.body);
     };
-    if (joint.cut || !std::ranges::all_of(joint.ends, is_here) || !whole.entities().contains(joint.entity)) return;
+    const auto is_imported = [&](const JointRecord& record) {
+        return !record.cut && std::ranges::all_of(record.ends, is_here);
+    };
+    if (!is_imported(joint) || !whole.entities().contains(joint.entity)) return;
     EntityRecord entity = whole.entities().at(joint.entity);
     auto* def = entity.def.kind.get_if<JointDef>();
     if (def == nullptr || !is_unit(entity.def.placement.pose.rotation)) return;
+    const auto is_partner = [&](const auto& entry) {
+        const auto other = whole.entities().find(entry.first);
+        return other != whole.entities().end() && other->second.def.name == def->coupling->joint &&
+               is_imported(entry.second);
+    };
+    if (def->coupling && std::ranges::none_of(whole.joints(), is_partner)) def->coupling.reset();
     const auto side_of = [&](const JointEndRecord& end) -> JointSide {
         if (end.body == BodyId::kNone) return {};
         const BodyRecord& body = world_.core().record_of(local_id(end.body));

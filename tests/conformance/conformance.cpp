@@ -69,7 +69,7 @@ std::string first_difference(const std::filesystem::path& log, const sim::Execut
     protocol::LogReader reader(stream, protocol::LogReader::Track::kFollow);
     if (!reader.is_this_revision()) return fmt::format("it is of simulation revision {}", reader.header().revision);
     sim::World world(reader.snapshot(), execution);
-    for (;; sim::checked_step_at_limits(world, reader.commands())) {
+    for (;; sim::checked_step(world, reader.commands())) {
         if (world.hash() != reader.hash()) return fmt::format("the hash differs at tick {}", reader.tick());
         if (reader.has_snapshot() && protocol::encode(reader.snapshot()) != protocol::encode(world.snapshot()))
             return fmt::format("the snapshot differs at tick {}", reader.tick());

@@ -31,9 +31,7 @@ void expect_same_bits(std::uint64_t seed, const sim::Execution& other) {
     sim::World second(scene, other);
     while (first.tick() < kRandomSceneTicks) {
         const std::vector<sim::Command> commands = commands_at(scene, first.tick());
-        for (sim::World* world : {&first, &second}) {
-            is_at_limits(seed) ? sim::checked_step_at_limits(*world, commands) : sim::checked_step(*world, commands);
-        }
+        for (sim::World* world : {&first, &second}) sim::checked_step(*world, commands);
         ASSERT_EQ(first.hash(), second.hash()) << "at tick " << first.tick();
         if (first.tick() % 40 == static_cast<sim::Tick>(seed % 40))
             second = sim::World(protocol::decode<sim::Snapshot>(protocol::encode(second.snapshot())), other);

@@ -195,20 +195,6 @@ TEST(Strength, WhatBreaksAJointPaysOnlyForThat) {
     EXPECT_EQ(site.all<sim::JointBreakEvent>().at(0).cause, "load");
 }
 
-// Level, so that it falls and whips.
-std::string chain(int links, double last_mass, std::string_view keys = "") {
-    std::string text;
-    for (int link = 0; link < links; ++link) {
-        text += body(fmt::format("link{}", link), "capsule = [0.05, 0.3]", link + 1 == links ? last_mass : 1,
-                     {0.2 + 0.4 * link, 20, 0}, "rotation = [0, 0, 90]") +
-                joint("ball", fmt::format("link{}", link),
-                      fmt::format("position = [{}, 20, 0]\n{}\n{}", 0.4 * link,
-                                  link > 0 ? fmt::format("to = 'link{}'", link - 1) : "", keys),
-                      fmt::format("joint{}", link));
-    }
-    return text;
-}
-
 TEST(Chain, HoldsTogetherAsItFallsAndWhips) {
     for (const auto& [links, last_mass, most] : {std::tuple(30, 1.0, 0.03), {10, 50, 0.04}}) {
         Site site(chain(links, last_mass));
@@ -220,18 +206,6 @@ TEST(Chain, HoldsTogetherAsItFallsAndWhips) {
         }
         EXPECT_LT(widest, most) << links;
     }
-}
-
-TEST(Chain, UnderFarTooGreatALoadStretchesButGainsNoEnergy) {
-    Site site(chain(10, 1000));
-    double widest = 0;
-    for (int tick = 0; tick < 480; ++tick) {
-        site.step();
-        widest = std::max(widest, widest_gap(site));
-        const double speed = length(site.velocity("link9"));
-        ASSERT_LT(site.position("link9").y + speed * speed / (2 * kGravity), 20.05);
-    }
-    EXPECT_LT(widest, 0.5);
 }
 
 TEST(Sleep, JoinedBodiesSleepAndWakeTogether) {

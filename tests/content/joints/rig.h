@@ -61,6 +61,20 @@ inline double widest_gap(const Site& site) {
     return widest;
 }
 
+/// Level, so that it falls and whips.
+inline std::string chain(int links, double last_mass, std::string_view keys = "") {
+    std::string text;
+    for (int link = 0; link < links; ++link) {
+        text += body(fmt::format("link{}", link), "capsule = [0.05, 0.3]", link + 1 == links ? last_mass : 1,
+                     {0.2 + 0.4 * link, 20, 0}, "rotation = [0, 0, 90]") +
+                joint("ball", fmt::format("link{}", link),
+                      fmt::format("position = [{}, 20, 0]\n{}\n{}", 0.4 * link,
+                                  link > 0 ? fmt::format("to = 'link{}'", link - 1) : "", keys),
+                      fmt::format("joint{}", link));
+    }
+    return text;
+}
+
 /// The mean time between a reading's rises through zero.
 template <class Read>
 double period_of(Site& site, double seconds, const Read& read) {

@@ -4,7 +4,6 @@
 #include "crumple/error.h"
 #include "sim/breakables/breakable_type.h"
 #include "sim/core/world_core.h"
-#include "sim/joints/fine.h"
 #include "sim/math/assert.h"
 #include "sim/math/invariant_error.h"
 #include "sim/prediction/partial_world.h"
@@ -153,7 +152,7 @@ TEST(Invariants, APartialWorldLeavesOutAPieceThatTwoRecordsCarry) {
     }
 }
 
-// The solver diverges on many of these, and Fines wrap. The world must stay whole all the same.
+// Motors here have the strength to tear anything apart. The world must stay whole all the same.
 TEST(Ranges, RandomJointsAtTheLimitsStayWithinThem) {
     for (std::uint64_t seed = 0; seed < 300; ++seed) {
         SCOPED_TRACE(seed);
@@ -180,7 +179,7 @@ TEST(Ranges, RandomJointsAtTheLimitsStayWithinThem) {
                 {"joint" + std::to_string(i), {{exact<Coordinate>(dice.within(spread)), dice.rotation()}}, joint});
         }
         World world(maker.scene);
-        for (int tick = 0; tick < 10; ++tick) checked_step_at_limits(world);
+        for (int tick = 0; tick < 10; ++tick) checked_step(world);
         for (const auto& [id, body] : world.structure().bodies())
             ASSERT_LT(real(world.motion(id).velocity).norm(), 500.01);
     }
@@ -200,16 +199,6 @@ TEST(AssertionsDeathTest, AFailureAbortsAndSaysWhereAndWhat) {
     EXPECT_DEATH(one.push_back(2), "inline_vector.h:[0-9]+: assertion failed: size_ < Capacity");
 
     EXPECT_DEATH(dot(Offset{kMaxOffset * 2, {}, {}}, kAxisX), "vec3.h");
-}
-
-TEST(Assertions, EachResultThatWrapsAFineIsCounted) {
-    const Fine half = Fine::one().shifted(30);
-    const std::uint64_t before = wrapped_fines;
-    EXPECT_EQ(-half - half, half * -Fine::one().shifted(1));
-    EXPECT_EQ(wrapped_fines, before);
-    EXPECT_EQ(half + half, half * Fine::one().shifted(1));
-    EXPECT_EQ(half - -half, half.shifted(1));
-    EXPECT_EQ(wrapped_fines, before + 4);
 }
 
 #endif
