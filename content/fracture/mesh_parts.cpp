@@ -154,9 +154,10 @@ Cutting cut_mesh(MeshSolid& solid, const Filling& whole, const FractureOptions& 
     FractureOptions fitted = options;
     fitted.pieces = pieces_that_fit(solid.bounds(), options.pieces);
     const Voronoi voronoi = scatter_sites(whole, fitted);
+    const std::vector<Polyhedron> cells = voronoi.cells(solid.room());
     PartCutter cutter(solid, whole.volume());
     for (std::size_t site = 0; site < voronoi.sites.size(); ++site) {
-        const Polyhedron cell = voronoi.cell(site, solid.room());
+        const Polyhedron& cell = cells[site];
         if (!cell.empty()) cutter.add(cell, solid.facets_in(cell), site);
     }
     int cuts = options.extra_hulls.value_or(32 + fitted.pieces / 2);

@@ -139,18 +139,40 @@ private:
     std::vector<Piece> pieces_;
 };
 
+// In order, each with its later part first. It sweeps along the axis on which the parts overlap least.
+std::vector<std::pair<std::size_t, std::size_t>> near_pairs(std::span<const CutPart> parts, double tolerance) {
+    Bounds3d whole;
+    Vec3d sizes;
+    std::vector<std::pair<Bounds3d, std::size_t>> boxes;
+    for (const CutPart& part : parts) {
+        whole.add(part.bounds);
+        sizes = sizes + part.bounds.size();
+        boxes.emplace_back(part.bounds, boxes.size());
+    }
+    const int axis =
+        std::ranges::min({0, 1, 2}, {}, [&](int each) { return (sizes[each] + 1) / (whole.size()[each] + tolerance); });
+    std::ranges::sort(boxes, {}, [axis](const auto& box) { return box.first.min[axis]; });
+    std::vector<std::pair<std::size_t, std::size_t>> pairs;
+    for (auto own = boxes.begin(); own != boxes.end(); ++own) {
+        const double end = own->first.max[axis] + tolerance;
+        for (auto other = own + 1; other != boxes.end() && other->first.min[axis] <= end; ++other) {
+            if (are_near(own->first, other->first, tolerance))
+                pairs.emplace_back(std::max(own->second, other->second), std::min(own->second, other->second));
+        }
+    }
+    std::ranges::sort(pairs);
+    return pairs;
+}
+
 }  // namespace
 
 void Cutting::find_seams(double tolerance,
                          const std::function<std::vector<Triangle3d>(const Polyhedron::Face&)>& cover) {
-    for (std::size_t first = 0; first < parts.size(); ++first) {
-        for (std::size_t second = 0; second < first; ++second) {
-            if (!are_near(parts[first].bounds, parts[second].bounds, tolerance)) continue;
-            const Polyhedron::Face face = shared_face(parts[first].region, parts[second].region, tolerance);
-            std::vector<Triangle3d> triangles = cover(face);
-            const double area = area_of(triangles);
-            if (area > kPlaneTolerance) seams.push_back({first, second, area, face.plane.normal, std::move(triangles)});
-        }
+    for (const auto& [first, second] : near_pairs(parts, tolerance)) {
+        const Polyhedron::Face face = shared_face(parts[first].region, parts[second].region, tolerance);
+        std::vector<Triangle3d> triangles = cover(face);
+        const double area = area_of(triangles);
+        if (area > kPlaneTolerance) seams.push_back({first, second, area, face.plane.normal, std::move(triangles)});
     }
 }
 

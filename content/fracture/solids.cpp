@@ -63,9 +63,10 @@ Cutting cut_solids(std::span<const Polyhedron> solids, const FractureOptions& op
     for (const Polyhedron& solid : solids) solid_bounds.push_back(solid.bounds());
     const Filling whole = Filling::of(solids);
     const Voronoi voronoi = scatter_sites(whole, options);
+    const std::vector<Polyhedron> cells = voronoi.cells(whole.bounds);
     Cutting cutting;
     for (std::size_t site = 0; site < voronoi.sites.size(); ++site) {
-        const Polyhedron cell = voronoi.cell(site, whole.bounds);
+        const Polyhedron& cell = cells[site];
         const Bounds3d cell_bounds = cell.bounds();
         for (std::size_t i = 0; i < solids.size(); ++i) {
             if (!are_near(cell_bounds, solid_bounds[i], 0)) continue;

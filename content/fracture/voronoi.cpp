@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "content/fracture/site_tree.h"
 #include "sim/math/random.h"
 #include "sim/math/trigonometry.h"
 
@@ -49,23 +51,20 @@ bool is_slab(const Sampler& sampler, int pieces) {
 template <class Spacing>
 void add_spaced_sites(Voronoi& voronoi, Sampler& sampler, int count, const Spacing& spacing_at) {
     constexpr int kCandidates = 10;
+    SiteTree tree(sampler.bounds(), voronoi.weights);
     while (std::ssize(voronoi.sites) < count) {
         Vec3d best;
         double best_room = -1;
         for (int attempt = 0; attempt < kCandidates; ++attempt) {
             const Vec3d candidate = sampler.point();
-            double nearest = Bounds3d::kFar;
-            for (const Vec3d site : voronoi.sites) {
-                const Vec3d gap = voronoi.weighted(site - candidate);
-                nearest = std::min(nearest, dot(gap, gap));
-            }
-            const double room = std::sqrt(nearest) / spacing_at(candidate);
+            const double room = std::sqrt(tree.nearest_square(candidate)) / spacing_at(candidate);
             if (room > best_room) {
                 best = candidate;
                 best_room = room;
             }
         }
         voronoi.sites.push_back(best);
+        tree.add(best);
     }
 }
 
@@ -103,6 +102,41 @@ void add_rings(Voronoi& voronoi, Sampler& sampler, const FractureOptions& option
     }
 }
 
+// Other sites cut it in order of distance, until the rest are too far to reach it. They are listed a shell at a time.
+Polyhedron cell_of(const Voronoi& voronoi, const SiteTree& tree, std::size_t site, const Bounds3d& bounds) {
+    const Vec3d own = voronoi.sites[site];
+    Polyhedron result = Polyhedron::box(bounds);
+    double reach = Bounds3d::kFar;
+    std::size_t listed = 0;
+    std::vector<std::pair<double, std::size_t>> others;
+    double inner = -1;
+    double outer = std::max(length(bounds.size()) / static_cast<double>(voronoi.sites.size()), kPlaneTolerance);
+    for (; listed < voronoi.sites.size() && inner < 2 * reach;
+         inner = std::exchange(outer, std::min(2 * outer, 2 * reach))) {
+        others.clear();
+        tree.list_between(own, inner, outer, others);
+        listed += others.size();
+        std::ranges::sort(others);
+        for (const auto& [gap, other] : others) {
+            if (gap > 2 * reach) return result;
+            // Of two sites at one place, the first has the cell.
+            if (gap < kPlaneTolerance && other < site) return {};
+            if (gap < kPlaneTolerance) continue;
+            const Vec3d normal = normalised(voronoi.weighted(voronoi.weighted(voronoi.sites[other] - own)));
+            result.clip({normal, dot(normal, (own + voronoi.sites[other]) / 2)});
+            double square = 0;
+            for (const Polyhedron::Face& face : result.faces) {
+                for (const Vec3d corner : face.corners) {
+                    const Vec3d arm = voronoi.weighted(own - corner);
+                    square = std::max(square, dot(arm, arm));
+                }
+            }
+            reach = std::sqrt(square);
+        }
+    }
+    return result;
+}
+
 }  // namespace
 
 Filling Filling::of(std::span<const Polyhedron> solids) {
@@ -121,30 +155,13 @@ Filling Filling::of(std::span<const Polyhedron> solids) {
     return filling;
 }
 
-Polyhedron Voronoi::cell(std::size_t site, const Bounds3d& bounds) const {
-    const Vec3d own = sites[site];
-    std::vector<std::pair<double, std::size_t>> others;
-    others.reserve(sites.size());
-    for (std::size_t i = 0; i < sites.size(); ++i) {
-        if (i != site) others.emplace_back(distance(own, sites[i]), i);
-    }
-    std::ranges::make_heap(others, std::greater{});
-
-    Polyhedron result = Polyhedron::box(bounds);
-    for (double reach = Bounds3d::kFar; !others.empty() && others.front().first <= 2 * reach; others.pop_back()) {
-        std::ranges::pop_heap(others, std::greater{});
-        const auto [gap, other] = others.back();
-        // Of two sites at one place, the first has the cell.
-        if (gap < kPlaneTolerance && other < site) return {};
-        if (gap < kPlaneTolerance) continue;
-        const Vec3d normal = normalised(weighted(weighted(sites[other] - own)));
-        result.clip({normal, dot(normal, (own + sites[other]) / 2)});
-        reach = 0;
-        for (const Polyhedron::Face& face : result.faces) {
-            for (const Vec3d corner : face.corners) reach = std::max(reach, distance(own, corner));
-        }
-    }
-    return result;
+std::vector<Polyhedron> Voronoi::cells(const Bounds3d& bounds) const {
+    SiteTree tree(bounds, weights);
+    for (const Vec3d site : sites) tree.add(site);
+    std::vector<Polyhedron> found;
+    found.reserve(sites.size());
+    for (std::size_t site = 0; site < sites.size(); ++site) found.push_back(cell_of(*this, tree, site, bounds));
+    return found;
 }
 
 Voronoi scatter_sites(const Filling& solid, const FractureOptions& options) {

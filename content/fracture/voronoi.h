@@ -67,8 +67,8 @@ struct Voronoi {
     Vec3d weighted(Vec3d v) const { return {v.x * weights.x, v.y * weights.y, v.z * weights.z}; }
     double distance(Vec3d a, Vec3d b) const { return length(weighted(a - b)); }
 
-    /// The part of the box that is nearest to this site.
-    Polyhedron cell(std::size_t site, const Bounds3d& bounds) const;
+    /// For each site, the part of the box that is nearest to it.
+    std::vector<Polyhedron> cells(const Bounds3d& bounds) const;
 };
 
 /// Sites in a solid that has a volume. A slab's cells run straight through it, so that a piece that is struck can slide
