@@ -99,15 +99,7 @@ void Mesh::link_neighbours() {
 
 Triangle Mesh::triangle(std::uint32_t index) const {
     CRUMPLE_ASSERT(index < size());
-    const Stored& stored = triangles_[index];
-    const auto& at = stored.vertices;
-    return {{vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]}, stored.plane, stored.sides};
-}
-
-Aabb Mesh::bounds(std::uint32_t index) const {
-    CRUMPLE_ASSERT(index < size());
-    const auto& at = triangles_[index].vertices;
-    return bounds_of(std::array{vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]});
+    return {corners(index), triangles_[index].plane, triangles_[index].sides};
 }
 
 Rim Mesh::rim(std::uint32_t index) const {

@@ -18,7 +18,6 @@ public:
 
     std::uint32_t size() const { return static_cast<std::uint32_t>(triangles_.size()); }
     Triangle triangle(std::uint32_t index) const;
-    Aabb bounds(std::uint32_t index) const;
     PartIndex part(std::uint32_t index) const {
         CRUMPLE_ASSERT(index < size());
         return triangles_[index].part;
@@ -26,6 +25,11 @@ public:
     Plane plane(std::uint32_t index) const {
         CRUMPLE_ASSERT(index < size());
         return triangles_[index].plane;
+    }
+    std::array<Offset, 3> corners(std::uint32_t index) const {
+        CRUMPLE_ASSERT(index < size());
+        const auto& at = triangles_[index].vertices;
+        return {vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]};
     }
     Rim rim(std::uint32_t index) const;
 

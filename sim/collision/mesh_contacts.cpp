@@ -33,6 +33,10 @@ struct MeshContacts::Near {
 
     const HullFace& top() const { return triangle.faces[face]; }
     Triangle::Fold sharpest() const { return std::max({folds[0], folds[1], folds[2]}); }
+    /// A gentle fold is left to one of its two triangles.
+    bool speaks_for(int side) const {
+        return folds[side] == Triangle::Fold::kSharp || (folds[side] == Triangle::Fold::kGentle && rim[side] < triangle.vertices[(side + 2) % 3]);
+    }
     /// Whether a point is over it, or may be at some time in its travel.
     bool is_under(const Offset& point, const Offset& travel = {}) const {
         for (int side = 0; side < 3; ++side) {
@@ -101,10 +105,10 @@ std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::ar
 }
 
 void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
+    const std::optional<FacingFace> facing = face_towards(mesh_.corners_of(triangle));
+    if (!facing) return;
     Near near{mesh_.triangle(triangle)};
     if (is_beside(near.triangle)) return;
-    const std::optional<FacingFace> facing = face_towards(near.triangle.vertices);
-    if (!facing) return;
     near.facing = *facing;
     near.face = near.triangle.faces[0].height_of(centre_) < Length{} ? 1 : 0;
     const HullFace& plane = near.top();
@@ -156,9 +160,16 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
     for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
         if (heights_[vertex] < -kShallow && near.is_under(vertices_[vertex])) return Verdict::kUnknown;
     }
+    // Only an edge that comes near the plane can touch a side. Which do is too hard to predict for a branch on each.
+    std::array<std::uint16_t, 3 * limits::kHullVertices> low_edges;
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < piece_.edges.size(); ++index) {
+        low_edges[count] = static_cast<std::uint16_t>(index);
+        count += std::min(heights_[piece_.edges[index].from], heights_[piece_.edges[index].until]) <= near.reach ? 1 : 0;
+    }
     for (int side = 0; side < 3; ++side) {
-        if (near.folds[side] == Triangle::Fold::kSeam) continue;
-        const Verdict verdict = look_at_side(near, side, found);
+        if (!near.speaks_for(side)) continue;
+        const Verdict verdict = look_at_side(near, side, std::span(low_edges).first(count), found);
         if (verdict != Verdict::kOnlyCorners) return verdict;
     }
     const auto [face_gap, face, outside] = near.facing;
@@ -172,24 +183,20 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
 
 // The normal of the side and one of the piece's edges lies between those of the fold's two faces only if the edge rises
 // against one and falls against the other.
-MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, Separation& found) const {
+MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, std::span<const std::uint16_t> edges, Separation& found) const {
     const Offset& start = near.triangle.vertices[side];
     const Direction& outward = near.triangle.outwards[side];
     const std::optional<Offset>& beyond = near.rim[side];
     const Direction& up = near.top().normal;
-    // It has the direction of the neighbour's normal, but is only about a metre long.
-    Direction other_up = -up;
-    if (beyond) {
-        const Length run = dot(*beyond - start, outward);
-        const Length drop = dot(start - *beyond, up);
-        const auto size = wide(abs(run) + abs(drop));
-        other_up = along(up, to<Ratio>(run / size)) + along(outward, to<Ratio>(drop / size));
-    }
-    for (std::size_t index = 0; index < piece_.edges.size(); ++index) {
+    // The neighbour's normal is in the direction of run * up + drop * outward. Only a sign is wanted of it.
+    const Length run = beyond ? dot(*beyond - start, outward) : Length{};
+    const Length drop = beyond ? dot(start - *beyond, up) : Length{};
+    for (const std::size_t index : edges) {
         const HullEdge& edge = piece_.edges[index];
-        if (std::min(heights_[edge.from], heights_[edge.until]) > near.reach) continue;
-        const bool rises = heights_[edge.until] > heights_[edge.from];
-        if (beyond && rises == (dot(vertices_[edge.until] - vertices_[edge.from], other_up) > Length{})) continue;
+        const Length rise = heights_[edge.until] - heights_[edge.from];
+        const Length advance = dot(vertices_[edge.until] - vertices_[edge.from], outward);
+        const Int128 other_rise = multiply_exactly(run.raw, rise.raw) + multiply_exactly(drop.raw, advance.raw);
+        if (beyond && (rise > Length{}) == (other_rise > Int128{})) continue;
         const std::optional<Separation> crossing = separation_of_edges(near.triangle.view(), piece_, placement_,
                                                                        margin_ + component_sum(travel_), side, index);
         if (!crossing) continue;

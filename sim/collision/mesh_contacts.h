@@ -43,7 +43,7 @@ private:
     std::optional<FacingFace> face_towards(const std::array<Offset, 3>& corners);
     bool is_beside(const Triangle& triangle) const;
     Verdict look_at_folds(const Near& near, Separation& found) const;
-    Verdict look_at_side(const Near& near, int side, Separation& found) const;
+    Verdict look_at_side(const Near& near, int side, std::span<const std::uint16_t> edges, Separation& found) const;
     void add_corners(const Near& near, ContactPatch& patch) const;
     void add_contact(const Near& near, const Separation& now, ContactPatch& patch) const;
 

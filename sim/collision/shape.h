@@ -65,9 +65,12 @@ public:
 
     Aabb bounds_of_piece(std::uint32_t index) const;
 
-    /// These four are for a mesh.
+    /// These five are for a mesh.
     Triangle triangle(std::uint32_t index) const {
         return height_field_ ? height_field_->triangle(index) : mesh_.triangle(index);
+    }
+    std::array<Offset, 3> corners_of(std::uint32_t index) const {
+        return height_field_ ? height_field_->corners(index) : mesh_.corners(index);
     }
     Plane plane_of(std::uint32_t index) const {
         return height_field_ ? height_field_->plane(index) : mesh_.plane(index);
