@@ -15,7 +15,11 @@ void print_if_worrying(server::Severity severity, const std::string& line) {
 
 LocalGame::LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log)
     : address_{.admin_token = protocol::to_base64(protocol::random_key())},
-      server_({.udp = kLoopback, .http = kLoopback, .api = {address_.admin_token}, .journal = print_if_worrying}) {
+      server_({.udp = kLoopback,
+               .http = kLoopback,
+               .api = {address_.admin_token},
+               .sessions = {{.memory_bytes = server::kAloneInProcess}},
+               .journal = print_if_worrying}) {
     seats_ = static_cast<int>(server_.start_session(address_.session, scene, log).seats);
     server_.open();
     address_.url = "http://" + to_string(server_.http_address());

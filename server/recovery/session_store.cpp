@@ -83,8 +83,8 @@ SessionRecord SessionStore::read(const std::string& name) const {
 void SessionStore::write(const std::string& name, const SessionRecord& record) const {
     disk_->make_folder(folder_ / "sessions");
     disk_->sync_folder(folder_);
-    // They were another scene's.
-    disk_->remove(failure_file(name));
+    // Any in it were another scene's. With its block taken now, a crash can be noted on a disk that is full.
+    disk_->open(failure_file(name), Disk::Opening::kReplace)->write("\n");
     disk_->write_whole(record_file(name), protocol::encode(record));
 }
 

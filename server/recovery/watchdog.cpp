@@ -10,8 +10,9 @@ namespace {
 // Memory is reckoned from counts and not asked of the allocator, which knows nothing of sessions. So a session fails at
 // the same place on every machine, and before a tick has taken what its pairs would need.
 
-/// 1,000 spheres at one point are 499,500 pairs that touch, and take 625 MB.
-constexpr std::size_t kBytesForEachContact = 1280;
+/// 850 spheres at one point are 360,825 pairs that touch. They take 450 MB to step, and 1.1 GB while a snapshot is
+/// written.
+constexpr std::size_t kBytesForEachContact = 3072;
 /// With its records, and their copies for clients and the log.
 constexpr std::size_t kBytesForEachGainedBody = 2048;
 /// In the world, in the clients' stream, in a snapshot and in that snapshot's encoding.

@@ -14,6 +14,7 @@ server::ServerSettings local_settings(const LocalServerOptions& options) {
     server::ServerSettings settings{.udp = server::resolve_address(options.listen)};
     if (!options.public_address.empty()) settings.public_addresses = {server::resolve_address(options.public_address)};
     settings.sessions.settings.rule_book = options.rules;
+    settings.sessions.settings.memory_bytes = server::kAloneInProcess;
     settings.sessions.scene_folder = options.scene_folder;
     settings.journal = [report = options.on_problem](server::Severity severity, const server::JournalLine& line) {
         if (report && severity != server::Severity::kInfo) report(line.text);

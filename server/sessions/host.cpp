@@ -196,6 +196,16 @@ std::vector<MemberId> Host::connected_to(const Running& running) const {
     return members;
 }
 
+void Host::refuse_waiting(const Running& running) {
+    for (const MemberId member : connected_to(running)) {
+        if (!running.followers.contains(member)) {
+            const Address client = addresses_.at(member);
+            detach(client);
+            refuse(client, "the session has ended");
+        }
+    }
+}
+
 void Host::lead_followers(Running& running) {
     for (auto entry = running.followers.begin(); entry != running.followers.end();) {
         const auto current = entry++;
@@ -408,7 +418,12 @@ void Host::find_successor(const SharedRunning& running, bool has_failed) {
             }
             return;
         }
-        running->session ? begin_ticking(*running) : erase(*running);
+        if (running->session) {
+            begin_ticking(*running);
+        } else {
+            refuse_waiting(*running);
+            erase(*running);
+        }
         run_waiting_jobs(*running);
     });
 }

@@ -136,6 +136,8 @@ private:
     /// Without a word to the client, which then asks to resume.
     void forget(protocol::MemberId member);
     std::vector<protocol::MemberId> connected_to(const Running& running) const;
+    /// Those who have connected to a session that then did not come.
+    void refuse_waiting(const Running& running);
     void lead_followers(Running& running);
     void refuse(const protocol::Address& client, const std::string& reason);
     protocol::Link::SendPacket sender_to(protocol::MemberId member);

@@ -19,6 +19,9 @@ namespace crumple::server {
 /// By a name that may come from the network. Throws InputError.
 using LoadScene = std::function<std::shared_ptr<const content::LoadedScene>(const std::string& name)>;
 
+/// For SessionSettings::memory_bytes, where there is no other session to protect.
+inline constexpr std::size_t kAloneInProcess = SIZE_MAX;
+
 struct SessionSettings {
     sim::Execution execution;
     /// What each client may be sent over any 15 s, with IP and UDP headers.
@@ -29,7 +32,7 @@ struct SessionSettings {
     double interest_radius = protocol::MotionEncoder::kDefaultInterestRadius;
     RuleBook rule_book;
     /// See Watchdog.
-    std::size_t memory_bytes = 500'000'000;
+    std::size_t memory_bytes = 750'000'000;
     /// The cores that a player is expected to cost at 60 ticks a second. A full derby takes 4.6 ms a tick for 16.
     double seat_load = 0.017;
 

@@ -166,7 +166,9 @@ private:
             clear_away(useless, restored.caveat);
             // The last server may have been killed before it synced this, and it is all there is until the next is.
             context_->disk_queue->post([disk = factory_.disk, file = log] {
-                try_on_disk([&] { disk->open(file, Disk::Opening::kAppend)->sync(); });
+                try_on_disk([&] {
+                    if (disk->exists(file)) disk->open(file, Disk::Opening::kAppend)->sync();
+                });
             });
             return go_on(record, std::move(restored), log, logs.rbegin()->first + 1);
         }
