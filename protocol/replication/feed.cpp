@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kHelloTimeout = 15s;
 constexpr Duration kHelloWaitOfRefusal = 2s;
 /// A path that acknowledges nothing for this long, over two heartbeats, is down.
 constexpr Duration kOutage = 250ms;
@@ -49,7 +48,7 @@ Feed::Feed(const FeedSettings& settings, Link::SendPacket send, Time now)
       send_(std::move(send)),
       link_(kMaxClientMessageBytes, now),
       last_heard_(now),
-      deadline_(now + kHelloTimeout),
+      deadline_(now + settings.time_for_hello),
       motion_(settings.interest_radius),
       last_frame_(now),
       allowance_(now),

@@ -21,6 +21,7 @@ struct FeedSettings {
     double bytes_per_second = 10'000;
     double interest_radius = MotionEncoder::kDefaultInterestRadius;
     int tick_rate = 60;
+    Duration time_for_hello = std::chrono::seconds(15);
 };
 
 /// The server's end of one client's stream: it sends the world and receives input.

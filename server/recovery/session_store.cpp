@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <iterator>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -122,11 +121,15 @@ fs::path SessionStore::file_of(const std::string& name, const char* extension) c
 }
 
 std::vector<sim::Tick> SessionStore::read_failures(const std::string& name) const {
-    std::string text = disk_->read_whole(failure_file(name), kMaxFailureFileBytes).value_or("");
-    // A power cut leaves zeros for a line that was not synced.
-    std::ranges::replace(text, '\0', ' ');
-    std::istringstream lines(text);
-    return {std::istream_iterator<sim::Tick>(lines), std::istream_iterator<sim::Tick>()};
+    std::istringstream text(disk_->read_whole(failure_file(name), kMaxFailureFileBytes).value_or(""));
+    std::vector<sim::Tick> ticks;
+    // A line that a fault broke off has no end, or has zeros before the next, and its digits are another number.
+    for (std::string line; std::getline(text, line) && !text.eof();) {
+        sim::Tick tick = 0;
+        const char* start = line.data() + (line.rfind('\0') + 1);
+        if (std::from_chars(start, line.data() + line.size(), tick).ec == std::errc{}) ticks.push_back(tick);
+    }
+    return ticks;
 }
 
 void SessionStore::add_failure(const std::string& name, sim::Tick tick) const {

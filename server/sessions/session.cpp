@@ -88,8 +88,13 @@ Session::Session(SessionStart start, const RecorderOptions& log, const SessionSe
 
 void Session::admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send, Time now) {
     const protocol::Ticket& ticket = claim.ticket;
+    protocol::FeedSettings terms{.bytes_per_second = settings_.client_kbps * 1000 / 8,
+                                 .interest_radius = settings_.interest_radius,
+                                 .tick_rate = world_.settings().tick_rate};
     if (claim.lineage.epoch != lineage_.epoch) {
         returned_.insert(claim.member);
+        // It has a credential, so an outage before its hello is like any other.
+        terms.time_for_hello = resume_window();
     }
     std::optional<sim::EntityId> seat;
     std::string refusal;
@@ -105,9 +110,8 @@ void Session::admit(const protocol::Claim& claim, std::string token_data, protoc
     } else if (spectators() >= settings_.max_spectators) {
         refusal = "the session has no room for another spectator";
     }
-    protocol::Feed feed({seat.value_or(sim::EntityId::kNone), settings_.client_kbps * 1000 / 8,
-                         settings_.interest_radius, world_.settings().tick_rate},
-                        std::move(send), now);
+    terms.seat = seat.value_or(sim::EntityId::kNone);
+    protocol::Feed feed(terms, std::move(send), now);
     if (!refusal.empty()) {
         feed.refuse(refusal, now);
     }

@@ -207,6 +207,8 @@ private:
     }
 
     void set_aside(const std::string& cause) const {
+        // Its name may be another session's by now.
+        if (context_->watchdog.is_cancelled()) return;
         std::string place;
         try {
             place = "in " + store_.set_aside(name()).string();

@@ -55,7 +55,10 @@ void soak(double hours) {
     FakeGame game(arena.scene, scratch.folder() / "first.crlog");
     game.host().remove("default", std::nullopt);
     game.host().add(std::make_unique<server::Session>(
-        server::SessionStart{"default", sim::World(arena.scene), {arena.scene.seats, {}, arena.rules}},
+        server::SessionStart{
+            std::make_shared<server::SessionContext>("default", server::system_disk(), server::kAloneInProcess),
+            sim::World(arena.scene),
+            {arena.scene.seats, {}, arena.rules}},
         server::RecorderOptions{.file = scratch.folder() / "soak.crlog", .wait_for_disk = true, .roll_bytes = 4 << 20},
         server::SessionSettings{}));
     sim::Random random;

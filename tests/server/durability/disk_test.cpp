@@ -176,6 +176,25 @@ TEST_F(Durability, ALiveLogOrRecordThatIsDeletedIsMadeAgain) {
     }
 }
 
+TEST_F(Durability, ANoteOfAFailureThatWasBrokenOffCountsForNothing) {
+    const server::SessionStore store = server.manager->factory().store();
+    disk.put(store.failure_file("default"), std::string("\n1\n85\0\0", 7) + "900\n-7\n85");
+    EXPECT_THAT(store.read_failures("default"), ::testing::ElementsAre(1, 900, -7));
+}
+
+TEST_F(Durability, AClientKeepsItsPlaceThroughAnOutageThatBeginsAsItComesBack) {
+    FakeGame::Player& player = server.join({"default"}, {.delay = 100ms});
+    game.run(2);
+    server.kill();
+    restart();
+    while (status().players == 0) game.run(0.05);
+    player.set_path({.loss = 1});
+    game.run(40);
+    player.set_path({});
+    game.run(5);
+    EXPECT_TRUE(is_seated(player, 0)) << player.connection.end_reason();
+}
+
 TEST_F(Durability, AnEndedSessionStaysEndedThroughAPowerCut) {
     game.run(1.01);
     server.manager->end("default", "over");
