@@ -66,6 +66,8 @@ public:
     /// One that `is_slack` can hang in a curve. Any other is always straight.
     TetherRope(const RopeStyle& style, bool is_slack) : style_(style), is_slack_(is_slack) {}
 
+    /// For a rope over a pulley, whose length is not that of its record.
+    void keep_straight() { is_slack_ = false; }
     void update(const FrameContext& context);
     sim::EntityId entity() const { return style_.entity; }
 

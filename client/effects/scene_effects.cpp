@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -72,6 +74,8 @@ private:
         std::vector<AttachedCloth> cloths;
         std::vector<FreeRope> ropes;
         std::vector<TetherRope> tethers;
+        /// The names of the ropes that share a pulley, by the rope that names each.
+        std::map<sim::EntityId, std::string> pulleys;
         SceneGlass glass;
         SceneDebris debris;
     };
@@ -102,16 +106,29 @@ private:
             std::erase_if(all.cloths, is_stale);
             std::erase_if(all.ropes, is_stale);
             std::erase_if(all.tethers, is_stale);
+            std::erase_if(all.pulleys, [this](const auto& entry) { return has_changed(entry.first); });
         }
         for (const sim::EntityId entity : changes_.entities) {
             if (const sim::EntityDef* def = scene_.def_of(entity)) add_effects(entity, *def);
         }
+        if (!changes_.entities.empty()) straighten_pulleys();
         std::erase(touched, sim::EntityId::kNone);
         std::sort(touched.begin(), touched.end());
         touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
         for (const sim::EntityId entity : touched) {
             all.glass.refresh(entity, asset_of(scene_.def_of(entity)), context, !changes_.is_whole);
             for (AttachedCloth& cloth : all.cloths) cloth.note_change(entity);
+        }
+    }
+
+    void straighten_pulleys() {
+        if (running_->pulleys.empty()) return;
+        std::set<std::string_view> names;
+        for (const auto& [entity, name] : running_->pulleys) names.insert(name);
+        for (TetherRope& rope : running_->tethers) {
+            const sim::EntityDef* def = scene_.def_of(rope.entity());
+            if (running_->pulleys.contains(rope.entity()) || (def != nullptr && names.contains(def->name)))
+                rope.keep_straight();
         }
     }
 
@@ -153,6 +170,7 @@ private:
                 if (!asset.set.tether && (preset.name == joint->rope || (is_rope && !type))) type = preset.def;
             }
             if (type) running_->tethers.emplace_back(RopeStyle{entity, rope_type_of(*type), weather}, is_rope);
+            if (is_rope && joint->coupling) running_->pulleys[entity] = joint->coupling->joint;
         } else if (const auto* flag = def.kind.get_if<sim::FlagDef>()) {
             add_flag(entity, *flag, def.placement.pose);
         }

@@ -20,6 +20,12 @@ std::pair<double, double> span_over(const Polyhedron& solid, const Plane& plane)
     return {low, high};
 }
 
+// Most planes miss most polygons.
+void cut_back(Polygon& polygon, const Plane& plane) {
+    const auto is_beyond = [&](Vec3d corner) { return !(plane.height_of(corner) <= kPlaneTolerance); };
+    if (polygon.size() < 3 || std::ranges::any_of(polygon, is_beyond)) polygon = clipped(polygon, plane);
+}
+
 // A square in the plane that reaches well past the box.
 Polygon square_in(const Plane& plane, const Bounds3d& bounds) {
     const Vec3d centre = bounds.centre() - plane.normal * plane.height_of(bounds.centre());
@@ -121,7 +127,7 @@ std::vector<Vec3d> Polyhedron::corners() const {
 
 Polygon Polyhedron::section(const Plane& plane) const {
     Polygon inside = square_in(plane, bounds());
-    for (const Face& face : faces) inside = clipped(inside, face.plane);
+    for (const Face& face : faces) cut_back(inside, face.plane);
     return inside;
 }
 
@@ -133,7 +139,7 @@ void Polyhedron::clip(const Plane& plane) {
         return;
     }
     Polygon cap = section(plane);
-    for (Face& face : faces) face.corners = clipped(face.corners, plane);
+    for (Face& face : faces) cut_back(face.corners, plane);
     faces.push_back({plane, std::move(cap)});
     std::erase_if(faces, [](const Face& face) { return face.corners.empty(); });
 }
@@ -164,7 +170,7 @@ Polyhedron::Face shared_face(const Polyhedron& a, const Polyhedron& b, double to
                 const Vec3d side = other.corners[(i + 1) % other.corners.size()] - other.corners[i];
                 if (length(side) < 1e3 * kPlaneTolerance) continue;
                 const Vec3d outward = normalised(cross(side, other.plane.normal));
-                overlap = clipped(overlap, {outward, dot(outward, other.corners[i])});
+                cut_back(overlap, {outward, dot(outward, other.corners[i])});
             }
             if (area_of(overlap) > area_of(largest.corners)) largest = {face.plane, std::move(overlap)};
         }

@@ -1,6 +1,7 @@
 #include "content/fracture/voronoi.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -103,14 +104,15 @@ void add_rings(Voronoi& voronoi, Sampler& sampler, const FractureOptions& option
 }
 
 // Other sites cut it in order of distance, until the rest are too far to reach it. They are listed a shell at a time.
-Polyhedron cell_of(const Voronoi& voronoi, const SiteTree& tree, std::size_t site, const Bounds3d& bounds) {
+Polyhedron cell_of(const Voronoi& voronoi, const SiteTree& tree, std::size_t site, const Bounds3d& bounds,
+                   double first_shell) {
     const Vec3d own = voronoi.sites[site];
     Polyhedron result = Polyhedron::box(bounds);
     double reach = Bounds3d::kFar;
     std::size_t listed = 0;
     std::vector<std::pair<double, std::size_t>> others;
     double inner = -1;
-    double outer = std::max(length(bounds.size()) / static_cast<double>(voronoi.sites.size()), kPlaneTolerance);
+    double outer = std::max(first_shell, kPlaneTolerance);
     for (; listed < voronoi.sites.size() && inner < 2 * reach;
          inner = std::exchange(outer, std::min(2 * outer, 2 * reach))) {
         others.clear();
@@ -158,9 +160,16 @@ Filling Filling::of(std::span<const Polyhedron> solids) {
 std::vector<Polyhedron> Voronoi::cells(const Bounds3d& bounds) const {
     SiteTree tree(bounds, weights);
     for (const Vec3d site : sites) tree.add(site);
+    // About how far apart they are, whether they lie in a row, a sheet or a block. It changes no result.
+    const Vec3d size = weighted(bounds.size());
+    const std::array<int, 3> axes = axes_by_size(size);
+    const double in_a_row = size[axes[2]] / static_cast<double>(sites.size());
+    const double spacing =
+        std::max({in_a_row, std::sqrt(in_a_row * size[axes[1]]), std::cbrt(in_a_row * size[axes[1]] * size[axes[0]])});
     std::vector<Polyhedron> found;
     found.reserve(sites.size());
-    for (std::size_t site = 0; site < sites.size(); ++site) found.push_back(cell_of(*this, tree, site, bounds));
+    for (std::size_t site = 0; site < sites.size(); ++site)
+        found.push_back(cell_of(*this, tree, site, bounds, 2 * spacing));
     return found;
 }
 

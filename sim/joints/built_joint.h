@@ -6,6 +6,7 @@
 
 #include "sim/dynamics/constraint.h"
 #include "sim/joints/joint.h"
+#include "sim/math/prefetch.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -19,6 +20,11 @@ struct BuiltJoint : Joint {
     /// Call after a change of rules.
     void update_build(const Timing& timing);
 
+    /// What every tick reads and writes.
+    void prefetch_state() const {
+        prefetch(this);
+        prefetch(&impulses, 3 * kCacheLineBytes);
+    }
     /// Whether it holds its ends at one point.
     bool holds_point() const { return rules.kind <= JointKind::kBall; }
     bool can_break() const { return rules.break_force || rules.break_torque; }

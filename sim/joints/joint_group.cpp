@@ -168,7 +168,9 @@ void JointGroup::fill_terms(const Entry& entry, const RowLayout& layout, GroupRo
 
 void JointGroup::load_impulses(const Setting& setting) {
     for (const Entry& entry : joints_) {
-        const JointImpulses& stored = setting.plan.joints()[entry.place].joint->impulses;
+        const BuiltJoint& joint = *setting.plan.joints()[entry.place].joint;
+        const JointImpulses& stored = joint.impulses;
+        const Number strength = joint.drive_strength() * number_of(setting.view.timing().substep());
         for (std::size_t index = entry.first_row; index < entry.end_row; ++index) {
             const RowLayout& layout = layouts_[index];
             Number& impulse = rows_.rows[index].impulse;
@@ -178,6 +180,8 @@ void JointGroup::load_impulses(const Setting& setting) {
                 impulse = layout.axis.is_angular ? number_of(dot(stored.angular, layout.axis.direction))
                                                  : number_of(dot(stored.linear, layout.axis.direction));
             }
+            if (layout.kind == RowKind::kDrive || layout.kind == RowKind::kServo)
+                impulse = std::clamp(impulse, -strength, strength);
             if (layout.kind == RowKind::kLowLimit) impulse = std::max(impulse, Number{});
             if (layout.kind == RowKind::kHighLimit) impulse = std::min(impulse, Number{});
         }

@@ -190,7 +190,7 @@ JointOutcome JointLanes::outcome(const JointBatch& batch, std::size_t lane, cons
                          .load = {.joint = joint.id, .owner = joint.owner, .broke = own.is_broken}};
     for (int axis = 0; axis < 3; ++axis) {
         const std::int64_t before = std::int64_t{batch.linear_spent[axis][lane]} * (1 << JointBatch::kSpentShift);
-        outcome.load.impulse[axis] = true_impulse<Impulse>(before / 4 + batch.linear[axis][lane] / 4, own.mass, 2);
+        outcome.load.impulse[axis] = true_impulse<Impulse>((before + batch.linear[axis][lane]) / 8, own.mass, 3);
     }
     if (!batch.has_rows()) return outcome;
     for (std::size_t row = batch.locks(); row < JointBatch::kRows; ++row) {

@@ -97,13 +97,12 @@ void JointSet::leave(const Joint& joint) {
     }
 }
 
-void JointSet::keep_outcome(BuiltJoint& joint, const JointOutcome& outcome) {
-    CRUMPLE_ASSERT(find(joint.id) == &joint);
+std::uint64_t JointSet::keep_outcome(BuiltJoint& joint, const JointOutcome& outcome) {
     joint.impulses = outcome.impulses;
     joint.lean = outcome.lean;
     joint.slip = outcome.slip;
-    hash_ -= std::exchange(joint.impulses_hash, hash_of_impulses(joint));
-    hash_ += joint.impulses_hash;
+    const std::uint64_t before = std::exchange(joint.impulses_hash, hash_of_impulses(joint));
+    return joint.impulses_hash - before;
 }
 
 std::vector<JointId> JointSet::coupled_with(JointId id) const {

@@ -75,7 +75,8 @@ private:
     /// A joint is entered in the index of bodies and in the hash. Each change is made between a leave() and an enter().
     void enter(BuiltJoint& joint);
     void leave(const Joint& joint);
-    void keep_outcome(BuiltJoint& joint, const JointOutcome& outcome);
+    /// Returns what that adds to the hash.
+    static std::uint64_t keep_outcome(BuiltJoint& joint, const JointOutcome& outcome);
     void keep_awake(const Joint& joint);
     void set_link(const Joint& joint, bool is_linked);
     /// For each whole joint that it is coupled to, or that is coupled to it.

@@ -70,6 +70,12 @@ void JointSolver::run_stage(const Stage& stage, const SolverView& view, const Wo
     });
 }
 
+void JointSolver::prefetch_joints(std::size_t batch) const {
+    if (batch >= batches_.size()) return;
+    for (std::size_t lane = 0; lane < batches_[batch].lanes; ++lane)
+        plan_.joints()[lanes_[batch].place(lane)].joint->prefetch_state();
+}
+
 void JointSolver::run_groups(void (JointGroup::*step)(const JointGroup::Setting&), const SolverView& view) {
     constexpr std::size_t kGroupsPerTask = 64;
     view.tools().workers.for_ranges(plan_.group_count(), kGroupsPerTask, [&](std::size_t begin, std::size_t end, int) {
@@ -78,7 +84,7 @@ void JointSolver::run_groups(void (JointGroup::*step)(const JointGroup::Setting&
 }
 
 void JointSolver::prepare(const SolverView& view) {
-    solved_ = 0;
+    view_.reset();
     substeps_left_ = 0;
     if (set_.joints_.empty()) return;
     const bool is_new = plan_.update(set_, view);
@@ -87,6 +93,7 @@ void JointSolver::prepare(const SolverView& view) {
         colour_joints(view);
         make_tasks(view);
     }
+    view_.emplace(view);
     rotors_.prepare(plan_, view);
     substeps_left_ = view.timing().substeps;
     clock_ = 0;
@@ -97,6 +104,7 @@ void JointSolver::prepare(const SolverView& view) {
     for (const Stage& stage : stages_) {
         run_stage(stage, view, [&](const Task& task) {
             if (task.is_group) return groups_[task.index].prepare({plan_, rotors_, view});
+            prefetch_joints(task.index + 1);
             lanes_[task.index].load(batches_[task.index], plan_, rotors_);
             tools.kernels.joints->prepare(tools.context, rotors_.poses(), {&batches_[task.index], 1});
         });
@@ -147,6 +155,9 @@ void JointSolver::solve_batch(std::uint32_t index, const SolverView& view, Solve
     kernel(view.tools().context, rotors_.poses(), {&batch, 1});
     const bool broke = lanes.give_way_if_overloaded(batch, plan_, view);
     if (is_again) batch.is_enabled = whole;
+    std::int32_t most_change = 0;
+    for (const std::int32_t change : batch.change) most_change = std::max(most_change, change);
+    if (!broke && most_change < kJolt.raw) return;
     for (std::size_t lane = 0; lane < batch.lanes; ++lane) {
         if (broke && lanes.is_broken(lane)) batch.is_enabled[lane] = 0;
         if (batch.change[lane] < kJolt.raw) continue;
@@ -177,35 +188,41 @@ void JointSolver::solve(SolverView& view, SolvePass pass) {
             });
         }
     }
-    if (pass == SolvePass::kRelax && --substeps_left_ == 0) find_outcomes(view);
+    if (pass == SolvePass::kRelax) --substeps_left_;
 }
 
-void JointSolver::find_outcomes(const SolverView& view) {
-    rotors_.finish(view);
-    solved_ = plan_.joints().size();
-    outcomes_.resize(solved_);
-    for (const Stage& stage : stages_) {
-        run_stage(stage, view, [&](const Task& task) {
-            if (task.is_group) {
-                const JointGroup& group = groups_[task.index];
-                for (std::size_t joint = 0; joint < group.size(); ++joint)
-                    outcomes_[group.place(joint)] = group.outcome(joint, {plan_, rotors_, view});
-                return;
-            }
-            const JointLanes& lanes = lanes_[task.index];
-            for (std::size_t lane = 0; lane < batches_[task.index].lanes; ++lane)
-                outcomes_[lanes.place(lane)] = lanes.outcome(batches_[task.index], lane, plan_, rotors_, view.bodies());
-        });
-    }
+void JointSolver::keep_outcome(std::uint32_t place, const JointOutcome& outcome, std::uint64_t& hash_change) {
+    const PlannedJoint& joint = plan_.joints()[place];
+    hash_change += JointSet::keep_outcome(*joint.joint, outcome);
+    set_.loads_[place] = outcome.load;
+    set_.loads_[place].is_watched = joint.is_watched;
 }
 
 void JointSolver::commit() {
     CRUMPLE_ASSERT(substeps_left_ == 0);
-    set_.loads_.clear();
-    for (std::size_t place = 0; place < solved_; ++place) {
-        set_.keep_outcome(*plan_.joints()[place].joint, outcomes_[place]);
-        set_.loads_.emplace_back(outcomes_[place].load).is_watched = plan_.joints()[place].is_watched;
+    set_.loads_.resize(view_ ? plan_.joints().size() : 0);
+    if (!view_) return;
+    const SolverView& view = *view_;
+    rotors_.finish(view);
+    hash_changes_.assign(tasks_.size(), 0);
+    for (const Stage& stage : stages_) {
+        run_stage(stage, view, [&](const Task& task) {
+            std::uint64_t change = 0;
+            if (task.is_group) {
+                const JointGroup& group = groups_[task.index];
+                for (std::size_t joint = 0; joint < group.size(); ++joint)
+                    keep_outcome(group.place(joint), group.outcome(joint, {plan_, rotors_, view}), change);
+            } else {
+                prefetch_joints(task.index + 1);
+                const JointBatch& batch = batches_[task.index];
+                const JointLanes& lanes = lanes_[task.index];
+                for (std::size_t lane = 0; lane < batch.lanes; ++lane)
+                    keep_outcome(lanes.place(lane), lanes.outcome(batch, lane, plan_, rotors_, view.bodies()), change);
+            }
+            hash_changes_[&task - tasks_.data()] = change;
+        });
     }
+    for (const std::uint64_t change : hash_changes_) set_.hash_ += change;
 }
 
 }  // namespace crumple::sim

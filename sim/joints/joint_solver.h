@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "sim/dynamics/colouring.h"
@@ -56,7 +57,8 @@ private:
     void solve_batch(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
     void solve_group(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
     void note_jolt(std::uint32_t body, const SolverView& view);
-    void find_outcomes(const SolverView& view);
+    void prefetch_joints(std::size_t batch) const;
+    void keep_outcome(std::uint32_t place, const JointOutcome& outcome, std::uint64_t& hash_change);
 
     JointSet& set_;
     JointPlan plan_;
@@ -67,10 +69,10 @@ private:
     std::vector<JointGroup> groups_;
     std::vector<Task> tasks_;
     std::vector<Stage> stages_;
-    /// By place in the plan.
-    std::vector<JointOutcome> outcomes_;
-    /// How many of those are of this round.
-    std::size_t solved_ = 0;
+    /// Of this round, if it has joints.
+    std::optional<SolverView> view_;
+    /// For each task: what it adds to the set's hash.
+    std::vector<std::uint64_t> hash_changes_;
     int substeps_left_ = 0;
 
     /// Counts the stages that have been solved. It is noted for each body's latest jolt, and for each task's latest

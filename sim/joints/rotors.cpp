@@ -1,6 +1,7 @@
 #include "sim/joints/rotors.h"
 
 #include "sim/dynamics/worker_pool.h"
+#include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 namespace {
@@ -14,7 +15,10 @@ void Rotors::prepare(const JointPlan& plan, const SolverView& view) {
     poses_.resize(count);
     starts_.resize(count);
     pulls_.assign(count, {});
-    for (const PlannedJoint& joint : plan.joints()) {
+    for (std::size_t place = 0; place < plan.joints().size(); ++place) {
+        constexpr std::size_t kAhead = 16;
+        if (place + kAhead < plan.joints().size()) prefetch(&plan.joints()[place + kAhead].joint->impulses);
+        const PlannedJoint& joint = plan.joints()[place];
         const Impulse pull = largest_component(joint.joint->impulses.linear);
         for (const PlannedEnd& end : joint.ends) pulls_[end.body] += pull;
     }

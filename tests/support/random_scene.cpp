@@ -75,7 +75,10 @@ const Grammar& entity_rules() {
         {"body",
          {"shape = <shape>\nposition = <above>\nrotation = <turn>\nmass = <mass>\nvelocity = <velocity>\n"
           "angular_velocity = [<spin>, <spin>, <spin>]\nfriction = <friction>\nrestitution = <restitution>\n"
-          "linear_damping = <damping>\nangular_damping = <damping>"}},
+          "linear_damping = <damping>\nangular_damping = <damping>\n<trait>"}},
+        {"trait",
+         {"", "", "rolling_resistance = 0.1", "gravity_scale = -0.5", "surface_velocity = <velocity>",
+          "lock_position = ['z']\nlock_rotation = ['x', 'y']"}},
         {"fixture",
          {"motion = 'static'\nshape = <shape>\nposition = <on>\nrotation = <turn>\nsensor = <bool>",
           "motion = 'kinematic'\nshape = <shape>\nposition = <on>\nvelocity = <velocity>\n"

@@ -1,8 +1,11 @@
-// How long it takes to bake a model into 100 pieces, from reading its file to the bytes of its type.
+// How long it takes to bake a model into 100 pieces, from reading its file to the bytes of its type; and how
+// the time to fracture a box grows with its pieces.
 //
 //     fracture_benchmark [MODEL]
 
 #include "content/breakables/baked_file.h"
+#include "content/fracture/fracture.h"
+#include "content/geometry/numbers.h"
 #include "tests/benchmarks/meters.h"
 #include "tests/content/support/meshes.h"
 #include "tests/content/support/scratch.h"
@@ -31,6 +34,20 @@ void measure(const std::string& file) {
     }
 }
 
+void measure_growth() {
+    fmt::print("A box into 409 and 4,096 pieces, in CPU milliseconds\n");
+    for (const Vec3d size : {Vec3d{20, 10, 0.3}, Vec3d{6, 6, 6}}) {
+        const auto time_for = [size](int pieces) {
+            const double start = testing::thread_milliseconds();
+            fracture(sim::BoxDef{from_double<sim::Length>(size)}, {pieces}, {});
+            return testing::thread_milliseconds() - start;
+        };
+        const double few = std::min(time_for(409), time_for(409));
+        const double many = time_for(4'096);
+        fmt::print("{} x {} x {} m: {:.0f} and {:.0f}, {:.1f} times\n", size.x, size.y, size.z, few, many, many / few);
+    }
+}
+
 }  // namespace
 }  // namespace crumple::content
 
@@ -38,6 +55,7 @@ int main(int count, char** words) try {
     using namespace crumple::content;
     const Scratch scratch;
     measure(count > 1 ? words[1] : scratch.write("ring.obj", as_obj("ring", knobbly_ring())).string());
+    measure_growth();
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

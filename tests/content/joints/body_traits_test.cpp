@@ -107,6 +107,16 @@ TEST(Conveyor, CarriesCratesCarsAndCharacters) {
     }
 }
 
+TEST(BodyTraits, AreForeseenByAClient) {
+    Site site(body("belt", "box = [20, 1, 2]", 1, {0, 0.5, 0}, "motion = 'static'\nsurface_velocity = [2, 0, 0]") +
+              body("crate", "box = [1, 1, 1]", 20, {0, 1.5, 0}) +
+              body("balloon", "sphere = 0.2", 1, {0, 5, 0}, "gravity_scale = -0.3") +
+              body("shelf", "sphere = 0.2", 1, {3, 5, 0}, "lock_position = ['y']") +
+              body("ball", "sphere = 0.2", 1, {0, 0.2, 5}, "velocity = [4, 0, 0]\nrolling_resistance = 0.2"));
+    site.run(0.2);
+    EXPECT_LT(prediction_error(site, 30), 0.005);
+}
+
 TEST(Turntable, NothingCreepsOffIt) {
     for (const auto& [rate, radius] : {std::pair{0.5, 4.0}, {-1.0, 3.5}, {0.2, 9.0}}) {
         for (const bool is_driven : {false, true}) {

@@ -119,6 +119,15 @@ TEST(Hinge, AMotorStopsAtLimitsOfHalfATurn) {
     }
 }
 
+TEST(Slider, AMotorThatIsWeakenedLetsItsLoadDown) {
+    Site site(body("lift", "box = [1, 1, 1]", 10, {0, 20, 0}) +
+              joint("slider", "lift", "motor = { speed = 1, strength = 500 }"));
+    site.run(0.5);
+    site.command(R"({"set_motor": {"target": "joint", "motor": {"speed": 1, "strength": 48.1}}})");
+    site.run(59.0 / 60);
+    EXPECT_NEAR(site.velocity("lift").y, 1 - 5, 0.01);
+}
+
 TEST(Sleep, WhatHangsSleepsOnlyNearThePlumb) {
     for (const char* type : {"rope", "ball"}) {
         for (const auto& [length, aside] : {std::pair{10.0, 0.1}, {10.0, 0.02}, {30.0, 0.3}, {2.0, 0.01}}) {
@@ -197,10 +206,22 @@ TEST(Pulley, StopsAtItsWheelIsWoundByEitherRopeAndRunsOutWhenOneBreaks) {
     wound.run(3);
     EXPECT_NEAR(wound.position("left").y + wound.position("right").y, 42, 0.02);
 
+    wound.command(R"({"remove": {"target": "other"}})");
+    EXPECT_TRUE(record_of(wound).cut.has_value());
+    EXPECT_EQ(sim::World(wound.world.snapshot()).hash(), wound.world.hash());
+
     Site broken(pulley(10, 1, "break_force = 90"));
     broken.run(1);
     EXPECT_EQ(broken.all<sim::JointBreakEvent>().size(), 2U);
     EXPECT_LT(broken.position("left").y, 16);
+}
+
+TEST(Coupling, IsForeseenByAClient) {
+    Site site(pulley(30, 2) + geared_wheel("pinion", 5, 6, "motor = { speed = 5, strength = 100 }") +
+              body("arm", "box = [0.2, 2, 0.2]", 50, {7, 5, 0}) +
+              joint("slider", "arm", "gear = { joint = 'pinion axle', ratio = 0.1 }", "arm rail"));
+    site.run(0.5);
+    EXPECT_LT(prediction_error(site, 20), 0.005);
 }
 
 TEST(Coupling, NamesItsMistakes) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/prediction/partial_world.h"
 #include "tests/content/breakables/site.h"
 #include "tests/sim/support/real.h"
 
@@ -73,6 +74,29 @@ inline std::string chain(int links, double last_mass, std::string_view keys = ""
                       fmt::format("joint{}", link));
     }
     return text;
+}
+
+/// The furthest that a client's prediction of the whole scene strays from the world in this many ticks.
+inline double prediction_error(Site& site, int ticks) {
+    const sim::World& world = site.world;
+    sim::PartialWorld partial(world.settings());
+    partial.take_assets(world.assets());
+    std::vector<sim::ImportedBody> bodies;
+    for (const auto& [id, record] : world.structure().bodies()) {
+        const sim::BodyMotion motion = world.motion(id);
+        bodies.push_back({id, {motion.pose, motion.velocity, motion.angular_velocity}});
+    }
+    partial.rewind(world.tick(), world.structure(), bodies);
+    for (int tick = 0; tick < ticks; ++tick) {
+        site.step();
+        partial.step({});
+    }
+    double error = 0;
+    for (const auto& [id, record] : world.structure().bodies()) {
+        const sim::WorldPoint foreseen = partial.motion(id).value().pose.to_world(record.pivot);
+        error = std::max(error, length(to_double(foreseen) - site.position(record)));
+    }
+    return error;
 }
 
 /// The mean time between a reading's rises through zero.
