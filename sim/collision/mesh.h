@@ -18,6 +18,11 @@ public:
 
     std::uint32_t size() const { return static_cast<std::uint32_t>(triangles_.size()); }
     Triangle triangle(std::uint32_t index) const;
+    std::array<Offset, 3> corners(std::uint32_t index) const {
+        CRUMPLE_ASSERT(index < size());
+        const auto [first, second, third] = triangles_[index].vertices;
+        return {vertices_[first], vertices_[second], vertices_[third]};
+    }
     Aabb bounds(std::uint32_t index) const;
     PartIndex part(std::uint32_t index) const {
         CRUMPLE_ASSERT(index < size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -61,7 +62,10 @@ public:
 
     Aabb bounds_of_piece(std::uint32_t index) const;
 
-    /// These four are for a mesh.
+    /// These five are for a mesh.
+    std::array<Offset, 3> corners_of(std::uint32_t index) const {
+        return height_field_ ? height_field_->corners(index) : mesh_.corners(index);
+    }
     Triangle triangle(std::uint32_t index) const {
         return height_field_ ? height_field_->triangle(index) : mesh_.triangle(index);
     }
@@ -96,13 +100,17 @@ public:
     /// For each piece whose box passes test(box).
     template <class Test, class Visit>
     void for_each_piece(Test&& test, Visit&& visit) const {
-        const auto visit_one = [&](std::uint32_t index) { visit_piece(index, visit); };
+        search_pieces(test, [&](std::uint32_t index) { visit_piece(index, visit); });
+    }
+    /// The same, but it calls visit(index) and makes no piece.
+    template <class Test, class Visit>
+    void search_pieces(Test&& test, Visit&& visit) const {
         if (is_convex()) {
-            if (test(bounds_)) visit(*core_, children_.front().part, 0);
+            if (test(bounds_)) visit(0U);
         } else if (height_field_) {
-            height_field_->search(test, visit_one);
+            height_field_->search(test, visit);
         } else {
-            tree_.search(test, visit_one);
+            tree_.search(test, visit);
         }
     }
     /// Replaces `found` with the pieces whose boxes overlap the region.
