@@ -22,4 +22,9 @@ inline std::size_t slot_alignment(const Type& type) {
 /// FlatBuffers has no list of lists, so each inner list is the only field of a table.
 inline bool is_boxed_in_list(const Type& element) { return element.kind == Kind::kList; }
 
+/// Any byte is a value of it, so a list of these is copied whole.
+inline bool is_plain_byte(const Type& type) {
+    return type.kind == Kind::kInteger && type.size == 1 && type.last == UINT64_MAX;
+}
+
 }  // namespace crumple::protocol

@@ -147,6 +147,10 @@ private:
         // The elements of a default list are not those of the stored one.
         type.prepare(value, 0);
         auto* elements = static_cast<std::byte*>(type.prepare(value, count));
+        if (is_plain_byte(element) && count > 0) {
+            std::memcpy(elements, &bytes_[place + sizeof(uoffset_t)], count);
+            return;
+        }
         for (std::size_t i = 0; i < count; ++i) {
             const std::size_t slot = place + sizeof(uoffset_t) + i * stride;
             void* destination = elements + i * element.size;

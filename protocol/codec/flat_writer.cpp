@@ -81,6 +81,10 @@ private:
         }
         require_room(count * slot_size(element));
         if (!is_inline(element)) return builder_.CreateVector(children).Union();
+        if (is_plain_byte(element) && count > 0) {
+            const auto* bytes = static_cast<const std::uint8_t*>(list.elements());
+            return builder_.CreateVector(bytes, count).Union();
+        }
 
         const std::size_t alignment = slot_alignment(element);
         builder_.StartVector(count * element.size / alignment, alignment);

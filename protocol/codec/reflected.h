@@ -35,6 +35,8 @@ public:
     /// Tuple, list and table: their elements or fields.
     std::size_t size() const;
     Reflected operator[](std::size_t index) const;
+    /// List: where its elements lie, side by side.
+    const void* elements() const { return type_->contents(data_).data; }
 
     /// Choice: which alternative it holds, and that value, unless it is empty.
     std::size_t index() const { return type_->contents(data_).number; }

@@ -23,6 +23,15 @@ void Hasher::add_fields(const reflection::Type& table, const void* value) {
 }
 
 void Hasher::add_elements(const reflection::Type& element, const void* first, std::size_t count) {
+    // The same result as below, without a dispatch for each of a height field's millions.
+    if (element.kind == reflection::Kind::kInteger && element.size == 1 && !element.is_signed) {
+        // Bytes may alias the state, which would then be stored after each.
+        Hasher copy = *this;
+        for (std::size_t index = 0; index < count; ++index)
+            copy.add_one(static_cast<const std::uint8_t*>(first)[index]);
+        *this = copy;
+        return;
+    }
     for (std::size_t index = 0; index < count; ++index) {
         add_described(element, static_cast<const std::byte*>(first) + index * element.size);
     }
