@@ -57,6 +57,37 @@ constexpr Length kStepMargin = 0.001_m;
 // A contact whose normal is more level than this only grazes a figure that moves straight down.
 constexpr Ratio kGrazing = 0.05_ratio;
 constexpr Length kResting = 0.00002_m;
+// Bounds how often one answer is worked out again, because a fine mesh has shown another triangle.
+constexpr int kMostReveals = 12;
+
+// The tangent planes of the obstacles that have been in a move's way.
+class Walls {
+public:
+    explicit Walls(const Offset& target) : target_(target) {}
+
+    // Once it is full, the wall that the target is least behind makes room. If that one matters, it comes back.
+    void set(std::size_t obstacle, const HalfSpace& space) {
+        auto index = static_cast<std::size_t>(std::ranges::find(obstacles_, obstacle) - obstacles_.begin());
+        if (index == kMostWalls) {
+            const auto depth = [this](const HalfSpace& wall) { return wall.shortfall(target_); };
+            index = static_cast<std::size_t>(std::ranges::min_element(spaces_, {}, depth) - spaces_.begin());
+        } else if (index == obstacles_.size()) {
+            obstacles_.push_back({});
+            spaces_.push_back({});
+        }
+        obstacles_[index] = obstacle;
+        spaces_[index] = space;
+    }
+
+    std::optional<Offset> nearest_clear_place() const { return nearest_inside(spaces_, target_); }
+
+private:
+    static constexpr std::size_t kMostWalls = 16;
+
+    Offset target_;
+    InlineVector<std::size_t, kMostWalls> obstacles_;
+    InlineVector<HalfSpace, kMostWalls> spaces_;
+};
 
 Offset raised(const Offset& point, Length height) { return {point.x, point.y + height, point.z}; }
 Polar<Ratio> level_part(const Direction& normal) { return polar(Direction{normal.x, {}, normal.z}); }
@@ -72,12 +103,21 @@ bool Mover::is_walkable(const Obstacle& obstacle, const Direction& normal) const
 }
 
 bool Mover::is_clear(const Offset& feet, Length tolerance) {
+    neighbourhood_.reveal(feet);
     return std::ranges::all_of(neighbourhood_.obstacles(), [&](Obstacle& obstacle) {
         return neighbourhood_.gap(obstacle, feet).distance >= -tolerance;
     });
 }
 
 Offset Mover::way_out(const Offset& feet) {
+    neighbourhood_.reveal(feet);
+    Offset way = way_out_of_known(feet);
+    for (int count = 0; count < kMostReveals && neighbourhood_.reveal(feet + way); ++count)
+        way = way_out_of_known(feet);
+    return way;
+}
+
+Offset Mover::way_out_of_known(const Offset& feet) {
     InlineVector<HalfSpace, 16> spaces;
     HalfSpace deepest;
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
@@ -92,22 +132,18 @@ Offset Mover::way_out(const Offset& feet) {
 
 void Mover::tolerate_overlaps(const Offset& feet) {
     CRUMPLE_ASSERT(longest_move() > Length{});
-    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
-        obstacle.allowed_depth = {};
-        const Length depth = -neighbourhood_.gap(obstacle, feet).distance;
-        if (depth > kTolerance) obstacle.allowed_depth = depth;
-    }
+    neighbourhood_.allow_depths(feet, kTolerance);
 }
 
 // Each obstacle that has been in the way stands as its tangent plane, which is renewed until the result is clear.
 template <class Choose>
 std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, const Choose& choose) {
     constexpr int kMostRounds = 6;
-    constexpr std::size_t kMostWalls = 16;
-    InlineVector<const Obstacle*, kMostWalls> walls;
-    InlineVector<HalfSpace, kMostWalls> spaces;
+    Walls walls(target);
     Offset feet = target;
-    for (int round = 0; round < kMostRounds; ++round) {
+    int reveals = 0;
+    for (int round = 0; round < kMostRounds + std::min(reveals, kMostReveals); ++round) {
+        if (neighbourhood_.reveal(feet)) ++reveals;
         bool is_pushed = false;
         for (Obstacle& obstacle : neighbourhood_.obstacles()) {
             Axis gap = neighbourhood_.gap(obstacle, feet);
@@ -120,18 +156,12 @@ std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, 
                     bumps_.push_back({obstacle.body, neighbourhood_.touching_point(feet, gap), -level.direction});
                 gap = {to<Length>(gap.distance / level.length), level.direction};
             }
-            const auto index = static_cast<std::size_t>(std::ranges::find(walls, &obstacle) - walls.begin());
-            if (index == kMostWalls) return std::nullopt;
-            if (index == walls.size()) {
-                walls.push_back(&obstacle);
-                spaces.push_back({});
-            }
-            CRUMPLE_ASSERT(spaces.size() == walls.size());
-            spaces[index] = {gap.normal, dot(feet, gap.normal) - gap.distance};
+            walls.set(static_cast<std::size_t>(&obstacle - neighbourhood_.obstacles().data()),
+                      {gap.normal, dot(feet, gap.normal) - gap.distance});
             is_pushed = true;
         }
         if (!is_pushed) return feet;
-        const std::optional<Offset> nearest = nearest_inside(spaces, target);
+        const std::optional<Offset> nearest = walls.nearest_clear_place();
         // The start is clear, so a place that is much further off is not on this side of the obstacles.
         if (!nearest || length(*nearest - target) > length(target - from) * 2 + 0.01_m) return std::nullopt;
         feet = *nearest;
@@ -178,8 +208,36 @@ std::optional<Foothold> Mover::step_to(const Foothold& from, const Offset& targe
     return std::nullopt;
 }
 
+// It tries a short way first, since a figure that is deep in a fine mesh is the most work to search around.
+bool Mover::reveal_below(const Offset& feet, Length depth) {
+    if (!neighbourhood_.has_fine_mesh()) return false;
+    for (Length drop = longest_move() / 16;; drop += std::min(drop * 3, longest_move())) {
+        if (neighbourhood_.reveal(raised(feet, -std::min(drop, depth)))) return true;
+        if (drop >= depth) return false;
+    }
+}
+
 Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
     const Length reach = type_.step_height + kStepMargin + to<Length>(run * type_.steepest_rise);
+    for (int count = 0;; ++count) {
+        const Rest rest = highest_rest(from, feet, reach);
+        if (count < kMostReveals && (rest.best.ground != nullptr ? neighbourhood_.reveal(rest.best.feet)
+                                                                 : reveal_below(feet, feet.y - from.feet.y + reach)))
+            continue;
+        const Foothold& best = rest.best;
+        // The ground is down the side of something too steep to stand on.
+        const bool descends = best.feet.y < from.feet.y - kTolerance;
+        if (descends && rest.steep && *rest.steep > best.feet.y + to<Length>(run * type_.steepest_rise) + 0.01_m)
+            return {feet};
+        // It rolls down over the edge of a step, but drops off that of a cliff.
+        if (rest.is_perched && descends && !has_ground_under(best.feet, reach)) {
+            return {{feet.x, std::max(feet.y, best.feet.y), feet.z}};
+        }
+        return best;
+    }
+}
+
+Mover::Rest Mover::highest_rest(const Foothold& from, const Offset& feet, Length reach) {
     Foothold best{feet};
     bool is_perched = false;
     std::optional<Length> steep_rest;
@@ -196,24 +254,12 @@ Foothold Mover::settle(const Foothold& from, const Offset& feet, Length run) {
             steep_rest = std::max(steep_rest.value_or(rest->y), rest->y);
         }
     }
-    // The ground is down the side of something too steep to stand on.
-    const bool descends = best.feet.y < from.feet.y - kTolerance;
-    if (descends && steep_rest && *steep_rest > best.feet.y + to<Length>(run * type_.steepest_rise) + 0.01_m)
-        return {feet};
-    // It rolls down over the edge of a step, but drops off that of a cliff.
-    if (is_perched && descends && !has_ground_under(best.feet, reach)) {
-        return {{feet.x, std::max(feet.y, best.feet.y), feet.z}};
-    }
-    return best;
+    return {best, is_perched, steep_rest};
 }
 
 bool Mover::has_ground_under(const Offset& feet, Length depth) {
     const Length radius = neighbourhood_.radius();
-    const Body* seen = nullptr;
-    return std::ranges::any_of(neighbourhood_.obstacles(), [&](const Obstacle& obstacle) {
-        return std::exchange(seen, obstacle.body) != obstacle.body &&
-               Neighbourhood::look_down(obstacle, raised(feet, radius), radius * 2 + depth);
-    });
+    return neighbourhood_.is_over_anything(raised(feet, radius), radius * 2 + depth);
 }
 
 // Steps down to each separating plane in turn, so it never steps past the surface.
@@ -252,8 +298,10 @@ std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& fe
     if (point.y > ceiling || level.length < kGrazing) return std::nullopt;
     const auto is_tread = [&](const std::optional<ShapeHit>& hit) {
         const Length highest = is_light(*obstacle.body, type_) ? floor + type_.step_height / 2 : ceiling;
+        // The top of a brick or piece within a wall is no tread.
         return hit && is_walkable(obstacle, hit->normal) && hit->point.y <= highest &&
-               hit->point.y <= point.y + type_.step_height;
+               hit->point.y <= point.y + type_.step_height &&
+               !neighbourhood_.is_buried(raised(hit->point, kInset), *obstacle.body);
     };
     // Hanging on an edge does not raise the floor, or any ledge would be a rung.
     if (is_tread(surface_behind(kInset, ceiling + kInset))) {
@@ -266,6 +314,14 @@ std::optional<Length> Mover::floor_at(const Obstacle& obstacle, const Offset& fe
 }
 
 std::optional<Foothold> Mover::land(const Offset& feet, Length depth) {
+    std::optional<Foothold> best = land_on_known(feet, depth);
+    for (int count = 0; count < kMostReveals && neighbourhood_.reveal(best ? best->feet : raised(feet, -depth));
+         ++count)
+        best = land_on_known(feet, depth);
+    return best && is_clear(best->feet) ? best : std::nullopt;
+}
+
+std::optional<Foothold> Mover::land_on_known(const Offset& feet, Length depth) {
     std::optional<Foothold> best;
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const std::optional<Offset> rest = rest_on(obstacle, feet, best ? best->feet.y : feet.y - depth);
@@ -274,13 +330,14 @@ std::optional<Foothold> Mover::land(const Offset& feet, Length depth) {
         if (is_walkable(obstacle, gap.normal))
             best = {*rest, obstacle.body, neighbourhood_.touching_point(*rest, gap).y};
     }
-    return best && is_clear(best->feet) ? best : std::nullopt;
+    return best;
 }
 
 const Body* Mover::touched_below(const Offset& feet) {
+    neighbourhood_.reveal(feet);
     for (Obstacle& obstacle : neighbourhood_.obstacles()) {
         const Axis gap = neighbourhood_.gap(obstacle, feet);
-        if (gap.distance < 0.005_m && gap.normal.y > Ratio{}) return obstacle.body;
+        if (gap.distance < Neighbourhood::kTouchingGap && gap.normal.y > Ratio{}) return obstacle.body;
     }
     return nullptr;
 }

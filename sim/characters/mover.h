@@ -55,6 +55,20 @@ public:
 
 private:
     enum class Push : std::uint8_t { kAlongNormal, kLevel, kNone };
+    struct Rest {
+        /// The highest place where something bears the figure, and whether that is an edge.
+        Foothold best;
+        bool is_perched = false;
+        /// The highest where it would meet something too steep.
+        std::optional<Length> steep;
+    };
+
+    /// These three go by the obstacles that have been revealed so far.
+    Offset way_out_of_known(const Offset& feet);
+    Rest highest_rest(const Foothold& from, const Offset& feet, Length reach);
+    std::optional<Foothold> land_on_known(const Offset& feet, Length depth);
+    /// Lowers the figure by up to `depth`, until that reveals something.
+    bool reveal_below(const Offset& feet, Length depth);
 
     template <class Choose>
     std::optional<Offset> push_out(const Offset& from, const Offset& target, const Choose& choose);

@@ -1,12 +1,130 @@
 #include "sim/characters/neighbourhood.h"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
+namespace {
+
+// A mesh with more than this in a neighbourhood is fine: to search it costs less than to ask each of them.
+constexpr std::size_t kMostListedTriangles = 48;
+// A triangle must be nearer than another by this to count as nearer. It is over the rounding of a mesh's boxes, so that
+// a search passes by all that lies in one plane with its best.
+constexpr Length kNearerBy = 0.000008_m;
+
+std::int64_t raw_dot(const Offset& a, const Offset& b) {
+    return a.x.raw * b.x.raw + a.y.raw * b.y.raw + a.z.raw * b.z.raw;
+}
+
+bool are_within(const Aabb& a, const Aabb& b, Length distance) {
+    const auto apart_on = [&](Length Offset::* axis) {
+        return std::max(std::max(a.low.*axis - b.high.*axis, b.low.*axis - a.high.*axis), Length{});
+    };
+    const Offset apart{apart_on(&Offset::x), apart_on(&Offset::y), apart_on(&Offset::z)};
+    return apart.x < distance && apart.y < distance && apart.z < distance &&
+           raw_dot(apart, apart) < distance.raw * distance.raw;
+}
+
+// Branch and bound for the triangle that is nearest to a figure's axis. Each bound only rules out triangles.
+class NearestTriangle {
+public:
+    NearestTriangle(const Shape& shape, const ConvexView& figure, const Transform& placement, Length gap)
+        : shape_(shape),
+          figure_(figure),
+          placement_(placement),
+          axis_(core_segment(figure, placement)),
+          ends_{axis_.from, axis_.at(axis_.length)},
+          distance_(figure.radius + gap) {}
+
+    std::optional<std::uint32_t> find() {
+        const Aabb around_axis = bounds_of(ends_);
+        const Aabb upright_axis = bounds_of(figure_.vertices);
+        const Transform to_figure = inverse(placement_);
+        // The box around an axis that is not along one of the mesh's own is a poor bound.
+        const bool is_tilted = largest_component(axis_.direction) < 0.99999_ratio;
+        shape_.search_pieces(
+            [&](const Aabb& box) {
+                return are_within(box, around_axis, distance_) &&
+                       (!is_tilted || are_within(box.transformed(to_figure), upright_axis, distance_));
+            },
+            [this](std::uint32_t index) {
+                if (consider(index) && leaps_left_-- > 0) leap_from(index);
+            });
+        return nearest_;
+    }
+
+private:
+    // Returns whether it is the nearest of those that have been measured, even if not near enough to count.
+    bool consider(std::uint32_t index) {
+        const std::array<Offset, 3> corners = shape_.corners_of(index);
+        if (is_behind_least(corners) || is_far_aside(corners)) return false;
+        const Axis gap = find_axis(shape_.triangle(index).view(), figure_, placement_, figure_.radius);
+        if (least_ && gap.distance >= least_->distance) return false;
+        least_ = gap;
+        axis_height_ = std::min(dot(ends_[0], gap.normal), dot(ends_[1], gap.normal));
+        if (figure_.radius + gap.distance < distance_) {
+            distance_ = figure_.radius + gap.distance - kNearerBy;
+            nearest_ = index;
+        }
+        return true;
+    }
+
+    // Where the surface is flat, the nearest triangle is where this one's plane is nearest. To try that at once spares
+    // the search from creeping up on it.
+    void leap_from(std::uint32_t index) {
+        const Plane plane = shape_.plane_of(index);
+        const Offset& end = abs(plane.height_of(ends_[0])) <= abs(plane.height_of(ends_[1])) ? ends_[0] : ends_[1];
+        const Offset place = end - along(plane.normal, plane.height_of(end));
+        const Aabb region = Aabb{place, place}.inflated(0.001_m);
+        shape_.search_pieces([&](const Aabb& box) { return box.overlaps(region); },
+                             [this](std::uint32_t other) { consider(other); });
+    }
+
+    // This rules out the rest of a flat wall, which is equally near all the way up the figure.
+    bool is_behind_least(const std::array<Offset, 3>& corners) const {
+        if (!least_) return false;
+        const auto height = [&](std::size_t corner) { return dot(corners[corner], least_->normal); };
+        return axis_height_ - std::max(height(0), std::max(height(1), height(2))) >= distance_;
+    }
+
+    // Let p be the axis's nearest point to a corner c, and m = p - c. The whole axis lies beyond the plane through p
+    // that faces along m, so no point v of the triangle is nearer to it than (p - v).m / |m|, which is least at a
+    // corner.
+    bool is_far_aside(const std::array<Offset, 3>& corners) const {
+        // The products of a larger one would not fit.
+        if (largest_component(corners[1] - corners[0]) + largest_component(corners[2] - corners[0]) > 8_m) return false;
+        if (distance_ <= Length{}) return true;
+        const Offset p = axis_.nearest_to(corners[0]);
+        const Offset m = p - corners[0];
+        const std::int64_t square = raw_dot(m, m);
+        const std::int64_t least = std::min({square, raw_dot(p - corners[1], m), raw_dot(p - corners[2], m)});
+        const std::int64_t longest_m = std::min(least / distance_.raw, (64_m).raw);
+        return longest_m > 0 && longest_m * longest_m >= square;
+    }
+
+    const Shape& shape_;
+    const ConvexView& figure_;
+    Transform placement_;
+    Segment axis_;
+    std::array<Offset, 2> ends_;
+    /// From the axis: a triangle counts only if it is nearer.
+    Length distance_;
+    std::optional<std::uint32_t> nearest_;
+    /// The least gap that has been measured, and how far the axis is along its normal.
+    std::optional<Axis> least_;
+    Length axis_height_;
+    int leaps_left_ = 3;
+};
+
+}  // namespace
 
 void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const WorldPoint& origin, const Aabb& region,
                            const Locate& locate) {
     obstacles_.clear();
+    fine_meshes_.clear();
     const QueryFilter filter{own.traits.filter, own.id};
     dynamics.list_bodies_near(origin + region.centre(), largest_component(region.size()) / 2, filter, near_);
     for (const BodyId id : near_) {
@@ -15,9 +133,13 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
         if (!place) continue;
         const Transform to_body{inverse(body.basis), unrotate(body.basis, offset_between(*place, origin))};
         const Aabb local = region.transformed(to_body);
-        body.shape->for_each_piece(
-            [&](const Aabb& box) { return box.overlaps(local); },
-            [&](const ConvexView&, PartIndex, std::uint32_t index) { obstacles_.push_back({&body, to_body, index}); });
+        const std::size_t first = obstacles_.size();
+        const auto is_fine = [&] { return obstacles_.size() - first > kMostListedTriangles && body.shape->is_mesh(); };
+        body.shape->search_pieces([&](const Aabb& box) { return !is_fine() && box.overlaps(local); },
+                                  [&](std::uint32_t index) { obstacles_.push_back({&body, to_body, index}); });
+        if (!is_fine()) continue;
+        obstacles_.resize(first);
+        fine_meshes_.push_back({&body, to_body});
     }
 }
 
@@ -25,6 +147,39 @@ void Neighbourhood::set_figure(const Convex& figure) {
     CRUMPLE_ASSERT(!figure.view().is_hull() && figure.view().radius > Length{});
     figure_ = &figure;
     for (Obstacle& obstacle : obstacles_) obstacle.asked.reset();
+    for (Obstacle& mesh : fine_meshes_) mesh.asked.reset();
+}
+
+bool Neighbourhood::reveal(const Offset& feet) {
+    const std::size_t count = obstacles_.size();
+    for (Obstacle& mesh : fine_meshes_) {
+        if (std::exchange(mesh.asked, feet) == feet) continue;
+        NearestTriangle search(*mesh.body->shape, figure_->view(), {mesh.to_body.basis, mesh.to_body.apply(feet)},
+                               least_gap(mesh, feet, kTouchingGap) - kNearerBy);
+        if (const auto nearest = search.find())
+            obstacles_.push_back({mesh.body, mesh.to_body, *nearest, mesh.allowed_depth});
+    }
+    return obstacles_.size() > count;
+}
+
+Length Neighbourhood::least_gap(const Obstacle& mesh, const Offset& feet, Length most) {
+    for (Obstacle& obstacle : obstacles_) {
+        if (obstacle.body == mesh.body) most = std::min(most, gap(obstacle, feet).distance - obstacle.allowed_depth);
+    }
+    return most;
+}
+
+void Neighbourhood::allow_depths(const Offset& feet, Length tolerance) {
+    const auto depth_of = [tolerance](Length gap) { return -gap > tolerance ? -gap : Length{}; };
+    reveal(feet);
+    for (Obstacle& obstacle : obstacles_)
+        obstacle.allowed_depth = depth_of(gap(obstacle, feet).distance - obstacle.allowed_depth);
+    for (Obstacle& mesh : fine_meshes_) {
+        mesh.allowed_depth = depth_of(least_gap(mesh, feet, {}));
+        for (Obstacle& obstacle : obstacles_) {
+            if (obstacle.body == mesh.body) obstacle.allowed_depth = mesh.allowed_depth;
+        }
+    }
 }
 
 Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
@@ -53,6 +208,28 @@ std::optional<ShapeHit> Neighbourhood::look_down(const Obstacle& obstacle, const
         hit->normal = unrotate(to_body.basis, hit->normal);
     }
     return hit;
+}
+
+bool Neighbourhood::is_buried(const Offset& point, const Body& body) const {
+    return std::ranges::any_of(obstacles_, [&](const Obstacle& obstacle) {
+        if (obstacle.body->shape->is_mesh() || (obstacle.body != &body && obstacle.body->is_dynamic())) return false;
+        const Offset local = obstacle.to_body.apply(point);
+        bool is_inside = false;
+        obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
+            is_inside = piece.is_hull() && std::ranges::all_of(piece.faces, [&](const HullFace& face) {
+                            return face.height_of(local) < Length{};
+                        });
+        });
+        return is_inside;
+    });
+}
+
+bool Neighbourhood::is_over_anything(const Offset& from, Length length) const {
+    const Body* seen = nullptr;
+    const auto is_under = [&](const Obstacle& obstacle) {
+        return std::exchange(seen, obstacle.body) != obstacle.body && look_down(obstacle, from, length);
+    };
+    return std::ranges::any_of(obstacles_, is_under) || std::ranges::any_of(fine_meshes_, is_under);
 }
 
 }  // namespace crumple::sim

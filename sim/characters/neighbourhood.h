@@ -24,8 +24,14 @@ struct Obstacle {
 
 /// What a character could touch in one tick, gathered once. Places are those of its feet, in the world's axes and
 /// relative to where they were at the gathering.
+///
+/// A fine mesh can have thousands of triangles there, of which few matter. None of those is an obstacle until reveal()
+/// finds that it is the nearest to the figure at some place.
 class Neighbourhood {
 public:
+    /// A gap under this counts as a touch.
+    static constexpr Length kTouchingGap = 0.005_m;
+
     /// Where a body's origin counts as being, or nothing to leave it out.
     using Locate = std::function<std::optional<WorldPoint>(const Body&)>;
 
@@ -35,15 +41,31 @@ public:
     void set_figure(const Convex& figure);
     Length radius() const { return figure_->view().radius; }
 
+    bool has_fine_mesh() const { return !fine_meshes_.empty(); }
     std::vector<Obstacle>& obstacles() { return obstacles_; }
+    /// Adds each fine mesh's nearest triangle, if that touches the figure here and no obstacle from the mesh is as
+    /// near. Returns whether it added any. References to obstacles do not last past it.
+    bool reveal(const Offset& feet);
+    /// Sets each obstacle's allowed depth to its depth at this place, if that is over `tolerance`. All of a fine mesh
+    /// has that of its deepest triangle.
+    void allow_depths(const Offset& feet, Length tolerance);
     /// From the obstacle to the figure, with its allowed depth added.
     Axis gap(Obstacle& obstacle, const Offset& feet);
     /// Where the obstacle's surface is nearest. Beside the straight part of the figure, that is at its lower end.
     Offset touching_point(const Offset& feet, const Axis& gap) const;
     /// Straight down, at all of the obstacle's body.
     static std::optional<ShapeHit> look_down(const Obstacle& obstacle, const Offset& from, Length length);
+    /// Whether the point is inside a piece of this body, or of one that cannot be pushed aside.
+    bool is_buried(const Offset& point, const Body& body) const;
+    /// Whether look_down() meets any of the bodies.
+    bool is_over_anything(const Offset& from, Length length) const;
 
 private:
+    /// The least of the gaps of the mesh's obstacles and `most`, with no depth allowed.
+    Length least_gap(const Obstacle& mesh, const Offset& feet, Length most);
+
+    /// For each, what its triangles have in common. `asked` is the last place that was searched.
+    std::vector<Obstacle> fine_meshes_;
     std::vector<BodyId> near_;
     std::vector<Obstacle> obstacles_;
     const Convex* figure_ = nullptr;

@@ -1,7 +1,7 @@
-// Times a crowd of walking characters and one of falling ragdolls, on one thread.
+// Times a crowd of walking characters, one character on fine meshes, and a crowd of falling ragdolls, on one thread.
 
 #include "tests/benchmarks/meters.h"
-#include "tests/sim/characters/course.h"
+#include "tests/sim/characters/fine_ground.h"
 
 namespace crumple::content {
 namespace {
@@ -17,6 +17,7 @@ std::string crowd(int count, std::string_view keys) {
 }
 
 double milliseconds_a_tick(Course& course, double seconds) {
+    course.checks_each_step = false;
     return testing::milliseconds([&] { course.run(seconds); }) / (seconds * course.scene.settings.tick_rate);
 }
 
@@ -43,6 +44,31 @@ void time_walking() {
     fmt::print("| 200 characters walking among 100 steps and walls | {:.2f} ms a tick |\n", total / kTurns);
 }
 
+void time_fine_ground(std::string_view what, const FineGround& ground) {
+    constexpr int kLaps = 4;
+    Course course(ground.scene(ground.has_wall ? 0.45 : 0));
+    course.run(0.5);
+    double total = 0;
+    for (int lap = 0; lap < kLaps; ++lap) {
+        course.walk(ground.turned({ground.has_wall ? 1.0 : 0.0, 0, lap % 2 == 0 ? 2.5 : -2.5}));
+        total += milliseconds_a_tick(course, 1);
+    }
+    fmt::print("| One character {}, in 1 cm triangles | {:.3f} ms a tick |\n", what, total / kLaps);
+}
+
+void time_fine_grounds() {
+    time_fine_ground("on a flat mesh", {});
+    time_fine_ground("on a bumpy mesh", {.bumps = 0.005});
+    time_fine_ground("on a sloping mesh", {.slope = 0.5});
+    time_fine_ground("on a flat height field", {.is_height_field = true});
+    time_fine_ground("on a bumpy height field", {.bumps = 0.005, .is_height_field = true});
+    time_fine_ground("on a sloping height field", {.slope = 0.5, .is_height_field = true});
+    time_fine_ground("along a flat wall", {.has_wall = true});
+    time_fine_ground("along a bumpy wall", {.bumps = 0.005, .has_wall = true});
+    time_fine_ground("along a flat wall at 30 degrees to its mesh's axes", {.turn = 30, .has_wall = true});
+    time_fine_ground("along a cliff of a height field", {.has_wall = true, .is_height_field = true});
+}
+
 void time_ragdolls(std::string_view detail) {
     constexpr int kPeople = 50;
     Course course("[world]\nsleep = false\n" + crowd(kPeople, fmt::format("detail = '{}'", detail)));
@@ -57,5 +83,6 @@ void time_ragdolls(std::string_view detail) {
 
 int main() {
     crumple::content::time_walking();
+    crumple::content::time_fine_grounds();
     for (const char* detail : {"high", "medium", "low"}) crumple::content::time_ragdolls(detail);
 }
