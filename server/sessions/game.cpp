@@ -6,6 +6,7 @@
 #include "server/sessions/respawning.h"
 #include "server/sessions/session_commands.h"
 #include "sim/core/world_core.h"
+#include "sim/world/systems.h"
 
 namespace crumple {
 namespace {
@@ -112,7 +113,7 @@ std::optional<RayResult> Game::raycast(const std::array<double, 3>& from, const 
     if (path.length == sim::Length{}) return std::nullopt;
     const sim::QueryFilter filter{{.layers = 0xffffffff, .mask = 0xffffffff},
                                   core.main_body(core.entity_named(ignore).value_or(sim::EntityId::kNone))};
-    const auto hit = core.dynamics().cast_ray(point_of(from), path.direction, path.length, filter);
+    const auto hit = session_->world().systems().vehicles.cast_ray(point_of(from), path, filter);
     if (!hit) return std::nullopt;
     return RayResult{core.find_entity(core.entity_of(hit->body))->name, protocol::real(hit->point),
                      protocol::real(hit->normal)};

@@ -4,8 +4,10 @@
 
 #include "crumple/error.h"
 #include "protocol/replication/quaternion.h"
+#include "sim/core/near_ray.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
+#include "sim/world/systems.h"
 
 namespace crumple::server {
 namespace {
@@ -28,37 +30,45 @@ struct PastHit : sim::BodyHit {
     sim::Direction direction;
 };
 
-std::optional<PastHit> cast_at_moved(const sim::Body& body, const sim::Pose& past, const PastRay& ray) {
-    if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
-        return std::nullopt;
-    }
-    // Only the part of the ray that is near the body, so that the offsets stay within what can be rotated.
+std::optional<sim::BodyHit> cast_at_shape(const sim::Body& body, const sim::Pose& past, const PastRay& ray) {
     const sim::Aabb& bounds = body.shape->bounds();
-    const sim::Length reach = length(highest(-bounds.low, bounds.high));
-    const auto nearest = sim::to<sim::Length>(dot(wide(offset_between(ray.from, past.position)), ray.path.direction));
-    const sim::Length skipped = std::clamp(nearest - reach, sim::Length{}, ray.path.length);
-    const sim::WorldPoint start = ray.from + along(ray.path.direction, skipped);
-    if (component_sum(offset_between(past.position, start)) > std::min(reach * 4, sim::kMaxOffset / 2)) {
-        return std::nullopt;
-    }
-    const sim::Direction direction = unrotate(basis_of(past.rotation), ray.path.direction);
-    const auto hit =
-        cast_ray(*body.shape, {past.to_local(start), direction, std::min(ray.path.length - skipped, reach * 2)});
+    const auto near = ray_near(past, length(highest(-bounds.low, bounds.high)), ray.from, ray.path);
+    const auto hit = near ? cast_ray(*body.shape, near->local) : std::nullopt;
     if (!hit) {
         return std::nullopt;
     }
-    return PastHit{{body.id, hit->part, hit->distance + skipped, body.pose().to_world(hit->point),
-                    rotate(body.basis, hit->normal), body.shape->material_of(hit->part, body.traits.material)},
-                   rotate(body.basis, direction)};
+    return sim::BodyHit{body.id,
+                        hit->part,
+                        hit->distance + near->skipped,
+                        body.pose().to_world(hit->point),
+                        rotate(body.basis, hit->normal),
+                        body.shape->material_of(hit->part, body.traits.material)};
 }
 
-std::optional<PastHit> cast_in_past(const sim::Dynamics& dynamics, const std::map<sim::BodyId, sim::Pose>& moved,
+std::optional<PastHit> cast_at_moved(const sim::VehicleSystem& vehicles, const sim::Body& body, const sim::Pose& past,
+                                     const PastRay& ray) {
+    if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
+        return std::nullopt;
+    }
+    std::optional<sim::BodyHit> hit = cast_at_shape(body, past, ray);
+    const std::optional<sim::BodyHit> wheel = vehicles.cast_ray_at_wheels(body, past, ray.from, ray.path);
+    if (wheel && (!hit || wheel->distance < hit->distance)) {
+        hit = wheel;
+    }
+    if (!hit) {
+        return std::nullopt;
+    }
+    return PastHit{*hit, rotate(body.basis, unrotate(basis_of(past.rotation), ray.path.direction))};
+}
+
+std::optional<PastHit> cast_in_past(const sim::World& world, const std::map<sim::BodyId, sim::Pose>& moved,
                                     const PastRay& ray) {
+    const sim::VehicleSystem& vehicles = world.systems().vehicles;
     std::optional<PastHit> first;
     sim::Length done;
     for (int passed = 0; passed < kMostPassed && done < ray.path.length && !first; ++passed) {
-        auto hit = dynamics.cast_ray(ray.from + along(ray.path.direction, done), ray.path.direction,
-                                     ray.path.length - done, ray.filter);
+        auto hit = vehicles.cast_ray(ray.from + along(ray.path.direction, done),
+                                     {ray.path.length - done, ray.path.direction}, ray.filter);
         if (!hit) {
             break;
         }
@@ -69,7 +79,7 @@ std::optional<PastHit> cast_in_past(const sim::Dynamics& dynamics, const std::ma
         }
     }
     for (const auto& [id, pose] : moved) {
-        const auto hit = cast_at_moved(dynamics.body(id), pose, ray);
+        const auto hit = cast_at_moved(vehicles, world.core().dynamics().body(id), pose, ray);
         if (hit && (!first || hit->distance < first->distance)) {
             first = hit;
         }
@@ -117,8 +127,7 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
     const PastRay ray{asked.from,
                       polar(offset_between(asked.from, asked.to)),
                       {{.layers = 0xffffffff, .mask = asked.mask}, core.main_body(shooter)}};
-    const auto hit =
-        ray.path.length > sim::Length{} ? cast_in_past(core.dynamics(), poses_at(world, tick), ray) : std::nullopt;
+    const auto hit = ray.path.length > sim::Length{} ? cast_in_past(world, poses_at(world, tick), ray) : std::nullopt;
     if (!hit) {
         return {sim::JudgedRay{.point = asked.to, .distance = ray.path.length}};
     }

@@ -37,6 +37,7 @@ VehicleBuild::VehicleBuild(VehicleType settings) : type(std::move(settings)) {
         const Mass carried = type.mass * load_share(type, axle);
         const Frequency omega = axle.suspension.frequency * kPi * 2;
         axles.push_back({.tread = tread_of(axle),
+                         .tyre = std::make_shared<const Shape>(ShapeDef{CylinderDef{axle.radius, axle.width}}),
                          .load_at_rest = carried * kStandardGravity,
                          .spring = carried * omega * omega,
                          .damper = carried * omega * axle.suspension.damping * 2,
@@ -68,6 +69,33 @@ void validate(const VehicleState& state, const VehicleType& type) {
         }
         require_within("a wheel's drop", wheel.pose.drop, "-5", "5");
     }
+}
+
+Length reach_of_wheels(const VehicleType& type, const VehicleState& state) {
+    Length reach;
+    for (std::size_t wheel = 0; wheel < state.wheels.size(); ++wheel) {
+        const Axle& axle = type.axle_of(wheel);
+        reach = std::max(
+            reach, component_sum(type.hub_of(wheel)) + abs(state.wheels[wheel].pose.drop) + axle.radius + axle.width);
+    }
+    return reach;
+}
+
+std::optional<ShapeHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray) {
+    std::optional<ShapeHit> first;
+    for (std::size_t index = 0; index < state.wheels.size(); ++index) {
+        const WheelState& wheel = state.wheels[index];
+        if (wheel.torn_off) continue;
+        const Basis steered = basis_of(rotation_about(kAxisY, -wheel.pose.steer));
+        const Transform tyre{{-steered.y, steered.x, steered.z},
+                             build.type.hub_of(index) - along(kAxisY, wheel.pose.drop)};
+        const std::optional<ShapeHit> hit = cast_ray(
+            *build.axles[index / 2].tyre, {tyre.unapply(ray.from), unrotate(tyre.basis, ray.direction), ray.length});
+        if (!hit) continue;
+        first = {hit->distance, tyre.apply(hit->point), rotate(tyre.basis, hit->normal)};
+        ray.length = hit->distance;
+    }
+    return first;
 }
 
 HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel) {

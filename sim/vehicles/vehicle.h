@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/collision/mass.h"
+#include "sim/collision/shape_query.h"
 #include "sim/vehicles/powertrain.h"
 #include "sim/vehicles/vehicle_state.h"
 #include "sim/vehicles/vehicle_type.h"
@@ -13,6 +15,8 @@ namespace crumple::sim {
 struct AxleBuild {
     /// What is swept to find the ground: the lower half of the wheel, as a disc that thickens toward the hub.
     SharedConvex tread;
+    /// What rays hit: the whole wheel, as a cylinder along Y.
+    SharedShape tyre;
     Force load_at_rest;
     Wide<Dimension<1, 0, -2>> spring;
     Wide<Dimension<1, 0, -1>> damper;
@@ -39,6 +43,12 @@ VehicleState new_vehicle(const VehicleBuild& build, BodyId body, Speed forward_s
 
 /// Throws InputError for a state that a vehicle of this type cannot be in.
 void validate(const VehicleState& state, const VehicleType& type);
+
+/// How far the wheels reach from the chassis's origin, at most.
+Length reach_of_wheels(const VehicleType& type, const VehicleState& state);
+
+/// The first of the wheels that are still on, as they are steered and sprung. All of it is in the chassis's frame.
+std::optional<ShapeHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray);
 
 /// A wheel that has come off, about its place at rest.
 HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel);

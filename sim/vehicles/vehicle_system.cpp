@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/core/near_ray.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
@@ -208,6 +209,36 @@ void VehicleSystem::describe(BodyId body, BodyMotion& motion) const {
     const auto found = vehicles_.find(body);
     if (found == vehicles_.end()) return;
     for (const WheelState& wheel : found->second.state.wheels) motion.wheels.push_back(wheel.pose);
+}
+
+std::optional<BodyHit> VehicleSystem::cast_ray(const WorldPoint& from, const Polar<Length>& path,
+                                               const QueryFilter& filter) const {
+    const Dynamics& dynamics = world_.dynamics();
+    std::optional<BodyHit> first = dynamics.cast_ray(from, path.direction, path.length, filter);
+    for (const auto& [id, vehicle] : vehicles_) {
+        const Body& chassis = dynamics.body(id);
+        if (id == filter.ignore || !filter.filter.meets(chassis.traits.filter)) continue;
+        const std::optional<BodyHit> hit = cast_ray_at_wheels(chassis, chassis.pose(), from, path);
+        if (hit && (!first || hit->distance < first->distance)) first = hit;
+    }
+    return first;
+}
+
+std::optional<BodyHit> VehicleSystem::cast_ray_at_wheels(const Body& body, const Pose& pose, const WorldPoint& from,
+                                                         const Polar<Length>& path) const {
+    const auto found = vehicles_.find(body.id);
+    if (found == vehicles_.end()) return std::nullopt;
+    const Vehicle& vehicle = found->second;
+    const std::optional<NearRay> ray = ray_near(pose, reach_of_wheels(vehicle.build->type, vehicle.state), from, path);
+    if (!ray) return std::nullopt;
+    const std::optional<ShapeHit> hit = sim::cast_ray_at_wheels(*vehicle.build, vehicle.state, ray->local);
+    if (!hit) return std::nullopt;
+    return BodyHit{body.id,
+                   hit->part,
+                   hit->distance + ray->skipped,
+                   body.pose().to_world(hit->point),
+                   rotate(body.basis, hit->normal),
+                   body.traits.material};
 }
 
 std::vector<VehicleState> VehicleSystem::save() const {

@@ -29,6 +29,13 @@ public:
     void check_invariants() const override;
     SharedShape shape_of(BodyId body) const override;
 
+    /// Dynamics::cast_ray(), but it also meets wheels, which have no bodies. A hit on one names its chassis.
+    std::optional<BodyHit> cast_ray(const WorldPoint& from, const Polar<Length>& path, const QueryFilter& filter) const;
+    /// At the wheels alone of a body, if it has any, as if it stood at `pose`. The hit is on the body where it does
+    /// stand.
+    std::optional<BodyHit> cast_ray_at_wheels(const Body& body, const Pose& pose, const WorldPoint& from,
+                                              const Polar<Length>& path) const;
+
     std::vector<VehicleState> save() const;
     void restore(const std::vector<VehicleState>& states);
     /// A vehicle's part of an ActorState, or nothing for another body. The import throws InputError for what cannot be.

@@ -5,6 +5,7 @@
 #include "sim/core/blast.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/checks.h"
+#include "sim/vehicles/vehicle_system.h"
 
 namespace crumple::sim {
 namespace {
@@ -25,7 +26,8 @@ void validate(const Shot& shot) {
 
 class CommandRunner {
 public:
-    CommandRunner(WorldCore& core, const Command& command) : core_(core), command_(command) {}
+    CommandRunner(WorldCore& core, const VehicleSystem& vehicles, const Command& command)
+        : core_(core), vehicles_(vehicles), command_(command) {}
 
     void operator()(const Spawn& spawn) { core_.spawn(spawn.entity); }
 
@@ -77,8 +79,7 @@ public:
 
     void operator()(const Raycast& ray) {
         const Polar<Length> path = path_between(ray.from, ray.to);
-        core_.emit(answer<RaycastEvent>(
-            core_.dynamics().cast_ray(ray.from, path.direction, path.length, filter_of(ray.mask)), ray.to, path));
+        core_.emit(answer<RaycastEvent>(vehicles_.cast_ray(ray.from, path, filter_of(ray.mask)), ray.to, path));
     }
 
     void operator()(const Sweep& sweep) {
@@ -126,8 +127,7 @@ public:
     void operator()(const Shot& shot) {
         validate(shot);
         const Polar<Length> path = polar(offset_between(shot.from, shot.to));
-        const std::optional<BodyHit> hit =
-            core_.dynamics().cast_ray(shot.from, path.direction, path.length, {.ignore = core_.main_body(shot.by)});
+        const std::optional<BodyHit> hit = vehicles_.cast_ray(shot.from, path, {.ignore = core_.main_body(shot.by)});
         core_.emit(answer<RaycastEvent>(hit, shot.to, path));
         if (!hit) return;
         for (System* system : core_.systems()) {
@@ -188,11 +188,14 @@ private:
     }
 
     WorldCore& core_;
+    const VehicleSystem& vehicles_;
     const Command& command_;
 };
 
 }  // namespace
 
-void run_command(WorldCore& core, const Command& command) { std::visit(CommandRunner(core, command), command.action); }
+void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command) {
+    std::visit(CommandRunner(core, vehicles, command), command.action);
+}
 
 }  // namespace crumple::sim

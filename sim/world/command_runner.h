@@ -4,7 +4,9 @@
 
 namespace crumple::sim {
 
+class VehicleSystem;
+
 /// Checks a command and carries it out. Throws InputError, with nothing changed, to refuse it.
-void run_command(WorldCore& core, const Command& command);
+void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command);
 
 }  // namespace crumple::sim

@@ -45,7 +45,7 @@ public:
         for (const auto& system : core.systems()) system->begin_step();
         for (std::uint32_t index = 0; index < commands.size(); ++index) {
             try {
-                run_command(core, commands[index]);
+                run_command(core, systems.vehicles, commands[index]);
             } catch (const InputError& error) {
                 core.emit(RefusedEvent{index, error.what()});
             }
