@@ -5,6 +5,7 @@
 #include "cli/local_game.h"
 #include "cli/printing.h"
 #include "cli/viewer_process.h"
+#include "content/scene/bake_cache.h"
 #include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
@@ -168,15 +169,6 @@ void check_screenshot(const std::string& input, const std::filesystem::path& pic
     }
 }
 
-/// Where the XDG standard puts it. Empty for a user with no home.
-std::string asset_cache_folder() {
-    for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "/crumple"}, {"HOME", "/.cache/crumple"}}) {
-        if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/')
-            return folder + std::string(below);
-    }
-    return {};
-}
-
 void refuse_if(bool given, const char* why) {
     if (given) throw InputError(why);
 }
@@ -227,7 +219,7 @@ private:
         refuse_if(!play_.seat.empty() || play_.bots > 0 || !record_.empty(),
                   "--seat, --bots and --record are for a scene, not a URL");
         address_.url = play_.scene;
-        arguments_.set("cache=" + asset_cache_folder());
+        arguments_.set("cache=" + content::user_cache_folder().string());
         if (!admin_token_file_.empty()) {
             address_.admin_token = server::read_admin_token(admin_token_file_);
             arguments_.set("admin");

@@ -14,6 +14,9 @@ if(CRUMPLE_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
+add_library(crumple_no_user_cache OBJECT support/no_user_cache.cpp)
+crumple_configure_target(crumple_no_user_cache)
+
 # A test program of every .cpp file under the FOLDERS, as one unit, since tests instantiate much the same templates.
 # THREADED marks one that has suites for ThreadSanitizer.
 function(crumple_add_tests target)
@@ -23,7 +26,7 @@ function(crumple_add_tests target)
   add_executable(${target} ${sources})
   crumple_configure_target(${target})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${target})
-  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${test_LIBRARIES})
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock crumple_no_user_cache ${test_LIBRARIES})
   target_compile_definitions(${target} PRIVATE CRUMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE -O0)
   crumple_use_precompiled_header(${target} crumple_tests_precompiled)
@@ -45,7 +48,7 @@ function(crumple_add_benchmark target)
   crumple_configure_target(${target})
   crumple_use_precompiled_header(${target} crumple_precompiled)
   target_compile_definitions(${target} PRIVATE CRUMPLE_BENCHMARK)
-  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_libraries(${target} PRIVATE crumple_no_user_cache ${ARGN})
   add_dependencies(benchmarks ${target})
 endfunction()
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 
 #include "crumple/client_types.h"
-#include "protocol/assets/blob.h"
+#include "protocol/assets/cache_folder.h"
 
 namespace crumple::client {
 
@@ -19,15 +18,12 @@ public:
 
     /// Only one whose content fits its name.
     std::optional<protocol::Blob> find(const protocol::Digest& digest);
-    void keep(const protocol::Blob& blob);
+    void keep(const protocol::Blob& blob) const { folder_.write(blob.digest, blob.compressed); }
     /// Removes the files that were used longest ago, until the folder's are within the limit.
-    void trim() const;
+    void trim() const { folder_.trim(); }
 
 private:
-    std::filesystem::path file_for(const protocol::Digest& digest) const;
-
-    std::filesystem::path folder_;
-    std::uint64_t limit_ = 0;
+    protocol::CacheFolder folder_;
     std::map<protocol::Digest, protocol::Bytes> packed_;
 };
 

@@ -4,13 +4,16 @@
 
 #include <fmt/core.h>
 
+#include "content/built_in/built_in.h"
 #include "content/effects/effects_reader.h"
 #include "content/joints/joint_table.h"
 #include "content/reading/common_keys.h"
+#include "content/scene/bake_cache.h"
 #include "content/scene/commands.h"
 #include "content/scene/level.h"
 #include "content/scene/tables.h"
 #include "content/scene/world_table.h"
+#include "content/text/files.h"
 #include "content/text/text.h"
 
 namespace crumple::content {
@@ -136,11 +139,18 @@ private:
 
 }  // namespace
 
-LoadedScene load_scene(std::string_view name_or_path) {
+LoadedScene load_scene(std::string_view name_or_path) { return load_scene(name_or_path, BakeCache::of_user()); }
+
+LoadedScene load_scene(std::string_view name_or_path, const BakeCache& cache) {
+    const std::filesystem::path file = resolve_path({}, name_or_path);
+    if (!built_in_text("scenes", name_or_path)) {
+        if (std::optional<LoadedScene> kept = cache.find(file)) return std::move(*kept);
+    }
     const SourceRecorder recorder;
     const Document document = open_document(name_or_path, "scenes");
     LoadedScene loaded = load_scene(document);
     loaded.sources = recorder.sources(document.folder);
+    cache.keep(file, recorder, loaded);
     return loaded;
 }
 

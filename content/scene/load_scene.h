@@ -6,10 +6,13 @@
 
 namespace crumple::content {
 
+class BakeCache;
 struct Document;
 
 /// Reads and bakes a built-in scene or a TOML file. Throws InputError, naming the file, line and key.
+/// A file's bake comes from the user's cache, or from the one given, if that has it.
 LoadedScene load_scene(std::string_view name_or_path);
+LoadedScene load_scene(std::string_view name_or_path, const BakeCache& cache);
 LoadedScene load_scene(const Document& document);
 
 }  // namespace crumple::content

@@ -22,17 +22,21 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) 
         SourceRecorder::note(file, std::nullopt);
         throw file_error(file, "no such file");
     }
-    if (error) throw file_error(file, error.message());
-    if (is_directory(status)) throw file_error(file, "is a folder, not a file");
+    const auto refusal = [&](std::string_view cause) {
+        SourceRecorder::note_refusal();
+        return file_error(file, cause);
+    };
+    if (error) throw refusal(error.message());
+    if (is_directory(status)) throw refusal("is a folder, not a file");
     // A pipe or a device could block for ever.
-    if (!is_regular_file(status)) throw file_error(file, "is not a regular file");
+    if (!is_regular_file(status)) throw refusal("is not a regular file");
 
     const std::uintmax_t size = std::filesystem::file_size(file, error);
-    if (error) throw file_error(file, error.message());
-    if (size > max_bytes) throw file_error(file, fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
+    if (error) throw refusal(error.message());
+    if (size > max_bytes) throw refusal(fmt::format("is larger than the limit of {} MiB", max_bytes >> 20));
     std::string bytes(static_cast<std::size_t>(size), '\0');
     std::ifstream stream(file, std::ios::binary);
-    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw file_error(file, "cannot be read");
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) throw refusal("cannot be read");
     SourceRecorder::note(file, bytes);
     return bytes;
 }
@@ -47,10 +51,12 @@ bool is_inside(const std::filesystem::path& file, std::span<const std::filesyste
     if (file.string().find('\0') != std::string::npos) return false;
     std::error_code error;
     const std::filesystem::path real = weakly_canonical(absolute(file, error), error);
-    return !error && std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
+    const bool inside = !error && std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
         const std::filesystem::path root = canonical(folder, error);
         return !error && std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
     });
+    if (!inside) SourceRecorder::note_refusal();
+    return inside;
 }
 
 std::filesystem::path folder_of(const std::filesystem::path& file) {

@@ -23,6 +23,10 @@ void SourceRecorder::note(const std::filesystem::path& file, std::optional<std::
     }
 }
 
+void SourceRecorder::note_refusal() {
+    if (active_source_recorder != nullptr) active_source_recorder->has_refusals_ = true;
+}
+
 std::vector<SourceFile> SourceRecorder::sources(const std::filesystem::path& scene_folder) const {
     std::error_code ignored;
     // Links are left alone, since one that is pointed at another file is an edit.

@@ -32,12 +32,19 @@ public:
 
     /// For files.cpp. A missing file has no bytes.
     static void note(const std::filesystem::path& file, std::optional<std::string_view> bytes);
+    /// For files.cpp: something was there, but could not be read, or lay outside the folders allowed.
+    static void note_refusal();
 
+    /// By the paths that they were asked for by.
+    const std::map<std::filesystem::path, std::string>& digests() const { return digests_; }
+    /// If so, what was made depends on more than the digests.
+    bool has_refusals() const { return has_refusals_; }
     std::vector<SourceFile> sources(const std::filesystem::path& scene_folder) const;
 
 private:
     SourceRecorder* outer_;
     std::map<std::filesystem::path, std::string> digests_;
+    bool has_refusals_ = false;
 };
 
 /// The path of a file that is in both lists, and differs. One that is in a single list says nothing: another build may
