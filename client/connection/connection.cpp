@@ -189,10 +189,21 @@ void Connection::handle_contacts(const protocol::Contacts& contacts) {
     }
 }
 
+std::optional<std::array<double, 3>> Connection::focus() const {
+    if (viewpoint_) {
+        return protocol::real(*viewpoint_);
+    }
+    const std::span<const sim::BodyId> own =
+        seat_ ? scene().bodies_of(sim::EntityId{*seat_}) : std::span<const sim::BodyId>{};
+    const Body* body = own.empty() ? nullptr : scene().find_body(own.front());
+    return body == nullptr ? std::nullopt : std::optional(body->position);
+}
+
 void Connection::show() {
     if (!stream_) {
         return;
     }
+    presentation_.set_focus(focus());
     const double shown = stream_->clock.tick();
     if (!stream_->predictor || !input_->has_lead()) {
         return stream_->interpolator.show(shown);
@@ -203,7 +214,7 @@ void Connection::show() {
     }
     const double tick_rate = welcome().settings.tick_rate;
     predictor.update(std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
-                     std::bind_front(&InputPacer::input_at, &*input_), structure_, assets());
+                     std::bind_front(&InputPacer::input_at, &*input_), structure_, scene());
     stream_->interpolator.show(shown,
                                [&] { predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator)); });
     statistics_.correction_m = predictor.correction();

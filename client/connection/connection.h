@@ -64,6 +64,8 @@ private:
     void handle_frame(protocol::ByteView bytes, protocol::Time now);
     void handle_contacts(const protocol::Contacts& contacts);
     void show();
+    /// The viewpoint, or else where the seat is.
+    std::optional<std::array<double, 3>> focus() const;
     void send_viewpoint(protocol::Time now);
     void handle_message(protocol::ByteView message, protocol::Time now);
     protocol::Welcome& welcome();

@@ -71,6 +71,7 @@ void SceneColliders::move(const SceneBody& row, float seconds) {
     body.moved_in = frame_number_;
     body.row = &row;
     body.entity = row.record->entity;
+    body.ground.field = row.archetype != nullptr ? row.archetype->height_field() : nullptr;
 
     const Frame last = std::exchange(body.frame, frame_of(scene_.motion_of(row)));
     body.frame.rotation = unit_rotation(body.frame.rotation);
@@ -89,7 +90,7 @@ const Colliders& SceneColliders::within(const Place& origin, const Box& box) {
     const Place centre = moved(origin, box.centre());
     const float radius = box.radius();
     near_.clear();
-    const auto consider = [&](const BodyProxy& body) {
+    const auto consider = [&](const Entry& body) {
         const glm::vec3 apart = offset_between(centre, body.centre);
         const float reach = radius + body.radius;
         if (body.radius >= 0 && dot(apart, apart) < reach * reach) near_.push_back(&body);
@@ -105,11 +106,11 @@ const Colliders& SceneColliders::within(const Place& origin, const Box& box) {
         return a->row->is_static() != b->row->is_static() ? a->row->is_static() : a->row->id() < b->row->id();
     });
     colliders_.clear();
-    for (const BodyProxy* body : near_) gather(*body, origin, box);
+    for (const Entry* body : near_) gather(*body, origin, box);
     return colliders_;
 }
 
-void SceneColliders::gather(const BodyProxy& body, const Place& origin, const Box& box) {
+void SceneColliders::gather(const Entry& body, const Place& origin, const Box& box) {
     const SceneBody& row = *body.row;
     const glm::vec3 position = offset_between(origin, body.frame.position);
     const Box local = Box{box.low - position, box.high - position}
@@ -123,6 +124,7 @@ void SceneColliders::gather(const BodyProxy& body, const Place& origin, const Bo
         return !colliders_.is_full() && local.overlaps(box_of(bounds));
     };
     if (row.archetype == nullptr || !row.is_main()) return colliders_.add_box(placed, row.bounds);
+    if (body.ground.field != nullptr) return colliders_.add_ground(placed, body.ground, row.bounds);
     if (const sim::Shape* shape = row.archetype->collision_shape()) {
         shape->for_each_piece(reaches_in, [&](const sim::ConvexView& convex, auto, auto) { add(placed, convex); });
     }
@@ -133,6 +135,21 @@ void SceneColliders::gather(const BodyProxy& body, const Place& origin, const Bo
             if (reaches_in(convex->bounds())) add(placed, convex->view());
         }
     }
+}
+
+std::optional<Plane> SceneColliders::TerrainGround::plane_under(glm::vec3 point) const {
+    const glm::vec3 cells(field->columns() - 1, 1, field->rows() - 1);
+    const glm::vec3 first = vec3_of(field->vertex(0, 0));
+    const glm::vec3 last = vec3_of(field->vertex(field->columns() - 1, field->rows() - 1));
+    const float x = (point.x - first.x) / (last.x - first.x) * cells.x;
+    const float z = (point.z - first.z) / (last.z - first.z) * cells.z;
+    if (!(x >= 0 && x < cells.x && z >= 0 && z < cells.z)) return std::nullopt;
+    const auto column = static_cast<std::uint32_t>(x);
+    const auto row = static_cast<std::uint32_t>(z);
+    if (field->part_of_cell(column, row) == sim::HeightFieldDef::kHole) return std::nullopt;
+    const bool is_second = x - std::floor(x) + z - std::floor(z) > 1;
+    const sim::Plane plane = field->plane(2 * (row * (field->columns() - 1) + column) + (is_second ? 1 : 0));
+    return Plane{vec3_of(plane.normal), float_of(plane.offset)};
 }
 
 void SceneColliders::add(const ColliderBody& body, const sim::ConvexView& convex) {

@@ -11,6 +11,7 @@
 #include "client/effects/common/visibility.h"
 #include "client/scene/shown_scene.h"
 #include "sim/collision/convex.h"
+#include "sim/collision/height_field.h"
 
 namespace crumple::client {
 
@@ -58,7 +59,14 @@ public:
     const BodyProxy* body_at(const Anchor& anchor) const;
 
 private:
+    struct TerrainGround : Ground {
+        std::optional<Plane> plane_under(glm::vec3 point) const override;
+
+        const sim::HeightField* field = nullptr;
+    };
     struct Entry : BodyProxy {
+        /// For a body that is a height field.
+        TerrainGround ground;
         sim::EntityId entity = sim::EntityId::kNone;
         /// Nothing while it moves.
         std::optional<LooseGrid::Cell> cell;
@@ -68,7 +76,7 @@ private:
 
     void leave_grid(sim::BodyId id, Entry& entry);
     void move(const SceneBody& row, float seconds);
-    void gather(const BodyProxy& body, const Place& origin, const Box& box);
+    void gather(const Entry& body, const Place& origin, const Box& box);
     void add(const ColliderBody& body, const sim::ConvexView& convex);
 
     const ShownScene& scene_;
@@ -82,7 +90,7 @@ private:
     // Kept so that a frame does not allocate.
     std::vector<sim::BodyId> were_moving_;
     std::vector<std::uint32_t> near_in_grid_;
-    std::vector<const BodyProxy*> near_;
+    std::vector<const Entry*> near_;
     Colliders colliders_;
 };
 

@@ -38,7 +38,7 @@ BodyMeshes::BodyMeshes(ShownScene& scene, MeshStore& store, DrawList& list)
 
 BodyMeshes::~BodyMeshes() = default;
 
-void BodyMeshes::draw() {
+void BodyMeshes::draw(const std::optional<Place>& eye) {
     scene_.read_changes(changes_);
     if (changes_.looks && !changes_.is_whole) {
         // Any body may have a new one.
@@ -50,12 +50,14 @@ void BodyMeshes::draw() {
         std::erase_if(dented_, [this](const auto& entry) { return scene_.find(entry.first) == nullptr; });
     }
     for (const sim::BodyId id : changes_.bodies) redraw(id);
+    terrain_.draw(eye);
     for (const SceneBody* body : changes_.moved) list_.place(*body, scene_.motion_of(*body));
 }
 
 void BodyMeshes::redraw(sim::BodyId id) {
     DentedCopies old;
     if (auto entry = dented_.extract(id)) old = std::move(entry.mapped());
+    if (terrain_.take(id)) return;
     std::vector<Drawable> drawables;
     if (const SceneBody* body = scene_.find(id); body != nullptr && body->archetype != nullptr && !body->is_sensor()) {
         MeshSet& set = mesh_set_of(*body);

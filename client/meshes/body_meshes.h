@@ -7,6 +7,7 @@
 
 #include "client/meshes/draw_list.h"
 #include "client/meshes/mesh_set.h"
+#include "client/meshes/terrain_meshes.h"
 #include "client/scene/shown_scene.h"
 
 namespace crumple::client {
@@ -19,8 +20,8 @@ public:
     BodyMeshes& operator=(const BodyMeshes&) = delete;
     ~BodyMeshes();
 
-    /// Brings the list up to date.
-    void draw();
+    /// Brings the list up to date. Terrain has the most detail near the eye.
+    void draw(const std::optional<Place>& eye);
 
 private:
     struct DentedCopy {
@@ -38,6 +39,7 @@ private:
     MeshStore& store_;
     DrawList& list_;
     SceneChanges changes_;
+    TerrainMeshes terrain_{scene_, store_, list_, TerrainMeshes::Style::kSurfaces};
     /// By the archetype, the look, and the surface and paint of what the look lacks.
     std::map<std::tuple<const Archetype*, std::optional<protocol::Digest>, sim::SurfaceId, bool>, MeshSet> mesh_sets_;
     std::map<sim::BodyId, DentedCopies> dented_;

@@ -73,13 +73,14 @@ ColliderMeshes::ColliderMeshes(ShownScene& scene, MeshStore& store) : scene_(sce
 
 ColliderMeshes::~ColliderMeshes() = default;
 
-std::span<const Drawable> ColliderMeshes::drawables() {
+std::span<const Drawable> ColliderMeshes::drawables(const std::optional<Place>& eye) {
     scene_.read_changes(changes_);
     if (changes_.is_whole) {
         list_.clear_bodies();
         std::erase_if(dented_, [this](const auto& entry) { return scene_.find(entry.first) == nullptr; });
     }
     for (const sim::BodyId id : changes_.bodies) redraw(id);
+    terrain_.draw(eye);
     for (const SceneBody* body : changes_.moved) list_.place(*body, scene_.motion_of(*body));
     return list_.sorted();
 }
@@ -87,6 +88,7 @@ std::span<const Drawable> ColliderMeshes::drawables() {
 void ColliderMeshes::redraw(sim::BodyId id) {
     const SceneBody* body = scene_.find(id);
     if (body == nullptr || !body->record->dents) dented_.erase(id);
+    if (terrain_.take(id)) return;
     std::vector<Drawable> drawables;
     if (body != nullptr && body->archetype != nullptr) {
         const Archetype& archetype = *body->archetype;

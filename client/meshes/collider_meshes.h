@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <tuple>
 
 #include "client/meshes/draw_list.h"
 #include "client/meshes/mesh_store.h"
+#include "client/meshes/terrain_meshes.h"
 #include "client/scene/shown_scene.h"
 
 namespace crumple::client {
@@ -19,7 +21,7 @@ public:
     ColliderMeshes& operator=(const ColliderMeshes&) = delete;
     ~ColliderMeshes();
 
-    std::span<const Drawable> drawables();
+    std::span<const Drawable> drawables(const std::optional<Place>& eye);
 
 private:
     struct Dented {
@@ -39,6 +41,7 @@ private:
     MeshStore& store_;
     SceneChanges changes_;
     DrawList list_;
+    TerrainMeshes terrain_{scene_, store_, list_, TerrainMeshes::Style::kOutlines};
     std::map<std::tuple<const Archetype*, LookPart::Kind, std::uint32_t>, MeshHandle> undented_;
     std::map<sim::BodyId, Dented> dented_;
 };

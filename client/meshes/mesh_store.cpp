@@ -99,8 +99,8 @@ std::uint32_t MeshStore::stock_material(const std::string& name, const MaterialV
     if (id != 0) return id;
     const auto* const named = std::ranges::find(kStock, name, &Stock::name);
     const Stock& stock = named == kStock.end() ? kStock.front() : *named;
-    const auto [red, green, blue] =
-        variant.painted ? tint_of(std::nullopt) : tint_of(variant.interior ? stock.broken : stock.colour);
+    const std::array colour = variant.colour.value_or(variant.interior ? stock.broken : stock.colour);
+    const auto [red, green, blue] = variant.painted ? tint_of(std::nullopt) : tint_of(colour);
     id = add_material({.name = name,
                        .colour = {red, green, blue, stock.alpha},
                        .roughness = stock.roughness,

@@ -41,6 +41,8 @@ struct MaterialVariant {
     /// White, to take its entity's colour.
     bool painted = false;
     bool double_sided = false;
+    /// sRGB, in place of the name's own.
+    std::optional<std::array<std::uint8_t, 3>> colour;
 
     auto operator<=>(const MaterialVariant&) const = default;
 };

@@ -33,6 +33,24 @@ Polygons rounded_polygons(const sim::ConvexView& core, std::uint32_t material) {
     return polygons;
 }
 
+Polygons cylinder_polygons(const sim::ConvexView& capsule, std::uint32_t material) {
+    constexpr int kSteps = 48;
+    const glm::vec3 start = vec3_of(capsule.vertices.front());
+    const glm::vec3 reach = vec3_of(capsule.vertices.back()) - start;
+    const float radius = float_of(capsule.radius);
+    Polygons polygons = lathe(start, direction_of(reach), {0, radius}, {length(reach), radius}, kSteps, material);
+    std::vector<glm::vec3> bottom;
+    std::vector<glm::vec3> top;
+    for (const Polygon& side : polygons) {
+        bottom.push_back(side.corners.front().position);
+        top.push_back(side.corners.back().position);
+    }
+    std::ranges::reverse(bottom);
+    polygons.push_back(flat_polygon(bottom, material));
+    polygons.push_back(flat_polygon(top, material));
+    return polygons;
+}
+
 void set_plane(Polygon& polygon, const glm::vec3& normal) {
     const bool is_level = std::abs(normal[1]) > 0.7F;
     const glm::vec3 across = is_level ? kLeft : direction_of(cross(kUp, normal), kLeft);
@@ -53,6 +71,7 @@ Polygon flat_polygon(std::span<const glm::vec3> corners, std::uint32_t material)
 }
 
 Polygons polygons_of(const sim::ConvexView& view, std::uint32_t material) {
+    if (view.is_cylinder()) return cylinder_polygons(*view.capsule, material);
     if (!view.is_hull()) return rounded_polygons(view, material);
     Polygons polygons;
     for (const sim::HullFace& face : view.faces) {

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <utility>
 
+#include "client/scene/shown_scene.h"
 #include "protocol/replication/quaternion.h"
 #include "protocol/replication/real_numbers.h"
 
@@ -70,9 +71,9 @@ void Forecast::follow(const protocol::Retuning& retuning) {
     }
 }
 
-void Forecast::rewind(const sim::Structure& structure, const std::vector<sim::Asset>& assets) {
+void Forecast::rewind(const sim::Structure& structure, const ShownScene& scene) {
     const News news = *std::exchange(news_, std::nullopt);
-    world_.take_assets(assets);
+    world_.take_assets(scene.assets(), [&](sim::AssetId id) { return scene.terrain(id); });
     if (!tune_commands_.empty()) {
         world_.step(std::exchange(tune_commands_, {}));
     }

@@ -11,6 +11,8 @@
 
 namespace crumple::client {
 
+class ShownScene;
+
 /// Steps the player's seat, and what is near it, from the server's newest word on them up to the player's own present.
 class Forecast {
 public:
@@ -42,7 +44,7 @@ public:
     /// Whether an owner state waits for `rewind`.
     bool has_news() const { return news_.has_value(); }
     /// Throws InputError for an asset that cannot be simulated.
-    void rewind(const sim::Structure& structure, const std::vector<sim::Asset>& assets);
+    void rewind(const sim::Structure& structure, const ShownScene& scene);
     /// The bodies that can move, at a tick that does not fall between rewinds. None while that is too far from the last
     /// owner state to be worth a guess.
     Bodies at(double tick, const InputAt& input_at);

@@ -45,14 +45,14 @@ bool can_be_moved(const Body* body) {
 }  // namespace
 
 void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
-                       const std::vector<sim::Asset>& assets) {
+                       const ShownScene& scene) {
     seconds_passed_ = std::max(tick - std::exchange(tick_, tick), 0.0) / tick_rate_;
     predicted_ = forecast_.at(tick, input_at);
     superseded_.clear();
     if (!forecast_.has_news()) {
         return;
     }
-    forecast_.rewind(structure, assets);
+    forecast_.rewind(structure, scene);
     superseded_ = std::exchange(predicted_, forecast_.at(tick, input_at));
     if (const sim::BodyId own = forecast_.own_body(); superseded_.contains(own) && predicted_.contains(own)) {
         correction_ =

@@ -23,7 +23,7 @@ public:
 
     /// Moves on to a tick. Throws InputError for an asset that cannot be simulated.
     void update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
-                const std::vector<sim::Asset>& assets);
+                const ShownScene& scene);
     /// Call it once after each update.
     void show(const BorrowBody& borrow);
 

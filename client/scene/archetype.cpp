@@ -1,6 +1,7 @@
 #include "client/scene/archetype.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "client/math/from_fixed.h"
 #include "crumple/error.h"
@@ -19,8 +20,11 @@ const Content& content_as(const sim::Asset& asset) {
 
 }  // namespace
 
-Archetype::Archetype(sim::AssetId id, const sim::Asset& source, const sim::EntityKind& kind) : asset(id) {
-    if (const auto* plain = kind.get_if<sim::BodyDef>()) {
+Archetype::Archetype(sim::AssetId id, const sim::Asset& source, const sim::EntityKind& kind, sim::SharedShape terrain)
+    : asset(id) {
+    if (terrain && kind.holds<sim::BodyDef>()) {
+        shape = std::move(terrain);
+    } else if (const auto* plain = kind.get_if<sim::BodyDef>()) {
         const auto& def = content_as<sim::ShapeDef>(source);
         if (const auto* mesh = std::get_if<sim::MeshDef>(&def)) level = *mesh;
         if (!level || plain->dents) shape = std::make_shared<const sim::Shape>(def);

@@ -20,7 +20,8 @@ namespace crumple::client {
 /// What all the entities of one asset and dent profile share, checked and built as the simulation would.
 struct Archetype {
     /// Throws InputError for an asset that the simulation would refuse, or that is not of the entity's kind.
-    Archetype(sim::AssetId id, const sim::Asset& source, const sim::EntityKind& kind);
+    /// `terrain` is the asset's shape if that is a height field.
+    Archetype(sim::AssetId id, const sim::Asset& source, const sim::EntityKind& kind, sim::SharedShape terrain);
     Archetype(const Archetype&) = delete;
     Archetype& operator=(const Archetype&) = delete;
     ~Archetype();
@@ -40,6 +41,8 @@ struct Archetype {
     /// As their loose bodies are called.
     std::vector<std::string> wheel_names;
 
+    /// Null unless it is terrain.
+    const sim::HeightField* height_field() const { return shape ? shape->height_field() : nullptr; }
     std::span<const sim::BodyPart> parts() const { return dents ? dents->parts : std::span<const sim::BodyPart>{}; }
     /// For a body that is not a breakable's, what it is by its name.
     std::optional<protocol::LookPart> part_named(const std::string& name) const;

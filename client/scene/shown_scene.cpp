@@ -331,6 +331,15 @@ void ShownScene::describe_dents(Row& row) {
         row.zone_depths.push_back(lattice.depth_in(zone.box));
 }
 
+sim::SharedShape ShownScene::terrain(sim::AssetId id) const {
+    const sim::Asset* asset = find(id);
+    const auto* def = asset != nullptr ? asset->content.get_if<sim::ShapeDef>() : nullptr;
+    if (def == nullptr || !std::holds_alternative<sim::HeightFieldDef>(*def)) return nullptr;
+    sim::SharedShape& shape = terrains_[id];
+    if (!shape) shape = std::make_shared<const sim::Shape>(*def);
+    return shape;
+}
+
 const Archetype* ShownScene::archetype_of(const sim::EntityKind& kind, const sim::BodyRecord* body) {
     const std::optional<sim::AssetId> id = asset_of(kind, body);
     const sim::Asset* asset = id ? find(*id) : nullptr;
@@ -339,7 +348,7 @@ const Archetype* ShownScene::archetype_of(const sim::EntityKind& kind, const sim
     const std::uint64_t profile = plain != nullptr && plain->dents ? sim::hash_of(*plain->dents) : 0;
     const auto [entry, is_new] = archetypes_.try_emplace({*id, kind.index(), profile});
     try {
-        if (is_new) entry->second = std::make_unique<Archetype>(*id, *asset, kind);
+        if (is_new) entry->second = std::make_unique<Archetype>(*id, *asset, kind, terrain(*id));
     } catch (const InputError&) {
         return nullptr;
     }

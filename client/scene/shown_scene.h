@@ -18,7 +18,8 @@
 
 namespace crumple::sim {
 class Blueprint;
-}
+class Shape;
+}  // namespace crumple::sim
 
 namespace crumple::client {
 
@@ -100,6 +101,9 @@ public:
     const std::vector<sim::Asset>& assets() const { return assets_; }
     /// Null if there is none with this id.
     const sim::Asset* find(sim::AssetId id) const;
+    /// The shape of an asset that is a height field, built once for all who ask, or else null. Throws InputError for
+    /// one that the simulation would refuse.
+    std::shared_ptr<const sim::Shape> terrain(sim::AssetId id) const;
     const LookLibrary& looks() const { return looks_; }
     const sim::Structure& structure() const { return structure_; }
 
@@ -154,6 +158,7 @@ private:
 
     sim::WorldSettings settings_;
     std::vector<sim::Asset> assets_;
+    mutable std::map<sim::AssetId, std::shared_ptr<const sim::Shape>> terrains_;
     LookLibrary looks_;
     /// By the asset, the kind of entity and the hash of a plain body's dent profile. Null if it was refused.
     std::map<std::tuple<sim::AssetId, std::size_t, std::uint64_t>, std::unique_ptr<Archetype>> archetypes_;

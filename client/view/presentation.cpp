@@ -56,6 +56,8 @@ void Presentation::add_debris(std::span<const protocol::Debris> debris) {
 }
 
 void Presentation::show(double tick) {
+    const std::optional<Viewpoint> viewpoint = exchange_->options().viewpoint;
+    eye_ = viewpoint ? viewpoint->position : focus_;
     scene().set_tick(tick);
     if (current_->effects) current_->effects->update();
     scene().trim_changes();
@@ -97,13 +99,13 @@ std::span<const DataItem> View::all_data() const {
 
 std::span<const Drawable> View::drawables() const {
     client::Presentation::Current& current = *source_->current_;
-    current.bodies.draw();
+    current.bodies.draw(source_->eye_);
     current.waters.draw();
     current.characters.draw();
     return current.drawables.sorted();
 }
 
-std::span<const Drawable> View::colliders() const { return source_->current_->colliders.drawables(); }
+std::span<const Drawable> View::colliders() const { return source_->current_->colliders.drawables(source_->eye_); }
 const RenderMesh* View::find_mesh(std::uint32_t id) const { return source_->current_->store.find_mesh(id); }
 const RenderImage* View::find_image(std::uint32_t id) const { return source_->current_->store.find_image(id); }
 const RenderMaterial* View::find_material(std::uint32_t id) const { return source_->current_->store.find_material(id); }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,6 +37,8 @@ public:
     ShownScene& scene() const;
     /// Before the records of the same tick, which may remove its entity.
     void add_debris(std::span<const protocol::Debris> debris);
+    /// Where terrain has the most detail, unless the effects have a viewpoint. It counts from the next show().
+    void set_focus(const std::optional<std::array<double, 3>>& place) { focus_ = place; }
     /// Ends the changes that lead to this tick. Call it once every body is where it will be drawn.
     void show(double tick);
 
@@ -45,6 +49,9 @@ private:
     struct Current;
 
     bool simulate_effects_;
+    std::optional<std::array<double, 3>> focus_;
+    /// As of the last show(), since the meshes that a game holds must last until the next.
+    std::optional<std::array<double, 3>> eye_;
     ResourceIds last_ids_;
     std::shared_ptr<EffectsExchange> exchange_;
     std::unique_ptr<Current> current_;

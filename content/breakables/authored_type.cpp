@@ -34,10 +34,10 @@ Affine3d as_affine(const sim::Transform& frame) {
 
 sim::Solid placed(const sim::ShapeDef& shape, const Field& table) {
     sim::Solid solid;
-    std::visit(
-        sim::Overloaded{[&](const sim::CompoundDef& compound) { solid.primitives = compound.children; },
-                        [](const sim::MeshDef&) {}, [&](const auto& convex) { solid.primitives.push_back({convex}); }},
-        shape);
+    std::visit(sim::Overloaded{[&](const sim::CompoundDef& compound) { solid.primitives = compound.children; },
+                               [](const sim::MeshDef&) {}, [](const sim::HeightFieldDef&) {},
+                               [&](const auto& convex) { solid.primitives.push_back({convex}); }},
+               shape);
     for (sim::ChildDef& primitive : solid.primitives) {
         primitive.position = read_frame(table).apply(primitive.position);
         primitive.rotation = table["rotation"].rotation() * primitive.rotation;

@@ -181,7 +181,8 @@ std::size_t Field::choice(const Keys& words) const {
 
 std::filesystem::path Field::file() const {
     if (!document_->is_confined) return resolve_path(document_->folder, name());
-    const Keys extensions = {".toml", ".crtype", ".gltf", ".glb", ".obj", ".png", ".jpg", ".jpeg", ".webp", ".ktx2"};
+    const Keys extensions = {".toml", ".crtype", ".gltf", ".glb",  ".obj", ".png",
+                             ".jpg",  ".jpeg",   ".webp", ".ktx2", ".r16", ".raw"};
     std::vector<std::filesystem::path> bases = document_->scene_folders;
     bases.push_back(document_->folder);
     for (const std::filesystem::path& base : bases) {

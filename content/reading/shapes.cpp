@@ -15,7 +15,7 @@ constexpr int kMaxHulls = 256;
 constexpr Range kRadius{ranges::kSize.min, ranges::kSize.max / 2, "m"};
 
 const Keys& convex_keys() {
-    static const Keys keys{"box", "sphere", "capsule", "hull"};
+    static const Keys keys{"box", "sphere", "capsule", "cylinder", "hull"};
     return keys;
 }
 
@@ -38,6 +38,10 @@ sim::ConvexDef read_convex_key(const Field& table) {
         const std::vector<Field> sizes = value.items(2, "[radius, length between the centres of its ends]");
         convex =
             sim::CapsuleDef{sizes[0].quantity<sim::Length>(kRadius), sizes[1].quantity<sim::Length>(ranges::kDistance)};
+    } else if (kind == "cylinder") {
+        const std::vector<Field> sizes = value.items(2, "[radius, length]");
+        convex =
+            sim::CylinderDef{sizes[0].quantity<sim::Length>(kRadius), sizes[1].quantity<sim::Length>(ranges::kSize)};
     } else {
         convex = read_hull(value);
     }
@@ -106,7 +110,8 @@ sim::ConvexDef read_convex(const Field& shape) { return read_convex_key(shape.al
 bool is_mesh(const Field& shape) {
     static const Keys kinds = convex_keys() + Keys{"compound", "mesh"};
     static const Keys mesh_keys{"scale", "up", "forward", "scene", "node", "hulls"};
-    static const Keys keys = kinds + mesh_keys;
+    static const Keys keys = kinds + mesh_keys + Keys{"heightfield"};
+    if (const Field field = shape["heightfield"]) field.fail("is only for a [[body]] without picks");
     if (kinds[shape.allow_keys(keys).one_of(kinds)] == "mesh") return true;
     for (const std::string_view key : mesh_keys) {
         if (shape[key]) shape[key].fail("is only for a mesh");

@@ -6,7 +6,7 @@
 
 namespace crumple::content {
 
-/// A table with one of box, sphere, capsule and hull.
+/// A table with one of box, sphere, capsule, cylinder and hull.
 sim::ConvexDef read_convex(const Field& shape);
 
 /// Any shape as a solid: a primitive, a compound, or a mesh decomposed into hulls.
@@ -19,7 +19,7 @@ int read_hull_count(const Field& hulls);
 /// Gives the builder the look of a shape that is a mesh, and for any other takes back the look that it has.
 void give_look_of(const Field& shape, SceneBuilder& builder);
 
-/// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys.
+/// Whether a shape is `{ mesh = ... }`. It also checks the shape's keys, and refuses a height field.
 bool is_mesh(const Field& shape);
 
 /// The model of a shape that is a mesh, cut down to its `node` if it names one.

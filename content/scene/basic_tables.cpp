@@ -5,6 +5,7 @@
 #include "content/reading/common_keys.h"
 #include "content/reading/shapes.h"
 #include "content/scene/level.h"
+#include "content/scene/terrain.h"
 #include "content/vehicles/dent_table.h"
 #include "sim/dynamics/validation.h"
 
@@ -38,11 +39,21 @@ sim::BodyTraits read_traits(const Field& table, SceneBuilder& builder) {
 sim::AssetId read_shape(const Field& table, sim::Motion motion, SceneBuilder& builder) {
     const Field shape = table["shape"];
     const Field picks = table["picks"];
-    if (is_mesh(shape) && motion != sim::Motion::kDynamic && !shape["hulls"]) {
+    const auto level_key = [&] {
         std::string key = "level" + shape.fingerprint() + picks.fingerprint();
         for (const std::string_view inherited : {"friction", "restitution", "surface"})
             key += table[inherited].fingerprint();
-        return builder.asset_for(key, [&] { return sim::Asset{sim::ShapeDef{read_level_mesh(table, builder)}}; });
+        return key;
+    };
+    if (const Field field = shape["heightfield"]) {
+        if (motion == sim::Motion::kDynamic) field.fail(R"(needs a body with motion = "static" or "kinematic")");
+        if (const Field dents = table["dents"]; dents && (!dents.is<bool>() || dents.boolean()))
+            dents.fail("a height field cannot dent");
+        return builder.asset_for(level_key(), [&] { return sim::Asset{sim::ShapeDef{read_terrain(table, builder)}}; });
+    }
+    if (is_mesh(shape) && motion != sim::Motion::kDynamic && !shape["hulls"]) {
+        return builder.asset_for(level_key(),
+                                 [&] { return sim::Asset{sim::ShapeDef{read_level_mesh(table, builder)}}; });
     }
     if (picks) picks.fail("are only for a level: a mesh without hulls, with motion = \"static\" or \"kinematic\"");
     return builder.asset_for("solid" + shape.fingerprint(), [&] {

@@ -83,7 +83,7 @@ struct EffectsFrame {
     std::span<const CrackedPane> cracked_panes;
 };
 
-/// Where effects are seen from. Far ones have less detail, and those out of sight sleep.
+/// Where effects are seen from. Far ones have less detail, as far terrain has, and those out of sight sleep.
 struct Viewpoint {
     std::array<double, 3> position{};
     /// Of any length. With none, it sees all around.

@@ -48,6 +48,8 @@ public:
     std::span<const DataItem> all_data() const;
 
     /// Every body, piece, part and wheel, in order of mesh, so that each run is one instanced draw.
+    /// Terrain is tiles, whose meshes come and go so that the finest are at the effects' viewpoint, or else the
+    /// client's, or else its seat.
     std::span<const Drawable> drawables() const;
     /// The collision shapes, in the same form, for an overlay.
     std::span<const Drawable> colliders() const;

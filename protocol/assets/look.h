@@ -85,6 +85,15 @@ struct LookMesh {
     CRUMPLE_FIELDS(LookMesh, part, node, material, positions, normals, uvs, colours, indices, skin)
 };
 
+/// For the cells of a height field that have this part.
+struct PartColour {
+    std::uint16_t part = 0;
+    /// sRGB red, green and blue.
+    std::array<std::uint8_t, 3> colour{};
+
+    CRUMPLE_FIELDS(PartColour, part, colour)
+};
+
 /// A client draws a group, wheel or body that has no mesh here from its collision shape, and cuts a part that has none
 /// out of the body's meshes.
 struct Look {
@@ -93,8 +102,9 @@ struct Look {
     std::vector<LookImage> images;
     /// Of a character.
     Rig rig;
+    std::vector<PartColour> part_colours;
 
-    CRUMPLE_FIELDS(Look, meshes, materials, images, rig)
+    CRUMPLE_FIELDS(Look, meshes, materials, images, rig, part_colours)
 };
 
 /// Throws InputError unless each mesh's lists agree in length and every index is in range.

@@ -36,6 +36,7 @@ void DentSystem::check_entity(const EntityDef& def) const {
     if (plain == nullptr || !plain->dents) return;
     const auto* shape = world_.find_asset<ShapeDef>(plain->shape);
     require(shape != nullptr, "a dentable body needs a shape");
+    require(!std::holds_alternative<HeightFieldDef>(*shape), "a height field cannot dent");
     validate(*plain->dents, Shape(*shape).bounds());
 }
 

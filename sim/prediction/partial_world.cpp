@@ -35,9 +35,14 @@ bool differs_only_by_rounding(const Pose& a, const Pose& b) {
 
 PartialWorld::PartialWorld(const WorldSettings& settings) : world_(Scene{.settings = settings}) {}
 
-void PartialWorld::take_assets(const std::vector<Asset>& assets) {
+void PartialWorld::take_assets(const std::vector<Asset>& assets, const LendShape& lend) {
     WorldCore& core = world_.mutable_core();
-    while (core.assets().size() < assets.size()) core.add_asset(assets[core.assets().size()]);
+    while (core.assets().size() < assets.size()) {
+        const auto id = static_cast<AssetId>(core.assets().size());
+        if (SharedShape shape = lend ? lend(id) : nullptr)
+            world_.mutable_systems().bodies.lend_shape(id, std::move(shape));
+        core.add_asset(assets[core.assets().size()]);
+    }
 }
 
 void PartialWorld::follow(const StructureDelta& delta) {

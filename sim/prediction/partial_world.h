@@ -1,12 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "sim/prediction/actor_state.h"
 #include "sim/world/world.h"
 
 namespace crumple::sim {
+
+class Shape;
 
 /// A body of the whole world, at the tick to rewind to.
 struct ImportedBody {
@@ -23,11 +27,14 @@ struct ImportedBody {
 /// All that it is given may have come from the network: what makes no sense is left out.
 class PartialWorld {
 public:
+    /// An asset's shape, if the caller keeps one that is too large to build twice, or else null.
+    using LendShape = std::function<std::shared_ptr<const Shape>(AssetId)>;
+
     /// Throws InputError.
     explicit PartialWorld(const WorldSettings& settings);
 
     /// All of the whole world's assets; it takes those that are new. Throws InputError for one that cannot be used.
-    void take_assets(const std::vector<Asset>& assets);
+    void take_assets(const std::vector<Asset>& assets, const LendShape& lend = {});
     /// Every change to the whole world's structure, from nothing.
     void follow(const StructureDelta& delta);
 

@@ -8,7 +8,8 @@ namespace crumple::sim {
 void BodySystem::add_asset(AssetId id, const Asset& asset) {
     const auto* def = asset.content.get_if<ShapeDef>();
     if (def == nullptr) return;
-    auto shape = std::make_shared<const Shape>(*def);
+    const auto lent = lent_.extract(id);
+    const SharedShape shape = lent ? lent.mapped() : std::make_shared<const Shape>(*def);
     shapes_[id] = {shape, shape->is_mesh() ? MassProperties{} : properties_of(*shape, 1_kg)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "sim/core/world_core.h"
 
@@ -16,6 +17,9 @@ public:
     void spawn(EntityId entity, const EntityDef& def) override;
     SharedShape shape_of(BodyId body) const override;
 
+    /// Before the asset is added: its shape, which the caller has built already.
+    void lend_shape(AssetId id, SharedShape shape) { lent_[id] = std::move(shape); }
+
 private:
     struct BuiltShape {
         SharedShape shape;
@@ -25,6 +29,7 @@ private:
 
     WorldCore& core_;
     std::map<AssetId, BuiltShape> shapes_;
+    std::map<AssetId, SharedShape> lent_;
 };
 
 }  // namespace crumple::sim

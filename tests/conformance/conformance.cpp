@@ -56,7 +56,7 @@ sim::Scene piles() {
 void record_corpus(const std::filesystem::path& folder, int random_scenes) {
     record(folder, "sandbox", content::load_scene("sandbox").scene, 620);
     for (int seed = 0; seed < random_scenes; ++seed)
-        record(folder, fmt::format("random_{}", seed), load_text(random_scene(seed)).scene, kRandomSceneTicks);
+        record(folder, fmt::format("random_{}", seed), load_random_scene(seed), kRandomSceneTicks);
 }
 
 void record_large_scenes(const std::filesystem::path& folder) {

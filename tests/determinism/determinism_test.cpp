@@ -26,7 +26,7 @@ TEST(Golden, TheBitsChangeOnlyWithTheRevision) {
 /// The second world takes another path through the code, and is replaced by its own snapshot twice.
 void expect_same_bits(std::uint64_t seed, const sim::Execution& other) {
     SCOPED_TRACE("conformance scene " + std::to_string(seed));
-    const sim::Scene scene = load_text(random_scene(seed)).scene;
+    const sim::Scene scene = load_random_scene(seed);
     sim::World first(scene);
     sim::World second(scene, other);
     while (first.tick() < kRandomSceneTicks) {

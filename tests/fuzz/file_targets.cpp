@@ -45,7 +45,7 @@ bool run_snapshot(ByteView input) {
 }
 
 std::vector<Bytes> snapshot_seeds() {
-    const sim::Scene scene = testing::load_text(kSeedScene).scene;
+    const sim::Scene scene = testing::on_terrain(testing::load_text(kSeedScene).scene);
     sim::World world(scene);
     std::vector<Bytes> seeds{protocol::encode(world.snapshot())};
     while (world.tick() < kSeedTicks) world.step(testing::commands_at(scene, world.tick()));
@@ -112,8 +112,8 @@ bool run_log(ByteView input) {
 std::vector<Bytes> log_seeds() {
     std::vector<Bytes> seeds;
     // The second is far quicker to play.
-    for (const sim::Scene& scene :
-         {testing::load_text(kSeedScene).scene, blasted("shape.box = [1, 1, 1], fracture.pieces = 2")}) {
+    for (const sim::Scene& scene : {testing::on_terrain(testing::load_text(kSeedScene).scene),
+                                    blasted("shape.box = [1, 1, 1], fracture.pieces = 2")}) {
         std::istringstream stream = stream_of(testing::record_log(scene, kSeedTicks));
         protocol::ChunkReader chunks(stream);
         Bytes& seed = seeds.emplace_back();

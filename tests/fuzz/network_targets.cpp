@@ -92,7 +92,7 @@ private:
 };
 
 const sim::Scene& seed_scene() {
-    static const sim::Scene scene = testing::load_text(kSeedScene).scene;
+    static const sim::Scene scene = testing::on_terrain(testing::load_text(kSeedScene).scene);
     return scene;
 }
 

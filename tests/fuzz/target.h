@@ -52,7 +52,7 @@ inline constexpr std::string_view kSeedScene = R"(
 body = [
   { name = "ground", motion = "static", shape.box = [60, 1, 60], position = [0, -0.5, 0] },
   { name = "ball", shape.sphere = 0.4, position = [3, 0.5, 8], velocity = [0, 0, 20], mass = 900 },
-  { name = "drum", shape.box = [1, 1, 1], position = [-3, 0.6, 0], dents = true },
+  { name = "drum", shape.cylinder = [0.5, 1], position = [-3, 0.6, 0], dents = true },
 ]
 vehicle = [{ name = "car", type = "sedan" }]
 character = [{ name = "person", position = [6, 0, 0], detail = "low" }]

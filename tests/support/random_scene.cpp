@@ -68,6 +68,7 @@ const Grammar& entity_rules() {
         {"axis", {"[1, 0, 0]", "[0, 1, 0]", "[0, 0, -1]", "[1, -2, 3]"}},
         {"convex",
          {"{ box = [<size>, <size>, <size>] }", "{ sphere = <radius> }", "{ capsule = [<radius>, 1] }",
+          "{ cylinder = [<radius>, <size>] }",
           "{ hull = [[0, 0, 0], [<size>, 0, 0], [0, <size>, 0], [0, 0, <size>], [0.02, 0.02, 0.02]] }"}},
         {"shape",
          {"<convex>", "<convex>",

@@ -38,6 +38,19 @@ Nearest nearest_on_triangle(const std::array<glm::vec3, 3>& corners, glm::vec3 p
     return {direction_of(away, normal), length(away)};
 }
 
+// What is further below the ground than this is in a cave, and has not just sunk in.
+constexpr float kCrust = 0.5F;
+
+Nearest nearest_on_ground(const Ground& ground, const ColliderBody& body, glm::vec3 point) {
+    constexpr float kFar = 1000;
+    const glm::vec3 local = conjugate(body.rotation) * (point - body.position);
+    const std::optional<Plane> plane = ground.plane_under(local);
+    if (!plane) return {kUp, kFar};
+    const glm::vec3 normal = body.rotation * plane->normal;
+    const float height = dot(plane->normal, local) - plane->offset;
+    return height > -kCrust ? Nearest{normal, height} : Nearest{-normal, -height - kCrust};
+}
+
 }  // namespace
 
 Colliders::Colliders() {
@@ -89,7 +102,12 @@ void Colliders::add_triangle(const ColliderBody& body, const std::array<glm::vec
     add({.kind = Shape::Kind::kTriangle, .body = body, .points = corners}, bounds);
 }
 
+void Colliders::add_ground(const ColliderBody& body, const Ground& ground, const Box& bounds) {
+    add({.kind = Shape::Kind::kGround, .body = body, .ground = &ground}, bounds.inflated(kCrust));
+}
+
 Nearest nearest_surface(const Colliders::Shape& shape, glm::vec3 point) {
+    if (shape.kind == Colliders::Shape::Kind::kGround) return nearest_on_ground(*shape.ground, shape.body, point);
     // A dented shape is the undented one, seen through the dents.
     if (const ColliderBody& body = shape.body; body.dents != nullptr) {
         const glm::vec3 rest = body.dents->rest_of(conjugate(body.rotation) * (point - body.position));

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,7 +37,16 @@ struct Nearest {
     float distance = 0;
 };
 
-/// Convex shapes near one effect, which they push and which never pushes back. It never allocates once it is made:
+/// Terrain. It is one collider, however fine it is, and is asked only about the place below a point.
+class Ground {
+public:
+    virtual ~Ground() = default;
+
+    /// In its body's frame. Nothing over a hole, or beside it.
+    virtual std::optional<Plane> plane_under(glm::vec3 point) const = 0;
+};
+
+/// Shapes near one effect, which they push and which never pushes back. It never allocates once it is made:
 /// what does not fit is left out.
 class Colliders {
 public:
@@ -44,7 +54,7 @@ public:
     static constexpr std::size_t kMaxPlanes = 4096;
 
     struct Shape {
-        enum class Kind : std::uint8_t { kCapsule, kHull, kTriangle };
+        enum class Kind : std::uint8_t { kCapsule, kHull, kTriangle, kGround };
 
         Kind kind = Kind::kCapsule;
         ColliderBody body;
@@ -53,6 +63,7 @@ public:
         std::array<glm::vec3, 3> points = {};
         float radius = 0;
         std::span<const Plane> planes;
+        const Ground* ground = nullptr;
     };
 
     Colliders();
@@ -70,6 +81,8 @@ public:
     void add_hull(const ColliderBody& body, std::span<const Plane> planes, const Box& bounds);
     void add_box(const ColliderBody& body, const Box& box);
     void add_triangle(const ColliderBody& body, const std::array<glm::vec3, 3>& corners);
+    /// It must last until the next clear().
+    void add_ground(const ColliderBody& body, const Ground& ground, const Box& bounds);
 
     std::span<const Shape> shapes() const { return shapes_; }
 

@@ -52,6 +52,11 @@ void take_screenshot(Session& session) {
     session.playback ? run_up_replay(session) : wait_for_live_tick(session);
     const ViewSettings& settings = session.settings;
     const glm::ivec2 size(settings.size[0], settings.size[1]);
+    if (const View* view = session.view()) {
+        // Terrain takes its detail from the viewpoint of the update before.
+        view->effects().set_viewpoint(Viewpoint{to_array(session.camera.lens(size).eye)});
+        session.update(0);
+    }
     SessionRenderer renderer(settings.quality != Quality::kLow);
     renderer.draw(session, session.camera.lens(size));
     if (settings.panels) {

@@ -11,6 +11,7 @@
 #include "content/models/load_model.h"
 #include "content/scene/load_scene.h"
 #include "tests/content/support/gltf.h"
+#include "tests/content/support/grid_files.h"
 #include "tests/content/support/scratch.h"
 
 namespace crumple::content {
@@ -112,16 +113,6 @@ TEST(DracoLimits, AFlatGridThatCompressesToAlmostNothingStillLoads) {
     ASSERT_TRUE(encoder.EncodeMeshToBuffer(*soup.Finalize(), &encoded).ok());
     EXPECT_EQ(parse_model("m.glb", draco_glb({encoded.data(), encoded.size()}), {}).triangle_count(),
               2U * kSide * kSide);
-}
-
-template <class Sample>
-std::string png_file(const std::vector<Sample>& samples, png_uint_32 width, png_uint_32 format) {
-    png_image png{.version = PNG_IMAGE_VERSION, .width = width, .format = format};
-    png.height = static_cast<png_uint_32>(samples.size()) / width / PNG_IMAGE_PIXEL_CHANNELS(format);
-    std::string bytes(1 << 20, '\0');
-    std::size_t size = bytes.size();
-    png_image_write_to_memory(&png, bytes.data(), &size, 0, samples.data(), 0, nullptr);
-    return bytes.substr(0, size);
 }
 
 TEST(GreyPng, GivesEverySampleExactlyAtEitherDepth) {

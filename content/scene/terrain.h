@@ -1,0 +1,13 @@
+// Terrain is a body whose shape is a height field. An image of labels can give its cells surfaces, or make holes of
+// them.
+#pragma once
+
+#include "content/reading/scene_builder.h"
+#include "sim/collision/shape_def.h"
+
+namespace crumple::content {
+
+/// It gives the builder the colours of the surfaces that have one.
+sim::HeightFieldDef read_terrain(const Field& body, SceneBuilder& builder);
+
+}  // namespace crumple::content
