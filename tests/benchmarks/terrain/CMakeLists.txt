@@ -1,0 +1,1 @@
+crumple_add_benchmark(terrain_benchmark crumple_server crumple_client PkgConfig::png)
