@@ -15,7 +15,7 @@ namespace crumple::protocol {
 
 /// Rises whenever an older peer would misread the stream, as it would a new field in a record of the structure.
 /// The Wire tests hold each version to its types and to a kept stream.
-inline constexpr std::uint32_t kProtocolVersion = 3;
+inline constexpr std::uint32_t kProtocolVersion = 4;
 inline constexpr std::size_t kMaxClientMessageBytes = 1024;
 /// Before and after decompression.
 inline constexpr std::size_t kMaxServerMessageBytes = std::size_t{512} << 20U;

@@ -92,7 +92,8 @@ void BoxTree::list_overlapping(const Aabb& region, std::vector<std::uint32_t>& f
         for (int axis = 0; axis < 3; ++axis) {
 #pragma GCC unroll 1
             for (std::size_t branch = 0; branch < kBranches; ++branch)
-                is_apart[branch] |= (node.low[axis][branch] > high[axis] ? 1 : 0) | (low[axis] > node.high[axis][branch] ? 1 : 0);
+                is_apart[branch] |=
+                    (node.low[axis][branch] > high[axis] ? 1 : 0) | (low[axis] > node.high[axis][branch] ? 1 : 0);
         }
         for (std::size_t branch = kBranches; branch-- > 0;) {
             pending[count] = node.branches[branch];

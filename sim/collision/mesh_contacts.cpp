@@ -35,7 +35,8 @@ struct MeshContacts::Near {
     Triangle::Fold sharpest() const { return std::max({folds[0], folds[1], folds[2]}); }
     /// A gentle fold is left to one of its two triangles.
     bool speaks_for(int side) const {
-        return folds[side] == Triangle::Fold::kSharp || (folds[side] == Triangle::Fold::kGentle && rim[side] < triangle.vertices[(side + 2) % 3]);
+        return folds[side] == Triangle::Fold::kSharp ||
+               (folds[side] == Triangle::Fold::kGentle && rim[side] < triangle.vertices[(side + 2) % 3]);
     }
     /// Whether a point is over it, or may be at some time in its travel.
     bool is_under(const Offset& point, const Offset& travel = {}) const {
@@ -165,7 +166,8 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
     std::size_t count = 0;
     for (std::size_t index = 0; index < piece_.edges.size(); ++index) {
         low_edges[count] = static_cast<std::uint16_t>(index);
-        count += std::min(heights_[piece_.edges[index].from], heights_[piece_.edges[index].until]) <= near.reach ? 1 : 0;
+        count +=
+            std::min(heights_[piece_.edges[index].from], heights_[piece_.edges[index].until]) <= near.reach ? 1 : 0;
     }
     for (int side = 0; side < 3; ++side) {
         if (!near.speaks_for(side)) continue;
@@ -183,7 +185,8 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
 
 // The normal of the side and one of the piece's edges lies between those of the fold's two faces only if the edge rises
 // against one and falls against the other.
-MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, std::span<const std::uint16_t> edges, Separation& found) const {
+MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, std::span<const std::uint16_t> edges,
+                                                 Separation& found) const {
     const Offset& start = near.triangle.vertices[side];
     const Direction& outward = near.triangle.outwards[side];
     const std::optional<Offset>& beyond = near.rim[side];

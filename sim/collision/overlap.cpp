@@ -65,7 +65,8 @@ Length untangle(const ShapePair& pair, const Untangling& how, Length separation,
     for (const WayOut& way : ways) {
         if (cost_of(way) <= least + least / 256) best.push_back(way);
     }
-    const WayOut& way = *std::ranges::max_element(best, {}, [&](const WayOut& tied) { return dot(tied.normal, how.tie_breaker); });
+    const WayOut& way =
+        *std::ranges::max_element(best, {}, [&](const WayOut& tied) { return dot(tied.normal, how.tie_breaker); });
     normal = way.normal;
     for (ContactPatch& patch : patches) {
         if (patch.separation() <= deep) {

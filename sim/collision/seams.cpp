@@ -107,7 +107,8 @@ private:
 
     // The share of the tick after which it touches.
     Number arrival_of(const ContactPatch& patch) const {
-        return wide(std::max(patch.separation() - tolerance_, Length{})) / std::max(-dot(pairs_[patch.pair].travel, patch.normal), Length{1});
+        return wide(std::max(patch.separation() - tolerance_, Length{})) /
+               std::max(-dot(pairs_[patch.pair].travel, patch.normal), Length{1});
     }
 
     // Two faces that meet at an edge can each cover the other's points there. The one that is reached first is real.
@@ -150,7 +151,9 @@ private:
     // How far the highest of the patch's points is behind the floor, if the floor covers them all.
     std::optional<Length> depth_under(const Floor& floor, const ContactPatch& patch) const {
         if (!can_judge(patch)) return std::nullopt;
-        const Ratio most_alignment = patch.seam != ContactPatch::Seam::kPossible ? 0.5_ratio : is_on_curve(patch) ? kUpright : kSameNormal;
+        const Ratio most_alignment = patch.seam != ContactPatch::Seam::kPossible ? 0.5_ratio
+                                     : is_on_curve(patch)                        ? kUpright
+                                                                                 : kSameNormal;
         const Ratio alignment = dot(floor.plane.normal, patch.normal);
         if (alignment > most_alignment || alignment < -0.95_ratio) return std::nullopt;
         Length depth = kMaxOffset;
@@ -195,7 +198,8 @@ private:
         const Length deepest = std::min(exposed->sunk, patch.separation()) - tolerance_;
         const Length reach = pair.margin + std::max(-dot(pair.travel, plane.normal), Length{}) +
                              pair.spin_b.radius * component_sum(pair.spin_b.turn);
-        const bool stands_on_end = mover_.is_cylinder() && abs(dot(rotate(basis_, mover_.capsule->axes_of(0).direction), plane.normal)) > 0.9_ratio;
+        const bool stands_on_end = mover_.is_cylinder() && abs(dot(rotate(basis_, mover_.capsule->axes_of(0).direction),
+                                                                   plane.normal)) > 0.9_ratio;
         const Offset rolled = stands_on_end ? Offset{} : underside(plane.normal) - underside(patch.normal);
         const ContactPatch old = patch;
         patch.normal = plane.normal;

@@ -103,7 +103,8 @@ void Shape::build_index() {
 Aabb Shape::bounds_of_piece(std::uint32_t index) const {
     CRUMPLE_ASSERT(index < piece_count_);
     if (index < children_.size()) return children_[index].convex->bounds();
-    return is_mesh() ? bounds_of(corners_of(index)) : blocks_.bounds(static_cast<std::uint32_t>(index - children_.size()));
+    return is_mesh() ? bounds_of(corners_of(index))
+                     : blocks_.bounds(static_cast<std::uint32_t>(index - children_.size()));
 }
 
 void Shape::list_pieces(const Aabb& region, std::vector<std::uint32_t>& found) const {

@@ -13,7 +13,7 @@
 namespace crumple::sim {
 
 /// Rises whenever the same commands would give different bits.
-inline constexpr std::uint32_t kSimulationRevision = 4;
+inline constexpr std::uint32_t kSimulationRevision = 5;
 
 struct WorldSettings {
     Vec3<Acceleration> gravity = {{}, -9.81_mps2, {}};

@@ -476,7 +476,8 @@ void Dynamics::restore(const DynamicsState& state, const ShapeSource& shape_of) 
         require_within(pair.depth_to_ease, {}, kMaxOffset * 4, "a body has an impossible contact");
         require_within(pair.room, {}, kMaxOffset * 4, "a body has an impossible contact");
         require(pair.room == Length{} || (is_unit(pair.found_in.rotation_a) && is_unit(pair.found_in.rotation_b) &&
-                                          largest_component(pair.found_in.offset) <= limits::kMaxStaticSize * 2), "a body has an impossible contact");
+                                          largest_component(pair.found_in.offset) <= limits::kMaxStaticSize * 2),
+                "a body has an impossible contact");
         std::ranges::for_each(pair.manifolds, validate_manifold);
     }
     manager.broadphase.restore(state.pairs);

@@ -40,7 +40,8 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
             is_smaller ? fraction_before(body, other, relative) : fraction_before(other, body, -relative);
         if (allowed >= fraction || joined_without_contacts(body, other)) return;
         const Pair* pair = manager_.broadphase.find_pair(body, other);
-        if (pair == nullptr || pair->manifolds.empty() || (!pair->gives_way && pair->depth_to_ease == Length{})) fraction = allowed;
+        if (pair == nullptr || pair->manifolds.empty() || (!pair->gives_way && pair->depth_to_ease == Length{}))
+            fraction = allowed;
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     // Two fast bodies on the same course have no pair.
