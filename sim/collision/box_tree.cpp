@@ -6,8 +6,7 @@
 namespace crumple::sim {
 namespace {
 
-// Puts the `count` items that lie lowest along the axis of the greatest spread first. Ties go by index, so which items
-// those are is the same with every standard library.
+// Puts the `count` items that lie lowest along the axis of the greatest spread first.
 void divide_items(std::span<const Aabb> boxes, std::span<std::uint32_t> items, std::size_t count) {
     if (count == 0 || count >= items.size()) return;
     const auto doubled_centre = [&](std::uint32_t item) { return boxes[item].low + boxes[item].high; };
@@ -15,9 +14,7 @@ void divide_items(std::span<const Aabb> boxes, std::span<std::uint32_t> items, s
     for (const std::uint32_t item : items) centres = centres.including(doubled_centre(item));
     const Offset spread = centres.size();
     const int axis = spread.x >= spread.y && spread.x >= spread.z ? 0 : spread.y >= spread.z ? 1 : 2;
-    std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(count), {}, [&](std::uint32_t item) {
-        return std::pair{boxes[item].low[axis] + boxes[item].high[axis], item};
-    });
+    std::ranges::sort(items, {}, [&](std::uint32_t item) { return std::pair{doubled_centre(item)[axis], item}; });
 }
 
 constexpr std::int32_t rounded_down(Length value, int bits) { return saturate<std::int32_t>(value.raw >> bits); }

@@ -37,9 +37,10 @@ public:
     // On a curve, each piece's face hides the seam with the next, so it can take a round for each piece.
     void run(PatchGroup group) {
         constexpr int kMostRounds = 12;
+        for (const ContactPatch* patch : group) sunk_ = std::min(sunk_, patch->separation());
         for (int round = 0; round < kMostRounds; ++round) {
             // A buried face must hide nothing itself, so the doubtful patches are set aside first.
-            floors_.clear();
+            floors_ = stand_ins_;
             for (const ContactPatch* patch : group) add_floor(*patch);
             InlineVector<ContactPatch*, kMostDoubtful> doubtful;
             for (ContactPatch* patch : group) {
@@ -47,7 +48,7 @@ public:
                 if (std::ranges::any_of(floors_, covers)) doubtful.push_back_or_drop(patch);
             }
             if (doubtful.empty()) return;
-            floors_.clear();
+            floors_ = stand_ins_;
             for (const ContactPatch* patch : group) {
                 if (std::ranges::find(doubtful, patch) == doubtful.end()) add_floor(*patch);
             }
@@ -65,7 +66,6 @@ private:
     // A face that the mover is in front of, but for what it has sunk in.
     struct Floor {
         Plane plane;
-        Length sunk;
         const ContactPatch* source = nullptr;
     };
 
@@ -105,17 +105,22 @@ private:
         return !patch.points.empty() && (!patch.is_later || pairs_[patch.pair].spin_a.turn == Vec3<Angle>{});
     }
 
-    // The share of the tick after which it touches.
-    Number arrival_of(const ContactPatch& patch) const {
-        return wide(std::max(patch.separation() - tolerance_, Length{})) /
-               std::max(-dot(pairs_[patch.pair].travel, patch.normal), Length{1});
+    // How far the next few ticks would take the mover behind the patch, and then how near it is.
+    std::pair<Length, Length> hindrance_of(const ContactPatch& patch) const {
+        constexpr int kTicksAhead = 4;
+        const Length gap = std::max(patch.separation(), Length{});
+        const Length closing = -dot(pairs_[patch.pair].travel, patch.normal) * kTicksAhead;
+        return {std::max(closing - gap - tolerance_, Length{}), std::max(gap, tolerance_)};
     }
 
-    // Two faces that meet at an edge can each cover the other's points there. The one that is reached first is real.
+    // Two faces that meet at an edge can each cover the other's points there. The mover is then in front of both, so
+    // either keeps it out, and the one that is less in its way is taken.
     bool casts_doubt(const Floor& floor, const ContactPatch& patch) const {
-        if (!depth_under(floor, patch)) return false;
-        if (patch.feature != Contact::Feature::kFaceOfA || arrival_of(*floor.source) <= arrival_of(patch)) return true;
-        return !depth_under({plane_of(patch), {}, &patch}, *floor.source);
+        if (floor.source == &patch || !depth_under(floor, patch)) return false;
+        if (hindrance_of(*floor.source) <= hindrance_of(patch)) return true;
+        const std::optional<Plane> own = face_of(patch);
+        return !own || (patch.feature != Contact::Feature::kFaceOfA && !is_in_front_of(*own)) ||
+               !depth_under({*own, &patch}, *floor.source);
     }
 
     Plane plane_of(const ContactPatch& patch) const {
@@ -126,26 +131,34 @@ private:
         return patch.feature == Contact::Feature::kPoints && (!mover_.is_hull() || mover_.is_cylinder());
     }
 
-    void add_floor(const ContactPatch& patch) {
-        if (!can_judge(patch)) return;
+    // The face that gave the patch its normal. In an overlap, an edge of the face may have given one that is near it.
+    std::optional<Plane> face_of(const ContactPatch& patch) const {
+        if (patch.feature == Contact::Feature::kFaceOfA) return plane_of(patch);
+        if (is_on_curve(patch)) return std::nullopt;
         std::optional<Plane> plane;
-        if (patch.feature == Contact::Feature::kFaceOfA) {
-            plane = plane_of(patch);
-        } else if (!is_on_curve(patch)) {
-            visit_surface(patch, [&](const Placed& surface) {
-                const Direction local = unrotate(surface.pair.basis_a, patch.normal);
-                for (const HullFace& face : surface.piece.faces) {
-                    if (dot(face.normal, local) > kSameNormal) plane = surface.plane_of(face);
-                }
-            });
-        }
+        Ratio best = patch.separation() < -tolerance_ ? 0.94_ratio : kSameNormal;
+        visit_surface(patch, [&](const Placed& surface) {
+            const Direction local = unrotate(surface.pair.basis_a, patch.normal);
+            for (const HullFace& face : surface.piece.faces) {
+                if (dot(face.normal, local) <= best) continue;
+                best = dot(face.normal, local);
+                plane = surface.plane_of(face);
+            }
+        });
+        return plane;
+    }
+
+    // A corner that has crossed a seam can be deeper under the surface than any one piece tells.
+    bool is_in_front_of(const Plane& plane) const { return height_over(plane) >= sunk_ * 2 - tolerance_; }
+
+    void add_floor(const ContactPatch& patch) {
+        const std::optional<Plane> plane = can_judge(patch) ? face_of(patch) : std::nullopt;
         const auto is_known = [&](const Floor& floor) {
             return dot(floor.plane.normal, plane->normal) > 0.999999_ratio &&
                    abs(floor.plane.offset - plane->offset) < 0.0002_m;
         };
-        if (!plane || std::ranges::any_of(floors_, is_known)) return;
-        const Length sunk = std::min(patch.separation(), Length{});
-        if (height_over(*plane) >= sunk - tolerance_) floors_.push_back_or_drop({*plane, sunk, &patch});
+        if (plane && std::ranges::none_of(floors_, is_known) && is_in_front_of(*plane))
+            floors_.push_back_or_drop({*plane, &patch});
     }
 
     // How far the highest of the patch's points is behind the floor, if the floor covers them all.
@@ -156,14 +169,19 @@ private:
                                                                                  : kSameNormal;
         const Ratio alignment = dot(floor.plane.normal, patch.normal);
         if (alignment > most_alignment || alignment < -0.95_ratio) return std::nullopt;
+        // The mover's face meets a ramp first at its buried rim, however much of the ramp lies beyond that.
+        const Length furthest =
+            patch.feature == Contact::Feature::kFaceOfB ? patch.separation() + tolerance_ * 4 : kMaxOffset;
         Length depth = kMaxOffset;
-        for (const PatchPoint& point : patch.points)
-            depth = std::min(depth, -floor.plane.height_of(point.on_a - pairs_[patch.pair].offset));
+        for (const PatchPoint& point : patch.points) {
+            if (point.separation <= furthest)
+                depth = std::min(depth, -floor.plane.height_of(point.on_a - pairs_[patch.pair].offset));
+        }
         return depth >= -tolerance_ ? std::optional(depth) : std::nullopt;
     }
 
     // The face that stands in for what the patch has touched, if that is buried.
-    std::optional<Floor> exposed_face(const ContactPatch& patch, const Placed& surface) const {
+    std::optional<Plane> exposed_face(const ContactPatch& patch, const Placed& surface) const {
         const Floor* nearest = nullptr;
         Length least_depth = kMaxOffset;
         for (const Floor& floor : floors_) {
@@ -171,13 +189,12 @@ private:
             if (!depth) continue;
             const Length top = surface.extent(floor.plane.normal);
             if (top <= floor.plane.offset + tolerance_)
-                return Floor{{floor.plane.normal, std::min(top, floor.plane.offset)}, floor.sunk};
+                return Plane{floor.plane.normal, std::min(top, floor.plane.offset)};
             nearest = *depth < least_depth ? &floor : nearest;
             least_depth = std::min(least_depth, *depth);
         }
         if (nearest == nullptr || surface.piece.is_cylinder()) return std::nullopt;
-        const std::optional<Plane> ramp = rising_face(surface, *nearest);
-        return ramp ? std::optional(Floor{*ramp, nearest->sunk}) : std::nullopt;
+        return rising_face(surface, *nearest);
     }
 
     // From the mover's core to where its surface is lowest. A hull touches with its core.
@@ -188,14 +205,14 @@ private:
     }
 
     // Returns whether it has changed the patch.
-    bool hide(ContactPatch& patch) const {
-        std::optional<Floor> exposed;
+    bool hide(ContactPatch& patch) {
+        std::optional<Plane> exposed;
         visit_surface(patch, [&](const Placed& surface) { exposed = exposed_face(patch, surface); });
-        if (!exposed || dot(exposed->plane.normal, patch.normal) > kUpright) return false;
+        if (!exposed || dot(exposed->normal, patch.normal) > kUpright) return false;
 
         const ShapePair& pair = pairs_[patch.pair];
-        const Plane& plane = exposed->plane;
-        const Length deepest = std::min(exposed->sunk, patch.separation()) - tolerance_;
+        const Plane& plane = *exposed;
+        const Length deepest = sunk_ - tolerance_;
         const Length reach = pair.margin + std::max(-dot(pair.travel, plane.normal), Length{}) +
                              pair.spin_b.radius * component_sum(pair.spin_b.turn);
         const bool stands_on_end = mover_.is_cylinder() && abs(dot(rotate(basis_, mover_.capsule->axes_of(0).direction),
@@ -210,6 +227,8 @@ private:
             const Offset on_a = point.on_a - along(plane.normal, plane.height_of(point.on_a - pair.offset));
             if (height <= reach) patch.points.push_back({on_a, point.on_b + rolled, std::max(height, deepest)});
         }
+        if (patch.points.empty() && stand_ins_.size() < kMostFloors / 2 && is_in_front_of(plane))
+            stand_ins_.push_back({plane, &patch});
         return true;
     }
 
@@ -234,7 +253,11 @@ private:
     const Basis& basis_;
     /// A step up to this is no step.
     Length tolerance_;
+    /// The mover's deepest overlap, or 0. On a curve that can be with another piece than a floor's own.
+    Length sunk_;
     InlineVector<Floor, kMostFloors> floors_;
+    /// The faces of hidden patches that are out of reach. They still hide the seams beyond them.
+    InlineVector<Floor, kMostFloors> stand_ins_;
 };
 
 void hide_in_group(std::span<const ShapePair> pairs, PatchGroup group) {

@@ -146,14 +146,18 @@ bool overlaps(const Shape& shape, const Convex& convex, const Transform& placeme
     return found;
 }
 
+// Where two pieces are as near, the earlier one counts, whatever the order of the search.
 ShapeHit nearest_surface(const Shape& shape, const Offset& point) {
     ShapeHit nearest{.distance = kMaxOffset * 4};
-    shape.for_each_piece([&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },
-                         [&](const ConvexView& piece, PartIndex part, std::uint32_t) {
-                             const Axis axis = find_separation(piece, point_view(point), {}, kMaxOffset);
-                             if (abs(axis.distance) >= abs(nearest.distance)) return;
-                             nearest = {axis.distance, point - along(axis.normal, axis.distance), axis.normal, part};
-                         });
+    std::uint32_t nearest_piece = 0;
+    shape.for_each_piece(
+        [&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },
+        [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
+            const Axis axis = find_separation(piece, point_view(point), {}, kMaxOffset);
+            if (std::pair{abs(axis.distance), index} >= std::pair{abs(nearest.distance), nearest_piece}) return;
+            nearest = {axis.distance, point - along(axis.normal, axis.distance), axis.normal, part};
+            nearest_piece = index;
+        });
     return nearest;
 }
 

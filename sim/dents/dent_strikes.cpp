@@ -203,6 +203,11 @@ void take_strike(const Dynamics& dynamics, const Strike& strike, const std::arra
     StrikeResolver(dynamics, strike, sides).run();
 }
 
+// A track that rides over a roof lets go for a tick now and then, which must not start the count again.
+std::int32_t count_press(std::int32_t ticks, bool is_overloaded, const Timing& timing) {
+    return std::clamp(ticks + (is_overloaded ? 1 : -1), 0, 2 * timing.tick_rate / kPressesPerSecond);
+}
+
 Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing) {
     return std::min(resistance.depth_bearing(load), to<Length>(kPressingSpeed * timing.tick()));
 }

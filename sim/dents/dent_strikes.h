@@ -49,4 +49,7 @@ void take_strike(const Dynamics& dynamics, const Strike& strike, const std::arra
 /// How far a steady load presses in one tick.
 Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing);
 
+/// The next value of DentState::pressed_ticks.
+std::int32_t count_press(std::int32_t ticks, bool is_overloaded, const Timing& timing);
+
 }  // namespace crumple::sim

@@ -209,7 +209,7 @@ bool DentSystem::settle(Entry& entry) {
     Dentable& dents = entry.dents;
     DentState& state = dents.state;
     const int tick_rate = world_.settings().tick_rate;
-    state.pressed_ticks = entry.tally.overloaded ? std::min(state.pressed_ticks + 1, tick_rate) : 0;
+    state.pressed_ticks = count_press(state.pressed_ticks, entry.tally.overloaded, world_.dynamics().timing());
     state.crash_ticks =
         entry.tally.crashed && state.crash_ticks < tick_rate / kCrashesPerSecond ? state.crash_ticks + 1 : 0;
     if (entry.tally.depth > Length{}) report(entry);

@@ -52,14 +52,20 @@ Length coming_shift(const Body& frame, const Body& other, const Timing& timing) 
                          timing.travel(other.velocity - frame.velocity), turn_of(frame), turn_of(other));
 }
 
-void turn_manifold(Manifold& manifold, const SmallTurn& of_normal, const SmallTurn& of_a, const SmallTurn& of_b) {
+// To second order. A straight step would lengthen a turntable's arms in every tick, and its riders would creep.
+Basis basis_of_turn(const SmallTurn& turn) {
+    const Direction half = turn / 2;
+    return basis_of(Quat{half.x, half.y, half.z, Ratio::one() - dot(half, half) / 2});
+}
+
+void turn_manifold(Manifold& manifold, const Basis& of_normal, const Basis& of_a, const Basis& of_b) {
     constexpr Vec3<Ratio> kLimit{kMaxArm, kMaxArm, kMaxArm};
-    const auto turn_arm = [&](Vec3<Ratio>& arm, const SmallTurn& turn) {
-        arm = highest(lowest(arm + cross(turn, arm), kLimit), -kLimit);
+    const auto turn_arm = [&](Vec3<Ratio>& arm, const Basis& turn) {
+        arm = highest(lowest(rotate(turn, arm), kLimit), -kLimit);
     };
-    // One step of Newton's method for the inverse root takes out the length that a straight step adds.
+    // One step of Newton's method for the inverse root keeps rounding from adding up.
     const auto turn_direction = [&](Direction& direction) {
-        direction += cross(of_normal, direction);
+        direction = rotate(of_normal, direction);
         direction = direction * (1.5_ratio - dot(direction, direction) / 2);
     };
     turn_direction(manifold.normal);
@@ -152,7 +158,11 @@ bool extend_reuse(Pair& pair, const Body& a, const Body& b, const Timing& timing
         // Where a curved surface touches does not go round with it.
         if (!pair.manifolds.empty() && largest_component(of_frame) > kSlightTurn && frame.build.is_curved) return false;
         if (!pair.manifolds.empty() && other.build.is_curved) of_other = of_frame;
-        for (Manifold& manifold : pair.manifolds) turn_manifold(manifold, of_frame, turn_a, turn_b);
+        if (!pair.manifolds.empty()) {
+            const Basis basis_a = basis_of_turn(turn_a), basis_b = basis_of_turn(turn_b);
+            for (Manifold& manifold : pair.manifolds)
+                turn_manifold(manifold, a_is_frame ? basis_a : basis_b, basis_a, basis_b);
+        }
         pair.found_in = now;
         pair.room = room;
     }

@@ -133,6 +133,16 @@ Manifold* find_predecessor(std::vector<Manifold>& previous, const Manifold& mani
     return best;
 }
 
+// Something thin that has sunk into a seam is pushed back and forth by the buried faces on each side, and never out.
+bool is_wedged(std::span<const ContactPatch> patches, Length depth) {
+    constexpr Length kTight = 0.01_m;
+    if (depth <= kTight || patches.size() < 2) return false;
+    const ContactPatch& deepest = *std::ranges::min_element(patches, {}, &ContactPatch::separation);
+    return std::ranges::any_of(patches, [&](const ContactPatch& other) {
+        return other.separation() < -kTight && dot(other.normal, deepest.normal) < -0.9_ratio;
+    });
+}
+
 }  // namespace
 
 Narrowphase::Narrowphase(const BodyStore& bodies, const Timing& timing, const Vec3<Acceleration>& gravity)
@@ -235,11 +245,12 @@ std::optional<Direction> Narrowphase::ease(Pair& pair, const Body& mover, const 
     Length depth;
     for (const ContactPatch& patch : patches) depth = std::max(depth, -patch.separation());
     constexpr Length kSlight = 0.002_m;
-    if (depth <= known_depth + kSlight) return std::nullopt;
+    const bool is_stuck = is_wedged(patches, depth);
+    if (depth <= known_depth + kSlight && !is_stuck) return std::nullopt;
     const Body& a = bodies_[pair.a];
     const Body& b = bodies_[pair.b];
     // What has only been thrown harder than was foreseen is the solver's to push back.
-    const bool is_deep = depth > known_depth + 0.25_m;
+    const bool is_deep = is_stuck || depth > known_depth + 0.25_m;
     if (a.traits.sensor || b.traits.sensor || (last_depth == Length{} && !is_deep)) return std::nullopt;
 
     // A drift would pull a joint open, so the solver itself is left a little to push out in each tick.

@@ -137,7 +137,10 @@ TEST(Blocks, CollidePackedExactlyAsTheyWouldWhole) {
     const sim::SharedConvex ball = sim::make_convex(sim::CapsuleDef{0.2_m, 0.5_m});
     const sim::SharedConvex brick = sim::make_convex(sim::BoxDef{{0.3_m, 0.2_m, 0.6_m}});
     box.collision()->for_each_piece([&](const sim::ConvexView& packed, sim::PartIndex, std::uint32_t) {
-        const sim::Convex whole(packed);
+        const sim::Convex unpacked(packed);
+        // A block that is still a box would get the test that is made for boxes, which rounds in another order.
+        sim::ConvexView whole = unpacked.view();
+        whole.box = nullptr;
         for (const sim::HullFace& face : packed.faces) {
             const auto height = [&](const sim::Offset& vertex) { return face.height_of(vertex); };
             ASSERT_EQ(height(std::ranges::max(packed.vertices, {}, height)), sim::Length{});
@@ -147,7 +150,7 @@ TEST(Blocks, CollidePackedExactlyAsTheyWouldWhole) {
                                        vertex};
             for (const sim::SharedConvex& other : {ball, brick}) {
                 const sim::Axis found = find_separation(packed, other->view(), place, 1_m);
-                const sim::Axis expected = find_separation(whole.view(), other->view(), place, 1_m);
+                const sim::Axis expected = find_separation(whole, other->view(), place, 1_m);
                 ASSERT_EQ(found.distance, expected.distance);
                 ASSERT_EQ(found.normal, expected.normal);
             }

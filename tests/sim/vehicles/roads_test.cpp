@@ -10,6 +10,9 @@ namespace {
 using sim::test::Masonry;
 using sim::test::Real3;
 
+// A car that scrapes loses next to nothing to friction here, so whatever slows it is a seam.
+constexpr double kSlippery = 0.02;
+
 struct Passage {
     double speed = 0;
     double dent = 0;
@@ -61,7 +64,7 @@ TEST(Roads, ALoopIsDrivenRoundHoweverItIsBuilt) {
                     .scene};
             // Half of one, with a radius of 14 m.
             const std::vector<Real3> line = sim::test::bent_line(46, 0.98, 4);
-            add_track(maker, line, 8, masonry, 1);
+            add_track(maker, line, 8, masonry, kSlippery);
             ProvingGround test(maker.scene);
             SCOPED_TRACE(::testing::Message() << speed << " m/s, masonry " << static_cast<int>(masonry));
             double last_speed = speed;
@@ -74,7 +77,7 @@ TEST(Roads, ALoopIsDrivenRoundHoweverItIsBuilt) {
                 },
                 3);
             EXPECT_LT(seconds, 3);
-            EXPECT_LT(test.dent_depth(), 0.15);
+            EXPECT_GT(test.speed(), 0.8 * std::sqrt(speed * speed - 2 * kGravity * test.position().y));
         }
     }
 }
@@ -89,7 +92,7 @@ TEST(Roads, AHardLandingKeepsItsSpeedOverSeams) {
                 return drive_onto(
                     car,
                     [&](sim::test::SceneMaker& maker) {
-                        add_track(maker, sim::test::bent_line(pieces, 40.0 / pieces, 0), 12, masonry, 1);
+                        add_track(maker, sim::test::bent_line(pieces, 40.0 / pieces, 0), 12, masonry, kSlippery);
                     },
                     0.7);
             };
@@ -102,6 +105,32 @@ TEST(Roads, AHardLandingKeepsItsSpeedOverSeams) {
                 EXPECT_LT(pieced.dent, whole.dent + 0.1);
             }
         }
+    }
+}
+
+TEST(Roads, NoSeamStopsACarOnARandomRampCurveOrLanding) {
+    for (std::uint64_t seed = 0; seed < 60; ++seed) {
+        sim::Random random{seed};
+        const auto between = [&](double low, double high) { return low + (high - low) * random.below(1'000) / 1'000; };
+        const double speed = between(12, 50), stretch = between(0.4, 3), yaw = between(-6, 6);
+        const bool is_landing = seed % 4 == 0;
+        const double slope = seed % 4 == 1 ? between(0, 14) : 0;
+        const double bend = seed % 4 >= 2 ? 57.3 * stretch / between(10, 60) : 0;
+        const auto pieces = static_cast<int>(std::min(40 / stretch, 85 / std::max(bend, 0.01)));
+        sim::test::SceneMaker maker{
+            load_text((is_landing ? "" : ground(kSlippery)) +
+                      vehicle(seed % 3 == 0 ? "'truck'" : "'sedan'",
+                              fmt::format("position = [0, {}, {}]\nrotation = [{}, {}, 0]\nvelocity = [{}, {}, {}]",
+                                          is_landing ? 1 : 0, is_landing ? 2 : -5, is_landing ? between(-12, 15) : 0,
+                                          yaw, speed * yaw / 57.3, is_landing ? -between(0, 14) : 0, speed)))
+                .scene};
+        add_track(maker, sim::test::bent_line(pieces, stretch, bend, slope), 20, sim::test::kEveryMasonry[seed % 5],
+                  kSlippery);
+        ProvingGround test(maker.scene);
+        const auto onward = [&] { return is_landing ? test.velocity().z : test.speed(); };
+        double last = onward();
+        test.run(std::min(0.8 * pieces * stretch / speed, 1.5),
+                 [&] { ASSERT_LT(std::exchange(last, onward()) - onward(), 2.5) << "seed " << seed; });
     }
 }
 
