@@ -155,7 +155,8 @@ TEST(JointEnergy, ACarPushesABarriersPoleAside) {
                 turned = std::max(turned, std::abs(degrees_about_y(site, "pole")));
                 ASSERT_LT(length(site.velocity("car")), speed * 1.02);
                 ASSERT_LT(length(site.velocity("pole")), speed * 2.5);
-                ASSERT_LT(widest_gap(site), 0.01 + 0.002 * speed);
+                // A blow in a tick's last substep moves the pole for that long before its joint answers.
+                ASSERT_LT(widest_gap(site), 0.01 + speed / sim::Timing::kLeastSubstepRate);
             }
             EXPECT_GT(turned, 30);
             EXPECT_GT(site.velocity("car").z, speed * 0.4);
