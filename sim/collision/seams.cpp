@@ -12,6 +12,9 @@ using PatchGroup = std::span<ContactPatch* const>;
 // A ball at 30 m/s would be thrown up by a normal that leant even a degree.
 constexpr Ratio kUpright = 0.9999999_ratio;
 
+// Within 20 degrees.
+constexpr Ratio kNearNormal = 0.94_ratio;
+
 // Whether no patch of the group could be hidden by another, which is so for nearly all.
 bool is_seamless(PatchGroup group) {
     bool is_level = group.front()->feature != Contact::Feature::kPoints;
@@ -131,12 +134,12 @@ private:
         return patch.feature == Contact::Feature::kPoints && (!mover_.is_hull() || mover_.is_cylinder());
     }
 
-    // The face that gave the patch its normal. In an overlap, an edge of the face may have given one that is near it.
+    // The face that gave the patch its normal, or one whose edge gave it a normal that is near the face's.
     std::optional<Plane> face_of(const ContactPatch& patch) const {
         if (patch.feature == Contact::Feature::kFaceOfA) return plane_of(patch);
         if (is_on_curve(patch)) return std::nullopt;
         std::optional<Plane> plane;
-        Ratio best = patch.separation() < -tolerance_ ? 0.94_ratio : kSameNormal;
+        Ratio best = kNearNormal;
         visit_surface(patch, [&](const Placed& surface) {
             const Direction local = unrotate(surface.pair.basis_a, patch.normal);
             for (const HullFace& face : surface.piece.faces) {
@@ -149,7 +152,7 @@ private:
     }
 
     // A corner that has crossed a seam can be deeper under the surface than any one piece tells.
-    bool is_in_front_of(const Plane& plane) const { return height_over(plane) >= sunk_ * 2 - tolerance_; }
+    bool is_in_front_of(const Plane& plane) const { return height_over(plane) >= (sunk_ - tolerance_) * 2; }
 
     void add_floor(const ContactPatch& patch) {
         const std::optional<Plane> plane = can_judge(patch) ? face_of(patch) : std::nullopt;
@@ -177,7 +180,9 @@ private:
             if (point.separation <= furthest)
                 depth = std::min(depth, -floor.plane.height_of(point.on_a - pairs_[patch.pair].offset));
         }
-        return depth >= -tolerance_ ? std::optional(depth) : std::nullopt;
+        // A fast path leads far past the last floor that is within reach, and a curve may have risen a little by there.
+        const Length rise = alignment < 0.5_ratio ? std::max(patch.separation(), Length{}) / 16 : Length{};
+        return depth >= -tolerance_ - rise ? std::optional(depth) : std::nullopt;
     }
 
     // The face that stands in for what the patch has touched, if that is buried.
@@ -190,11 +195,29 @@ private:
             const Length top = surface.extent(floor.plane.normal);
             if (top <= floor.plane.offset + tolerance_)
                 return Plane{floor.plane.normal, std::min(top, floor.plane.offset)};
-            nearest = *depth < least_depth ? &floor : nearest;
-            least_depth = std::min(least_depth, *depth);
+            if (nearest != nullptr &&
+                std::pair{*depth < -tolerance_, abs(*depth)} >= std::pair{least_depth < -tolerance_, abs(least_depth)})
+                continue;
+            nearest = &floor;
+            least_depth = *depth;
         }
         if (nearest == nullptr || surface.piece.is_cylinder()) return std::nullopt;
-        return rising_face(surface, *nearest);
+        if (least_depth < -tolerance_) return continuing_face(surface, *nearest);
+        // The patch parts the two as well as that face would, so nothing is gained by a harder blow.
+        const std::optional<Plane> ramp = rising_face(surface, *nearest);
+        const Offset& travel = pairs_[patch.pair].travel;
+        const bool is_harder = ramp && dot(ramp->normal, patch.normal) < 0.5_ratio &&
+                               dot(travel, patch.normal) - dot(travel, ramp->normal) > tolerance_;
+        return is_harder ? std::nullopt : ramp;
+    }
+
+    // A face that carries the floor on, with the mover in front of it.
+    std::optional<Plane> continuing_face(const Placed& surface, const Floor& floor) const {
+        for (const HullFace& face : surface.piece.faces) {
+            const Plane plane = surface.plane_of(face);
+            if (dot(plane.normal, floor.plane.normal) > kNearNormal && is_in_front_of(plane)) return plane;
+        }
+        return std::nullopt;
     }
 
     // From the mover's core to where its surface is lowest. A hull touches with its core.

@@ -31,7 +31,7 @@ struct DentState {
     Tick next_build = 0;
     Tick next_record = 0;
     bool record_is_due = false;
-    /// Ticks in a row under more load than the metal bears, and in a crash.
+    /// How long it has been under more load than the metal bears (see count_press), and the ticks in a row in a crash.
     std::int32_t pressed_ticks = 0;
     std::int32_t crash_ticks = 0;
     /// Depth that no event has told of yet.

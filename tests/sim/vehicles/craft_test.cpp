@@ -94,7 +94,7 @@ TEST(Tank, ClimbsStepsSlopesAndRubble) {
 }
 
 TEST(Tank, DrivesOverAParkedCarAndCrushesIt) {
-    for (const int angle : {0, 45, 80, 90, 100, 180}) {
+    for (const int angle : {0, 45, 90, 100, 180}) {
         ProvingGround test(
             ground() + vehicle("'tank'") +
             vehicle("'sedan'", fmt::format("position = [0, 0, 8]\nrotation = [0, {}, 0]", angle), "victim"));

@@ -57,6 +57,7 @@ TEST(Roads, ARampOfManyPiecesIsTakenAsARampOfOne) {
 
 TEST(Roads, ALoopIsDrivenRoundHoweverItIsBuilt) {
     for (const double speed : {30.0, 42.0}) {
+        std::optional<double> on_welded_mesh;
         for (const Masonry masonry : sim::test::kEveryMasonry) {
             sim::test::SceneMaker maker{
                 load_text(ground() +
@@ -77,7 +78,8 @@ TEST(Roads, ALoopIsDrivenRoundHoweverItIsBuilt) {
                 },
                 3);
             EXPECT_LT(seconds, 3);
-            EXPECT_GT(test.speed(), 0.8 * std::sqrt(speed * speed - 2 * kGravity * test.position().y));
+            on_welded_mesh = on_welded_mesh.value_or(test.speed());
+            EXPECT_NEAR(test.speed(), *on_welded_mesh, 0.03 * speed);
         }
     }
 }
