@@ -1,21 +1,85 @@
 #include "content/text/files.h"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "content/text/file_confinement.h"
 #include "content/text/source_files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
 
 namespace crumple::content {
+namespace {
+
+thread_local const FileConfinement* active_confinement = nullptr;
+
+bool begins_with_path(const std::filesystem::path& path, const std::filesystem::path& start) {
+    return std::mismatch(start.begin(), start.end(), path.begin(), path.end()).first == start.end();
+}
+
+bool lies_under(const std::filesystem::path& file, std::span<const std::filesystem::path> folders) {
+    std::error_code error;
+    const std::filesystem::path real = weakly_canonical(absolute(file, error), error);
+    return !error && std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
+        const std::filesystem::path root = canonical(folder, error);
+        return !error && begins_with_path(real, root);
+    });
+}
+
+void refuse_if_hidden(const std::filesystem::path& file) {
+    if (!FileConfinement::hides(file)) return;
+    SourceRecorder::note_refusal();
+    throw InputError(in_quotes(file.string()) +
+                     " is not built in, nor a type, model or image in the folder of the server's scenes");
+}
+
+}  // namespace
+
+FileConfinement::FileConfinement(std::vector<std::filesystem::path> folders)
+    : folders_(std::move(folders)), outer_(std::exchange(active_confinement, this)) {}
+
+FileConfinement::~FileConfinement() { active_confinement = outer_; }
+
+bool FileConfinement::hides(const std::filesystem::path& file) {
+    return active_confinement != nullptr && !active_confinement->allows(file);
+}
+
+bool FileConfinement::allows(const std::filesystem::path& file) const {
+    // The last four are for a model's materials and buffers.
+    constexpr auto kExtensions =
+        std::to_array<std::string_view>({".toml", ".crtype", ".gltf", ".glb", ".obj", ".png", ".jpg", ".jpeg", ".webp",
+                                         ".ktx2", ".r16", ".raw", ".mtl", ".bin", ".glbin", ".glbuf"});
+    if (file.string().find('\0') != std::string::npos) return false;
+    if (std::ranges::count(kExtensions, lower_case(file.extension().string())) == 0) return false;
+    std::error_code error;
+    std::filesystem::path so_far;
+    for (const std::filesystem::path& part : absolute(file, error)) {
+        if (part == ".." && !may_leave(so_far)) return false;
+        so_far /= part;
+    }
+    return lies_under(file, folders_) && is_regular_file(file, error);
+}
+
+bool FileConfinement::may_leave(const std::filesystem::path& folder) const {
+    std::error_code error;
+    const std::filesystem::path real = canonical(folder, error);
+    if (error) return false;
+    const auto leads_to = [&](const std::filesystem::path& known) {
+        return begins_with_path(absolute(known, error), folder) || begins_with_path(canonical(known, error), real);
+    };
+    return lies_under(real, folders_) || leads_to(".") || std::ranges::any_of(folders_, leads_to);
+}
 
 InputError file_error(const std::filesystem::path& file, std::string_view cause) {
     return InputError{fmt::format("{}: {}", content::printable(file.string()), cause)};
 }
 
 std::string read_file(const std::filesystem::path& file, std::size_t max_bytes) {
+    refuse_if_hidden(file);
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(file, error);
     if (status.type() == std::filesystem::file_type::not_found || file.string().find('\0') != std::string::npos) {
@@ -48,13 +112,9 @@ std::filesystem::path resolve_path(const std::filesystem::path& folder, std::str
 }
 
 bool is_inside(const std::filesystem::path& file, std::span<const std::filesystem::path> folders) {
+    refuse_if_hidden(file);
     if (file.string().find('\0') != std::string::npos) return false;
-    std::error_code error;
-    const std::filesystem::path real = weakly_canonical(absolute(file, error), error);
-    const bool inside = !error && std::ranges::any_of(folders, [&](const std::filesystem::path& folder) {
-        const std::filesystem::path root = canonical(folder, error);
-        return !error && std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
-    });
+    const bool inside = lies_under(file, folders);
     if (!inside) SourceRecorder::note_refusal();
     return inside;
 }
@@ -65,7 +125,7 @@ std::filesystem::path folder_of(const std::filesystem::path& file) {
 
 bool file_exists(const std::filesystem::path& file) {
     std::error_code ignored;
-    const bool exists = std::filesystem::exists(file, ignored);
+    const bool exists = !FileConfinement::hides(file) && std::filesystem::exists(file, ignored);
     if (!exists) SourceRecorder::note(file, std::nullopt);
     return exists;
 }

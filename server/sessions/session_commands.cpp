@@ -1,6 +1,7 @@
 #include "server/sessions/session_commands.h"
 
 #include "content/scene/commands.h"
+#include "content/text/file_confinement.h"
 #include "content/text/text.h"
 
 namespace crumple::server {
@@ -65,6 +66,8 @@ SessionCommand parse_session_command(std::string_view json, const content::FindE
     if (const Field action = only("send")) return read_send(action);
     if (const Field action = only("change_scene")) return read_change_scene(action, load);
 
+    std::optional<content::FileConfinement> confinement;
+    if (confined_to) confinement.emplace(*confined_to);
     protocol::LookSet looks;
     content::LiveCommand live = content::read_live_command(document, find, &looks);
     return [live = std::move(live), looks = std::move(looks)](Session& session, std::size_t most_waiting) {
