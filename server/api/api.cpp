@@ -131,7 +131,10 @@ bool Api::authorize(const HttpRequest& head, std::string_view path) {
         throw RequestError(429, "this address has given too many wrong admin tokens");
     }
     if (verdict == Gatekeeper::Verdict::kAdmin) return true;
-    if (path == "/metrics") return false;
+    if (path == "/metrics") {
+        if (verdict == Gatekeeper::Verdict::kWrongToken) throw RequestError(401, "the admin token is wrong");
+        return false;
+    }
     if (!gatekeeper_.allows_guest(head, now)) {
         throw RequestError(429, "this address has made too many requests without the admin token");
     }

@@ -27,7 +27,7 @@ Gatekeeper::Verdict Gatekeeper::identify(const HttpRequest& request, protocol::T
     // A limit slows guessing only if it refuses the right token too. But that locks out an admin who shares the
     // guesser's address, as behind a proxy, so it is kept for tokens that guessing could ever find.
     if (is_right && !(is_guessable_ && guesses_.is_spent(request.peer, now))) return Verdict::kAdmin;
-    if (guesses_.allows(request.peer, now)) return Verdict::kGuest;
+    if (guesses_.allows(request.peer, now)) return Verdict::kWrongToken;
     ++refusals_;
     return Verdict::kTooManyGuesses;
 }

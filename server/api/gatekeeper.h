@@ -13,7 +13,7 @@ class Gatekeeper {
 public:
     static constexpr double kGuessesPerSecond = 5;
 
-    enum class Verdict : std::uint8_t { kAdmin, kGuest, kTooManyGuesses };
+    enum class Verdict : std::uint8_t { kAdmin, kGuest, kWrongToken, kTooManyGuesses };
 
     Gatekeeper(std::string admin_token, double guest_rate);
 

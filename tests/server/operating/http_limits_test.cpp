@@ -138,6 +138,7 @@ TEST_F(HttpLimitsThreaded, AnOpenServerTellsOnlyItsAdminTheNamesOfItsSessions) {
     EXPECT_THAT(metrics, HasSubstr("crumple_seats{session=\"default\"} 2"));
     EXPECT_THAT(metrics, HasSubstr("crumple_seats{session=\"~"));
     EXPECT_THAT(admin.call("GET", "/metrics"), HasSubstr("crumple_seats{session=\"private-match\"} 2"));
+    EXPECT_THAT(Admin({admin.url, "a guess"}).call("GET", "/metrics"), StartsWith("401"));
     EXPECT_TRUE(eventually([&] { return Admin{admin.url, "a guess"}.call("GET", "/metrics").starts_with("429"); }));
 }
 
@@ -173,6 +174,38 @@ TEST_F(HttpProgramThreaded, ACommandNamesOnlyTypesAndModelsThatLieWithTheScenes)
     }
 }
 
+TEST_F(HttpProgramThreaded, AFileThatACommandNamesShowsNothingOfWhatLiesOutside) {
+    const content::Scratch elsewhere;
+    const std::string tetrahedron = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    const std::filesystem::path scenes = elsewhere.write("scenes/in.obj", tetrahedron).parent_path();
+    create_symlink(elsewhere.folder() / "out/o.obj", scenes / "link.obj");
+    create_symlink(elsewhere.folder() / "out/o.bin", scenes / "link.bin");
+    elsewhere.write("scenes/linked.gltf",
+                    R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 144}], "buffers": [{"uri": "link.bin", "byteLength": 144}]})");
+    serve({"--scenes", scenes});
+    const auto add_type_with = [&](const std::string& mesh) {
+        elsewhere.write("scenes/types/t.toml", "fracture.pieces = 2\nshape.mesh = '" + mesh + "'\n");
+        return admin.command(R"({"add_type": {"name": "t", "type": "types/t.toml"}})");
+    };
+    const auto answers = [&] {
+        std::vector<std::string> all;
+        for (const char* mesh : {"../../out/o.obj", "../link.obj", "../../out/../scenes/in.obj", "../linked.gltf"}) {
+            all.push_back(add_type_with(mesh));
+        }
+        all.push_back(admin.command(R"({"add_type": {"name": "u", "shape": {"mesh": "../out/../scenes/in.obj"}}})"));
+        return all;
+    };
+    const std::vector<std::string> while_missing = answers();
+    EXPECT_THAT(while_missing, ::testing::Each(::testing::AllOf(StartsWith("400"), HasSubstr("is not built in"))));
+    elsewhere.write("out/o.obj", tetrahedron);
+    elsewhere.write("out/o.bin", std::string(144, '\0'));
+    EXPECT_EQ(answers(), while_missing);
+    EXPECT_THAT(add_type_with("../in.obj"), StartsWith("200"));
+}
+
 TEST(Gatekeeper, LimitsGuessesFromEachNetworkAndNeverLocksOutARandomToken) {
     using Verdict = Gatekeeper::Verdict;
     const auto request = [](const std::string& token, const char* from) {
@@ -183,7 +216,7 @@ TEST(Gatekeeper, LimitsGuessesFromEachNetworkAndNeverLocksOutARandomToken) {
     for (const std::string& token : {std::string(kAdminToken), std::string(64, 'a'), random}) {
         Gatekeeper gatekeeper(token, 100);
         int guesses = 0;
-        while (gatekeeper.identify(request("guess", "[2001:db8::1]:1"), now) == Verdict::kGuest) ++guesses;
+        while (gatekeeper.identify(request("guess", "[2001:db8::1]:1"), now) == Verdict::kWrongToken) ++guesses;
         EXPECT_EQ(guesses, 25);
         EXPECT_EQ(gatekeeper.identify(request(token, "[2001:db8::2]:2"), now),
                   token == random ? Verdict::kAdmin : Verdict::kTooManyGuesses);
