@@ -71,7 +71,12 @@ protocol::Key read_or_create_key(Disk& disk, const std::filesystem::path& file) 
 }
 
 protocol::Key read_key(const std::filesystem::path& file) {
-    return parse_key(file, content::read_file(file, kMaxFileBytes));
+    const protocol::Key key = parse_key(file, content::read_file(file, kMaxFileBytes));
+    if (key == protocol::Key{}) {
+        throw content::file_error(
+            file, "the key is all zeros, so anybody could make tokens; `head -c 32 /dev/urandom` makes a key");
+    }
+    return key;
 }
 
 }  // namespace crumple::server

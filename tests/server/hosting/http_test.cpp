@@ -267,6 +267,10 @@ TEST(Secrets, AreReadAsPeopleSaveThemAndNeverQuoted) {
          {std::string(32, '3'), std::string(64, '3') + "\r\n", protocol::to_base64(key) + "\n"}) {
         EXPECT_EQ(read_key(scratch.write("key", text)), key);
     }
+    for (const std::string& zeros : {std::string(32, '\0'), std::string(64, '0')}) {
+        EXPECT_THAT(content::refusal_of([&] { read_key(scratch.write("key", zeros)); }),
+                    ::testing::HasSubstr("all zeros"));
+    }
     EXPECT_THAT(content::refusal_of([&] { read_key(scratch.write("key", "swordfish")); }),
                 ::testing::AllOf(HasSubstr("32 bytes"), ::testing::Not(HasSubstr("swordfish"))));
 }
