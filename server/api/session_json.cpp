@@ -29,7 +29,9 @@ void write_data(JsonWriter& json, const sim::Structure& structure) {
 JsonWriter& describe(JsonWriter& json, const SessionStatus& session) {
     json.begin_object().field("name", session.name).field("tick", session.tick).field("tick_rate", session.tick_rate);
     json.field("players", session.players).field("seats", session.seats).field("spectators", session.spectators);
-    json.field("free_seats", session.free_seats).field("resuming", session.is_resuming);
+    json.field("free_seats", session.free_seats)
+        .field("resuming", session.is_resuming)
+        .field("failures", session.failures);
     json.field("bodies", session.world.bodies).field("awake_bodies", session.world.awake_bodies);
     json.field("breaks", session.totals.breaks).field("dents", session.totals.dents);
     json.field("rules", session.rules).field("load", session.load).field("speed", session.speed).key("log");

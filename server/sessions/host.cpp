@@ -388,6 +388,7 @@ void Host::replace(const SharedRunning& running) {
     const std::optional<std::string> failure = std::exchange(running->failure, std::nullopt);
     if (failure) {
         ++failures_;
+        ++running->failures;
         running->status.is_resuming = true;
         journal_(Severity::kError, about_session("session_failed", name, "failed: " + content::printable(*failure)));
     }
@@ -579,6 +580,7 @@ HostStatus Host::status() const {
         session.seconds_lost = protocol::in_seconds(running->clock.time_lost());
         session.seconds_busy = protocol::in_seconds(now_ - running->busy_since.value_or(now_));
         session.load = running->load;
+        session.failures = running->failures;
     }
     return status;
 }

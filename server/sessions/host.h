@@ -104,6 +104,7 @@ private:
         std::optional<protocol::Time> retry_at;
         // These three are written by the thread that works for it.
         std::optional<std::string> failure;
+        std::uint64_t failures = 0;
         std::string obstacle;
         double tick_processor_seconds = 0;
 

@@ -74,6 +74,8 @@ struct SessionStatus {
     double seconds_busy = 0;
     /// It is being read from its log. Nothing else is known of it, or the rest is from before it failed.
     bool is_resuming = false;
+    /// Times that it has failed in this process.
+    std::uint64_t failures = 0;
 
     /// In cores. An empty session keeps room for its players.
     double reserved_load() const { return std::max(load, expected_load); }

@@ -70,6 +70,8 @@ TEST_F(SessionsThreaded, OneThatFailsResumesWithItsClientAndOneThatFailsTwiceIsS
     ASSERT_TRUE(eventually([&] { return client.statistics().resumes > 0 && is_playing(client); }, {&client}));
     EXPECT_EQ(client.data("frail"), "yes");
     EXPECT_EQ(client.seat(), 0U);
+    EXPECT_EQ(admin.json("GET", "/v1/sessions/default").find("failures")->integer(), 1);
+    EXPECT_EQ(admin.json("GET", "/v1/sessions/other").find("failures")->integer(), 0);
 
     *failures_left = 100;
     ASSERT_TRUE(eventually([&] { return admin.tick() == -1; }, {&client}));
