@@ -12,12 +12,22 @@ constexpr int kRefreshesBetweenTries = 30;
 
 std::uint64_t reserve_of(const DiskSpace& space) { return std::min<std::uint64_t>(space.bytes / 32, 32 << 20); }
 
-bool is_low_on_room(const DiskSpace& space) {
-    return space.free_bytes < std::min<std::uint64_t>(space.bytes / 8, 1 << 30) ||
-           space.free_inodes < std::min<std::uint64_t>(space.inodes / 8, 1024);
+std::string size_text(std::uint64_t bytes) {
+    if (bytes < 10'000) return std::to_string(bytes) + " bytes";
+    return bytes < 10'000'000 ? std::to_string(bytes / 1000) + " kB" : std::to_string(bytes / 1'000'000) + " MB";
 }
 
 }  // namespace
+
+std::string describe_shortage(const DiskSpace& space) {
+    std::string text;
+    if (space.free_bytes < std::min<std::uint64_t>(space.bytes / 8, 1 << 30)) text = size_text(space.free_bytes);
+    if (space.free_inodes < std::min<std::uint64_t>(space.inodes / 8, 1024)) {
+        text += (text.empty() ? "" : " and ") + std::to_string(space.free_inodes) +
+                (space.free_inodes == 1 ? " inode" : " inodes");
+    }
+    return text;
+}
 
 DiskReserve::DiskReserve(Disk& disk, std::filesystem::path data_folder, bool holds_files)
     : disk_(disk), folder_(std::move(data_folder)), holds_files_(holds_files) {}
@@ -25,7 +35,7 @@ DiskReserve::DiskReserve(Disk& disk, std::filesystem::path data_folder, bool hol
 DiskStatus DiskReserve::refresh() {
     try_on_disk([&] {
         const DiskSpace space = disk_.space(folder_);
-        const bool is_low = is_low_on_room(space);
+        const bool is_low = !describe_shortage(space).empty();
         {
             const std::lock_guard lock(status_mutex_);
             status_ = {space, is_low};

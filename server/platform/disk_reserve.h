@@ -12,6 +12,9 @@ struct DiskStatus {
     bool is_low = false;
 };
 
+/// What is left of whichever has run short, such as "340 kB" or "44 inodes". Empty if neither has.
+std::string describe_shortage(const DiskSpace& space);
+
 /// Shares out the last of a data folder's disk. New sessions are refused first, and then logs stop taking ticks, which
 /// leaves room for the snapshots that sessions resume from. Against others who fill the disk, as much again is held in
 /// files. Any thread may use it.

@@ -178,7 +178,9 @@ SessionStatus SessionManager::end(const std::string& name, const std::string& re
     SessionStatus last = find_status(status(), name);
     const Taken taken = take(name, reason, kPatience);
     if (taken.session) {
+        const std::uint64_t failures = last.failures;
         last = taken.session->close();
+        last.failures = failures;
     } else {
         last.log = taken.context->break_off_log().value_or(last.log);
     }
@@ -191,13 +193,11 @@ void SessionManager::watch_disk() {
     if (std::exchange(was_disk_low_, disk.is_low) == disk.is_low) {
         return;
     }
-    const std::string room =
-        fmt::format("{} MB and {} inodes free", disk.space.free_bytes / 1'000'000, disk.space.free_inodes);
     if (disk.is_low) {
-        journal_(Severity::kError,
-                 {"disk_low", "the data folder's disk has only " + room + ", so no session is started"});
+        journal_(Severity::kError, {"disk_low", "the data folder's disk has only " + describe_shortage(disk.space) +
+                                                    " free, so no session is started"});
     } else {
-        journal_(Severity::kInfo, {"disk_recovered", "the data folder's disk has " + room + " again"});
+        journal_(Severity::kInfo, {"disk_recovered", "the data folder's disk has room again"});
     }
 }
 

@@ -146,6 +146,14 @@ TEST_F(Durability, LogsThatFillTheDiskStopNewSessionsFirstAndLeaveRoomToResume) 
     EXPECT_GE(restart(), stopped);
 }
 
+TEST_F(Durability, ALowDiskIsReportedByWhatRanShort) {
+    EXPECT_EQ(server::describe_shortage({8'000'000, 340'500, 64, 44}), "340 kB");
+    EXPECT_EQ(server::describe_shortage({8'000'000'000, 900'000'000, 64, 1}), "900 MB and 1 inode");
+    disk.fill_inodes();
+    game.run(2);
+    EXPECT_THAT(server.journal, HasSubstr("has only 0 inodes free"));
+}
+
 TEST_F(Durability, AnIdleSessionWritesNextToNothingAndLosesNoMoreTicks) {
     game.run(10);
     const std::size_t settled = log_bytes();
