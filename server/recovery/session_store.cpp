@@ -21,6 +21,9 @@ namespace fs = std::filesystem;
 /// Twice what a restart can lose.
 constexpr sim::Tick kSamePlaceTicks = 120;
 constexpr std::size_t kMaxFailureFileBytes = 16 << 20;
+constexpr std::size_t kMaxLogNameBytes = 255;
+/// What follows the session's name in a log's. d is a decimal digit, and x a hexadecimal one.
+constexpr std::string_view kLogNameTail = "-dddddddd-dddddd-xxxxxxxx";
 
 /// 1 for "a.crlog" and 2 for "a.2.crlog". Nothing for what numbered_path() does not give.
 std::optional<int> number_of_log(const fs::path& log) {
@@ -39,17 +42,15 @@ std::string new_log_name(const std::string& session) {
 }
 
 bool is_server_log(const fs::path& file) {
-    // d is a decimal digit, and x a hexadecimal one.
-    constexpr std::string_view kTail = "-dddddddd-dddddd-xxxxxxxx";
     const std::string name = file.filename().string();
     const std::string_view stem = std::string_view(name).substr(0, name.find('.'));
-    if (stem.size() <= kTail.size() || !number_of_log(file)) return false;
+    if (stem.size() <= kLogNameTail.size() || !number_of_log(file)) return false;
     const auto fits = [](char wanted, char found) {
         return wanted == '-' ? found == '-'
                              : (found >= '0' && found <= '9') || (wanted == 'x' && found >= 'a' && found <= 'f');
     };
-    const std::size_t tail = stem.size() - kTail.size();
-    return protocol::is_session_name(stem.substr(0, tail)) && std::ranges::equal(kTail, stem.substr(tail), fits);
+    const std::size_t tail = stem.size() - kLogNameTail.size();
+    return protocol::is_session_name(stem.substr(0, tail)) && std::ranges::equal(kLogNameTail, stem.substr(tail), fits);
 }
 
 std::vector<fs::path> files_in(const fs::path& folder) {
@@ -88,7 +89,9 @@ void SessionStore::write(const std::string& name, const SessionRecord& record) c
 }
 
 void SessionStore::erase(const std::string& name) const {
-    for (const fs::path& file : {record_file(name), failure_file(name), clock_file(name)}) disk_->remove(file);
+    for (const fs::path& file : {record_file(name), failure_file(name), clock_file(name), newest_file(name)}) {
+        disk_->remove(file);
+    }
     if (disk_->exists(folder_ / "sessions")) sync();
 }
 
@@ -110,6 +113,51 @@ std::map<int, fs::path> SessionStore::logs_of(const SessionRecord& record) const
         if (number && numbered_path(record.log, *number) == file.filename()) logs[*number] = file;
     }
     return logs;
+}
+
+std::vector<fs::path> SessionStore::logs_of(const std::string& name) const {
+    std::vector<fs::path> logs;
+    try {
+        for (const auto& [number, log] : logs_of(read(name))) logs.push_back(log);
+    } catch (const InputError&) {
+        const auto is_own = [&](const std::string& log) {
+            return is_server_log(log) && log.starts_with(name) && log.find('.') == name.size() + kLogNameTail.size();
+        };
+        // Names sort by time, and a scene that began before that of the newest log is over.
+        const std::string newest = disk_->read_whole(newest_file(name), kMaxLogNameBytes).value_or("");
+        const std::string since = is_own(newest) ? newest.substr(0, newest.rfind('-')) : "";
+        for (const fs::path& file : disk_->list(folder_)) {
+            if (const std::string log = file.filename().string(); is_own(log) && log >= since) logs.push_back(file);
+        }
+    }
+    return logs;
+}
+
+int SessionStore::last_log_number(const std::string& name, const SessionRecord& record) const {
+    int last = 0;
+    const auto consider = [&](const std::string& log) {
+        const std::optional<int> number = log.empty() ? std::nullopt : number_of_log(log);
+        if (number && numbered_path(record.log, *number) == log) last = std::max(last, *number);
+    };
+    const auto consider_note = [&](const fs::path& file) {
+        consider(disk_->read_whole(file, kMaxLogNameBytes).value_or(""));
+    };
+    consider_note(newest_file(name));
+    // A session may have been brought back without its note, or have none, as after a full disk or an upgrade.
+    try_on_disk([&] {
+        for (const fs::path& aside : disk_->list(folder_ / "set-aside")) {
+            try_on_disk([&] { consider_note(aside / newest_file(name).filename()); });
+        }
+    });
+    try_on_disk([&] {
+        for (const fs::path& marker : disk_->list(marker_folder())) consider(marker.filename().string() + ".crlog");
+    });
+    return last;
+}
+
+void SessionStore::note_newest_log(const std::string& name, const fs::path& log) const {
+    const std::string text = log.filename().string();
+    disk_->write_whole(newest_file(name), protocol::Bytes(text.begin(), text.end()));
 }
 
 std::vector<IdleClock> SessionStore::read_clock(const std::string& name) const {
@@ -142,11 +190,9 @@ bool keeps_failing(const std::vector<sim::Tick>& failures) {
 }
 
 fs::path SessionStore::set_aside(const std::string& name) const {
-    std::vector<fs::path> files = {record_file(name), failure_file(name), clock_file(name)};
-    try {
-        for (const auto& [number, log] : logs_of(read(name))) files.push_back(log);
-    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): without its record, its logs stay where they are
-    }
+    // The logs go first, since only the record keeps them from being removed as old.
+    std::vector<fs::path> files = logs_of(name);
+    files.insert(files.end(), {record_file(name), failure_file(name), clock_file(name), newest_file(name)});
     const fs::path first_choice = folder_ / "set-aside" / fmt::format("{}-{}", name, time_stamp());
     fs::path aside = first_choice;
     for (int number = 2; disk_->exists(aside); ++number) aside = numbered_path(first_choice, number);
@@ -164,7 +210,12 @@ fs::path SessionStore::set_aside(const std::string& name) const {
 
 std::size_t SessionStore::count_set_aside() const {
     std::size_t count = 0;
-    try_on_disk([&] { count = disk_->list(folder_ / "set-aside").size(); });
+    const auto is_record = [](const fs::path& file) { return file.extension() == ".session"; };
+    try_on_disk([&] {
+        for (const fs::path& aside : disk_->list(folder_ / "set-aside")) {
+            try_on_disk([&] { count += std::ranges::count_if(disk_->list(aside), is_record); });
+        }
+    });
     return count;
 }
 
@@ -173,7 +224,7 @@ void RecordKeeper::note_found(const SessionRecord& record) {
     stored_log_ = record.log;
 }
 
-void RecordKeeper::keep(const SessionRecord& record) {
+void RecordKeeper::keep(const SessionRecord& record, const fs::path& newest_log) {
     const std::lock_guard lock(mutex_);
     if (is_erased_) return;
     if (stored_log_ != record.log || !store_.has(name_)) {
@@ -184,6 +235,9 @@ void RecordKeeper::keep(const SessionRecord& record) {
         store_.sync();
     }
     is_synced_ = true;
+    // The log is worth more than the note, so a failure only waits for the next sync.
+    if (noted_log_ != newest_log && try_on_disk([&] { store_.note_newest_log(name_, newest_log); }))
+        noted_log_ = newest_log;
 }
 
 void RecordKeeper::erase() {

@@ -63,6 +63,13 @@ public:
 
     /// By number.
     std::map<int, std::filesystem::path> logs_of(const SessionRecord& record) const;
+    /// Those of its present scene. If its record is damaged, all that may be.
+    std::vector<std::filesystem::path> logs_of(const std::string& name) const;
+    /// The highest that a log of the record is known to have had, even if that has gone. 0 for none.
+    int last_log_number(const std::string& name, const SessionRecord& record) const;
+    void note_newest_log(const std::string& name, const std::filesystem::path& log) const;
+    /// Where a LogArchiver has a marker for each log that it has handed on, named as the log's stem.
+    std::filesystem::path marker_folder() const { return folder_ / "handed-on"; }
     std::filesystem::path clock_file(const std::string& name) const { return file_of(name, ".clock"); }
     std::vector<IdleClock> read_clock(const std::string& name) const;
 
@@ -79,6 +86,7 @@ public:
 private:
     std::filesystem::path file_of(const std::string& name, const char* extension) const;
     std::filesystem::path record_file(const std::string& name) const { return file_of(name, ".session"); }
+    std::filesystem::path newest_file(const std::string& name) const { return file_of(name, ".newest"); }
 
     std::filesystem::path folder_;
     Disk* disk_;
@@ -95,8 +103,8 @@ public:
 
     /// For the record that a session has been resumed from.
     void note_found(const SessionRecord& record);
-    /// Writes it, unless it is there already or the session has ended.
-    void keep(const SessionRecord& record);
+    /// Writes it, unless it is there already or the session has ended. It also notes which log is the newest.
+    void keep(const SessionRecord& record, const std::filesystem::path& newest_log);
     /// For good.
     void erase();
 
@@ -106,6 +114,7 @@ private:
     std::mutex mutex_;
     /// What the record on the disk names.
     std::string stored_log_;
+    std::filesystem::path noted_log_;
     bool is_synced_ = false;
     bool is_erased_ = false;
 };

@@ -107,7 +107,7 @@ void LogSpooler::perform(const Sync& /*job*/) {
     if (!file_ || options_.wait_for_disk) return;
     if (!is_synced_) file_->sync();
     if (clock_) clock_->sync();
-    if (options_.on_sync) with_reserve(options_.on_sync);
+    if (options_.on_sync) with_reserve([&] { options_.on_sync(path_); });
     is_synced_ = true;
 }
 

@@ -46,7 +46,7 @@ struct RecorderOptions {
     /// For an IdleClock. Empty for none.
     std::filesystem::path clock_file;
     /// On the disk's queue, each time that the log is known to be on the disk. If it throws, the file has failed.
-    std::function<void()> on_sync;
+    std::function<void(const std::filesystem::path& file)> on_sync;
 
     /// For work that nobody is playing: exactly this one file, with no gap.
     static RecorderOptions offline(const std::filesystem::path& file);

@@ -8,6 +8,7 @@
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
+#include "server/platform/output_file.h"
 #include "server/recovery/restore_world.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/rule_book.h"
@@ -45,9 +46,8 @@ std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart star
     };
     if (const std::shared_ptr<RecordKeeper> keeper = start.context->record) {
         log.clock_file = factory.store().clock_file(start.context->name);
-        log.on_sync = [keeper, kept = std::make_shared<const SessionRecord>(std::move(record))] {
-            keeper->keep(*kept);
-        };
+        log.on_sync = [keeper, kept = std::make_shared<const SessionRecord>(std::move(record))](
+                          const std::filesystem::path& file) { keeper->keep(*kept, file); };
     }
     return std::make_unique<Session>(std::move(start), log, factory.settings);
 }
@@ -155,6 +155,7 @@ private:
         if (keeps_failing(*context_->failures)) throw InputError("it has failed twice at the same place");
 
         const std::map<int, std::filesystem::path> logs = store_.logs_of(record);
+        const int last_number = store_.last_log_number(name(), record);
         std::vector<std::pair<std::filesystem::path, LogOpening>> useless;
         for (const auto& [number, log] : std::views::reverse(logs)) {
             if (const LogOpening opening = inspect_opening(*factory_.disk, log); opening != LogOpening::kWhole) {
@@ -163,6 +164,9 @@ private:
             }
             RestoredWorld restored = restore_world(*factory_.disk, log, store_.read_clock(name()),
                                                    factory_.settings.execution, context_->watchdog);
+            if (last_number > logs.rbegin()->first) {
+                note_lost(numbered_path(record.log, last_number), "is missing", restored.caveat);
+            }
             clear_away(useless, restored.caveat);
             // The last server may have been killed before it synced this, and it is all there is until the next is.
             context_->disk_queue->post([disk = factory_.disk, file = log] {
@@ -170,9 +174,13 @@ private:
                     if (disk->exists(file)) disk->open(file, Disk::Opening::kAppend)->sync();
                 });
             });
-            return go_on(record, std::move(restored), log, logs.rbegin()->first + 1);
+            return go_on(record, std::move(restored), log, std::max(last_number, logs.rbegin()->first) + 1);
         }
         throw InputError("it has no log to resume from");
+    }
+
+    static void note_lost(const std::filesystem::path& log, std::string_view fate, std::string& caveat) {
+        caveat += fmt::format("{}without {}, which {}", caveat.empty() ? "" : ", and ", log.filename().string(), fate);
     }
 
     /// Logs without a first snapshot would not verify.
@@ -181,10 +189,11 @@ private:
             const std::filesystem::path& log = entry.first;
             if (entry.second == LogOpening::kCutOff) {
                 try_on_disk([&] { factory_.disk->remove(log); });
+                note_lost(log, "ends before its first snapshot", caveat);
                 continue;
             }
             try_on_disk([&] { factory_.disk->rename(log, log.string() + ".damaged"); });
-            caveat += (caveat.empty() ? "" : ", and ") + ("without " + log.filename().string() + ", which is damaged");
+            note_lost(log, "is damaged", caveat);
         }
     }
 
@@ -202,7 +211,8 @@ private:
             {context_, std::move(restored.world), record.plan, std::move(restored.looks), {record.lineage, epoch_}},
             log, record);
         report(restored.caveat.empty() ? Severity::kInfo : Severity::kWarning, "session_resumed",
-               "is resumed from its log" + (restored.caveat.empty() ? "" : ", but " + restored.caveat));
+               fmt::format("is resumed from its log at tick {}{}", session->world().tick(),
+                           restored.caveat.empty() ? "" : ", but " + restored.caveat));
         return session;
     }
 
