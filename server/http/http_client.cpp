@@ -23,6 +23,25 @@ std::shared_ptr<curl_slist> header_list(const HttpCall& call) {
     return {list, curl_slist_free_all};
 }
 
+/// curl_easy_perform() would call back only once a second while nothing arrives.
+CURLcode perform_until(CURL* handle, const std::function<bool()>& is_cancelled) {
+    constexpr int kPollMilliseconds = 20;
+#if LIBCURL_VERSION_NUM >= 0x075700
+    // Or the end of the call would wait for a name server that does not answer.
+    curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    const std::shared_ptr<CURLM> multi(curl_multi_init(), curl_multi_cleanup);
+    if (!multi || curl_multi_add_handle(multi.get(), handle) != CURLM_OK) return CURLE_FAILED_INIT;
+    int count = 0;
+    while (curl_multi_perform(multi.get(), &count) == CURLM_OK && count > 0 && !is_cancelled()) {
+        curl_multi_poll(multi.get(), nullptr, 0, kPollMilliseconds, nullptr);
+    }
+    const CURLMsg* done = curl_multi_info_read(multi.get(), &count);
+    const CURLcode result = done != nullptr ? done->data.result : CURLE_ABORTED_BY_CALLBACK;
+    curl_multi_remove_handle(multi.get(), handle);
+    return result;
+}
+
 }  // namespace
 
 HttpAnswer call_http(const HttpCall& call) {
@@ -62,7 +81,9 @@ HttpAnswer call_http(const HttpCall& call) {
         set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(call.body.size()));
         set(CURLOPT_POSTFIELDS, call.body.data());
     }
-    if (const CURLcode result = curl_easy_perform(handle.get()); result != CURLE_OK) {
+    const CURLcode result =
+        call.is_cancelled ? perform_until(handle.get(), call.is_cancelled) : curl_easy_perform(handle.get());
+    if (result != CURLE_OK) {
         return {0, curl_easy_strerror(result)};
     }
     long status = 0;

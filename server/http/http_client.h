@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ struct HttpCall {
     /// If there is one, it is the body.
     std::filesystem::path file;
     std::optional<S3Credentials> signer;
+    /// If there is one, it is asked many times a second, and ends the call by being true.
+    std::function<bool()> is_cancelled;
 };
 
 struct HttpAnswer {

@@ -1,33 +1,16 @@
 #include "server/runtime/log_upload.h"
 
 #include <algorithm>
-#include <fstream>
-#include <vector>
 
 #include <fmt/core.h>
-#include <sodium.h>
 
 #include "content/text/text.h"
 #include "crumple/error.h"
 #include "server/http/url.h"
+#include "server/recovery/log_archiver.h"
 
 namespace crumple::server {
 namespace {
-
-/// In hexadecimal. The storage checks the bytes that arrive against it.
-std::string sha256_of_file(const std::filesystem::path& file) {
-    crypto_hash_sha256_state state;
-    crypto_hash_sha256_init(&state);
-    std::ifstream stream(file, std::ios::binary);
-    for (std::vector<char> block(1 << 16); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
-        crypto_hash_sha256_update(&state, reinterpret_cast<const std::uint8_t*>(block.data()), stream.gcount());
-    }
-    std::array<std::uint8_t, crypto_hash_sha256_BYTES> hash{};
-    crypto_hash_sha256_final(&state, hash.data());
-    std::string text;
-    for (const std::uint8_t byte : hash) text += fmt::format("{:02x}", byte);
-    return text;
-}
 
 /// Such as "NoSuchBucket". The rest of an error can repeat the request's credentials.
 std::string s3_error_code(std::string_view body) {
@@ -73,11 +56,13 @@ LogUpload::LogUpload(const std::string& url, const std::function<const char*(con
     }
 }
 
-std::string LogUpload::operator()(const std::filesystem::path& log) const {
+std::string LogUpload::operator()(const std::filesystem::path& log, const std::function<bool()>& is_cancelled) const {
     HttpCall call = call_;
     call.path += "/" + percent_encoded(log.filename().string());
+    // The storage checks the bytes that arrive against it.
     call.headers.push_back("x-amz-content-sha256: " + sha256_of_file(log));
     call.file = log;
+    call.is_cancelled = is_cancelled;
     const HttpAnswer answer = call_http(call);
     if (answer.status == 0) return "got no answer: " + answer.body;
     return answer.status == 200 ? "" : fmt::format("got the status {}{}", answer.status, s3_error_code(answer.body));

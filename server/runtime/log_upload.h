@@ -15,7 +15,7 @@ public:
     LogUpload(const std::string& url, const std::function<const char*(const char* name)>& environment);
 
     /// Returns what went wrong, or nothing.
-    std::string operator()(const std::filesystem::path& log) const;
+    std::string operator()(const std::filesystem::path& log, const std::function<bool()>& is_cancelled = {}) const;
 
 private:
     /// All but the object's name and its bytes.

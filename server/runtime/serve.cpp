@@ -1,5 +1,6 @@
 #include "server/runtime/serve.h"
 
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -24,6 +25,9 @@ namespace crumple::server {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// For all of the last logs together, when there is no grace period to spend on them.
+constexpr protocol::Duration kTimeForLastLogs = 5s;
 
 /// The same for the same scene on any build and at any path.
 std::string origin_of(const std::string& scene) {
@@ -76,7 +80,7 @@ std::optional<AgonesSidecar> find_sidecar(ServeConfig& config) {
     return sidecar;
 }
 
-/// Returns the time by which the process is to have exited.
+/// Returns the time by which logs are to have been handed on.
 protocol::Time wait_until_stopped(SessionManager& manager, protocol::Duration grace, const Journal& journal) {
     const protocol::Duration for_logs = std::min<protocol::Duration>(grace / 3, 60s);
     protocol::Time deadline = protocol::Time::max();
@@ -87,17 +91,26 @@ protocol::Time wait_until_stopped(SessionManager& manager, protocol::Duration gr
         std::this_thread::sleep_for(50ms);
     }
     journal(Severity::kInfo, {"stopping", manager.is_drained() ? "the server has drained" : "the server is stopping"});
-    return std::min(deadline, protocol::steady_now() + grace);
+    const protocol::Time now = protocol::steady_now();
+    if (grace == protocol::Duration{}) return now + kTimeForLastLogs;
+    const protocol::Duration for_exit = std::min<protocol::Duration>(grace / 10, 1s);
+    deadline = std::min(deadline, now + grace) - for_exit;
+    return stop_requested() ? std::min(deadline, now + kTimeForLastLogs) : deadline;
 }
 
 /// A pod's logs go with it, so uploads are tried for as long as there is time. Returns whether all are done.
-bool hand_on_last_logs(LogArchiver& archiver, protocol::Time deadline) {
+bool hand_on_last_logs(LogArchiver& archiver, protocol::Time retry_until, const Journal& journal) {
     archiver.sweep(true);
     for (protocol::Duration pause = 250ms;
-         archiver.has_upload_to_retry() && !stop_requested() && protocol::steady_now() + 2 * pause < deadline;
+         archiver.has_upload_to_retry() && !stop_requested() && protocol::steady_now() + 2 * pause < retry_until;
          pause = std::min<protocol::Duration>(2 * pause, 4s)) {
-        std::this_thread::sleep_for(pause);
+        const protocol::Time next_try = protocol::steady_now() + pause;
+        while (!stop_requested() && protocol::steady_now() < next_try) std::this_thread::sleep_for(20ms);
         archiver.sweep(true);
+    }
+    if (archiver.logs_left() > 0) {
+        journal(Severity::kWarning,
+                {"logs_left", fmt::format("logs left for the next start to hand on: {}", archiver.logs_left())});
     }
     return !archiver.has_upload_to_retry();
 }
@@ -153,13 +166,18 @@ bool serve_until_stopped(ServeConfig& config) {
                to_string(server.http_address()));
     std::fflush(stdout);
 
-    LogArchiver archiver(settings.sessions.data_folder, config.logs, journal);
+    std::atomic<protocol::Time> deadline = protocol::Time::max();
+    // A server that has drained is stopping already, so one request to stop is enough to cut its logs short.
+    std::atomic<bool> has_drained = false;
+    LogArchiver archiver(settings.sessions.data_folder, config.logs, journal, [&] {
+        return stop_repeated() || (has_drained && stop_requested()) || protocol::steady_now() > deadline.load();
+    });
     std::optional<PeriodicTask> archiving;
     std::optional<PeriodicTask> reporting;
     if (config.logs.is_set()) archiving.emplace(2s, [&] { archiver.sweep(); });
     if (sidecar) reporting.emplace(1s, [&] { sidecar->report(server.manager().status(), protocol::steady_now()); });
-    const protocol::Time deadline =
-        wait_until_stopped(server.manager(), protocol::from_seconds(config.grace_seconds), journal);
+    deadline = wait_until_stopped(server.manager(), protocol::from_seconds(config.grace_seconds), journal);
+    has_drained = !stop_requested();
 
     bool is_whole = true;
     for (const SessionStatus& session : server.shut_down()) {
@@ -169,7 +187,8 @@ bool serve_until_stopped(ServeConfig& config) {
         is_whole = false;
     }
     archiving.reset();
-    if (config.logs.is_set() && !hand_on_last_logs(archiver, deadline)) is_whole = false;
+    const protocol::Time retry_until = config.grace_seconds > 0 ? deadline.load() : protocol::steady_now();
+    if (config.logs.is_set() && !hand_on_last_logs(archiver, retry_until, journal)) is_whole = false;
     // Last, since Agones then takes the machine away.
     reporting.reset();
     if (sidecar) sidecar->shut_down();

@@ -1,9 +1,11 @@
+#include <future>
 #include <random>
 
 #include "protocol/log/log_writer.h"
 #include "server/recovery/restore_world.h"
 #include "server/recovery/session_store.h"
 #include "server/runtime/serve_config.h"
+#include "tests/server/operating/mock_server.h"
 #include "tests/server/operating/program.h"
 
 namespace crumple::server {
@@ -119,6 +121,70 @@ TEST_F(StoredThreaded, LogsAreHandedOnOnceAndRemovedOnlyWhenThatIsSafe) {
     session->close();
     EXPECT_EQ(sweep({.keep_megabytes = 1e-6}), 1U) << "the one to resume from stays";
     EXPECT_EQ(resume()->world().tick(), 260);
+}
+
+TEST_F(StoredThreaded, ALostNewestLogIsWarnedOfAndItsNameIsNotUsedAgain) {
+    std::set<fs::path> used(logs.begin(), logs.end());
+    fs::path newest = logs[1];
+    for (const std::string_view loss : {"deleted", "emptied", "known only by its marker"}) {
+        SCOPED_TRACE(loss);
+        loss == "emptied" ? resize_file(newest, 0) : void(fs::remove(newest));
+        if (loss.starts_with("known")) {
+            fs::remove(scratch.folder() / "sessions/s.newest");
+            scratch.write("handed-on/" + newest.stem().string(), "");
+        }
+        std::string warnings;
+        const auto sessions = resume_all(factory, [&](Severity severity, const JournalLine& line) {
+            if (severity == Severity::kWarning) warnings += line.text;
+        });
+        EXPECT_THAT(warnings, HasSubstr("at tick 130, but without " + newest.filename().string()));
+        newest = sessions.at(0)->close().log.files.at(0);
+        EXPECT_TRUE(used.insert(newest).second) << newest;
+    }
+    resume();
+    EXPECT_THAT(journal, Not(HasSubstr("without")));
+}
+
+TEST_F(StoredThreaded, AMarkerSpeaksOnlyForTheBytesThatWereHandedOn) {
+    const auto uploads_in_a_sweep = [&](const std::string& failure = "", double keep_megabytes = 0) {
+        int count = 0;
+        const auto upload = [&](const fs::path&, const IsCancelled&) {
+            ++count;
+            return failure;
+        };
+        LogArchiver(scratch.folder(), {.keep_megabytes = keep_megabytes, .upload = upload},
+                    [](Severity, const JournalLine&) {})
+            .sweep();
+        return count;
+    };
+    const auto now = fs::file_time_type::clock::now();
+    last_write_time(scratch.write("handed-on/" + logs[0].stem().string(), ""), now - 1h);
+    scratch.write("handed-on/" + logs[1].stem().string(), "");
+    EXPECT_EQ(uploads_in_a_sweep(), 1) << "an empty marker counts unless it is older than its log";
+    last_write_time(logs[0], now - 2h);
+    EXPECT_EQ(uploads_in_a_sweep(), 0);
+    scratch.write(logs[0].filename(), std::string(file_size(logs[0]), 'x'));
+    EXPECT_EQ(uploads_in_a_sweep("failed", 1e-6), 1);
+    EXPECT_TRUE(exists(logs[0]));
+}
+
+TEST_F(StoredThreaded, ADamagedRecordIsSetAsideWithItsLogsAndCountsUntilItIsMovedBack) {
+    const std::string record = contents_of(scratch.folder() / "sessions/s.session");
+    scratch.write("sessions/s.session", "");
+    LogArchiver(scratch.folder(), {.keep_megabytes = 1e-6}, [](Severity, const JournalLine&) {}).sweep();
+    const fs::path earlier = scratch.write("s-20200101-000000-00000000.crlog", "of a match that is over");
+    const fs::path others = scratch.write(new_log_name("s-2"), "of another session");
+    EXPECT_EQ(resume(), nullptr);
+    EXPECT_TRUE(exists(earlier) && exists(others));
+    EXPECT_EQ(factory.store().count_set_aside(), 1U);
+
+    const fs::path aside = files_in(scratch.folder() / "set-aside").at(0);
+    ASSERT_EQ(find_logs({aside}).size(), 2U);
+    fs::remove(aside / "s.session");
+    scratch.write("sessions/s.session", record);
+    fs::rename(aside / logs[0].filename(), logs[0]);
+    EXPECT_EQ(factory.store().count_set_aside(), 0U);
+    EXPECT_NE(resume()->close().log.files.at(0), logs[1]) << "the name of one that was left behind";
 }
 
 TEST_F(StoredThreaded, AUsersOwnLogsAreNeitherRemovedNorResumedFrom) {
@@ -315,6 +381,39 @@ TEST_F(RestartThreaded, AFullDiskShowsEverywhereAndPlayGoesOn) {
     EXPECT_THAT(journal, HasSubstr(R"("level": "error", "event": "log_failed", "session": "default")"));
     EXPECT_THAT(journal, Not(HasSubstr("secret")));
     expect_logs_to_verify(data);
+}
+
+TEST_F(RestartThreaded, StalledStorageOrASlowProgramHoldsUpNoExit) {
+    const fs::path slow = scratch.write("slow", "#!/bin/sh\nsleep 60\n");
+    permissions(slow, fs::perms::owner_all);
+    std::promise<void> recovery;
+    const MockServer storage([recovered = recovery.get_future().share()](const HttpRequest&) {
+        recovered.wait();
+        return HttpResponse{503};
+    });
+    // The program inherits standard error, so waiting for the output's end shows that its children are gone too.
+    launcher = {"/bin/sh", "-c", "AWS_ACCESS_KEY_ID=a AWS_SECRET_ACCESS_KEY=b exec \"$@\" 2>&1", "sh"};
+    for (const bool uploads : {true, false}) {
+        const auto time_to_exit = [&](const std::string& grace, bool signals_again) {
+            serve({"--journal-format", "json", "--grace-period", grace, uploads ? "--log-upload" : "--log-program",
+                   uploads ? storage.url() : slow.string()});
+            process->signal(SIGTERM);
+            if (signals_again) std::this_thread::sleep_for(500ms);
+            const protocol::Time signalled = protocol::steady_now();
+            const testing::Process::Result result =
+                signals_again ? process->stop(uploads ? SIGINT : SIGTERM) : process->wait();
+            EXPECT_EQ(result.exit_code, uploads ? 1 : 0);
+            EXPECT_THAT(result.output, HasSubstr("logs_left"));
+            return protocol::in_seconds(protocol::steady_now() - signalled);
+        };
+        // The limits allow for a busy machine.
+        EXPECT_LT(time_to_exit("2", false), 4);
+        EXPECT_LT(time_to_exit("100", true), 3);
+        EXPECT_LT(time_to_exit("0", true), 3);
+        EXPECT_LT(time_to_exit("0", false), 8);
+    }
+    recovery.set_value();
+    EXPECT_FALSE(exists(data / "handed-on"));
 }
 
 TEST_F(RestartThreaded, TheExampleGameIsWonAcrossARestart) {
