@@ -38,6 +38,7 @@ public:
     explicit BreakableCatalogue(const BreakSettings& settings);
 
     void add(AssetId id, const BreakableType& type);
+    bool has_types() const { return !kinds_.empty(); }
     /// Null if the asset is not a breakable type.
     const BreakableKind* find(AssetId id) const;
     /// Nothing while the type that it awaits is not there.

@@ -39,6 +39,7 @@ void ram_into(BreakableStore& store, const Body& ram, const Carrier& carrier) {
 }  // namespace
 
 void KinematicRams::break_ahead(BreakableStore& store) {
+    if (!store.catalogue.has_types()) return;
     Dynamics& dynamics = store.core.dynamics();
     dynamics.list_moving_kinematic_bodies(moved_);
     for (const BodyId id : moved_) {

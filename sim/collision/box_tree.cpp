@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/math/prefetch.h"
+
 namespace crumple::sim {
 namespace {
 
@@ -95,6 +97,8 @@ void BoxTree::list_overlapping(const Aabb& region, std::vector<std::uint32_t>& f
         for (std::size_t branch = kBranches; branch-- > 0;) {
             pending[count] = node.branches[branch];
             count += 1 - is_apart[branch];
+            const bool is_next = is_apart[branch] == 0 && node.branches[branch] < kItem;
+            prefetch(&nodes_[is_next ? node.branches[branch] : at], sizeof(Node));
         }
     }
 }

@@ -33,6 +33,11 @@ void add_points(ContactPatch& patch, const ContactPatch& other) {
     for (const std::size_t index : chosen) patch.points.push_back(all[index]);
 }
 
+Length gap_between(const Aabb& a, const Aabb& b) {
+    const Offset gaps = highest(a.low - b.high, b.low - a.high);
+    return std::max({gaps.x, gaps.y, gaps.z});
+}
+
 // A point that turns by t at a radius r leaves its tangent by r t^2 / 2. The tick is cut into enough stretches to keep
 // that under a quarter of what the two shapes are thick.
 int stretches_of(const ShapePair& pair) {
@@ -100,8 +105,13 @@ public:
         CRUMPLE_ASSERT(!pair_.b.is_mesh());
         const Shape& b = pair_.b;
         const Length swing = pair_.spin_b.radius * std::min(length_bound(turn_), Ratio::one());
-        const Piece whole = moving(pair_.spin_b.centre, swing);
+        Piece whole = moving(pair_.spin_b.centre, swing);
+        if (b.is_convex() && !pair_.a.is_convex() && !pair_.a.is_mesh())
+            whole.reach = b.bounds().transformed(b_in_a_).swept(whole.travel).inflated(whole.margin);
         if (b.is_convex()) return std::max(add_piece_of_b(b.core(), b.children().front().part, whole), Length{});
+        // A gap that is known spares the pair a look in the next ticks.
+        const Length gap = gap_between(pair_.a.bounds(), b.bounds().transformed(b_in_a_));
+        if (gap > whole.margin + largest_component(whole.travel)) return gap;
         const Aabb reach = pair_.a.bounds().swept(-whole.travel).inflated(whole.margin).transformed(inverse(b_in_a_));
         b.list_pieces(reach, room_.pieces_b_);
         const Vec3<Ratio> local_turn = unrotate(pair_.basis_b, turn_);
@@ -110,6 +120,8 @@ public:
             Piece piece =
                 moving(rotate(pair_.basis_b, box.centre()), std::min(swing, swing_within(box.size() / 2, local_turn)));
             piece.index = index;
+            piece.reach = box.transformed(b_in_a_).swept(piece.travel).inflated(piece.margin);
+            if (!piece.reach.overlaps(pair_.a.bounds())) continue;
             b.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
                 add_piece_of_b(convex, part, piece);
             });
@@ -125,6 +137,8 @@ private:
         Offset travel;
         Length margin;
         std::uint32_t index = 0;
+        /// Around all that it may touch.
+        Aabb reach;
     };
 
     // Its middle is taken to go straight, and what turning adds to that goes into the margin.
@@ -135,12 +149,12 @@ private:
     }
 
     // A block has few vertices, and the box around them is much tighter than its own box turned.
-    Aabb bounds_in_a(const ConvexView& b, std::uint32_t index) const {
-        if (index < pair_.b.children().size()) return pair_.b.bounds_of_piece(index).transformed(b_in_a_);
+    Aabb reach_of(const ConvexView& b, const Piece& piece) const {
+        if (piece.index < pair_.b.children().size()) return piece.reach;
         const Offset first = b_in_a_.apply(b.vertices.front());
         Aabb bounds{first, first};
         for (const Offset& vertex : b.vertices.subspan(1)) bounds = bounds.including(b_in_a_.apply(vertex));
-        return bounds;
+        return bounds.swept(piece.travel).inflated(piece.margin);
     }
 
     Length add_piece_of_b(const ConvexView& b, PartIndex part_b, const Piece& piece) {
@@ -151,7 +165,7 @@ private:
         }
         if (a.is_convex() && pair_.b.is_convex())
             return add_pieces(a.core(), a.children().front().part, 0, b, part_b, piece);
-        a.list_pieces(bounds_in_a(b, piece.index).swept(piece.travel).inflated(piece.margin), room_.pieces_a_);
+        a.list_pieces(reach_of(b, piece), room_.pieces_a_);
         for (const std::uint32_t index : room_.pieces_a_) {
             a.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
                 add_pieces(convex, part, index, b, part_b, piece);
@@ -162,9 +176,8 @@ private:
 
     void add_triangles(const ConvexView& b, PartIndex part_b, const Piece& piece) {
         MeshContacts contacts(pair_.a, b, b_in_a_, piece.travel, piece.margin);
-        pair_.a.list_pieces(contacts.reach(), room_.pieces_a_);
+        contacts.list_triangles(room_.pieces_a_);
         for (const std::uint32_t index : room_.pieces_a_) {
-            if (!contacts.may_touch(index)) continue;
             ContactPatch patch;
             contacts.collide(index, patch);
             if (patch.points.empty()) continue;

@@ -6,6 +6,7 @@
 
 #include "sim/collision/triangle.h"
 #include "sim/math/assert.h"
+#include "sim/math/prefetch.h"
 
 namespace crumple::sim {
 
@@ -32,6 +33,11 @@ public:
         return {vertices_[at[0]], vertices_[at[1]], vertices_[at[2]]};
     }
     Rim rim(std::uint32_t index) const;
+    /// For a triangle that is about to be used: the first, and some time later the second.
+    void prefetch_triangle(std::uint32_t index) const { prefetch(&triangles_[index], sizeof(Stored)); }
+    void prefetch_corners(std::uint32_t index) const {
+        for (const std::uint32_t vertex : triangles_[index].vertices) prefetch(&vertices_[vertex]);
+    }
 
 private:
     static constexpr std::uint32_t kOpenSide = 0xffffffff;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/collision/coarse_points.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -20,6 +21,8 @@ InlineVector<Offset, limits::kHullVertices> vertices_in(const Transform& placeme
 
 // A triangle whose plane the piece comes near.
 struct MeshContacts::Near {
+    Near(const Triangle& near, const FacingFace& facing_face) : triangle(near), facing(facing_face) {}
+
     Triangle triangle;
     Rim rim;
     /// The face that the piece's centre is over.
@@ -69,15 +72,21 @@ MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Tra
       skin_(piece.is_cylinder() ? piece.capsule->radius / 100 : piece.radius),
       centre_(placement.apply(piece.centre)),
       vertices_(vertices_in(placement, piece)),
-      coarse_(vertices_, centre_),
       own_travel_(unrotate(placement.basis, travel)) {}
 
-Aabb MeshContacts::reach() const { return bounds_of(vertices_).swept(travel_).inflated(skin_ + margin_); }
-
-bool MeshContacts::may_touch(std::uint32_t triangle) const {
-    Plane plane = mesh_.plane_of(triangle);
-    if (plane.height_of(centre_) < Length{}) plane = {-plane.normal, -plane.offset};
-    return coarse_.lowest_along(plane.normal) - plane.offset - skin_ <= reach_along(plane.normal);
+void MeshContacts::list_triangles(std::vector<std::uint32_t>& found) const {
+    mesh_.list_pieces(bounds_of(vertices_).swept(travel_).inflated(skin_ + margin_), found);
+    if (found.empty()) return;
+    mesh_.prefetch_triangles(found);
+    const CoarsePoints coarse(vertices_, centre_);
+    std::size_t count = 0;
+    for (const std::uint32_t triangle : found) {
+        Plane plane = mesh_.plane_of(triangle);
+        if (plane.height_of(centre_) < Length{}) plane = {-plane.normal, -plane.offset};
+        found[count] = triangle;
+        count += coarse.lowest_along(plane.normal) - plane.offset - skin_ <= reach_along(plane.normal) ? 1 : 0;
+    }
+    found.resize(count);
 }
 
 std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::array<Offset, 3>& corners) {
@@ -108,14 +117,14 @@ std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::ar
 void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
     const std::optional<FacingFace> facing = face_towards(mesh_.corners_of(triangle));
     if (!facing) return;
-    Near near{mesh_.triangle(triangle)};
+    Near near(mesh_.triangle(triangle), *facing);
     if (is_beside(near.triangle)) return;
-    near.facing = *facing;
     near.face = near.triangle.faces[0].height_of(centre_) < Length{} ? 1 : 0;
     const HullFace& plane = near.top();
     std::size_t lowest = 0;
+    heights_.clear();
     for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
-        heights_[vertex] = plane.height_of(vertices_[vertex]) - skin_;
+        heights_.push_back(plane.height_of(vertices_[vertex]) - skin_);
         lowest = heights_[vertex] < heights_[lowest] ? vertex : lowest;
     }
     near.lowest = lowest;
@@ -139,7 +148,9 @@ void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
 bool MeshContacts::is_beside(const Triangle& triangle) const {
     for (int side = 0; side < 3; ++side) {
         const Direction& outward = triangle.outwards[side];
-        if (coarse_.lowest_along(outward) - dot(triangle.vertices[side], outward) - skin_ > reach_along(outward))
+        const Length limit = dot(triangle.vertices[side], outward) + skin_ + reach_along(outward);
+        if (dot(centre_, outward) > limit &&
+            std::ranges::all_of(vertices_, [&](const Offset& vertex) { return dot(vertex, outward) > limit; }))
             return true;
     }
     return false;

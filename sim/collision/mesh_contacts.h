@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "sim/collision/coarse_points.h"
 #include "sim/collision/piece_pair.h"
 #include "sim/math/limits.h"
 
@@ -17,11 +17,8 @@ public:
     MeshContacts(const Shape& mesh, const ConvexView& piece, const Transform& placement, const Offset& travel,
                  Length margin);
 
-    /// Around all that the piece may touch.
-    Aabb reach() const;
-
-    /// A quick look at the plane alone.
-    bool may_touch(std::uint32_t triangle) const;
+    /// Replaces `found` with the triangles that a quick look does not rule out.
+    void list_triangles(std::vector<std::uint32_t>& found) const;
     /// Fills an empty patch as PiecePair::fill() does, or leaves it without points.
     void collide(std::uint32_t triangle, ContactPatch& patch);
 
@@ -56,13 +53,12 @@ private:
     Length skin_;
     Offset centre_;
     InlineVector<Offset, limits::kHullVertices> vertices_;
-    CoarsePoints coarse_;
     /// In the piece's own frame.
     Offset own_travel_;
     /// The face that last kept a triangle out of reach, which is likely to keep out the next.
     std::size_t shield_ = 0;
     /// Of each vertex, over the triangle at hand.
-    std::array<Length, limits::kHullVertices> heights_;
+    InlineVector<Length, limits::kHullVertices> heights_;
 };
 
 }  // namespace crumple::sim

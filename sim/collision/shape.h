@@ -81,6 +81,13 @@ public:
         return height_field_ ? height_field_->part(index) : mesh_.part(index);
     }
 
+    /// A level is far larger than the cache, and fetching these together costs little more than fetching one.
+    void prefetch_triangles(std::span<const std::uint32_t> indices) const {
+        if (height_field_) return;
+        for (const std::uint32_t index : indices) mesh_.prefetch_triangle(index);
+        for (const std::uint32_t index : indices) mesh_.prefetch_corners(index);
+    }
+
     /// Calls visit(convex, part, index) for one piece. The convex lasts only for the call.
     template <class Visit>
     void visit_piece(std::uint32_t index, Visit&& visit) const {
