@@ -74,19 +74,36 @@ MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Tra
       vertices_(vertices_in(placement, piece)),
       own_travel_(unrotate(placement.basis, travel)) {}
 
-void MeshContacts::list_triangles(std::vector<std::uint32_t>& found) const {
+void MeshContacts::list_triangles(std::vector<std::uint32_t>& found) {
     mesh_.list_pieces(bounds_of(vertices_).swept(travel_).inflated(skin_ + margin_), found);
     if (found.empty()) return;
     mesh_.prefetch_triangles(found);
     const CoarsePoints coarse(vertices_, centre_);
     std::size_t count = 0;
+    Direction first_normal;
+    bool has_opposites = false;
     for (const std::uint32_t triangle : found) {
         Plane plane = mesh_.plane_of(triangle);
         if (plane.height_of(centre_) < Length{}) plane = {-plane.normal, -plane.offset};
-        found[count] = triangle;
-        count += coarse.lowest_along(plane.normal) - plane.offset - skin_ <= reach_along(plane.normal) ? 1 : 0;
+        if (coarse.lowest_along(plane.normal) - plane.offset - skin_ > reach_along(plane.normal)) continue;
+        if (count == 0) first_normal = plane.normal;
+        has_opposites |= dot(plane.normal, first_normal) < Ratio{};
+        found[count++] = triangle;
     }
     found.resize(count);
+    if (has_opposites) find_footing(found);
+}
+
+void MeshContacts::find_footing(std::span<const std::uint32_t> triangles) {
+    Length least = kMaxOffset;
+    for (const std::uint32_t triangle : triangles) {
+        const Near near(mesh_.triangle(triangle), {});
+        const HullFace& front = near.triangle.faces[0];
+        const Length height = front.height_of(centre_);
+        if (abs(height) >= least || !near.is_under(centre_)) continue;
+        least = abs(height);
+        footing_ = height < Length{} ? -front.normal : front.normal;
+    }
 }
 
 std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::array<Offset, 3>& corners) {
@@ -120,6 +137,13 @@ void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
     Near near(mesh_.triangle(triangle), *facing);
     if (is_beside(near.triangle)) return;
     near.face = near.triangle.faces[0].height_of(centre_) < Length{} ? 1 : 0;
+    // A slab that lies over a crest has its centre behind the plane of the far slope, but is on top of it all the same.
+    // Only a true search tells that from a ceiling, and in a deep overlap it is taken for the same ground.
+    std::optional<Separation> searched;
+    if (dot(near.top().normal, footing_) < -0.5_ratio && !near.is_under(centre_)) {
+        searched = find_separation(near.triangle.view(), piece_, placement_, margin_ + component_sum(travel_));
+        if (searched->distance < -kShallow || dot(searched->normal, near.top().normal) < Ratio{}) near.face ^= 1;
+    }
     const HullFace& plane = near.top();
     std::size_t lowest = 0;
     heights_.clear();
@@ -133,13 +157,15 @@ void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
 
     near.rim = mesh_.rim_of(triangle);
     for (int side = 0; side < 3; ++side) near.folds[side] = near.triangle.fold_of(near.rim, side, plane.normal);
+    if (searched) return add_contact(near, *searched, patch);
     if (near.sharpest() == Triangle::Fold::kSeam && heights_[lowest] >= -kShallow && !piece_.is_cylinder())
         return add_corners(near, patch);
 
     Separation now;
     const Verdict verdict = look_at_folds(near, now);
     if (verdict == Verdict::kApart) return;
-    if (verdict == Verdict::kOnlyCorners) return add_corners(near, patch);
+    if (verdict == Verdict::kOnlyCorners)
+        return lies_along() ? add_over_face(near, -kShallow, patch) : add_corners(near, patch);
     if (verdict == Verdict::kUnknown)
         now = find_separation(near.triangle.view(), piece_, placement_, margin_ + component_sum(travel_));
     add_contact(near, now, patch);
@@ -222,6 +248,18 @@ MeshContacts::Verdict MeshContacts::look_at_side(const Near& near, int side, std
     return Verdict::kOnlyCorners;
 }
 
+// An edge that lies along a triangle touches only the nearer of two folds. But without a point at the other, it would
+// rock from one to the other for ever.
+bool MeshContacts::lies_along() const {
+    constexpr Length kSettling = 0.005_m;
+    if (largest_component(travel_) > kSettling) return false;
+    return std::ranges::any_of(piece_.edges, [&](const HullEdge& edge) {
+        const auto [low, high] = std::minmax(heights_[edge.from], heights_[edge.until]);
+        return low <= kSettling && high >= -kSettling &&
+               (high - low) * 16 <= largest_component(vertices_[edge.until] - vertices_[edge.from]);
+    });
+}
+
 void MeshContacts::add_corners(const Near& near, ContactPatch& patch) const {
     const Direction& up = near.top().normal;
     InlineVector<ContactPoint, limits::kHullVertices> low;
@@ -246,6 +284,15 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
     const PiecePair pair{triangle, piece_, placement_, travel_, margin_};
     if (now.distance > pair.reach(now.normal)) return;
     const bool is_sharp = near.sharpest() == Triangle::Fold::kSharp;
+    // The shorter way out of a surface with no thickness may be through it. A piece belongs on the side of its centre.
+    const Ratio alignment = dot(now.normal, near.top().normal);
+    const bool is_backward = now.distance < Length{} && alignment < Ratio{};
+    const bool is_sunk = now.distance < -std::max(kShallow, piece_.inner_radius) && alignment > kSameNormal;
+    if ((is_backward || is_sunk) && near.is_under(centre_)) {
+        add_over_face(near, -kMaxOffset, patch);
+        return add_core(near, patch);
+    }
+    if (is_backward && !is_sharp && now.distance < -kShallow) return add_over_face(near, -kMaxOffset, patch);
     const auto is_own_face = [](const Separation& separation) {
         return separation.kind == Separation::Kind::kFace && !separation.face_is_of_b;
     };
@@ -267,14 +314,30 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
         if (!is_sharp || patch.feature == Contact::Feature::kFaceOfA) patch.seam = ContactPatch::Seam::kOnlyIfBuried;
         if (!patch.points.empty() || !is_own_face(met)) return;
     }
-    const Contact over_face = make_face_contact(triangle, near.top(), piece_, placement_, near.reach, travel_);
     // What only clips the triangle's rim can reach far below its plane, and must not be lifted all that way.
-    const Length deepest = std::min(now.distance, Length{}) * 2 - 0.002_m;
+    add_over_face(near, std::min(now.distance, Length{}) * 2 - 0.002_m, patch);
+}
+
+// A slab that is held only by its deepest end could swing its centre through.
+void MeshContacts::add_core(const Near& near, ContactPatch& patch) const {
+    if (!piece_.is_hull()) return;
+    const Direction& up = near.top().normal;
+    const Length height = near.top().height_of(centre_);
+    const PatchPoint core{centre_ - along(up, height), centre_ - along(up, piece_.inner_radius) - placement_.origin,
+                          height - piece_.inner_radius};
+    if (core.separation > near.reach) return;
+    if (patch.points.size() < kMaxContactPoints) return patch.points.push_back(core);
+    *std::ranges::max_element(patch.points, {}, &PatchPoint::separation) = core;
+}
+
+void MeshContacts::add_over_face(const Near& near, Length deepest, ContactPatch& patch) const {
+    const ConvexView triangle = near.triangle.view();
+    const Contact over_face = make_face_contact(triangle, near.top(), piece_, placement_, near.reach, travel_);
     Contact contact{over_face.normal, over_face.feature};
     for (const ContactPoint& point : over_face.points) {
         if (point.separation >= deepest) contact.points.push_back(point);
     }
-    pair.fill(patch, contact, {}, now.distance);
+    PiecePair{triangle, piece_, placement_, travel_, margin_}.fill(patch, contact, {}, {});
     for (PatchPoint& point : patch.points) point.on_a = near.taken_in(point.on_a);
     patch.seam = ContactPatch::Seam::kOnlyIfBuried;
 }

@@ -18,7 +18,7 @@ public:
                  Length margin);
 
     /// Replaces `found` with the triangles that a quick look does not rule out.
-    void list_triangles(std::vector<std::uint32_t>& found) const;
+    void list_triangles(std::vector<std::uint32_t>& found);
     /// Fills an empty patch as PiecePair::fill() does, or leaves it without points.
     void collide(std::uint32_t triangle, ContactPatch& patch);
 
@@ -36,12 +36,17 @@ private:
     };
 
     Length reach_along(const Direction& normal) const { return margin_ + std::max(-dot(travel_, normal), Length{}); }
+    void find_footing(std::span<const std::uint32_t> triangles);
     /// Nothing, if some face keeps the triangle out of reach.
     std::optional<FacingFace> face_towards(const std::array<Offset, 3>& corners);
     bool is_beside(const Triangle& triangle) const;
     Verdict look_at_folds(const Near& near, Separation& found) const;
     Verdict look_at_side(const Near& near, int side, std::span<const std::uint16_t> edges, Separation& found) const;
+    bool lies_along() const;
     void add_corners(const Near& near, ContactPatch& patch) const;
+    void add_core(const Near& near, ContactPatch& patch) const;
+    /// All that is over the face, and no deeper than `deepest`.
+    void add_over_face(const Near& near, Length deepest, ContactPatch& patch) const;
     void add_contact(const Near& near, const Separation& now, ContactPatch& patch) const;
 
     const Shape& mesh_;
@@ -53,6 +58,8 @@ private:
     Length skin_;
     Offset centre_;
     InlineVector<Offset, limits::kHullVertices> vertices_;
+    /// Where triangles face the centre from opposite sides: the normal of the nearest that it is over. Otherwise zero.
+    Direction footing_;
     /// In the piece's own frame.
     Offset own_travel_;
     /// The face that last kept a triangle out of reach, which is likely to keep out the next.

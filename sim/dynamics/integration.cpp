@@ -182,9 +182,16 @@ Integrator::Outcome Integrator::move_body(SolverBodies& bodies, std::size_t inde
         if (!turned) body.angular_velocity = precess(body, manager_.timing);
         // Being pushed out of an overlap moves a body without giving it speed.
         const Displacement still_distance = to<Displacement>(manager_.timing.travel({kStillSpeed, {}, {}}).x);
-        const bool is_still = largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed &&
-                              largest_component(movement.linear) <= still_distance;
-        body.still_ticks = is_still ? std::min(body.still_ticks + 1, manager_.timing.tick_rate) : 0;
+        const auto is_within = [&](int times) {
+            return largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed * times &&
+                   largest_component(movement.linear) <= still_distance * times;
+        };
+        // A rock that wobbles on two folds must not keep its whole heap awake, so a moment of a little more is
+        // forgiven.
+        const int tick_rate = manager_.timing.tick_rate;
+        body.still_ticks = is_within(1)   ? std::min(body.still_ticks + 1, tick_rate)
+                           : is_within(2) ? std::max(std::min(body.still_ticks, tick_rate / 2) - 1, 0)
+                                          : 0;
     }
     outcome.hash_change = 0 - body.hash;
     body.update_hash();

@@ -9,6 +9,17 @@ namespace {
 // A body that moves less than this cannot get its core past a surface that it starts outside.
 Length safe_distance(const Body& body) { return std::max(body.build.inner_radius / 2, 0.002_m); }
 
+// A spin carries the core round the centre of mass, and on a thin body that alone can take it through a surface.
+Offset movement_of_core(const SolverBodies& bodies, std::size_t index) {
+    const Screw<Displacement>& movement = bodies.movements[index];
+    const Body* body = index < bodies.first_dynamic ? nullptr : bodies.bodies[index];
+    if (body == nullptr || to<Length>(largest_component(movement.angular)) <= safe_distance(*body))
+        return to<Length>(movement.linear);
+    const Offset arm = rotate(body->basis, body->shape->core().centre - body->mass.centre);
+    const Quat turn = rotation_by(rescaled<Angle>(movement.angular, -body->build.scale));
+    return to<Length>(movement.linear) + rotate(turn, arm) - arm;
+}
+
 // How much of its movement the small body can make before its core comes too near the other's surface.
 Ratio fraction_before(const Body& small, const Body& other, const Offset& movement) {
     if (largest_component(movement) <= safe_distance(small)) return Ratio::one();
@@ -77,7 +88,7 @@ void TunnelGuard::warn_followers(const Body& body, const Offset& movement) {
 
 void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     constexpr std::size_t kSweepsPerTask = 256;
-    const auto movement_of = [&](std::size_t index) { return to<Length>(bodies.movements[index].linear); };
+    const auto movement_of = [&](std::size_t index) { return movement_of_core(bodies, index); };
     const auto for_each_dynamic = [&](const auto& visit) {
         manager_.workers.for_ranges(
             bodies.size() - bodies.first_dynamic, kSweepsPerTask, [&](std::size_t begin, std::size_t end, int) {

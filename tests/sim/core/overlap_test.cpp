@@ -96,5 +96,25 @@ TEST(Overlaps, ABodyThatIsSunkInTheGroundRisesWithoutAHop) {
     }
 }
 
+TEST(Overlaps, WhatIsSunkInAMeshComesOutOnTheSideOfItsCentre) {
+    Dice dice{{5}};
+    for (int trial = 0; trial < 40; ++trial) {
+        SceneMaker maker;
+        maker.add_static(grid(6, trial % 2 == 0 ? 2 : 24, [](double x, double z) { return 0.02 * std::sin(x) * z; }));
+        // More of this spike is below its centre than above.
+        HullDef spike{{exact<Length>({0, -0.45, 0})}};
+        for (const double angle : {0.0, 2.1, 4.2})
+            spike.points.push_back(exact<Length>({0.2 * std::cos(angle), 0.15, 0.2 * std::sin(angle)}));
+        const EntityId body =
+            maker.add(spike, {.position = {dice.between(-1, 1), dice.between(0.03, 0.1), dice.between(-1, 1)},
+                              .velocity = {0, -dice.between(0, 20), 0},
+                              .spin = dice.within(10)});
+        World world(maker.scene);
+        run(world, 90);
+        EXPECT_GT(motion_of(world, body).position.y, 0) << trial;
+        EXPECT_LT(motion_of(world, body).velocity.norm(), 5) << trial;
+    }
+}
+
 }  // namespace
 }  // namespace crumple::sim::test
