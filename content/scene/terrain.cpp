@@ -110,8 +110,9 @@ void read_cell_surfaces(const Field& body, sim::HeightFieldDef& def, SceneBuilde
     protocol::Look look;
     for (const Field& table : surfaces) {
         table.allow_keys({"label", "hole", "surface", "friction", "restitution", "colour"});
-        sim::PartIndex& part = part_of_label[static_cast<std::size_t>(table["label"].integer(0, kLastLabel))];
-        if (part != 0) table["label"].fail("is repeated");
+        const auto label = static_cast<std::size_t>(table["label"].integer(0, kLastLabel));
+        sim::PartIndex& part = part_of_label[label];
+        if (part != 0) table["label"].fail(std::to_string(label) + " is repeated");
         if (table["hole"] && table["hole"].boolean()) {
             part = sim::HeightFieldDef::kHole;
             continue;
@@ -128,8 +129,8 @@ void read_cell_surfaces(const Field& body, sim::HeightFieldDef& def, SceneBuilde
         cell = part_of_label[cell];
     }
     for (const Field& table : surfaces) {
-        if (!is_used[static_cast<std::size_t>(table["label"].integer(0, kLastLabel))])
-            builder.warn(table["label"], "no cell has this label");
+        const auto label = static_cast<std::size_t>(table["label"].integer(0, kLastLabel));
+        if (!is_used[label]) builder.warn(table["label"], "no cell has the label " + std::to_string(label));
     }
     def.parts = sim::pack_grid(cells, def.columns - 1);
     if (!look.part_colours.empty()) builder.looks().give(std::move(look));

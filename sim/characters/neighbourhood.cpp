@@ -187,7 +187,15 @@ Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
     if (obstacle.asked != feet) {
         const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
         obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
-            const Axis local = find_axis(piece, figure_->view(), placement, radius());
+            Axis local = find_axis(piece, figure_->view(), placement, radius());
+            // A figure that stands through a triangle belongs on the side of its middle, however short another way is.
+            if (piece.faces.size() == 2 && local.distance <= -radius()) {
+                const Offset middle = placement.apply(figure_->view().centre);
+                const HullFace& face = piece.faces[piece.faces[0].height_of(middle) < Length{} ? 1 : 0];
+                local = {
+                    face.height_of(placement.origin) - figure_->view().extent(unrotate(placement.basis, -face.normal)),
+                    face.normal};
+            }
             obstacle.answer = {local.distance, unrotate(placement.basis, local.normal)};
         });
         obstacle.asked = feet;

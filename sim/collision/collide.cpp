@@ -175,7 +175,8 @@ private:
     }
 
     void add_triangles(const ConvexView& b, PartIndex part_b, const Piece& piece) {
-        MeshContacts contacts(pair_.a, b, b_in_a_, piece.travel, piece.margin);
+        MeshContacts contacts(pair_.a, b, b_in_a_, piece.travel, piece.margin,
+                              unrotate(pair_.basis_a, pair_.last_side));
         contacts.list_triangles(room_.pieces_a_);
         for (const std::uint32_t index : room_.pieces_a_) {
             ContactPatch patch;

@@ -10,6 +10,8 @@ namespace {
 
 // A corner that is deeper under a triangle than this may belong to something that reaches round the mesh's edge.
 constexpr Length kShallow = 0.01_m;
+// Anything that comes to a surface honestly has a contact with it before it is this near.
+constexpr Length kJustThrough = 0.002_m;
 
 InlineVector<Offset, limits::kHullVertices> vertices_in(const Transform& placement, const ConvexView& piece) {
     InlineVector<Offset, limits::kHullVertices> vertices;
@@ -63,12 +65,13 @@ struct MeshContacts::Near {
 };
 
 MeshContacts::MeshContacts(const Shape& mesh, const ConvexView& piece, const Transform& placement, const Offset& travel,
-                           Length margin)
+                           Length margin, const Direction& last_side)
     : mesh_(mesh),
       piece_(piece),
       placement_(placement),
       travel_(travel),
       margin_(margin),
+      last_side_(last_side),
       skin_(piece.is_cylinder() ? piece.capsule->radius / 100 : piece.radius),
       centre_(placement.apply(piece.centre)),
       vertices_(vertices_in(placement, piece)),
@@ -131,6 +134,18 @@ std::optional<MeshContacts::FacingFace> MeshContacts::face_towards(const std::ar
     return std::nullopt;
 }
 
+void MeshContacts::measure(Near& near) {
+    const HullFace& plane = near.top();
+    std::size_t lowest = 0;
+    heights_.clear();
+    for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
+        heights_.push_back(plane.height_of(vertices_[vertex]) - skin_);
+        lowest = heights_[vertex] < heights_[lowest] ? vertex : lowest;
+    }
+    near.lowest = lowest;
+    near.reach = reach_along(plane.normal);
+}
+
 void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
     const std::optional<FacingFace> facing = face_towards(mesh_.corners_of(triangle));
     if (!facing) return;
@@ -144,21 +159,29 @@ void MeshContacts::collide(std::uint32_t triangle, ContactPatch& patch) {
         searched = find_separation(near.triangle.view(), piece_, placement_, margin_ + component_sum(travel_));
         if (searched->distance < -kShallow || dot(searched->normal, near.top().normal) < Ratio{}) near.face ^= 1;
     }
-    const HullFace& plane = near.top();
-    std::size_t lowest = 0;
-    heights_.clear();
-    for (std::size_t vertex = 0; vertex < vertices_.size(); ++vertex) {
-        heights_.push_back(plane.height_of(vertices_[vertex]) - skin_);
-        lowest = heights_[vertex] < heights_[lowest] ? vertex : lowest;
-    }
-    near.lowest = lowest;
-    near.reach = reach_along(plane.normal);
-    if (heights_[lowest] > near.reach) return;
+    measure(near);
+    if (heights_[near.lowest] > near.reach) return;
 
     near.rim = mesh_.rim_of(triangle);
-    for (int side = 0; side < 3; ++side) near.folds[side] = near.triangle.fold_of(near.rim, side, plane.normal);
+    const auto find_folds = [&near] {
+        for (int side = 0; side < 3; ++side)
+            near.folds[side] = near.triangle.fold_of(near.rim, side, near.top().normal);
+    };
+    find_folds();
+    // A pane can sink by more than half of its thickness, and must still come back out.
+    if (dot(near.top().normal, last_side_) < -0.5_ratio && heights_[near.lowest] < kJustThrough &&
+        (near.sharpest() != Triangle::Fold::kSharp || near.is_under(centre_))) {
+        near.face ^= 1;
+        measure(near);
+        find_folds();
+        if (near.is_under(centre_)) {
+            add_over_face(near, -kMaxOffset, patch);
+            return add_core(near, patch);
+        }
+        searched = find_separation(near.triangle.view(), piece_, placement_, margin_ + component_sum(travel_));
+    }
     if (searched) return add_contact(near, *searched, patch);
-    if (near.sharpest() == Triangle::Fold::kSeam && heights_[lowest] >= -kShallow && !piece_.is_cylinder())
+    if (near.sharpest() == Triangle::Fold::kSeam && heights_[near.lowest] >= -kShallow && !piece_.is_cylinder())
         return add_corners(near, patch);
 
     Separation now;
@@ -192,6 +215,8 @@ MeshContacts::Verdict MeshContacts::look_at_folds(const Near& near, Separation& 
         return Verdict::kFound;
     }
 
+    // It may have pierced the surface with an end that is under another triangle.
+    if (lowest < -kShallow && near.is_under(centre_)) return Verdict::kUnknown;
     // Further travel could bring it to a fold that it does not face yet.
     const Length short_travel = near.sharpest() == Triangle::Fold::kSharp ? 0.005_m : piece_.inner_radius / 2;
     if (largest_component(travel_) > short_travel || near.facing.outside < -kShallow) return Verdict::kUnknown;
@@ -286,13 +311,17 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
     const bool is_sharp = near.sharpest() == Triangle::Fold::kSharp;
     // The shorter way out of a surface with no thickness may be through it. A piece belongs on the side of its centre.
     const Ratio alignment = dot(now.normal, near.top().normal);
-    const bool is_backward = now.distance < Length{} && alignment < Ratio{};
-    const bool is_sunk = now.distance < -std::max(kShallow, piece_.inner_radius) && alignment > kSameNormal;
+    const bool is_backward = now.distance < Length{} && alignment < Ratio{} &&
+                             (!is_sharp || alignment < -kSameNormal || !near.triangle.rim_faces(near.rim, now.normal));
+    const bool is_sunk = now.distance < Length{} && heights_[near.lowest] < -std::max(kShallow, piece_.inner_radius) &&
+                         (alignment > kSameNormal || !near.triangle.rim_faces(near.rim, now.normal));
     if ((is_backward || is_sunk) && near.is_under(centre_)) {
         add_over_face(near, -kMaxOffset, patch);
         return add_core(near, patch);
     }
-    if (is_backward && !is_sharp && now.distance < -kShallow) return add_over_face(near, -kMaxOffset, patch);
+    const bool is_remembered = dot(near.top().normal, last_side_) > 0.5_ratio;
+    if (is_backward && !is_sharp && (now.distance < -kShallow || is_remembered))
+        return add_over_face(near, -kMaxOffset, patch);
     const auto is_own_face = [](const Separation& separation) {
         return separation.kind == Separation::Kind::kFace && !separation.face_is_of_b;
     };
@@ -320,7 +349,6 @@ void MeshContacts::add_contact(const Near& near, const Separation& now, ContactP
 
 // A slab that is held only by its deepest end could swing its centre through.
 void MeshContacts::add_core(const Near& near, ContactPatch& patch) const {
-    if (!piece_.is_hull()) return;
     const Direction& up = near.top().normal;
     const Length height = near.top().height_of(centre_);
     const PatchPoint core{centre_ - along(up, height), centre_ - along(up, piece_.inner_radius) - placement_.origin,

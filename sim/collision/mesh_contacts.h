@@ -15,7 +15,7 @@ namespace crumple::sim {
 class MeshContacts {
 public:
     MeshContacts(const Shape& mesh, const ConvexView& piece, const Transform& placement, const Offset& travel,
-                 Length margin);
+                 Length margin, const Direction& last_side);
 
     /// Replaces `found` with the triangles that a quick look does not rule out.
     void list_triangles(std::vector<std::uint32_t>& found);
@@ -36,6 +36,8 @@ private:
     };
 
     Length reach_along(const Direction& normal) const { return margin_ + std::max(-dot(travel_, normal), Length{}); }
+    /// Fills `heights_` for the face at hand.
+    void measure(Near& near);
     void find_footing(std::span<const std::uint32_t> triangles);
     /// Nothing, if some face keeps the triangle out of reach.
     std::optional<FacingFace> face_towards(const std::array<Offset, 3>& corners);
@@ -54,6 +56,7 @@ private:
     const Transform& placement_;
     Offset travel_;
     Length margin_;
+    Direction last_side_;
     /// How far the piece reaches beyond its vertices.
     Length skin_;
     Offset centre_;

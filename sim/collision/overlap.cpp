@@ -14,6 +14,10 @@ struct WayOut {
 
 using Ways = InlineVector<WayOut, 24>;
 
+Length span_of(const Shape& shape, const Direction& direction) {
+    return dot(shape.bounds().size(), Direction{abs(direction.x), abs(direction.y), abs(direction.z)});
+}
+
 Ways list_ways(const ShapePair& pair, const Untangling& how, std::span<const ContactPatch> patches, Length deep) {
     Ways ways;
     const auto add = [&ways](const Direction& normal) {
@@ -57,8 +61,12 @@ Length untangle(const ShapePair& pair, const Untangling& how, Length separation,
         });
     }
 
+    // Two that are well inside each other stand side by side, and neither should end up on the other's roof.
     const auto cost_of = [&](const WayOut& way) {
-        return (way.length + way.length * abs(dot(way.normal, how.up)) * 2) / (way.normal == how.so_far ? 32 : 1);
+        const bool is_stacked = way.length * 3 < std::min(span_of(pair.a, unrotate(pair.basis_a, way.normal)),
+                                                          span_of(pair.b, unrotate(pair.basis_b, way.normal)));
+        return (way.length + way.length * abs(dot(way.normal, how.up)) * (is_stacked ? 2 : 12)) /
+               (way.normal == how.so_far ? 32 : 1);
     };
     const Length least = cost_of(*std::ranges::min_element(ways, {}, cost_of));
     Ways best;

@@ -220,11 +220,13 @@ private:
         return std::nullopt;
     }
 
-    // From the mover's core to where its surface is lowest. A hull touches with its core.
-    Offset underside(const Direction& up) const {
-        if (!mover_.is_cylinder()) return along(-up, mover_.radius);
-        const Direction axis = rotate(basis_, mover_.capsule->axes_of(0).direction);
-        return along(direction_of(along(axis, dot(up, axis)) - up), mover_.capsule->radius);
+    // Where the mover touches with a new normal, for a point where it did with another. A hull keeps its points.
+    Offset rolled(const Offset& point, const Direction& from, const Direction& up) const {
+        if (!mover_.is_cylinder()) return point + along(from, mover_.radius) - along(up, mover_.radius);
+        const Segment axis = core_segment(*mover_.capsule, {basis_, {}});
+        const Ratio lean = dot(up, axis.direction);
+        if (abs(lean) > 0.9_ratio) return point;
+        return axis.nearest_to(point) + along(direction_of(along(axis.direction, lean) - up), mover_.capsule->radius);
     }
 
     // Returns whether it has changed the patch.
@@ -238,17 +240,15 @@ private:
         const Length deepest = sunk_ - tolerance_;
         const Length reach = pair.margin + std::max(-dot(pair.travel, plane.normal), Length{}) +
                              pair.spin_b.radius * component_sum(pair.spin_b.turn);
-        const bool stands_on_end = mover_.is_cylinder() && abs(dot(rotate(basis_, mover_.capsule->axes_of(0).direction),
-                                                                   plane.normal)) > 0.9_ratio;
-        const Offset rolled = stands_on_end ? Offset{} : underside(plane.normal) - underside(patch.normal);
         const ContactPatch old = patch;
         patch.normal = plane.normal;
         patch.feature = Contact::Feature::kFaceOfA;
         patch.points.clear();
         for (const PatchPoint& point : old.points) {
-            const Length height = plane.height_of(point.on_b + rolled);
+            const Offset on_b = rolled(point.on_b, old.normal, plane.normal);
+            const Length height = plane.height_of(on_b);
             const Offset on_a = point.on_a - along(plane.normal, plane.height_of(point.on_a - pair.offset));
-            if (height <= reach) patch.points.push_back({on_a, point.on_b + rolled, std::max(height, deepest)});
+            if (height <= reach) patch.points.push_back({on_a, on_b, std::max(height, deepest)});
         }
         if (patch.points.empty() && stand_ins_.size() < kMostFloors / 2 && is_in_front_of(plane))
             stand_ins_.push_back({plane, &patch});

@@ -47,9 +47,11 @@ struct ShapePair {
     AxisHints* hints = nullptr;
     Spin spin_a;
     Spin spin_b;
+    /// From A to B: the side from which they have been touching, or zero. A mesh has no inside to tell it.
+    Direction last_side;
 
     ShapePair exchanged() const {
-        return {b, a, basis_b, basis_a, -offset, -travel, margin, passes_grazes, hints, spin_b, spin_a};
+        return {b, a, basis_b, basis_a, -offset, -travel, margin, passes_grazes, hints, spin_b, spin_a, -last_side};
     }
 };
 

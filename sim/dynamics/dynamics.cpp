@@ -81,6 +81,14 @@ bool passes(const Body& body, const QueryFilter& filter) {
     return !body.traits.sensor && body.id != filter.ignore && filter.filter.meets(body.traits.filter);
 }
 
+// A tank that is easing out of a car must not stand on it.
+bool are_entangled(const BodyManager& manager, BodyId id, const Body& other) {
+    return std::ranges::any_of(other.neighbours, [&](const Neighbour& neighbour) {
+        return id != BodyId::kNone && neighbour.slot == slot_of(id) &&
+               manager.broadphase.pair(neighbour.pair).depth_to_ease > Pair::kMayBeEntangled;
+    });
+}
+
 BodyHit in_world(const Body& body, const ShapeHit& hit) {
     return {body.id,
             hit.part,
@@ -392,6 +400,7 @@ std::optional<BodyHit> Dynamics::sweep(const WorldSweep& path, const QueryFilter
     const Basis basis = basis_of(path.start.rotation);
     return first_hit(parts_->manager, path.start.position, path.convex.bounds().transformed({basis}), path.direction,
                      path.length, filter, [&](const Body& body, const Segment& near) {
+                         if (are_entangled(parts_->manager, filter.ignore, body)) return std::optional<ShapeHit>();
                          const Transform start{inverse(body.basis) * basis, near.from};
                          return sim::sweep(*body.shape,
                                            {path.convex, start, near.direction, near.length, path.starting_overlap});

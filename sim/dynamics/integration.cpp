@@ -22,8 +22,17 @@ Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
     return {retained, retained, retained};
 }
 
+// A blow can turn a speed v into a spin of v sqrt(A) at the body's scale, and the solver's sums must have room for it.
+Vec3<InverseInertia> solvable_inverse_inertia(const Body& body) {
+    const Speed speed = largest_component(body.velocity);
+    if (speed < 12_mps || body.is_tied()) return body.build.inverse_inertia;
+    const Number room = wide(1'200_mps) / speed;
+    const InverseInertia most = to<InverseInertia>(std::max(room * room, 100_number));
+    return lowest(body.build.inverse_inertia, {most, most, most});
+}
+
 InverseInertiaMatrix free_inverse_inertia(const Body& body) {
-    const Vec3<InverseInertia>& inverse_inertia = body.build.inverse_inertia;
+    const Vec3<InverseInertia> inverse_inertia = solvable_inverse_inertia(body);
     if (body.build.imbalance == Vec3<Ratio>{} && body.traits.locked_rotation.empty())
         return {.diagonal = inverse_inertia};
     const Basis rows = inverse(body.principal_axes());
@@ -99,6 +108,13 @@ AngularVelocity precess(const Body& body, const Timing& timing) {
         spin += change;
     }
     return body.angular_velocity + rotate(axes, spin - start);
+}
+
+// The solver has kept the inertia of the start of the tick. A plank takes a great spin about its length for next to no
+// energy, and if that spin did not turn with the plank, some of it would become a tumble.
+bool is_slender(const Body& body) {
+    const Vec3<InverseInertia>& inverse = body.build.inverse_inertia;
+    return largest_component(inverse) / 12 > std::min({inverse.x, inverse.y, inverse.z});
 }
 
 void prefetch_body_after(const SolverBodies& bodies, std::size_t index) {
@@ -179,6 +195,8 @@ Integrator::Outcome Integrator::move_body(SolverBodies& bodies, std::size_t inde
         body.velocity = velocity.linear;
         body.angular_velocity = rescaled<AngularSpeed>(velocity.angular, -body.build.scale);
         outcome.saturated = body.limit_speeds();
+        if (!turned && is_slender(body) && body.traits.locked_rotation.empty())
+            body.angular_velocity = rotate(rotation_by(turn), body.angular_velocity);
         if (!turned) body.angular_velocity = precess(body, manager_.timing);
         // Being pushed out of an overlap moves a body without giving it speed.
         const Displacement still_distance = to<Displacement>(manager_.timing.travel({kStillSpeed, {}, {}}).x);

@@ -163,12 +163,24 @@ void integrate_velocities(const KernelContext& context, std::size_t begin, std::
     }
 }
 
+// A spin that was cut on each axis by itself would lean, and a plank's spin about its length would become a tumble.
+[[gnu::noinline]] void hold_spins(const KernelContext& context, std::size_t begin, std::size_t end) {
+    for (Screw<Speed>& velocity : std::span(context.velocities, end).subspan(begin)) {
+        const Speed largest = largest_component(velocity.angular);
+        if (largest > kMaxComponent) velocity.angular = velocity.angular * Ratio::of(kMaxComponent.raw, largest.raw);
+    }
+}
+
 void integrate_positions(const KernelContext& context, std::size_t begin, std::size_t end) {
     CRUMPLE_ASSERT((end - begin) * sizeof(Screw<Speed>) % kVectorBytes == 0);
     constexpr int kBits = kRatioBits + Speed::kFractionBits - Displacement::kFractionBits;
     auto* velocities = reinterpret_cast<std::byte*>(context.velocities);
     auto* movements = reinterpret_cast<std::byte*>(context.movements);
     const Lanes seconds = splat(context.substep_seconds.raw);
+    Lanes largest = splat(0);
+    for (std::size_t at = begin * sizeof(Screw<Speed>); at < end * sizeof(Screw<Speed>); at += kVectorBytes)
+        largest = most(largest, size_of(load_lanes(velocities + at)));
+    if (any(splat(kMaxComponent.raw) < largest)) hold_spins(context, begin, end);
     for (std::size_t at = begin * sizeof(Screw<Speed>); at < end * sizeof(Screw<Speed>); at += kVectorBytes) {
         const Lanes velocity = within(load_lanes(velocities + at), splat(kMaxComponent.raw));
         store_lanes(velocity, velocities + at);

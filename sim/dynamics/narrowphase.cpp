@@ -143,6 +143,17 @@ bool is_wedged(std::span<const ContactPatch> patches, Length depth) {
     });
 }
 
+// From a to b. There is none if they touch from both sides, or one has just been put where it is.
+Direction last_side_of(const Pair& pair) {
+    if (pair.depth_to_ease == Pair::kMayBeEntangled || pair.manifolds.empty()) return {};
+    if (pair.manifolds.size() == 1) return pair.manifolds.front().normal;
+    Offset sum;
+    for (const Manifold& manifold : pair.manifolds) sum += along(manifold.normal, 1_m);
+    const Direction side = direction_of(sum);
+    const auto is_opposed = [&](const Manifold& manifold) { return dot(manifold.normal, side) < -0.2_ratio; };
+    return std::ranges::any_of(pair.manifolds, is_opposed) ? Direction{} : side;
+}
+
 }  // namespace
 
 Narrowphase::Narrowphase(const BodyStore& bodies, const Timing& timing, const Vec3<Acceleration>& gravity)
@@ -195,9 +206,10 @@ ShapePair Narrowphase::shapes_of(const Body& other, const Body& mover, Pair& pai
         return {*other.shape, *mover.shape, other.basis, mover.basis, offset, is_fast ? travel : Offset{},
                 {},           is_fast,      &pair.hints};
     }
-    return {*other.shape, *mover.shape,   other.basis,   mover.basis,
-            offset,       travel,         margin_,       is_fast || !other.is_dynamic() || !mover.is_dynamic(),
-            &pair.hints,  spin_of(other), spin_of(mover)};
+    const Direction last_side = other.shape->is_mesh() || mover.shape->is_mesh() ? last_side_of(pair) : Direction{};
+    return {*other.shape, *mover.shape,   other.basis,    mover.basis,
+            offset,       travel,         margin_,        is_fast || !other.is_dynamic() || !mover.is_dynamic(),
+            &pair.hints,  spin_of(other), spin_of(mover), mover.id == pair.b ? last_side : -last_side};
 }
 
 void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs) {

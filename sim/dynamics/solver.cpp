@@ -45,13 +45,17 @@ ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
 
 void keep_outcome(const ContactOutcome& outcome, Manifold& manifold) {
     CRUMPLE_ASSERT(manifold.point_count <= kMaxContactPoints);
+    // A blow is over, and to start the next tick with it, perhaps at other points, could set a beam whirling.
+    constexpr Speed kBlow = 3_mps;
+    const bool is_blow = outcome.hit_speed > kBlow && std::ranges::max(outcome.impulses) > kBlow / 2;
+    const auto kept = [is_blow](Speed impulse) { return is_blow ? Speed{} : impulse; };
     for (std::size_t point = 0; point < manifold.point_count; ++point) {
         manifold.points[point].separation = outcome.separations[point];
-        manifold.points[point].impulse = outcome.impulses[point];
+        manifold.points[point].impulse = kept(outcome.impulses[point]);
     }
-    manifold.tangent_impulse = outcome.tangent_impulse;
-    manifold.bitangent_impulse = outcome.bitangent_impulse;
-    manifold.twist_impulse = outcome.twist_impulse;
+    manifold.tangent_impulse = kept(outcome.tangent_impulse);
+    manifold.bitangent_impulse = kept(outcome.bitangent_impulse);
+    manifold.twist_impulse = kept(outcome.twist_impulse);
 }
 
 }  // namespace

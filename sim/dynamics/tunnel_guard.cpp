@@ -21,23 +21,23 @@ Offset movement_of_core(const SolverBodies& bodies, std::size_t index) {
 }
 
 // How much of its movement the small body can make before its core comes too near the other's surface.
-Ratio fraction_before(const Body& small, const Body& other, const Offset& movement) {
-    if (largest_component(movement) <= safe_distance(small)) return Ratio::one();
+TunnelGuard::Cut cut_before(const Body& small, const Body& other, const Offset& movement) {
+    if (largest_component(movement) <= safe_distance(small)) return {};
     const Offset from = offset_between(other.origin, small.origin) + rotate(small.basis, small.shape->core().centre);
-    if (largest_component(from) > limits::kMaxStaticSize + 256_m || length(from) > kMaxOffset) return Ratio::one();
+    if (largest_component(from) > limits::kMaxStaticSize + 256_m || length(from) > kMaxOffset) return {};
     const Length clearance = small.build.inner_radius / 4;
     const Polar<Length> path = polar(unrotate(other.basis, movement));
     const std::optional<ShapeHit> hit =
         cast_ray(*other.shape, {unrotate(other.basis, from), path.direction, path.length + clearance});
-    if (!hit) return Ratio::one();
+    if (!hit) return {};
     const Wide<Metres> allowed = wide(hit->distance) - clearance / abs(dot(path.direction, hit->normal));
-    return to<Ratio>(std::clamp(allowed / path.length, Number{}, 1_number));
+    return {to<Ratio>(std::clamp(allowed / path.length, Number{}, 1_number)), rotate(other.basis, hit->normal)};
 }
 
 }  // namespace
 
-Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const {
-    Ratio fraction = Ratio::one();
+TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& body, const Offset& movement) const {
+    Cut cut;
     const auto check = [&](std::uint32_t slot) {
         const Offset relative =
             movement - to<Length>(bodies.movements[manager_.bodies.sweep_of(slot).solver_index].linear);
@@ -47,12 +47,15 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
         if (&other == &body || is_light || other.traits.sensor || !other.traits.filter.meets(body.traits.filter))
             return;
         const bool is_smaller = !other.is_dynamic() || body.build.inner_radius <= other.build.inner_radius;
-        const Ratio allowed =
-            is_smaller ? fraction_before(body, other, relative) : fraction_before(other, body, -relative);
-        if (allowed >= fraction || joined_without_contacts(body, other)) return;
+        const Cut found = is_smaller ? cut_before(body, other, relative) : cut_before(other, body, -relative);
+        if (found.fraction > cut.fraction || found.fraction == Ratio::one() || joined_without_contacts(body, other))
+            return;
         const Pair* pair = manager_.broadphase.find_pair(body, other);
-        if (pair == nullptr || pair->manifolds.empty() || (!pair->gives_way && pair->depth_to_ease == Length{}))
-            fraction = allowed;
+        const bool touches = pair != nullptr && !pair->manifolds.empty();
+        if (touches && (pair->gives_way || pair->depth_to_ease > Length{})) return;
+        // If its contacts have not held it, they would not in the next tick either, and it would gather speed there.
+        const bool is_stuck = touches && other.is_static() && found.fraction < Ratio::of(1, 16);
+        cut = std::min(cut, Cut{found.fraction, is_stuck ? found.normal : Direction{}});
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     // Two fast bodies on the same course have no pair.
@@ -61,7 +64,7 @@ Ratio TunnelGuard::safe_fraction(const SolverBodies& bodies, const Body& body, c
     } else {
         manager_.broadphase.search([&](const GridBox& box) { return box.overlaps(path); }, check);
     }
-    return fraction;
+    return cut;
 }
 
 TunnelGuard::Course TunnelGuard::course_of(const Body& body, const Offset& movement) const {
@@ -102,17 +105,20 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         if (courses_[index] == Course::kSurprising) warn_followers(*bodies.bodies[index], movement_of(index));
     }
-    fractions_.assign(bodies.size(), Ratio::one());
+    cuts_.assign(bodies.size(), {});
     for_each_dynamic([&](std::size_t index, const Body& body) {
         if (courses_[index] != Course::kClear && largest_component(movement_of(index)) > safe_distance(body) &&
             !body.traits.sensor)
-            fractions_[index] = safe_fraction(bodies, body, movement_of(index));
+            cuts_[index] = find_cut(bodies, body, movement_of(index));
     });
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        if (fractions_[index] == Ratio::one()) continue;
-        CRUMPLE_ASSERT(fractions_[index] >= Ratio{} && fractions_[index] < Ratio::one());
+        const auto [fraction, normal] = cuts_[index];
+        if (fraction == Ratio::one()) continue;
+        Velocity& velocity = bodies.velocities[index].linear;
+        velocity -= along(normal, std::min(dot(velocity, normal), Speed{}));
+        CRUMPLE_ASSERT(fraction >= Ratio{} && fraction < Ratio::one());
         Screw<Displacement>& movement = bodies.movements[index];
-        movement = {.linear = movement.linear * fractions_[index], .angular = movement.angular * fractions_[index]};
+        movement = {.linear = movement.linear * fraction, .angular = movement.angular * fraction};
         bodies.rotations[index].reset();
         // The solver's separations are for the whole movement.
         for (const Neighbour& neighbour : bodies.bodies[index]->neighbours)

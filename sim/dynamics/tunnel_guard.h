@@ -8,10 +8,19 @@
 namespace crumple::sim {
 
 /// Contacts are found from the velocities at the start of a tick, so they miss a body that is struck or set spinning
-/// within it. This cuts such a body's movement short before its core would enter something. It keeps its velocity,
-/// and meets that thing in the next tick.
+/// within it. This cuts such a body's movement short before its core would enter something. It meets that thing
+/// in the next tick.
 class TunnelGuard {
 public:
+    struct Cut {
+        /// Of the movement, which is kept.
+        Ratio fraction = Ratio::one();
+        /// Of the surface, if the body is to lose its speed towards it.
+        Direction normal;
+
+        friend auto operator<=>(const Cut&, const Cut&) = default;
+    };
+
     explicit TunnelGuard(BodyManager& manager) : manager_(manager) {}
 
     void shorten_movements(SolverBodies& bodies);
@@ -22,11 +31,11 @@ private:
 
     Course course_of(const Body& body, const Offset& movement) const;
     void warn_followers(const Body& body, const Offset& movement);
-    Ratio safe_fraction(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
+    Cut find_cut(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
 
     BodyManager& manager_;
     std::vector<Course> courses_;
-    std::vector<Ratio> fractions_;
+    std::vector<Cut> cuts_;
 };
 
 }  // namespace crumple::sim

@@ -52,7 +52,7 @@ TEST_F(TerrainScene, LabelsGiveCellsSurfacesAndHoles) {
             "{ label = 160, surface = 'ice', friction = 0.125, colour = '#102030' }, { label = 240, restitution = 0.5 "
             "}, { label = 7 }]",
             "motion = 'static'\nfriction = 2"));
-        EXPECT_THAT(loaded.warnings, ::testing::ElementsAre(::testing::HasSubstr("no cell has this label")));
+        EXPECT_THAT(loaded.warnings, ::testing::ElementsAre(::testing::HasSubstr("no cell has the label")));
         EXPECT_EQ(loaded.looks.blobs.size(), 1U);
         const sim::Shape field(shape(loaded.scene, "land"));
         for (int i = 0; i < 16; ++i) {

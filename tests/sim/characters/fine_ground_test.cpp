@@ -36,6 +36,22 @@ void expect_an_even_walk(const FineGround& ground, double speed, double press) {
     EXPECT_EQ(course.things_inside(), 0U);
 }
 
+TEST(FineMeshes, AWalkerWhoIsPlacedKneeDeepComesUp) {
+    for (const double cell : {0.05, 1.0}) {
+        for (const double depth : {0.1, 0.5, 0.8}) {
+            const FineGround ground{.cell = cell};
+            sim::Scene scene = ground.scene(0.01);
+            for (sim::EntityDef& entity : scene.entities) {
+                if (entity.kind.holds<sim::CharacterDef>())
+                    entity.placement.pose.position.y -= from_double<sim::Coordinate>(depth);
+            }
+            Course course(scene);
+            course.run(1.5);
+            EXPECT_NEAR(course.feet().y, ground.floor_at(course.feet().z), 0.02) << cell << ", " << depth;
+        }
+    }
+}
+
 TEST(FineMeshes, IsWalkedAsCoarseGroundIs) {
     for (const bool is_field : {false, true}) {
         for (const double slope : {0.0, 0.6, -0.6}) {

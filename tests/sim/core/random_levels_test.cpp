@@ -131,6 +131,34 @@ TEST(RandomLevels, MakeNoEnergyAndLetNothingIntoTheGround) {
     }
 }
 
+TEST(RandomLevels, NothingThinGainsEnergyOrSlipsThrough) {
+    const std::vector<ShapeDef> props{box({0.1, 0.02, 3}),  box({0.1, 0.1, 3}), box({1, 0.006, 1}),
+                                      box({1, 0.002, 0.5}), capsule(0.01, 2),   cylinder(0.15, 0.004)};
+    for (int seed = 0; seed < 3 * level_count(); ++seed) {
+        Dice dice{{static_cast<std::uint64_t>(3000 + seed)}};
+        SceneMaker maker;
+        const auto height = [](double, double) { return 2.0; };
+        const int floor = seed / 6 % 3;
+        if (floor == 0) maker.add_static(box({200, 4, 200}));
+        if (floor == 1) maker.add_static(grid(200, 24, height));
+        if (floor == 2) maker.add_static(terrain(200, 200, 4, height));
+        maker.add(props[seed % 6], {.position = {dice.between(-2, 2), 5, dice.between(-2, 2)},
+                                    .rotation = dice.rotation(),
+                                    .velocity = {0, -dice.scale(1, 60), 0},
+                                    .density = 600});
+        World world(maker.scene);
+        const Body& body = *props_of(world).front();
+        const double first_energy = energy_of(body);
+        for (int tick = 0; tick < 120; ++tick) {
+            world.step();
+            if (energy_of(body) < 1.02 * first_energy && real(body.centre.y) > 1.9) continue;
+            ADD_FAILURE() << "seed " << seed << ", tick " << tick << ": " << energy_of(body) / first_energy
+                          << " times the energy, at " << real(body.centre.y);
+            break;
+        }
+    }
+}
+
 // With no friction, and slopes of under 6 degrees, only a snag could turn a prop by much in a tick.
 TEST(RandomLevels, TakeNoSpeedFromWhatSlidesOverThem) {
     for (int seed = 0; seed < 4 * level_count(); ++seed) {

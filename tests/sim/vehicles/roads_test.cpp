@@ -174,5 +174,36 @@ TEST(Roads, CarsInsideEachOtherEaseApartUndented) {
     }
 }
 
+TEST(Roads, ACarInsideATruckOrATankComesOutBesideIt) {
+    for (const char* type : {"'truck'", "'tank'"}) {
+        for (const double heading : {0.0, 30.0, 90.0}) {
+            ProvingGround test(ground() + vehicle() +
+                               vehicle(type, fmt::format("rotation = [0, {}, 0]", heading), "big"));
+            test.run(4);
+            EXPECT_TRUE(test.seen<sim::DentEvent>().empty()) << type << heading;
+            EXPECT_NEAR(test.position().y, 0, 0.05) << type << heading;
+            EXPECT_NEAR(test.position("big").y, 0, 0.05) << type << heading;
+        }
+    }
+}
+
+TEST(Roads, ABarrelRollsOverAnUnbrokenBreakableWithoutAHop) {
+    for (const double speed : {3.0, 8.0, 30.0}) {
+        for (const int pieces : {12, 80, 200}) {
+            ProvingGround test(
+                fmt::format("[[breakable]]\nname = 'floor'\nshape.box = [6, 0.5, 60]\nposition = [0, -0.25, "
+                            "0]\nmaterial = 'concrete'\nfracture.pieces = {}\n",
+                            pieces) +
+                body("barrel",
+                     fmt::format(
+                         "shape.cylinder = [0.3, 0.9]\nposition = [0.3, 0.3, -25]\nmass = 50\nrotation = [0, 0, 90]\n"
+                         "velocity = [0, 0, {}]\nangular_velocity = [{}, 0, 0]",
+                         speed, speed / 0.3)));
+            test.run(1.5, [&] { ASSERT_NEAR(test.position("barrel").y, 0.3, 0.003) << speed << " m/s, " << pieces; });
+            EXPECT_NEAR(test.speed("barrel"), speed, 0.01 * speed);
+        }
+    }
+}
+
 }  // namespace
 }  // namespace crumple::content
