@@ -113,8 +113,7 @@ Polyhedron cell_of(const Voronoi& voronoi, const SiteTree& tree, std::size_t sit
     std::vector<std::pair<double, std::size_t>> others;
     double inner = -1;
     double outer = std::max(first_shell, kPlaneTolerance);
-    for (; listed < voronoi.sites.size() && inner < 2 * reach;
-         inner = std::exchange(outer, std::min(2 * outer, 2 * reach))) {
+    while (listed < voronoi.sites.size() && inner < 2 * reach) {
         others.clear();
         tree.list_between(own, inner, outer, others);
         listed += others.size();
@@ -135,6 +134,7 @@ Polyhedron cell_of(const Voronoi& voronoi, const SiteTree& tree, std::size_t sit
             }
             reach = std::sqrt(square);
         }
+        inner = std::exchange(outer, std::min(2 * outer, 2 * reach));
     }
     return result;
 }

@@ -33,6 +33,7 @@ std::vector<SourceFile> SourceRecorder::sources(const std::filesystem::path& sce
     const auto normal = [&](const std::filesystem::path& path) { return absolute(path, ignored).lexically_normal(); };
     const std::filesystem::path base = normal(scene_folder / ".");
     std::vector<SourceFile> files;
+    files.reserve(digests_.size());
     for (const auto& [file, digest] : digests_) {
         files.push_back({normal(file).lexically_proximate(base).generic_string(), digest});
     }

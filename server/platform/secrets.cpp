@@ -20,7 +20,7 @@ std::string trimmed_text(std::string_view bytes) {
 
 /// A file of nothing but zeros or white space is one whose writing a full disk or a power cut broke off.
 std::string read_or_create_secret(Disk& disk, const std::filesystem::path& file) {
-    const std::string found = disk.read_whole(file, kMaxFileBytes).value_or("");
+    std::string found = disk.read_whole(file, kMaxFileBytes).value_or("");
     if (trimmed_text(found).find_first_not_of('\0') != std::string::npos) {
         // Whoever made it may have been killed before its name was on the disk.
         try_on_disk([&] { disk.sync_folder(file.parent_path()); });

@@ -82,7 +82,7 @@ ServerStatus SessionManager::status() const {
 }
 
 SessionStatus SessionManager::status_of(const std::string& name) const {
-    const SessionStatus found = find_status(status(), name);
+    SessionStatus found = find_status(status(), name);
     if (!found.is_resuming) {
         return found;
     }

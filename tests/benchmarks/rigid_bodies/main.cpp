@@ -29,6 +29,7 @@ private:
 
 std::vector<Offset> exact_points(const PlainShape& plain) {
     std::vector<Offset> points;
+    points.reserve(plain.points.size());
     for (const Real3& point : plain.points) points.push_back(exact<Length>(point));
     return points;
 }
@@ -146,7 +147,7 @@ int main(int count, char** arguments) {
                    : "";
     };
     const std::string plot = take_option("--plot=");
-    const int threads = std::max(std::atoi(take_option("--threads=").c_str()), 1);
+    const int threads = std::max(static_cast<int>(std::strtol(take_option("--threads=").c_str(), nullptr, 10)), 1);
     std::puts(
         "| Scene | Engine | ms a tick | Share of Bullet's | Mean height (m) | Serial "
         "|\n|---|---|---|---|---|---|");

@@ -1,4 +1,5 @@
 // No joint adds energy, and one without friction loses little.
+#include "sim/dynamics/timing.h"
 #include "tests/content/joints/rig.h"
 
 namespace crumple::content {

@@ -21,6 +21,7 @@ protected:
 TEST_F(TerrainScene, EveryFormatIsCentredWithXFastestAndRowsAlongZ) {
     const auto share = [](int x, int z) { return (10 * x + 50 * z + 5) / 255.0; };
     std::vector<std::uint16_t> deep;
+    deep.reserve(25);
     for (int i = 0; i < 25; ++i)
         deep.push_back(static_cast<std::uint16_t>(std::lround(65'535 * share(i % 5, i / 5)) + i % 2));
     scratch.write("deep.png", png_file(deep, 5, PNG_FORMAT_LINEAR_Y));

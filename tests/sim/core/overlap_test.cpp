@@ -41,6 +41,7 @@ TEST(Overlaps, ACrowdAtOnePointPartsAndKeepsNoSpeed) {
                 SceneMaker maker;
                 is_on_ground ? static_cast<void>(maker.add_ground()) : maker.set_gravity({});
                 std::vector<EntityId> crowd;
+                crowd.reserve(count);
                 for (int index = 0; index < count; ++index)
                     crowd.push_back(maker.add(shape, {.position = {0, 0.4, 0}}));
                 World world(maker.scene);

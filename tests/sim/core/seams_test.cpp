@@ -176,6 +176,7 @@ TEST(FastBodies, ThatFlyTogetherCostNoPairsButStillPileUp) {
     maker.set_gravity({});
     maker.add_static(box({0.05, 60, 60}), {.position = {60, 0, 0}});
     std::vector<EntityId> row;
+    row.reserve(12);
     for (int index = 0; index < 12; ++index)
         row.push_back(maker.add(cube(0.5), {.position = {-0.9 * index, 0, 0}, .velocity = {300, 0, 0}}));
     World world(maker.scene);
