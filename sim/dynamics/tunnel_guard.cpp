@@ -22,7 +22,6 @@ Offset movement_of_core(const SolverBodies& bodies, std::size_t index) {
 
 // How much of its movement the small body can make before its core comes too near the other's surface.
 TunnelGuard::Cut cut_before(const Body& small, const Body& other, const Offset& movement) {
-    if (largest_component(movement) <= safe_distance(small)) return {};
     const Offset from = offset_between(other.origin, small.origin) + rotate(small.basis, small.shape->core().centre);
     if (largest_component(from) > limits::kMaxStaticSize + 256_m || length(from) > kMaxOffset) return {};
     const Length clearance = small.build.inner_radius / 4;
@@ -36,8 +35,23 @@ TunnelGuard::Cut cut_before(const Body& small, const Body& other, const Offset& 
 
 }  // namespace
 
+// What has been driven well into a wall can be pushed the rest of the way by less than the safe distance.
+bool TunnelGuard::is_sunk_in_level(const Body& body, const Offset& movement) const {
+    if (largest_component(movement) <= safe_distance(body) / 8) return false;
+    const auto is_deep = [deep = -to<Displacement>(safe_distance(body))](const ManifoldPoint& point) {
+        return point.separation < deep;
+    };
+    return std::ranges::any_of(body.neighbours, [&](const Neighbour& neighbour) {
+        return !manager_.bodies.sweep_of(neighbour.slot).is_dynamic &&
+               std::ranges::any_of(manager_.broadphase.pair(neighbour.pair).manifolds, [&](const Manifold& manifold) {
+                   return std::ranges::any_of(manifold.points, is_deep);
+               });
+    });
+}
+
 TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& body, const Offset& movement) const {
     Cut cut;
+    const bool is_sunk = is_sunk_in_level(body, movement);
     const auto check = [&](std::uint32_t slot) {
         const Offset relative =
             movement - to<Length>(bodies.movements[manager_.bodies.sweep_of(slot).solver_index].linear);
@@ -47,6 +61,8 @@ TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& b
         if (&other == &body || is_light || other.traits.sensor || !other.traits.filter.meets(body.traits.filter))
             return;
         const bool is_smaller = !other.is_dynamic() || body.build.inner_radius <= other.build.inner_radius;
+        const bool is_sunk_in_it = is_sunk && other.is_static();
+        if (!is_sunk_in_it && largest_component(relative) <= safe_distance(is_smaller ? body : other)) return;
         const Cut found = is_smaller ? cut_before(body, other, relative) : cut_before(other, body, -relative);
         if (found.fraction > cut.fraction || found.fraction == Ratio::one() || joined_without_contacts(body, other))
             return;
@@ -76,7 +92,7 @@ TunnelGuard::Course TunnelGuard::course_of(const Body& body, const Offset& movem
     };
     const bool may_tunnel = largest_component(movement) > safe_distance(body) &&
                             (std::ranges::any_of(body.neighbours, touches) || manager_.broadphase.is_full());
-    return may_tunnel ? Course::kNeedsCheck : Course::kClear;
+    return may_tunnel || is_sunk_in_level(body, movement) ? Course::kNeedsCheck : Course::kClear;
 }
 
 // What flew clear of this body, or along with it, may now run into it.
@@ -107,8 +123,8 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     }
     cuts_.assign(bodies.size(), {});
     for_each_dynamic([&](std::size_t index, const Body& body) {
-        if (courses_[index] != Course::kClear && largest_component(movement_of(index)) > safe_distance(body) &&
-            !body.traits.sensor)
+        if (courses_[index] == Course::kClear || body.traits.sensor) return;
+        if (largest_component(movement_of(index)) > safe_distance(body) || is_sunk_in_level(body, movement_of(index)))
             cuts_[index] = find_cut(bodies, body, movement_of(index));
     });
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {

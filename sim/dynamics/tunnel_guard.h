@@ -29,6 +29,7 @@ private:
     /// How far a body's movement is from what its contacts were found for.
     enum class Course : std::uint8_t { kClear, kNeedsCheck, kSurprising };
 
+    bool is_sunk_in_level(const Body& body, const Offset& movement) const;
     Course course_of(const Body& body, const Offset& movement) const;
     void warn_followers(const Body& body, const Offset& movement);
     Cut find_cut(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
