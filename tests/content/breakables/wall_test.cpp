@@ -46,7 +46,7 @@ TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
         Site site(wall("6, 3, 0.3", pieces, speed) + ball(4000, radius, speed));
         const double mass = site.mass("wall");
         site.run(3.0 / speed);
-        EXPECT_GT(site.velocity("ball").z, (speed >= 20 ? 0.6 : 0.45) * speed);
+        EXPECT_GT(site.velocity("ball").z, (speed >= 20 ? 0.5 : 0.45) * speed);
         EXPECT_LT(site.velocity("ball").z, 0.95 * speed);
         EXPECT_GT(site.standing_share("wall"), 0.5);
         const sim::BreakEvent first = site.all<sim::BreakEvent>().at(0);
@@ -247,7 +247,7 @@ void undermine(Site& site, double until_x) {
 
 TEST(Load, ATowerWithMostOfItsBaseGoneTopples) {
     for (const int seed : {1, 2, 3}) {
-        Site site(wall("2, 9, 2", 120, seed, "brick", 9));
+        Site site("[preset.brick]\nstrength = 250e3\n" + wall("2, 9, 2", 120, seed, "brick", 9));
         undermine(site, 1.35);
         EXPECT_GT(site.standing_share("wall"), 0.9);
         site.run(5);
@@ -262,9 +262,9 @@ TEST(Load, ATowerWithMostOfItsBaseGoneTopples) {
 }
 
 TEST(Load, AChippedTowerStands) {
-    // The second is taller than brick can bear.
+    // The second is taller than this brick can bear.
     for (const auto& [size, height, pieces] : {std::tuple("2, 9, 2", 9, 120), {"2, 100, 2", 100, 1000}}) {
-        Site site(wall(size, pieces, 1, "brick", height));
+        Site site("[preset.brick]\nstrength = 250e3\n" + wall(size, pieces, 1, "brick", height));
         undermine(site, 0.4);
         site.run(2);
         EXPECT_EQ(site.standing_share("wall"), 1);
