@@ -8,7 +8,7 @@ namespace crumple::content {
 namespace {
 
 const Keys& built_in_presets() {
-    static const Keys names{"brick", "concrete", "wood", "glass"};
+    static const Keys names{"brick", "concrete", "wood", "glass", "reinforced_concrete", "steel"};
     return names;
 }
 
@@ -16,6 +16,7 @@ void read_preset(const Field& table, SceneBuilder& builder, sim::Substance& subs
     table["density"].read(substance.density, ranges::kDensity);
     substance.material = read_material(table, builder, substance.material);
     read_resistance(table, substance.resistance);
+    table["ductility"].read(substance.resistance.ductility, {1, 1000, ""});
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ sim::Substance read_substance(const Field& material, SceneBuilder& builder) {
     sim::Substance substance{.name = std::string(names[material ? material.choice(names) : 0])};
 
     const Field table = builder.root()["preset"][substance.name];
-    table.allow_keys(resistance_keys() + Keys{"like", "density", "friction", "restitution", "surface"});
+    table.allow_keys(resistance_keys() + Keys{"like", "density", "friction", "restitution", "surface", "ductility"});
     std::string_view like = substance.name;
     if (std::ranges::count(built_in_presets(), like) == 0) like = names[0];
     if (table["like"]) like = built_in_presets()[table["like"].choice(built_in_presets())];

@@ -23,32 +23,6 @@ Offset meeting_point(const Aabb& a, const Aabb& b) {
     return Aabb{highest(a.low, b.low), lowest(a.high, b.high)}.centre();
 }
 
-Area area_of(const ConvexView& hull, const HullFace& face) {
-    const auto corner = [&](std::size_t i) { return hull.vertices[hull.corners_of(face)[i].vertex]; };
-    Area twice;
-    for (std::size_t i = 2; i < face.corner_count; ++i) {
-        twice += dot(cross(wide(corner(i - 1) - corner(0)), wide(corner(i) - corner(0))), face.normal);
-    }
-    return twice / 2;
-}
-
-// The area of the faces that lie in a plane across `outward`.
-Area area_beyond(const Node& node, const Direction& outward, Length level) {
-    Area area;
-    for (const SharedConvex& shape : node.shapes) {
-        const ConvexView& hull = shape->view();
-        for (const HullFace& face : hull.faces) {
-            const auto beyond = [&](const HullCorner& corner) {
-                return dot(hull.vertices[corner.vertex], outward) >= level;
-            };
-            if (dot(face.normal, outward) > 0.7_ratio && std::ranges::all_of(hull.corners_of(face), beyond)) {
-                area += area_of(hull, face);
-            }
-        }
-    }
-    return area;
-}
-
 // A piece fits its socket exactly, so it would wedge there as soon as it turned. Real ones lose their edges.
 std::vector<SharedConvex> chipped(const Node& node) {
     constexpr Ratio kScale = 0.88_ratio;
@@ -96,8 +70,24 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
             node.chipped_shapes = chipped(node);
     }
     add_links();
-    if (nodes_[0].link != kNoEdge) return;
-    for (int side = 0; side < 6; ++side) add_footings(side / 2, side % 2 == 1);
+    for (int side = 0; side < 6 && nodes_[0].link == kNoEdge; ++side) add_footings(side / 2, side % 2 == 1);
+    widen_slivers();
+}
+
+// Cutting leaves some bonds next to no area, whose stress would be all rounding. For stress, each has at least a
+// fiftieth of the widest bond of one of its pieces.
+void Blueprint::widen_slivers() {
+    std::vector<Area> widest(size());
+    for (const Edge& edge : edges_) {
+        if (edge.kind != Edge::Kind::kBond) continue;
+        for (const GroupIndex end : {edge.a, edge.b}) widest[end] = std::max(widest[end], edge.area);
+    }
+    for (std::size_t index = 0; index < edges_.size(); ++index) {
+        const Edge& edge = edges_[index];
+        Section& section = sections_[index];
+        const Area least = std::min(widest[edge.a], widest[edge.b == kWorld ? edge.a : edge.b]) / 50;
+        if (edge.has_area() && section.area < least) section = Section::square(least, section.centre, section.normal);
+    }
 }
 
 void Blueprint::build_node(GroupIndex index) {
@@ -133,11 +123,12 @@ void Blueprint::build_node(GroupIndex index) {
     if (index > 0) nodes_[def.parent].subgroups.push_back(index);
 }
 
-void Blueprint::add_edge(const Edge& edge) {
+void Blueprint::add_edge(const Edge& edge, const Section& section) {
     CRUMPLE_ASSERT(edge.a < size() && edge.a != edge.b && (edge.b < size() || edge.b == kWorld));
     CRUMPLE_ASSERT(edge.kind != Edge::Kind::kLink || nodes_[edge.a].link == kNoEdge);
     const auto index = static_cast<EdgeIndex>(edges_.size());
     edges_.push_back(edge);
+    sections_.push_back(section);
     nodes_[edge.a].edges.push_back(index);
     if (edge.b != kWorld) nodes_[edge.b].edges.push_back(index);
     if (edge.kind == Edge::Kind::kLink) nodes_[edge.a].link = index;
@@ -160,8 +151,20 @@ void Blueprint::add_bond(const Bond& bond) {
     if (swinger_of(bond.a) != swinger_of(bond.b)) refuse_input("a bond must not lead out of a hinged group");
     const Node& a = nodes_[bond.a];
     const Node& b = nodes_[bond.b];
-    add_edge({Edge::Kind::kBond, bond.a, bond.b, sim::area_of(bond, type_.bounds), cohesion_between(bond.a, bond.b),
-              direction_of(b.moments.centre - a.moments.centre), meeting_point(a.bounds, b.bounds)});
+    const Edge edge{Edge::Kind::kBond,
+                    bond.a,
+                    bond.b,
+                    sim::area_of(bond, type_.bounds),
+                    cohesion_between(bond.a, bond.b),
+                    direction_of(b.moments.centre - a.moments.centre),
+                    meeting_point(a.bounds, b.bounds)};
+    // Packing moves corners a little. The hulls of a mesh's pieces only resemble them, and may not meet at all.
+    const Length gap = std::max(0.0005_m, largest_component(type_.bounds.size()) * 2 / PackedHull::kSteps);
+    std::optional<Section> section = section_between(a.shapes, b.shapes, gap);
+    if (!section || section->area * 4 < edge.area) section = section_between(a.shapes, b.shapes, kWidestJoint);
+    if (!section || section->area * 4 < edge.area) section = Section::square(edge.area, edge.centre, edge.normal);
+    section->area = edge.area;
+    add_edge(edge, *section);
 }
 
 void Blueprint::add_footings(int axis, bool high) {
@@ -179,8 +182,11 @@ void Blueprint::add_footings(int axis, bool high) {
         const Area least = wide(size[(axis + 1) % 3]) * size[(axis + 2) % 3] / 8;
         Offset centre = node.moments.centre;
         centre[axis] = high ? node.bounds.high[axis] : node.bounds.low[axis];
-        add_edge({Edge::Kind::kFooting, index, kWorld, std::max(area_beyond(node, outward, level), least),
-                  group(0).cohesion, outward, centre});
+        const Section section =
+            section_beyond(node.shapes, outward, level).value_or(Section::square(least, centre, outward));
+        add_edge(
+            {Edge::Kind::kFooting, index, kWorld, std::max(section.area, least), group(0).cohesion, outward, centre},
+            section);
     }
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/breakables/breakable_type.h"
+#include "sim/breakables/section.h"
 #include "sim/collision/mass.h"
 #include "sim/math/assert.h"
 
@@ -83,6 +84,13 @@ public:
     }
     std::size_t size() const { return nodes_.size(); }
     std::span<const Edge> edges() const { return edges_; }
+    /// The shape of an edge that has an area. Its normal is from `a` to `b`.
+    const Section& section(EdgeIndex index) const {
+        CRUMPLE_ASSERT(index < sections_.size());
+        return sections_[index];
+    }
+    /// Whether any edge has an area.
+    bool has_bonds() const { return !type_.bonds.empty() || nodes_[0].link == kNoEdge; }
 
     /// Its name, or else its index.
     std::string name_of(GroupIndex index) const;
@@ -106,15 +114,17 @@ public:
 
 private:
     void build_node(GroupIndex index);
-    void add_edge(const Edge& edge);
+    void add_edge(const Edge& edge, const Section& section = {});
     void add_bond(const Bond& bond);
     void add_footings(int axis, bool high);
     void add_links();
+    void widen_slivers();
     Tuning cohesion_between(GroupIndex a, GroupIndex b) const;
 
     BreakableType type_;
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
+    std::vector<Section> sections_;
     std::vector<GroupIndex> hinged_;
 };
 

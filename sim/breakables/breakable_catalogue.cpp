@@ -13,10 +13,12 @@ namespace crumple::sim {
 namespace {
 
 void tune_resistance(Resistance& resistance, const TunePreset& change) {
-    resistance = {change.toughness.value_or(resistance.toughness), change.strength.value_or(resistance.strength),
+    resistance = {change.toughness.value_or(resistance.toughness),
+                  change.strength.value_or(resistance.strength),
                   change.compression.value_or(resistance.compression),
                   change.wear_threshold.value_or(resistance.wear_threshold),
-                  change.crack_radius.value_or(resistance.crack_radius)};
+                  change.crack_radius.value_or(resistance.crack_radius),
+                  resistance.ductility};
 }
 
 void require_room_for(const std::string& name, std::size_t count) {
@@ -31,6 +33,7 @@ BreakableKind::BreakableKind(const BreakableType& type) : blueprint(type) {
         if (blueprint.mover_of(group) == 0) whole.pieces.push_back(group);
         if (blueprint.group(group).animation) movers.push_back(group);
     }
+    for (const Substance& substance : type.substances) built_resistances_.push_back(substance.resistance);
     whole_shape = assemble(blueprint, whole.pieces, {});
     whole_mass = properties_of(blueprint.moments_of(whole.pieces));
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/breakables/breakable_state.h"
-#include "sim/breakables/detail.h"
+#include "sim/breakables/support_graph.h"
 #include "sim/math/hash.h"
 
 namespace crumple::sim {
@@ -26,8 +26,13 @@ public:
 
     /// Null at high detail.
     const Clusters* clusters(Detail detail) const;
+    /// An untouched instance, before any tuning.
+    SupportGraph as_built(const Anchors& anchors) const {
+        return {blueprint, whole.pieces, anchors, built_resistances_};
+    }
 
 private:
+    std::vector<Resistance> built_resistances_;
     /// Built on first use.
     mutable std::array<std::unique_ptr<Clusters>, 2> clusters_;
 };

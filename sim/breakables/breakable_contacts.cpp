@@ -50,9 +50,16 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
                  struck->is_dynamic() ? struck->mass.mass : Mass{},
                  speed < kHitSpeed ? dynamics.timing().tick() : Duration{}};
     blow.scale = store_.catalogue.scale_of(striker->traits.source, length(striker->velocity));
-    // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall.
-    if (struck->is_static() && striker->is_dynamic() && store_.core.entity_of(striker->id) == carrier->entity) {
-        blow.scale = blow.scale * store_.core.settings().breaking.rubble;
+    // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall, and a section that
+    // falls would turn to gravel from its edge inward. Its stress breaks that into large parts.
+    const bool is_own = store_.core.entity_of(striker->id) == carrier->entity;
+    const bool is_section = struck->is_dynamic() && !store_.core.record_of(struck->id).part.empty() &&
+                            carrier->record.pieces.size() > 1 && carrier->blueprint().node(group).link == kNoEdge;
+    const Tuning rubble = store_.core.settings().breaking.rubble;
+    if (is_own && struck->is_static() && striker->is_dynamic()) blow.scale = blow.scale * rubble;
+    if (is_section && (is_own || striker->is_static())) {
+        const bool is_large = struck->mass.mass * 4 > carrier->kind.whole_mass.mass;
+        blow.scale = blow.scale * (is_large ? rubble : rubble * rubble);
     }
     blow.is_free =
         striker->traits.source == Source::kVehicle && carrier->blueprint().group(group).flags.does_not_affect_vehicles;

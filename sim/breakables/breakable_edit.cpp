@@ -180,6 +180,7 @@ void BreakableEdit::restore(std::span<const GroupIndex> groups) {
         for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
             const GroupIndex other = graph().edge(edge).other(group);
             wreck_->wear[edge] = (other == kWorld ? can_anchor : graph().carries(other)) ? 0 : kBroken;
+            std::erase_if(wreck_->stretches, [edge](const EdgeFactor& stretch) { return stretch.edge == edge; });
         }
     }
     is_apart_ = true;
@@ -198,6 +199,10 @@ bool BreakableEdit::commit() {
     }
 
     Parts parts = is_apart_ ? split_to_size() : Parts{};
+    if (motion == Motion::kStatic && cause_.kind != "command" &&
+        apply_damage(severing(edges_to_unseat(graph(), parts)), wreck_->wear)) {
+        parts = split_to_size();
+    }
     const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
     const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
     if (!is_apart_ || (part_count == 1 && !is_uprooted)) {

@@ -50,6 +50,7 @@ void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const Blueprint& blueprint = instance->blueprint();
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
             "the snapshot has a breakable with damage of the wrong size");
+    check_factors(wreck.stretches, blueprint);
     require(wreck.disturbed >= 0 && wreck.load_due >= 0,
             "the snapshot has a breakable with damage from before the world began");
     for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
@@ -70,6 +71,14 @@ void check_bonds(const Carrier& carrier, const Wreck& wreck) {
 }
 
 }  // namespace
+
+void check_factors(std::span<const EdgeFactor> factors, const Blueprint& blueprint) {
+    const auto is_possible = [&](const EdgeFactor& one) {
+        return one.edge < blueprint.edges().size() && one.factor >= Tuning::one();
+    };
+    require(is_strictly_rising(factors, &EdgeFactor::edge) && std::ranges::all_of(factors, is_possible),
+            "the snapshot has a breakable with impossible bonds");
+}
 
 void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     if (def.awaits.size() > limits::kNameBytes) refuse_input("the name of the type that it awaits is too long");

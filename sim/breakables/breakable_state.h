@@ -9,6 +9,14 @@ namespace crumple::sim {
 using Wear = std::uint16_t;
 inline constexpr Wear kBroken = 0xffff;
 
+/// A factor, over 1, on one edge of a blueprint. Lists of these are in order of edge, and leave out those at 1.
+struct EdgeFactor {
+    std::uint32_t edge = 0;
+    Tuning factor = Tuning::one();
+
+    CRUMPLE_FIELDS(EdgeFactor, edge, factor)
+};
+
 /// The heavy state of an instance that has been disturbed.
 struct Wreck {
     EntityId entity = EntityId::kNone;
@@ -21,8 +29,57 @@ struct Wreck {
     /// When its load is to be checked, or 0.
     Tick load_due = 0;
     Detail detail = Detail::kHigh;
+    /// How far bonds have yielded: each is that many times as soft as it was.
+    std::vector<EdgeFactor> stretches;
 
-    CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail)
+    CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail, stretches)
+};
+
+/// What another body puts on one group, averaged over the last ticks. It is in the type's frame.
+struct Bearing {
+    BodyId source = BodyId::kNone;
+    GroupIndex group = 0;
+    Vec3<Force> force;
+    /// About the group's centre of mass.
+    Vec3<Torque> moment;
+    /// The force when the body's last check began.
+    Vec3<Force> checked;
+    /// It has been added to since it last faded.
+    bool is_fed = false;
+
+    CRUMPLE_FIELDS(Bearing, source, group, force, moment, checked, is_fed)
+};
+
+/// A body as it was when a check of its stress began. The solve is a pure function of this, so a snapshot holds none of
+/// its working: a restored world takes the same steps again.
+struct StressCheck {
+    std::vector<GroupIndex> groups;
+    /// Those that held.
+    std::vector<std::uint32_t> edges;
+    std::vector<EdgeFactor> stretches;
+    std::vector<Bearing> bearings;
+    /// In the type's frame. Absent for a loose body, which falls with all its parts and so feels only its bearings.
+    std::optional<Vec3<Acceleration>> gravity;
+    std::uint32_t steps = 0;
+
+    CRUMPLE_FIELDS(StressCheck, groups, edges, stretches, bearings, gravity, steps)
+};
+
+/// A body of a breakable that has been loaded or changed.
+struct LoadedBody {
+    BodyId body = BodyId::kNone;
+    /// In order of source, then of group.
+    std::vector<Bearing> bearings;
+    /// What strengthens the bonds of an anchored body that were built too weak for its own weight. Its first check is
+    /// of the body as built, and finds these.
+    std::optional<std::vector<EdgeFactor>> reserves;
+    /// When its next check may begin, or 0.
+    Tick due = 0;
+    std::optional<StressCheck> check;
+    /// Its bearings are changing, or it awaits a verdict. No other costs anything.
+    bool is_active = false;
+
+    CRUMPLE_FIELDS(LoadedBody, body, bearings, reserves, due, check, is_active)
 };
 
 struct NamedType {
@@ -52,8 +109,10 @@ struct BreakablesSetup {
 struct BreakablesState {
     BreakablesSetup setup;
     std::vector<Wreck> wrecks;
+    /// In order of body.
+    std::vector<LoadedBody> loaded;
 
-    CRUMPLE_FIELDS(BreakablesState, setup, wrecks)
+    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, loaded)
 };
 
 }  // namespace crumple::sim

@@ -9,7 +9,8 @@
 
 namespace crumple::sim {
 
-BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints) : store_(core, joints), contacts_(store_) {}
+BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints)
+    : store_(core, joints), contacts_(store_), stress_(store_) {}
 
 void BreakableSystem::add_asset(AssetId id, const Asset& asset) {
     const auto* type = asset.content.get_if<BreakableType>();
@@ -37,6 +38,7 @@ void BreakableSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void BreakableSystem::forget_body(BodyId body) {
     drop_hinges(store_.joints, body, {});
+    stress_.forget_body(body);
     store_.driven.erase(body);
     store_.forget_limits(body);
 }
@@ -75,18 +77,25 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     contacts_.after_step(contacts);
     contacts_.bear_joints();
     follow_hinges(store_);
-    check_loads(store_);
+    stress_.after_step(contacts);
     hand_over_debris(store_);
     update_detail(store_);
     make_room(store_);
     store_.pool.rehash();
 }
 
-std::uint64_t BreakableSystem::hash() const { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
+void BreakableSystem::bear(BodyId source, const BodyHit& place, const Vec3<Force>& force) {
+    stress_.bear(place.body, place.part, source, place.point, force);
+}
+
+std::uint64_t BreakableSystem::hash() const {
+    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash());
+}
 
 void BreakableSystem::check_invariants() const {
     store_.catalogue.check_invariants();
     store_.pool.check_invariants();
+    stress_.check_invariants();
     CRUMPLE_INVARIANT(store_.debris.empty(), "debris has outlasted its step");
     for (const BodyId body : store_.driven)
         CRUMPLE_INVARIANT(store_.carrier(body).has_value(), "an animated body is no breakable's");
@@ -100,13 +109,14 @@ void BreakableSystem::check_invariants() const {
 const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.setup(); }
 
 BreakablesState BreakableSystem::save() const {
-    BreakablesState state{setup()};
+    BreakablesState state{setup(), {}, stress_.save()};
     for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
     return state;
 }
 
 void BreakableSystem::restore(const BreakablesState& state, std::span<const Joint> joints) {
     restore_breakables(store_, state);
+    stress_.restore(state.loaded);
     check_hinges(store_, joints);
 }
 
@@ -121,6 +131,16 @@ void BreakableSystem::run(const Action& action) {
     if constexpr (requires { carry_out(store_, action); }) carry_out(store_, action);
 }
 
+void BreakableSystem::run(const Repair& repair) {
+    carry_out(store_, repair);
+    stress_.recheck(repair.target);
+}
+
+void BreakableSystem::run(const GroupOperation& operation) {
+    carry_out(store_, operation);
+    if (operation.action == GroupOperation::Action::kRestore) stress_.recheck(operation.target);
+}
+
 void BreakableSystem::run(const SetPlayers& players) { store_.catalogue.set_players(players.entities); }
 
 void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
@@ -131,6 +151,7 @@ template <class Change>
 void BreakableSystem::tune(const Change& change) {
     store_.catalogue.tune(change);
     store_.forget_limits();
+    stress_.recheck_all();
     for (const auto& [entity, wreck] : store_.pool.wrecks()) {
         store_.pool.schedule_load(entity, store_.core.tick());
         retune_hinges(store_, entity);

@@ -5,6 +5,7 @@
 
 #include "sim/breakables/breakable_contacts.h"
 #include "sim/breakables/breakable_rams.h"
+#include "sim/breakables/stress_monitor.h"
 
 namespace crumple::sim {
 
@@ -24,6 +25,7 @@ public:
     void adjust(const ContactInfo& contact, ContactRules& rules) override;
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
+    void bear(BodyId source, const BodyHit& place, const Vec3<Force>& force) override;
     std::uint64_t hash() const override;
     void check_invariants() const override;
     const BreakablesSetup& setup() const;
@@ -35,6 +37,8 @@ public:
 private:
     template <class Action>
     void run(const Action& action);
+    void run(const Repair& repair);
+    void run(const GroupOperation& operation);
     void run(const SetPlayers& players);
     void run(const TuneBreaking& change);
     void run(const TunePreset& change);
@@ -44,6 +48,7 @@ private:
 
     BreakableStore store_;
     BreakableContacts contacts_;
+    StressMonitor stress_;
     KinematicRams rams_;
     /// The structure's checksum and the pool's hash when check_pieces() last passed. It reads nothing else.
     mutable std::pair<std::uint64_t, std::uint64_t> checked_pieces_;

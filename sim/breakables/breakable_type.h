@@ -36,8 +36,10 @@ struct Resistance {
     Tuning wear_threshold = 0.25_tuning;
     /// How far cracks run from a hit that breaks something.
     Length crack_radius;
+    /// How many times as far as at its strength a bond stretches under a load before it parts. At 1 it is brittle.
+    Tuning ductility = Tuning::one();
 
-    CRUMPLE_FIELDS(Resistance, toughness, strength, compression, wear_threshold, crack_radius)
+    CRUMPLE_FIELDS(Resistance, toughness, strength, compression, wear_threshold, crack_radius, ductility)
 };
 
 /// What a group is made of. Scenes call it a preset.

@@ -4,33 +4,11 @@
 #include <functional>
 
 #include "sim/breakables/animation.h"
-#include "sim/breakables/breakable_edit.h"
-#include "sim/breakables/load.h"
 #include "sim/math/assert.h"
 #include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
-
-// A tick starts no further check of a load once it has looked at this many groups.
-constexpr std::size_t kLoadBudget = 256;
-
-void check_load(BreakableStore& store, const Carrier& carrier) {
-    const Vec3<Acceleration> gravity =
-        unrotate(store.core.dynamics().body(carrier.body).basis, store.core.settings().gravity);
-    const Section section = most_loaded_section(store.graph_of(carrier), gravity);
-    if (section.load <= 1_number) return;
-    // What was built beyond its strength stands while untouched, so a mere chip must not bring it down either.
-    const Blueprint& blueprint = carrier.blueprint();
-    std::vector<Resistance> as_built;
-    for (const Substance& substance : blueprint.type().substances) as_built.push_back(substance.resistance);
-    const Number whole_load =
-        most_loaded_section({blueprint, carrier.kind.whole.pieces, carrier.anchors, as_built}, gravity).load;
-    if (whole_load > 1_number && section.load <= whole_load * 2) return;
-    BreakableEdit edit(store, carrier, {"load"});
-    edit.wear(severing(section.edges));
-    edit.commit();
-}
 
 void retire(BreakableStore& store, EntityId entity) {
     CRUMPLE_ASSERT(store.pool.find(entity) != nullptr);
@@ -64,17 +42,6 @@ void drive(BreakableStore& store, BodyId id) {
     const Duration tick = core.dynamics().timing().tick();
     core.dynamics().set_velocity(id, to<Speed>(wide(target.position - body.centre) / tick),
                                  along(half_turn.direction, to<AngularSpeed>(angle / tick)));
-}
-
-void check_loads(BreakableStore& store) {
-    for (std::size_t spent = 0; spent < kLoadBudget; ++spent) {
-        const std::optional<EntityId> entity = store.pool.take_load_due(store.core.tick());
-        if (!entity) return;
-        const std::optional<Carrier> carrier = store.carrier(store.core.main_body(*entity));
-        if (!carrier || !carrier->can_break() || !store.core.dynamics().body(carrier->body).is_static()) continue;
-        spent += carrier->blueprint().size();
-        check_load(store, *carrier);
-    }
 }
 
 void hand_over_debris(BreakableStore& store) {

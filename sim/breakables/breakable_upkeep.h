@@ -8,9 +8,6 @@ namespace crumple::sim {
 /// Gives an animated body the velocity that brings it to its pose at the end of the step.
 void drive(BreakableStore& store, BodyId id);
 
-/// Breaks anchored structures that cannot carry their weight, within a budget of groups for each tick.
-void check_loads(BreakableStore& store);
-
 void hand_over_debris(BreakableStore& store);
 
 /// Each wreck is looked at once in half a second.

@@ -15,6 +15,11 @@ const Resistance& SupportGraph::resistance_of(const Edge& edge) const {
     return other.toughness < own.toughness ? other : own;
 }
 
+const Resistance& SupportGraph::bearing_resistance_of(const Edge& edge) const {
+    const Resistance& own = resistance_of(edge.a);
+    return edge.b != kWorld && resistance_of(edge.b).strength < own.strength ? resistance_of(edge.b) : own;
+}
+
 bool SupportGraph::carries(GroupIndex group) const { return std::ranges::binary_search(groups, group); }
 
 bool SupportGraph::holds(EdgeIndex index) const {
@@ -23,8 +28,12 @@ bool SupportGraph::holds(EdgeIndex index) const {
     const Edge& found = edge(index);
     if (found.b != kWorld) return !wear.empty() || (carries(found.a) && carries(found.b));
     if (found.kind == Edge::Kind::kLink) return anchors.any();
-    const int axis = found.normal.x != Ratio{} ? 0 : found.normal.y != Ratio{} ? 1 : 2;
-    return anchors.on(axis, found.normal[axis] > Ratio{});
+    return is_anchored_side(found);
+}
+
+bool SupportGraph::is_anchored_side(const Edge& footing) const {
+    const int axis = footing.normal.x != Ratio{} ? 0 : footing.normal.y != Ratio{} ? 1 : 2;
+    return anchors.on(axis, footing.normal[axis] > Ratio{});
 }
 
 bool SupportGraph::can_break(const Edge& edge) const {
@@ -102,6 +111,24 @@ Parts split(const SupportGraph& graph) {
     }
     std::ranges::sort(parts.anchored);
     return parts;
+}
+
+std::vector<EdgeIndex> edges_to_unseat(const SupportGraph& graph, const Parts& parts) {
+    constexpr std::size_t kFewestInABuilding = 100;
+    std::vector<EdgeIndex> edges;
+    for (const std::vector<GroupIndex>& part : parts.loose) {
+        if (part.size() < kFewestInABuilding || part.size() * 4 < graph.groups.size() * 3) continue;
+        for (const GroupIndex group : part) {
+            const std::vector<EdgeIndex>& own = graph.blueprint.node(group).edges;
+            const bool was_footed = std::ranges::any_of(own, [&](EdgeIndex index) {
+                return graph.edge(index).kind == Edge::Kind::kFooting && graph.is_anchored_side(graph.edge(index));
+            });
+            if (!was_footed) continue;
+            std::ranges::copy_if(own, std::back_inserter(edges),
+                                 [&](EdgeIndex index) { return graph.edge(index).kind == Edge::Kind::kBond; });
+        }
+    }
+    return edges;
 }
 
 std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<const GroupIndex> part) {

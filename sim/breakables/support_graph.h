@@ -1,5 +1,5 @@
-// Fracture is three steps over an immutable Blueprint: work out damage (hold.h, radial.h, load.h), apply it to an
-// instance's wear, and split what has come apart.
+// Fracture is three steps over an immutable Blueprint: work out damage (hold.h, radial.h, stress_verdict.h), apply it
+// to an instance's wear, and split what has come apart.
 #pragma once
 
 #include <cstdint>
@@ -45,10 +45,13 @@ struct SupportGraph {
     }
     /// That of the weaker end.
     const Resistance& resistance_of(const Edge& edge) const;
+    /// That of the end that carries less of a lasting load.
+    const Resistance& bearing_resistance_of(const Edge& edge) const;
 
     bool carries(GroupIndex group) const;
     /// Of an edge of a group that the body carries.
     bool holds(EdgeIndex index) const;
+    bool is_anchored_side(const Edge& footing) const;
     bool can_break(const Edge& edge) const;
     /// The share of its strength that an edge has left.
     Tuning soundness(EdgeIndex index) const;
@@ -74,6 +77,10 @@ struct Parts {
 };
 
 Parts split(const SupportGraph& graph);
+
+/// A building must not come loose whole and stand on as if untouched. If nearly all of one has, these edges hold the
+/// pieces that it stood on, which are crushed. For anything else there are none.
+std::vector<EdgeIndex> edges_to_unseat(const SupportGraph& graph, const Parts& parts);
 
 /// The edges across the middle of a part that is too long to move as one body, or none if it is not.
 std::vector<EdgeIndex> edges_to_shorten(const SupportGraph& graph, std::span<const GroupIndex> part);

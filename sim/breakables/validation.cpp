@@ -110,6 +110,7 @@ void validate(const Resistance& resistance) {
     require_within(resistance.compression, Tuning::one(), 1'000_tuning, "compression must be from 1 to 1,000");
     require_within(resistance.wear_threshold, {}, Tuning::one(), "wear_threshold must be from 0 to 1");
     require_within(resistance.crack_radius, {}, 100_m, "crack_radius must be from 0 to 100");
+    require_within(resistance.ductility, Tuning::one(), 1'000_tuning, "ductility must be from 1 to 1,000");
 }
 
 void validate(const BreakableType& type) {

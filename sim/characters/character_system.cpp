@@ -165,6 +165,16 @@ void CharacterSystem::move(Character& character, const Neighbourhood::Locate& lo
     if (state.vehicle != BodyId::kNone) return roster_.ride(character);
     walker_.walk(state, character.build, locate);
     state.velocity = to<Speed>(wide(offset_between(character.origin, state.feet)) / core_.dynamics().timing().tick());
+    weigh_on_ground(character);
+}
+
+void CharacterSystem::weigh_on_ground(const Character& character) {
+    const CharacterState& state = character.state;
+    const Body* ground = state.footing == Footing::kGrounded ? core_.dynamics().find(state.ground) : nullptr;
+    if (ground == nullptr || !ground->watched) return;
+    const BodyHit place = core_.dynamics().nearest_surface(ground->id, state.feet);
+    for (System* system : core_.systems())
+        system->bear(state.body, place, wide(core_.settings().gravity) * character.build.mass);
 }
 
 }  // namespace crumple::sim

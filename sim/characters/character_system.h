@@ -43,6 +43,7 @@ private:
 
     std::optional<Blow> blow_in(const ContactInfo& contact);
     void move(Character& character, const Neighbourhood::Locate& locate);
+    void weigh_on_ground(const Character& character);
 
     WorldCore& core_;
     CharacterRoster roster_;

@@ -269,8 +269,21 @@ struct LatchEvent {
     CRUMPLE_FIELDS(LatchEvent, entity, group)
 };
 
+/// A check has found a bond near its strength, or beyond it.
+struct StrainEvent {
+    static constexpr std::string_view kEventType = "strain";
+    EntityId entity = EntityId::kNone;
+    /// At one end of the most loaded bond.
+    GroupIndex group = 0;
+    WorldPoint point;
+    /// Its stress over its strength. Above 1 it has yielded or cracked.
+    Tuning load;
+
+    CRUMPLE_FIELDS(StrainEvent, entity, group, point, load)
+};
+
 using BreakableEvent = std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent,
-                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent>;
+                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent, StrainEvent>;
 
 struct PaneHit {
     /// In the type's frame.

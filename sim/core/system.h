@@ -51,6 +51,8 @@ public:
     virtual bool after_solve(std::span<const SolvedContact> /*contacts*/, int /*round*/) { return false; }
     /// Bodies have moved. These are the contacts of the round that counted; a body in one may be gone.
     virtual void after_step(std::span<const SolvedContact> /*contacts*/) {}
+    /// Something has pressed on a body throughout this tick without a contact, as a wheel or a foot does.
+    virtual void bear(BodyId /*source*/, const BodyHit& /*place*/, const Vec3<Force>& /*force*/) {}
 
     /// Adds what the system knows, such as wheels.
     virtual void describe(BodyId /*body*/, BodyMotion& /*motion*/) const {}

@@ -149,7 +149,7 @@ void DentSystem::apply(const Repair& repair) {
     rehash(*entry);
 }
 
-void DentSystem::bear(const BodyHit& hit, Force load, EntityId by) {
+void DentSystem::bear_wheel(const BodyHit& hit, Force load, EntityId by) {
     Entry* entry = find_dentable(hit.body);
     if (entry == nullptr) return;
     const Body& body = world_.dynamics().body(hit.body);

@@ -24,7 +24,7 @@ public:
     /// Called at the end of a step in which a body's dents have grown.
     void on_dent(std::function<void(Dentable&)> listener) { listener_ = std::move(listener); }
     /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
-    void bear(const BodyHit& hit, Force load, EntityId by);
+    void bear_wheel(const BodyHit& hit, Force load, EntityId by);
     DentParts& parts() { return parts_; }
 
     void check_entity(const EntityDef& def) const override;

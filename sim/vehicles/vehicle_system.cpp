@@ -142,8 +142,12 @@ void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
             wheel.ground = BodyId::kNone;
         } else {
             CRUMPLE_ASSERT(solver.wheels()[index].hit().has_value());
-            dents_.bear(*solver.wheels()[index].hit(), wheel.impulses.normal / dynamics.timing().substep(),
-                        world_.entity_of(state.body));
+            const BodyHit& place = *solver.wheels()[index].hit();
+            const Force load = wheel.impulses.normal / dynamics.timing().substep();
+            if (dynamics.body(wheel.ground).watched) {
+                for (System* system : world_.systems()) system->bear(state.body, place, along(place.normal, -load));
+            }
+            dents_.bear_wheel(place, load, world_.entity_of(state.body));
         }
         if (wheel.ground == stood_on[index]) continue;
         if (stood_on[index] != BodyId::kNone) dynamics.remove_link(state.body, stood_on[index], LinkKind::kSupport);

@@ -85,7 +85,7 @@ const Grammar& entity_rules() {
           "motion = 'kinematic'\nshape = <shape>\nposition = <on>\nvelocity = <velocity>\n"
           "angular_velocity = [0, <spin>, 0]"}},
         {"pattern", {"uniform", "clustered", "radial", "splinter"}},
-        {"material", {"brick", "concrete", "wood", "glass"}},
+        {"material", {"brick", "concrete", "wood", "glass", "reinforced_concrete", "steel"}},
         {"anchor", {"bottom", "bottom", "top", "none"}},
         {"prop", {"lamp_post", "window", "shop_window", "stall", "gate", "barrier"}},
         {"vehicle", {"sedan", "sedan", "truck", "tank", "boat", "plane"}},

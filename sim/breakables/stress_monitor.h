@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "sim/breakables/breakable_store.h"
+
+namespace crumple::sim {
+
+class StressAnalysis;
+
+/// Keeps what bears on each body of a breakable, checks a body's stress when that or the body has changed, and breaks
+/// what is overloaded. A check is spread over ticks, under a budget.
+class StressMonitor {
+public:
+    explicit StressMonitor(BreakableStore& store);
+    ~StressMonitor();
+
+    /// A force that has lasted for this tick, at a point of the world. It ignores a body that cannot be stressed.
+    void bear(BodyId body, GroupIndex group, BodyId source, const WorldPoint& point, const Vec3<Force>& force);
+    /// Takes the loads of the tick's contacts and joints, and works on the checks.
+    void after_step(std::span<const SolvedContact> contacts);
+
+    void forget_body(BodyId body);
+    /// Begins again with the checks of an entity whose bonds have been mended.
+    void recheck(EntityId entity);
+    /// After a change of strengths.
+    void recheck_all();
+
+    std::uint64_t hash() const;
+    void check_invariants() const;
+    std::vector<LoadedBody> save() const;
+    /// Once the store is restored. Throws InputError for a state that cannot have arisen.
+    void restore(std::span<const LoadedBody> bodies);
+
+private:
+    std::optional<Carrier> stressed(BodyId id) const;
+    LoadedBody& activate(BodyId body);
+    void schedule(LoadedBody& loaded, Tick delay) const;
+    void take_contacts(std::span<const SolvedContact> contacts);
+    void take_joints();
+    bool is_settled(BodyId body, const Bearing& bearing) const;
+    void wake_stale_bodies();
+    bool fade(LoadedBody& loaded, const Carrier& carrier) const;
+    void run_checks();
+    std::size_t work_on(LoadedBody& loaded, const Carrier& carrier);
+    void begin_check(LoadedBody& loaded, const Carrier& carrier) const;
+    void conclude(LoadedBody& loaded, const Carrier& carrier, const StressAnalysis& analysis);
+
+    BreakableStore& store_;
+    std::map<BodyId, LoadedBody> bodies_;
+    std::set<BodyId> active_;
+    /// The sum over the bodies that are not active.
+    std::uint64_t resting_hash_ = 0;
+    /// The working of each check. It follows from the check, and is made again if it is missing.
+    std::map<BodyId, std::unique_ptr<StressAnalysis>> analyses_;
+};
+
+}  // namespace crumple::sim
