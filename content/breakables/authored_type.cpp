@@ -66,7 +66,7 @@ public:
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
         root_.allow_keys(keys + Keys{"group", "cloth", "rope", "glass", "panes"});
         const std::vector<Field> tables = root_["group"].items();
-        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes"});
+        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes", "bonded"});
         std::optional<NodeGroups> nodes = read_nodes(tables);
         const NodeGroup rest{.mesh = nodes ? std::move(nodes->rest) : ModelMesh{}};
         read_group(root_, material ? material : root_["material"], nodes ? &rest : nullptr);
@@ -77,7 +77,7 @@ public:
             }
             for (const NodeGroup& node : nodes->of_table[i]) read_group(tables[i], tables[i]["material"], &node);
         }
-        return std::move(draft_).finish();
+        return root_.blame([&] { return std::move(draft_).finish(); });
     }
 
 private:
@@ -138,6 +138,13 @@ private:
             });
         }
         read_group_keys(table, group);
+        bool is_bonded = index == 0 || !(table["strength"] || group.hinge || group.animation);
+        if (const Field bonded = table["bonded"]) {
+            const bool can_be = is_bonded;
+            bonded.read(is_bonded);
+            if (is_bonded && !can_be) bonded.fail("is not for a group that has `strength`, `hinge` or `animation`");
+        }
+        if (is_bonded) draft_.bond_where_touching(index);
         table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
         if (node != nullptr && !node->mesh.triangles.empty()) draft_.keep_apart(index);
     }

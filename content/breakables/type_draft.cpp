@@ -1,5 +1,6 @@
 #include "content/breakables/type_draft.h"
 
+#include "content/breakables/group_bonds.h"
 #include "content/fracture/packing.h"
 #include "content/fracture/trim.h"
 #include "sim/collision/shape.h"
@@ -96,6 +97,13 @@ BakedType TypeDraft::finish() && {
     trim_overlaps();
     Bounds3d bounds;
     for (const LooseHull& hull : hulls_) bounds.add(bounds_of(hull.corners));
+    // Bonds are measured against the bounds too.
+    for (const sim::GroupIndex group : bondable_) {
+        for (const sim::GroupChild& child : type().groups[group].children) {
+            if (bondable_.size() > 1 && !child.shape.primitives.empty())
+                bounds.add(as_bounds(sim::Shape(sim::compound_of(child.shape, {})).bounds()));
+        }
+    }
     if (!bounds.empty()) type().bounds = {from_double<sim::Length>(bounds.min), from_double<sim::Length>(bounds.max)};
     for (const LooseHull& hull : hulls_) {
         if (std::optional<sim::PackedHull> packed = pack_thick_hull(hull.corners, type().bounds)) {
@@ -103,6 +111,7 @@ BakedType TypeDraft::finish() && {
         }
     }
     for (const LooseBond& bond : bonds_) type().bonds.push_back(pack_bond(bond.a, bond.b, bond.area, type().bounds));
+    bond_touching_groups(type(), wholes_, bondable_);
     return std::move(baked_);
 }
 

@@ -21,6 +21,9 @@ public:
     /// parts often do, and would burst apart when one came loose.
     void keep_apart(std::size_t group);
 
+    /// This group, or its pieces, will be bonded to others so marked wherever they touch. Mark them in order.
+    void bond_where_touching(std::size_t group) { bondable_.push_back(static_cast<sim::GroupIndex>(group)); }
+
     BakedType finish() &&;
 
 private:
@@ -44,6 +47,7 @@ private:
     std::vector<LooseBond> bonds_;
     /// For each group, the one that it is a piece of, or else itself.
     std::vector<sim::GroupIndex> wholes_;
+    std::vector<sim::GroupIndex> bondable_;
 };
 
 }  // namespace crumple::content

@@ -1,7 +1,9 @@
-// Measures untouched breakables, and joints awake and asleep, on one thread, and prints a Markdown table.
+// Measures untouched breakables, buildings under stress, and joints awake and asleep, on one thread, and prints a
+// Markdown table.
 #include <fstream>
 
 #include "tests/benchmarks/meters.h"
+#include "tests/content/breakables/house.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
@@ -35,6 +37,75 @@ void measure_untouched(std::string_view what, const std::string& table) {
     const double time = milliseconds_a_tick(world, 10'000);
     fmt::print("| 10,000 {} | {:.4f} ms a tick, {} bytes each |\n", what, time,
                (bytes_in_use() - before) / (kSide * kSide));
+}
+
+// Buildings of 1,000 pieces, or of more, in rows.
+sim::Scene street(int count, int pieces_in_a_part) {
+    sim::Scene scene = Site::load(house(4, pieces_in_a_part));
+    const sim::EntityDef first = scene.entities.back();
+    for (int index = 1; index < count; ++index) {
+        sim::EntityDef& copy = scene.entities.emplace_back(first);
+        copy.name = fmt::format("house{}", index);
+        const int row = index / 10;
+        copy.placement.pose.position += from_double<sim::Coordinate>({50.0 * (index % 10), 0, 50.0 * row});
+    }
+    return scene;
+}
+
+void delete_walls(sim::World& world, std::initializer_list<const char*> walls) {
+    std::vector<sim::Command> commands;
+    for (const auto& [entity, record] : world.structure().entities()) {
+        if (record.def.kind.get_if<sim::BreakableDef>() == nullptr) continue;
+        for (const char* wall : walls)
+            commands.push_back(
+                {sim::BreakableCommand{sim::GroupOperation{sim::GroupOperation::Action::kDelete, entity, wall}}});
+    }
+    world.step(commands);
+}
+
+bool awaits_verdict(const sim::World& world) {
+    const std::vector<sim::LoadedBody> loaded = world.snapshot().breakables.loaded;
+    return loaded.empty() ||
+           std::ranges::any_of(loaded, [](const sim::LoadedBody& body) { return body.due != 0 || body.check; });
+}
+
+// The first verdict on a building takes two solves, and any later one takes one.
+void measure_stress(int count, int pieces_in_a_part) {
+    sim::World world(street(count, pieces_in_a_part));
+    const std::size_t before = bytes_in_use();
+    std::size_t most_bytes = before;
+    std::string times;
+    double total = 0;
+    double worst = 0;
+    for (const char* piece : {"3", "4"}) {
+        delete_walls(world, {piece});
+        int ticks = 0;
+        for (; ticks < 10 || awaits_verdict(world); ++ticks) {
+            const double time = milliseconds_a_tick(world, 1);
+            total += time;
+            worst = std::max(worst, time);
+            if (ticks == 20) most_bytes = std::max(most_bytes, bytes_in_use());
+        }
+        times += fmt::format("{}{:.2f} s", times.empty() ? "" : ", then ", ticks / 60.0);
+    }
+    fmt::print(
+        "| Stress in {} of {} pieces | Verdicts after {}; {:.0f} ms in all, {:.2f} a tick, {:.2f} at worst; {} kB |\n",
+        count, 20 * pieces_in_a_part, times, total, total / static_cast<double>(world.tick()), worst,
+        (most_bytes - before) / 1'000);
+}
+
+void measure_buildings() {
+    sim::World untouched(street(100, 50));
+    fmt::print("| 100 untouched buildings of 1,000 pieces | {:.4f} ms a tick |\n",
+               milliseconds_a_tick(untouched, 1'000));
+    measure_stress(1, 50);
+    measure_stress(10, 50);
+    measure_stress(1, 400);
+    sim::World falling(street(1, 50));
+    delete_walls(falling, {"east0", "west0", "north0"});
+    double worst = 0;
+    for (int tick = 0; tick < 480; ++tick) worst = std::max(worst, milliseconds_a_tick(falling, 1));
+    fmt::print("| One collapses, into {} bodies | {:.1f} ms in the worst tick |\n", falling.statistics().bodies, worst);
 }
 
 // 50 chains of 20 links, with the limits and friction of a ragdoll's joints. They swing if they start level.
@@ -81,5 +152,6 @@ int main() {
     crumple::content::measure_untouched("untouched walls of 60 pieces", crumple::content::wall());
     crumple::content::measure_untouched("plain static boxes",
                                         "[[body]]\nname = 'wall'\nmotion = 'static'\nshape.box = [6, 3, 0.3]\n");
+    crumple::content::measure_buildings();
     crumple::content::measure_joints();
 }

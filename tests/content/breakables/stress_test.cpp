@@ -135,6 +135,23 @@ TEST(Stress, BeamsFailWithinAQuarterOfBeamTheory) {
     }
 }
 
+TEST(Stress, AColumnIsCrushedWithinAQuarterOfItsAreaTimesItsStrength) {
+    for (const int pieces : {24, 400}) {
+        for (const double share : {0.75, 1.25}) {
+            // A cap spreads the load, as the platen of a press does. It is built strong, so that it has no reserve.
+            Site site(fmt::format(
+                "[preset.brick]\ndensity = 1\nstrength = 1e8\ncompression = 4\n[[breakable]]\nname = 'column'\n"
+                "[breakable.type]\nshape.box = [0.5, 3, 0.5]\nposition = [0, 1.5, 0]\nfracture.pieces = {}\n"
+                "[[breakable.type.group]]\nshape.box = [0.5, 0.2, 0.5]\nposition = [0, 3.1, 0]\nmass = {}\n",
+                pieces, share * 4e6 * 0.25 / kEarthGravity));
+            site.command(R"({"damage": {"target": "column", "group": 1, "amount": 1}})");
+            site.command(R"({"tune_preset": {"name": "brick", "strength": 1e6}})");
+            while (site.world.tick() < 120 && site.standing_share("column") > 0.5) site.step();
+            EXPECT_EQ(site.standing_share("column") > 0.5, share < 1) << pieces << " pieces, at " << share;
+        }
+    }
+}
+
 TEST(Stress, ASlabBreaksUnderWhatRestsOnItAndStrainsFirst) {
     const std::string slab = member({8, 0.3, 3}, 24, 1, "['left', 'right']", "concrete");
     EXPECT_FALSE(gives_way(slab + weight(5'000, 0, 1)));
