@@ -5,6 +5,7 @@
 #include "sim/breakables/animation.h"
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/breakable_hinges.h"
+#include "sim/breakables/footings.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 
@@ -192,6 +193,7 @@ void BreakableStore::update_body(const Instance& instance, BodyId body, PiecesRe
                                  bool is_main) {
     CRUMPLE_ASSERT(core.record_of(body).entity == instance.entity);
     const BodySpec spec = record.pieces.empty() ? empty_spec() : spec_of(instance, record, motion);
+    note_lost_support(*this, body);
     drop_hinges(joints, body, record.pieces);
     drop_joint_ends(joints, body, record.pieces);
     core.dynamics().reshape(body, spec.shape, spec.traits, spec.mass);

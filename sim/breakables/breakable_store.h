@@ -36,6 +36,13 @@ struct Carrier : Instance {
     bool carries(GroupIndex group) const { return std::ranges::binary_search(record.pieces, group); }
 };
 
+/// A static body as it was before it changed or went.
+struct LostSupport {
+    EntityId entity;
+    SharedShape shape;
+    Pose pose;
+};
+
 /// The state of a world's breakables, and the bodies that follow from it.
 class BreakableStore {
 public:
@@ -49,6 +56,8 @@ public:
     std::vector<BodyId> debris;
     /// The kinematic bodies of animated groups.
     std::set<BodyId> driven;
+    /// Those of this step. What was anchored to them is let go at its end.
+    std::vector<LostSupport> lost_supports;
 
     /// Null for an entity that is not a breakable.
     const BreakableDef* def_of(EntityId entity) const;

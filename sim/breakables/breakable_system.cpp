@@ -4,6 +4,7 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/breakables/footings.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
@@ -38,6 +39,7 @@ void BreakableSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void BreakableSystem::forget_body(BodyId body) {
     drop_hinges(store_.joints, body, {});
+    note_lost_support(store_, body);
     stress_.forget_body(body);
     store_.driven.erase(body);
     store_.forget_limits(body);
@@ -47,6 +49,9 @@ void BreakableSystem::forget_entity(EntityId entity) {
     store_.pool.erase(entity);
     store_.catalogue.forget(entity);
 }
+
+// Between steps only a PartialWorld changes, and what leaves that is still there in the whole one.
+void BreakableSystem::begin_step() { store_.lost_supports.clear(); }
 
 void BreakableSystem::apply(const Command& command) {
     std::visit(Overloaded{[this](const BreakableCommand& own) {
@@ -78,6 +83,7 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     contacts_.bear_joints();
     follow_hinges(store_);
     stress_.after_step(contacts);
+    release_footings(store_);
     hand_over_debris(store_);
     update_detail(store_);
     make_room(store_);

@@ -19,6 +19,7 @@ public:
     void spawn(EntityId entity, const EntityDef& def) override;
     void forget_body(BodyId body) override;
     void forget_entity(EntityId entity) override;
+    void begin_step() override;
     void apply(const Command& command) override;
     bool take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) override;
     void before_step() override;

@@ -106,6 +106,38 @@ TEST(Building, ARoofStandsOnThreeLegsOfFourButNotOnOne) {
     EXPECT_LT(site.standing_share("shed"), 0.5);
 }
 
+// Anchored walls, each 3 m above the last.
+std::string stacked_walls(int count, double height = 3) {
+    std::string text;
+    for (int index = 0; index < count; ++index) {
+        text += fmt::format("[[breakable]]\nname = 'wall{}'\nshape.box = [4, {}, 0.3]\nposition = [0, {}, 0]\n", index,
+                            height, 1.5 + 3 * index);
+    }
+    return text;
+}
+
+TEST(Footing, GoesWithWhatItTouchesAndSoDoesAllAboveIt) {
+    for (const char* command : {R"({"remove": {"target": "wall0"}})", R"({"break_off": {"target": "wall0"}})",
+                                R"({"remove": {"target": "ground"}})"}) {
+        Site site(stacked_walls(3));
+        site.command(command);
+        EXPECT_EQ(site.standing_share("wall1"), 0) << command;
+        EXPECT_EQ(site.standing_share("wall2"), 0) << command;
+    }
+}
+
+TEST(Footing, HoldsWhileItsSupportIsThereOrIfItNeverHadOne) {
+    Site holed(stacked_walls(2));
+    holed.command(explosion({0, 1, -0.3}, 0.3, 0.6, 5000));
+    holed.run(0.5);
+    EXPECT_LT(holed.standing_share("wall0"), 1);
+    EXPECT_EQ(holed.standing_share("wall1"), 1);
+
+    Site apart(stacked_walls(2, 2.9));
+    apart.command(R"({"remove": {"target": "wall0"}})");
+    EXPECT_EQ(apart.standing_share("wall1"), 1);
+}
+
 TEST(Building, AStackOfUnanchoredPartsStands) {
     std::string text;
     for (int storey = 0; storey < 3; ++storey) {
