@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/printing.h"
+#include "content/breakables/structure_notes.h"
 #include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
@@ -157,9 +158,10 @@ public:
     }
 
     ExitCode run() override {
-        const content::LoadedScene loaded = content::load_scene(scene_);
+        content::LoadedScene loaded = content::load_scene(scene_);
         // Some limits, such as how many bodies may overlap, show only when a world is made.
         const sim::World world(loaded.scene);
+        std::ranges::move(content::structure_notes(loaded.scene), std::back_inserter(loaded.notes));
         for (const std::string& warning : loaded.warnings) print_warning(warning);
         if (json_) {
             print_json(as_json(loaded));
