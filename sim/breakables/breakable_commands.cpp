@@ -201,19 +201,6 @@ void carry_out(BreakableStore& store, const Impact& impact) {
     edit.commit();
 }
 
-void carry_out(BreakableStore& store, const Explode& explode) {
-    const Dynamics& dynamics = store.core.dynamics();
-    const ImpulsePerArea impulse = explode.impulse * store.catalogue.scale_of(Source::kExplosion, {});
-    for (const BodyId body : dynamics.bodies_near(explode.position, explode.outer_radius)) {
-        const std::optional<Carrier> carrier = store.carrier(body);
-        if (!carrier || !dynamics.body(body).watched) continue;
-        BreakableEdit edit(store, *carrier, cause_of(Source::kExplosion, EntityId::kNone));
-        edit.blast({dynamics.body(body).pose().to_local(explode.position), explode.inner_radius, explode.outer_radius},
-                   impulse);
-        edit.commit();
-    }
-}
-
 // The bonds hold what they can of the impulse, and the rest drives the piece that was hit.
 void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit, const Direction& direction) {
     CRUMPLE_ASSERT(store.carrier(hit.body).has_value());

@@ -6,7 +6,6 @@
 namespace crumple::sim {
 
 void carry_out(BreakableStore& store, const Impact& impact);
-void carry_out(BreakableStore& store, const Explode& explode);
 void carry_out(BreakableStore& store, const Repair& repair);
 void carry_out(BreakableStore& store, const GroupOperation& operation);
 void carry_out(BreakableStore& store, const SetBreakableFlags& change);

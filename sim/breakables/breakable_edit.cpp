@@ -55,7 +55,8 @@ SupportGraph BreakableEdit::graph() const {
 }
 
 bool BreakableEdit::disturb() {
-    if (wreck_ == nullptr && store_.can_disturb(instance_.entity)) wreck_ = &store_.disturb(instance_);
+    if (wreck_ == nullptr && (may_overfill_ || store_.can_disturb(instance_.entity)))
+        wreck_ = &store_.disturb(instance_);
     return wreck_ != nullptr;
 }
 
@@ -85,8 +86,9 @@ Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse imp
     return impulse;
 }
 
-void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
-    const std::vector<EdgeDamage> worn = blast_damage(graph(), falloff, impulse);
+void BreakableEdit::blast(const Falloff& falloff, std::span<const EdgeDamage> worn, std::span<const GroupIndex> exposed,
+                          ImpulsePerArea impulse) {
+    may_overfill_ = true;
     const auto hit_on = [&](GroupIndex group) {
         const Aabb& bounds = instance_.blueprint().node(group).bounds;
         return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};
@@ -96,7 +98,7 @@ void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
         if (instance_.blueprint().group(group).flags.glass) crack_pane(group, hit_on(group));
     }
     wear(worn);
-    for (const GroupIndex group : std::vector(record_.pieces)) {
+    for (const GroupIndex group : exposed) {
         if (instance_.blueprint().group(group).health == Tuning{}) continue;
         damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) / Impulse::of(1), hit_on(group));
     }

@@ -20,7 +20,9 @@ public:
     void give_way(std::span<const EdgeIndex> edges, GroupIndex struck, const Offset& point, Number excess);
     /// Breaks what cannot hold a hit, and wears what can. Returns the impulse that the body held.
     Impulse strike(const Push& push, const Offset& point, Impulse impulse);
-    void blast(const Falloff& falloff, ImpulsePerArea impulse);
+    /// Wears these edges and damages these groups, even if the pool is full.
+    void blast(const Falloff& falloff, std::span<const EdgeDamage> worn, std::span<const GroupIndex> exposed,
+               ImpulsePerArea impulse);
     /// Takes health from a group, if it has any.
     void damage(GroupIndex group, Number amount, const PaneHit& hit);
     /// Gives a group its damaged shape and look, and cracks it if it is glass.
@@ -59,6 +61,7 @@ private:
     const Clusters* clusters_;
     Wreck* wreck_ = nullptr;
     bool is_apart_ = false;
+    bool may_overfill_ = false;
     /// Hinged groups that are not to swing once their latch is broken.
     std::vector<GroupIndex> unhinged_;
 };

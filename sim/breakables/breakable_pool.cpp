@@ -13,13 +13,12 @@ const Wreck* WreckPool::find(EntityId entity) const {
 }
 
 std::size_t WreckPool::excess() const {
-    CRUMPLE_ASSERT(wrecks_.size() <= capacity_);
     const std::size_t kept = capacity_ - std::max<std::size_t>(1, capacity_ / 16);
     return wrecks_.size() - std::min(wrecks_.size(), kept);
 }
 
 void WreckPool::add(Wreck wreck) {
-    CRUMPLE_ASSERT(!is_full() && find(wreck.entity) == nullptr);
+    CRUMPLE_ASSERT(find(wreck.entity) == nullptr);
     const EntityId entity = wreck.entity;
     if (wreck.load_due != 0) loads_due_.emplace(wreck.load_due, entity);
     changed_.insert(entity);
@@ -59,7 +58,6 @@ void WreckPool::rehash() {
 }
 
 void WreckPool::check_invariants() const {
-    CRUMPLE_INVARIANT(wrecks_.size() <= capacity_, "the pool of wrecks has overflowed");
     CRUMPLE_INVARIANT(changed_.empty(), "a wreck has changed since the pool was hashed");
     std::uint64_t hashes = 0;
 

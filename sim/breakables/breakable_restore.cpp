@@ -45,7 +45,7 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
 
 void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const std::optional<Instance> instance = store.instance(wreck.entity);
-    require(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
+    require(instance && store.pool.find(wreck.entity) == nullptr,
             "the snapshot has a breakable with damage that is not its own");
     const Blueprint& blueprint = instance->blueprint();
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),

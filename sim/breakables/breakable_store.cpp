@@ -97,7 +97,6 @@ void BreakableStore::forget_limits(BodyId body) {
 }
 
 Wreck& BreakableStore::disturb(const Instance& instance) {
-    CRUMPLE_ASSERT(can_disturb(instance.entity));
     if (pool.find(instance.entity) == nullptr) {
         Wreck wreck = implied_wreck(instance);
         wreck.detail = detail_wanted(instance.entity);

@@ -66,7 +66,7 @@ public:
     void forget_limits(BodyId body);
 
     bool can_disturb(EntityId entity) const { return !pool.is_full() || pool.find(entity) != nullptr; }
-    /// Gives the instance heavy state if it has none. It must be possible.
+    /// Gives the instance heavy state if it has none. Only a blast does so without asking can_disturb().
     Wreck& disturb(const Instance& instance);
     /// The heavy state that the instance's records imply: nothing is worn, and what is apart is broken.
     Wreck implied_wreck(const Instance& instance) const;

@@ -1,5 +1,6 @@
 #include "sim/breakables/breakable_system.h"
 
+#include "sim/breakables/breakable_blast.h"
 #include "sim/breakables/breakable_commands.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"

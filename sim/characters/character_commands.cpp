@@ -5,6 +5,7 @@
 
 #include "sim/characters/walker.h"
 #include "sim/core/blast.h"
+#include "sim/core/blast_cover.h"
 #include "sim/core/world_core.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -142,6 +143,8 @@ public:
 
     // A ragdoll's limbs are then pushed as any other bodies are.
     void operator()(const Explode& blast) {
+        if (roster_.all.empty()) return;
+        const BlastCover cover(core_, blast);
         for (auto& [id, character] : roster_.all) {
             if (!character.state.is_on_foot()) continue;
             const Number strength =
@@ -149,7 +152,9 @@ public:
             if (strength == Number{}) continue;
             const ConvexView& solid = character.build.solid(character.state.posture)->core();
             const Direction away = direction_of(offset_between(blast.position, character.state.feet + solid.centre));
-            const Speed blow = to<Speed>(blast.impulse * exposed_area(solid, away) * strength / character.build.mass);
+            const Area area = exposed_area(solid, away) * cover.exposure(core_.dynamics().body(id), solid);
+            if (area == Area{}) continue;
+            const Speed blow = to<Speed>(blast.impulse * area * strength / character.build.mass);
             if (!roster_.knock_down(character, blow))
                 knock(character.state, along(away, std::min(blow, limits::kSpeed)));
         }

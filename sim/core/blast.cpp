@@ -1,17 +1,13 @@
 #include "sim/core/blast.h"
 
 #include "sim/collision/separation.h"
+#include "sim/core/blast_cover.h"
 #include "sim/core/world_core.h"
 #include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
 namespace {
-
-Area box_shadow(const Aabb& box, const Direction& direction) {
-    const auto size = wide(box.size());
-    return size.y * size.z * abs(direction.x) + size.z * size.x * abs(direction.y) + size.x * size.y * abs(direction.z);
-}
 
 // The share of an impulse that is kept, so that it bends smoothly towards `most` from half of that on.
 Number eased(Impulse impulse, Impulse most) {
@@ -20,8 +16,10 @@ Number eased(Impulse impulse, Impulse most) {
     return room - room * room / 4;
 }
 
-void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::optional<Speed> fastest) {
+void push_body(WorldCore& core, const Body& body, const Explode& blast, const BlastCover& cover) {
     CRUMPLE_ASSERT(body.is_dynamic());
+    const EntityDef* entity = core.find_entity(core.entity_of(body.id));
+    const bool is_piece = entity != nullptr && entity->kind.holds<BreakableDef>();
     const Offset source = unrotate(body.basis, offset_between(body.origin, blast.position));
     const Area widest = wide(blast.outer_radius) * blast.outer_radius * kPi;
     Area total_area;
@@ -37,8 +35,13 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::
         const Offset place = is_large ? source - along(nearest.normal, nearest.distance) : convex.centre;
         const Direction away = is_large ? -nearest.normal : direction_of(convex.centre - source);
         const Area area = std::min(exposed_area(convex, away), widest);
-        const Impulse impulse = blast.impulse * area * strength;
-        total_area += area;
+        // A piece that has just broken loose is still in its socket, which hides all of it but its face.
+        const Number exposure = is_piece ? Number::of(cover.reaches_piece(body, convex) ? 1 : 0)
+                                : is_large
+                                    ? Number::of(cover.sees(body, place + along(nearest.normal, 0.001_m)) ? 1 : 0)
+                                    : cover.exposure(body, convex);
+        const Impulse impulse = blast.impulse * area * strength * exposure;
+        total_area += area * exposure;
         total += along(away, impulse);
         weighted_place += wide(place) * impulse;
         weight += impulse;
@@ -47,10 +50,11 @@ void push_body(Dynamics& dynamics, const Body& body, const Explode& blast, std::
     // Children shade each other, so together they can catch no more than the box around them.
     const Area outline = box_shadow(body.shape->bounds(), direction_of(total));
     Number share = std::min(outline / total_area, 1_number);
-    if (fastest) share = share * eased(length(total) * share, body.mass.mass * *fastest);
+    // Each piece takes the blast as if none shaded it, and no air slows it: a chip would fly for kilometres.
+    if (is_piece) share = share * eased(length(total) * share, body.mass.mass * core.settings().breaking.blast_speed);
     const Offset place =
         body.shape->is_convex() && total_area < widest ? body.mass.centre : to<Length>(weighted_place / weight);
-    dynamics.apply_impulse(body.id, rotate(body.basis, total * share), body.pose().to_world(place));
+    core.dynamics().apply_impulse(body.id, rotate(body.basis, total * share), body.pose().to_world(place));
 }
 
 }  // namespace
@@ -80,15 +84,11 @@ Area exposed_area(const ConvexView& convex, const Direction& direction) {
     return doubled / 2;
 }
 
-void push_bodies(WorldCore& core, const Explode& blast) {
-    Dynamics& dynamics = core.dynamics();
-    for (const BodyId id : dynamics.bodies_near(blast.position, blast.outer_radius)) {
-        if (!dynamics.body(id).is_dynamic()) continue;
-        // Each piece takes the blast as if none shaded it, and no air slows it: a chip would fly for kilometres.
-        const EntityDef* entity = core.find_entity(core.entity_of(id));
-        const bool is_piece = entity != nullptr && entity->kind.holds<BreakableDef>();
-        push_body(dynamics, dynamics.body(id), blast,
-                  is_piece ? std::optional(core.settings().breaking.blast_speed) : std::nullopt);
+void push_bodies(WorldCore& core, const Explode& blast, std::span<const BodyId> bodies) {
+    const BlastCover cover(core, blast);
+    for (const BodyId id : bodies) {
+        const Body& body = core.dynamics().body(id);
+        if (body.is_dynamic()) push_body(core, body, blast, cover);
     }
 }
 

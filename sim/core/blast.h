@@ -13,7 +13,7 @@ Number blast_strength(const Explode& blast, Length distance);
 /// The size of the shadow that a convex shape casts along a direction in its own frame.
 Area exposed_area(const ConvexView& convex, const Direction& direction);
 
-/// Pushes every dynamic body in reach away from the blast, by its distance and the area that it turns to it.
-void push_bodies(WorldCore& core, const Explode& blast);
+/// Pushes those of the bodies that are dynamic away from the blast, by their distance and the area that it can see.
+void push_bodies(WorldCore& core, const Explode& blast, std::span<const BodyId> bodies);
 
 }  // namespace crumple::sim

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "sim/core/blast.h"
+#include "sim/core/blast_cover.h"
 #include "sim/dents/dent_record.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -115,6 +116,7 @@ void DentSystem::apply(const Impact& impact) {
 }
 
 void DentSystem::apply(const Explode& blast) {
+    std::optional<BlastCover> cover;
     for (const BodyId id : world_.dynamics().bodies_near(blast.position, blast.outer_radius)) {
         Entry* entry = find_dentable(id);
         if (entry == nullptr) continue;
@@ -124,11 +126,16 @@ void DentSystem::apply(const Explode& blast) {
         if (reach <= Length{}) continue;
         // It counts as a hit at the speed that it would give the whole body.
         const Aabb& bounds = dents.type()->shape->bounds();
-        const Offset size = bounds.size();
         const Direction inward = -nearest.normal;
-        const Area facing = wide(size.y) * size.z * abs(inward.x) + wide(size.z) * size.x * abs(inward.y) +
-                            wide(size.x) * size.y * abs(inward.z);
-        const Number share = blast_strength(blast, nearest.distance);
+        const Area facing = box_shadow(bounds, inward);
+        if (!cover) cover.emplace(world_, blast);
+        // From a little way in, so that the point is not behind a wall that the body leans on.
+        const Body& body = world_.dynamics().body(id);
+        const Number exposure = cover->sees(body, nearest.point + along(inward, 0.02_m))
+                                    ? 1_number
+                                    : cover->exposure(body, body.shape->core());
+        if (exposure == Number{}) continue;
+        const Number share = blast_strength(blast, nearest.distance) * exposure;
         const Energy energy = dents.energy_at(to<Speed>(blast.impulse * share * facing / dents.nominal_mass()));
         Offset spread;
         for (int axis = 0; axis < 3; ++axis) spread[axis] = reach / 4 * (Ratio::one() - abs(inward[axis]));

@@ -69,7 +69,7 @@ public:
         if (blast.impulse < ImpulsePerArea{}) refuse_input("a blast's impulse must not be negative");
         // What it breaks loose is then pushed with the rest.
         tell_systems();
-        push_bodies(core_, blast);
+        push_bodies(core_, blast, core_.dynamics().bodies_near(blast.position, blast.outer_radius));
     }
 
     void operator()(const Repair& repair) {
