@@ -41,10 +41,11 @@ sim::BreakTuning read_break_tuning(const Field& table) {
 
 sim::BreakSettings read_break_settings(const Field& table) {
     table.allow_keys(break_tuning_keys() +
-                     Keys{"rounds", "pool", "medium_distance", "low_distance", "blast_speed", "rubble"});
+                     Keys{"rounds", "pool", "medium_distance", "low_distance", "blast_speed", "rubble", "cap"});
     sim::BreakSettings settings{read_break_tuning(table)};
     table["rounds"].read(settings.rounds, 0, sim::BreakSettings::kMaxRounds);
     table["pool"].read(settings.pool, 2, sim::BreakSettings::kMaxPool);
+    table["cap"].read(settings.cap, 0, kHighestBreakCap);
     table["medium_distance"].read(settings.medium_distance, kDetailDistance);
     table["low_distance"].read(settings.low_distance, kDetailDistance);
     table["blast_speed"].read(settings.blast_speed, {1, ranges::kSpeed.max, "m/s"});

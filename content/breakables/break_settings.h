@@ -5,6 +5,8 @@
 
 namespace crumple::content {
 
+inline constexpr std::uint32_t kHighestBreakCap = 1'000'000;
+
 const Keys& break_tuning_keys();
 
 /// What the table does not have takes its default.

@@ -79,6 +79,10 @@ sim::Command read_tune_breaking(const Field& action, const Targets& /*targets*/)
     return command_of(sim::TuneBreaking{read_break_tuning(action)});
 }
 
+sim::Command read_cap_breaks(const Field& action, const Targets& /*targets*/) {
+    return command_of(sim::CapBreaks{static_cast<std::uint32_t>(action["cap"].integer(0, kHighestBreakCap))});
+}
+
 sim::Command read_tune_preset(const Field& action, const Targets& /*targets*/) {
     sim::Resistance read;
     read_resistance(action, read);
@@ -186,6 +190,7 @@ std::vector<ActionTable> breakable_actions() {
         {"set_flags", {"target", "flags"}, read_set_flags},
         {"tune_breaking", break_tuning_keys(), read_tune_breaking},
         {"tune_preset", resistance_keys() + Keys{"name"}, read_tune_preset},
+        {"cap_breaks", {"cap"}, read_cap_breaks},
         {"add_type", {"name", "type", "shape", "material", "fracture", "preset"}, read_add_type},
         {"spawn_breakable",
          {"name", "type", "anchor", "flags", "position", "rotation", "velocity", "angular_velocity"},

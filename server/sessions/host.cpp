@@ -348,15 +348,16 @@ void Host::start_ticks(const SharedRunning& running) {
     }
     // With clients it runs one tick at a time, so that their datagrams are read between ticks.
     const bool takes_all = hooks_.offload && running->session->is_idle();
+    const protocol::Duration lateness = takes_all ? protocol::Duration{} : now_ - running->clock.next();
     int ticks = 0;
     while ((ticks == 0 || takes_all) && running->clock.take(now_)) {
         ++ticks;
     }
-    const auto work = [busy = running.get(), ticks, now = now_] {
+    const auto work = [busy = running.get(), ticks, now = now_, lateness] {
         const double before = thread_seconds();
         try {
             for (int i = 0; i < ticks && !busy->session->is_over(); ++i) {
-                busy->session->step(now);
+                busy->session->step(now, lateness);
             }
         } catch (const std::exception& error) {
             busy->failure = error.what();

@@ -217,7 +217,7 @@ void Session::add_looks(const protocol::LookSet& looks) {
     }
 }
 
-void Session::step(Time now) {
+void Session::step(Time now, protocol::Duration lateness) {
     // The real clock is read only to report on the tick, and decides nothing.
     const Time started = protocol::steady_now();
     const CrashNote::Scope blamed(context_->watchdog.crash_note(), world_.tick());
@@ -226,7 +226,7 @@ void Session::step(Time now) {
     Game game(*this);
     dispatcher_.deliver(game);
     dispatcher_.tick(game);
-    const std::vector<sim::Command> commands = step_world(now);
+    const std::vector<sim::Command> commands = step_world(now, lateness);
     stages_.begin(sim::TickStage::kRules);
     follow_seats();
     past_.observe(world_);
@@ -252,8 +252,11 @@ void Session::step(Time now) {
     totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
 }
 
-std::vector<sim::Command> Session::step_world(Time now) {
+std::vector<sim::Command> Session::step_world(Time now, protocol::Duration lateness) {
     std::vector<sim::Command> commands = gather_commands(now);
+    if (const auto cap = governor_.next_cap(world_.breakables_setup().cap, lateness, totals_.breaks)) {
+        commands.push_back({sim::BreakableCommand{sim::CapBreaks{*cap}}});
+    }
     const bool have_seats_changed = seats_.issue_commands(world_, now, commands);
     const double before = thread_seconds();
     world_.step(commands);

@@ -9,6 +9,7 @@
 #include "protocol/replication/ticket.h"
 #include "server/recovery/session_store.h"
 #include "server/rules/event_dispatcher.h"
+#include "server/sessions/break_governor.h"
 #include "server/sessions/past_poses.h"
 #include "server/sessions/seats.h"
 #include "server/sessions/session_context.h"
@@ -113,7 +114,8 @@ public:
     std::vector<sim::Command> submitted_teleports() const;
     /// Whether every client is sent the solver's contacts, for a debug view.
     void show_contacts(bool shown) { broadcast_.show_contacts(shown); }
-    void step(protocol::Time now);
+    /// `lateness` is how long ago the tick was due.
+    void step(protocol::Time now, protocol::Duration lateness = {});
     /// Steps on until the rules have answered every event, so that a stop loses none of their commands.
     void settle();
 
@@ -171,7 +173,7 @@ private:
     };
 
     /// Steps and records it. Returns the commands.
-    std::vector<sim::Command> step_world(protocol::Time now);
+    std::vector<sim::Command> step_world(protocol::Time now, protocol::Duration lateness);
     std::vector<sim::Command> gather_commands(protocol::Time now);
     void add_looks(const protocol::LookSet& looks);
     /// Of what the last step has added to the world.
@@ -209,6 +211,7 @@ private:
     /// Those of other epochs who have come back. Each may do so once.
     std::set<protocol::MemberId> returned_;
     SessionTotals totals_;
+    BreakGovernor governor_{world_.settings().tick_rate};
     std::string rules_name_;
     LoadScene load_scene_;
     std::size_t first_bodies_;

@@ -72,7 +72,7 @@ private:
             return reached.edges[item.edge] || !is_exposed;
         });
         for (const EdgeDamage& item : worn) reached.edges[item.edge] = true;
-        edit.blast(falloff, worn, exposed, impulse_);
+        edit.blast(explode_, falloff, worn, exposed, impulse_);
         return edit.commit();
     }
 

@@ -42,7 +42,7 @@ const Clusters* BreakableKind::clusters(Detail detail) const {
     return built.get();
 }
 
-BreakableCatalogue::BreakableCatalogue(const BreakSettings& settings) {
+BreakableCatalogue::BreakableCatalogue(const BreakSettings& settings) : world_cap_(settings.cap) {
     require_within(settings.rounds, 0, BreakSettings::kMaxRounds, "rounds of breaking must be from 0 to 16");
     require_within(settings.pool, 2U, BreakSettings::kMaxPool, "the pool must have from 2 to 1,000,000 entries");
     require_within(settings.medium_distance, {}, settings.low_distance, "medium detail must begin nearer than low");
@@ -102,6 +102,7 @@ void BreakableCatalogue::restore(const BreakablesSetup& setup) {
         refuse_input("the breakables' flags are out of order");
     }
     setup_.flags = setup.flags;
+    setup_.cap = setup.cap;
     rehash();
 }
 
@@ -174,6 +175,15 @@ void BreakableCatalogue::name_type(const std::string& name, AssetId asset) {
 void BreakableCatalogue::set_flags(const SetBreakableFlags& flags) {
     forget(flags.target);
     setup_.flags.insert(std::ranges::lower_bound(setup_.flags, flags.target, {}, &SetBreakableFlags::target), flags);
+    rehash();
+}
+
+std::uint32_t BreakableCatalogue::cap() const {
+    return world_cap_ == 0 || setup_.cap == 0 ? std::max(world_cap_, setup_.cap) : std::min(world_cap_, setup_.cap);
+}
+
+void BreakableCatalogue::set_cap(std::uint32_t cap) {
+    setup_.cap = cap;
     rehash();
 }
 

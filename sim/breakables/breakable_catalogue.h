@@ -49,6 +49,8 @@ public:
     BreakableFlags flags_of(EntityId entity, const BreakableDef& def) const;
     /// What an impulse from something that moves at this speed counts for.
     Tuning scale_of(Source source, Speed speed) const;
+    /// The most breaks in a tick, or 0 for no cap.
+    std::uint32_t cap() const;
 
     /// These throw InputError, with nothing changed, for a value outside the limits.
     void restore(const BreakablesSetup& setup);
@@ -59,6 +61,7 @@ public:
 
     void name_type(const std::string& name, AssetId asset);
     void set_flags(const SetBreakableFlags& flags);
+    void set_cap(std::uint32_t cap);
     void forget(EntityId entity);
 
 private:
@@ -67,6 +70,7 @@ private:
 
     std::vector<std::unique_ptr<BreakableKind>> kinds_;
     BreakablesSetup setup_;
+    std::uint32_t world_cap_;
     std::uint64_t hash_ = 0;
 };
 

@@ -186,7 +186,8 @@ void carry_out(BreakableStore& store, const Impact& impact) {
     const Dynamics& dynamics = store.core.dynamics();
     std::optional<BodyHit> nearest;
     for (const BodyId body : store.core.bodies_of(impact.target)) {
-        if (store.carrier(body)->record.pieces.empty()) continue;
+        // One that is empty, or whose pieces all wait to come off, collides with nothing.
+        if (dynamics.body(body).traits.filter.layers == 0) continue;
         const BodyHit hit = dynamics.nearest_surface(body, impact.point);
         if (!nearest || hit.distance < nearest->distance) nearest = hit;
     }

@@ -55,8 +55,7 @@ SupportGraph BreakableEdit::graph() const {
 }
 
 bool BreakableEdit::disturb() {
-    if (wreck_ == nullptr && (may_overfill_ || store_.can_disturb(instance_.entity)))
-        wreck_ = &store_.disturb(instance_);
+    if (wreck_ == nullptr && (blast_ || store_.can_disturb(instance_.entity))) wreck_ = &store_.disturb(instance_);
     return wreck_ != nullptr;
 }
 
@@ -86,9 +85,9 @@ Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse imp
     return impulse;
 }
 
-void BreakableEdit::blast(const Falloff& falloff, std::span<const EdgeDamage> worn, std::span<const GroupIndex> exposed,
-                          ImpulsePerArea impulse) {
-    may_overfill_ = true;
+void BreakableEdit::blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
+                          std::span<const GroupIndex> exposed, ImpulsePerArea impulse) {
+    blast_ = explode;
     const auto hit_on = [&](GroupIndex group) {
         const Aabb& bounds = instance_.blueprint().node(group).bounds;
         return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};
@@ -187,6 +186,8 @@ void BreakableEdit::restore(std::span<const GroupIndex> groups) {
     is_apart_ = true;
 }
 
+void BreakableEdit::split_again() { is_apart_ = disturb(); }
+
 bool BreakableEdit::commit() {
     if (wreck_ == nullptr) return false;
     WorldCore& core = store_.core;
@@ -199,6 +200,7 @@ bool BreakableEdit::commit() {
         store_.pool.schedule_load(instance_.entity, core.tick() + core.settings().tick_rate / kLoadChecksPerSecond);
     }
 
+    if (is_apart_) record_.waiting.clear();
     Parts parts = is_apart_ ? split_to_size() : Parts{};
     const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
     const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
@@ -215,7 +217,7 @@ bool BreakableEdit::commit() {
         return std::ranges::find_first_of(part, swinging) != part.end();
     };
     std::vector<GroupIndex> kept = std::move(parts.anchored);
-    bool is_main = was_main && !kept.empty();
+    bool is_main = false;
     if (motion == Motion::kDynamic && !parts.loose.empty()) {
         // A free instance keeps its main body while most of it is in one part, or when it only opens a door.
         const bool has_only_opened = !swinging.empty() && swinging.size() + 1 == parts.loose.size();
@@ -232,7 +234,9 @@ bool BreakableEdit::commit() {
             parts.loose.erase(keeper);
         }
     }
-    if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
+    hold_back(parts, kept, motion);
+    if (motion != Motion::kDynamic) is_main = was_main && !kept.empty();
+    if (is_uprooted && was_main && kept.empty()) core.emit(RootBreakEvent{instance_.entity, cause_});
     for (std::vector<GroupIndex>& part : parts.loose) {
         const bool is_hung = swings(part);
         release(std::move(part), before, pose, is_hung);
@@ -267,10 +271,42 @@ void BreakableEdit::open_loose_panes(Parts& parts) {
     });
 }
 
+// Moves the parts that are over the cap, or already wait their turn, to those that the body keeps.
+void BreakableEdit::hold_back(Parts& parts, std::vector<GroupIndex>& kept, Motion motion) {
+    // A loose body that has crumbled wholly to debris is not there to keep them.
+    if (motion == Motion::kDynamic && kept.empty()) return;
+    const Blueprint& blueprint = instance_.blueprint();
+    BreakQueue& queue = store_.queue;
+    // Whether a door swings or falls is known only in this edit.
+    const auto is_open_door = [&](GroupIndex group) {
+        return blueprint.group(group).hinge && graph().carries(blueprint.group(group).parent) &&
+               !graph().holds(blueprint.node(group).link);
+    };
+    std::vector<std::vector<GroupIndex>> leaving;
+    for (std::vector<GroupIndex>& part : parts.loose) {
+        const bool is_queued = queue.has(instance_.entity, part.front());
+        if ((!is_queued && queue.room(store_.catalogue.cap()) > 0) || std::ranges::any_of(part, is_open_door)) {
+            queue.count_break();
+            leaving.push_back(std::move(part));
+            continue;
+        }
+        // A dynamic body takes the blast's push for all that it carries.
+        if (!is_queued)
+            queue.push({instance_.entity, part.front(), cause_, motion == Motion::kDynamic ? std::nullopt : blast_});
+        record_.waiting.insert(record_.waiting.end(), part.begin(), part.end());
+    }
+    parts.loose = std::move(leaving);
+    if (record_.waiting.empty()) return;
+    kept.insert(kept.end(), record_.waiting.begin(), record_.waiting.end());
+    std::ranges::sort(kept);
+    std::ranges::sort(record_.waiting);
+}
+
 // An open pane goes with the group that it was set in.
 PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off) {
     const Blueprint& blueprint = instance_.blueprint();
     PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
+    std::ranges::set_intersection(record_.waiting, taken.pieces, std::back_inserter(taken.waiting));
     for (const GroupIndex group : taken.pieces) {
         const bool is_dented =
             has_broken_off && blueprint.group(group).flags.damaged_when_broken && instance_.takes_damage();

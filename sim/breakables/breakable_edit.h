@@ -21,8 +21,8 @@ public:
     /// Breaks what cannot hold a hit, and wears what can. Returns the impulse that the body held.
     Impulse strike(const Push& push, const Offset& point, Impulse impulse);
     /// Wears these edges and damages these groups, even if the pool is full.
-    void blast(const Falloff& falloff, std::span<const EdgeDamage> worn, std::span<const GroupIndex> exposed,
-               ImpulsePerArea impulse);
+    void blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
+               std::span<const GroupIndex> exposed, ImpulsePerArea impulse);
     /// Takes health from a group, if it has any.
     void damage(GroupIndex group, Number amount, const PaneHit& hit);
     /// Gives a group its damaged shape and look, and cracks it if it is glass.
@@ -36,6 +36,8 @@ public:
     void break_off(std::span<const GroupIndex> groups);
     /// Takes over all that another body carries, and mends the latch of this hinged group between the two.
     void latch(GroupIndex group, const PiecesRecord& other);
+    /// Lets go of the waiting parts that the queue no longer has.
+    void split_again();
 
     /// Splits the body, and emits the events. Returns whether any body changed. The edit is spent.
     bool commit();
@@ -45,6 +47,7 @@ private:
     void crack_pane(GroupIndex group, const PaneHit& hit);
     Parts split_to_size();
     void open_loose_panes(Parts& parts);
+    void hold_back(Parts& parts, std::vector<GroupIndex>& kept, Motion motion);
     PiecesRecord take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off);
     /// Those whose latch has broken in this edit, and whose hinge has not.
     std::vector<GroupIndex> unlatched() const;
@@ -61,7 +64,7 @@ private:
     const Clusters* clusters_;
     Wreck* wreck_ = nullptr;
     bool is_apart_ = false;
-    bool may_overfill_ = false;
+    std::optional<Explode> blast_;
     /// Hinged groups that are not to swing once their latch is broken.
     std::vector<GroupIndex> unhinged_;
 };

@@ -23,6 +23,8 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
                 is_strictly_rising(record.panes, &PaneRecord::group) &&
                 std::ranges::includes(record.pieces, record.damaged),
             "the snapshot has a breakable with pieces out of order");
+    require(is_strictly_rising(record.waiting) && std::ranges::includes(record.pieces, record.waiting),
+            "the snapshot has a breakable with waiting pieces that it does not carry");
     bool is_solid = false;
     for (const GroupIndex group : record.pieces) {
         require(group < blueprint.size() && !carried[group],

@@ -1,7 +1,7 @@
 // What a snapshot holds of breakables, beyond their bodies and records.
 #pragma once
 
-#include "sim/core/breakable_data.h"
+#include "sim/core/command.h"
 
 namespace crumple::sim {
 
@@ -45,15 +45,31 @@ struct BreakablesSetup {
     std::vector<EntityId> players;
     /// In order of target.
     std::vector<SetBreakableFlags> flags;
+    /// That of the last CapBreaks.
+    std::uint32_t cap = 0;
 
-    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags)
+    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags, cap)
+};
+
+/// A part that has broken off, and that the cap has kept from becoming a body.
+struct WaitingBreak {
+    EntityId entity = EntityId::kNone;
+    /// Its first.
+    GroupIndex group = 0;
+    Cause cause;
+    /// The blast that broke it, which has yet to push it.
+    std::optional<Explode> blast;
+
+    CRUMPLE_FIELDS(WaitingBreak, entity, group, cause, blast)
 };
 
 struct BreakablesState {
     BreakablesSetup setup;
     std::vector<Wreck> wrecks;
+    /// The oldest first.
+    std::vector<WaitingBreak> waiting;
 
-    CRUMPLE_FIELDS(BreakablesState, setup, wrecks)
+    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, waiting)
 };
 
 }  // namespace crumple::sim

@@ -210,6 +210,14 @@ SharedShape BreakableStore::shape_of(BodyId body) const {
 
 SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
     const BreakableKind& kind = instance.kind;
+    if (!record.waiting.empty() && motion != Motion::kDynamic) {
+        // So that what broke them goes on through.
+        std::vector<GroupIndex> standing;
+        std::ranges::set_difference(record.pieces, record.waiting, std::back_inserter(standing));
+        const auto is_solid = [&](GroupIndex group) { return kind.blueprint.node(group).is_solid(); };
+        return std::ranges::any_of(standing, is_solid) ? assemble(kind.blueprint, standing, record.damaged)
+                                                       : empty_shape_;
+    }
     const Wreck* wreck = pool.find(instance.entity);
     const bool is_whole = record.pieces == kind.whole.pieces;
     if (is_whole && record.damaged.empty()) return kind.whole_shape;
@@ -221,8 +229,10 @@ SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecor
 BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
     const BreakableKind& kind = instance.kind;
     const bool is_whole = record.pieces == kind.whole.pieces;
-    return {.shape = shape_of(instance, record, motion),
-            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces)},
+    const SharedShape shape = shape_of(instance, record, motion);
+    const Filter filter = shape == empty_shape_ ? empty_spec().traits.filter : Filter{};
+    return {.shape = shape,
+            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces), .filter = filter},
             .mass = is_whole ? kind.whole_mass : kind.blueprint.mass_of(record.pieces),
             .watched = needs_watching(instance, record, motion)};
 }

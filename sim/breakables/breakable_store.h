@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "sim/breakables/break_queue.h"
 #include "sim/breakables/breakable_catalogue.h"
 #include "sim/breakables/breakable_pool.h"
 #include "sim/breakables/hold.h"
@@ -49,6 +50,7 @@ public:
     std::vector<BodyId> debris;
     /// The kinematic bodies of animated groups.
     std::set<BodyId> driven;
+    BreakQueue queue;
 
     /// Null for an entity that is not a breakable.
     const BreakableDef* def_of(EntityId entity) const;

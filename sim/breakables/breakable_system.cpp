@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/breakables/waiting_breaks.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
@@ -77,13 +78,16 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     contacts_.bear_joints();
     follow_hinges(store_);
     check_loads(store_);
+    release_waiting_breaks(store_);
     hand_over_debris(store_);
     update_detail(store_);
     make_room(store_);
     store_.pool.rehash();
 }
 
-std::uint64_t BreakableSystem::hash() const { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
+std::uint64_t BreakableSystem::hash() const {
+    return hash_of(store_.catalogue.hash(), store_.pool.hash()) + store_.queue.hash();
+}
 
 void BreakableSystem::check_invariants() const {
     store_.catalogue.check_invariants();
@@ -103,12 +107,14 @@ const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.
 BreakablesState BreakableSystem::save() const {
     BreakablesState state{setup()};
     for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
+    state.waiting.assign(store_.queue.entries().begin(), store_.queue.entries().end());
     return state;
 }
 
 void BreakableSystem::restore(const BreakablesState& state, std::span<const Joint> joints) {
     restore_breakables(store_, state);
     check_hinges(store_, joints);
+    restore_waiting_breaks(store_, state.waiting);
 }
 
 SharedShape BreakableSystem::shape_of(BodyId body) const { return store_.shape_of(body); }
@@ -123,6 +129,8 @@ void BreakableSystem::run(const Action& action) {
 }
 
 void BreakableSystem::run(const SetPlayers& players) { store_.catalogue.set_players(players.entities); }
+
+void BreakableSystem::run(const CapBreaks& change) { store_.catalogue.set_cap(change.cap); }
 
 void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
 

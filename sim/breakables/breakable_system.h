@@ -36,6 +36,7 @@ private:
     template <class Action>
     void run(const Action& action);
     void run(const SetPlayers& players);
+    void run(const CapBreaks& change);
     void run(const TuneBreaking& change);
     void run(const TunePreset& change);
 

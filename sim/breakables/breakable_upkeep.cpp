@@ -72,6 +72,8 @@ void check_loads(BreakableStore& store) {
         if (!entity) return;
         const std::optional<Carrier> carrier = store.carrier(store.core.main_body(*entity));
         if (!carrier || !carrier->can_break() || !store.core.dynamics().body(carrier->body).is_static()) continue;
+        // The last of them to come off asks for another check.
+        if (!carrier->record.waiting.empty()) continue;
         spent += carrier->blueprint().size();
         check_load(store, *carrier);
     }
@@ -115,6 +117,7 @@ void make_room(BreakableStore& store) {
     for (const auto& [entity, wreck] : store.pool.wrecks()) {
         if (store.instance(entity)->flags.owned || std::ranges::count(store.catalogue.setup().players, entity) > 0)
             continue;
+        if (store.queue.has(entity)) continue;
         const bool moves = std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
             return core.dynamics().body(id).is_dynamic() && !core.dynamics().body(id).asleep;
         });

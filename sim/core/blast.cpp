@@ -3,7 +3,9 @@
 #include "sim/collision/separation.h"
 #include "sim/core/blast_cover.h"
 #include "sim/core/world_core.h"
+#include "sim/dynamics/validation.h"
 #include "sim/math/assert.h"
+#include "sim/math/checks.h"
 #include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
@@ -58,6 +60,15 @@ void push_body(WorldCore& core, const Body& body, const Explode& blast, const Bl
 }
 
 }  // namespace
+
+void validate(const Explode& blast) {
+    validate(blast.position);
+    if (blast.inner_radius < Length{} || blast.outer_radius < blast.inner_radius ||
+        blast.outer_radius > limits::kMaxStaticSize) {
+        refuse_input("a blast's inner radius must be from 0 to its outer radius, and that at most 4,096 m");
+    }
+    if (blast.impulse < ImpulsePerArea{}) refuse_input("a blast's impulse must not be negative");
+}
 
 Number blast_strength(const Explode& blast, Length distance) {
     CRUMPLE_ASSERT(blast.inner_radius >= Length{} && blast.inner_radius <= blast.outer_radius);

@@ -7,6 +7,9 @@ namespace crumple::sim {
 
 class WorldCore;
 
+/// Throws InputError for one outside the limits.
+void validate(const Explode& blast);
+
 /// 1 within the inner radius, falling linearly to 0 at the outer one.
 Number blast_strength(const Explode& blast, Length distance);
 

@@ -87,8 +87,10 @@ struct BreakSettings {
     Speed blast_speed = 20_mps;
     /// What an instance's own loose pieces count for against the part of it that stands.
     Tuning rubble = 0.2_tuning;
+    /// How many parts may come off in one tick. The rest wait their turn. 0 is no cap.
+    std::uint32_t cap = 0;
 
-    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance, blast_speed, rubble)
+    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance, blast_speed, rubble, cap)
 };
 
 struct BreakableFlags {
@@ -142,6 +144,13 @@ struct TuneBreaking {
     BreakTuning tuning;
 
     CRUMPLE_FIELDS(TuneBreaking, tuning)
+};
+
+/// A second cap beside BreakSettings::cap, for a server that is running late. The lower one counts. 0 lifts it.
+struct CapBreaks {
+    std::uint32_t cap = 0;
+
+    CRUMPLE_FIELDS(CapBreaks, cap)
 };
 
 /// Changes every substance of this name, in every type. What is absent stays as it is.
@@ -305,8 +314,10 @@ struct PiecesRecord {
     std::vector<PaneRecord> panes;
     /// For an instance that awaited its type. It follows from that name, and the id counts assets that are only drawn.
     std::optional<AssetId> type;
+    /// Those that have broken off and wait for a body of their own, in order. They collide only in a dynamic body.
+    std::vector<GroupIndex> waiting;
 
-    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type)
+    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type, waiting)
     CRUMPLE_UNHASHED(type)
 };
 

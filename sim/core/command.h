@@ -151,7 +151,7 @@ struct SetPlayers {
 
 /// Log format 1 stored three of the world's own commands among these, and they keep their places.
 using BreakableCommand = std::variant<GroupOperation, Relocated<Shot>, Relocated<Shove>, SetBreakableFlags,
-                                      TuneBreaking, TunePreset, AddBreakableType, Relocated<SetPlayers>>;
+                                      TuneBreaking, TunePreset, AddBreakableType, Relocated<SetPlayers>, CapBreaks>;
 
 struct CommandAction : std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep,
                                     Overlap, SetData, VehicleCommand, BreakableCommand, JointCommand, GameInput,

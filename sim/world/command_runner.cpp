@@ -61,12 +61,7 @@ public:
     }
 
     void operator()(const Explode& blast) {
-        validate(blast.position);
-        if (blast.inner_radius < Length{} || blast.outer_radius < blast.inner_radius ||
-            blast.outer_radius > limits::kMaxStaticSize) {
-            refuse_input("a blast's inner radius must be from 0 to its outer radius, and that at most 4,096 m");
-        }
-        if (blast.impulse < ImpulsePerArea{}) refuse_input("a blast's impulse must not be negative");
+        validate(blast);
         // What it breaks loose is then pushed with the rest.
         tell_systems();
         push_bodies(core_, blast, core_.dynamics().bodies_near(blast.position, blast.outer_radius));

@@ -132,6 +132,7 @@ const Grammar& command_rules() {
           "cut = { target = 'j0' }",
           "remove = { target = 'b5' }",
           "tune_breaking = { strength = 0.5 }",
+          "cap_breaks = { cap = 2 }",
           "raycast = { from = <above>, to = <on> }",
           "sweep = { shape = <convex>, from = <above>, to = <on> }",
           "overlap = { shape = <convex>, position = <on> }",

@@ -270,7 +270,8 @@ TEST(Snapshots, RestoreAtAnyTickOfRandomHitsAndOperations) {
         sim::Random random{seed};
         Site site(
             fmt::format("[world.breaking]\npool = {}\nmedium_distance = 2\nlow_distance = 8\n", 3 + seed % 2 * 9) +
-            wall("4, 3, 0.3", 20) + instance("lamp_post", "position = [4, 0, 0]") +
+            fmt::format("cap = {}\n", seed / 2) + wall("4, 3, 0.3", 20) +
+            instance("lamp_post", "position = [4, 0, 0]") +
             replaced(instance("barrier", "position = [6, 0, 0]"), "'it'", "'gate'") + ball(500, 0.3, 10));
         const double mass = site.mass("wall");
         sim::World copy(site.world.snapshot());

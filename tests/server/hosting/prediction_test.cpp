@@ -99,6 +99,16 @@ TEST_F(Lanes, AWallGivesWayAndSlowsIt) {
     EXPECT_LT(worst_correction, 0.5);
 }
 
+TEST_F(Lanes, ALateSessionCapsBreaksByCommandAndLiftsTheCapAgain) {
+    game.session().submit({sim::Explode{{}, 500_m, 600_m, sim::ImpulsePerArea::of(3'000)}});
+    game.run(0.1);
+    ASSERT_GT(game.session().status().totals.breaks, 0U);
+    game.session().step(game.now(), 80ms);
+    EXPECT_EQ(game.world().breakables_setup().cap, server::BreakGovernor::kHighest);
+    game.run(1);
+    EXPECT_EQ(game.world().breakables_setup().cap, 0U);
+}
+
 TEST_F(Lanes, TuningReachesPlayersAndLateJoinersAndIsPredictedWith) {
     Player& player = sit_in(2);
     const sim::TuneBreaking unbreakable{{.strength = 1'000_tuning}};
