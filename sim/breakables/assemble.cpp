@@ -38,7 +38,7 @@ SharedShape assemble(const Blueprint& blueprint, std::span<const GroupIndex> gro
 }
 
 SharedShape assemble_loose(const Blueprint& blueprint, std::span<const GroupIndex> groups,
-                           std::span<const GroupIndex> damaged, const Clusters* clusters) {
+                           std::span<const GroupIndex> damaged, const Clusters* clusters, bool is_clear) {
     const auto is_carried = [&](GroupIndex group) { return std::ranges::binary_search(groups, group); };
     return gather(blueprint, groups, damaged, [&](GroupIndex group) -> std::span<const SharedConvex> {
         const Clusters::Cluster* cluster = clusters != nullptr ? &clusters->of(group) : nullptr;
@@ -46,6 +46,7 @@ SharedShape assemble_loose(const Blueprint& blueprint, std::span<const GroupInde
             return {&cluster->hull, group == cluster->groups.front() ? 1U : 0U};
         }
         const Node& node = blueprint.node(group);
+        if (is_clear) return node.shapes;
         const bool is_chipped = !node.chipped_shapes.empty() && std::ranges::any_of(node.edges, [&](EdgeIndex index) {
             const Edge& edge = blueprint.edges()[index];
             return edge.kind == Edge::Kind::kBond && !is_carried(edge.other(group));

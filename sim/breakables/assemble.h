@@ -11,9 +11,10 @@ const Material& material_of(const Blueprint& blueprint, std::span<const GroupInd
 SharedShape assemble(const Blueprint& blueprint, std::span<const GroupIndex> groups,
                      std::span<const GroupIndex> damaged);
 
-/// The same for a part that has come loose. Its pieces are chipped where they have lost a neighbour. With `clusters`,
-/// each that it carries whole and undamaged collides as one hull, under the index of its first group.
+/// The same for a part that has come loose. Until it is clear of its socket, its pieces are chipped where they have
+/// lost a neighbour. With `clusters`, each that it carries whole and undamaged collides as one hull, under the index of
+/// its first group.
 SharedShape assemble_loose(const Blueprint& blueprint, std::span<const GroupIndex> groups,
-                           std::span<const GroupIndex> damaged, const Clusters* clusters);
+                           std::span<const GroupIndex> damaged, const Clusters* clusters, bool is_clear);
 
 }  // namespace crumple::sim

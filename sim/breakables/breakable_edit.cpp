@@ -306,6 +306,8 @@ void BreakableEdit::hold_back(Parts& parts, std::vector<GroupIndex>& kept, Motio
 PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off) {
     const Blueprint& blueprint = instance_.blueprint();
     PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
+    // A part that breaks again makes new sockets.
+    taken.is_clear = record_.is_clear && !is_apart_;
     std::ranges::set_intersection(record_.waiting, taken.pieces, std::back_inserter(taken.waiting));
     for (const GroupIndex group : taken.pieces) {
         const bool is_dented =

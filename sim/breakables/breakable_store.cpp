@@ -223,7 +223,7 @@ SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecor
     if (is_whole && record.damaged.empty()) return kind.whole_shape;
     if (is_whole || motion != Motion::kDynamic) return assemble(kind.blueprint, record.pieces, record.damaged);
     return assemble_loose(kind.blueprint, record.pieces, record.damaged,
-                          kind.clusters(wreck != nullptr ? wreck->detail : Detail::kHigh));
+                          kind.clusters(wreck != nullptr ? wreck->detail : Detail::kHigh), record.is_clear);
 }
 
 BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {

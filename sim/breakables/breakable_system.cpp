@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/breakables/sockets.h"
 #include "sim/breakables/waiting_breaks.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -80,6 +81,7 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     check_loads(store_);
     release_waiting_breaks(store_);
     hand_over_debris(store_);
+    follow_sockets(store_);
     update_detail(store_);
     make_room(store_);
     store_.pool.rehash();

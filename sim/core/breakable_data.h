@@ -316,8 +316,10 @@ struct PiecesRecord {
     std::optional<AssetId> type;
     /// Those that have broken off and wait for a body of their own, in order. They collide only in a dynamic body.
     std::vector<GroupIndex> waiting;
+    /// It is loose and has left its socket, so it collides at its full size.
+    bool is_clear = false;
 
-    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type, waiting)
+    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type, waiting, is_clear)
     CRUMPLE_UNHASHED(type)
 };
 
