@@ -213,8 +213,10 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     const std::vector<GroupIndex> groups = carrier.record.pieces;
 
     BreakableEdit edit(store, carrier, cause_of(shot.source, shot.by));
-    const Impulse held =
-        edit.strike(push_on(dynamics.body(hit.body), hit.part, direction), point, shot.impulse * scale);
+    const Push push = push_on(dynamics.body(hit.body), hit.part, direction);
+    const Impulse impulse = shot.impulse * scale;
+    const bool has_chipped = shot.source == Source::kWeapon && edit.chip(push, impulse);
+    const Impulse held = has_chipped ? impulse : edit.strike(push, point, impulse);
     if (shot.radius > Length{}) {
         edit.wear(blast_damage(edit.graph(), falloff, shot.impulse * scale / (wide(shot.radius) * shot.radius * kPi)));
     }

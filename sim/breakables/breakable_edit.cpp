@@ -85,6 +85,38 @@ Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse imp
     return impulse;
 }
 
+bool BreakableEdit::chip(const Push& push, Impulse impulse) {
+    const Node& node = instance_.blueprint().node(push.group);
+    if (!instance_.can_break() || node.link != kNoEdge || instance_.blueprint().group(push.group).flags.glass)
+        return false;
+    // Judged as new, or the last bullets would knock the piece loose and leave it to plug the hole.
+    SupportGraph unworn = graph();
+    unworn.wear = {};
+    if (impulse >= weakest_hold(unworn, push).impulse * unworn.resistance_of(push.group).wear_threshold) return false;
+
+    std::vector<EdgeDamage> worn;
+    Impulse strength;
+    for (const EdgeIndex edge : node.edges) {
+        if (!unworn.edge(edge).has_area() || !unworn.holds(edge) || !unworn.can_break(unworn.edge(edge))) continue;
+        worn.push_back({edge});
+        strength += unworn.full_strength(edge);
+    }
+    if (worn.empty() || impulse == Impulse{}) return false;
+    for (EdgeDamage& item : worn) item.share = impulse / strength;
+    wear(worn);
+    if (wreck_ == nullptr ||
+        std::ranges::any_of(worn, [this](const EdgeDamage& item) { return graph().holds(item.edge); }))
+        return true;
+
+    const Body& body = store_.core.dynamics().body(body_);
+    const Placement placement{body.pose(), body.velocity_at(body.pose().to_world(node.moments.centre)),
+                              body.angular_velocity};
+    report_break({&push.group, 1}, BodyId::kNone, placement.pose);
+    store_.core.emit(DebrisEvent{instance_.entity, {push.group}, placement, node.moments.mass});
+    remove(push.group);
+    return true;
+}
+
 void BreakableEdit::blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
                           std::span<const GroupIndex> exposed, ImpulsePerArea impulse) {
     blast_ = explode;

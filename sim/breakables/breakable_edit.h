@@ -20,6 +20,10 @@ public:
     void give_way(std::span<const EdgeIndex> edges, GroupIndex struck, const Offset& point, Number excess);
     /// Breaks what cannot hold a hit, and wears what can. Returns the impulse that the body held.
     Impulse strike(const Push& push, const Offset& point, Impulse impulse);
+    /// For a bullet that is too weak for strike() to wear a bonded piece: it wears that piece's own bonds by its share
+    /// of their strength, and the piece crumbles to debris with the last of them. Returns false, and does nothing, for
+    /// any other hit.
+    bool chip(const Push& push, Impulse impulse);
     /// Wears these edges and damages these groups, even if the pool is full.
     void blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
                std::span<const GroupIndex> exposed, ImpulsePerArea impulse);
