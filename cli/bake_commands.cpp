@@ -28,7 +28,7 @@ public:
         options.text("-o,--output FILE", output_, "The baked type; or, if it ends in .glb, only the GLB").required();
         options.text("--glb FILE", glb_, "Also write a GLB with a named node for each piece");
         options.integer("--pieces N", pieces_, 1, FractureOptions::kMaxPieces, "A target: slivers join a neighbour");
-        options.text("--pattern NAME", texts_["pattern"] = "uniform", "uniform, clustered, radial or splinter");
+        options.text("--pattern NAME", texts_["pattern"] = "uniform", "uniform, clustered, radial, splinter or brick");
         options.text("--focus X,Y,Z", focus_, "The centre of the radial pattern or the first cluster, in metres");
         options.integer("--seed N", seed_, 0, INT64_MAX, "Another seed gives other pieces");
         options.integer("--levels N", levels_, 1, FractureOptions::kMaxLevels, "Over 1, it breaks into chunks first");

@@ -18,7 +18,7 @@ const Keys& mesh_fracture_keys() {
 FractureOptions read_options(const Field& table) {
     FractureOptions options;
     table["pieces"].read(options.pieces, 1, FractureOptions::kMaxPieces);
-    table["pattern"].read(options.pattern, {"uniform", "clustered", "radial", "splinter"});
+    table["pattern"].read(options.pattern, {"uniform", "clustered", "radial", "splinter", "brick"});
     table["seed"].read(options.seed, 0, INT64_MAX);
     table["levels"].read(options.levels, 1, FractureOptions::kMaxLevels);
     if (const Field focus = table["focus"]) options.focus = focus.vec3(ranges::kOffset);

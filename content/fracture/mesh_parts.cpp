@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "content/fracture/cells.h"
 #include "content/fracture/packing.h"
 
 namespace crumple::content {
@@ -153,10 +154,9 @@ int pieces_that_fit(const Bounds3d& bounds, int wanted) {
 Cutting cut_mesh(MeshSolid& solid, const Filling& whole, const FractureOptions& options) {
     FractureOptions fitted = options;
     fitted.pieces = pieces_that_fit(solid.bounds(), options.pieces);
-    const Voronoi voronoi = scatter_sites(whole, fitted);
-    const std::vector<Polyhedron> cells = voronoi.cells(solid.room());
+    const std::vector<Polyhedron> cells = cells_of(whole, fitted, solid.room());
     PartCutter cutter(solid, whole.volume());
-    for (std::size_t site = 0; site < voronoi.sites.size(); ++site) {
+    for (std::size_t site = 0; site < cells.size(); ++site) {
         const Polyhedron& cell = cells[site];
         if (!cell.empty()) cutter.add(cell, solid.facets_in(cell), site);
     }

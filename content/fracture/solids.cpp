@@ -1,5 +1,6 @@
 #include "content/fracture/solids.h"
 
+#include "content/fracture/cells.h"
 #include "content/geometry/numbers.h"
 #include "sim/math/trigonometry.h"
 
@@ -62,10 +63,9 @@ Cutting cut_solids(std::span<const Polyhedron> solids, const FractureOptions& op
     std::vector<Bounds3d> solid_bounds;
     for (const Polyhedron& solid : solids) solid_bounds.push_back(solid.bounds());
     const Filling whole = Filling::of(solids);
-    const Voronoi voronoi = scatter_sites(whole, options);
-    const std::vector<Polyhedron> cells = voronoi.cells(whole.bounds);
+    const std::vector<Polyhedron> cells = cells_of(whole, options, whole.bounds);
     Cutting cutting;
-    for (std::size_t site = 0; site < voronoi.sites.size(); ++site) {
+    for (std::size_t site = 0; site < cells.size(); ++site) {
         const Polyhedron& cell = cells[site];
         const Bounds3d cell_bounds = cell.bounds();
         for (std::size_t i = 0; i < solids.size(); ++i) {

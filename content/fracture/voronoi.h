@@ -18,6 +18,8 @@ enum class Pattern : std::uint8_t {
     kRadial,
     /// Long pieces along the longest axis, as in wood.
     kSplinter,
+    /// Blocks in level courses. It is the one pattern that has no sites.
+    kBrick,
 };
 
 struct FractureOptions {

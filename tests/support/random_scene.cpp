@@ -84,7 +84,7 @@ const Grammar& entity_rules() {
          {"motion = 'static'\nshape = <shape>\nposition = <on>\nrotation = <turn>\nsensor = <bool>",
           "motion = 'kinematic'\nshape = <shape>\nposition = <on>\nvelocity = <velocity>\n"
           "angular_velocity = [0, <spin>, 0]"}},
-        {"pattern", {"uniform", "clustered", "radial", "splinter"}},
+        {"pattern", {"uniform", "clustered", "radial", "splinter", "brick"}},
         {"material", {"brick", "concrete", "wood", "glass"}},
         {"anchor", {"bottom", "bottom", "top", "none"}},
         {"prop", {"lamp_post", "window", "shop_window", "stall", "gate", "barrier"}},
