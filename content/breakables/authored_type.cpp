@@ -137,6 +137,7 @@ private:
                               : cross_section({&group, 1}, {});
             });
         }
+        if (!group.children.empty() || pieces) group.health = substance.health;
         read_group_keys(table, group);
         table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
         if (node != nullptr && !node->mesh.triangles.empty()) draft_.keep_apart(index);

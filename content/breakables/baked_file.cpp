@@ -54,6 +54,7 @@ std::optional<BakedType> read_baked_type(const Field& type, const Field& materia
     const std::size_t root = file.type.groups[0].substance;
     for (std::size_t index = 0; index < file.type.substances.size(); ++index) {
         sim::Substance& substance = file.type.substances[index];
+        const sim::Tuning baked_health = substance.health;
         if (index == root && material) {
             substance = read_substance(material, builder);
         } else if (builder.root()["preset"][substance.name]) {
@@ -62,6 +63,10 @@ std::optional<BakedType> read_baked_type(const Field& type, const Field& materia
         } else {
             const Document name = with_text(type, file.surfaces[static_cast<std::size_t>(substance.material.surface)]);
             substance.material.surface = builder.surface(Field(name));
+        }
+        for (sim::Group& group : file.type.groups) {
+            if (group.substance == index && !group.children.empty() && group.health == baked_health)
+                group.health = substance.health;
         }
     }
     return BakedType{std::move(file.type), std::move(file.look)};

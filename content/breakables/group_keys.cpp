@@ -1,12 +1,14 @@
 #include "content/breakables/group_keys.h"
 
+#include "content/breakables/break_settings.h"
+
 namespace crumple::content {
 namespace {
 
 constexpr Range kStrength{0.001, 1e12, "N s"};
 
 sim::GroupHinge read_group_hinge(const Field& table) {
-    table.allow_keys({"pivot", "axis", "limits", "latch", "relatches", "friction"});
+    table.allow_keys({"pivot", "axis", "limits", "latch", "relatches", "friction", "collides"});
     sim::GroupHinge hinge{table["pivot"].vector<sim::Length>(ranges::either_way(sim::limits::kBreakableReach, "m"))};
     if (const Field axis = table["axis"]) hinge.axis = axis.direction();
     if (const Field limits = table["limits"]) {
@@ -16,6 +18,7 @@ sim::GroupHinge read_group_hinge(const Field& table) {
     }
     table["latch"].read(hinge.latch, kStrength);
     table["relatches"].read(hinge.relatches);
+    table["collides"].read(hinge.collides);
     if (const Field friction = table["friction"]) hinge.friction = friction.quantity<sim::Torque>({0, 1e9, "N m"});
     return hinge;
 }
@@ -40,7 +43,8 @@ sim::GroupAnimation read_animation(const Field& table) {
 }  // namespace
 
 const Keys& group_keys() {
-    static const Keys keys{"strength", "pass_up", "pass_down", "cohesion", "health", "flags", "animation", "hinge"};
+    static const Keys keys{"strength", "pass_up",   "pass_down", "cohesion", "health",
+                           "flags",    "animation", "hinge",     "sources",  "least_force"};
     return keys;
 }
 
@@ -50,6 +54,13 @@ void read_group_keys(const Field& table, sim::Group& group) {
     table["pass_down"].read(group.pass_down, ranges::kFraction);
     table["cohesion"].read(group.cohesion, {0.01, 100, ""});
     table["health"].read(group.health, {0, to_double(sim::limits::kHealth), ""});
+    table["least_force"].read(group.least_force, {0, 1e12, "N"});
+    if (const Field sources = table["sources"]) {
+        sources.allow_keys(source_names());
+        group.sources.assign(source_names().size(), sim::Tuning::one());
+        for (std::size_t i = 0; i < group.sources.size(); ++i)
+            sources[source_names()[i]].read(group.sources[i], {0, 30, ""});
+    }
     sim::GroupFlags& flags = group.flags;
     read_switches(table["flags"],
                   {"disappears_when_dead", "glass", "damaged_when_broken", "does_not_affect_vehicles",

@@ -15,6 +15,7 @@ const Keys& built_in_presets() {
 void read_preset(const Field& table, SceneBuilder& builder, sim::Substance& substance) {
     table["density"].read(substance.density, ranges::kDensity);
     substance.material = read_material(table, builder, substance.material);
+    table["health"].read(substance.health, {0, to_double(sim::limits::kHealth), ""});
     read_resistance(table, substance.resistance);
 }
 
@@ -40,7 +41,7 @@ sim::Substance read_substance(const Field& material, SceneBuilder& builder) {
     sim::Substance substance{.name = std::string(names[material ? material.choice(names) : 0])};
 
     const Field table = builder.root()["preset"][substance.name];
-    table.allow_keys(resistance_keys() + Keys{"like", "density", "friction", "restitution", "surface"});
+    table.allow_keys(resistance_keys() + Keys{"like", "density", "friction", "restitution", "surface", "health"});
     std::string_view like = substance.name;
     if (std::ranges::count(built_in_presets(), like) == 0) like = names[0];
     if (table["like"]) like = built_in_presets()[table["like"].choice(built_in_presets())];

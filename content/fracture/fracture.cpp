@@ -38,6 +38,7 @@ void add_groups(sim::BreakableType& type, std::span<const Piece> pieces, std::sp
         if (!chunk_node.piece && index != 0) group.cohesion = kChunkCohesion;
         if (!chunk_node.piece) continue;
         group_of[*chunk_node.piece] = index;
+        group.health = type.substances[0].health;
         group.children.push_back(child_of(pieces[*chunk_node.piece]));
         if (group.children[0].shape.hulls.empty())
             throw InputError("a piece is thinner than 1 mm; thicken the shape, or ask for fewer pieces");

@@ -64,7 +64,7 @@ private:
         std::ranges::sort(exposed);
 
         BreakableEdit edit(store_, carrier, cause_of(Source::kExplosion, EntityId::kNone));
-        std::vector<EdgeDamage> worn = blast_damage(edit.graph(), falloff, impulse_);
+        std::vector<EdgeDamage> worn = blast_damage(edit.graph(), falloff, impulse_, Source::kExplosion);
         std::erase_if(worn, [&](const EdgeDamage& item) {
             const Edge& edge = blueprint.edges()[item.edge];
             const bool is_exposed =

@@ -194,11 +194,12 @@ void carry_out(BreakableStore& store, const Impact& impact) {
     if (!nearest) return;
     const Body& body = dynamics.body(nearest->body);
     const Offset point = body.pose().to_local(nearest->point);
-    const Impulse impulse =
-        Impact::kImpulsePerSpeedSquared * impact.speed * impact.speed * store.catalogue.scale_of(Source::kObject, {});
+    const Impulse impulse = Impact::kImpulsePerSpeedSquared * impact.speed * impact.speed *
+                            store.catalogue.scale_of(Source::kObject, {}) *
+                            store.instance(impact.target)->blueprint().group(nearest->part).scale_of(Source::kObject);
     BreakableEdit edit(store, *store.carrier(nearest->body), {"command"});
     edit.strike(push_on(body, nearest->part, impact.direction), point, impulse);
-    edit.damage(nearest->part, impulse / Impulse::of(1), {point});
+    edit.damage(nearest->part, impulse, {point});
     edit.commit();
 }
 
@@ -208,7 +209,8 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     Dynamics& dynamics = store.core.dynamics();
     const Carrier carrier = *store.carrier(hit.body);
     const Offset point = dynamics.body(hit.body).pose().to_local(hit.point);
-    const Tuning scale = store.catalogue.scale_of(shot.source, {});
+    const Tuning world_scale = store.catalogue.scale_of(shot.source, {});
+    const Tuning scale = world_scale * carrier.blueprint().group(hit.part).scale_of(shot.source);
     const Falloff falloff{point, {}, shot.radius};
     const std::vector<GroupIndex> groups = carrier.record.pieces;
 
@@ -218,11 +220,14 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     const bool has_chipped = shot.source == Source::kWeapon && edit.chip(push, impulse);
     const Impulse held = has_chipped ? impulse : edit.strike(push, point, impulse);
     if (shot.radius > Length{}) {
-        edit.wear(blast_damage(edit.graph(), falloff, shot.impulse * scale / (wide(shot.radius) * shot.radius * kPi)));
+        edit.wear(blast_damage(edit.graph(), falloff,
+                               shot.impulse * world_scale / (wide(shot.radius) * shot.radius * kPi), shot.source));
     }
     for (const GroupIndex group : groups) {
+        // The boxes of neighbouring pieces overlap.
+        if (group != hit.part && shot.radius == Length{}) continue;
         const Number share = group == hit.part ? 1_number : falloff.at(carrier.blueprint().node(group).bounds);
-        edit.damage(group, share * shot.damage, {point});
+        edit.damage(group, share * shot.damage * carrier.blueprint().group(group).scale_of(shot.source), {point});
     }
     const Impulse passed_on = scale > Tuning{} ? std::min(shot.impulse, held / scale) : shot.impulse;
     dynamics.apply_impulse(hit.body, along(direction, passed_on), hit.point);

@@ -49,7 +49,8 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
     blow.push = {group, rounded(unrotate(struck->basis, blow.direction)),
                  struck->is_dynamic() ? struck->mass.mass : Mass{},
                  speed < kHitSpeed ? dynamics.timing().tick() : Duration{}};
-    blow.scale = store_.catalogue.scale_of(striker->traits.source, length(striker->velocity));
+    blow.scale = store_.catalogue.scale_of(striker->traits.source, length(striker->velocity)) *
+                 carrier->blueprint().group(group).scale_of(striker->traits.source);
     // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall.
     if (struck->is_static() && striker->is_dynamic() && store_.core.entity_of(striker->id) == carrier->entity) {
         blow.scale = blow.scale * store_.core.settings().breaking.rubble;
@@ -163,7 +164,7 @@ void BreakableContacts::break_at(std::vector<Failure> failures) {
             // Its own rubble sends no cracks through it, or one hit would run on through the whole.
             const Number excess = cause.by == carrier->entity ? Number{} : momentum * blow.scale / hold.impulse;
             edit.give_way(hold.edges, blow.push.group, point, excess);
-            if (blow.push.lasting == Duration{}) edit.damage(blow.push.group, hold.impulse / Impulse::of(1), {point});
+            if (blow.push.lasting == Duration{}) edit.damage(blow.push.group, hold.impulse, {point});
         }
         edit.commit();
     }
@@ -198,7 +199,7 @@ void BreakableContacts::wear_and_damage(const SolvedContact& contact, const Blow
     const Offset point = store_.core.dynamics().body(blow.struck).pose().to_local(blow.point);
     BreakableEdit edit(store_, carrier, cause_of(blow));
     if (wears) edit.strike(blow.push, point, contact.impulse * blow.scale);
-    edit.damage(blow.push.group, contact.impulse * blow.scale / Impulse::of(1), {point});
+    edit.damage(blow.push.group, contact.impulse * blow.scale, {point});
     edit.commit();
 }
 

@@ -130,8 +130,10 @@ void BreakableEdit::blast(const Explode& explode, const Falloff& falloff, std::s
     }
     wear(worn);
     for (const GroupIndex group : exposed) {
-        if (instance_.blueprint().group(group).health == Tuning{}) continue;
-        damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) / Impulse::of(1), hit_on(group));
+        const Group& def = instance_.blueprint().group(group);
+        if (def.health == Tuning{}) continue;
+        damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) * def.scale_of(Source::kExplosion),
+               hit_on(group));
     }
 }
 
@@ -152,6 +154,11 @@ void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) 
     if (lost < def.health) return;
     store_.core.emit(DeathEvent{instance_.entity, group, cause_});
     if (def.flags.glass || def.flags.disappears_when_dead) remove(group);
+}
+
+void BreakableEdit::damage(GroupIndex group, Impulse impulse, const PaneHit& hit) {
+    const Impulse least = instance_.blueprint().group(group).least_force * store_.core.dynamics().timing().tick();
+    if (impulse >= least) damage(group, impulse / Impulse::of(1), hit);
 }
 
 void BreakableEdit::mark_damaged(GroupIndex group, const PaneHit& hit) {

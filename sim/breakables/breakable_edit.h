@@ -29,6 +29,8 @@ public:
                std::span<const GroupIndex> exposed, ImpulsePerArea impulse);
     /// Takes health from a group, if it has any.
     void damage(GroupIndex group, Number amount, const PaneHit& hit);
+    /// The same for an impulse in this tick, unless that is under the group's least force.
+    void damage(GroupIndex group, Impulse impulse, const PaneHit& hit);
     /// Gives a group its damaged shape and look, and cracks it if it is glass.
     void mark_damaged(GroupIndex group, const PaneHit& hit);
     void remove(GroupIndex group);

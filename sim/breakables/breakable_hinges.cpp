@@ -22,7 +22,8 @@ JointRules hinge_rules(const BreakableStore& store, const Instance& instance, Gr
     const Torque friction = group.hinge->friction.value_or(blueprint.moments_of(groups).mass * radius * 0.1_mps2);
     JointRules rules{.kind = JointKind::kHinge,
                      .limits = JointRange{group.hinge->low, group.hinge->high},
-                     .friction = friction / Torque::of(1)};
+                     .friction = friction / Torque::of(1),
+                     .collides = group.hinge->collides};
     if (instance.can_break()) {
         constexpr Force kStrongest = Force::of(1'000'000'000'000);
         const Impulse strength = group.strength * store.catalogue.setup().tuning.strength;

@@ -46,8 +46,10 @@ struct Substance {
     Density density = Density::of(1'000);
     Material material;
     Resistance resistance;
+    /// What a group of it is given as its type is baked, unless it has its own.
+    Tuning health;
 
-    CRUMPLE_FIELDS(Substance, name, density, material, resistance)
+    CRUMPLE_FIELDS(Substance, name, density, material, resistance, health)
 };
 
 /// A convex hull's corners as x, y, z, x, ... Each runs from 0 to kSteps across the type's `bounds`. Neighbours repeat
@@ -110,8 +112,10 @@ struct GroupHinge {
     bool relatches = true;
     /// If this is absent, it is enough to bring a door to rest, and too little to hold a lid up.
     std::optional<Torque> friction;
+    /// Whether it collides with the body that it hangs on.
+    bool collides = false;
 
-    CRUMPLE_FIELDS(GroupHinge, pivot, axis, low, high, latch, relatches, friction)
+    CRUMPLE_FIELDS(GroupHinge, pivot, axis, low, high, latch, relatches, friction, collides)
 };
 
 struct Keyframe {
@@ -159,9 +163,17 @@ struct Group {
     std::optional<GroupAnimation> animation;
     /// It needs a link to a parent too, and excludes an animation.
     std::optional<GroupHinge> hinge;
+    /// What an impulse or damage from each Source counts for against it. Empty if all count in full.
+    std::vector<Tuning> sources;
+    /// A hit or blast that gives it less than this in one tick takes no health.
+    Force least_force;
+
+    Tuning scale_of(Source source) const {
+        return sources.empty() ? Tuning::one() : sources[static_cast<std::size_t>(source)];
+    }
 
     CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags,
-                   animation, hinge)
+                   animation, hinge, sources, least_force)
 };
 
 /// A face that two groups with children share.

@@ -41,7 +41,8 @@ Impulse blast_on(const Node& node, const Falloff& falloff, ImpulsePerArea impuls
     return impulse * std::min(outline, wide(falloff.outer_radius) * falloff.outer_radius * 3) * falloff.at(node.bounds);
 }
 
-std::vector<EdgeDamage> blast_damage(const SupportGraph& graph, const Falloff& falloff, ImpulsePerArea impulse) {
+std::vector<EdgeDamage> blast_damage(const SupportGraph& graph, const Falloff& falloff, ImpulsePerArea impulse,
+                                     Source source) {
     const Blueprint& blueprint = graph.blueprint;
     // A blast that goes off in or on a piece reaches all of its bonds, however large the piece is.
     const auto through = [&](GroupIndex group) {
@@ -54,7 +55,10 @@ std::vector<EdgeDamage> blast_damage(const SupportGraph& graph, const Falloff& f
         const Impulse felt = edge.has_area() ? impulse * edge.area *
                                                    std::max({falloff.at(edge.centre), through(edge.a), through(edge.b)})
                                              : blast_on(blueprint.node(edge.a), falloff, impulse);
-        return felt / graph.full_strength(index);
+        const GroupIndex other = edge.kind == Edge::Kind::kBond ? edge.b : edge.a;
+        const Tuning scale =
+            std::max(blueprint.group(edge.a).scale_of(source), blueprint.group(other).scale_of(source));
+        return felt * scale / graph.full_strength(index);
     });
 }
 

@@ -16,6 +16,7 @@ constexpr Impulse kMostStrength = Impulse::of(1'000'000'000'000);
 void validate(const Substance& substance) {
     if (substance.name.size() > limits::kNameBytes) refuse_input("a preset's name is too long");
     require_within(substance.density, Density::of(1, 1'024), Density::of(1'000'000'000), "density is out of range");
+    require_within(substance.health, {}, limits::kHealth, "health must be from 0 to 30,000");
     sim::validate(substance.material);
     sim::validate(substance.resistance);
 }
@@ -67,6 +68,11 @@ std::size_t validate(const Group& group, const BreakableType& type) {
     require_within(group.pass_down, {}, Tuning::one(), "pass_down must be from 0 to 1");
     require_within(group.cohesion, 0.01_tuning, 100_tuning, "cohesion must be from 0.01 to 100");
     require_within(group.health, {}, limits::kHealth, "health must be from 0 to 30,000");
+    if (!group.sources.empty() && group.sources.size() != BreakTuning::kSources)
+        refuse_input("a group must have a scale for every source, or for none");
+    for (const Tuning scale : group.sources)
+        require_within(scale, {}, 30_tuning, "a group's scale for a source must be from 0 to 30");
+    require_within(group.least_force, {}, Force::of(1'000'000'000'000), "least_force must be from 0 to 1e12");
     if (group.animation) validate(*group.animation);
     const bool is_linked = group.strength > Impulse{} && &group != type.groups.data();
     if (group.animation && !is_linked) refuse_input("an animated group needs a parent and a strength");
