@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "content/breakables/clip_animation.h"
 #include "content/breakables/fractured_type.h"
 #include "content/breakables/group_keys.h"
 #include "content/breakables/node_groups.h"
@@ -139,6 +140,11 @@ private:
         }
         if (!group.children.empty() || pieces) group.health = substance.health;
         read_group_keys(table, group);
+        if (const Field animation = table["animation"]; animation["clip"]) {
+            group.animation =
+                read_clip_animation(animation, source["shape"], node != nullptr ? node->source : std::nullopt,
+                                    as_affine(read_frame(source)), builder_);
+        }
         table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
         if (node != nullptr && !node->mesh.triangles.empty()) draft_.keep_apart(index);
     }

@@ -185,6 +185,8 @@ std::vector<ActionTable> breakable_actions() {
         {"damage", {"target", "group", "amount"}, read_operation<Action::kDamage>},
         {"restore", {"target", "group"}, read_operation<Action::kRestore>},
         {"unlatch", {"target", "group"}, read_operation<Action::kUnlatch>},
+        {"start_animation", {"target", "group"}, read_operation<Action::kStart>},
+        {"stop_animation", {"target", "group"}, read_operation<Action::kStop>},
         {"shot", {"from", "to", "source", "impulse", "damage", "radius", "by"}, read_shot},
         {"push", {"target", "part", "point", "impulse", "force", "seconds"}, read_push},
         {"set_flags", {"target", "flags"}, read_set_flags},

@@ -67,7 +67,8 @@ void read_group_keys(const Field& table, sim::Group& group) {
                    "never_pushes_vehicles_down", "carries_cloth"},
                   {&flags.disappears_when_dead, &flags.glass, &flags.damaged_when_broken,
                    &flags.does_not_affect_vehicles, &flags.never_pushes_vehicles_down, &flags.carries_cloth});
-    if (const Field animation = table["animation"]) group.animation = read_animation(animation);
+    if (const Field animation = table["animation"]; animation && !animation["clip"])
+        group.animation = read_animation(animation);
     if (const Field hinge = table["hinge"]) group.hinge = read_group_hinge(hinge);
 }
 

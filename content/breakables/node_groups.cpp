@@ -49,7 +49,7 @@ NodeGroups divide_nodes(const Model& model, const std::vector<Field>& tables) {
             above = model.nodes[*above].parent;
         names[node] = name;
         result.of_table[table_of[node].value()].push_back(
-            {name, above ? std::optional(names[*above]) : std::nullopt, std::move(mesh)});
+            {name, above ? std::optional(names[*above]) : std::nullopt, std::move(mesh), model.nodes[node].name});
     }
     for (std::size_t table = 0; table < tables.size(); ++table) {
         if (tables[table]["nodes"] && result.of_table[table].empty()) {

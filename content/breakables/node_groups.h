@@ -17,6 +17,8 @@ struct NodeGroup {
     std::optional<std::string> parent;
     /// The node and those under it that no other group takes, where they stand.
     ModelMesh mesh;
+    /// The node's name in the model.
+    std::optional<std::string> source;
 };
 
 struct NodeGroups {

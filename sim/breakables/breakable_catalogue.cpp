@@ -19,6 +19,8 @@ void tune_resistance(Resistance& resistance, const TunePreset& change) {
                   change.crack_radius.value_or(resistance.crack_radius)};
 }
 
+std::pair<EntityId, GroupIndex> key_of(const AnimationClock& clock) { return {clock.entity, clock.group}; }
+
 void require_room_for(const std::string& name, std::size_t count) {
     if (name.empty() || name.size() > limits::kNameBytes) refuse_input("a name must have from 1 to 1,024 bytes");
     if (count >= BreakablesSetup::kMaxNames) refuse_input("a world keeps at most 4,096 such names");
@@ -103,6 +105,13 @@ void BreakableCatalogue::restore(const BreakablesSetup& setup) {
     }
     setup_.flags = setup.flags;
     setup_.cap = setup.cap;
+    const auto is_possible = [](const AnimationClock& clock) {
+        return clock.missed >= 0 && clock.missed <= clock.stopped.value_or(clock.missed);
+    };
+    require(std::ranges::all_of(setup.clocks, is_possible) &&
+                std::ranges::adjacent_find(setup.clocks, std::greater_equal{}, key_of) == setup.clocks.end(),
+            "the clocks of animated groups are impossible");
+    setup_.clocks = setup.clocks;
     rehash();
 }
 
@@ -173,7 +182,7 @@ void BreakableCatalogue::name_type(const std::string& name, AssetId asset) {
 }
 
 void BreakableCatalogue::set_flags(const SetBreakableFlags& flags) {
-    forget(flags.target);
+    std::erase_if(setup_.flags, [&](const SetBreakableFlags& set) { return set.target == flags.target; });
     setup_.flags.insert(std::ranges::lower_bound(setup_.flags, flags.target, {}, &SetBreakableFlags::target), flags);
     rehash();
 }
@@ -187,9 +196,28 @@ void BreakableCatalogue::set_cap(std::uint32_t cap) {
     rehash();
 }
 
+Tick BreakableCatalogue::animation_tick(EntityId entity, GroupIndex group, Tick now) const {
+    const auto clock = std::ranges::lower_bound(setup_.clocks, std::pair{entity, group}, {}, key_of);
+    if (clock == setup_.clocks.end() || key_of(*clock) != std::pair{entity, group}) return now;
+    return std::max<Tick>(0, std::min(clock->stopped.value_or(now), now) - clock->missed);
+}
+
+void BreakableCatalogue::set_playing(EntityId entity, GroupIndex group, bool plays, Tick now) {
+    const Tick last = now - 1;
+    const Tick played = animation_tick(entity, group, last);
+    auto clock = std::ranges::lower_bound(setup_.clocks, std::pair{entity, group}, {}, key_of);
+    if (clock == setup_.clocks.end() || key_of(*clock) != std::pair{entity, group})
+        clock = setup_.clocks.insert(clock, {entity, group});
+    clock->missed = last - played;
+    clock->stopped = plays ? std::nullopt : std::optional(last);
+    rehash();
+}
+
 void BreakableCatalogue::forget(EntityId entity) {
-    if (std::erase_if(setup_.flags, [entity](const SetBreakableFlags& set) { return set.target == entity; }) > 0)
-        rehash();
+    const std::size_t erased =
+        std::erase_if(setup_.flags, [entity](const SetBreakableFlags& set) { return set.target == entity; }) +
+        std::erase_if(setup_.clocks, [entity](const AnimationClock& clock) { return clock.entity == entity; });
+    if (erased > 0) rehash();
 }
 
 void BreakableCatalogue::check_invariants() const {

@@ -51,6 +51,8 @@ public:
     Tuning scale_of(Source source, Speed speed) const;
     /// The most breaks in a tick, or 0 for no cap.
     std::uint32_t cap() const;
+    /// How far a group's animation has run by this tick.
+    Tick animation_tick(EntityId entity, GroupIndex group, Tick now) const;
 
     /// These throw InputError, with nothing changed, for a value outside the limits.
     void restore(const BreakablesSetup& setup);
@@ -61,6 +63,8 @@ public:
 
     void name_type(const std::string& name, AssetId asset);
     void set_flags(const SetBreakableFlags& flags);
+    /// It takes effect in the step that leads to `now`.
+    void set_playing(EntityId entity, GroupIndex group, bool plays, Tick now);
     void set_cap(std::uint32_t cap);
     void forget(EntityId entity);
 

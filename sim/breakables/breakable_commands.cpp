@@ -81,6 +81,13 @@ void unlatch_groups(BreakableStore& store, const Instance& instance, GroupIndex 
                   });
 }
 
+void set_playing(BreakableStore& store, const Instance& instance, GroupIndex top, bool plays) {
+    std::vector<GroupIndex> movers;
+    std::ranges::set_intersection(instance.kind.movers, instance.blueprint().subtree(top), std::back_inserter(movers));
+    if (movers.empty()) refuse_input("it has no animation");
+    for (const GroupIndex mover : movers) store.catalogue.set_playing(instance.entity, mover, plays, store.core.tick());
+}
+
 Push push_on(const Body& body, GroupIndex group, const Direction& direction) {
     return {group, unrotate(body.basis, direction), body.is_dynamic() ? body.mass.mass : Mass{}};
 }
@@ -116,6 +123,8 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
     const GroupIndex top = operation.group.empty() ? 0 : instance.blueprint().find(operation.group);
     require_within(operation.amount, {}, limits::kHealth, "damage must be from 0 to 30,000");
     if (operation.action == kRestore && top == 0) return carry_out(store, Repair{operation.target});
+    if (operation.action == kStart || operation.action == kStop)
+        return set_playing(store, instance, top, operation.action == kStart);
     if (operation.action == kDamage ? !instance.takes_damage() : !instance.can_break()) {
         refuse_input("the target's flags forbid it");
     }
@@ -136,6 +145,9 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
             return restore_groups(store, instance, groups);
         case kUnlatch:
             return unlatch_groups(store, instance, top);
+        case kStart:
+        case kStop:
+            break;
     }
 }
 

@@ -34,6 +34,18 @@ struct NamedType {
     CRUMPLE_UNHASHED(asset)
 };
 
+/// How far an animation that has been stopped is behind the world. One that never was has no clock.
+struct AnimationClock {
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    /// The ticks that it had missed when it was last started.
+    Tick missed = 0;
+    /// The last tick in which it moved, if it is stopped.
+    std::optional<Tick> stopped;
+
+    CRUMPLE_FIELDS(AnimationClock, entity, group, missed, stopped)
+};
+
 /// What commands have set.
 struct BreakablesSetup {
     static constexpr std::size_t kMaxNames = 4'096;
@@ -47,8 +59,10 @@ struct BreakablesSetup {
     std::vector<SetBreakableFlags> flags;
     /// That of the last CapBreaks.
     std::uint32_t cap = 0;
+    /// In order of entity and group.
+    std::vector<AnimationClock> clocks;
 
-    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags, cap)
+    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags, cap, clocks)
 };
 
 /// A part that has broken off, and that the cap has kept from becoming a body.

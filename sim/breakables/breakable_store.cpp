@@ -161,8 +161,9 @@ void BreakableStore::build_whole(EntityId entity, const Placement& placement, Bo
         core.add_body(spec, record_for(*built, kind.whole, kind.whole_mass.mass, true));
     }
     for (const GroupIndex mover : kind.movers) {
-        const Pose pose = animated_pose(*kind.blueprint.group(mover).animation, placement.pose, core.tick(),
-                                        core.settings().tick_rate);
+        const Pose pose =
+            animated_pose(*kind.blueprint.group(mover).animation, placement.pose,
+                          catalogue.animation_tick(entity, mover, core.tick()), core.settings().tick_rate);
         driven.insert(add_part(*built, {kind.blueprint.subtree(mover)}, Motion::kKinematic, {pose}));
     }
 }

@@ -56,7 +56,8 @@ void drive(BreakableStore& store, BodyId id) {
     const Group& group = carrier.blueprint().group(carrier.record.pieces.front());
     if (main == BodyId::kNone || !group.animation) return;
     const int rate = core.settings().tick_rate;
-    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), core.tick(), rate);
+    const Tick played = store.catalogue.animation_tick(carrier.entity, carrier.record.pieces.front(), core.tick());
+    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), played, rate);
     const Body& body = core.dynamics().body(id);
     const Quat turn = target.rotation * inverse(body.rotation);
     const Polar<Ratio> half_turn = polar(Direction{turn.x, turn.y, turn.z} * (turn.w < Ratio{} ? -1 : 1));

@@ -120,7 +120,7 @@ struct BreakableDef {
 
 /// Acts on a group and all below it.
 struct GroupOperation {
-    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore, kUnlatch };
+    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore, kUnlatch, kStart, kStop };
 
     Action action = Action::kBreakOff;
     EntityId target = EntityId::kNone;
@@ -131,7 +131,7 @@ struct GroupOperation {
 
     CRUMPLE_FIELDS(GroupOperation, action, target, group, amount)
 };
-constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kUnlatch; }
+constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kStop; }
 
 struct SetBreakableFlags {
     EntityId target = EntityId::kNone;

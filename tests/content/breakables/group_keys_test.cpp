@@ -1,7 +1,10 @@
 // What a group can set for itself: how it takes damage, and how it moves.
+#include <numbers>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/core/world_core.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
@@ -96,6 +99,85 @@ TEST(GroupKeys, ASwingingGroupCanCollideWithWhatItHangsOn) {
     };
     EXPECT_GT(height_at_rest(true), 0.9);
     EXPECT_LT(height_at_rest(false), 0.6);
+}
+
+TEST(Animation, StopsWhereItIsAndGoesOnFromThere) {
+    const std::string barrier = "[[breakable]]\nname = 'it'\ntype = 'barrier'\n";
+    const auto lift = [](const Site& site) {
+        return to_double(site.world.motion(site.body("it/boom").id).pose.rotation.z);
+    };
+    Site steady(barrier);
+    Site paused(barrier);
+    for (Site* site : {&steady, &paused}) site->run(3.5);
+    ASSERT_GT(lift(steady), 0.05);
+    paused.command(R"({"stop_animation": {"target": "it"}})");
+    paused.run(1);
+    paused.command(R"({"stop_animation": {"target": "it", "group": "boom"}})");
+    EXPECT_NEAR(lift(paused), lift(steady), 1e-4);
+
+    sim::World copy(paused.world.snapshot());
+    std::vector<sim::Command> commands{paused.parse(R"({"start_animation": {"target": "it"}})")};
+    for (int tick = 0; tick < 30; ++tick, commands.clear()) {
+        paused.step(commands);
+        copy.step(commands);
+        steady.step();
+        ASSERT_NEAR(lift(paused), lift(steady), 1e-4);
+        ASSERT_EQ(copy.hash(), paused.world.hash());
+    }
+
+    Site still(wall());
+    still.command(R"({"start_animation": {"target": "wall"}})");
+    EXPECT_EQ(still.all<sim::RefusedEvent>().size(), 1U);
+}
+
+// A tetrahedron as the nodes "post" and "vane". The clip turns the vane once about the axis in 2 s, and lifts it 1 m.
+std::string write_vane(const Scratch& scratch, Vec3d axis) {
+    std::vector<float> floats{0, 0, 0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0,   1, 0,   0, 0,
+                              0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0.5, 1, 1.5, 2};
+    for (int key = 0; key < 5; ++key) {
+        const Vec3d part = axis * std::sin(key * std::numbers::pi / 4);
+        for (const double value : {part.x, part.y, part.z, std::cos(key * std::numbers::pi / 4)})
+            floats.push_back(static_cast<float>(value));
+    }
+    for (int key = 0; key < 5; ++key) floats.insert(floats.end(), {1, 3 + static_cast<float>(key) / 4, 0});
+    scratch.write("vane.bin", std::string(reinterpret_cast<const char*>(floats.data()), floats.size() * sizeof(float)));
+    return scratch
+        .write("vane.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"name": "post", "mesh": 0}, {"name": "vane", "mesh": 0, "translation": [1, 3, 0]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": "vane.bin", "byteLength": 304}], "bufferViews": [{"buffer": 0, "byteLength": 304}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3"},
+            {"bufferView": 0, "byteOffset": 144, "componentType": 5126, "count": 5, "type": "SCALAR"},
+            {"bufferView": 0, "byteOffset": 164, "componentType": 5126, "count": 5, "type": "VEC4"},
+            {"bufferView": 0, "byteOffset": 244, "componentType": 5126, "count": 5, "type": "VEC3"}],
+        "animations": [{"name": "spin", "samplers": [{"input": 1, "output": 2}, {"input": 1, "output": 3}],
+            "channels": [{"sampler": 0, "target": {"node": 1, "path": "rotation"}},
+                         {"sampler": 1, "target": {"node": 1, "path": "translation"}}]}]})")
+        .string();
+}
+
+TEST(Animation, FollowsAClipThroughAWholeTurnAboutAnyAxis) {
+    const Scratch scratch;
+    const auto scene = [&](Vec3d axis, std::string_view clip) {
+        return fmt::format(
+            "[[breakable]]\nname = 'it'\ntype = {{ shape = {{ mesh = '{}' }}, "
+            "group = [{{ nodes = 'vane', animation = {{ clip = '{}' }} }}] }}\n",
+            write_vane(scratch, axis), clip);
+    };
+    for (const Vec3d axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}, normalised(Vec3d{1, 2, 3})}) {
+        Site site(scene(axis, "spin"));
+        for (int quarter = 1; quarter < 4; ++quarter) {
+            site.run(0.5);
+            const sim::Pose pose = site.world.core().dynamics().body(site.body("it/vane").id).pose();
+            const Vec3d pivot = to_double(pose.to_world(from_double<sim::Length>(Vec3d{1, 3, 0})));
+            EXPECT_LT(length(pivot - Vec3d{1, 3 + quarter / 4.0, 0}), 0.01);
+            const double half = quarter * std::numbers::pi / 4;
+            const Vec3d part{to_double(pose.rotation.x), to_double(pose.rotation.y), to_double(pose.rotation.z)};
+            EXPECT_NEAR(std::abs(dot(part, axis) * std::sin(half) + to_double(pose.rotation.w) * std::cos(half)), 1,
+                        1e-4);
+        }
+    }
+    EXPECT_THAT(refusal_of([&] { Site::load(scene({0, 1, 0}, "wave")); }), ::testing::HasSubstr("spin"));
 }
 
 }  // namespace
