@@ -67,12 +67,12 @@ public:
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
         root_.allow_keys(keys + Keys{"group", "cloth", "rope", "glass", "panes"});
         const std::vector<Field> tables = root_["group"].items();
-        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes"});
+        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes", "materials"});
         std::optional<NodeGroups> nodes = read_nodes(tables);
         const NodeGroup rest{.mesh = nodes ? std::move(nodes->rest) : ModelMesh{}};
         read_group(root_, material ? material : root_["material"], nodes ? &rest : nullptr);
         for (std::size_t i = 0; i < tables.size(); ++i) {
-            if (!nodes || !tables[i]["nodes"]) {
+            if (!nodes || !selector_of(tables[i])) {
                 read_group(tables[i], tables[i]["material"], nullptr);
                 continue;
             }
@@ -85,10 +85,11 @@ private:
     std::optional<NodeGroups> read_nodes(const std::vector<Field>& tables) {
         bool any = false;
         for (const Field& table : tables) {
-            if (!table["nodes"]) continue;
-            if (!root_["shape"] || !is_mesh(root_["shape"])) table["nodes"].fail("needs a root whose shape is a mesh");
+            const Field selector = selector_of(table);
+            if (!selector) continue;
+            if (!root_["shape"] || !is_mesh(root_["shape"])) selector.fail("needs a root whose shape is a mesh");
             for (const char* key : {"name", "shape", "position", "rotation"}) {
-                if (table[key]) table[key].fail("is not for a group that has `nodes`");
+                if (table[key]) table[key].fail("is not for a group that has `nodes` or `materials`");
             }
             any = true;
         }
@@ -162,7 +163,7 @@ private:
         const auto index = static_cast<sim::GroupIndex>(draft_.type().groups.size());
         if (!group.name.empty() && !names_.emplace(group.name, index).second) {
             if (table["name"]) table["name"].fail("is repeated");
-            table["nodes"].fail("fits a node that has the name of an earlier group: " + group.name);
+            selector_of(table).fail("fits a node or material that has the name of an earlier group: " + group.name);
         }
         return group;
     }
@@ -179,7 +180,7 @@ private:
     sim::GroupChild read_child(const Field& table, sim::Solid shape) {
         sim::GroupChild child{std::move(shape)};
         if (const Field damaged = table["damaged_shape"])
-            child.damaged_shape = read_shape(damaged, table["nodes"] ? root_ : table, PartKind::kDamagedGroup);
+            child.damaged_shape = read_shape(damaged, selector_of(table) ? root_ : table, PartKind::kDamagedGroup);
         table["mass"].read(child.mass, ranges::kMass);
         return child;
     }

@@ -1,4 +1,4 @@
-// A type's groups can be the named nodes of the model that is its root's shape.
+// A type's groups can be the named nodes or the materials of the model that is its root's shape.
 #pragma once
 
 #include <optional>
@@ -22,12 +22,16 @@ struct NodeGroup {
 };
 
 struct NodeGroups {
-    /// For each of the tables, a group for each node that its `nodes` is the first to fit.
+    /// For each of the tables, a group for each node or material that it is the first to fit.
     std::vector<std::vector<NodeGroup>> of_table;
     /// What none takes.
     ModelMesh rest;
 };
 
+/// A table's `nodes`, or else its `materials`. It is absent for a group with a shape of its own.
+Field selector_of(const Field& table);
+
+/// Materials take only from what nodes leave.
 NodeGroups divide_nodes(const Model& model, const std::vector<Field>& tables);
 
 }  // namespace crumple::content

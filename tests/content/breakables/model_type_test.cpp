@@ -72,6 +72,24 @@ TEST_F(ModelTypes, ABakedFileBreaksAsItsMeshDoesInAScene) {
     EXPECT_NEAR(Site(from_file + "[preset.wood]\ndensity = 900").mass("wall"), 4 * 900, 10);
 }
 
+TEST_F(ModelTypes, EachOfAModelsMaterialsCanHaveAPreset) {
+    scratch.write("kit.mtl", "newmtl stone\nnewmtl plank\n");
+    const std::string file = model("mtllib kit.mtl\nusemtl stone\n" + as_obj("hut", box_mesh({0, 0, 0}, {2, 1, 1})) +
+                                   "usemtl plank\n" + as_obj("hut", box_mesh({0, 1, 0}, {2, 1.5, 1})));
+    const auto hut = [&](std::string_view groups) {
+        return of_type("hut") + fmt::format(
+                                    "[types.hut]\nshape = {{ mesh = '{}' }}\nmaterial = 'concrete'\n"
+                                    "fracture = {{ pieces = 6 }}\ngroup = [{}]\n",
+                                    file, groups);
+    };
+    const std::string planks = "{ materials = 'pl*', material = 'wood', fracture = { pieces = 4 } }";
+    Site site(hut(planks));
+    EXPECT_NEAR(site.mass("wall"), 2 * 2400 + 600, 50);
+    site.command(R"({"delete": {"target": "wall", "group": "plank"}})");
+    EXPECT_NEAR(site.mass("wall"), 2 * 2400, 50);
+    EXPECT_THAT(refusal_of([&] { Site::load(hut(planks + "," + planks)); }), HasSubstr("which other groups leave"));
+}
+
 TEST_F(ModelTypes, AFileOfTheFirstFormatStillLoads) {
     const Site site(of_type(CRUMPLE_SOURCE_DIR "/tests/content/breakables/data/format_1.crtype"));
     EXPECT_EQ(blueprint_of(site).size(), 5U);
