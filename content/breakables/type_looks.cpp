@@ -83,14 +83,12 @@ protocol::Look look_of_pieces(const Model& model, std::span<const PieceMesh> mes
     const ModelMaterial inside = read_interior(fracture, surface, palette);
     double tile = 1;
     fracture["interior_tile"].read(tile, {0.01, 1000, "m"});
-    // Patches show before anything breaks, so they are not marked as interior.
-    const auto patch = static_cast<std::uint32_t>(palette.materials.size());
-    palette.materials.push_back(inside);
     LookBuilder builder(palette);
     const std::uint32_t interior = builder.add_material(inside, true);
     for (std::uint32_t group = 0; group < meshes.size(); ++group) {
         ModelMesh mesh = meshes[group].skin;
-        append_tiled(mesh, meshes[group].patches, patch, tile);
+        // The model has no patches, so they too are hidden until it breaks.
+        append_tiled(mesh, meshes[group].patches, interior, tile);
         append_tiled(mesh, meshes[group].interior, interior, tile);
         builder.add({protocol::LookPart::Kind::kGroup, group}, {}, mesh);
     }

@@ -1,4 +1,6 @@
 // Types that come from models: fractured in a scene, baked to a file, or made of named nodes.
+#include <set>
+
 #include <gmock/gmock.h>
 
 #include "content/breakables/baked_file.h"
@@ -88,6 +90,30 @@ TEST_F(ModelTypes, EachOfAModelsMaterialsCanHaveAPreset) {
     site.command(R"({"delete": {"target": "wall", "group": "plank"}})");
     EXPECT_NEAR(site.mass("wall"), 2 * 2400, 50);
     EXPECT_THAT(refusal_of([&] { Site::load(hut(planks + "," + planks)); }), HasSubstr("which other groups leave"));
+}
+
+TEST_F(ModelTypes, AHouseOfOpenShellsHasItsRealVolumeAndShowsOnlyItsModel) {
+    // Four walls with no floor or ceiling, under a hollow-curved roof that lacks its underside and one gable.
+    std::string text =
+        "v -1.5 0 -2\nv 1.5 0 -2\nv 1.5 2.4 -2\nv -1.5 2.4 -2\nv -1.5 0 2\nv 1.5 0 2\nv 1.5 2.4 2\n"
+        "v -1.5 2.4 2\nf 4 3 2 1\nf 5 6 7 8\nf 2 3 7 6\nf 4 1 5 8\n";
+    for (const double z : {-2.1, 2.1}) {
+        for (const char* xy : {"-1.8 2.4", "-1 2.6", "-0.4 3.2", "0 4.2", "0.4 3.2", "1 2.6", "1.8 2.4"})
+            text += fmt::format("v {} {}\n", xy, z);
+    }
+    for (int i = 9; i < 15; ++i) text += fmt::format("f {} {} {} {}\n", i, i + 7, i + 8, i + 1);
+    text += "f 9 10 11 12 13 14 15\n";
+    const std::string house = fmt::format("[[breakable]]\nname = 'wall'\nshape = {{ mesh = '{}' }}\n", model(text));
+    const double gable = 2 * (0.8 * 0.1 + 0.6 * 0.5 + 0.4 * 1.3);
+    EXPECT_NEAR(Site(house).mass("wall") / 1800, 3 * 4 * 2.4 + gable * 4.2, 0.3);
+
+    // The model has no material, so all but its one stand-in are for the inside.
+    const protocol::Look look = look_of_scene(house);
+    std::set<std::uint32_t> shown;
+    for (const protocol::LookMesh& mesh : look.meshes) {
+        if (!look.materials[mesh.material].interior) shown.insert(mesh.material);
+    }
+    EXPECT_EQ(shown.size(), 1U);
 }
 
 TEST_F(ModelTypes, AFileOfTheFirstFormatStillLoads) {
