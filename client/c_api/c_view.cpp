@@ -14,7 +14,7 @@ static_assert(offsetof(crumple_vertex, colour) == offsetof(RenderVertex, colour)
 static_assert(CRUMPLE_ENTITY_CHARACTER == static_cast<int>(Entity::Kind::kCharacter));
 static_assert(CRUMPLE_POSTURE_PRONE == static_cast<int>(Posture::kProne));
 static_assert(CRUMPLE_FOOTING_SLIDING == static_cast<int>(CharacterView::Footing::kSliding));
-static_assert(CRUMPLE_HIT_DENT == static_cast<int>(Hit::Kind::kDent));
+static_assert(CRUMPLE_HIT_EFFECT == static_cast<int>(Hit::Kind::kEffect));
 static_assert(CRUMPLE_DRAW_WATER == static_cast<int>(Drawable::Kind::kWater));
 static_assert(CRUMPLE_NO_BODY == Drawable::kNoBody);
 static_assert(sizeof(crumple_wave) == sizeof(WaterWave));
@@ -56,6 +56,7 @@ void fill(const Hit& from, crumple_hit& to) {
     to.speed = from.speed;
     to.surfaces[0] = from.surfaces[0].c_str();
     to.surfaces[1] = from.surfaces[1].c_str();
+    to.effect = from.effect.c_str();
 }
 
 void fill(const Flag& from, crumple_flag& to) {

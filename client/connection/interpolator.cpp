@@ -31,7 +31,8 @@ Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::st
             number(sent.entities[0]),
             number(sent.entities[1]),
             static_cast<float>(sent.speed * protocol::Hit::kSpeedStep),
-            {surface(0), surface(1)}};
+            {surface(0), surface(1)},
+            sent.effect};
 }
 
 /// A sample's rounding would tilt a wide level by centimetres at its edge. One that has not moved has its exact pose.

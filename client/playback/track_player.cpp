@@ -18,6 +18,11 @@ std::optional<Hit> recorded_hit(const sim::Event& event, const std::vector<std::
     if (const auto* broken = std::get_if<sim::BreakEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
         return hit(Hit::Kind::kBreak, broken->point, broken->entity);
     }
+    if (const auto* named = std::get_if<sim::EffectEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
+        Hit result = hit(Hit::Kind::kEffect, named->point, named->entity);
+        result.effect = named->name;
+        return result;
+    }
     if (const auto* dent = std::get_if<sim::DentEvent>(std::get_if<sim::VehicleEvent>(&event.what))) {
         return hit(Hit::Kind::kDent, dent->point, dent->entity);
     }

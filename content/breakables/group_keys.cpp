@@ -40,11 +40,21 @@ sim::GroupAnimation read_animation(const Field& table) {
     return animation;
 }
 
+sim::GroupEffects read_group_effects(const Field& table) {
+    table.allow_keys({"collision", "break", "death"});
+    const auto name_of = [](const Field& key) {
+        if (!key) return std::string();
+        if (key.name().size() > sim::GroupEffects::kMaxNameBytes) key.fail("may have at most 32 bytes");
+        return std::string(key.name());
+    };
+    return {name_of(table["collision"]), name_of(table["break"]), name_of(table["death"])};
+}
+
 }  // namespace
 
 const Keys& group_keys() {
-    static const Keys keys{"strength", "pass_up",   "pass_down", "cohesion", "health",
-                           "flags",    "animation", "hinge",     "sources",  "least_force"};
+    static const Keys keys{"strength",  "pass_up", "pass_down", "cohesion",    "health", "flags",
+                           "animation", "hinge",   "sources",   "least_force", "effects"};
     return keys;
 }
 
@@ -69,6 +79,7 @@ void read_group_keys(const Field& table, sim::Group& group) {
                    &flags.does_not_affect_vehicles, &flags.never_pushes_vehicles_down, &flags.carries_cloth});
     if (const Field animation = table["animation"]; animation && !animation["clip"])
         group.animation = read_animation(animation);
+    if (const Field effects = table["effects"]) group.effects = read_group_effects(effects);
     if (const Field hinge = table["hinge"]) group.hinge = read_group_hinge(hinge);
 }
 

@@ -41,6 +41,7 @@ void TypeDraft::add_pieces(const BakedType& pieces, const sim::Transform& frame)
         group.substance = whole.substance;
         group.pass_down = whole.pass_down;
         group.flags = whole.flags;
+        group.effects = whole.effects;
         group.sources = whole.sources;
         group.least_force = whole.least_force;
         for (sim::GroupChild& child : group.children) {

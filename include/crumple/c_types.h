@@ -16,7 +16,7 @@ enum {
     CRUMPLE_ENTITY_FLAG,
     CRUMPLE_ENTITY_CHARACTER
 };
-enum { CRUMPLE_HIT_CONTACT, CRUMPLE_HIT_BREAK, CRUMPLE_HIT_DENT };
+enum { CRUMPLE_HIT_CONTACT, CRUMPLE_HIT_BREAK, CRUMPLE_HIT_DENT, CRUMPLE_HIT_EFFECT };
 enum {
     CRUMPLE_DRAW_BODY,
     CRUMPLE_DRAW_GROUP,
@@ -127,6 +127,8 @@ typedef struct crumple_hit {
     uint32_t other_entity;
     float speed;
     const char* surfaces[2];
+    /* For CRUMPLE_HIT_EFFECT, its name. */
+    const char* effect;
 } crumple_hit;
 
 /* These two are handed over in arrays, so they never grow. */

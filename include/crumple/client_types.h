@@ -157,16 +157,18 @@ struct Body {
 
 /// Something worth a sound or sparks.
 struct Hit {
-    enum class Kind : std::uint8_t { kContact, kBreak, kDent };
+    enum class Kind : std::uint8_t { kContact, kBreak, kDent, kEffect };
 
     Kind kind = Kind::kContact;
     std::int64_t tick = 0;
     std::array<double, 3> position{};
     std::uint32_t entity = 0;
-    /// The rest is for a contact: the other entity, how fast the two were closing, and the name of each one's surface.
+    /// For a contact: the other entity, how fast the two were closing, and the name of each one's surface.
     std::uint32_t other_entity = 0;
     float speed = 0;
     std::array<std::string, 2> surfaces;
+    /// For kEffect: the name that a breakable's group has for its collision, break or death.
+    std::string effect;
 };
 
 /// Cloth that each client simulates for itself.

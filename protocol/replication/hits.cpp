@@ -6,7 +6,7 @@
 namespace crumple::protocol {
 namespace {
 
-constexpr std::size_t kHitsPerFrame = 2;
+constexpr std::ptrdiff_t kHitsPerFrame = 2;
 constexpr double kEarshot = 60;
 constexpr double kQuietestSpeed = 2;
 /// Loudness is the root of the joules lost. Damage counts as a fair crash.
@@ -33,6 +33,9 @@ void HitList::add(const sim::Event& event) {
     } else if (const auto* broken = std::get_if<sim::BreakEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
         keep({.kind = Hit::Kind::kBreak, .entities = {broken->entity, sim::EntityId::kNone}}, broken->point,
              kLoudnessOfDamage);
+    } else if (const auto* named = std::get_if<sim::EffectEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
+        keep({.kind = Hit::Kind::kEffect, .entities = {named->entity, sim::EntityId::kNone}, .effect = named->name},
+             named->point, kLoudnessOfDamage);
     } else if (const auto* dent = std::get_if<sim::DentEvent>(std::get_if<sim::VehicleEvent>(&event.what))) {
         keep({.kind = Hit::Kind::kDent, .entities = {dent->entity, sim::EntityId::kNone}}, dent->point,
              kLoudnessOfDamage);
@@ -51,9 +54,13 @@ std::vector<Hit> HitList::loudest(const std::optional<sim::WorldPoint>& listener
     for (const auto& [loudness, heard] : audible) {
         // A wall that sheds twenty pieces at once is one sound.
         const auto is_same = [&source = heard->hit](const Hit& hit) {
-            return hit.kind == source.kind && hit.entities == source.entities;
+            return hit.kind == source.kind && hit.entities == source.entities && hit.effect == source.effect;
         };
-        if (hits.size() < kHitsPerFrame && std::ranges::none_of(hits, is_same)) {
+        // Named effects have room of their own, so that the crash that causes one does not drown it.
+        const auto is_rival = [is_named = heard->hit.kind == Hit::Kind::kEffect](const Hit& hit) {
+            return (hit.kind == Hit::Kind::kEffect) == is_named;
+        };
+        if (std::ranges::count_if(hits, is_rival) < kHitsPerFrame && std::ranges::none_of(hits, is_same)) {
             hits.push_back(heard->hit);
             hits.back().ticks_ago = static_cast<std::uint8_t>(frame - heard->tick);
         }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 
 #include "protocol/codec/range_coder.h"
 #include "sim/core/event.h"
@@ -10,7 +11,7 @@ namespace crumple::protocol {
 
 /// Something worth a sound or sparks. Hits ride in motion frames, since a late one is of no use.
 struct Hit {
-    enum class Kind : std::uint8_t { kContact, kBreak, kDent };
+    enum class Kind : std::uint8_t { kContact, kBreak, kDent, kEffect };
     static constexpr double kPointStep = 1.0 / 16;  ///< m
     static constexpr double kSpeedStep = 0.5;       ///< m/s
 
@@ -22,10 +23,12 @@ struct Hit {
     std::array<sim::EntityId, 2> entities{sim::EntityId::kNone, sim::EntityId::kNone};
     std::uint16_t speed = 0;
     std::array<sim::SurfaceId, 2> surfaces{};
+    /// For kEffect, its name.
+    std::string effect;
 
-    CRUMPLE_FIELDS(Hit, kind, ticks_ago, point, entities, speed, surfaces)
+    CRUMPLE_FIELDS(Hit, kind, ticks_ago, point, entities, speed, surfaces, effect)
 };
-constexpr Hit::Kind last_value(Hit::Kind) { return Hit::Kind::kDent; }
+constexpr Hit::Kind last_value(Hit::Kind) { return Hit::Kind::kEffect; }
 
 /// The hits since the last frame.
 class HitList {

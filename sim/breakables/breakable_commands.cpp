@@ -226,6 +226,7 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     const Falloff falloff{point, {}, shot.radius};
     const std::vector<GroupIndex> groups = carrier.record.pieces;
 
+    store.emit_effect(carrier, {&hit.part, 1}, &GroupEffects::on_collision, hit.point);
     BreakableEdit edit(store, carrier, cause_of(shot.source, shot.by));
     const Push push = push_on(dynamics.body(hit.body), hit.part, direction);
     const Impulse impulse = shot.impulse * scale;

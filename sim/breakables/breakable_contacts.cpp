@@ -182,6 +182,9 @@ void BreakableContacts::after_step(std::span<const SolvedContact> contacts) {
                                                        contact.point_a,
                                                        contact.impulse / store_.core.dynamics().timing().tick()});
             }
+            const GroupIndex group = on_b ? contact.part_b : contact.part_a;
+            if (is_hit && carrier->carries(group))
+                store_.emit_effect(*carrier, {&group, 1}, &GroupEffects::on_collision, contact.point_a);
             if (!is_hit || contact.capped) continue;
             if (const std::optional<Blow> blow = blow_on(contact, on_b)) wear_and_damage(contact, *blow);
         }

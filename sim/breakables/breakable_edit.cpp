@@ -153,6 +153,9 @@ void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) 
     if (lost >= def.health / 2) mark_damaged(group, hit);
     if (lost < def.health) return;
     store_.core.emit(DeathEvent{instance_.entity, group, cause_});
+    store_.emit_effect(
+        instance_, {&group, 1}, &GroupEffects::on_death,
+        store_.core.dynamics().body(body_).pose().to_world(instance_.blueprint().node(group).moments.centre));
     if (def.flags.glass || def.flags.disappears_when_dead) remove(group);
 }
 
@@ -400,6 +403,7 @@ void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body
     CRUMPLE_ASSERT(!groups.empty());
     const WorldPoint centre = pose.to_world(instance_.blueprint().moments_of(groups).centre);
     store_.core.emit(BreakEvent{instance_.entity, centre, body, groups.front(), cause_});
+    store_.emit_effect(instance_, groups, &GroupEffects::on_break, centre);
 }
 
 void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_main) {

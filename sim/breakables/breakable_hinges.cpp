@@ -49,6 +49,7 @@ void tear(BreakableStore& store, JointId hinge, const Cause& cause) {
     CRUMPLE_ASSERT(store.carrier(end.body).has_value());
     const Carrier carrier = *store.carrier(end.body);
     core.emit(BreakEvent{carrier.entity, core.dynamics().body(end.body).centre, end.body, end.part, cause});
+    store.emit_effect(carrier, {&end.part, 1}, &GroupEffects::on_break, core.dynamics().body(end.body).centre);
     BreakableEdit edit(store, carrier, cause);
     for (const GroupIndex group : std::vector(carrier.record.pieces)) {
         const Node& node = carrier.blueprint().node(group);

@@ -15,7 +15,8 @@ namespace {
 bool needs_watching(const Instance& instance, const PiecesRecord& record, Motion motion) {
     if (motion != Motion::kDynamic || record.pieces.size() > 1 || instance.flags.sustained_contacts) return true;
     const Group& group = instance.blueprint().group(record.pieces.front());
-    return group.health > Tuning{} || group.flags != GroupFlags{};
+    return group.health > Tuning{} || group.flags != GroupFlags{} ||
+           (group.effects && !group.effects->on_collision.empty());
 }
 
 BodyRecord record_for(const Instance& instance, PiecesRecord pieces, Mass mass, bool is_main) {
@@ -121,6 +122,15 @@ Wreck BreakableStore::implied_wreck(const Instance& instance) const {
         wreck.wear.push_back(is_whole ? 0 : kBroken);
     }
     return wreck;
+}
+
+void BreakableStore::emit_effect(const Instance& instance, std::span<const GroupIndex> groups,
+                                 std::string GroupEffects::* trigger, const WorldPoint& point) {
+    for (const GroupIndex group : groups) {
+        const std::optional<GroupEffects>& effects = instance.blueprint().group(group).effects;
+        if (effects && !((*effects).*trigger).empty())
+            return core.emit(EffectEvent{instance.entity, group, (*effects).*trigger, point});
+    }
 }
 
 std::optional<Length> BreakableStore::distance_to_players(EntityId entity) const {

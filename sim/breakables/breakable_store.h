@@ -73,6 +73,10 @@ public:
     /// The heavy state that the instance's records imply: nothing is worn, and what is apart is broken.
     Wreck implied_wreck(const Instance& instance) const;
 
+    /// Emits the effect of the first of these groups that names one.
+    void emit_effect(const Instance& instance, std::span<const GroupIndex> groups, std::string GroupEffects::* trigger,
+                     const WorldPoint& point);
+
     /// From the box around the entity's bodies to the nearest player. Nothing if there is none.
     std::optional<Length> distance_to_players(EntityId entity) const;
     Detail detail_wanted(EntityId entity) const;

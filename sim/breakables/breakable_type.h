@@ -98,6 +98,18 @@ struct GroupFlags {
     CRUMPLE_UNHASHED(carries_cloth)
 };
 
+/// The names that a group gives in an EffectEvent. An empty one gives no event.
+struct GroupEffects {
+    /// Each is sent with its hit, which must leave room in a packet.
+    static constexpr std::size_t kMaxNameBytes = 32;
+
+    std::string on_collision;
+    std::string on_break;
+    std::string on_death;
+
+    CRUMPLE_FIELDS(GroupEffects, on_collision, on_break, on_death)
+};
+
 /// Lets a group swing, with all below it, once its latch has broken. The group's strength is then the hinge's.
 struct GroupHinge {
     /// In the type's frame.
@@ -167,13 +179,14 @@ struct Group {
     std::vector<Tuning> sources;
     /// A hit or blast that gives it less than this in one tick takes no health.
     Force least_force;
+    std::optional<GroupEffects> effects;
 
     Tuning scale_of(Source source) const {
         return sources.empty() ? Tuning::one() : sources[static_cast<std::size_t>(source)];
     }
 
     CRUMPLE_FIELDS(Group, name, parent, children, substance, strength, pass_up, pass_down, cohesion, health, flags,
-                   animation, hinge, sources, least_force)
+                   animation, hinge, sources, least_force, effects)
 };
 
 /// A face that two groups with children share.

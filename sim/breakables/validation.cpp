@@ -73,6 +73,11 @@ std::size_t validate(const Group& group, const BreakableType& type) {
     for (const Tuning scale : group.sources)
         require_within(scale, {}, 30_tuning, "a group's scale for a source must be from 0 to 30");
     require_within(group.least_force, {}, Force::of(1'000'000'000'000), "least_force must be from 0 to 1e12");
+    if (const std::optional<GroupEffects>& named = group.effects) {
+        const std::size_t longest =
+            std::max({named->on_collision.size(), named->on_break.size(), named->on_death.size()});
+        if (longest > GroupEffects::kMaxNameBytes) refuse_input("an effect's name may have at most 32 bytes");
+    }
     if (group.animation) validate(*group.animation);
     const bool is_linked = group.strength > Impulse{} && &group != type.groups.data();
     if (group.animation && !is_linked) refuse_input("an animated group needs a parent and a strength");

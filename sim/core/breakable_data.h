@@ -278,8 +278,19 @@ struct LatchEvent {
     CRUMPLE_FIELDS(LatchEvent, entity, group)
 };
 
+/// Something has happened to a group that names an effect for it, such as a sound or particles.
+struct EffectEvent {
+    static constexpr std::string_view kEventType = "effect";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    std::string name;
+    WorldPoint point;
+
+    CRUMPLE_FIELDS(EffectEvent, entity, group, name, point)
+};
+
 using BreakableEvent = std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent,
-                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent>;
+                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent, EffectEvent>;
 
 struct PaneHit {
     /// In the type's frame.

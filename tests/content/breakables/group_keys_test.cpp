@@ -101,6 +101,23 @@ TEST(GroupKeys, ASwingingGroupCanCollideWithWhatItHangsOn) {
     EXPECT_LT(height_at_rest(false), 0.6);
 }
 
+TEST(GroupKeys, NameEffectsForCollisionDeathAndBreak) {
+    Site site(board_on_post(
+                  "health = 100\nstrength = 500\neffects = { collision = 'knock', break = 'snap', death = 'burst' }") +
+              ball(1, 0.2, 10));
+    site.run(0.2);
+    site.command(R"({"damage": {"target": "it", "group": "board", "amount": 100}})");
+    site.command(R"({"break_off": {"target": "it", "group": "board"}})");
+    std::vector<std::string> names;
+    for (const sim::EffectEvent& effect : site.all<sim::EffectEvent>()) {
+        names.push_back(effect.name);
+        EXPECT_LT(length(to_double(effect.point) - Vec3d{0, 1.5, 0}), 0.3);
+    }
+    EXPECT_THAT(names, ::testing::ElementsAre("knock", "burst", "snap"));
+    EXPECT_THAT(refusal_of([] { Site::load(board_on_post("effects = { death = '" + std::string(33, 'a') + "' }")); }),
+                ::testing::HasSubstr("32 bytes"));
+}
+
 TEST(Animation, StopsWhereItIsAndGoesOnFromThere) {
     const std::string barrier = "[[breakable]]\nname = 'it'\ntype = 'barrier'\n";
     const auto lift = [](const Site& site) {

@@ -1,4 +1,5 @@
 #include "server/replay/verify.h"
+#include "sim/breakables/breakable_type.h"
 #include "tests/server/hosting/stream_fixture.h"
 #include "tests/support/side_impact.h"
 
@@ -107,6 +108,24 @@ TEST_F(Lanes, ALateSessionCapsBreaksByCommandAndLiftsTheCapAgain) {
     EXPECT_EQ(game.world().breakables_setup().cap, server::BreakGovernor::kHighest);
     game.run(1);
     EXPECT_EQ(game.world().breakables_setup().cap, 0U);
+}
+
+TEST_F(Lanes, AGroupsNamedEffectReachesAClient) {
+    const Player& player = sit_in(2);
+    const sim::Group post{.children = {{.shape = {.primitives = {{sim::BoxDef{{1_m, 1_m, 1_m}}}}}}},
+                          .effects = sim::GroupEffects{.on_collision = "clang"}};
+    const sim::BreakableType type{.substances = {sim::Substance{}}, .groups = {post}};
+    game.session().submit({sim::BreakableCommand{sim::AddBreakableType{"post", type}}});
+    game.session().submit({sim::Spawn{{"post",
+                                       {{sim::to<sim::Coordinate>(sim::Offset{20_m, 2_m, 10_m})}},
+                                       sim::BreakableDef{.anchors = {}, .awaits = "post"}}}});
+    std::set<std::string> heard;
+    game.run(1.5, [&] {
+        for (const Hit& hit : player.connection.view().hits()) {
+            if (hit.kind == Hit::Kind::kEffect) heard.insert(hit.effect);
+        }
+    });
+    EXPECT_EQ(heard, std::set<std::string>{"clang"});
 }
 
 TEST_F(Lanes, TuningReachesPlayersAndLateJoinersAndIsPredictedWith) {
