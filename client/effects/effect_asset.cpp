@@ -15,11 +15,6 @@ Surface surface_from(const protocol::SurfaceDef& def) {
     return surface;
 }
 
-std::int64_t pane_units_of(std::string_view what, sim::Length length) {
-    require_within(what, protocol::real(length), 0, 10);
-    return length.raw * kPaneUnitsPerMetre / (std::int64_t{1} << sim::Length::kFractionBits);
-}
-
 ClothDesc cloth_desc_of(const protocol::ClothDef& def) {
     const auto& fabric = def.fabric;
     ClothDesc desc{.settings = {.density = float_of(fabric.density),
@@ -50,9 +45,9 @@ ClothDesc cloth_desc_of(const protocol::ClothDef& def) {
 }
 
 GlassType glass_type_of(const protocol::GlassDef& def) {
-    return {{def.pattern == protocol::GlassDef::Pattern::kWeb, pane_units_of("a shard's size", def.shard_size),
-             pane_units_of("a frame's hold", def.hold), def.reinforced},
-            {def.colour[0], def.colour[1], def.colour[2], def.opacity}};
+    require_within("a shard's size", protocol::real(def.shard_size), 0, 10);
+    require_within("a frame's hold", protocol::real(def.hold), 0, 10);
+    return {sim::glass::rules_of(def.cracking()), {def.colour[0], def.colour[1], def.colour[2], def.opacity}};
 }
 
 }  // namespace

@@ -14,12 +14,6 @@ namespace {
 using namespace sim::literals;
 using Outline = std::vector<sim::Offset>;
 
-Outline corners_of_face(const sim::ConvexView& convex, const sim::HullFace& face) {
-    Outline outline;
-    for (const sim::HullCorner& corner : convex.corners_of(face)) outline.push_back(convex.vertices[corner.vertex]);
-    return outline;
-}
-
 Outline clipped(Outline outline, const sim::Aabb& box) {
     for (int side = 0; side < 6; ++side) {
         const int axis = side / 2;
@@ -42,24 +36,8 @@ Outline clipped(Outline outline, const sim::Aabb& box) {
     return outline;
 }
 
-/// Replaces `best` with this outline, if it is larger and can be a pane. Returns whether it did.
-bool keep_larger(std::optional<FoundPane>& best, const Outline& outline, const sim::Direction& normal) {
-    constexpr std::int64_t kSmallest = kPaneUnitsPerMetre / 50;
-    if (outline.size() < 3 || outline.size() > PaneShape::kMaxSides) return false;
-    const sim::Aabb bounds = sim::bounds_of(outline);
-    if (largest_component(bounds.size()) > 64_m) return false;
-    const sim::Direction x_axis = sim::perpendicular(normal);
-    FoundPane pane{.origin = bounds.centre(), .axes = {x_axis, cross(normal, x_axis), normal}};
-    pane.origin += along(normal, dot(outline[0] - pane.origin, normal));
-    for (const sim::Offset& point : outline) {
-        pane.shape.outline.push_back({pane.flatten(point), static_cast<int>(pane.shape.outline.size())});
-    }
-    if (area_of(pane.shape.outline) <= (best ? area_of(best->shape.outline) : kSmallest * kSmallest)) return false;
-    pane.shape.origin = vec3_of(pane.origin);
-    pane.shape.x_axis = vec3_of(pane.axes.x);
-    pane.shape.y_axis = vec3_of(pane.axes.y);
-    best = std::move(pane);
-    return true;
+PaneShape drawn_shape_of(const FlatPane& pane) {
+    return {pane.outline, vec3_of(pane.origin), vec3_of(pane.axes.x), vec3_of(pane.axes.y), float_of(pane.thickness)};
 }
 
 constexpr int kWorldHolds = -1;
@@ -105,37 +83,15 @@ bool is_near_origin(const sim::Offset& point) {
 
 }  // namespace
 
-PanePoint FoundPane::flatten(const sim::Offset& point) const {
-    constexpr std::int64_t kRawPerUnit = (std::int64_t{1} << sim::Length::kFractionBits) / kPaneUnitsPerMetre;
-    return {dot(point - origin, axes.x).raw / kRawPerUnit, dot(point - origin, axes.y).raw / kRawPerUnit};
-}
-
-std::optional<FoundPane> pane_of_group(std::span<const sim::SharedConvex> convexes) {
-    std::optional<FoundPane> best;
-    sim::Length thickness;
-    for (const sim::SharedConvex& convex : convexes) {
-        const sim::ConvexView& view = convex->view();
-        for (const sim::HullFace& face : view.faces) {
-            if (!keep_larger(best, corners_of_face(view, face), face.normal)) continue;
-            thickness = {};
-            for (const sim::Offset& vertex : view.vertices) thickness = std::max(thickness, -face.height_of(vertex));
-        }
-    }
-    if (!best) return best;
-    best->origin -= along(best->axes.z, thickness / 2);
-    best->shape.origin = vec3_of(best->origin);
-    best->shape.thickness = float_of(thickness);
-    return best;
-}
-
-std::optional<FoundPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box) {
-    std::optional<FoundPane> best;
+std::optional<FlatPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box) {
+    std::optional<FlatPane> best;
     // A model's window may be set a little way into the hull around it.
     for (const sim::Length margin : {0_m, 0.05_m, 0.15_m}) {
         for (const sim::ShapeChild& child : shape.children()) {
             const sim::ConvexView& view = child.convex->view();
             for (const sim::HullFace& face : view.faces) {
-                keep_larger(best, clipped(corners_of_face(view, face), box.inflated(margin)), face.normal);
+                sim::glass::keep_larger(best, clipped(sim::glass::corners_of_face(view, face), box.inflated(margin)),
+                                        face.normal);
             }
         }
         if (best) break;
@@ -164,10 +120,10 @@ void SceneGlass::refresh(sim::EntityId entity, const EffectAsset& asset, const F
     }
 }
 
-Pane& SceneGlass::pane_for(const PaneSet::Key& key, const FoundPane& found, const GlassType& type) {
+Pane& SceneGlass::pane_for(const PaneSet::Key& key, const FlatPane& found, const GlassType& type) {
     auto entry = panes_.panes.find(key);
     if (entry == panes_.panes.end()) {
-        const Pane pane(key.first, found.shape, type, sim::hash_of(key.first, key.second));
+        const Pane pane(key.first, drawn_shape_of(found), type, sim::glass::seed_of(key.first, key.second));
         entry = panes_.panes.emplace(key, PaneSet::Entry{pane}).first;
     }
     return entry->second.pane;
@@ -182,14 +138,14 @@ void SceneGlass::refresh_groups(const SceneBody& body, const EffectAsset& asset,
         const auto [entry, is_first_look] = settings_.try_emplace(key);
         Setting& setting = entry->second;
         setting.is_current = true;
-        if (is_first_look) setting.found = pane_of_group(blueprint.node(pane.group).shapes);
+        if (is_first_look) setting.found = sim::glass::pane_of_group(blueprint.node(pane.group).shapes);
         if (!setting.found) continue;
-        const FoundPane& found = *setting.found;
-        for (std::size_t side = setting.holders.size(); side < found.shape.outline.size(); ++side) {
-            setting.holders.push_back(holder_of_side(middle_of_side(found.shape, side), blueprint, breakable->anchors));
+        const FlatPane& found = *setting.found;
+        for (std::size_t side = setting.holders.size(); side < found.outline.size(); ++side) {
+            setting.holders.push_back(
+                holder_of_side(middle_of_side(drawn_shape_of(found), side), blueprint, breakable->anchors));
         }
-        // A lamp is too thick to be drawn as a pane. It only bursts, when it opens.
-        const bool is_flat = found.shape.thickness < solid_bounds(blueprint, pane.group).radius() / 4;
+        const bool is_flat = sim::glass::is_thin(found, blueprint.node(pane.group).bounds);
         if (!is_flat && !pane.open) {
             panes_.panes.erase(key);
             continue;
@@ -198,7 +154,7 @@ void SceneGlass::refresh_groups(const SceneBody& body, const EffectAsset& asset,
         PaneDamage damage{.is_open = pane.open};
         for (const sim::PaneHit& hit : pane.hits) {
             if (damage.hits.size() == sim::PaneRecord::kMaxHits || !is_near_origin(hit.point)) break;
-            damage.hits.push_back({found.flatten(hit.point), hit.tick, hit.blast, found.is_in_front(hit.point)});
+            damage.hits.push_back(found.hit_of(hit));
         }
         for (std::size_t side = 0; is_flat && side < setting.holders.size(); ++side) {
             const int holder = setting.holders[side];
@@ -226,7 +182,7 @@ void SceneGlass::refresh_windows(const SceneBody& body, const EffectAsset& asset
         if (is_first_look) setting.found = pane_of_window(*body.archetype->shape, window.box);
         setting.is_current = true;
         if (!setting.found) continue;
-        const PaneShape& shape = setting.found->shape;
+        const PaneShape shape = drawn_shape_of(*setting.found);
 
         // A window in a door goes with it. Any other loses the sides that were against a part that has gone.
         setting.body = body.id();

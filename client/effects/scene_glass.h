@@ -13,24 +13,10 @@
 
 namespace crumple::client {
 
-// Finds the flat outline of a pane, with integers only, so that every client has the same one.
-
-struct FoundPane {
-    PaneShape shape;
-    /// The same plane as the shape's, exactly.
-    sim::Offset origin;
-    sim::Basis axes;
-
-    /// The point must be near.
-    PanePoint flatten(const sim::Offset& point) const;
-    bool is_in_front(const sim::Offset& point) const { return dot(point - origin, axes.z) > sim::Length{}; }
-};
-
-/// The largest face of a glass group, moved to the middle of its thickness. Nothing if it has no flat face.
-std::optional<FoundPane> pane_of_group(std::span<const sim::SharedConvex> convexes);
+using sim::glass::FlatPane;
 
 /// The largest piece of a face of the shape that is inside a window's box, or near it.
-std::optional<FoundPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box);
+std::optional<FlatPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box);
 
 /// Keeps a pane for each glass group that the server has cracked or opened, and for each window that it has shattered.
 class SceneGlass {
@@ -42,7 +28,7 @@ public:
 private:
     struct Setting {
         /// Nothing if it is no shape for a pane.
-        std::optional<FoundPane> found;
+        std::optional<FlatPane> found;
         /// For each side of a glass group: the group that holds it, kWorldHolds or kNothingHolds.
         std::vector<int> holders;
         sim::BodyId body = sim::BodyId::kNone;
@@ -54,7 +40,7 @@ private:
     void refresh_groups(const SceneBody& body, const EffectAsset& asset, bool is_new);
     void refresh_windows(const SceneBody& body, const EffectAsset& asset, const SceneColliders& colliders, bool is_new);
     /// The pane is made if there is none yet.
-    Pane& pane_for(const PaneSet::Key& key, const FoundPane& found, const GlassType& type);
+    Pane& pane_for(const PaneSet::Key& key, const FlatPane& found, const GlassType& type);
 
     PaneSet panes_;
     std::map<PaneSet::Key, Setting> settings_;

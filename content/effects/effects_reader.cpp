@@ -63,6 +63,7 @@ std::optional<sim::AssetId> EffectsReader::read(std::string_view kind, const Fie
     }
     std::optional<sim::AssetId> asset;
     if (effects_ != blank_) asset = builder_.add_asset({sim::EffectsAsset{protocol::encode_effects(effects_)}});
+    for (const protocol::GlassDef& glass : effects_.glass) glass_[asset.value()].push_back(glass.cracking());
     return known_[key] = asset;
 }
 

@@ -19,6 +19,8 @@ public:
 
     /// `kind` is the name of the entity's [[table]]. Most entities have no effects.
     std::optional<sim::AssetId> read(std::string_view kind, const Field& table, const sim::EntityDef& entity);
+    /// How the glass in an asset that read() gave cracks, which the world needs too.
+    const std::vector<sim::PaneGlass>& glass_of(sim::AssetId asset) { return glass_[asset]; }
 
 private:
     void read_type(const Field& type, std::string_view kind);
@@ -35,6 +37,7 @@ private:
     /// With the scene's weather, and nothing else.
     protocol::EffectSet blank_;
     std::map<std::string, std::optional<sim::AssetId>> known_;
+    std::map<sim::AssetId, std::vector<sim::PaneGlass>> glass_;
 
     // Of the entity that is being read.
     const sim::EntityDef* owner_ = nullptr;

@@ -61,6 +61,8 @@ public:
         EffectsReader effects(builder_, entities);
         for (std::size_t i = 0; i < entities.size(); ++i) {
             entities[i].effects = effects.read(entries_[i].kind->name, entries_[i].table, entities[i]);
+            if (entities[i].effects && entities[i].kind.holds<sim::BreakableDef>())
+                entities[i].kind.get<sim::BreakableDef>().glass = effects.glass_of(*entities[i].effects);
         }
         if (entities.empty()) builder_.warn(root_, "the scene is empty");
         LoadedScene loaded = builder_.take();

@@ -10,6 +10,7 @@
 
 #include "protocol/bytes.h"
 #include "protocol/codec/type.h"
+#include "sim/core/breakable_data.h"
 #include "sim/math/fields.h"
 #include "sim/math/rotation.h"
 
@@ -138,6 +139,8 @@ struct GlassDef {
     bool reinforced = false;
     std::array<std::uint8_t, 3> colour = {190, 215, 220};
     std::uint8_t opacity = 70;
+
+    sim::PaneGlass cracking() const { return {pane, pattern == Pattern::kWeb, shard_size, hold, reinforced}; }
 
     CRUMPLE_FIELDS(GlassDef, pane, pattern, shard_size, hold, reinforced, colour, opacity)
 };

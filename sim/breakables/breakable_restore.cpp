@@ -75,6 +75,10 @@ void check_bonds(const Carrier& carrier, const Wreck& wreck) {
 
 void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     if (def.awaits.size() > limits::kNameBytes) refuse_input("the name of the type that it awaits is too long");
+    for (const PaneGlass& pane : def.glass) {
+        require_within(pane.shard_size, 0.009_m, 10_m, "a glass's shard_size must be from 0.01 to 10 m");
+        require_within(pane.hold, {}, 10_m, "a glass's hold must be from 0 to 10 m");
+    }
     const std::optional<AssetId> type = store.catalogue.type_of(def);
     if (!type) return;
     const BreakableKind* kind = store.catalogue.find(*type);

@@ -220,6 +220,16 @@ SharedShape BreakableStore::shape_of(BodyId body) const {
 }
 
 SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
+    SharedShape shape = uncracked_shape_of(instance, record, motion);
+    // A loose pane must keep something to land on.
+    if (motion == Motion::kDynamic || record.panes.empty() || shape == empty_shape_) return shape;
+    shape =
+        shards.with_holes(std::move(shape), instance.entity, *def_of(instance.entity), instance.blueprint(), record);
+    return shape ? shape : empty_shape_;
+}
+
+SharedShape BreakableStore::uncracked_shape_of(const Instance& instance, const PiecesRecord& record,
+                                               Motion motion) const {
     const BreakableKind& kind = instance.kind;
     if (!record.waiting.empty() && motion != Motion::kDynamic) {
         // So that what broke them goes on through.

@@ -10,6 +10,7 @@
 #include "sim/breakables/breakable_catalogue.h"
 #include "sim/breakables/breakable_pool.h"
 #include "sim/breakables/hold.h"
+#include "sim/breakables/pane_shards.h"
 #include "sim/core/world_core.h"
 #include "sim/joints/joint_set.h"
 
@@ -51,6 +52,7 @@ public:
     /// The kinematic bodies of animated groups.
     std::set<BodyId> driven;
     BreakQueue queue;
+    mutable PaneShards shards;
 
     /// Null for an entity that is not a breakable.
     const BreakableDef* def_of(EntityId entity) const;
@@ -93,6 +95,7 @@ public:
 
 private:
     SharedShape shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
+    SharedShape uncracked_shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     BodySpec spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     BodySpec empty_spec() const;
     void add_empty_body(EntityId entity, const Pose& pose);

@@ -47,6 +47,7 @@ void BreakableSystem::forget_body(BodyId body) {
 void BreakableSystem::forget_entity(EntityId entity) {
     store_.pool.erase(entity);
     store_.catalogue.forget(entity);
+    store_.shards.forget(entity);
 }
 
 void BreakableSystem::apply(const Command& command) {

@@ -106,6 +106,19 @@ struct BreakableFlags {
     CRUMPLE_FIELDS(BreakableFlags, no_activation, no_breaking, no_damage, owned, sustained_contacts)
 };
 
+/// How an instance's glass cracks. It is the part of a glass type that decides where the holes are.
+struct PaneGlass {
+    /// The name of a group. If it is empty, it is for all that have no other.
+    std::string pane;
+    /// Rings and spokes, or else small blocks.
+    bool is_web = true;
+    Length shard_size = 0.3_m;
+    Length hold = 0.3_m;
+    bool is_reinforced = false;
+
+    CRUMPLE_FIELDS(PaneGlass, pane, is_web, shard_size, hold, is_reinforced)
+};
+
 struct BreakableDef {
     /// A BreakableType, unless `awaits` names one.
     AssetId type{};
@@ -114,8 +127,9 @@ struct BreakableDef {
     BreakableFlags flags;
     /// The name that an AddBreakableType gives its type. It collides with nothing until then.
     std::string awaits;
+    std::vector<PaneGlass> glass;
 
-    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits)
+    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits, glass)
 };
 
 /// Acts on a group and all below it.

@@ -4,11 +4,19 @@
 #include <optional>
 #include <vector>
 
-#include "client/effects/debris/crack_pattern.h"
 #include "client/effects/debris/fragments.h"
 #include "client/math/dent_field.h"
+#include "sim/breakables/pane.h"
 
 namespace crumple::client {
+
+using sim::glass::Cell;
+using sim::glass::CellCorner;
+using sim::glass::CrackPattern;
+using sim::glass::CrackRules;
+using sim::glass::GlassHit;
+using sim::glass::kPaneUnitsPerMetre;
+using sim::glass::PanePoint;
 
 struct GlassType {
     CrackRules rules;
@@ -16,8 +24,6 @@ struct GlassType {
 };
 
 struct PaneShape {
-    static constexpr std::size_t kMaxSides = 64;
-
     /// Corner n begins side n.
     Cell outline;
     /// In the frame of the body that carries it: the outline's origin, and its axes.

@@ -53,7 +53,7 @@ constexpr GlassHit kShot{{kMetre, kMetre * 3 / 4}, 10};
 TEST(Glass, TheAreasOfShardsAddUpToThePanes) {
     sim::Random random{5};
     for (std::uint64_t seed = 0; seed < 150; ++seed) {
-        const std::int64_t largest = seed % 10 == 0 ? kPaneReach - kMetre : 3 * kMetre;
+        const std::int64_t largest = seed % 10 == 0 ? sim::glass::kPaneReach - kMetre : 3 * kMetre;
         const auto any = [&](std::int64_t most) {
             return std::int64_t{random.below(static_cast<std::uint32_t>(most))};
         };

@@ -95,7 +95,10 @@ TEST(Groups, AnInstancesFlagsProtectIt) {
 
 TEST(Groups, APaneCracksAndHoldsAndThenOpens) {
     Site site(instance("window"));
-    for (int hit = 0; hit < 10; ++hit) site.command(shot(0.7, 0, 1, hit * 0.05));
+    // Far enough apart that none goes through another's hole.
+    for (const double y : {0.2, 1.15}) {
+        for (int hit = -2; hit <= 2; ++hit) site.command(shot(y, 0, 1, hit * 0.26));
+    }
     EXPECT_EQ(site.body("it").pieces->panes.at(0).hits.size(), sim::PaneRecord::kMaxHits);
     EXPECT_TRUE(site.blocks(0, 0.7));
     site.command(shot(0.7, 20));

@@ -1,12 +1,14 @@
-#include "client/effects/debris/crack_pattern.h"
+#include "sim/breakables/crack_pattern.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <utility>
 
+#include "sim/math/hash.h"
 #include "sim/math/trigonometry.h"
 
-namespace crumple::client {
+namespace crumple::sim::glass {
 
 std::int64_t whole_root(std::int64_t square) {
     std::int64_t root = 0;
@@ -68,8 +70,8 @@ constexpr std::int64_t kSpokeLength = 1 << 13;
 constexpr std::int64_t kThousand = 1000;
 
 PanePoint spoke_at(std::int64_t thousandths, std::int64_t per_turn) {
-    const auto [sine, cosine] = sim::sine_cosine(sim::Angle{2 * sim::kPi.raw * thousandths / (kThousand * per_turn)});
-    return PanePoint{cosine.raw, sine.raw}.scaled(kSpokeLength, sim::Ratio::one().raw);
+    const auto [sine, cosine] = sine_cosine(Angle{2 * kPi.raw * thousandths / (kThousand * per_turn)});
+    return PanePoint{cosine.raw, sine.raw}.scaled(kSpokeLength, Ratio::one().raw);
 }
 
 }  // namespace
@@ -98,7 +100,7 @@ bool CrackPattern::add(GlassHit hit) {
         return earlier.is_blast == hit.is_blast && squared_length(earlier.point - hit.point) < kSameSpot * kSameSpot;
     };
     if (std::ranges::any_of(hits_, is_repeated)) return false;
-    random_.state = sim::hash_of(random_.state, hit.point.x, hit.point.y, hit.tick, hit.is_blast);
+    random_.state = hash_of(random_.state, hit.point.x, hit.point.y, hit.tick, hit.is_blast);
 
     const std::int64_t reach = rules_.shard_size * (hit.is_blast ? 3 : 2);
     std::size_t count = shards_.size();
@@ -234,4 +236,4 @@ bool CrackPattern::stays(const Shard& shard, bool is_open, std::uint64_t held_si
     return false;
 }
 
-}  // namespace crumple::client
+}  // namespace crumple::sim::glass

@@ -6,9 +6,9 @@
 
 #include "sim/math/random.h"
 
-namespace crumple::client {
+namespace crumple::sim::glass {
 
-// Convex polygons in a pane's plane. They have integers only, so that every client cuts them in the same way.
+// Convex polygons in a pane's plane. The world and every client cut them in the same way.
 
 inline constexpr std::int64_t kPaneUnitsPerMetre = 1 << 16;
 /// From the origin on each axis. It keeps every product within 64 bits.
@@ -115,10 +115,10 @@ private:
     CrackRules rules_;
     /// Of a square of the pane's area.
     std::int64_t size_;
-    sim::Random random_;
+    Random random_;
     std::vector<GlassHit> hits_;
     std::vector<Shard> shards_;
     std::size_t knocked_out_ = 0;
 };
 
-}  // namespace crumple::client
+}  // namespace crumple::sim::glass
