@@ -81,6 +81,13 @@ void unlatch_groups(BreakableStore& store, const Instance& instance, GroupIndex 
                   });
 }
 
+void set_playing(BreakableStore& store, const Instance& instance, GroupIndex top, bool plays) {
+    std::vector<GroupIndex> movers;
+    std::ranges::set_intersection(instance.kind.movers, instance.blueprint().subtree(top), std::back_inserter(movers));
+    if (movers.empty()) refuse_input("it has no animation");
+    for (const GroupIndex mover : movers) store.catalogue.set_playing(instance.entity, mover, plays, store.core.tick());
+}
+
 Push push_on(const Body& body, GroupIndex group, const Direction& direction) {
     return {group, unrotate(body.basis, direction), body.is_dynamic() ? body.mass.mass : Mass{}};
 }
@@ -116,6 +123,8 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
     const GroupIndex top = operation.group.empty() ? 0 : instance.blueprint().find(operation.group);
     require_within(operation.amount, {}, limits::kHealth, "damage must be from 0 to 30,000");
     if (operation.action == kRestore && top == 0) return carry_out(store, Repair{operation.target});
+    if (operation.action == kStart || operation.action == kStop)
+        return set_playing(store, instance, top, operation.action == kStart);
     if (operation.action == kDamage ? !instance.takes_damage() : !instance.can_break()) {
         refuse_input("the target's flags forbid it");
     }
@@ -136,6 +145,9 @@ void carry_out(BreakableStore& store, const GroupOperation& operation) {
             return restore_groups(store, instance, groups);
         case kUnlatch:
             return unlatch_groups(store, instance, top);
+        case kStart:
+        case kStop:
+            break;
     }
 }
 
@@ -186,32 +198,21 @@ void carry_out(BreakableStore& store, const Impact& impact) {
     const Dynamics& dynamics = store.core.dynamics();
     std::optional<BodyHit> nearest;
     for (const BodyId body : store.core.bodies_of(impact.target)) {
-        if (store.carrier(body)->record.pieces.empty()) continue;
+        // One that is empty, or whose pieces all wait to come off, collides with nothing.
+        if (dynamics.body(body).traits.filter.layers == 0) continue;
         const BodyHit hit = dynamics.nearest_surface(body, impact.point);
         if (!nearest || hit.distance < nearest->distance) nearest = hit;
     }
     if (!nearest) return;
     const Body& body = dynamics.body(nearest->body);
     const Offset point = body.pose().to_local(nearest->point);
-    const Impulse impulse =
-        Impact::kImpulsePerSpeedSquared * impact.speed * impact.speed * store.catalogue.scale_of(Source::kObject, {});
+    const Impulse impulse = Impact::kImpulsePerSpeedSquared * impact.speed * impact.speed *
+                            store.catalogue.scale_of(Source::kObject, {}) *
+                            store.instance(impact.target)->blueprint().group(nearest->part).scale_of(Source::kObject);
     BreakableEdit edit(store, *store.carrier(nearest->body), {"command"});
     edit.strike(push_on(body, nearest->part, impact.direction), point, impulse);
-    edit.damage(nearest->part, impulse / Impulse::of(1), {point});
+    edit.damage(nearest->part, impulse, {point});
     edit.commit();
-}
-
-void carry_out(BreakableStore& store, const Explode& explode) {
-    const Dynamics& dynamics = store.core.dynamics();
-    const ImpulsePerArea impulse = explode.impulse * store.catalogue.scale_of(Source::kExplosion, {});
-    for (const BodyId body : dynamics.bodies_near(explode.position, explode.outer_radius)) {
-        const std::optional<Carrier> carrier = store.carrier(body);
-        if (!carrier || !dynamics.body(body).watched) continue;
-        BreakableEdit edit(store, *carrier, cause_of(Source::kExplosion, EntityId::kNone));
-        edit.blast({dynamics.body(body).pose().to_local(explode.position), explode.inner_radius, explode.outer_radius},
-                   impulse);
-        edit.commit();
-    }
 }
 
 // The bonds hold what they can of the impulse, and the rest drives the piece that was hit.
@@ -220,19 +221,26 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     Dynamics& dynamics = store.core.dynamics();
     const Carrier carrier = *store.carrier(hit.body);
     const Offset point = dynamics.body(hit.body).pose().to_local(hit.point);
-    const Tuning scale = store.catalogue.scale_of(shot.source, {});
+    const Tuning world_scale = store.catalogue.scale_of(shot.source, {});
+    const Tuning scale = world_scale * carrier.blueprint().group(hit.part).scale_of(shot.source);
     const Falloff falloff{point, {}, shot.radius};
     const std::vector<GroupIndex> groups = carrier.record.pieces;
 
+    store.emit_effect(carrier, {&hit.part, 1}, &GroupEffects::on_collision, hit.point);
     BreakableEdit edit(store, carrier, cause_of(shot.source, shot.by));
-    const Impulse held =
-        edit.strike(push_on(dynamics.body(hit.body), hit.part, direction), point, shot.impulse * scale);
+    const Push push = push_on(dynamics.body(hit.body), hit.part, direction);
+    const Impulse impulse = shot.impulse * scale;
+    const bool has_chipped = shot.source == Source::kWeapon && edit.chip(push, impulse);
+    const Impulse held = has_chipped ? impulse : edit.strike(push, point, impulse);
     if (shot.radius > Length{}) {
-        edit.wear(blast_damage(edit.graph(), falloff, shot.impulse * scale / (wide(shot.radius) * shot.radius * kPi)));
+        edit.wear(blast_damage(edit.graph(), falloff,
+                               shot.impulse * world_scale / (wide(shot.radius) * shot.radius * kPi), shot.source));
     }
     for (const GroupIndex group : groups) {
+        // The boxes of neighbouring pieces overlap.
+        if (group != hit.part && shot.radius == Length{}) continue;
         const Number share = group == hit.part ? 1_number : falloff.at(carrier.blueprint().node(group).bounds);
-        edit.damage(group, share * shot.damage, {point});
+        edit.damage(group, share * shot.damage * carrier.blueprint().group(group).scale_of(shot.source), {point});
     }
     const Impulse passed_on = scale > Tuning{} ? std::min(shot.impulse, held / scale) : shot.impulse;
     dynamics.apply_impulse(hit.body, along(direction, passed_on), hit.point);

@@ -23,6 +23,8 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
                 is_strictly_rising(record.panes, &PaneRecord::group) &&
                 std::ranges::includes(record.pieces, record.damaged),
             "the snapshot has a breakable with pieces out of order");
+    require(is_strictly_rising(record.waiting) && std::ranges::includes(record.pieces, record.waiting),
+            "the snapshot has a breakable with waiting pieces that it does not carry");
     bool is_solid = false;
     for (const GroupIndex group : record.pieces) {
         require(group < blueprint.size() && !carried[group],
@@ -45,7 +47,7 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
 
 void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const std::optional<Instance> instance = store.instance(wreck.entity);
-    require(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
+    require(instance && store.pool.find(wreck.entity) == nullptr,
             "the snapshot has a breakable with damage that is not its own");
     const Blueprint& blueprint = instance->blueprint();
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
@@ -82,6 +84,10 @@ void check_factors(std::span<const EdgeFactor> factors, const Blueprint& bluepri
 
 void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     if (def.awaits.size() > limits::kNameBytes) refuse_input("the name of the type that it awaits is too long");
+    for (const PaneGlass& pane : def.glass) {
+        require_within(pane.shard_size, 0.009_m, 10_m, "a glass's shard_size must be from 0.01 to 10 m");
+        require_within(pane.hold, {}, 10_m, "a glass's hold must be from 0 to 10 m");
+    }
     const std::optional<AssetId> type = store.catalogue.type_of(def);
     if (!type) return;
     const BreakableKind* kind = store.catalogue.find(*type);

@@ -1,7 +1,7 @@
 // What a snapshot holds of breakables, beyond their bodies and records.
 #pragma once
 
-#include "sim/core/breakable_data.h"
+#include "sim/core/command.h"
 
 namespace crumple::sim {
 
@@ -91,6 +91,18 @@ struct NamedType {
     CRUMPLE_UNHASHED(asset)
 };
 
+/// How far an animation that has been stopped is behind the world. One that never was has no clock.
+struct AnimationClock {
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    /// The ticks that it had missed when it was last started.
+    Tick missed = 0;
+    /// The last tick in which it moved, if it is stopped.
+    std::optional<Tick> stopped;
+
+    CRUMPLE_FIELDS(AnimationClock, entity, group, missed, stopped)
+};
+
 /// What commands have set.
 struct BreakablesSetup {
     static constexpr std::size_t kMaxNames = 4'096;
@@ -102,8 +114,24 @@ struct BreakablesSetup {
     std::vector<EntityId> players;
     /// In order of target.
     std::vector<SetBreakableFlags> flags;
+    /// That of the last CapBreaks.
+    std::uint32_t cap = 0;
+    /// In order of entity and group.
+    std::vector<AnimationClock> clocks;
 
-    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags)
+    CRUMPLE_FIELDS(BreakablesSetup, tuning, presets, types, players, flags, cap, clocks)
+};
+
+/// A part that has broken off, and that the cap has kept from becoming a body.
+struct WaitingBreak {
+    EntityId entity = EntityId::kNone;
+    /// Its first.
+    GroupIndex group = 0;
+    Cause cause;
+    /// The blast that broke it, which has yet to push it.
+    std::optional<Explode> blast;
+
+    CRUMPLE_FIELDS(WaitingBreak, entity, group, cause, blast)
 };
 
 struct BreakablesState {
@@ -111,8 +139,10 @@ struct BreakablesState {
     std::vector<Wreck> wrecks;
     /// In order of body.
     std::vector<LoadedBody> loaded;
+    /// The oldest first.
+    std::vector<WaitingBreak> waiting;
 
-    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, loaded)
+    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, loaded, waiting)
 };
 
 }  // namespace crumple::sim

@@ -16,7 +16,8 @@ namespace {
 bool needs_watching(const Instance& instance, const PiecesRecord& record, Motion motion) {
     if (motion != Motion::kDynamic || record.pieces.size() > 1 || instance.flags.sustained_contacts) return true;
     const Group& group = instance.blueprint().group(record.pieces.front());
-    return group.health > Tuning{} || group.flags != GroupFlags{};
+    return group.health > Tuning{} || group.flags != GroupFlags{} ||
+           (group.effects && !group.effects->on_collision.empty());
 }
 
 BodyRecord record_for(const Instance& instance, PiecesRecord pieces, Mass mass, bool is_main) {
@@ -98,7 +99,6 @@ void BreakableStore::forget_limits(BodyId body) {
 }
 
 Wreck& BreakableStore::disturb(const Instance& instance) {
-    CRUMPLE_ASSERT(can_disturb(instance.entity));
     if (pool.find(instance.entity) == nullptr) {
         Wreck wreck = implied_wreck(instance);
         wreck.detail = detail_wanted(instance.entity);
@@ -123,6 +123,15 @@ Wreck BreakableStore::implied_wreck(const Instance& instance) const {
         wreck.wear.push_back(is_whole ? 0 : kBroken);
     }
     return wreck;
+}
+
+void BreakableStore::emit_effect(const Instance& instance, std::span<const GroupIndex> groups,
+                                 std::string GroupEffects::* trigger, const WorldPoint& point) {
+    for (const GroupIndex group : groups) {
+        const std::optional<GroupEffects>& effects = instance.blueprint().group(group).effects;
+        if (effects && !((*effects).*trigger).empty())
+            return core.emit(EffectEvent{instance.entity, group, (*effects).*trigger, point});
+    }
 }
 
 std::optional<Length> BreakableStore::distance_to_players(EntityId entity) const {
@@ -163,8 +172,9 @@ void BreakableStore::build_whole(EntityId entity, const Placement& placement, Bo
         core.add_body(spec, record_for(*built, kind.whole, kind.whole_mass.mass, true));
     }
     for (const GroupIndex mover : kind.movers) {
-        const Pose pose = animated_pose(*kind.blueprint.group(mover).animation, placement.pose, core.tick(),
-                                        core.settings().tick_rate);
+        const Pose pose =
+            animated_pose(*kind.blueprint.group(mover).animation, placement.pose,
+                          catalogue.animation_tick(entity, mover, core.tick()), core.settings().tick_rate);
         driven.insert(add_part(*built, {kind.blueprint.subtree(mover)}, Motion::kKinematic, {pose}));
     }
 }
@@ -212,20 +222,40 @@ SharedShape BreakableStore::shape_of(BodyId body) const {
 }
 
 SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
+    SharedShape shape = uncracked_shape_of(instance, record, motion);
+    // A loose pane must keep something to land on.
+    if (motion == Motion::kDynamic || record.panes.empty() || shape == empty_shape_) return shape;
+    shape =
+        shards.with_holes(std::move(shape), instance.entity, *def_of(instance.entity), instance.blueprint(), record);
+    return shape ? shape : empty_shape_;
+}
+
+SharedShape BreakableStore::uncracked_shape_of(const Instance& instance, const PiecesRecord& record,
+                                               Motion motion) const {
     const BreakableKind& kind = instance.kind;
+    if (!record.waiting.empty() && motion != Motion::kDynamic) {
+        // So that what broke them goes on through.
+        std::vector<GroupIndex> standing;
+        std::ranges::set_difference(record.pieces, record.waiting, std::back_inserter(standing));
+        const auto is_solid = [&](GroupIndex group) { return kind.blueprint.node(group).is_solid(); };
+        return std::ranges::any_of(standing, is_solid) ? assemble(kind.blueprint, standing, record.damaged)
+                                                       : empty_shape_;
+    }
     const Wreck* wreck = pool.find(instance.entity);
     const bool is_whole = record.pieces == kind.whole.pieces;
     if (is_whole && record.damaged.empty()) return kind.whole_shape;
     if (is_whole || motion != Motion::kDynamic) return assemble(kind.blueprint, record.pieces, record.damaged);
     return assemble_loose(kind.blueprint, record.pieces, record.damaged,
-                          kind.clusters(wreck != nullptr ? wreck->detail : Detail::kHigh));
+                          kind.clusters(wreck != nullptr ? wreck->detail : Detail::kHigh), record.is_clear);
 }
 
 BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
     const BreakableKind& kind = instance.kind;
     const bool is_whole = record.pieces == kind.whole.pieces;
-    return {.shape = shape_of(instance, record, motion),
-            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces)},
+    const SharedShape shape = shape_of(instance, record, motion);
+    const Filter filter = shape == empty_shape_ ? empty_spec().traits.filter : Filter{};
+    return {.shape = shape,
+            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces), .filter = filter},
             .mass = is_whole ? kind.whole_mass : kind.blueprint.mass_of(record.pieces),
             .watched = needs_watching(instance, record, motion)};
 }

@@ -1,10 +1,13 @@
 #include "sim/breakables/breakable_system.h"
 
+#include "sim/breakables/breakable_blast.h"
 #include "sim/breakables/breakable_commands.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
 #include "sim/breakables/footings.h"
+#include "sim/breakables/sockets.h"
+#include "sim/breakables/waiting_breaks.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
@@ -48,6 +51,7 @@ void BreakableSystem::forget_body(BodyId body) {
 void BreakableSystem::forget_entity(EntityId entity) {
     store_.pool.erase(entity);
     store_.catalogue.forget(entity);
+    store_.shards.forget(entity);
 }
 
 // Between steps only a PartialWorld changes, and what leaves that is still there in the whole one.
@@ -84,7 +88,9 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     follow_hinges(store_);
     stress_.after_step(contacts);
     release_footings(store_);
+    release_waiting_breaks(store_);
     hand_over_debris(store_);
+    follow_sockets(store_);
     update_detail(store_);
     make_room(store_);
     store_.pool.rehash();
@@ -95,7 +101,7 @@ void BreakableSystem::bear(BodyId source, const BodyHit& place, const Vec3<Force
 }
 
 std::uint64_t BreakableSystem::hash() const {
-    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash());
+    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash()) + store_.queue.hash();
 }
 
 void BreakableSystem::check_invariants() const {
@@ -117,6 +123,7 @@ const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.
 BreakablesState BreakableSystem::save() const {
     BreakablesState state{setup(), {}, stress_.save()};
     for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
+    state.waiting.assign(store_.queue.entries().begin(), store_.queue.entries().end());
     return state;
 }
 
@@ -124,6 +131,7 @@ void BreakableSystem::restore(const BreakablesState& state, std::span<const Join
     restore_breakables(store_, state);
     stress_.restore(state.loaded);
     check_hinges(store_, joints);
+    restore_waiting_breaks(store_, state.waiting);
 }
 
 SharedShape BreakableSystem::shape_of(BodyId body) const { return store_.shape_of(body); }
@@ -148,6 +156,8 @@ void BreakableSystem::run(const GroupOperation& operation) {
 }
 
 void BreakableSystem::run(const SetPlayers& players) { store_.catalogue.set_players(players.entities); }
+
+void BreakableSystem::run(const CapBreaks& change) { store_.catalogue.set_cap(change.cap); }
 
 void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
 

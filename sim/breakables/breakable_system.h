@@ -41,6 +41,7 @@ private:
     void run(const Repair& repair);
     void run(const GroupOperation& operation);
     void run(const SetPlayers& players);
+    void run(const CapBreaks& change);
     void run(const TuneBreaking& change);
     void run(const TunePreset& change);
 

@@ -34,7 +34,8 @@ void drive(BreakableStore& store, BodyId id) {
     const Group& group = carrier.blueprint().group(carrier.record.pieces.front());
     if (main == BodyId::kNone || !group.animation) return;
     const int rate = core.settings().tick_rate;
-    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), core.tick(), rate);
+    const Tick played = store.catalogue.animation_tick(carrier.entity, carrier.record.pieces.front(), core.tick());
+    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), played, rate);
     const Body& body = core.dynamics().body(id);
     const Quat turn = target.rotation * inverse(body.rotation);
     const Polar<Ratio> half_turn = polar(Direction{turn.x, turn.y, turn.z} * (turn.w < Ratio{} ? -1 : 1));
@@ -82,6 +83,7 @@ void make_room(BreakableStore& store) {
     for (const auto& [entity, wreck] : store.pool.wrecks()) {
         if (store.instance(entity)->flags.owned || std::ranges::count(store.catalogue.setup().players, entity) > 0)
             continue;
+        if (store.queue.has(entity)) continue;
         const bool moves = std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
             return core.dynamics().body(id).is_dynamic() && !core.dynamics().body(id).asleep;
         });

@@ -84,7 +84,7 @@ const Grammar& entity_rules() {
          {"motion = 'static'\nshape = <shape>\nposition = <on>\nrotation = <turn>\nsensor = <bool>",
           "motion = 'kinematic'\nshape = <shape>\nposition = <on>\nvelocity = <velocity>\n"
           "angular_velocity = [0, <spin>, 0]"}},
-        {"pattern", {"uniform", "clustered", "radial", "splinter"}},
+        {"pattern", {"uniform", "clustered", "radial", "splinter", "brick"}},
         {"material", {"brick", "concrete", "wood", "glass", "reinforced_concrete", "steel"}},
         {"anchor", {"bottom", "bottom", "top", "none"}},
         {"prop", {"lamp_post", "window", "shop_window", "stall", "gate", "barrier"}},
@@ -132,6 +132,7 @@ const Grammar& command_rules() {
           "cut = { target = 'j0' }",
           "remove = { target = 'b5' }",
           "tune_breaking = { strength = 0.5 }",
+          "cap_breaks = { cap = 2 }",
           "raycast = { from = <above>, to = <on> }",
           "sweep = { shape = <convex>, from = <above>, to = <on> }",
           "overlap = { shape = <convex>, position = <on> }",
