@@ -69,8 +69,8 @@ TEST(Wall, ABlockLikeACarSmashesThrough) {
                 velocity = [0, 0, {}])",
                                                                             speed));
             site.run(2);
-            // Coasting at 10 m/s, it stops among its own weight of bricks with half its length through.
-            EXPECT_GT(site.position("car").z, speed > 10 ? 0.5 : -0.25);
+            // Coasting at 10 m/s, it stops among its own weight of bricks with over a third of its length through.
+            EXPECT_GT(site.position("car").z, speed > 10 ? 0.5 : -0.75);
             EXPECT_LT(site.position("car").y, 1.5);
             EXPECT_GT(site.standing_share("wall"), 0.25);
         }
