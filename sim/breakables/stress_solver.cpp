@@ -15,7 +15,9 @@ using stress::Word;
 
 constexpr int kMostIterations = 150;
 // The error as a share of the energy: where a structure of kManyNodes or more stops, and what will do after the last
-// iteration. The first leaves the greatest stresses within a tenth. A smaller structure can afford to go further.
+// iteration. The first leaves the greatest stresses of a building within a tenth. The energy is a sum over all bonds,
+// and in a slender member the error gathers in the few at its root. So a smaller structure, which can afford to, goes
+// much further.
 constexpr Number kWantedError = Number::of(1, 2'000);
 constexpr int kManyNodes = 800;
 constexpr Number kTolerableError = Number::of(1, 4);
@@ -278,8 +280,9 @@ std::size_t StressSolver::iterate() {
     error_ = error;
 
     const bool is_last = ++iterations_ == kMostIterations || curvature <= Number{} || error < Number{};
-    const Number size = std::clamp(Number::of(std::ssize(framework_.nodes), kManyNodes), 0.05_number, 1_number);
-    if (curvature > Number{} && abs(error) <= energy_ * (is_last ? kTolerableError : kWantedError * size * size)) {
+    const Number size = Number::of(std::ssize(framework_.nodes), kManyNodes);
+    const Number wanted = kWantedError * std::clamp(size * size * size * size, 0.0025_number, 1_number);
+    if (curvature > Number{} && abs(error) <= energy_ * (is_last ? kTolerableError : wanted)) {
         stage_ = Stage::kSolved;
     } else if (is_last) {
         stage_ = Stage::kFailed;

@@ -65,7 +65,7 @@ TEST(StressSolver, ACantileverHasItsMomentAtEveryScale) {
             for (int bond = 0; bond < count; ++bond) {
                 const sim::Wrench wrench = solver.wrench_in(bond);
                 EXPECT_NEAR(to_double(wrench.moment.z), -load * (count - bond - 0.5) * side,
-                            0.06 * load * count * side);
+                            0.02 * load * count * side);
             }
             const double root = 6 * load * (count - 0.5) / (side * side);
             const sim::BondStress stress = stress_in(solver.framework().bonds[0].section, solver.wrench_in(0));
