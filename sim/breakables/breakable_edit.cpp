@@ -55,7 +55,8 @@ SupportGraph BreakableEdit::graph() const {
 }
 
 bool BreakableEdit::disturb() {
-    if (wreck_ == nullptr && (blast_ || store_.can_disturb(instance_.entity))) wreck_ = &store_.disturb(instance_);
+    if (wreck_ == nullptr && (may_overfill_ || store_.can_disturb(instance_.entity)))
+        wreck_ = &store_.disturb(instance_);
     return wreck_ != nullptr;
 }
 
@@ -120,6 +121,7 @@ bool BreakableEdit::chip(const Push& push, Impulse impulse) {
 void BreakableEdit::blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
                           std::span<const GroupIndex> exposed, ImpulsePerArea impulse) {
     blast_ = explode;
+    overfill_pool();
     const auto hit_on = [&](GroupIndex group) {
         const Aabb& bounds = instance_.blueprint().node(group).bounds;
         return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};

@@ -15,6 +15,9 @@ public:
     /// With the changes so far.
     SupportGraph graph() const;
 
+    /// Lets the changes take an entry even if the pool is full, for a cause that will not come again.
+    void overfill_pool() { may_overfill_ = true; }
+
     void wear(std::span<const EdgeDamage> damage);
     /// Breaks these edges, and lets cracks run from the hit. `excess` is the hit's impulse over what they held.
     void give_way(std::span<const EdgeIndex> edges, GroupIndex struck, const Offset& point, Number excess);
@@ -70,6 +73,7 @@ private:
     const Clusters* clusters_;
     Wreck* wreck_ = nullptr;
     bool is_apart_ = false;
+    bool may_overfill_ = false;
     std::optional<Explode> blast_;
     /// Hinged groups that are not to swing once their latch is broken.
     std::vector<GroupIndex> unhinged_;

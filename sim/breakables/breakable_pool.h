@@ -18,7 +18,7 @@ public:
     /// How many must go to leave room for what the next step disturbs.
     std::size_t excess() const;
 
-    /// A blast can take the pool past its capacity, until enough can be retired.
+    /// A blast or a lost footing can take the pool past its capacity, until enough can be retired.
     void add(Wreck wreck);
     /// For one that is there. The reference is for use at once.
     Wreck& change(EntityId entity);

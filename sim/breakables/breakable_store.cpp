@@ -34,6 +34,12 @@ BodyRecord record_for(const Instance& instance, PiecesRecord pieces, Mass mass, 
 
 }  // namespace
 
+std::vector<GroupIndex> Carrier::attached_groups() const {
+    std::vector<GroupIndex> groups;
+    std::ranges::set_difference(record.pieces, record.waiting, std::back_inserter(groups));
+    return groups;
+}
+
 BreakableStore::BreakableStore(WorldCore& world, JointSet& joint_set)
     : core(world),
       joints(joint_set),

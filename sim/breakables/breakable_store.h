@@ -36,6 +36,10 @@ struct Carrier : Instance {
     const PiecesRecord& record;
 
     bool carries(GroupIndex group) const { return std::ranges::binary_search(record.pieces, group); }
+    /// Whether a group has broken off, and only the cap keeps it in this body.
+    bool holds_back(GroupIndex group) const { return std::ranges::binary_search(record.waiting, group); }
+    /// The groups that it carries and does not hold back.
+    std::vector<GroupIndex> attached_groups() const;
 };
 
 /// A static body as it was before it changed or went.
@@ -79,7 +83,7 @@ public:
     void forget_limits(BodyId body);
 
     bool can_disturb(EntityId entity) const { return !pool.is_full() || pool.find(entity) != nullptr; }
-    /// Gives the instance heavy state if it has none. Only a blast does so without asking can_disturb().
+    /// Gives the instance heavy state if it has none. Only what cannot wait does so without asking can_disturb().
     Wreck& disturb(const Instance& instance);
     /// The heavy state that the instance's records imply: nothing is worn, and what is apart is broken.
     Wreck implied_wreck(const Instance& instance) const;

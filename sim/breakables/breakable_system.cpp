@@ -92,7 +92,7 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     hand_over_debris(store_);
     follow_sockets(store_);
     update_detail(store_);
-    make_room(store_);
+    make_room(store_, stress_);
     store_.pool.rehash();
 }
 

@@ -74,7 +74,7 @@ void update_detail(BreakableStore& store) {
     }
 }
 
-void make_room(BreakableStore& store) {
+void make_room(BreakableStore& store, StressMonitor& stress) {
     const std::size_t excess = store.pool.excess();
     if (excess == 0) return;
     const WorldCore& core = store.core;
@@ -84,15 +84,20 @@ void make_room(BreakableStore& store) {
         if (store.instance(entity)->flags.owned || std::ranges::count(store.catalogue.setup().players, entity) > 0)
             continue;
         if (store.queue.has(entity)) continue;
-        const bool moves = std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
-            return core.dynamics().body(id).is_dynamic() && !core.dynamics().body(id).asleep;
-        });
+        // One that awaits a verdict is not at rest. To retire it would heal its cracks, as often as they were found.
+        const bool moves = wreck.load_due != 0 || std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
+                               const Body& body = core.dynamics().body(id);
+                               return (body.is_dynamic() && !body.asleep) || stress.awaits_verdict(id);
+                           });
         const Length age = to<Length>(Wide<Metres>::of(core.tick() - wreck.disturbed, core.settings().tick_rate));
         candidates.emplace_back(moves, -(age + store.distance_to_players(entity).value_or(Length{})), entity);
     }
     sort_by(candidates, std::identity{});
     candidates.resize(std::min(candidates.size(), excess));
-    for (const auto& [moves, interest, entity] : candidates) retire(store, entity);
+    for (const auto& [moves, interest, entity] : candidates) {
+        if (store.pool.find(entity)->load_due != 0) stress.ask_for_check(entity);
+        retire(store, entity);
+    }
 }
 
 }  // namespace crumple::sim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/breakables/breakable_store.h"
+#include "sim/breakables/stress_monitor.h"
 
 namespace crumple::sim {
 
@@ -14,6 +15,6 @@ void hand_over_debris(BreakableStore& store);
 void update_detail(BreakableStore& store);
 
 /// Retires the least interesting wrecks until the pool has room.
-void make_room(BreakableStore& store);
+void make_room(BreakableStore& store, StressMonitor& stress);
 
 }  // namespace crumple::sim

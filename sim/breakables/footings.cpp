@@ -10,9 +10,11 @@ namespace {
 // Things that are placed by eye seldom meet exactly.
 constexpr Length kFootingReach = 0.02_m;
 
+bool can_support(const Body& body) { return body.is_static() && !body.traits.sensor && body.traits.filter.layers != 0; }
+
 bool touches_something_static(const WorldCore& core, EntityId own, const WorldPoint& point) {
     return std::ranges::any_of(core.dynamics().bodies_near(point, kFootingReach), [&](BodyId body) {
-        return core.dynamics().body(body).is_static() && core.entity_of(body) != own &&
+        return can_support(core.dynamics().body(body)) && core.entity_of(body) != own &&
                core.dynamics().nearest_surface(body, point).distance <= kFootingReach;
     });
 }
@@ -41,8 +43,7 @@ std::vector<EdgeIndex> footings_left_bare(const BreakableStore& store, const Car
 
 void note_lost_support(BreakableStore& store, BodyId id) {
     const Body& body = store.core.dynamics().body(id);
-    if (body.is_static() && !body.traits.sensor && body.traits.filter.layers != 0)
-        store.lost_supports.push_back({store.core.entity_of(id), body.shape, body.pose()});
+    if (can_support(body)) store.lost_supports.push_back({store.core.entity_of(id), body.shape, body.pose()});
 }
 
 void release_footings(BreakableStore& store) {
@@ -57,6 +58,7 @@ void release_footings(BreakableStore& store) {
                 const std::optional<Carrier> carrier = store.carrier(body);
                 if (!carrier || carrier->entity == lost.entity || !carrier->can_break()) continue;
                 BreakableEdit edit(store, *carrier, {"load"});
+                edit.overfill_pool();
                 edit.wear(severing(footings_left_bare(store, *carrier, lost)));
                 edit.commit();
             }

@@ -125,6 +125,10 @@ StressCheck check_of(const SupportGraph& graph, const std::optional<Vec3<Acceler
     return check;
 }
 
+Tuning soundness_under_load(const SupportGraph& graph, EdgeIndex edge) {
+    return std::max(graph.soundness(edge), 0.125_tuning);
+}
+
 Tuning factor_of(std::span<const EdgeFactor> factors, EdgeIndex edge) {
     const auto found = std::ranges::lower_bound(factors, edge, {}, &EdgeFactor::edge);
     return found != factors.end() && found->edge == edge ? found->factor : Tuning::one();
@@ -184,7 +188,7 @@ std::vector<BondLoad> StressAnalysis::loads(const SupportGraph& graph, Number le
         const Resistance& resistance = graph.bearing_resistance_of(edge);
         const Pressure tensile = resistance.strength * edge.cohesion * graph.strength;
         const BondLoad load = load_of(edges_[bond], stress, tensile, resistance.compression);
-        if (load.load >= least * graph.soundness(load.edge)) found.push_back(load);
+        if (load.load >= least * soundness_under_load(graph, load.edge)) found.push_back(load);
     }
     return found;
 }

@@ -31,6 +31,10 @@ struct BondLoad {
 /// A check of the body as it is, under no load. Without gravity it is loose.
 StressCheck check_of(const SupportGraph& graph, const std::optional<Vec3<Acceleration>>& gravity);
 
+/// The share of its strength that wear leaves a bond for a lasting load. It is at least an eighth: a piece that is
+/// almost shot away still sits in its socket, and must not drop loose there to plug its own hole.
+Tuning soundness_under_load(const SupportGraph& graph, EdgeIndex edge);
+
 /// The factor that a list has for an edge.
 Tuning factor_of(std::span<const EdgeFactor> factors, EdgeIndex edge);
 

@@ -31,10 +31,15 @@ Force notable_force_on(const Node& node) { return node.moments.mass * 1.25_mps2;
 
 Tick averaging_ticks(const WorldCore& core) { return std::max(core.settings().tick_rate / kAveragesPerSecond, 1); }
 
-std::pair<BodyId, GroupIndex> key_of(const Bearing& bearing) { return {bearing.source, bearing.group}; }
+// A part that waits for the cap has no bond to the rest, so neither its mass nor what bears on it counts.
+bool is_attached(const Carrier& carrier, GroupIndex group) {
+    return carrier.carries(group) && !carrier.holds_back(group);
+}
+
+std::pair<BodyId, GroupIndex> source_and_group(const Bearing& bearing) { return {bearing.source, bearing.group}; }
 
 void require_bearings(std::span<const Bearing> bearings, const Blueprint& blueprint) {
-    require(std::ranges::adjacent_find(bearings, std::greater_equal{}, key_of) == bearings.end() &&
+    require(std::ranges::adjacent_find(bearings, std::greater_equal{}, source_and_group) == bearings.end() &&
                 std::ranges::all_of(bearings, [&](const Bearing& one) { return one.group < blueprint.size(); }),
             "the snapshot has a breakable with impossible loads");
 }
@@ -80,6 +85,16 @@ void StressMonitor::schedule(LoadedBody& loaded, Tick delay) const {
     loaded.due = loaded.due == 0 ? due : std::min(loaded.due, due);
 }
 
+bool StressMonitor::awaits_verdict(BodyId body) const {
+    const auto found = bodies_.find(body);
+    return found != bodies_.end() && (found->second.due != 0 || found->second.check);
+}
+
+void StressMonitor::ask_for_check(EntityId entity) {
+    const BodyId main = store_.core.main_body(entity);
+    if (stressed(main)) schedule(activate(main), 0);
+}
+
 void StressMonitor::forget_body(BodyId body) {
     if (!bodies_.contains(body)) return;
     activate(body);
@@ -106,12 +121,12 @@ void StressMonitor::recheck_all() {
 void StressMonitor::bear(BodyId body, GroupIndex group, BodyId source, const WorldPoint& point,
                          const Vec3<Force>& force) {
     const std::optional<Carrier> carrier = stressed(body);
-    if (!carrier || !carrier->carries(group)) return;
+    if (!carrier || !is_attached(*carrier, group)) return;
     const Node& node = carrier->blueprint().node(group);
     if (largest_component(force) * 64 < notable_force_on(node)) return;
     std::vector<Bearing>& bearings = activate(body).bearings;
-    auto bearing = std::ranges::lower_bound(bearings, std::pair(source, group), {}, key_of);
-    if (bearing == bearings.end() || key_of(*bearing) != std::pair(source, group))
+    auto bearing = std::ranges::lower_bound(bearings, std::pair(source, group), {}, source_and_group);
+    if (bearing == bearings.end() || source_and_group(*bearing) != std::pair(source, group))
         bearing = bearings.insert(bearing, {source, group});
     const Body& borne = store_.core.dynamics().body(body);
     const Vec3<Force> share = unrotate(borne.basis, force) * Number::of(1, averaging_ticks(store_.core));
@@ -130,11 +145,15 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             const BodyId body = on_b ? contact.b : contact.a;
             const Body* source = dynamics.find(on_b ? contact.a : contact.b);
             // What has used up its cap breaks the bonds behind it, and passes nothing further.
-            if (source == nullptr || contact.capped || !stressed(body)) continue;
-            Tuning scale = store_.catalogue.scale_of(source->traits.source, length(source->velocity));
+            if (source == nullptr || contact.capped) continue;
+            const GroupIndex group = on_b ? contact.part_b : contact.part_a;
+            const std::optional<Carrier> carrier = stressed(body);
+            if (!carrier || !carrier->carries(group)) continue;
+            Tuning scale = store_.catalogue.scale_of(source->traits.source, length(source->velocity)) *
+                           carrier->blueprint().group(group).scale_of(source->traits.source);
             if (contact.closing_speed >= kBlowSpeed && store_.core.entity_of(source->id) == store_.core.entity_of(body))
                 scale = scale * store_.core.settings().breaking.rubble;
-            bear(body, on_b ? contact.part_b : contact.part_a, source->id, on_b ? contact.point_b : contact.point_a,
+            bear(body, group, source->id, on_b ? contact.point_b : contact.point_a,
                  along(on_b ? contact.normal : -contact.normal, contact.impulse * scale / dynamics.timing().tick()));
         }
     }
@@ -188,7 +207,7 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
             if (!bearing.is_fed && largest_component(bearing.force) * 16 < notable) bearing.force = {};
             bearing.is_fed = false;
         }
-        if (!carrier.carries(bearing.group)) bearing.force = {};
+        if (!is_attached(carrier, bearing.group)) bearing.force = {};
         const Force drift = largest_component(bearing.force - bearing.checked);
         total += largest_component(bearing.force);
         change += drift;
@@ -202,10 +221,7 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
 void StressMonitor::after_step(std::span<const SolvedContact> contacts) {
     take_contacts(contacts);
     take_joints();
-    while (const std::optional<EntityId> entity = store_.pool.take_load_due(store_.core.tick())) {
-        const BodyId main = store_.core.main_body(*entity);
-        if (stressed(main)) schedule(activate(main), 0);
-    }
+    while (const std::optional<EntityId> entity = store_.pool.take_load_due(store_.core.tick())) ask_for_check(*entity);
     wake_stale_bodies();
     for (auto next = active_.begin(); next != active_.end();) {
         LoadedBody& loaded = bodies_.at(*next++);
@@ -269,7 +285,10 @@ void StressMonitor::begin_check(LoadedBody& loaded, const Carrier& carrier) cons
     }
     loaded.due = 0;
     for (Bearing& bearing : loaded.bearings) bearing.checked = bearing.force;
-    loaded.check = check_of(store_.graph_of(carrier), gravity);
+    const std::vector<GroupIndex> attached = carrier.attached_groups();
+    SupportGraph graph = store_.graph_of(carrier);
+    graph.groups = attached;
+    loaded.check = check_of(graph, gravity);
     loaded.check->bearings = loaded.bearings;
     if (const Wreck* wreck = store_.pool.find(carrier.entity)) loaded.check->stretches = wreck->stretches;
 }
@@ -282,7 +301,9 @@ void StressMonitor::conclude(LoadedBody& loaded, const Carrier& carrier, const S
             reserves_for(carrier.blueprint(), analysis.loads(carrier.kind.as_built(carrier.anchors), kNotableLoad));
         return;
     }
-    const SupportGraph graph = store_.graph_of(carrier);
+    const std::vector<GroupIndex> attached = carrier.attached_groups();
+    SupportGraph graph = store_.graph_of(carrier);
+    graph.groups = attached;
     const Wreck* wreck = store_.pool.find(carrier.entity);
     using Factors = std::span<const EdgeFactor>;
     Verdict verdict =

@@ -22,6 +22,11 @@ public:
     /// Takes the loads of the tick's contacts and joints, and works on the checks.
     void after_step(std::span<const SolvedContact> contacts);
 
+    /// Whether a check of the body is due or under way.
+    bool awaits_verdict(BodyId body) const;
+    /// Makes a check of the entity's main body due now.
+    void ask_for_check(EntityId entity);
+
     void forget_body(BodyId body);
     /// Begins again with the checks of an entity whose bonds have been mended.
     void recheck(EntityId entity);

@@ -70,12 +70,12 @@ Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, std::
     std::erase_if(loads, [&](const BondLoad& bond) {
         return !graph.carries(graph.edge(bond.edge).a) || !graph.holds(bond.edge);
     });
-    // A bond that is almost worn through is overloaded by next to nothing, so it sets no standard for the rest.
+    // A badly worn bond is overloaded by little, so it sets no standard for the rest.
     Number worst_when_new;
     for (BondLoad& bond : loads) {
         bond.load = bond.load / factor_of(reserves, bond.edge);
         worst_when_new = std::max(worst_when_new, bond.load);
-        bond.load = bond.load / graph.soundness(bond.edge);
+        bond.load = bond.load / soundness_under_load(graph, bond.edge);
     }
     sort_by(loads, [](const BondLoad& bond) { return -bond.load; });
 

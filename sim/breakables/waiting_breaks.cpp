@@ -16,12 +16,12 @@ void release_next_batch(BreakableStore& store) {
     // It may have been repaired or deleted since.
     if (!store.instance(first.entity)) return;
     const std::optional<Carrier> carrier = store.carrier(store.body_with(first.entity, first.group));
-    const auto waits = [&](GroupIndex group) { return std::ranges::binary_search(carrier->record.waiting, group); };
-    if (!carrier || !waits(first.group)) return;
+    if (!carrier || !carrier->holds_back(first.group)) return;
     const std::size_t room = queue.room(store.catalogue.cap());
     for (std::size_t taken = 1; taken < room && !queue.entries().empty(); ++taken) {
         const WaitingBreak& next = queue.entries().front();
-        if (next.entity != first.entity || next.cause != first.cause || next.blast != first.blast || !waits(next.group))
+        if (next.entity != first.entity || next.cause != first.cause || next.blast != first.blast ||
+            !carrier->holds_back(next.group))
             break;
         queue.pop();
     }
