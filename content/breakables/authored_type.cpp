@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "content/breakables/clip_animation.h"
 #include "content/breakables/fractured_type.h"
 #include "content/breakables/group_keys.h"
 #include "content/breakables/node_groups.h"
@@ -66,28 +67,29 @@ public:
         static const Keys keys = child_keys() + group_keys() + Keys{"name", "material", "child", "fracture"};
         root_.allow_keys(keys + Keys{"group", "cloth", "rope", "glass", "panes"});
         const std::vector<Field> tables = root_["group"].items();
-        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes"});
+        for (const Field& table : tables) table.allow_keys(keys + Keys{"parent", "nodes", "materials", "bonded"});
         std::optional<NodeGroups> nodes = read_nodes(tables);
         const NodeGroup rest{.mesh = nodes ? std::move(nodes->rest) : ModelMesh{}};
         read_group(root_, material ? material : root_["material"], nodes ? &rest : nullptr);
         for (std::size_t i = 0; i < tables.size(); ++i) {
-            if (!nodes || !tables[i]["nodes"]) {
+            if (!nodes || !selector_of(tables[i])) {
                 read_group(tables[i], tables[i]["material"], nullptr);
                 continue;
             }
             for (const NodeGroup& node : nodes->of_table[i]) read_group(tables[i], tables[i]["material"], &node);
         }
-        return std::move(draft_).finish();
+        return root_.blame([&] { return std::move(draft_).finish(); });
     }
 
 private:
     std::optional<NodeGroups> read_nodes(const std::vector<Field>& tables) {
         bool any = false;
         for (const Field& table : tables) {
-            if (!table["nodes"]) continue;
-            if (!root_["shape"] || !is_mesh(root_["shape"])) table["nodes"].fail("needs a root whose shape is a mesh");
+            const Field selector = selector_of(table);
+            if (!selector) continue;
+            if (!root_["shape"] || !is_mesh(root_["shape"])) selector.fail("needs a root whose shape is a mesh");
             for (const char* key : {"name", "shape", "position", "rotation"}) {
-                if (table[key]) table[key].fail("is not for a group that has `nodes`");
+                if (table[key]) table[key].fail("is not for a group that has `nodes` or `materials`");
             }
             any = true;
         }
@@ -137,7 +139,20 @@ private:
                               : cross_section({&group, 1}, {});
             });
         }
+        if (!group.children.empty() || pieces) group.health = substance.health;
         read_group_keys(table, group);
+        if (const Field animation = table["animation"]; animation["clip"]) {
+            group.animation =
+                read_clip_animation(animation, source["shape"], node != nullptr ? node->source : std::nullopt,
+                                    as_affine(read_frame(source)), builder_);
+        }
+        bool is_bonded = index == 0 || !(table["strength"] || group.hinge || group.animation);
+        if (const Field bonded = table["bonded"]) {
+            const bool can_be = is_bonded;
+            bonded.read(is_bonded);
+            if (is_bonded && !can_be) bonded.fail("is not for a group that has `strength`, `hinge` or `animation`");
+        }
+        if (is_bonded) draft_.bond_where_touching(index);
         table.blame([&] { draft_.add(std::move(group), read_frame(source), pieces ? &*pieces : nullptr); });
         if (node != nullptr && !node->mesh.triangles.empty()) draft_.keep_apart(index);
     }
@@ -155,7 +170,7 @@ private:
         const auto index = static_cast<sim::GroupIndex>(draft_.type().groups.size());
         if (!group.name.empty() && !names_.emplace(group.name, index).second) {
             if (table["name"]) table["name"].fail("is repeated");
-            table["nodes"].fail("fits a node that has the name of an earlier group: " + group.name);
+            selector_of(table).fail("fits a node or material that has the name of an earlier group: " + group.name);
         }
         return group;
     }
@@ -172,7 +187,7 @@ private:
     sim::GroupChild read_child(const Field& table, sim::Solid shape) {
         sim::GroupChild child{std::move(shape)};
         if (const Field damaged = table["damaged_shape"])
-            child.damaged_shape = read_shape(damaged, table["nodes"] ? root_ : table, PartKind::kDamagedGroup);
+            child.damaged_shape = read_shape(damaged, selector_of(table) ? root_ : table, PartKind::kDamagedGroup);
         table["mass"].read(child.mass, ranges::kMass);
         return child;
     }

@@ -1,5 +1,6 @@
 #include "content/breakables/type_draft.h"
 
+#include "content/breakables/group_bonds.h"
 #include "content/fracture/packing.h"
 #include "content/fracture/trim.h"
 #include "sim/collision/shape.h"
@@ -41,6 +42,9 @@ void TypeDraft::add_pieces(const BakedType& pieces, const sim::Transform& frame)
         group.substance = whole.substance;
         group.pass_down = whole.pass_down;
         group.flags = whole.flags;
+        group.effects = whole.effects;
+        group.sources = whole.sources;
+        group.least_force = whole.least_force;
         for (sim::GroupChild& child : group.children) {
             group.health = whole.health;
             for (const sim::PackedHull& hull : std::exchange(child.shape.hulls, {})) {
@@ -96,6 +100,13 @@ BakedType TypeDraft::finish() && {
     trim_overlaps();
     Bounds3d bounds;
     for (const LooseHull& hull : hulls_) bounds.add(bounds_of(hull.corners));
+    // Bonds are measured against the bounds too.
+    for (const sim::GroupIndex group : bondable_) {
+        for (const sim::GroupChild& child : type().groups[group].children) {
+            if (bondable_.size() > 1 && !child.shape.primitives.empty())
+                bounds.add(as_bounds(sim::Shape(sim::compound_of(child.shape, {})).bounds()));
+        }
+    }
     if (!bounds.empty()) type().bounds = {from_double<sim::Length>(bounds.min), from_double<sim::Length>(bounds.max)};
     for (const LooseHull& hull : hulls_) {
         if (std::optional<sim::PackedHull> packed = pack_thick_hull(hull.corners, type().bounds)) {
@@ -103,6 +114,7 @@ BakedType TypeDraft::finish() && {
         }
     }
     for (const LooseBond& bond : bonds_) type().bonds.push_back(pack_bond(bond.a, bond.b, bond.area, type().bounds));
+    bond_touching_groups(type(), wholes_, bondable_);
     return std::move(baked_);
 }
 

@@ -13,11 +13,15 @@ namespace crumple::sim {
 namespace {
 
 void tune_resistance(Resistance& resistance, const TunePreset& change) {
-    resistance = {change.toughness.value_or(resistance.toughness), change.strength.value_or(resistance.strength),
+    resistance = {change.toughness.value_or(resistance.toughness),
+                  change.strength.value_or(resistance.strength),
                   change.compression.value_or(resistance.compression),
                   change.wear_threshold.value_or(resistance.wear_threshold),
-                  change.crack_radius.value_or(resistance.crack_radius)};
+                  change.crack_radius.value_or(resistance.crack_radius),
+                  resistance.ductility};
 }
+
+std::pair<EntityId, GroupIndex> key_of(const AnimationClock& clock) { return {clock.entity, clock.group}; }
 
 void require_room_for(const std::string& name, std::size_t count) {
     if (name.empty() || name.size() > limits::kNameBytes) refuse_input("a name must have from 1 to 1,024 bytes");
@@ -31,6 +35,7 @@ BreakableKind::BreakableKind(const BreakableType& type) : blueprint(type) {
         if (blueprint.mover_of(group) == 0) whole.pieces.push_back(group);
         if (blueprint.group(group).animation) movers.push_back(group);
     }
+    for (const Substance& substance : type.substances) built_resistances_.push_back(substance.resistance);
     whole_shape = assemble(blueprint, whole.pieces, {});
     whole_mass = properties_of(blueprint.moments_of(whole.pieces));
 }
@@ -42,7 +47,7 @@ const Clusters* BreakableKind::clusters(Detail detail) const {
     return built.get();
 }
 
-BreakableCatalogue::BreakableCatalogue(const BreakSettings& settings) {
+BreakableCatalogue::BreakableCatalogue(const BreakSettings& settings) : world_cap_(settings.cap) {
     require_within(settings.rounds, 0, BreakSettings::kMaxRounds, "rounds of breaking must be from 0 to 16");
     require_within(settings.pool, 2U, BreakSettings::kMaxPool, "the pool must have from 2 to 1,000,000 entries");
     require_within(settings.medium_distance, {}, settings.low_distance, "medium detail must begin nearer than low");
@@ -102,6 +107,14 @@ void BreakableCatalogue::restore(const BreakablesSetup& setup) {
         refuse_input("the breakables' flags are out of order");
     }
     setup_.flags = setup.flags;
+    setup_.cap = setup.cap;
+    const auto is_possible = [](const AnimationClock& clock) {
+        return clock.missed >= 0 && clock.missed <= clock.stopped.value_or(clock.missed);
+    };
+    require(std::ranges::all_of(setup.clocks, is_possible) &&
+                std::ranges::adjacent_find(setup.clocks, std::greater_equal{}, key_of) == setup.clocks.end(),
+            "the clocks of animated groups are impossible");
+    setup_.clocks = setup.clocks;
     rehash();
 }
 
@@ -172,14 +185,42 @@ void BreakableCatalogue::name_type(const std::string& name, AssetId asset) {
 }
 
 void BreakableCatalogue::set_flags(const SetBreakableFlags& flags) {
-    forget(flags.target);
+    std::erase_if(setup_.flags, [&](const SetBreakableFlags& set) { return set.target == flags.target; });
     setup_.flags.insert(std::ranges::lower_bound(setup_.flags, flags.target, {}, &SetBreakableFlags::target), flags);
     rehash();
 }
 
+std::uint32_t BreakableCatalogue::cap() const {
+    return world_cap_ == 0 || setup_.cap == 0 ? std::max(world_cap_, setup_.cap) : std::min(world_cap_, setup_.cap);
+}
+
+void BreakableCatalogue::set_cap(std::uint32_t cap) {
+    setup_.cap = cap;
+    rehash();
+}
+
+Tick BreakableCatalogue::animation_tick(EntityId entity, GroupIndex group, Tick now) const {
+    const auto clock = std::ranges::lower_bound(setup_.clocks, std::pair{entity, group}, {}, key_of);
+    if (clock == setup_.clocks.end() || key_of(*clock) != std::pair{entity, group}) return now;
+    return std::max<Tick>(0, std::min(clock->stopped.value_or(now), now) - clock->missed);
+}
+
+void BreakableCatalogue::set_playing(EntityId entity, GroupIndex group, bool plays, Tick now) {
+    const Tick last = now - 1;
+    const Tick played = animation_tick(entity, group, last);
+    auto clock = std::ranges::lower_bound(setup_.clocks, std::pair{entity, group}, {}, key_of);
+    if (clock == setup_.clocks.end() || key_of(*clock) != std::pair{entity, group})
+        clock = setup_.clocks.insert(clock, {entity, group});
+    clock->missed = last - played;
+    clock->stopped = plays ? std::nullopt : std::optional(last);
+    rehash();
+}
+
 void BreakableCatalogue::forget(EntityId entity) {
-    if (std::erase_if(setup_.flags, [entity](const SetBreakableFlags& set) { return set.target == entity; }) > 0)
-        rehash();
+    const std::size_t erased =
+        std::erase_if(setup_.flags, [entity](const SetBreakableFlags& set) { return set.target == entity; }) +
+        std::erase_if(setup_.clocks, [entity](const AnimationClock& clock) { return clock.entity == entity; });
+    if (erased > 0) rehash();
 }
 
 void BreakableCatalogue::check_invariants() const {

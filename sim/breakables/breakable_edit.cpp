@@ -55,7 +55,8 @@ SupportGraph BreakableEdit::graph() const {
 }
 
 bool BreakableEdit::disturb() {
-    if (wreck_ == nullptr && store_.can_disturb(instance_.entity)) wreck_ = &store_.disturb(instance_);
+    if (wreck_ == nullptr && (may_overfill_ || store_.can_disturb(instance_.entity)))
+        wreck_ = &store_.disturb(instance_);
     return wreck_ != nullptr;
 }
 
@@ -85,8 +86,42 @@ Impulse BreakableEdit::strike(const Push& push, const Offset& point, Impulse imp
     return impulse;
 }
 
-void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
-    const std::vector<EdgeDamage> worn = blast_damage(graph(), falloff, impulse);
+bool BreakableEdit::chip(const Push& push, Impulse impulse) {
+    const Node& node = instance_.blueprint().node(push.group);
+    if (!instance_.can_break() || node.link != kNoEdge || instance_.blueprint().group(push.group).flags.glass)
+        return false;
+    // Judged as new, or the last bullets would knock the piece loose and leave it to plug the hole.
+    SupportGraph unworn = graph();
+    unworn.wear = {};
+    if (impulse >= weakest_hold(unworn, push).impulse * unworn.resistance_of(push.group).wear_threshold) return false;
+
+    std::vector<EdgeDamage> worn;
+    Impulse strength;
+    for (const EdgeIndex edge : node.edges) {
+        if (!unworn.edge(edge).has_area() || !unworn.holds(edge) || !unworn.can_break(unworn.edge(edge))) continue;
+        worn.push_back({edge});
+        strength += unworn.full_strength(edge);
+    }
+    if (worn.empty() || impulse == Impulse{}) return false;
+    for (EdgeDamage& item : worn) item.share = impulse / strength;
+    wear(worn);
+    if (wreck_ == nullptr ||
+        std::ranges::any_of(worn, [this](const EdgeDamage& item) { return graph().holds(item.edge); }))
+        return true;
+
+    const Body& body = store_.core.dynamics().body(body_);
+    const Placement placement{body.pose(), body.velocity_at(body.pose().to_world(node.moments.centre)),
+                              body.angular_velocity};
+    report_break({&push.group, 1}, BodyId::kNone, placement.pose);
+    store_.core.emit(DebrisEvent{instance_.entity, {push.group}, placement, node.moments.mass});
+    remove(push.group);
+    return true;
+}
+
+void BreakableEdit::blast(const Explode& explode, const Falloff& falloff, std::span<const EdgeDamage> worn,
+                          std::span<const GroupIndex> exposed, ImpulsePerArea impulse) {
+    blast_ = explode;
+    overfill_pool();
     const auto hit_on = [&](GroupIndex group) {
         const Aabb& bounds = instance_.blueprint().node(group).bounds;
         return PaneHit{.point = lowest(highest(falloff.centre, bounds.low), bounds.high), .blast = true};
@@ -96,9 +131,11 @@ void BreakableEdit::blast(const Falloff& falloff, ImpulsePerArea impulse) {
         if (instance_.blueprint().group(group).flags.glass) crack_pane(group, hit_on(group));
     }
     wear(worn);
-    for (const GroupIndex group : std::vector(record_.pieces)) {
-        if (instance_.blueprint().group(group).health == Tuning{}) continue;
-        damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) / Impulse::of(1), hit_on(group));
+    for (const GroupIndex group : exposed) {
+        const Group& def = instance_.blueprint().group(group);
+        if (def.health == Tuning{}) continue;
+        damage(group, blast_on(instance_.blueprint().node(group), falloff, impulse) * def.scale_of(Source::kExplosion),
+               hit_on(group));
     }
 }
 
@@ -118,7 +155,15 @@ void BreakableEdit::damage(GroupIndex group, Number amount, const PaneHit& hit) 
     if (lost >= def.health / 2) mark_damaged(group, hit);
     if (lost < def.health) return;
     store_.core.emit(DeathEvent{instance_.entity, group, cause_});
+    store_.emit_effect(
+        instance_, {&group, 1}, &GroupEffects::on_death,
+        store_.core.dynamics().body(body_).pose().to_world(instance_.blueprint().node(group).moments.centre));
     if (def.flags.glass || def.flags.disappears_when_dead) remove(group);
+}
+
+void BreakableEdit::damage(GroupIndex group, Impulse impulse, const PaneHit& hit) {
+    const Impulse least = instance_.blueprint().group(group).least_force * store_.core.dynamics().timing().tick();
+    if (impulse >= least) damage(group, impulse / Impulse::of(1), hit);
 }
 
 void BreakableEdit::mark_damaged(GroupIndex group, const PaneHit& hit) {
@@ -180,10 +225,13 @@ void BreakableEdit::restore(std::span<const GroupIndex> groups) {
         for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
             const GroupIndex other = graph().edge(edge).other(group);
             wreck_->wear[edge] = (other == kWorld ? can_anchor : graph().carries(other)) ? 0 : kBroken;
+            std::erase_if(wreck_->stretches, [edge](const EdgeFactor& stretch) { return stretch.edge == edge; });
         }
     }
     is_apart_ = true;
 }
+
+void BreakableEdit::split_again() { is_apart_ = disturb(); }
 
 bool BreakableEdit::commit() {
     if (wreck_ == nullptr) return false;
@@ -197,7 +245,12 @@ bool BreakableEdit::commit() {
         store_.pool.schedule_load(instance_.entity, core.tick() + core.settings().tick_rate / kLoadChecksPerSecond);
     }
 
+    if (is_apart_) record_.waiting.clear();
     Parts parts = is_apart_ ? split_to_size() : Parts{};
+    if (motion == Motion::kStatic && cause_.kind != "command" &&
+        apply_damage(severing(edges_to_unseat(graph(), parts)), wreck_->wear)) {
+        parts = split_to_size();
+    }
     const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
     const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
     if (!is_apart_ || (part_count == 1 && !is_uprooted)) {
@@ -213,7 +266,7 @@ bool BreakableEdit::commit() {
         return std::ranges::find_first_of(part, swinging) != part.end();
     };
     std::vector<GroupIndex> kept = std::move(parts.anchored);
-    bool is_main = was_main && !kept.empty();
+    bool is_main = false;
     if (motion == Motion::kDynamic && !parts.loose.empty()) {
         // A free instance keeps its main body while most of it is in one part, or when it only opens a door.
         const bool has_only_opened = !swinging.empty() && swinging.size() + 1 == parts.loose.size();
@@ -230,7 +283,9 @@ bool BreakableEdit::commit() {
             parts.loose.erase(keeper);
         }
     }
-    if (is_uprooted && was_main) core.emit(RootBreakEvent{instance_.entity, cause_});
+    hold_back(parts, kept, motion);
+    if (motion != Motion::kDynamic) is_main = was_main && !kept.empty();
+    if (is_uprooted && was_main && kept.empty()) core.emit(RootBreakEvent{instance_.entity, cause_});
     for (std::vector<GroupIndex>& part : parts.loose) {
         const bool is_hung = swings(part);
         release(std::move(part), before, pose, is_hung);
@@ -265,10 +320,44 @@ void BreakableEdit::open_loose_panes(Parts& parts) {
     });
 }
 
+// Moves the parts that are over the cap, or already wait their turn, to those that the body keeps.
+void BreakableEdit::hold_back(Parts& parts, std::vector<GroupIndex>& kept, Motion motion) {
+    // A loose body that has crumbled wholly to debris is not there to keep them.
+    if (motion == Motion::kDynamic && kept.empty()) return;
+    const Blueprint& blueprint = instance_.blueprint();
+    BreakQueue& queue = store_.queue;
+    // Whether a door swings or falls is known only in this edit.
+    const auto is_open_door = [&](GroupIndex group) {
+        return blueprint.group(group).hinge && graph().carries(blueprint.group(group).parent) &&
+               !graph().holds(blueprint.node(group).link);
+    };
+    std::vector<std::vector<GroupIndex>> leaving;
+    for (std::vector<GroupIndex>& part : parts.loose) {
+        const bool is_queued = queue.has(instance_.entity, part.front());
+        if ((!is_queued && queue.room(store_.catalogue.cap()) > 0) || std::ranges::any_of(part, is_open_door)) {
+            queue.count_break();
+            leaving.push_back(std::move(part));
+            continue;
+        }
+        // A dynamic body takes the blast's push for all that it carries.
+        if (!is_queued)
+            queue.push({instance_.entity, part.front(), cause_, motion == Motion::kDynamic ? std::nullopt : blast_});
+        record_.waiting.insert(record_.waiting.end(), part.begin(), part.end());
+    }
+    parts.loose = std::move(leaving);
+    if (record_.waiting.empty()) return;
+    kept.insert(kept.end(), record_.waiting.begin(), record_.waiting.end());
+    std::ranges::sort(kept);
+    std::ranges::sort(record_.waiting);
+}
+
 // An open pane goes with the group that it was set in.
 PiecesRecord BreakableEdit::take_record(std::vector<GroupIndex> groups, bool is_leaving, bool has_broken_off) {
     const Blueprint& blueprint = instance_.blueprint();
     PiecesRecord taken{.pieces = std::move(groups), .type = record_.type};
+    // A part that breaks again makes new sockets.
+    taken.is_clear = record_.is_clear && !is_apart_;
+    std::ranges::set_intersection(record_.waiting, taken.pieces, std::back_inserter(taken.waiting));
     for (const GroupIndex group : taken.pieces) {
         const bool is_dented =
             has_broken_off && blueprint.group(group).flags.damaged_when_broken && instance_.takes_damage();
@@ -321,6 +410,7 @@ void BreakableEdit::report_break(std::span<const GroupIndex> groups, BodyId body
     CRUMPLE_ASSERT(!groups.empty());
     const WorldPoint centre = pose.to_world(instance_.blueprint().moments_of(groups).centre);
     store_.core.emit(BreakEvent{instance_.entity, centre, body, groups.front(), cause_});
+    store_.emit_effect(instance_, groups, &GroupEffects::on_break, centre);
 }
 
 void BreakableEdit::keep(std::vector<GroupIndex> groups, Motion motion, bool is_main) {

@@ -22,7 +22,8 @@ JointRules hinge_rules(const BreakableStore& store, const Instance& instance, Gr
     const Torque friction = group.hinge->friction.value_or(blueprint.moments_of(groups).mass * radius * 0.1_mps2);
     JointRules rules{.kind = JointKind::kHinge,
                      .limits = JointRange{group.hinge->low, group.hinge->high},
-                     .friction = friction / Torque::of(1)};
+                     .friction = friction / Torque::of(1),
+                     .collides = group.hinge->collides};
     if (instance.can_break()) {
         constexpr Force kStrongest = Force::of(1'000'000'000'000);
         const Impulse strength = group.strength * store.catalogue.setup().tuning.strength;
@@ -48,6 +49,7 @@ void tear(BreakableStore& store, JointId hinge, const Cause& cause) {
     CRUMPLE_ASSERT(store.carrier(end.body).has_value());
     const Carrier carrier = *store.carrier(end.body);
     core.emit(BreakEvent{carrier.entity, core.dynamics().body(end.body).centre, end.body, end.part, cause});
+    store.emit_effect(carrier, {&end.part, 1}, &GroupEffects::on_break, core.dynamics().body(end.body).centre);
     BreakableEdit edit(store, carrier, cause);
     for (const GroupIndex group : std::vector(carrier.record.pieces)) {
         const Node& node = carrier.blueprint().node(group);

@@ -23,6 +23,8 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
                 is_strictly_rising(record.panes, &PaneRecord::group) &&
                 std::ranges::includes(record.pieces, record.damaged),
             "the snapshot has a breakable with pieces out of order");
+    require(is_strictly_rising(record.waiting) && std::ranges::includes(record.pieces, record.waiting),
+            "the snapshot has a breakable with waiting pieces that it does not carry");
     bool is_solid = false;
     for (const GroupIndex group : record.pieces) {
         require(group < blueprint.size() && !carried[group],
@@ -45,11 +47,12 @@ void check_record(const Carrier& carrier, Motion motion, GroupSet& carried) {
 
 void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const std::optional<Instance> instance = store.instance(wreck.entity);
-    require(instance && store.pool.find(wreck.entity) == nullptr && !store.pool.is_full(),
+    require(instance && store.pool.find(wreck.entity) == nullptr,
             "the snapshot has a breakable with damage that is not its own");
     const Blueprint& blueprint = instance->blueprint();
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
             "the snapshot has a breakable with damage of the wrong size");
+    check_factors(wreck.stretches, blueprint);
     require(wreck.disturbed >= 0 && wreck.load_due >= 0,
             "the snapshot has a breakable with damage from before the world began");
     for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
@@ -71,8 +74,20 @@ void check_bonds(const Carrier& carrier, const Wreck& wreck) {
 
 }  // namespace
 
+void check_factors(std::span<const EdgeFactor> factors, const Blueprint& blueprint) {
+    const auto is_possible = [&](const EdgeFactor& one) {
+        return one.edge < blueprint.edges().size() && one.factor >= Tuning::one();
+    };
+    require(is_strictly_rising(factors, &EdgeFactor::edge) && std::ranges::all_of(factors, is_possible),
+            "the snapshot has a breakable with impossible bonds");
+}
+
 void check_breakable(const BreakableStore& store, const BreakableDef& def) {
     if (def.awaits.size() > limits::kNameBytes) refuse_input("the name of the type that it awaits is too long");
+    for (const PaneGlass& pane : def.glass) {
+        require_within(pane.shard_size, 0.009_m, 10_m, "a glass's shard_size must be from 0.01 to 10 m");
+        require_within(pane.hold, {}, 10_m, "a glass's hold must be from 0 to 10 m");
+    }
     const std::optional<AssetId> type = store.catalogue.type_of(def);
     if (!type) return;
     const BreakableKind* kind = store.catalogue.find(*type);

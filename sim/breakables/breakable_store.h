@@ -6,9 +6,11 @@
 #include <tuple>
 #include <vector>
 
+#include "sim/breakables/break_queue.h"
 #include "sim/breakables/breakable_catalogue.h"
 #include "sim/breakables/breakable_pool.h"
 #include "sim/breakables/hold.h"
+#include "sim/breakables/pane_shards.h"
 #include "sim/core/world_core.h"
 #include "sim/joints/joint_set.h"
 
@@ -34,6 +36,17 @@ struct Carrier : Instance {
     const PiecesRecord& record;
 
     bool carries(GroupIndex group) const { return std::ranges::binary_search(record.pieces, group); }
+    /// Whether a group has broken off, and only the cap keeps it in this body.
+    bool holds_back(GroupIndex group) const { return std::ranges::binary_search(record.waiting, group); }
+    /// The groups that it carries and does not hold back.
+    std::vector<GroupIndex> attached_groups() const;
+};
+
+/// A static body as it was before it changed or went.
+struct LostSupport {
+    EntityId entity;
+    SharedShape shape;
+    Pose pose;
 };
 
 /// The state of a world's breakables, and the bodies that follow from it.
@@ -49,6 +62,10 @@ public:
     std::vector<BodyId> debris;
     /// The kinematic bodies of animated groups.
     std::set<BodyId> driven;
+    /// Those of this step. What was anchored to them is let go at its end.
+    std::vector<LostSupport> lost_supports;
+    BreakQueue queue;
+    mutable PaneShards shards;
 
     /// Null for an entity that is not a breakable.
     const BreakableDef* def_of(EntityId entity) const;
@@ -66,10 +83,14 @@ public:
     void forget_limits(BodyId body);
 
     bool can_disturb(EntityId entity) const { return !pool.is_full() || pool.find(entity) != nullptr; }
-    /// Gives the instance heavy state if it has none. It must be possible.
+    /// Gives the instance heavy state if it has none. Only what cannot wait does so without asking can_disturb().
     Wreck& disturb(const Instance& instance);
     /// The heavy state that the instance's records imply: nothing is worn, and what is apart is broken.
     Wreck implied_wreck(const Instance& instance) const;
+
+    /// Emits the effect of the first of these groups that names one.
+    void emit_effect(const Instance& instance, std::span<const GroupIndex> groups, std::string GroupEffects::* trigger,
+                     const WorldPoint& point);
 
     /// From the box around the entity's bodies to the nearest player. Nothing if there is none.
     std::optional<Length> distance_to_players(EntityId entity) const;
@@ -87,6 +108,7 @@ public:
 
 private:
     SharedShape shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
+    SharedShape uncracked_shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     BodySpec spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     BodySpec empty_spec() const;
     void add_empty_body(EntityId entity, const Pose& pose);

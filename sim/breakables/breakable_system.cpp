@@ -1,15 +1,20 @@
 #include "sim/breakables/breakable_system.h"
 
+#include "sim/breakables/breakable_blast.h"
 #include "sim/breakables/breakable_commands.h"
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/breakables/footings.h"
+#include "sim/breakables/sockets.h"
+#include "sim/breakables/waiting_breaks.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
 
-BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints) : store_(core, joints), contacts_(store_) {}
+BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints)
+    : store_(core, joints), contacts_(store_), stress_(store_) {}
 
 void BreakableSystem::add_asset(AssetId id, const Asset& asset) {
     const auto* type = asset.content.get_if<BreakableType>();
@@ -37,6 +42,8 @@ void BreakableSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void BreakableSystem::forget_body(BodyId body) {
     drop_hinges(store_.joints, body, {});
+    note_lost_support(store_, body);
+    stress_.forget_body(body);
     store_.driven.erase(body);
     store_.forget_limits(body);
 }
@@ -44,7 +51,11 @@ void BreakableSystem::forget_body(BodyId body) {
 void BreakableSystem::forget_entity(EntityId entity) {
     store_.pool.erase(entity);
     store_.catalogue.forget(entity);
+    store_.shards.forget(entity);
 }
+
+// Between steps only a PartialWorld changes, and what leaves that is still there in the whole one.
+void BreakableSystem::begin_step() { store_.lost_supports.clear(); }
 
 void BreakableSystem::apply(const Command& command) {
     std::visit(Overloaded{[this](const BreakableCommand& own) {
@@ -75,18 +86,28 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     contacts_.after_step(contacts);
     contacts_.bear_joints();
     follow_hinges(store_);
-    check_loads(store_);
+    stress_.after_step(contacts);
+    release_footings(store_);
+    release_waiting_breaks(store_);
     hand_over_debris(store_);
+    follow_sockets(store_);
     update_detail(store_);
-    make_room(store_);
+    make_room(store_, stress_);
     store_.pool.rehash();
 }
 
-std::uint64_t BreakableSystem::hash() const { return hash_of(store_.catalogue.hash(), store_.pool.hash()); }
+void BreakableSystem::bear(BodyId source, const BodyHit& place, const Vec3<Force>& force) {
+    stress_.bear(place.body, place.part, source, place.point, force);
+}
+
+std::uint64_t BreakableSystem::hash() const {
+    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash()) + store_.queue.hash();
+}
 
 void BreakableSystem::check_invariants() const {
     store_.catalogue.check_invariants();
     store_.pool.check_invariants();
+    stress_.check_invariants();
     CRUMPLE_INVARIANT(store_.debris.empty(), "debris has outlasted its step");
     for (const BodyId body : store_.driven)
         CRUMPLE_INVARIANT(store_.carrier(body).has_value(), "an animated body is no breakable's");
@@ -100,14 +121,17 @@ void BreakableSystem::check_invariants() const {
 const BreakablesSetup& BreakableSystem::setup() const { return store_.catalogue.setup(); }
 
 BreakablesState BreakableSystem::save() const {
-    BreakablesState state{setup()};
+    BreakablesState state{setup(), {}, stress_.save()};
     for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
+    state.waiting.assign(store_.queue.entries().begin(), store_.queue.entries().end());
     return state;
 }
 
 void BreakableSystem::restore(const BreakablesState& state, std::span<const Joint> joints) {
     restore_breakables(store_, state);
+    stress_.restore(state.loaded);
     check_hinges(store_, joints);
+    restore_waiting_breaks(store_, state.waiting);
 }
 
 SharedShape BreakableSystem::shape_of(BodyId body) const { return store_.shape_of(body); }
@@ -121,7 +145,19 @@ void BreakableSystem::run(const Action& action) {
     if constexpr (requires { carry_out(store_, action); }) carry_out(store_, action);
 }
 
+void BreakableSystem::run(const Repair& repair) {
+    carry_out(store_, repair);
+    stress_.recheck(repair.target);
+}
+
+void BreakableSystem::run(const GroupOperation& operation) {
+    carry_out(store_, operation);
+    if (operation.action == GroupOperation::Action::kRestore) stress_.recheck(operation.target);
+}
+
 void BreakableSystem::run(const SetPlayers& players) { store_.catalogue.set_players(players.entities); }
+
+void BreakableSystem::run(const CapBreaks& change) { store_.catalogue.set_cap(change.cap); }
 
 void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
 
@@ -131,6 +167,7 @@ template <class Change>
 void BreakableSystem::tune(const Change& change) {
     store_.catalogue.tune(change);
     store_.forget_limits();
+    stress_.recheck_all();
     for (const auto& [entity, wreck] : store_.pool.wrecks()) {
         store_.pool.schedule_load(entity, store_.core.tick());
         retune_hinges(store_, entity);

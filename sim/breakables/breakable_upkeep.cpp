@@ -4,33 +4,11 @@
 #include <functional>
 
 #include "sim/breakables/animation.h"
-#include "sim/breakables/breakable_edit.h"
-#include "sim/breakables/load.h"
 #include "sim/math/assert.h"
 #include "sim/math/sorting.h"
 
 namespace crumple::sim {
 namespace {
-
-// A tick starts no further check of a load once it has looked at this many groups.
-constexpr std::size_t kLoadBudget = 256;
-
-void check_load(BreakableStore& store, const Carrier& carrier) {
-    const Vec3<Acceleration> gravity =
-        unrotate(store.core.dynamics().body(carrier.body).basis, store.core.settings().gravity);
-    const Section section = most_loaded_section(store.graph_of(carrier), gravity);
-    if (section.load <= 1_number) return;
-    // What was built beyond its strength stands while untouched, so a mere chip must not bring it down either.
-    const Blueprint& blueprint = carrier.blueprint();
-    std::vector<Resistance> as_built;
-    for (const Substance& substance : blueprint.type().substances) as_built.push_back(substance.resistance);
-    const Number whole_load =
-        most_loaded_section({blueprint, carrier.kind.whole.pieces, carrier.anchors, as_built}, gravity).load;
-    if (whole_load > 1_number && section.load <= whole_load * 2) return;
-    BreakableEdit edit(store, carrier, {"load"});
-    edit.wear(severing(section.edges));
-    edit.commit();
-}
 
 void retire(BreakableStore& store, EntityId entity) {
     CRUMPLE_ASSERT(store.pool.find(entity) != nullptr);
@@ -56,7 +34,8 @@ void drive(BreakableStore& store, BodyId id) {
     const Group& group = carrier.blueprint().group(carrier.record.pieces.front());
     if (main == BodyId::kNone || !group.animation) return;
     const int rate = core.settings().tick_rate;
-    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), core.tick(), rate);
+    const Tick played = store.catalogue.animation_tick(carrier.entity, carrier.record.pieces.front(), core.tick());
+    const Pose target = animated_pose(*group.animation, core.dynamics().body(main).pose(), played, rate);
     const Body& body = core.dynamics().body(id);
     const Quat turn = target.rotation * inverse(body.rotation);
     const Polar<Ratio> half_turn = polar(Direction{turn.x, turn.y, turn.z} * (turn.w < Ratio{} ? -1 : 1));
@@ -64,17 +43,6 @@ void drive(BreakableStore& store, BodyId id) {
     const Duration tick = core.dynamics().timing().tick();
     core.dynamics().set_velocity(id, to<Speed>(wide(target.position - body.centre) / tick),
                                  along(half_turn.direction, to<AngularSpeed>(angle / tick)));
-}
-
-void check_loads(BreakableStore& store) {
-    for (std::size_t spent = 0; spent < kLoadBudget; ++spent) {
-        const std::optional<EntityId> entity = store.pool.take_load_due(store.core.tick());
-        if (!entity) return;
-        const std::optional<Carrier> carrier = store.carrier(store.core.main_body(*entity));
-        if (!carrier || !carrier->can_break() || !store.core.dynamics().body(carrier->body).is_static()) continue;
-        spent += carrier->blueprint().size();
-        check_load(store, *carrier);
-    }
 }
 
 void hand_over_debris(BreakableStore& store) {
@@ -106,7 +74,7 @@ void update_detail(BreakableStore& store) {
     }
 }
 
-void make_room(BreakableStore& store) {
+void make_room(BreakableStore& store, StressMonitor& stress) {
     const std::size_t excess = store.pool.excess();
     if (excess == 0) return;
     const WorldCore& core = store.core;
@@ -115,15 +83,21 @@ void make_room(BreakableStore& store) {
     for (const auto& [entity, wreck] : store.pool.wrecks()) {
         if (store.instance(entity)->flags.owned || std::ranges::count(store.catalogue.setup().players, entity) > 0)
             continue;
-        const bool moves = std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
-            return core.dynamics().body(id).is_dynamic() && !core.dynamics().body(id).asleep;
-        });
+        if (store.queue.has(entity)) continue;
+        // One that awaits a verdict is not at rest. To retire it would heal its cracks, as often as they were found.
+        const bool moves = wreck.load_due != 0 || std::ranges::any_of(core.bodies_of(entity), [&](BodyId id) {
+                               const Body& body = core.dynamics().body(id);
+                               return (body.is_dynamic() && !body.asleep) || stress.awaits_verdict(id);
+                           });
         const Length age = to<Length>(Wide<Metres>::of(core.tick() - wreck.disturbed, core.settings().tick_rate));
         candidates.emplace_back(moves, -(age + store.distance_to_players(entity).value_or(Length{})), entity);
     }
     sort_by(candidates, std::identity{});
     candidates.resize(std::min(candidates.size(), excess));
-    for (const auto& [moves, interest, entity] : candidates) retire(store, entity);
+    for (const auto& [moves, interest, entity] : candidates) {
+        if (store.pool.find(entity)->load_due != 0) stress.ask_for_check(entity);
+        retire(store, entity);
+    }
 }
 
 }  // namespace crumple::sim

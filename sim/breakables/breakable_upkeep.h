@@ -2,14 +2,12 @@
 #pragma once
 
 #include "sim/breakables/breakable_store.h"
+#include "sim/breakables/stress_monitor.h"
 
 namespace crumple::sim {
 
 /// Gives an animated body the velocity that brings it to its pose at the end of the step.
 void drive(BreakableStore& store, BodyId id);
-
-/// Breaks anchored structures that cannot carry their weight, within a budget of groups for each tick.
-void check_loads(BreakableStore& store);
 
 void hand_over_debris(BreakableStore& store);
 
@@ -17,6 +15,6 @@ void hand_over_debris(BreakableStore& store);
 void update_detail(BreakableStore& store);
 
 /// Retires the least interesting wrecks until the pool has room.
-void make_room(BreakableStore& store);
+void make_room(BreakableStore& store, StressMonitor& stress);
 
 }  // namespace crumple::sim

@@ -87,8 +87,10 @@ struct BreakSettings {
     Speed blast_speed = 20_mps;
     /// What an instance's own loose pieces count for against the part of it that stands.
     Tuning rubble = 0.2_tuning;
+    /// How many parts may come off in one tick. The rest wait their turn. 0 is no cap.
+    std::uint32_t cap = 0;
 
-    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance, blast_speed, rubble)
+    CRUMPLE_FIELDS(BreakSettings, tuning, rounds, pool, medium_distance, low_distance, blast_speed, rubble, cap)
 };
 
 struct BreakableFlags {
@@ -104,6 +106,19 @@ struct BreakableFlags {
     CRUMPLE_FIELDS(BreakableFlags, no_activation, no_breaking, no_damage, owned, sustained_contacts)
 };
 
+/// How an instance's glass cracks. It is the part of a glass type that decides where the holes are.
+struct PaneGlass {
+    /// The name of a group. If it is empty, it is for all that have no other.
+    std::string pane;
+    /// Rings and spokes, or else small blocks.
+    bool is_web = true;
+    Length shard_size = 0.3_m;
+    Length hold = 0.3_m;
+    bool is_reinforced = false;
+
+    CRUMPLE_FIELDS(PaneGlass, pane, is_web, shard_size, hold, is_reinforced)
+};
+
 struct BreakableDef {
     /// A BreakableType, unless `awaits` names one.
     AssetId type{};
@@ -112,13 +127,14 @@ struct BreakableDef {
     BreakableFlags flags;
     /// The name that an AddBreakableType gives its type. It collides with nothing until then.
     std::string awaits;
+    std::vector<PaneGlass> glass;
 
-    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits)
+    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits, glass)
 };
 
 /// Acts on a group and all below it.
 struct GroupOperation {
-    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore, kUnlatch };
+    enum class Action : std::uint8_t { kBreakOff, kDelete, kDamage, kRestore, kUnlatch, kStart, kStop };
 
     Action action = Action::kBreakOff;
     EntityId target = EntityId::kNone;
@@ -129,7 +145,7 @@ struct GroupOperation {
 
     CRUMPLE_FIELDS(GroupOperation, action, target, group, amount)
 };
-constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kUnlatch; }
+constexpr GroupOperation::Action last_value(GroupOperation::Action) { return GroupOperation::Action::kStop; }
 
 struct SetBreakableFlags {
     EntityId target = EntityId::kNone;
@@ -142,6 +158,13 @@ struct TuneBreaking {
     BreakTuning tuning;
 
     CRUMPLE_FIELDS(TuneBreaking, tuning)
+};
+
+/// A second cap beside BreakSettings::cap, for a server that is running late. The lower one counts. 0 lifts it.
+struct CapBreaks {
+    std::uint32_t cap = 0;
+
+    CRUMPLE_FIELDS(CapBreaks, cap)
 };
 
 /// Changes every substance of this name, in every type. What is absent stays as it is.
@@ -269,8 +292,32 @@ struct LatchEvent {
     CRUMPLE_FIELDS(LatchEvent, entity, group)
 };
 
+/// A check has found a bond near its strength, or beyond it.
+struct StrainEvent {
+    static constexpr std::string_view kEventType = "strain";
+    EntityId entity = EntityId::kNone;
+    /// At one end of the most loaded bond.
+    GroupIndex group = 0;
+    WorldPoint point;
+    /// Its stress over its strength. Above 1 it has yielded or cracked.
+    Tuning load;
+
+    CRUMPLE_FIELDS(StrainEvent, entity, group, point, load)
+};
+
+/// Something has happened to a group that names an effect for it, such as a sound or particles.
+struct EffectEvent {
+    static constexpr std::string_view kEventType = "effect";
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    std::string name;
+    WorldPoint point;
+
+    CRUMPLE_FIELDS(EffectEvent, entity, group, name, point)
+};
+
 using BreakableEvent = std::variant<BreakEvent, RootBreakEvent, DamageEvent, DeathEvent, SustainedContactEvent,
-                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent>;
+                                    DebrisEvent, RetireEvent, UnlatchEvent, LatchEvent, StrainEvent, EffectEvent>;
 
 struct PaneHit {
     /// In the type's frame.
@@ -305,8 +352,12 @@ struct PiecesRecord {
     std::vector<PaneRecord> panes;
     /// For an instance that awaited its type. It follows from that name, and the id counts assets that are only drawn.
     std::optional<AssetId> type;
+    /// Those that have broken off and wait for a body of their own, in order. They collide only in a dynamic body.
+    std::vector<GroupIndex> waiting;
+    /// It is loose and has left its socket, so it collides at its full size.
+    bool is_clear = false;
 
-    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type)
+    CRUMPLE_FIELDS(PiecesRecord, pieces, damaged, panes, type, waiting, is_clear)
     CRUMPLE_UNHASHED(type)
 };
 

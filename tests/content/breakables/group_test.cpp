@@ -95,7 +95,10 @@ TEST(Groups, AnInstancesFlagsProtectIt) {
 
 TEST(Groups, APaneCracksAndHoldsAndThenOpens) {
     Site site(instance("window"));
-    for (int hit = 0; hit < 10; ++hit) site.command(shot(0.7, 0, 1, hit * 0.05));
+    // Far enough apart that none goes through another's hole.
+    for (const double y : {0.2, 1.15}) {
+        for (int hit = -2; hit <= 2; ++hit) site.command(shot(y, 0, 1, hit * 0.26));
+    }
     EXPECT_EQ(site.body("it").pieces->panes.at(0).hits.size(), sim::PaneRecord::kMaxHits);
     EXPECT_TRUE(site.blocks(0, 0.7));
     site.command(shot(0.7, 20));
@@ -270,7 +273,8 @@ TEST(Snapshots, RestoreAtAnyTickOfRandomHitsAndOperations) {
         sim::Random random{seed};
         Site site(
             fmt::format("[world.breaking]\npool = {}\nmedium_distance = 2\nlow_distance = 8\n", 3 + seed % 2 * 9) +
-            wall("4, 3, 0.3", 20) + instance("lamp_post", "position = [4, 0, 0]") +
+            fmt::format("cap = {}\n", seed / 2) + wall("4, 3, 0.3", 20) +
+            instance("lamp_post", "position = [4, 0, 0]") +
             replaced(instance("barrier", "position = [6, 0, 0]"), "'it'", "'gate'") + ball(500, 0.3, 10));
         const double mass = site.mass("wall");
         sim::World copy(site.world.snapshot());

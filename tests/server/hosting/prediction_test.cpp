@@ -1,4 +1,5 @@
 #include "server/replay/verify.h"
+#include "sim/breakables/breakable_type.h"
 #include "tests/server/hosting/stream_fixture.h"
 #include "tests/support/side_impact.h"
 
@@ -97,6 +98,34 @@ TEST_F(Lanes, AWallGivesWayAndSlowsIt) {
     EXPECT_LT(shown_lateness_of_crash(sit_in(2)), -3);
     EXPECT_GT(game.session().status().totals.breaks, 0U);
     EXPECT_LT(worst_correction, 0.5);
+}
+
+TEST_F(Lanes, ALateSessionCapsBreaksByCommandAndLiftsTheCapAgain) {
+    game.session().submit({sim::Explode{{}, 500_m, 600_m, sim::ImpulsePerArea::of(3'000)}});
+    game.run(0.1);
+    ASSERT_GT(game.session().status().totals.breaks, 0U);
+    game.session().step(game.now(), 80ms);
+    EXPECT_EQ(game.world().breakables_setup().cap, server::BreakGovernor::kHighest);
+    game.run(1);
+    EXPECT_EQ(game.world().breakables_setup().cap, 0U);
+}
+
+TEST_F(Lanes, AGroupsNamedEffectReachesAClient) {
+    const Player& player = sit_in(2);
+    const sim::Group post{.children = {{.shape = {.primitives = {{sim::BoxDef{{1_m, 1_m, 1_m}}}}}}},
+                          .effects = sim::GroupEffects{.on_collision = "clang"}};
+    const sim::BreakableType type{.substances = {sim::Substance{}}, .groups = {post}};
+    game.session().submit({sim::BreakableCommand{sim::AddBreakableType{"post", type}}});
+    game.session().submit({sim::Spawn{{"post",
+                                       {{sim::to<sim::Coordinate>(sim::Offset{20_m, 2_m, 10_m})}},
+                                       sim::BreakableDef{.anchors = {}, .awaits = "post"}}}});
+    std::set<std::string> heard;
+    game.run(1.5, [&] {
+        for (const Hit& hit : player.connection.view().hits()) {
+            if (hit.kind == Hit::Kind::kEffect) heard.insert(hit.effect);
+        }
+    });
+    EXPECT_EQ(heard, std::set<std::string>{"clang"});
 }
 
 TEST_F(Lanes, TuningReachesPlayersAndLateJoinersAndIsPredictedWith) {
