@@ -62,6 +62,8 @@ void follow_sockets(BreakableStore& store) {
         cleared.pieces->is_clear = true;
         core.update_record(std::move(cleared));
         core.dynamics().set_shape(id, store.shape_of(id));
+        // Put there afresh, it eases out of what it has grown into. The solver would push like a jack.
+        core.dynamics().set_pose(id, body->pose());
     }
 }
 

@@ -29,6 +29,13 @@ constexpr Speed kBlowSpeed = 1_mps;
 // A change of load is worth a check once it is an eighth of the weight of the piece that it is on.
 Force notable_force_on(const Node& node) { return node.moments.mass * 1.25_mps2; }
 
+// Rigid pieces that jam across a gap can thrust with any force, where real ones would crumble and drop.
+Force most_thrust_of(const Body& piece, const Direction& normal, const Vec3<Acceleration>& gravity) {
+    constexpr int kMostWeights = 8;
+    const bool is_sideways = abs(dot(gravity, normal)) * 4 < length(gravity) * 3;
+    return is_sideways ? piece.mass.mass * length(gravity) * kMostWeights : Force::largest();
+}
+
 Tick averaging_ticks(const WorldCore& core) { return std::max(core.settings().tick_rate / kAveragesPerSecond, 1); }
 
 // A part that waits for the cap has no bond to the rest, so neither its mass nor what bears on it counts.
@@ -151,10 +158,14 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             if (!carrier || !carrier->carries(group)) continue;
             Tuning scale = store_.catalogue.scale_of(source->traits.source, length(source->velocity)) *
                            carrier->blueprint().group(group).scale_of(source->traits.source);
-            if (contact.closing_speed >= kBlowSpeed && store_.core.entity_of(source->id) == store_.core.entity_of(body))
-                scale = scale * store_.core.settings().breaking.rubble;
+            const bool is_own = store_.core.entity_of(source->id) == store_.core.entity_of(body);
+            const bool is_blow = contact.closing_speed >= kBlowSpeed;
+            if (is_own && is_blow) scale = scale * store_.core.settings().breaking.rubble;
+            Force force = contact.impulse * scale / dynamics.timing().tick();
+            if (is_own && source->is_dynamic() && dynamics.body(body).is_static())
+                force = std::min(force, most_thrust_of(*source, contact.normal, store_.core.settings().gravity));
             bear(body, group, source->id, on_b ? contact.point_b : contact.point_a,
-                 along(on_b ? contact.normal : -contact.normal, contact.impulse * scale / dynamics.timing().tick()));
+                 along(on_b ? contact.normal : -contact.normal, force));
         }
     }
 }
