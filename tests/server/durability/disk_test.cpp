@@ -1,4 +1,5 @@
 // One fault at a time. chaos_test.cpp mixes them.
+#include "server/platform/thread_time.h"
 #include "tests/server/durability/fake_server.h"
 
 namespace crumple::testing {
@@ -155,10 +156,13 @@ TEST_F(Durability, ALowDiskIsReportedByWhatRanShort) {
 }
 
 TEST_F(Durability, AnIdleSessionWritesNextToNothingAndLosesNoMoreTicks) {
+    const double start = server::thread_seconds();
     game.run(10);
     const std::size_t settled = log_bytes();
     game.run(1800);
-    EXPECT_LT(log_bytes() - settled, 400U);
+    // Idle steps are work too, and under a sanitizer they add up to the 2 s that earn a snapshot.
+    const auto snapshots = static_cast<std::size_t>((server::thread_seconds() - start) / 2);
+    EXPECT_LT(log_bytes() - settled, 400U + snapshots * settled);
     for (const bool cuts_power : {false, true}) {
         game.run(100);
         const sim::Tick before = place().tick;
