@@ -122,7 +122,7 @@ TEST(Collapse, AHouseOnAMeshFallsUnderACapAmongBlastsAndShotsAndGoesOnFromSnapsh
                 R"({{"shot": {{"from": [{0}, {1}, -9], "to": [{0}, {1}, 9], "impulse": {2}, "damage": 1}}}})", x, y,
                 impulse);
         };
-        Site site(fmt::format("[world.breaking]\ncap = {}\n", seed) + floor + text);
+        Site site(fmt::format("[world.breaking]\ncap = {}\n{}{}", seed, floor, text));
         site.command(R"({"remove": {"target": "ground"}})");
         site.command(R"({"stop_animation": {"target": "house"}})");
         site.command(shot(within(0.5), 3.75, 0));

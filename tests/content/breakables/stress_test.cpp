@@ -89,6 +89,7 @@ TEST(StressSolver, ABeamHeldAtBothEndsSharesItsMomentBetweenThemAndItsMiddle) {
 TEST(Section, HasTheAreaAndSecondMomentsOfTheFaceThatTwoBoxesShare) {
     const auto box = [](Vec3d low, Vec3d high) {
         std::vector<sim::Offset> corners;
+        corners.reserve(8);
         for (int i = 0; i < 8; ++i)
             corners.push_back(from_double<sim::Length>(
                 {i % 2 == 0 ? low.x : high.x, i / 2 % 2 == 0 ? low.y : high.y, i < 4 ? low.z : high.z}));
@@ -190,7 +191,7 @@ TEST(Stress, WheelsFeetAndTethersAreLoads) {
         for (const double share : {0.5, 3.0}) {
             const std::string preset =
                 fmt::format("[preset.brick]\ndensity = 1\ntoughness = 1e8\nstrength = {}\n", stress * share);
-            EXPECT_EQ(gives_way(preset + deck + load), share < 1) << load;
+            EXPECT_EQ(gives_way(fmt::format("{}{}{}", preset, deck, load)), share < 1) << load;
         }
     }
 }

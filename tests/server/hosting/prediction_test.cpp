@@ -1,4 +1,5 @@
 #include "server/replay/verify.h"
+#include "sim/breakables/breakable_state.h"
 #include "sim/breakables/breakable_type.h"
 #include "tests/server/hosting/stream_fixture.h"
 #include "tests/support/side_impact.h"
