@@ -8,6 +8,7 @@
 #include "protocol/codec/flat.h"
 #include "server/platform/thread_time.h"
 #include "server/rules/rule_book.h"
+#include "sim/breakables/breakable_state.h"
 
 namespace crumple::server {
 namespace {
