@@ -62,8 +62,11 @@ void follow_sockets(BreakableStore& store) {
         cleared.pieces->is_clear = true;
         core.update_record(std::move(cleared));
         core.dynamics().set_shape(id, store.shape_of(id));
-        // Put there afresh, it eases out of what it has grown into. The solver would push like a jack.
-        core.dynamics().set_pose(id, body->pose());
+        // Beside what stands, the solver would push like a jack. Put there afresh, it eases out of what it touches.
+        const Body* main = core.dynamics().find(core.main_body(carrier->entity));
+        if (main != nullptr && main->is_static() && main->traits.filter.layers != 0 &&
+            main->bounds().overlaps(body->bounds()))
+            core.dynamics().set_pose(id, body->pose());
     }
 }
 
