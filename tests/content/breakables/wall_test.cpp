@@ -46,7 +46,7 @@ TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
         Site site(wall("6, 3, 0.3", pieces, speed) + ball(4000, radius, speed));
         const double mass = site.mass("wall");
         site.run(3.0 / speed);
-        EXPECT_GT(site.velocity("ball").z, (speed >= 20 ? 0.5 : 0.45) * speed);
+        EXPECT_GT(site.velocity("ball").z, (speed >= 20 ? 0.6 : 0.45) * speed);
         EXPECT_LT(site.velocity("ball").z, 0.95 * speed);
         EXPECT_GT(site.standing_share("wall"), 0.5);
         const sim::BreakEvent first = site.all<sim::BreakEvent>().at(0);
@@ -69,8 +69,8 @@ TEST(Wall, ABlockLikeACarSmashesThrough) {
                 velocity = [0, 0, {}])",
                                                                             speed));
             site.run(2);
-            // Coasting at 10 m/s, it stops among its own weight of bricks with over a third of its length through.
-            EXPECT_GT(site.position("car").z, speed > 10 ? 0.5 : -0.75);
+            // Coasting at 10 m/s, it stops among its own weight of bricks with half its length through.
+            EXPECT_GT(site.position("car").z, speed > 10 ? 0.5 : -0.25);
             EXPECT_LT(site.position("car").y, 1.5);
             EXPECT_GT(site.standing_share("wall"), 0.25);
         }
