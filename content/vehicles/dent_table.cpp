@@ -36,10 +36,11 @@ void read_item(const Field& table, sim::BodyPart& part) {
                    {"max", part.box.high},
                    {"mass", part.mass},
                    {"unlatch_depth", part.unlatch_depth},
-                   {"tear_depth", part.tear_depth}});
+                   {"tear_depth", part.tear_depth},
+                   {"health", part.health}});
     const Field hinge = table["hinge"];
     if (hinge) part.kind = sim::PartKind::kHinged;
-    table["kind"].read(part.kind, {"hinged", "bolted", "window"});
+    table["kind"].read(part.kind, {"hinged", "bolted", "window", "lamp"});
     read_settings(hinge, {"axis"},
                   {{"position", part.hinge.position},
                    {"limit", part.hinge.limit},
@@ -108,6 +109,9 @@ void read_dents(const Field& dents, sim::DentProfile& profile, sim::ShapeDef& sh
                    {"stiffness", profile.stiffness},
                    {"radius", profile.radius},
                    {"max_depth", profile.max_depth},
+                   {"buckling", profile.buckling},
+                   {"bending", profile.bending},
+                   {"rebound", profile.rebound},
                    {"tolerance", profile.tolerance},
                    {"rebuild_change", profile.rebuild_change},
                    {"rebuild_interval", profile.rebuild_interval},

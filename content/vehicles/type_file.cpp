@@ -153,6 +153,7 @@ void read_handling(const Field& root, sim::VehicleType& type) {
     sim::VehicleDamage& damage = type.damage;
     read_settings(root["damage"], {"engine_zone"},
                   {{"engine_loss", damage.engine_loss},
+                   {"engine_stop", damage.engine_stop},
                    {"wheel_depth", damage.wheel_depth},
                    {"steering_bend", damage.steering_bend}});
     if (const Field zone = root["damage"]["engine_zone"]) damage.engine_zone = zone.text();

@@ -34,6 +34,7 @@ void validate(const BodyPart& part) {
     require_within("hinge.limit", to_degrees(part.hinge.limit), "1", "170");
     require_within("hinge.strength", part.hinge.strength, "1", "1000000000");
     require_within("hinge.latch_speed", part.hinge.latch_speed, "0", "1000");
+    require_within("health", part.health, "0", "30000");
 }
 
 template <class Item>
@@ -75,6 +76,9 @@ void validate(const DentProfile& profile, const Aabb& bounds) {
     require_within("max_blocks", Number::of(profile.max_blocks), "1", "1024");
     require_within("rebuild_change", profile.rebuild_change, "0.001", "64");
     require_within("rebuild_interval", profile.rebuild_interval, "0", "3600");
+    require_within("buckling", profile.buckling, "0", "1");
+    require_within("bending", profile.bending, "0", "1");
+    require_within("rebound", profile.rebound, "0", "0.5");
     require_count("rigid", profile.rigid.size(), 0, 1'024);
     validate_named(profile.zones, "zones");
     validate_named(profile.parts, "parts");

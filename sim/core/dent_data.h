@@ -50,10 +50,14 @@ enum class PartKind : std::uint8_t {
     kHinged,
     /// Holds until it tears off.
     kBolted,
-    /// Shatters, and leaves the collision as it was.
+    /// Cracks, then shatters. Rays then pass through it, but bodies do not.
     kWindow,
+    /// Shatters without cracking first, and leaves the collision as it was.
+    kLamp,
 };
-constexpr PartKind last_value(PartKind) { return PartKind::kWindow; }
+constexpr PartKind last_value(PartKind) { return PartKind::kLamp; }
+/// Such a part never becomes a body, and is never cut out of the collision.
+constexpr bool shatters(PartKind kind) { return kind == PartKind::kWindow || kind == PartKind::kLamp; }
 
 struct PartHinge {
     Offset position;
@@ -80,8 +84,10 @@ struct BodyPart {
     Length unlatch_depth = 0.12_m;
     Length tear_depth = 0.35_m;
     PartHinge hinge;
+    /// The damage from shots that shatters a window. Any less cracks it.
+    Tuning health = 50_tuning;
 
-    CRUMPLE_FIELDS(BodyPart, name, kind, box, mass, unlatch_depth, tear_depth, hinge)
+    CRUMPLE_FIELDS(BodyPart, name, kind, box, mass, unlatch_depth, tear_depth, hinge, health)
 };
 
 /// Bit n stands for a profile's part n.
@@ -120,10 +126,18 @@ struct DentProfile {
     std::vector<DamageZone> zones;
     std::vector<BodyPart> parts;
 
+    /// How far crushed metal folds outward: at 1, as far as a sheet that cannot shorten would.
+    Tuning buckling;
+    /// How far the whole body bows, for each metre of a deep dent in its side.
+    Tuning bending;
+    /// The share of a crash's speed that the metal gives back.
+    Tuning rebound;
+
     bool is_rigid(PartIndex label) const { return std::ranges::find(rigid, label) != rigid.end(); }
 
     CRUMPLE_FIELDS(DentProfile, switches, cells, threshold, strength, stiffness, radius, max_depth, tolerance,
-                   max_blocks, rebuild_change, rebuild_interval, rebuild_at_once, rigid, zones, parts)
+                   max_blocks, rebuild_change, rebuild_interval, rebuild_at_once, rigid, zones, parts, buckling,
+                   bending, rebound)
 };
 
 /// Throws InputError, which names the setting, unless the profile suits a shape with these bounds.
@@ -164,12 +178,33 @@ struct DentRecord {
     std::vector<std::int8_t> offsets;
     LatticeGrid grid;
     Length step;
-    /// The parts that are bodies of their own now, and the windows that have shattered.
+    /// The parts that are bodies of their own now, and the windows and lamps that have shattered.
     PartSet missing = 0;
     /// Of a vehicle: bit n is set once wheel n has come off.
     std::uint32_t lost_wheels = 0;
+    /// The windows that have cracked. One that has since shattered is in `missing` too.
+    PartSet cracked = 0;
+    /// Of a vehicle: bit n is set once wheel n's tyre has burst.
+    std::uint32_t burst_tyres = 0;
+    bool engine_stopped = false;
 
-    CRUMPLE_FIELDS(DentRecord, offsets, grid, step, missing, lost_wheels)
+    CRUMPLE_FIELDS(DentRecord, offsets, grid, step, missing, lost_wheels, cracked, burst_tyres, engine_stopped)
+};
+
+/// Unlatches a hinged part.
+struct OpenPart {
+    EntityId target = EntityId::kNone;
+    std::string part;
+
+    CRUMPLE_FIELDS(OpenPart, target, part)
+};
+
+/// Tears off a part or a wheel, or shatters a window or a lamp.
+struct RemovePart {
+    EntityId target = EntityId::kNone;
+    std::string part;
+
+    CRUMPLE_FIELDS(RemovePart, target, part)
 };
 
 struct DentEvent {
@@ -218,6 +253,7 @@ struct PartLostEvent {
     CRUMPLE_FIELDS(PartLostEvent, entity, part, body)
 };
 
+/// A window or a lamp has shattered.
 struct WindowEvent {
     static constexpr std::string_view kEventType = "shatter";
     EntityId entity = EntityId::kNone;
@@ -236,7 +272,14 @@ struct PartLatchedEvent {
     CRUMPLE_FIELDS(PartLatchedEvent, entity, part)
 };
 
-using VehicleEvent = std::variant<DentEvent, ZoneEvent, PartOpenedEvent, PartLostEvent, WindowEvent, PartLatchedEvent>;
+struct WindowCrackedEvent {
+    static constexpr std::string_view kEventType = "crack";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+    WorldPoint point;
+
+    CRUMPLE_FIELDS(WindowCrackedEvent, entity, part, point)
+};
 
 }  // namespace crumple::sim
 

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <variant>
 
+#include "sim/core/dent_data.h"
 #include "sim/core/ids.h"
 #include "sim/dynamics/body_def.h"
 
@@ -55,6 +58,9 @@ struct WheelPose {
     CRUMPLE_FIELDS(WheelPose, steer, roll, drop, contact)
 };
 
+/// A wheel whose tyre has burst stands lower by this share of its radius. Its `drop` includes that.
+inline constexpr Ratio kFlatTyreSink = 0.2_ratio;
+
 struct VehicleDef {
     AssetId type{};
     Filter filter;
@@ -70,6 +76,49 @@ struct Drive {
     CRUMPLE_FIELDS(Drive, target, controls)
 };
 
-using VehicleCommand = std::variant<Drive>;
+struct BurstTyre {
+    EntityId target = EntityId::kNone;
+    /// Such as "wheel_1_left".
+    std::string part;
+
+    CRUMPLE_FIELDS(BurstTyre, target, part)
+};
+
+/// Until a Repair.
+struct StopEngine {
+    EntityId target = EntityId::kNone;
+
+    CRUMPLE_FIELDS(StopEngine, target)
+};
+
+using VehicleCommand = std::variant<Drive, BurstTyre, StopEngine, OpenPart, RemovePart>;
+
+struct TyreBurstEvent {
+    static constexpr std::string_view kEventType = "burst";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+    WorldPoint point;
+
+    CRUMPLE_FIELDS(TyreBurstEvent, entity, part, point)
+};
+
+/// A wheel has been pushed so far into the body that it no longer turns.
+struct WheelJammedEvent {
+    static constexpr std::string_view kEventType = "jam";
+    EntityId entity = EntityId::kNone;
+    std::string part;
+
+    CRUMPLE_FIELDS(WheelJammedEvent, entity, part)
+};
+
+struct EngineStoppedEvent {
+    static constexpr std::string_view kEventType = "engine_stop";
+    EntityId entity = EntityId::kNone;
+
+    CRUMPLE_FIELDS(EngineStoppedEvent, entity)
+};
+
+using VehicleEvent = std::variant<DentEvent, ZoneEvent, PartOpenedEvent, PartLostEvent, WindowEvent, PartLatchedEvent,
+                                  WindowCrackedEvent, TyreBurstEvent, WheelJammedEvent, EngineStoppedEvent>;
 
 }  // namespace crumple::sim

@@ -32,7 +32,7 @@ void DentParts::wear(Dentable& dents) {
     for (std::size_t index = 0; index < parts.size(); ++index) {
         if (((state.torn & ~torn_before) >> index & 1) == 0) continue;
         hinges_.tear(state.body, parts[index].name);
-        if (parts[index].kind != PartKind::kWindow) continue;
+        if (!shatters(parts[index].kind)) continue;
         state.released |= PartSet{1} << index;
         const Pose pose = world_.dynamics().body(state.body).pose();
         world_.emit(VehicleEvent{

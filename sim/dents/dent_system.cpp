@@ -362,7 +362,7 @@ void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> rec
         state.built.lattice = state.lattice;
         const std::vector<BodyPart>& parts = dents.profile().parts;
         for (std::size_t index = 0; index < parts.size(); ++index) {
-            if (parts[index].kind != PartKind::kWindow) state.built.cut_out |= state.torn & PartSet{1} << index;
+            if (!shatters(parts[index].kind)) state.built.cut_out |= state.torn & PartSet{1} << index;
         }
     }
     dents.restore(state);

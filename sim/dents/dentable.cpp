@@ -85,7 +85,7 @@ bool Dentable::latch(std::size_t index) {
 PartSet Dentable::parts_to_cut() const {
     PartSet solid = 0;
     for (std::size_t index = 0; index < profile().parts.size(); ++index) {
-        if (profile().parts[index].kind != PartKind::kWindow) solid |= PartSet{1} << index;
+        if (!shatters(profile().parts[index].kind)) solid |= PartSet{1} << index;
     }
     return profile().switches.collision ? (state.unlatched | state.torn) & solid : 0;
 }

@@ -67,7 +67,7 @@ VehicleSystem::Vehicle* VehicleSystem::find(BodyId body) {
 }
 
 void VehicleSystem::apply(const Command& command) {
-    if (const auto* own = std::get_if<VehicleCommand>(&command.action)) drive(std::get<Drive>(*own));
+    if (const auto* own = std::get_if<Drive>(std::get_if<VehicleCommand>(&command.action))) drive(*own);
     const auto* repair = std::get_if<Repair>(&command.action);
     Vehicle* vehicle = repair != nullptr ? find(world_.main_body(repair->target)) : nullptr;
     if (vehicle == nullptr) return;

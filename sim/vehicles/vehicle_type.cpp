@@ -104,6 +104,7 @@ void validate_damage(const VehicleType& type) {
     require(damage.engine_zone.empty() || (zone != type.dents.zones.end() && !zone->levels.empty()),
             "damage.engine_zone", "must name a zone that has levels");
     require_within("damage.engine_loss", damage.engine_loss, "0", "1");
+    require_within("damage.engine_stop", damage.engine_stop, "0", "100");
     require_within("damage.wheel_depth", damage.wheel_depth, "0", "64");
     require_within("damage.steering_bend", to_degrees(damage.steering_bend), "0", "20");
 }

@@ -161,8 +161,10 @@ struct VehicleDamage {
     /// A dent of `wheel_depth` at a wheel tears it off; 0 never does. Just before, it bends the wheel's aim this much.
     Length wheel_depth;
     Angle steering_bend;
+    /// The engine stops once its zone is this many times as deep as its last level; 0 never does.
+    Tuning engine_stop;
 
-    CRUMPLE_FIELDS(VehicleDamage, engine_zone, engine_loss, wheel_depth, steering_bend)
+    CRUMPLE_FIELDS(VehicleDamage, engine_zone, engine_loss, wheel_depth, steering_bend, engine_stop)
 };
 
 struct VehicleType {
