@@ -26,7 +26,7 @@ namespace limits {
 inline constexpr Tuning kHealth = 30'000_tuning;
 }  // namespace limits
 
-/// The sides, in its own frame, on which an instance is fixed to the world.
+/// The sides, in its own frame, by which an instance is fixed to what they touch, or else to the world.
 struct Anchors {
     /// -Y and +Y.
     bool bottom = false;
@@ -128,8 +128,10 @@ struct BreakableDef {
     /// The name that an AddBreakableType gives its type. It collides with nothing until then.
     std::string awaits;
     std::vector<PaneGlass> glass;
+    /// Whether it is bonded to the other anchored breakables that it touches.
+    bool bonded = true;
 
-    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits, glass)
+    CRUMPLE_FIELDS(BreakableDef, type, anchors, flags, awaits, glass, bonded)
 };
 
 /// Acts on a group and all below it.
