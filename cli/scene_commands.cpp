@@ -161,7 +161,7 @@ public:
         content::LoadedScene loaded = content::load_scene(scene_);
         // Some limits, such as how many bodies may overlap, show only when a world is made.
         const sim::World world(loaded.scene);
-        std::ranges::move(content::structure_notes(loaded.scene), std::back_inserter(loaded.notes));
+        std::ranges::move(content::structure_notes(world), std::back_inserter(loaded.notes));
         for (const std::string& warning : loaded.warnings) print_warning(warning);
         if (json_) {
             print_json(as_json(loaded));

@@ -126,8 +126,8 @@ sim::Command read_set_players(const Field& action, const Targets& targets) {
 }  // namespace
 
 const Keys& breakable_keys() {
-    static const Keys keys{"shape",  "type",  "awaits",   "material",        "fracture",
-                           "anchor", "flags", "velocity", "angular_velocity"};
+    static const Keys keys{"shape",  "type",   "awaits", "material", "fracture",
+                           "anchor", "bonded", "flags",  "velocity", "angular_velocity"};
     return keys;
 }
 
@@ -146,6 +146,7 @@ sim::BreakableDef read_instance_keys(const Field& table) {
                       {&on.bottom, &on.top, &on.right, &on.left, &on.back, &on.front, &none});
         if (none && on.any()) anchor.fail(R"(cannot have both "none" and a side)");
     }
+    table["bonded"].read(breakable.bonded);
     sim::BreakableFlags& flags = breakable.flags;
     read_switches(
         table["flags"], {"no_activation", "no_breaking", "no_damage", "owned", "sustained_contacts"},
@@ -195,7 +196,7 @@ std::vector<ActionTable> breakable_actions() {
         {"cap_breaks", {"cap"}, read_cap_breaks},
         {"add_type", {"name", "type", "shape", "material", "fracture", "preset"}, read_add_type},
         {"spawn_breakable",
-         {"name", "type", "anchor", "flags", "position", "rotation", "velocity", "angular_velocity"},
+         {"name", "type", "anchor", "bonded", "flags", "position", "rotation", "velocity", "angular_velocity"},
          read_spawn_breakable},
         {"set_players", {"entities"}, read_set_players},
     };

@@ -3,12 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "sim/world/scene.h"
+namespace crumple::sim {
+class World;
+}
 
 namespace crumple::content {
 
-/// A line for each anchored breakable that has bonds: its mass, its anchors, and the bonds that its own weight loads
-/// most. Instances that stand alike share a line.
-std::vector<std::string> structure_notes(const sim::Scene& scene);
+/// A line for each structure that has bonds: its mass, its anchors, and the bonds that its own weight loads most. Then
+/// one for each anchored side that touches nothing. Instances that stand alone and alike share their lines.
+std::vector<std::string> structure_notes(const sim::World& world);
 
 }  // namespace crumple::content

@@ -46,7 +46,7 @@ EntityTable cloth_table() {
 EntityTable rope_table() { return {"rope", rope_keys() + Keys{"wind"}, read_bodiless<sim::EffectDef::Kind::kRope>}; }
 
 EntityTable pane_table() {
-    return {"pane", {"size", "thickness", "glass", "anchor", "strength", "health", "flags"}, read_pane};
+    return {"pane", {"size", "thickness", "glass", "anchor", "bonded", "strength", "health", "flags"}, read_pane};
 }
 
 const Keys& rope_keys() {

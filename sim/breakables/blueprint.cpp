@@ -60,7 +60,8 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
         if (group(index).hinge) hinged_.push_back(index);
     }
     if (moments_of(all).mass > limits::kMaxMass) refuse_input("a breakable may weigh at most 1,000,000 t");
-    if (!Aabb{}.inflated(limits::kBreakableReach + 0.01_m).contains(bounds_of(all))) {
+    bounds_ = bounds_of(all);
+    if (!Aabb{}.inflated(limits::kBreakableReach + 0.01_m).contains(bounds_)) {
         refuse_input("a breakable may reach at most 128 m from its origin");
     }
     for (const Bond& bond : type_.bonds) add_bond(bond);
@@ -70,7 +71,9 @@ Blueprint::Blueprint(BreakableType type) : type_(std::move(type)) {
             node.chipped_shapes = chipped(node);
     }
     add_links();
-    for (int side = 0; side < 6 && nodes_[0].link == kNoEdge; ++side) add_footings(side / 2, side % 2 == 1);
+    for (const GroupIndex index : std::span(all).subspan(1))
+        nodes_[index].is_bondable = nodes_[index].link == kNoEdge && nodes_[group(index).parent].is_bondable;
+    for (int side = 0; side < 6; ++side) add_feet(side / 2, side % 2 == 1);
     widen_slivers();
 }
 
@@ -86,7 +89,7 @@ void Blueprint::widen_slivers() {
         const Edge& edge = edges_[index];
         Section& section = sections_[index];
         const Area least = std::min(widest[edge.a], widest[edge.b == kWorld ? edge.a : edge.b]) / 50;
-        if (edge.has_area() && section.area < least) section = Section::square(least, section.centre, section.normal);
+        if (edge.has_area() && section.area < least) section = square_section(least, section.centre, section.normal);
     }
 }
 
@@ -162,31 +165,30 @@ void Blueprint::add_bond(const Bond& bond) {
     const Length gap = std::max(0.0005_m, largest_component(type_.bounds.size()) * 2 / PackedHull::kSteps);
     std::optional<Section> section = section_between(a.shapes, b.shapes, gap);
     if (!section || section->area * 4 < edge.area) section = section_between(a.shapes, b.shapes, kWidestJoint);
-    if (!section || section->area * 4 < edge.area) section = Section::square(edge.area, edge.centre, edge.normal);
+    if (!section || section->area * 4 < edge.area) section = square_section(edge.area, edge.centre, edge.normal);
     section->area = edge.area;
     add_edge(edge, *section);
 }
 
-void Blueprint::add_footings(int axis, bool high) {
-    Aabb whole = nodes_[0].bounds;
-    for (const Node& node : nodes_) whole = whole.merged(node.bounds);
-    const Direction outward = Basis{}[axis] * (high ? 1 : -1);
+void Blueprint::add_feet(int axis, bool high) {
     const auto reach = [&](const Aabb& box) { return high ? box.high[axis] : -box.low[axis]; };
     // Models seldom stand exactly level.
-    const Length level = reach(whole) - std::min(whole.size()[axis] / 100, 0.02_m);
+    const Length level = reach(bounds_) - std::min(bounds_.size()[axis] / 100, 0.02_m);
     for (GroupIndex index = 0; index < static_cast<GroupIndex>(nodes_.size()); ++index) {
         const Node& node = nodes_[index];
         if (!node.is_solid() || reach(node.bounds) < level || mover_of(index) != 0 || swinger_of(index) != 0) continue;
+        Foot& foot = feet_.emplace_back(Foot{index, root_link(), axis, high, level, node.moments.centre});
+        foot.tip[axis] = high ? node.bounds.high[axis] : node.bounds.low[axis];
+        if (root_link() != kNoEdge) continue;
         // A round or pointed foot has no face to stand on, so it gets a share of the piece's outline.
         const Offset size = node.bounds.size();
         const Area least = wide(size[(axis + 1) % 3]) * size[(axis + 2) % 3] / 8;
-        Offset centre = node.moments.centre;
-        centre[axis] = high ? node.bounds.high[axis] : node.bounds.low[axis];
-        const Section section =
-            section_beyond(node.shapes, outward, level).value_or(Section::square(least, centre, outward));
-        add_edge(
-            {Edge::Kind::kFooting, index, kWorld, std::max(section.area, least), group(0).cohesion, outward, centre},
-            section);
+        const Section section = section_of(faces_beyond(node.shapes, foot.outward(), level))
+                                    .value_or(square_section(least, foot.tip, foot.outward()));
+        foot.edge = static_cast<EdgeIndex>(edges_.size());
+        add_edge({Edge::Kind::kFooting, index, kWorld, std::max(section.area, least), group(0).cohesion, foot.outward(),
+                  foot.tip},
+                 section);
     }
 }
 

@@ -9,6 +9,7 @@
 #include "sim/breakables/breakable_type.h"
 #include "sim/breakables/section.h"
 #include "sim/collision/mass.h"
+#include "sim/collision/shape.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -29,12 +30,14 @@ struct Edge {
         kLink,
         /// Ties a linked group without children to the first of its pieces. It never breaks.
         kWeld,
+        /// A bond with another instance, as one of the two sees it. No blueprint has one: see anchorage.h.
+        kJunction,
     };
 
     Kind kind = Kind::kBond;
     GroupIndex a = 0;
     GroupIndex b = kWorld;
-    /// Of a bond or footing.
+    /// Of a bond, footing or junction.
     Area area;
     Tuning cohesion = Tuning::one();
     /// From a to b.
@@ -45,7 +48,23 @@ struct Edge {
         CRUMPLE_ASSERT(end == a || end == b);
         return end == a ? b : a;
     }
-    bool has_area() const { return kind == Kind::kBond || kind == Kind::kFooting; }
+    bool has_area() const { return kind != Kind::kLink && kind != Kind::kWeld; }
+};
+
+/// Where a group comes up to one of its type's six sides.
+struct Foot {
+    GroupIndex group = 0;
+    /// What it fixes to the world in an instance that is anchored on that side: its footing, or the root's link.
+    EdgeIndex edge = 0;
+    int axis = 0;
+    bool is_high = false;
+    /// The faces that it stands on lie beyond this.
+    Length level;
+    /// For one that has no such face.
+    Offset tip;
+
+    Direction outward() const { return Basis{}[axis] * (is_high ? 1 : -1); }
+    bool is_anchored(const Anchors& anchors) const { return anchors.on(axis, is_high); }
 };
 
 /// A group as it collides and weighs.
@@ -63,6 +82,8 @@ struct Node {
     std::vector<EdgeIndex> edges;
     EdgeIndex link = kNoEdge;
     std::vector<GroupIndex> subgroups;
+    /// No link comes between it and the root, so it is bonded to the other instances that it touches.
+    bool is_bondable = true;
 
     bool is_solid() const { return !shapes.empty(); }
 };
@@ -89,8 +110,12 @@ public:
         CRUMPLE_ASSERT(index < sections_.size());
         return sections_[index];
     }
+    std::span<const Foot> feet() const { return feet_; }
+    const Aabb& bounds() const { return bounds_; }
+    /// The link by which the root hangs on the world in place of any footings, or kNoEdge.
+    EdgeIndex root_link() const { return nodes_[0].link; }
     /// Whether any edge has an area.
-    bool has_bonds() const { return !type_.bonds.empty() || nodes_[0].link == kNoEdge; }
+    bool has_bonds() const { return !type_.bonds.empty() || root_link() == kNoEdge; }
 
     /// Its name, or else its index.
     std::string name_of(GroupIndex index) const;
@@ -116,7 +141,7 @@ private:
     void build_node(GroupIndex index);
     void add_edge(const Edge& edge, const Section& section = {});
     void add_bond(const Bond& bond);
-    void add_footings(int axis, bool high);
+    void add_feet(int axis, bool high);
     void add_links();
     void widen_slivers();
     Tuning cohesion_between(GroupIndex a, GroupIndex b) const;
@@ -125,6 +150,8 @@ private:
     std::vector<Node> nodes_;
     std::vector<Edge> edges_;
     std::vector<Section> sections_;
+    std::vector<Foot> feet_;
+    Aabb bounds_;
     std::vector<GroupIndex> hinged_;
 };
 

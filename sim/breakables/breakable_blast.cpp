@@ -1,6 +1,8 @@
 #include "sim/breakables/breakable_blast.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "sim/breakables/breakable_edit.h"
 #include "sim/core/blast_cover.h"
@@ -11,8 +13,9 @@ namespace {
 // A blast on its way through breakables. It acts once on each group, and on each edge with the first of its ends.
 class BlastFront {
 public:
-    BlastFront(BreakableStore& store, const Explode& explode)
+    BlastFront(BreakableStore& store, StressMonitor& stress, const Explode& explode)
         : store_(store),
+          stress_(stress),
           explode_(explode),
           impulse_(explode.impulse * store.catalogue.scale_of(Source::kExplosion, {})) {}
 
@@ -64,29 +67,53 @@ private:
         std::ranges::sort(exposed);
 
         BreakableEdit edit(store_, carrier, cause_of(Source::kExplosion, EntityId::kNone));
-        std::vector<EdgeDamage> worn = blast_damage(edit.graph(), falloff, impulse_, Source::kExplosion);
-        std::erase_if(worn, [&](const EdgeDamage& item) {
-            const Edge& edge = blueprint.edges()[item.edge];
-            const bool is_exposed =
-                reached.groups[edge.a] || (edge.kind == Edge::Kind::kBond && reached.groups[edge.b]);
-            return reached.edges[item.edge] || !is_exposed;
-        });
-        for (const EdgeDamage& item : worn) reached.edges[item.edge] = true;
+        const SupportGraph graph = edit.graph();
+        std::vector<EdgeDamage> worn;
+        for (const EdgeDamage& item : blast_damage(graph, falloff, impulse_, Source::kExplosion)) {
+            const Edge& edge = graph.edge(item.edge);
+            if (!reached.groups[edge.a] && !(edge.kind == Edge::Kind::kBond && reached.groups[edge.b])) continue;
+            if (graph.is_junction(item.edge)) {
+                if (reached_junctions_.insert(graph.side(item.edge).junction.get()).second) worn.push_back(item);
+            } else if (!reached.edges[item.edge]) {
+                reached.edges[item.edge] = true;
+                worn.push_back(item);
+            }
+        }
         edit.blast(explode_, falloff, worn, exposed, impulse_);
-        return edit.commit();
+        const bool has_changed = edit.commit();
+        load(carrier.body, exposed, falloff);
+        return has_changed;
+    }
+
+    // What stands up to the blast passes it on to the rest.
+    void load(BodyId id, std::span<const GroupIndex> exposed, const Falloff& falloff) {
+        const std::optional<Carrier> carrier = store_.carrier(id);
+        if (!carrier || !store_.core.dynamics().body(id).is_static()) return;
+        const Pose pose = store_.core.dynamics().body(id).pose();
+        for (const GroupIndex group : exposed) {
+            const Node& node = carrier->blueprint().node(group);
+            if (!node.is_solid()) continue;
+            const Impulse impulse =
+                blast_on(node, falloff, impulse_) * carrier->blueprint().group(group).scale_of(Source::kExplosion);
+            const Direction away = rotate(pose.rotation, direction_of(node.moments.centre - falloff.centre));
+            stress_.take_blow(id, group, pose.to_world(node.moments.centre), along(away, impulse));
+        }
     }
 
     BreakableStore& store_;
+    StressMonitor& stress_;
     const Explode& explode_;
     ImpulsePerArea impulse_;
     std::map<EntityId, Reached> reached_;
+    /// Only looked up, so their order does not matter.
+    std::set<const Junction*> reached_junctions_;
 };
 
 }  // namespace
 
 // It ends, since every round but the last reaches a new group.
-void carry_out(BreakableStore& store, const Explode& explode) {
-    BlastFront front(store, explode);
+void blast_breakables(BreakableStore& store, StressMonitor& stress, const Explode& explode) {
+    BlastFront front(store, stress, explode);
     while (front.advance()) {
     }
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/breakables/breakable_store.h"
+#include "sim/breakables/stress_monitor.h"
 
 namespace crumple::sim {
 
 /// Damages what the blast can see, then what that has uncovered, and so on. It pushes nothing.
-void carry_out(BreakableStore& store, const Explode& explode);
+void blast_breakables(BreakableStore& store, StressMonitor& stress, const Explode& explode);
 
 }  // namespace crumple::sim

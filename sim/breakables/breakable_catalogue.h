@@ -27,8 +27,12 @@ public:
     /// Null at high detail.
     const Clusters* clusters(Detail detail) const;
     /// An untouched instance, before any tuning.
-    SupportGraph as_built(const Anchors& anchors) const {
-        return {blueprint, whole.pieces, anchors, built_resistances_};
+    SupportGraph as_built(const Anchors& anchors, const Anchorage* anchorage) const {
+        return {.blueprint = blueprint,
+                .groups = whole.pieces,
+                .anchors = anchors,
+                .resistances = built_resistances_,
+                .anchorage = anchorage};
     }
 
 private:

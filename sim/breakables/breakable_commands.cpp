@@ -193,7 +193,7 @@ void carry_out(BreakableStore& store, const AddBreakableType& addition) {
     }
 }
 
-void carry_out(BreakableStore& store, const Impact& impact) {
+void strike_breakable(BreakableStore& store, StressMonitor& stress, const Impact& impact) {
     if (!store.instance(impact.target)) return;
     const Dynamics& dynamics = store.core.dynamics();
     std::optional<BodyHit> nearest;
@@ -213,10 +213,12 @@ void carry_out(BreakableStore& store, const Impact& impact) {
     edit.strike(push_on(body, nearest->part, impact.direction), point, impulse);
     edit.damage(nearest->part, impulse, {point});
     edit.commit();
+    stress.take_blow(nearest->body, nearest->part, nearest->point, along(impact.direction, impulse));
 }
 
 // The bonds hold what they can of the impulse, and the rest drives the piece that was hit.
-void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit, const Direction& direction) {
+void shoot_breakable(BreakableStore& store, StressMonitor& stress, const Shot& shot, const BodyHit& hit,
+                     const Direction& direction) {
     CRUMPLE_ASSERT(store.carrier(hit.body).has_value());
     Dynamics& dynamics = store.core.dynamics();
     const Carrier carrier = *store.carrier(hit.body);
@@ -245,6 +247,7 @@ void shoot_breakable(BreakableStore& store, const Shot& shot, const BodyHit& hit
     const Impulse passed_on = scale > Tuning{} ? std::min(shot.impulse, held / scale) : shot.impulse;
     dynamics.apply_impulse(hit.body, along(direction, passed_on), hit.point);
     edit.commit();
+    stress.take_blow(hit.body, hit.part, hit.point, along(direction, held));
     if (const BodyId piece = store.body_with(carrier.entity, hit.part); piece != BodyId::kNone) {
         dynamics.apply_impulse(piece, along(direction, shot.impulse - passed_on), hit.point);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/breakables/reinforcement.h"
 #include "sim/math/assert.h"
 #include "sim/math/sorting.h"
 
@@ -53,13 +54,13 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
                  carrier->blueprint().group(group).scale_of(striker->traits.source);
     // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall, and a section that
     // falls would turn to gravel from its edge inward. Its stress breaks that into large parts.
-    const bool is_own = store_.core.entity_of(striker->id) == carrier->entity;
+    const bool is_own = store_.are_one_structure(carrier->entity, store_.core.entity_of(striker->id));
     const bool is_section = struck->is_dynamic() && !store_.core.record_of(struck->id).part.empty() &&
                             carrier->record.pieces.size() > 1 && carrier->blueprint().node(group).link == kNoEdge;
     const Tuning rubble = store_.core.settings().breaking.rubble;
     if (is_own && struck->is_static() && striker->is_dynamic()) blow.scale = blow.scale * rubble;
     if (is_section && (is_own || striker->is_static())) {
-        const bool is_large = struck->mass.mass * 4 > carrier->kind.whole_mass.mass;
+        const bool is_large = struck->mass.mass * 4 > store_.structure_mass_of(*carrier);
         blow.scale = blow.scale * (is_large ? rubble : rubble * rubble);
     }
     blow.is_free =
@@ -169,7 +170,8 @@ void BreakableContacts::break_at(std::vector<Failure> failures) {
         for (const auto& [blow, hold, point, momentum, cause] : std::span(first, next)) {
             if (!edit.graph().carries(blow.push.group)) continue;
             // Its own rubble sends no cracks through it, or one hit would run on through the whole.
-            const Number excess = cause.by == carrier->entity ? Number{} : momentum * blow.scale / hold.impulse;
+            const bool is_own = store_.are_one_structure(carrier->entity, cause.by);
+            const Number excess = is_own ? Number{} : momentum * blow.scale / hold.impulse;
             edit.give_way(hold.edges, blow.push.group, point, excess);
             if (blow.push.lasting == Duration{}) edit.damage(blow.push.group, hold.impulse, {point});
         }
@@ -225,6 +227,8 @@ void BreakableContacts::bear_joint(const JointLoad& load, std::size_t end) {
     Dynamics& dynamics = store_.core.dynamics();
     const JointSet& joints = store_.joints;
     const Joint* joint = joints.find(load.joint);
+    // A bar runs on through many pieces, so it pulls none out.
+    if (joint != nullptr && is_bar(*joint)) return;
     const Body* body = joint != nullptr && !joint->broken ? dynamics.find(joint->ends[end].body) : nullptr;
     const std::optional<Carrier> carrier = body != nullptr && body->watched ? store_.carrier(body->id) : std::nullopt;
     const JointEnd place = carrier ? joint->ends[end] : JointEnd{};

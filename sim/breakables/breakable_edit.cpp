@@ -51,7 +51,8 @@ SupportGraph BreakableEdit::graph() const {
             instance_.kind.resistances,
             wreck != nullptr ? std::span<const Wear>(wreck->wear) : std::span<const Wear>{},
             store_.catalogue.setup().tuning.strength,
-            clusters_};
+            clusters_,
+            store_.anchorages.find(instance_.entity)};
 }
 
 bool BreakableEdit::disturb() {
@@ -60,9 +61,23 @@ bool BreakableEdit::disturb() {
     return wreck_ != nullptr;
 }
 
+bool BreakableEdit::apply(std::span<const EdgeDamage> damage) {
+    const SupportGraph known = graph();
+    bool broke = false;
+    for (const auto& [edge, share] : damage) {
+        if (known.is_junction(edge)) {
+            broke = store_.wear_junction(known.side(edge), share) || broke;
+        } else if (Wear& wear = wreck_->wear[edge]; wear != kBroken) {
+            wear = worn_by(wear, share);
+            broke = broke || wear == kBroken;
+        }
+    }
+    return broke;
+}
+
 void BreakableEdit::wear(std::span<const EdgeDamage> damage) {
     if (damage.empty() || !instance_.can_break() || !disturb()) return;
-    is_apart_ = apply_damage(damage, wreck_->wear) || is_apart_;
+    is_apart_ = apply(damage) || is_apart_;
 }
 
 void BreakableEdit::give_way(std::span<const EdgeIndex> edges, GroupIndex struck, const Offset& point, Number excess) {
@@ -97,7 +112,7 @@ bool BreakableEdit::chip(const Push& push, Impulse impulse) {
 
     std::vector<EdgeDamage> worn;
     Impulse strength;
-    for (const EdgeIndex edge : node.edges) {
+    for (const EdgeIndex edge : unworn.edges_of(push.group)) {
         if (!unworn.edge(edge).has_area() || !unworn.holds(edge) || !unworn.can_break(unworn.edge(edge))) continue;
         worn.push_back({edge});
         strength += unworn.full_strength(edge);
@@ -183,7 +198,7 @@ void BreakableEdit::crack_pane(GroupIndex group, const PaneHit& hit) {
 
 void BreakableEdit::remove(GroupIndex group) {
     if (!disturb()) return;
-    apply_damage(severing(instance_.blueprint().node(group).edges), wreck_->wear);
+    apply(severing(graph().edges_of(group)));
     is_apart_ = true;
     std::erase(record_.pieces, group);
     std::erase(record_.damaged, group);
@@ -220,6 +235,8 @@ void BreakableEdit::restore(std::span<const GroupIndex> groups) {
     give_up(groups);
     for (const GroupIndex group : groups) insert_in_order(record_.pieces, group);
     const bool can_anchor = store_.core.dynamics().body(body_).is_static();
+    // They are fixed to the world until they have found what they touch.
+    if (can_anchor) store_.reanchor(instance_.entity);
     for (const GroupIndex group : groups) {
         wreck_->damage[group] = {};
         for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
@@ -247,8 +264,7 @@ bool BreakableEdit::commit() {
 
     if (is_apart_) record_.waiting.clear();
     Parts parts = is_apart_ ? split_to_size() : Parts{};
-    if (motion == Motion::kStatic && cause_.kind != "command" &&
-        apply_damage(severing(edges_to_unseat(graph(), parts)), wreck_->wear)) {
+    if (motion == Motion::kStatic && cause_.kind != "command" && apply(severing(edges_to_unseat(graph(), parts)))) {
         parts = split_to_size();
     }
     const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
@@ -260,6 +276,7 @@ bool BreakableEdit::commit() {
         return true;
     }
 
+    store_.changes.split.insert(instance_.entity);
     open_loose_panes(parts);
     const std::vector<GroupIndex> swinging = unlatched();
     const auto swings = [&](const std::vector<GroupIndex>& part) {
@@ -301,7 +318,7 @@ Parts BreakableEdit::split_to_size() {
         Parts parts = split(graph());
         bool was_cut = false;
         for (const std::vector<GroupIndex>& part : parts.loose) {
-            was_cut = apply_damage(severing(edges_to_shorten(graph(), part)), wreck_->wear) || was_cut;
+            was_cut = apply(severing(edges_to_shorten(graph(), part))) || was_cut;
         }
         if (!was_cut) return parts;
     }
@@ -395,10 +412,15 @@ void BreakableEdit::release(std::vector<GroupIndex> groups, const BodyBasics& fr
     PiecesRecord record = take_record(groups, true, !swings);
     if (size < limits::kMinMovingSize || !core.has_room_for(1)) {
         report_break(groups, BodyId::kNone, pose);
-        for (const GroupIndex group : groups)
-            apply_damage(severing(instance_.blueprint().node(group).edges), wreck_->wear);
+        for (const GroupIndex group : groups) apply(severing(graph().edges_of(group)));
         core.emit(DebrisEvent{instance_.entity, std::move(groups), placement, moments.mass});
         return;
+    }
+    // A bare footing holds nothing, but would if the instance were anchored again.
+    for (const GroupIndex group : groups) {
+        for (const EdgeIndex edge : instance_.blueprint().node(group).edges) {
+            if (instance_.blueprint().edges()[edge].kind == Edge::Kind::kFooting) wreck_->wear[edge] = kBroken;
+        }
     }
     const BodyId body = store_.add_part(instance_, std::move(record), Motion::kDynamic, placement);
     if (size < core.settings().debris_size) store_.debris.push_back(body);

@@ -45,7 +45,7 @@ public:
     void break_off(std::span<const GroupIndex> groups);
     /// Takes over all that another body carries, and mends the latch of this hinged group between the two.
     void latch(GroupIndex group, const PiecesRecord& other);
-    /// Lets go of the waiting parts that the queue no longer has.
+    /// Lets go of what nothing holds any more, and of the waiting parts that the queue no longer has.
     void split_again();
 
     /// Splits the body, and emits the events. Returns whether any body changed. The edit is spent.
@@ -53,6 +53,8 @@ public:
 
 private:
     bool disturb();
+    /// Once it is disturbed. Returns whether an edge broke.
+    bool apply(std::span<const EdgeDamage> damage);
     void crack_pane(GroupIndex group, const PaneHit& hit);
     Parts split_to_size();
     void open_loose_panes(Parts& parts);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/breakables/breakable_edit.h"
+#include "sim/breakables/reinforcement.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -37,7 +38,7 @@ JointRules hinge_rules(const BreakableStore& store, const Instance& instance, Gr
 std::vector<JointId> hinges_on(const JointSet& joints, BodyId body) {
     std::vector<JointId> hinges;
     for (const JointId id : joints.on_body(body)) {
-        if (joints[id].owner == JointOwner::kBreakable) hinges.push_back(id);
+        if (joints[id].owner == JointOwner::kBreakable && !is_bar(joints[id])) hinges.push_back(id);
     }
     return hinges;
 }
@@ -127,13 +128,15 @@ void tear_off(BreakableStore& store, EntityId entity, GroupIndex group, const Ca
     }
 }
 
-void drop_hinges(JointSet& joints, BodyId body, std::span<const GroupIndex> groups_left) {
+void drop_own_joints(JointSet& joints, BodyId body, std::span<const GroupIndex> groups_left) {
     CRUMPLE_ASSERT(std::is_sorted(groups_left.begin(), groups_left.end()));
-    for (const JointId hinge : hinges_on(joints, body)) {
-        const auto is_lost = [&](const JointEnd& end) {
-            return end.body == body && !std::ranges::binary_search(groups_left, end.part);
-        };
-        if (std::ranges::any_of(joints[hinge].ends, is_lost)) joints.remove(hinge);
+    const auto is_lost = [&](const JointEnd& end) {
+        return end.body == body && !std::ranges::binary_search(groups_left, end.part);
+    };
+    const std::span<const JointId> ids = joints.on_body(body);
+    for (const JointId id : std::vector(ids.begin(), ids.end())) {
+        if (joints[id].owner == JointOwner::kBreakable && std::ranges::any_of(joints[id].ends, is_lost))
+            joints.remove(id);
     }
 }
 
@@ -141,7 +144,7 @@ void follow_hinges(BreakableStore& store) {
     const JointSet& joints = store.joints;
     for (const JointLoad& load : joints.loads()) {
         const Joint* hinge = load.owner == JointOwner::kBreakable ? joints.find(load.joint) : nullptr;
-        if (hinge == nullptr) continue;
+        if (hinge == nullptr || is_bar(*hinge)) continue;
         if (hinge->broken) {
             tear(store, hinge->id, {"joint"});
         } else if (has_swung_shut(joints, *hinge, load)) {
@@ -163,7 +166,7 @@ void retune_hinges(BreakableStore& store, EntityId entity) {
 
 void check_hinges(const BreakableStore& store, std::span<const Joint> joints) {
     for (const Joint& joint : joints) {
-        if (joint.owner != JointOwner::kBreakable) continue;
+        if (joint.owner != JointOwner::kBreakable || is_bar(joint)) continue;
         const auto& [on_mount, on_group] = joint.ends;
         const std::optional<Carrier> mount = store.carrier(on_mount.body);
         const std::optional<Carrier> swinger = store.carrier(on_group.body);

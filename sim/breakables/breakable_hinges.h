@@ -14,8 +14,8 @@ void hang(BreakableStore& store, const Instance& instance, GroupIndex group, con
 /// Breaks the hinge that a group swings on, if it does.
 void tear_off(BreakableStore& store, EntityId entity, GroupIndex group, const Cause& cause);
 
-/// Removes the hinges with an end on any group of the body but these, which are in order.
-void drop_hinges(JointSet& joints, BodyId body, std::span<const GroupIndex> groups_left);
+/// Removes the hinges and bars with an end on any group of the body but these, which are in order.
+void drop_own_joints(JointSet& joints, BodyId body, std::span<const GroupIndex> groups_left);
 
 /// After a step: tears off what could not hold, and latches what has swung shut.
 void follow_hinges(BreakableStore& store);
@@ -23,7 +23,7 @@ void follow_hinges(BreakableStore& store);
 /// After a change to the tuning or to the instance's flags.
 void retune_hinges(BreakableStore& store, EntityId entity);
 
-/// Throws InputError unless each of these joints that a breakable owns is the hinge of one of its groups.
+/// Throws InputError unless each of these joints that a breakable owns is a bar, or the hinge of one of its groups.
 void check_hinges(const BreakableStore& store, std::span<const Joint> joints);
 
 }  // namespace crumple::sim

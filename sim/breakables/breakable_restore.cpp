@@ -52,7 +52,7 @@ void check_wreck(const BreakableStore& store, const Wreck& wreck) {
     const Blueprint& blueprint = instance->blueprint();
     require(wreck.wear.size() == blueprint.edges().size() && wreck.damage.size() == blueprint.size(),
             "the snapshot has a breakable with damage of the wrong size");
-    check_factors(wreck.stretches, blueprint);
+    check_factors(wreck.stretches, blueprint.edges().size());
     require(wreck.disturbed >= 0 && wreck.load_due >= 0,
             "the snapshot has a breakable with damage from before the world began");
     for (GroupIndex group = 0; group < static_cast<GroupIndex>(blueprint.size()); ++group) {
@@ -72,12 +72,60 @@ void check_bonds(const Carrier& carrier, const Wreck& wreck) {
     }
 }
 
+void check_anchorage(const BreakableStore& store, const AnchorageState& state) {
+    const std::optional<Instance> instance = store.instance(state.entity);
+    require(instance && store.anchorages.find(state.entity) == nullptr,
+            "the snapshot has an anchorage that is no breakable's");
+    const Blueprint& blueprint = instance->blueprint();
+    const auto is_footing = [&](const PartialFooting& footing) {
+        return footing.edge < blueprint.edges().size() && blueprint.edges()[footing.edge].b == kWorld &&
+               (!footing.section || is_possible(*footing.section));
+    };
+    require(
+        is_strictly_rising(state.footings, &PartialFooting::edge) && std::ranges::all_of(state.footings, is_footing),
+        "the snapshot has a breakable with impossible footings");
+    require((state.reserves.empty() || state.reserves.size() == blueprint.size()) &&
+                std::ranges::all_of(state.reserves, [](Tuning reserve) { return reserve >= Tuning::one(); }),
+            "the snapshot has a breakable with impossible reserves");
+}
+
+void check_junction(const BreakableStore& store, const Junction& junction) {
+    require(junction.ends[0].entity != junction.ends[1].entity && junction.stretch >= Tuning::one(),
+            "the snapshot has an impossible junction");
+    for (const auto& [entity, group, section] : junction.ends) {
+        const std::optional<Instance> instance = store.instance(entity);
+        require(instance && group < instance->blueprint().size() && instance->blueprint().node(group).is_solid() &&
+                    is_possible(section),
+                "the snapshot has a junction that is no breakable's");
+        if (junction.wear == kBroken) continue;
+        const std::optional<Carrier> carrier = store.standing(entity);
+        require(carrier && carrier->is_attached(group),
+                "the snapshot has a junction with something that does not stand");
+    }
+}
+
+void restore_anchorages(BreakableStore& store, const BreakablesState& state) {
+    for (const AnchorageState& anchorage : state.anchorages) {
+        check_anchorage(store, anchorage);
+        store.anchorages.put(anchorage);
+    }
+    for (const Junction& junction : state.junctions) {
+        check_junction(store, junction);
+        store.anchorages.add(junction, store.instance(junction.ends[0].entity)->kind,
+                             store.instance(junction.ends[1].entity)->kind);
+    }
+    for (const auto& [entity, record] : store.core.structure().entities()) {
+        const std::optional<Instance> instance = store.instance(entity);
+        if (!instance) continue;
+        store.anchorages.number(entity, instance->blueprint());
+        if (!state.has_anchorages) store.reanchor(entity);
+    }
+}
+
 }  // namespace
 
-void check_factors(std::span<const EdgeFactor> factors, const Blueprint& blueprint) {
-    const auto is_possible = [&](const EdgeFactor& one) {
-        return one.edge < blueprint.edges().size() && one.factor >= Tuning::one();
-    };
+void check_factors(std::span<const EdgeFactor> factors, std::size_t edges) {
+    const auto is_possible = [&](const EdgeFactor& one) { return one.edge < edges && one.factor >= Tuning::one(); };
     require(is_strictly_rising(factors, &EdgeFactor::edge) && std::ranges::all_of(factors, is_possible),
             "the snapshot has a breakable with impossible bonds");
 }
@@ -104,6 +152,11 @@ void check_pieces(const BreakableStore& store) {
         if (std::exchange(last, entity) != entity) carried.reset();
         check_record(*carrier, store.core.record_of(body).motion, carried);
         if (const Wreck* wreck = store.pool.find(entity)) check_bonds(*carrier, *wreck);
+        const Anchorage* anchorage = store.core.record_of(body).part.empty() ? store.anchorages.find(entity) : nullptr;
+        if (anchorage == nullptr) continue;
+        for (const JunctionSide& side : anchorage->sides) {
+            if (side.holds()) check_junction(store, *side.junction);
+        }
     }
 }
 
@@ -161,6 +214,7 @@ void restore_breakables(BreakableStore& store, const BreakablesState& state) {
     }
     store.pool.rehash();
     check_pieces(store);
+    restore_anchorages(store, state);
 }
 
 }  // namespace crumple::sim

@@ -13,8 +13,8 @@ void check_pieces(const BreakableStore& store);
 /// As System::import_records().
 void import_breakable(BreakableStore& store, EntityId entity, std::span<const BodyRecord> records);
 
-/// Throws InputError unless they are in order, of the blueprint's edges, and at least 1.
-void check_factors(std::span<const EdgeFactor> factors, const Blueprint& blueprint);
+/// Throws InputError unless they are in order, of one of that many edges, and at least 1.
+void check_factors(std::span<const EdgeFactor> factors, std::size_t edges);
 
 /// Throws InputError unless the definition can be spawned.
 void check_breakable(const BreakableStore& store, const BreakableDef& def);

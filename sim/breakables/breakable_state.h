@@ -1,6 +1,12 @@
 // What a snapshot holds of breakables, beyond their bodies and records.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "sim/core/command.h"
 
 namespace crumple::sim {
@@ -35,6 +41,66 @@ struct Wreck {
     CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail, stretches)
 };
 
+/// A flat section, as far as beam theory needs to know it.
+struct Section {
+    Area area;
+    Offset centre;
+    /// Out of the first solid.
+    Direction normal;
+    /// The principal axis along which it is widest.
+    Direction major_axis;
+    /// The mean square distance from the centre along that axis, and across it: a second moment over the area.
+    Area major_spread;
+    Area minor_spread;
+
+    Direction minor_axis() const { return cross(normal, major_axis); }
+
+    CRUMPLE_FIELDS(Section, area, centre, normal, major_axis, major_spread, minor_spread)
+};
+
+/// An edge that would fix an instance to the world, and that is not wholly on the ground.
+struct PartialFooting {
+    std::uint32_t edge = 0;
+    /// The part that is. Without one the edge is bare, and holds nothing up.
+    std::optional<Section> section;
+
+    CRUMPLE_FIELDS(PartialFooting, edge, section)
+};
+
+/// How an anchored instance stands among its neighbours. Most that stand alone on level ground need none.
+struct AnchorageState {
+    EntityId entity = EntityId::kNone;
+    /// In order of edge.
+    std::vector<PartialFooting> footings;
+    /// For each group, what strengthens the bonds that were built too weak for their own weight. Empty if none was.
+    std::vector<Tuning> reserves;
+    /// The entity that names all those that it was built with, and their mass. None for one that stood alone.
+    EntityId structure = EntityId::kNone;
+    Mass structure_mass;
+
+    CRUMPLE_FIELDS(AnchorageState, entity, footings, reserves, structure, structure_mass)
+};
+
+struct JunctionEnd {
+    EntityId entity = EntityId::kNone;
+    GroupIndex group = 0;
+    /// In the frame of its type, with the normal out of the group.
+    Section section;
+
+    CRUMPLE_FIELDS(JunctionEnd, entity, group, section)
+};
+
+/// A bond between groups of two instances.
+struct Junction {
+    /// The first is of the weaker substance.
+    std::array<JunctionEnd, 2> ends;
+    Wear wear = 0;
+    /// As in a Wreck.
+    Tuning stretch = Tuning::one();
+
+    CRUMPLE_FIELDS(Junction, ends, wear, stretch)
+};
+
 /// What another body puts on one group, averaged over the last ticks. It is in the type's frame.
 struct Bearing {
     BodyId source = BodyId::kNone;
@@ -50,19 +116,28 @@ struct Bearing {
     CRUMPLE_FIELDS(Bearing, source, group, force, moment, checked, is_fed)
 };
 
-/// A body as it was when a check of its stress began. The solve is a pure function of this, so a snapshot holds none of
-/// its working: a restored world takes the same steps again.
-struct StressCheck {
+/// A body as it was when a check of its stress began.
+struct CheckedBody {
+    BodyId body = BodyId::kNone;
     std::vector<GroupIndex> groups;
-    /// Those that held.
+    /// Those that held. A junction between two bodies of the check is listed by its first end alone.
     std::vector<std::uint32_t> edges;
     std::vector<EdgeFactor> stretches;
     std::vector<Bearing> bearings;
-    /// In the type's frame. Absent for a loose body, which falls with all its parts and so feels only its bearings.
+
+    CRUMPLE_FIELDS(CheckedBody, body, groups, edges, stretches, bearings)
+};
+
+/// A check of a structure, or of one loose body. The solve is a pure function of this and of the bodies' anchorages, so
+/// a snapshot holds none of its working: a restored world takes the same steps again.
+struct StressCheck {
+    std::vector<CheckedBody> bodies;
+    /// In the first body's frame. Absent for a loose body, which falls with all its parts and so feels only its
+    /// bearings.
     std::optional<Vec3<Acceleration>> gravity;
     std::uint32_t steps = 0;
 
-    CRUMPLE_FIELDS(StressCheck, groups, edges, stretches, bearings, gravity, steps)
+    CRUMPLE_FIELDS(StressCheck, bodies, gravity, steps)
 };
 
 /// A body of a breakable that has been loaded or changed.
@@ -70,16 +145,14 @@ struct LoadedBody {
     BodyId body = BodyId::kNone;
     /// In order of source, then of group.
     std::vector<Bearing> bearings;
-    /// What strengthens the bonds of an anchored body that were built too weak for its own weight. Its first check is
-    /// of the body as built, and finds these.
-    std::optional<std::vector<EdgeFactor>> reserves;
     /// When its next check may begin, or 0.
     Tick due = 0;
+    /// One whose first body it is.
     std::optional<StressCheck> check;
     /// Its bearings are changing, or it awaits a verdict. No other costs anything.
     bool is_active = false;
 
-    CRUMPLE_FIELDS(LoadedBody, body, bearings, reserves, due, check, is_active)
+    CRUMPLE_FIELDS(LoadedBody, body, bearings, due, check, is_active)
 };
 
 struct NamedType {
@@ -141,8 +214,13 @@ struct BreakablesState {
     std::vector<LoadedBody> loaded;
     /// The oldest first.
     std::vector<WaitingBreak> waiting;
+    /// In order of entity.
+    std::vector<AnchorageState> anchorages;
+    std::vector<Junction> junctions;
+    /// False in what was stored before instances had anchorages. They are then anchored as they stand.
+    bool has_anchorages = false;
 
-    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, loaded, waiting)
+    CRUMPLE_FIELDS(BreakablesState, setup, wrecks, loaded, waiting, anchorages, junctions, has_anchorages)
 };
 
 }  // namespace crumple::sim

@@ -5,7 +5,6 @@
 #include "sim/breakables/animation.h"
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/breakable_hinges.h"
-#include "sim/breakables/footings.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 
@@ -39,6 +38,8 @@ std::vector<GroupIndex> Carrier::attached_groups() const {
     std::ranges::set_difference(record.pieces, record.waiting, std::back_inserter(groups));
     return groups;
 }
+
+bool can_support(const Body& body) { return body.is_static() && !body.traits.sensor && body.traits.filter.layers != 0; }
 
 BreakableStore::BreakableStore(WorldCore& world, JointSet& joint_set)
     : core(world),
@@ -75,6 +76,36 @@ BodyId BreakableStore::body_with(EntityId entity, GroupIndex group) const {
     return BodyId::kNone;
 }
 
+std::vector<BodyId> BreakableStore::hosts_of(const Instance& instance) const {
+    std::vector<BodyId> hosts(instance.blueprint().size(), BodyId::kNone);
+    for (const BodyId body : core.bodies_of(instance.entity)) {
+        const BodyRecord& record = core.record_of(body);
+        for (const GroupIndex group : (record.pieces ? *record.pieces : instance.kind.whole).pieces)
+            hosts[group] = body;
+    }
+    return hosts;
+}
+
+std::optional<Carrier> BreakableStore::standing(EntityId entity) const {
+    std::optional<Carrier> found = carrier(core.main_body(entity));
+    const bool stands = found && found->anchors.any() && !found->record.pieces.empty() &&
+                        core.record_of(found->body).motion == Motion::kStatic;
+    return stands ? found : std::nullopt;
+}
+
+bool BreakableStore::are_one_structure(EntityId a, EntityId b) const {
+    if (a == b) return true;
+    const Anchorage* first = anchorages.find(a);
+    const Anchorage* second =
+        first != nullptr && first->state.structure != EntityId::kNone ? anchorages.find(b) : nullptr;
+    return second != nullptr && second->state.structure == first->state.structure;
+}
+
+Mass BreakableStore::structure_mass_of(const Instance& instance) const {
+    const Anchorage* anchorage = anchorages.find(instance.entity);
+    return std::max(instance.kind.whole_mass.mass, anchorage != nullptr ? anchorage->state.structure_mass : Mass{});
+}
+
 SupportGraph BreakableStore::graph_of(const Carrier& carrier) const {
     const Wreck* wreck = pool.find(carrier.entity);
     return {carrier.blueprint(),
@@ -83,7 +114,51 @@ SupportGraph BreakableStore::graph_of(const Carrier& carrier) const {
             carrier.kind.resistances,
             wreck != nullptr ? std::span<const Wear>(wreck->wear) : std::span<const Wear>{},
             catalogue.setup().tuning.strength,
-            carrier.kind.clusters(wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity))};
+            carrier.kind.clusters(wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity)),
+            anchorages.find(carrier.entity)};
+}
+
+bool BreakableStore::wear_junction(const JunctionSide& side, Number share) {
+    if (!side.holds()) return false;
+    anchorages.change(side, worn_by(side.junction->wear, share), side.junction->stretch);
+    for (const JunctionEnd& end : side.junction->ends) {
+        forget_limits(core.main_body(end.entity));
+        (side.holds() ? changes.strained : changes.undermined).insert(end.entity);
+    }
+    return !side.holds();
+}
+
+void BreakableStore::unjoin(EntityId entity) {
+    changes.reanchored.insert(entity);
+    for (const EntityId other : anchorages.unjoin(entity)) {
+        anchorages.number(other, instance(other)->blueprint());
+        forget_limits(core.main_body(other));
+        changes.reanchored.insert(other);
+        changes.undermined.insert(other);
+    }
+}
+
+void BreakableStore::note_lost_support(BodyId id) {
+    const Body& body = core.dynamics().body(id);
+    if (can_support(body)) changes.lost_supports.push_back({core.entity_of(id), body.shape, body.pose()});
+}
+
+void BreakableStore::drop_junctions(BodyId body, std::span<const GroupIndex> groups_left) {
+    const BodyRecord& record = core.record_of(body);
+    const Anchorage* anchorage = record.part.empty() ? anchorages.find(record.entity) : nullptr;
+    if (anchorage == nullptr || anchorage->sides.empty()) return;
+    changes.undermined.insert(record.entity);
+    for (const JunctionSide& side : anchorage->sides) {
+        if (!std::ranges::binary_search(groups_left, side.edge.a)) wear_junction(side, 1_number);
+    }
+}
+
+void BreakableStore::reanchor(EntityId entity) {
+    if (!def_of(entity)->anchors.any()) return;
+    AnchorageState state = anchorages.state_of(entity);
+    state.footings.clear();
+    anchorages.put(std::move(state));
+    changes.unbuilt.insert(entity);
 }
 
 Impulse BreakableStore::limit_of(const Carrier& carrier, const Push& push) {
@@ -118,14 +193,16 @@ Wreck& BreakableStore::disturb(const Instance& instance) {
 Wreck BreakableStore::implied_wreck(const Instance& instance) const {
     const Blueprint& blueprint = instance.blueprint();
     Wreck wreck{.entity = instance.entity, .damage = std::vector<Tuning>(blueprint.size())};
-    std::vector<BodyId> owners(blueprint.size(), BodyId::kNone);
+    const std::vector<BodyId> owners = hosts_of(instance);
     for (const BodyId body : core.bodies_of(instance.entity)) {
-        const PiecesRecord& record = carrier(body)->record;
-        for (const GroupIndex group : record.pieces) owners[group] = body;
-        for (const GroupIndex group : record.damaged) wreck.damage[group] = blueprint.group(group).health / 2;
+        for (const GroupIndex group : carrier(body)->record.damaged)
+            wreck.damage[group] = blueprint.group(group).health / 2;
     }
     for (const Edge& edge : blueprint.edges()) {
-        const bool is_whole = owners[edge.a] != BodyId::kNone && (edge.b == kWorld || owners[edge.a] == owners[edge.b]);
+        const BodyId owner = owners[edge.a];
+        const bool is_whole =
+            owner != BodyId::kNone &&
+            (edge.b == kWorld ? core.record_of(owner).motion != Motion::kDynamic : owner == owners[edge.b]);
         wreck.wear.push_back(is_whole ? 0 : kBroken);
     }
     return wreck;
@@ -168,6 +245,7 @@ Detail BreakableStore::detail_wanted(EntityId entity) const {
 void BreakableStore::build_whole(EntityId entity, const Placement& placement, BodyId main) {
     const std::optional<Instance> built = instance(entity);
     if (!built) return add_empty_body(entity, placement.pose);
+    reanchor(entity);
     const BreakableKind& kind = built->kind;
     const Motion motion = built->anchors.any() || built->flags.no_activation ? Motion::kStatic : Motion::kDynamic;
     if (main != BodyId::kNone) {
@@ -209,8 +287,9 @@ void BreakableStore::update_body(const Instance& instance, BodyId body, PiecesRe
                                  bool is_main) {
     CRUMPLE_ASSERT(core.record_of(body).entity == instance.entity);
     const BodySpec spec = record.pieces.empty() ? empty_spec() : spec_of(instance, record, motion);
-    note_lost_support(*this, body);
-    drop_hinges(joints, body, record.pieces);
+    note_lost_support(body);
+    if (motion == Motion::kStatic) drop_junctions(body, Carrier{instance, body, record}.attached_groups());
+    drop_own_joints(joints, body, record.pieces);
     drop_joint_ends(joints, body, record.pieces);
     core.dynamics().reshape(body, spec.shape, spec.traits, spec.mass);
     core.dynamics().set_watched(body, spec.watched);
@@ -229,11 +308,12 @@ SharedShape BreakableStore::shape_of(BodyId body) const {
 
 SharedShape BreakableStore::shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const {
     SharedShape shape = uncracked_shape_of(instance, record, motion);
+    if (record.panes.empty() || shape == empty_shape_) return shape;
+    SharedShape holed =
+        shards.with_holes(shape, instance.entity, *def_of(instance.entity), instance.blueprint(), record);
+    if (holed) return holed;
     // A loose pane must keep something to land on.
-    if (motion == Motion::kDynamic || record.panes.empty() || shape == empty_shape_) return shape;
-    shape =
-        shards.with_holes(std::move(shape), instance.entity, *def_of(instance.entity), instance.blueprint(), record);
-    return shape ? shape : empty_shape_;
+    return motion == Motion::kDynamic ? shape : empty_shape_;
 }
 
 SharedShape BreakableStore::uncracked_shape_of(const Instance& instance, const PiecesRecord& record,

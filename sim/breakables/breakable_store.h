@@ -40,6 +40,7 @@ struct Carrier : Instance {
     bool holds_back(GroupIndex group) const { return std::ranges::binary_search(record.waiting, group); }
     /// The groups that it carries and does not hold back.
     std::vector<GroupIndex> attached_groups() const;
+    bool is_attached(GroupIndex group) const { return carries(group) && !holds_back(group); }
 };
 
 /// A static body as it was before it changed or went.
@@ -48,6 +49,24 @@ struct LostSupport {
     SharedShape shape;
     Pose pose;
 };
+
+/// What has happened to structures in this step, and is yet to be followed up. Nothing is left at its end.
+struct StructureChanges {
+    /// Instances that are new, mended or moved, and have yet to find what they touch.
+    std::set<EntityId> unbuilt;
+    std::vector<LostSupport> lost_supports;
+    /// Those that may have lost their way to the ground.
+    std::set<EntityId> undermined;
+    /// Those that may carry more than they did.
+    std::set<EntityId> strained;
+    /// Those whose anchorages have changed under any check that has begun.
+    std::set<EntityId> reanchored;
+    /// Those that have let a part go.
+    std::set<EntityId> split;
+};
+
+/// Whether an anchored side can stand on it.
+bool can_support(const Body& body);
 
 /// The state of a world's breakables, and the bodies that follow from it.
 class BreakableStore {
@@ -62,8 +81,8 @@ public:
     std::vector<BodyId> debris;
     /// The kinematic bodies of animated groups.
     std::set<BodyId> driven;
-    /// Those of this step. What was anchored to them is let go at its end.
-    std::vector<LostSupport> lost_supports;
+    Anchorages anchorages;
+    StructureChanges changes;
     BreakQueue queue;
     mutable PaneShards shards;
 
@@ -74,8 +93,26 @@ public:
     std::optional<Carrier> carrier(BodyId body) const;
     /// The body that carries a group, or BodyId::kNone.
     BodyId body_with(EntityId entity, GroupIndex group) const;
+    /// The same for each of an instance's groups.
+    std::vector<BodyId> hosts_of(const Instance& instance) const;
+    /// The main body of an anchored instance, while any of it stands.
+    std::optional<Carrier> standing(EntityId entity) const;
+    /// Whether they are one instance, or were built as parts of one structure.
+    bool are_one_structure(EntityId a, EntityId b) const;
+    /// Of all that it was built with.
+    Mass structure_mass_of(const Instance& instance) const;
 
     SupportGraph graph_of(const Carrier& carrier) const;
+    /// Returns whether that broke it.
+    bool wear_junction(const JunctionSide& side, Number share);
+    /// Takes away an instance's junctions.
+    void unjoin(EntityId entity);
+    /// Call just before a body changes its shape, motion or place, or goes.
+    void note_lost_support(BodyId id);
+    /// Breaks the junctions of all that the body carried but these groups, which are in order.
+    void drop_junctions(BodyId body, std::span<const GroupIndex> groups_left);
+    /// Lets an instance that is mended or moved find anew what it touches.
+    void reanchor(EntityId entity);
     /// weakest_hold()'s impulse for a body, remembered until the body or the tuning changes. There must be few pushes
     /// that differ, so round the direction.
     Impulse limit_of(const Carrier& carrier, const Push& push);

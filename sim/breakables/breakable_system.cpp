@@ -5,8 +5,9 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
-#include "sim/breakables/footings.h"
+#include "sim/breakables/reinforcement.h"
 #include "sim/breakables/sockets.h"
+#include "sim/breakables/structures.h"
 #include "sim/breakables/waiting_breaks.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -14,7 +15,7 @@
 namespace crumple::sim {
 
 BreakableSystem::BreakableSystem(WorldCore& core, JointSet& joints)
-    : store_(core, joints), contacts_(store_), stress_(store_) {}
+    : store_(core, joints), contacts_(store_), stress_(store_), builder_(store_) {}
 
 void BreakableSystem::add_asset(AssetId id, const Asset& asset) {
     const auto* type = asset.content.get_if<BreakableType>();
@@ -41,21 +42,31 @@ void BreakableSystem::spawn(EntityId entity, const EntityDef& def) {
 }
 
 void BreakableSystem::forget_body(BodyId body) {
-    drop_hinges(store_.joints, body, {});
-    note_lost_support(store_, body);
+    drop_own_joints(store_.joints, body, {});
+    store_.note_lost_support(body);
+    store_.drop_junctions(body, {});
     stress_.forget_body(body);
     store_.driven.erase(body);
     store_.forget_limits(body);
 }
 
 void BreakableSystem::forget_entity(EntityId entity) {
+    if (store_.anchorages.find(entity) != nullptr) {
+        store_.unjoin(entity);
+        store_.anchorages.put({entity});
+    }
     store_.pool.erase(entity);
     store_.catalogue.forget(entity);
     store_.shards.forget(entity);
 }
 
 // Between steps only a PartialWorld changes, and what leaves that is still there in the whole one.
-void BreakableSystem::begin_step() { store_.lost_supports.clear(); }
+void BreakableSystem::begin_step() { store_.changes = {}; }
+
+void BreakableSystem::finish_loading() {
+    builder_.build_all();
+    store_.changes = {};
+}
 
 void BreakableSystem::apply(const Command& command) {
     std::visit(Overloaded{[this](const BreakableCommand& own) {
@@ -67,11 +78,12 @@ void BreakableSystem::apply(const Command& command) {
 
 bool BreakableSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) {
     if (!store_.carrier(hit.body)) return false;
-    shoot_breakable(store_, shot, hit, direction);
+    shoot_breakable(store_, stress_, shot, hit, direction);
     return true;
 }
 
 void BreakableSystem::before_step() {
+    builder_.build_all();
     for (const BodyId body : store_.driven) drive(store_, body);
     rams_.break_ahead(store_);
 }
@@ -87,8 +99,10 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     contacts_.bear_joints();
     follow_hinges(store_);
     stress_.after_step(contacts);
-    release_footings(store_);
+    settle_structures(store_);
     release_waiting_breaks(store_);
+    stress_.follow_structures();
+    follow_reinforcement(store_);
     hand_over_debris(store_);
     follow_sockets(store_);
     update_detail(store_);
@@ -101,13 +115,15 @@ void BreakableSystem::bear(BodyId source, const BodyHit& place, const Vec3<Force
 }
 
 std::uint64_t BreakableSystem::hash() const {
-    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash()) + store_.queue.hash();
+    return hash_of(store_.catalogue.hash(), store_.pool.hash() + stress_.hash() + store_.anchorages.hash()) +
+           store_.queue.hash();
 }
 
 void BreakableSystem::check_invariants() const {
     store_.catalogue.check_invariants();
     store_.pool.check_invariants();
     stress_.check_invariants();
+    store_.anchorages.check_invariants();
     CRUMPLE_INVARIANT(store_.debris.empty(), "debris has outlasted its step");
     for (const BodyId body : store_.driven)
         CRUMPLE_INVARIANT(store_.carrier(body).has_value(), "an animated body is no breakable's");
@@ -124,6 +140,7 @@ BreakablesState BreakableSystem::save() const {
     BreakablesState state{setup(), {}, stress_.save()};
     for (const auto& [entity, wreck] : store_.pool.wrecks()) state.wrecks.push_back(wreck);
     state.waiting.assign(store_.queue.entries().begin(), store_.queue.entries().end());
+    store_.anchorages.save(state);
     return state;
 }
 
@@ -131,6 +148,7 @@ void BreakableSystem::restore(const BreakablesState& state, std::span<const Join
     restore_breakables(store_, state);
     stress_.restore(state.loaded);
     check_hinges(store_, joints);
+    check_bars(store_, joints);
     restore_waiting_breaks(store_, state.waiting);
 }
 
@@ -144,6 +162,15 @@ template <class Action>
 void BreakableSystem::run(const Action& action) {
     if constexpr (requires { carry_out(store_, action); }) carry_out(store_, action);
 }
+
+void BreakableSystem::run(const Teleport& teleport) {
+    store_.note_lost_support(store_.core.main_body(teleport.target));
+    if (store_.standing(teleport.target)) store_.reanchor(teleport.target);
+}
+
+void BreakableSystem::run(const Impact& impact) { strike_breakable(store_, stress_, impact); }
+
+void BreakableSystem::run(const Explode& explode) { blast_breakables(store_, stress_, explode); }
 
 void BreakableSystem::run(const Repair& repair) {
     carry_out(store_, repair);

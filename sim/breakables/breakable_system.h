@@ -6,6 +6,7 @@
 #include "sim/breakables/breakable_contacts.h"
 #include "sim/breakables/breakable_rams.h"
 #include "sim/breakables/stress_monitor.h"
+#include "sim/breakables/structure_builder.h"
 
 namespace crumple::sim {
 
@@ -29,6 +30,11 @@ public:
     void bear(BodyId source, const BodyHit& place, const Vec3<Force>& force) override;
     std::uint64_t hash() const override;
     void check_invariants() const override;
+    /// Anchors what has been spawned or restored outside a step. Without this it stays fixed to the world.
+    void finish_loading();
+    /// For a world that has only some of a structure's parts, and so cannot tell what they carry.
+    void ignore_stress() { stress_.switch_off(); }
+    const BreakableStore& store() const { return store_; }
     const BreakablesSetup& setup() const;
     BreakablesState save() const;
     void restore(const BreakablesState& state, std::span<const Joint> joints);
@@ -38,6 +44,9 @@ public:
 private:
     template <class Action>
     void run(const Action& action);
+    void run(const Teleport& teleport);
+    void run(const Impact& impact);
+    void run(const Explode& explode);
     void run(const Repair& repair);
     void run(const GroupOperation& operation);
     void run(const SetPlayers& players);
@@ -51,6 +60,7 @@ private:
     BreakableStore store_;
     BreakableContacts contacts_;
     StressMonitor stress_;
+    StructureBuilder builder_;
     KinematicRams rams_;
     /// The structure's checksum and the pool's hash when check_pieces() last passed. It reads nothing else.
     mutable std::pair<std::uint64_t, std::uint64_t> checked_pieces_;

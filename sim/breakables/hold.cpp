@@ -17,7 +17,7 @@ Impulse hold_of(const SupportGraph& graph, EdgeIndex index, GroupIndex pushed, c
     const Edge& edge = graph.edge(index);
     Impulse hold = graph.full_strength(index) * graph.soundness(index);
     if (!edge.has_area()) return hold;
-    const Resistance& resistance = graph.resistance_of(edge);
+    const Resistance& resistance = graph.resistance_of_edge(index);
     if (push.lasting > Duration{}) {
         hold = hold * std::max(Number::of(1), resistance.strength * push.lasting / resistance.toughness);
     }
@@ -76,7 +76,7 @@ private:
         members_.push_back(group);
         mass_ += graph_.blueprint.node(group).moments.mass;
         std::erase_if(borders_, [group](const Border& border) { return border.beyond == group; });
-        for (const EdgeIndex edge : graph_.blueprint.node(group).edges) {
+        for (const EdgeIndex edge : graph_.edges_of(group)) {
             const GroupIndex beyond = graph_.edge(edge).other(group);
             if (!graph_.holds(edge) || std::ranges::find(members_, beyond) != members_.end()) continue;
             borders_.push_back({edge, beyond, hold_of(graph_, edge, group, push_)});
@@ -160,7 +160,7 @@ std::vector<EdgeDamage> wear_from(const SupportGraph& graph, const Hold& hold, I
     std::vector<EdgeDamage> damage;
     for (const EdgeIndex edge : hold.edges) {
         const Number share = hit / hold.impulse * graph.soundness(edge);
-        if (share >= wide(graph.resistance_of(graph.edge(edge)).wear_threshold)) damage.push_back({edge, share});
+        if (share >= wide(graph.resistance_of_edge(edge).wear_threshold)) damage.push_back({edge, share});
     }
     return damage;
 }

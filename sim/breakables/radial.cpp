@@ -12,11 +12,11 @@ template <class ShareOf>
 std::vector<EdgeDamage> damage_to(const SupportGraph& graph, const ShareOf& share_of) {
     std::vector<EdgeDamage> damage;
     for (const GroupIndex group : graph.groups) {
-        for (const EdgeIndex index : graph.blueprint.node(group).edges) {
+        for (const EdgeIndex index : graph.edges_of(group)) {
             const Edge& edge = graph.edge(index);
             if (edge.a != group || !graph.holds(index) || !graph.can_break(edge)) continue;
             const Number share = share_of(index, edge);
-            if (share > wide(graph.resistance_of(edge).wear_threshold)) damage.push_back({index, share});
+            if (share > wide(graph.resistance_of_edge(index).wear_threshold)) damage.push_back({index, share});
         }
     }
     return damage;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <vector>
 
+#include "sim/math/limits.h"
+
 namespace crumple::sim {
 namespace {
 
 // Bounds the work for two solids of very many hulls.
 constexpr int kMostHullPairs = 4'096;
-
-using Outline = std::vector<Offset>;
 
 struct SectionTriangle {
     std::array<Offset, 3> corners;
@@ -20,6 +20,11 @@ Outline outline_of(const ConvexView& hull, const HullFace& face) {
     Outline outline;
     for (const HullCorner& corner : hull.corners_of(face)) outline.push_back(hull.vertices[corner.vertex]);
     return outline;
+}
+
+HullFace placed_face(const HullFace& face, const Transform& transform) {
+    const Direction normal = rotate(transform.basis, face.normal);
+    return {.normal = normal, .offset = face.offset + dot(transform.origin, normal)};
 }
 
 // Keeps what is at most `gap` above the face.
@@ -46,7 +51,7 @@ void add_fan(const Outline& outline, std::vector<SectionTriangle>& triangles) {
 }
 
 // The triangles as seen along the sum of their areas, which leaves out the rim that a gap adds around a face.
-std::optional<Section> section_of(std::span<const SectionTriangle> triangles) {
+std::optional<Section> section_of_triangles(std::span<const SectionTriangle> triangles) {
     Vec3<Area> sum;
     for (const SectionTriangle& triangle : triangles) sum += triangle.area;
     const Polar<Area> whole = polar(sum);
@@ -90,45 +95,85 @@ std::optional<Section> section_of(std::span<const SectionTriangle> triangles) {
 
 }  // namespace
 
-Section Section::square(Area area, const Offset& centre, const Direction& normal) {
+Section square_section(Area area, const Offset& centre, const Direction& normal) {
     const Direction facing = normal == Direction{} ? kAxisY : normal;
     return {area, centre, facing, perpendicular(facing), area / 12, area / 12};
 }
 
+Section transformed(const Section& section, const Transform& transform) {
+    return {section.area,
+            transform.apply(section.centre),
+            rotate(transform.basis, section.normal),
+            rotate(transform.basis, section.major_axis),
+            section.major_spread,
+            section.minor_spread};
+}
+
+bool is_possible(const Section& section) {
+    const auto is_area = [](Area area) { return area > Area::scaled(1, -80) && area < Area::scaled(1, 30); };
+    const auto is_direction = [](const Direction& direction) {
+        const Vec3<Number> parts = wide(direction);
+        return abs(dot(parts, parts) - 1_number) < 0.01_number;
+    };
+    return is_area(section.area) && is_area(section.major_spread) && is_area(section.minor_spread) &&
+           is_direction(section.normal) && is_direction(section.major_axis) &&
+           Aabb{}.inflated(limits::kMaxMovingReach).contains({section.centre, section.centre});
+}
+
 std::optional<Section> section_between(std::span<const SharedConvex> first, std::span<const SharedConvex> second,
-                                       Length gap) {
+                                       Length gap, const Transform& second_in_first) {
     std::vector<SectionTriangle> triangles;
+    bool is_sheet = true;
     int pairs = 0;
     for (const SharedConvex& own : first) {
+        is_sheet = is_sheet && own->view().inner_radius <= gap * 3 / 2;
         for (const SharedConvex& other : second) {
             if (++pairs > kMostHullPairs) return std::nullopt;
-            if (!other->view().is_hull() || !own->bounds().inflated(gap).overlaps(other->bounds())) continue;
+            const ConvexView& hull = other->view();
+            if (!hull.is_hull() || !own->bounds().inflated(gap).overlaps(other->bounds().transformed(second_in_first)))
+                continue;
             for (const HullFace& face : own->view().faces) {
                 // A face that the other hull does not come up to is not shared.
-                if (other->view().extent(face.normal) < face.offset + gap) continue;
+                const HullFace seen = placed_face(face, inverse(second_in_first));
+                if (hull.extent(seen.normal) < seen.offset + gap) continue;
                 Outline outline = outline_of(own->view(), face);
-                for (const HullFace& side : other->view().faces) clip_outline(outline, side, gap);
+                for (const HullFace& side : hull.faces) clip_outline(outline, placed_face(side, second_in_first), gap);
                 add_fan(outline, triangles);
             }
         }
     }
-    const std::optional<Section> section = section_of(triangles);
-    // Along an edge, the gap alone gives a strip about as wide as itself.
+    const std::optional<Section> section = section_of_triangles(triangles);
+    // Along an edge, the gap alone gives a strip about as wide as itself. The rim of a pane really is that narrow.
     const bool is_strip = section && section->area * section->area < section->major_spread * gap * gap * 48;
-    return is_strip ? std::nullopt : section;
+    return is_strip && !is_sheet ? std::nullopt : section;
 }
 
-std::optional<Section> section_beyond(std::span<const SharedConvex> solid, const Direction& outward, Length level) {
-    std::vector<SectionTriangle> triangles;
+std::vector<Outline> faces_beyond(std::span<const SharedConvex> solid, const Direction& outward, Length level) {
+    std::vector<Outline> faces;
     for (const SharedConvex& shape : solid) {
         for (const HullFace& face : shape->view().faces) {
             if (dot(face.normal, outward) <= 0.7_ratio) continue;
-            const Outline outline = outline_of(shape->view(), face);
+            Outline outline = outline_of(shape->view(), face);
             if (std::ranges::all_of(outline, [&](const Offset& corner) { return dot(corner, outward) >= level; }))
-                add_fan(outline, triangles);
+                faces.push_back(std::move(outline));
         }
     }
-    return section_of(triangles);
+    return faces;
+}
+
+Outline part_on(Outline face, const Direction& outward, Length reach, const ConvexView& hull,
+                const Transform& hull_in_frame) {
+    for (const HullFace& side : hull.faces) {
+        const HullFace plane = placed_face(side, hull_in_frame);
+        clip_outline(face, plane, reach * abs(dot(plane.normal, outward)));
+    }
+    return face;
+}
+
+std::optional<Section> section_of(std::span<const Outline> faces) {
+    std::vector<SectionTriangle> triangles;
+    for (const Outline& face : faces) add_fan(face, triangles);
+    return section_of_triangles(triangles);
 }
 
 }  // namespace crumple::sim

@@ -7,25 +7,17 @@ namespace {
 
 constexpr int kSocketChecksPerSecond = 10;
 
-// For each of an instance's groups, the body in which it collides, or null.
-std::vector<const Body*> hosts_of(const BreakableStore& store, const Instance& instance) {
-    std::vector<const Body*> hosts(instance.blueprint().size());
-    for (const BodyId id : store.core.bodies_of(instance.entity)) {
-        for (const GroupIndex group : store.carrier(id)->record.pieces) hosts[group] = &store.core.dynamics().body(id);
-    }
-    return hosts;
-}
-
 // Whether it has lost a neighbour, and every face where it did has parted from its mate. A loose neighbour can be
 // pushed aside, so it stops counting once the part has settled, or a heap would keep its pieces small for good.
-bool has_left_sockets(const Carrier& carrier, const Body& body, std::span<const Body* const> hosts, bool has_settled) {
+bool has_left_sockets(const Dynamics& dynamics, const Carrier& carrier, const Body& body, std::span<const BodyId> hosts,
+                      bool has_settled) {
     const Blueprint& blueprint = carrier.blueprint();
     bool has_lost_any = false;
     for (const GroupIndex group : carrier.record.pieces) {
         const Node& node = blueprint.node(group);
         for (const EdgeIndex index : node.edges) {
             const Edge& edge = blueprint.edges()[index];
-            const Body* other = edge.kind == Edge::Kind::kBond ? hosts[edge.other(group)] : &body;
+            const Body* other = edge.kind == Edge::Kind::kBond ? dynamics.find(hosts[edge.other(group)]) : &body;
             if (other == &body) continue;
             has_lost_any = true;
             if (other == nullptr || (has_settled && other->is_dynamic())) continue;
@@ -47,7 +39,7 @@ void follow_sockets(BreakableStore& store) {
     if (store.pool.wrecks().empty() || core.tick() % period != 0) return;
     std::vector<BodyId> moved;
     core.dynamics().list_moved_bodies(moved);
-    std::map<EntityId, std::vector<const Body*>> hosts;
+    std::map<EntityId, std::vector<BodyId>> hosts;
     for (const BodyId id : moved) {
         const Body* body = core.dynamics().find(id);
         if (body == nullptr || !body->is_dynamic() || body->asleep) continue;
@@ -56,8 +48,8 @@ void follow_sockets(BreakableStore& store) {
         const std::optional<Carrier> carrier = store.carrier(id);
         if (!carrier) continue;
         const auto [known, is_new] = hosts.try_emplace(record.entity);
-        if (is_new) known->second = hosts_of(store, *carrier);
-        if (!has_left_sockets(*carrier, *body, known->second, body->still_ticks >= period)) continue;
+        if (is_new) known->second = store.hosts_of(*carrier);
+        if (!has_left_sockets(core.dynamics(), *carrier, *body, known->second, body->still_ticks >= period)) continue;
         BodyRecord cleared = record;
         cleared.pieces->is_clear = true;
         core.update_record(std::move(cleared));

@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_edit.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/stress_verdict.h"
+#include "sim/breakables/structures.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/sorting.h"
@@ -38,9 +39,14 @@ Force most_thrust_of(const Body& piece, const Direction& normal, const Vec3<Acce
 
 Tick averaging_ticks(const WorldCore& core) { return std::max(core.settings().tick_rate / kAveragesPerSecond, 1); }
 
-// A part that waits for the cap has no bond to the rest, so neither its mass nor what bears on it counts.
-bool is_attached(const Carrier& carrier, GroupIndex group) {
-    return carrier.carries(group) && !carrier.holds_back(group);
+// With those of its junctions.
+std::vector<EdgeFactor> stretches_of(const BreakableStore& store, EntityId entity, const SupportGraph& graph) {
+    const Wreck* wreck = store.pool.find(entity);
+    std::vector<EdgeFactor> stretches = wreck != nullptr ? wreck->stretches : std::vector<EdgeFactor>{};
+    for (const JunctionSide& side : graph.sides()) {
+        if (side.junction->stretch > Tuning::one()) stretches.push_back({graph.index_of(side), side.junction->stretch});
+    }
+    return stretches;
 }
 
 std::pair<BodyId, GroupIndex> source_and_group(const Bearing& bearing) { return {bearing.source, bearing.group}; }
@@ -66,10 +72,13 @@ StressMonitor::~StressMonitor() = default;
 // A free instance counts only once it is disturbed. How it was meant to stand is not known, so it can have no reserves.
 std::optional<Carrier> StressMonitor::stressed(BodyId id) const {
     const Body* body = store_.core.dynamics().find(id);
-    if (body == nullptr || !body->watched) return std::nullopt;
+    if (is_off_ || body == nullptr || !body->watched) return std::nullopt;
     std::optional<Carrier> carrier = store_.carrier(id);
-    if (!carrier || !carrier->can_break() || !carrier->blueprint().has_bonds() || carrier->record.pieces.empty())
-        return std::nullopt;
+    if (!carrier || !carrier->can_break() || carrier->record.pieces.empty()) return std::nullopt;
+    if (!carrier->blueprint().has_bonds()) {
+        const Anchorage* anchorage = body->is_static() ? store_.anchorages.find(carrier->entity) : nullptr;
+        if (anchorage == nullptr || anchorage->sides.empty()) return std::nullopt;
+    }
     if (body->is_static()) return carrier;
     if (body->is_dynamic() && carrier->record.pieces.size() > 1 && store_.pool.find(carrier->entity) != nullptr)
         return carrier;
@@ -94,7 +103,7 @@ void StressMonitor::schedule(LoadedBody& loaded, Tick delay) const {
 
 bool StressMonitor::awaits_verdict(BodyId body) const {
     const auto found = bodies_.find(body);
-    return found != bodies_.end() && (found->second.due != 0 || found->second.check);
+    return checked_with_.contains(body) || (found != bodies_.end() && found->second.due != 0);
 }
 
 void StressMonitor::ask_for_check(EntityId entity) {
@@ -102,21 +111,43 @@ void StressMonitor::ask_for_check(EntityId entity) {
     if (stressed(main)) schedule(activate(main), 0);
 }
 
+void StressMonitor::end_check(LoadedBody& loaded) {
+    for (const CheckedBody& member : loaded.check->bodies) checked_with_.erase(member.body);
+    loaded.check.reset();
+    analyses_.erase(loaded.body);
+}
+
+// All that were in it are due again, since they may no longer be one structure.
+void StressMonitor::cancel_check_of(BodyId body) {
+    const auto found = checked_with_.find(body);
+    if (found == checked_with_.end()) return;
+    LoadedBody& first = bodies_.at(found->second);
+    for (const CheckedBody& member : first.check->bodies) schedule(activate(member.body), 0);
+    end_check(first);
+}
+
 void StressMonitor::forget_body(BodyId body) {
+    cancel_check_of(body);
     if (!bodies_.contains(body)) return;
     activate(body);
     bodies_.erase(body);
     active_.erase(body);
-    analyses_.erase(body);
 }
 
 void StressMonitor::recheck(EntityId entity) {
     for (const BodyId body : store_.core.bodies_of(entity)) {
-        if (!bodies_.contains(body)) continue;
-        LoadedBody& loaded = activate(body);
-        loaded.check.reset();
-        analyses_.erase(body);
-        schedule(loaded, 0);
+        cancel_check_of(body);
+        if (bodies_.contains(body)) schedule(activate(body), 0);
+    }
+}
+
+void StressMonitor::follow_structures() {
+    for (const EntityId entity : std::exchange(store_.changes.reanchored, {})) {
+        if (!checked_with_.empty()) cancel_check_of(store_.core.main_body(entity));
+    }
+    for (const EntityId entity : std::exchange(store_.changes.strained, {})) {
+        const BodyId main = store_.core.main_body(entity);
+        if (stressed(main)) schedule(activate(main), averaging_ticks(store_.core));
     }
 }
 
@@ -128,7 +159,7 @@ void StressMonitor::recheck_all() {
 void StressMonitor::bear(BodyId body, GroupIndex group, BodyId source, const WorldPoint& point,
                          const Vec3<Force>& force) {
     const std::optional<Carrier> carrier = stressed(body);
-    if (!carrier || !is_attached(*carrier, group)) return;
+    if (!carrier || !carrier->is_attached(group)) return;
     const Node& node = carrier->blueprint().node(group);
     if (largest_component(force) * 64 < notable_force_on(node)) return;
     std::vector<Bearing>& bearings = activate(body).bearings;
@@ -145,6 +176,10 @@ void StressMonitor::bear(BodyId body, GroupIndex group, BodyId source, const Wor
     bearing->is_fed = true;
 }
 
+void StressMonitor::take_blow(BodyId body, GroupIndex group, const WorldPoint& point, const Vec3<Impulse>& impulse) {
+    bear(body, group, BodyId::kNone, point, impulse / store_.core.dynamics().timing().tick());
+}
+
 void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
     const Dynamics& dynamics = store_.core.dynamics();
     for (const SolvedContact& contact : contacts) {
@@ -158,7 +193,7 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             if (!carrier || !carrier->carries(group)) continue;
             Tuning scale = store_.catalogue.scale_of(source->traits.source, length(source->velocity)) *
                            carrier->blueprint().group(group).scale_of(source->traits.source);
-            const bool is_own = store_.core.entity_of(source->id) == store_.core.entity_of(body);
+            const bool is_own = store_.are_one_structure(carrier->entity, store_.core.entity_of(source->id));
             const bool is_blow = contact.closing_speed >= kBlowSpeed;
             if (is_own && is_blow) scale = scale * store_.core.settings().breaking.rubble;
             Force force = contact.impulse * scale / dynamics.timing().tick();
@@ -218,7 +253,7 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
             if (!bearing.is_fed && largest_component(bearing.force) * 16 < notable) bearing.force = {};
             bearing.is_fed = false;
         }
-        if (!is_attached(carrier, bearing.group)) bearing.force = {};
+        if (!carrier.is_attached(bearing.group)) bearing.force = {};
         const Force drift = largest_component(bearing.force - bearing.checked);
         total += largest_component(bearing.force);
         change += drift;
@@ -230,19 +265,20 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
 }
 
 void StressMonitor::after_step(std::span<const SolvedContact> contacts) {
+    follow_structures();
     take_contacts(contacts);
     take_joints();
     while (const std::optional<EntityId> entity = store_.pool.take_load_due(store_.core.tick())) ask_for_check(*entity);
     wake_stale_bodies();
-    for (auto next = active_.begin(); next != active_.end();) {
-        LoadedBody& loaded = bodies_.at(*next++);
-        const std::optional<Carrier> carrier = stressed(loaded.body);
+    for (const BodyId body : std::vector(active_.begin(), active_.end())) {
+        LoadedBody& loaded = bodies_.at(body);
+        const std::optional<Carrier> carrier = stressed(body);
         if (!carrier) {
-            forget_body(loaded.body);
+            forget_body(body);
         } else if (!fade(loaded, *carrier) && loaded.due == 0 && !loaded.check) {
             loaded.is_active = false;
             resting_hash_ += hash_of(loaded);
-            active_.erase(loaded.body);
+            active_.erase(body);
         }
     }
     run_checks();
@@ -260,76 +296,118 @@ void StressMonitor::run_checks() {
     std::size_t work = 0;
     for (const auto& [due, body] : queue) {
         if (work >= kWorldBudget) return;
-        // An earlier verdict may have taken the body away.
-        if (const std::optional<Carrier> carrier = stressed(body)) work += work_on(bodies_.at(body), *carrier);
+        // An earlier verdict may have taken the body away, and an earlier check may have taken it in.
+        if (!stressed(body)) continue;
+        LoadedBody& loaded = bodies_.at(body);
+        if (loaded.check || (loaded.due != 0 && !checked_with_.contains(body))) work += work_on(loaded);
     }
 }
 
-std::size_t StressMonitor::work_on(LoadedBody& loaded, const Carrier& carrier) {
-    std::size_t work = 0;
-    if (!loaded.check) {
-        begin_check(loaded, carrier);
-        work += kEdgeWork * loaded.check->edges.size() + carrier.blueprint().size();
+std::vector<StressedBody> StressMonitor::bodies_in(const StressCheck& check) const {
+    std::vector<StressedBody> bodies;
+    for (const CheckedBody& member : check.bodies) {
+        const Carrier carrier = *store_.carrier(member.body);
+        SupportGraph graph = store_.graph_of(carrier);
+        // Reserves make up for how it stood.
+        if (!check.gravity) graph.anchorage = nullptr;
+        bodies.push_back({carrier.entity, member.body, store_.core.dynamics().body(member.body).pose(), graph});
     }
+    return bodies;
+}
+
+std::size_t StressMonitor::work_on(LoadedBody& loaded) {
+    const bool is_new = !loaded.check;
+    if (is_new) begin_check(loaded);
     StressCheck& check = *loaded.check;
+    std::size_t verdict_work = 0;
+    for (const CheckedBody& member : check.bodies) verdict_work += kEdgeWork * member.edges.size();
+    std::size_t work = is_new ? verdict_work + store_.carrier(loaded.body)->blueprint().size() : 0;
     std::unique_ptr<StressAnalysis>& analysis = analyses_[loaded.body];
     if (!analysis) {
-        analysis = std::make_unique<StressAnalysis>(carrier.blueprint(), check);
+        analysis = std::make_unique<StressAnalysis>(bodies_in(check), check);
         for (std::uint32_t step = 0; step < check.steps && !analysis->is_done(); ++step) analysis->step();
     }
     for (; work < kBodyBudget && !analysis->is_done(); ++check.steps) work += analysis->step();
-    const std::size_t verdict_work = kEdgeWork * check.edges.size();
     if (!analysis->is_done() || (work > 0 && work + verdict_work > kBodyBudget)) return work;
     const std::unique_ptr<StressAnalysis> finished = std::move(analysis);
-    analyses_.erase(loaded.body);
-    conclude(loaded, carrier, *finished);
+    conclude(loaded, *finished);
     return work + verdict_work;
 }
 
-void StressMonitor::begin_check(LoadedBody& loaded, const Carrier& carrier) const {
-    const Body& body = store_.core.dynamics().body(loaded.body);
+void StressMonitor::begin_check(LoadedBody& loaded) {
+    const Dynamics& dynamics = store_.core.dynamics();
+    const Carrier first = *store_.carrier(loaded.body);
     std::optional<Vec3<Acceleration>> gravity;
-    if (body.is_static()) gravity = unrotate(body.basis, store_.core.settings().gravity);
-    if (gravity && !loaded.reserves) {
-        loaded.check = check_of(carrier.kind.as_built(carrier.anchors), gravity);
-        return;
+    if (dynamics.body(loaded.body).is_static())
+        gravity = unrotate(dynamics.body(loaded.body).basis, store_.core.settings().gravity);
+    const auto is_free = [this](EntityId entity) { return !checked_with_.contains(store_.core.main_body(entity)); };
+    const std::vector<Carrier> members = gravity ? structure_around(store_, first, is_free) : std::vector{first};
+    // A part that waits for the cap has no bond to the rest, so neither its mass nor what bears on it counts.
+    std::vector<std::vector<GroupIndex>> attached(members.size());
+    std::vector<StressedBody> bodies;
+    for (const Carrier& member : members) {
+        SupportGraph graph = store_.graph_of(member);
+        graph.groups = attached[bodies.size()] = member.attached_groups();
+        bodies.push_back({member.entity, member.body, dynamics.body(member.body).pose(), graph});
     }
-    loaded.due = 0;
-    for (Bearing& bearing : loaded.bearings) bearing.checked = bearing.force;
-    const std::vector<GroupIndex> attached = carrier.attached_groups();
-    SupportGraph graph = store_.graph_of(carrier);
-    graph.groups = attached;
-    loaded.check = check_of(graph, gravity);
-    loaded.check->bearings = loaded.bearings;
-    if (const Wreck* wreck = store_.pool.find(carrier.entity)) loaded.check->stretches = wreck->stretches;
+    loaded.check = check_of(bodies, gravity);
+    for (std::size_t index = 0; index < bodies.size(); ++index) {
+        CheckedBody& checked = loaded.check->bodies[index];
+        checked.stretches = stretches_of(store_, bodies[index].entity, bodies[index].graph);
+        std::erase_if(checked.stretches, [&](const EdgeFactor& stretch) {
+            return !std::ranges::binary_search(checked.edges, stretch.edge);
+        });
+        checked_with_.emplace(checked.body, loaded.body);
+        if (!bodies_.contains(checked.body)) continue;
+        LoadedBody& member = activate(checked.body);
+        member.due = 0;
+        for (Bearing& bearing : member.bearings) bearing.checked = bearing.force;
+        checked.bearings = member.bearings;
+    }
 }
 
-void StressMonitor::conclude(LoadedBody& loaded, const Carrier& carrier, const StressAnalysis& analysis) {
-    const bool was_anchored = loaded.check->gravity.has_value();
-    loaded.check.reset();
-    if (was_anchored && !loaded.reserves) {
-        loaded.reserves =
-            reserves_for(carrier.blueprint(), analysis.loads(carrier.kind.as_built(carrier.anchors), kNotableLoad));
-        return;
+void StressMonitor::conclude(LoadedBody& loaded, const StressAnalysis& analysis) {
+    const std::vector<StressedBody> bodies = bodies_in(*loaded.check);
+    end_check(loaded);
+    std::vector<std::vector<BondLoad>> loads;
+    Number worst;
+    for (const StressedBody& body : bodies) {
+        loads.push_back(loads_that_count(body.graph, analysis.loads(loads.size(), body.graph, kNotableLoad)));
+        const Carrier carrier = *store_.carrier(body.body);
+        std::erase_if(loads.back(),
+                      [&](const BondLoad& bond) { return carrier.holds_back(body.graph.edge(bond.edge).a); });
+        for (const BondLoad& bond : loads.back()) worst = std::max(worst, bond.load);
     }
-    const std::vector<GroupIndex> attached = carrier.attached_groups();
-    SupportGraph graph = store_.graph_of(carrier);
-    graph.groups = attached;
-    const Wreck* wreck = store_.pool.find(carrier.entity);
-    using Factors = std::span<const EdgeFactor>;
-    Verdict verdict =
-        verdict_on(graph, analysis.loads(graph, kNotableLoad), loaded.reserves ? Factors(*loaded.reserves) : Factors(),
-                   wreck != nullptr ? Factors(wreck->stretches) : Factors());
-    if (!verdict.worst || verdict.worst->load < 0.8_number) return;
-    const Offset& place = carrier.blueprint().section(verdict.worst->edge).centre;
-    store_.core.emit(StrainEvent{carrier.entity, graph.edge(verdict.worst->edge).a,
-                                 store_.core.dynamics().body(loaded.body).pose().to_world(place),
-                                 to<Tuning>(verdict.worst->load)});
-    if (verdict.broken.empty() && !verdict.has_yielded) return;
-    if (!store_.can_disturb(carrier.entity)) return schedule(loaded, averaging_ticks(store_.core));
-    schedule(loaded, 1);
-    store_.disturb(carrier).stretches = std::move(verdict.stretches);
-    BreakableEdit edit(store_, carrier, {"load"});
+    std::vector<Verdict> verdicts;
+    for (const auto& [entity, body, pose, graph] : bodies) {
+        const Verdict& verdict = verdicts.emplace_back(
+            verdict_on(graph, std::move(loads[verdicts.size()]), worst, stretches_of(store_, entity, graph)));
+        if (!verdict.worst || verdict.worst->load < 0.8_number) continue;
+        store_.core.emit(StrainEvent{entity, graph.edge(verdict.worst->edge).a,
+                                     pose.to_world(graph.section(verdict.worst->edge).centre),
+                                     to<Tuning>(verdict.worst->load)});
+    }
+    for (std::size_t index = 0; index < bodies.size(); ++index) carry_out(bodies[index].body, verdicts[index]);
+}
+
+void StressMonitor::carry_out(BodyId body, const Verdict& verdict) {
+    const std::optional<Carrier> carrier = stressed(body);
+    if (!carrier || (verdict.broken.empty() && verdict.stretches.empty())) return;
+    if (!store_.can_disturb(carrier->entity)) return schedule(activate(body), averaging_ticks(store_.core));
+    schedule(activate(body), 1);
+    std::vector<EdgeFactor>& stretches = store_.disturb(*carrier).stretches;
+    const SupportGraph graph = store_.graph_of(*carrier);
+    for (const EdgeFactor& stretch : verdict.stretches) {
+        if (graph.is_junction(stretch.edge)) {
+            const JunctionSide& side = graph.side(stretch.edge);
+            store_.anchorages.change(side, side.junction->wear, stretch.factor);
+            continue;
+        }
+        auto place = std::ranges::lower_bound(stretches, stretch.edge, {}, &EdgeFactor::edge);
+        if (place == stretches.end() || place->edge != stretch.edge) place = stretches.insert(place, stretch);
+        *place = stretch;
+    }
+    BreakableEdit edit(store_, *carrier, {"load"});
     edit.wear(severing(verdict.broken));
     edit.commit();
 }
@@ -358,21 +436,37 @@ std::vector<LoadedBody> StressMonitor::save() const {
     return saved;
 }
 
+void StressMonitor::require_check(const LoadedBody& loaded) const {
+    const StressCheck& check = *loaded.check;
+    require(!check.bodies.empty() && check.bodies.front().body == loaded.body &&
+                (check.gravity || check.bodies.size() == 1) && check.steps <= kMostCheckSteps,
+            "the snapshot has an impossible check of stress");
+    for (const CheckedBody& member : check.bodies) {
+        const std::optional<Carrier> carrier = store_.carrier(member.body);
+        require(carrier.has_value(), "the snapshot has a check of stress that is not a breakable's");
+        const Blueprint& blueprint = carrier->blueprint();
+        const Anchorage* anchorage = store_.anchorages.find(carrier->entity);
+        const std::size_t edges = blueprint.edges().size() + (anchorage != nullptr ? anchorage->sides.size() : 0);
+        require_indices(member.groups, blueprint.size());
+        require_indices(member.edges, check.gravity ? edges : blueprint.edges().size());
+        check_factors(member.stretches, edges);
+        require_bearings(member.bearings, blueprint);
+    }
+}
+
 void StressMonitor::restore(std::span<const LoadedBody> bodies) {
     for (const LoadedBody& loaded : bodies) {
         const std::optional<Carrier> carrier = store_.carrier(loaded.body);
         require(carrier && !bodies_.contains(loaded.body) && loaded.due >= 0 &&
                     (loaded.is_active || (loaded.due == 0 && !loaded.check)),
                 "the snapshot has loads that are not a breakable's");
-        const Blueprint& blueprint = carrier->blueprint();
-        require_bearings(loaded.bearings, blueprint);
-        if (loaded.reserves) check_factors(*loaded.reserves, blueprint);
+        require_bearings(loaded.bearings, carrier->blueprint());
         if (loaded.check) {
-            require_indices(loaded.check->groups, blueprint.size());
-            require_indices(loaded.check->edges, blueprint.edges().size());
-            check_factors(loaded.check->stretches, blueprint);
-            require_bearings(loaded.check->bearings, blueprint);
-            require(loaded.check->steps <= kMostCheckSteps, "the snapshot has a check of stress that has run too long");
+            require_check(loaded);
+            for (const CheckedBody& member : loaded.check->bodies) {
+                require(checked_with_.emplace(member.body, loaded.body).second,
+                        "the snapshot has a breakable that is in two checks of stress");
+            }
         }
         bodies_.emplace(loaded.body, loaded);
         if (loaded.is_active) {

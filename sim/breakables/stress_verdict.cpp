@@ -25,14 +25,14 @@ public:
     bool relieve(EdgeIndex edge) const { return any_at(edge, -1); }
 
     void add(EdgeIndex index) {
-        const Direction& normal = graph_.blueprint.section(index).normal;
+        const Direction& normal = graph_.section(index).normal;
         sides_.emplace(graph_.edge(index).a, normal);
         if (graph_.edge(index).b != kWorld) sides_.emplace(graph_.edge(index).b, -normal);
     }
 
 private:
     bool any_at(EdgeIndex index, int sign) const {
-        const Direction normal = graph_.blueprint.section(index).normal * sign;
+        const Direction normal = graph_.section(index).normal * sign;
         const auto faces = [&](GroupIndex group, const Direction& way) {
             const auto [first, last] = sides_.equal_range(group);
             return std::any_of(first, last, [&](const auto& side) { return dot(side.second, way) > 0.2_ratio; });
@@ -52,49 +52,46 @@ GroupIndex crushed_by(const SupportGraph& graph, const Edge& edge) {
     return edge.b != kWorld && frailty(edge.b) < frailty(edge.a) ? edge.b : edge.a;
 }
 
-// Returns whether the bond could stretch that far.
-bool try_to_yield(std::vector<EdgeFactor>& stretches, const BondLoad& bond, Tuning ductility) {
-    const Tuning before = factor_of(stretches, bond.edge);
-    if (bond.load * before > wide(ductility)) return false;
-    auto place = std::ranges::lower_bound(stretches, bond.edge, {}, &EdgeFactor::edge);
-    if (place == stretches.end() || place->edge != bond.edge) place = stretches.insert(place, {bond.edge});
-    place->factor = std::min(to<Tuning>(bond.load * before * kExtraYield), ductility);
-    return true;
+// A chip moves load to the bonds nearby, so each takes the greater reserve of its two pieces.
+Tuning reserve_of(const SupportGraph& graph, const Edge& edge) {
+    if (graph.anchorage == nullptr || graph.anchorage->state.reserves.empty()) return Tuning::one();
+    const std::vector<Tuning>& reserves = graph.anchorage->state.reserves;
+    return std::max(reserves[edge.a], reserves[edge.b == kWorld ? edge.a : edge.b]);
 }
 
 }  // namespace
 
-Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, std::span<const EdgeFactor> reserves,
-                   std::span<const EdgeFactor> stretches) {
-    // Bonds may have gone while the check ran.
+std::vector<BondLoad> loads_that_count(const SupportGraph& graph, std::vector<BondLoad> loads) {
     std::erase_if(loads, [&](const BondLoad& bond) {
         return !graph.carries(graph.edge(bond.edge).a) || !graph.holds(bond.edge);
     });
-    // A badly worn bond is overloaded by little, so it sets no standard for the rest.
-    Number worst_when_new;
-    for (BondLoad& bond : loads) {
-        bond.load = bond.load / factor_of(reserves, bond.edge);
-        worst_when_new = std::max(worst_when_new, bond.load);
-        bond.load = bond.load / soundness_under_load(graph, bond.edge);
-    }
+    for (BondLoad& bond : loads) bond.load = bond.load / reserve_of(graph, graph.edge(bond.edge));
+    return loads;
+}
+
+Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, Number worst,
+                   std::span<const EdgeFactor> stretches) {
+    for (BondLoad& bond : loads) bond.load = bond.load / soundness_under_load(graph, bond.edge);
     sort_by(loads, [](const BondLoad& bond) { return -bond.load; });
 
-    Verdict verdict{.stretches = {stretches.begin(), stretches.end()}};
+    Verdict verdict;
     if (!loads.empty()) verdict.worst = loads.front();
     Cracks cracks(graph);
     for (const BondLoad& bond : loads) {
         if (bond.load <= 1_number) break;
-        const Edge& edge = graph.edge(bond.edge);
-        if (try_to_yield(verdict.stretches, bond, graph.bearing_resistance_of(edge).ductility)) {
-            verdict.has_yielded = true;
+        const Tuning ductility = graph.bearing_resistance_of(bond.edge).ductility;
+        const Number stretch = bond.load * factor_of(stretches, bond.edge);
+        if (stretch <= wide(ductility)) {
+            verdict.stretches.push_back({bond.edge, std::min(to<Tuning>(stretch * kExtraYield), ductility)});
             continue;
         }
-        const bool is_near_worst = bond.load >= std::min(worst_when_new * kNearWorst, kHopelessLoad);
+        const bool is_near_worst = bond.load >= std::min(worst * kNearWorst, kHopelessLoad);
         if (cracks.relieve(bond.edge) || !(is_near_worst || cracks.lead_to(bond.edge))) continue;
         cracks.add(bond.edge);
         verdict.broken.push_back(bond.edge);
+        if (ductility > Tuning::one()) verdict.stretches.push_back({bond.edge, ductility});
         if (bond.mode != FailureMode::kCompression || !is_near_worst) continue;
-        const GroupIndex crushed = crushed_by(graph, edge);
+        const GroupIndex crushed = crushed_by(graph, graph.edge(bond.edge));
         for (const EdgeIndex other : edges_around(graph, {&crushed, 1})) {
             if (graph.edge(other).has_area()) verdict.broken.push_back(other);
         }
@@ -102,23 +99,7 @@ Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, std::
     return verdict;
 }
 
-// The reserve rises from none at kNotableLoad to twice the load at the bond's strength, and stays at twice beyond it.
-// A chip moves load to the bonds nearby, so each takes the greatest reserve of those on its two pieces.
-std::vector<EdgeFactor> reserves_for(const Blueprint& blueprint, std::span<const BondLoad> loads) {
-    std::vector<Tuning> of_groups(blueprint.size(), Tuning::one());
-    for (const BondLoad& bond : loads) {
-        const Tuning factor = to<Tuning>(std::min(bond.load * 2, bond.load * 4 - 2_number));
-        for (const GroupIndex end : {blueprint.edges()[bond.edge].a, blueprint.edges()[bond.edge].b}) {
-            if (end != kWorld) of_groups[end] = std::max(of_groups[end], factor);
-        }
-    }
-    std::vector<EdgeFactor> reserves;
-    for (EdgeIndex index = 0; index < blueprint.edges().size(); ++index) {
-        const Edge& edge = blueprint.edges()[index];
-        const Tuning factor = std::max(of_groups[edge.a], of_groups[edge.b == kWorld ? edge.a : edge.b]);
-        if (factor > Tuning::one()) reserves.push_back({index, factor});
-    }
-    return reserves;
-}
+// It rises from none at kNotableLoad to twice the load at the bond's strength, and stays at twice beyond it.
+Tuning reserve_for(Number load) { return to<Tuning>(std::min(load * 2, load * 4 - 2_number)); }
 
 }  // namespace crumple::sim

@@ -12,17 +12,21 @@ struct Verdict {
     /// The most loaded bond, with its wear and reserve counted.
     std::optional<BondLoad> worst;
     std::vector<EdgeIndex> broken;
-    /// All of the instance's, with those that have now yielded further.
+    /// The new stretch of each bond that has yielded, or has torn after it did.
     std::vector<EdgeFactor> stretches;
-    bool has_yielded = false;
 };
+
+/// Leaves out the bonds that have gone while the check ran, and gives the rest the benefit of their reserves.
+std::vector<BondLoad> loads_that_count(const SupportGraph& graph, std::vector<BondLoad> loads);
 
 /// Only the worst of the overloaded bonds fail at once, and the cracks that run on from them. The rest may be relieved
 /// by that, which the next check tells. So a structure parts along lines, and not into single pieces.
-Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, std::span<const EdgeFactor> reserves,
+/// `worst` is the greatest load that counts in the whole structure. It is of a bond as new, since one that is badly
+/// worn is overloaded by little, and so sets no standard for the rest.
+Verdict verdict_on(const SupportGraph& graph, std::vector<BondLoad> loads, Number worst,
                    std::span<const EdgeFactor> stretches);
 
-/// From the loads on a structure as it was built: what makes each bond strong enough to stand, and to stand a chip.
-std::vector<EdgeFactor> reserves_for(const Blueprint& blueprint, std::span<const BondLoad> loads);
+/// For a bond that is loaded so as it was built: what makes it strong enough to stand, and to stand a chip.
+Tuning reserve_for(Number load);
 
 }  // namespace crumple::sim

@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "crumple/error.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/assert.h"
@@ -12,17 +11,6 @@
 
 namespace crumple::sim {
 namespace {
-
-/// Returns false if the work refused its input.
-template <class Work>
-bool succeeds(Work work) {
-    try {
-        work();
-        return true;
-    } catch (const InputError&) {
-        return false;
-    }
-}
 
 // A pose from the network is rounded. On a level a kilometre wide that would show, so its exact one is kept.
 bool differs_only_by_rounding(const Pose& a, const Pose& b) {
@@ -33,16 +21,12 @@ bool differs_only_by_rounding(const Pose& a, const Pose& b) {
 
 }  // namespace
 
-PartialWorld::PartialWorld(const WorldSettings& settings) : world_(Scene{.settings = settings}) {}
+PartialWorld::PartialWorld(const WorldSettings& settings) : world_(Scene{.settings = settings}) {
+    world_.mutable_systems().breakables.ignore_stress();
+}
 
 void PartialWorld::take_assets(const std::vector<Asset>& assets, const LendShape& lend) {
-    WorldCore& core = world_.mutable_core();
-    while (core.assets().size() < assets.size()) {
-        const auto id = static_cast<AssetId>(core.assets().size());
-        if (SharedShape shape = lend ? lend(id) : nullptr)
-            world_.mutable_systems().bodies.lend_shape(id, std::move(shape));
-        core.add_asset(assets[core.assets().size()]);
-    }
+    take_new_assets(world_.mutable_core(), world_.mutable_systems(), assets, lend);
 }
 
 void PartialWorld::follow(const StructureDelta& delta) {
@@ -171,15 +155,7 @@ void PartialWorld::drop(EntityId entity) {
 void PartialWorld::import_entity(const EntityRecord& entity, const std::vector<BodyRecord>& records) {
     CRUMPLE_ASSERT(!records.empty() && !imported_.contains(entity.id));
     WorldCore& core = world_.mutable_core();
-    EntityRecord as_spawned = entity;
-    // The command that named an awaited type is not part of the structure, but the records say which it was.
-    if (auto* breakable = as_spawned.def.kind.get_if<BreakableDef>(); breakable != nullptr) {
-        if (const auto& pieces = records.front().pieces; pieces && pieces->type) {
-            breakable->type = *pieces->type;
-            breakable->awaits.clear();
-        }
-    }
-    if (!spawn(as_spawned)) return;
+    if (!spawn(as_imported(entity, records.front()))) return;
     imported_[entity.id] = records;
     for (const auto& system : core.systems()) succeeds([&] { system->import_records(entity.id, records); });
     for (const BodyId body : core.bodies_of(entity.id)) {

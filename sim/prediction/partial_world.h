@@ -6,11 +6,10 @@
 #include <set>
 
 #include "sim/prediction/actor_state.h"
+#include "sim/prediction/importing.h"
 #include "sim/world/world.h"
 
 namespace crumple::sim {
-
-class Shape;
 
 /// A body of the whole world, at the tick to rewind to.
 struct ImportedBody {
@@ -27,9 +26,6 @@ struct ImportedBody {
 /// All that it is given may have come from the network: what makes no sense is left out.
 class PartialWorld {
 public:
-    /// An asset's shape, if the caller keeps one that is too large to build twice, or else null.
-    using LendShape = std::function<std::shared_ptr<const Shape>(AssetId)>;
-
     /// Throws InputError.
     explicit PartialWorld(const WorldSettings& settings);
 

@@ -34,6 +34,7 @@ public:
     }
 
     void finish_loading() {
+        systems.breakables.finish_loading();
         core.forget_changes();
         core.dynamics().forget_moved_bodies();
     }

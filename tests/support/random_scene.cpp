@@ -87,6 +87,7 @@ const Grammar& entity_rules() {
         {"pattern", {"uniform", "clustered", "radial", "splinter", "brick"}},
         {"material", {"brick", "concrete", "wood", "glass", "reinforced_concrete", "steel"}},
         {"anchor", {"bottom", "bottom", "top", "none"}},
+        {"bonded", {"true", "true", "true", "false"}},
         {"prop", {"lamp_post", "window", "shop_window", "stall", "gate", "barrier"}},
         {"vehicle", {"sedan", "sedan", "truck", "tank", "boat", "plane"}},
         {"motor", {"{ speed = 2, strength = <force> }", "{ target = 0.5, strength = <force> }"}},
@@ -103,11 +104,11 @@ const Grammar& entity_rules() {
 const Grammar& command_rules() {
     static const Grammar grammar = {
         {"loose", {"b0", "b1", "b2", "b3", "b4", "b5", "v0", "v1"}},
-        {"victim", {"wall", "prop", "v0", "v1", "drum"}},
+        {"victim", {"wall", "prop", "v0", "v1", "drum", "post"}},
         {"control", {"-1", "0", "0.4", "1"}},
         {"posture", {"stand", "stand", "crouch", "prone"}},
         {"car", {"v0", "v1"}},
-        {"broken", {"wall", "prop"}},
+        {"broken", {"wall", "prop", "post", "lintel"}},
         {"action",
          {"drive = { target = '<car>', throttle = <control>, steer = <control>, handbrake = <bool> }",
           "walk = { target = 'person', velocity = [<pace>, 0, <pace>], jump = <bool>, posture = '<posture>' }",
@@ -124,6 +125,7 @@ const Grammar& command_rules() {
           "push = { target = '<loose>', point = <above>, impulse = [<impulse>, 0, 0] }",
           "shot = { from = <above>, to = <on>, impulse = <blast>, damage = 50, radius = 0.3 }",
           "break_off = { target = '<broken>' }",
+          "teleport = { target = 'post', position = <above> }",
           "damage = { target = '<broken>', amount = 80 }",
           "restore = { target = '<broken>' }",
           "spawn = { name = '<fresh>', like = '<loose>', position = <above>, velocity = <velocity> }",
@@ -171,6 +173,19 @@ fracture = { pieces = 12, pattern = '<pattern>' }
 name = 'prop'
 type = '<prop>'
 position = <on>
+[[breakable]]
+name = 'post'
+shape = { box = [0.4, 2, 0.4] }
+position = <post>
+material = '<material>'
+fracture = { pieces = 4 }
+[[breakable]]
+name = 'lintel'
+shape = { box = [5, 2, 0.2] }
+position = <lintel>
+material = '<material>'
+bonded = <bonded>
+fracture = { pieces = 6 }
 [[character]]
 name = 'person'
 position = <on>
@@ -234,6 +249,8 @@ private:
 
     void replace(std::string_view symbol) {
         if (symbol == "below") return write_point(0, -1, 0);
+        if (symbol == "post") return write_point(2, 1, 3);
+        if (symbol == "lintel") return write_point(1, 3, 3);
         if (symbol == "on" || symbol == "above") {
             const int x = static_cast<int>(random_.below(15)) - 7;
             const int y = symbol == "on" ? 0 : 1 + static_cast<int>(random_.below(4));

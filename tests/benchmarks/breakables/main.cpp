@@ -69,7 +69,6 @@ bool awaits_verdict(const sim::World& world) {
            std::ranges::any_of(loaded, [](const sim::LoadedBody& body) { return body.due != 0 || body.check; });
 }
 
-// The first verdict on a building takes two solves, and any later one takes one.
 void measure_stress(int count, int pieces_in_a_part) {
     sim::World world(street(count, pieces_in_a_part));
     const std::size_t before = bytes_in_use();

@@ -50,7 +50,9 @@ TEST(Building, AHouseWithFloorsOfEightMetresHasAMargin) {
     Site site(house(2, 16));
     site.command(R"({"damage": {"target": "house", "group": 0, "amount": 1}})");
     site.run(1);
-    EXPECT_EQ(site.world.snapshot().breakables.loaded.at(0).reserves, std::vector<sim::EdgeFactor>{});
+    EXPECT_EQ(site.world.snapshot().breakables.loaded.size(), 1U);
+    for (const sim::AnchorageState& anchorage : site.world.snapshot().breakables.anchorages)
+        EXPECT_TRUE(anchorage.reserves.empty());
     EXPECT_TRUE(site.all<sim::StrainEvent>().empty());
 }
 

@@ -25,11 +25,11 @@ bool has_begun_check_beside_waiting(const Site& site, const sim::Snapshot& befor
     bool has_begun = false;
     for (const sim::LoadedBody& loaded : after.breakables.loaded) {
         const auto earlier = std::ranges::find(before.breakables.loaded, loaded.body, &sim::LoadedBody::body);
-        if (!loaded.check || !loaded.reserves || earlier == before.breakables.loaded.end() || earlier->check) continue;
+        if (!loaded.check || earlier == before.breakables.loaded.end() || earlier->check) continue;
         for (const sim::WaitingBreak& waiting : before.breakables.waiting) {
             if (waiting.entity != site.world.structure().bodies().at(loaded.body).entity) continue;
             has_begun = true;
-            EXPECT_EQ(std::ranges::count(loaded.check->groups, waiting.group), 0);
+            EXPECT_EQ(std::ranges::count(loaded.check->bodies[0].groups, waiting.group), 0);
         }
     }
     return has_begun;

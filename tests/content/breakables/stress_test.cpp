@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "crumple/error.h"
+#include "sim/breakables/section.h"
 #include "sim/breakables/stress_analysis.h"
 #include "tests/content/breakables/site.h"
 
@@ -42,7 +43,7 @@ sim::Framework row_of_cubes(int count, double side, double tip_load) {
         const auto node = static_cast<std::uint32_t>(index);
         row.nodes.push_back({from_double<sim::Length>({(index + 0.5) * side, 0, 0})});
         row.bonds.push_back({index == 0 ? sim::Framework::kGround : node - 1, node,
-                             sim::Section::square(from_double<sim::Area>(side * side),
+                             sim::square_section(from_double<sim::Area>(side * side),
                                                   from_double<sim::Length>({index * side, 0, 0}), sim::kAxisX),
                              from_double<sim::Length>(index == 0 ? side / 2 : side)});
     }
@@ -220,6 +221,54 @@ TEST(Stress, ADuctileBeamYieldsAndCarriesWhatBreaksABrittleOne) {
     EXPECT_TRUE(gives_way(beam(20, 20)));
 }
 
+TEST(Stress, ReinforcedConcreteAndSteelSagAndHangWherePlainConcreteFalls) {
+    for (const std::string_view material : {"concrete", "reinforced_concrete", "steel"}) {
+        SCOPED_TRACE(material);
+        // Its ends have rho g L^2 / 2 h, which is two and a half times the strength that it is given.
+        const double density = material == "steel" ? 7'850 : 2'450;
+        Site site(member({6, 0.2, 1}, 12, 1, "['left', 'right']", material));
+        site.command(fmt::format(R"({{"tune_preset": {{"name": "{}", "strength": {}}}}})", material,
+                                 density * kEarthGravity * 6 * 6 / (2 * 0.2) / 2.5));
+        site.run(3);
+        double lowest = 5;
+        for (const sim::BodyRecord& body : site.bodies("member")) {
+            if (body.motion == sim::Motion::kDynamic) lowest = std::min(lowest, site.position(body).y);
+        }
+        EXPECT_LT(lowest, 4.85);
+        EXPECT_EQ(lowest > 2, material != "concrete") << lowest;
+    }
+}
+
+TEST(Stress, WhatHangsByItsSteelFallsUnderMoreLoadAndGoesOnFromASnapshot) {
+    Site site(member({6, 0.2, 1}, 12, 1, "['left', 'right']", "reinforced_concrete"));
+    site.command(R"({"tune_preset": {"name": "reinforced_concrete", "strength": 9e5}})");
+    site.run(2);
+    const auto bars = [&] { return site.world.snapshot().joints.joints.size(); };
+    const std::size_t hanging_by = bars();
+    ASSERT_GT(hanging_by, 0U);
+    sim::World copy(site.world.snapshot());
+    const sim::Command blow = site.parse(explosion({0, 6, 0}, 3, 4, 30'000));
+    for (int tick = 0; tick < 90; ++tick) {
+        const std::span commands(&blow, tick == 10 ? 1 : 0);
+        site.step(commands);
+        copy.step(commands);
+        ASSERT_EQ(copy.hash(), site.world.hash()) << tick;
+    }
+    EXPECT_LT(bars(), hanging_by);
+    site.command(R"({"repair": {"target": "member"}})");
+    EXPECT_EQ(bars(), 0U);
+}
+
+TEST(Stress, ABlastThatBreaksNoBondByItselfIsALoad) {
+    // Spread over a tenth of a second, 300 N s on each square metre bends the foot of this wall with 8 MPa.
+    for (const auto& [impulse, holds] : {std::pair(10, true), {300, false}}) {
+        Site site("[preset.brick]\ntoughness = 1e8\n" + wall("2, 3, 0.1", 12));
+        site.command(explosion({0, 1.5, -1}, 4, 5, impulse));
+        site.run(1);
+        EXPECT_EQ(site.all<sim::BreakEvent>().empty(), holds) << impulse;
+    }
+}
+
 TEST(Stress, ALooseChunkBreaksOverWhatItLiesOn) {
     for (const auto& [strength, holds] : {std::pair(2e7, true), {5e5, false}}) {
         // It balances on a ridge, with 3 rho g L^2 / h = 2.8 MPa over that.
@@ -258,8 +307,11 @@ TEST(Stress, ASnapshotWithImpossibleLoadsIsRefused) {
     for (const Change change : std::initializer_list<Change>{
              [](sim::LoadedBody& loaded) { loaded.body = sim::BodyId::kNone; },
              [](sim::LoadedBody& loaded) { loaded.bearings.back().group = 999; },
-             [](sim::LoadedBody& loaded) { loaded.reserves = {{sim::EdgeFactor{0, {}}}}; },
-             [](sim::LoadedBody& loaded) { loaded.check = sim::StressCheck{.edges = {99'999}}; }}) {
+             [](sim::LoadedBody& loaded) { loaded.check.emplace(); },
+             [](sim::LoadedBody& loaded) {
+                 loaded.is_active = true;
+                 loaded.check = sim::StressCheck{{{.body = loaded.body, .edges = {99'999}}}};
+             }}) {
         sim::Snapshot snapshot = site.world.snapshot();
         change(snapshot.breakables.loaded.at(0));
         EXPECT_THROW(sim::World{snapshot}, InputError);

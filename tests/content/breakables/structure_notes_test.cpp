@@ -2,10 +2,16 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/content/breakables/house.h"
 #include "tests/content/breakables/site.h"
 
 namespace crumple::content {
 namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
 
 TEST(StructureNotes, GiveMassAnchorsAndTheMostLoadedBondOnceForInstancesThatStandAlike) {
     // At its root it has 3 rho g L^2 / h = 424 kPa.
@@ -15,12 +21,18 @@ TEST(StructureNotes, GiveMassAnchorsAndTheMostLoadedBondOnceForInstancesThatStan
     };
     const sim::Scene scene =
         Site::load("[preset.brick]\nstrength = 1e6\n" + overhang("first", "anchor = 'right'\nposition = [0, 5, 0]") +
-                   overhang("second", "anchor = 'right'\nrotation = [0, 30, 0]") +
+                   overhang("second", "anchor = 'right'\nposition = [0, 9, 0]\nrotation = [0, 30, 0]") +
                    overhang("loose", "anchor = 'none'\nposition = [9, 5, 0]"));
-    EXPECT_THAT(structure_notes(scene),
-                ::testing::ElementsAre(::testing::StartsWith(
-                    "first and 1 more like it: 720 kg, anchored by its right over 0.2 m^2; 42% of its strength in "
-                    "tension between group 1 and the world, at [-1.00, 5.00, ")));
+    EXPECT_THAT(structure_notes(sim::World(scene)),
+                ElementsAre(StartsWith("first and 1 more like it: 720 kg, anchored by its right over 0.2 m^2; 42% of its "
+                                       "strength in tension between group 1 and the world, at [-1.00, 5.00, "),
+                            "first, second: the anchored right side touches nothing, so it is fixed to the world"));
+}
+
+TEST(StructureNotes, GiveOneLineToEntitiesThatAreBondedTogether) {
+    const Site site(house_of_entities(1, 4));
+    EXPECT_THAT(structure_notes(site.world),
+                ElementsAre(AllOf(HasSubstr("floor0"), HasSubstr("north0"), HasSubstr("bonded together: 11"))));
 }
 
 }  // namespace
