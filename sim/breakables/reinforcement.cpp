@@ -13,9 +13,11 @@ namespace {
 constexpr Length kBarDepth = 0.1_m;
 constexpr Length kYieldStretch = 0.02_m;
 // For each unit of ductility: how far a bar lengthens before it parts, and the share of the section's strength that its
-// bars have. With these, reinforced concrete keeps a quarter of its strength in bending, and steel two thirds.
+// bars have. Bars with a share of 0.44 would be as strong in bending as the section was, so reinforced concrete keeps
+// half of that, and steel two thirds. Hanging between two supports, either carries more than it did as a beam.
 constexpr Length kBarStretch = 0.025_m;
-constexpr Number kBarStrength = Number::of(1, 80);
+constexpr Number kBarStrength = Number::of(1, 36);
+constexpr Number kMostBarStrength = 0.3_number;
 constexpr Tuning kMostDuctility = 40_tuning;
 // At this speed a bar's damping matches its yield force, which brings what hangs to rest.
 constexpr Speed kDampedSpeed = 2_mps;
@@ -44,7 +46,8 @@ void add_tear(TornCracks& cracks, const SupportGraph& graph, EdgeIndex edge, std
     const Resistance& resistance = graph.bearing_resistance_of(edge);
     const Tuning ductility = std::min(resistance.ductility, kMostDuctility);
     const Pressure tensile = resistance.strength * graph.edge(edge).cohesion * graph.strength;
-    cracks[bodies].push_back({ends, tensile * ends[0].section.area * kBarStrength * ductility, ductility});
+    const Number share = std::min(kBarStrength * ductility, kMostBarStrength);
+    cracks[bodies].push_back({ends, tensile * ends[0].section.area * share, ductility});
 }
 
 // A bond that has torn keeps its stretch until its sides have parted.

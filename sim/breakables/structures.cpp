@@ -95,8 +95,12 @@ private:
 void let_fall(BreakableStore& store, EntityId entity, std::span<const GroupIndex> groups) {
     const std::optional<Carrier> carrier = store.standing(entity);
     if (!carrier) return;
-    for (const JunctionSide& side : store.graph_of(*carrier).sides()) {
-        if (std::ranges::binary_search(groups, side.edge.a)) store.wear_junction(side, 1_number);
+    const SupportGraph graph = store.graph_of(*carrier);
+    for (const JunctionSide& side : graph.sides()) {
+        if (!side.holds() || !std::ranges::binary_search(groups, side.edge.a)) continue;
+        // One that is ductile tears, so that its bars keep a frame together as it falls.
+        store.anchorages.change(side, side.junction->wear, graph.bearing_resistance_of(graph.index_of(side)).ductility);
+        store.wear_junction(side, 1_number);
     }
     BreakableEdit edit(store, *carrier, {"load"});
     edit.overfill_pool();

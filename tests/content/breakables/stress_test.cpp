@@ -44,7 +44,7 @@ sim::Framework row_of_cubes(int count, double side, double tip_load) {
         row.nodes.push_back({from_double<sim::Length>({(index + 0.5) * side, 0, 0})});
         row.bonds.push_back({index == 0 ? sim::Framework::kGround : node - 1, node,
                              sim::square_section(from_double<sim::Area>(side * side),
-                                                  from_double<sim::Length>({index * side, 0, 0}), sim::kAxisX),
+                                                 from_double<sim::Length>({index * side, 0, 0}), sim::kAxisX),
                              from_double<sim::Length>(index == 0 ? side / 2 : side)});
     }
     row.nodes.back().load.force.y = from_double<sim::Force>(-tip_load);
@@ -224,11 +224,12 @@ TEST(Stress, ADuctileBeamYieldsAndCarriesWhatBreaksABrittleOne) {
 TEST(Stress, ReinforcedConcreteAndSteelSagAndHangWherePlainConcreteFalls) {
     for (const std::string_view material : {"concrete", "reinforced_concrete", "steel"}) {
         SCOPED_TRACE(material);
-        // Its ends have rho g L^2 / 2 h, which is two and a half times the strength that it is given.
+        // Its ends have rho g L^2 / 2 h, which is 1.6 times the strength that it is given. Hinges form at 1.33.
         const double density = material == "steel" ? 7'850 : 2'450;
         Site site(member({6, 0.2, 1}, 12, 1, "['left', 'right']", material));
+        site.command(R"({"damage": {"target": "member", "group": 0, "amount": 1}})");
         site.command(fmt::format(R"({{"tune_preset": {{"name": "{}", "strength": {}}}}})", material,
-                                 density * kEarthGravity * 6 * 6 / (2 * 0.2) / 2.5));
+                                 density * kEarthGravity * 6 * 6 / (2 * 0.2) / 1.6));
         site.run(3);
         double lowest = 5;
         for (const sim::BodyRecord& body : site.bodies("member")) {
@@ -241,11 +242,14 @@ TEST(Stress, ReinforcedConcreteAndSteelSagAndHangWherePlainConcreteFalls) {
 
 TEST(Stress, WhatHangsByItsSteelFallsUnderMoreLoadAndGoesOnFromASnapshot) {
     Site site(member({6, 0.2, 1}, 12, 1, "['left', 'right']", "reinforced_concrete"));
-    site.command(R"({"tune_preset": {"name": "reinforced_concrete", "strength": 9e5}})");
+    site.command(R"({"damage": {"target": "member", "group": 0, "amount": 1}})");
+    site.command(R"({"tune_preset": {"name": "reinforced_concrete", "strength": 1.35e6}})");
     site.run(2);
-    const auto bars = [&] { return site.world.snapshot().joints.joints.size(); };
-    const std::size_t hanging_by = bars();
-    ASSERT_GT(hanging_by, 0U);
+    const auto bars_to_the_world = [&] {
+        return std::ranges::count(site.world.snapshot().joints.joints, sim::BodyId::kNone,
+                                  [](const sim::Joint& bar) { return bar.ends[0].body; });
+    };
+    ASSERT_GT(bars_to_the_world(), 0);
     sim::World copy(site.world.snapshot());
     const sim::Command blow = site.parse(explosion({0, 6, 0}, 3, 4, 30'000));
     for (int tick = 0; tick < 90; ++tick) {
@@ -254,9 +258,9 @@ TEST(Stress, WhatHangsByItsSteelFallsUnderMoreLoadAndGoesOnFromASnapshot) {
         copy.step(commands);
         ASSERT_EQ(copy.hash(), site.world.hash()) << tick;
     }
-    EXPECT_LT(bars(), hanging_by);
+    EXPECT_EQ(bars_to_the_world(), 0);
     site.command(R"({"repair": {"target": "member"}})");
-    EXPECT_EQ(bars(), 0U);
+    EXPECT_TRUE(site.world.snapshot().joints.joints.empty());
 }
 
 TEST(Stress, ABlastThatBreaksNoBondByItselfIsALoad) {
@@ -304,14 +308,14 @@ TEST(Stress, ASnapshotWithImpossibleLoadsIsRefused) {
     Site site(member({4, 0.5, 0.4}, 24, 1, "'right'", "concrete") + weight(100, 1));
     site.run(0.5);
     using Change = void (*)(sim::LoadedBody&);
-    for (const Change change : std::initializer_list<Change>{
-             [](sim::LoadedBody& loaded) { loaded.body = sim::BodyId::kNone; },
-             [](sim::LoadedBody& loaded) { loaded.bearings.back().group = 999; },
-             [](sim::LoadedBody& loaded) { loaded.check.emplace(); },
-             [](sim::LoadedBody& loaded) {
-                 loaded.is_active = true;
-                 loaded.check = sim::StressCheck{{{.body = loaded.body, .edges = {99'999}}}};
-             }}) {
+    for (const Change change :
+         std::initializer_list<Change>{[](sim::LoadedBody& loaded) { loaded.body = sim::BodyId::kNone; },
+                                       [](sim::LoadedBody& loaded) { loaded.bearings.back().group = 999; },
+                                       [](sim::LoadedBody& loaded) { loaded.check.emplace(); },
+                                       [](sim::LoadedBody& loaded) {
+                                           loaded.is_active = true;
+                                           loaded.check = sim::StressCheck{{{.body = loaded.body, .edges = {99'999}}}};
+                                       }}) {
         sim::Snapshot snapshot = site.world.snapshot();
         change(snapshot.breakables.loaded.at(0));
         EXPECT_THROW(sim::World{snapshot}, InputError);

@@ -23,10 +23,11 @@ TEST(StructureNotes, GiveMassAnchorsAndTheMostLoadedBondOnceForInstancesThatStan
         Site::load("[preset.brick]\nstrength = 1e6\n" + overhang("first", "anchor = 'right'\nposition = [0, 5, 0]") +
                    overhang("second", "anchor = 'right'\nposition = [0, 9, 0]\nrotation = [0, 30, 0]") +
                    overhang("loose", "anchor = 'none'\nposition = [9, 5, 0]"));
-    EXPECT_THAT(structure_notes(sim::World(scene)),
-                ElementsAre(StartsWith("first and 1 more like it: 720 kg, anchored by its right over 0.2 m^2; 42% of its "
-                                       "strength in tension between group 1 and the world, at [-1.00, 5.00, "),
-                            "first, second: the anchored right side touches nothing, so it is fixed to the world"));
+    EXPECT_THAT(
+        structure_notes(sim::World(scene)),
+        ElementsAre(StartsWith("first and 1 more like it: 720 kg, anchored by its right over 0.2 m^2; 42% of its "
+                               "strength in tension between group 1 and the world, at [-1.00, 5.00, "),
+                    "first, second: the anchored right side touches nothing, so it is fixed to the world"));
 }
 
 TEST(StructureNotes, GiveOneLineToEntitiesThatAreBondedTogether) {

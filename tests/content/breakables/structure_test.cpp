@@ -91,9 +91,10 @@ TEST(Structure, AVanMakesAHoleInAHouseOfEntitiesAndNoMore) {
 
 TEST(Structure, AHouseOfEntitiesOnAMeshFallsWithoutThreeWallsAndGoesOnFromSnapshots) {
     const Scratch scratch;
-    Site site(house_of_entities(2, 10) +
-              fmt::format("[[body]]\nname = 'land'\nmotion = 'static'\nshape.mesh = '{}'\n",
-                          scratch.write("land.obj", "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n").string()));
+    Site site(
+        house_of_entities(2, 10) +
+        fmt::format("[[body]]\nname = 'land'\nmotion = 'static'\nshape.mesh = '{}'\n",
+                    scratch.write("land.obj", "v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\nf 1 2 3 4\n").string()));
     remove_entities(site, {"ground"});
     site.run(0.3);
     ASSERT_EQ(share_that_stands(site), 1);
@@ -106,6 +107,18 @@ TEST(Structure, AHouseOfEntitiesOnAMeshFallsWithoutThreeWallsAndGoesOnFromSnapsh
         ASSERT_EQ(copy->hash(), site.world.hash()) << tick;
     }
     EXPECT_LT(share_that_stands(site), 0.35);
+}
+
+TEST(Structure, AFrameOfSteelEntitiesKeepsTogetherAsItFallsAndOneOfBrickDoesNot) {
+    for (const std::string_view material : {"steel", "brick"}) {
+        const std::string keys = fmt::format("material = '{}'", material);
+        // An arm on a post, which stands on a plinth of 1 m.
+        Site site(block("plinth", {3, 1, 3}, {0, 0.5, 0}) + block("post", {2, 2, 2}, {0, 2, 0}, keys, 1) +
+                  block("arm", {0.6, 0.3, 0.3}, {1.3, 2.8, 0}, keys, 1));
+        remove_entities(site, {"plinth"});
+        site.run(2);
+        EXPECT_EQ(site.position(site.bodies("arm").back()).y > 1.5, material == "steel");
+    }
 }
 
 TEST(Structure, APaneAndALampPostGoWithTheWallThatTheyStandOn) {
@@ -123,10 +136,11 @@ TEST(Structure, APaneAndALampPostGoWithTheWallThatTheyStandOn) {
 TEST(Structure, AnAnchoredSideHoldsOnlyWhereItTouches) {
     // A slab that rests on a pier by its last half metre, or on one under all of it.
     for (const double pier : {0.5, 6.0}) {
-        Site site(block("slab", {6, 0.2, 1}, {0, 2.1, 0}, "material = 'concrete'", 12) +
-                  fmt::format("[[body]]\nname = 'pier'\nmotion = 'static'\nshape.box = [{}, 2, 1]\nposition = [{}, 1, 0]\n"
-                              "[[body]]\nname = 'load'\nshape.box = [0.5, 0.2, 0.5]\nmass = 5000\nposition = [2.5, 2.3, 0]\n",
-                              pier, pier / 2 - 3));
+        Site site(
+            block("slab", {6, 0.2, 1}, {0, 2.1, 0}, "material = 'concrete'", 12) +
+            fmt::format("[[body]]\nname = 'pier'\nmotion = 'static'\nshape.box = [{}, 2, 1]\nposition = [{}, 1, 0]\n"
+                        "[[body]]\nname = 'load'\nshape.box = [0.5, 0.2, 0.5]\nmass = 5000\nposition = [2.5, 2.3, 0]\n",
+                        pier, pier / 2 - 3));
         site.run(1);
         EXPECT_EQ(site.standing_share("slab") == 1, pier == 6);
     }

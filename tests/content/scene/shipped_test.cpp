@@ -93,6 +93,8 @@ TEST(ShippedScenes, TheSandboxsWallsBreakMoreCoarselyTheFartherTheyAreFromAPlaye
 TEST(ShippedScenes, TheExamplesDoWhatTheySay) {
     EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/crash_test.toml"), 3), IsSupersetOf({"break", "dent"}));
     EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/level.toml"), 10), IsSupersetOf({"break", "sensor"}));
+    const EventTypes falls{"break", "strain", "root_break"};
+    EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/house.toml"), 5, falls), IsSupersetOf(falls));
 }
 
 TEST_F(SceneTest, TheTutorialsCarBreaksItsWall) {
