@@ -16,7 +16,7 @@ constexpr Speed kHitSpeed = 1_mps;
 constexpr Length kHarmlessOverlap = 0.03_m;
 // With this many bodies awake, what breaks on other pieces or a thick floor waits too. Otherwise each tick of a
 // collapse would be solved several times.
-constexpr std::size_t kCrowd = 400;
+constexpr std::size_t kCrowd = 100;
 // What breaks a group that does not affect vehicles.
 constexpr Impulse kTouch = Impulse::of(1, 16);
 

@@ -46,7 +46,11 @@ public:
         if (std::ranges::none_of(borders_, [&](const Border& border) { return graph_.edge(border.edge).has_area(); }))
             return;
         Impulse sum;
-        for (const Border& border : borders_) sum += border.hold;
+        for (const Border& border : borders_) {
+            sum += border.hold;
+            // The push is never less than what it puts on the border.
+            if (sum >= weakest.impulse) return;
+        }
         const Impulse impulse = push_for(sum * (kGentleGrowth + steps_) / kGentleGrowth, mass_, push_);
         if (impulse >= weakest.impulse || sum >= kUnbreakable / 65'536) return;
         weakest.impulse = impulse;
