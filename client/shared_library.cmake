@@ -12,6 +12,8 @@ file(CONFIGURE OUTPUT ${export_script} @ONLY CONTENT "{
     crumple_*;
     _ZT[ISV]N7crumple10InputErrorE;
     extern \"C++\" {
+      crumple::craze*;
+      crumple::crease*;
       crumple::deform*;
 @exported_members@    };
   local: *;

@@ -11,6 +11,8 @@ namespace {
 
 static_assert(sizeof(crumple_vertex) == sizeof(RenderVertex) && sizeof(crumple_cloth_vertex) == sizeof(ClothVertex));
 static_assert(offsetof(crumple_vertex, colour) == offsetof(RenderVertex, colour));
+static_assert(sizeof(crumple_vertex_damage) == sizeof(VertexDamage));
+static_assert(CRUMPLE_STRESS_SHEAR == static_cast<int>(StressLine::Mode::kShear));
 static_assert(CRUMPLE_ENTITY_CHARACTER == static_cast<int>(Entity::Kind::kCharacter));
 static_assert(CRUMPLE_POSTURE_PRONE == static_cast<int>(Posture::kProne));
 static_assert(CRUMPLE_FOOTING_SLIDING == static_cast<int>(CharacterView::Footing::kSliding));
@@ -89,6 +91,7 @@ void fill(const RenderMesh& from, crumple_mesh& to) {
     to.index_count = from.indices.size();
     to.edges = from.edges.data();
     to.edge_index_count = from.edges.size();
+    if (!from.damage.empty()) to.damage = reinterpret_cast<const crumple_vertex_damage*>(from.damage.data());
 }
 
 void fill(const RenderMaterial& from, crumple_material& to) {
@@ -132,6 +135,7 @@ void fill(const VehicleView& from, crumple_vehicle& to) {
     to.engine_is_exact = from.engine_is_exact ? 1 : 0;
     to.damage = from.damage;
     to.wheel_count = static_cast<uint32_t>(from.wheels.size());
+    to.engine_stopped = from.engine_stopped ? 1 : 0;
 }
 
 void fill(const WheelView& from, crumple_wheel& to) {
@@ -149,6 +153,7 @@ void fill(const WheelView& from, crumple_wheel& to) {
     to.roll = from.roll;
     to.drop = from.drop;
     to.spin = from.spin;
+    to.burst = from.burst ? 1 : 0;
 }
 
 void fill(const DentLattice& from, crumple_lattice& to) {
@@ -160,6 +165,7 @@ void fill(const DentLattice& from, crumple_lattice& to) {
     put(to.cells, from.cells);
     to.offsets = reinterpret_cast<const float*>(from.offsets.data());
     to.node_count = from.offsets.size();
+    to.seed = from.seed;
 }
 
 void fill(const ZoneState& from, crumple_zone& to) {
@@ -193,6 +199,15 @@ void fill(const BondLine& from, crumple_bond& to) {
     to.area = from.area;
     put(to.from, from.ends[0]);
     put(to.to, from.ends[1]);
+}
+
+void fill(const StressLine& from, crumple_stress& to) {
+    put(to.entities, from.entities);
+    put(to.groups, from.groups);
+    put(to.from, from.ends[0]);
+    put(to.to, from.ends[1]);
+    to.load = from.load;
+    to.mode = static_cast<int32_t>(from.mode);
 }
 
 void fill(const WaterView& from, crumple_water& to) {
@@ -307,8 +322,16 @@ size_t crumple_view_panes(const crumple_view* view, crumple_pane* out, size_t ca
     return read_list(view, &View::panes, out, capacity, item_size);
 }
 
+size_t crumple_view_lamps(const crumple_view* view, crumple_pane* out, size_t capacity, size_t item_size) {
+    return read_list(view, &View::lamps, out, capacity, item_size);
+}
+
 size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t capacity, size_t item_size) {
     return read_list(view, &View::bonds, out, capacity, item_size);
+}
+
+size_t crumple_view_stresses(const crumple_view* view, crumple_stress* out, size_t capacity, size_t item_size) {
+    return read_list(view, &View::stresses, out, capacity, item_size);
 }
 
 size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size) {
@@ -341,16 +364,6 @@ int32_t crumple_view_find_material(const crumple_view* view, uint32_t id, crumpl
 
 int32_t crumple_view_find_image(const crumple_view* view, uint32_t id, crumple_image* out, size_t size) {
     return read_one(view, &View::find_image, id, out, size);
-}
-
-void crumple_deform(const crumple_lattice* lattice, size_t lattice_size, crumple_vertex* vertices, size_t count) {
-    const crumple_lattice given = copy_in(lattice, lattice_size);
-    if (given.offsets == nullptr || vertices == nullptr) return;
-    deform({.origin = std::to_array(given.origin),
-            .cell_size = std::to_array(given.cell_size),
-            .cells = std::to_array(given.cells),
-            .offsets = {reinterpret_cast<const std::array<float, 3>*>(given.offsets), given.node_count}},
-           {reinterpret_cast<RenderVertex*>(vertices), count});
 }
 
 }  // extern "C"

@@ -189,7 +189,7 @@ void SceneGlass::refresh_windows(const SceneBody& body, const EffectAsset& asset
         PaneDamage damage{.is_open = true, .held_sides = ~std::uint64_t{0}};
         for (std::size_t other = 0; other < parts.size(); ++other) {
             const sim::BodyPart& part = parts[other];
-            if (part.kind == sim::PartKind::kWindow || !body.is_missing(other)) continue;
+            if (sim::shatters(part.kind) || !body.is_missing(other)) continue;
             if (box_of(part.box).contains(box_of(window.box).centre())) {
                 const BodyProxy* door = colliders.body_at({.entity = body.entity->id, .part = part.name});
                 setting.body = door != nullptr ? door->row->id() : body.id();

@@ -5,9 +5,7 @@
 
 namespace crumple {
 namespace client {
-namespace {
 
-/// Counted in cells from the origin, and held inside the lattice. A NaN becomes 0.
 glm::vec3 place_in(const DentLattice& lattice, const glm::vec3& point) {
     glm::vec3 place = (point - to_glm(lattice.origin)) / to_glm(lattice.cell_size);
     for (int axis = 0; axis < 3; ++axis) {
@@ -33,10 +31,8 @@ glm::vec3 trilinear_offset(const DentLattice& lattice, const glm::vec3& place) {
     return mix(face(first), face(first + stride[2]), share.z);
 }
 
-// The dent takes the axes to the columns x, y, z of J = I + d(offset)/d(point). A normal goes by J's cofactor matrix,
-// whose columns are y x z, z x x and x x y. The gradient is taken across a quarter of a cell, which rounds the creases
-// at lattice planes.
-glm::vec3 dented_normal(const DentLattice& lattice, const glm::vec3& place, const glm::vec3& normal) {
+// The gradient is taken across a quarter of a cell, which rounds the kinks at lattice planes.
+std::array<glm::vec3, 3> tangents_at(const DentLattice& lattice, const glm::vec3& place) {
     std::array<glm::vec3, 3> tangents{kLeft, kUp, kForward};
     for (int axis = 0; axis < 3; ++axis) {
         glm::vec3 low = place;
@@ -46,7 +42,12 @@ glm::vec3 dented_normal(const DentLattice& lattice, const glm::vec3& place, cons
         const glm::vec3 change = trilinear_offset(lattice, high) - trilinear_offset(lattice, low);
         tangents[axis] += change * (1 / ((high[axis] - low[axis]) * lattice.cell_size[axis]));
     }
-    const auto& [x, y, z] = tangents;
+    return tangents;
+}
+
+// A normal goes by the cofactor matrix of the tangents x, y and z, whose columns are y x z, z x x and x x y.
+glm::vec3 dented_normal(const DentLattice& lattice, const glm::vec3& place, const glm::vec3& normal) {
+    const auto [x, y, z] = tangents_at(lattice, place);
     return direction_of(cross(y, z) * normal.x + cross(z, x) * normal.y + cross(x, y) * normal.z, normal);
 }
 
@@ -60,8 +61,6 @@ bool fits_together(const DentLattice& lattice) {
     }
     return lattice.offsets.size() == nodes;
 }
-
-}  // namespace
 
 glm::vec3 DentField::offset_at(const glm::vec3& rest) const {
     if (!is_dented()) return {};

@@ -9,6 +9,18 @@
 
 namespace crumple::client {
 
+/// Along each axis, the lattice of folds has this many cells in each of the dent lattice's.
+std::uint32_t folds_in_cell();
+
+/// The functions below are only for a lattice of which this is true.
+bool fits_together(const DentLattice& lattice);
+/// Counted in cells from the origin, and held inside the lattice. A NaN becomes 0.
+glm::vec3 place_in(const DentLattice& lattice, const glm::vec3& point);
+glm::vec3 trilinear_offset(const DentLattice& lattice, const glm::vec3& place);
+/// What the dent makes of each axis: the columns of I + d(offset)/d(point).
+std::array<glm::vec3, 3> tangents_at(const DentLattice& lattice, const glm::vec3& place);
+glm::vec3 dented_normal(const DentLattice& lattice, const glm::vec3& place, const glm::vec3& normal);
+
 /// A body's dent lattice in floats, in the frame of its undented shape. crumple::deform() reads it in the same way.
 struct DentField {
     std::array<float, 3> origin{};

@@ -55,7 +55,8 @@ WheelView view_of_wheel(const SceneBody& body, const sim::VehicleType& type, con
                    .steer = wheel.steer,
                    .roll = wheel.roll,
                    .drop = wheel.drop,
-                   .spin = wheel.spin};
+                   .spin = wheel.spin,
+                   .burst = body.is_burst(index)};
     view.contact = wheel.contact && view.attached;
     if (!view.contact) return view;
     const glm::vec3 arm = chassis.rotation * (place.centre - kUp * view.radius - vec3_of(type.centre_of_mass));
@@ -80,23 +81,22 @@ VehicleView view_of_vehicle(const SceneBody& body, const sim::VehicleType& type,
         damage += std::min(float_of(body.zone_depths[zone]) / float_of(levels.back()), 1.0F) /
                   static_cast<float>(body.zone_depths.size());
     }
+    const bool is_stopped = body.record->dents && body.record->dents->engine_stopped;
     const EngineState engine = motion.engine ? *motion.engine : estimate_engine(type, motion);
     return {.entity = motion.entity,
             .body = motion.id,
             .speed = dot(to_glm(motion.velocity), to_rotation(motion.rotation) * kForward),
-            .engine_rpm = engine.rpm,
+            .engine_rpm = is_stopped ? 0 : engine.rpm,
             .gear = engine.gear,
             .engine_is_exact = motion.engine.has_value(),
             .damage = damage,
-            .wheels = wheels};
+            .wheels = wheels,
+            .engine_stopped = is_stopped};
 }
 
 void add_lattice(const SceneBody& body, std::vector<DentLattice>& lattices) {
     if (!body.archetype->dents || body.role.kind == LookPart::Kind::kWheel) return;
-    DentLattice& lattice = lattices.emplace_back(body.dents.lattice());
-    lattice.entity = static_cast<std::uint32_t>(body.record->entity);
-    lattice.body = static_cast<std::uint32_t>(body.id());
-    lattice.revision = body.dent_revision;
+    lattices.push_back(body.lattice());
 }
 
 void add_zones(const SceneBody& body, std::vector<ZoneState>& zones) {
@@ -122,12 +122,11 @@ PaneState pane_of(const SceneBody& body, const LookPart& part, const sim::Aabb& 
             .high = floats(box.high)};
 }
 
-void add_windows(const SceneBody& body, std::vector<PaneState>& panes) {
+void add_glass_parts(const SceneBody& body, sim::PartKind kind, std::vector<PaneState>& panes) {
     const std::span parts = body.archetype->parts();
     for (std::uint32_t index = 0; body.is_main() && index < parts.size(); ++index) {
-        if (parts[index].kind != sim::PartKind::kWindow) continue;
-        panes.push_back(pane_of(body, {LookPart::Kind::kPart, index}, parts[index].box,
-                                body.is_missing(index) ? PaneState::State::kOpen : PaneState::State::kIntact));
+        if (parts[index].kind != kind) continue;
+        panes.push_back(pane_of(body, {LookPart::Kind::kPart, index}, parts[index].box, body.state_of_glass(index)));
     }
 }
 
@@ -242,11 +241,17 @@ std::span<const ZoneState> BodyLists::zones() { return update(zones_, Follows::k
 
 std::span<const PaneState> BodyLists::panes() {
     update(panes_, Follows::kRecords, [this](const SceneBody& body, std::vector<PaneState>& own) {
-        add_windows(body, own);
+        add_glass_parts(body, sim::PartKind::kWindow, own);
         if (body.archetype->blueprint) add_glass_groups(body, *body.archetype->blueprint, own, pane_hits_[body.id()]);
     });
     forget_gone_bodies(pane_hits_, panes_.changes, scene_);
     return panes_.items;
+}
+
+std::span<const PaneState> BodyLists::lamps() {
+    return update(lamps_, Follows::kRecords, [](const SceneBody& body, std::vector<PaneState>& own) {
+        add_glass_parts(body, sim::PartKind::kLamp, own);
+    });
 }
 
 std::span<const BondLine> BodyLists::bonds() {

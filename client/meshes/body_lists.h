@@ -39,6 +39,7 @@ public:
     std::span<const DentLattice> lattices();
     std::span<const ZoneState> zones();
     std::span<const PaneState> panes();
+    std::span<const PaneState> lamps();
     std::span<const BondLine> bonds();
 
 private:
@@ -60,6 +61,7 @@ private:
     List<DentLattice> lattices_;
     List<ZoneState> zones_;
     List<PaneState> panes_;
+    List<PaneState> lamps_;
     List<BondLine> bonds_;
     /// What the items point into.
     std::map<sim::BodyId, std::vector<WheelView>> wheels_;

@@ -1,5 +1,7 @@
 #include "client/meshes/body_meshes.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "client/scene/archetype.h"
@@ -20,6 +22,20 @@ Drawable::Kind drawn_kind(LookPart::Kind kind) {
     }
 }
 
+bool is_damaged(const SceneBody& body, const LookPart& part) {
+    if (part.kind == LookPart::Kind::kPart) return body.state_of_glass(part.index) != PaneState::State::kIntact;
+    if (part.kind == LookPart::Kind::kWheel) return body.is_burst(part.index);
+    return part.kind == LookPart::Kind::kDamagedGroup;
+}
+
+bool has_lost_a_neighbour(const SceneBody& body, sim::GroupIndex group) {
+    const sim::Blueprint& blueprint = *body.archetype->blueprint;
+    return std::ranges::any_of(blueprint.node(group).edges, [&](sim::EdgeIndex index) {
+        const sim::Edge& edge = blueprint.edges()[index];
+        return edge.kind == sim::Edge::Kind::kBond && !body.carries(edge.other(group));
+    });
+}
+
 }  // namespace
 
 Drawable drawable_of(const SceneBody& body, const LookPart& part, const StoredMesh& mesh) {
@@ -30,7 +46,7 @@ Drawable drawable_of(const SceneBody& body, const LookPart& part, const StoredMe
             .kind = drawn_kind(part.kind),
             .index = part.index,
             .name = body.archetype->name_of(part),
-            .damaged = part.kind == LookPart::Kind::kDamagedGroup};
+            .damaged = is_damaged(body, part)};
 }
 
 BodyMeshes::BodyMeshes(ShownScene& scene, MeshStore& store, DrawList& list)
@@ -47,46 +63,58 @@ void BodyMeshes::draw(const std::optional<Place>& eye) {
     }
     if (changes_.is_whole) {
         list_.clear_bodies();
-        std::erase_if(dented_, [this](const auto& entry) { return scene_.find(entry.first) == nullptr; });
+        std::erase_if(own_, [this](const auto& entry) { return scene_.find(entry.first) == nullptr; });
     }
     for (const sim::BodyId id : changes_.bodies) redraw(id);
     terrain_.draw(eye);
-    for (const SceneBody* body : changes_.moved) list_.place(*body, scene_.motion_of(*body));
+    for (const SceneBody* body : changes_.moved) {
+        const Body& motion = scene_.motion_of(*body);
+        list_.place(*body, motion);
+        if (motion.wheels.empty()) continue;
+        if (const auto own = own_.find(body->id()); own != own_.end()) own->second.follow_wheels(*body, motion);
+    }
 }
 
 void BodyMeshes::redraw(sim::BodyId id) {
-    DentedCopies old;
-    if (auto entry = dented_.extract(id)) old = std::move(entry.mapped());
+    OwnMeshes earlier;
+    if (auto entry = own_.extract(id)) earlier = std::move(entry.mapped());
     if (terrain_.take(id)) return;
     std::vector<Drawable> drawables;
     if (const SceneBody* body = scene_.find(id); body != nullptr && body->archetype != nullptr && !body->is_sensor()) {
         MeshSet& set = mesh_set_of(*body);
         const std::array tint = tint_of(scene_.find_entity(body->entity->id)->colour);
+        OwnMeshes own;
+        std::vector<const StoredMesh*> meshes;
         for (const LookPart& part : body->parts(true)) {
-            for (const MeshHandle& rest : set.meshes_of(part)) {
-                const StoredMesh* mesh = rest.get();
-                if (body->dents.is_dented() && part.kind != LookPart::Kind::kWheel) {
-                    mesh =
-                        &dented_copy(*body, *rest, set, dented_[id][rest->shown.id] = std::move(old[rest->shown.id]));
-                }
+            meshes.clear();
+            if (body->archetype->blueprint) {
+                add_piece_meshes(*body, part, set, meshes);
+            } else {
+                own.add_part(*body, part, set, store_, earlier, meshes);
+            }
+            for (const StoredMesh* mesh : meshes) {
                 drawables.push_back(drawable_of(*body, part, *mesh));
                 if (store_.takes_colour(mesh->shown.material)) drawables.back().tint = tint;
             }
         }
+        if (!own.empty()) own_.emplace(id, std::move(own));
     }
     list_.set(static_cast<DrawList::Owner>(id), drawables);
 }
 
-const StoredMesh& BodyMeshes::dented_copy(const SceneBody& body, const StoredMesh& rest, MeshSet& set,
-                                          DentedCopy& copy) {
-    if (std::exchange(copy.dent_revision, body.dent_revision) == body.dent_revision) return *copy.mesh;
-    const DentLattice lattice = body.dents.lattice();
-    const Geometry& fine = set.fine_geometry(rest, lattice);
-    if (!copy.mesh) copy.mesh = store_.add_mesh(fine, rest.shown.material, rest.node);
-    copy.mesh->geometry.vertices = fine.vertices;
-    deform(lattice, copy.mesh->geometry.vertices);
-    copy.mesh->revise();
-    return *copy.mesh;
+// Only a piece that has lost a neighbour can show a cut face, so only those are made rough.
+void BodyMeshes::add_piece_meshes(const SceneBody& body, const LookPart& part, MeshSet& set,
+                                  std::vector<const StoredMesh*>& meshes) const {
+    const std::span flat = set.meshes_of(part);
+    const bool is_as_cut =
+        part.kind != LookPart::Kind::kBody && flat.data() == set.meshes_of({LookPart::Kind::kGroup, part.index}).data();
+    const std::span rough = is_as_cut && has_lost_a_neighbour(body, static_cast<sim::GroupIndex>(part.index))
+                                ? set.rough_faces_of(part.index)
+                                : std::span<const MeshHandle>{};
+    for (const MeshHandle& mesh : flat) {
+        if (rough.empty() || !store_.find_material(mesh->shown.material)->interior) meshes.push_back(mesh.get());
+    }
+    for (const MeshHandle& mesh : rough) meshes.push_back(mesh.get());
 }
 
 MeshSet& BodyMeshes::mesh_set_of(const SceneBody& body) {

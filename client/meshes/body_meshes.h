@@ -4,9 +4,11 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "client/meshes/draw_list.h"
 #include "client/meshes/mesh_set.h"
+#include "client/meshes/own_meshes.h"
 #include "client/meshes/terrain_meshes.h"
 #include "client/scene/shown_scene.h"
 
@@ -24,16 +26,10 @@ public:
     void draw(const std::optional<Place>& eye);
 
 private:
-    struct DentedCopy {
-        MeshHandle mesh;
-        std::uint32_t dent_revision = 0;
-    };
-    /// By the id of the mesh that each is a copy of.
-    using DentedCopies = std::map<std::uint32_t, DentedCopy>;
-
     void redraw(sim::BodyId id);
     MeshSet& mesh_set_of(const SceneBody& body);
-    const StoredMesh& dented_copy(const SceneBody& body, const StoredMesh& rest, MeshSet& set, DentedCopy& copy);
+    void add_piece_meshes(const SceneBody& body, const LookPart& part, MeshSet& set,
+                          std::vector<const StoredMesh*>& meshes) const;
 
     ShownScene& scene_;
     MeshStore& store_;
@@ -42,7 +38,7 @@ private:
     TerrainMeshes terrain_{scene_, store_, list_, TerrainMeshes::Style::kSurfaces};
     /// By the archetype, the look, and the surface and paint of what the look lacks.
     std::map<std::tuple<const Archetype*, std::optional<protocol::Digest>, sim::SurfaceId, bool>, MeshSet> mesh_sets_;
-    std::map<sim::BodyId, DentedCopies> dented_;
+    std::map<sim::BodyId, OwnMeshes> own_;
 };
 
 /// One mesh of one part of a body, not yet placed.

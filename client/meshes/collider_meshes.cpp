@@ -42,7 +42,7 @@ Polygons dented_outline(const SceneBody& body, const sim::DentProfile& profile, 
     }
     sim::PartSet cut_out = 0;
     for (std::size_t part = 0; part < profile.parts.size(); ++part) {
-        if (body.is_missing(part) && profile.parts[part].kind != sim::PartKind::kWindow) cut_out |= 1U << part;
+        if (body.is_missing(part) && !sim::shatters(profile.parts[part].kind)) cut_out |= 1U << part;
     }
     const sim::SharedShape rest = without_parts(archetype.shape, profile, cut_out);
     return polygons_of(lattice.is_dented() ? *dented_shape(rest, lattice, profile) : *rest, no_material);

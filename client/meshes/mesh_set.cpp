@@ -6,14 +6,27 @@
 #include <utility>
 
 #include "client/math/from_fixed.h"
+#include "client/meshes/rough_faces.h"
 #include "client/meshes/solids.h"
 #include "client/meshes/vehicle_meshes.h"
+#include "client/meshes/wheel_meshes.h"
 #include "client/scene/archetype.h"
 
 namespace crumple::client {
 namespace {
 
 using PartKind = LookPart::Kind;
+
+std::string surface_name(sim::SurfaceId surface, const std::vector<std::string>& names) {
+    const auto index = static_cast<std::size_t>(surface);
+    return index < names.size() ? names[index] : "default";
+}
+
+/// A type that a command added has the first surface if the world lacks its own.
+std::string surface_name(const sim::Substance& substance, const std::vector<std::string>& names) {
+    const sim::SurfaceId surface = substance.material.surface;
+    return surface == sim::SurfaceId{} ? substance.name : surface_name(surface, names);
+}
 
 /// Fills in what a look lacks.
 class MeshSetBuilder {
@@ -40,11 +53,6 @@ private:
 
     void add(const Polygons& polygons, const std::string& node = {}) {
         std::ranges::move(sections_of(polygons, node), std::back_inserter(sections_));
-    }
-
-    std::string name_of(sim::SurfaceId surface) const {
-        const auto index = static_cast<std::size_t>(surface);
-        return index < surfaces_.names.size() ? surfaces_.names[index] : "default";
     }
 
     /// Gives each part that the look lacks what is in its box.
@@ -98,7 +106,7 @@ private:
             const std::span own = archetype_.level ? archetype_.level->materials : archetype_.shape->materials();
             const auto found = std::ranges::find(own, part, &sim::PartMaterial::part);
             const sim::Material& material = found == own.end() ? surfaces_.material : found->material;
-            return store_.stock_material(name_of(material.surface),
+            return store_.stock_material(surface_name(material.surface, surfaces_.names),
                                          {.painted = surfaces_.painted, .double_sided = archetype_.level.has_value()});
         };
         Polygons polygons;
@@ -110,15 +118,13 @@ private:
                                         : polygons_of(*archetype_.shape, material_of);
             if (!archetype_.parts().empty()) polygons = lined(with_parts_cut(std::move(polygons)));
         }
-        add(archetype_.dents ? sliced(polygons, archetype_.undented().lattice()) : polygons);
+        add(polygons);
     }
 
     Polygons group_polygons(const sim::Blueprint& blueprint, const LookPart& part) {
         const auto group = static_cast<sim::GroupIndex>(part.index);
         const sim::Substance& substance = blueprint.type().substances[blueprint.group(group).substance];
-        // A type that a command added has the first surface if the world lacks its own.
-        const sim::SurfaceId surface = substance.material.surface;
-        const std::string name = surface == sim::SurfaceId{} ? substance.name : name_of(surface);
+        const std::string name = surface_name(substance, surfaces_.names);
         const sim::Node& node = blueprint.node(group);
         Polygons polygons;
         for (const sim::SharedConvex& convex : part.kind == PartKind::kGroup ? node.shapes : node.damaged_shapes) {
@@ -196,8 +202,20 @@ private:
 
 }  // namespace
 
-MeshSet::MeshSet(const Archetype& archetype, MeshSections look, const Surfaces& surfaces, MeshStore& store) {
-    for (MeshSection& section : MeshSetBuilder(archetype, std::move(look), surfaces, store).finish()) {
+MeshSet::MeshSet(const Archetype& archetype, MeshSections look, const Surfaces& surfaces, MeshStore& store)
+    : archetype_(archetype), store_(store) {
+    MeshSections sections = MeshSetBuilder(archetype, std::move(look), surfaces, store).finish();
+    if (archetype.vehicle) {
+        for (MeshSection& section : take_tracks(sections, *archetype.vehicle)) {
+            tracks_.push_back(store.add_mesh(std::move(section.geometry), section.material, section.node));
+        }
+    }
+    if (archetype.blueprint) {
+        for (const sim::Substance& substance : archetype.blueprint->type().substances) {
+            roughness_.push_back(fracture_roughness(surface_name(substance, surfaces.names)));
+        }
+    }
+    for (MeshSection& section : sections) {
         meshes_[{section.part.kind, section.part.index}].push_back(
             store.add_mesh(std::move(section.geometry), section.material, section.node));
     }
@@ -210,9 +228,44 @@ std::span<const MeshHandle> MeshSet::meshes_of(const LookPart& part) const {
                                                 : std::span<const MeshHandle>{};
 }
 
+FlatPiece MeshSet::flat_piece(std::uint32_t group) const {
+    FlatPiece piece{group};
+    for (const MeshHandle& mesh : meshes_of({PartKind::kGroup, group})) {
+        piece.meshes.push_back(&mesh->geometry);
+        if (!store_.find_material(mesh->shown.material)->interior) continue;
+        append(piece.cut_faces, mesh->geometry.faces(mesh->shown.material, {PartKind::kGroup, group}));
+    }
+    return piece;
+}
+
+std::span<const MeshHandle> MeshSet::rough_faces_of(std::uint32_t group) {
+    const sim::Blueprint& blueprint = *archetype_.blueprint;
+    const auto own = static_cast<sim::GroupIndex>(group);
+    const std::uint8_t substance = blueprint.group(own).substance;
+    if (roughness_[substance] == 0) return {};
+    const auto [entry, is_new] = rough_.try_emplace(group);
+    if (!is_new) return entry->second;
+    // Two materials part cleanly at their joint.
+    std::set<sim::GroupIndex> bonded;
+    for (const sim::EdgeIndex index : blueprint.node(own).edges) {
+        const sim::Edge& edge = blueprint.edges()[index];
+        if (edge.kind == sim::Edge::Kind::kBond && blueprint.group(edge.other(own)).substance == substance) {
+            bonded.insert(edge.other(own));
+        }
+    }
+    std::vector<FlatPiece> neighbours;
+    neighbours.reserve(bonded.size());
+    for (const sim::GroupIndex other : bonded) neighbours.push_back(flat_piece(other));
+    const Polygons faces = rough_cut_faces(flat_piece(group), neighbours, roughness_[substance], blueprint.size());
+    for (MeshSection& section : sections_of(faces)) {
+        entry->second.push_back(store_.add_mesh(std::move(section.geometry), section.material));
+    }
+    return entry->second;
+}
+
 const Geometry& MeshSet::fine_geometry(const StoredMesh& mesh, const DentLattice& lattice) {
     const auto [entry, is_new] = fine_.try_emplace(mesh.shown.id);
-    if (is_new) entry->second = subdivided(mesh.geometry, lattice);
+    if (is_new) entry->second = sliced_for_folds(mesh.geometry, lattice);
     return entry->second;
 }
 

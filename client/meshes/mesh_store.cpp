@@ -16,7 +16,7 @@ struct Stock {
     float alpha = 1;
 };
 
-constexpr std::array<Stock, 21> kStock{{
+constexpr std::array<Stock, 22> kStock{{
     {"default", {168, 168, 164}, {190, 190, 186}},
     {"asphalt", {82, 83, 87}, {60, 60, 62}, 0.9F},
     {"brick", {156, 74, 52}, {196, 112, 74}, 0.9F},
@@ -38,6 +38,7 @@ constexpr std::array<Stock, 21> kStock{{
     {"tyre", {30, 30, 32}, {30, 30, 32}, 0.9F},
     {"headlight", {255, 250, 225}, {255, 250, 225}, 0.1F},
     {"tail_light", {190, 14, 14}, {190, 14, 14}, 0.1F},
+    {"crack", {240, 246, 248}, {240, 246, 248}, 1, 0.99F},
 }};
 
 template <class Stored>
@@ -55,6 +56,7 @@ void StoredMesh::revise() {
     shown.vertices = geometry.vertices;
     shown.indices = geometry.indices;
     shown.edges = geometry.edges;
+    shown.damage = damage;
     shown.low = to_array(box.low);
     shown.high = to_array(box.high);
 }

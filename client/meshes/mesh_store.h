@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "client/meshes/polygons.h"
 #include "client/meshes/resource_ids.h"
@@ -28,6 +29,7 @@ public:
     RenderMesh shown;
     std::string node;
     Geometry geometry;
+    std::vector<VertexDamage> damage;
 
 private:
     MeshStore& store_;

@@ -1,9 +1,11 @@
 #include "client/meshes/polygons.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
-#include <map>
 #include <utility>
+
+#include "client/math/dent_field.h"
 
 namespace crumple::client {
 namespace {
@@ -57,6 +59,44 @@ void clip(Polygon& polygon, const HalfSpace& space, Polygons& outside) {
     outside.push_back(std::move(beyond));
 }
 
+/// Whether the polygon stays flat, convex and evenly mapped with one more corner.
+bool can_extend(const Polygon& polygon, const Vertex& corner) {
+    const Vertex& first = polygon.corners.front();
+    const glm::vec3 last = polygon.corners.back().position;
+    const auto is_like = [&](const Vertex& other) {
+        return other.normal == corner.normal && other.colour == corner.colour;
+    };
+    const auto turns_left = [&](const glm::vec3& a, const glm::vec3& b, const glm::vec3& c) {
+        return dot(cross(b - a, c - b), corner.normal) > 0;
+    };
+    return std::ranges::all_of(polygon.corners, is_like) &&
+           std::abs(dot(corner.position - first.position, corner.normal)) < 10 * kOnPlane &&
+           turns_left(polygon.corners.end()[-2].position, last, corner.position) &&
+           turns_left(last, corner.position, first.position) &&
+           turns_left(corner.position, first.position, polygon.corners[1].position) &&
+           distance(polygon.uv_at(corner.position), corner.uv) < 1e-3F;
+}
+
+/// Cuts the polygons at evenly spaced planes across one axis. `room` counts down the triangles that may yet be added.
+Polygons sliced_across(Polygons polygons, int axis, float origin, float spacing, std::uint32_t cells,
+                       std::ptrdiff_t& room) {
+    Polygons slices;
+    HalfSpace above;
+    above.normal[axis] = -1;
+    for (Polygon& polygon : polygons) {
+        const Box bounds = polygon.bounds();
+        const float below = std::clamp((bounds.low[axis] - origin) / spacing, 0.0F, static_cast<float>(cells));
+        for (auto plane = static_cast<std::uint32_t>(below) + 1; plane < cells && room > 0; ++plane) {
+            above.offset = -(origin + spacing * static_cast<float>(plane));
+            if (-above.offset >= bounds.high[axis] || polygon.corners.empty()) break;
+            clip(polygon, above, slices);
+            room -= 2;
+        }
+        if (!polygon.corners.empty()) slices.push_back(std::move(polygon));
+    }
+    return slices;
+}
+
 }  // namespace
 
 glm::vec3 Polygon::area() const {
@@ -73,6 +113,18 @@ Box Polygon::bounds() const {
     return box;
 }
 
+glm::vec2 Polygon::uv_at(const glm::vec3& point) const {
+    const Vertex& a = corners[0];
+    const Vertex& b = corners[corners.size() / 3];
+    const Vertex& c = corners[2 * corners.size() / 3];
+    const glm::vec3 whole = cross(b.position - a.position, c.position - a.position);
+    if (!(dot(whole, whole) > 0)) return a.uv;
+    const auto share = [&](const glm::vec3& first, const glm::vec3& second) {
+        return dot(cross(first - a.position, second - a.position), whole) / dot(whole, whole);
+    };
+    return a.uv + (b.uv - a.uv) * share(point, c.position) + (c.uv - a.uv) * share(b.position, point);
+}
+
 Region region_of(const Box& box) {
     Region region;
     for (const glm::vec3& axis : {kForward, kLeft, kUp}) {
@@ -85,6 +137,17 @@ Region region_of(const Box& box) {
 Region region_of(const Polygons& faces) {
     Region region;
     for (const Polygon& face : faces) region.push_back({face.normal(), dot(face.normal(), face.corners[0].position)});
+    return region;
+}
+
+Region prism_of(const Polygon& polygon, const glm::vec3& normal) {
+    Region region;
+    for (std::size_t i = 0; i < polygon.corners.size(); ++i) {
+        const glm::vec3& from = polygon.corners[i].position;
+        const glm::vec3 out =
+            direction_of(cross(polygon.corners[(i + 1) % polygon.corners.size()].position - from, normal), {});
+        if (out != glm::vec3{}) region.push_back({out, dot(out, from)});
+    }
     return region;
 }
 
@@ -158,49 +221,36 @@ Polygons Geometry::triangles(std::uint32_t material, const LookPart& part) const
     return polygons;
 }
 
-Polygons sliced(Polygons polygons, const DentLattice& lattice) {
-    for (int axis = 0; axis < 3; ++axis) {
-        HalfSpace below;
-        below.normal[axis] = 1;
-        Polygons done;
-        for (std::uint32_t plane = 1; plane < lattice.cells[axis]; ++plane) {
-            below.offset = lattice.origin[axis] + lattice.cell_size[axis] * static_cast<float>(plane);
-            append(done, take_inside(polygons, {below}));
+Polygons Geometry::faces(std::uint32_t material, const LookPart& part) const {
+    Polygons polygons;
+    for (std::size_t i = 0; i < indices.size(); i += 3) {
+        const auto corner = [&](std::size_t k) { return vertex_of(vertices[indices[i + k]]); };
+        const bool is_in_fan = i > 0 && indices[i] == indices[i - 3] && indices[i + 1] == indices[i - 1];
+        if (is_in_fan && can_extend(polygons.back(), corner(2))) {
+            polygons.back().corners.push_back(corner(2));
+        } else {
+            polygons.push_back({{corner(0), corner(1), corner(2)}, material, part});
         }
-        append(polygons, std::move(done));
     }
     return polygons;
 }
 
-Geometry subdivided(const Geometry& coarse, const DentLattice& lattice) {
-    using Corners = std::array<std::uint32_t, 3>;
-    // A little over the diagonal of a square of half a cell.
-    constexpr float kLongest = 0.72F;
-    Geometry fine{coarse.vertices};
-    // Whether an edge is halved depends on the edge alone, so two triangles that share one never part.
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> middles;
-    std::vector<Corners> waiting;
-    for (std::size_t i = 0; i < coarse.indices.size(); i += 3) {
-        waiting.push_back({coarse.indices[i], coarse.indices[i + 1], coarse.indices[i + 2]});
+Geometry sliced_for_folds(const Geometry& coarse, const DentLattice& lattice) {
+    Polygons polygons = coarse.faces(0, {});
+    std::ptrdiff_t room = std::ptrdiff_t{kMaxDentedTriangles} - std::ssize(coarse.indices) / 3;
+    for (int axis = 0; axis < 3; ++axis) {
+        polygons = sliced_across(std::move(polygons), axis, lattice.origin[axis],
+                                 lattice.cell_size[axis] / static_cast<float>(folds_in_cell()),
+                                 lattice.cells[axis] * folds_in_cell(), room);
     }
-    while (!waiting.empty()) {
-        Corners triangle = waiting.back();
-        waiting.pop_back();
-        const auto vertex = [&](std::size_t corner) { return vertex_of(fine.vertices[triangle[corner % 3]]); };
-        const auto cells_from = [&](std::size_t corner) {
-            return length((vertex(corner).position - vertex(corner + 1).position) / to_glm(lattice.cell_size));
-        };
-        const std::array sides{cells_from(0), cells_from(1), cells_from(2)};
-        const auto* const longest = std::ranges::max_element(sides);
-        if (!(*longest > kLongest) || waiting.size() + fine.indices.size() / 3 + 1 >= kMaxDentedTriangles) {
-            fine.indices.insert(fine.indices.end(), triangle.begin(), triangle.end());
-            continue;
+    Geometry fine;
+    for (const Polygon& polygon : polygons) {
+        for (std::size_t i = 2; i < polygon.corners.size(); ++i) {
+            for (const std::size_t corner : {std::size_t{0}, i - 1, i}) {
+                fine.indices.push_back(static_cast<std::uint32_t>(fine.vertices.size()));
+                fine.vertices.push_back(render_vertex_of(polygon.corners[corner]));
+            }
         }
-        std::ranges::rotate(triangle, triangle.begin() + (longest - sides.data()));
-        const auto [middle, is_new] = middles.emplace(std::minmax(triangle[0], triangle[1]), fine.vertices.size());
-        if (is_new) fine.vertices.push_back(render_vertex_of(mixed(vertex(0), vertex(1), 0.5F)));
-        waiting.push_back({triangle[0], middle->second, triangle[2]});
-        waiting.push_back({middle->second, triangle[1], triangle[2]});
     }
     return fine;
 }

@@ -30,6 +30,8 @@ struct Polygon {
     glm::vec3 area() const;
     glm::vec3 normal() const { return direction_of(area(), kUp); }
     Box bounds() const;
+    /// Of a point in its plane, or of the foot of one that is not.
+    glm::vec2 uv_at(const glm::vec3& point) const;
 };
 using Polygons = std::vector<Polygon>;
 
@@ -44,6 +46,8 @@ using Region = std::vector<HalfSpace>;
 Region region_of(const Box& box);
 /// Of a convex solid.
 Region region_of(const Polygons& faces);
+/// What lies over and under a polygon that faces this way.
+Region prism_of(const Polygon& polygon, const glm::vec3& normal);
 Region grown(Region region, float margin);
 
 /// Removes what the polygons have inside the region, and returns it. One that has nothing there is left uncut.
@@ -63,17 +67,15 @@ struct Geometry {
     void add(const Polygon& polygon, bool with_edges = false);
     void add(const Geometry& other);
     Polygons triangles(std::uint32_t material, const LookPart& part) const;
+    /// The same, but with each fan that was one flat polygon joined again.
+    Polygons faces(std::uint32_t material, const LookPart& part) const;
 };
 
-// A dent shows only where a mesh has vertices, and these two give it more.
-
-/// Cut at the lattice's planes, where a dent creases. Polygons that meet in a T then stay together.
-Polygons sliced(Polygons polygons, const DentLattice& lattice);
-
-/// Subdivision stops here.
+/// Slicing stops here.
 inline constexpr std::size_t kMaxDentedTriangles = 200'000;
 
-/// With its edges halved until none is longer than about half a cell.
-Geometry subdivided(const Geometry& coarse, const DentLattice& lattice);
+/// Cut at the planes of the lattice of folds, so that every ridge has an edge to run along. No two triangles share a
+/// vertex, which keeps the ridges sharp.
+Geometry sliced_for_folds(const Geometry& coarse, const DentLattice& lattice);
 
 }  // namespace crumple::client

@@ -13,23 +13,16 @@ namespace {
 
 constexpr float kFar = 1000;
 
+Region both(Region first, const Region& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 /// What lies over a face, and at least `margin` inside its edges.
 Region over_face(const Polygon& face, float margin) {
     const glm::vec3 normal = face.normal();
     const float height = dot(normal, face.corners[0].position);
-    Region region{{normal, height + 0.002F}, {-normal, 0.002F - height}};
-    for (std::size_t i = 0; i < face.corners.size(); ++i) {
-        const glm::vec3& from = face.corners[i].position;
-        const glm::vec3 out =
-            direction_of(cross(face.corners[(i + 1) % face.corners.size()].position - from, normal), {});
-        if (out != glm::vec3{}) region.push_back({out, dot(out, from) - margin});
-    }
-    return region;
-}
-
-Region both(Region first, const Region& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
+    return both({{normal, height + 0.002F}, {-normal, 0.002F - height}}, grown(prism_of(face, normal), -margin));
 }
 
 class CarBodyBuilder {
@@ -59,9 +52,10 @@ public:
         if (is_for_roads) shape_for_roads();
         for (std::uint32_t index = 0; index < type_.dents.parts.size(); ++index) {
             if (type_.dents.parts[index].kind == sim::PartKind::kWindow) cut_window(index);
+            if (type_.dents.parts[index].kind == sim::PartKind::kLamp) cut_lamp(index);
         }
         for (std::uint32_t index = 0; index < type_.dents.parts.size(); ++index) {
-            if (type_.dents.parts[index].kind != sim::PartKind::kWindow) cut_panel(index);
+            if (!sim::shatters(type_.dents.parts[index].kind)) cut_panel(index);
         }
         if (is_for_roads) add_seats();
         append(shell_, std::move(panels_));
@@ -122,8 +116,13 @@ private:
                     {std::lerp(face.low[0], face.high[0], from), std::lerp(face.low[1], face.high[1], 0.52F), -kFar},
                     {std::lerp(face.low[0], face.high[0], until), std::lerp(face.low[1], face.high[1], 0.8F), kFar}}));
         };
-        repaint(shell_, patch(0.04F, 0.24F), lamp);
-        repaint(shell_, patch(0.76F, 0.96F), lamp);
+        const auto is_lamp_here = [&](const sim::BodyPart& part) {
+            return part.kind == sim::PartKind::kLamp && box_of(part.box).centre()[2] * direction > 0;
+        };
+        if (std::ranges::none_of(type_.dents.parts, is_lamp_here)) {
+            repaint(shell_, patch(0.04F, 0.24F), lamp);
+            repaint(shell_, patch(0.76F, 0.96F), lamp);
+        }
         repaint(shell_, direction > 0 ? patch(0.28F, 0.72F) : patch(0.38F, 0.62F), direction > 0 ? "trim" : "metal");
     }
 
@@ -149,6 +148,12 @@ private:
         const Box box = box_of(type_.dents.parts[index].box);
         append(fittings_, labelled(glaze(shell_, box), {LookPart::Kind::kPart, index}));
         if (!windscreen_ || box.centre()[2] > windscreen_->centre()[2]) windscreen_ = box;
+    }
+
+    void cut_lamp(std::uint32_t index) {
+        const Box box = box_of(type_.dents.parts[index].box);
+        Polygons lens = labelled(take_inside(shell_, region_of(box)), {LookPart::Kind::kPart, index});
+        append(panels_, in_material(std::move(lens), material(box.centre()[2] > 0 ? "headlight" : "tail_light")));
     }
 
     void cut_panel(std::uint32_t index) {

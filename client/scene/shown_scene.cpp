@@ -94,6 +94,23 @@ bool SceneBody::is_sensor() const {
     return plain != nullptr && plain->traits.sensor;
 }
 
+PaneState::State SceneBody::state_of_glass(std::size_t part) const {
+    const sim::PartKind kind = archetype->parts()[part].kind;
+    if (!record->dents || !sim::shatters(kind)) return PaneState::State::kIntact;
+    if (is_missing(part)) return PaneState::State::kOpen;
+    const bool is_cracked = kind == sim::PartKind::kWindow && (record->dents->cracked >> part & 1U) != 0;
+    return is_cracked ? PaneState::State::kCracked : PaneState::State::kIntact;
+}
+
+DentLattice SceneBody::lattice() const {
+    DentLattice shown = dents.lattice();
+    shown.entity = static_cast<std::uint32_t>(record->entity);
+    shown.body = static_cast<std::uint32_t>(id());
+    shown.revision = dent_revision;
+    shown.seed = shown.entity;
+    return shown;
+}
+
 bool SceneBody::carries(sim::GroupIndex group) const { return std::binary_search(groups.begin(), groups.end(), group); }
 
 std::vector<LookPart> SceneBody::parts(bool merge_groups) const {
@@ -113,7 +130,9 @@ std::vector<LookPart> SceneBody::parts(bool merge_groups) const {
     }
     all.push_back(role);
     for (std::uint32_t part = 0; is_main() && part < archetype->parts().size(); ++part) {
-        if (!is_missing(part)) all.push_back({LookPart::Kind::kPart, part});
+        // A broken lamp stays where it is.
+        if (!is_missing(part) || archetype->parts()[part].kind == sim::PartKind::kLamp)
+            all.push_back({LookPart::Kind::kPart, part});
     }
     for (std::uint32_t wheel = 0; is_main() && wheel < archetype->wheel_names.size(); ++wheel) {
         if (has_wheel(wheel)) all.push_back({LookPart::Kind::kWheel, wheel});

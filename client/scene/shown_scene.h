@@ -52,6 +52,11 @@ struct SceneBody {
     bool has_wheel(std::size_t wheel) const {
         return !record->dents || (record->dents->lost_wheels >> wheel & 1U) == 0;
     }
+    bool is_burst(std::size_t wheel) const { return record->dents && (record->dents->burst_tyres >> wheel & 1U) != 0; }
+    /// Of a window or lamp. Any other part is kIntact.
+    PaneState::State state_of_glass(std::size_t part) const;
+    /// It points into `dents`.
+    DentLattice lattice() const;
     bool carries(sim::GroupIndex group) const;
 
     /// The body itself, and each group, part and wheel that it carries. With `merge_groups`, an untouched breakable is

@@ -115,7 +115,9 @@ std::span<const CharacterView> View::characters() const { return source_->curren
 std::span<const DentLattice> View::lattices() const { return source_->current_->lists.lattices(); }
 std::span<const ZoneState> View::zones() const { return source_->current_->lists.zones(); }
 std::span<const PaneState> View::panes() const { return source_->current_->lists.panes(); }
+std::span<const PaneState> View::lamps() const { return source_->current_->lists.lamps(); }
 std::span<const BondLine> View::bonds() const { return source_->current_->lists.bonds(); }
+std::span<const StressLine> View::stresses() const { return {}; }
 std::span<const WaterView> View::waters() const { return source_->current_->waters.views(); }
 
 }  // namespace crumple

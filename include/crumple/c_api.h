@@ -79,7 +79,9 @@ size_t crumple_view_wheels(const crumple_view* view, crumple_wheel* out, size_t 
 size_t crumple_view_lattices(const crumple_view* view, crumple_lattice* out, size_t capacity, size_t item_size);
 size_t crumple_view_zones(const crumple_view* view, crumple_zone* out, size_t capacity, size_t item_size);
 size_t crumple_view_panes(const crumple_view* view, crumple_pane* out, size_t capacity, size_t item_size);
+size_t crumple_view_lamps(const crumple_view* view, crumple_pane* out, size_t capacity, size_t item_size);
 size_t crumple_view_bonds(const crumple_view* view, crumple_bond* out, size_t capacity, size_t item_size);
+size_t crumple_view_stresses(const crumple_view* view, crumple_stress* out, size_t capacity, size_t item_size);
 size_t crumple_view_waters(const crumple_view* view, crumple_water* out, size_t capacity, size_t item_size);
 size_t crumple_view_characters(const crumple_view* view, crumple_character* out, size_t capacity, size_t item_size);
 /* Those of every character, in the same order. */
@@ -92,8 +94,14 @@ int32_t crumple_view_find_mesh(const crumple_view* view, uint32_t id, crumple_me
 int32_t crumple_view_find_material(const crumple_view* view, uint32_t id, crumple_material* out, size_t size);
 int32_t crumple_view_find_image(const crumple_view* view, uint32_t id, crumple_image* out, size_t size);
 
-/* Dents vertices of the caller's own. Any thread may call it. */
+/* These three are for meshes of the caller's own. Any thread may call them. */
 void crumple_deform(const crumple_lattice* lattice, size_t lattice_size, crumple_vertex* vertices, size_t count);
+/* `damage` has room for `count`, or is null. */
+void crumple_crease(const crumple_lattice* lattice, size_t lattice_size, crumple_vertex* vertices, size_t count,
+                    const uint32_t* indices, size_t index_count, crumple_vertex_damage* damage);
+/* Returns how many vertices the cracks have, and writes up to `capacity` of them. */
+size_t crumple_craze(const crumple_pane* pane, size_t pane_size, const crumple_vertex* vertices, size_t count,
+                     const uint32_t* indices, size_t index_count, crumple_vertex* out, size_t capacity);
 
 #ifdef __cplusplus
 }

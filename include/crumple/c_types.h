@@ -27,6 +27,7 @@ enum {
     CRUMPLE_DRAW_WATER
 };
 enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
+enum { CRUMPLE_STRESS_TENSION, CRUMPLE_STRESS_COMPRESSION, CRUMPLE_STRESS_SHEAR };
 enum { CRUMPLE_POSTURE_STAND, CRUMPLE_POSTURE_CROUCH, CRUMPLE_POSTURE_PRONE };
 enum { CRUMPLE_FOOTING_AIRBORNE, CRUMPLE_FOOTING_GROUNDED, CRUMPLE_FOOTING_SLIDING };
 
@@ -131,13 +132,18 @@ typedef struct crumple_hit {
     const char* effect;
 } crumple_hit;
 
-/* These two are handed over in arrays, so they never grow. */
+/* These three are handed over in arrays, so they never grow. */
 typedef struct crumple_vertex {
     float position[3];
     float normal[3];
     float uv[2];
     float colour[4];
 } crumple_vertex;
+
+typedef struct crumple_vertex_damage {
+    float crease;
+    float scrape;
+} crumple_vertex_damage;
 
 typedef struct crumple_cloth_vertex {
     float position[3];
@@ -175,6 +181,8 @@ typedef struct crumple_mesh {
     float low[3];
     float high[3];
     uint32_t material;
+    /* One for each vertex of a dented mesh, and else null. */
+    const crumple_vertex_damage* damage;
 } crumple_mesh;
 
 typedef struct crumple_material {
@@ -218,6 +226,7 @@ typedef struct crumple_vehicle {
     int32_t engine_is_exact;
     float damage;
     uint32_t wheel_count;
+    int32_t engine_stopped;
 } crumple_vehicle;
 
 typedef struct crumple_wheel {
@@ -235,6 +244,7 @@ typedef struct crumple_wheel {
     float roll;
     float drop;
     float spin;
+    int32_t burst;
 } crumple_wheel;
 
 typedef struct crumple_lattice {
@@ -247,6 +257,7 @@ typedef struct crumple_lattice {
     /* x, y and z for each node. The count is 0 while there is no dent. */
     const float* offsets;
     size_t node_count;
+    uint32_t seed;
 } crumple_lattice;
 
 typedef struct crumple_zone {
@@ -282,6 +293,15 @@ typedef struct crumple_bond {
     double to[3];
     float area;
 } crumple_bond;
+
+typedef struct crumple_stress {
+    uint32_t entities[2];
+    uint32_t groups[2];
+    double from[3];
+    double to[3];
+    float load;
+    int32_t mode;
+} crumple_stress;
 
 /* It never grows. */
 typedef struct crumple_wave {

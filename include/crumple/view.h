@@ -65,7 +65,12 @@ public:
     std::span<const DentLattice> lattices() const;
     std::span<const ZoneState> zones() const;
     std::span<const PaneState> panes() const;
+    /// A broken lamp's state is kOpen.
+    std::span<const PaneState> lamps() const;
     std::span<const BondLine> bonds() const;
+    /// For a designer's overlay. It solves each structure that has changed, which takes some milliseconds for every
+    /// hundred pieces.
+    std::span<const StressLine> stresses() const;
     /// For a game that draws water itself, in place of its drawable.
     std::span<const WaterView> waters() const;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 // A point in an entity's frame is where it would be on the entity's shapes: undented, unbroken and with its wheels at
 // rest. Every mesh is in that frame.
@@ -18,6 +19,14 @@ struct RenderVertex {
     std::array<float, 2> uv{};
     /// Linear red, green, blue and alpha, which multiply the material's.
     std::array<float, 4> colour{1, 1, 1, 1};
+};
+
+/// What a crash has done to the bodywork at a vertex. Each is from 0 to 1.
+struct VertexDamage {
+    /// How crumpled it is, for blending in a normal map of wrinkles, or dirt.
+    float crease = 0;
+    /// The share of its paint that is gone.
+    float scrape = 0;
 };
 
 /// Meshes, materials and images have ids from 1, which a view never reuses. Only a mesh ever changes.
@@ -36,12 +45,15 @@ struct RenderMesh {
     /// The corners of a box around the vertices.
     std::array<float, 3> low{};
     std::array<float, 3> high{};
+    /// One for each vertex of a dented mesh. Empty for any other.
+    std::span<const VertexDamage> damage;
 };
 
 struct RenderMaterial {
     std::uint32_t id = 0;
     /// The source's name for it. Where there is no look, it is a surface's name, such as "brick" or "asphalt", or on a
     /// vehicle one of "paint", "glass", "trim", "lining", "tyre", "metal", "headlight" and "tail_light".
+    /// What lies on a cracked window or a broken lamp is "crack".
     std::string_view name;
     /// Linear red, green, blue and alpha.
     std::array<float, 4> colour{1, 1, 1, 1};
@@ -90,7 +102,7 @@ struct Drawable {
     /// Of the group, part or wheel. A group's name may be empty.
     std::uint32_t index = 0;
     std::string_view name;
-    /// A group that has taken damage. For glass, that is a cracked pane.
+    /// A group that has taken damage, a cracked pane or window, a broken lamp, or a wheel whose tyre has burst.
     bool damaged = false;
     /// Linear red, green and blue, which multiply the material's.
     std::array<float, 3> tint{1, 1, 1};
@@ -110,11 +122,18 @@ struct DentLattice {
     std::array<std::uint32_t, 3> cells{1, 1, 1};
     /// How far each node has moved, with X running fastest, then Y. Empty while there is no dent.
     std::span<const std::array<float, 3>> offsets;
+    /// It picks the creases, and is the same on every client.
+    std::uint32_t seed = 0;
 };
 
-/// Moves the vertices' positions and turns their normals, as the view does to its own meshes. A lattice whose numbers
+/// Moves the vertices' positions and turns their normals, as collision follows the lattice. A lattice whose numbers
 /// do not fit together changes nothing.
 void deform(const DentLattice& lattice, std::span<RenderVertex> vertices);
+
+/// In place of deform(): dents the vertices and folds them where the metal is crushed, as the view does to its own
+/// meshes. Normals turn with the triangles that `indices` lists. `damage` gets one for each vertex, and may be empty.
+void crease(const DentLattice& lattice, std::span<RenderVertex> vertices, std::span<const std::uint32_t> indices,
+            std::span<VertexDamage> damage = {});
 
 /// A region of a dentable body whose damage the server reports.
 struct ZoneState {
@@ -142,7 +161,21 @@ struct BondLine {
     float area = 0;
 };
 
-/// A glass group of a breakable, or a window of a dentable body.
+/// A bond of an anchored structure, and how near to failing the structure's own weight brings it.
+struct StressLine {
+    enum class Mode : std::uint8_t { kTension, kCompression, kShear };
+
+    /// Of the two pieces. For a footing, both are the piece that stands on it.
+    std::array<std::uint32_t, 2> entities{};
+    std::array<std::uint32_t, 2> groups{};
+    /// The middle of each piece, in the world. A footing's second end is its own middle.
+    std::array<std::array<double, 3>, 2> ends{};
+    /// Its stress over its strength when new, in the mode that is nearest to failing.
+    float load = 0;
+    Mode mode = Mode::kTension;
+};
+
+/// A glass group of a breakable, or a window or lamp of a dentable body.
 struct PaneState {
     enum class State : std::uint8_t { kIntact, kCracked, kOpen };
 
@@ -158,6 +191,11 @@ struct PaneState {
     std::array<float, 3> high{};
     std::span<const std::array<float, 3>> hits;
 };
+
+/// Triangles to blend over a window's or a lamp's mesh, once that has been dented: a web of cracks if its state is
+/// kCracked, and a dark hole if it is kOpen. They have three vertices each, whose colours are all that they need.
+std::vector<RenderVertex> craze(const PaneState& pane, std::span<const RenderVertex> vertices,
+                                std::span<const std::uint32_t> indices);
 
 struct WheelView {
     std::uint32_t entity = 0;
@@ -179,6 +217,8 @@ struct WheelView {
     float roll = 0;
     float drop = 0;
     float spin = 0;
+    /// Its tyre is flat, so on the ground its centre is a fifth of its radius lower.
+    bool burst = false;
 };
 
 struct VehicleView {
@@ -194,6 +234,8 @@ struct VehicleView {
     /// The mean of its zones' depths, each as a share of its last level's: from 0 to 1.
     float damage = 0;
     std::span<const WheelView> wheels;
+    /// By damage or a command. `engine_rpm` is then 0.
+    bool engine_stopped = false;
 };
 
 /// At a level offset `p` from its water's position, and `t` seconds after tick 0, it lifts the surface by

@@ -59,7 +59,8 @@ Overlays parse_overlays(std::string_view text) {
     for (const std::string_view word : split(text, ',')) {
         const auto* found = std::find(kOverlayNames.begin(), kOverlayNames.end(), word);
         if (found == kOverlayNames.end()) {
-            throw InputError("must be shapes, lattices, bonds, sleep or contacts, or several with commas between");
+            throw InputError(
+                "must be shapes, lattices, bonds, sleep, contacts or stress, or several with commas between");
         }
         overlays.shown.set(found - kOverlayNames.begin());
     }
@@ -134,7 +135,7 @@ std::span<const ViewOption> view_options() {
         {"--tick N", "The tick of the picture, or where a replay starts"},
         {"--camera VIEW", "chase, overview, orbit:AROUND,ABOVE,METRES, or X,Y,Z:X,Y,Z for an eye and its target"},
         {"--follow NAME", "The entity that chase and orbit look at"},
-        {"--overlay LIST", "Any of shapes, lattices, bonds, sleep and contacts, with commas between"},
+        {"--overlay LIST", "Any of shapes, lattices, bonds, sleep, contacts and stress, with commas between"},
         {"--panels", "Start with the panel open; in a screenshot, show the panels"},
         {"--size WxH", "Of the window or picture (default 1280x720)"},
         {"--quality LEVEL", "low, high or auto, which is low only in a window without a graphics card"},

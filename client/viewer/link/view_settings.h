@@ -11,8 +11,8 @@
 
 namespace crumple::viewer {
 
-enum class Overlay : std::uint8_t { kShapes, kLattices, kBonds, kSleep, kContacts };
-inline constexpr std::array kOverlayNames = {"shapes", "lattices", "bonds", "sleep", "contacts"};
+enum class Overlay : std::uint8_t { kShapes, kLattices, kBonds, kSleep, kContacts, kStress };
+inline constexpr std::array kOverlayNames = {"shapes", "lattices", "bonds", "sleep", "contacts", "stress"};
 
 struct Overlays {
     bool has(Overlay overlay) const { return shown.test(static_cast<std::size_t>(overlay)); }

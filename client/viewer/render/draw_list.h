@@ -6,6 +6,7 @@
 
 #include "client/viewer/render/gpu_mesh.h"
 #include "client/viewer/render/vectors.h"
+#include "crumple/view_types.h"
 
 namespace crumple::viewer {
 
@@ -38,6 +39,7 @@ struct Surface {
     glm::mat4 transform{1};
     /// A ball that holds it: the centre, then the radius.
     glm::vec4 bounds{0};
+    std::uint32_t body = Drawable::kNoBody;
 };
 
 struct Puff {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "client/viewer/render/gl.h"
+#include "crumple/view_types.h"
 
 namespace crumple::viewer {
 
@@ -22,11 +25,19 @@ public:
                                          : Attribute{kLinearLocation, 4, offsetof(Vertex, colour)}});
     }
 
+    /// After fill(), for a mesh that always has it.
+    void fill_damage(std::span<const VertexDamage> damage) {
+        if (!damage_) damage_.emplace();
+        upload(GL_ARRAY_BUFFER, *damage_, as_bytes(damage), GL_STATIC_DRAW);
+        set_attributes(sizeof(VertexDamage), AttributeRate::kVertex, {{kDamageLocation, 2, 0}});
+    }
+
     void bind() const {
         glBindVertexArray(array_.id());
         // For the kind of colour that it lacks.
         glVertexAttrib4f(kSrgbLocation, 1, 1, 1, 1);
         glVertexAttrib4f(kLinearLocation, 1, 1, 1, 1);
+        glVertexAttrib2f(kDamageLocation, 0, 0);
     }
 
     /// Counts up as meshes are made.
@@ -35,6 +46,7 @@ public:
 private:
     static constexpr GLuint kSrgbLocation = 3;
     static constexpr GLuint kLinearLocation = 10;
+    static constexpr GLuint kDamageLocation = 11;
 
     static inline std::uint32_t next_serial = 0;
 
@@ -42,6 +54,7 @@ private:
     VertexArray array_;
     Buffer vertices_;
     Buffer indices_;
+    std::optional<Buffer> damage_;
 };
 
 }  // namespace crumple::viewer

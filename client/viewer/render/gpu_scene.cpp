@@ -108,16 +108,22 @@ void GpuScene::list_surfaces(const View& view, const EffectsFrame& effects, cons
         const RenderMesh* mesh = view.find_mesh(drawable.mesh);
         const RenderMaterial* material = view.find_material(drawable.material);
         if (mesh == nullptr || material == nullptr || is_cracked(drawable, effects.cracked_panes)) continue;
-        const glm::mat4 transform = transform_of(drawable, lens.eye);
         Shading shading = shading_of(*material, texture(view, material->image));
         shading.colour *= glm::vec4(to_glm(drawable.tint), 1);
-        list.surfaces.push_back({{&uploaded(*mesh), 0, static_cast<std::uint32_t>(mesh->indices.size())},
-                                 shading,
-                                 transform,
-                                 ball_of(*mesh, transform)});
+        list.surfaces.push_back(surface_of(drawable, *mesh, shading, lens));
     }
     list_effects(effects, lens, list);
     list.seconds = view.tick() / std::max(view.tick_rate(), 1);
+}
+
+Surface GpuScene::surface_of(const Drawable& drawable, const RenderMesh& mesh, const Shading& shading,
+                             const Lens& lens) {
+    const glm::mat4 transform = transform_of(drawable, lens.eye);
+    return {{&uploaded(mesh), 0, static_cast<std::uint32_t>(mesh.indices.size())},
+            shading,
+            transform,
+            ball_of(mesh, transform),
+            drawable.body};
 }
 
 void GpuScene::list_effects(const EffectsFrame& effects, const Lens& lens, DrawList& list) {
@@ -143,6 +149,7 @@ const GpuMesh& GpuScene::uploaded(const RenderMesh& mesh) {
     Uploaded& copy = meshes_[mesh.id];
     if (std::exchange(copy.revision, mesh.revision) != mesh.revision) {
         copy.mesh.fill(mesh.vertices, mesh.indices, GL_STATIC_DRAW);
+        if (!mesh.damage.empty()) copy.mesh.fill_damage(mesh.damage);
     }
     return copy.mesh;
 }

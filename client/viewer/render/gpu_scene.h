@@ -15,6 +15,7 @@ class GpuScene {
 public:
     /// What it adds is good until the next call.
     void list_surfaces(const View& view, const EffectsFrame& effects, const Lens& lens, DrawList& list);
+    Surface surface_of(const Drawable& drawable, const RenderMesh& mesh, const Shading& shading, const Lens& lens);
 
 private:
     struct Uploaded {

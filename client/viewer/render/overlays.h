@@ -15,7 +15,7 @@ struct LegendEntry {
 };
 std::span<const LegendEntry> overlay_legend();
 
-/// Adds the lines of the overlays that are on. Contacts come from a live session.
+/// Adds the lines of the overlays that are on, but for that of stress. Contacts come from a live session.
 void draw_overlays(const Overlays& overlays, const View& view, std::span<const Contact> contacts, const Lens& lens,
                    DrawList& list);
 

@@ -58,7 +58,7 @@ private:
     VertexArray no_attributes_;
     VertexArray dust_attributes_;
     VertexArray line_attributes_;
-    Program surface_{"instance", "shadow", "grain", "surface"};
+    Program surface_{"instance", "shadow", "grain", "wreck", "surface"};
     Program sky_{"screen", "sky"};
     Program occlusion_{"screen", "occlusion"};
     Program darken_{"screen", "darken"};

@@ -1,7 +1,7 @@
 // Lit meshes. The result is premultiplied by its opacity.
 #ifdef VERTEX
 centroid out vec3 place, normal, mesh_place, mesh_normal;
-centroid out vec2 uv;
+centroid out vec2 uv, damage;
 centroid out vec4 tint;
 flat out vec4 shading;
 
@@ -11,6 +11,7 @@ void main() {
     mesh_place = vertex_position;
     mesh_normal = vertex_normal;
     uv = vertex_uv;
+    damage = vertex_damage;
     tint = instance_colour * vertex_colour * vec4(from_srgb(vertex_srgb.rgb), vertex_srgb.a);
     shading = instance_shading;
     gl_Position = view_projection * vec4(place, 1.0);
@@ -19,7 +20,7 @@ void main() {
 uniform bool blended;
 // At an edge, the middle of a pixel can lie far outside a thin triangle.
 centroid in vec3 place, normal, mesh_place, mesh_normal;
-centroid in vec2 uv;
+centroid in vec2 uv, damage;
 centroid in vec4 tint;
 flat in vec4 shading;
 out vec4 result;
@@ -52,6 +53,7 @@ void main() {
     } else if (grain != 0) {
         base.rgb = grained(base.rgb, grain, mesh_place, mesh_normal);
     }
+    if (damage.x > 0.0 && !blended) weather(damage, mesh_place, base.rgb, facing, roughness, metalness);
 
     vec3 to_eye = normalize(-place);
     vec3 direct = kSunlight * sun * max(dot(facing, sun_and_time.xyz), 0.0);

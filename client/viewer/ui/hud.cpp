@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/viewer/render/stress_overlay.h"
 #include "client/viewer/ui/panels.h"
 #include "client/viewer/ui/widgets.h"
 
@@ -82,6 +83,16 @@ void show_gauges(const Session& session, float lift) {
     ImGui::End();
 }
 
+void show_stress_legend(float lift) {
+    begin_box("stress", {0.5F, 1}, ImGuiWindowFlags_NoInputs, lift);
+    plain_text("Stress over strength:");
+    for (const StressShade& shade : stress_scale()) {
+        ImGui::SameLine();
+        coloured_text(ImColor(shade.colour[0], shade.colour[1], shade.colour[2]), shade.label);
+    }
+    ImGui::End();
+}
+
 void show_help(const Session& session, bool in_full) {
     begin_box("help", {0, 0});
     if (ImGui::BeginTable("keys", 2, ImGuiTableFlags_SizingFixedFit)) {
@@ -95,7 +106,7 @@ void show_help(const Session& session, bool in_full) {
             if (session.admin) help_lines({{"T", "what a click does"}});
             if (session.camera.is_free()) help_lines({{"W A S D Q E", "fly"}});
             help_lines(
-                {{"Right drag", "look"}, {"C", "chase or fly"}, {"Tab", "follow the next"}, {"1 to 5", "overlays"}});
+                {{"Right drag", "look"}, {"C", "chase or fly"}, {"Tab", "follow the next"}, {"1 to 6", "overlays"}});
         }
         help_lines({{"F1", in_full ? "hide this" : "help"}, {"F2", "panel"}});
         ImGui::EndTable();

@@ -29,6 +29,7 @@ void Interface::lay_out(Session& session, const glm::ivec2& points, float second
     backend_.begin_frame(points, seconds);
     const float lift = session.playback ? show_timeline(*session.playback, session.camera) + kMargin : 0;
     show_gauges(session, lift);
+    if (session.settings.overlays.has(Overlay::kStress)) show_stress_legend(lift);
     show_help(session, shows_help_);
     if (session.settings.panels) show_side_panel(session, typed_, lift);
     show_status(session);

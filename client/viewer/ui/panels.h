@@ -7,6 +7,7 @@ namespace crumple::viewer {
 
 /// `lift` keeps it above the timeline.
 void show_gauges(const Session& session, float lift);
+void show_stress_legend(float lift);
 void show_help(const Session& session, bool in_full);
 /// Notices, and the state of a connection that is not playing.
 void show_status(Session& session);
