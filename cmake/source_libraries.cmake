@@ -24,6 +24,7 @@ crumple_header_library(PkgConfig::xxhash XXH_INLINE_ALL)
 # Nothing that is built this way reads a model or an image.
 crumple_header_library(PkgConfig::png CRUMPLE_WITHOUT_PNG)
 crumple_header_library(draco::draco CRUMPLE_WITHOUT_DRACO)
+crumple_header_library(meshoptimizer::meshoptimizer CRUMPLE_WITHOUT_MESHOPT)
 
 # `folder` has the public headers, and the patterns that follow are relative to it.
 function(crumple_source_library name folder)

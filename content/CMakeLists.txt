@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT ${baking_list_file} CONTENT "${baking_list}" @ONLY)
 set(build_digest ${CMAKE_CURRENT_BINARY_DIR}/build_digest.cpp)
 set(digest_script ${CMAKE_CURRENT_SOURCE_DIR}/scene/build_digest.cmake)
 string(JOIN " " tools ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}
-  ${draco_VERSION} ${fmt_VERSION} ${nlohmann_json_VERSION} ${png_VERSION} ${tomlplusplus_VERSION} ${zstd_VERSION})
+  ${draco_VERSION} ${fmt_VERSION} ${meshoptimizer_VERSION} ${nlohmann_json_VERSION} ${png_VERSION} ${tomlplusplus_VERSION} ${zstd_VERSION})
 add_custom_command(OUTPUT ${build_digest}
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${build_digest} -DLIST=${baking_list_file} "-DTOOLS=${tools}" -P ${digest_script}
   DEPENDS ${digest_script} ${baking_list_file} ${baking_files}
@@ -31,4 +31,4 @@ crumple_compile_alone(models/draco_mesh.cpp models/grey_png.cpp text/json.cpp te
 target_sources(crumple_content PRIVATE ${embedded} ${build_digest})
 target_link_libraries(crumple_content
   PUBLIC crumple_protocol fmt::fmt
-  PRIVATE draco::draco nlohmann_json::nlohmann_json PkgConfig::png PkgConfig::sodium PkgConfig::tomlplusplus)
+  PRIVATE draco::draco meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::png PkgConfig::sodium PkgConfig::tomlplusplus)

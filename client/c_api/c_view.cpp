@@ -100,6 +100,9 @@ void fill(const RenderMaterial& from, crumple_material& to) {
     to.transparent = from.transparent ? 1 : 0;
     to.double_sided = from.double_sided ? 1 : 0;
     to.interior = from.interior ? 1 : 0;
+    to.alpha_cutoff = from.alpha_cutoff;
+    to.wrap_u = static_cast<int32_t>(from.wrap_u);
+    to.wrap_v = static_cast<int32_t>(from.wrap_v);
 }
 
 void fill(const RenderImage& from, crumple_image& to) {

@@ -62,8 +62,16 @@ MeshSections sections_of(const protocol::Look& look, const LookLibrary& library,
                                 .image = stored.image ? store_image(look.images[*stored.image], library, store) : 0,
                                 .transparent = stored.transparent,
                                 .double_sided = stored.double_sided,
-                                .interior = stored.interior};
+                                .interior = stored.interior,
+                                .wrap_u = static_cast<RenderMaterial::Wrap>(stored.wrap_u),
+                                .wrap_v = static_cast<RenderMaterial::Wrap>(stored.wrap_v)};
         read_scaled(material.colour, stored.colour, 0, protocol::kFullColour);
+        if (stored.alpha_cutoff) {
+            material.alpha_cutoff = static_cast<float>(*stored.alpha_cutoff) / protocol::kFullColour;
+        } else if (stored.implies_mask()) {
+            material.alpha_cutoff = 0.5F;
+            material.colour[3] = 1;
+        }
         materials.push_back(store.add_material(material, !stored.interior));
     }
     MeshSections sections;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "client/math/from_fixed.h"
+#include "client/meshes/back_faces.h"
 #include "client/meshes/solids.h"
 #include "client/meshes/vehicle_meshes.h"
 #include "client/scene/archetype.h"
@@ -66,7 +67,7 @@ private:
         Polygons opaque = polygons;
         std::erase_if(opaque, [this](const Polygon& polygon) {
             const RenderMaterial& material = *store_.find_material(polygon.material);
-            return material.transparent || material.double_sided;
+            return material.transparent || material.double_sided || material.alpha_cutoff > 0;
         });
         append(polygons, reversed(std::move(opaque), store_.stock_material("lining")));
         return polygons;
@@ -74,14 +75,29 @@ private:
 
     void open_up_look() {
         if (archetype_.parts().empty()) return;
+        BackFaces backs;
+        for (const MeshSection& section : sections_) {
+            if (section.part.kind == PartKind::kWheel || store_.find_material(section.material)->transparent) continue;
+            for (const Polygon& triangle : section.geometry.triangles(section.material, section.part))
+                backs.add(triangle);
+        }
         for (MeshSection& section : std::exchange(sections_, {})) {
             if (section.part.kind == PartKind::kWheel) {
                 sections_.push_back(std::move(section));
                 continue;
             }
             Polygons triangles = section.geometry.triangles(section.material, section.part);
-            if (section.part.kind == PartKind::kBody) triangles = with_parts_cut(std::move(triangles));
-            add(lined(std::move(triangles)), section.node);
+            // A lining would lie on the face behind these, and hide it.
+            Polygons backed;
+            std::ranges::copy_if(triangles, std::back_inserter(backed),
+                                 [&](const Polygon& face) { return backs.cover(face); });
+            std::erase_if(triangles, [&](const Polygon& face) { return backs.cover(face); });
+            if (section.part.kind == PartKind::kBody) {
+                triangles = with_parts_cut(std::move(triangles));
+                backed = with_parts_cut(std::move(backed));
+            }
+            append(backed, lined(std::move(triangles)));
+            add(backed, section.node);
         }
     }
 

@@ -7,6 +7,7 @@
 #include "content/decompose/solid_grid.h"
 #include "content/geometry/numbers.h"
 #include "content/geometry/thicken.h"
+#include "content/models/mesh_pieces.h"
 #include "sim/collision/convex.h"
 
 namespace crumple::content {
@@ -152,7 +153,7 @@ std::vector<sim::HullDef> decompose(const ModelMesh& mesh, int max_hulls) {
     const Bounds3d bounds = mesh.bounds();
     for (const Vec3d corner : {bounds.min, bounds.max}) sim::require_near_origin(from_double<sim::Length>(corner));
 
-    const SolidGrid grid(mesh);
+    const SolidGrid grid(without_back_faces(mesh));
     std::vector<Part> parts{measure(grid, {}, {SolidGrid::kCells, SolidGrid::kCells, SolidGrid::kCells})};
     const double tolerance = kAirTolerance * parts.front().solid;
     while (std::ssize(parts) < max_hulls) {

@@ -69,8 +69,7 @@ void require_breakable_size(const ModelMesh& mesh) {
 }
 
 Filling fill_whole(MeshSolid& solid) {
-    constexpr int kSlices = 128;
-    Filling whole = solid.slices(Polyhedron::box(solid.room()), Polyhedron::box(solid.bounds()).corners(), kSlices);
+    Filling whole = solid.filling();
     whole.bounds = solid.bounds();
     return whole;
 }

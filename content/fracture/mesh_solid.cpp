@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "content/fracture/outline_fill.h"
+#include "content/models/mesh_pieces.h"
 #include "crumple/error.h"
 
 namespace crumple::content {
@@ -43,7 +44,8 @@ std::optional<OutlineSide> crossing_of(const Triangle3d& triangle, const Plane& 
 
 }  // namespace
 
-MeshSolid::MeshSolid(const ModelMesh& mesh, std::optional<double> shell) : MeshSolid(mesh, close_mesh(mesh, shell)) {}
+MeshSolid::MeshSolid(const ModelMesh& mesh, std::optional<double> shell)
+    : MeshSolid(mesh, close_mesh(without_back_faces(mesh), shell)) {}
 
 MeshSolid::MeshSolid(const ModelMesh& mesh, ClosedMesh closed)
     : bounds_(bounds_around(closed.boundary)), boundary_(std::move(closed.boundary)), allowance_(kFirstAllowance) {
@@ -119,6 +121,11 @@ std::vector<Triangle3d> MeshSolid::section(const Polyhedron::Face& face) {
         for (Vec3d& corner : triangle) corner = frame.point(corner);
     }
     return std::move(fill.triangles);
+}
+
+Filling MeshSolid::filling() {
+    constexpr int kSlices = 128;
+    return slices(Polyhedron::box(room()), Polyhedron::box(bounds_).corners(), kSlices);
 }
 
 Filling MeshSolid::slices(const Polyhedron& region, std::span<const Vec3d> hull, int count) {

@@ -37,6 +37,8 @@ public:
     std::vector<Facet> facets_in(const Polyhedron& region) const;
     /// The part of a face that is inside the solid. The triangles face as it does.
     std::vector<Triangle3d> section(const Polyhedron::Face& face);
+    /// All of the solid, as thin slices.
+    Filling filling();
     /// The solid within a region, as thin slices. `hull` has points around all of that.
     Filling slices(const Polyhedron& region, std::span<const Vec3d> hull, int count);
 

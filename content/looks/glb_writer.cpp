@@ -35,6 +35,8 @@ constexpr int kGlUnsignedInt = 5125;
 constexpr int kGlFloat = 5126;
 constexpr int kGlArrayBuffer = 34962;
 constexpr int kGlElementArrayBuffer = 34963;
+/// In the order of LookWrap.
+constexpr std::array<std::size_t, 3> kGlWraps{10497, 33071, 33648};
 
 class GlbWriter {
 public:
@@ -50,23 +52,39 @@ public:
         const Value index = add("images", object_of({{"bufferView", view}, {"mimeType", words(image.media_type)}}));
         const Value source = object_of({{"source", index}});
         if (image.media_type == "image/png" || image.media_type == "image/jpeg") {
-            add("textures", source);
+            sources_.push_back(source);
             return;
         }
         const std::string extension = image.media_type == "image/webp" ? "EXT_texture_webp" : "KHR_texture_basisu";
         extensions_.insert(extension);
-        add("textures", object_of({{"extensions", object_of({{extension, source}})}}));
+        sources_.push_back(object_of({{"extensions", object_of({{extension, source}})}}));
+    }
+
+    Value add_texture(const protocol::LookMaterial& material) {
+        const auto code = [](protocol::LookWrap wrap) { return whole(kGlWraps.at(static_cast<std::size_t>(wrap))); };
+        Value texture = sources_.at(material.image.value());
+        texture.set("sampler",
+                    add("samplers", object_of({{"wrapS", code(material.wrap_u)}, {"wrapT", code(material.wrap_v)}})));
+        return add("textures", texture);
     }
 
     void add_material(const protocol::LookMaterial& material) {
         Value::List colour;
         for (const float part : scaled(material.colour, protocol::kFullColour)) colour.push_back({double{part}});
         Value surface = object_of({{"metallicFactor", whole(0)}, {"baseColorFactor", {colour}}});
-        if (material.image) surface.set("baseColorTexture", object_of({{"index", whole(*material.image)}}));
-        add("materials", object_of({{"name", {material.name + (material.interior ? " interior" : "")}},
-                                    {"alphaMode", words(material.transparent ? "BLEND" : "OPAQUE")},
-                                    {"doubleSided", {material.double_sided}},
-                                    {"pbrMetallicRoughness", surface}}));
+        if (material.image) surface.set("baseColorTexture", object_of({{"index", add_texture(material)}}));
+        const double cutoff = material.alpha_cutoff     ? 1.0 * *material.alpha_cutoff / protocol::kFullColour
+                              : material.implies_mask() ? 0.5
+                                                        : 0;
+        const bool is_masked = cutoff > 0 && !material.transparent;
+        Value json = object_of({{"name", {material.name + (material.interior ? " interior" : "")}},
+                                {"alphaMode", words(material.transparent ? "BLEND"
+                                                    : is_masked          ? "MASK"
+                                                                         : "OPAQUE")},
+                                {"doubleSided", {material.double_sided}},
+                                {"pbrMetallicRoughness", surface}});
+        if (is_masked) json.set("alphaCutoff", {cutoff});
+        add("materials", json);
     }
 
     Value primitive_of(const protocol::LookMesh& mesh, Vec3d pivot, bool is_textured) {
@@ -150,6 +168,8 @@ private:
     }
 
     std::map<std::string, Value::List> lists_;
+    /// For each image, a texture without its sampler.
+    Value::List sources_;
     std::set<std::string> extensions_;
     std::string binary_;
 };

@@ -11,6 +11,13 @@ protocol::LookColour baked_colour(const std::array<float, 4>& colour) {
     return result;
 }
 
+protocol::LookWrap baked_wrap(TextureWrap wrap) {
+    using protocol::LookWrap;
+    return wrap == TextureWrap::kClamp    ? LookWrap::kClamp
+           : wrap == TextureWrap::kMirror ? LookWrap::kMirror
+                                          : LookWrap::kRepeat;
+}
+
 struct BakedVertex {
     explicit BakedVertex(const ModelVertex& vertex) : colour(baked_colour(vertex.colour)) {
         for (int axis = 0; axis < 3; ++axis) {
@@ -95,13 +102,17 @@ std::uint32_t LookBuilder::store(const ModelMaterial& material, bool interior) {
                                  .colour = baked_colour(material.colour),
                                  .transparent = material.transparent,
                                  .double_sided = material.double_sided,
-                                 .interior = interior};
+                                 .interior = interior,
+                                 .wrap_u = baked_wrap(material.wrap_u),
+                                 .wrap_v = baked_wrap(material.wrap_v)};
     if (material.image) {
         const auto [entry, is_new] = images_.try_emplace(*material.image, static_cast<std::uint32_t>(images_.size()));
         const ModelImage& image = source_.images.at(*material.image);
         if (is_new) look_.images.push_back({image.media_type, {image.bytes.begin(), image.bytes.end()}});
         baked.image = entry->second;
     }
+    if (material.alpha_cutoff > 0 || baked.implies_mask())
+        baked.alpha_cutoff = quantised<std::uint16_t>(material.alpha_cutoff, protocol::kFullColour);
     look_.materials.push_back(std::move(baked));
     return static_cast<std::uint32_t>(look_.materials.size() - 1);
 }

@@ -7,6 +7,7 @@
 #include <sodium/utils.h>
 
 #include "content/models/load_model.h"
+#include "content/models/meshopt_view.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
@@ -128,6 +129,18 @@ const std::string& GltfFile::buffer(const GltfValue& reference) {
 
 std::string_view GltfFile::view(const GltfValue& reference) {
     const GltfValue view = (*this)["bufferViews"].item(reference);
+    const GltfValue compression = view["extensions"]["EXT_meshopt_compression"];
+    if (!compression) return range_of(view);
+    if (const auto known = decoded_views_.find(reference.count()); known != decoded_views_.end()) return known->second;
+    const std::string_view encoded = range_of(compression);
+    const std::size_t length = view["byteLength"].count();
+    buffer_bytes_ += length;
+    if (buffer_bytes_ > kMaxModelBytes)
+        view.fail(fmt::format("takes the buffers past the limit of {} MiB", kMaxModelBytes >> 20));
+    return decoded_views_[reference.count()] = decode_meshopt(encoded, compression, length);
+}
+
+std::string_view GltfFile::range_of(const GltfValue& view) {
     const std::string_view bytes = buffer(view["buffer"]);
     const std::size_t offset = view["byteOffset"].count_or(0);
     const std::size_t length = view["byteLength"].count();

@@ -32,11 +32,16 @@ private:
     void read_glb(std::string_view bytes);
     std::string read_buffer_file(const GltfValue& uri) const;
     const std::string& buffer(const GltfValue& reference);
+    /// What "buffer", "byteOffset" and "byteLength" name.
+    std::string_view range_of(const GltfValue& view);
 
     const ModelBuilder& builder_;
     Value json_;
     std::optional<std::string> binary_chunk_;
     std::map<std::size_t, std::string> buffers_;
+    /// By the index of the compressed view.
+    std::map<std::size_t, std::string> decoded_views_;
+    /// Of both.
     std::size_t buffer_bytes_ = 0;
 };
 

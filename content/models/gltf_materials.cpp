@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "content/text/text.h"
 #include "crumple/error.h"
 
 namespace crumple::content {
@@ -31,6 +32,45 @@ Affine3d read_uv_transform(const GltfValue& json) {
             .origin = {offset_u, offset_v, 0}};
 }
 
+TextureWrap read_wrap(const GltfValue& json) {
+    switch (json.count_or(10497)) {
+        case 10497:
+            return TextureWrap::kRepeat;
+        case 33071:
+            return TextureWrap::kClamp;
+        case 33648:
+            return TextureWrap::kMirror;
+        default:
+            json.fail(fmt::format("{} is not one of glTF's wrap modes", json.count()));
+    }
+}
+
+void read_alpha_mode(const GltfValue& json, ModelMaterial& material) {
+    const GltfValue mode = json["alphaMode"];
+    if (mode.text() == "MASK") {
+        material.alpha_cutoff = static_cast<float>(std::clamp(json["alphaCutoff"].number_or(0.5), 0.0, 1.0));
+    } else if (mode.text() == "BLEND") {
+        material.transparent = true;
+    } else if (mode && mode.text() != "OPAQUE") {
+        mode.fail(fmt::format("{} is not OPAQUE, MASK or BLEND", in_quotes(mode.text())));
+    }
+    // Clear glass has an alpha of 1, and lets light through by this share. Some must be left to show that it is there.
+    constexpr double kMostTransmission = 0.7;
+    const double transmission = json["extensions"]["KHR_materials_transmission"]["transmissionFactor"].number_or(0);
+    if (transmission > 0) {
+        material.transparent = true;
+        material.colour[3] =
+            std::min(material.colour[3], static_cast<float>(1 - std::min(transmission, kMostTransmission)));
+    }
+}
+
+void note_unread_maps(const GltfValue& json, ModelBuilder& builder) {
+    if (json["normalTexture"]) builder.leave_out("normal maps");
+    if (json["occlusionTexture"]) builder.leave_out("occlusion maps");
+    if (json["pbrMetallicRoughness"]["metallicRoughnessTexture"]) builder.leave_out("metal and roughness maps");
+    if (json["emissiveFactor"].numbers_or<3>({}) != std::array<double, 3>{}) builder.leave_out("emission");
+}
+
 }  // namespace
 
 GltfLook GltfMaterials::look_of(const GltfValue& reference) {
@@ -40,15 +80,19 @@ GltfLook GltfMaterials::look_of(const GltfValue& reference) {
     GltfLook& look = entry->second;
     if (!is_new) return look;
 
-    const bool transmits = static_cast<bool>(json["extensions"]["KHR_materials_transmission"]);
-    ModelMaterial material{.name = std::string(json["name"].text()),
-                           .transparent = json["alphaMode"].text() == "BLEND" || transmits,
-                           .double_sided = json["doubleSided"].is_true()};
+    ModelMaterial material{.name = std::string(json["name"].text()), .double_sided = json["doubleSided"].is_true()};
     try {
         read_colour(json, material, look);
     } catch (const InputError& error) {
         builder_.warn(fmt::format("material left plain: {}", error.what()));
     }
+    try {
+        read_alpha_mode(json, material);
+        note_unread_maps(json, builder_);
+    } catch (const InputError& error) {
+        builder_.warn(fmt::format("left out: {}", error.what()));
+    }
+    look.is_textured = material.image.has_value();
     look.material = static_cast<std::uint32_t>(builder_.model().materials.size());
     builder_.model().materials.push_back(std::move(material));
     return look;
@@ -66,7 +110,16 @@ void GltfMaterials::read_colour(const GltfValue& json, ModelMaterial& material, 
     const GltfValue transform = texture["extensions"]["KHR_texture_transform"];
     look.uv_set = transform["texCoord"].count_or(texture["texCoord"].count_or(0));
     look.uv_transform = read_uv_transform(transform);
-    material.image = image_of(file_["textures"].item(texture["index"]));
+    const GltfValue chosen = file_["textures"].item(texture["index"]);
+    material.image = image_of(chosen);
+    if (!chosen["sampler"]) return;
+    try {
+        const GltfValue sampler = file_["samplers"].item(chosen["sampler"]);
+        material.wrap_u = read_wrap(sampler["wrapS"]);
+        material.wrap_v = read_wrap(sampler["wrapT"]);
+    } catch (const InputError& error) {
+        builder_.warn(fmt::format("texture left to repeat: {}", error.what()));
+    }
 }
 
 std::optional<std::uint32_t> GltfMaterials::image_of(const GltfValue& texture) {

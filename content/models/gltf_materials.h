@@ -13,6 +13,7 @@ namespace crumple::content {
 /// How a primitive is painted.
 struct GltfLook {
     std::uint32_t material = 0;
+    bool is_textured = false;
     /// The n of the TEXCOORD_n that the colour texture uses.
     std::size_t uv_set = 0;
     /// From KHR_texture_transform. It is applied to the vertices, as (u, v, 0).

@@ -10,6 +10,8 @@
 namespace crumple::content {
 namespace {
 
+constexpr std::size_t kMaxMorphs = 256;
+
 enum Mode : std::size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
 
 /// Which of the primitive's corners make its triangle number `n`.
@@ -25,11 +27,11 @@ float finite_or_zero(double value) {
 
 class PrimitiveReader {
 public:
-    PrimitiveReader(GltfFile& file, const GltfValue& json, std::span<const GltfJoint> joints, const GltfLook& look,
+    PrimitiveReader(GltfFile& file, const GltfValue& json, const GltfPose& pose, const GltfLook& look,
                     ModelBuilder& builder)
         : file_(file),
           json_(json),
-          joints_(joints),
+          joints_(pose.joints),
           look_(look),
           builder_(builder),
           compression_(json["extensions"]["KHR_draco_mesh_compression"]) {
@@ -38,7 +40,11 @@ public:
         normals_ = look_attribute("NORMAL", 3);
         uvs_ = look_attribute(fmt::format("TEXCOORD_{}", look.uv_set), 2);
         colours_ = look_attribute("COLOR_0", 3);
-        for (std::size_t set = 0; !joints.empty(); ++set) {
+        if (look.is_textured && !json["attributes"][fmt::format("TEXCOORD_{}", look.uv_set)])
+            builder.warn(
+                fmt::format("{} has no TEXCOORD_{}, so it shows one point of its texture", json.path(), look.uv_set));
+        read_morphs(pose.weights);
+        for (std::size_t set = 0; !joints_.empty(); ++set) {
             std::optional<GltfAccessor> indices = attribute(fmt::format("JOINTS_{}", set), 4);
             std::optional<GltfAccessor> weights = attribute(fmt::format("WEIGHTS_{}", set), 4);
             if (!indices || !weights) break;
@@ -73,6 +79,32 @@ private:
         GltfAccessor joints;
         GltfAccessor weights;
     };
+
+    struct Morph {
+        GltfAccessor change;
+        double weight = 0;
+    };
+
+    void read_morphs(std::span<const double> weights) {
+        const GltfValue targets = json_["targets"];
+        for (std::size_t i = 0; i < std::min(weights.size(), targets.size()); ++i) {
+            if (weights[i] == 0) continue;
+            const auto add = [&](std::string_view name, std::vector<Morph>& morphs) {
+                if (const GltfValue reference = targets.item(i)[name])
+                    morphs.push_back({GltfAccessor(file_, reference, 3), weights[i]});
+                if (morphs.size() > kMaxMorphs)
+                    targets.fail(fmt::format("more than the limit of {} have a weight", kMaxMorphs));
+            };
+            add("POSITION", position_morphs_);
+            add("NORMAL", normal_morphs_);
+        }
+    }
+
+    static Vec3d morphed(const GltfAccessor& base, const std::vector<Morph>& morphs, std::size_t element) {
+        Vec3d value = base.vec3(element);
+        for (const Morph& morph : morphs) value = value + morph.change.vec3(element) * morph.weight;
+        return value;
+    }
 
     std::optional<GltfAccessor> attribute(std::string_view name, std::size_t min_width) {
         const GltfValue reference = json_["attributes"][name];
@@ -123,9 +155,9 @@ private:
     }
 
     void add_vertex(std::size_t element) {
-        ModelVertex vertex{.position = positions_->vec3(element)};
+        ModelVertex vertex{.position = morphed(*positions_, position_morphs_, element)};
         if (!is_finite(vertex.position)) positions_->fail(fmt::format("position {} is NaN or infinite", element));
-        if (normals_) vertex.normal = normalised(normals_->vec3(element));
+        if (normals_) vertex.normal = normalised(morphed(*normals_, normal_morphs_, element));
         if (uvs_) {
             const Vec3d uv = look_.uv_transform.point({uvs_->at(element, 0), uvs_->at(element, 1), 0});
             vertex.uv = {finite_or_zero(uv.x), finite_or_zero(uv.y)};
@@ -152,6 +184,8 @@ private:
     std::optional<GltfAccessor> uvs_;
     std::optional<GltfAccessor> colours_;
     std::vector<Influences> influences_;
+    std::vector<Morph> position_morphs_;
+    std::vector<Morph> normal_morphs_;
     ModelMesh mesh_;
     std::vector<bool> mirrored_;
     std::unordered_map<std::size_t, std::uint32_t> vertex_of_element_;
@@ -159,16 +193,19 @@ private:
 
 }  // namespace
 
-ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const GltfJoint> joints,
+ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, const GltfPose& pose,
                               GltfMaterials& materials, ModelBuilder& builder) {
     const std::size_t mode = primitive["mode"].count_or(kTriangles);
     if (mode > kFan) primitive["mode"].fail(fmt::format("{} is not one of glTF's primitive modes", mode));
-    if (mode < kTriangles) return {};
+    if (mode < kTriangles) {
+        builder.leave_out(mode == 0 ? "points" : "lines");
+        return {};
+    }
     if (!primitive["attributes"]["POSITION"]) {
         builder.warn(fmt::format("{} is left out: it has no POSITION", primitive.path()));
         return {};
     }
-    return PrimitiveReader(file, primitive, joints, materials.look_of(primitive["material"]), builder).read(mode);
+    return PrimitiveReader(file, primitive, pose, materials.look_of(primitive["material"]), builder).read(mode);
 }
 
 }  // namespace crumple::content

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "content/models/gltf_file.h"
 #include "content/models/gltf_materials.h"
@@ -15,8 +16,16 @@ struct GltfJoint {
     Affine3d transform;
 };
 
-/// The triangles of one primitive; none for points and lines. `joints` is empty for a mesh without a skin.
-ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, std::span<const GltfJoint> joints,
+/// How a mesh is bent before it is read.
+struct GltfPose {
+    /// Empty for a mesh without a skin.
+    std::span<const GltfJoint> joints;
+    /// Of its morph targets.
+    std::vector<double> weights;
+};
+
+/// The triangles of one primitive; none for points and lines.
+ModelMesh read_gltf_primitive(GltfFile& file, const GltfValue& primitive, const GltfPose& pose,
                               GltfMaterials& materials, ModelBuilder& builder);
 
 }  // namespace crumple::content

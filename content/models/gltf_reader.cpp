@@ -10,22 +10,32 @@
 namespace crumple::content {
 namespace {
 
-constexpr std::array<std::string_view, 3> kGeometryExtensions{"KHR_draco_mesh_compression", "KHR_mesh_quantization",
-                                                              "EXT_mesh_gpu_instancing"};
+constexpr auto kReadExtensions = std::to_array<std::string_view>(
+    {"KHR_draco_mesh_compression", "KHR_mesh_quantization", "EXT_meshopt_compression", "EXT_mesh_gpu_instancing",
+     "KHR_texture_transform", "KHR_texture_basisu", "EXT_texture_webp", "KHR_materials_pbrSpecularGlossiness",
+     "KHR_materials_transmission"});
 /// Extensions are named after their subject, and these subjects leave the triangles alone.
 constexpr std::array<std::string_view, 14> kHarmlessSubjects{
     "material",  "texture", "image", "light", "technique", "shader",        "blend",
     "animation", "camera",  "audio", "xmp",   "physics",   "interactivity", "_node_"};
 
-void check_required_extensions(const GltfValue& required) {
+void check_required_extensions(const GltfValue& required, ModelBuilder& builder) {
     for (std::size_t i = 0; i < required.size(); ++i) {
         const std::string_view name = required.item(i).text();
         const auto is_about = [&](std::string_view subject) { return name.find(subject) != std::string_view::npos; };
-        if (std::ranges::count(kGeometryExtensions, name) == 0 && std::ranges::none_of(kHarmlessSubjects, is_about)) {
+        if (std::ranges::count(kReadExtensions, name) != 0) continue;
+        if (std::ranges::none_of(kHarmlessSubjects, is_about)) {
             required.fail(
                 fmt::format("the extension {} is not supported; export the model without it", in_quotes(name)));
         }
+        builder.warn(fmt::format("the extension {} is ignored", in_quotes(name)));
     }
+}
+
+std::vector<double> morph_weights(const GltfValue& listed) {
+    std::vector<double> weights(listed.size());
+    for (std::size_t i = 0; i < weights.size(); ++i) weights[i] = listed.item(i).number_or(0);
+    return weights;
 }
 
 Vec3d read_vec3(const GltfValue& json, double fallback) {
@@ -49,7 +59,7 @@ public:
         : file_(file), builder_(builder), materials_(file, builder), nodes_(file["nodes"]) {}
 
     void read(const ModelOptions& options) {
-        check_required_extensions(file_["extensionsRequired"]);
+        check_required_extensions(file_["extensionsRequired"], builder_);
         link_nodes();
         place_nodes();
         std::vector<std::optional<std::uint32_t>> added(tree_.size());
@@ -70,7 +80,7 @@ public:
         for (std::size_t i = 0; tree_.empty() && i < file_["meshes"].size(); ++i) {
             const GltfValue json = file_["meshes"].item(i);
             ModelNode node{.name = std::string(json["name"].text())};
-            add_instance(read_mesh(json, {}), {}, node);
+            add_instance(read_mesh(json, {.weights = morph_weights(json["weights"])}), {}, node);
             builder_.add_node(std::move(node));
         }
     }
@@ -158,12 +168,13 @@ private:
         if (const GltfValue reference = json["mesh"]) {
             const GltfValue mesh = file_["meshes"].item(reference);
             if (node.name.empty()) node.name = mesh["name"].text();
+            const std::vector<double> weights = morph_weights((json["weights"] ? json : mesh)["weights"]);
             if (json["skin"] && mesh["primitives"].item(0)["attributes"]["JOINTS_0"]) {
                 // The joints place a skinned mesh; its own node does not.
-                add_instance(read_mesh(mesh, read_joints(file_["skins"].item(json["skin"]))), {}, node);
+                add_instance(read_mesh(mesh, {read_joints(file_["skins"].item(json["skin"])), weights}), {}, node);
             } else {
-                const auto [entry, is_new] = meshes_.try_emplace(reference.count());
-                if (is_new) entry->second = read_mesh(mesh, {});
+                const auto [entry, is_new] = meshes_.try_emplace({reference.count(), weights});
+                if (is_new) entry->second = read_mesh(mesh, {.weights = weights});
                 add_instances(entry->second, json["extensions"]["EXT_mesh_gpu_instancing"]["attributes"], node);
             }
         }
@@ -184,11 +195,11 @@ private:
         return joints;
     }
 
-    ModelMesh read_mesh(const GltfValue& json, std::span<const GltfJoint> joints) {
+    ModelMesh read_mesh(const GltfValue& json, const GltfPose& pose) {
         const GltfValue primitives = json["primitives"];
         ModelMesh mesh;
         for (std::size_t i = 0; i < primitives.size(); ++i) {
-            mesh.append(read_gltf_primitive(file_, primitives.item(i), joints, materials_, builder_));
+            mesh.append(read_gltf_primitive(file_, primitives.item(i), pose, materials_, builder_));
             builder_.check_room_for(mesh.triangles.size());
         }
         return mesh;
@@ -225,7 +236,8 @@ private:
     GltfMaterials materials_;
     GltfValue nodes_;
     std::vector<TreeNode> tree_;
-    std::map<std::size_t, ModelMesh> meshes_;
+    /// By index and morph weights.
+    std::map<std::pair<std::size_t, std::vector<double>>, ModelMesh> meshes_;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ Model read_by_format(const std::filesystem::path& file, const std::string& bytes
     } else {
         throw InputError("is not a .gltf, .glb or .obj file; export it as one of those");
     }
-    return std::move(builder.model());
+    return std::move(builder).finish();
 }
 
 void check_finite(const ModelNode& node) {

@@ -67,6 +67,9 @@ struct ModelImage {
     std::string bytes;
 };
 
+/// What a texture shows beyond its edges.
+enum class TextureWrap : std::uint8_t { kRepeat, kClamp, kMirror };
+
 struct ModelMaterial {
     std::string name;
     /// Linear RGBA.
@@ -75,6 +78,10 @@ struct ModelMaterial {
     std::optional<std::uint32_t> image;
     bool transparent = false;
     bool double_sided = false;
+    /// What is less opaque than this is not drawn.
+    float alpha_cutoff = 0;
+    TextureWrap wrap_u = TextureWrap::kRepeat;
+    TextureWrap wrap_v = TextureWrap::kRepeat;
 };
 
 struct ModelTrack {

@@ -41,10 +41,24 @@ std::string ModelBuilder::read_named(const std::filesystem::path& file) const {
     return read_file(file, kMaxModelBytes);
 }
 
+bool ModelBuilder::can_warn() const { return model_.warnings.size() <= kMaxWarnings; }
+
 void ModelBuilder::warn(std::string_view cause) {
     const std::string warning = fmt::format("{}: {}", printable(file_.string()), cause);
     std::vector<std::string>& warnings = model_.warnings;
-    if (warnings.size() < kMaxWarnings && std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+    if (!can_warn() || std::ranges::count(warnings, warning) != 0) return;
+    warnings.push_back(warnings.size() < kMaxWarnings
+                           ? warning
+                           : fmt::format("{}: has more faults than these {}", printable(file_.string()), kMaxWarnings));
+}
+
+Model ModelBuilder::finish() && {
+    if (!left_out_.empty()) {
+        const std::vector<std::string> kinds(left_out_.begin(), left_out_.end());
+        model_.warnings.push_back(fmt::format("{}: left out, since Crumple does not draw them: {}",
+                                              printable(file_.string()), joined(kinds, ", ")));
+    }
+    return std::move(model_);
 }
 
 void ModelBuilder::check_room_for(std::size_t more) const {

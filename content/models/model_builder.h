@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,12 @@ public:
     std::string read_named(const std::filesystem::path& file) const;
 
     void warn(std::string_view cause);
+    /// False once further warnings would be dropped.
+    bool can_warn() const;
+    /// Notes a kind of thing that the file has and Crumple does not draw, such as "normal maps".
+    void leave_out(std::string what) { left_out_.insert(std::move(what)); }
+    /// The model, with one warning for all that was left out.
+    Model finish() &&;
 
     /// Refuses the file if `more` triangles would take it past the limit. Call it before allocating them.
     void check_room_for(std::size_t more) const;
@@ -45,6 +52,7 @@ private:
     std::filesystem::path file_;
     std::vector<std::filesystem::path> readable_folders_;
     Model model_;
+    std::set<std::string> left_out_;
     std::size_t triangles_ = 0;
     std::size_t image_bytes_ = 0;
     std::optional<std::uint32_t> default_material_;

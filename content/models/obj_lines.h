@@ -23,6 +23,8 @@ public:
     const std::vector<std::string_view>& arguments() const { return arguments_; }
     /// The arguments from `first` on as they were typed, for names and paths that hold spaces.
     std::string_view text_from(std::size_t first) const;
+    /// The same for a name such as "Material #25", in which only a # that stands alone begins a comment.
+    std::string_view name_from(std::size_t first) const;
 
 private:
     std::string_view take_line();
@@ -31,6 +33,8 @@ private:
     std::size_t line_ = 0;
     std::string_view keyword_;
     std::vector<std::string_view> arguments_;
+    /// The words from the first that begins with #, up to a # that stands alone.
+    std::vector<std::string_view> hashed_words_;
 };
 
 /// The whole of `word` as a number, whatever the locale.

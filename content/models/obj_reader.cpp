@@ -1,6 +1,8 @@
 #include "content/models/obj_reader.h"
 
+#include <limits>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -22,6 +24,9 @@ constexpr std::array<std::string_view, 3> kListNames{"vertex", "texture coordina
 /// An index from 1 into each list, or 0 for none.
 using Corner = std::array<std::uint32_t, 3>;
 
+/// Faces share a vertex if their materials scale and offset its texture coordinates alike.
+using VertexOfCorner = std::map<std::pair<Corner, std::array<double, 4>>, std::uint32_t>;
+
 struct Face {
     std::size_t line;
     std::size_t first_corner;
@@ -36,8 +41,9 @@ public:
 
     void read() {
         while (lines_.next()) read_statement();
+        materials_.finish();
         // Faces are built last because one may come before its vertices.
-        std::vector<std::map<Corner, std::uint32_t>> vertices_of_node(builder_.model().nodes.size());
+        std::vector<VertexOfCorner> vertices_of_node(builder_.model().nodes.size());
         for (const Face& face : faces_) build_face(face, vertices_of_node[face.node]);
     }
 
@@ -57,13 +63,15 @@ private:
         } else if (keyword == "f") {
             read_face();
         } else if (keyword == "o") {
-            node_ = object_ = node_named(std::nullopt, lines_.text_from(0));
+            node_ = object_ = node_named(std::nullopt, lines_.name_from(0));
         } else if (keyword == "g") {
-            node_ = lines_.arguments().empty() ? object_ : node_named(object_, lines_.text_from(0));
+            node_ = lines_.name_from(0).empty() ? object_ : node_named(object_, lines_.name_from(0));
         } else if (keyword == "usemtl") {
-            material_ = materials_.index_of(lines_.text_from(0));
+            material_ = materials_.use(lines_);
         } else if (keyword == "mtllib") {
             materials_.read_libraries(lines_);
+        } else if (keyword == "p" || keyword == "l" || keyword == "curv") {
+            builder_.leave_out(keyword == "p" ? "points" : "lines");
         } else if (keyword == "surf") {
             fail(lines_.line(), "free-form surfaces (surf) are not supported; export the model as polygons");
         }
@@ -84,11 +92,17 @@ private:
     }
 
     /// For looks, where a missing or broken number (exporters write "nan" for a sliver's normal) counts as zero.
-    Vec3d lenient_vector(std::size_t first) const {
+    Vec3d lenient_vector(std::size_t first) {
         const auto number = [&](std::size_t at) {
-            const float value =
-                at < lines_.arguments().size() ? parse_obj_number<float>(lines_.arguments()[at]).value_or(0) : 0;
-            return std::isfinite(value) ? value : 0.0;
+            if (at >= lines_.arguments().size()) return 0.0;
+            const std::string_view word = lines_.arguments()[at];
+            const std::optional<double> value = parse_obj_number<double>(word);
+            if (!value && !std::exchange(has_broken_number_, true)) {
+                builder_.warn(fmt::format("line {}: {} is not a number, so it and any others count as 0", lines_.line(),
+                                          in_quotes(word)));
+            }
+            return value && std::abs(*value) <= std::numeric_limits<float>::max() ? double{static_cast<float>(*value)}
+                                                                                  : 0.0;
         };
         return {number(first), number(first + 1), number(first + 2)};
     }
@@ -142,19 +156,22 @@ private:
 
     ModelVertex make_vertex(const Face& face, const Corner& corner) const {
         ModelVertex vertex{.position = look_up(face, corner, kPositions), .normal = look_up(face, corner, kNormals)};
-        const Vec3d uv = look_up(face, corner, kUvs);
+        Vec3d uv = materials_.uv_transform(face.material).point(look_up(face, corner, kUvs));
+        if (!is_finite(uv) || largest_component(uv) > std::numeric_limits<float>::max()) uv = {};
         vertex.uv = {static_cast<float>(uv.x), static_cast<float>(1 - uv.y)};
         for (int i = 0; i < 3; ++i) vertex.colour[i] = static_cast<float>(colours_[corner[kPositions] - 1][i]);
         return vertex;
     }
 
-    void build_face(const Face& face, std::map<Corner, std::uint32_t>& vertex_of_corner) {
+    void build_face(const Face& face, VertexOfCorner& vertex_of_corner) {
         ModelMesh& mesh = builder_.model().nodes[face.node].mesh;
         std::vector<std::uint32_t> indices;
         std::vector<Vec3d> positions;
+        const Affine3d mapping = materials_.uv_transform(face.material);
+        const std::array mapping_key{mapping.x.x, mapping.y.y, mapping.origin.x, mapping.origin.y};
         for (const Corner& corner : std::span(corners_).subspan(face.first_corner, face.corner_count)) {
             const auto [entry, is_new] =
-                vertex_of_corner.try_emplace(corner, static_cast<std::uint32_t>(mesh.vertices.size()));
+                vertex_of_corner.try_emplace({corner, mapping_key}, static_cast<std::uint32_t>(mesh.vertices.size()));
             if (is_new) mesh.vertices.push_back(make_vertex(face, corner));
             indices.push_back(entry->second);
             positions.push_back(mesh.vertices[entry->second].position);
@@ -175,6 +192,7 @@ private:
     std::optional<std::uint32_t> object_;
     std::optional<std::uint32_t> node_;
     std::optional<std::uint32_t> material_;
+    bool has_broken_number_ = false;
 };
 
 }  // namespace

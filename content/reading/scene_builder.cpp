@@ -47,6 +47,12 @@ const ShapeMeasures& SceneBuilder::measure(sim::AssetId id, const Field& shape) 
     return measures_[id] = {built.bounds(), sim::volume_of(built)};
 }
 
+double SceneBuilder::mesh_volume(const Field& shape, const std::function<double()>& measure) {
+    const auto [entry, is_new] = mesh_volumes_.try_emplace(shape.fingerprint());
+    if (is_new) entry->second = measure();
+    return entry->second;
+}
+
 sim::SurfaceId SceneBuilder::surface(const Field& name) {
     std::vector<std::string>& names = settings().surfaces;
     const auto index = static_cast<std::size_t>(std::ranges::find(names, name.name()) - names.begin());

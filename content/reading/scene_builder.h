@@ -46,6 +46,9 @@ public:
     /// Builds a shape asset, once, as the simulation will. If the simulation refuses it, `shape` takes the blame.
     const ShapeMeasures& measure(sim::AssetId id, const Field& shape);
 
+    /// Calls `measure` only the first time that it is given this shape.
+    double mesh_volume(const Field& shape, const std::function<double()>& measure);
+
     /// The id of the surface that `name` holds.
     sim::SurfaceId surface(const Field& name);
 
@@ -69,6 +72,7 @@ private:
     std::map<std::pair<std::filesystem::path, ModelOptions>, Model> models_;
     std::map<std::string, Model> picked_models_;
     std::map<sim::AssetId, ShapeMeasures> measures_;
+    std::map<std::string, double> mesh_volumes_;
 };
 
 }  // namespace crumple::content

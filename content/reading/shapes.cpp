@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "content/decompose/decompose.h"
+#include "content/fracture/mesh_solid.h"
 #include "content/looks/look_builder.h"
 #include "content/text/text.h"
 #include "sim/collision/convex.h"
@@ -131,11 +132,41 @@ int read_hull_count(const Field& hulls) {
 
 sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape) {
     const int max_hulls = read_hull_count(shape["hulls"]);
+    check_model_size(mesh.bounds(), shape);
     sim::CompoundDef compound;
     for (sim::HullDef& hull : shape["mesh"].blame([&] { return decompose(mesh, max_hulls); })) {
         compound.children.push_back({.convex = std::move(hull)});
     }
     return compound;
+}
+
+double volume_of_mesh(const Field& shape, double hull_volume, SceneBuilder& builder) {
+    return builder.mesh_volume(shape, [&] {
+        const ModelMesh mesh = read_mesh_model(shape, builder).merged();
+        try {
+            // Slices only come near the volume, so where the hulls fit, theirs is the better figure.
+            constexpr double kSliceError = 0.005;
+            const double volume = MeshSolid(mesh, std::nullopt).filling().volume();
+            if (volume > (1 - kSliceError) * hull_volume) return hull_volume;
+            if (volume > 0) return volume;
+        } catch (const InputError&) {
+            // Its triangles cross too often, which leaves it as unmeasured as one that encloses nothing.
+        }
+        builder.warn(shape["mesh"],
+                     "its volume cannot be measured, so it weighs what its hulls do; give the body a mass");
+        return hull_volume;
+    });
+}
+
+void check_model_size(const Bounds3d& bounds, const Field& shape) {
+    if (bounds.empty()) return;
+    const Vec3d size = bounds.size();
+    const double reach = std::max(largest_component(bounds.min), largest_component(bounds.max));
+    if (std::max(largest_component(size), reach) <= ranges::kSize.max) return;
+    shape["mesh"].fail(
+        fmt::format("{} is {:g} x {:g} x {:g} m and reaches {:g} m from its origin, but the limit for each is {:g} m; "
+                    "if its units are not metres, give a scale, such as scale = 0.01 for centimetres",
+                    in_quotes(shape["mesh"].text()), size.x, size.y, size.z, reach, ranges::kSize.max));
 }
 
 void give_look_of(const Field& shape, SceneBuilder& builder) {

@@ -16,6 +16,12 @@ sim::ShapeDef read_solid(const Field& shape, SceneBuilder& builder);
 sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape);
 int read_hull_count(const Field& hulls);
 
+/// Of the solid that a mesh shape encloses, given that of its hulls, which also hold air.
+double volume_of_mesh(const Field& shape, double hull_volume, SceneBuilder& builder);
+
+/// Refuses all or part of a mesh shape that is beyond the limits for shapes, as one in centimetres often is.
+void check_model_size(const Bounds3d& bounds, const Field& shape);
+
 /// Gives the builder the look of a shape that is a mesh, and for any other takes back the look that it has.
 void give_look_of(const Field& shape, SceneBuilder& builder);
 

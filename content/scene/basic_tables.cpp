@@ -66,18 +66,19 @@ void check_moving_size(const Field& shape, const sim::Aabb& bounds) {
     try {
         sim::validate_moving_size(bounds);
     } catch (const InputError& error) {
-        shape.fail(fmt::format("is {:.4g} m long, and {}; does it need motion = \"static\"?",
-                               to_double(sim::largest_component(bounds.size())), error.what()));
+        shape.fail(fmt::format("is {:.4g} m long, and {}; does it need motion = \"static\"{}?",
+                               to_double(sim::largest_component(bounds.size())), error.what(),
+                               shape["mesh"] ? ", or a scale" : ""));
     }
 }
 
 /// A body that is not dynamic has no mass, but may keep the keys while its motion is being tried out.
-sim::Mass read_mass(const Field& table, sim::Motion motion, sim::Volume volume) {
+sim::Mass read_mass(const Field& table, sim::Motion motion, double volume) {
     const Field mass = table["mass"];
     const Field density = table["density"];
     if (mass && density) mass.fail("cannot go with density; give only one of them");
     const double kilograms_per_cubic_metre = density ? density.number(ranges::kDensity) : kDefaultDensity;
-    const double kilograms = mass ? mass.number(ranges::kMass) : kilograms_per_cubic_metre * to_double(volume);
+    const double kilograms = mass ? mass.number(ranges::kMass) : kilograms_per_cubic_metre * volume;
     if (motion != sim::Motion::kDynamic) return {};
     // A volume is rounded, which must not put a body that is exactly at a limit outside it.
     constexpr double kVolumeError = 1e-3;
@@ -140,7 +141,10 @@ sim::EntityKind read_body(const Field& table, SceneBuilder& builder) {
     } else {
         check_moving_size(table["shape"], measures.bounds);
     }
-    body.mass = read_mass(table, motion, measures.volume);
+    double volume = to_double(measures.volume);
+    if (motion == sim::Motion::kDynamic && !table["mass"] && table["shape"]["mesh"])
+        volume = volume_of_mesh(table["shape"], volume, builder);
+    body.mass = read_mass(table, motion, volume);
     read_body_dents(table, body, builder);
     return body;
 }

@@ -151,6 +151,7 @@ sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
             {static_cast<sim::PartIndex>(i + 1), read_material(picks[i].table, builder, read_material(body, builder))});
     }
     LookBuilder look(model);
+    Bounds3d bounds;
     for (std::size_t node = 0; node < model.nodes.size(); ++node) {
         const ModelMesh& mesh = model.nodes[node].mesh;
         ModelMesh kept{mesh.vertices};
@@ -160,12 +161,14 @@ sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
             const std::optional<std::size_t> pick = first_pick(picks, node, triangle.material);
             if (pick && picks[*pick].effect != Pick::Effect::kSurface) continue;
             kept.triangles.push_back(triangle);
+            for (const Vec3d corner : mesh.corners(triangle)) bounds.add(corner);
             for (const std::uint32_t corner : copy_corners(triangle, def.vertices, copied, convert))
                 def.indices.push_back(corner);
             if (!def.materials.empty()) def.parts.push_back(static_cast<sim::PartIndex>(pick ? *pick + 1 : 0));
         }
         look.add({}, model.nodes[node].name, kept);
     }
+    check_model_size(bounds, body["shape"]);
     builder.looks().give(look.take());
     if (def.indices.empty()) body["picks"].fail("leave no triangles in the level");
     return def;

@@ -74,6 +74,13 @@ Value convert(toml::node& node, std::size_t depth, std::string_view source) {
     return value;
 }
 
+/// TOML 1.1 lets an inline table have line breaks, comments and a last comma. toml++ tells them only by its words.
+bool needs_later_toml(std::string_view description) {
+    const auto says = [&](std::string_view words) { return description.find(words) != std::string_view::npos; };
+    return says("inline table") &&
+           (says(R"(saw '\n')") || says(R"(saw '\r')") || says("saw '#'") || says("dangling comma"));
+}
+
 }  // namespace
 
 Value parse_toml(std::string_view text, std::string_view source) {
@@ -84,7 +91,16 @@ Value parse_toml(std::string_view text, std::string_view source) {
         return convert(root, 0, source);
     } catch (const toml::parse_error& error) {
         const std::size_t line = error.source().begin.line;
-        fail(source, line, fmt::format("{}, in {}", printable(error.description()), in_quotes(line_text(text, line))));
+        const std::string quoted = in_quotes(line_text(text, line));
+        if (needs_later_toml(error.description())) {
+            fail(source, line,
+                 fmt::format("scenes and settings are TOML 1.0, where an inline table {{ ... }} must close on the line "
+                             "that opens it, with no comma "
+                             "after its last value; write it on one line, or as dotted keys such as shape.box = [1, 1, "
+                             "1], in {}",
+                             quoted));
+        }
+        fail(source, line, fmt::format("{}, in {}", printable(error.description()), quoted));
     }
 }
 

@@ -27,6 +27,7 @@ enum {
     CRUMPLE_DRAW_WATER
 };
 enum { CRUMPLE_PANE_INTACT, CRUMPLE_PANE_CRACKED, CRUMPLE_PANE_OPEN };
+enum { CRUMPLE_WRAP_REPEAT, CRUMPLE_WRAP_CLAMP, CRUMPLE_WRAP_MIRROR };
 enum { CRUMPLE_POSTURE_STAND, CRUMPLE_POSTURE_CROUCH, CRUMPLE_POSTURE_PRONE };
 enum { CRUMPLE_FOOTING_AIRBORNE, CRUMPLE_FOOTING_GROUNDED, CRUMPLE_FOOTING_SLIDING };
 
@@ -186,6 +187,10 @@ typedef struct crumple_material {
     int32_t transparent;
     int32_t double_sided;
     int32_t interior;
+    float alpha_cutoff;
+    /* Each is a CRUMPLE_WRAP_ value. */
+    int32_t wrap_u;
+    int32_t wrap_v;
 } crumple_material;
 
 typedef struct crumple_image {

@@ -39,13 +39,16 @@ struct RenderMesh {
 };
 
 struct RenderMaterial {
+    /// What a texture shows beyond its edges.
+    enum class Wrap : std::uint8_t { kRepeat, kClamp, kMirror };
+
     std::uint32_t id = 0;
     /// The source's name for it. Where there is no look, it is a surface's name, such as "brick" or "asphalt", or on a
     /// vehicle one of "paint", "glass", "trim", "lining", "tyre", "metal", "headlight" and "tail_light".
     std::string_view name;
     /// Linear red, green, blue and alpha.
     std::array<float, 4> colour{1, 1, 1, 1};
-    /// The texture that multiplies the colour, or 0. It repeats.
+    /// The texture that multiplies the colour, or 0.
     std::uint32_t image = 0;
     /// From 0, a mirror, to 1.
     float roughness = 0.8F;
@@ -53,6 +56,11 @@ struct RenderMaterial {
     bool double_sided = false;
     /// It is for faces that a break has uncovered.
     bool interior = false;
+    /// Draw nothing where the alpha of colour, image and vertex together is below this. Unless the material is
+    /// `transparent`, the rest is opaque.
+    float alpha_cutoff = 0;
+    Wrap wrap_u = Wrap::kRepeat;
+    Wrap wrap_v = Wrap::kRepeat;
 };
 
 /// An sRGB image file, not decoded.

@@ -27,6 +27,10 @@ struct LookImage {
 using LookColour = std::array<std::uint16_t, 4>;
 inline constexpr std::uint16_t kFullColour = 65'535;
 
+/// What a texture shows beyond its edges.
+enum class LookWrap : std::uint8_t { kRepeat, kClamp, kMirror };
+constexpr LookWrap last_value(LookWrap) { return LookWrap::kMirror; }
+
 struct LookMaterial {
     /// The source's.
     std::string name;
@@ -37,8 +41,15 @@ struct LookMaterial {
     bool double_sided = false;
     /// It is for faces that only a break uncovers, so an untouched breakable is drawn without them.
     bool interior = false;
+    /// Up to kFullColour. What is less opaque is not drawn. If it is not stated, see implies_mask().
+    std::optional<std::uint16_t> alpha_cutoff;
+    LookWrap wrap_u = LookWrap::kRepeat;
+    LookWrap wrap_v = LookWrap::kRepeat;
 
-    CRUMPLE_FIELDS(LookMaterial, name, colour, image, transparent, double_sided, interior)
+    /// Without a cutoff, such a material has holes where its image is less than half opaque, and any other has none.
+    bool implies_mask() const { return image && double_sided && !transparent; }
+
+    CRUMPLE_FIELDS(LookMaterial, name, colour, image, transparent, double_sided, interior, alpha_cutoff, wrap_u, wrap_v)
 };
 
 /// What a mesh goes with.

@@ -115,8 +115,15 @@ void ServeConfig::declare(Options& options) {
     }
 }
 
-void ServeConfig::set(const Option& option, const std::string& word) {
-    if (given_.insert(key_of(option)).second) option.set(word);
+void ServeConfig::set(const Option& option, const std::string& word, const std::string& place) {
+    if (!given_.insert(key_of(option)).second) return;
+    places_.emplace(option.name(), place);
+    at_place(place, [&] { option.set(word); });
+}
+
+std::string ServeConfig::place_of(const std::string& flag) const {
+    const auto place = places_.find(flag);
+    return place == places_.end() ? flag : place->second;
 }
 
 void ServeConfig::read_environment(const Environment& environment) {
@@ -124,7 +131,7 @@ void ServeConfig::read_environment(const Environment& environment) {
         std::string name = "CRUMPLE_";
         for (const char letter : key_of(option)) name += static_cast<char>(std::toupper(letter));
         const char* word = environment(name.c_str());
-        if (word != nullptr && *word != 0) at_place(name, [&] { set(option, word); });
+        if (word != nullptr && *word != 0) set(option, word, name);
     }
 }
 
@@ -141,17 +148,19 @@ void ServeConfig::read_config_file() {
         const Option& option = *by_key.at(member.first);
         const content::Field& value = member.second;
         const std::string word = value.word();
-        value.blame([&] { set(option, names_a_path(option, word) ? (document.folder / word).string() : word); });
+        set(option, names_a_path(option, word) ? (document.folder / word).string() : word,
+            fmt::format("{}:{}: {}", source, value.line(), member.first));
     }
 }
 
 void ServeConfig::complete(const Environment& environment) {
     read_environment(environment);
     if (!config_.empty()) read_config_file();
-    server.udp = at_place("--listen", [&] { return resolve_address(listen_); });
-    server.http = at_place("--http", [&] { return resolve_address(http_); });
+    server.udp = at_place(place_of("--listen"), [&] { return resolve_address(listen_); });
+    server.http = at_place(place_of("--http"), [&] { return resolve_address(http_); });
     if (!public_address_.empty()) {
-        server.public_addresses = {at_place("--public-address", [&] { return resolve_address(public_address_); })};
+        server.public_addresses = {
+            at_place(place_of("--public-address"), [&] { return resolve_address(public_address_); })};
     }
     if (const char* port = environment("AGONES_SDK_HTTP_PORT"); port != nullptr && *port != 0) {
         agones_port =
@@ -160,14 +169,15 @@ void ServeConfig::complete(const Environment& environment) {
         if (!given_.contains("grace_period")) grace_seconds = kKubernetesGraceSeconds;
     }
     if (!log_upload_.empty())
-        logs.upload = at_place("--log-upload", [&] { return LogUpload(log_upload_, environment); });
+        logs.upload = at_place(place_of("--log-upload"), [&] { return LogUpload(log_upload_, environment); });
     if (journal_format_ != "text" && journal_format_ != "json") {
-        throw InputError("--journal-format: expected text or json, not " + content::in_quotes(journal_format_));
+        throw InputError(place_of("--journal-format") + ": expected text or json, not " +
+                         content::in_quotes(journal_format_));
     }
     journal_as_json = journal_format_ == "json";
     std::error_code error;
     if (!scenes_.empty() && !std::filesystem::is_directory(scenes_, error)) {
-        throw InputError("--scenes: " + content::in_quotes(scenes_) + " is not a folder");
+        throw InputError(place_of("--scenes") + ": " + content::in_quotes(scenes_) + " is not a folder");
     }
     if (!key_file_.empty()) server.key = read_key(key_file_);
     if (!admin_token_file.empty()) server.api.admin_token = read_admin_token(admin_token_file);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "server/platform/options.h"
@@ -36,10 +37,13 @@ private:
     void read_environment(const Environment& environment);
     void read_config_file();
     /// Unless something that wins over this has set it.
-    void set(const Option& option, const std::string& word);
+    void set(const Option& option, const std::string& word, const std::string& place);
+    /// For an error: the variable or the file's line that set a flag's option, or else the flag.
+    std::string place_of(const std::string& flag) const;
 
     std::vector<Option> options_;
     std::set<std::string> given_;
+    std::map<std::string, std::string> places_;
     std::string config_;
     std::string listen_ = "127.0.0.1:7777";
     std::string http_ = "127.0.0.1:8080";

@@ -23,6 +23,8 @@ struct Shading {
     bool blended = false;
     bool double_sided = true;
     const Texture* texture = nullptr;
+    /// Along U and V.
+    std::array<GLint, 2> wrap{GL_REPEAT, GL_REPEAT};
 };
 
 struct Triangles {

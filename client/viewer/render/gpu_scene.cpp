@@ -39,21 +39,25 @@ constexpr auto kNamedShadings = std::to_array<NamedShading>({
     {"steel", Grain::kNone, 0.8F},
 });
 
-/// Holes in a texture that is not blended, as in leaves and fences.
+/// Debris is not blended, so it goes once it has half faded.
 constexpr float kCutoff = 0.5F;
+
+GLint gl_wrap(RenderMaterial::Wrap wrap) {
+    using Wrap = RenderMaterial::Wrap;
+    return wrap == Wrap::kClamp ? GL_CLAMP_TO_EDGE : wrap == Wrap::kMirror ? GL_MIRRORED_REPEAT : GL_REPEAT;
+}
 
 /// `texture` is the material's image, if it has one that could be read.
 Shading shading_of(const RenderMaterial& material, const Texture* texture) {
     const auto [red, green, blue, opacity] = material.colour;
-    Shading shading{.colour = {red, green, blue, material.transparent ? opacity : 1},
+    Shading shading{.colour = {red, green, blue, material.transparent || material.alpha_cutoff > 0 ? opacity : 1},
                     .roughness = material.roughness,
+                    .cutoff = material.alpha_cutoff,
                     .blended = material.transparent,
                     .double_sided = material.double_sided,
-                    .texture = texture};
-    if (texture != nullptr) {
-        shading.cutoff = material.double_sided && !material.transparent ? kCutoff : 0;
-        return shading;
-    }
+                    .texture = texture,
+                    .wrap = {gl_wrap(material.wrap_u), gl_wrap(material.wrap_v)}};
+    if (texture != nullptr) return shading;
     if (const auto* named = std::ranges::find(kNamedShadings, material.name, &NamedShading::name);
         named != kNamedShadings.end()) {
         shading.grain = named->grain;

@@ -71,6 +71,9 @@ void MeshPass::draw_chosen(Sides sides) {
                            {{4 + column, 4, first * sizeof(Instance) + column * sizeof(glm::vec4)}});
         }
         bind(TextureUnit::kColour, surface.shading.texture != nullptr ? *surface.shading.texture : white_);
+        // Materials may share an image and wrap it differently. A mesh has one material, so a batch has one wrap.
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, surface.shading.wrap[0]);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, surface.shading.wrap[1]);
         glDrawElementsInstancedBaseVertex(
             GL_TRIANGLES, static_cast<GLsizei>(surface.triangles.index_count), GL_UNSIGNED_INT,
             buffer_offset(surface.triangles.first_index * sizeof(std::uint32_t)), static_cast<GLsizei>(end - first),

@@ -6,7 +6,7 @@ flat out float cutoff;
 
 void main() {
     uv = vertex_uv;
-    cutoff = instance_shading.w;
+    cutoff = instance_shading.w / max(instance_colour.a * vertex_colour.a, 1e-4);
     gl_Position = cascade_matrices[cascade] * (instance_transform * vec4(vertex_position, 1.0));
 }
 #else
