@@ -75,8 +75,6 @@ void read_gear_list(const Field& list, std::vector<Gear>& items) {
     }
 }
 
-constexpr int kMostBases = 8;
-
 void read_differential(const Field& table, sim::Differential& differential) {
     read_settings(table, {"kind"}, {{"preload", differential.preload}, {"lock", differential.lock}});
     table["kind"].read(differential.kind, {"open", "limited_slip", "locked"});
@@ -159,12 +157,8 @@ void read_handling(const Field& root, sim::VehicleType& type) {
     if (const Field zone = root["damage"]["engine_zone"]) damage.engine_zone = zone.text();
 }
 
-sim::VehicleType read_vehicle_file(const Field& source, SceneBuilder& builder, int depth);
-
-sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) {
+void read_keys(const Field& root, bool with_parts, sim::VehicleType& type, SceneBuilder& builder) {
     const Field base = root["based_on"];
-    if (base && depth == kMostBases) base.fail("leads through more than 8 types; is one of them based on itself?");
-    sim::VehicleType type = base ? read_vehicle_file(base, builder, depth + 1) : sim::VehicleType{};
     read_settings(root, {"based_on",    "cloth",         "rope",  "glass",  "panes",  "shape",   "friction",
                          "restitution", "surface",       "axle",  "engine", "clutch", "gearbox", "centre_differential",
                          "steering",    "aerodynamics",  "boost", "damage", "dents",  "tracks",  "foil",
@@ -181,15 +175,12 @@ sim::VehicleType read_keys(const Field& root, SceneBuilder& builder, int depth) 
     read_powertrain(root, type);
     read_handling(root, type);
     read_craft(root, type);
-    read_dents(root["dents"], type.dents, type.shape);
+    if (with_parts || !root["dents"]) {
+        read_dents(root["dents"], type.dents, type.shape);
+    } else {
+        read_dents(Field(without_keys(root["dents"], {"parts"})), type.dents, type.shape);
+    }
     check_settings(root, [&] { validate(type); });
-    return type;
-}
-
-sim::VehicleType read_vehicle_file(const Field& source, SceneBuilder& builder, int depth) {
-    if (source.is<Value::Table>()) return read_keys(source, builder, depth);
-    const Document document = source.open("vehicles");
-    return read_keys(Field(document), builder, depth);
 }
 
 }  // namespace
@@ -203,8 +194,13 @@ void read_craft(const Field& root, sim::VehicleType& type) {
     root["water"]["drag"].read(type.water.drag, kAnyNumber);
 }
 
-sim::VehicleType read_vehicle_type(const Field& type, SceneBuilder& builder) {
-    return read_vehicle_file(type, builder, 0);
+sim::VehicleType read_vehicle_type(const TypeLayers& layers, bool is_for_model, SceneBuilder& builder) {
+    const std::span<const Field> tables = layers.all();
+    const std::size_t with_parts = tables.size() - (is_for_model ? layers.shapeless().size() : 0);
+    sim::VehicleType type;
+    for (std::size_t index = 0; index < tables.size(); ++index)
+        read_keys(tables[index], index < with_parts, type, builder);
+    return type;
 }
 
 }  // namespace crumple::content

@@ -2,6 +2,7 @@
 
 #include "content/reading/field.h"
 #include "content/reading/scene_builder.h"
+#include "content/vehicles/type_layers.h"
 #include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::content {
@@ -9,7 +10,7 @@ namespace crumple::content {
 /// Reads a vehicle type's tracks, foil, propeller, flight_assist and water.
 void read_craft(const Field& root, sim::VehicleType& type);
 
-/// `type` is the name of a built-in vehicle, the path of a file, or a table with a file's keys. The result is valid.
-sim::VehicleType read_vehicle_type(const Field& type, SceneBuilder& builder);
+/// The result is valid. For a model, parts that may change the model's own are left for fit_to_model() to read.
+sim::VehicleType read_vehicle_type(const TypeLayers& layers, bool is_for_model, SceneBuilder& builder);
 
 }  // namespace crumple::content

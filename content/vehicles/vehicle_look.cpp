@@ -18,25 +18,27 @@ LookPart wheel_at(const Vec3d& point, const std::vector<FoundAxle>& axles) {
 
 }  // namespace
 
-protocol::Look vehicle_look(const Model& model, const Survey& survey, std::size_t part_count) {
-    std::vector<LookPart> part_of_node(model.nodes.size());
-    for (std::uint32_t panel = 0; panel < std::min(part_count, survey.panels.size()); ++panel) {
-        for (const std::size_t node : survey.panels[panel].nodes) part_of_node[node] = {LookPart::Kind::kPart, panel};
+protocol::Look vehicle_look(const Model& model, const Survey& survey, const FoundPanels& panels,
+                            const std::vector<sim::BodyPart>& parts) {
+    std::vector<LookPart> part_of(survey.mesh.triangles.size());
+    for (const std::uint32_t triangle : survey.wheels)
+        part_of[triangle] = wheel_at(survey.middle_of(triangle), survey.axles);
+    for (const FoundPanel& panel : panels) {
+        const auto part = std::ranges::find(parts, panel.name, &sim::BodyPart::name);
+        if (part == parts.end()) continue;
+        for (const std::uint32_t triangle : panel.triangles)
+            part_of[triangle] = {LookPart::Kind::kPart, static_cast<std::uint32_t>(part - parts.begin())};
     }
     std::map<std::tuple<std::size_t, LookPart::Kind, std::uint32_t>, std::vector<ModelTriangle>> sorted;
-    for (const MeshComponent& component : survey.components) {
-        const std::vector<ModelVertex>& vertices = model.nodes[component.node].mesh.vertices;
-        for (const ModelTriangle& triangle : component.triangles) {
-            const auto [a, b, c] = triangle.vertices;
-            const Vec3d middle = (vertices[a].position + vertices[b].position + vertices[c].position) / 3;
-            const LookPart part = component.is_wheel ? wheel_at(middle, survey.axles) : part_of_node[component.node];
-            sorted[{component.node, part.kind, part.index}].push_back(triangle);
-        }
-    }
+    for (std::size_t triangle = 0; triangle < part_of.size(); ++triangle)
+        sorted[{survey.node_of[triangle], part_of[triangle].kind, part_of[triangle].index}].push_back(
+            survey.mesh.triangles[triangle]);
     LookBuilder builder(model);
+    ModelMesh mesh{survey.mesh.vertices};
     for (auto& [key, triangles] : sorted) {
         const auto [node, kind, index] = key;
-        builder.add({kind, index}, model.nodes[node].name, {model.nodes[node].mesh.vertices, std::move(triangles)});
+        mesh.triangles = std::move(triangles);
+        builder.add({kind, index}, model.nodes[node].name, mesh);
     }
     return builder.take();
 }

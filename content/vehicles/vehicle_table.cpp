@@ -16,8 +16,9 @@ sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
     const Field model = table["model"];
     const sim::AssetId asset = builder.asset_for("vehicle" + table["type"].fingerprint() + model.fingerprint(), [&] {
         const Document sedan{.root = {std::string("sedan")}};
-        sim::VehicleType type = read_vehicle_type(model && !table["type"] ? Field(sedan) : table["type"], builder);
-        if (model) fit_to_model(model, type, builder);
+        const TypeLayers layers(model && !table["type"] ? Field(sedan) : table["type"]);
+        sim::VehicleType type = read_vehicle_type(layers, bool{model}, builder);
+        if (model) fit_to_model(model, layers, type, builder);
         warn_if_rigid(table["type"], type.dents, type.shape, builder);
         return sim::Asset{std::move(type)};
     });
