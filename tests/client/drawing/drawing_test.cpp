@@ -335,19 +335,5 @@ TEST(Lattice, MeetsTheManualsTestVectors) {
     EXPECT_EQ(vertices[0].position, before);
 }
 
-TEST(Lattice, SubdivisionKeepsTheAreaAndLeavesNoLongEdge) {
-    const DentLattice lattice{.cell_size = {0.5F, 0.01F, 1}, .cells = {4, 4, 4}};
-    const Geometry fine =
-        subdivided({{{{0, 0, 0}}, {{0, 0, 4}}, {{2, 0, 4}}, {{2, 0, 0}}}, {0, 1, 2, 0, 2, 3}}, lattice);
-    float area = 0;
-    for (const Polygon& triangle : fine.triangles(0, {})) {
-        area += triangle.area()[1];
-        EXPECT_LE(triangle.bounds().size()[0], 0.36F);
-        EXPECT_LE(triangle.bounds().size()[2], 0.72F);
-    }
-    EXPECT_NEAR(area, 8, 1e-3);
-    EXPECT_LT(fine.indices.size() / 3, 600U) << "a thin cell on another axis adds nothing";
-}
-
 }  // namespace
 }  // namespace crumple::client

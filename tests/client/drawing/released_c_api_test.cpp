@@ -43,6 +43,11 @@ TEST(ReleasedCApi, FieldsKeepTheirPlaces) {
     EXPECT_EQ(offsetof(crumple_cracked_pane, group), 8U);
     EXPECT_EQ(offsetof(crumple_viewpoint, field_of_view), 36U);
     EXPECT_EQ(offsetof(crumple_effects_settings, broken_panes), 8U);
+    EXPECT_EQ(offsetof(crumple_mesh, damage), 96U);
+    EXPECT_EQ(offsetof(crumple_vehicle, engine_stopped), 32U);
+    EXPECT_EQ(offsetof(crumple_wheel, burst), 88U);
+    EXPECT_EQ(offsetof(crumple_lattice, seed), 64U);
+    EXPECT_EQ(offsetof(crumple_stress, mode), 68U);
 }
 
 TEST(ReleasedCApi, WhatIsReadInPlaceNeverGrows) {
@@ -50,6 +55,7 @@ TEST(ReleasedCApi, WhatIsReadInPlaceNeverGrows) {
     EXPECT_EQ(sizeof(crumple_cloth_vertex), 32U);
     EXPECT_EQ(sizeof(crumple_effect_vertex), 36U);
     EXPECT_EQ(sizeof(crumple_wave), 24U);
+    EXPECT_EQ(sizeof(crumple_vertex_damage), 8U);
 }
 
 TEST(ReleasedCApi, ConstantsKeepTheirValues) {
@@ -60,6 +66,7 @@ TEST(ReleasedCApi, ConstantsKeepTheirValues) {
     EXPECT_EQ(CRUMPLE_HIT_DENT, 2);
     EXPECT_EQ(CRUMPLE_DRAW_WATER, 6);
     EXPECT_EQ(CRUMPLE_PANE_OPEN, 2);
+    EXPECT_EQ(CRUMPLE_STRESS_SHEAR, 2);
     EXPECT_EQ(CRUMPLE_POSTURE_PRONE, 2);
     EXPECT_EQ(CRUMPLE_FOOTING_SLIDING, 2);
     EXPECT_EQ(CRUMPLE_EFFECT_DEBRIS, 5);
