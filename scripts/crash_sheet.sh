@@ -41,23 +41,23 @@ crash() {
       [[ ${4:-} != vehicle ]] || echo "{ name = \"obstacle\", ${5/CAR/"${cars[i]}"} },"
       echo ']'
     } >"$tile.toml"
-    "$crumple" play "$tile.toml" --screenshot "$tile.png" --tick "$ticks" --follow car --camera "orbit:$2" --size 480x300 >/dev/null
+    "$crumple" play "$tile.toml" --screenshot "$tile.png" --tick "$ticks" --follow car --camera "orbit:$2" --size 368x230 >/dev/null
     tiles+=(-label "${names[i]}: $1" "$tile.png")
   done
 }
 
 for speed in 30 60 100; do
-  crash "wall, $speed km/h" 42,20,4.9 "velocity = [0, 0, $(metres_a_second "$speed")]" \
+  crash "wall, $speed km/h" 42,20,5.1 "velocity = [0, 0, $(metres_a_second "$speed")]" \
     body 'shape.box = [8, 4, 2], position = [0, 2, 4]'
 done
-crash "pole, 60 km/h" 20,28,4.9 "velocity = [0, 0, $(metres_a_second 60)]" \
+crash "pole, 60 km/h" 24,24,5.4 "velocity = [0, 0, $(metres_a_second 60)]" \
   body 'shape.cylinder = [0.127, 4], position = [0.1, 2, 3]'
-crash "offset head-on, 64 km/h each" 42,20,4.9 "velocity = [0, 0, $(metres_a_second 64)]" \
+crash "offset head-on, 64 km/h each" 42,20,5.1 "velocity = [0, 0, $(metres_a_second 64)]" \
   vehicle "CAR, position = [1.1, 0, 6], rotation = [0, 180, 0], velocity = [0, 0, -$(metres_a_second 64)]"
-crash "side hit, 60 km/h" 68,24,4.9 "velocity = [0, 0, 0]" \
+crash "side hit, 60 km/h" 68,24,5.1 "velocity = [0, 0, 0]" \
   vehicle "CAR, position = [4.2, 0, 0], rotation = [0, -90, 0], velocity = [-$(metres_a_second 60), 0, 0]"
 crash "roll, 60 km/h" 50,22,5.4 \
   "position = [0, 1.6, 0], rotation = [0, 0, -60], velocity = [$(metres_a_second 60), 0, 0], angular_velocity = [0, 0, -6]"
 
-montage -font DejaVu-Sans -pointsize 14 "${tiles[@]}" -tile "${#cars[@]}x" -geometry +3+3 -quality 82 "$sheet"
+montage -font DejaVu-Sans -pointsize 13 "${tiles[@]}" -tile "${#cars[@]}x" -geometry +3+3 -quality 72 "$sheet"
 echo "$sheet"

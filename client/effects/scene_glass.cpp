@@ -1,6 +1,9 @@
 #include "client/effects/scene_glass.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <utility>
 
 #include "client/math/from_fixed.h"
 #include "client/scene/archetype.h"
@@ -81,6 +84,26 @@ bool is_near_origin(const sim::Offset& point) {
     return sim::Aabb{}.inflated(sim::limits::kMaxStaticSize / 2).contains({point, point});
 }
 
+/// A flat rectangle of glass is a diagonal plane of the box around it. It leans inward as it rises.
+std::optional<FlatPane> pane_across(const sim::Aabb& box, const sim::Direction& outward) {
+    const int out = std::abs(outward.x.raw) > std::abs(outward.z.raw) ? 0 : 2;
+    const int across = 2 - out;
+    sim::Offset foot = box.low;
+    sim::Offset head = box.high;
+    if (outward[out].raw > 0) std::swap(foot[out], head[out]);
+    head[across] = foot[across];
+    sim::Offset width{};
+    width[across] = box.size()[across];
+    sim::Offset normal{{}, box.size()[out], {}};
+    normal[out] = outward[out].raw > 0 ? box.size().y : -box.size().y;
+    if (normal == sim::Offset{}) return std::nullopt;
+    // It takes only the outline that runs anticlockwise.
+    std::optional<FlatPane> pane;
+    sim::glass::keep_larger(pane, Outline{foot, foot + width, head + width, head}, sim::direction_of(normal));
+    sim::glass::keep_larger(pane, Outline{foot, head, head + width, foot + width}, sim::direction_of(normal));
+    return pane;
+}
+
 }  // namespace
 
 std::optional<FlatPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box) {
@@ -94,7 +117,10 @@ std::optional<FlatPane> pane_of_window(const sim::Shape& shape, const sim::Aabb&
                                         face.normal);
             }
         }
-        if (best) break;
+        if (!best) continue;
+        // The hull then tells only which way the glass faces.
+        const bool is_set_in = margin > 0_m && std::abs(float_of(best->axes.z.y)) < 0.95F;
+        return is_set_in ? pane_across(box, best->axes.z).value_or(*best) : best;
     }
     return best;
 }

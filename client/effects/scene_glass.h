@@ -15,7 +15,8 @@ namespace crumple::client {
 
 using sim::glass::FlatPane;
 
-/// The largest piece of a face of the shape that is inside a window's box, or near it.
+/// The largest piece of a face of the shape that is inside a window's box. If the shape only comes near the box, a
+/// pane across that box.
 std::optional<FlatPane> pane_of_window(const sim::Shape& shape, const sim::Aabb& box);
 
 /// Keeps a pane for each glass group that the server has cracked or opened, and for each window that it has shattered.

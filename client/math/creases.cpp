@@ -1,10 +1,8 @@
 // The folds of crushed metal. They are a second, finer lattice, whose nodes follow from the first one's strain and a
-// seed. docs/guides/drawing.md gives the formulas.
+// seed. docs/guides/wrecks.md gives the formulas.
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "client/math/dent_field.h"
@@ -13,17 +11,6 @@
 namespace crumple {
 namespace client {
 namespace {
-
-float tune(int i, float v) {
-    static float t[16];
-    static bool k[16];
-    if (!k[i]) {
-        k[i] = true;
-        const char* e = std::getenv(("T" + std::to_string(i)).c_str());
-        t[i] = e ? std::strtof(e, nullptr) : v;
-    }
-    return t[i];
-}
 
 /// A strain under this may be only the rounding of the lattice as it is sent.
 constexpr float kSlack = 0.04F;
@@ -39,11 +26,11 @@ class FoldLattice {
 public:
     explicit FoldLattice(const DentLattice& lattice)
         : lattice_(lattice),
-          cells_(glm::uvec3(lattice.cells[0], lattice.cells[1], lattice.cells[2]) * folds_in_cell()),
+          cells_(glm::uvec3(lattice.cells[0], lattice.cells[1], lattice.cells[2]) * kFoldsInCell),
           nodes_(std::size_t{cells_.x + 1} * (cells_.y + 1) * (cells_.z + 1)) {}
 
     FoldNode at(const glm::vec3& rest) {
-        const glm::vec3 place = place_in(lattice_, rest) * static_cast<float>(folds_in_cell());
+        const glm::vec3 place = place_in(lattice_, rest) * static_cast<float>(kFoldsInCell);
         const glm::uvec3 cell = min(glm::uvec3(place), cells_ - 1U);
         const glm::vec3 share = place - glm::vec3(cell);
         FoldNode sum;
@@ -72,38 +59,44 @@ private:
     }
 
     // Sheet metal keeps its length. A strip of length h whose ends are pushed to s * h apart must rise by
-    // h * sqrt(1 - s^2), so nodes go to either side by half of that, in turn along the axis that is crushed.
+    // h * sqrt(1 - s^2). The dent lattice's own buckles stand for half of that, so nodes go to either side by a
+    // quarter, in turn along the axis that is crushed.
+    glm::vec3 fold_along(int axis, const glm::uvec3& index, float kept) const {
+        // A ridge runs on for three nodes, and the next one's runs are staggered against it.
+        glm::uvec3 run = (index + index[axis]) / 3U;
+        run[axis] = index[axis];
+        const glm::vec3 random(random_at(run, axis));
+        glm::vec3 fold = (index[axis] % 2 == 0 ? 0.5F : -0.5F) + random * 0.6F;
+        fold[axis] = 0.9F * random[axis] * kept;
+        return fold * (spacing_[axis] * std::sqrt(1 - kept * kept) / 2);
+    }
+
     FoldNode make_node(const glm::uvec3& index) const {
-        const glm::vec3 place = glm::vec3(index) / static_cast<float>(folds_in_cell());
-        const glm::vec3 spacing = to_glm(lattice_.cell_size) / static_cast<float>(folds_in_cell());
+        const glm::vec3 place = glm::vec3(index) / float{kFoldsInCell};
         const std::array<glm::vec3, 3> tangents = tangents_at(lattice_, place);
-        FoldNode node{trilinear_offset(lattice_, place)};
         glm::vec3 kept{};
+        glm::vec3 folds{};
         float shear = 0;
         for (int axis = 0; axis < 3; ++axis) {
             kept[axis] = std::min(length(tangents[axis]) + kSlack, 1.0F);
             const float cosine = dot(direction_of(tangents[axis], {}), direction_of(tangents[(axis + 1) % 3], {}));
             shear = std::max(shear, std::abs(cosine) - kSlack);
-            if (kept[axis] == 1) continue;
-
-            // A ridge runs on for three nodes, and the next one's runs are staggered against it.
-            glm::uvec3 run = (index + index[axis]) / 3U;
-            run[axis] = index[axis];
-            const glm::vec3 random(random_at(run, axis));
-            glm::vec3 fold = (index[axis] % 2 == 0 ? 1.0F : -1.0F) * tune(0, 0.5F) + random * tune(1, 0.6F);
-            fold[axis] = random[axis] * kept[axis] * tune(2, 0.9F);
-            node.offset += fold * (spacing[axis] * std::sqrt(1 - kept[axis] * kept[axis]) / 2);
+            if (kept[axis] < 1) folds += fold_along(axis, index, kept[axis]);
         }
-        const float crumpled = std::min(tune(3, 2.5F) * (1 - std::min({kept.x, kept.y, kept.z}) + shear), 1.0F);
+        const float crumpled = std::min(3 * (1 - std::min({kept.x, kept.y, kept.z}) + shear), 1.0F);
         const glm::vec4 random = random_at(index, 3);
-        node.offset +=
-            glm::vec3(random) * kept * (tune(4, 0.2F) * crumpled * std::min({spacing.x, spacing.y, spacing.z}));
-        node.damage = {crumpled, crumpled * (0.5F + 0.5F * random.w)};
-        return node;
+        folds += glm::vec3(random) * kept * (0.2F * crumpled * std::min({spacing_.x, spacing_.y, spacing_.z}));
+        // A crushed end folds only inward, since what crushed it was in the way.
+        for (int axis = 0; axis < 3; ++axis) {
+            if (kept[axis] < 1 && index[axis] == 0) folds[axis] = std::abs(folds[axis]);
+            if (kept[axis] < 1 && index[axis] == cells_[axis]) folds[axis] = -std::abs(folds[axis]);
+        }
+        return {trilinear_offset(lattice_, place) + folds, {crumpled, crumpled * (0.5F + 0.5F * random.w)}};
     }
 
     const DentLattice& lattice_;
     glm::uvec3 cells_;
+    glm::vec3 spacing_ = to_glm(lattice_.cell_size) / float{kFoldsInCell};
     std::vector<std::optional<FoldNode>> nodes_;
 };
 
@@ -129,7 +122,6 @@ glm::vec3 turned_alike(const glm::vec3& normal, const glm::vec3& from, const glm
 }
 
 }  // namespace
-std::uint32_t folds_in_cell() { return static_cast<std::uint32_t>(tune(5, 3)); }
 }  // namespace client
 
 void crease(const DentLattice& lattice, std::span<RenderVertex> vertices, std::span<const std::uint32_t> indices,

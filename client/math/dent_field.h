@@ -10,7 +10,7 @@
 namespace crumple::client {
 
 /// Along each axis, the lattice of folds has this many cells in each of the dent lattice's.
-std::uint32_t folds_in_cell();
+inline constexpr std::uint32_t kFoldsInCell = 2;
 
 /// The functions below are only for a lattice of which this is true.
 bool fits_together(const DentLattice& lattice);

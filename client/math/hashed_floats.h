@@ -1,4 +1,4 @@
-// Random numbers that a game's shader can repeat: 32-bit integers alone, as docs/guides/drawing.md gives them.
+// Random numbers that a game's shader can repeat: 32-bit integers alone, as docs/guides/wrecks.md gives them.
 #pragma once
 
 #include <cstdint>

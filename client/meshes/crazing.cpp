@@ -1,4 +1,4 @@
-// The web of cracks in a window, and the hole in a lamp. docs/guides/drawing.md gives the formulas.
+// The web of cracks in a window, and the hole in a lamp. docs/guides/wrecks.md gives the formulas.
 #include <algorithm>
 #include <cmath>
 #include <numbers>

@@ -240,8 +240,8 @@ Geometry sliced_for_folds(const Geometry& coarse, const DentLattice& lattice) {
     std::ptrdiff_t room = std::ptrdiff_t{kMaxDentedTriangles} - std::ssize(coarse.indices) / 3;
     for (int axis = 0; axis < 3; ++axis) {
         polygons = sliced_across(std::move(polygons), axis, lattice.origin[axis],
-                                 lattice.cell_size[axis] / static_cast<float>(folds_in_cell()),
-                                 lattice.cells[axis] * folds_in_cell(), room);
+                                 lattice.cell_size[axis] / static_cast<float>(kFoldsInCell),
+                                 lattice.cells[axis] * kFoldsInCell, room);
     }
     Geometry fine;
     for (const Polygon& polygon : polygons) {

@@ -140,6 +140,7 @@ void deform(const DentLattice& lattice, std::span<RenderVertex> vertices);
 
 /// In place of deform(): dents the vertices and folds them where the metal is crushed, as the view does to its own
 /// meshes. Normals turn with the triangles that `indices` lists. `damage` gets one for each vertex, and may be empty.
+/// A lattice with over 32 cells along an axis, which no view has, changes nothing.
 void crease(const DentLattice& lattice, std::span<RenderVertex> vertices, std::span<const std::uint32_t> indices,
             std::span<VertexDamage> damage = {});
 

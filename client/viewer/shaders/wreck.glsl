@@ -12,12 +12,12 @@ void weather(vec2 damage, vec3 at, inout vec3 colour, inout vec3 facing, inout f
     facing = normalize(facing + wrinkle * 0.16 * crease);
 
     float wear = streaks(at, 11.0, 9.0).a * 0.4 + streaks(at, 95.0, 14.0).r * 0.35 + streaks(at, 60.0, 70.0).g * 0.25;
-    float exposed = scrape * 0.5 + 0.1 - wear;
+    float exposed = scrape * 0.46 + 0.08 - wear;
     float primer = smoothstep(-0.05, -0.03, exposed) * min(scrape * 8.0, 1.0), bare = smoothstep(0.0, 0.02, exposed);
     // Black plastic and rubber only scuff.
     float painted = mix(0.12, 1.0, smoothstep(0.05, 0.12, max(colour.r, max(colour.g, colour.b))));
     colour = mix(colour * (1.0 - 0.3 * crease), vec3(0.07, 0.065, 0.06), primer * 0.7 * painted);
-    colour = mix(colour, vec3(0.36, 0.36, 0.37), bare * painted);
+    colour = mix(colour, vec3(0.27, 0.27, 0.28), bare * painted);
     roughness = mix(max(roughness, 0.45 * crease), 0.45, bare * painted);
     metalness = mix(metalness, 0.6, bare * painted);
 }

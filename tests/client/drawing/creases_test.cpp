@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "client/math/dent_field.h"
 #include "client/math/hashed_floats.h"
 #include "client/meshes/polygons.h"
 #include "crumple/c_api.h"
@@ -42,7 +43,7 @@ Geometry lid_of_cube() {
     return sliced_for_folds(lid, crushed_cube(0).seeded(0));
 }
 
-float area_of(const Geometry& geometry) {
+float area_of_mesh(const Geometry& geometry) {
     float area = 0;
     for (const Polygon& triangle : geometry.triangles(0, {})) area += length(triangle.area());
     return area;
@@ -52,7 +53,7 @@ bool have_the_same_places(std::span<const RenderVertex> first, std::span<const R
     return std::ranges::equal(first, second, {}, &RenderVertex::position, &RenderVertex::position);
 }
 
-// docs/guides/drawing.md gives these numbers.
+// docs/guides/wrecks.md gives these numbers.
 TEST(Creases, MeetTheManualsTestVectors) {
     const glm::vec4 random = hashed_floats(7, 1, 2, 3, 1);
     EXPECT_THAT((std::array{random.x, random.y, random.z, random.w}),
@@ -67,7 +68,10 @@ TEST(Creases, MeetTheManualsTestVectors) {
         Triple creased;
         VertexDamage damage;
     };
-    const std::vector<Vector> vectors{/*VECTORS*/};
+    const std::vector<Vector> vectors{{{0.5F, 1, 1}, {0.7953F, 1.1029F, 0.499F}, {1, 0.6314F}},
+                                      {{0.8F, 0.4F, 0.7F}, {0.7931F, 0.3758F, 0.6755F}, {0.8297F, 0.6736F}},
+                                      {{0.1F, 0.2F, 0.3F}, {0.1121F, 0.1802F, 0.2635F}, {0.3259F, 0.159F}},
+                                      {{1, 0, 0}, {1, 0, 0}, {0, 0}}};
     for (const Vector& vector : vectors) {
         RenderVertex vertex{vector.rest};
         VertexDamage damage;
@@ -93,18 +97,23 @@ TEST(Creases, LeaveWhatHasOnlyMovedOrTurnedSmoothAndPainted) {
     }
 }
 
-TEST(Creases, FoldACrushedSheetSoThatItKeepsMostOfItsArea) {
-    for (const float share : {0.2F, 0.4F, 0.6F}) {
-        for (const std::uint32_t seed : {1U, 2U, 3U}) {
+TEST(Creases, RaiseRidgesOfHalfTheHeightThatKeepsASheetsLengthAndNoneBeyondItsEnds) {
+    constexpr std::uint32_t kSeeds = 30;
+    for (const float left : {0.8F, 0.6F, 0.4F}) {
+        float height = 0;
+        for (std::uint32_t seed = 0; seed < kSeeds; ++seed) {
             Geometry lid = lid_of_cube();
-            crease(crushed_cube(share).seeded(seed), lid.vertices, lid.indices);
-            // deform() would leave it 1 - share.
-            EXPECT_GT(area_of(lid), 1 - share * 0.8F) << share;
-            EXPECT_LT(area_of(lid), 1.1F) << share;
+            crease(crushed_cube(1 - left).seeded(seed), lid.vertices, lid.indices);
             for (const Polygon& facet : lid.triangles(0, {})) {
                 ASSERT_GT(dot(facet.normal(), facet.corners[0].normal), 0.999F);
+                ASSERT_TRUE(facet.bounds().low.z > -1e-5F && facet.bounds().high.z < left + 1e-5F);
             }
+            std::array<RenderVertex, 2> strip{{{{0.5F, 1, 0.25F}}, {{0.5F, 1, 0.5F}}}};
+            crease(crushed_cube(1 - left).seeded(seed), strip, {});
+            height += (strip[1].position[1] - strip[0].position[1]) / kSeeds;
         }
+        const float whole_height = 0.25F * std::sqrt(1 - left * left);
+        EXPECT_NEAR(height, whole_height / 2, 0.15F * whole_height) << left;
     }
 }
 
@@ -112,7 +121,8 @@ TEST(Creases, StayNearTheLatticeAndDependOnlyOnItsSeedAndThePlace) {
     std::mt19937 random(1);
     std::uniform_real_distribution<float> shift(-0.2F, 0.2F);
     for (std::uint32_t seed = 0; seed < 10; ++seed) {
-        const CubeLattice dents([&](const glm::vec3&) { return glm::vec3{shift(random), shift(random), shift(random)}; });
+        const CubeLattice dents(
+            [&](const glm::vec3&) { return glm::vec3{shift(random), shift(random), shift(random)}; });
         const Geometry rest = lid_of_cube();
         Geometry creased = rest;
         Geometry smooth = rest;
@@ -151,7 +161,7 @@ TEST(Creases, IgnoreWhatDoesNotFit) {
 
 TEST(Creases, SlicingKeepsTheAreaAndLeavesEachTriangleInOneCellOfTheFolds) {
     const Geometry lid = lid_of_cube();
-    EXPECT_NEAR(area_of(lid), 1, 1e-4);
+    EXPECT_NEAR(area_of_mesh(lid), 1, 1e-4);
     EXPECT_EQ(lid.indices.size() / 3, 2 * 4 * kFoldsInCell * kFoldsInCell);
     for (const Polygon& triangle : lid.triangles(0, {})) {
         EXPECT_THAT(to_array(triangle.bounds().size() * float{kFoldsInCell}),
@@ -166,7 +176,7 @@ Geometry flat_window() {
     return window;
 }
 
-// docs/guides/drawing.md gives these numbers.
+// docs/guides/wrecks.md gives these numbers.
 TEST(Crazing, MeetsTheManualsTestVectorsAndStaysOnItsGlass) {
     const Geometry window = flat_window();
     const std::vector<RenderVertex> web =
@@ -194,7 +204,7 @@ TEST(Crazing, MakesADarkHoleOfAboutHalfALamp) {
             if (drawn[i].colour[0] < 0.01F) dark += cross(at(1) - at(0), at(2) - at(0)).z / 2;
         }
         // An ellipse of 0.8 of its size has 0.64 * pi / 4 of its area.
-        EXPECT_NEAR(dark / area_of(lens), 0.5, 0.15);
+        EXPECT_NEAR(dark / area_of_mesh(lens), 0.5, 0.15);
     }
 }
 
@@ -224,8 +234,9 @@ TEST(CApi, CreasesAndCrazesAsCppDoes) {
     pane.index = 1;
     pane.state = CRUMPLE_PANE_CRACKED;
     std::array<crumple_vertex, 3> room{};
-    EXPECT_EQ(crumple_craze(&pane, sizeof pane, vertices, count, lid.indices.data(), lid.indices.size(), room.data(), 2),
-              web.size());
+    EXPECT_EQ(
+        crumple_craze(&pane, sizeof pane, vertices, count, lid.indices.data(), lid.indices.size(), room.data(), 2),
+        web.size());
     EXPECT_EQ(std::to_array(room[1].position), web.at(1).position);
     EXPECT_EQ(std::to_array(room[2].position), Triple{});
 }

@@ -77,7 +77,7 @@ TEST(Drawing, BuiltInVehiclesLookLikeCarsAndShareTheirMeshes) {
     }
     EXPECT_THAT(to_array(Measures(local.view, local.drawn("a")).box.size()),
                 Pointwise(FloatNear(0.01F), Triple{1.8F, 1.42F, 4.5F}));
-    EXPECT_EQ(indices_of(local.drawn("a", Kind::kPart)).size(), 12U) << "every door, lid, bumper and window";
+    EXPECT_EQ(indices_of(local.drawn("a", Kind::kPart)).size(), 16U) << "every door, lid, bumper, window and lamp";
     const std::vector<Drawable> a = local.drawn("a");
     const std::vector<Drawable> b = local.drawn("b");
     EXPECT_TRUE(std::ranges::equal(a, b, {}, &Drawable::mesh, &Drawable::mesh));

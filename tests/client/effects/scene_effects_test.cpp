@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "client/effects/scene_glass.h"
 #include "content/scene/load_scene.h"
 #include "crumple/c_effects.h"
 #include "crumple/playback.h"
@@ -224,6 +225,20 @@ TEST(SceneGlass, AWindowInADoorGoesWithIt) {
     const glm::vec3 door = place_of(show, "truck/door_left", glm::vec3{1.18F, 2.05F, 2.5F});
     ASSERT_GT(length(door - place_of(show, "truck")), 6);
     EXPECT_LT(distance_to(frame, kGlass, door), 1.2F);
+}
+
+TEST(SceneGlass, AWindowThatIsSetIntoTheHullShattersInItsOwnBox) {
+    using namespace sim::literals;
+    const sim::Shape hull(sim::ShapeDef{sim::BoxDef{{2_m, 2_m, 2_m}}});
+    for (const auto& [box, normal] :
+         {std::pair{sim::Aabb{{-0.5_m, 0_m, 0.6_m}, {0.5_m, 0.4_m, 0.9_m}}, glm::vec3{0, 0.6F, 0.8F}},
+          std::pair{sim::Aabb{{-0.9_m, 0_m, -0.5_m}, {-0.6_m, 0.4_m, 0.5_m}}, glm::vec3{-0.8F, 0.6F, 0}}}) {
+        const FlatPane pane = pane_of_window(hull, box).value();
+        EXPECT_LT(distance(vec3_of(pane.origin), box_of(box).centre()), 1e-3F);
+        EXPECT_LT(distance(vec3_of(pane.axes.z), normal), 1e-3F);
+        EXPECT_NEAR(area_of(pane.outline), kPaneUnitsPerMetre * kPaneUnitsPerMetre / 2,
+                    kPaneUnitsPerMetre * kPaneUnitsPerMetre / 100);
+    }
 }
 
 TEST(SceneRope, ATetherWindsFollowsAPieceThatBreaksOffAndIsCut) {

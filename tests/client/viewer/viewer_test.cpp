@@ -98,6 +98,18 @@ TEST_F(ViewerProgram, AScreenshotOfAServerEndsByItself) {
     EXPECT_THAT(crumple({"play", url, "--session", "other"}).output, HasSubstr("there is no session named other"));
 }
 
+TEST_F(ViewerProgram, TheOverlayOfStressShowsAStrongWallBlueAndAWeakOneRed) {
+    const auto wall_of = [&](const std::string& strength) {
+        scratch.write("my scene.toml", "preset.own = { like = 'brick', strength = " + strength + R"( }
+            breakable = [{ name = "wall", shape.box = [6, 3, 0.3], position = [-20, 12, 0], material = "own", anchor = "left", fracture.pieces = 8 }])");
+        return middle_of(photograph({"play", scene, "--tick", "0", "--overlay", "stress"}));
+    };
+    const glm::ivec3 strong = wall_of("100_000_000");
+    EXPECT_GT(strong.b, 3 * strong.r / 2);
+    const glm::ivec3 weak = wall_of("10_000");
+    EXPECT_GT(weak.r, 2 * weak.b);
+}
+
 TEST_F(ViewerProgram, WithoutADisplayOrOpenGlItSaysWhatToDo) {
     const Process::Result no_display = crumple({"play", scene});
     EXPECT_EQ(no_display.exit_code, 1);
