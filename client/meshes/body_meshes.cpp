@@ -1,6 +1,7 @@
 #include "client/meshes/body_meshes.h"
 
 #include <algorithm>
+#include <limits>
 #include <span>
 #include <utility>
 
@@ -63,9 +64,12 @@ void BodyMeshes::draw(const std::optional<Place>& eye) {
     }
     if (changes_.is_whole) {
         list_.clear_bodies();
+        still_flat_.clear();
+        rough_allowance_ = std::numeric_limits<std::size_t>::max();
         std::erase_if(own_, [this](const auto& entry) { return scene_.find(entry.first) == nullptr; });
     }
     for (const sim::BodyId id : changes_.bodies) redraw(id);
+    redraw_flat_pieces();
     terrain_.draw(eye);
     for (const SceneBody* body : changes_.moved) {
         const Body& motion = scene_.motion_of(*body);
@@ -75,7 +79,16 @@ void BodyMeshes::draw(const std::optional<Place>& eye) {
     }
 }
 
+void BodyMeshes::redraw_flat_pieces() {
+    while (rough_allowance_ > 0 && !still_flat_.empty()) {
+        const SceneBody& body = *scene_.find(*still_flat_.begin());
+        redraw(body.id());
+        list_.place(body, scene_.motion_of(body));
+    }
+}
+
 void BodyMeshes::redraw(sim::BodyId id) {
+    still_flat_.erase(id);
     OwnMeshes earlier;
     if (auto entry = own_.extract(id)) earlier = std::move(entry.mapped());
     if (terrain_.take(id)) return;
@@ -104,13 +117,20 @@ void BodyMeshes::redraw(sim::BodyId id) {
 
 // Only a piece that has lost a neighbour can show a cut face, so only those are made rough.
 void BodyMeshes::add_piece_meshes(const SceneBody& body, const LookPart& part, MeshSet& set,
-                                  std::vector<const StoredMesh*>& meshes) const {
+                                  std::vector<const StoredMesh*>& meshes) {
     const std::span flat = set.meshes_of(part);
     const bool is_as_cut =
         part.kind != LookPart::Kind::kBody && flat.data() == set.meshes_of({LookPart::Kind::kGroup, part.index}).data();
-    const std::span rough = is_as_cut && has_lost_a_neighbour(body, static_cast<sim::GroupIndex>(part.index))
-                                ? set.rough_faces_of(part.index)
-                                : std::span<const MeshHandle>{};
+    std::span<const MeshHandle> rough;
+    if (is_as_cut && has_lost_a_neighbour(body, static_cast<sim::GroupIndex>(part.index))) {
+        const bool is_ready = set.knows_rough_faces_of(part.index);
+        if (is_ready || rough_allowance_ > 0) {
+            rough = set.rough_faces_of(part.index);
+            rough_allowance_ -= is_ready ? 0 : 1;
+        } else {
+            still_flat_.insert(body.id());
+        }
+    }
     for (const MeshHandle& mesh : flat) {
         if (rough.empty() || !store_.find_material(mesh->shown.material)->interior) meshes.push_back(mesh.get());
     }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -24,12 +25,17 @@ public:
 
     /// Brings the list up to date. Terrain has the most detail near the eye.
     void draw(const std::optional<Place>& eye);
+    void begin_frame() { rough_allowance_ = kRoughPiecesInFrame; }
 
 private:
+    /// A piece takes about a third of a millisecond, so a collapse is made rough over many frames.
+    static constexpr std::size_t kRoughPiecesInFrame = 6;
+
+    void redraw_flat_pieces();
     void redraw(sim::BodyId id);
     MeshSet& mesh_set_of(const SceneBody& body);
     void add_piece_meshes(const SceneBody& body, const LookPart& part, MeshSet& set,
-                          std::vector<const StoredMesh*>& meshes) const;
+                          std::vector<const StoredMesh*>& meshes);
 
     ShownScene& scene_;
     MeshStore& store_;
@@ -39,6 +45,9 @@ private:
     /// By the archetype, the look, and the surface and paint of what the look lacks.
     std::map<std::tuple<const Archetype*, std::optional<protocol::Digest>, sim::SurfaceId, bool>, MeshSet> mesh_sets_;
     std::map<sim::BodyId, OwnMeshes> own_;
+    std::size_t rough_allowance_ = 0;
+    /// The bodies with a piece that waits for its rough faces.
+    std::set<sim::BodyId> still_flat_;
 };
 
 /// One mesh of one part of a body, not yet placed.

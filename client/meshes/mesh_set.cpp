@@ -254,6 +254,11 @@ FlatPiece MeshSet::flat_piece(std::uint32_t group) const {
     return piece;
 }
 
+bool MeshSet::knows_rough_faces_of(std::uint32_t group) const {
+    return rough_.contains(group) ||
+           roughness_[archetype_.blueprint->group(static_cast<sim::GroupIndex>(group)).substance] == 0;
+}
+
 std::span<const MeshHandle> MeshSet::rough_faces_of(std::uint32_t group) {
     const sim::Blueprint& blueprint = *archetype_.blueprint;
     const auto own = static_cast<sim::GroupIndex>(group);

@@ -34,6 +34,8 @@ public:
     std::span<const MeshHandle> tracks() const { return tracks_; }
     /// What takes the place of a group's interior meshes once they can be seen. Empty if it breaks clean.
     std::span<const MeshHandle> rough_faces_of(std::uint32_t group);
+    /// Whether that would take no work.
+    bool knows_rough_faces_of(std::uint32_t group) const;
     /// One of its meshes, with enough vertices to dent.
     const Geometry& fine_geometry(const StoredMesh& mesh, const DentLattice& lattice);
 

@@ -59,6 +59,7 @@ void Presentation::show(double tick) {
     const std::optional<Viewpoint> viewpoint = exchange_->options().viewpoint;
     eye_ = viewpoint ? viewpoint->position : focus_;
     scene().set_tick(tick);
+    current_->bodies.begin_frame();
     if (current_->effects) current_->effects->update();
     scene().trim_changes();
 }

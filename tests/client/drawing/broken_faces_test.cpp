@@ -79,16 +79,19 @@ TEST(BrokenFaces, LeaveEachPieceClosedAndAddUpToTheBlock) {
     }
 }
 
-TEST(BrokenFaces, AreTheSameForOneWhoJoinsLate) {
+TEST(BrokenFaces, ComeAFewInAFrameAndAreThenTheSameAsALateJoinersAre) {
     LocalScene early(block_of("brick"));
     LocalScene late(block_of("brick"));
-    for (LocalScene* local : {&early, &late}) {
-        local->run(2, R"({"explode": {"position": [1, 1, 0.3], "outer_radius": 0.7, "impulse": 20000}})");
-        if (local == &early) {
-            ASSERT_FALSE(broken_faces_of(early).empty());
-        }
-        blow_apart(*local);
-    }
+    ASSERT_TRUE(broken_faces_of(early).empty());
+    blow_apart(early);
+    blow_apart(late);
+    const auto triangles = [&] { return Measures(early.view, early.drawn("block")).triangles; };
+    const std::size_t at_first = triangles();
+    EXPECT_EQ(triangles(), at_first) << "nothing changes within a frame";
+    early.presentation.show(early.view.tick());
+    EXPECT_GT(triangles(), at_first);
+    EXPECT_EQ(Measures(early.view, early.drawn("block")).box.size(),
+              Measures(late.view, late.drawn("block")).box.size());
     late.rejoin();
     const auto corners_of = [](const LocalScene& local) {
         std::vector<std::array<float, 3>> corners;
