@@ -41,9 +41,8 @@ const std::vector<ActionTable>& action_tables() {
             {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
             {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
             {"set_data", {"key", "value", "value_base64"}, read_set_data},
-            {"drive", drive_keys(), read_drive},
         };
-        for (const auto rows_of_feature : {breakable_actions, joint_actions, character_actions}) {
+        for (const auto rows_of_feature : {vehicle_actions, breakable_actions, joint_actions, character_actions}) {
             for (ActionTable& row : rows_of_feature()) rows.push_back(std::move(row));
         }
         return rows;

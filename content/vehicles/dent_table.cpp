@@ -98,6 +98,7 @@ sim::DentProfile default_dents(const sim::Aabb& bounds, sim::Mass mass) {
     profile.strength = profile.stiffness * sim::kCrashTime * profile.threshold;
     profile.radius = from_double<sim::Length>(std::max(cell * 1.6, 0.001));
     profile.max_depth = from_double<sim::Length>(std::max(sides[1] * 0.4, 0.001));
+    profile.buckling = 0.5_tuning;
     return profile;
 }
 

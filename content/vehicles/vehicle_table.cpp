@@ -24,9 +24,7 @@ sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
     return sim::VehicleDef{asset, read_filter(table)};
 }
 
-Keys drive_keys() {
-    return {"target", "throttle", "brake", "steer", "handbrake", "boost", "gear", "clutch", "pitch", "roll"};
-}
+namespace {
 
 sim::Command read_drive(const Field& action, const Targets& targets) {
     constexpr Range kEitherWay{-1, 1, ""};
@@ -42,6 +40,30 @@ sim::Command read_drive(const Field& action, const Targets& targets) {
     action["pitch"].read(controls.pitch, kEitherWay);
     action["roll"].read(controls.roll, kEitherWay);
     return {sim::VehicleCommand{drive}};
+}
+
+template <class Action, class... Kinds>
+sim::Command read_part_action(const Field& action, const Targets& targets) {
+    return {
+        sim::VehicleCommand{Action{targets.of_kind<Kinds...>(action["target"]), std::string(action["part"].text())}}};
+}
+
+sim::Command read_stop_engine(const Field& action, const Targets& targets) {
+    return {sim::VehicleCommand{sim::StopEngine{targets.of_kind<sim::VehicleDef>(action["target"])}}};
+}
+
+}  // namespace
+
+std::vector<ActionTable> vehicle_actions() {
+    return {
+        {"drive",
+         {"target", "throttle", "brake", "steer", "handbrake", "boost", "gear", "clutch", "pitch", "roll"},
+         read_drive},
+        {"burst_tyre", {"target", "part"}, read_part_action<sim::BurstTyre, sim::VehicleDef>},
+        {"stop_engine", {"target"}, read_stop_engine},
+        {"open_part", {"target", "part"}, read_part_action<sim::OpenPart, sim::VehicleDef, sim::BodyDef>},
+        {"remove_part", {"target", "part"}, read_part_action<sim::RemovePart, sim::VehicleDef, sim::BodyDef>},
+    };
 }
 
 }  // namespace crumple::content

@@ -1,14 +1,15 @@
 #pragma once
 
+#include <vector>
+
 #include "content/reading/scene_builder.h"
-#include "content/reading/targets.h"
+#include "content/reading/table_rows.h"
 
 namespace crumple::content {
 
 Keys vehicle_keys();
 sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder);
 
-Keys drive_keys();
-sim::Command read_drive(const Field& action, const Targets& targets);
+std::vector<ActionTable> vehicle_actions();
 
 }  // namespace crumple::content

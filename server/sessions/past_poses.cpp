@@ -4,7 +4,6 @@
 
 #include "crumple/error.h"
 #include "protocol/replication/quaternion.h"
-#include "sim/core/near_ray.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
 #include "sim/world/systems.h"
@@ -30,31 +29,12 @@ struct PastHit : sim::BodyHit {
     sim::Direction direction;
 };
 
-std::optional<sim::BodyHit> cast_at_shape(const sim::Body& body, const sim::Pose& past, const PastRay& ray) {
-    const sim::Aabb& bounds = body.shape->bounds();
-    const auto near = ray_near(past, length(highest(-bounds.low, bounds.high)), ray.from, ray.path);
-    const auto hit = near ? cast_ray(*body.shape, near->local) : std::nullopt;
-    if (!hit) {
-        return std::nullopt;
-    }
-    return sim::BodyHit{body.id,
-                        hit->part,
-                        hit->distance + near->skipped,
-                        body.pose().to_world(hit->point),
-                        rotate(body.basis, hit->normal),
-                        body.shape->material_of(hit->part, body.traits.material)};
-}
-
 std::optional<PastHit> cast_at_moved(const sim::VehicleSystem& vehicles, const sim::Body& body, const sim::Pose& past,
                                      const PastRay& ray) {
     if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
         return std::nullopt;
     }
-    std::optional<sim::BodyHit> hit = cast_at_shape(body, past, ray);
-    const std::optional<sim::BodyHit> wheel = vehicles.cast_ray_at_wheels(body, past, ray.from, ray.path);
-    if (wheel && (!hit || wheel->distance < hit->distance)) {
-        hit = wheel;
-    }
+    const std::optional<sim::BodyHit> hit = vehicles.cast_ray_at(body, past, ray.from, ray.path);
     if (!hit) {
         return std::nullopt;
     }

@@ -12,6 +12,10 @@
 namespace crumple::sim {
 namespace {
 
+constexpr std::size_t kRoughCuts = 6;
+/// Times the profile's.
+constexpr int kRoughTolerance = 4;
+
 struct SplitPlane {
     int axis = 0;
     int plane = 0;
@@ -87,7 +91,7 @@ std::optional<SplitPlane> cut_in_half(std::span<const Facet> facets) {
 
 class BlockBuilder {
 public:
-    BlockBuilder(const Lattice& lattice, const DentProfile& profile) : lattice_(lattice), profile_(profile) {}
+    BlockBuilder(const Lattice& lattice, Length tolerance) : lattice_(lattice), tolerance_(tolerance) {}
 
     void add(const ConvexView& hull, PartIndex part) {
         sources_.push_back({{hull.faces.begin(), hull.faces.end()}, part, slice(hull, lattice_)});
@@ -97,8 +101,8 @@ public:
     }
 
     // Appends the blocks to those that the shape has already, beside its children.
-    void finish(std::size_t children, PackedHulls& packed) {
-        while (!blocks_.empty() && children + packed.size() + blocks_.size() < profile_.max_blocks) {
+    void finish(std::size_t children, std::size_t most_pieces, PackedHulls& packed) {
+        while (!blocks_.empty() && children + packed.size() + blocks_.size() < most_pieces) {
             const auto worst = std::ranges::max_element(blocks_, {}, &Block::urgency);
             if (worst->urgency == 0) break;
             split(*worst);
@@ -162,7 +166,7 @@ private:
             }
             const std::span<const Facet> face = facets.subspan(start, end - start);
             const Length bend = bend_of(sources_[block.source].surface, face, sum);
-            if (bend <= profile_.tolerance - slack() || bend.raw * sum.area <= block.urgency) continue;
+            if (bend <= tolerance_ - slack() || bend.raw * sum.area <= block.urgency) continue;
             block.urgency = bend.raw * sum.area;
             block.cut = cut_at_crease(face, block, sum).value_or(*fallback);
         }
@@ -184,7 +188,7 @@ private:
     }
 
     // A hull may leave out points this near it, which keeps it simple. Blocks overlap by as much, so no crack opens.
-    Length slack() const { return profile_.tolerance / 5; }
+    Length slack() const { return tolerance_ / 5; }
 
     std::optional<Polytope> hull_of(const Block& block) {
         const LatticeGrid& grid = lattice_.grid;
@@ -213,7 +217,7 @@ private:
     }
 
     const Lattice& lattice_;
-    const DentProfile& profile_;
+    Length tolerance_;
     std::vector<Source> sources_;
     std::vector<Block> blocks_;
     std::vector<FacetVertex> vertices_;
@@ -259,14 +263,18 @@ SharedConvex dented_hull(const SharedConvex& rest, const Lattice& lattice) {
     return hull ? hull : rest;
 }
 
-SharedShape dented_shape(const SharedShape& rest, const Lattice& lattice, const DentProfile& profile) {
+SharedShape dented_shape(const SharedShape& rest, const Lattice& lattice, const DentProfile& profile,
+                         BlockDetail detail) {
     if (!lattice.is_dented() || !can_follow_dents(*rest, profile)) return rest;
     std::vector<ShapeChild> children;
     PackedHulls blocks;
-    BlockBuilder builder(lattice, profile);
+    const bool is_rough = detail == BlockDetail::kRough;
+    const Length tolerance = profile.tolerance * (is_rough ? kRoughTolerance : 1);
+    const std::size_t most_pieces = is_rough ? rest->piece_count() + kRoughCuts : profile.max_blocks;
+    BlockBuilder builder(lattice, tolerance);
     rest->for_each_piece([&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
         const bool has_moved =
-            !profile.is_rigid(part) && lattice.depth_in(rest->bounds_of_piece(index)) > profile.tolerance / 2;
+            !profile.is_rigid(part) && lattice.depth_in(rest->bounds_of_piece(index)) > tolerance / 2;
         if (has_moved && piece.is_hull()) {
             builder.add(piece, part);
         } else if (index >= rest->children().size()) {
@@ -276,7 +284,7 @@ SharedShape dented_shape(const SharedShape& rest, const Lattice& lattice, const 
             children.push_back({has_moved ? dented_hull(child, lattice) : child, part});
         }
     });
-    builder.finish(children.size(), blocks);
+    builder.finish(children.size(), std::min<std::size_t>(most_pieces, profile.max_blocks), blocks);
     return with_pieces(rest, std::move(children), std::move(blocks));
 }
 

@@ -1,17 +1,40 @@
 #include "sim/dents/dent_hinges.h"
 
-#include <utility>
-
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 
 namespace crumple::sim {
+namespace {
+
+bool is_swung_shut(const JointSet& joints, const Joint& hinge) {
+    // The sine of half of a degree.
+    constexpr Ratio kAjar = 0.009_ratio;
+    const Quat turn = inverse(joints.pose_of(hinge, 0).rotation) * joints.pose_of(hinge, 1).rotation;
+    return (turn.w < Ratio{} ? -turn.x : turn.x) <= kAjar;
+}
+
+}  // namespace
+
+void DentHinges::join(BodyId owner, BodyId part, const PartHinge& hinge) {
+    CRUMPLE_ASSERT(owner != part && !hinges_.contains(part));
+    const Body& body = world_.dynamics().body(part);
+    // Enough to bring a swinging door to rest, and too little to hold a lid up.
+    const Torque friction = body.mass.mass * body.build.radius * 0.4_mps2;
+    // A shut part has its owner's frame, so the hinge has the same place in both.
+    const Quat frame = frame_along(hinge.axis);
+    hinges_[part].joint =
+        joints_.add({.owner = JointOwner::kDents,
+                     .ends = {JointEnd{owner, hinge.position, frame}, JointEnd{part, hinge.position, frame}},
+                     .rules = {.kind = JointKind::kHinge,
+                               .limits = JointRange{{}, hinge.limit},
+                               .friction = friction / Torque::of(1),
+                               .break_force = hinge.strength}});
+}
 
 void DentHinges::hang(BodyId owner, BodyId part, const PartHinge& hinge) {
-    CRUMPLE_ASSERT(owner != part && !hinges_.contains(part));
+    if (joints_.is_full()) return report_lost(part);
+    join(owner, part, hinge);
     Dynamics& dynamics = world_.dynamics();
-    hinges_[part] = {part, owner, hinge};
-    dynamics.add_link(owner, part, LinkKind::kJointWithoutContacts);
     const Body& body = dynamics.body(part);
     const AngularVelocity spin = along(rotate(body.basis, hinge.axis), 2_radps);
     const Offset arm = offset_between(body.pose().to_world(hinge.position), body.centre);
@@ -19,114 +42,97 @@ void DentHinges::hang(BodyId owner, BodyId part, const PartHinge& hinge) {
     world_.emit(VehicleEvent{PartOpenedEvent{world_.entity_of(part), world_.record_of(part).part, part}});
 }
 
-std::vector<BodyId> DentHinges::parts_of(BodyId owner) const {
-    std::vector<BodyId> parts;
-    for (const auto& [part, hinge] : hinges_) {
-        if (hinge.owner == owner) parts.push_back(part);
-    }
-    return parts;
-}
-
-void DentHinges::tear(BodyId part) {
-    world_.dynamics().remove_link(hinges_.at(part).owner, part, LinkKind::kJointWithoutContacts);
-    hinges_.erase(part);
+void DentHinges::report_lost(BodyId part) {
     world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(part), world_.record_of(part).part, part}});
 }
 
+void DentHinges::tear(BodyId part) {
+    joints_.remove(hinges_.at(part).joint);
+    hinges_.erase(part);
+    report_lost(part);
+}
+
 void DentHinges::tear(BodyId owner, std::string_view name) {
-    for (const BodyId part : parts_of(owner)) {
-        if (world_.record_of(part).part == name) tear(part);
+    for (const BodyId part : world_.bodies_of(world_.entity_of(owner))) {
+        if (hangs(part) && world_.record_of(part).part == name) tear(part);
     }
 }
 
-std::vector<OpenHinge> DentHinges::finish_step() {
-    std::vector<OpenHinge> slammed;
-    for (const PartHingeSolver& solver : std::exchange(moving_, {})) {
-        if (!hinges_.contains(solver.state().part)) continue;
-        if (solver.is_overloaded()) {
-            tear(solver.state().part);
-        } else if (solver.has_slammed()) {
-            slammed.push_back(solver.state());
-        }
+void DentHinges::before_step() {
+    for (auto& [id, hinge] : hinges_) {
+        const Body& part = world_.dynamics().body(id);
+        hinge.closing = {};
+        if (part.asleep) continue;
+        const JointEnd& mount = joints_[hinge.joint].ends[0];
+        const Body& owner = world_.dynamics().body(mount.body);
+        hinge.closing =
+            dot(owner.angular_velocity - part.angular_velocity, rotate(owner.basis, rotate(mount.frame, kAxisX)));
     }
-    return slammed;
 }
 
-void DentHinges::follow(const Command& command) {
-    Dynamics& dynamics = world_.dynamics();
-    if (const auto* teleport = std::get_if<Teleport>(&command.action)) {
-        const BodyId owner = world_.main_body(teleport->target);
-        for (const BodyId part : parts_of(owner)) {
-            const Quat swing = inverse(dynamics.body(owner).rotation) * dynamics.body(part).rotation;
-            const Quat rotation = normalised(teleport->pose.rotation * swing);
-            const Offset& pin = hinges_.at(part).hinge.position;
-            dynamics.set_pose(part, {teleport->pose.to_world(pin) - rotate(rotation, pin), rotation});
-        }
-    } else if (const auto* set = std::get_if<SetVelocity>(&command.action)) {
-        const BodyId owner = world_.main_body(set->target);
-        for (const BodyId part : parts_of(owner)) {
-            const Offset arm = offset_between(dynamics.body(owner).centre, dynamics.body(part).centre);
-            dynamics.set_velocity(part, set->velocity + cross(set->angular_velocity, arm), set->angular_velocity);
+std::vector<Slam> DentHinges::finish_step() {
+    std::vector<Slam> slams;
+    for (const JointLoad& load : joints_.loads()) {
+        const Joint* joint = load.owner == JointOwner::kDents ? joints_.find(load.joint) : nullptr;
+        if (joint == nullptr) continue;
+        const BodyId part = joint->ends[1].body;
+        const AngularSpeed closing = hinges_.at(part).closing;
+        if (joint->broken) {
+            tear(part);
+        } else if (closing > AngularSpeed{} && is_swung_shut(joints_, *joint)) {
+            slams.push_back({joint->ends[0].body, part, closing});
         }
     }
+    return slams;
 }
 
 void DentHinges::forget(BodyId body) {
-    std::erase_if(hinges_, [body](const auto& entry) { return entry.first == body || entry.second.owner == body; });
+    const std::span<const JointId> on_body = joints_.on_body(body);
+    for (const JointId id : std::vector(on_body.begin(), on_body.end())) {
+        if (joints_[id].owner != JointOwner::kDents) continue;
+        hinges_.erase(joints_[id].ends[1].body);
+        joints_.remove(id);
+    }
 }
 
-std::uint64_t DentHinges::hash() const {
-    std::uint64_t sum = 0;
-    for (const auto& [part, hinge] : hinges_) sum += hash_of(part, hinge.impulses);
-    return sum;
-}
-
-std::vector<OpenHinge> DentHinges::save() const {
-    std::vector<OpenHinge> saved;
-    saved.reserve(hinges_.size());
-    for (const auto& [part, hinge] : hinges_) saved.push_back(hinge);
-    return saved;
-}
-
-void DentHinges::restore(const std::vector<OpenHinge>& saved) {
+bool DentHinges::is_part_of(BodyId part, BodyId owner) const {
     const auto& records = world_.structure().bodies();
-    for (const OpenHinge& each : saved) {
-        require(each.part != each.owner && records.contains(each.part) && records.contains(each.owner),
-                "a hinge must join two bodies");
+    if (!records.contains(part) || !records.contains(owner)) return false;
+    const BodyRecord& own = records.at(part);
+    const BodyRecord& main = records.at(owner);
+    return own.entity == main.entity && main.part.empty() && !own.part.empty() && own.motion == Motion::kDynamic &&
+           !own.pieces && !main.character;
+}
+
+void DentHinges::restore(std::span<const Joint> joints) {
+    for (const Joint& joint : joints) {
+        if (joint.owner != JointOwner::kDents) continue;
+        const BodyId part = joint.ends[1].body;
+        require(is_part_of(part, joint.ends[0].body) && !joint.broken && !hangs(part),
+                "an open part must hang from its own body, by one hinge");
+        hinges_[part].joint = joint.id;
+    }
+}
+
+void DentHinges::adopt(std::span<const OpenHinge> hinges) {
+    for (const OpenHinge& each : hinges) {
+        require(is_part_of(each.part, each.owner) && !hangs(each.part) && !joints_.is_full(),
+                "an open part must hang from its own body, by one hinge");
         require_within("a hinge's position", each.hinge.position, "-1024", "1024");
         require_within("the length of a hinge's axis", length(wide(each.hinge.axis)), "1", "1");
         require_within("a hinge's limit", each.hinge.limit, "0", "3");
-        hinges_[each.part] = each;
+        require_within("a hinge's strength", each.hinge.strength, "1", "1000000000");
+        // The joint makes the link again.
+        world_.dynamics().remove_link(each.owner, each.part, LinkKind::kJointWithoutContacts);
+        join(each.owner, each.part, each.hinge);
     }
-}
-
-void DentHinges::prepare(const SolverView& view) {
-    moving_.clear();
-    for (const auto& [part, hinge] : hinges_) {
-        if (view.index_of(part) != SolverIndex::kImmobile)
-            moving_.emplace_back(hinge, *view.find(hinge.owner), *view.find(part), view);
-    }
-}
-
-void DentHinges::warm_start(SolverView& view) {
-    for (const PartHingeSolver& solver : moving_) solver.warm_start(view);
-}
-
-void DentHinges::solve(SolverView& view, SolvePass pass) {
-    for (PartHingeSolver& solver : moving_) solver.solve(view, pass);
-}
-
-void DentHinges::commit() {
-    for (const PartHingeSolver& solver : moving_) hinges_.at(solver.state().part) = solver.state();
 }
 
 void DentHinges::check_invariants() const {
-    for (const auto& [id, hinge] : hinges_) {
-        const Body* part = world_.dynamics().find(id);
-        const Body* owner = world_.dynamics().find(hinge.owner);
-        CRUMPLE_INVARIANT(hinge.part == id && part != nullptr && owner != nullptr,
-                          "an open part's hinge has lost a body");
-        CRUMPLE_INVARIANT(joined_without_contacts(*part, *owner), "an open part is not linked to its owner");
+    for (const auto& [part, hinge] : hinges_) {
+        const Joint* joint = joints_.find(hinge.joint);
+        CRUMPLE_INVARIANT(joint != nullptr && !joint->broken && joint->ends[1].body == part,
+                          "an open part has lost its hinge");
     }
 }
 

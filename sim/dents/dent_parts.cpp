@@ -5,6 +5,7 @@
 #include "sim/dents/blocks.h"
 #include "sim/dents/cut_out.h"
 #include "sim/dents/dent_record.h"
+#include "sim/dents/glass.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -23,22 +24,46 @@ SharedShape shape_from(const HullDef& hull) {
 
 }  // namespace
 
-void DentParts::wear(Dentable& dents) {
+void DentParts::wear(Dentable& dents, const PartWear& wear) {
     DentState& state = dents.state;
-    const PartSet torn_before = state.torn;
-    dents.wear_parts();
+    const PartSet torn = wear.torn & ~state.torn;
+    const PartSet cracked = wear.cracked & ~state.cracked;
+    state.unlatched |= wear.unlatched;
+    state.torn |= torn;
+    state.cracked |= cracked;
     const EntityId entity = world_.entity_of(state.body);
-    const std::vector<BodyPart>& parts = dents.profile().parts;
-    for (std::size_t index = 0; index < parts.size(); ++index) {
-        if (((state.torn & ~torn_before) >> index & 1) == 0) continue;
-        hinges_.tear(state.body, parts[index].name);
-        if (!shatters(parts[index].kind)) continue;
-        state.released |= PartSet{1} << index;
+    for (std::size_t index = 0; index < dents.profile().parts.size(); ++index) {
+        const BodyPart& part = dents.profile().parts[index];
+        const PartSet bit = PartSet{1} << index;
+        if (((torn | cracked) & bit) == 0) continue;
+        if (!shatters(part.kind)) {
+            hinges_.tear(state.body, part.name);
+            continue;
+        }
         const Pose pose = world_.dynamics().body(state.body).pose();
-        world_.emit(VehicleEvent{
-            WindowEvent{entity, parts[index].name, pose.to_world(state.lattice.deformed(parts[index].box.centre()))}});
+        const WorldPoint point = pose.to_world(state.lattice.deformed(part.box.centre()));
+        state.released |= torn & bit;
+        world_.emit((torn & bit) != 0 ? VehicleEvent{WindowEvent{entity, part.name, point}}
+                                      : VehicleEvent{WindowCrackedEvent{entity, part.name, point}});
     }
     if (!dents.profile().switches.collision) release(dents, state.torn | state.unlatched);
+}
+
+bool DentParts::shoot_glass(Dentable& dents, const Offset& point, Tuning damage) {
+    const PartSet struck = glass_at(dents, point) & ~dents.state.torn;
+    if (struck == 0 || damage == Tuning{}) return false;
+    const std::vector<BodyPart>& parts = dents.profile().parts;
+    dents.state.shot_damage.resize(parts.size());
+    PartWear harm;
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        if ((struck >> index & 1) == 0) continue;
+        const Tuning taken = dents.state.shot_damage[index] += damage;
+        const bool breaks = parts[index].kind == PartKind::kLamp || taken >= parts[index].health;
+        (breaks ? harm.torn : harm.cracked) |= PartSet{1} << index;
+    }
+    wear(dents, harm);
+    publish(dents);
+    return true;
 }
 
 void DentParts::release(Dentable& dents, PartSet parts) {
@@ -89,19 +114,26 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
         world_.update_record(world_.record_of(owner_id));
     }
     BodyRecord record{.entity = world_.entity_of(owner_id), .part = name};
-    if (shift == Offset{}) record.dents = record_dents(owner.state.lattice, owner.profile(), 0);
+    if (shift == Offset{}) record.dents = record_dents(owner.state.lattice, owner.profile());
     const BodyId body = world_.add_body(spec, std::move(record));
     loose_.emplace(body, Loose{std::move(hull), std::move(shape)});
     return body;
 }
 
-void DentParts::latch(Dentable& dents, BodyId part) {
-    const std::string name = world_.record_of(part).part;
+void DentParts::take_back_joints(BodyId part, BodyId owner) {
+    carry_joint_ends(joints_, part, owner, Aabb{}.inflated(limits::kJointReach));
+}
+
+void DentParts::latch(Dentable& dents, const Slam& slam) {
+    const std::string name = world_.record_of(slam.part).part;
     const std::vector<BodyPart>& parts = dents.profile().parts;
     const auto found = std::ranges::find(parts, name, &BodyPart::name);
-    if (found == parts.end() || !dents.latch(found - parts.begin())) return;
+    if (found == parts.end()) return;
+    const AngularSpeed needed = found->hinge.latch_speed;
+    if (needed == AngularSpeed{} || slam.speed < needed || !dents.latch(found - parts.begin())) return;
     const BodyId id = dents.state.body;
-    world_.remove_body(part);
+    take_back_joints(slam.part, id);
+    world_.remove_body(slam.part);
     if (const Body& body = world_.dynamics().body(id); body.is_dynamic()) {
         const Mass whole = std::min(body.mass.mass + found->mass, dents.type()->mass);
         world_.dynamics().reshape(id, body.shape, BodyTraits(body.traits), body.mass.with_mass(whole));
@@ -113,6 +145,7 @@ void DentParts::latch(Dentable& dents, BodyId part) {
 void DentParts::repair(const Dentable& dents) {
     const BodyId id = dents.state.body;
     for (const BodyId other : world_.bodies_of(world_.entity_of(id))) {
+        if (hinges_.hangs(other)) take_back_joints(other, id);
         if (other != id) world_.remove_body(other);
     }
     const Body& body = world_.dynamics().body(id);
@@ -128,8 +161,7 @@ void DentParts::repair(const Dentable& dents) {
 
 void DentParts::publish(const Dentable& dents) {
     BodyRecord record = world_.record_of(dents.state.body);
-    DentRecord now = record_dents(dents.state.lattice, dents.profile(), dents.state.released);
-    now.lost_wheels = dents.state.lost_wheels;
+    DentRecord now = record_dents(dents.state, dents.profile());
     if (record.dents == now) return;
     record.dents = std::move(now);
     world_.update_record(std::move(record));

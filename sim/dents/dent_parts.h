@@ -16,15 +16,17 @@ public:
     DentParts(WorldCore& world, JointSet& joints, DentHinges& hinges)
         : world_(world), joints_(joints), hinges_(hinges) {}
 
-    /// Acts on the parts that the dents have worn, but for those that must first be cut out of the collision.
-    void wear(Dentable& dents);
+    /// Acts on what is new in this wear. A part that must first be cut out of the collision is only marked.
+    void wear(Dentable& dents, const PartWear& wear);
+    /// Cracks or shatters the glass at a point of the collision. Returns whether there was any.
+    bool shoot_glass(Dentable& dents, const Offset& point, Tuning damage);
     /// Gives each of these parts its body, unless it has had one.
     void release(Dentable& dents, PartSet parts);
     /// Makes a body of a hull in the owner's frame, moved by `shift`, and takes its mass from the owner's.
     /// Returns kNone if the hull is too small, or the world is full.
     BodyId break_off(const Dentable& owner, const std::string& name, HullDef hull, Mass mass, const Offset& shift = {});
     /// Makes an open part one with its body again, if its latch still holds.
-    void latch(Dentable& dents, BodyId part);
+    void latch(Dentable& dents, const Slam& slam);
     /// Removes the entity's other bodies, and gives its main one the shape, mass and record of its type.
     void repair(const Dentable& dents);
     /// Writes the dents into the body's record.
@@ -42,6 +44,8 @@ private:
         SharedShape shape;
     };
 
+    /// Gives the entities' joints on a part back to its owner, which has the same frame.
+    void take_back_joints(BodyId part, BodyId owner);
     void release_part(const Dentable& dents, std::size_t index);
 
     WorldCore& world_;

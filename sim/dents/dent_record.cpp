@@ -29,14 +29,24 @@ Lattice lattice_of(const DentRecord& record) {
     return result;
 }
 
-DentRecord record_dents(const Lattice& lattice, const DentProfile& profile, PartSet missing) {
+DentRecord record_dents(const Lattice& lattice, const DentProfile& profile) {
     const Length deepest = std::min(profile.max_depth, largest_component(lattice.grid.bounds().size()));
-    DentRecord record{.grid = lattice.grid, .step = deepest / kMostSteps + Length{1}, .missing = missing};
+    DentRecord record{.grid = lattice.grid, .step = deepest / kMostSteps + Length{1}};
     for (int axis = 0; axis < 3; ++axis) {
         for (const Offset& offset : lattice.offsets) {
             record.offsets.push_back(saturate<std::int8_t>(divide_round(offset[axis].raw, record.step.raw)));
         }
     }
+    return record;
+}
+
+DentRecord record_dents(const DentState& state, const DentProfile& profile) {
+    DentRecord record = record_dents(state.lattice, profile);
+    record.missing = state.released;
+    record.lost_wheels = state.lost_wheels;
+    record.cracked = state.cracked;
+    record.burst_tyres = state.burst_tyres;
+    record.engine_stopped = state.engine_stopped;
     return record;
 }
 

@@ -17,8 +17,20 @@ namespace crumple::sim {
 struct ShapeRecipe {
     Lattice lattice;
     PartSet cut_out = 0;
+    /// It has only a few blocks, to be quick enough for the middle of a crash.
+    bool is_rough = false;
 
-    CRUMPLE_FIELDS(ShapeRecipe, lattice, cut_out)
+    CRUMPLE_FIELDS(ShapeRecipe, lattice, cut_out, is_rough)
+};
+
+/// The fastest blow of a crash that is going on. The metal gives some of it back once the two have stopped.
+struct Blow {
+    BodyId by = BodyId::kNone;
+    Speed speed;
+    /// Where the struck place began.
+    Offset rest;
+
+    CRUMPLE_FIELDS(Blow, by, speed, rest)
 };
 
 struct DentState {
@@ -47,9 +59,18 @@ struct DentState {
     std::vector<Length> latched_at;
     /// As in DentRecord.
     std::uint32_t lost_wheels = 0;
+    PartSet cracked = 0;
+    std::uint32_t burst_tyres = 0;
+    bool engine_stopped = false;
+    /// For each part, the damage that shots have done to it. Empty until one has.
+    std::vector<Tuning> shot_damage;
+    /// `lattice` without its folds and its bow. It has no offsets unless the profile makes those.
+    Lattice pressed;
+    Blow blow;
 
     CRUMPLE_FIELDS(DentState, body, lattice, built, building, next_build, next_record, record_is_due, pressed_ticks,
-                   crash_ticks, unreported, levels, unlatched, torn, released, latched_at, lost_wheels)
+                   crash_ticks, unreported, levels, unlatched, torn, released, latched_at, lost_wheels, cracked,
+                   burst_tyres, engine_stopped, shot_damage, pressed, blow)
 };
 
 /// A part or wheel that is a body of its own.
@@ -60,7 +81,7 @@ struct LoosePart {
     CRUMPLE_FIELDS(LoosePart, body, hull)
 };
 
-/// A loose part that still hangs from the body that it belongs to.
+/// An open part as revisions before 5 stored it, with no joint. Restoring gives it one.
 struct OpenHinge {
     static constexpr std::size_t kRows = 7;
 

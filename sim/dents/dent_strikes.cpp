@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/collision/collide.h"
+#include "sim/dents/blocks.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -13,9 +14,15 @@ constexpr Length kLeastPress = 0.0005_m;
 /// A load counts as pressing once it has lasted a second over this. Stopping a slow bump takes less.
 constexpr int kPressesPerSecond = 10;
 constexpr Speed kPressingSpeed = 2_mps;
+/// A light knock that is shallower than this is pressed at a point, which saves finding its patch.
+constexpr Length kLeastFitted = 0.01_m;
 
 bool is_pressed(const Dentable& dents, const Timing& timing) {
     return dents.state.pressed_ticks > timing.tick_rate / kPressesPerSecond;
+}
+
+bool collision_follows(const Dentable& dents) {
+    return dents.profile().switches.collision && can_follow_dents(*dents.type()->shape, dents.profile());
 }
 
 // One body's end of a contact, in the frame of its undented shape.
@@ -41,9 +48,16 @@ Length safe_overlap(const Body& body, const Dentable* dents) {
     return std::min(of_core, std::min({cell.x, cell.y, cell.z}) / 5);
 }
 
+// The speed that a unit of impulse along the normal gives a point of the body.
+InverseMass response_at(const Body& body, const WorldPoint& point, const Direction& normal) {
+    if (!body.is_dynamic()) return {};
+    const auto lever = cross(wide(offset_between(body.centre, point)), normal);
+    return body.build.inverse_mass + dot(body.spin_from(lever * Impulse::of(1)), lever) / Impulse::of(1);
+}
+
 class StrikeResolver {
 public:
-    StrikeResolver(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides)
+    StrikeResolver(Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides)
         : dynamics_(dynamics),
           strike_(strike),
           sides_(sides),
@@ -68,6 +82,9 @@ public:
                 other.room == Length{} ? 1_number : other_square / (other_square + own.force * own.force);
             dent_side(side, own, share);
         }
+        if (std::ranges::any_of(strike_.bodies, [this](BodyId id) { return dynamics_.find(id) == nullptr; })) return;
+        note_sinking();
+        for (int side = 0; side < 2; ++side) spring_back(side);
     }
 
 private:
@@ -91,15 +108,30 @@ private:
         return body->velocity_at(body->pose().to_world(strike_.poses[side].to_local(at_start)));
     }
 
-    // Where the two overlap now that they have moved, which gives a dent its width.
+    // How far a point of one body has moved in the step.
+    Offset travel_of(int side, const WorldPoint& at_start) const {
+        const Body& body = dynamics_.body(strike_.bodies[side]);
+        if (body.is_static()) return {};
+        return offset_between(at_start, body.pose().to_world(strike_.poses[side].to_local(at_start)));
+    }
+
+    // How much nearer the two have come along a normal.
+    Length advance_at(const WorldPoint& on_a, const WorldPoint& on_b, const Direction& normal) const {
+        return dot(travel_of(0, on_a) - travel_of(1, on_b), normal);
+    }
+
+    // Where the two have met in the step, which gives a dent its width. It is found from where they began, since they
+    // may by now be too deep in each other to tell which way they came.
     const ContactPatch* patch_like(const SolvedContact& contact) {
         if (!patches_) {
             patches_.emplace();
             const Body* a = dynamics_.find(strike_.bodies[0]);
             const Body* b = dynamics_.find(strike_.bodies[1]);
             if (a != nullptr && b != nullptr) {
-                patches_ = collide(
-                    {*a->shape, *b->shape, a->basis, b->basis, offset_between(a->origin, b->origin), {}, 0.03_m});
+                const auto& [from_a, from_b] = strike_.poses;
+                patches_ = collide({*a->shape, *b->shape, basis_of(from_a.rotation), basis_of(from_b.rotation),
+                                    offset_between(from_a.position, from_b.position),
+                                    travel_of(1, hardest_.point_b) - travel_of(0, hardest_.point_a), 0.03_m});
             }
         }
         const auto alignment = [&](const ContactPatch& patch) { return dot(patch.normal, contact.normal); };
@@ -122,7 +154,7 @@ private:
         if (pressed) depth = std::max(depth, pressed_depth(resistance, load_, dynamics_.timing()));
         tally.crashed |= crashing && overloaded;
 
-        const Lattice before = dents.state.lattice;
+        const Lattice before = dents.pressed();
         for (const SolvedContact& contact : strike_.contacts) {
             const Number weight = contact.impulse / hardest_.impulse;
             if (weight < 0.1_number) continue;
@@ -130,31 +162,83 @@ private:
             Press push{{place.rest, place.rest}, place.inward, to<Length>(depth * square_root(weight))};
             // A neighbouring contact's dent may have done this one's work already.
             push.depth -= std::max(
-                dot(dents.state.lattice.offset_at(place.rest) - before.offset_at(place.rest), place.inward), Length{});
-            if (const ContactPatch* patch = overloaded ? patch_like(contact) : nullptr) fit(push, *patch, side, share);
+                dot(dents.pressed().offset_at(place.rest) - before.offset_at(place.rest), place.inward), Length{});
+            if (const ContactPatch* patch = overloaded || depth >= kLeastFitted ? patch_like(contact) : nullptr)
+                fit(push, *patch, side, share, before);
             push.depth = std::min(push.depth, dents.resistance(push.area.centre(), place.inward).room);
             tally.press(dents, push, sides_[side].by);
+            Blow& blow = dents.state.blow;
+            if (crashing && overloaded && dents.profile().rebound > Tuning{} && contact.closing_speed > blow.speed)
+                blow = {strike_.bodies[1 - side], contact.closing_speed, push.area.centre()};
         }
     }
 
     // Widens the press to the deeper half of the patch, and deepens it to this side's share of the overlap.
-    void fit(Press& push, const ContactPatch& patch, int side, Number share) const {
+    void fit(Press& push, const ContactPatch& patch, int side, Number share, const Lattice& before) const {
         const Dentable& dents = *sides_[side].dents;
-        const Basis& basis = dynamics_.body(strike_.bodies[side]).basis;
-        const Length deepest = std::ranges::min(patch.points, {}, &PatchPoint::separation).separation;
+        const Basis basis = basis_of(strike_.poses[side].rotation);
+        const auto overlap_at = [&](const PatchPoint& point) {
+            return advance_at(strike_.poses[0].position + point.on_a, strike_.poses[1].position + point.on_b,
+                              patch.normal) -
+                   point.separation;
+        };
+        const PatchPoint& deepest = *std::ranges::max_element(patch.points, {}, overlap_at);
+        const Length overlap = overlap_at(deepest);
         std::optional<Aabb> area;
         for (const PatchPoint& point : patch.points) {
-            if (point.separation > std::max(deepest / 2, deepest + 0.02_m)) continue;
+            if (overlap_at(point) < std::min(overlap / 2, overlap - 0.02_m)) continue;
             const Offset rest = dents.rest_of(unrotate(basis, side == 0 ? point.on_a : point.on_b));
             area = area.value_or(Aabb{rest, rest}).including(rest);
         }
         CRUMPLE_ASSERT(area.has_value());
         push.area = *area;
         if (!dents.profile().switches.collision) return;
-        push.depth = std::max(push.depth, to<Length>(-deepest * share) - dents.lag(area->centre(), push.direction));
+        const Offset middle = area->centre();
+        Length needed = to<Length>(overlap * share) - dents.lag(middle, push.direction);
+        if (dents.state.built.is_rough) {
+            // Rough blocks stand off from the lattice, so an overlap from before this step may not be a true one.
+            const Length done = dot(dents.pressed().offset_at(middle) - before.offset_at(middle), push.direction);
+            needed = std::min(needed, to<Length>((overlap + std::min(deepest.separation, Length{})) * share) - done);
+        }
+        push.depth = std::max(push.depth, needed);
     }
 
-    const Dynamics& dynamics_;
+    void note_sinking() const {
+        Length safe;
+        for (int side = 0; side < 2; ++side)
+            safe += safe_overlap(dynamics_.body(strike_.bodies[side]), sides_[side].dents);
+        const auto is_deep = [&](const SolvedContact& contact) {
+            return advance_at(contact.point_a, contact.point_b, contact.normal) - contact.separation > safe;
+        };
+        if (std::ranges::none_of(strike_.contacts, is_deep)) return;
+        for (const StruckSide& side : sides_) {
+            if (side.dents != nullptr && collision_follows(*side.dents)) side.tally->has_sunk = true;
+        }
+    }
+
+    // Metal is elastic up to the threshold speed, so it can give back no more than that.
+    void spring_back(int side) {
+        Dentable* dents = sides_[side].dents;
+        if (dents == nullptr || dents->state.blow.by != strike_.bodies[1 - side]) return;
+        Blow& blow = dents->state.blow;
+        const Body& a = dynamics_.body(strike_.bodies[0]);
+        const Body& b = dynamics_.body(strike_.bodies[1]);
+        const WorldPoint point = (side == 0 ? a : b).pose().to_world(dents->state.lattice.deformed(blow.rest));
+        const Direction& normal = hardest_.normal;
+        const auto speed_of = [&](const Body& body) {
+            return body.is_static() ? Speed{} : dot(body.velocity_at(point), normal);
+        };
+        const Speed closing = speed_of(a) - speed_of(b);
+        const Speed parting = std::min(blow.speed * dents->profile().rebound, dents->profile().threshold);
+        if (closing > parting / 2) return;
+        blow = {};
+        if (-closing >= parting) return;
+        const Impulse impulse = (closing + parting) / (response_at(a, point, normal) + response_at(b, point, normal));
+        dynamics_.apply_impulse(a.id, along(normal, -impulse), point);
+        dynamics_.apply_impulse(b.id, along(normal, impulse), point);
+    }
+
+    Dynamics& dynamics_;
     const Strike& strike_;
     const std::array<StruckSide, 2>& sides_;
     const SolvedContact& hardest_;
@@ -167,7 +251,7 @@ private:
 bool DentTally::press(Dentable& dents, const Press& push, EntityId source) {
     if (push.depth < kLeastPress) return false;
     // Even where the middle is stuck, nodes around it may have moved.
-    const Length moved = std::max(sim::press(dents.state.lattice, dents.profile(), push), Length{1});
+    const Length moved = std::max(dents.press(push), Length{1});
     if (moved > depth) {
         depth = moved;
         rest = push.area.centre();
@@ -179,26 +263,44 @@ bool DentTally::press(Dentable& dents, const Press& push, EntityId source) {
 void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std::array<const Dentable*, 2>& sides,
                  ContactRules& rules) {
     const std::array<const Body*, 2> bodies{&dynamics.body(contact.a), &dynamics.body(contact.b)};
+    const Length advance =
+        std::max(to<Length>(contact.closing_speed * dynamics.timing().tick()) - std::max(contact.separation, Length{}),
+                 Length{});
+    const int dentables = sides[0] != nullptr && sides[1] != nullptr ? 2 : 1;
     Length depth;
     Force force = Force::largest();
+    bool keeps_up = false;
     for (int side = 0; side < 2; ++side) {
         const Dentable* dents = sides[side];
         if (dents == nullptr || !dents->profile().switches.collision) continue;
-        const bool yields = contact.closing_speed > dents->profile().threshold || is_pressed(*dents, dynamics.timing());
+        const bool crashes = contact.closing_speed > dents->profile().threshold;
+        const bool yields = crashes || is_pressed(*dents, dynamics.timing());
         if (!yields && !dents->state.lattice.is_dented()) continue;
         const Place place = place_of(*dents, bodies[side]->pose(), contact, side);
         const DentResistance resistance = dents->resistance(place.rest, place.inward);
         const Length give = dents->lag(place.rest, place.inward) + (yields ? resistance.room : Length{});
         if (give < kLeastPress) continue;
         depth += give;
-        force = std::min(force, resistance.force);
+        // The force rises as the dent deepens, so over a tick its mean is that of half way.
+        Length growth;
+        if (crashes) {
+            const Energy energy = wide(contact.closing_speed) * contact.closing_speed / 2 /
+                                  (bodies[0]->build.inverse_mass + bodies[1]->build.inverse_mass);
+            growth = std::min(advance / dentables, resistance.depth_absorbing(energy / dentables));
+            keeps_up = keeps_up || collision_follows(*dents);
+        }
+        force = std::min(force, resistance.force + resistance.stiffness * growth / 2);
     }
     if (depth == Length{}) return;
-    rules.crush_depth = std::min(depth, safe_overlap(*bodies[0], sides[0]) + safe_overlap(*bodies[1], sides[1]));
+    // A contact keeps its normal through a tick, so within one it may go deeper than is safe, and a rough build takes
+    // the overlap away before the next. Where that has failed, the crush ends.
+    const Length safe = safe_overlap(*bodies[0], sides[0]) + safe_overlap(*bodies[1], sides[1]);
+    const Length overlap = std::max(-contact.separation, Length{});
+    rules.crush_depth = std::min(depth, keeps_up && overlap <= safe * 2 ? std::max(safe, overlap + advance) : safe);
     rules.crush_force = force;
 }
 
-void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides) {
+void take_strike(Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides) {
     CRUMPLE_ASSERT(!strike.contacts.empty() && strike.bodies[0] != strike.bodies[1]);
     StrikeResolver(dynamics, strike, sides).run();
 }

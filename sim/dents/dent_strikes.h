@@ -18,6 +18,8 @@ struct DentTally {
     EntityId by = EntityId::kNone;
     bool overloaded = false;
     bool crashed = false;
+    /// It is so deep in another body that its collision must follow before the next step.
+    bool has_sunk = false;
 
     bool empty() const { return depth == Length{} && !overloaded && !crashed; }
     /// Dents the body and notes it. Returns whether anything moved.
@@ -43,8 +45,8 @@ struct StruckSide {
 void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std::array<const Dentable*, 2>& sides,
                  ContactRules& rules);
 
-/// After the bodies have moved.
-void take_strike(const Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides);
+/// After the bodies have moved. If that has ended a crash, the metal springs back and pushes them apart.
+void take_strike(Dynamics& dynamics, const Strike& strike, const std::array<StruckSide, 2>& sides);
 
 /// How far a steady load presses in one tick.
 Length pressed_depth(const DentResistance& resistance, Force load, const Timing& timing);

@@ -5,7 +5,9 @@
 
 #include "sim/core/blast.h"
 #include "sim/core/blast_cover.h"
+#include "sim/dents/buckling.h"
 #include "sim/dents/dent_record.h"
+#include "sim/dents/glass.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
@@ -17,6 +19,8 @@ constexpr Length kLeastReported = 0.005_m;
 constexpr int kRecordsPerSecond = 3;
 /// Parts and builds wait for a crash to end, but for no longer than a second over this.
 constexpr int kCrashesPerSecond = 4;
+/// A step starts one fine build, and one more for each so many bodies that are waiting for one.
+constexpr std::size_t kBodiesPerBuild = 24;
 
 bool is_dentable(const EntityDef& def) {
     const auto* plain = def.kind.get_if<BodyDef>();
@@ -95,13 +99,74 @@ void DentSystem::apply(const Command& command) {
     if (const auto* impact = std::get_if<Impact>(&command.action)) apply(*impact);
     if (const auto* blast = std::get_if<Explode>(&command.action)) apply(*blast);
     if (const auto* repair = std::get_if<Repair>(&command.action)) apply(*repair);
-    hinges_.follow(command);
 }
 
 void DentSystem::hit(Entry& entry, const Press& push) {
     entry.tally.press(entry.dents, push, EntityId::kNone);
     busy_.insert(entry.dents.state.body);
-    if (entry.dents.profile().rebuild_at_once) rebuild_if_due(entry.dents);
+    entry.dents.fold();
+    if (entry.dents.profile().rebuild_at_once && prepare_build(entry.dents)) start_build(entry.dents);
+}
+
+Dentable& DentSystem::edit(BodyId body) {
+    Dentable& dents = entries_.at(body).dents;
+    busy_.insert(body);
+    dents.state.record_is_due = true;
+    dents.state.next_record = std::min(dents.state.next_record, world_.tick());
+    return dents;
+}
+
+std::size_t DentSystem::part_named(EntityId entity, const std::string& name) {
+    const Entry* entry = find_dentable(world_.main_body(entity));
+    require(entry != nullptr, "the target does not dent, and so has no parts");
+    const std::vector<BodyPart>& parts = entry->dents.profile().parts;
+    const auto found = std::ranges::find(parts, name, &BodyPart::name);
+    require(found != parts.end(), "the target has no part of that name");
+    return static_cast<std::size_t>(found - parts.begin());
+}
+
+void DentSystem::open(const OpenPart& command) {
+    const std::size_t index = part_named(command.target, command.part);
+    const BodyId body = world_.main_body(command.target);
+    const Dentable& dents = entries_.at(body).dents;
+    require(dents.profile().parts[index].kind == PartKind::kHinged && dents.profile().switches.hinges,
+            "only a part with a hinge can be opened");
+    require((dents.state.torn >> index & 1) == 0, "that part has come off");
+    parts_.wear(edit(body), {.unlatched = PartSet{1} << index});
+}
+
+void DentSystem::remove(const RemovePart& command) {
+    const std::size_t index = part_named(command.target, command.part);
+    parts_.wear(edit(world_.main_body(command.target)), {.torn = PartSet{1} << index});
+}
+
+bool DentSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction& /*direction*/) {
+    Entry* entry = find_dentable(hit.body);
+    if (entry == nullptr) return false;
+    const Offset point = world_.dynamics().body(hit.body).pose().to_local(hit.point);
+    const Tuning damage = std::max(shot.damage, to<Tuning>(shot.impulse / Impulse::of(1)));
+    if (parts_.shoot_glass(entry->dents, point, damage)) busy_.insert(hit.body);
+    // It still pushes and dents as any shot does.
+    return false;
+}
+
+bool DentSystem::has_opening(BodyId body) const {
+    const auto found = entries_.find(body);
+    return found != entries_.end() && openings_of(found->second.dents) != 0;
+}
+
+std::vector<BodyId> DentSystem::bodies_with_openings() const {
+    std::vector<BodyId> bodies;
+    for (const auto& [body, entry] : entries_) {
+        if (openings_of(entry.dents) != 0) bodies.push_back(body);
+    }
+    return bodies;
+}
+
+std::optional<ShapeHit> DentSystem::cast_ray(const Body& body, const Segment& ray) const {
+    const auto found = entries_.find(body.id);
+    return found == entries_.end() ? sim::cast_ray(*body.shape, ray)
+                                   : cast_ray_through_openings(found->second.dents, ray);
 }
 
 void DentSystem::apply(const Impact& impact) {
@@ -189,7 +254,7 @@ bool DentSystem::after_solve(std::span<const SolvedContact> contacts, int /*roun
 }
 
 void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
-    for (const OpenHinge& slammed : hinges_.finish_step()) latch(slammed);
+    for (const Slam& slam : hinges_.finish_step()) latch(slam);
     for (const Strike& strike : std::exchange(strikes_, {})) {
         std::array<StruckSide, 2> sides;
         for (int side = 0; side < 2; ++side) {
@@ -202,26 +267,56 @@ void DentSystem::after_step(std::span<const SolvedContact> /*contacts*/) {
             if (side.dents != nullptr && !side.tally->empty()) busy_.insert(side.dents->state.body);
         }
     }
+    for (const BodyId body : busy_) take_tally(entries_.at(body));
+    start_builds();
     std::erase_if(busy_, [this](BodyId body) { return !settle(entries_.at(body)); });
 }
 
-void DentSystem::latch(const OpenHinge& slammed) {
-    Entry* entry = find_dentable(slammed.owner);
+void DentSystem::latch(const Slam& slam) {
+    Entry* entry = find_dentable(slam.owner);
     if (entry == nullptr) return;
-    parts_.latch(entry->dents, slammed.part);
-    busy_.insert(slammed.owner);
+    parts_.latch(entry->dents, slam);
+    busy_.insert(slam.owner);
+}
+
+void DentSystem::take_tally(Entry& entry) {
+    DentState& state = entry.dents.state;
+    const DentTally& tally = entry.tally;
+    const int longest_crash = world_.settings().tick_rate / kCrashesPerSecond;
+    state.pressed_ticks = count_press(state.pressed_ticks, tally.overloaded, world_.dynamics().timing());
+    state.crash_ticks = tally.crashed && state.crash_ticks < longest_crash ? state.crash_ticks + 1 : 0;
+    if (!tally.crashed && !tally.overloaded) state.blow = {};
+    entry.dents.fold();
+    if (tally.depth > Length{}) report(entry);
+}
+
+// A body that has sunk too far into another gets a rough build at once, for the crash cannot go on without it. Fine
+// builds cost far more, and the parts that they cut out more again, so they take turns.
+void DentSystem::start_builds() {
+    std::vector<Dentable*> due;
+    for (const BodyId body : busy_) {
+        Entry& entry = entries_.at(body);
+        Dentable& dents = entry.dents;
+        const bool is_due = dents.state.crash_ticks == 0 && prepare_build(dents);
+        if (is_due && dents.profile().rebuild_at_once) {
+            start_build(dents);
+        } else if (entry.tally.has_sunk && entry.tally.depth > Length{}) {
+            dents.start_rough_build(world_.execution().threads > 1);
+        } else if (is_due) {
+            due.push_back(&dents);
+        }
+    }
+    std::ranges::sort(due, {},
+                      [](const Dentable* dents) { return std::pair{dents->state.next_build, dents->state.body}; });
+    due.resize(std::min(due.size(), 1 + due.size() / kBodiesPerBuild));
+    for (Dentable* dents : due) start_build(*dents);
 }
 
 bool DentSystem::settle(Entry& entry) {
     Dentable& dents = entry.dents;
     DentState& state = dents.state;
     const int tick_rate = world_.settings().tick_rate;
-    state.pressed_ticks = count_press(state.pressed_ticks, entry.tally.overloaded, world_.dynamics().timing());
-    state.crash_ticks =
-        entry.tally.crashed && state.crash_ticks < tick_rate / kCrashesPerSecond ? state.crash_ticks + 1 : 0;
-    if (entry.tally.depth > Length{}) report(entry);
     entry.tally = {};
-    if (state.crash_ticks == 0) rebuild_if_due(dents);
     // The first ticks of a crash would only delay the record of its end.
     if (state.record_is_due && state.crash_ticks == 0 && world_.tick() >= state.next_record) {
         parts_.publish(dents);
@@ -230,7 +325,7 @@ bool DentSystem::settle(Entry& entry) {
     }
     rehash(entry);
     return state.pressed_ticks > 0 || state.crash_ticks > 0 || state.record_is_due || state.building ||
-           dents.is_out_of_date() || dents.has_part_to_cut();
+           state.blow != Blow{} || dents.is_out_of_date() || dents.has_part_to_cut();
 }
 
 void DentSystem::report(Entry& entry) {
@@ -258,13 +353,17 @@ void DentSystem::report(Entry& entry) {
     if (listener_) listener_(entry.dents);
 }
 
-void DentSystem::rebuild_if_due(Dentable& dents) {
+bool DentSystem::prepare_build(Dentable& dents) {
     DentState& state = dents.state;
-    if (state.building) return;
-    if (state.record_is_due || dents.profile().rebuild_at_once) parts_.wear(dents);
+    if (state.building) return false;
+    if (state.record_is_due || dents.profile().rebuild_at_once) parts_.wear(dents, dents.wear());
     // A part that latched and opened again before a build still has its gap.
     parts_.release(dents, state.built.cut_out & (state.unlatched | state.torn));
-    if (!dents.has_part_to_cut() && !(world_.tick() >= state.next_build && dents.is_out_of_date())) return;
+    return dents.has_part_to_cut() || (world_.tick() >= state.next_build && dents.is_out_of_date());
+}
+
+void DentSystem::start_build(Dentable& dents) {
+    DentState& state = dents.state;
     const DentProfile& profile = dents.profile();
     using Ticks = Fixed<Dimensionless, std::int64_t, 0>;
     state.next_build = world_.tick() + to<Ticks>(profile.rebuild_interval / world_.dynamics().timing().tick()).raw;
@@ -318,7 +417,7 @@ std::vector<DentState> DentSystem::save() const {
 }
 
 void DentSystem::restore(const std::vector<DentState>& states, const std::vector<LoosePart>& parts,
-                         const std::vector<OpenHinge>& hinges) {
+                         std::span<const Joint> joints) {
     for (const auto& [body, record] : world_.structure().bodies()) {
         const EntityDef& def = *world_.find_entity(record.entity);
         if (!record.part.empty() || !is_dentable(def)) continue;
@@ -335,7 +434,7 @@ void DentSystem::restore(const std::vector<DentState>& states, const std::vector
         rehash(*entry);
     }
     parts_.restore(parts);
-    hinges_.restore(hinges);
+    hinges_.restore(joints);
 }
 
 SharedShape DentSystem::shape_of(BodyId body) const {
@@ -346,7 +445,7 @@ SharedShape DentSystem::shape_of(BodyId body) const {
 void DentSystem::export_record(BodyRecord& record) const {
     const auto found = entries_.find(record.id);
     if (found == entries_.end() || !found->second.dents.state.record_is_due) return;
-    record.dents = record_dents(found->second.dents.state.lattice, found->second.dents.profile(), 0);
+    record.dents = record_dents(found->second.dents.state, found->second.dents.profile());
 }
 
 void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
@@ -355,15 +454,20 @@ void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> rec
     if (entry == nullptr || record == records.end() || !record->dents) return;
     Dentable& dents = entry->dents;
     DentState state = dents.state;
-    if (Lattice lattice = lattice_of(*record->dents); lattice.is_dented()) state.lattice = std::move(lattice);
+    if (Lattice lattice = lattice_of(*record->dents); lattice.is_dented()) {
+        require(lattice.grid == state.lattice.grid, "a lattice does not fit its body");
+        validate(lattice);
+        if (can_buckle(dents.profile())) state.pressed = unbuckled(lattice, dents.profile());
+        state.lattice = std::move(lattice);
+    }
     state.torn = state.released = record->dents->missing;
     state.lost_wheels = record->dents->lost_wheels;
+    state.cracked = record->dents->cracked;
+    state.burst_tyres = record->dents->burst_tyres;
+    state.engine_stopped = record->dents->engine_stopped;
     if (dents.profile().switches.collision) {
         state.built.lattice = state.lattice;
-        const std::vector<BodyPart>& parts = dents.profile().parts;
-        for (std::size_t index = 0; index < parts.size(); ++index) {
-            if (!shatters(parts[index].kind)) state.built.cut_out |= state.torn & PartSet{1} << index;
-        }
+        state.built.cut_out = state.torn & dents.solid_parts();
     }
     dents.restore(state);
     world_.dynamics().set_shape(state.body, dents.shape());

@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "sim/core/world_core.h"
@@ -16,7 +19,8 @@ namespace crumple::sim {
 /// make those bodies.
 class DentSystem final : public System {
 public:
-    DentSystem(WorldCore& world, JointSet& joints) : world_(world), hinges_(world), parts_(world, joints, hinges_) {}
+    DentSystem(WorldCore& world, JointSet& joints)
+        : world_(world), hinges_(world, joints), parts_(world, joints, hinges_) {}
 
     /// Says how the vehicles of a type dent.
     void add_vehicle_type(AssetId type, const DentProfile& profile, Mass mass);
@@ -26,17 +30,29 @@ public:
     /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
     void bear_wheel(const BodyHit& hit, Force load, EntityId by);
     DentParts& parts() { return parts_; }
+    /// Of a dentable body, for a command to change. What it changes is published in this step.
+    Dentable& edit(BodyId body);
+    /// Both throw InputError for what cannot be done.
+    void open(const OpenPart& command);
+    void remove(const RemovePart& command);
+
+    /// Whether rays can pass into the body, through a shattered window.
+    bool has_opening(BodyId body) const;
+    std::vector<BodyId> bodies_with_openings() const;
+    /// At the shape of any body, in its frame, and through its openings.
+    std::optional<ShapeHit> cast_ray(const Body& body, const Segment& ray) const;
 
     void check_entity(const EntityDef& def) const override;
     void entity_added(EntityId entity, const EntityDef& def) override;
     void forget_body(BodyId body) override;
     void begin_step() override;
     void apply(const Command& command) override;
-    SubstepConstraint* constraint() override { return hinges_.empty() ? nullptr : &hinges_; }
+    bool take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) override;
+    void before_step() override { hinges_.before_step(); }
     void adjust(const ContactInfo& contact, ContactRules& rules) override;
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
     void after_step(std::span<const SolvedContact> contacts) override;
-    std::uint64_t hash() const override { return hash_ + hinges_.hash(); }
+    std::uint64_t hash() const override { return hash_; }
     void check_invariants() const override;
     SharedShape shape_of(BodyId body) const override;
     void export_record(BodyRecord& record) const override;
@@ -44,9 +60,10 @@ public:
 
     std::vector<DentState> save() const;
     std::vector<LoosePart> save_parts() const { return parts_.save(); }
-    std::vector<OpenHinge> save_hinges() const { return hinges_.save(); }
     void restore(const std::vector<DentState>& states, const std::vector<LoosePart>& parts,
-                 const std::vector<OpenHinge>& hinges);
+                 std::span<const Joint> joints);
+    /// Once the bodies and joints are restored.
+    void adopt_hinges(std::span<const OpenHinge> hinges) { hinges_.adopt(hinges); }
 
 private:
     struct Entry {
@@ -71,11 +88,19 @@ private:
     void apply(const Explode& blast);
     void apply(const Repair& repair);
 
-    void latch(const OpenHinge& slammed);
-    /// Acts on what the step did to the body. Returns whether anything is still to come.
-    bool settle(Entry& entry);
+    /// The part's place in the profile. Throws InputError unless the entity has it.
+    std::size_t part_named(EntityId entity, const std::string& name);
+
+    void latch(const Slam& slam);
+    /// Acts on what the step did to the body.
+    void take_tally(Entry& entry);
     void report(Entry& entry);
-    void rebuild_if_due(Dentable& dents);
+    void start_builds();
+    /// Wears the parts, and returns whether the collision should be built again.
+    bool prepare_build(Dentable& dents);
+    void start_build(Dentable& dents);
+    /// Publishes what is due. Returns whether anything is still to come.
+    bool settle(Entry& entry);
     void land_build(Dentable& dents);
     void rehash(Entry& entry);
     /// 0 for a body that is as it was made.
@@ -87,7 +112,7 @@ private:
     std::function<void(Dentable&)> listener_;
     std::map<AssetId, VehicleDents> vehicle_types_;
     std::map<BodyId, Entry> entries_;
-    /// Those that settle() must see.
+    /// Those that the end of the step must see.
     std::set<BodyId> busy_;
     std::vector<Strike> strikes_;
     std::uint64_t hash_ = 0;

@@ -1,8 +1,10 @@
 #include "sim/dents/dentable.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/dents/blocks.h"
+#include "sim/dents/buckling.h"
 #include "sim/dents/cut_out.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -26,7 +28,15 @@ void Dentable::restore(const DentState& saved) {
         validate(recipe.lattice);
         check_parts(recipe.cut_out);
     };
-    check({saved.lattice, saved.unlatched | saved.torn | saved.released});
+    check({saved.lattice, saved.unlatched | saved.torn | saved.released | saved.cracked});
+    if (saved.pressed.is_dented()) check({saved.pressed});
+    require(!saved.pressed.is_dented() || (saved.lattice.is_dented() && can_buckle(profile())),
+            "a body has folds that it cannot have");
+    require(saved.shot_damage.empty() || saved.shot_damage.size() == profile().parts.size(),
+            "a body must have the damage of each part");
+    for (const Tuning damage : saved.shot_damage) require(damage >= Tuning{}, "a part's damage cannot be negative");
+    require_within("a crash's speed", saved.blow.speed, "0", "2048");
+    require_within("a crash's place", saved.blow.rest, "-1024", "1024");
     check(saved.built);
     if (saved.building) check(*saved.building);
     require(saved.levels.empty() || saved.levels.size() == profile().zones.size(),
@@ -43,6 +53,25 @@ void Dentable::restore(const DentState& saved) {
     if (state.building) build_ = launch(*state.building, std::launch::deferred);
 }
 
+Length Dentable::press(const Press& push) {
+    if (!can_buckle(profile())) return sim::press(state.lattice, profile(), push);
+    if (!state.pressed.is_dented()) state.pressed = state.lattice;
+    std::vector<Offset> before = state.pressed.offsets;
+    const Length moved = sim::press(state.pressed, profile(), push);
+    // Folding costs more than a press, so it waits for the step's last. Until then the folds stay as they were.
+    const std::size_t count = state.pressed.offsets.size();
+    before.resize(count);
+    state.lattice.offsets.resize(count);
+    for (std::size_t node = 0; node < count; ++node)
+        state.lattice.offsets[node] += state.pressed.offsets[node] - before[node];
+    needs_folding_ = true;
+    return moved;
+}
+
+void Dentable::fold() {
+    if (std::exchange(needs_folding_, false)) state.lattice = buckled(state.pressed, profile());
+}
+
 Length Dentable::lag(const Offset& rest, const Direction& direction) const {
     return std::max(dot(state.lattice.offset_at(rest) - state.built.lattice.offset_at(rest), direction), Length{});
 }
@@ -55,25 +84,37 @@ Energy Dentable::energy_at(Speed speed) const {
     return nominal_mass() * (wide(speed) * speed - wide(profile().threshold) * profile().threshold) / 2;
 }
 
-void Dentable::wear_parts() {
+PartSet Dentable::parts_of_kind(PartKind kind) const {
+    PartSet found = 0;
+    for (std::size_t index = 0; index < profile().parts.size(); ++index) {
+        if (profile().parts[index].kind == kind) found |= PartSet{1} << index;
+    }
+    return found;
+}
+
+PartWear Dentable::wear() const {
+    PartWear wear;
     for (std::size_t index = 0; index < profile().parts.size(); ++index) {
         const BodyPart& part = profile().parts[index];
         const PartSet bit = PartSet{1} << index;
         if ((state.torn & bit) != 0) continue;
-        const Length depth = state.lattice.depth_in(part.box);
+        const Length depth = pressed().depth_in(part.box);
         if (depth >= part.tear_depth) {
-            state.torn |= bit;
+            wear.torn |= bit;
+        } else if (part.kind == PartKind::kWindow && depth >= part.tear_depth / 2) {
+            wear.cracked |= bit;
         } else if (part.kind == PartKind::kHinged && profile().switches.hinges && depth >= part.unlatch_depth &&
                    (state.latched_at.empty() || depth >= state.latched_at[index] + part.unlatch_depth / 10)) {
-            state.unlatched |= bit;
+            wear.unlatched |= bit;
         }
     }
+    return wear;
 }
 
 bool Dentable::latch(std::size_t index) {
     CRUMPLE_ASSERT(index < profile().parts.size());
     const BodyPart& part = profile().parts[index];
-    const Length depth = state.lattice.depth_in(part.box);
+    const Length depth = pressed().depth_in(part.box);
     if (depth * 2 >= part.unlatch_depth + part.tear_depth) return false;
     state.latched_at.resize(profile().parts.size());
     state.latched_at[index] = depth;
@@ -83,15 +124,12 @@ bool Dentable::latch(std::size_t index) {
 }
 
 PartSet Dentable::parts_to_cut() const {
-    PartSet solid = 0;
-    for (std::size_t index = 0; index < profile().parts.size(); ++index) {
-        if (!shatters(profile().parts[index].kind)) solid |= PartSet{1} << index;
-    }
-    return profile().switches.collision ? (state.unlatched | state.torn) & solid : 0;
+    return profile().switches.collision ? (state.unlatched | state.torn) & solid_parts() : 0;
 }
 
 bool Dentable::is_out_of_date() const {
-    return profile().switches.collision && state.lattice.distance_from(state.built.lattice) >= profile().rebuild_change;
+    return profile().switches.collision &&
+           (state.built.is_rough || state.lattice.distance_from(state.built.lattice) >= profile().rebuild_change);
 }
 
 std::future<Dentable::Built> Dentable::launch(const ShapeRecipe& recipe, std::launch policy) const {
@@ -99,7 +137,8 @@ std::future<Dentable::Built> Dentable::launch(const ShapeRecipe& recipe, std::la
     return std::async(
         policy, [type = type_, recipe, cut = recipe.cut_out == state.built.cut_out ? cut_shape_ : nullptr] {
             const SharedShape rest = cut ? cut : without_parts(type->shape, type->profile, recipe.cut_out);
-            return Built{rest, dented_shape(rest, recipe.lattice, type->profile)};
+            return Built{rest, dented_shape(rest, recipe.lattice, type->profile,
+                                            recipe.is_rough ? BlockDetail::kRough : BlockDetail::kFine)};
         });
 }
 
@@ -109,9 +148,13 @@ void Dentable::take(Built built) {
     shape_ = std::move(built.dented);
 }
 
-void Dentable::start_build(bool on_worker) {
-    CRUMPLE_ASSERT(!state.building);
-    state.building = ShapeRecipe{state.lattice, parts_to_cut()};
+void Dentable::start_build(bool on_worker) { start({state.lattice, parts_to_cut()}, on_worker); }
+
+void Dentable::start_rough_build(bool on_worker) { start({state.lattice, state.built.cut_out, true}, on_worker); }
+
+void Dentable::start(ShapeRecipe recipe, bool on_worker) {
+    CRUMPLE_ASSERT(!state.building && !needs_folding_);
+    state.building = std::move(recipe);
     // With both policies, a process that can start no more threads still gets its build.
     build_ = launch(*state.building, on_worker ? std::launch::async | std::launch::deferred : std::launch::deferred);
 }

@@ -18,6 +18,12 @@ struct DentType {
     Mass mass;
 };
 
+struct PartWear {
+    PartSet unlatched = 0;
+    PartSet cracked = 0;
+    PartSet torn = 0;
+};
+
 /// One body's dents, and the builds by which its collision follows them.
 class Dentable {
 public:
@@ -33,8 +39,14 @@ public:
 
     /// Where a point of the collision began.
     Offset rest_of(const Offset& on_collision) const { return state.built.lattice.rest_of(on_collision); }
+    /// What presses alone have done, which is what wears the metal and its parts.
+    const Lattice& pressed() const { return state.pressed.is_dented() ? state.pressed : state.lattice; }
+    /// Returns how far the middle moved. The lattice may then be unsound until fold().
+    Length press(const Press& push);
+    /// Gives the lattice the folds and the bow that the presses call for.
+    void fold();
     DentResistance resistance(const Offset& rest, const Direction& direction) const {
-        return resistance_at(profile(), state.lattice, rest, direction);
+        return resistance_at(profile(), pressed(), rest, direction);
     }
     /// How far the lattice is ahead of the collision there.
     Length lag(const Offset& rest, const Direction& direction) const;
@@ -43,8 +55,11 @@ public:
     /// For a body that is not dynamic, a mass to suit its stiffness.
     Mass nominal_mass() const;
 
-    /// Marks the parts that the dents have opened, torn or shattered.
-    void wear_parts();
+    PartSet parts_of_kind(PartKind kind) const;
+    /// Those that leave a gap in the collision.
+    PartSet solid_parts() const { return parts_of_kind(PartKind::kHinged) | parts_of_kind(PartKind::kBolted); }
+    /// Which parts the dents have opened, cracked, and torn or shattered.
+    PartWear wear() const;
     /// Takes an open part back, unless it is too bent. Only a deeper dent opens it again.
     bool latch(std::size_t index);
     /// Whether the lattice has moved far enough for a build, and whether a part waits for one.
@@ -52,6 +67,8 @@ public:
     bool has_part_to_cut() const { return state.built.cut_out != parts_to_cut(); }
     /// Without a worker, the work is left to finish_build().
     void start_build(bool on_worker);
+    /// The same, with few blocks and no more parts cut out.
+    void start_rough_build(bool on_worker);
     /// Waits for it. shape() is the result.
     void finish_build();
 
@@ -65,6 +82,7 @@ private:
     };
 
     PartSet parts_to_cut() const;
+    void start(ShapeRecipe recipe, bool on_worker);
     std::future<Built> launch(const ShapeRecipe& recipe, std::launch policy) const;
     void take(Built built);
 
@@ -72,6 +90,7 @@ private:
     SharedShape cut_shape_;
     SharedShape shape_;
     std::future<Built> build_;
+    bool needs_folding_ = false;
 };
 
 }  // namespace crumple::sim

@@ -4,6 +4,7 @@
 
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
+#include "sim/math/limits.h"
 
 namespace crumple::sim {
 namespace {
@@ -100,10 +101,10 @@ Length Lattice::distance_from(const Lattice& other) const {
     return root(furthest);
 }
 
-bool Lattice::is_sound(const GridIndex& cell) const {
+bool Lattice::is_sound(const GridIndex& cell, Soundness soundness) const {
     // The gradient anywhere in a cell is a weighted mean of those at its corners, so testing the corners is enough.
     constexpr int kBits = 12;
-    constexpr std::int64_t kMostLost = (std::int64_t{85} << kBits) / 100;
+    const std::int64_t most_lost = (static_cast<std::int64_t>(soundness) << kBits) / 100;
     constexpr std::int64_t kSteepest = std::int64_t{32} << kBits;
     if (!is_dented()) return true;
     std::array<Offset, 8> moved;
@@ -121,23 +122,60 @@ bool Lattice::is_sound(const GridIndex& cell) const {
                 doubled[row][axis] += slope;
                 doubled[axis][row] += slope;
             }
-            doubled[axis][axis] += 2 * kMostLost;
+            doubled[axis][axis] += 2 * most_lost;
         }
         if (!is_positive_definite(doubled)) return false;
     }
     return true;
 }
 
+Aabb room_around(const LatticeGrid& grid) {
+    const Aabb box = grid.bounds();
+    Offset margin;
+    for (int axis = 0; axis < 3; ++axis) {
+        const Length size = box.size()[axis];
+        margin[axis] = std::clamp((limits::kMaxMovingSize - size) / 2, Length{}, size / 3);
+    }
+    return {box.low - margin, box.high + margin};
+}
+
+// A quarter of the way at a time, at the corners of each unsound cell.
+void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness soundness) {
+    CRUMPLE_ASSERT(before.size() == lattice.offsets.size());
+    constexpr int kGentleRounds = 12;
+    const LatticeGrid& grid = lattice.grid;
+    std::vector<bool> changed(before.size());
+    for (std::size_t node = 0; node < before.size(); ++node) changed[node] = lattice.offsets[node] != before[node];
+    for (int round = 0; std::ranges::find(changed, true) != changed.end(); ++round) {
+        std::vector<bool> too_far(before.size());
+        for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
+            bool suspect = false;
+            for (int corner = 0; corner < 8; ++corner) suspect |= changed[grid.number(corner_of(cell, corner))];
+            if (!suspect || lattice.is_sound(cell, soundness)) return;
+            for (int corner = 0; corner < 8; ++corner) too_far[grid.number(corner_of(cell, corner))] = true;
+        });
+        for (std::size_t node = 0; node < before.size(); ++node) {
+            changed[node] = too_far[node] && lattice.offsets[node] != before[node];
+            if (!changed[node]) continue;
+            lattice.offsets[node] =
+                before[node] + (lattice.offsets[node] - before[node]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
+        }
+    }
+}
+
 void validate(const Lattice& lattice) {
     if (!lattice.is_dented()) return;
     const LatticeGrid& grid = lattice.grid;
     require(lattice.offsets.size() == grid.node_count(), "a lattice must have an offset for each node");
+    // A record's rounding may have moved a node by half of its step.
+    const Aabb room = room_around(grid).inflated(largest_component(grid.bounds().size()) / 128);
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         const Offset& offset = lattice.offsets[grid.number(node)];
-        require(grid.bounds().moved(-grid.position(node)).contains({offset, offset}), "a lattice has left its box");
+        require(room.moved(-grid.position(node)).contains({offset, offset}), "a lattice has left its box");
     });
-    for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1},
-                   [&](const GridIndex& cell) { require(lattice.is_sound(cell), "a lattice is inside out"); });
+    for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
+        require(lattice.is_sound(cell, Soundness::kRounded), "a lattice is inside out");
+    });
 }
 
 }  // namespace crumple::sim

@@ -26,6 +26,14 @@ constexpr GridIndex corner_of(const GridIndex& cell, int corner) {
     return {cell[0] + (corner & 1), cell[1] + (corner >> 1 & 1), cell[2] + (corner >> 2)};
 }
 
+/// The most of its length, in hundredths, that a direction in a cell may lose. Each leaves room for the next.
+enum class Soundness : std::uint8_t {
+    kPressed = 85,
+    kFolded = 94,
+    /// After a record's rounding.
+    kRounded = 99,
+};
+
 /// A deformation of space: each node has moved, and the points of a cell follow its eight nodes trilinearly.
 struct Lattice {
     LatticeGrid grid;
@@ -47,12 +55,18 @@ struct Lattice {
 
     /// Whether every direction in the cell keeps part of its length, measured along itself. Where all cells pass, no
     /// two points meet, so the lattice is nowhere inside out.
-    bool is_sound(const GridIndex& cell) const;
+    bool is_sound(const GridIndex& cell, Soundness soundness) const;
 
     CRUMPLE_FIELDS(Lattice, grid, offsets)
 };
 
-/// Throws InputError unless there is an offset for each node or none, every node is in the grid's box and every cell
+/// The box that nodes stay in as they fold outward. It is no larger than a moving body may be.
+Aabb room_around(const LatticeGrid& grid);
+
+/// Takes nodes back toward where they were `before`, as far as it takes to make each changed cell sound.
+void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness soundness);
+
+/// Throws InputError unless there is an offset for each node or none, every node is in the grid's room and every cell
 /// is sound. The grid itself is trusted.
 void validate(const Lattice& lattice);
 

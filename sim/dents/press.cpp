@@ -27,57 +27,60 @@ Length distance_to_leave(const Aabb& box, const Offset& from, const Direction& d
 // 1 at no distance, and 0 from `reach` on.
 Ratio fading(Length distance, Length reach) {
     if (distance <= Length{}) return Ratio::one();
-    return distance >= reach ? Ratio{} : to<Ratio>((reach - distance) / reach);
+    return distance >= reach ? Ratio{} : Ratio::of((reach - distance).raw, reach.raw);
 }
 
-// Each node's share of the push, as a lattice of its own, so that it can be read at any point.
+// A flat face pushes with all of itself, so the nodes just beyond its edges go as far as those within.
+Aabb spread_to_nodes(Aabb area, const LatticeGrid& grid) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (area.size()[axis] < grid.cell_size[axis]) continue;
+        const Length near = grid.cell_size[axis] / 8;
+        area.low[axis] = std::min(area.low[axis], grid.plane(axis, grid.cell_at(axis, area.low[axis] + near)));
+        area.high[axis] = std::max(area.high[axis], grid.plane(axis, grid.cell_at(axis, area.high[axis] - near) + 1));
+    }
+    return area;
+}
+
+// The form of a whole dent. Sheet metal is drawn into it in straight slopes that end in a crease, and what is behind it
+// folds up from the front, so that the rest keeps its shape.
+struct DentForm {
+    Length depth;
+    Length radius;
+    Length reach;
+
+    Length depth_at(Length aside, Length behind) const { return depth * fading(aside, radius) * fading(behind, reach); }
+};
+
+// Each node's share of the push, as a lattice of its own, so that it can be read at any point. It is the difference
+// between the dent's forms before and after, so that many small pushes leave what one large one would.
 Lattice shares_of(const Lattice& lattice, const DentProfile& profile, const Press& push) {
     const LatticeGrid& grid = lattice.grid;
     const Offset middle = push.area.centre();
+    const Aabb area = spread_to_nodes(push.area, grid);
     const Length cell = span_along(grid.cell_size, push.direction);
-    // The deeper the dent, the more metal folds up behind it and is drawn in beside it. One narrower than a cell could
-    // fall between the nodes.
-    const Length depth = std::max(dot(lattice.offset_at(middle), push.direction), Length{}) + push.depth;
-    const Length radius = std::max({profile.radius, depth * 1.5_ratio, (component_sum(grid.cell_size) - cell) / 2});
-    const Length reach =
-        std::max(cell, std::min(cell / 2 + depth * 2, distance_to_leave(grid.bounds(), middle, push.direction)));
+    // One narrower than a cell could fall between the nodes.
+    const Length least_radius = std::max(profile.radius, (component_sum(grid.cell_size) - cell) / 2);
+    const Length most_reach = std::max(cell, distance_to_leave(grid.bounds(), middle, push.direction));
+    // With these slopes, a cell at the edge of the deepest dent is sheared and crushed about as far as is sound.
+    const auto form_at = [&](Length depth) {
+        return DentForm{depth, std::max(least_radius, depth * 1.5_ratio),
+                        std::min(cell + depth * 1.3_ratio, most_reach)};
+    };
+    const DentForm before = form_at(std::max(dot(lattice.offset_at(middle), push.direction), Length{}));
+    const DentForm after = form_at(before.depth + push.depth);
     Lattice shares{grid, std::vector<Offset>(grid.node_count())};
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         const Offset position = grid.position(node);
-        const Offset away = position - highest(push.area.low, lowest(push.area.high, position));
+        const Offset away = position - highest(area.low, lowest(area.high, position));
         const Length behind = dot(away, push.direction);
-        const Offset aside = away - along(push.direction, behind);
-        if (behind >= reach || largest_component(aside) >= radius) return;
-        const Ratio near = fading(length(aside), radius);
-        const Ratio smooth = near * near + near * near * (Ratio::one() - near) * 2;
-        const Ratio share = smooth * fading(behind, reach) * fading(-behind - cell, cell);
+        const Offset across = away - along(push.direction, behind);
+        if (behind >= after.reach || largest_component(across) >= after.radius) return;
+        const Length aside = length(across);
+        const Length left = push.depth - (after.depth_at(aside, behind) - before.depth_at(aside, behind));
+        const Ratio share = fading(left, push.depth) * fading(-behind - cell, cell);
         shares.offsets[grid.number(node)] = along(push.direction, 1_m * share);
     });
     return shares;
-}
-
-// Takes back the step, a quarter at a time, at the corners of each cell that it would make unsound.
-void keep_sound(Lattice& lattice, const std::vector<Offset>& before) {
-    CRUMPLE_ASSERT(before.size() == lattice.offsets.size());
-    constexpr int kGentleRounds = 12;
-    const LatticeGrid& grid = lattice.grid;
-    std::vector<bool> changed(before.size());
-    for (std::size_t node = 0; node < before.size(); ++node) changed[node] = lattice.offsets[node] != before[node];
-    for (int round = 0; std::ranges::find(changed, true) != changed.end(); ++round) {
-        std::vector<bool> too_far(before.size());
-        for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
-            bool suspect = false;
-            for (int corner = 0; corner < 8; ++corner) suspect |= changed[grid.number(corner_of(cell, corner))];
-            if (!suspect || lattice.is_sound(cell)) return;
-            for (int corner = 0; corner < 8; ++corner) too_far[grid.number(corner_of(cell, corner))] = true;
-        });
-        for (std::size_t node = 0; node < before.size(); ++node) {
-            changed[node] = too_far[node] && lattice.offsets[node] != before[node];
-            if (!changed[node]) continue;
-            lattice.offsets[node] =
-                before[node] + (lattice.offsets[node] - before[node]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
-        }
-    }
 }
 
 }  // namespace
@@ -117,18 +120,20 @@ Length press(Lattice& lattice, const DentProfile& profile, const Press& push) {
     CRUMPLE_ASSERT(!lattice.is_dented() || lattice.offsets.size() == grid.node_count());
     lattice.offsets.resize(grid.node_count());
     const std::vector<Offset> before = lattice.offsets;
-    const Aabb box = grid.bounds();
+    const Aabb bounds = grid.bounds();
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         const Offset& share = shares.offsets[grid.number(node)];
         if (share == Offset{}) return;
         Offset& offset = lattice.offsets[grid.number(node)];
+        // A node that came from a record may have been left outside.
+        const Aabb box = bounds.including(grid.position(node) + offset);
         offset += share * factor;
         if (const Polar<Length> moved = polar(offset); moved.length > profile.max_depth) {
             offset = along(moved.direction, profile.max_depth);
         }
         offset = highest(box.low, lowest(box.high, grid.position(node) + offset)) - grid.position(node);
     });
-    keep_sound(lattice, before);
+    keep_sound(lattice, before, Soundness::kPressed);
     return dot(lattice.offset_at(middle) - start, push.direction);
 }
 

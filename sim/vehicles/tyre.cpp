@@ -15,6 +15,14 @@ Tuning grip_curve(const Tyre& tyre, Tuning slip) {
                        std::min((slip - Tuning::one()) / kPeaksUntilSliding, Tuning::one()));
 }
 
+Tyre flattened(Tyre tyre) {
+    // Grip goes as the root of this, so it keeps 60%. Without air its walls flex, which makes it vague and draggy.
+    tyre.friction = tyre.friction * 0.36_ratio;
+    tyre.peak_angle = tyre.peak_angle * 2;
+    tyre.rolling_resistance += 0.1_tuning;
+    return tyre;
+}
+
 TyreGrip grip_of(const Tyre& tyre, const TyreContact& contact) {
     const Tuning load = std::min(to<Tuning>(contact.relative_load), 2.5_tuning);
     // A tyre stiffens less than its load grows. That is why the heavier end of a car runs wider.

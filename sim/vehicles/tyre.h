@@ -29,6 +29,9 @@ struct TyreGrip {
 /// The share of its best grip that a tyre gives, against slip as a multiple of the peak's.
 Tuning grip_curve(const Tyre& tyre, Tuning slip);
 
+/// What is left of a tyre that has burst.
+Tyre flattened(Tyre tyre);
+
 TyreGrip grip_of(const Tyre& tyre, const TyreContact& contact);
 
 }  // namespace crumple::sim

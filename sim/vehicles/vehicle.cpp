@@ -67,7 +67,8 @@ void validate(const VehicleState& state, const VehicleType& type) {
         for (const Angle angle : {wheel.pose.steer, wheel.pose.roll, wheel.bend}) {
             require_within("a wheel's angle", angle, "-7", "7");
         }
-        require_within("a wheel's drop", wheel.pose.drop, "-5", "5");
+        require_within("a wheel's drop", wheel.pose.drop, "-6", "6");
+        require_within("a wheel's shift", wheel.shift, "-128", "128");
     }
 }
 
@@ -75,24 +76,24 @@ Length reach_of_wheels(const VehicleType& type, const VehicleState& state) {
     Length reach;
     for (std::size_t wheel = 0; wheel < state.wheels.size(); ++wheel) {
         const Axle& axle = type.axle_of(wheel);
-        reach = std::max(
-            reach, component_sum(type.hub_of(wheel)) + abs(state.wheels[wheel].pose.drop) + axle.radius + axle.width);
+        reach = std::max(reach, component_sum(mount_of(type, wheel, state.wheels[wheel])) +
+                                    abs(state.wheels[wheel].pose.drop) + axle.radius + axle.width);
     }
     return reach;
 }
 
-std::optional<ShapeHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray) {
-    std::optional<ShapeHit> first;
+std::optional<WheelHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray) {
+    std::optional<WheelHit> first;
     for (std::size_t index = 0; index < state.wheels.size(); ++index) {
         const WheelState& wheel = state.wheels[index];
         if (wheel.torn_off) continue;
         const Basis steered = basis_of(rotation_about(kAxisY, -wheel.pose.steer));
         const Transform tyre{{-steered.y, steered.x, steered.z},
-                             build.type.hub_of(index) - along(kAxisY, wheel.pose.drop)};
+                             mount_of(build.type, index, wheel) - along(kAxisY, wheel.pose.drop)};
         const std::optional<ShapeHit> hit = cast_ray(
             *build.axles[index / 2].tyre, {tyre.unapply(ray.from), unrotate(tyre.basis, ray.direction), ray.length});
         if (!hit) continue;
-        first = {hit->distance, tyre.apply(hit->point), rotate(tyre.basis, hit->normal)};
+        first = WheelHit{{hit->distance, tyre.apply(hit->point), rotate(tyre.basis, hit->normal)}, index};
         ray.length = hit->distance;
     }
     return first;

@@ -44,11 +44,20 @@ VehicleState new_vehicle(const VehicleBuild& build, BodyId body, Speed forward_s
 /// Throws InputError for a state that a vehicle of this type cannot be in.
 void validate(const VehicleState& state, const VehicleType& type);
 
+/// A wheel's centre with its spring at rest, where dents have left it.
+inline Offset mount_of(const VehicleType& type, std::size_t index, const WheelState& wheel) {
+    return type.hub_of(index) + wheel.shift;
+}
+
 /// How far the wheels reach from the chassis's origin, at most.
 Length reach_of_wheels(const VehicleType& type, const VehicleState& state);
 
+struct WheelHit : ShapeHit {
+    std::size_t wheel = 0;
+};
+
 /// The first of the wheels that are still on, as they are steered and sprung. All of it is in the chassis's frame.
-std::optional<ShapeHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray);
+std::optional<WheelHit> cast_ray_at_wheels(const VehicleBuild& build, const VehicleState& state, Segment ray);
 
 /// A wheel that has come off, about its place at rest.
 HullDef loose_wheel_hull(const VehicleType& type, std::size_t wheel);

@@ -6,6 +6,15 @@
 #include "sim/vehicles/steering.h"
 
 namespace crumple::sim {
+namespace {
+
+/// A jammed wheel would hold the whole vehicle against this, which no tyre can.
+constexpr Acceleration kJamHold = 100_mps2;
+
+// What jams a wheel has broken its shaft too.
+bool is_out_of_drive(const WheelState& wheel) { return wheel.torn_off || wheel.jammed; }
+
+}  // namespace
 
 void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state, const Surroundings& around,
                             const SolverView& view) {
@@ -35,6 +44,7 @@ void VehicleSolver::prepare(const VehicleBuild& build, const VehicleState& state
                          type.anti_lock && handbrake == Torque{}};
         // A bare hub is held, or an open differential would send everything to it.
         if (state.wheels[index].torn_off && !type.tracks) drive = {.brake = axle.brake};
+        if (state.wheels[index].jammed) drive = {.brake = build.type.mass * kJamHold * axle.radius};
         wheels_[index].set_drive(drive);
     }
     if (!type.tracks) return add_locks(build, state, output.torque, view.timing().substep());
@@ -50,7 +60,7 @@ PowertrainLoad VehicleSolver::load_on_engine(const VehicleBuild& build, const Ve
     for (std::size_t index = 0; index < wheels_.size(); ++index) {
         const Axle& axle = build.type.axle_of(index);
         const Number share = build.axles[index / 2].drive_share;
-        if (share == Number{} || state.wheels[index].torn_off) continue;
+        if (share == Number{} || is_out_of_drive(state.wheels[index])) continue;
         driven += share;
         load.spin += wheels_[index].spin() * share;
         load.rolling_spin += wheels_[index].rolling_speed() * share / axle.radius;
@@ -71,7 +81,7 @@ void VehicleSolver::add_locks(const VehicleBuild& build, const VehicleState& sta
         if (differential.kind == DifferentialKind::kOpen) return;
         for (int wheel = 0; wheel < lock.wheels; ++wheel) {
             for (const std::size_t run : {lock.first, lock.second}) {
-                if (state.wheels[run + wheel].torn_off) return;
+                if (is_out_of_drive(state.wheels[run + wheel])) return;
             }
         }
         lock.limit = differential.kind == DifferentialKind::kLocked
@@ -152,7 +162,7 @@ Vec3<Impulse> air_and_boost(const VehicleType& type, VehicleState& state, const 
     const auto share_of = [tick](Duration whole) { return std::max(to<Tuning>(tick / whole), Tuning{1}); };
     if (!state.controls.boost) {
         state.boost_used = std::max(state.boost_used - share_of(type.boost.recharge), Tuning{});
-    } else if (state.boost_used < Tuning::one()) {
+    } else if (state.boost_used < Tuning::one() && state.engine_loss < Tuning::one()) {
         state.boost_used = std::min(state.boost_used + share_of(type.boost.duration), Tuning::one());
         push += along(chassis.basis.z, type.boost.force * tick);
     }

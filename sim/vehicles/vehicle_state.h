@@ -39,8 +39,12 @@ struct WheelState {
     /// What damage adds to its steering.
     Angle bend;
     bool torn_off = false;
+    /// How far dents have moved its mount, across and along the chassis.
+    Offset shift;
+    bool burst = false;
+    bool jammed = false;
 
-    CRUMPLE_FIELDS(WheelState, pose, spin, impulses, ground, bend, torn_off)
+    CRUMPLE_FIELDS(WheelState, pose, spin, impulses, ground, bend, torn_off, shift, burst, jammed)
 };
 
 struct VehicleState {

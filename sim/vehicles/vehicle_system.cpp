@@ -19,8 +19,14 @@ bool is_busy(const VehicleType& type, const VehicleState& state) {
            std::ranges::any_of(state.wheels, spins);
 }
 
-std::string name_of_wheel(std::size_t wheel) {
-    return "wheel_" + std::to_string(wheel / 2 + 1) + (wheel % 2 == 0 ? "_left" : "_right");
+BodyHit on_body(const Body& body, const ShapeHit& hit, const NearRay& ray, const Material& material) {
+    return {
+        body.id, hit.part, hit.distance + ray.skipped, body.pose().to_world(hit.point), rotate(body.basis, hit.normal),
+        material};
+}
+
+void keep_nearer(std::optional<BodyHit>& first, const std::optional<BodyHit>& hit) {
+    if (hit && (!first || hit->distance < first->distance)) first = hit;
 }
 
 }  // namespace
@@ -28,7 +34,10 @@ std::string name_of_wheel(std::size_t wheel) {
 VehicleSystem::VehicleSystem(WorldCore& world, DentSystem& dents, WaterSystem& water)
     : world_(world), dents_(dents), water_(water) {
     dents.on_dent([this](Dentable& dented) {
-        if (Vehicle* vehicle = find(dented.state.body)) take_damage(*vehicle, dented);
+        Vehicle* vehicle = find(dented.state.body);
+        if (vehicle == nullptr) return;
+        harm(*vehicle, dented).follow_dents();
+        rehash(*vehicle);
     });
 }
 
@@ -66,20 +75,73 @@ VehicleSystem::Vehicle* VehicleSystem::find(BodyId body) {
     return found == vehicles_.end() ? nullptr : &found->second;
 }
 
+VehicleSystem::Vehicle& VehicleSystem::vehicle_of(EntityId target) {
+    Vehicle* vehicle = find(world_.main_body(target));
+    require(vehicle != nullptr, "the target must be a vehicle");
+    return *vehicle;
+}
+
+VehicleHarm VehicleSystem::harm(Vehicle& vehicle, Dentable& dents) {
+    return {world_, dents_.parts(), *vehicle.build, vehicle.state, dents};
+}
+
 void VehicleSystem::apply(const Command& command) {
-    if (const auto* own = std::get_if<Drive>(std::get_if<VehicleCommand>(&command.action))) drive(*own);
+    if (const auto* own = std::get_if<VehicleCommand>(&command.action))
+        std::visit([this](const auto& action) { run(action); }, *own);
     const auto* repair = std::get_if<Repair>(&command.action);
     Vehicle* vehicle = repair != nullptr ? find(world_.main_body(repair->target)) : nullptr;
     if (vehicle == nullptr) return;
-    vehicle->state.engine_loss = {};
-    for (WheelState& wheel : vehicle->state.wheels) {
-        wheel.bend = {};
-        wheel.torn_off = false;
-    }
+    const auto is_low = [](const WheelState& wheel) { return wheel.burst || wheel.torn_off; };
+    if (std::ranges::any_of(vehicle->state.wheels, is_low)) world_.dynamics().keep_awake(vehicle->state.body);
+    repair_damage(vehicle->state);
     rehash(*vehicle);
 }
 
-void VehicleSystem::drive(const Drive& command) {
+void VehicleSystem::run(const BurstTyre& command) {
+    Vehicle& vehicle = vehicle_of(command.target);
+    const std::optional<std::size_t> wheel = wheel_named(vehicle.build->type, command.part);
+    require(wheel.has_value(), "the target has no wheel of that name");
+    require(!vehicle.build->type.tracks, "a vehicle with tracks has no tyres");
+    harm(vehicle, dents_.edit(vehicle.state.body)).burst_tyre(*wheel);
+    rehash(vehicle);
+}
+
+void VehicleSystem::run(const StopEngine& command) {
+    Vehicle& vehicle = vehicle_of(command.target);
+    harm(vehicle, dents_.edit(vehicle.state.body)).stop_engine();
+    rehash(vehicle);
+}
+
+void VehicleSystem::run(const OpenPart& command) { dents_.open(command); }
+
+void VehicleSystem::run(const RemovePart& command) {
+    Vehicle* vehicle = find(world_.main_body(command.target));
+    const auto wheel = vehicle != nullptr ? wheel_named(vehicle->build->type, command.part) : std::nullopt;
+    if (!wheel) return dents_.remove(command);
+    harm(*vehicle, dents_.edit(vehicle->state.body)).tear_off_wheel(*wheel);
+    rehash(*vehicle);
+}
+
+bool VehicleSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) {
+    Vehicle* vehicle = find(hit.body);
+    if (vehicle == nullptr || (shot.damage == Tuning{} && shot.impulse == Impulse{})) return false;
+    const VehicleType& type = vehicle->build->type;
+    if (type.tracks || !type.dents.switches.within(world_.settings().dents).dents) return false;
+    // The chassis has no wheel arches, so a shot at a tyre may have met it a little before.
+    constexpr Length kArchDepth = 0.15_m;
+    const Body& chassis = world_.dynamics().body(hit.body);
+    const Segment onward{chassis.pose().to_local(hit.point - along(direction, 0.01_m)),
+                         unrotate(chassis.basis, direction), kArchDepth};
+    const std::optional<WheelHit> tyre = sim::cast_ray_at_wheels(*vehicle->build, vehicle->state, onward);
+    if (tyre && !vehicle->state.wheels[tyre->wheel].burst) {
+        harm(*vehicle, dents_.edit(hit.body)).burst_tyre(tyre->wheel);
+        rehash(*vehicle);
+    }
+    // It still pushes and dents as any shot does.
+    return false;
+}
+
+void VehicleSystem::run(const Drive& command) {
     Vehicle* vehicle = find(world_.main_body(command.target));
     require(vehicle != nullptr, "the target of a drive must be a vehicle");
     const Controls controls = command.controls.clamped();
@@ -156,40 +218,6 @@ void VehicleSystem::take_result(Vehicle& vehicle, const VehicleSolver& solver) {
     rehash(vehicle);
 }
 
-void VehicleSystem::take_damage(Vehicle& vehicle, Dentable& dents) {
-    const VehicleType& type = vehicle.build->type;
-    const VehicleDamage& damage = type.damage;
-    const Lattice& lattice = dents.state.lattice;
-    const auto zone = std::ranges::find(type.dents.zones, damage.engine_zone, &DamageZone::name);
-    if (zone != type.dents.zones.end()) {
-        CRUMPLE_ASSERT(!zone->levels.empty());
-        vehicle.state.engine_loss =
-            to<Tuning>(damage.engine_loss * std::min(lattice.depth_in(zone->box) / zone->levels.back(), 1_number));
-    }
-    for (std::size_t index = 0; index < type.wheel_count() && damage.wheel_depth > Length{}; ++index) {
-        WheelState& wheel = vehicle.state.wheels[index];
-        if (wheel.torn_off) continue;
-        const Axle& axle = type.axle_of(index);
-        const Offset hub = type.hub_of(index);
-        const int side = hub.x > Length{} ? 1 : -1;
-        const Number share = length(lattice.offset_at(hub)) / damage.wheel_depth;
-        // A knock from outside turns the wheel in. Only those that steer can be bent.
-        wheel.bend = to<Angle>(damage.steering_bend * std::min(share, 1_number) * abs(axle.steering) * side);
-        if (share < 1_number) continue;
-        wheel.torn_off = true;
-        // The chassis has no wheel arches, so the wheel comes off beside it.
-        const Aabb& bounds = vehicle.build->shape->bounds();
-        const Length clear = (side > 0 ? bounds.high.x : bounds.low.x) + (axle.width / 2 + 0.01_m) * side - hub.x;
-        const BodyId body = dents_.parts().break_off(dents, name_of_wheel(index), loose_wheel_hull(type, index),
-                                                     axle.wheel_mass, {clear, 0.01_m, {}});
-        CRUMPLE_ASSERT(index < 32);
-        dents.state.lost_wheels |= std::uint32_t{1} << index;
-        dents_.parts().publish(dents);
-        world_.emit(VehicleEvent{PartLostEvent{world_.entity_of(vehicle.state.body), name_of_wheel(index), body}});
-    }
-    rehash(vehicle);
-}
-
 void VehicleSystem::rehash(Vehicle& vehicle) {
     hash_ -= vehicle.hash;
     vehicle.hash = hash_of(vehicle.state);
@@ -218,13 +246,37 @@ void VehicleSystem::describe(BodyId body, BodyMotion& motion) const {
 std::optional<BodyHit> VehicleSystem::cast_ray(const WorldPoint& from, const Polar<Length>& path,
                                                const QueryFilter& filter) const {
     const Dynamics& dynamics = world_.dynamics();
+    const auto meets = [&](const Body& body) {
+        return body.id != filter.ignore && !body.traits.sensor && filter.filter.meets(body.traits.filter);
+    };
+    // Bodies with openings are stepped over here, a piece at a time, and met on their own below.
     std::optional<BodyHit> first = dynamics.cast_ray(from, path.direction, path.length, filter);
-    for (const auto& [id, vehicle] : vehicles_) {
-        const Body& chassis = dynamics.body(id);
-        if (id == filter.ignore || !filter.filter.meets(chassis.traits.filter)) continue;
-        const std::optional<BodyHit> hit = cast_ray_at_wheels(chassis, chassis.pose(), from, path);
-        if (hit && (!first || hit->distance < first->distance)) first = hit;
+    while (first && dents_.has_opening(first->body)) {
+        const Length done = std::min(first->distance + 0.001_m, path.length);
+        first.reset();
+        if (done == path.length) break;
+        first = dynamics.cast_ray(from + along(path.direction, done), path.direction, path.length - done, filter);
+        if (first) first->distance += done;
     }
+    for (const BodyId id : dents_.bodies_with_openings()) {
+        if (const Body& body = dynamics.body(id); meets(body))
+            keep_nearer(first, cast_ray_at(body, body.pose(), from, path));
+    }
+    for (const auto& [id, vehicle] : vehicles_) {
+        if (const Body& chassis = dynamics.body(id); meets(chassis))
+            keep_nearer(first, cast_ray_at_wheels(chassis, chassis.pose(), from, path));
+    }
+    return first;
+}
+
+std::optional<BodyHit> VehicleSystem::cast_ray_at(const Body& body, const Pose& pose, const WorldPoint& from,
+                                                  const Polar<Length>& path) const {
+    const Aabb& bounds = body.shape->bounds();
+    const std::optional<NearRay> ray = ray_near(pose, length(highest(-bounds.low, bounds.high)), from, path);
+    std::optional<BodyHit> first;
+    if (const std::optional<ShapeHit> hit = ray ? dents_.cast_ray(body, ray->local) : std::nullopt)
+        first = on_body(body, *hit, *ray, body.shape->material_of(hit->part, body.traits.material));
+    keep_nearer(first, cast_ray_at_wheels(body, pose, from, path));
     return first;
 }
 
@@ -235,14 +287,9 @@ std::optional<BodyHit> VehicleSystem::cast_ray_at_wheels(const Body& body, const
     const Vehicle& vehicle = found->second;
     const std::optional<NearRay> ray = ray_near(pose, reach_of_wheels(vehicle.build->type, vehicle.state), from, path);
     if (!ray) return std::nullopt;
-    const std::optional<ShapeHit> hit = sim::cast_ray_at_wheels(*vehicle.build, vehicle.state, ray->local);
+    const std::optional<WheelHit> hit = sim::cast_ray_at_wheels(*vehicle.build, vehicle.state, ray->local);
     if (!hit) return std::nullopt;
-    return BodyHit{body.id,
-                   hit->part,
-                   hit->distance + ray->skipped,
-                   body.pose().to_world(hit->point),
-                   rotate(body.basis, hit->normal),
-                   body.traits.material};
+    return on_body(body, *hit, *ray, body.traits.material);
 }
 
 std::vector<VehicleState> VehicleSystem::save() const {
@@ -271,6 +318,14 @@ void VehicleSystem::restore(const std::vector<VehicleState>& states) {
 SharedShape VehicleSystem::shape_of(BodyId body) const {
     const auto found = vehicles_.find(body);
     return found == vehicles_.end() ? nullptr : found->second.build->shape;
+}
+
+void VehicleSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
+    Vehicle* vehicle = find(world_.main_body(entity));
+    const auto record = std::ranges::find(records, std::string{}, &BodyRecord::part);
+    if (vehicle == nullptr || record == records.end() || !record->dents) return;
+    import_damage(vehicle->build->type, *record->dents, vehicle->state);
+    rehash(*vehicle);
 }
 
 std::optional<VehicleState> VehicleSystem::export_actor(BodyId body) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/dents/dent_system.h"
+#include "sim/vehicles/vehicle_damage.h"
 #include "sim/vehicles/vehicle_solver.h"
 #include "sim/water/water_system.h"
 
@@ -21,6 +22,7 @@ public:
     void spawn(EntityId entity, const EntityDef& def) override;
     void forget_body(BodyId body) override;
     void apply(const Command& command) override;
+    bool take_shot(const Shot& shot, const BodyHit& hit, const Direction& direction) override;
     void before_step() override;
     SubstepConstraint* constraint() override { return vehicles_.empty() ? nullptr : this; }
     void after_step(std::span<const SolvedContact> contacts) override;
@@ -28,13 +30,14 @@ public:
     std::uint64_t hash() const override { return hash_; }
     void check_invariants() const override;
     SharedShape shape_of(BodyId body) const override;
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override;
 
-    /// Dynamics::cast_ray(), but it also meets wheels, which have no bodies. A hit on one names its chassis.
+    /// Dynamics::cast_ray(), but it passes through shattered windows, and meets wheels, which have no bodies. A hit on
+    /// one names its chassis.
     std::optional<BodyHit> cast_ray(const WorldPoint& from, const Polar<Length>& path, const QueryFilter& filter) const;
-    /// At the wheels alone of a body, if it has any, as if it stood at `pose`. The hit is on the body where it does
-    /// stand.
-    std::optional<BodyHit> cast_ray_at_wheels(const Body& body, const Pose& pose, const WorldPoint& from,
-                                              const Polar<Length>& path) const;
+    /// The same at one body of any kind, as if it stood at `pose`. The hit is on the body where it does stand.
+    std::optional<BodyHit> cast_ray_at(const Body& body, const Pose& pose, const WorldPoint& from,
+                                       const Polar<Length>& path) const;
 
     std::vector<VehicleState> save() const;
     void restore(const std::vector<VehicleState>& states);
@@ -59,9 +62,17 @@ private:
     void commit() override {}
 
     Vehicle* find(BodyId body);
-    void drive(const Drive& command);
+    /// Throws InputError unless the entity is one.
+    Vehicle& vehicle_of(EntityId target);
+    void run(const Drive& command);
+    void run(const BurstTyre& command);
+    void run(const StopEngine& command);
+    void run(const OpenPart& command);
+    void run(const RemovePart& command);
     void take_result(Vehicle& vehicle, const VehicleSolver& solver);
-    void take_damage(Vehicle& vehicle, Dentable& dents);
+    VehicleHarm harm(Vehicle& vehicle, Dentable& dents);
+    std::optional<BodyHit> cast_ray_at_wheels(const Body& body, const Pose& pose, const WorldPoint& from,
+                                              const Polar<Length>& path) const;
     void rehash(Vehicle& vehicle);
 
     WorldCore& world_;

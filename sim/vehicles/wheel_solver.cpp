@@ -56,15 +56,18 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
       axle_(&build.type.axle_of(wheel)),
       rates_(&build.axles[wheel / 2]),
       state_(state),
+      tyre_(state.burst ? flattened(axle_->tyre) : axle_->tyre),
       substep_(view.timing().substep()),
       tick_(view.timing().tick()),
       last_compression_(-axle_->suspension.droop) {
     const Quat rotation = chassis.rotation * rotation_about(kAxisY, -state.pose.steer);
     const Basis basis = basis_of(rotation);
-    const WorldPoint hub = chassis.origin + rotate(chassis.basis, build.type.hub_of(wheel));
+    const WorldPoint hub = chassis.origin + rotate(chassis.basis, mount_of(build.type, wheel, state));
     const Velocity velocity = chassis.velocity_at(hub);
     rolling_speed_ = dot(velocity, basis.z);
     if (!state.torn_off) {
+        // The ground is that much further from a flat tyre's hub before it bears on the rim.
+        const Length sink = state.burst ? axle_->radius * kFlatTyreSink : Length{};
         const Length lift = axle_->suspension.bump + axle_->radius / 2;
         const Length fall = std::max(-dot(view.timing().travel(velocity), basis.y), Length{});
         hit_ = dynamics.sweep({*rates_->tread,
@@ -74,7 +77,7 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
                                StartingOverlap::kIgnore},
                               {chassis.traits.filter, chassis.id});
         if (hit_ && dot(hit_->normal, basis.y) < kLeastUprightness) hit_.reset();
-        if (hit_) first_compression_ = lift - hit_->distance;
+        if (hit_) first_compression_ = lift - hit_->distance - sink;
     }
     if (!hit_) {
         state_.impulses = {};
@@ -83,7 +86,7 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
     on_level_ground_ = dot(hit_->normal, basis.y) > 0.95_ratio;
     make_rows(chassis, dynamics.body(hit_->body), basis, offset_between(chassis.centre, hub), view);
     rolling_speed_ = speed_over_ground(view, 1);
-    grip_ = grip_of(axle_->tyre,
+    grip_ = grip_of(tyre_,
                     {rolling_speed_, rolling_speed_ - to<Speed>(state.spin * axle_->radius), speed_over_ground(view, 2),
                      state.impulses.normal / substep_ / build.mean_load, hit_->material.friction});
 }
@@ -132,11 +135,11 @@ void WheelSolver::set_drive(const WheelDrive& drive) {
     set_tread_mass(inertia_ / axle_->radius / axle_->radius);
     drive_ = drive.torque * substep_ / axle_->radius;
     const Impulse rolling =
-        std::max(state_.impulses.normal, rates_->load_at_rest * substep_ / 4) * axle_->tyre.rolling_resistance;
+        std::max(state_.impulses.normal, rates_->load_at_rest * substep_ / 4) * tyre_.rolling_resistance;
     most_brake_ = drive.brake * substep_ / axle_->radius + rolling;
     least_brake_ = -most_brake_;
     if (drive.anti_lock && drive.brake > Torque{} && hit_ && abs(rolling_speed_) > 2_mps) {
-        held_speed_ = rolling_speed_ * (Tuning::one() - axle_->tyre.peak_slip);
+        held_speed_ = rolling_speed_ * (Tuning::one() - tyre_.peak_slip);
         (rolling_speed_ > Speed{} ? most_brake_ : least_brake_) = {};
     }
 }

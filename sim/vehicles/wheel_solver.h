@@ -66,6 +66,7 @@ private:
     const Axle* axle_;
     const AxleBuild* rates_;
     WheelState state_;
+    Tyre tyre_;
     Duration substep_;
     Duration tick_;
     std::optional<BodyHit> hit_;

@@ -42,6 +42,7 @@ struct Snapshot {
     /// Of the bodies that have any.
     std::vector<DentState> dents;
     std::vector<LoosePart> loose_parts;
+    /// Only in what earlier revisions stored.
     std::vector<OpenHinge> hinges;
     BreakablesState breakables;
     std::vector<ActiveShove> shoves;

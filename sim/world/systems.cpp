@@ -58,7 +58,6 @@ Snapshot Systems::save() const {
             .vehicles = vehicles.save(),
             .dents = dents.save(),
             .loose_parts = dents.save_parts(),
-            .hinges = dents.save_hinges(),
             .breakables = breakables.save(),
             .shoves = shoves.save(),
             .joints = joints.save(),
@@ -71,11 +70,15 @@ void Systems::restore(const Snapshot& snapshot) {
     breakables.restore(snapshot.breakables, snapshot.joints.joints);
     shoves.restore(snapshot.shoves);
     vehicles.restore(snapshot.vehicles);
-    dents.restore(snapshot.dents, snapshot.loose_parts, snapshot.hinges);
+    dents.restore(snapshot.dents, snapshot.loose_parts, snapshot.joints.joints);
     water.restore();
     characters.restore(snapshot.characters, snapshot.joints.joints);
     joints.restore(snapshot.joints);
+    restore_bodies(snapshot);
+    dents.adopt_hinges(snapshot.hinges);
+}
 
+void Systems::restore_bodies(const Snapshot& snapshot) {
     // The joints have the last word on ties to the world: in what revision 3 stored, a vehicle can have too few.
     const auto is_miscounted = [this](const BodyState& body) {
         return body.world_ties != joints.set().world_ties_of(body.id);

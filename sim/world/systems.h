@@ -40,6 +40,7 @@ private:
     };
 
     EntityMaker& maker_of(const EntityKind& kind);
+    void restore_bodies(const Snapshot& snapshot);
 
     WorldCore& core_;
     CosmeticMaker cosmetics_;

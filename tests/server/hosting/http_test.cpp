@@ -206,6 +206,18 @@ TEST_F(ThreadedHttp, OnlyARayMayNameWhoseViewItMeets) {
     EXPECT_THAT(submit(R"("repair": {"target": "car 1"}, "seen_by": "car 1")"), HasSubstr("only for a raycast"));
 }
 
+TEST_F(ThreadedHttp, DamagesACarByCommand) {
+    start();
+    for (const char* command :
+         {R"({"burst_tyre": {"target": "car 1", "part": "wheel_1_left"}})",
+          R"({"open_part": {"target": "car 1", "part": "bonnet"}})",
+          R"({"remove_part": {"target": "car 1", "part": "windscreen"}})", R"({"stop_engine": {"target": "car 1"}})"}) {
+        EXPECT_THAT(call("POST", "/v1/sessions/yard/commands", command), StartsWith("200")) << command;
+    }
+    EXPECT_THAT(call("POST", "/v1/sessions/yard/commands", R"({"stop_engine": {"target": "far crate"}})"),
+                StartsWith("400"));
+}
+
 TEST_F(ThreadedHttp, ServesOverIpv6) {
     settings.http = settings.udp = resolve_address("[::1]:0");
     if (content::refusal_of([&] { const UdpLoop probe(settings.udp); }) != "accepted") {
