@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kRoughCuts = 6;
 /// Times the profile's.
-constexpr int kRoughTolerance = 4;
+constexpr int kRoughTolerance = 8;
 
 struct SplitPlane {
     int axis = 0;

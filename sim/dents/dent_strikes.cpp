@@ -93,13 +93,16 @@ private:
         Energy work;
         for (const SolvedContact& contact : strike_.contacts) {
             if (contact.closing_speed <= threshold) continue;
-            const Speed after =
-                dot(velocity_now(0, contact.point_a) - velocity_now(1, contact.point_b), contact.normal);
+            const Speed after = closing_now(contact);
             const Number slow = threshold / contact.closing_speed;
             work += contact.impulse * (contact.closing_speed + std::min(after, contact.closing_speed)) / 2 *
                     (1_number - slow * slow);
         }
         return work;
+    }
+
+    Speed closing_now(const SolvedContact& contact) const {
+        return dot(velocity_now(0, contact.point_a) - velocity_now(1, contact.point_b), contact.normal);
     }
 
     Velocity velocity_now(int side, const WorldPoint& at_start) const {
@@ -152,7 +155,9 @@ private:
         const bool pressed = overloaded && is_pressed(dents, dynamics_.timing());
         if (!crashing && !pressed) return;
         if (pressed) depth = std::max(depth, pressed_depth(resistance, load_, dynamics_.timing()));
-        tally.crashed |= crashing && overloaded;
+        // One that began late in the tick has not borne its full load yet.
+        const bool is_in_crash = crashing && (overloaded || closing_now(hardest_) > dents.profile().threshold);
+        tally.crashed |= is_in_crash;
 
         const Lattice before = dents.pressed();
         for (const SolvedContact& contact : strike_.contacts) {
@@ -168,7 +173,7 @@ private:
             push.depth = std::min(push.depth, dents.resistance(push.area.centre(), place.inward).room);
             tally.press(dents, push, sides_[side].by);
             Blow& blow = dents.state.blow;
-            if (crashing && overloaded && dents.profile().rebound > Tuning{} && contact.closing_speed > blow.speed)
+            if (is_in_crash && dents.profile().rebound > Tuning{} && contact.closing_speed > blow.speed)
                 blow = {strike_.bodies[1 - side], contact.closing_speed, push.area.centre()};
         }
     }
@@ -216,7 +221,7 @@ private:
         }
     }
 
-    // Metal is elastic up to the threshold speed, so it can give back no more than that.
+    // Metal is elastic up to the threshold speed. So a crash is over once it is that slow, and gives back no more.
     void spring_back(int side) {
         Dentable* dents = sides_[side].dents;
         if (dents == nullptr || dents->state.blow.by != strike_.bodies[1 - side]) return;
@@ -230,7 +235,7 @@ private:
         };
         const Speed closing = speed_of(a) - speed_of(b);
         const Speed parting = std::min(blow.speed * dents->profile().rebound, dents->profile().threshold);
-        if (closing > parting / 2) return;
+        if (closing > dents->profile().threshold) return;
         blow = {};
         if (-closing >= parting) return;
         const Impulse impulse = (closing + parting) / (response_at(a, point, normal) + response_at(b, point, normal));

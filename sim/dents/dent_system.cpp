@@ -19,7 +19,8 @@ constexpr Length kLeastReported = 0.005_m;
 constexpr int kRecordsPerSecond = 3;
 /// Parts and builds wait for a crash to end, but for no longer than a second over this.
 constexpr int kCrashesPerSecond = 4;
-/// A step starts one fine build, and one more for each so many bodies that are waiting for one.
+/// A step has one turn, and one more for each so many bodies that wait. A turn is one fine build, or some rough ones.
+constexpr std::size_t kRoughBuildsPerTurn = 3;
 constexpr std::size_t kBodiesPerBuild = 24;
 
 bool is_dentable(const EntityDef& def) {
@@ -290,9 +291,10 @@ void DentSystem::take_tally(Entry& entry) {
     if (tally.depth > Length{}) report(entry);
 }
 
-// A body that has sunk too far into another gets a rough build at once, for the crash cannot go on without it. Fine
-// builds cost far more, and the parts that they cut out more again, so they take turns.
+// A body that has sunk too far into another needs a rough build at once, or its crash ends with a jolt. Fine builds
+// cost far more, and the parts that they cut out more again, so they take turns, and give way to rough ones.
 void DentSystem::start_builds() {
+    std::vector<Entry*> sunk;
     std::vector<Dentable*> due;
     for (const BodyId body : busy_) {
         Entry& entry = entries_.at(body);
@@ -300,15 +302,20 @@ void DentSystem::start_builds() {
         const bool is_due = dents.state.crash_ticks == 0 && prepare_build(dents);
         if (is_due && dents.profile().rebuild_at_once) {
             start_build(dents);
-        } else if (entry.tally.has_sunk && entry.tally.depth > Length{}) {
-            dents.start_rough_build(world_.execution().threads > 1);
+        } else if (entry.tally.has_sunk && entry.tally.depth > Length{} && !dents.state.building) {
+            sunk.push_back(&entry);
         } else if (is_due) {
             due.push_back(&dents);
         }
     }
+    const std::size_t turns = 1 + (sunk.size() + due.size()) / kBodiesPerBuild;
+    std::ranges::sort(sunk, {},
+                      [](const Entry* entry) { return std::pair{-entry->tally.depth, entry->dents.state.body}; });
+    sunk.resize(std::min(sunk.size(), turns * kRoughBuildsPerTurn));
+    for (Entry* entry : sunk) entry->dents.start_rough_build(world_.execution().threads > 1);
     std::ranges::sort(due, {},
                       [](const Dentable* dents) { return std::pair{dents->state.next_build, dents->state.body}; });
-    due.resize(std::min(due.size(), 1 + due.size() / kBodiesPerBuild));
+    due.resize(std::min(due.size(), (turns * kRoughBuildsPerTurn - sunk.size() + 1) / kRoughBuildsPerTurn));
     for (Dentable* dents : due) start_build(*dents);
 }
 
@@ -342,7 +349,7 @@ void DentSystem::report(Entry& entry) {
     state.levels.resize(zones.size());
     for (std::size_t index = 0; index < zones.size(); ++index) {
         const DamageZone& zone = zones[index];
-        const Length depth = state.lattice.depth_in(zone.box);
+        const Length depth = entry.dents.pressed().depth_in(zone.box);
         const auto level =
             static_cast<std::uint8_t>(std::ranges::upper_bound(zone.levels, depth) - zone.levels.begin());
         CRUMPLE_ASSERT(level <= zone.levels.size());

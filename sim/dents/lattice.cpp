@@ -1,6 +1,7 @@
 #include "sim/dents/lattice.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -62,13 +63,26 @@ Offset Lattice::offset_at(const Offset& rest) const {
 }
 
 Offset Lattice::rest_of(const Offset& point) const {
-    // Short steps against the error converge because sound cells make the deformation monotone.
+    // Short steps against the error converge because sound cells make the deformation monotone. But in crushed metal a
+    // step s changes the error by a far smaller d, so while the error falls, the next is scaled by the secant s.d /
+    // d.d.
     constexpr int kMaxSteps = 24;
+    constexpr Tuning kShort = 0.75_tuning;
+    constexpr Tuning kLongest = 6_tuning;
     Offset rest = point - offset_at(point);
+    Offset stride;
+    Offset last_error;
     for (int step = 0; step < kMaxSteps; ++step) {
         const Offset error = deformed(rest) - point;
         if (largest_component(error) < 0.0005_m) break;
-        rest -= error * 0.75_ratio;
+        Tuning scale = kShort;
+        if (step < kMaxSteps / 2 && largest_component(error) < largest_component(last_error)) {
+            const auto change = wide(last_error - error);
+            scale = std::clamp(to<Tuning>(dot(wide(stride), change) / dot(change, change)), kShort, kLongest);
+        }
+        stride = error * scale;
+        rest -= stride;
+        last_error = error;
     }
     return rest;
 }
@@ -82,9 +96,14 @@ Length Lattice::depth_in(const Aabb& box) const {
         first[axis] = grid.cell_at(axis, box.low[axis]);
         last[axis] = grid.cell_at(axis, box.high[axis]) + 1;
     }
+    bool has_moved = false;
+    for_each_index(first, last, [&](const GridIndex& node) { has_moved |= offsets[grid.number(node)] != Offset{}; });
+    if (!has_moved) return {};
     std::int64_t furthest = 0;
     for_each_index(first, last, [&](const GridIndex& node) {
-        furthest = std::max(furthest, squared(offset_at(highest(box.low, lowest(box.high, grid.position(node))))));
+        const Offset position = grid.position(node);
+        const Offset corner = highest(box.low, lowest(box.high, position));
+        furthest = std::max(furthest, squared(corner == position ? offsets[grid.number(node)] : offset_at(corner)));
     });
     return root(furthest);
 }
@@ -109,18 +128,39 @@ bool Lattice::is_sound(const GridIndex& cell, Soundness soundness) const {
     if (!is_dented()) return true;
     std::array<Offset, 8> moved;
     for (int corner = 0; corner < 8; ++corner) moved[corner] = offsets[grid.number(corner_of(cell, corner))];
-    std::array<std::int64_t, 3> per_cell;
-    for (int axis = 0; axis < 3; ++axis) per_cell[axis] = (std::int64_t{1} << 40) / grid.cell_size[axis].raw;
+    // By the corner that an edge starts from, then its axis, then the part of the offset.
+    std::array<Matrix, 8> slopes;
+    Matrix steepest{};
+    std::array<std::int64_t, 3> most_crushed{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t per_cell = (std::int64_t{1} << 40) / grid.cell_size[axis].raw;
+        for (int corner = 0; corner < 8; ++corner) {
+            if ((corner >> axis & 1) != 0) continue;
+            const Offset change = moved[corner | 1 << axis] - moved[corner];
+            std::array<std::int64_t, 3>& slope = slopes[corner][axis];
+            slope = {change.x.raw, change.y.raw, change.z.raw};
+            for (int row = 0; row < 3; ++row) {
+                CRUMPLE_ASSERT(product_fits(slope[row], per_cell));
+                slope[row] = (slope[row] * per_cell) >> (40 - kBits);
+                steepest[axis][row] = std::max({steepest[axis][row], slope[row], -slope[row]});
+            }
+            most_crushed[axis] = std::min(most_crushed[axis], slope[axis]);
+        }
+        if (std::ranges::max(steepest[axis]) > kSteepest) return false;
+    }
+    // Most cells pass by Gershgorin's bound: each entry of the diagonal outweighs the rest of its row.
+    const auto dominates = [&](int axis, int second, int third) {
+        return 2 * (most_lost + most_crushed[axis]) >
+               steepest[axis][second] + steepest[second][axis] + steepest[axis][third] + steepest[third][axis];
+    };
+    if (dominates(0, 1, 2) && dominates(1, 2, 0) && dominates(2, 0, 1)) return true;
     for (int corner = 0; corner < 8; ++corner) {
         Matrix doubled{};
         for (int axis = 0; axis < 3; ++axis) {
-            const Offset change = moved[corner | 1 << axis] - moved[corner & ~(1 << axis)];
+            const std::array<std::int64_t, 3>& slope = slopes[corner & ~(1 << axis)][axis];
             for (int row = 0; row < 3; ++row) {
-                CRUMPLE_ASSERT(product_fits(change[row].raw, per_cell[axis]));
-                const std::int64_t slope = (change[row].raw * per_cell[axis]) >> (40 - kBits);
-                if (slope > kSteepest || slope < -kSteepest) return false;
-                doubled[row][axis] += slope;
-                doubled[axis][row] += slope;
+                doubled[row][axis] += slope[row];
+                doubled[axis][row] += slope[row];
             }
             doubled[axis][axis] += 2 * most_lost;
         }
@@ -144,22 +184,45 @@ void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness s
     CRUMPLE_ASSERT(before.size() == lattice.offsets.size());
     constexpr int kGentleRounds = 12;
     const LatticeGrid& grid = lattice.grid;
-    std::vector<bool> changed(before.size());
-    for (std::size_t node = 0; node < before.size(); ++node) changed[node] = lattice.offsets[node] != before[node];
-    for (int round = 0; std::ranges::find(changed, true) != changed.end(); ++round) {
-        std::vector<bool> too_far(before.size());
-        for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
-            bool suspect = false;
-            for (int corner = 0; corner < 8; ++corner) suspect |= changed[grid.number(corner_of(cell, corner))];
-            if (!suspect || lattice.is_sound(cell, soundness)) return;
-            for (int corner = 0; corner < 8; ++corner) too_far[grid.number(corner_of(cell, corner))] = true;
-        });
-        for (std::size_t node = 0; node < before.size(); ++node) {
-            changed[node] = too_far[node] && lattice.offsets[node] != before[node];
-            if (!changed[node]) continue;
-            lattice.offsets[node] =
-                before[node] + (lattice.offsets[node] - before[node]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
+    const GridIndex last_cell{grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1};
+    // A cell goes by the number of its lowest node.
+    std::vector<std::uint8_t> is_suspect(before.size());
+    std::vector<std::uint8_t> is_too_far(before.size());
+    std::vector<GridIndex> suspects;
+    std::vector<GridIndex> too_far;
+    const auto suspect_cells_at = [&](const GridIndex& node) {
+        GridIndex low;
+        GridIndex high;
+        for (int axis = 0; axis < 3; ++axis) {
+            low[axis] = std::max(node[axis] - 1, 0);
+            high[axis] = std::min(node[axis], last_cell[axis]);
         }
+        for_each_index(low, high, [&](const GridIndex& cell) {
+            if (std::exchange(is_suspect[grid.number(cell)], 1) == 0) suspects.push_back(cell);
+        });
+    };
+    for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
+        if (lattice.offsets[grid.number(node)] != before[grid.number(node)]) suspect_cells_at(node);
+    });
+    for (int round = 0; !suspects.empty(); ++round) {
+        for (const GridIndex& cell : suspects) {
+            is_suspect[grid.number(cell)] = 0;
+            if (lattice.is_sound(cell, soundness)) continue;
+            for (int corner = 0; corner < 8; ++corner) {
+                const GridIndex node = corner_of(cell, corner);
+                if (std::exchange(is_too_far[grid.number(node)], 1) == 0) too_far.push_back(node);
+            }
+        }
+        suspects.clear();
+        for (const GridIndex& node : too_far) {
+            const std::size_t number = grid.number(node);
+            is_too_far[number] = 0;
+            Offset& offset = lattice.offsets[number];
+            if (offset == before[number]) continue;
+            offset = before[number] + (offset - before[number]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
+            suspect_cells_at(node);
+        }
+        too_far.clear();
     }
 }
 

@@ -32,6 +32,18 @@ void Hasher::add_elements(const reflection::Type& element, const void* first, st
         *this = copy;
         return;
     }
+    // Nor for each coordinate of a lattice, which a crash hashes on every tick.
+    if (element.kind == reflection::Kind::kTuple && element.element().kind == reflection::Kind::kInteger &&
+        element.element().size == sizeof(std::uint64_t)) {
+        Hasher copy = *this;
+        for (std::size_t at = 0; at < count * element.size; at += sizeof(std::uint64_t)) {
+            std::uint64_t word = 0;
+            std::memcpy(&word, static_cast<const std::byte*>(first) + at, sizeof word);
+            copy.add_one(word);
+        }
+        *this = copy;
+        return;
+    }
     for (std::size_t index = 0; index < count; ++index) {
         add_described(element, static_cast<const std::byte*>(first) + index * element.size);
     }

@@ -92,7 +92,7 @@ void VehicleHarm::wear_engine() {
     const auto zone = std::ranges::find(zones, damage.engine_zone, &DamageZone::name);
     if (zone == zones.end() || dents_.state.engine_stopped) return;
     CRUMPLE_ASSERT(!zone->levels.empty());
-    const Number share = dents_.state.lattice.depth_in(zone->box) / zone->levels.back();
+    const Number share = dents_.pressed().depth_in(zone->box) / zone->levels.back();
     state_.engine_loss = to<Tuning>(damage.engine_loss * std::min(share, 1_number));
     if (damage.engine_stop > Tuning{} && share >= wide(damage.engine_stop)) stop_engine();
 }

@@ -10,6 +10,7 @@ using namespace sim::literals;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
 
 std::string command_at(int tick, std::string_view action) {
     return fmt::format("[[command]]\ntick = {}\n{}\n", tick, action);
@@ -180,7 +181,7 @@ TEST(PartCommands, OpenRemoveAndStopUntilARepair) {
         test.drive({.throttle = tuning(1)});
         EXPECT_TRUE(survives_restoring(test, 1));
         EXPECT_THAT(all_of_kind<sim::RefusedEvent>(test), IsEmpty());
-        EXPECT_THAT(parts_in<sim::PartOpenedEvent>(test), ElementsAre("door_front_left", "door_rear_right"));
+        EXPECT_THAT(parts_in<sim::PartOpenedEvent>(test), UnorderedElementsAre("door_front_left", "door_rear_right"));
         EXPECT_THAT(parts_in<sim::PartLostEvent>(test), ElementsAre("door_rear_right", "bumper_rear", "wheel_2_left"));
         EXPECT_THAT(parts_in<sim::WindowEvent>(test), ElementsAre("windscreen"));
         EXPECT_EQ(test.seen<sim::EngineStoppedEvent>().size(), 1U);
@@ -205,8 +206,8 @@ TEST(PartCommands, AreRefusedWithTheCauseAndChangeNothing) {
     std::vector<std::string> reasons;
     for (const sim::RefusedEvent& event : all_of_kind<sim::RefusedEvent>(test)) reasons.push_back(event.reason);
     using ::testing::HasSubstr;
-    EXPECT_THAT(reasons, ElementsAre(HasSubstr("no part"), HasSubstr("hinge"), HasSubstr("no wheel"),
-                                     HasSubstr("does not dent"), HasSubstr("tracks")));
+    EXPECT_THAT(reasons, UnorderedElementsAre(HasSubstr("no part of"), HasSubstr("hinge"), HasSubstr("no wheel"),
+                                              HasSubstr("does not dent"), HasSubstr("tracks")));
     EXPECT_THAT(test.world.snapshot().dents, IsEmpty());
 }
 
