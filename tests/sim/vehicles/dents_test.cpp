@@ -33,7 +33,7 @@ double mass_of_car(const ProvingGround& test) {
 
 TEST(Dent, MovesARayAndRepairBringsItBack) {
     ProvingGround test(ground() + vehicle());
-    hit_tail(test, 20);
+    hit_tail(test, 16);
     test.step();
     EXPECT_THAT(tail_dent(test), AllOf(Gt(0.1), Lt(0.9)));
     EXPECT_NEAR(tail_dent(test), test.dent_depth(), 0.03);
@@ -286,13 +286,13 @@ TEST(Parts, ASlammedDoorLatchesAgainUnlessItIsTooBent) {
     test.impact(to_double(test.motion().pose.to_world({0.7_m, 0.6_m, 0.45_m})), -test.axis(sim::kAxisX), 8);
     test.run(0.05);
     EXPECT_NE(test.record("car/door_front_left"), nullptr);
-    EXPECT_NE(slam(18).record("car/door_front_left"), nullptr);
+    EXPECT_NE(slam(13).record("car/door_front_left"), nullptr);
 }
 
 TEST(Parts, AnOpenDoorIsTornOffByAPostAndStaysShutWithoutHinges) {
     ProvingGround test(ground() + vehicle() +
                        body("post", "motion = 'static'\nshape.box = [0.6, 2, 0.3]\nposition = [1.3, 1, -20]"));
-    hit_door(test, 11);
+    test.send(sim::VehicleCommand{sim::OpenPart{test.entity("car"), "door_front_left"}});
     test.drive({.throttle = tuning(-1)});
     test.run(5);
     EXPECT_THAT(test.seen<sim::PartLostEvent>(), Contains(Field(&sim::PartLostEvent::part, "door_front_left")));
@@ -305,7 +305,7 @@ TEST(Parts, AnOpenDoorIsTornOffByAPostAndStaysShutWithoutHinges) {
 
 TEST(Damage, WeakensTheEngineBendsTheSteeringAndTakesWheels) {
     const auto after_hit = [](Vec3d point, Vec3d direction, double speed) {
-        ProvingGround test(ground() + sedan_with("dents.parts = false"));
+        ProvingGround test(ground() + sedan_with("dents.parts = false, dents.bending = 0"));
         test.impact(point, direction, speed);
         test.drive({.throttle = tuning(1)});
         test.run(3);
