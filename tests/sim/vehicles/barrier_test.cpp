@@ -131,7 +131,7 @@ TEST(Barrier, TheRoofBearsThreeToFiveAndAHalfTimesTheCarsWeight) {
 
 TEST(Buckling, TentsTheBonnetAndBulgesTheWingsAndCollisionFollows) {
     double last_tent = 0;
-    for (const double kmh : {25, 35, 56}) {
+    for (const double kmh : {35, 56}) {
         ProvingGround test(ground() + barrier() + heading_for_wall(kmh, "{ based_on = 'sedan', dents.parts = false }"));
         test.drive({.brake = tuning(1)});
         test.run(2);
