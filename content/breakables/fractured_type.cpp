@@ -37,6 +37,7 @@ BakedType fracture_model(const Model& model, const Field& shape, const Field& fr
                          SceneBuilder& builder, const Affine3d& frame) {
     FractureOptions options = read_options(fracture);
     if (const Field hulls = shape["hulls"]) options.extra_hulls = read_hull_count(hulls) - 1;
+    check_model_size(model.bounds(), shape);
     FracturedMesh cut;
     try {
         cut = content::fracture(model.merged(), options, substance);

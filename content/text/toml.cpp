@@ -95,9 +95,8 @@ Value parse_toml(std::string_view text, std::string_view source) {
         if (needs_later_toml(error.description())) {
             fail(source, line,
                  fmt::format("scenes and settings are TOML 1.0, where an inline table {{ ... }} must close on the line "
-                             "that opens it, with no comma "
-                             "after its last value; write it on one line, or as dotted keys such as shape.box = [1, 1, "
-                             "1], in {}",
+                             "that opens it, with no comma after its last value; write it on one line, or as dotted "
+                             "keys such as shape.box = [1, 1, 1], in {}",
                              quoted));
         }
         fail(source, line, fmt::format("{}, in {}", printable(error.description()), quoted));

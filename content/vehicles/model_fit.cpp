@@ -310,11 +310,9 @@ void warn_of_front(const Field& model, const Placed& placed, bool is_car, SceneB
     // By quarter turns.
     constexpr std::array kFronts{"z", "x", "-z", "-x"};
     const auto turns = static_cast<std::size_t>(-placed.turn / 90);
-    builder.warn(
-        model,
-        fmt::format(
-            R"(its front is a guess, since no name tells it; give forward = "{}" if that is right, or "{}" if it drives tail first)",
-            kFronts.at(turns), kFronts.at((turns + 2) % 4)));
+    builder.warn(model, fmt::format("its front is a guess, since no name tells it; "
+                                    R"(give forward = "{}" if that is right, or "{}" if it drives tail first)",
+                                    kFronts.at(turns), kFronts.at((turns + 2) % 4)));
 }
 
 std::string describe(const Placed& placed, const FoundPanels& panels, const sim::VehicleType& type) {
@@ -338,8 +336,7 @@ std::string describe(const Placed& placed, const FoundPanels& panels, const sim:
     constexpr std::array kFronts{"assumed", "guessed from its shape", "found by name"};
     return fmt::format(
         "{} wheels {} ({}); parts: {}; guessed from its shape: {}; front {}; {:.5g} kg; draw it turned {} degrees "
-        "about Y, scaled by {:.6g}, then moved by [{:.4f}, "
-        "{:.4f}, {:.4f}]",
+        "about Y, scaled by {:.6g}, then moved by [{:.4f}, {:.4f}, {:.4f}]",
         type.wheel_count(),
         keeps_own_gear(type) ? "kept from the type" : kWheels.at(static_cast<std::size_t>(placed.survey.evidence)),
         listed(axles, "; "), listed(parts, ", "), listed(guesses, ", "),
