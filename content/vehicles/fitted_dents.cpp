@@ -24,17 +24,18 @@ sim::BodyPart pattern_for(const FoundPanel& panel, const std::vector<sim::BodyPa
         double tear_depth;
     };
     // In the order of PanelKind.
-    const std::array<Usual, 5> usuals{{{sim::PartKind::kHinged, "door", 0.55},
+    const std::array<Usual, 6> usuals{{{sim::PartKind::kHinged, "door", 0.55},
                                        {sim::PartKind::kHinged, panel.bounds.centre().z > 0 ? "bonnet" : "boot", 0.8},
                                        {sim::PartKind::kBolted, "bumper", 0.55},
                                        {sim::PartKind::kWindow, "", 0.08},
-                                       {sim::PartKind::kLamp, "", 0.05}}};
+                                       {sim::PartKind::kLamp, "", 0.05},
+                                       {sim::PartKind::kBolted, "grille", 0.4}}};
     const Usual& usual = usuals.at(static_cast<std::size_t>(panel.kind));
     const auto own = std::ranges::find_if(
         parts, [&](const sim::BodyPart& part) { return part.kind == usual.kind && part.name.starts_with(usual.word); });
     if (own != parts.end()) return *own;
     return {.kind = usual.kind,
-            .mass = from_double<sim::Mass>(type_mass / 80),
+            .mass = from_double<sim::Mass>(type_mass / (panel.kind == PanelKind::kGrille ? 400 : 80)),
             .unlatch_depth = from_double<sim::Length>(0.2),
             .tear_depth = from_double<sim::Length>(usual.tear_depth)};
 }

@@ -1,5 +1,7 @@
 // Windows and lamps are looked for as patches of the mesh, since even a model with one material has edges around them.
 // Whatever is not found so is a box, placed by the windscreen, the wheels and the profile, which a client cuts out.
+#include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "content/vehicles/model_panels.h"
@@ -54,21 +56,18 @@ public:
             waist_ = windscreen->bounds.min.y;
             roof_ = windscreen->bounds.max.y;
             find_cabin_back(windscreen->bounds.min.z);
+            if (!has_at_a_side(PanelKind::kWindow)) cut_windows();
         } else {
             read_profile();
             cut_windows();
         }
-        for (const double end : {1.0, -1.0}) {
-            const Bounds3d bumper = bumper_at(end);
-            const double bumper_top = bumper.empty() ? body_.min.y : bumper.max.y;
-            for (const double side : {1.0, -1.0}) add_lamp(end, side, bumper_top);
-            if (find_at(PanelKind::kBumper, end) == nullptr)
-                add(end > 0 ? "bumper_front" : "bumper_rear", PanelKind::kBumper, bumper, kAhead * end);
-            if (find_at(PanelKind::kLid, end) == nullptr && find(PanelKind::kDoor, kAhead * end) == nullptr)
-                cut_lid(end, bumper_top);
+        for (const double end : {1.0, -1.0}) add_end(end);
+        if (!with_doors) return;
+        const Bounds3d& wheels = survey_.axles[0].bounds;
+        const bool is_cab_over = cowl_ > wheels.max.z && waist_ - wheels.max.y > 0.3 * unit_;
+        for (const bool is_over_wheels : {is_cab_over, !is_cab_over}) {
+            if (!has_at_a_side(PanelKind::kDoor)) cut_doors(is_over_wheels);
         }
-        if (with_doors && find(PanelKind::kDoor, kPortSide) == nullptr && find(PanelKind::kDoor, -kPortSide) == nullptr)
-            cut_doors();
     }
 
 private:
@@ -85,6 +84,10 @@ private:
         return find_if(kind, [&](const FoundPanel& panel) {
             return (panel.bounds.centre().z - body_.centre().z) * end > 0 && panel.bounds.centre().x * side >= 0;
         });
+    }
+
+    bool has_at_a_side(PanelKind kind) const {
+        return find(kind, kPortSide) != nullptr || find(kind, -kPortSide) != nullptr;
     }
 
     double tip(double end) const { return end > 0 ? body_.max.z : body_.min.z; }
@@ -124,7 +127,8 @@ private:
         const double height = body_.max.y;
         const SkinPatch* screen = best_patch(
             [&](const SkinPatch& patch) {
-                return spans_end(patch, 1) && patch.bounds.size().y > 0.13 * height &&
+                const bool is_bonnet = patch.normal().z < 0.7 && patch.bounds.max.y < 0.75 * height;
+                return spans_end(patch, 1) && !is_bonnet && patch.bounds.size().y > 0.13 * height &&
                        patch.bounds.min.y > 0.38 * height && patch.bounds.max.y > 0.62 * height &&
                        patch.bounds.max.y < height - 0.01 * unit_;
             },
@@ -166,7 +170,8 @@ private:
                 last.bounds.add(pane->bounds);
                 last.triangles.insert(last.triangles.end(), pane->triangles.begin(), pane->triangles.end());
             } else {
-                add(window_name(outward), PanelKind::kWindow, pane->bounds, outward, pane->triangles);
+                add(last.outward == outward ? "window_rear_" + side_name(outward.x) : window_name(outward),
+                    PanelKind::kWindow, pane->bounds, outward, pane->triangles);
             }
         }
     }
@@ -231,6 +236,31 @@ private:
         }
     }
 
+    /// Its lamps, bumper, grille and lid.
+    void add_end(double end) {
+        Bounds3d bumper = bumper_at(end);
+        const bool has_bumper = find_at(PanelKind::kBumper, end) != nullptr;
+        double floor = bumper.empty() ? body_.min.y : bumper.max.y;
+        // Lamps that stand out as far as the bumper does were taken for its top.
+        const double lowest = has_bumper ? floor : std::min(floor, std::lerp(body_.min.y, waist_, 0.4));
+        for (const double side : {1.0, -1.0}) {
+            if (find_at(PanelKind::kLamp, end, side) != nullptr) continue;
+            const SkinPatch* lens = lens_at(end, side, floor);
+            if (lens == nullptr) lens = lens_at(end, side, lowest);
+            if (lens != nullptr) {
+                add(lamp_name({side, 0, end}), PanelKind::kLamp, lens->bounds, kAhead * end, lens->triangles);
+                if (!has_bumper) floor = std::min(floor, lens->bounds.min.y - 0.03 * unit_);
+            } else {
+                cut_lamp(end, side, floor);
+            }
+        }
+        bumper.max.y = std::min(bumper.max.y, std::max(floor, bumper.min.y + 0.05 * unit_));
+        if (!has_bumper) add(end > 0 ? "bumper_front" : "bumper_rear", PanelKind::kBumper, bumper, kAhead * end);
+        if (end > 0 && find_at(PanelKind::kGrille, end) == nullptr) floor = cut_grille(floor);
+        if (find_at(PanelKind::kLid, end) == nullptr && find(PanelKind::kDoor, kAhead * end) == nullptr)
+            cut_lid(end, floor);
+    }
+
     /// The model's own, or else up to where the end steps back, if it does so low enough.
     Bounds3d bumper_at(double end) const {
         if (const FoundPanel* own = find_at(PanelKind::kBumper, end)) return own->bounds;
@@ -254,30 +284,53 @@ private:
                            {body_.max.x, body_.min.y + (level + 0.5) * rise, tip(end)});
     }
 
-    void add_lamp(double end, double side, double bumper_top) {
-        if (find_at(PanelKind::kLamp, end, side) != nullptr) return;
-        const std::string name = lamp_name({side, 0, end});
-        const SkinPatch* lens = best_patch(
+    const SkinPatch* lens_at(double end, double side, double lowest) const {
+        return best_patch(
             [&](const SkinPatch& patch) {
                 const Vec3d size = patch.bounds.size();
                 const Vec3d middle = patch.bounds.centre();
                 return patch.normal().z * end > 0.6 && patch.is_filled(2) &&
                        (tip(end) - middle.z) * end < 0.1 * length_ && middle.x * side > 0.45 * half_width_ &&
                        size.x > 0.12 * half_width_ && size.x < 0.7 * half_width_ && size.y > 0.04 * unit_ &&
-                       size.y < 0.4 * unit_ && middle.y > bumper_top && middle.y < waist_;
+                       size.y < 0.4 * unit_ && middle.y > lowest && middle.y < waist_;
             },
             [](const SkinPatch& patch) { return length(patch.area); });
-        if (lens != nullptr) return add(name, PanelKind::kLamp, lens->bounds, kAhead * end, lens->triangles);
-        const double brow = std::min(waist_, top_at(tip(end) - end * 0.07 * length_));
-        if (brow < bumper_top + 0.05 * unit_) return;
-        const auto height = [&](double share) { return bumper_top + (brow - bumper_top) * share; };
-        cut(name, PanelKind::kLamp,
-            box_between({0.6 * half_width_ * side, height(0.25), 0}, {0.92 * half_width_ * side, height(0.7), 0}),
+    }
+
+    /// The top of an end's face.
+    double brow_at(double end) const { return std::min(waist_, top_at(tip(end) - end * 0.07 * length_)); }
+
+    /// Above the bumper, or in it where the end is no higher.
+    void cut_lamp(double end, double side, double bumper_top) {
+        const double brow = brow_at(end);
+        const double foot = brow < bumper_top + 0.05 * unit_ ? std::midpoint(body_.min.y, brow) : bumper_top;
+        cut(lamp_name({side, 0, end}), PanelKind::kLamp,
+            box_between({0.6 * half_width_ * side, std::lerp(foot, brow, 0.25), 0},
+                        {0.92 * half_width_ * side, std::lerp(foot, brow, 0.7), 0}),
             kAhead * end, 0.3 * unit_);
     }
 
+    /// Of a panel that stands between an end's lamps.
+    double half_between_lamps(double end, double least_share) const {
+        const FoundPanel* lamp = find_at(PanelKind::kLamp, end, 1);
+        const double most = 0.85 * half_width_;
+        return lamp == nullptr ? most : std::clamp(lamp->bounds.min.x, least_share * half_width_, most);
+    }
+
+    /// Between the headlamps, and as high. It returns the height from which the bonnet may begin.
+    double cut_grille(double bumper_top) {
+        const FoundPanel* lamp = find_at(PanelKind::kLamp, 1, 1);
+        if (lamp == nullptr) return bumper_top;
+        const double top = std::min(lamp->bounds.max.y, waist_ - 0.16 * unit_);
+        if (top < bumper_top + 0.06 * unit_) return bumper_top;
+        const double half = half_between_lamps(1, 0.3) - 0.01 * unit_;
+        cut("grille", PanelKind::kGrille, {{-half, bumper_top + 0.005 * unit_, 0}, {half, top, 0}}, kAhead,
+            0.25 * unit_);
+        return panels_.back().kind == PanelKind::kGrille ? top + 0.005 * unit_ : bumper_top;
+    }
+
     /// It lies on the deck beyond the cabin. Where there is none, or only a load bed, it stands in the end.
-    void cut_lid(double end, double bumper_top) {
+    void cut_lid(double end, double floor) {
         const std::string name = end > 0 ? "bonnet" : "boot_lid";
         const double edge = (end > 0 ? cowl_ : cabin_back_) + end * 0.06 * unit_;
         const double deck = (tip(end) - edge) * end;
@@ -287,23 +340,19 @@ private:
                                               kAbove, 0.4 * unit_);
             if (lid.empty()) return;
             lid.add(Vec3d{0, lid.min.y - 0.05 * unit_, tip(end)});
-            lid.min.y = std::max(lid.min.y, std::min(bumper_top, lid.max.y - 0.05 * unit_));
+            lid.min.y = std::max(lid.min.y, std::min(floor, lid.max.y - 0.05 * unit_));
             return add(name, PanelKind::kLid, lid, kAbove);
         }
         const bool is_blind = end < 0 && deck < 0.3 * length_ && find(PanelKind::kWindow, -kAhead) == nullptr;
         const double top = is_blind ? roof_ : waist_ - 0.03 * unit_;
-        double half = 0.85 * half_width_;
-        if (const FoundPanel* lamp = find_at(PanelKind::kLamp, end, 1))
-            half = std::clamp(lamp->bounds.min.x, 0.5 * half_width_, half);
-        if (top > bumper_top + 0.12 * unit_)
-            cut(name, PanelKind::kLid, {{-half, bumper_top + 0.02 * unit_, 0}, {half, top, 0}}, kAhead * end,
-                0.4 * unit_);
+        const double half = half_between_lamps(end, 0.5);
+        if (top > floor + 0.12 * unit_)
+            cut(name, PanelKind::kLid, {{-half, floor + 0.02 * unit_, 0}, {half, top, 0}}, kAhead * end, 0.4 * unit_);
     }
 
     /// Behind the front wheels, or over them in a cab that stands there. A long cabin has a second pair.
-    void cut_doors() {
+    void cut_doors(bool is_cab_over) {
         const Bounds3d& wheels = survey_.axles[0].bounds;
-        const bool is_cab_over = cowl_ > wheels.max.z && waist_ - wheels.max.y > 0.3 * unit_;
         const double front = is_cab_over ? cowl_ - 0.05 * length_ : std::min(wheels.min.z - 0.025 * length_, cowl_);
         const double sill =
             is_cab_over ? wheels.max.y + 0.08 * unit_ : std::max(body_.min.y + 0.06 * unit_, 1.05 * wheels.centre().y);

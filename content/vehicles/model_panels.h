@@ -1,4 +1,4 @@
-// Finding the doors, lids, bumpers, lamps and windows of someone's model, which stands in the vehicle's frame.
+// Finding the doors, lids, bumpers, grille, lamps and windows of someone's model, which stands in the vehicle's frame.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace crumple::content {
 
-enum class PanelKind : std::uint8_t { kDoor, kLid, kBumper, kWindow, kLamp };
+enum class PanelKind : std::uint8_t { kDoor, kLid, kBumper, kWindow, kLamp, kGrille };
 
 struct FoundPanel {
     std::string name;

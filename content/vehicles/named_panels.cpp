@@ -22,6 +22,7 @@ public:
         const bool seeks_doors = panels_.empty() && !hints.doors;
         add_nodes(PanelKind::kLid, lids);
         add_nodes(PanelKind::kBumper, {"*bumper*"});
+        add_nodes(PanelKind::kGrille, {"*grill*"});
         if (seeks_doors) add_materials(PanelKind::kDoor, {"*door*"});
         add_materials(PanelKind::kLid, lids);
         add_materials(PanelKind::kBumper, {"*bumper*"});

@@ -136,6 +136,7 @@ void expect_losses(LocalScene& local, std::string_view car) {
     std::erase_if(door,
                   [](const Drawable& part) { return !part.name.starts_with("door") || !part.name.ends_with("left"); });
     ASSERT_FALSE(door.empty());
+    std::erase_if(door, [first = door.front().name](const Drawable& part) { return part.name != first; });
     const glm::vec3 handle = Measures(local.view, door).box.centre();
     local.run(25, impact_on(car, text(handle), text({-handle[0], 0, -handle[2]}), 25));
     const std::size_t wheels = local.view.vehicles()[0].wheels.size();

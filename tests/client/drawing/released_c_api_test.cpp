@@ -24,6 +24,7 @@ TEST(ReleasedCApi, FieldsKeepTheirPlaces) {
     EXPECT_EQ(offsetof(crumple_data_item, value_size), 16U);
     EXPECT_EQ(offsetof(crumple_mesh, material), 88U);
     EXPECT_EQ(offsetof(crumple_material, interior), 44U);
+    EXPECT_EQ(offsetof(crumple_material, wrap_v), 56U);
     EXPECT_EQ(offsetof(crumple_image, id), 24U);
     EXPECT_EQ(offsetof(crumple_drawable, damaged), 84U);
     EXPECT_EQ(offsetof(crumple_vehicle, wheel_count), 28U);

@@ -183,7 +183,8 @@ TEST_F(Models, LooksAreKeptAndNeverBlockGeometry) {
             "baseColorTexture": {"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform":
                 {"offset": [0, 5], "scale": [2, 2], "rotation": 1.5707963267948966}}}}}],
         "textures": [{"source": 0}], "images": [{"uri": "paint.png"}])";
-    EXPECT_THAT(load(gltf).warnings, ElementsAre(HasSubstr("paint.png: no such file")));
+    EXPECT_THAT(load(gltf).warnings,
+                ElementsAre(HasSubstr("\"ACME_materials_fur\" is ignored"), HasSubstr("paint.png: no such file")));
     scratch.write("paint.png", "a secret, not an image");
     EXPECT_TRUE(load(gltf).images.empty());
 
@@ -216,8 +217,8 @@ TEST_F(Models, GltfFaultsAreRefusedByName) {
     EXPECT_THAT(with(&Gltf::views, "\"byteLength\": 6", "\"byteLength\": 7"),
                 HasSubstr("bufferViews[1]: is out of range"));
     EXPECT_THAT(with(&Gltf::primitive, "1", "1, \"mode\": 1"), HasSubstr("has no triangles"));
-    EXPECT_THAT(with(&Gltf::rest, "}]", R"(}], "extensionsRequired": ["EXT_meshopt_compression"])"),
-                HasSubstr("\"EXT_meshopt_compression\" is not supported"));
+    EXPECT_THAT(with(&Gltf::rest, "}]", R"(}], "extensionsRequired": ["ACME_mesh_packing"])"),
+                HasSubstr("\"ACME_mesh_packing\" is not supported"));
     EXPECT_THAT(with(&Gltf::rest, "}]", "}], \"extras\": " + std::string(100'000, '[')), HasSubstr("nests deeper"));
 
     Gltf huge;

@@ -243,6 +243,8 @@ TEST(ServeConfig, AFlagWinsOverTheEnvironmentAndThatOverTheFile) {
     EXPECT_EQ(config->server.sessions.data_folder, scratch.folder() / "etc/d");
     EXPECT_EQ(config->scene + config->server.api.admin_token, std::string("derby") + kAdminToken);
     EXPECT_THAT(read("\nlistn = 'x'"), ::testing::AllOf(HasSubstr("serve.toml:2"), HasSubstr("listen")));
+    EXPECT_THAT(read("\njournal_format = 'JSON'"), HasSubstr("serve.toml:2: journal_format: expected text or json"));
+    EXPECT_THAT(read("scenes = 'gone'"), HasSubstr("serve.toml:1: scenes: "));
     EXPECT_THAT(read("threads = 0"), HasSubstr("serve.toml:1: threads: expected a whole number from 1"));
     EXPECT_EQ(read(contents_of(CRUMPLE_SOURCE_DIR "/deploy/crumple.toml")), "accepted");
     environment["CRUMPLE_OPEN"] = "perhaps";
