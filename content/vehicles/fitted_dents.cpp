@@ -59,6 +59,8 @@ void place_part(const FoundPanel& panel, const Bounds3d& body, sim::BodyPart& pa
     Bounds3d box = panel.bounds;
     box.add(centre + panel.outward * (std::abs(dot(box.size(), panel.outward)) / 2 + 0.15 * unit));
     box.add(centre - panel.outward * (0.06 * unit));
+    // The collision ends above the ground, and a low bumper needs some of it to become a body.
+    box.max.y = std::max(box.max.y, body.min.y + 0.06 * unit);
     const Vec3d margin = Vec3d{1, 1, 1} * (0.002 * unit);
     part.box = {from_double<sim::Length>(box.min - margin), from_double<sim::Length>(box.max + margin)};
     if (part.kind != sim::PartKind::kHinged) return;
