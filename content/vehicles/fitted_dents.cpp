@@ -24,17 +24,18 @@ sim::BodyPart pattern_for(const FoundPanel& panel, const std::vector<sim::BodyPa
         double tear_depth;
     };
     // In the order of PanelKind.
-    const std::array<Usual, 5> usuals{{{sim::PartKind::kHinged, "door", 0.55},
+    const std::array<Usual, 6> usuals{{{sim::PartKind::kHinged, "door", 0.55},
                                        {sim::PartKind::kHinged, panel.bounds.centre().z > 0 ? "bonnet" : "boot", 0.8},
                                        {sim::PartKind::kBolted, "bumper", 0.55},
                                        {sim::PartKind::kWindow, "", 0.08},
-                                       {sim::PartKind::kLamp, "", 0.05}}};
+                                       {sim::PartKind::kLamp, "", 0.05},
+                                       {sim::PartKind::kBolted, "grille", 0.4}}};
     const Usual& usual = usuals.at(static_cast<std::size_t>(panel.kind));
     const auto own = std::ranges::find_if(
         parts, [&](const sim::BodyPart& part) { return part.kind == usual.kind && part.name.starts_with(usual.word); });
     if (own != parts.end()) return *own;
     return {.kind = usual.kind,
-            .mass = from_double<sim::Mass>(type_mass / 80),
+            .mass = from_double<sim::Mass>(type_mass / (panel.kind == PanelKind::kGrille ? 400 : 80)),
             .unlatch_depth = from_double<sim::Length>(0.2),
             .tear_depth = from_double<sim::Length>(usual.tear_depth)};
 }
@@ -58,6 +59,8 @@ void place_part(const FoundPanel& panel, const Bounds3d& body, sim::BodyPart& pa
     Bounds3d box = panel.bounds;
     box.add(centre + panel.outward * (std::abs(dot(box.size(), panel.outward)) / 2 + 0.15 * unit));
     box.add(centre - panel.outward * (0.06 * unit));
+    // The collision ends above the ground, and a low bumper needs some of it to become a body.
+    box.max.y = std::max(box.max.y, body.min.y + 0.06 * unit);
     const Vec3d margin = Vec3d{1, 1, 1} * (0.002 * unit);
     part.box = {from_double<sim::Length>(box.min - margin), from_double<sim::Length>(box.max + margin)};
     if (part.kind != sim::PartKind::kHinged) return;
