@@ -115,7 +115,9 @@ TEST(VehicleModel, EachSharedOneDrivesTurnsAndDents) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
         if (entry.path().extension() != ".glb" && entry.path().extension() != ".gltf") continue;
         SCOPED_TRACE(entry.path().filename());
-        ProvingGround test(ground() + with_model(entry.path(), "length = 4.5"));
+        // Without hinges, since the ray at its tail would meet the boot lid that the blow opens.
+        ProvingGround test(ground() + with_model(entry.path(), "length = 4.5") +
+                           "type = { based_on = 'sedan', dents.hinges = false }\n");
         EXPECT_EQ(test.motion().wheels.size(), 4U);
         EXPECT_LT(test.run_until([&] { return test.motion().asleep; }, 3), 3);
         EXPECT_NEAR(test.position().y, 0, 0.005);
