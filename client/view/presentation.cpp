@@ -9,6 +9,7 @@
 #include "client/meshes/body_lists.h"
 #include "client/meshes/body_meshes.h"
 #include "client/meshes/collider_meshes.h"
+#include "client/meshes/stress_lines.h"
 #include "client/meshes/water_meshes.h"
 #include "client/scene/shown_scene.h"
 
@@ -29,6 +30,7 @@ struct Presentation::Current {
     SceneCharacters characters{scene, store, drawables};
     ColliderMeshes colliders{scene, store};
     BodyLists lists{scene};
+    StressLines stresses{scene};
     std::optional<SceneEffects> effects;
 
     SceneChanges data_changes;
@@ -118,7 +120,7 @@ std::span<const ZoneState> View::zones() const { return source_->current_->lists
 std::span<const PaneState> View::panes() const { return source_->current_->lists.panes(); }
 std::span<const PaneState> View::lamps() const { return source_->current_->lists.lamps(); }
 std::span<const BondLine> View::bonds() const { return source_->current_->lists.bonds(); }
-std::span<const StressLine> View::stresses() const { return {}; }
+std::span<const StressLine> View::stresses() const { return source_->current_->stresses.lines(); }
 std::span<const WaterView> View::waters() const { return source_->current_->waters.views(); }
 
 }  // namespace crumple
