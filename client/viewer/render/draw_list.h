@@ -6,6 +6,7 @@
 
 #include "client/viewer/render/gpu_mesh.h"
 #include "client/viewer/render/vectors.h"
+#include "crumple/view_types.h"
 
 namespace crumple::viewer {
 
@@ -23,6 +24,8 @@ struct Shading {
     bool blended = false;
     bool double_sided = true;
     const Texture* texture = nullptr;
+    /// Along U and V.
+    std::array<GLint, 2> wrap{GL_REPEAT, GL_REPEAT};
 };
 
 struct Triangles {
@@ -38,6 +41,7 @@ struct Surface {
     glm::mat4 transform{1};
     /// A ball that holds it: the centre, then the radius.
     glm::vec4 bounds{0};
+    std::uint32_t body = Drawable::kNoBody;
 };
 
 struct Puff {

@@ -39,21 +39,25 @@ constexpr auto kNamedShadings = std::to_array<NamedShading>({
     {"steel", Grain::kNone, 0.8F},
 });
 
-/// Holes in a texture that is not blended, as in leaves and fences.
+/// Debris is not blended, so it goes once it has half faded.
 constexpr float kCutoff = 0.5F;
+
+GLint gl_wrap(RenderMaterial::Wrap wrap) {
+    using Wrap = RenderMaterial::Wrap;
+    return wrap == Wrap::kClamp ? GL_CLAMP_TO_EDGE : wrap == Wrap::kMirror ? GL_MIRRORED_REPEAT : GL_REPEAT;
+}
 
 /// `texture` is the material's image, if it has one that could be read.
 Shading shading_of(const RenderMaterial& material, const Texture* texture) {
     const auto [red, green, blue, opacity] = material.colour;
-    Shading shading{.colour = {red, green, blue, material.transparent ? opacity : 1},
+    Shading shading{.colour = {red, green, blue, material.transparent || material.alpha_cutoff > 0 ? opacity : 1},
                     .roughness = material.roughness,
+                    .cutoff = material.alpha_cutoff,
                     .blended = material.transparent,
                     .double_sided = material.double_sided,
-                    .texture = texture};
-    if (texture != nullptr) {
-        shading.cutoff = material.double_sided && !material.transparent ? kCutoff : 0;
-        return shading;
-    }
+                    .texture = texture,
+                    .wrap = {gl_wrap(material.wrap_u), gl_wrap(material.wrap_v)}};
+    if (texture != nullptr) return shading;
     if (const auto* named = std::ranges::find(kNamedShadings, material.name, &NamedShading::name);
         named != kNamedShadings.end()) {
         shading.grain = named->grain;
@@ -108,16 +112,22 @@ void GpuScene::list_surfaces(const View& view, const EffectsFrame& effects, cons
         const RenderMesh* mesh = view.find_mesh(drawable.mesh);
         const RenderMaterial* material = view.find_material(drawable.material);
         if (mesh == nullptr || material == nullptr || is_cracked(drawable, effects.cracked_panes)) continue;
-        const glm::mat4 transform = transform_of(drawable, lens.eye);
         Shading shading = shading_of(*material, texture(view, material->image));
         shading.colour *= glm::vec4(to_glm(drawable.tint), 1);
-        list.surfaces.push_back({{&uploaded(*mesh), 0, static_cast<std::uint32_t>(mesh->indices.size())},
-                                 shading,
-                                 transform,
-                                 ball_of(*mesh, transform)});
+        list.surfaces.push_back(surface_of(drawable, *mesh, shading, lens));
     }
     list_effects(effects, lens, list);
     list.seconds = view.tick() / std::max(view.tick_rate(), 1);
+}
+
+Surface GpuScene::surface_of(const Drawable& drawable, const RenderMesh& mesh, const Shading& shading,
+                             const Lens& lens) {
+    const glm::mat4 transform = transform_of(drawable, lens.eye);
+    return {{&uploaded(mesh), 0, static_cast<std::uint32_t>(mesh.indices.size())},
+            shading,
+            transform,
+            ball_of(mesh, transform),
+            drawable.body};
 }
 
 void GpuScene::list_effects(const EffectsFrame& effects, const Lens& lens, DrawList& list) {
@@ -143,6 +153,7 @@ const GpuMesh& GpuScene::uploaded(const RenderMesh& mesh) {
     Uploaded& copy = meshes_[mesh.id];
     if (std::exchange(copy.revision, mesh.revision) != mesh.revision) {
         copy.mesh.fill(mesh.vertices, mesh.indices, GL_STATIC_DRAW);
+        if (!mesh.damage.empty()) copy.mesh.fill_damage(mesh.damage);
     }
     return copy.mesh;
 }

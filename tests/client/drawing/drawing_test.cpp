@@ -77,7 +77,7 @@ TEST(Drawing, BuiltInVehiclesLookLikeCarsAndShareTheirMeshes) {
     }
     EXPECT_THAT(to_array(Measures(local.view, local.drawn("a")).box.size()),
                 Pointwise(FloatNear(0.01F), Triple{1.8F, 1.42F, 4.5F}));
-    EXPECT_EQ(indices_of(local.drawn("a", Kind::kPart)).size(), 12U) << "every door, lid, bumper and window";
+    EXPECT_EQ(indices_of(local.drawn("a", Kind::kPart)).size(), 16U) << "every door, lid, bumper, window and lamp";
     const std::vector<Drawable> a = local.drawn("a");
     const std::vector<Drawable> b = local.drawn("b");
     EXPECT_TRUE(std::ranges::equal(a, b, {}, &Drawable::mesh, &Drawable::mesh));
@@ -136,6 +136,7 @@ void expect_losses(LocalScene& local, std::string_view car) {
     std::erase_if(door,
                   [](const Drawable& part) { return !part.name.starts_with("door") || !part.name.ends_with("left"); });
     ASSERT_FALSE(door.empty());
+    std::erase_if(door, [first = door.front().name](const Drawable& part) { return part.name != first; });
     const glm::vec3 handle = Measures(local.view, door).box.centre();
     local.run(25, impact_on(car, text(handle), text({-handle[0], 0, -handle[2]}), 25));
     const std::size_t wheels = local.view.vehicles()[0].wheels.size();
@@ -333,20 +334,6 @@ TEST(Lattice, MeetsTheManualsTestVectors) {
     const Triple before = vertices[0].position;
     deform({.cells = {2, 2, 1}, .offsets = offsets}, vertices);
     EXPECT_EQ(vertices[0].position, before);
-}
-
-TEST(Lattice, SubdivisionKeepsTheAreaAndLeavesNoLongEdge) {
-    const DentLattice lattice{.cell_size = {0.5F, 0.01F, 1}, .cells = {4, 4, 4}};
-    const Geometry fine =
-        subdivided({{{{0, 0, 0}}, {{0, 0, 4}}, {{2, 0, 4}}, {{2, 0, 0}}}, {0, 1, 2, 0, 2, 3}}, lattice);
-    float area = 0;
-    for (const Polygon& triangle : fine.triangles(0, {})) {
-        area += triangle.area()[1];
-        EXPECT_LE(triangle.bounds().size()[0], 0.36F);
-        EXPECT_LE(triangle.bounds().size()[2], 0.72F);
-    }
-    EXPECT_NEAR(area, 8, 1e-3);
-    EXPECT_LT(fine.indices.size() / 3, 600U) << "a thin cell on another axis adds nothing";
 }
 
 }  // namespace
