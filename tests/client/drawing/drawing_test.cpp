@@ -114,7 +114,10 @@ TEST(Drawing, ADentMovesTheMeshAsItDoesTheCollisionUntilARepair) {
         }
         return nearest;
     };
-    EXPECT_NEAR(distance_to_tail(local.view.drawables()), 0, 0.05);
+    RenderVertex smooth{{0, 0.6F, -2.25F}};
+    deform(local.view.lattices()[0], {&smooth, 1});
+    EXPECT_LT(distance(to_glm(smooth.position), tail), 0.02F);
+    EXPECT_NEAR(distance_to_tail(local.view.drawables()), 0, local.view.lattices()[0].cell_size[2] / 4) << "a crease";
     EXPECT_NEAR(distance_to_tail(local.view.colliders()), 0, 0.05);
     EXPECT_EQ(std::ranges::count(local.view.colliders(), Kind::kDentedBlocks, &Drawable::kind), 1);
     for (std::size_t zone = 0; zone < exact.levels.size(); ++zone) {
