@@ -41,7 +41,7 @@ crash() {
       [[ ${4:-} != vehicle ]] || echo "{ name = \"obstacle\", ${5/CAR/"${cars[i]}"} },"
       echo ']'
     } >"$tile.toml"
-    "$crumple" play "$tile.toml" --screenshot "$tile.png" --tick "$ticks" --follow car --camera "orbit:$2" --size 368x230 >/dev/null
+    "$crumple" play "$tile.toml" --screenshot "$tile.png" --tick "$ticks" --follow car --camera "orbit:$2" --size 304x190 >/dev/null
     tiles+=(-label "${names[i]}: $1" "$tile.png")
   done
 }
@@ -59,5 +59,5 @@ crash "side hit, 60 km/h" 68,24,5.1 "velocity = [0, 0, 0]" \
 crash "roll, 60 km/h" 50,22,5.4 \
   "position = [0, 1.6, 0], rotation = [0, 0, -60], velocity = [$(metres_a_second 60), 0, 0], angular_velocity = [0, 0, -6]"
 
-montage -font DejaVu-Sans -pointsize 13 "${tiles[@]}" -tile "${#cars[@]}x" -geometry +3+3 -quality 72 "$sheet"
+montage -font DejaVu-Sans -pointsize 12 "${tiles[@]}" -tile "${#cars[@]}x" -geometry +3+3 -quality 68 "$sheet"
 echo "$sheet"
