@@ -236,8 +236,7 @@ TEST(SceneGlass, AWindowThatIsSetIntoTheHullShattersInItsOwnBox) {
         const FlatPane pane = pane_of_window(hull, box).value();
         EXPECT_LT(distance(vec3_of(pane.origin), box_of(box).centre()), 1e-3F);
         EXPECT_LT(distance(vec3_of(pane.axes.z), normal), 1e-3F);
-        EXPECT_NEAR(area_of(pane.outline), kPaneUnitsPerMetre * kPaneUnitsPerMetre / 2,
-                    kPaneUnitsPerMetre * kPaneUnitsPerMetre / 100);
+        EXPECT_NEAR(static_cast<double>(area_of(pane.outline)) / kPaneUnitsPerMetre / kPaneUnitsPerMetre, 0.5, 0.01);
     }
 }
 
