@@ -68,8 +68,7 @@ public:
     /// A broken lamp's state is kOpen.
     std::span<const PaneState> lamps() const;
     std::span<const BondLine> bonds() const;
-    /// For a designer's overlay. It solves each structure that has changed, which takes some milliseconds for every
-    /// hundred pieces.
+    /// For a designer's overlay, and not for a game's own frames: it solves each structure that has changed, at once.
     std::span<const StressLine> stresses() const;
     /// For a game that draws water itself, in place of its drawable.
     std::span<const WaterView> waters() const;

@@ -221,6 +221,7 @@ bool run_client(ByteView input) {
         }
     }
     const View& view = connection.view();
+    static_cast<void>(view.stresses());
     return !view.drawables().empty() && !view.colliders().empty() && !view.vehicles().empty() &&
            !view.characters().empty();
 }

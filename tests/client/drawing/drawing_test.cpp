@@ -289,13 +289,16 @@ TEST(Drawing, WhatMakesNoSenseIsNotDrawnAndHarmsNothing) {
     const auto read_all = [&view = local.view] {
         const Measures drawn(view, view.drawables());
         return drawn.triangles + Measures(view, view.colliders()).triangles + view.vehicles().size() +
-               view.lattices().size() + view.zones().size() + view.panes().size() + view.bonds().size();
+               view.lattices().size() + view.zones().size() + view.panes().size() + view.bonds().size() +
+               view.lamps().size() + view.stresses().size();
     };
     for (sim::BodyRecord record : local.world.structure().whole().bodies) {
         record.pieces = sim::PiecesRecord{{2, 60'000}, {60'000}, {{60'000, true}}};
         if (record.dents) {
             record.dents->step = sim::Length::one();
             record.dents->missing = ~0U;
+            record.dents->cracked = ~0U;
+            record.dents->burst_tyres = ~0U;
         }
         local.shown.put(record);
     }
