@@ -114,7 +114,10 @@ TEST(Drawing, ADentMovesTheMeshAsItDoesTheCollisionUntilARepair) {
         }
         return nearest;
     };
-    EXPECT_NEAR(distance_to_tail(local.view.drawables()), 0, 0.05);
+    RenderVertex smooth{{0, 0.6F, -2.25F}};
+    deform(local.view.lattices()[0], {&smooth, 1});
+    EXPECT_LT(distance(to_glm(smooth.position), tail), 0.02F);
+    EXPECT_NEAR(distance_to_tail(local.view.drawables()), 0, local.view.lattices()[0].cell_size[2] / 4) << "a crease";
     EXPECT_NEAR(distance_to_tail(local.view.colliders()), 0, 0.05);
     EXPECT_EQ(std::ranges::count(local.view.colliders(), Kind::kDentedBlocks, &Drawable::kind), 1);
     for (std::size_t zone = 0; zone < exact.levels.size(); ++zone) {
@@ -286,13 +289,16 @@ TEST(Drawing, WhatMakesNoSenseIsNotDrawnAndHarmsNothing) {
     const auto read_all = [&view = local.view] {
         const Measures drawn(view, view.drawables());
         return drawn.triangles + Measures(view, view.colliders()).triangles + view.vehicles().size() +
-               view.lattices().size() + view.zones().size() + view.panes().size() + view.bonds().size();
+               view.lattices().size() + view.zones().size() + view.panes().size() + view.bonds().size() +
+               view.lamps().size() + view.stresses().size();
     };
     for (sim::BodyRecord record : local.world.structure().whole().bodies) {
         record.pieces = sim::PiecesRecord{{2, 60'000}, {60'000}, {{60'000, true}}};
         if (record.dents) {
             record.dents->step = sim::Length::one();
             record.dents->missing = ~0U;
+            record.dents->cracked = ~0U;
+            record.dents->burst_tyres = ~0U;
         }
         local.shown.put(record);
     }
