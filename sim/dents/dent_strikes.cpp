@@ -209,9 +209,12 @@ private:
     }
 
     void note_sinking() const {
+        // What does not dent adds nothing, since it may have been met by a corner, whose side is then the way out.
         Length safe;
-        for (int side = 0; side < 2; ++side)
-            safe += safe_overlap(dynamics_.body(strike_.bodies[side]), sides_[side].dents);
+        for (int side = 0; side < 2; ++side) {
+            if (sides_[side].dents != nullptr)
+                safe += safe_overlap(dynamics_.body(strike_.bodies[side]), sides_[side].dents);
+        }
         const auto is_deep = [&](const SolvedContact& contact) {
             return advance_at(contact.point_a, contact.point_b, contact.normal) - contact.separation > safe;
         };
@@ -280,7 +283,7 @@ void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std
         if (dents == nullptr || !dents->profile().switches.collision) continue;
         const bool crashes = contact.closing_speed > dents->profile().threshold;
         const bool yields = crashes || is_pressed(*dents, dynamics.timing());
-        if (!yields && !dents->state.lattice.is_dented()) continue;
+        if (!yields && dents->state.lattice.offsets == dents->state.built.lattice.offsets) continue;
         const Place place = place_of(*dents, bodies[side]->pose(), contact, side);
         const DentResistance resistance = dents->resistance(place.rest, place.inward);
         const Length give = dents->lag(place.rest, place.inward) + (yields ? resistance.room : Length{});

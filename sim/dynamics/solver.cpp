@@ -1,6 +1,7 @@
 #include "sim/dynamics/solver.h"
 
 #include <algorithm>
+#include <span>
 
 #include "sim/dynamics/body.h"
 #include "sim/dynamics/bracing.h"
@@ -56,6 +57,26 @@ void keep_outcome(const ContactOutcome& outcome, Manifold& manifold) {
     manifold.tangent_impulse = kept(outcome.tangent_impulse);
     manifold.bitangent_impulse = kept(outcome.bitangent_impulse);
     manifold.twist_impulse = kept(outcome.twist_impulse);
+}
+
+// Of one pair. A crush force is that of all the metal that faces one way, so the manifolds that crush into it share it.
+// Otherwise a wreck of many blocks would be many times as hard as the whole car was.
+void share_crush_force(std::span<WatchedContact> contacts, Duration tick) {
+    if (contacts.size() < 2) return;
+    const auto crushes = [tick](const WatchedContact& contact) {
+        constexpr Length kLeastCrush = 0.02_m;
+        const Length advance = to<Length>(contact.info.closing_speed * tick);
+        return contact.rules.crush_depth > Length{} &&
+               advance - std::max(contact.info.separation, Length{}) > kLeastCrush;
+    };
+    for (WatchedContact& contact : contacts) {
+        if (!crushes(contact)) continue;
+        const auto is_alongside = [&](const WatchedContact& other) {
+            return dot(other.info.normal, contact.info.normal) > 0.5_ratio && crushes(other);
+        };
+        const auto sharers = static_cast<int>(std::ranges::count_if(contacts, is_alongside));
+        contact.rules.crush_force = contact.rules.crush_force / std::max(sharers, 1);
+    }
 }
 
 }  // namespace
@@ -117,6 +138,7 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
         CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
         CRUMPLE_ASSERT(a.is_dynamic == (a.solver_index >= round_.bodies.first_dynamic));
         CRUMPLE_ASSERT(b.is_dynamic == (b.solver_index >= round_.bodies.first_dynamic));
+        const std::size_t first_watched = contacts.watched.size();
         for (Manifold& manifold : pair.manifolds) {
             // Made in place, since copying what was just written field by field stalls the processor.
             ContactEntry& contact = contacts.entries.emplace_back();
@@ -128,6 +150,8 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
             if (a.has_special_surface || b.has_special_surface) note_surface(contact);
             if ((a.is_watched || b.is_watched) && !watch(contact, hook)) contacts.entries.pop_back();
         }
+        if (a.is_watched || b.is_watched)
+            share_crush_force(std::span(contacts.watched).subspan(first_watched), manager_.timing.tick());
     }
     if (contacts.outcomes.size() < contacts.entries.size()) contacts.outcomes.resize(contacts.entries.size());
 }
