@@ -12,7 +12,7 @@
 namespace crumple::sim {
 namespace {
 
-constexpr std::size_t kRoughCuts = 6;
+constexpr std::size_t kRoughCuts = 4;
 /// Times the profile's.
 constexpr int kRoughTolerance = 8;
 

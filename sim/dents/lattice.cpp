@@ -179,10 +179,10 @@ Aabb room_around(const LatticeGrid& grid) {
     return {box.low - margin, box.high + margin};
 }
 
-// A quarter of the way at a time, at the corners of each unsound cell.
+// In ever longer steps, at the corners of each unsound cell.
 void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness soundness) {
     CRUMPLE_ASSERT(before.size() == lattice.offsets.size());
-    constexpr int kGentleRounds = 12;
+    constexpr std::array kKept{0.75_ratio, 0.7_ratio, 0.6_ratio, 0.5_ratio, 0.3_ratio};
     const LatticeGrid& grid = lattice.grid;
     const GridIndex last_cell{grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1};
     // A cell goes by the number of its lowest node.
@@ -204,7 +204,7 @@ void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness s
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         if (lattice.offsets[grid.number(node)] != before[grid.number(node)]) suspect_cells_at(node);
     });
-    for (int round = 0; !suspects.empty(); ++round) {
+    for (std::size_t round = 0; !suspects.empty(); ++round) {
         for (const GridIndex& cell : suspects) {
             is_suspect[grid.number(cell)] = 0;
             if (lattice.is_sound(cell, soundness)) continue;
@@ -219,7 +219,7 @@ void keep_sound(Lattice& lattice, const std::vector<Offset>& before, Soundness s
             is_too_far[number] = 0;
             Offset& offset = lattice.offsets[number];
             if (offset == before[number]) continue;
-            offset = before[number] + (offset - before[number]) * (round < kGentleRounds ? 0.75_ratio : Ratio{});
+            offset = before[number] + (offset - before[number]) * (round < kKept.size() ? kKept[round] : Ratio{});
             suspect_cells_at(node);
         }
         too_far.clear();
