@@ -4,6 +4,7 @@
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
 #include "server/replay/offline.h"
+#include "sim/world/snapshot.h"
 #include "tests/server/operating/support.h"
 
 namespace crumple::server {
