@@ -73,8 +73,10 @@ std::string structure_note(const sim::BreakableStore& store, const AlikeStructur
     }
     const auto end_name = [&](sim::EntityId entity, sim::GroupIndex group) -> std::string {
         if (group == sim::kWorld) return "the world";
-        const std::string piece = piece_name(store.instance(entity)->blueprint(), group);
-        return is_alone ? piece : fmt::format("{} of {}", piece, entity_name(store, entity));
+        std::string piece = piece_name(store.instance(entity)->blueprint(), group);
+        const std::string owner = entity_name(store, entity);
+        if (!is_alone && piece != owner) piece += " of " + owner;
+        return piece;
     };
     for (const sim::SurveyedBond& bond : std::span(survey.bonds).first(std::min(survey.bonds.size(), kBondsNoted))) {
         const Vec3d place = to_double(bond.point);

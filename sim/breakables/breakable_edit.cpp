@@ -72,6 +72,8 @@ bool BreakableEdit::apply(std::span<const EdgeDamage> damage) {
             broke = broke || wear == kBroken;
         }
     }
+    // A split takes a junction for the ground, though this may have been what held the other instance up.
+    if (broke && !known.sides().empty()) store_.changes.undermined.insert(instance_.entity);
     return broke;
 }
 

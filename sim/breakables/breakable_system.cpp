@@ -5,6 +5,7 @@
 #include "sim/breakables/breakable_hinges.h"
 #include "sim/breakables/breakable_restore.h"
 #include "sim/breakables/breakable_upkeep.h"
+#include "sim/breakables/buried_parts.h"
 #include "sim/breakables/reinforcement.h"
 #include "sim/breakables/sockets.h"
 #include "sim/breakables/structures.h"
@@ -105,6 +106,7 @@ void BreakableSystem::after_step(std::span<const SolvedContact> contacts) {
     follow_reinforcement(store_);
     hand_over_debris(store_);
     follow_sockets(store_);
+    remove_buried_parts(store_);
     update_detail(store_);
     make_room(store_, stress_);
     store_.pool.rehash();

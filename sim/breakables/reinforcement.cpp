@@ -20,8 +20,8 @@ constexpr Number kBarStrength = Number::of(1, 36);
 constexpr Number kMostBarStrength = 0.3_number;
 constexpr Tuning kMostDuctility = 40_tuning;
 // At this speed a bar's damping matches its yield force, which brings what hangs to rest.
-constexpr Speed kDampedSpeed = 2_mps;
-constexpr int kMostYieldForces = 6;
+constexpr Speed kDampedSpeed = 1_mps;
+constexpr int kMostYieldForces = 10;
 constexpr std::size_t kMostPlacesInACrack = 4;
 
 // A torn bond. Each end has the section in its own frame, with the normal out of its group.

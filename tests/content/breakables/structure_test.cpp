@@ -60,6 +60,32 @@ TEST(Structure, ABeamBreaksWhenOneOfItsPostsGoes) {
     EXPECT_LT(site.standing_share("beam"), 0.5);
 }
 
+TEST(Structure, AHutFallsWhereverAChargeTakesOneOfItsTwoWalls) {
+    for (int place = 0; place < 8; ++place) {
+        Site site(block("west", {0.3, 3, 4}, {-2.85, 1.5, 0}, "", 12) +
+                  block("east", {0.3, 3, 4}, {2.85, 1.5, 0}, "", 12) +
+                  block("roof", {6, 0.25, 4}, {0, 3.125, 0}, "material = 'concrete'", 12));
+        site.command(explosion({3.1, 1.5 + 0.1 * place, 0.1 * place - 0.3}, 2.2, 2.4, 7'000));
+        while (site.world.tick() < 90 && site.standing_share("roof") > 0.5) site.step();
+        EXPECT_LE(site.standing_share("roof"), 0.5) << place;
+    }
+}
+
+TEST(Structure, WhatComesLooseUnderAMeshIsRemovedAndWhatFallsBesideItIsNot) {
+    const Scratch scratch;
+    const std::string land =
+        fmt::format("[[body]]\nname = 'land'\nmotion = 'static'\nshape.mesh = '{}'\n",
+                    scratch.write("land.obj", "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n").string());
+    for (const double x : {0, 20}) {
+        Site site(land + block("wall", {3, 1, 0.3}, {x, -1, 0}));
+        remove_entities(site, {"ground"});
+        site.command(R"({"break_off": {"target": "wall"}})");
+        site.command(explosion({x, -1, -0.5}, 3, 4, 500));
+        site.run(2.5);
+        EXPECT_EQ(site.mass("wall", sim::Motion::kDynamic) == 0, x == 0);
+    }
+}
+
 TEST(Structure, ALoadOnOneEntityBreaksTheOneThatCarriesIt) {
     for (const auto& [mass, holds] : {std::pair(1'000, true), {300'000, false}}) {
         // Each post is crushed by 6 MPa on 0.16 m^2, which is 98 t.
