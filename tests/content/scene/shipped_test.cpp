@@ -1,6 +1,7 @@
 // The scenes that ship with the program, stepped as a user would step them.
 #include <set>
 
+#include "content/geometry/numbers.h"
 #include "content/reading/document.h"
 #include "content/text/files.h"
 #include "sim/breakables/breakable_type.h"
@@ -93,8 +94,21 @@ TEST(ShippedScenes, TheSandboxsWallsBreakMoreCoarselyTheFartherTheyAreFromAPlaye
 TEST(ShippedScenes, TheExamplesDoWhatTheySay) {
     EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/crash_test.toml"), 3), IsSupersetOf({"break", "dent"}));
     EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/level.toml"), 10), IsSupersetOf({"break", "sensor"}));
-    const EventTypes falls{"break", "strain", "root_break"};
-    EXPECT_THAT(play(shipped(CRUMPLE_SOURCE_DIR "/examples/house.toml"), 5, falls), IsSupersetOf(falls));
+}
+
+TEST(ShippedScenes, TheHouseStandsAGrenadeAndFallsToItsCharges) {
+    const sim::Scene scene = shipped(CRUMPLE_SOURCE_DIR "/examples/house.toml");
+    sim::World world(scene);
+    const auto standing_after = [&](sim::Tick tick) {
+        while (world.tick() < tick) world.step(testing::commands_at(scene, world.tick()));
+        double mass = 0;
+        for (const auto& [id, body] : world.structure().bodies())
+            mass += body.motion == sim::Motion::kStatic ? to_double(body.mass) : 0;
+        return mass;
+    };
+    const double whole = standing_after(0);
+    EXPECT_THAT(standing_after(180) / whole, ::testing::AllOf(::testing::Gt(0.95), ::testing::Lt(0.999)));
+    EXPECT_LT(standing_after(240) / whole, 0.2);
 }
 
 TEST_F(SceneTest, TheTutorialsCarBreaksItsWall) {
