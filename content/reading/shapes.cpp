@@ -104,6 +104,15 @@ std::vector<bool> match_names(const Field& patterns, const Keys& names, std::str
     return matched;
 }
 
+// It is 0 for a mesh whose triangles cross too often to tell.
+double enclosed_volume(const ModelMesh& mesh) {
+    try {
+        return MeshSolid(mesh, std::nullopt).filling().volume();
+    } catch (const InputError&) {
+        return 0;
+    }
+}
+
 }  // namespace
 
 sim::ConvexDef read_convex(const Field& shape) { return read_convex_key(shape.allow_keys(convex_keys())); }
@@ -143,15 +152,11 @@ sim::CompoundDef hulls_of(const ModelMesh& mesh, const Field& shape) {
 double volume_of_mesh(const Field& shape, double hull_volume, SceneBuilder& builder) {
     return builder.mesh_volume(shape, [&] {
         const ModelMesh mesh = read_mesh_model(shape, builder).merged();
-        try {
-            // Slices only come near the volume, so where the hulls fit, theirs is the better figure.
-            constexpr double kSliceError = 0.005;
-            const double volume = MeshSolid(mesh, std::nullopt).filling().volume();
-            if (volume > (1 - kSliceError) * hull_volume) return hull_volume;
-            if (volume > 0) return volume;
-        } catch (const InputError&) {
-            // Its triangles cross too often, which leaves it as unmeasured as one that encloses nothing.
-        }
+        // Slices only come near the volume, so where the hulls fit, theirs is the better figure.
+        constexpr double kSliceError = 0.005;
+        const double volume = enclosed_volume(mesh);
+        if (volume > (1 - kSliceError) * hull_volume) return hull_volume;
+        if (volume > 0) return volume;
         builder.warn(shape["mesh"],
                      "its volume cannot be measured, so it weighs what its hulls do; give the body a mass");
         return hull_volume;

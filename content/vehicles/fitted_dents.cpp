@@ -143,14 +143,14 @@ void read_own_dents(const TypeLayers& layers, const FoundPanels& panels, sim::Ve
     const auto is_found = [&](const sim::BodyPart& part) {
         return std::ranges::count(panels, part.name, &FoundPanel::name) != 0;
     };
-    for (auto panel = panels.rbegin(); panel != panels.rend(); ++panel) {
-        if (!panel->is_guess || is_given(layers.shapeless(), {"dents", "parts", panel->name})) continue;
-        const auto middle = from_double<sim::Length>(panel->bounds.centre());
+    for (const FoundPanel& panel : std::views::reverse(panels)) {
+        if (!panel.is_guess || is_given(layers.shapeless(), {"dents", "parts", panel.name})) continue;
+        const auto middle = from_double<sim::Length>(panel.bounds.centre());
         const auto covers = [&](const sim::BodyPart& part) {
             return !is_found(part) && part.box.contains({middle, middle});
         };
         if (parts.size() > kMaxParts || std::ranges::any_of(parts, covers))
-            std::erase_if(parts, [&](const sim::BodyPart& part) { return part.name == panel->name; });
+            std::erase_if(parts, [&](const sim::BodyPart& part) { return part.name == panel.name; });
     }
 }
 
