@@ -344,6 +344,22 @@ std::string describe(const Placed& placed, const FoundPanels& panels, const sim:
         placed.turn, placed.scale, placed.shift.x + 0.0, placed.shift.y + 0.0, placed.shift.z + 0.0);
 }
 
+// The author may never have written the setting. If the model gave it, then the model's size is what to change.
+[[noreturn]] void fail_fit(const Field& model, const TypeLayers& layers, const Placed& placed,
+                           const sim::SettingError& error) {
+    const std::string_view key = error.setting().substr(0, error.setting().find('.'));
+    const std::string_view last = error.setting().substr(error.setting().rfind('.') + 1);
+    const bool is_of_wheels =
+        key == "axle" && (last == "radius" || last == "width" || last == "track" || last == "position");
+    const bool are_found = placed.survey.evidence != WheelEvidence::kNone;
+    for (const Field& table : layers.shapeless()) {
+        if (table[key] && !(is_of_wheels && are_found)) fail_at_setting(table, error);
+    }
+    if (!is_of_wheels) model.fail(error.what());
+    model["length"].fail(fmt::format("at {:.4g} m long the model's wheels are too large: their {} {} m",
+                                     placed.model.bounds().size().z, last, error.cause()));
+}
+
 }  // namespace
 
 void fit_to_model(const Field& model, const TypeLayers& layers, sim::VehicleType& type, SceneBuilder& builder) {
@@ -370,12 +386,7 @@ void fit_to_model(const Field& model, const TypeLayers& layers, sim::VehicleType
     try {
         validate(type);
     } catch (const sim::SettingError& error) {
-        const std::string_view key =
-            std::string_view(error.setting()).substr(0, std::string_view(error.setting()).find('.'));
-        for (const Field& table : layers.shapeless()) {
-            if (table[key]) fail_at_setting(table, error);
-        }
-        model.fail(error.what());
+        fail_fit(model, layers, placed, error);
     } catch (const InputError& error) {
         model.fail(error.what());
     }

@@ -8,6 +8,7 @@
 #include "sim/dents/buckling.h"
 #include "sim/dents/dent_record.h"
 #include "sim/dents/glass.h"
+#include "sim/dents/part_names.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
@@ -117,28 +118,42 @@ Dentable& DentSystem::edit(BodyId body) {
     return dents;
 }
 
-std::size_t DentSystem::part_named(EntityId entity, const std::string& name) {
+std::span<const BodyPart> DentSystem::parts_of(EntityId entity, bool has_wheels) {
+    require(world_.find_entity(entity) != nullptr, "the target does not exist");
     const Entry* entry = find_dentable(world_.main_body(entity));
-    require(entry != nullptr, "the target does not dent, and so has no parts");
-    const std::vector<BodyPart>& parts = entry->dents.profile().parts;
-    const auto found = std::ranges::find(parts, name, &BodyPart::name);
-    require(found != parts.end(), "the target has no part of that name");
-    return static_cast<std::size_t>(found - parts.begin());
+    require(entry != nullptr || has_wheels, "the target does not dent, and so has no parts");
+    if (entry == nullptr) return {};
+    return entry->dents.profile().parts;
 }
 
-void DentSystem::open(const OpenPart& command) {
-    const std::size_t index = part_named(command.target, command.part);
+void DentSystem::open(const OpenPart& command, std::span<const std::string> wheels) {
+    const std::span<const BodyPart> parts = parts_of(command.target, !wheels.empty());
     const BodyId body = world_.main_body(command.target);
     const Dentable& dents = entries_.at(body).dents;
-    require(dents.profile().parts[index].kind == PartKind::kHinged && dents.profile().switches.hinges,
-            "only a part with a hinge can be opened");
-    require((dents.state.torn >> index & 1) == 0, "that part has come off");
-    parts_.wear(edit(body), {.unlatched = PartSet{1} << index});
+    std::vector<std::string> hinged;
+    for (const BodyPart& part : parts) {
+        if (part.kind == PartKind::kHinged && dents.profile().switches.hinges) hinged.push_back(part.name);
+    }
+    const std::string name = quoted_part(command.part);
+    const auto found = std::ranges::find(parts, command.part, &BodyPart::name);
+    if (found == parts.end() && std::ranges::count(wheels, command.part) == 0)
+        refuse_part("the target has no part of the name " + name, hinged);
+    if (std::ranges::count(hinged, command.part) == 0) refuse_part(name + " has no hinge", hinged);
+    const PartSet bit = PartSet{1} << (found - parts.begin());
+    require((dents.state.torn & bit) == 0, name + " has come off");
+    parts_.wear(edit(body), {.unlatched = bit});
 }
 
-void DentSystem::remove(const RemovePart& command) {
-    const std::size_t index = part_named(command.target, command.part);
-    parts_.wear(edit(world_.main_body(command.target)), {.torn = PartSet{1} << index});
+void DentSystem::remove(const RemovePart& command, std::span<const std::string> wheels) {
+    const std::span<const BodyPart> parts = parts_of(command.target, !wheels.empty());
+    const auto found = std::ranges::find(parts, command.part, &BodyPart::name);
+    if (found == parts.end()) {
+        std::vector<std::string> choices;
+        for (const BodyPart& part : parts) choices.push_back(part.name);
+        choices.insert(choices.end(), wheels.begin(), wheels.end());
+        refuse_part("the target has no part of the name " + quoted_part(command.part), choices);
+    }
+    parts_.wear(edit(world_.main_body(command.target)), {.torn = PartSet{1} << (found - parts.begin())});
 }
 
 bool DentSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction& /*direction*/) {

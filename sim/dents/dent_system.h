@@ -32,9 +32,9 @@ public:
     DentParts& parts() { return parts_; }
     /// Of a dentable body, for a command to change. What it changes is published in this step.
     Dentable& edit(BodyId body);
-    /// Both throw InputError for what cannot be done.
-    void open(const OpenPart& command);
-    void remove(const RemovePart& command);
+    /// Both throw InputError for what cannot be done. `wheels` are the target's, for the message.
+    void open(const OpenPart& command, std::span<const std::string> wheels);
+    void remove(const RemovePart& command, std::span<const std::string> wheels);
 
     /// Whether rays can pass into the body, through a shattered window.
     bool has_opening(BodyId body) const;
@@ -88,8 +88,8 @@ private:
     void apply(const Explode& blast);
     void apply(const Repair& repair);
 
-    /// The part's place in the profile. Throws InputError unless the entity has it.
-    std::size_t part_named(EntityId entity, const std::string& name);
+    /// Throws InputError unless the entity dents or has wheels.
+    std::span<const BodyPart> parts_of(EntityId entity, bool has_wheels);
 
     void latch(const Slam& slam);
     /// Acts on what the step did to the body.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/dents/dent_record.h"
+#include "sim/dents/part_names.h"
 #include "sim/math/assert.h"
 #include "sim/math/trigonometry.h"
 
@@ -18,10 +19,6 @@ constexpr Angle kMostAxleTurn = 0.17_rad;
 
 static_assert(2 * kMaxAxles <= 32, "a record has a bit for each wheel");
 constexpr std::uint32_t bit_of_wheel(std::size_t wheel) { return std::uint32_t{1} << wheel; }
-
-std::string name_of_wheel(std::size_t wheel) {
-    return "wheel_" + std::to_string(wheel / 2 + 1) + (wheel % 2 == 0 ? "_left" : "_right");
-}
 
 // How near a wheel is to coming off, which it does at 1.
 Number wear_of_wheel(const VehicleType& type, const Lattice& pressed, std::size_t wheel) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/near_ray.h"
+#include "sim/dents/part_names.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
 #include "sim/math/hash.h"
@@ -76,6 +77,7 @@ VehicleSystem::Vehicle* VehicleSystem::find(BodyId body) {
 }
 
 VehicleSystem::Vehicle& VehicleSystem::vehicle_of(EntityId target) {
+    require(world_.find_entity(target) != nullptr, "the target does not exist");
     Vehicle* vehicle = find(world_.main_body(target));
     require(vehicle != nullptr, "the target must be a vehicle");
     return *vehicle;
@@ -99,9 +101,12 @@ void VehicleSystem::apply(const Command& command) {
 
 void VehicleSystem::run(const BurstTyre& command) {
     Vehicle& vehicle = vehicle_of(command.target);
-    const std::optional<std::size_t> wheel = wheel_named(vehicle.build->type, command.part);
-    require(wheel.has_value(), "the target has no wheel of that name");
     require(!vehicle.build->type.tracks, "a vehicle with tracks has no tyres");
+    const std::optional<std::size_t> wheel = wheel_named(vehicle.build->type, command.part);
+    if (!wheel) {
+        refuse_part("the target has no wheel of the name " + quoted_part(command.part),
+                    names_of_wheels(vehicle.state.wheels.size()));
+    }
     harm(vehicle, dents_.edit(vehicle.state.body)).burst_tyre(*wheel);
     rehash(vehicle);
 }
@@ -112,12 +117,15 @@ void VehicleSystem::run(const StopEngine& command) {
     rehash(vehicle);
 }
 
-void VehicleSystem::run(const OpenPart& command) { dents_.open(command); }
+void VehicleSystem::run(const OpenPart& command) {
+    const Vehicle* vehicle = find(world_.main_body(command.target));
+    dents_.open(command, names_of_wheels(vehicle != nullptr ? vehicle->state.wheels.size() : 0));
+}
 
 void VehicleSystem::run(const RemovePart& command) {
     Vehicle* vehicle = find(world_.main_body(command.target));
     const auto wheel = vehicle != nullptr ? wheel_named(vehicle->build->type, command.part) : std::nullopt;
-    if (!wheel) return dents_.remove(command);
+    if (!wheel) return dents_.remove(command, names_of_wheels(vehicle != nullptr ? vehicle->state.wheels.size() : 0));
     harm(*vehicle, dents_.edit(vehicle->state.body)).tear_off_wheel(*wheel);
     rehash(*vehicle);
 }
@@ -142,6 +150,7 @@ bool VehicleSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direct
 }
 
 void VehicleSystem::run(const Drive& command) {
+    require(world_.find_entity(command.target) != nullptr, "the target does not exist");
     Vehicle* vehicle = find(world_.main_body(command.target));
     require(vehicle != nullptr, "the target of a drive must be a vehicle");
     const Controls controls = command.controls.clamped();

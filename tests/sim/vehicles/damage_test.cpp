@@ -1,7 +1,10 @@
+#include <fstream>
+
 #include <gmock/gmock.h>
 
 #include "sim/prediction/partial_world.h"
 #include "tests/sim/vehicles/crash_site.h"
+#include "tests/sim/vehicles/model_cars.h"
 
 namespace crumple::content {
 namespace {
@@ -209,6 +212,51 @@ TEST(PartCommands, AreRefusedWithTheCauseAndChangeNothing) {
     EXPECT_THAT(reasons, UnorderedElementsAre(HasSubstr("no part of"), HasSubstr("hinge"), HasSubstr("no wheel"),
                                               HasSubstr("does not dent"), HasSubstr("tracks")));
     EXPECT_THAT(test.world.snapshot().dents, IsEmpty());
+}
+
+/// Takes a step, in which exactly this must be refused.
+std::string reason_against(ProvingGround& test, sim::VehicleCommand command) {
+    test.events.clear();
+    test.send(std::move(command));
+    test.step();
+    return all_of_kind<sim::RefusedEvent>(test).at(0).reason;
+}
+
+TEST(PartCommands, ARefusalGivesTheNameAndTheChoices) {
+    using ::testing::AllOf, ::testing::EndsWith, ::testing::HasSubstr, ::testing::Not;
+    std::string many;
+    for (int part = 0; part < 32; ++part)
+        many += fmt::format("dents.parts.{:p>64} = {{ min = [0, 0, 0], max = [1, 1, 1] }}\n", part);
+    ProvingGround test(ground() + vehicle() + body("safe", "shape.box = [2, 2, 2]\nposition = [9, 1, 0]\n" + many));
+    const sim::EntityId car = test.entity("car");
+    EXPECT_THAT(reason_against(test, sim::OpenPart{car, "door"}),
+                AllOf(HasSubstr("'door'"), HasSubstr("door_front_left"), Not(HasSubstr("bumper"))));
+    EXPECT_THAT(reason_against(test, sim::OpenPart{car, "wheel_1_left"}), HasSubstr("'wheel_1_left' has no hinge"));
+    EXPECT_THAT(reason_against(test, sim::RemovePart{car, "do\nor"}),
+                AllOf(HasSubstr("'do?or'"), HasSubstr("bumper_front"), EndsWith("wheel_2_right")));
+    EXPECT_EQ(reason_against(test, sim::BurstTyre{car, "spare"}),
+              "the target has no wheel of the name 'spare'; choose from wheel_1_left, wheel_1_right, wheel_2_left, "
+              "wheel_2_right");
+    const std::string longest = reason_against(test, sim::RemovePart{test.entity("safe"), std::string(5'000, 'x')});
+    EXPECT_THAT(longest, AllOf(HasSubstr("xx...'"), EndsWith(" and 23 more")));
+    EXPECT_LT(longest.size(), 800U);
+
+    test.send(sim::Remove{car});
+    for (const sim::VehicleCommand& command :
+         std::vector<sim::VehicleCommand>{sim::OpenPart{car, "bonnet"}, sim::RemovePart{car, "bonnet"},
+                                          sim::BurstTyre{car, "wheel_1_left"}, sim::StopEngine{car}, sim::Drive{car}})
+        EXPECT_EQ(reason_against(test, command), "the target does not exist");
+}
+
+TEST(PartCommands, TheManualNamesEveryPartOfTheBuiltInTypes) {
+    std::ifstream file(CRUMPLE_SOURCE_DIR "/docs/guides/vehicles.md");
+    std::string manual;
+    std::getline(file, manual, '\0');
+    for (const char* type : {"sedan", "hatchback", "sports_car", "van", "truck", "tank", "boat", "plane"}) {
+        const sim::VehicleType loaded = type_in(load_text(vehicle(fmt::format("'{}'", type))).scene);
+        for (const sim::BodyPart& part : loaded.dents.parts)
+            EXPECT_NE(manual.find("`" + part.name + "`"), std::string::npos) << type << ": " << part.name;
+    }
 }
 
 TEST(CarGlass, CracksThenShattersFromShotsAndRaysThenPassThrough) {

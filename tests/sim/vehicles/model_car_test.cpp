@@ -244,6 +244,17 @@ TEST_F(ModelCar, APartOfOnesOwnTakesThePlaceOfGuessesAndComesOff) {
                 HasSubstr(":4: vehicle.type.dents.parts.bonnet.hinge.limit: must be"));
 }
 
+TEST_F(ModelCar, WheelsThatAreTooLargeAreBlamedOnTheLength) {
+    std::string obj = obj_prism("body", {0, 1.2, 0}, {0.9, 0.6, 2}, 4);
+    for (const double x : {-1.0, 1.0}) {
+        for (const double z : {-1.2, 1.2})
+            obj += obj_prism(fmt::format("wheel_{}_{}", x, z), {x, 0.8, z}, {0.1, 0.8, 0.8}, 12);
+    }
+    const Scratch scratch;
+    EXPECT_THAT(refusal_of([&] { load_text(with_model(scratch.write("monster.obj", obj), "length = 60")); }),
+                HasSubstr("model.length: at 60 m long the model's wheels are too large: their radius must be"));
+}
+
 TEST_F(ModelCar, NoKeyIsDroppedInSilence) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"dents.parts.door_front_left.mass = 3", "door_front_left: is left out, since the model has no such part"},
