@@ -4,6 +4,7 @@
 
 #include "sim/collision/collide.h"
 #include "sim/dents/blocks.h"
+#include "sim/dents/intrusion.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -16,6 +17,8 @@ constexpr int kPressesPerSecond = 10;
 constexpr Speed kPressingSpeed = 2_mps;
 /// A light knock that is shallower than this is pressed at a point, which saves finding its patch.
 constexpr Length kLeastFitted = 0.01_m;
+/// A wall is slanted if the cosine between its normal and each of the body's axes is less: 3.6 degrees.
+constexpr Ratio kSquareOn = 0.998_ratio;
 
 bool is_pressed(const Dentable& dents, const Timing& timing) {
     return dents.state.pressed_ticks > timing.tick_rate / kPressesPerSecond;
@@ -54,6 +57,12 @@ InverseMass response_at(const Body& body, const WorldPoint& point, const Directi
     const auto lever = cross(wide(offset_between(body.centre, point)), normal);
     return body.build.inverse_mass + dot(body.spin_from(lever * Impulse::of(1)), lever) / Impulse::of(1);
 }
+
+// A flat face that a body has crashed into, in that body's frame.
+struct Wall {
+    Direction normal;
+    std::vector<Intrusion> intrusions;
+};
 
 class StrikeResolver {
 public:
@@ -160,6 +169,8 @@ private:
         tally.crashed |= is_in_crash;
 
         const Lattice before = dents.pressed();
+        Wall wall = is_in_crash ? wall_at(side) : Wall{};
+        const bool is_slanted = !wall.intrusions.empty() && largest_component(wall.normal) < kSquareOn;
         for (const SolvedContact& contact : strike_.contacts) {
             const Number weight = contact.impulse / hardest_.impulse;
             if (weight < 0.1_number) continue;
@@ -169,17 +180,52 @@ private:
             push.depth -= std::max(
                 dot(dents.pressed().offset_at(place.rest) - before.offset_at(place.rest), place.inward), Length{});
             if (const ContactPatch* patch = overloaded || depth >= kLeastFitted ? patch_like(contact) : nullptr)
-                fit(push, *patch, side, share, before);
-            push.depth = std::min(push.depth, dents.resistance(push.area.centre(), place.inward).room);
+                fit(push, *patch, side, share, before, is_slanted);
+            if (is_slanted) {
+                // As flatten() does, and for its reason.
+                push.direction = nearest_axis(place.inward);
+                push.depth = to<Length>(push.depth / largest_component(place.inward));
+            }
+            push.depth = std::min(push.depth, dents.resistance(push.area.centre(), push.direction).room);
             tally.press(dents, push, sides_[side].by);
             Blow& blow = dents.state.blow;
             if (is_in_crash && dents.profile().rebound > Tuning{} && contact.closing_speed > blow.speed)
                 blow = {strike_.bodies[1 - side], contact.closing_speed, push.area.centre()};
         }
+        flatten_side(side, wall, before);
+    }
+
+    // Empty unless the other body does not dent.
+    Wall wall_at(int side) const {
+        const Dentable& dents = *sides_[side].dents;
+        const Body* body = dynamics_.find(strike_.bodies[side]);
+        const Body* other = dynamics_.find(strike_.bodies[1 - side]);
+        if (body == nullptr || other == nullptr || sides_[1 - side].dents != nullptr || !collision_follows(dents))
+            return {};
+        const WorldPoint at_start = side == 0 ? hardest_.point_b : hardest_.point_a;
+        const Offset face = body->pose().to_local(at_start + travel_of(1 - side, at_start));
+        const Direction normal = unrotate(body->basis, side == 0 ? -hardest_.normal : hardest_.normal);
+        return {normal, find_intrusions(dents, *body, *other, face, normal)};
+    }
+
+    // A press has one form, so it can leave corners far inside a wall. The next step would end the crash on those with
+    // a jolt, or push them out and wedge the body between the wall and the ground.
+    void flatten_side(int side, Wall& wall, const Lattice& before) const {
+        Dentable& dents = *sides_[side].dents;
+        const auto done_at = [&](const Offset& rest) {
+            return dot(dents.pressed().offset_at(rest) - before.offset_at(rest), wall.normal);
+        };
+        for (auto& [rest, depth] : wall.intrusions) depth -= done_at(rest);
+        std::erase_if(wall.intrusions, [&](const Intrusion& each) { return each.depth <= dents.profile().tolerance; });
+        if (wall.intrusions.empty()) return;
+        dents.flatten(wall.intrusions, wall.normal);
+        const Offset& deepest = std::ranges::max_element(wall.intrusions, {}, &Intrusion::depth)->rest;
+        sides_[side].tally->note(done_at(deepest), deepest, sides_[side].by);
     }
 
     // Widens the press to the deeper half of the patch, and deepens it to this side's share of the overlap.
-    void fit(Press& push, const ContactPatch& patch, int side, Number share, const Lattice& before) const {
+    void fit(Press& push, const ContactPatch& patch, int side, Number share, const Lattice& before,
+             bool is_slanted) const {
         const Dentable& dents = *sides_[side].dents;
         const Basis basis = basis_of(strike_.poses[side].rotation);
         const auto overlap_at = [&](const PatchPoint& point) {
@@ -190,8 +236,10 @@ private:
         const PatchPoint& deepest = *std::ranges::max_element(patch.points, {}, overlap_at);
         const Length overlap = overlap_at(deepest);
         std::optional<Aabb> area;
+        Length least = overlap;
         for (const PatchPoint& point : patch.points) {
             if (overlap_at(point) < std::min(overlap / 2, overlap - 0.02_m)) continue;
+            least = std::min(least, overlap_at(point));
             const Offset rest = dents.rest_of(unrotate(basis, side == 0 ? point.on_a : point.on_b));
             area = area.value_or(Aabb{rest, rest}).including(rest);
         }
@@ -205,7 +253,9 @@ private:
             const Length done = dot(dents.pressed().offset_at(middle) - before.offset_at(middle), push.direction);
             needed = std::min(needed, to<Length>((overlap + std::min(deepest.separation, Length{})) * share) - done);
         }
-        push.depth = std::max(push.depth, needed);
+        // At a slanted wall, a press as deep as the deepest point would take the rest off it, and one corner would then
+        // bear the next step's force and spin the body. Flattening does what is left.
+        push.depth = is_slanted ? needed - (overlap - least) : std::max(push.depth, needed);
     }
 
     void note_sinking() const {
@@ -258,14 +308,17 @@ private:
 
 bool DentTally::press(Dentable& dents, const Press& push, EntityId source) {
     if (push.depth < kLeastPress) return false;
-    // Even where the middle is stuck, nodes around it may have moved.
-    const Length moved = std::max(dents.press(push), Length{1});
-    if (moved > depth) {
-        depth = moved;
-        rest = push.area.centre();
-        by = source;
-    }
+    note(dents.press(push), push.area.centre(), source);
     return true;
+}
+
+void DentTally::note(Length moved, const Offset& place, EntityId source) {
+    // Even where the middle is stuck, nodes around it may have moved.
+    moved = std::max(moved, Length{1});
+    if (moved <= depth) return;
+    depth = moved;
+    rest = place;
+    by = source;
 }
 
 void allow_crush(const Dynamics& dynamics, const ContactInfo& contact, const std::array<const Dentable*, 2>& sides,

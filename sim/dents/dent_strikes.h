@@ -24,6 +24,7 @@ struct DentTally {
     bool empty() const { return depth == Length{} && !overloaded && !crashed; }
     /// Dents the body and notes it. Returns whether anything moved.
     bool press(Dentable& dents, const Press& push, EntityId source);
+    void note(Length moved, const Offset& place, EntityId source);
 };
 
 /// The contacts that pushed between two bodies in a step.

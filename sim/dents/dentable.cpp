@@ -54,10 +54,20 @@ void Dentable::restore(const DentState& saved) {
 }
 
 Length Dentable::press(const Press& push) {
-    if (!can_buckle(profile())) return sim::press(state.lattice, profile(), push);
+    Length moved;
+    deform([&](Lattice& lattice) { moved = sim::press(lattice, profile(), push); });
+    return moved;
+}
+
+void Dentable::flatten(std::span<const Intrusion> intrusions, const Direction& normal) {
+    deform([&](Lattice& lattice) { sim::flatten(lattice, profile(), intrusions, normal); });
+}
+
+void Dentable::deform(const std::function<void(Lattice&)>& move) {
+    if (!can_buckle(profile())) return move(state.lattice);
     if (!state.pressed.is_dented()) state.pressed = state.lattice;
     std::vector<Offset> before = state.pressed.offsets;
-    const Length moved = sim::press(state.pressed, profile(), push);
+    move(state.pressed);
     // Folding costs more than a press, so it waits for the step's last. Until then the folds stay as they were.
     const std::size_t count = state.pressed.offsets.size();
     before.resize(count);
@@ -65,7 +75,6 @@ Length Dentable::press(const Press& push) {
     for (std::size_t node = 0; node < count; ++node)
         state.lattice.offsets[node] += state.pressed.offsets[node] - before[node];
     needs_folding_ = true;
-    return moved;
 }
 
 void Dentable::fold() {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
+#include <span>
 
 #include "sim/collision/shape.h"
 #include "sim/dents/dent_state.h"
@@ -36,6 +38,8 @@ public:
     const DentProfile& profile() const { return type_->profile; }
     /// As last built.
     const SharedShape& shape() const { return shape_; }
+    /// Undented, but without the parts that have been cut out.
+    const SharedShape& cut_shape() const { return cut_shape_; }
 
     /// Where a point of the collision began.
     Offset rest_of(const Offset& on_collision) const { return state.built.lattice.rest_of(on_collision); }
@@ -43,6 +47,8 @@ public:
     const Lattice& pressed() const { return state.pressed.is_dented() ? state.pressed : state.lattice; }
     /// Returns how far the middle moved. The lattice may then be unsound until fold().
     Length press(const Press& push);
+    /// This too needs fold() afterwards.
+    void flatten(std::span<const Intrusion> intrusions, const Direction& normal);
     /// Gives the lattice the folds and the bow that the presses call for.
     void fold();
     DentResistance resistance(const Offset& rest, const Direction& direction) const {
@@ -81,6 +87,8 @@ private:
         SharedShape dented;
     };
 
+    /// Runs what moves the pressed lattice.
+    void deform(const std::function<void(Lattice&)>& move);
     PartSet parts_to_cut() const;
     void start(ShapeRecipe recipe, bool on_worker);
     std::future<Built> launch(const ShapeRecipe& recipe, std::launch policy) const;

@@ -1,6 +1,8 @@
 #include "sim/dents/press.h"
 
 #include <algorithm>
+#include <array>
+#include <vector>
 
 #include "sim/math/assert.h"
 
@@ -83,7 +85,97 @@ Lattice shares_of(const Lattice& lattice, const DentProfile& profile, const Pres
     return shares;
 }
 
+void move_node(Lattice& lattice, const DentProfile& profile, const GridIndex& node, const Offset& step) {
+    const Offset position = lattice.grid.position(node);
+    Offset& offset = lattice.offsets[lattice.grid.number(node)];
+    // A node that came from a record may have been left outside.
+    const Aabb box = lattice.grid.bounds().including(position + offset);
+    offset += step;
+    if (const Polar<Length> moved = polar(offset); moved.length > profile.max_depth) {
+        offset = along(moved.direction, profile.max_depth);
+    }
+    offset = highest(box.low, lowest(box.high, position + offset)) - position;
+}
+
+// A goal's depth is measured from where it began. Each node moves by the mean of what the goals in its cells still
+// lack, weighted by its share in each.
+void move_toward(Lattice& lattice, const DentProfile& profile, std::span<const Intrusion> goals,
+                 const Direction& direction) {
+    const LatticeGrid& grid = lattice.grid;
+    std::vector<Length> sums(grid.node_count());
+    std::vector<Tuning> weights(grid.node_count());
+    for (const auto& [rest, level] : goals) {
+        const Length lack = level - dot(lattice.offset_at(rest), direction);
+        if (lack <= profile.tolerance / 4) continue;
+        const GridIndex cell{grid.cell_at(0, rest.x), grid.cell_at(1, rest.y), grid.cell_at(2, rest.z)};
+        std::array<Ratio, 3> low_share;
+        for (int axis = 0; axis < 3; ++axis)
+            low_share[axis] = fading(rest[axis] - grid.plane(axis, cell[axis]), grid.cell_size[axis]);
+        for (int corner = 0; corner < 8; ++corner) {
+            Tuning weight = Tuning::one();
+            for (int axis = 0; axis < 3; ++axis)
+                weight = weight * ((corner >> axis & 1) != 0 ? Ratio::one() - low_share[axis] : low_share[axis]);
+            const std::size_t number = grid.number(corner_of(cell, corner));
+            sums[number] += lack * weight;
+            weights[number] += weight;
+        }
+    }
+    for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
+        const std::size_t number = grid.number(node);
+        if (sums[number] == Length{}) return;
+        move_node(lattice, profile, node,
+                  along(direction, to<Length>(sums[number] / std::max(weights[number], 0.5_tuning))));
+    });
+}
+
+// The other corners of an unsound cell follow the one that has gone furthest, but by no more than `most` from `before`.
+// Returns whether any moved.
+bool pass_crush_on(Lattice& lattice, const DentProfile& profile, const std::vector<Offset>& before,
+                   const Direction& direction, Length most) {
+    const LatticeGrid& grid = lattice.grid;
+    std::vector<Length> steps(grid.node_count());
+    for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
+        std::array<std::size_t, 8> corners{};
+        for (int corner = 0; corner < 8; ++corner) corners[corner] = grid.number(corner_of(cell, corner));
+        const auto has_moved = [&](std::size_t number) { return lattice.offsets[number] != before[number]; };
+        if (std::ranges::none_of(corners, has_moved) || lattice.is_sound(cell, Soundness::kPressed)) return;
+        const auto level = [&](std::size_t number) { return dot(lattice.offsets[number], direction); };
+        const Length lead = level(std::ranges::max(corners, {}, level));
+        for (const std::size_t number : corners) {
+            const Length left = most - dot(lattice.offsets[number] - before[number], direction);
+            steps[number] = std::max(steps[number], std::min((lead - level(number)) / 6, left));
+        }
+    });
+    bool has_moved = false;
+    for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
+        const Length step = steps[grid.number(node)];
+        if (step == Length{}) return;
+        move_node(lattice, profile, node, along(direction, step));
+        has_moved = true;
+    });
+    return has_moved;
+}
+
+// Makes the lattice sound after a push. Taking nodes back is the last resort, since it leaves cells jagged and at their
+// limit, where they stop every later push.
+void pack(Lattice& lattice, const DentProfile& profile, const std::vector<Offset>& before, const Direction& direction,
+          Length most) {
+    constexpr int kMostRounds = 16;
+    for (int round = 0; round < kMostRounds; ++round) {
+        if (!pass_crush_on(lattice, profile, before, direction, most)) break;
+    }
+    keep_sound(lattice, before, Soundness::kPressed);
+}
+
 }  // namespace
+
+Direction nearest_axis(const Direction& direction) {
+    int axis = 0;
+    while (abs(direction[axis]) < largest_component(direction)) ++axis;
+    Direction nearest;
+    nearest[axis] = direction[axis] > Ratio{} ? Ratio::one() : -Ratio::one();
+    return nearest;
+}
 
 Length DentResistance::depth_absorbing(Energy energy) const {
     CRUMPLE_ASSERT(room >= Length{});
@@ -120,21 +212,30 @@ Length press(Lattice& lattice, const DentProfile& profile, const Press& push) {
     CRUMPLE_ASSERT(!lattice.is_dented() || lattice.offsets.size() == grid.node_count());
     lattice.offsets.resize(grid.node_count());
     const std::vector<Offset> before = lattice.offsets;
-    const Aabb bounds = grid.bounds();
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         const Offset& share = shares.offsets[grid.number(node)];
-        if (share == Offset{}) return;
-        Offset& offset = lattice.offsets[grid.number(node)];
-        // A node that came from a record may have been left outside.
-        const Aabb box = bounds.including(grid.position(node) + offset);
-        offset += share * factor;
-        if (const Polar<Length> moved = polar(offset); moved.length > profile.max_depth) {
-            offset = along(moved.direction, profile.max_depth);
-        }
-        offset = highest(box.low, lowest(box.high, grid.position(node) + offset)) - grid.position(node);
+        if (share != Offset{}) move_node(lattice, profile, node, share * factor);
     });
-    keep_sound(lattice, before, Soundness::kPressed);
+    pack(lattice, profile, before, push.direction, push.depth);
     return dot(lattice.offset_at(middle) - start, push.direction);
+}
+
+void flatten(Lattice& lattice, const DentProfile& profile, std::span<const Intrusion> intrusions,
+             const Direction& normal) {
+    constexpr int kFittingRounds = 3;
+    const Direction direction = nearest_axis(normal);
+    lattice.offsets.resize(lattice.grid.node_count());
+    const Lattice before = lattice;
+    std::vector<Intrusion> goals(intrusions.begin(), intrusions.end());
+    Length deepest;
+    for (auto& [rest, depth] : goals) {
+        depth = to<Length>(depth / dot(direction, normal));
+        deepest = std::max(deepest, depth);
+        depth += dot(before.offset_at(rest), direction);
+    }
+    for (int round = 0; round < kFittingRounds; ++round) move_toward(lattice, profile, goals, direction);
+    // Nodes go further than the points between them.
+    pack(lattice, profile, before.offsets, direction, deepest * 2);
 }
 
 }  // namespace crumple::sim

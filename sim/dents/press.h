@@ -1,6 +1,8 @@
 // How metal yields: what it takes to deepen a dent, and how the lattice moves when it does.
 #pragma once
 
+#include <span>
+
 #include "sim/core/dent_data.h"
 #include "sim/dents/lattice.h"
 
@@ -30,8 +32,23 @@ struct Press {
     Length depth;
 };
 
-/// Pushes the area in, and its surroundings less. Nodes stay in the grid's box and within the profile's depth, and
-/// cells stay sound, so the middle of the area may move less than was asked. Returns how far it moved.
+/// Pushes the area in, and its surroundings less. Metal that is packed solid pushes on what is next to it. Nodes stay
+/// in the grid's box and within the profile's depth, and cells stay sound, so the middle of the area may move less than
+/// was asked. Returns how far it moved.
 Length press(Lattice& lattice, const DentProfile& profile, const Press& push);
+
+/// A point of the surface that is inside another body: where it began, and how far it has to go to be out.
+struct Intrusion {
+    Offset rest;
+    Length depth;
+};
+
+/// Of the six directions along the grid's axes.
+Direction nearest_axis(const Direction& direction);
+
+/// Pushes each point back until it has gone its depth along `normal`, within the same limits. Nodes move along the
+/// nearest axis, since at a slant they would jam against the side of the box.
+void flatten(Lattice& lattice, const DentProfile& profile, std::span<const Intrusion> intrusions,
+             const Direction& normal);
 
 }  // namespace crumple::sim

@@ -64,6 +64,70 @@ TEST_P(AnyCar, LosesItsEngineAt160KmhAndAWheelInAnOffsetHitAt130) {
     EXPECT_THAT(offset.record()->dents->lost_wheels, ::testing::AnyOf(1U, 3U));
 }
 
+/// Of the car alone, with the height of its origin, for each kilogram.
+double energy_of_car(const ProvingGround& test) {
+    return test.speed() * test.speed() / 2 + kGravity * test.position().y;
+}
+
+class AnyCarAtASlant : public AnyCar {
+protected:
+    /// The car is turned, and meets a wall at z = 5.
+    void expect_a_plain_stop(const std::string& wall) const {
+        for (const auto& [speed, yaw] : {std::pair{35, 5}, {35, 15}, {35, 20}, {45, 10}, {45, 15}, {45, 30}}) {
+            SCOPED_TRACE(fmt::format("{} m/s, turned {} degrees", speed, yaw));
+            ProvingGround test(ground() + wall + heading_at(speed * 3.6) + fmt::format("rotation = [0, {}, 0]\n", yaw));
+            double least = energy_of_car(test);
+            double last = speed;
+            test.run(0.4, [&, whole = speed] {
+                // A rebound at 2.5 m/s gives back 3 J/kg, and a little spin turns into travel.
+                ASSERT_LT(energy_of_car(test), least + 8);
+                ASSERT_LT(test.velocity().y, 3);
+                ASSERT_LT(std::abs(test.velocity().x), 0.12 * whole);
+                ASSERT_LT(last - test.velocity().z, 0.6 * whole) << "it is still a pulse";
+                least = std::min(least, energy_of_car(test));
+                last = test.velocity().z;
+            });
+            EXPECT_GT(test.dent_depth(), 1);
+        }
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(BuiltInOrFromAModel, AnyCarAtASlant,
+                         ::testing::Values("sedan", "hatchback", "van", "sports_car", "model"));
+
+TEST_P(AnyCarAtASlant, IsNeitherLaunchedNorKickedAsideByABox) {
+    expect_a_plain_stop(body("wall", "motion = 'static'\nshape.box = [40, 20, 2]\nposition = [0, 10, 6]"));
+}
+
+TEST_P(AnyCarAtASlant, IsNeitherLaunchedNorKickedAsideByAMesh) {
+    // Squares of 1 m, so that the nose meets several.
+    std::string obj;
+    for (int square = 0; square < 40; ++square) {
+        const int x = square % 10 - 5;
+        const int y = square / 10 - 1;
+        obj += fmt::format("v {0} {1} 5\nv {0} {3} 5\nv {2} {3} 5\nv {2} {1} 5\nf -4 -3 -2 -1\n", x, y, x + 1, y + 1);
+    }
+    const Scratch scratch;
+    expect_a_plain_stop(
+        body("wall", fmt::format("motion = 'static'\nshape.mesh = '{}'", scratch.write("wall.obj", obj).string())));
+}
+
+TEST(AnyCrash, ASlantedWallLeavesTheNoseFlatWithNoCornerInsideIt) {
+    for (const int yaw : {0, 10, 20}) {
+        ProvingGround test(ground() + barrier() + heading_for_wall(120) + fmt::format("rotation = [0, {}, 0]\n", yaw));
+        test.run_until([&] { return test.velocity().z < 3; }, 1);
+        const sim::Pose pose = test.motion().pose;
+        test.run(0.2);
+        for (const double x : {-0.9, -0.45, 0.0, 0.45, 0.9}) {
+            for (const double y : {0.3, 0.55, 0.8}) {
+                const Vec3d rest{x, y, kSedanNose};
+                const double reach = to_double(pose.to_world(from_double<sim::Length>(rest + moved_at(test, rest)))).z;
+                EXPECT_NEAR(reach, 2.95, 0.15) << yaw << " degrees, at " << x << ", " << y;
+            }
+        }
+    }
+}
+
 TEST(AnyCrash, GainsNoEnergyAndComesToRest) {
     for (std::uint64_t seed = 0; seed < 4; ++seed) {
         sim::Random random{seed};
