@@ -1,6 +1,7 @@
 #include "content/vehicles/fitted_dents.h"
 
 #include <cctype>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
