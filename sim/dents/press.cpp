@@ -129,16 +129,18 @@ void move_toward(Lattice& lattice, const DentProfile& profile, std::span<const I
 }
 
 // The other corners of an unsound cell follow the one that has gone furthest, but by no more than `most` from `before`.
-// Returns whether any moved.
+// Returns whether there was such a cell.
 bool pass_crush_on(Lattice& lattice, const DentProfile& profile, const std::vector<Offset>& before,
                    const Direction& direction, Length most) {
     const LatticeGrid& grid = lattice.grid;
     std::vector<Length> steps(grid.node_count());
+    bool is_any_unsound = false;
     for_each_index({}, {grid.cells[0] - 1, grid.cells[1] - 1, grid.cells[2] - 1}, [&](const GridIndex& cell) {
         std::array<std::size_t, 8> corners{};
         for (int corner = 0; corner < 8; ++corner) corners[corner] = grid.number(corner_of(cell, corner));
         const auto has_moved = [&](std::size_t number) { return lattice.offsets[number] != before[number]; };
         if (std::ranges::none_of(corners, has_moved) || lattice.is_sound(cell, Soundness::kPressed)) return;
+        is_any_unsound = true;
         const auto level = [&](std::size_t number) { return dot(lattice.offsets[number], direction); };
         const Length lead = level(std::ranges::max(corners, {}, level));
         for (const std::size_t number : corners) {
@@ -146,14 +148,11 @@ bool pass_crush_on(Lattice& lattice, const DentProfile& profile, const std::vect
             steps[number] = std::max(steps[number], std::min((lead - level(number)) / 6, left));
         }
     });
-    bool has_moved = false;
     for_each_index({}, grid.last_node(), [&](const GridIndex& node) {
         const Length step = steps[grid.number(node)];
-        if (step == Length{}) return;
-        move_node(lattice, profile, node, along(direction, step));
-        has_moved = true;
+        if (step != Length{}) move_node(lattice, profile, node, along(direction, step));
     });
-    return has_moved;
+    return is_any_unsound;
 }
 
 // Makes the lattice sound after a push. Taking nodes back is the last resort, since it leaves cells jagged and at their
@@ -162,7 +161,7 @@ void pack(Lattice& lattice, const DentProfile& profile, const std::vector<Offset
           Length most) {
     constexpr int kMostRounds = 16;
     for (int round = 0; round < kMostRounds; ++round) {
-        if (!pass_crush_on(lattice, profile, before, direction, most)) break;
+        if (!pass_crush_on(lattice, profile, before, direction, most)) return;
     }
     keep_sound(lattice, before, Soundness::kPressed);
 }
