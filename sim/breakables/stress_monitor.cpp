@@ -13,8 +13,8 @@
 namespace crumple::sim {
 namespace {
 
-// In multiplications a tick: no further step is begun beyond these, for one body and for the world.
-constexpr std::size_t kBodyBudget = 900'000;
+// In multiplications a tick: no further step is begun beyond these, for one check and for the world.
+constexpr std::size_t kBodyBudget = 780'000;
 constexpr std::size_t kWorldBudget = 4 * kBodyBudget;
 // What it costs, for each edge, to set a check up and to give its verdict.
 constexpr std::size_t kEdgeWork = 150;

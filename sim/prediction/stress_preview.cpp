@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/prediction/importing.h"
 #include "sim/world/systems.h"
 
 namespace crumple::sim {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/breakables/structure_survey.h"
+#include "sim/core/settings.h"
 #include "sim/prediction/importing.h"
 
 namespace crumple::sim {
