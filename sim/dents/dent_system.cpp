@@ -104,7 +104,19 @@ void DentSystem::apply(const Command& command) {
 }
 
 void DentSystem::hit(Entry& entry, const Press& push) {
-    entry.tally.press(entry.dents, push, EntityId::kNone);
+    // Cells that an earlier dent has sheared to their limit can move only with their neighbours. So a hit that gets
+    // nowhere takes in more of the metal around it.
+    constexpr int kMostWidenings = 3;
+    const LatticeGrid grid = entry.dents.pressed().grid;
+    const auto level = [&] { return dot(entry.dents.pressed().offset_at(push.area.centre()), push.direction); };
+    const Length goal = level() + push.depth;
+    Press wider = push;
+    for (int round = 0; round <= kMostWidenings && wider.depth * 4 > push.depth * 3; ++round) {
+        entry.tally.press(entry.dents, wider, EntityId::kNone);
+        wider.area = {highest(wider.area.low - grid.cell_size, grid.bounds().low),
+                      lowest(wider.area.high + grid.cell_size, grid.bounds().high)};
+        wider.depth = std::min(goal - level(), push.depth);
+    }
     busy_.insert(entry.dents.state.body);
     entry.dents.fold();
     if (entry.dents.profile().rebuild_at_once && prepare_build(entry.dents)) start_build(entry.dents);
