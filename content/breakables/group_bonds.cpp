@@ -6,6 +6,7 @@
 #include "content/fracture/packing.h"
 #include "content/geometry/numbers.h"
 #include "sim/breakables/section.h"
+#include "sim/collision/shape.h"
 
 namespace crumple::content {
 namespace {
