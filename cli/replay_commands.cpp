@@ -49,6 +49,17 @@ void write_divergence(JsonWriter& json, const server::Divergence& divergence) {
     json.end_array().field("rounded", mismatch.rounded);
 }
 
+/// An option with no default.
+void declare_tick(Options& options, std::string usage, std::optional<sim::Tick>& tick, sim::Tick& given,
+                  std::string help) {
+    server::Option& option = options.integer(std::move(usage), given, 0, kMaxTick, std::move(help));
+    option.default_text.clear();
+    option.set = [read = option.set, &tick, &given](const std::string& text) {
+        read(text);
+        tick = given;
+    };
+}
+
 /// Runs action(ByteProgress) with a progress line for the file.
 template <class Action>
 auto reading(const std::filesystem::path& file, const Action& action) {
@@ -162,27 +173,29 @@ class CutCommand final : public Command {
 public:
     void declare(Options& options) override {
         options.text("LOG", log_, "A *.crlog file").required();
-        options.integer("--from TICK", from_, 0, kMaxTick, "The new log's first tick").required();
-        options.integer("--to TICK", until_, 0, kMaxTick, "Its last").required();
+        declare_tick(options, "--from TICK", cut_.from, given_, "The new log's first tick, if not the old one's");
+        declare_tick(options, "--to TICK", cut_.until, given_, "Its last, if not the old one's");
         options.text("-o,--output FILE", output_, "The new log").required();
-        options.execution(execution_);
+        options.flag("--keep-private", cut_.keeps_secrets, "Keep private data, token data and players' own messages");
+        options.execution(cut_.execution);
+        options.paragraph("The new log is fit to hand to players, unless --keep-private is given.");
         options.example("crumple replay cut match.crlog --from 5400 --to 5700 -o crash.crlog",
                         "Five seconds for a bug report");
+        options.example("crumple replay cut match.crlog -o public.crlog", "The whole match, to hand to its players");
     }
 
     ExitCode run() override {
         if (output_ == "-") throw InputError("--output needs a file, not standard output");
-        server::cut_log(log_, from_, until_, output_, execution_);
-        print_result(fmt::format("{}: ticks {} to {}", content::printable(output_), from_, until_));
+        const server::TickRange range = server::cut_log(log_, output_, cut_);
+        print_result(fmt::format("{}: ticks {} to {}", content::printable(output_), range.first, range.last));
         return ExitCode::kSuccess;
     }
 
 private:
     std::string log_;
     std::string output_;
-    sim::Tick from_ = 0;
-    sim::Tick until_ = 0;
-    sim::Execution execution_;
+    server::CutOptions cut_;
+    sim::Tick given_ = 0;
 };
 
 using server::Verdict;

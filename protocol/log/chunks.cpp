@@ -50,7 +50,7 @@ void ChunkWriter::append(Bytes& out, ChunkKind kind, ByteView content) {
     put(out, compressed);
 }
 
-ChunkReader::ChunkReader(std::istream& stream) : stream_(stream) {
+ChunkReader::ChunkReader(std::istream& stream) : stream_(stream), can_seek_(stream.tellg() == 0) {
     const Bytes start = read(kSignature.size());
     if (start.empty()) throw InputError("is empty");
     if (!std::equal(start.begin(), start.end(), kSignature.begin())) {
@@ -99,6 +99,21 @@ void ChunkReader::go_to(const Chunk& chunk) {
     bytes_read_ = chunk.offset;
     chunks_read_ = chunk.number - 1;
     chain_ = chunk.chain;
+}
+
+std::vector<Chunk> ChunkReader::find_all(ChunkKind kind) {
+    std::vector<Chunk> places;
+    for (Chunk place{.number = chunks_read_ + 1, .offset = bytes_read_, .chain = chain_};; go_to(place)) {
+        const Bytes frame = read(kFrameBytes);
+        if (frame.size() < kFrameBytes) return places;
+        WireReader fields(frame);
+        const bool is_wanted = ChunkKind{fields.get<std::uint32_t>()} == kind;
+        const auto size = fields.get<std::uint32_t>();
+        const std::uint64_t chain = checksum(ByteView(frame).first(kCheckedFrameBytes), place.chain);
+        if (WireReader(ByteView(frame).subspan(kCheckedFrameBytes)).get<std::uint64_t>() != chain) return places;
+        if (is_wanted) places.push_back(place);
+        place = {.number = place.number + 1, .offset = bytes_read_ + size, .chain = chain};
+    }
 }
 
 Bytes ChunkReader::read(std::size_t most) {

@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "crumple/error.h"
 #include "protocol/bytes.h"
@@ -52,6 +53,10 @@ public:
 
     /// Makes the chunk that had this number, offset and chain the next. The stream must be able to seek.
     void go_to(const Chunk& chunk);
+    bool can_seek() const { return can_seek_; }
+    /// The places of the chunks of this kind, from here to the end or to a frame that is wrong. It reads only frames,
+    /// and so must be followed by go_to().
+    std::vector<Chunk> find_all(ChunkKind kind);
 
     std::uint64_t bytes_read() const { return bytes_read_; }
 
@@ -62,6 +67,7 @@ private:
     bool ends_unwritten(ByteView last_read, std::uint64_t chunk_offset);
 
     std::istream& stream_;
+    bool can_seek_;
     std::uint64_t bytes_read_ = 0;
     std::uint64_t chunks_read_ = 0;
     std::uint64_t chain_ = 0;

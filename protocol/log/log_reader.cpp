@@ -27,6 +27,15 @@ void require(bool holds, const char* otherwise) {
     if (!holds) throw InputError(otherwise);
 }
 
+std::optional<sim::Tick> tick_of_next_checkpoint(ChunkReader& chunks) {
+    try {
+        const std::optional<Chunk> chunk = chunks.next();
+        return chunk ? std::optional(decode<LogCheckpoint>(chunk->content()).tick) : std::nullopt;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 }  // namespace
 
 LogReader::LogReader(std::istream& stream, Track track)
@@ -70,6 +79,8 @@ void LogReader::read_checkpoint(Chunk chunk) {
         hash_ = checkpoint.hash;
         snapshot_ = std::move(checkpoint.snapshot);
         added_assets_ = std::move(checkpoint.added_assets);
+        game_ = {};
+        game_.apply(checkpoint.game);
         if (!follows_track_) return;
         structure_ = {};
         structure_.apply(checkpoint.structure);
@@ -88,6 +99,7 @@ void LogReader::read_ticks(Chunk chunk) {
                     ticks_.idle.count <= kMaxIdleTicksInChunk,
                 "its ticks do not fit the log");
         if (!ticks_.added_looks.empty()) added_looks_[ticks_.first_tick] = std::move(ticks_.added_looks);
+        game_records_ = std::move(ticks_.game).unpack(ticks_.hashes.size());
         if (!follows_track_) return;
         track_ = decode<TrackSteps>(ticks_.track);
         require(track_.steps.size() == ticks_.hashes.size(), "its state track is of the wrong length");
@@ -130,10 +142,13 @@ bool LogReader::advance() {
     if (tick_ < ticks_.first_tick + ticks_.idle.count) {
         hash_ = ticks_.idle.hash_parts.hash_at(tick_);
         last_step_ = {};
+        game_record_ = {};
         return true;
     }
     const std::size_t step = steps_taken_++;
     hash_ = ticks_.hashes[step];
+    game_record_ = std::move(game_records_[step]);
+    game_.apply(game_record_);
     if (follows_track_) {
         last_step_ = std::move(track_.steps[step]);
         added_assets_.insert(added_assets_.end(), last_step_.added_assets.begin(), last_step_.added_assets.end());
@@ -166,8 +181,30 @@ void LogReader::go_to(const Bookmark& bookmark, Track track) {
     ticks_ = {};
     steps_taken_ = 0;
     last_step_ = {};
+    game_record_ = {};
     read_checkpoint(expect(ChunkKind::kCheckpoint));
     read_ahead();
+}
+
+void LogReader::skip_towards(sim::Tick tick) {
+    if (tick <= tick_ || !chunks_.can_seek()) return;
+    const Bookmark here = bookmark();
+    chunks_.go_to(here.chunk);
+    const std::vector<Chunk> places = chunks_.find_all(ChunkKind::kCheckpoint);
+    Chunk best = here.chunk;
+    // By halves. One that cannot be read counts as too late, so the steps before it are still given, and then its
+    // fault.
+    for (std::size_t low = 0, high = places.size(); low < high;) {
+        const std::size_t middle = low + (high - low) / 2;
+        chunks_.go_to(places[middle]);
+        if (tick_of_next_checkpoint(chunks_).value_or(tick + 1) <= tick) {
+            best = places[middle];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    go_to({.chunk = best}, !follows_track_ ? Track::kSkip : follows_motion_ ? Track::kFollow : Track::kRecords);
 }
 
 const std::vector<sim::Command>& LogReader::commands() {
@@ -199,6 +236,11 @@ LookSet LogReader::added_looks() const {
     LookSet all;
     for (const auto& [tick, added] : added_looks_) all.merge(added);
     return all;
+}
+
+const LookSet* LogReader::new_looks() const {
+    const auto found = added_looks_.find(tick_);
+    return found != added_looks_.end() ? &found->second : nullptr;
 }
 
 sim::Snapshot LogReader::snapshot() const {

@@ -43,6 +43,9 @@ public:
     std::uint64_t hash() const { return hash_; }
     /// Those of the step that led to this tick.
     const std::vector<sim::Command>& commands();
+    /// With any Track: what came before that step, and what all such records add up to.
+    const GameRecord& game_record() const { return game_record_; }
+    const GameState& game() const { return game_; }
     /// Whether this tick has a snapshot. The first always does.
     bool has_snapshot() const { return snapshot_.has_value(); }
     sim::Snapshot snapshot() const;
@@ -50,6 +53,9 @@ public:
     Bookmark bookmark() const;
     /// Stands at that tick, and goes on with this Track. The stream must be able to seek.
     void go_to(const Bookmark& bookmark, Track track = Track::kFollow);
+    /// From a tick that has a snapshot, goes to the last such at or before `tick`, and decodes none of the steps
+    /// between. It stays if the stream cannot seek. looks() then lacks those that were passed over.
+    void skip_towards(sim::Tick tick);
 
     /// With Track::kFollow: the world at this tick, and what the step to it did.
     const sim::Structure& structure() const { return structure_; }
@@ -61,6 +67,8 @@ public:
     LookSet looks() const;
     /// Only the latter.
     LookSet added_looks() const;
+    /// Those that came with this tick, if any did. A chunk's all come with its first.
+    const LookSet* new_looks() const;
     const TrackStep& last_step() const { return last_step_; }
 
 private:
@@ -93,6 +101,9 @@ private:
     LogTicks ticks_;
     std::size_t steps_taken_ = 0;
     std::optional<CommandSteps> commands_;
+    std::vector<GameRecord> game_records_;
+    GameRecord game_record_;
+    GameState game_;
 
     TrackSteps track_;
     RangeCoder motion_decoder_;

@@ -41,6 +41,7 @@ Bytes LogWriter::add_steps(std::vector<CapturedStep> steps, const IdleTicks& idl
     LogTicks ticks{.first_tick = steps.front().tick - idle.count, .idle = idle};
     CommandSteps commands;
     TrackSteps track;
+    std::vector<GameRecord> game;
     RangeCoder encoder;
     for (CapturedStep& step : steps) {
         motion_.forget(step.track.changes.removed_bodies);
@@ -49,7 +50,9 @@ Bytes LogWriter::add_steps(std::vector<CapturedStep> steps, const IdleTicks& idl
         ticks.added_looks.merge(step.added_looks);
         commands.steps.push_back(std::move(step.commands));
         track.steps.push_back(std::move(step.track));
+        game.push_back(std::move(step.game));
     }
+    ticks.game = GameSteps::pack(std::move(game));
     track.motion = encoder.finish();
     ticks.commands = encode(commands);
     ticks.track = encode(track);
@@ -67,7 +70,7 @@ Bytes LogWriter::add_checkpoint(CapturedWorld world) {
     Bytes out;
     chunks_.append(out, ChunkKind::kCheckpoint,
                    encode(LogCheckpoint{world.tick, world.hash, encode(world.snapshot), std::move(world.structure),
-                                        encoder.finish(), std::move(assets)}));
+                                        encoder.finish(), std::move(assets), std::move(world.game)}));
     return out;
 }
 

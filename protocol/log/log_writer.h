@@ -22,6 +22,7 @@ struct CapturedStep {
     TrackStep track;
     std::vector<MovedBody> moved;
     LookSet added_looks;
+    GameRecord game;
 };
 
 struct CapturedWorld {
@@ -32,6 +33,8 @@ struct CapturedWorld {
     std::vector<MovedBody> bodies;
     /// For the start of a log. Null for none.
     std::shared_ptr<const LookSet> looks;
+    /// GameState::whole().
+    GameRecord game;
 };
 
 /// Just after the step that was given these commands, before which the world had `old_assets` assets.

@@ -8,6 +8,7 @@
 #include "protocol/assets/look_set.h"
 #include "protocol/bytes.h"
 #include "protocol/codec/type.h"
+#include "protocol/log/game_record.h"
 #include "sim/core/assets.h"
 #include "sim/core/command.h"
 #include "sim/core/event.h"
@@ -51,8 +52,10 @@ struct LogCheckpoint {
     Bytes motion;
     /// All that the world has gained since LogAssets.
     std::vector<sim::Asset> added_assets;
+    /// GameState::whole().
+    GameRecord game;
 
-    CRUMPLE_FIELDS(LogCheckpoint, tick, hash, snapshot, structure, motion, added_assets)
+    CRUMPLE_FIELDS(LogCheckpoint, tick, hash, snapshot, structure, motion, added_assets, game)
 };
 
 /// One step's part of the state track, apart from motion.
@@ -78,7 +81,7 @@ struct CommandSteps {
     CRUMPLE_FIELDS(CommandSteps, steps)
 };
 
-/// Steps with no command, event, change or moving body, which follow another such step.
+/// Steps with no command, event, change, game record or moving body, which follow another such step.
 struct IdleTicks {
     std::uint32_t count = 0;
     /// Of the world after each.
@@ -101,8 +104,9 @@ struct LogTicks {
     LookSet added_looks;
     /// They come first, and `first_tick` counts them. The other fields are of the steps that follow them.
     IdleTicks idle;
+    GameSteps game;
 
-    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track, added_looks, idle)
+    CRUMPLE_FIELDS(LogTicks, first_tick, hashes, commands, track, added_looks, idle, game)
 };
 
 }  // namespace crumple::protocol

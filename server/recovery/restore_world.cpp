@@ -48,6 +48,7 @@ RestoredWorld replay_to_end(std::istream& log, const sim::Execution& execution, 
         restored.world.step(reader.commands());
     }
     restored.looks = reader.looks();
+    restored.private_data = reader.game().private_data;
     restored.has_ticks = extent.last > first || !extent.damage.empty();
     if (!extent.damage.empty()) {
         restored.caveat = "only up to where " + extent.damage;

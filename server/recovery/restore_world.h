@@ -4,6 +4,7 @@
 #include <string>
 
 #include "protocol/assets/look_set.h"
+#include "protocol/log/game_record.h"
 #include "server/platform/disk.h"
 #include "server/recovery/watchdog.h"
 #include "server/replay/idle_clock.h"
@@ -18,6 +19,8 @@ struct RestoredWorld {
     std::string caveat;
     /// Whether the log has more than its first snapshot.
     bool has_ticks = false;
+    /// As of the world's tick.
+    protocol::PrivateData private_data;
 };
 
 /// The world at the last whole tick of a log, or at a clock's if that goes on from there. The log may be cut off,

@@ -23,17 +23,23 @@ std::size_t memory_of(const protocol::CapturedStep& step) {
                         std::span(step.track.events).size_bytes() + std::span(changes.bodies).size_bytes() +
                         std::span(changes.entities).size_bytes();
     for (const sim::DataRecord& item : changes.data) bytes += 2 * item.value.size();  // Once more in its command.
+    const protocol::GameRecord& game = step.game;
+    bytes += std::span(game.senders).size_bytes() + std::span(game.inputs).size_bytes();
+    for (const protocol::PlayerNote& note : game.players) bytes += sizeof note + note.data.size();
+    for (const sim::DataRecord& item : game.private_data) bytes += sizeof item + item.value.size();
     return bytes;
 }
 
 std::size_t memory_of(const protocol::CapturedWorld& world) {
     constexpr std::size_t kBytesForEachBody = 2048;  // With its records and contacts.
-    return sizeof world + world.bodies.size() * kBytesForEachBody;
+    std::size_t bytes = sizeof world + world.bodies.size() * kBytesForEachBody;
+    for (const sim::DataRecord& item : world.game.private_data) bytes += sizeof item + item.value.size();
+    return bytes;
 }
 
 bool is_eventless(const protocol::CapturedStep& step) {
     return step.commands.empty() && step.moved.empty() && step.added_looks.empty() && step.track.events.empty() &&
-           step.track.changes.empty() && step.track.added_assets.empty();
+           step.track.changes.empty() && step.track.added_assets.empty() && step.game.empty();
 }
 
 }  // namespace
@@ -49,22 +55,29 @@ void RecorderStatus::throw_if_failed() const {
 
 class Recorder::Implementation {
 public:
-    Implementation(const sim::World& world, RecorderOptions options, const protocol::LookSet& looks)
+    Implementation(const sim::World& world, RecorderOptions options, const protocol::LookSet& looks,
+                   protocol::GameState game)
         : queue(options.queue ? std::exchange(options.queue, nullptr) : options.disk->make_queue()),
           options_(std::move(options)),
           spooler_(std::make_shared<LogSpooler>(options_)),
-          looks_(std::make_shared<const protocol::LookSet>(looks)) {
+          looks_(std::make_shared<const protocol::LookSet>(looks)),
+          game_(std::move(game)) {
         begin_file(world);
     }
     Implementation(const Implementation&) = delete;
     Implementation& operator=(const Implementation&) = delete;
     ~Implementation() { sync(); }
 
-    void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds) {
+    void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds,
+                const protocol::GameRecord& game) {
         if (ended_) return;
+        game_.apply(game);
         if (resume_tick_) return pass_gap(world);
         if (options_.wait_for_disk && !spooler_->has_room()) queue->wait();
-        add_step(world, protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size())));
+        protocol::CapturedStep step =
+            protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size()));
+        step.game = game;
+        add_step(world, std::move(step));
         replay_seconds_ += step_seconds;
 
         const sim::Tick interval = options_.snapshot_seconds * rate_of(world);
@@ -184,6 +197,7 @@ private:
     protocol::CapturedWorld capture(const sim::World& world) {
         protocol::CapturedWorld captured = protocol::capture_world(world);
         captured.looks = looks_;
+        captured.game = game_.whole();
         pool_used_ = captured.snapshot.breakables.wrecks.size();
         return captured;
     }
@@ -217,6 +231,7 @@ private:
     std::shared_ptr<const protocol::LookSet> looks_;
     /// Since the last step.
     protocol::LookSet added_looks_;
+    protocol::GameState game_;
 
     /// What the next chunk has: the idle ticks, then the steps.
     protocol::IdleTicks idle_;
@@ -241,14 +256,16 @@ private:
     bool ended_ = false;
 };
 
-Recorder::Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks)
-    : implementation_(std::make_unique<Implementation>(world, options, looks)) {}
+Recorder::Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks,
+                   protocol::GameState game)
+    : implementation_(std::make_unique<Implementation>(world, options, looks, std::move(game))) {}
 
 Recorder::~Recorder() = default;
 
-void Recorder::record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds) {
+void Recorder::record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds,
+                      const protocol::GameRecord& game) {
     const std::lock_guard lock(implementation_->mutex);
-    implementation_->record(world, commands, step_seconds);
+    implementation_->record(world, commands, step_seconds, game);
 }
 
 std::future<void> Recorder::flush() {

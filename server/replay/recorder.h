@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "protocol/assets/look_set.h"
+#include "protocol/log/game_record.h"
 #include "server/platform/disk_reserve.h"
 #include "sim/world/world.h"
 
@@ -78,13 +79,17 @@ struct RecorderStatus {
 /// Any thread may call status(), wait() and break_off(); the rest is for the thread that steps the world.
 class Recorder {
 public:
-    /// The log starts at the world's present tick. Throws InputError if it cannot create a file that replaces one.
-    Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks = {});
+    /// The log starts at the world's present tick, and with that game, which may be given as just its private data.
+    /// Throws InputError if it cannot create a file that replaces one.
+    Recorder(const sim::World& world, const RecorderOptions& options, const protocol::LookSet& looks = {},
+             protocol::GameState game = {});
     /// Without close(), all that was recorded is written, but the log reads as cut off.
     ~Recorder();
 
-    /// After each step, with the commands that the step was given and the processor time that it took.
-    void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds = 0);
+    /// After each step, with the commands that the step was given the processor time that it took, and what
+    /// the game did before it.
+    void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds = 0,
+                const protocol::GameRecord& game = {});
 
     /// They go in with the next step, and at the start of each later file.
     void add_looks(const protocol::LookSet& looks);

@@ -186,7 +186,7 @@ TEST_F(Assets, ATypeAddedLaterReachesClientsAndTheLogWithItsLook) {
 
     const sim::Tick last = game().session().close().tick;
     const fs::path cut = scratch.folder() / "cut.crlog";
-    server::cut_log(log, 2, last, cut, {});
+    server::cut_log(log, cut, {2, last});
     for (const fs::path& file : {log, cut}) {
         std::ifstream stream(file, std::ios::binary);
         protocol::LogReader reader(stream, protocol::LogReader::Track::kFollow);

@@ -333,7 +333,7 @@ TEST_F(LogThreaded, IdleTicksTakeNoRoomAndReadAsAnyOthers) {
     EXPECT_LT(file_size(path("live.crlog")) * 2, file_size(path("whole.crlog")));
     EXPECT_EQ(verify_log(path("live.crlog")).last_tick, 4000);
     EXPECT_FALSE(diff_logs(path("live.crlog"), path("whole.crlog")).divergence);
-    cut_log(path("live.crlog"), 1400, 1600, path("cut.crlog"));
+    cut_log(path("live.crlog"), path("cut.crlog"), {1400, 1600});
     EXPECT_TRUE(verify_log(path("cut.crlog")).ok());
 }
 
@@ -470,12 +470,12 @@ TEST_F(LogThreaded, ACutVerifiesAloneAndAFailedOneLeavesNothing) {
     play(world, recorder, 200);
     recorder.close(world);
     for (const auto& [from, until] : {std::pair{0, 10}, {60, 60}, {65, 200}}) {
-        cut_log(path("a.crlog"), from, until, path("cut.crlog"));
+        cut_log(path("a.crlog"), path("cut.crlog"), {from, until});
         const Verification result = verify_log(path("cut.crlog"));
         EXPECT_TRUE(result.ok() && result.first_tick == from && result.last_tick == until) << result.problem;
         EXPECT_FALSE(diff_logs(path("a.crlog"), path("cut.crlog")).divergence);
     }
-    EXPECT_THAT(refusal_of([&] { cut_log(path("a.crlog"), 150, 201, path("cut.crlog")); }),
+    EXPECT_THAT(refusal_of([&] { cut_log(path("a.crlog"), path("cut.crlog"), {150, 201}); }),
                 HasSubstr("ends at tick 200"));
     EXPECT_EQ(read_log_info(path("cut.crlog")).first_tick, 65);
     EXPECT_EQ(std::distance(fs::directory_iterator(scratch.folder()), {}), 2);
