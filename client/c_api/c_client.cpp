@@ -67,7 +67,13 @@ Input input_from(const crumple_input& given) {
             .walk = std::to_array(given.walk),
             .jump = given.jump != 0,
             .use = given.use != 0,
-            .posture = static_cast<Posture>(std::clamp<std::int32_t>(given.posture, 0, CRUMPLE_POSTURE_PRONE))};
+            .posture = static_cast<Posture>(std::clamp<std::int32_t>(given.posture, 0, CRUMPLE_POSTURE_PRONE)),
+            .aim = given.has_aim != 0 ? std::optional(std::to_array(given.aim)) : std::nullopt,
+            .sprint = given.sprint != 0,
+            .mantle = given.mantle != 0,
+            .grab = given.grab != 0,
+            .toss = given.toss != 0,
+            .next_place = given.next_place != 0};
 }
 
 void fill_statistics(const LinkStatistics& from, crumple_statistics& to) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "client/connection/render_clock.h"
@@ -40,7 +41,18 @@ protocol::PlayerInput quantised(const Input& input) {
                                .walk_z = steps_of<std::int8_t>(input.walk[1], -1),
                                .jump = input.jump,
                                .use = input.use,
-                               .posture = static_cast<std::int8_t>(input.posture)};
+                               .posture = static_cast<std::int8_t>(input.posture),
+                               .sprint = input.sprint,
+                               .mantle = input.mantle,
+                               .grab = input.grab,
+                               .toss = input.toss,
+                               .next_place = input.next_place};
+    if (input.aim && std::isfinite((*input.aim)[0]) && std::isfinite((*input.aim)[1])) {
+        constexpr double kRightAngle = std::numbers::pi / 2;
+        sent.aims = true;
+        sent.aim_yaw = protocol::aim_steps((*input.aim)[0]);
+        sent.aim_pitch = protocol::aim_steps(std::clamp<double>((*input.aim)[1], -kRightAngle, kRightAngle));
+    }
     std::ranges::transform(input.axes, sent.axes.begin(), [](float axis) { return steps_of<std::int16_t>(axis, -1); });
     return sent;
 }

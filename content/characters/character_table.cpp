@@ -7,6 +7,7 @@
 #include "content/reading/common_keys.h"
 #include "content/reading/settings.h"
 #include "sim/characters/ragdoll_build.h"
+#include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::content {
 namespace {
@@ -22,13 +23,56 @@ sim::Command read_walk(const Field& action, const Targets& targets) {
             from_double<sim::Speed>(velocity.vec3_of_length({0, to_double(sim::Intent::kFastest), "m/s"}));
     action["jump"].read(walk.intent.jump);
     action["posture"].read(walk.intent.posture, {"stand", "crouch", "prone"});
+    if (const Field aim = action["aim"]) {
+        const std::vector<Field> angles = aim.items(2, "[yaw, pitch]");
+        walk.intent.aim = {angles[0].angle(ranges::kDegrees), angles[1].angle({-90, 90, "degrees"})};
+    }
+    action["mantle"].read(walk.intent.mantle);
     return {sim::CharacterCommand{walk}};
+}
+
+std::optional<sim::PlaceIndex> read_place(const Field& place) {
+    if (!place) return std::nullopt;
+    return static_cast<sim::PlaceIndex>(place.integer(0, std::int64_t{sim::kMaxPlaces} - 1));
+}
+
+template <class Quantity>
+std::optional<Quantity> read_if_given(const Field& field, const Range& range) {
+    return field ? std::optional(field.quantity<Quantity>(range)) : std::nullopt;
 }
 
 sim::Command read_enter(const Field& action, const Targets& targets) {
     const Field vehicle = action["vehicle"];
     return {sim::CharacterCommand{sim::EnterVehicle{
-        character_named(action, targets), vehicle ? targets.of_kind<sim::VehicleDef>(vehicle) : sim::EntityId::kNone}}};
+        character_named(action, targets), vehicle ? targets.of_kind<sim::VehicleDef>(vehicle) : sim::EntityId::kNone,
+        read_place(action["place"])}}};
+}
+
+sim::Command read_change_place(const Field& action, const Targets& targets) {
+    return {sim::CharacterCommand{sim::ChangePlace{character_named(action, targets), read_place(action["place"])}}};
+}
+
+sim::Command read_pick_up(const Field& action, const Targets& targets) {
+    const Field load = action["load"];
+    return {sim::CharacterCommand{sim::PickUp{character_named(action, targets),
+                                              load ? targets.of_kind<sim::BodyDef>(load) : sim::EntityId::kNone}}};
+}
+
+sim::Command read_drop(const Field& action, const Targets& targets) {
+    return {sim::CharacterCommand{sim::Drop{character_named(action, targets)}}};
+}
+
+sim::Command read_toss(const Field& action, const Targets& targets) {
+    return {sim::CharacterCommand{
+        sim::Toss{character_named(action, targets), read_if_given<sim::Speed>(action["speed"], {0, 100, "m/s"})}}};
+}
+
+sim::Command read_tune_character(const Field& action, const Targets& targets) {
+    const Range pace{0, to_double(sim::Intent::kFastest), "m/s"};
+    return {sim::CharacterCommand{
+        sim::TuneCharacter{character_named(action, targets), read_if_given<sim::Speed>(action["run_speed"], pace),
+                           read_if_given<sim::Speed>(action["sprint_speed"], pace),
+                           read_if_given<sim::Length>(action["jump_height"], {0, 100, "m"})}}};
 }
 
 sim::Command read_leave(const Field& action, const Targets& targets) {
@@ -82,8 +126,13 @@ sim::EntityKind read_character(const Field& table, SceneBuilder& builder) {
 }
 
 std::vector<ActionTable> character_actions() {
-    return {{"walk", {"target", "velocity", "jump", "posture"}, read_walk},
-            {"enter", {"target", "vehicle"}, read_enter},
+    return {{"walk", {"target", "velocity", "jump", "posture", "aim", "mantle"}, read_walk},
+            {"enter", {"target", "vehicle", "place"}, read_enter},
+            {"change_place", {"target", "place"}, read_change_place},
+            {"pick_up", {"target", "load"}, read_pick_up},
+            {"drop", {"target"}, read_drop},
+            {"toss", {"target", "speed"}, read_toss},
+            {"tune_character", {"target", "run_speed", "sprint_speed", "jump_height"}, read_tune_character},
             {"leave", {"target"}, read_leave},
             {"ragdoll", {"target", "power", "limbs"}, read_fall},
             {"get_up", {"target"}, read_get_up}};

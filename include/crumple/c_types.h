@@ -67,6 +67,14 @@ typedef struct crumple_input {
     int32_t jump;
     int32_t use;
     int32_t posture;
+    /* `aim` counts only with this. */
+    int32_t has_aim;
+    float aim[2];
+    int32_t sprint;
+    int32_t mantle;
+    int32_t grab;
+    int32_t toss;
+    int32_t next_place;
 } crumple_input;
 
 typedef struct crumple_statistics {

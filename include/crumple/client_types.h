@@ -65,6 +65,16 @@ struct Input {
     bool jump = false;
     bool use = false;
     Posture posture = Posture::kStand;
+    /// Where it looks, on foot or in a vehicle: a yaw, from +Z toward +X, and a pitch, upward. On foot it then faces
+    /// that way wherever it walks.
+    std::optional<std::array<float, 2>> aim;
+    /// While these are held, it runs at its sprint speed, and pulls itself onto a ledge ahead.
+    bool sprint = false;
+    bool mantle = false;
+    /// A press of each: picks up the nearest body or drops it, throws it, and moves to a vehicle's next free place.
+    bool grab = false;
+    bool toss = false;
+    bool next_place = false;
 };
 
 struct LinkStatistics {
@@ -153,6 +163,28 @@ struct Body {
     std::optional<EngineState> engine;
     /// It is shown ahead of the rest of the picture, where the client's own simulation has it.
     bool predicted = false;
+    /// Of a character that has one, as in Input.
+    std::optional<std::array<float, 2>> aim;
+};
+
+/// A line through the picture, for a crosshair or a camera.
+struct Ray {
+    std::array<double, 3> from{};
+    std::array<double, 3> to{};
+    /// It meets bodies that have one of these layers, and never sensors.
+    std::uint32_t mask = 0xffffffff;
+    /// Entities that it passes through, such as the player's own and its vehicle.
+    std::span<const std::uint32_t> ignore;
+};
+
+struct RayHit {
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
+    std::array<double, 3> point{};
+    std::array<float, 3> normal{};
+    double distance = 0;
+    /// Of a character, such as "head".
+    std::string limb;
 };
 
 /// Something worth a sound or sparks.

@@ -1,5 +1,9 @@
 #include "protocol/replication/player_input.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 namespace crumple::protocol {
 namespace {
 
@@ -17,18 +21,37 @@ sim::Controls controls_of(const PlayerInput& input) {
         .clamped();
 }
 
+sim::PlayCharacter play_of(sim::EntityId seat, const PlayerInput& input) {
+    const auto posture =
+        static_cast<sim::Posture>(std::clamp<int>(input.posture, 0, static_cast<int>(sim::Posture::kProne)));
+    const sim::Aim aim{kAimStep * input.aim_yaw, kAimStep * input.aim_pitch};
+    return {.target = seat,
+            .x = sim::Tuning::of(input.walk_x, 127),
+            .z = sim::Tuning::of(input.walk_z, 127),
+            .jump = input.jump,
+            .use = input.use,
+            .posture = posture,
+            .controls = controls_of(input),
+            .aim = input.aims ? std::optional(aim.normalised()) : std::nullopt,
+            .sprint = input.sprint,
+            .mantle = input.mantle,
+            .grab = input.grab,
+            .toss = input.toss,
+            .next_place = input.next_place};
+}
+
 }  // namespace
+
+std::int16_t aim_steps(double angle) {
+    return static_cast<std::int16_t>(std::lround(std::remainder(angle / std::numbers::pi, 2) * 32'768));
+}
 
 std::optional<sim::Command> command_for(sim::EntityId seat, const sim::EntityKind& kind, const PlayerInput& input) {
     if (kind.holds<sim::VehicleDef>()) {
         return sim::Command{sim::VehicleCommand{sim::Drive{seat, controls_of(input)}}};
     }
     if (kind.holds<sim::CharacterDef>()) {
-        const auto posture =
-            static_cast<sim::Posture>(std::clamp<int>(input.posture, 0, static_cast<int>(sim::Posture::kProne)));
-        return sim::Command{sim::CharacterCommand{sim::PlayCharacter{seat, sim::Tuning::of(input.walk_x, 127),
-                                                                     sim::Tuning::of(input.walk_z, 127), input.jump,
-                                                                     input.use, posture, controls_of(input)}}};
+        return sim::Command{sim::CharacterCommand{play_of(seat, input)}};
     }
     return std::nullopt;
 }

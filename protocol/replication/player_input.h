@@ -8,6 +8,11 @@
 
 namespace crumple::protocol {
 
+/// So that a turn wraps as 16 bits do.
+inline constexpr sim::Angle kAimStep = sim::kPi / 32'768;
+/// Of a finite angle in radians.
+std::int16_t aim_steps(double angle);
+
 /// A player's controls. They name no seat: the connection decides whose they are.
 struct PlayerInput {
     /// These four are in 127ths.
@@ -30,15 +35,25 @@ struct PlayerInput {
     bool jump = false;
     bool use = false;
     std::int8_t posture = 0;
+    /// The two angles count only if it aims. They are in steps of kAimStep.
+    bool aims = false;
+    std::int16_t aim_yaw = 0;
+    std::int16_t aim_pitch = 0;
+    bool sprint = false;
+    bool mantle = false;
+    bool grab = false;
+    bool toss = false;
+    bool next_place = false;
 
     /// Whether the two differ in no switch, so that skipping one for the other loses no press.
     bool switches_like(const PlayerInput& other) const {
         return gear == other.gear && handbrake == other.handbrake && boost == other.boost && buttons == other.buttons &&
-               jump == other.jump && use == other.use;
+               jump == other.jump && use == other.use && mantle == other.mantle && grab == other.grab &&
+               toss == other.toss && next_place == other.next_place;
     }
 
     CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes, pitch, roll,
-                   walk_x, walk_z, jump, use, posture)
+                   walk_x, walk_z, jump, use, posture, aims, aim_yaw, aim_pitch, sprint, mantle, grab, toss, next_place)
 };
 
 /// What the input makes an entity of this kind do, with each value held to its range. Nothing for a kind that cannot be

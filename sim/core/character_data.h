@@ -41,12 +41,21 @@ struct CharacterType {
     Speed run_speed = 5_mps;
     /// A blow that changes its velocity by more than this knocks it down.
     Speed knockdown_speed = 6_mps;
+    /// In place of `run_speed` while a player sprints, unless that is the greater.
+    Speed sprint_speed = 7.5_mps;
+    /// The highest ledge above its feet that it can pull itself onto.
+    Length mantle_height = 1.5_m;
+    /// The heaviest body that it can pick up.
+    Mass carry_mass = 40_kg;
+    /// What it throws a body of up to a quarter of that at. A heavier one gets the same energy.
+    Speed throw_speed = 10_mps;
 
     /// The space that it keeps clear, skin included.
     Figure figure(Posture posture) const;
 
     CRUMPLE_FIELDS(CharacterType, height, crouch_height, prone_height, radius, skin_width, step_height, max_slope, mass,
-                   acceleration, braking, air_control, jump_height, push_strength, run_speed, knockdown_speed)
+                   acceleration, braking, air_control, jump_height, push_strength, run_speed, knockdown_speed,
+                   sprint_speed, mantle_height, carry_mass, throw_speed)
 };
 
 /// Throws SettingError.
@@ -54,6 +63,20 @@ void validate(const CharacterType& type);
 
 enum class Footing : std::uint8_t { kAirborne, kGrounded, kSliding };
 constexpr Footing last_value(Footing) { return Footing::kSliding; }
+
+/// Where a character looks, in the world.
+struct Aim {
+    /// About Y, from -pi to pi. At 0 it looks along +Z, and at a quarter turn along +X.
+    Angle yaw;
+    /// Up from level, within a quarter turn either way.
+    Angle pitch;
+
+    /// With the yaw wrapped and the pitch held to its range.
+    Aim normalised() const;
+    Direction direction() const;
+
+    CRUMPLE_FIELDS(Aim, yaw, pitch)
+};
 
 /// What a character is asked to do.
 struct Intent {
@@ -64,8 +87,12 @@ struct Intent {
     /// One jump, as soon as it stands on something.
     bool jump = false;
     Posture posture = Posture::kStand;
+    /// It faces this way wherever it walks. Without one, it turns to face where it walks.
+    std::optional<Aim> aim;
+    /// It pulls itself onto any ledge ahead that is within its reach.
+    bool mantle = false;
 
-    CRUMPLE_FIELDS(Intent, velocity, jump, posture)
+    CRUMPLE_FIELDS(Intent, velocity, jump, posture, aim, mantle)
 };
 
 /// Its position is that of its feet.
@@ -79,7 +106,8 @@ struct CharacterDef {
     CRUMPLE_FIELDS(CharacterDef, type, filter, ragdoll, detail)
 };
 
-/// Held until the character's next Walk. A velocity past Intent::kFastest counts as that.
+/// Held until the character's next Walk. A velocity past Intent::kFastest counts as that. In a vehicle, only the aim
+/// counts.
 struct Walk {
     EntityId target = EntityId::kNone;
     Intent intent;
@@ -87,14 +115,66 @@ struct Walk {
     CRUMPLE_FIELDS(Walk, target, intent)
 };
 
-/// Seats a character in a vehicle that nobody is in. With none named, that is the nearest within kReach.
+/// Counts a vehicle's places. The driver's is the first.
+using PlaceIndex = std::uint8_t;
+inline constexpr PlaceIndex kDriversPlace = 0;
+
+/// Seats a character in a vehicle. With none named, that is the nearest within kReach that has a free place. The
+/// driver's place of a vehicle that a player controls is never free.
 struct EnterVehicle {
     static constexpr Length kReach = 2_m;
 
     EntityId target = EntityId::kNone;
     EntityId vehicle = EntityId::kNone;
+    /// If it is absent, the first that is free.
+    std::optional<PlaceIndex> place;
 
-    CRUMPLE_FIELDS(EnterVehicle, target, vehicle)
+    CRUMPLE_FIELDS(EnterVehicle, target, vehicle, place)
+};
+
+/// Moves a seated character to another place of its vehicle.
+struct ChangePlace {
+    EntityId target = EntityId::kNone;
+    /// If it is absent, the next that is free.
+    std::optional<PlaceIndex> place;
+
+    CRUMPLE_FIELDS(ChangePlace, target, place)
+};
+
+/// A character takes a plain body in its arms. With none named, that is the nearest within kReach that it can carry.
+struct PickUp {
+    static constexpr Length kReach = 1.5_m;
+
+    EntityId target = EntityId::kNone;
+    EntityId load = EntityId::kNone;
+
+    CRUMPLE_FIELDS(PickUp, target, load)
+};
+
+/// A character lets go of what it carries.
+struct Drop {
+    EntityId target = EntityId::kNone;
+
+    CRUMPLE_FIELDS(Drop, target)
+};
+
+/// The same, along its aim.
+struct Toss {
+    EntityId target = EntityId::kNone;
+    /// Beyond its own velocity. If it is absent, what its `throw_speed` gives.
+    std::optional<Speed> speed;
+
+    CRUMPLE_FIELDS(Toss, target, speed)
+};
+
+/// Replaces these settings of one character's type. One that is absent stays as it is.
+struct TuneCharacter {
+    EntityId target = EntityId::kNone;
+    std::optional<Speed> run_speed;
+    std::optional<Speed> sprint_speed;
+    std::optional<Length> jump_height;
+
+    CRUMPLE_FIELDS(TuneCharacter, target, run_speed, sprint_speed, jump_height)
 };
 
 /// Stands a character beside its vehicle, wherever there is room.
@@ -144,11 +224,20 @@ struct PlayCharacter {
     Posture posture = Posture::kStand;
     /// For the vehicle that it is in.
     Controls controls;
+    std::optional<Aim> aim;
+    bool sprint = false;
+    bool mantle = false;
+    /// A press of each: picks up or drops, throws, and moves to the vehicle's next free place.
+    bool grab = false;
+    bool toss = false;
+    bool next_place = false;
 
-    CRUMPLE_FIELDS(PlayCharacter, target, x, z, jump, use, posture, controls)
+    CRUMPLE_FIELDS(PlayCharacter, target, x, z, jump, use, posture, controls, aim, sprint, mantle, grab, toss,
+                   next_place)
 };
 
-using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle, Ragdoll, GetUp, PlayCharacter>;
+using CharacterCommand = std::variant<Walk, EnterVehicle, LeaveVehicle, Ragdoll, GetUp, PlayCharacter, ChangePlace,
+                                      PickUp, Drop, Toss, TuneCharacter>;
 
 struct BoardingEvent {
     static constexpr std::string_view kEventType = "boarding";
@@ -157,8 +246,47 @@ struct BoardingEvent {
     EntityId vehicle = EntityId::kNone;
     /// False when it has left.
     bool entered = false;
+    PlaceIndex place = 0;
 
-    CRUMPLE_FIELDS(BoardingEvent, entity, vehicle, entered)
+    CRUMPLE_FIELDS(BoardingEvent, entity, vehicle, entered, place)
+};
+
+/// A character has moved to another place of the vehicle that it is in.
+struct PlaceEvent {
+    static constexpr std::string_view kEventType = "change_place";
+
+    EntityId entity = EntityId::kNone;
+    EntityId vehicle = EntityId::kNone;
+    PlaceIndex place = 0;
+
+    CRUMPLE_FIELDS(PlaceEvent, entity, vehicle, place)
+};
+
+struct CarryEvent {
+    static constexpr std::string_view kEventType = "carry";
+
+    EntityId entity = EntityId::kNone;
+    EntityId load = EntityId::kNone;
+    /// False when it has let go.
+    bool held = false;
+    /// What it was thrown at.
+    Speed speed;
+
+    CRUMPLE_FIELDS(CarryEvent, entity, load, held, speed)
+};
+
+/// A character has come down on its feet, at over kSlowest. If that fells it, a RagdollEvent follows.
+struct LandingEvent {
+    static constexpr std::string_view kEventType = "landing";
+    static constexpr Speed kSlowest = 1.5_mps;
+
+    EntityId entity = EntityId::kNone;
+    EntityId ground = EntityId::kNone;
+    WorldPoint point;
+    /// Downward, and relative to the ground.
+    Speed speed;
+
+    CRUMPLE_FIELDS(LandingEvent, entity, ground, point, speed)
 };
 
 struct RagdollEvent {
@@ -167,13 +295,17 @@ struct RagdollEvent {
     EntityId entity = EntityId::kNone;
     /// False when it has got up.
     bool down = false;
-    /// What knocked it down, unless that was a command or a blast.
+    /// What knocked it down, or who caused that.
     EntityId by = EntityId::kNone;
+    /// "blow", "blast", "fall", "tumble", "crush", "tether" or "command". Empty when it has got up.
+    std::string cause;
+    /// How hard: the change of velocity that it was given, or the speed of what crushed it.
+    Speed speed;
 
-    CRUMPLE_FIELDS(RagdollEvent, entity, down, by)
+    CRUMPLE_FIELDS(RagdollEvent, entity, down, by, cause, speed)
 };
 
-using CharacterEvent = std::variant<BoardingEvent, RagdollEvent>;
+using CharacterEvent = std::variant<BoardingEvent, RagdollEvent, PlaceEvent, CarryEvent, LandingEvent>;
 
 struct CharacterRecord {
     Posture posture = Posture::kStand;
@@ -184,8 +316,14 @@ struct CharacterRecord {
     bool down = false;
     /// What it stands on, unless that is static.
     BodyId carrier = BodyId::kNone;
+    /// In `vehicle`.
+    PlaceIndex place = 0;
+    /// The body in its arms.
+    BodyId load = BodyId::kNone;
+    /// It is pulling itself onto a ledge, and is airborne meanwhile.
+    bool mantling = false;
 
-    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle, down, carrier)
+    CRUMPLE_FIELDS(CharacterRecord, posture, footing, vehicle, down, carrier, place, load, mantling)
 };
 
 }  // namespace crumple::sim

@@ -71,9 +71,13 @@ struct BodyTraits {
     Tuning rolling_resistance;
     /// In its own frame. Its surface moves like a conveyor's belt, while it stays where it is.
     Velocity surface_velocity;
+    /// With `sensor`, it meets nothing and senses nothing, but other sensors report it: a passenger, or a load.
+    bool ghost = false;
+
+    bool senses() const { return sensor && !ghost; }
 
     CRUMPLE_FIELDS(BodyTraits, motion, material, linear_damping, angular_damping, filter, sensor, source,
-                   locked_position, locked_rotation, gravity_scale, rolling_resistance, surface_velocity)
+                   locked_position, locked_rotation, gravity_scale, rolling_resistance, surface_velocity, ghost)
 };
 
 namespace limits {

@@ -9,8 +9,9 @@ namespace crumple::sim {
 namespace {
 
 bool may_meet(const BodyTraits& a, const BodyTraits& b) {
-    if (!a.filter.meets(b.filter) || (a.sensor && b.sensor)) return false;
-    if (a.sensor || b.sensor) return (a.sensor ? b : a).motion != Motion::kStatic;
+    if (!a.filter.meets(b.filter) || (a.senses() && b.senses())) return false;
+    if (a.senses() || b.senses()) return (a.senses() ? b : a).motion != Motion::kStatic;
+    if (a.sensor || b.sensor) return false;
     return a.motion == Motion::kDynamic || b.motion == Motion::kDynamic;
 }
 
@@ -147,8 +148,8 @@ std::vector<Neighbour> Broadphase::neighbours_of(const Body& body) const {
 }
 
 void Broadphase::report_overlap(const Pair& pair) {
-    const bool a_senses = bodies_[pair.a].traits.sensor;
-    CRUMPLE_ASSERT(a_senses != bodies_[pair.b].traits.sensor);
+    const bool a_senses = bodies_[pair.a].traits.senses();
+    CRUMPLE_ASSERT(a_senses != bodies_[pair.b].traits.senses());
     sensor_changes_.push_back({a_senses ? pair.a : pair.b, a_senses ? pair.b : pair.a, pair.overlapping});
 }
 

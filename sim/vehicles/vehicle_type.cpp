@@ -132,6 +132,8 @@ void validate(const VehicleType& type) {
     require_within("boost.recharge", type.boost.recharge, "0.1", "3600");
     validate_damage(type);
     validate_craft(type);
+    require_count("places", type.places.size(), 0, kMaxPlaces);
+    for (const Offset& place : type.places) require_within("places", place, "-64", "64");
 }
 
 Number load_share(const VehicleType& type, const Axle& axle) {

@@ -193,6 +193,8 @@ struct VehicleType {
     std::vector<Propeller> propellers;
     std::optional<FlightAssist> flight_assist;
     Seaworthiness water;
+    /// Where people sit, with the driver first: for each, the floor under the hips. Without any it seats one.
+    std::vector<Offset> places;
 
     /// Wheels count left then right, from the front.
     std::size_t wheel_count() const { return 2 * axles.size(); }
@@ -208,10 +210,11 @@ struct VehicleType {
 
     CRUMPLE_FIELDS(VehicleType, shape, mass, centre_of_mass, material, axles, engine, clutch, gearbox,
                    centre_differential, steering, anti_lock, traction_control, aerodynamics, boost, dents, damage,
-                   tracks, foils, propellers, flight_assist, water)
+                   tracks, foils, propellers, flight_assist, water, places)
 };
 
 inline constexpr std::size_t kMaxAxles = 16;
+inline constexpr std::size_t kMaxPlaces = 64;
 
 /// Throws InputError, which names the setting, for anything outside the limits. It builds the shape to check it.
 void validate(const VehicleType& type);
