@@ -128,6 +128,9 @@ void Interpolator::apply(sim::StructureDelta delta) {
     for (const sim::JointRecord& record : delta.joints) {
         scene_.put(record);
     }
+    if (delta.gravity) {
+        scene_.set_gravity(*delta.gravity);
+    }
     for (const sim::BodyId id : delta.removed_bodies) {
         tracked_.erase(id);
         active_.erase(id);

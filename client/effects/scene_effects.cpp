@@ -20,8 +20,7 @@ namespace crumple::client {
 
 class SceneEffects::Implementation {
 public:
-    Implementation(ShownScene& scene, EffectsExchange& exchange)
-        : scene_(scene), exchange_(exchange), gravity_(vec3_of(scene.settings().gravity)) {}
+    Implementation(ShownScene& scene, EffectsExchange& exchange) : scene_(scene), exchange_(exchange) {}
 
     void add_debris(std::span<const protocol::Debris> debris) {
         // What comes with the first records fell before the client looked.
@@ -43,7 +42,7 @@ public:
         const FrameContext context{tick,
                                    tick_rate,
                                    seconds,
-                                   gravity_,
+                                   vec3_of(scene_.gravity()),
                                    {viewpoint, budgets.detail},
                                    scene_,
                                    all.colliders,
@@ -151,7 +150,7 @@ private:
         if (std::max({running_->cloths.size(), running_->ropes.size(), running_->tethers.size()}) >= kMostOfEach)
             return;
         const EffectAsset& asset = asset_of(&def);
-        const ClothWeather weather = asset.weather(gravity_);
+        const ClothWeather weather = asset.weather(vec3_of(scene_.gravity()));
         for (std::size_t i = 0; i < asset.cloths.size(); ++i) {
             const protocol::ClothDef& cloth = asset.set.cloths[i];
             const std::optional<Attachment> holder = Attachment::find(cloth.holder, entity, scene_);
@@ -180,7 +179,8 @@ private:
         const ClothDesc desc{.grid = {float_of(flag.width), float_of(flag.height), flag.columns, flag.rows}};
         try {
             running_->cloths.emplace_back(entity, std::make_shared<ClothModel>(desc), frame_of(pose),
-                                          opaque(flag.colour), ClothWeather{to_array(gravity_), floats(flag.wind)});
+                                          opaque(flag.colour),
+                                          ClothWeather{to_array(vec3_of(scene_.gravity())), floats(flag.wind)});
         } catch (const InputError&) {
             // As with any effect that cannot be made, the game goes on without it.
             return;
@@ -199,7 +199,6 @@ private:
 
     ShownScene& scene_;
     EffectsExchange& exchange_;
-    glm::vec3 gravity_;
     SceneChanges changes_;
     std::map<sim::AssetId, EffectAsset> assets_;
     EffectAsset no_effects_;

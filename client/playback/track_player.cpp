@@ -74,6 +74,7 @@ void TrackPlayer::put(const sim::StructureDelta& delta) {
     for (const sim::BodyRecord& record : delta.bodies) place_body(reader_.motion(record.id), scene_.put(record));
     for (const sim::DataRecord& record : delta.data) scene_.put(record);
     for (const sim::JointRecord& record : delta.joints) scene_.put(record);
+    if (delta.gravity) scene_.set_gravity(*delta.gravity);
     for (const sim::BodyId id : delta.removed_bodies) scene_.erase(id);
     for (const sim::EntityId id : delta.removed_entities) scene_.erase(id);
 }

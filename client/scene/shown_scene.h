@@ -89,6 +89,7 @@ public:
     Body& put(const sim::BodyRecord& record);
     void put(const sim::DataRecord& record);
     void put(const sim::JointRecord& record);
+    void set_gravity(const sim::Vec3<sim::Acceleration>& gravity) { structure_.set_gravity(gravity); }
     void erase(sim::BodyId id);
     void erase(sim::EntityId id);
     /// One that has been put, for the caller to set its motion.
@@ -110,6 +111,7 @@ public:
     /// one that the simulation would refuse.
     std::shared_ptr<const sim::Shape> terrain(sim::AssetId id) const;
     const LookLibrary& looks() const { return looks_; }
+    sim::Vec3<sim::Acceleration> gravity() const { return structure_.gravity().value_or(settings_.gravity); }
     const sim::Structure& structure() const { return structure_; }
 
     /// In no particular order.

@@ -13,8 +13,6 @@ namespace {
 
 using namespace sim::literals;
 
-/// A shot is logged as a ray from this far before the surface that it hit to as far behind it.
-constexpr sim::Length kShotStub = 0.005_m;
 /// How many bodies that have since moved into a ray's way it can pass.
 constexpr int kMostPassed = 256;
 
@@ -106,17 +104,21 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
     const sim::WorldCore& core = world.core();
     const PastRay ray{asked.from,
                       polar(offset_between(asked.from, asked.to)),
-                      {{.layers = 0xffffffff, .mask = asked.mask}, core.main_body(shooter)}};
+                      {{.layers = 0xffffffff, .mask = asked.mask},
+                       core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)}};
     const auto hit = ray.path.length > sim::Length{} ? cast_in_past(world, poses_at(world, tick), ray) : std::nullopt;
-    if (!hit) {
-        return {sim::JudgedRay{.point = asked.to, .distance = ray.path.length}};
+    sim::JudgedRay judged{.point = asked.to, .distance = ray.path.length};
+    if (hit) {
+        judged = {hit->body, hit->point, hit->normal, hit->distance, hit->material.surface, "", hit->direction};
     }
+    judged.seen_tick = std::llround(tick);
+    judged.id = asked.id;
     if (shot == nullptr) {
-        return {sim::JudgedRay{hit->body, hit->point, hit->normal, hit->distance, hit->material.surface}};
+        return {judged};
     }
     sim::Shot landed = *shot;
-    landed.from = hit->point - along(hit->direction, kShotStub);
-    landed.to = hit->point + along(hit->direction, kShotStub);
+    landed.by = shot->by != sim::EntityId::kNone ? shot->by : shooter;
+    landed.judged = std::move(judged);
     return {landed};
 }
 

@@ -66,7 +66,7 @@ private:
         if (exposed.empty()) return false;
         std::ranges::sort(exposed);
 
-        BreakableEdit edit(store_, carrier, cause_of(Source::kExplosion, EntityId::kNone));
+        BreakableEdit edit(store_, carrier, cause_of(Source::kExplosion, explode_.by));
         const SupportGraph graph = edit.graph();
         std::vector<EdgeDamage> worn;
         for (const EdgeDamage& item : blast_damage(graph, falloff, impulse_, Source::kExplosion)) {

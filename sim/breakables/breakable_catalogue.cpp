@@ -135,6 +135,11 @@ void BreakableCatalogue::tune(const BreakTuning& tuning) {
     rehash();
 }
 
+void BreakableCatalogue::tune(const ResetPreset& reset) {
+    std::erase_if(setup_.presets, [&](const TunePreset& preset) { return preset.name == reset.name; });
+    retune_all();
+}
+
 void BreakableCatalogue::tune(const TunePreset& change) {
     Resistance trial;
     tune_resistance(trial, change);
@@ -152,6 +157,10 @@ void BreakableCatalogue::tune(const TunePreset& change) {
     keep(known->compression, change.compression);
     keep(known->wear_threshold, change.wear_threshold);
     keep(known->crack_radius, change.crack_radius);
+    retune_all();
+}
+
+void BreakableCatalogue::retune_all() {
     for (const std::unique_ptr<BreakableKind>& kind : kinds_) {
         if (kind) retune(*kind);
     }

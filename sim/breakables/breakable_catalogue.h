@@ -68,6 +68,7 @@ public:
     void restore(const BreakablesSetup& setup);
     void tune(const BreakTuning& tuning);
     void tune(const TunePreset& change);
+    void tune(const ResetPreset& reset);
     void set_players(const std::vector<EntityId>& players);
     void require_new_name(const std::string& name) const;
 
@@ -79,6 +80,7 @@ public:
     void forget(EntityId entity);
 
 private:
+    void retune_all();
     void retune(BreakableKind& kind) const;
     void rehash() { hash_ = hash_of(setup_); }
 

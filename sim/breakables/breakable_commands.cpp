@@ -209,7 +209,7 @@ void strike_breakable(BreakableStore& store, StressMonitor& stress, const Impact
     const Impulse impulse = Impact::kImpulsePerSpeedSquared * impact.speed * impact.speed *
                             store.catalogue.scale_of(Source::kObject, {}) *
                             store.instance(impact.target)->blueprint().group(nearest->part).scale_of(Source::kObject);
-    BreakableEdit edit(store, *store.carrier(nearest->body), {"command"});
+    BreakableEdit edit(store, *store.carrier(nearest->body), {"command", impact.by});
     edit.strike(push_on(body, nearest->part, impact.direction), point, impulse);
     edit.damage(nearest->part, impulse, {point});
     edit.commit();

@@ -80,8 +80,8 @@ void BreakableContacts::adjust(const ContactInfo& contact, ContactRules& rules) 
         const Dynamics& dynamics = store_.core.dynamics();
         if (dynamics.body(blow->striker).traits.source != Source::kVehicle) continue;
         const GroupFlags& flags = store_.carrier(blow->struck)->blueprint().group(blow->push.group).flags;
-        const bool is_spared = flags.never_pushes_vehicles_down &&
-                               dot(blow->direction, direction_of(store_.core.settings().gravity)) < -0.25_ratio;
+        const bool is_spared =
+            flags.never_pushes_vehicles_down && dot(blow->direction, direction_of(store_.core.gravity())) < -0.25_ratio;
         if (is_spared || (blow->is_free && dynamics.body(blow->struck).is_dynamic())) {
             (on_b ? rules.inverse_mass_scale_a : rules.inverse_mass_scale_b) = {};
         }

@@ -26,6 +26,26 @@ Length size_of(const Blueprint& blueprint, std::span<const GroupIndex> groups) {
     return largest_component(blueprint.bounds_of(groups).size());
 }
 
+// A collapse passes from one instance to the next, by their junctions and by falling rubble, and the blame with it.
+EntityId culprit_of(const BreakableStore& store, EntityId entity, const Cause& cause) {
+    constexpr int kSecondsOfBlame = 10;
+    if (cause.by != EntityId::kNone && !store.instance(cause.by)) return cause.by;
+    Tick latest = store.core.tick() - Tick{kSecondsOfBlame} * store.core.settings().tick_rate;
+    EntityId culprit = EntityId::kNone;
+    const auto consider = [&](EntityId other) {
+        const Wreck* wreck = store.pool.find(other);
+        if (wreck == nullptr || wreck->culprit == EntityId::kNone || wreck->disturbed < latest) return;
+        latest = wreck->disturbed;
+        culprit = wreck->culprit;
+    };
+    if (const Anchorage* anchorage = store.anchorages.find(entity)) {
+        for (const JunctionSide& side : anchorage->sides) consider(side.other().entity);
+    }
+    consider(entity);
+    consider(cause.by);
+    return culprit;
+}
+
 }  // namespace
 
 Cause cause_of(Source source, EntityId by) {
@@ -56,9 +76,12 @@ SupportGraph BreakableEdit::graph() const {
 }
 
 bool BreakableEdit::disturb() {
-    if (wreck_ == nullptr && (may_overfill_ || store_.can_disturb(instance_.entity)))
-        wreck_ = &store_.disturb(instance_);
-    return wreck_ != nullptr;
+    if (wreck_ != nullptr || !(may_overfill_ || store_.can_disturb(instance_.entity))) return wreck_ != nullptr;
+    const EntityId culprit = culprit_of(store_, instance_.entity, cause_);
+    if (cause_.kind == "load") cause_.by = culprit;
+    wreck_ = &store_.disturb(instance_);
+    wreck_->culprit = culprit;
+    return true;
 }
 
 bool BreakableEdit::apply(std::span<const EdgeDamage> damage) {

@@ -37,8 +37,11 @@ struct Wreck {
     Detail detail = Detail::kHigh;
     /// How far bonds have yielded: each is that many times as soft as it was.
     std::vector<EdgeFactor> stretches;
+    /// Who last damaged it, and is blamed for what then gives way. Only events show it.
+    EntityId culprit = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail, stretches)
+    CRUMPLE_FIELDS(Wreck, entity, wear, damage, disturbed, load_due, detail, stretches, culprit)
+    CRUMPLE_UNHASHED(culprit)
 };
 
 /// A flat section, as far as beam theory needs to know it.

@@ -192,6 +192,16 @@ void BreakableSystem::run(const TuneBreaking& change) { tune(change.tuning); }
 
 void BreakableSystem::run(const TunePreset& change) { tune(change); }
 
+void BreakableSystem::run(const ResetPreset& reset) { tune(reset); }
+
+// What nobody has touched is checked too, since it now weighs more or less.
+void BreakableSystem::run(const SetGravity& /*change*/) {
+    for (const auto& [entity, record] : store_.core.structure().entities()) {
+        if (store_.standing(entity)) stress_.ask_for_check(entity);
+    }
+    stress_.recheck_all();
+}
+
 template <class Change>
 void BreakableSystem::tune(const Change& change) {
     store_.catalogue.tune(change);

@@ -53,6 +53,8 @@ private:
     void run(const CapBreaks& change);
     void run(const TuneBreaking& change);
     void run(const TunePreset& change);
+    void run(const ResetPreset& reset);
+    void run(const SetGravity& change);
 
     template <class Change>
     void tune(const Change& change);

@@ -31,9 +31,8 @@ bool is_buried(const Dynamics& dynamics, const Body& part, const Direction& down
 void remove_buried_parts(BreakableStore& store) {
     WorldCore& core = store.core;
     const int period = std::max(1, core.settings().tick_rate / kBurialChecksPerSecond);
-    if (store.pool.wrecks().empty() || core.tick() % period != 0 || core.settings().gravity == Vec3<Acceleration>{})
-        return;
-    const Direction down = direction_of(core.settings().gravity);
+    if (store.pool.wrecks().empty() || core.tick() % period != 0 || core.gravity() == Vec3<Acceleration>{}) return;
+    const Direction down = direction_of(core.gravity());
     std::vector<BodyId> moved;
     core.dynamics().list_moved_bodies(moved);
     for (const BodyId id : moved) {

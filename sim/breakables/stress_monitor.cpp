@@ -198,7 +198,7 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             if (is_own && is_blow) scale = scale * store_.core.settings().breaking.rubble;
             Force force = contact.impulse * scale / dynamics.timing().tick();
             if (is_own && source->is_dynamic() && dynamics.body(body).is_static())
-                force = std::min(force, most_thrust_of(*source, contact.normal, store_.core.settings().gravity));
+                force = std::min(force, most_thrust_of(*source, contact.normal, store_.core.gravity()));
             bear(body, group, source->id, on_b ? contact.point_b : contact.point_a,
                  along(on_b ? contact.normal : -contact.normal, force));
         }
@@ -339,7 +339,7 @@ void StressMonitor::begin_check(LoadedBody& loaded) {
     const Carrier first = *store_.carrier(loaded.body);
     std::optional<Vec3<Acceleration>> gravity;
     if (dynamics.body(loaded.body).is_static())
-        gravity = unrotate(dynamics.body(loaded.body).basis, store_.core.settings().gravity);
+        gravity = unrotate(dynamics.body(loaded.body).basis, store_.core.gravity());
     const auto is_free = [this](EntityId entity) { return !checked_with_.contains(store_.core.main_body(entity)); };
     const std::vector<Carrier> members = gravity ? structure_around(store_, first, is_free) : std::vector{first};
     // A part that waits for the cap has no bond to the rest, so neither its mass nor what bears on it counts.

@@ -148,7 +148,7 @@ void StructureBuilder::grant_reserves(std::span<const Carrier> members) {
                           member.kind.as_built(member.anchors, store_.anchorages.find(member.entity))});
     }
     const Carrier& first = members.front();
-    const auto gravity = rounded_gravity(unrotate(dynamics.body(first.body).basis, store_.core.settings().gravity));
+    const auto gravity = rounded_gravity(unrotate(dynamics.body(first.body).basis, store_.core.gravity()));
     std::vector<std::vector<Tuning>> reserves;
     if (!bodies.front().graph.sides().empty()) {
         reserves = solve_reserves(bodies, gravity);

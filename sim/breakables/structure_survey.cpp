@@ -14,8 +14,7 @@ StructureSurvey survey_structure(const BreakableStore& store, const Carrier& fir
         survey.entities.push_back(member.entity);
         survey.mass += store.core.record_of(member.body).mass;
     }
-    const StressCheck check =
-        check_of(bodies, unrotate(dynamics.body(first.body).basis, store.core.settings().gravity));
+    const StressCheck check = check_of(bodies, unrotate(dynamics.body(first.body).basis, store.core.gravity()));
     StressAnalysis analysis(bodies, check);
     analysis.finish();
     for (std::size_t index = 0; index < bodies.size(); ++index) {

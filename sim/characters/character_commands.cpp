@@ -138,7 +138,7 @@ public:
 
     void operator()(const Impact& impact) {
         if (Character* character = roster_.find(core_.main_body(impact.target)))
-            roster_.knock_down(*character, impact.speed);
+            roster_.knock_down(*character, impact.speed, impact.by);
     }
 
     // A ragdoll's limbs are then pushed as any other bodies are.
@@ -155,7 +155,7 @@ public:
             const Area area = exposed_area(solid, away) * cover.exposure(core_.dynamics().body(id), solid);
             if (area == Area{}) continue;
             const Speed blow = to<Speed>(blast.impulse * area * strength / character.build.mass);
-            if (!roster_.knock_down(character, blow))
+            if (!roster_.knock_down(character, blow, blast.by))
                 knock(character.state, along(away, std::min(blow, limits::kSpeed)));
         }
     }

@@ -8,7 +8,7 @@
 namespace crumple::sim {
 
 CharacterSystem::CharacterSystem(WorldCore& core, JointSet& joints)
-    : core_(core), roster_(core, joints), walker_(core.dynamics(), core.settings().gravity.y) {}
+    : core_(core), roster_(core, joints), walker_(core.dynamics(), core.gravity().y) {}
 
 void CharacterSystem::add_asset(AssetId id, const Asset& asset) { roster_.ragdolls.add_type(id, asset); }
 
@@ -49,6 +49,7 @@ bool CharacterSystem::after_solve(std::span<const SolvedContact> contacts, int /
 }
 
 void CharacterSystem::after_step(std::span<const SolvedContact> contacts) {
+    walker_.set_gravity(core_.gravity().y);
     for (const SolvedContact& contact : contacts) {
         const std::optional<Blow> blow = blow_in(contact);
         if (!blow) continue;
@@ -174,7 +175,7 @@ void CharacterSystem::weigh_on_ground(const Character& character) {
     if (ground == nullptr || !ground->watched) return;
     const BodyHit place = core_.dynamics().nearest_surface(ground->id, state.feet);
     for (System* system : core_.systems())
-        system->bear(state.body, place, wide(core_.settings().gravity) * character.build.mass);
+        system->bear(state.body, place, wide(core_.gravity()) * character.build.mass);
 }
 
 }  // namespace crumple::sim

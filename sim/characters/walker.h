@@ -10,6 +10,8 @@ class Walker {
 public:
     Walker(Dynamics& dynamics, Acceleration gravity) : dynamics_(dynamics), gravity_(gravity) {}
 
+    void set_gravity(Acceleration gravity) { gravity_ = gravity; }
+
     /// Takes the character along with what it stands on. Call it for all before walk() for any, so that those who ride
     /// together do not stand in each other's way.
     void carry(CharacterState& state, const CharacterBuild& type);

@@ -181,6 +181,13 @@ struct TunePreset {
     CRUMPLE_FIELDS(TunePreset, name, toughness, strength, compression, wear_threshold, crack_radius)
 };
 
+/// Undoes every TunePreset of this name.
+struct ResetPreset {
+    std::string name;
+
+    CRUMPLE_FIELDS(ResetPreset, name)
+};
+
 struct AddBreakableType {
     std::string name;
     Boxed<BreakableType> type;

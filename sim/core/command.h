@@ -1,12 +1,14 @@
 // A command is the only way to change a world. One that cannot be carried out answers with a RefusedEvent.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "sim/core/body_changes.h"
 #include "sim/core/entity_def.h"
 #include "sim/core/game_data.h"
 
@@ -14,8 +16,11 @@ namespace crumple::sim {
 
 struct Spawn {
     EntityDef entity;
+    /// For whoever keeps the looks, since the world has none: the entity whose look it has, and an sRGB colour.
+    EntityId like = EntityId::kNone;
+    std::optional<std::array<std::uint8_t, 3>> colour;
 
-    CRUMPLE_FIELDS(Spawn, entity)
+    CRUMPLE_FIELDS(Spawn, entity, like, colour)
 };
 
 /// Removes an entity with all of its bodies.
@@ -52,8 +57,10 @@ struct Impact {
     WorldPoint point;
     Direction direction = kAxisZ;
     Speed speed;
+    /// Who caused it, for its events.
+    EntityId by = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Impact, target, point, direction, speed)
+    CRUMPLE_FIELDS(Impact, target, point, direction, speed, by)
 };
 
 /// Damages and pushes: in full within the inner radius, falling linearly to nothing at the outer one.
@@ -63,8 +70,10 @@ struct Explode {
     Length outer_radius;
     /// On each square metre that faces it.
     ImpulsePerArea impulse;
+    /// Who caused it, for its events.
+    EntityId by = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Explode, position, inner_radius, outer_radius, impulse)
+    CRUMPLE_FIELDS(Explode, position, inner_radius, outer_radius, impulse, by)
 };
 
 struct Repair {
@@ -73,13 +82,16 @@ struct Repair {
     CRUMPLE_FIELDS(Repair, target)
 };
 
-/// The three queries answer with an event. They meet bodies that have a layer in `mask`, and never sensors.
+/// The three queries answer with an event, which repeats their `id`. They meet bodies that have a layer in `mask`, but
+/// never sensors or the main body of `ignore`.
 struct Raycast {
     WorldPoint from;
     WorldPoint to;
     std::uint32_t mask = 0xffffffff;
+    QueryId id = 0;
+    EntityId ignore = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Raycast, from, to, mask)
+    CRUMPLE_FIELDS(Raycast, from, to, mask, id, ignore)
 };
 
 struct Sweep {
@@ -87,16 +99,20 @@ struct Sweep {
     Pose from;
     WorldPoint to;
     std::uint32_t mask = 0xffffffff;
+    QueryId id = 0;
+    EntityId ignore = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Sweep, shape, from, to, mask)
+    CRUMPLE_FIELDS(Sweep, shape, from, to, mask, id, ignore)
 };
 
 struct Overlap {
     ConvexDef shape;
     Pose pose;
     std::uint32_t mask = 0xffffffff;
+    QueryId id = 0;
+    EntityId ignore = EntityId::kNone;
 
-    CRUMPLE_FIELDS(Overlap, shape, pose, mask)
+    CRUMPLE_FIELDS(Overlap, shape, pose, mask, id, ignore)
 };
 
 /// Sets what a game must remember, such as a score or who holds a seat. An empty value removes the key.
@@ -109,7 +125,7 @@ struct SetData {
     CRUMPLE_FIELDS(SetData, key, value)
 };
 
-/// Pushes, breaks, dents or cracks the first body along a ray, and answers as a Raycast does.
+/// Pushes, breaks, dents or cracks the first body along a ray, and answers with a RaycastEvent and a ShotEvent.
 struct Shot {
     WorldPoint from;
     WorldPoint to;
@@ -120,8 +136,11 @@ struct Shot {
     Length radius;
     /// The shooter, whose main body the ray passes through.
     EntityId by = EntityId::kNone;
+    QueryId id = 0;
+    /// What it met in the shooter's view of an earlier tick, which then counts in place of the ray.
+    std::optional<JudgedRay> judged;
 
-    CRUMPLE_FIELDS(Shot, from, to, source, impulse, damage, radius, by)
+    CRUMPLE_FIELDS(Shot, from, to, source, impulse, damage, radius, by, id, judged)
 };
 
 /// Pushes a dynamic body of any entity, and breaks nothing.
@@ -149,13 +168,21 @@ struct SetPlayers {
     CRUMPLE_FIELDS(SetPlayers, entities)
 };
 
+/// It wakes every body.
+struct SetGravity {
+    Vec3<Acceleration> gravity;
+
+    CRUMPLE_FIELDS(SetGravity, gravity)
+};
+
 /// Log format 1 stored three of the world's own commands among these, and they keep their places.
-using BreakableCommand = std::variant<GroupOperation, Relocated<Shot>, Relocated<Shove>, SetBreakableFlags,
-                                      TuneBreaking, TunePreset, AddBreakableType, Relocated<SetPlayers>, CapBreaks>;
+using BreakableCommand =
+    std::variant<GroupOperation, Relocated<Shot>, Relocated<Shove>, SetBreakableFlags, TuneBreaking, TunePreset,
+                 AddBreakableType, Relocated<SetPlayers>, CapBreaks, ResetPreset>;
 
 struct CommandAction : std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep,
                                     Overlap, SetData, VehicleCommand, BreakableCommand, JointCommand, GameInput,
-                                    JudgedRay, CharacterCommand, Shot, Shove, SetPlayers> {
+                                    JudgedRay, CharacterCommand, Shot, Shove, SetPlayers, ChangeBody, SetGravity> {
     CRUMPLE_DECLARE_VARIANT(CommandAction);
 };
 

@@ -213,7 +213,7 @@ struct DentEvent {
     WorldPoint point;
     /// Added since the entity's last DentEvent.
     Length depth;
-    /// What made it, unless that was a command.
+    /// What made it, or whom the command named.
     EntityId by = EntityId::kNone;
 
     CRUMPLE_FIELDS(DentEvent, entity, point, depth, by)

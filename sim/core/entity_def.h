@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "sim/core/breakable_data.h"
 #include "sim/core/character_data.h"
@@ -41,9 +42,11 @@ struct EntityDef {
     EntityKind kind;
     /// An EffectsAsset, which only clients read.
     std::optional<AssetId> effects;
+    /// For a game, which finds entities by them. The world never reads them.
+    std::vector<std::string> tags;
 
-    CRUMPLE_FIELDS(EntityDef, name, placement, kind, effects)
-    CRUMPLE_UNHASHED(effects)
+    CRUMPLE_FIELDS(EntityDef, name, placement, kind, effects, tags)
+    CRUMPLE_UNHASHED(effects, tags)
 };
 
 }  // namespace crumple::sim

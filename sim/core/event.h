@@ -66,8 +66,39 @@ struct RaycastEvent {
     Direction normal;
     Length distance;
     SurfaceId surface{};
+    QueryId id = 0;
+    /// Of a character.
+    std::string limb;
 
-    CRUMPLE_FIELDS(RaycastEvent, hit, body, point, normal, distance, surface)
+    CRUMPLE_FIELDS(RaycastEvent, hit, body, point, normal, distance, surface, id, limb)
+};
+
+struct ShotEvent {
+    static constexpr std::string_view kEventType = "shot";
+    EntityId by = EntityId::kNone;
+    WorldPoint from;
+    /// The tick whose poses it met.
+    Tick seen_tick = 0;
+    EntityId hit = EntityId::kNone;
+    BodyId body = BodyId::kNone;
+    std::string limb;
+    /// Its end, if it hit nothing.
+    WorldPoint point;
+    Tuning damage;
+    QueryId id = 0;
+
+    CRUMPLE_FIELDS(ShotEvent, by, from, seen_tick, hit, body, limb, point, damage, id)
+};
+
+struct ExplosionEvent {
+    static constexpr std::string_view kEventType = "explosion";
+    EntityId by = EntityId::kNone;
+    WorldPoint position;
+    Length inner_radius;
+    Length outer_radius;
+    ImpulsePerArea impulse;
+
+    CRUMPLE_FIELDS(ExplosionEvent, by, position, inner_radius, outer_radius, impulse)
 };
 
 struct SweepEvent {
@@ -80,15 +111,17 @@ struct SweepEvent {
     /// How far the shape got.
     Length distance;
     SurfaceId surface{};
+    QueryId id = 0;
 
-    CRUMPLE_FIELDS(SweepEvent, hit, body, point, normal, distance, surface)
+    CRUMPLE_FIELDS(SweepEvent, hit, body, point, normal, distance, surface, id)
 };
 
 struct OverlapEvent {
     static constexpr std::string_view kEventType = "overlap";
     std::vector<EntityId> hits;
+    QueryId id = 0;
 
-    CRUMPLE_FIELDS(OverlapEvent, hits)
+    CRUMPLE_FIELDS(OverlapEvent, hits, id)
 };
 
 /// A command changed nothing, for this reason.
@@ -97,12 +130,15 @@ struct RefusedEvent {
     /// Its place among the tick's commands, from 0.
     std::uint32_t command = 0;
     std::string reason;
+    /// Of a query or a shot.
+    QueryId id = 0;
 
-    CRUMPLE_FIELDS(RefusedEvent, command, reason)
+    CRUMPLE_FIELDS(RefusedEvent, command, reason, id)
 };
 
-struct EventContent : std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent,
-                                   RefusedEvent, BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent> {
+struct EventContent
+    : std::variant<ContactEvent, SensorEvent, OutOfBoundsEvent, RaycastEvent, SweepEvent, OverlapEvent, RefusedEvent,
+                   BreakableEvent, VehicleEvent, JointEvent, GameInput, CharacterEvent, ShotEvent, ExplosionEvent> {
     CRUMPLE_DECLARE_VARIANT(EventContent);
 };
 

@@ -3,12 +3,16 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "sim/core/ids.h"
 #include "sim/dynamics/body_def.h"
 
 namespace crumple::sim {
+
+/// The asker's own number for a query or a shot.
+using QueryId = std::uint32_t;
 
 /// A change of a player's spare controls. It is both the command and its event.
 struct GameInput {
@@ -31,8 +35,14 @@ struct JudgedRay {
     Direction normal;
     Length distance;
     SurfaceId surface{};
+    /// Of a character.
+    std::string limb;
+    /// The ray's, as it would be if it had turned with the body since.
+    Direction direction;
+    Tick seen_tick = 0;
+    QueryId id = 0;
 
-    CRUMPLE_FIELDS(JudgedRay, body, point, normal, distance, surface)
+    CRUMPLE_FIELDS(JudgedRay, body, point, normal, distance, surface, limb, direction, seen_tick, id)
 };
 
 }  // namespace crumple::sim

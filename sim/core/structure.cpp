@@ -45,14 +45,15 @@ std::uint64_t Structure::find_checksum() const {
     for (const auto& [id, record] : bodies_) sum += hash_of(record);
     for (const auto& [key, record] : data_) sum += hash_of(record);
     for (const auto& [id, record] : joints_) sum += hash_of(record);
-    return sum;
+    return gravity_ ? sum + hash_of(*gravity_) : sum;
 }
 
 StructureDelta Structure::whole() const {
     return {.entities = values_of(entities_),
             .bodies = values_of(bodies_),
             .data = values_of(data_),
-            .joints = values_of(joints_)};
+            .joints = values_of(joints_),
+            .gravity = gravity_};
 }
 
 void Structure::apply(const StructureDelta& delta) {
@@ -60,6 +61,7 @@ void Structure::apply(const StructureDelta& delta) {
     for (const BodyRecord& body : delta.bodies) put(body);
     for (const DataRecord& item : delta.data) put(item);
     for (const JointRecord& joint : delta.joints) put(joint);
+    if (delta.gravity) set_gravity(*delta.gravity);
     for (const BodyId id : delta.removed_bodies) erase(id);
     for (const EntityId id : delta.removed_entities) erase(id);
 }
@@ -70,6 +72,11 @@ const EntityRecord& Structure::put(const EntityRecord& entity) {
 const BodyRecord& Structure::put(const BodyRecord& body) { return put_record(bodies_, body.id, body, checksum_); }
 void Structure::put(const JointRecord& joint) { put_record(joints_, joint.entity, joint, checksum_); }
 void Structure::erase(BodyId body) { erase_record(bodies_, body, checksum_); }
+
+void Structure::set_gravity(const Vec3<Acceleration>& gravity) {
+    checksum_ += hash_of(gravity) - (gravity_ ? hash_of(*gravity_) : 0);
+    gravity_ = gravity;
+}
 
 void Structure::erase(EntityId entity) {
     erase_record(entities_, entity, checksum_);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/body_changes.h"
 #include "sim/core/entity_def.h"
 
 namespace crumple::sim {
@@ -33,8 +34,10 @@ struct BodyRecord {
     HeapOptional<PiecesRecord> pieces;
     HeapOptional<DentRecord> dents;
     HeapOptional<CharacterRecord> character;
+    /// All that ChangeBody has done to it.
+    HeapOptional<BodyChanges> changes;
 
-    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character)
+    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character, changes)
 };
 
 struct DataRecord {
@@ -54,10 +57,12 @@ struct StructureDelta {
     std::vector<EntityId> removed_entities;
     /// Records, like the first three lists. One is removed with its entity.
     std::vector<JointRecord> joints;
+    /// That of the last SetGravity.
+    std::optional<Vec3<Acceleration>> gravity;
 
     bool empty() const;
 
-    CRUMPLE_FIELDS(StructureDelta, entities, bodies, data, removed_bodies, removed_entities, joints)
+    CRUMPLE_FIELDS(StructureDelta, entities, bodies, data, removed_bodies, removed_entities, joints, gravity)
 };
 
 /// All of a world's records. The world keeps one, and a copy follows it through deltas.
@@ -67,6 +72,8 @@ public:
     const std::map<BodyId, BodyRecord>& bodies() const { return bodies_; }
     const std::map<std::string, DataRecord>& data() const { return data_; }
     const std::map<EntityId, JointRecord>& joints() const { return joints_; }
+    /// Absent while the settings' own holds.
+    const std::optional<Vec3<Acceleration>>& gravity() const { return gravity_; }
 
     /// Equal for equal records, however they came about. It costs nothing to read.
     std::uint64_t checksum() const { return checksum_; }
@@ -83,6 +90,7 @@ public:
     const BodyRecord& put(const BodyRecord& body);
     void put(const DataRecord& item);
     void put(const JointRecord& joint);
+    void set_gravity(const Vec3<Acceleration>& gravity);
     void erase(EntityId entity);
     void erase(BodyId body);
 
@@ -94,6 +102,7 @@ private:
     std::map<BodyId, BodyRecord> bodies_;
     std::map<std::string, DataRecord> data_;
     std::map<EntityId, JointRecord> joints_;
+    std::optional<Vec3<Acceleration>> gravity_;
     std::uint64_t checksum_ = 0;
 };
 

@@ -12,10 +12,16 @@
 namespace crumple::sim {
 namespace {
 
+void validate_gravity(const Vec3<Acceleration>& gravity) {
+    for (int axis = 0; axis < 3; ++axis) {
+        require_within(gravity[axis], -limits::kGravity, limits::kGravity, "gravity may be at most 1,000 m/s^2");
+    }
+}
+
 WorldSettings validated(WorldSettings settings) {
     require_within(settings.tick_rate, limits::kMinTickRate, limits::kMaxTickRate,
                    "the tick rate must be from 10 to 1,000");
-    if (largest_component(settings.gravity) > limits::kGravity) refuse_input("gravity may be at most 1,000 m/s^2");
+    validate_gravity(settings.gravity);
     validate(settings.bounds_low);
     validate(settings.bounds_high);
     if (lowest(settings.bounds_low, settings.bounds_high) != settings.bounds_low) {
@@ -44,6 +50,14 @@ void WorldCore::tell_systems(const Command& command) {
     for (System* system : systems_) system->apply(command);
 }
 
+void WorldCore::set_gravity(const Vec3<Acceleration>& gravity) {
+    validate_gravity(gravity);
+    if (gravity == this->gravity()) return;
+    structure_.set_gravity(gravity);
+    changes_.gravity = gravity;
+    dynamics_.set_gravity(gravity);
+}
+
 void WorldCore::emit(EventContent what) { events_.push_back({tick_, std::move(what)}); }
 
 AssetId WorldCore::add_asset(Asset asset) {
@@ -64,6 +78,10 @@ void WorldCore::check_entity(const EntityDef& def) const {
     if (def.name.empty() || def.name.size() > limits::kNameBytes)
         refuse_input("a name must have from 1 to 1,024 bytes");
     if (entity_named(def.name)) refuse_input("the name is in use");
+    check_definition(def);
+}
+
+void WorldCore::check_definition(const EntityDef& def) const {
     validate(def.placement);
     maker_of_(def.kind).check_spawn(def);
     for (const System* system : systems_) system->check_entity(def);
@@ -247,11 +265,16 @@ void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const Stru
             refuse_input("a body is repeated, or belongs to no entity");
         }
         require_near_origin(body.pivot);
+        if (body.changes) validate(*body.changes);
         bodies_by_entity_.insert({body.entity, body.id});
         put_record(body);
     }
     for (const DataRecord& item : structure.data) structure_.put(item);
     for (const JointRecord& joint : structure.joints) structure_.put(joint);
+    if (structure.gravity) {
+        set_gravity(*structure.gravity);
+        structure_.set_gravity(*structure.gravity);
+    }
 }
 
 void WorldCore::check_records() const {

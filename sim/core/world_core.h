@@ -31,6 +31,10 @@ public:
     void tell_systems(const Command& command);
 
     const WorldSettings& settings() const { return settings_; }
+    /// As it is now. The settings have what it was at first.
+    Vec3<Acceleration> gravity() const { return structure_.gravity().value_or(settings_.gravity); }
+    /// Throws InputError for one beyond the limit.
+    void set_gravity(const Vec3<Acceleration>& gravity);
     const Execution& execution() const { return execution_; }
     Dynamics& dynamics() { return dynamics_; }
     const Dynamics& dynamics() const { return dynamics_; }
@@ -52,6 +56,8 @@ public:
 
     /// Throws InputError, with nothing changed, for a definition that cannot be used.
     EntityId spawn(const EntityDef& def);
+    /// The checks of spawn(), but for those of the name and of room.
+    void check_definition(const EntityDef& def) const;
     void remove_entity(EntityId entity);
     const EntityDef* find_entity(EntityId entity) const;
     std::optional<EntityId> entity_named(std::string_view name) const;

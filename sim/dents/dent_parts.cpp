@@ -22,6 +22,11 @@ SharedShape shape_from(const HullDef& hull) {
     return std::make_shared<const Shape>(std::vector<ShapeChild>{{std::move(convex)}});
 }
 
+Mass whole_mass(const WorldCore& world, const Dentable& dents) {
+    const HeapOptional<BodyChanges>& changes = world.record_of(dents.state.body).changes;
+    return changes && changes->mass ? *changes->mass : dents.type()->mass;
+}
+
 }  // namespace
 
 void DentParts::wear(Dentable& dents, const PartWear& wear) {
@@ -109,7 +114,8 @@ BodyId DentParts::break_off(const Dentable& owner, const std::string& name, Hull
     spec.placement.velocity = from.velocity_at(spec.placement.pose.to_world(spec.mass.centre));
     spec.placement.angular_velocity = from.angular_velocity;
     if (from.is_dynamic()) {
-        const Mass left = std::max({from.mass.mass - mass, owner.type()->mass / kLeastMassLeft, limits::kMinMass});
+        const Mass left =
+            std::max({from.mass.mass - mass, whole_mass(world_, owner) / kLeastMassLeft, limits::kMinMass});
         world_.dynamics().reshape(owner_id, from.shape, BodyTraits(from.traits), from.mass.with_mass(left));
         world_.update_record(world_.record_of(owner_id));
     }
@@ -135,7 +141,7 @@ void DentParts::latch(Dentable& dents, const Slam& slam) {
     take_back_joints(slam.part, id);
     world_.remove_body(slam.part);
     if (const Body& body = world_.dynamics().body(id); body.is_dynamic()) {
-        const Mass whole = std::min(body.mass.mass + found->mass, dents.type()->mass);
+        const Mass whole = std::min(body.mass.mass + found->mass, whole_mass(world_, dents));
         world_.dynamics().reshape(id, body.shape, BodyTraits(body.traits), body.mass.with_mass(whole));
     }
     publish(dents);
@@ -149,8 +155,9 @@ void DentParts::repair(const Dentable& dents) {
         if (other != id) world_.remove_body(other);
     }
     const Body& body = world_.dynamics().body(id);
-    if (body.is_dynamic() && body.mass.mass != dents.type()->mass) {
-        world_.dynamics().reshape(id, dents.shape(), BodyTraits(body.traits), body.mass.with_mass(dents.type()->mass));
+    const Mass whole = whole_mass(world_, dents);
+    if (body.is_dynamic() && body.mass.mass != whole) {
+        world_.dynamics().reshape(id, dents.shape(), BodyTraits(body.traits), body.mass.with_mass(whole));
     } else {
         world_.dynamics().set_shape(id, dents.shape());
     }

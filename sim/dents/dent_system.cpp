@@ -103,7 +103,7 @@ void DentSystem::apply(const Command& command) {
     if (const auto* repair = std::get_if<Repair>(&command.action)) apply(*repair);
 }
 
-void DentSystem::hit(Entry& entry, const Press& push) {
+void DentSystem::hit(Entry& entry, const Press& push, EntityId by) {
     // Cells that an earlier dent has sheared to their limit can move only with their neighbours. So a hit that gets
     // nowhere takes in more of the metal around it.
     constexpr int kMostWidenings = 3;
@@ -112,7 +112,7 @@ void DentSystem::hit(Entry& entry, const Press& push) {
     const Length goal = level() + push.depth;
     Press wider = push;
     for (int round = 0; round <= kMostWidenings && wider.depth * 4 > push.depth * 3; ++round) {
-        entry.tally.press(entry.dents, wider, EntityId::kNone);
+        entry.tally.press(entry.dents, wider, by);
         wider.area = {highest(wider.area.low - grid.cell_size, grid.bounds().low),
                       lowest(wider.area.high + grid.cell_size, grid.bounds().high)};
         wider.depth = std::min(goal - level(), push.depth);
@@ -205,7 +205,8 @@ void DentSystem::apply(const Impact& impact) {
     const Offset rest = nearest_rest_point(dents, body, impact.point).point;
     const Direction direction = unrotate(body.basis, impact.direction);
     hit(*entry,
-        {{rest, rest}, direction, dents.resistance(rest, direction).depth_absorbing(dents.energy_at(impact.speed))});
+        {{rest, rest}, direction, dents.resistance(rest, direction).depth_absorbing(dents.energy_at(impact.speed))},
+        impact.by);
 }
 
 void DentSystem::apply(const Explode& blast) {
@@ -232,9 +233,11 @@ void DentSystem::apply(const Explode& blast) {
         const Energy energy = dents.energy_at(to<Speed>(blast.impulse * share * facing / dents.nominal_mass()));
         Offset spread;
         for (int axis = 0; axis < 3; ++axis) spread[axis] = reach / 4 * (Ratio::one() - abs(inward[axis]));
-        hit(*entry, {{highest(nearest.point - spread, bounds.low), lowest(nearest.point + spread, bounds.high)},
-                     inward,
-                     dents.resistance(nearest.point, inward).depth_absorbing(energy)});
+        hit(*entry,
+            {{highest(nearest.point - spread, bounds.low), lowest(nearest.point + spread, bounds.high)},
+             inward,
+             dents.resistance(nearest.point, inward).depth_absorbing(energy)},
+            blast.by);
     }
 }
 

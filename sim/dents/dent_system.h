@@ -83,7 +83,7 @@ private:
     Entry* find(BodyId body);
     /// Null for a body that is not dentable, or whose dents are switched off.
     Entry* find_dentable(BodyId body);
-    void hit(Entry& entry, const Press& push);
+    void hit(Entry& entry, const Press& push, EntityId by);
     void apply(const Impact& impact);
     void apply(const Explode& blast);
     void apply(const Repair& repair);

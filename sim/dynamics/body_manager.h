@@ -26,7 +26,7 @@ struct BodyManager {
     /// For bodies that the solver has moved, and that need new proxies.
     void place_proxies(std::span<Body* const> moved);
 
-    const DynamicsSettings settings;
+    DynamicsSettings settings;
     const Timing timing;
     BodyStore bodies;
     Broadphase broadphase;

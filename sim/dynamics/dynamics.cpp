@@ -362,6 +362,15 @@ void Dynamics::apply_impulse(BodyId id, const Vec3<Impulse>& impulse, const Worl
                  body.angular_velocity + bounded(spin, limits::kAngularSpeed * 2));
 }
 
+void Dynamics::set_gravity(const Vec3<Acceleration>& gravity) {
+    BodyManager& manager = parts_->manager;
+    manager.settings.gravity = gravity;
+    for (Narrowphase& narrowphase : manager.narrowphases) narrowphase.set_gravity(gravity);
+    for (const Body& body : manager.bodies.slots()) {
+        if (find(body.id) == &body && body.is_dynamic()) keep_awake(body.id);
+    }
+}
+
 void Dynamics::keep_awake(BodyId id) {
     BodyManager& manager = parts_->manager;
     Body& body = manager.bodies[id];

@@ -74,6 +74,9 @@ public:
     void set_observer(StageObserver& observer);
     StageObserver& observer() const;
 
+    /// It wakes every body.
+    void set_gravity(const Vec3<Acceleration>& gravity);
+
     const Timing& timing() const;
     std::size_t body_count() const;
     std::size_t awake_count() const;

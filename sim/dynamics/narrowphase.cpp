@@ -157,10 +157,14 @@ Direction last_side_of(const Pair& pair) {
 }  // namespace
 
 Narrowphase::Narrowphase(const BodyStore& bodies, const Timing& timing, const Vec3<Acceleration>& gravity)
-    : bodies_(bodies),
-      timing_(timing),
-      margin_(0.017_m + to<Length>(length(gravity) * timing.tick() * timing.tick())),
-      up_(-direction_of(gravity)) {}
+    : bodies_(bodies), timing_(timing) {
+    set_gravity(gravity);
+}
+
+void Narrowphase::set_gravity(const Vec3<Acceleration>& gravity) {
+    margin_ = 0.017_m + to<Length>(length(gravity) * timing_.tick() * timing_.tick());
+    up_ = -direction_of(gravity);
+}
 
 Length Narrowphase::turning_reach(const Body& body) const {
     const AngularSpeed turn = component_sum(body.angular_velocity * timing_.tick_seconds);

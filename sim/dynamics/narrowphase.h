@@ -16,6 +16,8 @@ class alignas(64) Narrowphase {
 public:
     Narrowphase(const BodyStore& bodies, const Timing& timing, const Vec3<Acceleration>& gravity);
 
+    void set_gravity(const Vec3<Acceleration>& gravity);
+
     /// What a body may reach in the coming tick, for the fields of BodySweep that say so.
     void predict(const Body& body, BodySweep& sweep) const;
 

@@ -44,6 +44,7 @@ void PartialWorld::follow(const StructureDelta& delta) {
 void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const ImportedBody> bodies) {
     WorldCore& core = world_.mutable_core();
     core.rewind_to(tick);
+    succeeds([&] { core.set_gravity(whole.gravity().value_or(world_.settings().gravity)); });
     for (const EntityId joint : std::exchange(joints_, {})) drop(joint);
     for (const EntityRecord& entity : std::exchange(ambient_, {})) spawn(entity);
 

@@ -46,6 +46,32 @@ VehicleBuild::VehicleBuild(VehicleType settings) : type(std::move(settings)) {
     }
 }
 
+VehicleBuild VehicleBuild::changed(const BodyChanges& changes) const {
+    const VehicleTuning tuning = changes.tuning.value_or(VehicleTuning{});
+    const auto scaled = []<class T>(T value, Tuning share, T most) {
+        const auto product = wide(value) * wide(share);
+        if constexpr (std::is_same_v<T, std::remove_const_t<decltype(product)>>) {
+            return std::min(product, most);
+        } else {
+            return to<T>(std::min(product, wide(most)));
+        }
+    };
+    VehicleType tuned = type;
+    tuned.mass = changes.mass.value_or(type.mass);
+    for (TorquePoint& point : tuned.engine.torque)
+        point.newton_metres = scaled(point.newton_metres, tuning.power, 30'000_tuning);
+    tuned.clutch.torque = scaled(type.clutch.torque, std::max(tuning.power, Tuning::one()), Torque::of(1'000'000));
+    for (Axle& axle : tuned.axles) {
+        axle.tyre.friction = scaled(axle.tyre.friction, tuning.grip, 100_tuning);
+        axle.brake = scaled(axle.brake, tuning.brakes, Torque::of(100'000'000));
+    }
+    tuned.steering.lock = scaled(type.steering.lock, tuning.steering, std::max(1.2_rad, type.steering.lock));
+    tuned.aerodynamics.drag = scaled(type.aerodynamics.drag, tuning.drag, Area::of(1'000));
+    VehicleBuild build(std::move(tuned));
+    build.shape = shape;
+    return build;
+}
+
 VehicleState new_vehicle(const VehicleBuild& build, BodyId body, Speed forward_speed) {
     VehicleState state{.body = body, .locks = std::vector<AngularImpulse>(build.type.wheel_count())};
     for (std::size_t wheel = 0; wheel < build.type.wheel_count(); ++wheel) {

@@ -5,6 +5,7 @@
 
 #include "sim/collision/mass.h"
 #include "sim/collision/shape_query.h"
+#include "sim/core/body_changes.h"
 #include "sim/vehicles/powertrain.h"
 #include "sim/vehicles/vehicle_state.h"
 #include "sim/vehicles/vehicle_type.h"
@@ -29,6 +30,9 @@ struct AxleBuild {
 struct VehicleBuild {
     /// Throws InputError for a type outside the limits.
     explicit VehicleBuild(VehicleType settings);
+
+    /// For one vehicle. Each value is held to its limit, and the springs are set for the new mass.
+    VehicleBuild changed(const BodyChanges& changes) const;
 
     VehicleType type;
     SharedShape shape;

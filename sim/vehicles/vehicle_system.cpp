@@ -90,6 +90,9 @@ VehicleHarm VehicleSystem::harm(Vehicle& vehicle, Dentable& dents) {
 void VehicleSystem::apply(const Command& command) {
     if (const auto* own = std::get_if<VehicleCommand>(&command.action))
         std::visit([this](const auto& action) { run(action); }, *own);
+    if (const auto* change = std::get_if<ChangeBody>(&command.action)) {
+        if (Vehicle* changed = find(world_.main_body(change->target))) follow_changes(*changed);
+    }
     const auto* repair = std::get_if<Repair>(&command.action);
     Vehicle* vehicle = repair != nullptr ? find(world_.main_body(repair->target)) : nullptr;
     if (vehicle == nullptr) return;
@@ -97,6 +100,18 @@ void VehicleSystem::apply(const Command& command) {
     if (std::ranges::any_of(vehicle->state.wheels, is_low)) world_.dynamics().keep_awake(vehicle->state.body);
     repair_damage(vehicle->state);
     rehash(*vehicle);
+}
+
+void VehicleSystem::check_changes(EntityId entity, const BodyChanges& changes) const {
+    if (const auto* def = world_.find_entity(entity)->kind.get_if<VehicleDef>()) builds_.at(def->type).changed(changes);
+}
+
+void VehicleSystem::follow_changes(Vehicle& vehicle) {
+    const BodyRecord& record = world_.record_of(vehicle.state.body);
+    if (!record.changes) return;
+    const VehicleBuild& plain = builds_.at(world_.find_entity(record.entity)->kind.get<VehicleDef>().type);
+    vehicle.own_build = std::make_shared<const VehicleBuild>(plain.changed(*record.changes));
+    vehicle.build = vehicle.own_build.get();
 }
 
 void VehicleSystem::run(const BurstTyre& command) {
@@ -321,6 +336,7 @@ void VehicleSystem::restore(const std::vector<VehicleState>& states) {
         for (const WheelState& wheel : state.wheels)
             require(wheel.ground != state.body, "a wheel stands on its own chassis");
         rehash(vehicles_[state.body] = {&build, state});
+        follow_changes(vehicles_[state.body]);
     }
 }
 
@@ -332,7 +348,9 @@ SharedShape VehicleSystem::shape_of(BodyId body) const {
 void VehicleSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {
     Vehicle* vehicle = find(world_.main_body(entity));
     const auto record = std::ranges::find(records, std::string{}, &BodyRecord::part);
-    if (vehicle == nullptr || record == records.end() || !record->dents) return;
+    if (vehicle == nullptr || record == records.end()) return;
+    follow_changes(*vehicle);
+    if (!record->dents) return;
     import_damage(vehicle->build->type, *record->dents, vehicle->state);
     rehash(*vehicle);
 }

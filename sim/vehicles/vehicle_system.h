@@ -32,6 +32,9 @@ public:
     SharedShape shape_of(BodyId body) const override;
     void import_records(EntityId entity, std::span<const BodyRecord> records) override;
 
+    /// Throws InputError if the entity is a vehicle that could not run with these, on top of those that it has.
+    void check_changes(EntityId entity, const BodyChanges& changes) const;
+
     /// Dynamics::cast_ray(), but it passes through shattered windows, and meets wheels, which have no bodies. A hit on
     /// one names its chassis.
     std::optional<BodyHit> cast_ray(const WorldPoint& from, const Polar<Length>& path, const QueryFilter& filter) const;
@@ -50,6 +53,8 @@ private:
         const VehicleBuild* build = nullptr;
         VehicleState state;
         std::uint64_t hash = 0;
+        /// What `build` points to, once a command has changed the vehicle.
+        std::shared_ptr<const VehicleBuild> own_build;
     };
     struct Moving {
         BodyId body = BodyId::kNone;
@@ -73,6 +78,8 @@ private:
     VehicleHarm harm(Vehicle& vehicle, Dentable& dents);
     std::optional<BodyHit> cast_ray_at_wheels(const Body& body, const Pose& pose, const WorldPoint& from,
                                               const Polar<Length>& path) const;
+    /// Gives it the build that its record asks for.
+    void follow_changes(Vehicle& vehicle);
     void rehash(Vehicle& vehicle);
 
     WorldCore& world_;

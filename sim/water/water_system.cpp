@@ -52,7 +52,7 @@ void WaterSystem::prepare(const SolverView& view) {
         const std::optional<LocalWater> water = waters_.around(body->centre, body->build.radius);
         if (!water) continue;
         const std::optional<FloatSolver> solver =
-            FloatSolver::make(*body, seaworthiness_of(body->id), *water, world_.settings().gravity, view);
+            FloatSolver::make(*body, seaworthiness_of(body->id), *water, world_.gravity(), view);
         if (solver) floating_.push_back(*solver);
     }
 }

@@ -15,6 +15,8 @@ public:
     void add_asset(AssetId id, const Asset& asset) override;
     void check_spawn(const EntityDef& def) const override;
     void spawn(EntityId entity, const EntityDef& def) override;
+    void apply(const Command& command) override;
+    void import_records(EntityId entity, std::span<const BodyRecord> records) override;
     SharedShape shape_of(BodyId body) const override;
 
     /// Before the asset is added: its shape, which the caller has built already.
@@ -26,6 +28,8 @@ private:
         /// At any mass.
         MassProperties mass;
     };
+
+    void change_body(BodyId id, const BodyChanges& changes);
 
     WorldCore& core_;
     std::map<AssetId, BuiltShape> shapes_;

@@ -6,6 +6,7 @@
 #include "sim/dynamics/validation.h"
 #include "sim/math/checks.h"
 #include "sim/vehicles/vehicle_system.h"
+#include "sim/world/queries.h"
 
 namespace crumple::sim {
 namespace {
@@ -62,6 +63,7 @@ public:
 
     void operator()(const Explode& blast) {
         validate(blast);
+        core_.emit(ExplosionEvent{blast.by, blast.position, blast.inner_radius, blast.outer_radius, blast.impulse});
         // What it breaks loose is then pushed with the rest.
         tell_systems();
         push_bodies(core_, blast, core_.dynamics().bodies_near(blast.position, blast.outer_radius));
@@ -72,30 +74,9 @@ public:
         tell_systems();
     }
 
-    void operator()(const Raycast& ray) {
-        const Polar<Length> path = path_between(ray.from, ray.to);
-        core_.emit(answer<RaycastEvent>(vehicles_.cast_ray(ray.from, path, filter_of(ray.mask)), ray.to, path));
-    }
-
-    void operator()(const Sweep& sweep) {
-        validate(sweep.from);
-        const Polar<Length> path = path_between(sweep.from.position, sweep.to);
-        const SharedConvex convex = query_shape(sweep.shape);
-        const WorldSweep query{*convex, sweep.from, path.direction, path.length};
-        core_.emit(answer<SweepEvent>(core_.dynamics().sweep(query, filter_of(sweep.mask)), sweep.to, path));
-    }
-
-    void operator()(const Overlap& overlap) {
-        validate(overlap.pose);
-        OverlapEvent event;
-        for (const BodyId body :
-             core_.dynamics().overlapping(*query_shape(overlap.shape), overlap.pose, filter_of(overlap.mask))) {
-            event.hits.push_back(core_.entity_of(body));
-        }
-        std::ranges::sort(event.hits);
-        event.hits.erase(std::unique(event.hits.begin(), event.hits.end()), event.hits.end());
-        core_.emit(std::move(event));
-    }
+    void operator()(const Raycast& ray) { core_.emit(answer(core_, vehicles_, ray)); }
+    void operator()(const Sweep& sweep) { core_.emit(answer(core_, sweep)); }
+    void operator()(const Overlap& overlap) { core_.emit(answer(core_, overlap)); }
 
     void operator()(const SetData& set) {
         if (set.key.empty() || set.key.size() > limits::kNameBytes)
@@ -116,23 +97,42 @@ public:
         const bool hits = ray.body != BodyId::kNone;
         if (hits && core_.dynamics().find(ray.body) == nullptr) refuse_input("the body that was hit has gone");
         core_.emit(RaycastEvent{hits ? core_.entity_of(ray.body) : EntityId::kNone, ray.body, ray.point, ray.normal,
-                                ray.distance, ray.surface});
+                                ray.distance, ray.surface, ray.id, ray.limb});
     }
 
     void operator()(const Shot& shot) {
         validate(shot);
         const Polar<Length> path = polar(offset_between(shot.from, shot.to));
-        const std::optional<BodyHit> hit = vehicles_.cast_ray(shot.from, path, {.ignore = core_.main_body(shot.by)});
-        core_.emit(answer<RaycastEvent>(hit, shot.to, path));
+        const std::optional<BodyHit> hit =
+            shot.judged ? landing_of(*shot.judged, shot.by)
+                        : vehicles_.cast_ray(shot.from, path, {.ignore = core_.main_body(shot.by)});
+        const Direction direction = shot.judged && hit ? shot.judged->direction : path.direction;
+        RaycastEvent met = answer_to_ray(core_, hit, {.from = shot.from, .to = shot.to, .id = shot.id});
+        if (shot.judged && hit) met.limb = shot.judged->limb;
+        core_.emit(met);
+        core_.emit(ShotEvent{shot.by, shot.from, shot.judged ? shot.judged->seen_tick : core_.tick() - 1, met.hit,
+                             met.body, met.limb, met.point, shot.damage, shot.id});
         if (!hit) return;
         for (System* system : core_.systems()) {
-            if (system->take_shot(shot, *hit, path.direction)) return;
+            if (system->take_shot(shot, *hit, direction)) return;
         }
-        core_.dynamics().apply_impulse(hit->body, along(path.direction, shot.impulse), hit->point);
+        core_.dynamics().apply_impulse(hit->body, along(direction, shot.impulse), hit->point);
         // Whatever dents does so as for an impact of the same impulse.
         const Speed speed = to<Speed>(square_root(shot.impulse / Impact::kImpulsePerSpeedSquared));
         core_.tell_systems(
-            {Impact{core_.entity_of(hit->body), hit->point, path.direction, std::min(speed, limits::kSpeed)}});
+            {Impact{core_.entity_of(hit->body), hit->point, direction, std::min(speed, limits::kSpeed), shot.by}});
+    }
+
+    void operator()(const ChangeBody& change) {
+        main_body(change.target);
+        validate(change.changes);
+        vehicles_.check_changes(change.target, change.changes);
+        tell_systems();
+    }
+
+    void operator()(const SetGravity& change) {
+        core_.set_gravity(change.gravity);
+        tell_systems();
     }
 
     // The systems that keep what these two set also check it, since a snapshot can hold the same.
@@ -159,27 +159,20 @@ private:
         return body;
     }
 
-    static Polar<Length> path_between(const WorldPoint& from, const WorldPoint& until) {
-        validate(from);
-        validate(until);
-        const Polar<Length> path = polar(offset_between(from, until));
-        return path.length == Length{} ? Polar<Length>{{}, kAxisY} : path;
-    }
-
-    static QueryFilter filter_of(std::uint32_t mask) { return {.filter = {.layers = 0xffffffff, .mask = mask}}; }
-
-    static SharedConvex query_shape(const ConvexDef& def) {
-        SharedConvex convex = make_convex(def);
-        if (!Aabb{}.inflated(limits::kMaxMovingReach).contains(convex->bounds())) {
-            refuse_input("a query's shape may reach at most 256 m from its origin");
+    /// An earlier command of the step may have broken what was hit, so a short ray finds it again.
+    std::optional<BodyHit> landing_of(const JudgedRay& ray, EntityId shooter) const {
+        constexpr Length kStub = 0.005_m;
+        if (ray.body == BodyId::kNone) return std::nullopt;
+        validate(ray.point);
+        validate_direction(ray.direction);
+        // A limb may reach out of the body that it belongs to.
+        if (!ray.limb.empty() && core_.dynamics().find(ray.body) != nullptr) {
+            return BodyHit{ray.body, 0, ray.distance, ray.point, -ray.direction, {.surface = ray.surface}};
         }
-        return convex;
-    }
-
-    template <class Answer>
-    Answer answer(const std::optional<BodyHit>& hit, const WorldPoint& end, const Polar<Length>& path) const {
-        if (!hit) return {.point = end, .distance = path.length};
-        return {core_.entity_of(hit->body), hit->body, hit->point, hit->normal, hit->distance, hit->material.surface};
+        std::optional<BodyHit> hit = vehicles_.cast_ray(
+            ray.point - along(ray.direction, kStub), {kStub * 2, ray.direction}, {.ignore = core_.main_body(shooter)});
+        if (hit) hit->distance = ray.distance;
+        return hit;
     }
 
     WorldCore& core_;
@@ -188,6 +181,15 @@ private:
 };
 
 }  // namespace
+
+QueryId query_id_of(const Command& command) {
+    return std::visit(
+        [](const auto& action) -> QueryId {
+            if constexpr (requires { action.id; }) return action.id;
+            return 0;
+        },
+        command.action);
+}
 
 void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command) {
     std::visit(CommandRunner(core, vehicles, command), command.action);

@@ -9,4 +9,7 @@ class VehicleSystem;
 /// Checks a command and carries it out. Throws InputError, with nothing changed, to refuse it.
 void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command);
 
+/// 0 for a command that is no query.
+QueryId query_id_of(const Command& command);
+
 }  // namespace crumple::sim

@@ -48,7 +48,7 @@ public:
             try {
                 run_command(core, systems.vehicles, commands[index]);
             } catch (const InputError& error) {
-                core.emit(RefusedEvent{index, error.what()});
+                core.emit(RefusedEvent{index, error.what(), query_id_of(commands[index])});
             }
         }
         constraints_.clear();
