@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "sim/core/animation_data.h"
 #include "sim/core/body_changes.h"
 #include "sim/core/entity_def.h"
 #include "sim/core/game_data.h"
@@ -180,9 +181,10 @@ using BreakableCommand =
     std::variant<GroupOperation, Relocated<Shot>, Relocated<Shove>, SetBreakableFlags, TuneBreaking, TunePreset,
                  AddBreakableType, Relocated<SetPlayers>, CapBreaks, ResetPreset>;
 
-struct CommandAction : std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep,
-                                    Overlap, SetData, VehicleCommand, BreakableCommand, JointCommand, GameInput,
-                                    JudgedRay, CharacterCommand, Shot, Shove, SetPlayers, ChangeBody, SetGravity> {
+struct CommandAction
+    : std::variant<Spawn, Remove, Teleport, SetVelocity, Impact, Explode, Repair, Raycast, Sweep, Overlap, SetData,
+                   VehicleCommand, BreakableCommand, JointCommand, GameInput, JudgedRay, CharacterCommand, Shot, Shove,
+                   SetPlayers, ChangeBody, SetGravity, AnimationCommand> {
     CRUMPLE_DECLARE_VARIANT(CommandAction);
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/core/animation_data.h"
 #include "sim/core/body_changes.h"
 #include "sim/core/entity_def.h"
 
@@ -36,8 +37,9 @@ struct BodyRecord {
     HeapOptional<CharacterRecord> character;
     /// All that ChangeBody has done to it.
     HeapOptional<BodyChanges> changes;
+    HeapOptional<AnimationRecord> animation;
 
-    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character, changes)
+    CRUMPLE_FIELDS(BodyRecord, id, entity, part, motion, mass, pivot, pieces, dents, character, changes, animation)
 };
 
 struct DataRecord {
