@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/printing.h"
 #include "content/breakables/structure_notes.h"
+#include "content/reading/mistakes.h"
 #include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
@@ -151,13 +152,33 @@ public:
         options.flag("--names", names_, "List each model's nodes and materials, which a level's picks can match");
         options.json(json_);
         options.paragraph(
-            "Loads and bakes the scene with every model and type that it names. A mistake is named by file, line "
+            "Loads and bakes the scene with every model and type that it names. Each mistake is named by file, line "
             "and key, and gives exit code 2. Warnings, such as a missing texture, go to standard error.");
         options.example("crumple check my.toml", "Counts what the scene holds, and gives each model's size in metres");
         options.example("crumple check my.toml --names", "Also shows the names inside its models");
     }
 
     ExitCode run() override {
+        content::Mistakes mistakes;
+        try {
+            return check();
+        } catch (const InputError& error) {
+            mistakes.add(error);
+        }
+        const std::vector<std::string> messages = mistakes.messages();
+        for (const std::string& message : messages) print_error(message);
+        if (mistakes.is_full())
+            print_note(fmt::format("It stopped at {} mistakes; there may be more.", messages.size()));
+        if (json_) {
+            JsonWriter json;
+            write_texts(json.begin_object().field("ok", false), "errors", messages);
+            print_json(json.end_object());
+        }
+        return ExitCode::kBadInput;
+    }
+
+private:
+    ExitCode check() const {
         content::LoadedScene loaded = content::load_scene(scene_);
         // Some limits, such as how many bodies may overlap, show only when a world is made.
         const sim::World world(loaded.scene);
@@ -171,7 +192,6 @@ public:
         return ExitCode::kSuccess;
     }
 
-private:
     JsonWriter as_json(const content::LoadedScene& loaded) const {
         JsonWriter json;
         json.begin_object().field("ok", true).field("entities", loaded.scene.entities.size());

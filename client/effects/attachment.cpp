@@ -14,8 +14,9 @@ std::optional<Attachment> Attachment::find(const protocol::HolderDef& def, sim::
     const sim::EntityDef* held_by = own;
     if (!def.entity.empty()) {
         const auto& entities = scene.structure().entities();
+        const std::string name = def.entity_beside(own->name);
         const auto named =
-            std::ranges::find_if(entities, [&](const auto& entry) { return entry.second.def.name == def.entity; });
+            std::ranges::find_if(entities, [&](const auto& entry) { return entry.second.def.name == name; });
         if (named == entities.end()) return std::nullopt;
         holder.anchor_.entity = named->first;
         held_by = &named->second.def;

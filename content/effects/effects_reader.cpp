@@ -1,6 +1,7 @@
 #include "content/effects/effects_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -8,6 +9,7 @@
 #include "content/effects/cloth_table.h"
 #include "content/effects/effect_tables.h"
 #include "content/effects/effect_types.h"
+#include "content/reading/targets.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/assets/blob.h"
@@ -31,8 +33,8 @@ void require_room(const Field& table, std::size_t count) {
 
 }  // namespace
 
-EffectsReader::EffectsReader(SceneBuilder& builder, std::span<const sim::EntityDef> entities)
-    : builder_(builder), entities_(entities) {
+EffectsReader::EffectsReader(SceneBuilder& builder, std::span<const sim::EntityDef> entities, bool is_prefab)
+    : builder_(builder), entities_(entities), is_prefab_(is_prefab) {
     check_effect_types(builder.root());
     const Field world = builder.root()["world"];
     read_wind(world["wind"], blank_.wind);
@@ -64,7 +66,8 @@ std::optional<sim::AssetId> EffectsReader::read(std::string_view kind, const Fie
     std::optional<sim::AssetId> asset;
     if (effects_ != blank_) asset = builder_.add_asset({sim::EffectsAsset{protocol::encode_effects(effects_)}});
     for (const protocol::GlassDef& glass : effects_.glass) glass_[asset.value()].push_back(glass.cracking());
-    return known_[key] = asset;
+    // A holder in a prefab is named as seen from this one entity.
+    return std::exchange(names_owner_, false) ? asset : known_[key] = asset;
 }
 
 // The type has been read already, so it opens, and no chain of bases is endless.
@@ -149,16 +152,17 @@ void EffectsReader::add_glass(const std::string& pane, const Field& type) {
     effects_.glass.back().pane = pane;
 }
 
-protocol::HolderDef EffectsReader::read_holder(const Field& table) const {
+protocol::HolderDef EffectsReader::read_holder(const Field& table) {
     protocol::HolderDef holder;
     const sim::EntityDef* entity = owner_;
     if (const Field on = table["on"]) {
         holder.entity = on.name();
         const auto found = std::ranges::lower_bound(entities_, holder.entity, {}, &sim::EntityDef::name);
-        if (found == entities_.end() || found->name != holder.entity) {
-            on.fail(fmt::format("nothing is named {}", in_quotes(holder.entity)));
-        }
+        if (found == entities_.end() || found->name != holder.entity) Targets::refuse_name(on);
         entity = &*found;
+        if (is_prefab_ && entity == owner_) holder.entity.clear();
+        if (is_prefab_ && entity != owner_) holder.owner = owner_->name;
+        names_owner_ = is_prefab_;
     }
     if (const Field part = table["part"]) {
         const Keys names = part_names(*entity, false);

@@ -14,8 +14,8 @@ namespace crumple::content {
 /// Gathers each entity's cloth, rope and glass, from its table and from its type's, into an asset.
 class EffectsReader {
 public:
-    /// `entities` are all of the scene's, in order of name, since an effect may hang from any of them.
-    EffectsReader(SceneBuilder& builder, std::span<const sim::EntityDef> entities);
+    /// `entities` are all of the scene's or the prefab's, in order of name, since an effect may hang from any of them.
+    EffectsReader(SceneBuilder& builder, std::span<const sim::EntityDef> entities, bool is_prefab);
 
     /// `kind` is the name of the entity's [[table]]. Most entities have no effects.
     std::optional<sim::AssetId> read(std::string_view kind, const Field& table, const sim::EntityDef& entity);
@@ -28,12 +28,13 @@ private:
     void add_cloth(const Field& table);
     void add_rope(const Field& table, bool is_placed);
     void add_glass(const std::string& pane, const Field& type);
-    protocol::HolderDef read_holder(const Field& table) const;
+    protocol::HolderDef read_holder(const Field& table);
     /// Those of its groups and parts; or only of its panes and windows.
     Keys part_names(const sim::EntityDef& entity, bool only_glass) const;
 
     SceneBuilder& builder_;
     std::span<const sim::EntityDef> entities_;
+    bool is_prefab_;
     /// With the scene's weather, and nothing else.
     protocol::EffectSet blank_;
     std::map<std::string, std::optional<sim::AssetId>> known_;
@@ -42,6 +43,7 @@ private:
     // Of the entity that is being read.
     const sim::EntityDef* owner_ = nullptr;
     protocol::EffectSet effects_;
+    bool names_owner_ = false;
 };
 
 }  // namespace crumple::content

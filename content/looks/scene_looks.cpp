@@ -7,14 +7,16 @@ void SceneLooks::use_asset(const std::string& key, sim::AssetId asset) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return;
     // Two models that differ only in their paint share one asset.
-    const auto [first, is_new] = by_asset_.try_emplace(asset, found->second);
-    if (is_new) set_.bindings.push_back({asset, found->second});
-    used_.emplace(first->second == found->second ? std::nullopt : std::optional(found->second));
+    if (by_asset_.try_emplace(asset, found->second).second) set_.bindings.push_back({asset, found->second});
+    used_ = found->second;
 }
 
-void SceneLooks::end_entity(sim::EntityId entity, const std::optional<protocol::Rgb>& colour) {
-    const std::optional<protocol::Digest> own = std::exchange(used_, std::nullopt).value_or(std::nullopt);
-    if (own || colour) set_.bindings.push_back({entity, own, colour});
+void SceneLooks::bind(sim::EntityId entity, std::optional<sim::AssetId> asset, std::optional<protocol::Digest> look,
+                      const std::optional<protocol::Rgb>& colour) {
+    if (const auto shared = asset ? by_asset_.find(*asset) : by_asset_.end();
+        shared != by_asset_.end() && shared->second == look)
+        look.reset();
+    if (look || colour) set_.bindings.push_back({entity, look, colour});
 }
 
 protocol::LookSet SceneLooks::take_for_type(const std::string& name) {

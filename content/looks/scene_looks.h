@@ -18,10 +18,11 @@ public:
     void begin_asset() { given_.reset(); }
     void use_asset(const std::string& key, sim::AssetId asset);
 
-    /// Ends the reading of an entity, which has the look of the last asset that it used and that has one.
-    void end_entity(sim::EntityId entity, const std::optional<protocol::Rgb>& colour);
-    /// Whether the entity that is being read has a look.
-    bool has_look() const { return used_.has_value(); }
+    /// Ends the reading of an entity, and gives the look of the last asset that it used and that has one.
+    std::optional<protocol::Digest> end_entity() { return std::exchange(used_, std::nullopt); }
+    /// It binds the look only if that is not the asset's too.
+    void bind(sim::EntityId entity, std::optional<sim::AssetId> asset, std::optional<protocol::Digest> look,
+              const std::optional<protocol::Rgb>& colour);
     /// The look that was last given, if any, for the type that a command adds under this name.
     protocol::LookSet take_for_type(const std::string& name);
 
@@ -29,8 +30,7 @@ public:
 
 private:
     std::optional<protocol::Look> given_;
-    /// The entity's look, unless that is its asset's too.
-    std::optional<std::optional<protocol::Digest>> used_;
+    std::optional<protocol::Digest> used_;
     std::map<std::string, protocol::Digest> by_key_;
     std::map<sim::AssetId, protocol::Digest> by_asset_;
     protocol::LookSet set_;

@@ -165,6 +165,8 @@ private:
     std::uint32_t add_node(std::size_t index, std::optional<std::uint32_t> parent) {
         const GltfValue json = nodes_.item(index);
         ModelNode node{.name = std::string(json["name"].text()), .parent = parent, .frame = *tree_[index].frame};
+        if (const Value* extras = json["extras"].value(); extras != nullptr && extras->find("crumple") != nullptr)
+            node.marks = std::make_shared<const Value>(*extras);
         if (const GltfValue reference = json["mesh"]) {
             const GltfValue mesh = file_["meshes"].item(reference);
             if (node.name.empty()) node.name = mesh["name"].text();

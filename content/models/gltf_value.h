@@ -23,6 +23,8 @@ public:
     ~GltfValue();
 
     explicit operator bool() const { return value_ != nullptr; }
+    /// Null if it is absent.
+    const Value* value() const { return value_; }
     const std::string& path() const { return path_; }
     [[noreturn]] void fail(std::string_view cause) const;
 

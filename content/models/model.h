@@ -3,11 +3,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "content/geometry/vec3d.h"
+#include "content/text/value.h"
 
 namespace crumple::content {
 
@@ -59,6 +61,8 @@ struct ModelNode {
     Affine3d frame;
     /// Already in the model's space. Empty for a node that only groups others or marks a place.
     ModelMesh mesh;
+    /// Its custom properties, if one of them is named "crumple". Otherwise null.
+    std::shared_ptr<const Value> marks;
 };
 
 /// An image file, not decoded.

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include <fmt/core.h>
+
 #include "content/reading/scene_builder.h"
 
 namespace crumple::content {
@@ -39,6 +41,15 @@ void read_layers(const Field& list, std::uint32_t& bits) {
     if (!list) return;
     bits = 0;
     for (const Field& layer : list.items()) bits |= 1U << layer.integer(0, 31);
+}
+
+std::vector<std::string> read_tags(const Field& tags) {
+    std::vector<std::string> names;
+    for (const Field& tag : tags.is<std::string>() ? std::vector{tags} : tags.items()) {
+        if (names.size() == kMaxTags) tag.fail(fmt::format("is past the limit of {} tags", kMaxTags));
+        names.push_back(tag.name());
+    }
+    return names;
 }
 
 std::array<std::uint8_t, 3> read_colour(const Field& colour) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "content/reading/field.h"
 #include "sim/dynamics/body_def.h"
@@ -9,6 +11,9 @@
 namespace crumple::content {
 
 class SceneBuilder;
+
+/// On one entity.
+inline constexpr std::size_t kMaxTags = 64;
 
 /// position, rotation, velocity and angular_velocity, each zero if it is absent.
 sim::Placement read_placement(const Field& table);
@@ -21,6 +26,9 @@ sim::Filter read_filter(const Field& table);
 
 /// Sets a bit for each number in a list of layers, unless the list is absent.
 void read_layers(const Field& list, std::uint32_t& bits);
+
+/// A list of names, or one alone. None if it is absent.
+std::vector<std::string> read_tags(const Field& tags);
 
 /// [red, green, blue], each from 0 to 255, or "#rrggbb".
 std::array<std::uint8_t, 3> read_colour(const Field& colour);

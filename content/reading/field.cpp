@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "content/built_in/built_in.h"
+#include "content/reading/mistakes.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/transport/crypto.h"
@@ -22,11 +23,23 @@ void append_fingerprint(const Value& value, std::string& text) {
         text += '[';
         for (const Value& item : *list) append_fingerprint(item, text);
     } else if (const auto* words = value.as<std::string>()) {
+        // The same path in another file may lead elsewhere.
+        if (value.file != 0) text += fmt::format("@{}:", value.file);
         text += fmt::format("{}\"{}", words->size(), *words);
     } else {
         text += value.describe();
     }
     text += ';';
+}
+
+std::string about_unknown_key(std::string_view key, const Keys& known) {
+    const std::string_view nearest = nearest_word(key, known);
+    if (is_near(key, nearest)) return fmt::format("unknown key; the nearest known key is \"{}\"", nearest);
+    Keys sorted = known;
+    std::ranges::sort(sorted);
+    sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
+    return known.empty() ? "unknown key; this table takes none"
+                         : "unknown key; the known keys are " + printable(joined(sorted, ", "));
 }
 
 }  // namespace
@@ -38,13 +51,18 @@ Keys operator+(const Keys& first, const Keys& second) {
 }
 
 Field::Field(const Document& document)
-    : document_(&document), value_(&document.root), path_(document.root_key), line_(document.root.line) {}
+    : document_(&document),
+      value_(&document.root),
+      path_(document.root_key),
+      line_(document.root.line),
+      file_(document.root.file) {}
 
 Field::Field(const Field& parent, const Value* value, std::string path)
     : document_(parent.document_),
       value_(value),
       path_(std::move(path)),
-      line_(value != nullptr ? value->line : parent.line_) {}
+      line_(value != nullptr ? value->line : parent.line_),
+      file_(value != nullptr ? value->file : parent.file_) {}
 
 Field::Field(const Field& other) = default;
 Field::Field(Field&& other) noexcept = default;
@@ -53,15 +71,53 @@ Field& Field::operator=(Field&& other) noexcept = default;
 Field::~Field() = default;
 
 std::string Field::message(std::string_view cause) const {
-    return fmt::format("{}{}: {}{}{}", document_->source, line_ == 0 ? "" : fmt::format(":{}", line_), printable(path_),
+    return fmt::format("{}{}: {}{}{}", source(), line_ == 0 ? "" : fmt::format(":{}", line_), printable(path_),
                        path_.empty() ? "" : ": ", cause);
 }
 
-void Field::fail(std::string_view cause) const { throw InputError(message(cause)); }
+std::string Field::seen_from(const Field& other) const {
+    if (line_ == 0) return source();
+    return source() == other.source() ? fmt::format("line {}", line_) : fmt::format("{}:{}", source(), line_);
+}
+
+void Field::raise(std::string_view cause, bool depends_on_others) const {
+    if (is_excused_) throw Mistakes::Known{};
+    // A mistake in an item is one in the key that holds its list.
+    std::string_view key = path_;
+    while (key.ends_with(']') && key.find('[') != std::string_view::npos) key = key.substr(0, key.rfind('['));
+    throw KeyError(message(cause), {source(), line_, std::string(key)}, depends_on_others);
+}
+
+void Field::fail(std::string_view cause) const { raise(cause, !*this || is<Value::Table>()); }
 
 void Field::expected(std::string_view what) const {
-    fail(*this ? fmt::format("must be {}, not {}", what, value_->describe())
-               : fmt::format("is missing; it must be {}", what));
+    raise(*this ? fmt::format("must be {}, not {}", what, value_->describe())
+                : fmt::format("is missing; it must be {}", what),
+          false);
+}
+
+std::string Field::path_to(std::string_view key) const {
+    return (path_.empty() ? std::string() : path_ + '.').append(key);
+}
+
+bool Field::is_set_aside(const Value::Member& member) const {
+    const Mistakes* mistakes = Mistakes::active();
+    return mistakes != nullptr && mistakes->has_set_aside() &&
+           mistakes->is_set_aside({document_->source_of(member.value.file), member.value.line, path_to(member.key)});
+}
+
+const Value* Field::find(std::string_view key, bool& is_excused) const {
+    is_excused = is_excused_;
+    const Value* found = *this ? value_->find(key) : nullptr;
+    if (!*this || !Mistakes::any()) return found;
+    for (const Value::Member& member : *value_->as<Value::Table>()) {
+        const bool is_meant = found != nullptr ? found == &member.value : is_near(member.key, key);
+        if (!is_meant || !is_set_aside(member)) continue;
+        Mistakes::active()->note_missed();
+        is_excused = true;
+        return nullptr;
+    }
+    return found;
 }
 
 template <class T>
@@ -72,20 +128,21 @@ const T& Field::as(std::string_view what) const {
 
 Field Field::operator[](std::string_view key) const {
     if (*this && !is<Value::Table>()) expected("a table, such as { key = value }");
-    std::string path = path_.empty() ? std::string() : path_ + '.';
-    return {*this, *this ? value_->find(key) : nullptr, std::move(path.append(key))};
+    bool is_excused = false;
+    Field member(*this, find(key, is_excused), path_to(key));
+    member.is_excused_ = is_excused;
+    return member;
 }
 
 const Field& Field::allow_keys(const Keys& keys) const {
     if (!*this) return *this;
     if (!is<Value::Table>()) expected(fmt::format("a table, with keys such as {}", keys.empty() ? "" : keys.front()));
     for (const Value::Member& member : *value_->as<Value::Table>()) {
-        if (std::ranges::find(keys, member.key) == keys.end()) {
-            (*this)[member.key].fail(
-                fmt::format("unknown key; the nearest known key is \"{}\"", nearest_word(member.key, keys)));
-        }
+        const bool is_known = std::ranges::find(keys, member.key) != keys.end();
         // Only JSON gets this far with a key twice.
-        if (value_->find(member.key) != &member.value) (*this)[member.key].fail("is given twice");
+        if ((is_known && value_->find(member.key) == &member.value) || is_set_aside(member)) continue;
+        Field(*this, &member.value, path_to(member.key))
+            .raise(is_known ? "is given twice" : about_unknown_key(member.key, keys), false);
     }
     return *this;
 }
@@ -96,12 +153,15 @@ std::size_t Field::one_of(const Keys& keys) const {
     if (!is<Value::Table>()) expected(fmt::format("a table with one of {}", joined(keys, ", ")));
     std::optional<std::size_t> found;
     for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (value_->find(keys[i]) == nullptr) continue;
+        if (bool is_excused = false; find(keys[i], is_excused) == nullptr) continue;
         if (found) (*this)[keys[i]].fail(fmt::format("cannot go with {}; give only one of them", keys[*found]));
         found = i;
     }
-    if (!found) fail(fmt::format("needs one of {}", joined(keys, ", ")));
-    return *found;
+    if (found) return *found;
+    const auto& members = *value_->as<Value::Table>();
+    if (std::ranges::any_of(members, [&](const Value::Member& member) { return is_set_aside(member); }))
+        throw Mistakes::Known{};
+    fail(fmt::format("needs one of {}", joined(keys, ", ")));
 }
 
 std::vector<Field> Field::items() const {
@@ -127,13 +187,15 @@ std::vector<std::pair<std::string, Field>> Field::members() const {
     std::vector<std::pair<std::string, Field>> fields;
     if (!*this) return fields;
     for (const Value::Member& member : as<Value::Table>("a table")) {
-        fields.emplace_back(member.key,
-                            Field(*this, &member.value, path_.empty() ? member.key : path_ + '.' + member.key));
+        if (!is_set_aside(member)) fields.emplace_back(member.key, Field(*this, &member.value, path_to(member.key)));
     }
     return fields;
 }
 
-bool Field::boolean() const { return as<bool>("true or false"); }
+bool Field::boolean() const {
+    if (document_->has_numbers_for_truth && is<std::int64_t>()) return integer(0, 1) == 1;
+    return as<bool>("true or false");
+}
 
 std::int64_t Field::integer(std::int64_t min, std::int64_t max) const {
     const std::optional<std::int64_t> value = *this ? value_->integer() : std::nullopt;
@@ -180,11 +242,11 @@ std::size_t Field::choice(const Keys& words) const {
 }
 
 std::filesystem::path Field::file() const {
-    if (!document_->is_confined) return resolve_path(document_->folder, name());
+    if (!document_->is_confined) return resolve_path(document_->folder_of(file_), name());
     const Keys extensions = {".toml", ".crtype", ".gltf", ".glb",  ".obj", ".png",
                              ".jpg",  ".jpeg",   ".webp", ".ktx2", ".r16", ".raw"};
     std::vector<std::filesystem::path> bases = document_->scene_folders;
-    bases.push_back(document_->folder);
+    bases.push_back(document_->folder_of(file_));
     for (const std::filesystem::path& base : bases) {
         std::filesystem::path file = resolve_path(base, name());
         if (std::ranges::count(extensions, lower_case(file.extension().string())) != 0 && file_exists(file) &&
@@ -202,7 +264,7 @@ Document Field::open(std::string_view built_in_folder) const {
         const std::string path = file().string();
         return blame([&] { return open_document(path, built_in_folder); });
     }
-    return blame([&] { return open_document(reference, built_in_folder, document_->folder); });
+    return blame([&] { return open_document(reference, built_in_folder, document_->folder_of(file_)); });
 }
 
 Vec3d Field::vec3(const Range& range) const {
@@ -243,12 +305,20 @@ sim::Quat Field::rotation() const {
 }
 
 Document Field::copy() const {
-    return {document_->source, document_->folder, *value_, path_, document_->scene_folders, document_->is_confined};
+    return {document_->source,
+            document_->folder,
+            *value_,
+            path_,
+            document_->scene_folders,
+            document_->is_confined,
+            document_->has_numbers_for_truth,
+            document_->included};
 }
 
 std::string Field::fingerprint() const {
     std::string text;
     if (*this) append_fingerprint(*value_, text);
+    if (*this && document_->is_confined) text += document_->folder.string();
     return text + '|';
 }
 

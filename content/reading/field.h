@@ -52,6 +52,9 @@ public:
         return value_ != nullptr && value_->as<T>() != nullptr;
     }
     std::uint32_t line() const { return line_; }
+    const std::string& source() const { return document_->source_of(file_); }
+    /// For a message about `other`: "line LINE" in the same file, and otherwise "FILE:LINE".
+    std::string seen_from(const Field& other) const;
     /// "FILE:LINE: KEY: " and `cause`.
     std::string message(std::string_view cause) const;
     [[noreturn]] void fail(std::string_view cause) const;
@@ -67,7 +70,8 @@ public:
 
     /// A key of this table. Every key of an absent table is absent.
     Field operator[](std::string_view key) const;
-    /// Refuses any other key, naming the nearest of these. Call it first, so that a misspelt key is not called missing.
+    /// Refuses any other key, naming the nearest of these, or all if none is near. Call it first, so that a misspelt
+    /// key is not called missing.
     const Field& allow_keys(const Keys& keys) const;
     const Field& allow_keys(std::initializer_list<std::string_view> keys) const;
     /// The index of the only one of `keys` that this table has.
@@ -149,14 +153,23 @@ public:
 private:
     Field(const Field& parent, const Value* value, std::string path);
     [[noreturn]] void expected(std::string_view what) const;
+    [[noreturn]] void raise(std::string_view cause, bool depends_on_others) const;
+    /// The member so named, unless it has been set aside as a mistake. `is_excused` says whether it, or a misspelling
+    /// of it, has.
+    const Value* find(std::string_view key, bool& is_excused) const;
+    bool is_set_aside(const Value::Member& member) const;
+    std::string path_to(std::string_view key) const;
     template <class T>
     const T& as(std::string_view what) const;
 
     const Document* document_;
     const Value* value_;
     std::string path_;
-    /// That of its table, for an absent key.
+    /// Those of its table, for an absent key.
     std::uint32_t line_;
+    std::uint32_t file_;
+    /// It is absent because of a mistake that is known.
+    bool is_excused_ = false;
 };
 
 }  // namespace crumple::content

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "content/geometry/vec3d.h"
+#include "content/reading/prefab.h"
 #include "content/text/source_files.h"
 #include "protocol/assets/look_set.h"
 #include "sim/core/structure.h"
@@ -47,6 +48,8 @@ struct LoadedScene {
     RulesChoice rules;
     /// With the scene's own file.
     std::vector<SourceFile> sources;
+    /// Every one, placed or not, in order of name.
+    std::vector<Prefab> prefabs;
 };
 
 }  // namespace crumple::content

@@ -78,7 +78,10 @@ const Model& SceneBuilder::model(const Field& file, const ModelOptions& options)
 }
 
 std::string SceneBuilder::add_picked_model(std::string_view entity, Model model) {
-    return picked_models_.emplace(fmt::format("<picked {}>", entity), std::move(model)).first->first;
+    std::string path = fmt::format("<picked {}>", entity);
+    // Entities of two prefabs may have one name.
+    if (picked_models_.contains(path)) path += std::to_string(picked_models_.size());
+    return picked_models_.emplace(path, std::move(model)).first->first;
 }
 
 }  // namespace crumple::content

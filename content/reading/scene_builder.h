@@ -30,6 +30,7 @@ public:
 
     /// The whole scene, for tables that entities refer to, such as presets.
     const Field& root() const { return root_; }
+    const std::vector<std::filesystem::path>& scene_folders() const { return scene_folders_; }
     /// [world] has been read before any entity is.
     sim::WorldSettings& settings() { return result_.scene.settings; }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "content/reading/mistakes.h"
 #include "content/text/text.h"
 
 namespace crumple::content {
@@ -17,8 +18,13 @@ std::string word_for(const sim::EntityKind& kind) {
 
 sim::EntityRecord Targets::entity(const Field& name) const {
     std::optional<sim::EntityRecord> record = find_(name.name());
-    if (!record) name.fail(fmt::format("nothing is named {}", in_quotes(name.text())));
+    if (!record) refuse_name(name);
     return std::move(*record);
+}
+
+void Targets::refuse_name(const Field& name) {
+    Mistakes::excuse_name(name.text());
+    name.fail(fmt::format("nothing is named {}", in_quotes(name.text())));
 }
 
 void Targets::refuse_kind(const Field& name, const sim::EntityRecord& found,

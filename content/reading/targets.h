@@ -27,6 +27,7 @@ public:
     bool has(std::string_view name) const { return find_(name).has_value(); }
     /// The entity that `name` holds the name of.
     sim::EntityRecord entity(const Field& name) const;
+    [[noreturn]] static void refuse_name(const Field& name);
 
     /// The same, for a command that works only on these alternatives of sim::EntityKind.
     template <class... Kinds>

@@ -53,8 +53,9 @@ struct BakeEntry {
     protocol::LookSet looks;
     RulesChoice rules;
     std::vector<SourceFile> sources;
+    std::vector<Prefab> prefabs;
 
-    CRUMPLE_FIELDS(BakeEntry, name, inputs, scene, models, warnings, notes, looks, rules, sources)
+    CRUMPLE_FIELDS(BakeEntry, name, inputs, scene, models, warnings, notes, looks, rules, sources, prefabs)
 };
 
 protocol::Digest digest_of_text(std::string_view text) {
@@ -87,8 +88,8 @@ bool is_slow_to_bake(const LoadedScene& loaded) {
 
 BakeEntry entry_of(const LoadedScene& loaded) {
     // These two stop compiling when a field is added, which an entry must then hold too.
-    const auto& [scene, models, warnings, notes, looks, rules, sources] = loaded;
-    BakeEntry entry{{}, {}, scene, {}, warnings, notes, looks, rules, sources};
+    const auto& [scene, models, warnings, notes, looks, rules, sources, prefabs] = loaded;
+    BakeEntry entry{{}, {}, scene, {}, warnings, notes, looks, rules, sources, prefabs};
     for (const auto& [file, triangles, size, nodes, materials] : models) {
         entry.models.push_back({file,
                                 triangles,
@@ -103,7 +104,7 @@ LoadedScene scene_in(BakeEntry entry) {
     LoadedScene loaded{std::move(entry.scene),    {},
                        std::move(entry.warnings), std::move(entry.notes),
                        std::move(entry.looks),    std::move(entry.rules),
-                       std::move(entry.sources)};
+                       std::move(entry.sources),  std::move(entry.prefabs)};
     for (const BakedModel& model : entry.models) {
         loaded.models.push_back({model.file,
                                  static_cast<std::size_t>(model.triangles),

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "content/reading/mistakes.h"
 #include "content/scene/tables.h"
 #include "sim/math/hash.h"
 
@@ -85,10 +86,13 @@ std::vector<PendingCommand> in_reading_order(const Field& tables) {
     const Keys keys = names_of(action_tables()) + Keys{"tick"};
     std::vector<PendingCommand> pending;
     for (const Field& table : tables.items()) {
-        pending.push_back({table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt});
-        for (const char* action : {"spawn", "spawn_breakable", "attach"}) {
-            if (const Field name = table[action]["name"]) pending.back().spawns = name.name();
-        }
+        attempt([&] {
+            PendingCommand command{table.allow_keys(keys)["tick"].integer(0, kLastTick), table, std::nullopt};
+            for (const char* action : {"spawn", "spawn_breakable", "attach"}) {
+                if (const Field name = table[action]["name"]) command.spawns = name.name();
+            }
+            pending.push_back(std::move(command));
+        });
     }
     std::ranges::sort(pending, {}, [](const PendingCommand& command) {
         return std::tuple(command.tick, !command.spawns, static_cast<bool>(command.table["attach"]), command.spawns,
@@ -138,7 +142,10 @@ std::vector<sim::TimedCommand> read_commands(const Field& tables, const std::vec
 
     std::vector<sim::TimedCommand> commands;
     for (const PendingCommand& pending : in_reading_order(tables)) {
-        commands.push_back({pending.tick, read_action(pending.table, targets)});
+        if (!attempt([&] { commands.push_back({pending.tick, read_action(pending.table, targets)}); })) {
+            if (pending.spawns) Mistakes::note_unmade(*pending.spawns);
+            continue;
+        }
         if (const auto* spawn = std::get_if<sim::Spawn>(&commands.back().command.action)) {
             const auto id = static_cast<sim::EntityId>(entities.size() + spawned.size());
             spawned[spawn->entity.name] = {id, spawn->entity};

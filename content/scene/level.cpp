@@ -1,12 +1,17 @@
 #include "content/scene/level.h"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "content/looks/look_builder.h"
 #include "content/reading/common_keys.h"
+#include "content/reading/mistakes.h"
+#include "content/reading/prefab.h"
 #include "content/reading/shapes.h"
+#include "content/scene/marks.h"
 #include "content/scene/picks.h"
 #include "content/text/text.h"
 #include "sim/collision/convex.h"
@@ -27,8 +32,9 @@ std::array<std::uint32_t, 3> copy_corners(const ModelTriangle& triangle, std::ve
     return corners;
 }
 
-/// The triangles of a node that the pick with this index takes.
-ModelMesh taken_from(const Model& model, std::size_t node, const std::vector<Pick>& picks, std::size_t pick) {
+/// The triangles of a node that the pick with this index takes, or that none does.
+ModelMesh taken_from(const Model& model, std::size_t node, const std::vector<Pick>& picks,
+                     std::optional<std::size_t> pick) {
     const ModelMesh& mesh = model.nodes[node].mesh;
     ModelMesh taken;
     std::map<std::uint32_t, std::uint32_t> copied;
@@ -56,6 +62,21 @@ std::map<std::uint32_t, Model> cut_out(const Model& model, const std::vector<Pic
     return pieces;
 }
 
+/// For each marked node that no pick takes whole, what is left of it and of the nodes under it.
+std::map<std::uint32_t, Model> cut_out_marked(const Model& model, const std::vector<Pick>& picks, const Marks& marks) {
+    std::map<std::uint32_t, Model> pieces;
+    for (std::uint32_t node = 0; node < model.nodes.size(); ++node) {
+        const std::optional<std::uint32_t> owner = marks.owners[node];
+        if (!owner || first_pick(picks, *owner, std::nullopt)) continue;
+        Model& piece = pieces[*owner];
+        ModelMesh mesh = taken_from(model, node, picks, std::nullopt);
+        if (!mesh.triangles.empty())
+            piece.nodes.push_back(
+                {.name = model.nodes[node].name, .frame = model.nodes[node].frame, .mesh = std::move(mesh)});
+    }
+    return pieces;
+}
+
 /// Gives `piece` the materials of `whole`, with only the images that it uses.
 void copy_looks(const Model& whole, Model& piece) {
     piece.materials = whole.materials;
@@ -77,7 +98,26 @@ sim::Quat heading_of(const Affine3d& frame) {
     return {.y = from_double<sim::Ratio>(halfway.x), .w = from_double<sim::Ratio>(halfway.z)};
 }
 
-/// Makes the table of each entity of a level's picks.
+/// The turn that takes +Z along the frame's own Z, and +Y toward its own Y.
+sim::Quat rotation_of(const Affine3d& frame) {
+    const Vec3d z = normalised(frame.z);
+    const Vec3d x = normalised(cross(frame.y, z));
+    const Vec3d y = cross(z, x);
+    if (x == Vec3d{}) return heading_of(frame);
+    // Row n is the quaternion times four times its own nth part, so the one with the largest such part loses least.
+    const std::array<std::array<double, 4>, 4> rows{{{1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y},
+                                                     {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
+                                                     {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},
+                                                     {y.z - z.y, z.x - x.z, x.y - y.x, 1 + x.x + y.y + z.z}}};
+    std::size_t best = 0;
+    for (std::size_t n = 1; n < rows.size(); ++n) best = rows[n][n] > rows[best][best] ? n : best;
+    const auto part = [&](std::size_t n) {
+        return from_double<sim::Ratio>(rows[best][n] / (2 * std::sqrt(rows[best][best])));
+    };
+    return {part(0), part(1), part(2), part(3)};
+}
+
+/// Makes the table of each entity of a level's picks or marks.
 class EntityMaker {
 public:
     EntityMaker(const Field& body, const Model& model, SceneBuilder& builder)
@@ -94,27 +134,71 @@ public:
         PickedEntity entity{pick.kind, table_of(pick), {level_pose_.to_world(offset), level_pose_.rotation}};
         Value& table = entity.document.root;
         table.set("name", {name});
-        const bool takes_shape = std::ranges::count(pick.kind->keys, "shape") != 0 && table.find("shape") == nullptr &&
-                                 table.find("type") == nullptr;
-        if (!takes_shape) {
+        if (!takes_shape(entity)) {
             entity.pose.rotation = sim::normalised(level_pose_.rotation * heading_of(top.frame));
             return entity;
         }
         if (bounds.empty())
             pick.table.fail(fmt::format("the node {} has no triangles to make a shape of", in_quotes(top.name)));
-        copy_looks(model_, piece);
         piece.transform({.origin = -place});
-        Value shape{Value::Table{}, table.line};
-        shape.set("mesh", {builder_.add_picked_model(name, std::move(piece))});
-        if (pick.effect == Pick::Effect::kSensor) shape.set("hulls", {std::int64_t{1}});
-        table.set("shape", std::move(shape));
+        give_shape(table, std::move(piece), pick.effect == Pick::Effect::kSensor);
+        return entity;
+    }
+
+    PickedEntity make(const Mark& mark, const ModelNode& top, Model piece) {
+        PickedEntity entity{mark.kind, mark.document};
+        Value& table = entity.document.root;
+        const auto set_default = [&](const char* key, Value value) {
+            if (table.find(key) == nullptr) table.set(key, std::move(value));
+        };
+        set_default("name", {unique_name(top.name)});
+        if (mark.effect == Mark::Effect::kSensor) {
+            set_default("motion", {"static"});
+            set_default("sensor", {true});
+        }
+        // A joint is at its node only if it says that it has a position.
+        if (mark.kind != nullptr && mark.kind->name == "joint" && table.find("to_point") == nullptr)
+            set_default("position", {Value::List(3, {0.0})});
+        if (!takes_shape(entity)) {
+            entity.pose = pose_in_level(top.frame.origin, rotation_of(top.frame), entity);
+            return entity;
+        }
+        if (piece.nodes.empty()) Field(entity.document).fail("has no triangles to make a shape of; give it a `shape`");
+        // It keeps its heading, so that bricks run along a wall, and stays upright, so that its bottom is below.
+        const sim::Quat heading = heading_of(top.frame);
+        const Affine3d turn = Affine3d::compose({}, {0, to_double(heading.y), 0, to_double(heading.w)}, {1, 1, 1});
+        piece.transform(inverted(turn));
+        const Bounds3d bounds = piece.bounds();
+        const Vec3d base{bounds.centre().x, bounds.min.y, bounds.centre().z};
+        piece.transform({.origin = -base});
+        entity.pose = pose_in_level(turn.point(base), heading, entity);
+        give_shape(table, std::move(piece), mark.effect == Mark::Effect::kSensor);
         return entity;
     }
 
 private:
+    static bool takes_shape(const PickedEntity& entity) {
+        const Value& table = entity.document.root;
+        return entity.kind != nullptr && std::ranges::count(entity.kind->keys, "shape") != 0 &&
+               table.find("shape") == nullptr && table.find("type") == nullptr;
+    }
+
+    sim::Pose pose_in_level(Vec3d place, const sim::Quat& rotation, const PickedEntity& entity) const {
+        Field(entity.document).blame([&] { sim::require_near_origin(from_double<sim::Length>(place)); });
+        return pose_within(level_pose_, {from_double<sim::Coordinate>(place), sim::normalised(rotation)});
+    }
+
+    void give_shape(Value& table, Model piece, bool is_convex) {
+        copy_looks(model_, piece);
+        Value shape{Value::Table{}, table.line, table.file};
+        shape.set("mesh", {builder_.add_picked_model(table.find("name")->text(), std::move(piece))});
+        if (is_convex) shape.set("hulls", {std::int64_t{1}});
+        table.set("shape", std::move(shape));
+    }
+
     static Document table_of(const Pick& pick) {
         if (pick.effect == Pick::Effect::kEntity) {
-            Keys keys = pick.kind->keys + Keys{"colour"};
+            Keys keys = pick.kind->keys + Keys{"colour", "tags"};
             std::erase(keys, "picks");
             return pick.table[pick.kind->name].allow_keys(keys).copy();
         }
@@ -138,6 +222,35 @@ private:
     std::map<std::string, int> uses_;
 };
 
+/// Adds the materials of the marked surfaces, each once, and gives the part of each such node. `first` is the first
+/// that is free.
+std::map<std::uint32_t, sim::PartIndex> add_marked_surfaces(const Field& body, const Marks& marks, std::size_t first,
+                                                            sim::MeshDef& def, SceneBuilder& builder) {
+    constexpr std::size_t kMaxMarkedSurfaces = 256;
+    std::map<std::uint32_t, sim::PartIndex> parts;
+    std::vector<sim::Material> materials;
+    for (const auto& [node, mark] : marks.marks) {
+        if (mark.effect != Mark::Effect::kSurface) continue;
+        const Field table(mark.document);
+        sim::Material material = read_material(body, builder);
+        attempt([&] { material = read_material(table, builder, material); });
+        const auto index = static_cast<std::size_t>(std::ranges::find(materials, material) - materials.begin());
+        if (index == kMaxMarkedSurfaces)
+            table.fail(fmt::format("is past the limit of {} different surfaces", kMaxMarkedSurfaces));
+        parts[node] = static_cast<sim::PartIndex>(first + index);
+        if (index == materials.size()) def.materials.push_back({parts[node], materials.emplace_back(material)});
+    }
+    return parts;
+}
+
+bool is_marked_level(const Field& body, SceneBuilder& builder) {
+    const Field shape = body["shape"];
+    const Field motion = body["motion"];
+    if (!motion || motion.text() == "dynamic" || !shape["mesh"] || shape["hulls"] || shape["node"]) return false;
+    return std::ranges::any_of(builder.model(shape["mesh"], read_model_options(shape)).nodes,
+                               [](const ModelNode& node) { return node.marks != nullptr; });
+}
+
 }  // namespace
 
 sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
@@ -150,6 +263,8 @@ sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
         def.materials.push_back(
             {static_cast<sim::PartIndex>(i + 1), read_material(picks[i].table, builder, read_material(body, builder))});
     }
+    const Marks marks = read_marks(body["shape"]["mesh"], model, builder);
+    const auto marked_parts = add_marked_surfaces(body, marks, picks.size() + 1, def, builder);
     LookBuilder look(model);
     Bounds3d bounds;
     for (std::size_t node = 0; node < model.nodes.size(); ++node) {
@@ -157,24 +272,31 @@ sim::MeshDef read_level_mesh(const Field& body, SceneBuilder& builder) {
         ModelMesh kept{mesh.vertices};
         const auto convert = [&](std::uint32_t i) { return from_double<sim::Length>(mesh.vertices[i].position); };
         std::map<std::uint32_t, std::uint32_t> copied;
+        const std::optional<std::uint32_t> owner = marks.owners[node];
+        const bool stays = !owner || marked_parts.contains(*owner);
+        const std::size_t part = owner && stays ? marked_parts.at(*owner) : 0;
         for (const ModelTriangle& triangle : mesh.triangles) {
             const std::optional<std::size_t> pick = first_pick(picks, node, triangle.material);
-            if (pick && picks[*pick].effect != Pick::Effect::kSurface) continue;
+            if (pick ? picks[*pick].effect != Pick::Effect::kSurface : !stays) continue;
             kept.triangles.push_back(triangle);
             for (const Vec3d corner : mesh.corners(triangle)) bounds.add(corner);
             for (const std::uint32_t corner : copy_corners(triangle, def.vertices, copied, convert))
                 def.indices.push_back(corner);
-            if (!def.materials.empty()) def.parts.push_back(static_cast<sim::PartIndex>(pick ? *pick + 1 : 0));
+            if (!def.materials.empty()) def.parts.push_back(static_cast<sim::PartIndex>(pick ? *pick + 1 : part));
         }
         look.add({}, model.nodes[node].name, kept);
     }
     check_model_size(bounds, body["shape"]);
     builder.looks().give(look.take());
+    if (def.indices.empty() && picks.empty())
+        body["shape"]["mesh"].fail(
+            "has no triangles left for the level, since every node is marked; leave the ground without a mark");
     if (def.indices.empty()) body["picks"].fail("leave no triangles in the level");
     return def;
 }
 
 std::vector<PickedEntity> read_picked_entities(const Field& body, SceneBuilder& builder) {
+    if (!body["picks"]) return {};
     if (!is_mesh(body["shape"])) body["picks"].fail("are only for a shape that is a mesh");
     const Model model = read_mesh_model(body["shape"], builder);
     const std::vector<Pick> picks = read_picks(body["picks"], model);
@@ -185,6 +307,21 @@ std::vector<PickedEntity> read_picked_entities(const Field& body, SceneBuilder& 
         std::map<std::uint32_t, Model> pieces = cut_out(model, picks, i);
         if (pieces.empty()) builder.warn(picks[i].table, "makes nothing, because earlier picks take all that it names");
         for (auto& [top, piece] : pieces) entities.push_back(maker.make(picks[i], model.nodes[top], std::move(piece)));
+    }
+    return entities;
+}
+
+std::vector<PickedEntity> read_marked_entities(const Field& body, SceneBuilder& builder) {
+    if (!is_marked_level(body, builder)) return {};
+    const Model model = read_mesh_model(body["shape"], builder);
+    const Marks marks = read_marks(body["shape"]["mesh"], model, builder);
+    EntityMaker maker(body, model, builder);
+    std::vector<PickedEntity> entities;
+    for (auto& cut : cut_out_marked(model, read_picks(body["picks"], model), marks)) {
+        const Mark& mark = marks.marks.at(cut.first);
+        for (const std::string& warning : mark.ignored) builder.warn(body["shape"]["mesh"], warning);
+        if (mark.effect == Mark::Effect::kSkip || mark.effect == Mark::Effect::kSurface) continue;
+        attempt([&] { entities.push_back(maker.make(mark, model.nodes[cut.first], std::move(cut.second))); });
     }
     return entities;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "content/reading/loaded_scene.h"
 
@@ -14,5 +15,8 @@ struct Document;
 LoadedScene load_scene(std::string_view name_or_path);
 LoadedScene load_scene(std::string_view name_or_path, const BakeCache& cache);
 LoadedScene load_scene(const Document& document);
+
+/// The tables and keys at the top of a scene.
+std::vector<std::string_view> scene_keys();
 
 }  // namespace crumple::content

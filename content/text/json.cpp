@@ -103,8 +103,8 @@ Value parse_json(std::string_view text, std::string_view source) {
     return builder.take();
 }
 
-std::string to_json(const Value& value) {
-    return to_library(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string to_json(const Value& value, int indent) {
+    return to_library(value).dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace crumple::content

@@ -131,6 +131,14 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
     return nearest;
 }
 
+bool is_near(std::string_view word, std::string_view known) {
+    constexpr std::size_t kShortestStem = 3;
+    const std::string wanted = lower_case(word.substr(0, kLongestQuote));
+    if (wanted.size() >= kShortestStem && known.starts_with(wanted)) return true;
+    // They share at least three fifths of their letters, in order.
+    return 5 * edit_distance(wanted, lower_case(known)) <= 2 * (wanted.size() + known.size());
+}
+
 bool matches_pattern(std::string_view pattern, std::string_view text) {
     std::size_t in_pattern = 0;
     std::size_t in_text = 0;

@@ -35,6 +35,9 @@ std::string joined(std::span<const std::string> words, std::string_view separato
 /// The candidate that takes the fewest edits to reach, or an empty view if there is none.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
 
+/// Whether `word` looks like a misspelling of `known`.
+bool is_near(std::string_view word, std::string_view known);
+
 /// Whether `text` fits `pattern`, in which * is any run of characters and ? is any one.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 

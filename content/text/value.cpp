@@ -38,6 +38,7 @@ const Value* Value::find(std::string_view key) const {
 
 void Value::set(std::string key, Value value) {
     value.line = line;
+    value.file = file;
     std::get<Table>(data).push_back({std::move(key), std::move(value)});
 }
 

@@ -24,6 +24,8 @@ struct Value {
     std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table> data;
     /// From 1, or 0 in JSON.
     std::uint32_t line = 0;
+    /// In a tree that joins several files: 0 for the first, and from 1 for those that it includes.
+    std::uint32_t file = 0;
 
     template <class T>
     const T* as() const {
@@ -52,7 +54,8 @@ struct Value::Member {
 Value parse_toml(std::string_view text, std::string_view source);
 Value parse_json(std::string_view text, std::string_view source);
 
-/// On one line, with a table's members in order of key. What is not UTF-8 in a text becomes U+FFFD.
-std::string to_json(const Value& value);
+/// On one line unless `indent` is given, with a table's members in order of key. What is not UTF-8 in a text becomes
+/// U+FFFD.
+std::string to_json(const Value& value, int indent = -1);
 
 }  // namespace crumple::content

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "protocol/bytes.h"
@@ -24,8 +25,17 @@ struct HolderDef {
     std::string entity;
     /// A breakable's group, or a part that can come off a dentable body. If it is empty, it is the nearest group.
     std::string part;
+    /// In a prefab: the name there of the entity that has the effect. What placing it puts before that name goes before
+    /// `entity` too.
+    std::string owner;
 
-    CRUMPLE_FIELDS(HolderDef, entity, part)
+    /// The holder's name in a world in which the effect's entity has this one.
+    std::string entity_beside(std::string_view own_name) const {
+        if (owner.empty() || !own_name.ends_with(owner)) return entity;
+        return std::string(own_name.substr(0, own_name.size() - owner.size())) + entity;
+    }
+
+    CRUMPLE_FIELDS(HolderDef, entity, part, owner)
 };
 
 /// As ClothSettings has them.

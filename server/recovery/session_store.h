@@ -20,8 +20,10 @@ struct SessionPlan {
     content::RulesChoice rules;
     /// Those that may have to be spawned again. See SceneEntities.
     std::vector<sim::EntityRecord> entities;
+    /// Their assets are the world's, and their looks are among the log's.
+    std::vector<content::Prefab> prefabs;
 
-    CRUMPLE_FIELDS(SessionPlan, seats, script, rules, entities)
+    CRUMPLE_FIELDS(SessionPlan, seats, script, rules, entities, prefabs)
 };
 
 /// What resuming a session takes, besides its logs. It is written once for each scene that the session plays.
