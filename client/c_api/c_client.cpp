@@ -206,6 +206,15 @@ double crumple_client_server_speed(const crumple_client* client) {
     return with_client(client, [](const Client& own) { return own.server_speed(); });
 }
 
+const char* crumple_client_own_data(const crumple_client* client, const char* key, size_t* size) {
+    const std::string* value = with_client(client, [&](const Client& own) -> const std::string* {
+        const auto found = own.own_data().find(key != nullptr ? key : "");
+        return found == own.own_data().end() ? nullptr : &found->second;
+    });
+    if (size != nullptr) *size = value != nullptr ? value->size() : 0;
+    return value != nullptr ? value->c_str() : "";
+}
+
 int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes, size_t size) {
     if (bytes == nullptr && size > 0) return 0;
     return with_client(client, [&](Client& own) { return own.send_message({bytes, size}) ? 1 : 0; });

@@ -113,6 +113,7 @@ std::span<const Body> Client::bodies() const { return view().bodies(); }
 std::span<const Flag> Client::flags() const { return view().flags(); }
 std::span<const Hit> Client::hits() const { return view().hits(); }
 std::string Client::data(const std::string& key) const { return view().data(key); }
+const std::map<std::string, std::string>& Client::own_data() const { return implementation_->connection.own_data(); }
 const Entity* Client::find_entity(std::uint32_t id) const { return view().find_entity(id); }
 const Body* Client::find_body(std::uint32_t id) const { return view().find_body(id); }
 

@@ -152,6 +152,8 @@ void Connection::join_again(Time now) {
     said_hello_ = false;
     server_speed_ = 1;
     retuning_.reset();
+    own_data_.clear();
+    locks_ = {};
     welcome_.reset();
     stream_.reset();
     input_.reset();
@@ -189,6 +191,16 @@ void Connection::handle_contacts(const protocol::Contacts& contacts) {
     }
 }
 
+void Connection::handle_own_data(const protocol::OwnData& own) {
+    for (const auto& [key, value] : own.changes) {
+        if (value.empty()) {
+            own_data_.erase(key);
+        } else {
+            own_data_[key] = value;
+        }
+    }
+}
+
 std::optional<std::array<double, 3>> Connection::focus() const {
     if (viewpoint_) {
         return protocol::real(*viewpoint_);
@@ -213,8 +225,9 @@ void Connection::show() {
         predictor.forecast().follow(*retuning_);
     }
     const double tick_rate = welcome().settings.tick_rate;
-    predictor.update(std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
-                     std::bind_front(&InputPacer::input_at, &*input_), structure_, scene());
+    predictor.update(
+        std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
+        [this](sim::Tick tick) { return locks_.applied_to(input_->input_at(tick), tick); }, structure_, scene());
     stream_->interpolator.show(shown,
                                [&] { predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator)); });
     statistics_.correction_m = predictor.correction();
@@ -262,6 +275,8 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
                                [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
                                [&](const protocol::ClockSpeed& speed) { server_speed_ = speed.percent / 100.0; },
                                [&](const protocol::Retuning& retuning) { retuning_ = retuning; },
+                               [&](const protocol::OwnData& own) { handle_own_data(own); },
+                               [&](const protocol::ControlLocks& locks) { locks_ = locks; },
                                [&](const protocol::State& state) { handle_state(state, now); }},
                decoded.content);
 }

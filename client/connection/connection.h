@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -28,7 +29,7 @@ public:
 
     void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
     void update(protocol::Time now);
-    void set_input(const Input& input) { wanted_input_ = quantised(input); }
+    void set_input(const Input& input) { wanted_input_ = protocol::quantised(input); }
     void set_viewpoint(const std::array<double, 3>& position);
     bool send_game_message(protocol::ByteView data);
     /// Since the last call.
@@ -44,6 +45,7 @@ public:
     double server_speed() const { return server_speed_; }
     /// Nothing while the tuning is the scene's own.
     const std::optional<protocol::Retuning>& retuning() const { return retuning_; }
+    const std::map<std::string, std::string>& own_data() const { return own_data_; }
 
     std::optional<std::uint32_t> seat() const { return seat_; }
     double tick() const;
@@ -63,6 +65,7 @@ private:
     void join_again(protocol::Time now);
     void handle_frame(protocol::ByteView bytes, protocol::Time now);
     void handle_contacts(const protocol::Contacts& contacts);
+    void handle_own_data(const protocol::OwnData& own);
     void show();
     /// The viewpoint, or else where the seat is.
     std::optional<std::array<double, 3>> focus() const;
@@ -105,6 +108,8 @@ private:
     std::vector<protocol::Bytes> game_messages_;
     double server_speed_ = 1;
     std::optional<protocol::Retuning> retuning_;
+    std::map<std::string, std::string> own_data_;
+    protocol::ControlLocks locks_;
 };
 
 }  // namespace crumple::client

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "client/connection/render_clock.h"
@@ -18,44 +17,7 @@ constexpr protocol::Duration kInputRepeatInterval = 30ms;
 /// Two seconds' worth at the least.
 constexpr std::size_t kChangesRemembered = 200;
 
-template <class Integer>
-Integer steps_of(float value, float lowest) {
-    constexpr float kSteps = std::numeric_limits<Integer>::max();
-    return std::isnan(value) ? Integer{0} : static_cast<Integer>(std::lround(std::clamp(value, lowest, 1.0F) * kSteps));
-}
-
 }  // namespace
-
-protocol::PlayerInput quantised(const Input& input) {
-    protocol::PlayerInput sent{.throttle = steps_of<std::int8_t>(input.throttle, -1),
-                               .steer = steps_of<std::int8_t>(input.steer, -1),
-                               .brake = steps_of<std::int8_t>(input.brake, 0),
-                               .clutch = steps_of<std::int8_t>(input.clutch, 0),
-                               .gear = input.gear,
-                               .handbrake = input.handbrake,
-                               .boost = input.boost,
-                               .buttons = input.buttons,
-                               .pitch = steps_of<std::int8_t>(input.pitch, -1),
-                               .roll = steps_of<std::int8_t>(input.roll, -1),
-                               .walk_x = steps_of<std::int8_t>(input.walk[0], -1),
-                               .walk_z = steps_of<std::int8_t>(input.walk[1], -1),
-                               .jump = input.jump,
-                               .use = input.use,
-                               .posture = static_cast<std::int8_t>(input.posture),
-                               .sprint = input.sprint,
-                               .mantle = input.mantle,
-                               .grab = input.grab,
-                               .toss = input.toss,
-                               .next_place = input.next_place};
-    if (input.aim && std::isfinite((*input.aim)[0]) && std::isfinite((*input.aim)[1])) {
-        constexpr double kRightAngle = std::numbers::pi / 2;
-        sent.aims = true;
-        sent.aim_yaw = protocol::aim_steps((*input.aim)[0]);
-        sent.aim_pitch = protocol::aim_steps(std::clamp<double>((*input.aim)[1], -kRightAngle, kRightAngle));
-    }
-    std::ranges::transform(input.axes, sent.axes.begin(), [](float axis) { return steps_of<std::int16_t>(axis, -1); });
-    return sent;
-}
 
 InputPacer::InputPacer(int tick_rate, sim::Tick first_tick, protocol::Time now)
     : tick_rate_(tick_rate),

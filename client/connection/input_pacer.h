@@ -6,8 +6,6 @@
 
 namespace crumple::client {
 
-protocol::PlayerInput quantised(const Input& input);
-
 /// Runs a player's clock far enough ahead of the server's that input arrives just before its tick, and stamps and sends
 /// the input by it.
 class InputPacer {

@@ -17,7 +17,7 @@ class ShownScene;
 class Forecast {
 public:
     /// For the step that leads from a tick.
-    using InputAt = std::function<const protocol::PlayerInput&(sim::Tick)>;
+    using InputAt = std::function<protocol::PlayerInput(sim::Tick)>;
 
     struct Predicted {
         /// Its pose is that of the shapes' origin.

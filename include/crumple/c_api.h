@@ -60,6 +60,8 @@ double crumple_client_server_speed(const crumple_client* client);
  */
 int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes, size_t size);
 size_t crumple_client_messages(const crumple_client* client, crumple_message* out, size_t capacity, size_t item_size);
+/* The value of a key of the player's own data, with its size, since it may be any bytes. `size` may be null. */
+const char* crumple_client_own_data(const crumple_client* client, const char* key, size_t* size);
 /* It lasts as long as the client. */
 const crumple_view* crumple_client_view(const crumple_client* client);
 

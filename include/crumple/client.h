@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -69,6 +70,9 @@ public:
     const Body* find_body(std::uint32_t id) const;
     /// The world's key-value data. Empty if the key is not set.
     std::string data(const std::string& key) const;
+    /// What the rules keep for this player and for their team, and show to nobody else. It is as new as can be, and so
+    /// slightly ahead of what is shown.
+    const std::map<std::string, std::string>& own_data() const;
 
 private:
     struct Implementation;

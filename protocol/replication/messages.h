@@ -6,8 +6,10 @@
 #include "protocol/assets/asset_messages.h"
 #include "protocol/bytes.h"
 #include "protocol/codec/type.h"
+#include "protocol/replication/control_locks.h"
 #include "sim/core/assets.h"
 #include "sim/core/settings.h"
+#include "sim/core/structure.h"
 
 // What travels on a link's reliable channel.
 
@@ -137,9 +139,16 @@ struct Retuning {
     CRUMPLE_FIELDS(Retuning, breaking, presets)
 };
 
+/// Changes to the data that the rules keep for this client's player or their team. An empty value removes the key.
+struct OwnData {
+    std::vector<sim::DataRecord> changes;
+
+    CRUMPLE_FIELDS(OwnData, changes)
+};
+
 struct ServerMessage {
     std::variant<Farewell, Welcome, State, MoreAssets, AssetOffer, BlobPart, Resumption, Contacts, GameMessage,
-                 ClockSpeed, Retuning>
+                 ClockSpeed, Retuning, OwnData, ControlLocks>
         content;
 
     CRUMPLE_FIELDS(ServerMessage, content)

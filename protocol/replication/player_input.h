@@ -6,6 +6,10 @@
 
 #include "sim/core/command.h"
 
+namespace crumple {
+struct Input;
+}
+
 namespace crumple::protocol {
 
 /// So that a turn wraps as 16 bits do.
@@ -55,6 +59,10 @@ struct PlayerInput {
     CRUMPLE_FIELDS(PlayerInput, throttle, steer, brake, clutch, gear, handbrake, boost, buttons, axes, pitch, roll,
                    walk_x, walk_z, jump, use, posture, aims, aim_yaw, aim_pitch, sprint, mantle, grab, toss, next_place)
 };
+
+/// Each holds every value to its range.
+PlayerInput quantised(const Input& input);
+Input real_input(const PlayerInput& sent);
 
 /// What the input makes an entity of this kind do, with each value held to its range. Nothing for a kind that cannot be
 /// steered. The server and a client's prediction both go by this.

@@ -30,6 +30,11 @@ public:
     /// A load that no contact carries, such as a wheel's. It acts against the hit's normal.
     void bear_wheel(const BodyHit& hit, Force load, EntityId by);
     DentParts& parts() { return parts_; }
+    /// Null for a body that does not dent.
+    const Dentable* dents_of(BodyId body) const {
+        const auto found = entries_.find(body);
+        return found == entries_.end() ? nullptr : &found->second.dents;
+    }
     /// Of a dentable body, for a command to change. What it changes is published in this step.
     Dentable& edit(BodyId body);
     /// Both throw InputError for what cannot be done. `wheels` are the target's, for the message.
