@@ -138,9 +138,10 @@ ExitCode photograph_scene(const ScenePlay& play, ViewerArguments arguments) {
     const sim::Tick tick = arguments.settings().tick.value_or(loaded.scene.settings.tick_rate);
     {
         server::catch_stop_signals();
-        Progress progress("Stepping", static_cast<double>(tick));
+        const sim::Tick last = tick + arguments.settings().ticks_of_frames();
+        Progress progress("Stepping", static_cast<double>(last));
         // Velocities are worked out from the tick that follows.
-        server::run_scene(loaded.scene, {.ticks = tick + 1, .log = play.log, .looks = loaded.looks},
+        server::run_scene(loaded.scene, {.ticks = last + 1, .log = play.log, .looks = loaded.looks},
                           [&progress](const sim::World& world) {
                               progress.update(static_cast<double>(world.tick()));
                               return !server::stop_requested();
@@ -173,6 +174,11 @@ void refuse_if(bool given, const char* why) {
     if (given) throw InputError(why);
 }
 
+void check_frames(const viewer::ViewSettings& settings) {
+    refuse_if(settings.frames && settings.screenshot.empty(), "--frames needs --screenshot, which names the pictures");
+    refuse_if(settings.every != 1 && !settings.frames, "--every needs --frames");
+}
+
 class PlayCommand final : public Command {
 public:
     void declare(Options& options) override {
@@ -194,6 +200,8 @@ public:
     ExitCode run() override {
         const viewer::ViewSettings& settings = arguments_.settings();
         refuse_if(settings.tick && settings.screenshot.empty(), "--tick needs --screenshot, since play is live");
+        refuse_if(!settings.find.empty(), "--find is for `crumple replay view`");
+        check_frames(settings);
         check_screenshot(play_.scene, settings.screenshot);
         ViewerProcess::require_installed();
         arguments_.set("title=" + play_.scene);
@@ -256,6 +264,7 @@ public:
     }
 
     ExitCode run() override {
+        check_frames(arguments_.settings());
         check_screenshot(log_, arguments_.settings().screenshot);
         arguments_.set("log=" + log_);
         arguments_.set("title=" + log_);

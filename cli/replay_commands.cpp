@@ -17,7 +17,7 @@
 #include "server/replay/cut.h"
 #include "server/replay/diff.h"
 #include "server/replay/divergence.h"
-#include "server/replay/offline.h"
+#include "server/replay/trace_log.h"
 #include "server/replay/verify.h"
 
 namespace crumple::cli {
@@ -111,25 +111,39 @@ class TraceCommand final : public Command {
 public:
     void declare(Options& options) override {
         options.text("LOG", log_, "A *.crlog file").required();
-        declare_trace_every(options, every_);
+        declare_tick(options, "--from TICK", trace_.from, given_, "The first tick, if not the log's");
+        declare_tick(options, "--to TICK", trace_.until, given_, "The last");
+        options.texts("--entity NAME...", trace_.choice.entities, "Only its bodies, and what names it; * is any text");
+        options.texts("--type TYPE...", trace_.choice.types,
+                      "Only events of this type, such as command, input or shot");
+        options.flag("--no-bodies", no_bodies_, "Only events, and only the lines that have some");
+        options.flag("--exact", trace_.is_exact, "Simulate, for exact positions and for velocities");
+        declare_trace_every(options, trace_.every);
         options.paragraph(
             "It prints what was recorded, without simulating, so it reads logs of any revision. The lines are those "
             "of\n"
             "`crumple run --trace`, except that positions are rounded to 1 mm and velocities are left out.");
         options.example("crumple replay trace match.crlog --trace-every 60 > match.jsonl", "A line for each second");
+        options.example("crumple replay trace match.crlog --from 5400 --to 5700 --entity ann --type shot --no-bodies",
+                        "Who shot ann in those five seconds, and whom she shot");
     }
 
     ExitCode run() override {
+        trace_.choice.has_bodies = !no_bodies_;
         server::OutputFile output = server::OutputFile::standard_output();
-        const auto cut_at =
-            reading(log_, [&](const auto& progress) { return trace_log(log_, every_, output, progress); });
-        if (cut_at) warn_of_cut_off(log_, *cut_at);
+        const server::TraceResult result =
+            reading(log_, [&](const auto& progress) { return trace_log(log_, trace_, output, progress); });
+        if (result.cut_at) warn_of_cut_off(log_, *result.cut_at);
+        for (const std::string& name : result.unmet_names)
+            print_warning(fmt::format("nothing is named {} in these ticks", content::in_quotes(name)));
         return ExitCode::kSuccess;
     }
 
 private:
     std::string log_;
-    sim::Tick every_ = 1;
+    server::TraceOptions trace_;
+    sim::Tick given_ = 0;
+    bool no_bodies_ = false;
 };
 
 class DiffCommand final : public Command {

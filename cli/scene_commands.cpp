@@ -159,9 +159,15 @@ public:
     }
 
     ExitCode run() override {
+        std::optional<content::LoadedScene> loaded = load_or_report();
+        return loaded ? check(*loaded) : ExitCode::kBadInput;
+    }
+
+private:
+    std::optional<content::LoadedScene> load_or_report() const {
         content::Mistakes mistakes;
         try {
-            return check();
+            return content::load_scene(scene_);
         } catch (const InputError& error) {
             mistakes.add(error);
         }
@@ -174,12 +180,10 @@ public:
             write_texts(json.begin_object().field("ok", false), "errors", messages);
             print_json(json.end_object());
         }
-        return ExitCode::kBadInput;
+        return std::nullopt;
     }
 
-private:
-    ExitCode check() const {
-        content::LoadedScene loaded = content::load_scene(scene_);
+    ExitCode check(content::LoadedScene& loaded) const {
         // Some limits, such as how many bodies may overlap, show only when a world is made.
         const sim::World world(loaded.scene);
         std::ranges::move(content::structure_notes(world), std::back_inserter(loaded.notes));

@@ -1,7 +1,9 @@
 #include "client/playback/log_index.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <tuple>
 
 #include "protocol/replication/real_numbers.h"
 
@@ -12,20 +14,34 @@ constexpr double kHardContactSpeed = 8;
 /// A damaged or forged log could otherwise fill memory.
 constexpr std::size_t kMaxTimelineEvents = 1'000'000;
 
-/// Nothing for an event that befalls no entity, or that comes in every tick.
+static_assert(TimelineEvent::kNoEntity == static_cast<std::uint32_t>(sim::EntityId::kNone));
+
+/// A TimelineEvent before its entities have been named.
+struct Moment {
+    std::string_view type;
+    sim::EntityId entity = sim::EntityId::kNone;
+    sim::EntityId by = sim::EntityId::kNone;
+    std::optional<sim::WorldPoint> point;
+};
+
+/// Nothing for an answer to a query, or for an event that comes in every tick.
 template <class Happening>
-std::optional<TimelineEvent> timeline_event(const Happening& happening) {
+std::optional<Moment> moment_of(const Happening& happening) {
     if constexpr (std::is_same_v<Happening, sim::ContactEvent>) {
         if (protocol::real(happening.speed) < kHardContactSpeed) return std::nullopt;
-        return TimelineEvent{.type = Happening::kEventType,
-                             .entity = static_cast<std::uint32_t>(happening.a),
-                             .position = protocol::real(happening.point)};
+        return Moment{.type = Happening::kEventType, .entity = happening.a, .point = happening.point};
+    } else if constexpr (std::is_same_v<Happening, sim::ShotEvent>) {
+        return Moment{Happening::kEventType, happening.hit, happening.by, happening.point};
+    } else if constexpr (std::is_same_v<Happening, sim::ExplosionEvent>) {
+        return Moment{.type = Happening::kEventType, .by = happening.by, .point = happening.position};
     } else if constexpr (!requires { Happening::kEventType; }) {
-        return std::visit([](const auto& inner) { return timeline_event(inner); }, happening);
+        return std::visit([](const auto& inner) { return moment_of(inner); }, happening);
     } else if constexpr (requires { happening.entity; } && !std::is_same_v<Happening, sim::SustainedContactEvent>) {
-        TimelineEvent event{.type = Happening::kEventType, .entity = static_cast<std::uint32_t>(happening.entity)};
-        if constexpr (requires { happening.point; }) event.position = protocol::real(happening.point);
-        return event;
+        Moment moment{Happening::kEventType, happening.entity};
+        if constexpr (requires { happening.point; }) moment.point = happening.point;
+        if constexpr (requires { happening.by; }) moment.by = happening.by;
+        if constexpr (requires { happening.cause.by; }) moment.by = happening.cause.by;
+        return moment;
     } else {
         return std::nullopt;
     }
@@ -38,35 +54,52 @@ public:
         learn_names(reader.structure().whole());
     }
 
-    void add(const protocol::TrackStep& step, sim::Tick tick) {
-        learn_names(step.changes);
-        for (const sim::Event& recorded : step.events) {
-            std::optional<TimelineEvent> event = timeline_event(recorded.what);
-            if (!event || events_.size() == kMaxTimelineEvents) continue;
-            const auto [latest, is_first] = latest_.try_emplace({event->type, event->entity});
-            if (!is_first && tick - events_[latest->second].tick <= merged_ticks_) {
-                ++events_[latest->second].count;
-                continue;
-            }
-            latest->second = events_.size();
-            event->tick = tick;
-            event->entity_name = names_[event->entity];
-            events_.push_back(std::move(*event));
+    void add_step(const protocol::LogReader& reader) {
+        constexpr auto kNoteTypes = std::to_array<std::string_view>({"join", "leave", "seat", "message"});
+        learn_names(reader.last_step().changes);
+        for (const protocol::PlayerNote& note : reader.game_record().players) {
+            if (note.kind == protocol::PlayerNote::Kind::kSent) continue;
+            const auto seat = ids_.find(note.seat);
+            add({kNoteTypes.at(static_cast<std::size_t>(note.kind)),
+                 seat != ids_.end() ? seat->second : sim::EntityId::kNone},
+                note.name.empty() ? note.id : note.name, reader.tick());
+        }
+        for (const sim::Event& recorded : reader.last_step().events) {
+            if (const std::optional<Moment> moment = moment_of(recorded.what))
+                add(*moment, names_[moment->by], reader.tick());
         }
     }
 
 private:
+    void add(const Moment& moment, const std::string& by, sim::Tick tick) {
+        if (events_.size() == kMaxTimelineEvents) return;
+        const auto [latest, is_first] = latest_.try_emplace({moment.type, moment.entity, by});
+        if (!is_first && tick - events_[latest->second].tick <= merged_ticks_) {
+            ++events_[latest->second].count;
+            return;
+        }
+        latest->second = events_.size();
+        events_.push_back({.tick = tick,
+                           .type = moment.type,
+                           .entity = static_cast<std::uint32_t>(moment.entity),
+                           .entity_name = names_[moment.entity],
+                           .by = by});
+        if (moment.point) events_.back().position = protocol::real(*moment.point);
+    }
+
     void learn_names(const sim::StructureDelta& delta) {
         for (const sim::EntityRecord& record : delta.entities) {
-            names_[static_cast<std::uint32_t>(record.id)] = record.def.name;
+            names_[record.id] = record.def.name;
+            ids_[record.def.name] = record.id;
         }
     }
 
     std::vector<TimelineEvent>& events_;
     sim::Tick merged_ticks_;
-    std::map<std::uint32_t, std::string> names_;
-    /// For each type and entity, the place of its latest event.
-    std::map<std::pair<std::string_view, std::uint32_t>, std::size_t> latest_;
+    std::map<sim::EntityId, std::string> names_;
+    std::map<std::string, sim::EntityId> ids_;
+    /// For each type, entity and cause, the place of its latest event.
+    std::map<std::tuple<std::string_view, sim::EntityId, std::string>, std::size_t> latest_;
 };
 
 }  // namespace
@@ -77,7 +110,7 @@ LogIndex::LogIndex(protocol::LogReader& reader)
     try {
         while (reader.advance()) {
             last_tick = reader.tick();
-            timeline.add(reader.last_step(), last_tick);
+            timeline.add_step(reader);
             if (reader.has_snapshot()) bookmarks.push_back(reader.bookmark());
         }
         if (reader.is_cut_off()) warning = "it is cut off (truncated, or still being written)";

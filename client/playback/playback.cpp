@@ -70,6 +70,8 @@ std::int64_t Playback::last_tick() const { return implementation_->player.index(
 const std::string& Playback::warning() const { return implementation_->player.index().warning; }
 std::span<const TimelineEvent> Playback::events() const { return implementation_->player.index().events; }
 
+std::vector<RecordedPlayer> Playback::players() const { return implementation_->player.players(); }
+
 void Playback::update(double seconds) {
     const double played = paused() || !(seconds > 0) ? 0 : seconds * speed();
     implementation_->move_to(view().tick() + played * view().tick_rate(), Implementation::Manner::kPlay);

@@ -1,5 +1,7 @@
 #include "client/playback/track_player.h"
 
+#include <map>
+
 #include "client/scene/shown_scene.h"
 #include "protocol/replication/debris.h"
 #include "protocol/replication/real_numbers.h"
@@ -49,6 +51,22 @@ TrackPlayer::TrackPlayer(std::istream& stream, bool simulate_cloth)
     scene_.add_looks(reader_.looks());
     reader_.go_to(index_.bookmarks.front());
     jump_to(static_cast<double>(index_.first_tick));
+}
+
+std::vector<RecordedPlayer> TrackPlayer::players() const {
+    const protocol::GameState& game = reader_.game();
+    std::map<std::string_view, std::optional<std::uint32_t>> seats;
+    for (const auto& [id, note] : game.players) seats[note.seat];
+    for (const Entity& entity : view().entities()) {
+        if (const auto seat = seats.find(entity.name); seat != seats.end()) seat->second = entity.id;
+    }
+    std::vector<RecordedPlayer> all;
+    for (const auto& [id, note] : game.players) {
+        const auto held = game.inputs.find(id);
+        all.push_back({id, note.name, seats[note.seat],
+                       held != game.inputs.end() ? protocol::real_input(held->second.input) : Input{}});
+    }
+    return all;
 }
 
 void TrackPlayer::play_to(double tick) {

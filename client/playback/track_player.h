@@ -14,6 +14,8 @@ public:
 
     const LogIndex& index() const { return index_; }
     const View& view() const { return presentation_.view(); }
+    /// With the input of the step that leads on from the tick that is shown.
+    std::vector<RecordedPlayer> players() const;
 
     /// Both take a tick within the log. This one goes forwards through every tick, and gathers their hits.
     void play_to(double tick);

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "content/built_in/built_in.h"
-#include "content/reading/mistakes.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/transport/crypto.h"
@@ -80,20 +79,32 @@ std::string Field::seen_from(const Field& other) const {
     return source() == other.source() ? fmt::format("line {}", line_) : fmt::format("{}:{}", source(), line_);
 }
 
-void Field::raise(std::string_view cause, bool depends_on_others) const {
+void Field::raise(std::string_view cause, KeyError::Basis basis) const {
     if (is_excused_) throw Mistakes::Known{};
     // A mistake in an item is one in the key that holds its list.
     std::string_view key = path_;
     while (key.ends_with(']') && key.find('[') != std::string_view::npos) key = key.substr(0, key.rfind('['));
-    throw KeyError(message(cause), {source(), line_, std::string(key)}, depends_on_others);
+    throw KeyError(message(cause), {source(), line_, std::string(key)}, basis);
 }
 
-void Field::fail(std::string_view cause) const { raise(cause, !*this || is<Value::Table>()); }
+void Field::fail(std::string_view cause) const {
+    raise(cause, !*this || is<Value::Table>() ? KeyError::Basis::kTable : KeyError::Basis::kValues);
+}
 
 void Field::expected(std::string_view what) const {
     raise(*this ? fmt::format("must be {}, not {}", what, value_->describe())
                 : fmt::format("is missing; it must be {}", what),
-          false);
+          KeyError::Basis::kAlone);
+}
+
+void Field::expected_number(std::string_view what) const {
+    Mistakes* const mistakes = Mistakes::active();
+    if (mistakes == nullptr || !mistakes->allows_stand_in()) expected(what);
+    try {
+        if (!is_excused_) expected(what);
+    } catch (const KeyError& error) {
+        mistakes->add(error);
+    }
 }
 
 std::string Field::path_to(std::string_view key) const {
@@ -142,7 +153,7 @@ const Field& Field::allow_keys(const Keys& keys) const {
         // Only JSON gets this far with a key twice.
         if ((is_known && value_->find(member.key) == &member.value) || is_set_aside(member)) continue;
         Field(*this, &member.value, path_to(member.key))
-            .raise(is_known ? "is given twice" : about_unknown_key(member.key, keys), false);
+            .raise(is_known ? "is given twice" : about_unknown_key(member.key, keys), KeyError::Basis::kAlone);
     }
     return *this;
 }
@@ -200,15 +211,16 @@ bool Field::boolean() const {
 std::int64_t Field::integer(std::int64_t min, std::int64_t max) const {
     const std::optional<std::int64_t> value = *this ? value_->integer() : std::nullopt;
     const IntegerRange range{min, max};
-    if (!value || !range.contains(*value)) expected("a whole number " + range.describe());
-    return *value;
+    if (value && range.contains(*value)) return *value;
+    expected_number("a whole number " + range.describe());
+    return min;
 }
 
 double Field::number(const Range& range) const {
     const std::optional<double> value = *this ? value_->number() : std::nullopt;
-    if (!value || !range.contains(*value))
-        expected(range.max == kFiniteNumbers.max ? "a finite number" : "a number " + range.describe());
-    return *value;
+    if (value && range.contains(*value)) return *value;
+    expected_number(range.max == kFiniteNumbers.max ? "a finite number" : "a number " + range.describe());
+    return std::max(range.min, std::min(1.0, range.max));
 }
 
 const std::string& Field::text() const { return as<std::string>("text in quotes"); }

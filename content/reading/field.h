@@ -13,6 +13,7 @@
 
 #include "content/geometry/numbers.h"
 #include "content/reading/document.h"
+#include "content/reading/mistakes.h"
 #include "crumple/error.h"
 #include "sim/math/rotation.h"
 
@@ -153,7 +154,9 @@ public:
 private:
     Field(const Field& parent, const Value* value, std::string path);
     [[noreturn]] void expected(std::string_view what) const;
-    [[noreturn]] void raise(std::string_view cause, bool depends_on_others) const;
+    /// As expected(), unless the reader may go on with a number in place of this one.
+    void expected_number(std::string_view what) const;
+    [[noreturn]] void raise(std::string_view cause, KeyError::Basis basis) const;
     /// The member so named, unless it has been set aside as a mistake. `is_excused` says whether it, or a misspelling
     /// of it, has.
     const Value* find(std::string_view key, bool& is_excused) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace crumple::content {
@@ -15,7 +16,7 @@ Mistakes::Mistakes() : outer_(std::exchange(active_mistakes, this)) {}
 Mistakes::~Mistakes() { active_mistakes = outer_; }
 
 Mistakes* Mistakes::active() { return active_mistakes; }
-bool Mistakes::any() { return active_mistakes != nullptr && !active_mistakes->found_.empty(); }
+std::size_t Mistakes::count() { return active_mistakes != nullptr ? active_mistakes->found_.size() : 0; }
 
 void Mistakes::stop_if_any() {
     if (any()) throw KeyError(active_mistakes->found_.front());
@@ -38,7 +39,7 @@ void Mistakes::add(const InputError& error) {
     const std::string_view text = error.what();
     if (is_full() || std::ranges::any_of(found_, [&](const KeyError& known) { return known.what() == text; })) return;
     const auto* keyed = dynamic_cast<const KeyError*>(&error);
-    found_.push_back(keyed != nullptr ? *keyed : KeyError(error.what(), {}, false));
+    found_.push_back(keyed != nullptr ? *keyed : KeyError(error.what(), {}));
 }
 
 std::vector<std::string> Mistakes::messages() const {
@@ -50,30 +51,41 @@ std::vector<std::string> Mistakes::messages() const {
     return texts;
 }
 
+Mistakes::Outcome Mistakes::try_once(const std::function<void()>& read) {
+    using Basis = KeyError::Basis;
+    has_missed_ = has_stand_in_ = false;
+    try {
+        read();
+        return Outcome::kDone;
+    } catch (const KeyError& error) {
+        if ((error.basis != Basis::kAlone && has_stand_in_) || (error.basis == Basis::kTable && has_missed_))
+            return Outcome::kFailed;
+        add(error);
+        return error.basis != Basis::kTable && set_aside_.insert(error.place).second ? Outcome::kTryAgain
+                                                                                     : Outcome::kFailed;
+    } catch (const InputError& error) {
+        if (!has_stand_in_) add(error);
+        return Outcome::kFailed;
+    } catch (const Known&) {
+        return Outcome::kFailed;
+    }
+}
+
 bool attempt(const std::function<void()>& read) {
+    using Outcome = Mistakes::Outcome;
     Mistakes* const mistakes = active_mistakes;
     if (mistakes == nullptr) {
         read();
         return true;
     }
-    for (bool again = true; again;) {
-        again = false;
-        mistakes->has_missed_ = false;
-        try {
-            read();
-            return true;
-        } catch (const KeyError& error) {
-            if (error.depends_on_others && mistakes->has_missed_) return false;
-            mistakes->add(error);
-            again = !error.depends_on_others && mistakes->set_aside_.insert(error.place).second;
-        } catch (const InputError& error) {
-            mistakes->add(error);
-        } catch (const Mistakes::Known&) {
-            return false;
-        }
-        if (mistakes->is_full()) Mistakes::stop_if_any();
-    }
-    return false;
+    const std::pair outer(mistakes->has_missed_, mistakes->has_stand_in_);
+    Outcome outcome = Outcome::kTryAgain;
+    ++mistakes->open_attempts_;
+    while (outcome == Outcome::kTryAgain && !mistakes->is_full()) outcome = mistakes->try_once(read);
+    --mistakes->open_attempts_;
+    std::tie(mistakes->has_missed_, mistakes->has_stand_in_) = outer;
+    if (mistakes->is_full()) Mistakes::stop_if_any();
+    return outcome == Outcome::kDone;
 }
 
 }  // namespace crumple::content

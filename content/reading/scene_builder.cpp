@@ -36,7 +36,13 @@ sim::AssetId SceneBuilder::add_asset(sim::Asset asset) {
 sim::AssetId SceneBuilder::asset_for(const std::string& key, const std::function<sim::Asset()>& bake) {
     auto known = assets_by_key_.find(key);
     looks_.begin_asset();
-    if (known == assets_by_key_.end()) known = assets_by_key_.emplace(key, add_asset(bake())).first;
+    if (known == assets_by_key_.end()) {
+        const std::size_t mistakes = Mistakes::count();
+        const sim::AssetId baked = add_asset(bake());
+        // Another table with the same mistake must be read too, to be named.
+        if (Mistakes::count() != mistakes) return baked;
+        known = assets_by_key_.emplace(key, baked).first;
+    }
     looks_.use_asset(key, known->second);
     return known->second;
 }

@@ -125,7 +125,7 @@ private:
         const std::string& source = scene_.source_of(second.file);
         const KeyError error(fmt::format("{}:{}: {}: is repeated: {}:{} has it too", source, second.line,
                                          printable(key), scene_.source_of(first.file), first.line),
-                             {source, second.line, key}, false);
+                             {source, second.line, key});
         if (Mistakes::active() == nullptr) throw KeyError(error);
         Mistakes::active()->add(error);
     }

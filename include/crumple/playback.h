@@ -7,7 +7,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "crumple/client_types.h"
 #include "crumple/error.h"
 #include "crumple/view.h"
 
@@ -20,14 +22,29 @@ struct PlaybackOptions {
 
 /// Something to mark on a timeline.
 struct TimelineEvent {
+    static constexpr std::uint32_t kNoEntity = 0xffffffff;
+
     std::int64_t tick = 0;
     /// As a trace spells it, such as "break", "dent" or "detach".
     std::string_view type;
+    /// kNoEntity for what befell none, such as a blast or a spectator's joining.
     std::uint32_t entity = 0;
     std::string entity_name;
     std::optional<std::array<double, 3>> position;
-    /// It stands for this many of its type and entity, within half a second.
+    /// It stands for this many of its type, entity and cause, within half a second.
     std::uint32_t count = 1;
+    /// The name of the entity that caused it, or of the player who joined, left or sent a message. It may be empty.
+    std::string by;
+};
+
+/// Someone who is in the session at the tick that is shown.
+struct RecordedPlayer {
+    std::string id;
+    std::string name;
+    /// Absent for a spectator.
+    std::optional<std::uint32_t> seat;
+    /// As they sent it, before the game's rules saw it.
+    Input input;
 };
 
 /// Plays a session's log from its recorded motion. It never simulates, so it plays logs of any simulation revision.
@@ -52,8 +69,11 @@ public:
     std::int64_t last_tick() const;
     /// Why it ends early, if the log is cut off or damaged after its first tick. Otherwise empty.
     const std::string& warning() const;
-    /// In order of tick: whatever befell an entity, but of contacts only those at 8 m/s or more.
+    /// In order of tick: whatever befell an entity, but of contacts only those at 8 m/s or more; shots and blasts; and
+    /// players' joins, leaves and messages.
     std::span<const TimelineEvent> events() const;
+    /// In order of id.
+    std::vector<RecordedPlayer> players() const;
 
     /// Moves on by this much real time, unless it is paused. It stops at the last tick.
     void update(double seconds);

@@ -108,7 +108,8 @@ private:
         });
         if (option == options_.end()) return note_mistake(unknown_word("option", typed, names_).what());
         if (found == '?' || found == ':') return note_mistake(fmt::format("{}: is written {}", typed, option->usage));
-        if (!option->is_flag() && has(*option)) return note_mistake(fmt::format("{} is given twice", option->name()));
+        if (!option->is_flag() && !option->usage.ends_with("...") && has(*option))
+            return note_mistake(fmt::format("{} is given twice", option->name()));
         given_.push_back({&*option, optarg != nullptr ? optarg : "true"});
     }
 

@@ -81,11 +81,17 @@ LogDiff diff_logs(const fs::path& first, const fs::path& second) {
         if (const auto mismatch = scan_from(diff.from, LogReader::Track::kFollow, compare_tracks)) {
             diff.divergence = {mismatch->tick, *mismatch};
         }
-    } else if (const auto hashes = scan_from(diff.from, LogReader::Track::kSkip, compare_hashes)) {
-        std::optional<Mismatch> mismatch = compare_simulated(first, second, hashes->tick);
-        if (!mismatch) mismatch = scan_from(hashes->tick, LogReader::Track::kFollow, compare_recorded);
-        diff.divergence = {hashes->tick, mismatch.value_or(*hashes)};
+        return diff;
     }
+    // Events are in no hash. A log does not have those that led to its first tick.
+    const auto found = scan_from(diff.from, LogReader::Track::kRecords, [&](const LogReader& a, const LogReader& b) {
+        const std::optional<Mismatch> hashes = compare_hashes(a, b);
+        return hashes || a.tick() == diff.from ? hashes : compare_last_events(a, b);
+    });
+    if (!found) return diff;
+    std::optional<Mismatch> mismatch = found->field == "hash" ? compare_simulated(first, second, found->tick) : found;
+    if (!mismatch) mismatch = scan_from(found->tick, LogReader::Track::kFollow, compare_recorded);
+    diff.divergence = {found->tick, mismatch.value_or(*found)};
     return diff;
 }
 

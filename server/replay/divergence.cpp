@@ -122,6 +122,10 @@ Found compare_tracks(const protocol::LogReader& first, const protocol::LogReader
     return compare_sides(first, second);
 }
 
+Found compare_last_events(const protocol::LogReader& first, const protocol::LogReader& second) {
+    return compare_events(first, second.last_step().events);
+}
+
 Found compare_track(const protocol::LogReader& first, const sim::World& second) {
     const Found found = compare_state(first, second.structure(),
                                       first.has_snapshot() ? all_bodies(second.structure()) : second.moved_bodies(),

@@ -46,5 +46,7 @@ std::optional<Mismatch> compare_snapshots(const sim::Snapshot& first, const sim:
 std::optional<Mismatch> compare_tracks(const protocol::LogReader& first, const protocol::LogReader& second);
 /// Between snapshots it looks only at the bodies that the world says have moved.
 std::optional<Mismatch> compare_track(const protocol::LogReader& first, const sim::World& second);
+/// Those of the steps that led to the readers' ticks, in order.
+std::optional<Mismatch> compare_last_events(const protocol::LogReader& first, const protocol::LogReader& second);
 
 }  // namespace crumple::server

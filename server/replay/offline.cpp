@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "content/text/files.h"
 #include "server/replay/recorder.h"
 #include "server/replay/trace_writer.h"
 
@@ -22,13 +21,13 @@ public:
         trace_->write_line(world);
     }
 
-    void note_step(const sim::World& world, std::span<const sim::Command> commands) {
+    void note_step(const sim::World& world, std::span<const sim::Command> commands, const protocol::GameRecord& game) {
         if (recorder_) {
-            recorder_->record(world, commands);
+            recorder_->record(world, commands, 0, game);
             recorder_->status().throw_if_failed();
         }
         if (!trace_) return;
-        trace_->note_step(world.structure_changes(), world.events());
+        trace_->note_step({world.tick(), commands, game, world.structure_changes(), world.events()});
         if (world.tick() % trace_every_ == 0) trace_->write_line(world);
     }
 
@@ -70,7 +69,7 @@ RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
         result.step_time += taken;
         result.longest_step = std::max(result.longest_step, taken);
         timer.begin(sim::TickStage::kLog);
-        outputs.note_step(world, commands);
+        outputs.note_step(world, commands, {.senders = std::vector<std::string>(commands.size(), "scene")});
         timer.end_step();
         if (go_on && !go_on(world)) break;
     }
@@ -80,23 +79,6 @@ RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
     result.stages = timer.seconds();
     result.statistics = world.statistics();
     return result;
-}
-
-std::optional<sim::Tick> trace_log(const std::filesystem::path& file, sim::Tick every, OutputFile& output,
-                                   const ByteProgress& progress) {
-    return content::about_file(file, [&] {
-        LogFile log(file, protocol::LogReader::Track::kFollow);
-        protocol::LogReader& reader = log.reader;
-        TraceWriter trace(output, reader.header().settings, reader.structure(), TraceWriter::Velocities::kLeaveOut);
-        trace.write_line(reader);
-        while (reader.advance()) {
-            trace.note_step(reader.last_step().changes, reader.last_step().events);
-            if (reader.tick() % every == 0) trace.write_line(reader);
-            if (progress) progress(reader.bytes_read());
-        }
-        trace.write_line(reader);
-        return reader.is_cut_off() ? std::optional(reader.tick()) : std::nullopt;
-    });
 }
 
 }  // namespace crumple::server

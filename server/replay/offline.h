@@ -1,4 +1,4 @@
-// Stepping a scene with no network and no clock, and printing a log as the trace of such a run.
+// Stepping a scene with no network and no clock.
 #pragma once
 
 #include <chrono>
@@ -38,10 +38,5 @@ struct RunResult {
 /// there, whole.
 RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
                     const std::function<bool(const sim::World&)>& go_on = {});
-
-/// Writes the log's state track as a trace. It throws InputError at a damaged chunk, after the lines before it.
-/// Gives the last tick if the log is cut off.
-std::optional<sim::Tick> trace_log(const std::filesystem::path& file, sim::Tick every, OutputFile& output,
-                                   const ByteProgress& progress = {});
 
 }  // namespace crumple::server

@@ -223,7 +223,10 @@ TEST_F(Program, ATraceHasTheFirstEveryNthAndLastTickWithNamedEvents) {
     EXPECT_EQ(number(crate, "mass"), 81.5);
     EXPECT_NEAR(list(crate, "velocity")[1].number().value(), -9.81 / 6, 1e-4);
 
-    const Value::List& events = list(lines[1], "events");
+    Value::List events = list(lines[1], "events");
+    EXPECT_EQ(text(at(events.at(2), "remove"), "target"), "doomed");
+    EXPECT_EQ(text(events[2], "sender"), "scene");
+    EXPECT_EQ(std::erase_if(events, [](const Value& event) { return text(event, "type") == "command"; }), 3U);
     ASSERT_EQ(events.size(), 2U);
     EXPECT_EQ(number(events[0], "tick"), 4);
     EXPECT_EQ(text(events[0], "type"), "raycast");
@@ -253,6 +256,26 @@ TEST_F(Program, ALogVerifiesAndTracesAsItsRunDid) {
         EXPECT_EQ(list(replayed[i], "events").size(), list(exact[i], "events").size());
         EXPECT_NEAR(height(replayed[i]), height(exact[i]), 0.0005);
     }
+}
+
+TEST_F(Program, ATraceTakesARangeAndSeveralNamesAndTypes) {
+    record();
+    const Outcome part =
+        crumple("replay trace a.crlog --from 4 --to 6 --entity doomed --entity nobody --type raycast --type command");
+    const std::vector<Value> lines = lines_of(part.out);
+    ASSERT_EQ(lines.size(), 3U);
+    EXPECT_EQ(list(lines[0], "bodies").size(), 1U);
+    EXPECT_EQ(text(list(lines[0], "events").at(0), "type"), "raycast");
+    EXPECT_EQ(text(list(lines[1], "events").at(0), "action"), "remove");
+    EXPECT_THAT(part.err, HasSubstr("nothing is named \"nobody\""));
+}
+
+TEST_F(Program, CheckGivesEveryMistake) {
+    scratch.write("bad.toml", "flag = [{ name = 'a', sise = 1 },\n{ name = 'b', size = 1 }]");
+    const Outcome outcome = crumple("check bad.toml --json");
+    EXPECT_EQ(outcome.code, 2);
+    EXPECT_THAT(outcome.err, ::testing::AllOf(HasSubstr("bad.toml:1: flag.sise"), HasSubstr("bad.toml:2: flag.size")));
+    EXPECT_EQ(list(outcome.json(), "errors").size(), 2U);
 }
 
 TEST_F(Program, ACutOffLogOpensAndSaysSoAndADamagedOneFails) {

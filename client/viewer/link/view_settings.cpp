@@ -81,6 +81,12 @@ std::int64_t parse_tick(std::string_view text) {
     return static_cast<std::int64_t>(tick->front());
 }
 
+std::int64_t parse_count(std::string_view text) {
+    const auto count = numbers<1>(text, ',', 1, 100'000);
+    if (!count || !is_whole(count->front())) throw InputError("must be a whole number from 1 to 100000");
+    return static_cast<std::int64_t>(count->front());
+}
+
 Quality parse_quality(std::string_view text) {
     if (text == "auto") return Quality::kAutomatic;
     if (text == "low") return Quality::kLow;
@@ -112,6 +118,12 @@ void ViewSettings::set(std::string_view assignment) {
         screenshot = parse_name(value);
     } else if (name == "tick") {
         tick = parse_tick(value);
+    } else if (name == "frames") {
+        frames = parse_count(value);
+    } else if (name == "every") {
+        every = parse_count(value);
+    } else if (name == "find") {
+        find = parse_name(value);
     } else if (name == "camera") {
         camera = parse_camera(value);
     } else if (name == "follow") {
@@ -133,6 +145,9 @@ std::span<const ViewOption> view_options() {
     static constexpr auto kOptions = std::to_array<ViewOption>({
         {"--screenshot PNG", "Write one picture and end, with no display; a .jpg name gives a JPEG"},
         {"--tick N", "The tick of the picture, or where a replay starts"},
+        {"--frames N", "With --screenshot NAME.png: write N pictures, as NAME-00000.png and so on"},
+        {"--every TICKS", "Between those pictures (default 1)"},
+        {"--find WORDS", "In a replay: mark only events with these words, such as 'shot ann', and start at the first"},
         {"--camera VIEW", "chase, overview, orbit:AROUND,ABOVE,METRES, or X,Y,Z:X,Y,Z for an eye and its target"},
         {"--follow NAME", "The entity that chase and orbit look at"},
         {"--overlay LIST", "Any of shapes, lattices, bonds, sleep, contacts and stress, with commas between"},

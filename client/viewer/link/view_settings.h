@@ -37,6 +37,8 @@ struct ViewSettings {
     /// Takes "NAME=VALUE", where NAME is an option without its dashes, or one of the first five members.
     /// Throws InputError, saying what it expects.
     void set(std::string_view assignment);
+    /// From the first picture to the last.
+    std::int64_t ticks_of_frames() const { return (frames.value_or(1) - 1) * every; }
 
     std::string title;
     /// Empty for a live session.
@@ -49,6 +51,11 @@ struct ViewSettings {
 
     std::string screenshot;
     std::optional<std::int64_t> tick;
+    /// How many pictures to take, and how many ticks apart.
+    std::optional<std::int64_t> frames;
+    std::int64_t every = 1;
+    /// Words that a replay's events must have, to be marked and listed.
+    std::string find;
     CameraSetting camera;
     std::string follow;
     Overlays overlays;

@@ -23,6 +23,11 @@ Session::Session(ViewSettings given) : settings(std::move(given)) {
         notify("the log ends at tick " + std::to_string(playback->last_tick()) + ": " + playback->warning(), true);
         std::fprintf(stderr, "warning: %s\n", notices.back().text.c_str());
     }
+    search.look_for(settings.find, playback->events());
+    if (!settings.find.empty() && !settings.tick) {
+        if (search.found().empty()) throw InputError("--find: no event has the words \"" + settings.find + "\"");
+        settings.tick = search.found().front()->tick;
+    }
     if (settings.tick && (*settings.tick < playback->first_tick() || *settings.tick > playback->last_tick())) {
         throw InputError("--tick must be from " + std::to_string(playback->first_tick()) + " to " +
                          std::to_string(playback->last_tick()) + ", which are the log's first and last");
@@ -155,6 +160,14 @@ void Session::follow_next(int step) {
         std::ranges::find_if(actors, [this](const Entity* actor) { return actor->id == camera.followed(); });
     const auto count = std::ssize(actors);
     camera.follow(actors[now == actors.end() ? 0 : (now - actors.begin() + step + count) % count]->id);
+}
+
+void Session::go_to(const TimelineEvent& event) {
+    playback->set_paused(true);
+    playback->seek(static_cast<double>(event.tick));
+    const Entity* entity = view()->find_entity(event.entity);
+    const Body* body = entity != nullptr ? body_of(*view(), entity->id) : nullptr;
+    if (body != nullptr && (!body->is_static || entity->kind != Entity::Kind::kBody)) camera.follow(entity->id);
 }
 
 void Session::notify(std::string text, bool is_problem) {

@@ -5,6 +5,7 @@
 #include "client/viewer/link/view_settings.h"
 #include "client/viewer/session/admin.h"
 #include "client/viewer/session/camera.h"
+#include "client/viewer/session/event_search.h"
 #include "crumple/client.h"
 #include "crumple/client_types.h"
 #include "crumple/playback.h"
@@ -82,6 +83,8 @@ public:
     void click(const Ray& ray);
     /// Follows the next vehicle or character in order of name, or the one before.
     void follow_next(int step);
+    /// Pauses a replay there, and follows what it befell, unless that is scenery.
+    void go_to(const TimelineEvent& event);
     void notify(std::string text, bool is_problem = false);
 
     ViewSettings settings;
@@ -92,6 +95,7 @@ public:
     /// With the rights to use it.
     std::optional<Admin> admin;
     Camera camera;
+    EventSearch search;
     Tool tool;
     BreakingTuning tuning;
     Conditions conditions;

@@ -27,8 +27,9 @@ bool Interface::wants_mouse() const { return ImGui::GetIO().WantCaptureMouse; }
 
 void Interface::lay_out(Session& session, const glm::ivec2& points, float seconds) {
     backend_.begin_frame(points, seconds);
-    const float lift = session.playback ? show_timeline(*session.playback, session.camera) + kMargin : 0;
+    const float lift = session.playback ? show_timeline(session) + kMargin : 0;
     show_gauges(session, lift);
+    if (session.playback) show_input(session, lift);
     if (session.settings.overlays.has(Overlay::kStress)) show_stress_legend(lift);
     show_help(session, shows_help_);
     if (session.settings.panels) show_side_panel(session, typed_, lift);

@@ -20,7 +20,12 @@ struct TypedText {
 void show_side_panel(Session& session, TypedText& typed, float lift);
 
 /// Returns its height.
-float show_timeline(Playback& playback, Camera& camera);
+float show_timeline(Session& session);
+/// What the player whom the camera follows is pressing, in a replay.
+void show_input(const Session& session, float lift);
+/// Two sections of the side panel, in a replay.
+void list_found_events(Session& session);
+void list_players(Session& session);
 /// At the end of the log, playing starts again from its beginning.
 void toggle_pause(Playback& playback);
 

@@ -1,7 +1,10 @@
 #include "client/viewer/ui/screenshot.h"
 
 #include <chrono>
+#include <filesystem>
 #include <thread>
+
+#include <fmt/core.h>
 
 #include "client/viewer/render/images.h"
 #include "client/viewer/ui/interface.h"
@@ -46,11 +49,35 @@ void wait_for_live_tick(Session& session) {
     }
 }
 
+void check_frames(const Session& session) {
+    const ViewSettings& settings = session.settings;
+    if (!session.playback) throw InputError("--frames needs a log or a scene, not a live session");
+    const std::int64_t last = settings.tick.value_or(session.playback->first_tick()) + settings.ticks_of_frames();
+    if (last > session.playback->last_tick()) {
+        throw InputError(fmt::format("--frames: the last would be of tick {}, and the log ends at tick {}", last,
+                                     session.playback->last_tick()));
+    }
+}
+
+std::string frame_file(const std::filesystem::path& name, std::int64_t frame) {
+    return (name.parent_path() / fmt::format("{}-{:05}{}", name.stem().string(), frame, name.extension().string()))
+        .string();
+}
+
+/// Tick by tick, so that effects and the camera move as they would in a window.
+void play_on(Session& session, std::int64_t ticks) {
+    for (std::int64_t i = 0; i < ticks; ++i) {
+        session.playback->step(1);
+        session.camera.update(*session.view(), 1 / static_cast<float>(session.view()->tick_rate()));
+    }
+}
+
 }  // namespace
 
 void take_screenshot(Session& session) {
-    session.playback ? run_up_replay(session) : wait_for_live_tick(session);
     const ViewSettings& settings = session.settings;
+    if (settings.frames) check_frames(session);
+    session.playback ? run_up_replay(session) : wait_for_live_tick(session);
     const glm::ivec2 size(settings.size[0], settings.size[1]);
     if (const View* view = session.view()) {
         // Terrain takes its detail from the viewpoint of the update before.
@@ -58,14 +85,23 @@ void take_screenshot(Session& session) {
         session.update(0);
     }
     SessionRenderer renderer(settings.quality != Quality::kLow);
-    renderer.draw(session, session.camera.lens(size));
-    if (settings.panels) {
-        Interface interface;
-        // Panels take their size from the frames before.
-        for (int frame = 0; frame < 3; ++frame) interface.lay_out(session, size, kFrameSeconds);
-        interface.draw(size);
+    std::optional<Interface> interface;
+    if (settings.panels) interface.emplace();
+    for (std::int64_t frame = 0; frame < settings.frames.value_or(1); ++frame) {
+        if (frame > 0) {
+            while (session.channel.receive()) {
+            }
+            if (session.channel.is_closed()) throw std::runtime_error("stopped before the last picture was taken");
+            play_on(session, settings.every);
+        }
+        renderer.draw(session, session.camera.lens(size));
+        if (interface) {
+            // Panels take their size from the frames before.
+            for (int pass = 0; pass < 3; ++pass) interface->lay_out(session, size, kFrameSeconds);
+            interface->draw(size);
+        }
+        save_picture(settings.frames ? frame_file(settings.screenshot, frame) : settings.screenshot, size.x, size.y);
     }
-    save_picture(settings.screenshot, size.x, size.y);
 }
 
 }  // namespace crumple::viewer

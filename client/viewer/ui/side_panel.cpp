@@ -145,6 +145,8 @@ void show_side_panel(Session& session, TypedText& typed, float lift) {
     if (session.client && section("Network", true)) network_section(session);
     if (session.admin && section("Admin", true)) tool_section(session);
     if (session.admin && section("Tuning", false)) tuning_section(session, typed);
+    if (session.playback && section("Events", true)) list_found_events(session);
+    if (session.playback && section("Players", true)) list_players(session);
     if (const View* view = session.view()) {
         if (section("Follow", session.playback.has_value())) entity_section(session, *view, typed);
         if (section("Data", true)) data_section(*view);

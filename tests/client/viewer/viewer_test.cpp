@@ -86,6 +86,20 @@ TEST_F(ViewerProgram, AScreenshotNeedsNoDisplayShowsItsTickAndIsTheSameFromTheLo
     EXPECT_TRUE(photograph({"replay", "view", log, "--tick", "70"}) == fallen);
 }
 
+TEST_F(ViewerProgram, OneRunWritesASequenceOfFramesFromTheEventThatItFinds) {
+    ASSERT_EQ(crumple({"run", scene, "--ticks", "80", "--record", log}).exit_code, 0);
+    const Process::Result result = crumple({"replay", "view", log, "--find", "car dent", "--frames", "2", "--every", "64",
+                                            "--screenshot", picture, "--size", "96x64", "--camera", "-20,12,10:-20,12,0"});
+    ASSERT_EQ(result.exit_code, 0) << result.output;
+    const auto frame = [&](const char* name) {
+        return middle_of((std::ostringstream() << std::ifstream(scratch.folder() / name, std::ios::binary).rdbuf()).str());
+    };
+    EXPECT_GT(frame("picture-00000.png").r, 2 * frame("picture-00000.png").b);
+    EXPECT_GT(frame("picture-00001.png").b, frame("picture-00001.png").r);
+    EXPECT_THAT(crumple({"replay", "view", log, "--find", "dent", "--frames", "80", "--screenshot", picture}).output,
+                HasSubstr("the last would be of tick 85"));
+}
+
 TEST_F(ViewerProgram, AScreenshotOfAServerEndsByItself) {
     scratch.write("my scene.toml", content::replaced(std::string(kScene), "colour", "motion = \"static\", colour"));
     const Process server({CRUMPLE_PROGRAM, "serve", scene, "--open", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0",
@@ -130,6 +144,8 @@ TEST_F(ViewerProgram, BadInputExitsWithTwoAndSaysWhy) {
              {{"play", scene, "--seat", "red box"}, "has no seat named"},
              {{"play", scene, "--screenshot", scene}, "would be overwritten"},
              {{"play", scene, "--screenshot", log + "/a.png"}, "no such folder"},
+             {{"replay", "view", log, "--frames", "2"}, "--frames needs --screenshot"},
+             {{"replay", "view", log, "--find", "bus"}, "no event has the words"},
              {{"replay", "view", scene}, "is not a Crumple log"},
              {{"replay", "view", log, "--tick", "4"}, "--tick must be from 0 to 3"},
              {{"replay", "view", log, "--screenshot", picture, "--follow", "bus"}, "no entity named \"bus\""},

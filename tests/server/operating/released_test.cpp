@@ -3,7 +3,7 @@
 #include "protocol/assets/asset_pack.h"
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
-#include "server/replay/offline.h"
+#include "server/replay/trace_log.h"
 #include "sim/world/snapshot.h"
 #include "tests/server/operating/support.h"
 
@@ -28,7 +28,7 @@ TEST(Released, TheLogGivesTheTraceThatItGaveThen) {
 
     const content::Scratch scratch;
     OutputFile trace = OutputFile::create(scratch.folder() / "trace");
-    trace_log(released_file("yard.crlog"), 150, trace);
+    trace_log(released_file("yard.crlog"), {150}, trace);
     EXPECT_EQ(contents_of(trace.path()), contents_of(released_file("yard.jsonl")));
 }
 

@@ -17,6 +17,7 @@
 #include "server/replay/diff.h"
 #include "server/replay/offline.h"
 #include "server/replay/recorder.h"
+#include "server/replay/trace_log.h"
 #include "server/replay/verify.h"
 #include "tests/content/support/scratch.h"
 #include "tests/sim/support/scene_maker.h"
@@ -189,7 +190,7 @@ TEST_F(Log, HashesSnapshotsAndTheTrackAreAllCompared) {
 TEST_F(Log, AnotherRevisionStillGivesInfoAndTheSameTrace) {
     const auto trace_of = [&](const fs::path& log) {
         OutputFile output = OutputFile::create(path("trace"));
-        trace_log(log, 1, output);
+        trace_log(log, {}, output);
         return content::read_file(path("trace"), 1 << 20);
     };
     const fs::path other = scratch.write("other.crlog", concatenated(small_log({.revision = 999})));
@@ -217,7 +218,7 @@ TEST_F(Log, ForgedContentWithRightChecksumsIsReadOrRefused) {
         for (const auto& [kind, content] : forged) writer.append(bytes, kind, content);
         refused += verify({bytes.begin(), bytes.end()}).ok() ? 0 : 1;
         OutputFile nowhere = OutputFile::create("/dev/null");
-        refusal_of([&] { trace_log(path("given.crlog"), 4, nowhere); });
+        refusal_of([&] { trace_log(path("given.crlog"), {4}, nowhere); });
     }
     EXPECT_GT(refused, 750);
 }
@@ -326,7 +327,7 @@ TEST_F(LogThreaded, IdleTicksTakeNoRoomAndReadAsAnyOthers) {
         }
         recorder.close(world);
         OutputFile trace = OutputFile::create(path("trace"));
-        trace_log(options.file, 7, trace);
+        trace_log(options.file, {7}, trace);
         return content::read_file(path("trace"), 1 << 24);
     };
     EXPECT_TRUE(record_to({.file = path("live.crlog")}) == record_to(RecorderOptions::offline(path("whole.crlog"))));
