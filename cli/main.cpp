@@ -41,7 +41,7 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"replay trace", "Print a log's motion and events, without simulating", make_trace_command},
     {"replay diff", "Name the first tick, entity and field at which two logs differ", make_diff_command},
     {"replay cut", "Copy a range of ticks to a small log of its own", make_cut_command},
-    {"schema", "Print the FlatBuffers schema of logs and messages", make_schema_command},
+    {"schema", "Print the FlatBuffers schema of logs and messages, or the JSON Schema of scenes", make_schema_command},
 });
 
 constexpr std::string_view kGeneralHelp = R"(A SCENE is a TOML file, or the name of a built-in scene such as derby.

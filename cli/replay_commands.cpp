@@ -10,6 +10,7 @@
 
 #include "cli/command.h"
 #include "cli/printing.h"
+#include "content/scene/scene_schema.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/schemas/published.h"
@@ -362,14 +363,20 @@ private:
 class SchemaCommand final : public Command {
 public:
     void declare(Options& options) override {
+        options.flag("--scenes", of_scenes_, "Print the JSON Schema of scenes instead, for an editor");
+        options.example("crumple schema --scenes > scene.schema.json",
+                        "Then start a scene with #:schema ./scene.schema.json");
         options.example("crumple schema > crumple.fbs && flatc --python crumple.fbs",
                         "Generates Python readers for the records in logs and messages");
     }
 
     ExitCode run() override {
-        std::fputs(protocol::published_schema().c_str(), stdout);
+        std::fputs((of_scenes_ ? content::scene_schema() : protocol::published_schema()).c_str(), stdout);
         return ExitCode::kSuccess;
     }
+
+private:
+    bool of_scenes_ = false;
 };
 
 }  // namespace

@@ -65,7 +65,7 @@ std::array<std::uint8_t, 3> read_colour(const Field& colour) {
         const char* digits = &text[1 + 2 * i];
         valid = std::from_chars(digits, digits + 2, channels[i], 16).ptr == digits + 2;
     }
-    if (!valid) colour.fail("must be \"#rrggbb\" or [red, green, blue]");
+    if (!valid) colour.refuse("must be \"#rrggbb\" or [red, green, blue]");
     return channels;
 }
 

@@ -59,6 +59,8 @@ public:
     /// "FILE:LINE: KEY: " and `cause`.
     std::string message(std::string_view cause) const;
     [[noreturn]] void fail(std::string_view cause) const;
+    /// The same, for a cause that no mistake in another key can have led to.
+    [[noreturn]] void refuse(std::string_view cause) const { raise(cause, KeyError::Basis::kAlone); }
     /// Runs `action`, and puts this key's place before the message of any InputError from it.
     template <class Action>
     auto blame(const Action& action) const {

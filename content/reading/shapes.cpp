@@ -20,6 +20,11 @@ const Keys& convex_keys() {
     return keys;
 }
 
+const Keys& mesh_shape_keys() {
+    static const Keys keys{"scale", "up", "forward", "scene", "node", "hulls"};
+    return keys;
+}
+
 sim::HullDef read_hull(const Field& points) {
     sim::HullDef hull;
     for (const Field& point : points.items()) hull.points.push_back(point.vector<sim::Length>(ranges::kOffset));
@@ -117,13 +122,14 @@ double enclosed_volume(const ModelMesh& mesh) {
 
 sim::ConvexDef read_convex(const Field& shape) { return read_convex_key(shape.allow_keys(convex_keys())); }
 
+Keys shape_keys() { return convex_keys() + Keys{"compound", "mesh", "heightfield"} + mesh_shape_keys(); }
+
 bool is_mesh(const Field& shape) {
     static const Keys kinds = convex_keys() + Keys{"compound", "mesh"};
-    static const Keys mesh_keys{"scale", "up", "forward", "scene", "node", "hulls"};
-    static const Keys keys = kinds + mesh_keys + Keys{"heightfield"};
+    static const Keys keys = shape_keys();
     if (const Field field = shape["heightfield"]) field.fail("is only for a [[body]] without picks");
     if (kinds[shape.allow_keys(keys).one_of(kinds)] == "mesh") return true;
-    for (const std::string_view key : mesh_keys) {
+    for (const std::string_view key : mesh_shape_keys()) {
         if (shape[key]) shape[key].fail("is only for a mesh");
     }
     return false;

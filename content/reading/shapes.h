@@ -6,6 +6,9 @@
 
 namespace crumple::content {
 
+/// Of a `shape`, but for those that go with a height field.
+Keys shape_keys();
+
 /// A table with one of box, sphere, capsule, cylinder and hull.
 sim::ConvexDef read_convex(const Field& shape);
 

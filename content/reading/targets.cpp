@@ -24,7 +24,7 @@ sim::EntityRecord Targets::entity(const Field& name) const {
 
 void Targets::refuse_name(const Field& name) {
     Mistakes::excuse_name(name.text());
-    name.fail(fmt::format("nothing is named {}", in_quotes(name.text())));
+    name.refuse(fmt::format("nothing is named {}", in_quotes(name.text())));
 }
 
 void Targets::refuse_kind(const Field& name, const sim::EntityRecord& found,

@@ -292,16 +292,16 @@ const PrefabShelf::Baked& PrefabShelf::named_by(const Field& name) {
     if (!tables_.contains(name.name())) {
         Keys names;
         for (const auto& [known, table] : tables_) names.emplace_back(known);
-        name.fail(fmt::format(
+        name.refuse(fmt::format(
             "no prefab is named {}; {}", in_quotes(name.text()),
             names.empty() ? "the scene has none" : "the nearest is " + in_quotes(nearest_word(name.text(), names))));
     }
     if (const auto first = std::ranges::find(open_, name.text()); first != open_.end()) {
-        name.fail(fmt::format("makes a prefab hold itself: {} > {}",
-                              printable(joined(std::span(first, open_.end()), " > ")), name.text()));
+        name.refuse(fmt::format("makes a prefab hold itself: {} > {}",
+                                printable(joined(std::span(first, open_.end()), " > ")), name.text()));
     }
     if (open_.size() == kMaxPrefabDepth)
-        name.fail(fmt::format("is past the limit of {} levels of prefabs", kMaxPrefabDepth));
+        name.refuse(fmt::format("is past the limit of {} levels of prefabs", kMaxPrefabDepth));
     return bake(name.text());
 }
 

@@ -138,9 +138,11 @@ void read_cell_surfaces(const Field& body, sim::HeightFieldDef& def, SceneBuilde
 
 }  // namespace
 
+Keys terrain_keys() { return {"heightfield", "size", "labels", "surfaces"}; }
+
 sim::HeightFieldDef read_terrain(const Field& body, SceneBuilder& builder) {
     const Field shape = body["shape"];
-    shape.allow_keys({"heightfield", "size", "labels", "surfaces"});
+    shape.allow_keys(terrain_keys());
     if (shape["surfaces"] && !shape["labels"]) shape["surfaces"].fail("need labels, an image that says where each is");
     sim::HeightFieldDef def = read_heights(shape);
     if (shape["labels"]) read_cell_surfaces(body, def, builder);

@@ -7,6 +7,9 @@
 
 namespace crumple::content {
 
+/// Of a shape that is a height field.
+Keys terrain_keys();
+
 /// It gives the builder the colours of the surfaces that have one.
 sim::HeightFieldDef read_terrain(const Field& body, SceneBuilder& builder);
 

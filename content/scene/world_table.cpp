@@ -17,9 +17,13 @@ void read_bounds(const Field& bounds, sim::WorldSettings& settings) {
 
 }  // namespace
 
+Keys world_keys() {
+    return {"gravity",     "tick_rate", "sleep",    "seed", "bounds", "contact_event_speed",
+            "debris_size", "dents",     "breaking", "wind", "gusts"};
+}
+
 sim::WorldSettings read_world(const Field& table) {
-    table.allow_keys({"gravity", "tick_rate", "sleep", "seed", "bounds", "contact_event_speed", "debris_size", "dents",
-                      "breaking", "wind", "gusts"});
+    table.allow_keys(world_keys());
     sim::WorldSettings settings;
     table["gravity"].read(settings.gravity, ranges::either_way(sim::limits::kGravity, "m/s^2"));
     table["tick_rate"].read(settings.tick_rate, sim::limits::kMinTickRate, sim::limits::kMaxTickRate);

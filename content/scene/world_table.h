@@ -6,6 +6,7 @@
 namespace crumple::content {
 
 /// [world], which may be absent.
+Keys world_keys();
 sim::WorldSettings read_world(const Field& table);
 
 }  // namespace crumple::content

@@ -75,6 +75,7 @@ std::string action_name(const sim::Command& command) {
         {"break_off", "delete", "damage", "restore", "unlatch", "start_animation", "stop_animation"});
     constexpr auto kOtherNames = std::to_array<std::pair<std::string_view, std::string_view>>({
         {"AddBreakableType", "add_type"},
+        {"ChangeBody", "set_body"},
         {"EnterVehicle", "enter"},
         {"JudgedRay", "raycast"},
         {"LeaveVehicle", "leave"},
@@ -84,6 +85,8 @@ std::string action_name(const sim::Command& command) {
     const Reflected action = action_of(command);
     if (const auto* operation = action.as<sim::GroupOperation>())
         return std::string(kOperations.at(static_cast<std::size_t>(operation->action)));
+    if (const auto* change = action.as<sim::ChangeBody>(); change != nullptr && change->changes.tuning)
+        return "tune_vehicle";
     if (const auto* spawn = action.as<sim::Spawn>()) {
         const auto* breakable = spawn->entity.kind.get_if<sim::BreakableDef>();
         if (breakable != nullptr && !breakable->awaits.empty()) return "spawn_breakable";

@@ -60,7 +60,7 @@ TEST_F(PrefabTest, PlacesNameMoveAndTagTheirEntities) {
 
     const auto banner = static_cast<std::size_t>(entity(scene, "way.banner").effects.value());
     const protocol::EffectSet effects =
-        protocol::decode_effects(scene.assets[banner].content.get<sim::EffectsAsset>().bytes);
+        protocol::decode_effects(scene.assets[banner].content.get<sim::EffectsAsset>().encoded);
     EXPECT_EQ(effects.cloths.at(0).holder.entity_beside("way.banner"), "way.post");
 }
 

@@ -1,5 +1,8 @@
 // Files that a release wrote, which every later one opens whole.
+#include <sstream>
+
 #include "content/geometry/numbers.h"
+#include "content/text/value.h"
 #include "protocol/assets/asset_pack.h"
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
@@ -19,6 +22,23 @@ protocol::Bytes released_bytes(const char* name) {
     return {bytes.begin(), bytes.end()};
 }
 
+/// Whether `now` is `then`, but for further keys and for events of the types that have been added since.
+bool only_adds_to(const content::Value& now, const content::Value& then) {
+    using content::Value;
+    if (const auto* members = then.as<Value::Table>()) {
+        return std::ranges::all_of(*members, [&](const Value::Member& member) {
+            return now.find(member.key) != nullptr && only_adds_to(*now.find(member.key), member.value);
+        });
+    }
+    if (then.as<Value::List>() == nullptr || now.as<Value::List>() == nullptr) return to_json(now) == to_json(then);
+    Value::List items = *now.as<Value::List>();
+    std::erase_if(items, [](const Value& item) {
+        const Value* type = item.find("type");
+        return type != nullptr && (type->text() == "command" || type->text() == "data");
+    });
+    return std::ranges::equal(items, *then.as<Value::List>(), only_adds_to);
+}
+
 TEST(Released, TheLogGivesTheTraceThatItGaveThen) {
     const LogInfo info = read_log_info(released_file("yard.crlog"));
     EXPECT_EQ(info.header.format, 1U);
@@ -29,7 +49,13 @@ TEST(Released, TheLogGivesTheTraceThatItGaveThen) {
     const content::Scratch scratch;
     OutputFile trace = OutputFile::create(scratch.folder() / "trace");
     trace_log(released_file("yard.crlog"), {150}, trace);
-    EXPECT_EQ(contents_of(trace.path()), contents_of(released_file("yard.jsonl")));
+    std::istringstream now(contents_of(trace.path()));
+    std::istringstream then(contents_of(released_file("yard.jsonl")));
+    for (std::string old_line, line; std::getline(then, old_line);) {
+        ASSERT_TRUE(std::getline(now, line));
+        EXPECT_TRUE(only_adds_to(content::parse_json(line, "now"), content::parse_json(old_line, "then"))) << line;
+    }
+    EXPECT_EQ(now.peek(), EOF);
 }
 
 TEST(Released, TheBakedTypeIsTheOneThatTheLogHolds) {

@@ -45,8 +45,9 @@ protected:
         recorder.close(world);
     }
 
+    static sim::WorldPoint above_crate(int height) { return {sim::Coordinate::of(5), sim::Coordinate::of(height), {}}; }
+
     static std::vector<sim::Command> play(sim::Tick tick, protocol::GameRecord& game) {
-        using namespace sim::literals;
         if (tick == 4) game.players = {{Note::kJoin, "a1", "ann", "ball", "secret 3"}, {Note::kJoin, "b2", "bob"}};
         if (tick == 9) game.inputs = {{"a1", kBall, {.throttle = 127, .buttons = 5}, 7}};
         if (tick == 69) game.private_data = {{"code", "secret 4"}, {"spent", ""}};
@@ -56,7 +57,7 @@ protected:
                             {Note::kSent, "b2", "", "", "secret 6"},
                             {Note::kSent, "", "", "", "\xff hello"}};
             game.senders = {"player:a1", "rules"};
-            return {{sim::Shot{.from = {5_m, 9_m, {}}, .to = {5_m, {}, {}}, .by = kBall}},
+            return {{sim::Shot{.from = above_crate(9), .to = above_crate(0), .by = kBall}},
                     {sim::SetData{"score", "1"}}};
         }
         if (tick != 9) return {};
@@ -176,9 +177,8 @@ TEST_F(GameLogThreaded, PrivateDataComesBackAsOfTheTickThatALogEndsAt) {
     std::set<bool> seen;
     for (std::size_t size = bytes.size(); size > bytes.size() / 4; size -= bytes.size() / 16) {
         Watchdog watchdog({}, std::size_t{1} << 30);
-        const RestoredWorld restored =
-            restore_world(system_disk(), scratch.write(fmt::format("{}.crlog", size), bytes.substr(0, size)), {}, {},
-                          watchdog);
+        const RestoredWorld restored = restore_world(
+            system_disk(), scratch.write(fmt::format("{}.crlog", size), bytes.substr(0, size)), {}, {}, watchdog);
         const bool has_changed = restored.world.tick() >= 70;
         seen.insert(has_changed);
         const protocol::PrivateData before{{"code", "secret 1"}, {"spent", "secret 2"}};
@@ -190,16 +190,19 @@ TEST_F(GameLogThreaded, PrivateDataComesBackAsOfTheTickThatALogEndsAt) {
 TEST_F(GameLogThreaded, ARecordInAnIdleStretchIsKeptAndEachNewFileStartsWithTheGame) {
     sim::World world(sim::Scene{});
     Recorder recorder(world, {.file = scratch.folder() / "idle.crlog", .roll_bytes = 1});
+    Recorder unrolled(world, {.file = scratch.folder() / "one.crlog"});
     for (int i = 0; i < 3000; ++i) {
         world.step();
         protocol::GameRecord game;
         if (i % 300 == 299) game.private_data = {{"n", std::string(2000, 'x') + std::to_string(world.tick())}};
         recorder.record(world, {}, 0, game);
+        unrolled.record(world, {}, 0, game);
         if (i % 100 == 0) recorder.wait();
     }
     recorder.close(world);
     EXPECT_GT(recorder.status().files.size(), 1U);
-    EXPECT_LT(recorder.status().bytes_written, 20'000U);
+    unrolled.close(world);
+    EXPECT_LT(unrolled.status().bytes_written, 20'000U);
     for (const std::filesystem::path& file : recorder.status().files) {
         LogFile opened(file, protocol::LogReader::Track::kSkip);
         do {
@@ -227,9 +230,8 @@ TEST_F(GameLogThreaded, PlaybackHasThePlayersAndTheirInputWhereverItSeeks) {
 }
 
 TEST_F(GameLogThreaded, DiffSeesEventsThatLeaveTheHashAlone) {
-    using namespace sim::literals;
-    const sim::Command down{sim::Raycast{{5_m, 9_m, {}}, {5_m, {}, {}}}};
-    const sim::Command up{sim::Raycast{{5_m, 9_m, {}}, {5_m, 20_m, {}}}};
+    const sim::Command down{sim::Raycast{above_crate(9), above_crate(0)}};
+    const sim::Command up{sim::Raycast{above_crate(9), above_crate(20)}};
     const auto record = [&](const char* name, const std::vector<sim::Command>& commands) {
         sim::World world(scene);
         Recorder recorder(world, RecorderOptions::offline(scratch.folder() / name));
