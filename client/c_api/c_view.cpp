@@ -43,6 +43,8 @@ void fill(const Body& from, crumple_body& to) {
     to.is_static = from.is_static ? 1 : 0;
     to.at_rest = from.at_rest ? 1 : 0;
     to.predicted = from.predicted ? 1 : 0;
+    to.has_aim = from.aim ? 1 : 0;
+    if (from.aim) put(to.aim, *from.aim);
     if (!from.pieces) return;
     to.has_pieces = 1;
     to.pieces = from.pieces->data();

@@ -8,6 +8,7 @@
 namespace crumple::client {
 namespace {
 
+using protocol::AimSample;
 using protocol::MotionRules;
 using protocol::WheelSample;
 
@@ -49,6 +50,17 @@ bool show_wheels(const std::vector<WheelSample>& samples, double seconds, std::v
     return at_rest;
 }
 
+std::optional<std::array<float, 2>> aim_between(const std::optional<AimSample>& last,
+                                                const std::optional<AimSample>& next, double share) {
+    if (!last) {
+        return std::nullopt;
+    }
+    const AimSample target = next.value_or(*last);
+    const double yaw = (last->yaw + share * AimSample::wrapped(target.yaw - last->yaw)) * AimSample::kStep;
+    return std::array{static_cast<float>(std::remainder(yaw, 2 * std::numbers::pi)),
+                      static_cast<float>((last->pitch + share * (target.pitch - last->pitch)) * AimSample::kStep)};
+}
+
 }  // namespace
 
 void BodyTrack::add(protocol::MotionSample sample) {
@@ -73,11 +85,13 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
     }
     const protocol::MotionSample& last = samples_[0].motion;
     sim::Pose pose = pose_at(rules, samples_[0], tick);
+    body.aim = aim_between(last.aim, last.aim, 0);
     if (samples_.size() > 1) {
         // The next sample shows how far the body left its course. That miss over its change of velocity says how long
         // before the sample it did so: just before for a bounce, earlier for a steady push.
         const protocol::MotionSample& next = samples_[1].motion;
         const auto next_tick = static_cast<double>(next.tick);
+        body.aim = aim_between(last.aim, next.aim, std::max(1 - (next_tick - tick) / rules.frame_interval(), 0.0));
         const sim::Pose expected = pose_at(rules, samples_[0], next_tick);
         const sim::Pose actual = pose_at(rules, samples_[1], next_tick);
         const sim::WorldPoint miss = actual.position - expected.position;

@@ -5,6 +5,7 @@
 
 #include "client/connection/interpolator.h"
 #include "client/connection/render_clock.h"
+#include "client/math/from_fixed.h"
 #include "client/prediction/predictor.h"
 #include "client/scene/shown_scene.h"
 #include "crumple/error.h"
@@ -122,6 +123,11 @@ void Connection::update(Time now) {
     }
 }
 
+void Connection::set_input(const Input& input) {
+    wanted_input_ = protocol::quantised(input);
+    seen_tick_ = stream_ ? std::optional(tick()) : std::nullopt;
+}
+
 void Connection::set_viewpoint(const std::array<double, 3>& position) {
     const double limit = protocol::real(sim::limits::kCoordinate);
     if (std::ranges::all_of(position, [limit](double part) { return std::abs(part) <= limit; })) {
@@ -157,6 +163,7 @@ void Connection::join_again(Time now) {
     welcome_.reset();
     stream_.reset();
     input_.reset();
+    seen_tick_.reset();
     sent_viewpoint_.reset();
     contacts_.clear();
 }
@@ -228,10 +235,28 @@ void Connection::show() {
     predictor.update(
         std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
         [this](sim::Tick tick) { return locks_.applied_to(input_->input_at(tick), tick); }, structure_, scene());
-    stream_->interpolator.show(shown,
-                               [&] { predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator)); });
+    stream_->interpolator.show(shown, [&] {
+        predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator));
+        show_own_character();
+    });
     statistics_.correction_m = predictor.correction();
     statistics_.prediction_ms = predictor.is_predicting() ? 1000 * (predictor.tick() - shown) / tick_rate : 0;
+}
+
+void Connection::show_own_character() {
+    Forecast& forecast = stream_->predictor->forecast();
+    const std::span<const sim::BodyId> own = scene().bodies_of(sim::EntityId{*seat_});
+    const auto capsule =
+        std::ranges::find_if(own, [&](sim::BodyId id) { return scene().find(id)->record->character.has_value(); });
+    if (capsule == own.end()) {
+        return;
+    }
+    const bool is_predicted = stream_->predictor->is_predicting();
+    stream_->interpolator.foresee(*capsule, is_predicted ? forecast.actor_state(*capsule).character : std::nullopt);
+    if (Body* body = is_predicted && wanted_input_.aims ? stream_->interpolator.borrow(*capsule) : nullptr) {
+        body->aim =
+            float_array(protocol::kAimStep * wanted_input_.aim_yaw, protocol::kAimStep * wanted_input_.aim_pitch);
+    }
 }
 
 void Connection::send_viewpoint(Time now) {
@@ -361,7 +386,7 @@ protocol::Link::Frame Connection::input_frame(Time now) {
             input_->on_delivered(change);
         }
     }
-    return input_->update(wanted_input_, tick(), now);
+    return input_->update(wanted_input_, seen_tick_, tick(), now);
 }
 
 void Connection::flush(const protocol::Link::Frame& frame, Time now) {

@@ -29,7 +29,7 @@ public:
 
     void receive(const protocol::Address& from, protocol::ByteView datagram, protocol::Time now);
     void update(protocol::Time now);
-    void set_input(const Input& input) { wanted_input_ = protocol::quantised(input); }
+    void set_input(const Input& input);
     void set_viewpoint(const std::array<double, 3>& position);
     bool send_game_message(protocol::ByteView data);
     /// Since the last call.
@@ -67,6 +67,8 @@ private:
     void handle_contacts(const protocol::Contacts& contacts);
     void handle_own_data(const protocol::OwnData& own);
     void show();
+    /// Puts what the client knows of its own character ahead of the server into the picture.
+    void show_own_character();
     /// The viewpoint, or else where the seat is.
     std::optional<std::array<double, 3>> focus() const;
     void send_viewpoint(protocol::Time now);
@@ -98,6 +100,8 @@ private:
     std::unique_ptr<Stream> stream_;
 
     protocol::PlayerInput wanted_input_;
+    /// The tick that was shown when that was last set.
+    std::optional<double> seen_tick_;
     /// For a player, from the first State.
     std::optional<InputPacer> input_;
 

@@ -35,12 +35,13 @@ void InputPacer::on_lead(std::uint16_t lead, sim::Tick tick, protocol::Time now)
     }
 }
 
-protocol::Link::Frame InputPacer::update(const protocol::PlayerInput& wanted, double shown_tick, protocol::Time now) {
+protocol::Link::Frame InputPacer::update(const protocol::PlayerInput& wanted, std::optional<double> seen_tick,
+                                         double shown_tick, protocol::Time now) {
     const double local = local_ticks(now);
     tick_ = follow_clock(tick_, local + lead_, local - std::exchange(updated_at_, local), tick_rate_);
     const auto step = static_cast<sim::Tick>(tick_);
     const bool is_new_step = std::exchange(decided_, step) != step;
-    if (is_new_step && now - last_change_ >= kLeastChangeInterval && sender_.set(step, wanted)) {
+    if (is_new_step && now - last_change_ >= kLeastChangeInterval && sender_.set(step, wanted, seen_tick)) {
         last_change_ = now;
         history_.push_back({step, wanted});
         if (history_.size() > kChangesRemembered) {

@@ -16,8 +16,10 @@ public:
     /// From a frame of this tick.
     void on_lead(std::uint16_t lead, sim::Tick tick, protocol::Time now);
     void on_delivered(std::uint64_t change) { sender_.on_delivered(change); }
-    /// Moves the clock on and takes the input. The frame is empty unless one is due.
-    protocol::Link::Frame update(const protocol::PlayerInput& wanted, double shown_tick, protocol::Time now);
+    /// Moves the clock on and takes the input. The frame is empty unless one is due. `seen_tick` was shown when the
+    /// input was set.
+    protocol::Link::Frame update(const protocol::PlayerInput& wanted, std::optional<double> seen_tick,
+                                 double shown_tick, protocol::Time now);
 
     bool has_lead() const { return has_lead_; }
     /// The input of every step that begins by this tick is decided.

@@ -51,7 +51,7 @@ void undo_rounding(Body& body, const sim::Pose& placed) {
 }  // namespace
 
 Interpolator::Interpolator(Presentation& presentation)
-    : presentation_(presentation), scene_(presentation.scene()), rules_(scene_.settings()) {
+    : presentation_(presentation), scene_(presentation.scene()), rules_(scene_.settings()), riders_(scene_) {
     scene_.clear_records();
 }
 
@@ -90,9 +90,11 @@ void Interpolator::show(double tick, const std::function<void()>& adjust) {
         waiting_.pop_front();
     }
     std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    riders_.measure_loads(std::bind_front(&Interpolator::borrow, this));
     if (adjust) {
         adjust();
     }
+    riders_.place();
     show_hits(tick);
     presentation_.show(tick);
 }
@@ -104,6 +106,24 @@ Body* Interpolator::borrow(sim::BodyId id) {
     }
     active_.insert(id);
     return &scene_.move(id);
+}
+
+void Interpolator::foresee(sim::BodyId id, const std::optional<sim::CharacterState>& state) {
+    const auto found = tracked_.find(id);
+    if (found == tracked_.end() || !found->second.visible || !found->second.character) {
+        return;
+    }
+    sim::CharacterRecord character = *found->second.character;
+    if (state && !character.down && character.vehicle == sim::EntityId::kNone) {
+        character.posture = state->posture;
+        character.footing = state->footing;
+        character.mantling = state->ledge.has_value();
+    }
+    if (const sim::BodyRecord& shown = *scene_.find(id)->record; *shown.character != character) {
+        sim::BodyRecord record = shown;
+        record.character = std::move(character);
+        scene_.put(record);
+    }
 }
 
 bool Interpolator::has_motion_for(const sim::StructureDelta& delta) const {
@@ -160,9 +180,12 @@ bool Interpolator::show_body(sim::BodyId id, double tick) {
     if (auto record = std::exchange(tracked.unshown_record, std::nullopt)) {
         tracked.track.show_pivot(record->pivot);
         tracked.visible = true;
+        tracked.character = record->character;
+        riders_.note(*record);
         scene_.put(*record);
     }
     Body& body = scene_.move(id);
+    body.predicted = false;
     const bool may_move = tracked.track.show(rules_, tick, body);
     if (const auto& entities = scene_.structure().entities(); body.is_static && body.part.empty()) {
         if (const auto entity = entities.find(sim::EntityId{body.entity}); entity != entities.end()) {

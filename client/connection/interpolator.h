@@ -6,9 +6,11 @@
 #include <unordered_set>
 
 #include "client/connection/body_track.h"
+#include "client/connection/riders.h"
 #include "client/view/presentation.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/structure_change.h"
+#include "sim/characters/character_state.h"
 
 namespace crumple::client {
 
@@ -25,12 +27,17 @@ public:
     void show(double tick, const std::function<void()>& adjust = {});
     /// A shown body, whose motion the caller may change until the next `show`. Null if there is none.
     Body* borrow(sim::BodyId id);
+    /// Shows a character on foot with the posture and footing of a predicted state, or without one as the server has
+    /// it.
+    void foresee(sim::BodyId id, const std::optional<sim::CharacterState>& state);
 
 private:
     struct Tracked {
         BodyTrack track;
         /// A record whose tick has come. It is shown once the body has a sample too.
         std::optional<sim::BodyRecord> unshown_record;
+        /// Of the record that is shown, as the server sent it.
+        sim::HeapOptional<sim::CharacterRecord> character;
         bool visible = false;
         bool removed = false;
     };
@@ -43,6 +50,7 @@ private:
     Presentation& presentation_;
     ShownScene& scene_;
     protocol::MotionRules rules_;
+    Riders riders_;
     std::deque<protocol::StructureChange> waiting_;
 
     std::vector<Hit> waiting_hits_;

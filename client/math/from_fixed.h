@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "client/math/vectors.h"
 #include "protocol/replication/real_numbers.h"
+#include "sim/core/character_data.h"
 #include "sim/math/aabb.h"
 #include "sim/math/pose.h"
 
@@ -26,6 +28,10 @@ std::array<float, 3> floats(const sim::Vec3<T>& v) {
     return float_array(v.x, v.y, v.z);
 }
 inline std::array<float, 4> floats(const sim::Quat& q) { return float_array(q.x, q.y, q.z, q.w); }
+
+inline std::optional<std::array<float, 2>> floats(const std::optional<sim::Aim>& aim) {
+    return aim ? std::optional(float_array(aim->yaw, aim->pitch)) : std::nullopt;
+}
 
 template <class T>
 glm::vec3 vec3_of(const sim::Vec3<T>& v) {

@@ -30,6 +30,7 @@ void place_body(const sim::BodyMotion& motion, Body& body) {
     body.rotation = floats(motion.pose.rotation);
     body.at_rest = motion.asleep || body.is_static;
     body.wheels = wheels_of(motion);
+    body.aim = floats(motion.aim);
     body.velocity = {};
     body.angular_velocity = {};
 }

@@ -1,5 +1,6 @@
 #include "client/prediction/forecast.h"
 
+#include <algorithm>
 #include <numbers>
 #include <utility>
 
@@ -24,10 +25,18 @@ Forecast::Predicted predicted_between(const sim::BodyMotion& before, sim::BodyMo
     return {std::move(after), std::move(spins)};
 }
 
+bool is_passenger(const sim::Structure& structure, std::span<const sim::BodyId> bodies) {
+    return std::ranges::any_of(bodies, [&](sim::BodyId id) {
+        const auto record = structure.bodies().find(id);
+        return record != structure.bodies().end() && record->second.character &&
+               record->second.character->place != sim::kDriversPlace;
+    });
+}
+
 }  // namespace
 
 Forecast::Forecast(const sim::WorldSettings& settings, sim::EntityId seat)
-    : rules_(settings), seat_(seat), world_(settings) {}
+    : rules_(settings), player_(seat), world_(settings) {}
 
 void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner) {
     for (const protocol::MotionSample& sample : frame.samples) {
@@ -81,19 +90,31 @@ void Forecast::rewind(const sim::Structure& structure, const ShownScene& scene) 
     rewound_to_ = news.tick;
     parts_ = news.parts;
     own_body_ = news.bodies.empty() ? sim::BodyId::kNone : news.bodies.front().id;
-    // A character's controls go to the vehicle that it is in.
     const auto own = structure.bodies().find(own_body_);
-    if (own != structure.bodies().end()) seat_ = own->second.entity;
+    seat_ = own != structure.bodies().end() ? own->second.entity : player_;
     const auto seat = structure.entities().find(seat_);
     seat_kind_ = seat != structure.entities().end() ? std::optional(seat->second.def.kind) : std::nullopt;
+    if (seat_ != player_ && is_passenger(structure, scene.bodies_of(player_))) seat_ = sim::EntityId::kNone;
     movers_.clear();
     for (const sim::ImportedBody& body : news.bodies) {
         const auto record = structure.bodies().find(body.id);
-        if (record != structure.bodies().end() && record->second.motion != sim::Motion::kStatic) {
+        // Another character is bumped into where it will be, but shown where it was, since shots are judged there.
+        if (record != structure.bodies().end() && record->second.motion != sim::Motion::kStatic &&
+            (!record->second.character || body.id == own_body_)) {
             // What the server moves along a path is where it says, like an actor, whether or not it is hit.
             movers_.push_back({body.id, body.actor || record->second.motion == sim::Motion::kKinematic});
         }
     }
+}
+
+std::optional<sim::Command> Forecast::command_at(sim::Tick tick, const InputAt& input_at) const {
+    if (seat_ == sim::EntityId::kNone) {
+        return std::nullopt;
+    }
+    // Who gets a place or a load is for the server to say: it alone knows who else wants them.
+    protocol::PlayerInput input = input_at(tick);
+    input.use = input.grab = input.toss = input.next_place = false;
+    return protocol::command_for(seat_, *seat_kind_, input);
 }
 
 Forecast::Bodies Forecast::at(double tick, const InputAt& input_at) {
@@ -106,7 +127,7 @@ Forecast::Bodies Forecast::at(double tick, const InputAt& input_at) {
         for (Mover& mover : movers_) {
             mover.before = world_.tick() == last_step ? world_.motion(mover.id) : std::nullopt;
         }
-        const auto command = protocol::command_for(seat_, *seat_kind_, input_at(world_.tick()));
+        const auto command = command_at(world_.tick(), input_at);
         world_.step(command ? std::span(&*command, 1) : std::span<const sim::Command>{});
     }
     const double share = std::clamp(tick + 1 - static_cast<double>(world_.tick()), 0.0, 1.0);

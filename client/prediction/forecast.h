@@ -67,8 +67,12 @@ private:
         std::optional<sim::BodyMotion> before;
     };
 
+    std::optional<sim::Command> command_at(sim::Tick tick, const InputAt& input_at) const;
+
     protocol::MotionRules rules_;
-    sim::EntityId seat_;
+    sim::EntityId player_;
+    /// What its controls go to: itself or the vehicle that it drives. A passenger's go nowhere.
+    sim::EntityId seat_ = sim::EntityId::kNone;
     std::optional<sim::EntityKind> seat_kind_;
     std::optional<protocol::Retuning> retuning_;
     std::vector<sim::Command> tune_commands_;

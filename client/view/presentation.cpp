@@ -12,6 +12,7 @@
 #include "client/meshes/stress_lines.h"
 #include "client/meshes/water_meshes.h"
 #include "client/scene/shown_scene.h"
+#include "client/view/scene_rays.h"
 
 namespace crumple {
 namespace client {
@@ -31,6 +32,7 @@ struct Presentation::Current {
     ColliderMeshes colliders{scene, store};
     BodyLists lists{scene};
     StressLines stresses{scene};
+    SceneRays rays{scene};
     std::optional<SceneEffects> effects;
 
     SceneChanges data_changes;
@@ -112,6 +114,8 @@ std::span<const Drawable> View::colliders() const { return source_->current_->co
 const RenderMesh* View::find_mesh(std::uint32_t id) const { return source_->current_->store.find_mesh(id); }
 const RenderImage* View::find_image(std::uint32_t id) const { return source_->current_->store.find_image(id); }
 const RenderMaterial* View::find_material(std::uint32_t id) const { return source_->current_->store.find_material(id); }
+
+std::optional<RayHit> View::cast_ray(const Ray& ray) const { return source_->current_->rays.cast(ray); }
 
 std::span<const VehicleView> View::vehicles() const { return source_->current_->lists.vehicles(); }
 std::span<const CharacterView> View::characters() const { return source_->current_->characters.views(); }

@@ -162,7 +162,7 @@ void read_keys(const Field& root, bool with_parts, sim::VehicleType& type, Scene
     read_settings(root, {"based_on",    "cloth",         "rope",  "glass",  "panes",  "shape",   "friction",
                          "restitution", "surface",       "axle",  "engine", "clutch", "gearbox", "centre_differential",
                          "steering",    "aerodynamics",  "boost", "damage", "dents",  "tracks",  "foil",
-                         "propeller",   "flight_assist", "water"},
+                         "propeller",   "flight_assist", "water", "places"},
                   {{"mass", type.mass},
                    {"centre_of_mass", type.centre_of_mass},
                    {"anti_lock", type.anti_lock},

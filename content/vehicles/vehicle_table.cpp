@@ -4,6 +4,7 @@
 #include "content/vehicles/dent_table.h"
 #include "content/vehicles/model_fit.h"
 #include "content/vehicles/type_file.h"
+#include "content/vehicles/vehicle_places.h"
 #include "sim/vehicles/vehicle_type.h"
 
 namespace crumple::content {
@@ -19,6 +20,7 @@ sim::EntityKind read_vehicle(const Field& table, SceneBuilder& builder) {
         const TypeLayers layers(model && !table["type"] ? Field(sedan) : table["type"]);
         sim::VehicleType type = read_vehicle_type(layers, bool{model}, builder);
         if (model) fit_to_model(model, layers, type, builder);
+        read_places(layers, bool{model}, type);
         warn_if_rigid(table["type"], type.dents, type.shape, builder);
         return sim::Asset{std::move(type)};
     });

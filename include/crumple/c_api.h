@@ -96,6 +96,10 @@ int32_t crumple_view_find_mesh(const crumple_view* view, uint32_t id, crumple_me
 int32_t crumple_view_find_material(const crumple_view* view, uint32_t id, crumple_material* out, size_t size);
 int32_t crumple_view_find_image(const crumple_view* view, uint32_t id, crumple_image* out, size_t size);
 
+/* Returns whether it hit anything, and if so writes that. */
+int32_t crumple_view_cast_ray(const crumple_view* view, const crumple_ray* ray, size_t ray_size, crumple_ray_hit* out,
+                              size_t size);
+
 /* These three are for meshes of the caller's own. Any thread may call them. */
 void crumple_deform(const crumple_lattice* lattice, size_t lattice_size, crumple_vertex* vertices, size_t count);
 /* `damage` has room for `count`, or is null. */

@@ -127,7 +127,30 @@ typedef struct crumple_body {
     const uint16_t* pieces;
     size_t piece_count;
     int32_t predicted;
+    int32_t has_aim;
+    float aim[2];
 } crumple_body;
+
+typedef struct crumple_ray {
+    double from[3];
+    double to[3];
+    const uint32_t* ignore;
+    size_t ignore_count;
+    /* 0 stands for every layer. */
+    uint32_t mask;
+    /* Leave it 0. */
+    uint32_t reserved;
+} crumple_ray;
+
+typedef struct crumple_ray_hit {
+    uint32_t entity;
+    uint32_t body;
+    double point[3];
+    double distance;
+    float normal[3];
+    /* Ended with a 0, and empty unless it is a character's. */
+    char limb[68];
+} crumple_ray_hit;
 
 typedef struct crumple_hit {
     int64_t tick;

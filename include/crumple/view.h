@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -57,6 +58,10 @@ public:
     const RenderMesh* find_mesh(std::uint32_t id) const;
     const RenderMaterial* find_material(std::uint32_t id) const;
     const RenderImage* find_image(std::uint32_t id) const;
+
+    /// The first thing along a ray, as it is shown. A character's limbs are those that the server judges shots by. It
+    /// passes shattered windows, but goes by undented shapes, and meets no wheel.
+    std::optional<RayHit> cast_ray(const Ray& ray) const;
 
     /// In order of body, as the rest are.
     std::span<const VehicleView> vehicles() const;

@@ -18,6 +18,8 @@ constexpr std::array kBodyRoles = {ChannelRole::kFlag,     ChannelRole::kAcross,
                                    ChannelRole::kRotation, ChannelRole::kRotation};
 constexpr std::array kWheelRoles = {ChannelRole::kFlag, ChannelRole::kSteer, ChannelRole::kRoll, ChannelRole::kDrop};
 constexpr std::int64_t kMaxWheels = 256;
+/// An aim takes a wheel's channels, with this for its contact, its yaw for the steering and its pitch for the drop.
+constexpr std::int64_t kAimFlag = 2;
 
 constexpr sim::Angle kSteerStep = sim::Angle::of(1, 1024);
 /// A byte makes one turn, so that the count wraps as the wheel does.
@@ -37,6 +39,10 @@ void to_channels(const sim::BodyMotion& motion, std::vector<std::int64_t>& out) 
                                sim::divide_round(wheel.roll.raw, kRollStep.raw) & 0xff,
                                sim::divide_round(wheel.drop.raw, kDropStep.raw)});
     }
+    if (motion.aim) {
+        out.insert(out.end(), {kAimFlag, sim::divide_round(motion.aim->yaw.raw, kSteerStep.raw), 0,
+                               sim::divide_round(motion.aim->pitch.raw, kSteerStep.raw)});
+    }
 }
 
 template <class ValueAt>
@@ -45,6 +51,10 @@ sim::BodyMotion from_channels(std::size_t count, const ValueAt& at) {
     motion.asleep = at(0) != 0;
     motion.pose = dequantise({{at(1), at(2), at(3)}, {at(4), at(5), at(6), at(7)}}, kTrackPrecision);
     for (std::size_t i = kBodyRoles.size(); i < count; i += kWheelRoles.size()) {
+        if (at(i) == kAimFlag) {
+            motion.aim = {kSteerStep * sim::saturate<int>(at(i + 1)), kSteerStep * sim::saturate<int>(at(i + 3))};
+            continue;
+        }
         sim::WheelPose& wheel = motion.wheels.emplace_back();
         wheel.contact = at(i) != 0;
         wheel.steer = kSteerStep * sim::saturate<int>(at(i + 1));

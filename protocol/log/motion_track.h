@@ -21,7 +21,7 @@ struct MovedBody {
     sim::BodyMotion motion;
 };
 
-/// What a state track gives back for this motion: a rounded pose and wheels, and no velocities.
+/// What a state track gives back for this motion: a rounded pose, wheels and aim, and no velocities.
 sim::BodyMotion as_tracked(const sim::BodyMotion& motion);
 
 /// Codes each tick's motion against the ticks before it. The writer and the reader each keep one, in the same state.

@@ -42,7 +42,7 @@ public:
     /// What the player asks for in the coming tick. It is neutral while the player is silent.
     PlayerInput next_input(Time now);
     /// The tick that the player was looking at, when they decided on the coming tick's input.
-    double seen_tick() const { return static_cast<double>(tick_) - input_.view_lag(); }
+    double seen_tick() const { return input_.seen_tick(tick_); }
     Time last_heard() const { return last_heard_; }
 
     /// The client is sent a new State, which names the seat.

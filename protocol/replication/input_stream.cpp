@@ -17,6 +17,8 @@ constexpr double kLeadFall = 0.015;
 constexpr double kFarTooEarlySeconds = 0.15;
 /// A change that lost its first frames counts as late by its age, but one that sat out an outage says nothing.
 constexpr double kMostAgeSeconds = 0.07;
+/// How long before its tick a change's picture was is sent in these parts of a tick, with 0 for unknown.
+constexpr double kLagSteps = 128;
 
 /// Calls visit(channel) for each number of the input, in order.
 template <class Input, class Visit>
@@ -57,11 +59,11 @@ std::uint16_t clock_steps(double ticks) { return static_cast<std::uint16_t>(std:
 
 }  // namespace
 
-bool InputSender::set(sim::Tick tick, const PlayerInput& input) {
+bool InputSender::set(sim::Tick tick, const PlayerInput& input, std::optional<double> seen_tick) {
     if (input == changes_.back().input) {
         return false;
     }
-    changes_.push_back({tick, input});
+    changes_.push_back({tick, input, seen_tick});
     ++newest_;
     if (changes_.size() > kMaxRepeated) {
         changes_.pop_front();
@@ -75,8 +77,11 @@ Bytes InputSender::encode(const InputClocks& clocks) const {
     put(frame, clock_steps(clocks.local));
     put(frame, static_cast<std::uint16_t>(clocks.input));
     put(frame, clock_steps(std::clamp(static_cast<double>(clocks.input) - clocks.shown, 0.0, kClockPeriod - 1)));
-    for (const auto& [tick, input] : changes_) {
+    for (const auto& [tick, input, seen_tick] : changes_) {
         put(frame, static_cast<std::uint8_t>(std::clamp<sim::Tick>(clocks.input - tick, 0, 255)));
+        const double lag =
+            seen_tick ? std::clamp((static_cast<double>(tick) - *seen_tick) * kLagSteps, 1.0, 65'535.0) : 0;
+        put(frame, static_cast<std::uint16_t>(std::lround(lag)));
         put_input(frame, input);
     }
     return frame;
@@ -97,7 +102,9 @@ void InputBuffer::receive(ByteView frame, sim::Tick tick) {
     std::vector<InputChange> changes;
     while (!in.rest().empty() && changes.size() < InputSender::kMaxRepeated) {
         const sim::Tick age = in.get<std::uint8_t>();
-        changes.push_back({stamp - age, get_input(in)});
+        const double lag = in.get<std::uint16_t>() / kLagSteps;
+        changes.push_back({stamp - age, get_input(in),
+                           lag > 0 ? std::optional(static_cast<double>(stamp - age) - lag) : std::nullopt});
     }
     if (!in.ok() || !in.rest().empty()) {
         throw InputError("an input frame has the wrong size");
@@ -111,7 +118,7 @@ void InputBuffer::receive(ByteView frame, sim::Tick tick) {
 
     const sim::Tick latest = tick + std::lround(kMaxWaitSeconds * tick_rate_);
     for (const InputChange& change : std::span(changes).last(unseen)) {
-        queued_.push_back({std::min(change.tick, latest), change.input});
+        queued_.push_back({std::min(change.tick, latest), change.input, change.seen_tick});
         if (queued_.size() > kMaxQueued) {
             queued_.pop_front();
         }
@@ -121,16 +128,16 @@ void InputBuffer::receive(ByteView frame, sim::Tick tick) {
 const PlayerInput& InputBuffer::next(sim::Tick tick) {
     const auto is_due = [&](std::size_t index) { return index < queued_.size() && queued_[index].tick <= tick; };
     const auto holds_no_press = [&] {
-        return queued_[0].input.switches_like(current_) || queued_[0].input.switches_like(queued_[1].input);
+        return queued_[0].input.switches_like(last_change_.input) || queued_[0].input.switches_like(queued_[1].input);
     };
     while (is_due(kMaxOverdue) || (is_due(1) && holds_no_press())) {
         queued_.pop_front();
     }
     if (is_due(0)) {
-        current_ = queued_.front().input;
+        last_change_ = {tick, queued_.front().input, queued_.front().seen_tick};
         queued_.pop_front();
     }
-    return current_;
+    return last_change_.input;
 }
 
 std::optional<std::uint16_t> InputBuffer::lead() const {

@@ -21,6 +21,8 @@ struct InputChange {
     /// It is meant for the step that leads from this tick.
     sim::Tick tick = 0;
     PlayerInput input;
+    /// What the player was looking at as they made it. A runner goes 8 cm in a tick, so this is sent finely.
+    std::optional<double> seen_tick;
 };
 
 /// A client's clocks as it sends a frame, in ticks.
@@ -39,7 +41,7 @@ public:
     static constexpr std::size_t kMaxRepeated = 8;
 
     /// Returns whether it is a change. Ticks must not fall.
-    bool set(sim::Tick tick, const PlayerInput& input);
+    bool set(sim::Tick tick, const PlayerInput& input, std::optional<double> seen_tick = {});
     /// The number of the latest change, which names the frame that `encode` gives.
     std::uint64_t newest() const { return newest_; }
     Bytes encode(const InputClocks& clocks) const;
@@ -70,6 +72,11 @@ public:
     std::optional<std::uint16_t> lead() const;
     /// How many ticks before its input's tick the player's picture is.
     double view_lag() const { return view_lag_; }
+    /// What the player was looking at, when they decided on the input for the step that leads from `tick`.
+    double seen_tick(sim::Tick tick) const {
+        return last_change_.tick == tick && last_change_.seen_tick ? *last_change_.seen_tick
+                                                                   : static_cast<double>(tick) - view_lag_;
+    }
 
 private:
     void learn_lead(double needed);
@@ -77,7 +84,8 @@ private:
     int tick_rate_;
     std::deque<InputChange> queued_;
     std::uint16_t newest_ = 0;
-    PlayerInput current_;
+    /// With the tick at which it was applied.
+    InputChange last_change_;
     std::optional<double> lead_;
     double view_lag_ = 0;
 };

@@ -17,6 +17,9 @@ constexpr double kLeastReach = 0.15;
 /// From mass alone, as if it were a cube of masonry, so that no kind of body needs a case of its own.
 double reach_of(const sim::BodyRecord& record) {
     constexpr double kLargest = 4;
+    if (record.character) {
+        return 1;
+    }
     if (record.motion != sim::Motion::kDynamic) {
         return kLargest;
     }
@@ -61,7 +64,7 @@ void choose_gait(MotionBoard::Entry& entry, const sim::BodyMotion& motion, const
         last.gait = Gait::kResting;
     } else if (real_length(motion.velocity - if_falling) >=
                kFreeFallTolerance * real_length(if_falling - last.velocity)) {
-        last.gait = keeps_going || !motion.wheels.empty() ? Gait::kCoasting : Gait::kSliding;
+        last.gait = keeps_going || entry.is_walker || !motion.wheels.empty() ? Gait::kCoasting : Gait::kSliding;
     }
 }
 
@@ -114,6 +117,7 @@ void MotionBoard::describe(const sim::BodyRecord& record) {
     entry.exact.body = record.id;
     entry.reach = reach_of(record);
     entry.is_static = record.motion == sim::Motion::kStatic;
+    entry.is_walker = record.character && !record.character->down && record.character->vehicle == sim::EntityId::kNone;
 }
 
 void MotionBoard::read_motion(const sim::World& world, sim::BodyId body) {
@@ -126,6 +130,9 @@ void MotionBoard::read_motion(const sim::World& world, sim::BodyId body) {
     exact.pose = motion.pose;
     exact.velocity = motion.velocity;
     exact.spin = motion.angular_velocity;
+    const auto aim_steps = [](sim::Angle angle) { return AimSample::wrapped(steps(real(angle), AimSample::kStep)); };
+    exact.aim =
+        motion.aim ? std::optional(AimSample{aim_steps(motion.aim->yaw), aim_steps(motion.aim->pitch)}) : std::nullopt;
     read_wheels(entry, motion.wheels, rules_.tick_rate());
     changed_slots_.push_back(slot_of(body));
 }

@@ -15,6 +15,8 @@ public:
         /// Roughly how far a turn of one radian moves its surface, in metres.
         double reach = 0;
         bool is_static = false;
+        /// A character on foot, whose limbs players aim at.
+        bool is_walker = false;
         /// For how many ticks in a row it has kept its speed.
         int steady_ticks = 0;
         std::vector<sim::Angle> wheel_rolls;

@@ -18,6 +18,8 @@ constexpr double kVehicleStrictness = 1.5;
 constexpr double kOwnStrictness = 4;
 /// A prediction starts from these samples, and magnifies their rounding.
 constexpr double kActorStrictness = 8;
+/// A shot is judged against the true poses, so a walker must be shown to within a small part of a limb.
+constexpr double kWalkerStrictness = 10;
 /// What full thrift gives up: the place of all bodies, far more of remote ones, and how exactly rubble has turned.
 constexpr double kThriftOfAll = 1.2;
 constexpr double kThriftOfRemote = 8;
@@ -50,6 +52,12 @@ bool look_alike(const WheelSample& a, const WheelSample& b) {
     constexpr int kSteps = 4;
     return std::abs(a.steer - b.steer) <= kSteps && std::abs(a.spin - b.spin) <= kSteps &&
            std::abs(a.drop - b.drop) <= kSteps;
+}
+
+bool look_alike(const std::optional<AimSample>& a, const std::optional<AimSample>& b) {
+    constexpr int kSteps = 8;
+    return a && b ? std::abs(AimSample::wrapped(a->yaw - b->yaw)) <= kSteps && std::abs(a->pitch - b->pitch) <= kSteps
+                  : a == b;
 }
 
 }  // namespace
@@ -202,6 +210,9 @@ double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
     const double widening = (1 + kThriftOfAll * thrift_) * (1 + kThriftOfRemote * thrift_ * (remoteness - 1));
     const double tolerance =
         std::min(kNearTolerance * remoteness * remoteness * remoteness * widening, kLargestTolerance);
+    if (entry.is_walker) {
+        return tolerance / kWalkerStrictness;
+    }
     return entry.exact.wheels.empty() ? tolerance : tolerance / kVehicleStrictness;
 }
 
@@ -226,8 +237,13 @@ std::optional<double> MotionEncoder::urgency_of(const MotionBoard& board, std::u
     }
     const bool good_enough = exact.gait == Gait::kResting
                                  ? believed.gait == Gait::kResting && distance <= kRestDistance && angle <= kRestAngle
-                                 : urgency <= 1 && std::ranges::equal(exact.wheels, believed.wheels, look_alike);
-    return good_enough ? std::nullopt : std::optional(urgency + (exact.gait == Gait::kResting ? kUrgencyOfRest : 0));
+                                 : urgency <= 1 && std::ranges::equal(exact.wheels, believed.wheels,
+                                                                      [](const WheelSample& a, const WheelSample& b) {
+                                                                          return look_alike(a, b);
+                                                                      });
+    const bool is_aimed_alike = look_alike(exact.aim, believed.aim);
+    return good_enough && is_aimed_alike ? std::nullopt
+                                         : std::optional(urgency + (exact.gait == Gait::kResting ? kUrgencyOfRest : 0));
 }
 
 MotionSample MotionEncoder::sample_to_send(const MotionBoard& board, std::uint32_t slot) const {

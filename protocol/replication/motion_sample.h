@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/core/settings.h"
@@ -38,6 +39,23 @@ struct WheelSample {
     bool operator==(const WheelSample&) const = default;
 };
 
+struct AimSample {
+    /// A turn has 2 to the power of this many steps.
+    static constexpr int kStepBits = 12;
+    static constexpr double kStep = 6.283185307179586 / (1 << kStepBits);  ///< rad
+
+    std::int16_t yaw = 0;
+    std::int16_t pitch = 0;
+
+    /// The fewest steps, either way, that turn as far as these.
+    static constexpr std::int16_t wrapped(std::int64_t steps) {
+        constexpr std::int64_t kHalfTurn = 1 << (kStepBits - 1);
+        return static_cast<std::int16_t>(((steps + kHalfTurn) & (2 * kHalfTurn - 1)) - kHalfTurn);
+    }
+
+    bool operator==(const AimSample&) const = default;
+};
+
 /// A body's motion at one tick.
 struct MotionSample {
     static constexpr int kMaxLevel = 12;
@@ -53,6 +71,7 @@ struct MotionSample {
     sim::Velocity velocity{};
     sim::AngularVelocity spin{};
     std::vector<WheelSample> wheels;
+    std::optional<AimSample> aim;
 
     bool operator==(const MotionSample&) const = default;
 };

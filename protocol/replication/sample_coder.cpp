@@ -100,6 +100,7 @@ MotionSample SampleCoder::sample(const MotionSample& exact, std::optional<sim::T
     code_manner(coded, exact);
     code_motion(coded, exact, *baseline);
     code_wheels(coded.wheels, exact.wheels);
+    code_aim(coded.aim, exact.aim);
     previous_ = coded;
     return coded;
 }
@@ -165,6 +166,23 @@ Turn SampleCoder::code_vector(VectorModel& model, const Turn& difference, int sh
         rounded[axis] = steps * (std::int64_t{1} << shift);
     }
     return rounded;
+}
+
+void SampleCoder::code_aim(std::optional<AimSample>& coded, const std::optional<AimSample>& exact) {
+    if (!coder_.flag(models_.aim_changed[coded ? 1 : 0], exact != coded)) {
+        return;
+    }
+    if (!coder_.flag(models_.has_aim, exact.has_value())) {
+        return coded.reset();
+    }
+    const auto code = [this](NumberModel& model, std::int16_t known, std::int16_t wanted) {
+        return AimSample::wrapped(known +
+                                  checked(coder_.number(model, AimSample::wrapped(wanted - known)), -kSlots, kSlots));
+    };
+    const AimSample known = coded.value_or(AimSample{});
+    const AimSample wanted = exact.value_or(AimSample{});
+    coded = {code(models_.aim_angles[0], known.yaw, wanted.yaw),
+             code(models_.aim_angles[1], known.pitch, wanted.pitch)};
 }
 
 void SampleCoder::code_wheels(std::vector<WheelSample>& coded, const std::vector<WheelSample>& exact) {

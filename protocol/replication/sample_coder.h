@@ -41,6 +41,10 @@ struct SampleModels {
     NumberModel wheel_count{0};
     std::array<NumberModel, 6> wheel_fields;
     FlagModel contact_changed{3840, 4};
+    /// For a body that had none, and for one that had.
+    std::array<FlagModel, 2> aim_changed{FlagModel{4032, 4}, FlagModel{}};
+    FlagModel has_aim{256, 2};
+    std::array<NumberModel, 2> aim_angles{NumberModel(4), NumberModel(2)};
 };
 
 /// The format of the rest of a motion frame, in both directions: a count, then samples in order of slot.
@@ -64,6 +68,7 @@ private:
     void code_motion(MotionSample& coded, const MotionSample& exact, const MotionSample& baseline);
     /// Codes a difference in steps of 2^shift, and returns it so rounded.
     Turn code_vector(VectorModel& model, const Turn& difference, int shift);
+    void code_aim(std::optional<AimSample>& coded, const std::optional<AimSample>& exact);
     void code_wheels(std::vector<WheelSample>& coded, const std::vector<WheelSample>& exact);
 
     RangeCoder& coder_;

@@ -171,6 +171,7 @@ void TraceWriter::write_body(const sim::BodyRecord& body, const sim::BodyMotion&
         field("angular_velocity", motion.angular_velocity);
     }
     if (is_chassis) field("wheels", motion.wheels);
+    if (motion.aim) field("aim", *motion.aim);
     line_.end_object();
 }
 

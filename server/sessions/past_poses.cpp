@@ -6,79 +6,64 @@
 #include "protocol/replication/quaternion.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
-#include "sim/world/systems.h"
+#include "sim/world/ray_cast.h"
 
 namespace crumple::server {
-namespace {
 
-using namespace sim::literals;
-
-/// How many bodies that have since moved into a ray's way it can pass.
-constexpr int kMostPassed = 256;
-
-struct PastRay {
+struct PastPoses::Ray {
     sim::WorldPoint from;
     sim::Polar<sim::Length> path;
     sim::QueryFilter filter;
 };
 
 /// On the body as it stands now.
-struct PastHit : sim::BodyHit {
+struct PastPoses::Hit : sim::RayHit {
     sim::Direction direction;
 };
 
-std::optional<PastHit> cast_at_moved(const sim::VehicleSystem& vehicles, const sim::Body& body, const sim::Pose& past,
-                                     const PastRay& ray) {
-    if (body.traits.sensor || body.id == ray.filter.ignore || !ray.filter.filter.meets(body.traits.filter)) {
-        return std::nullopt;
-    }
-    const std::optional<sim::BodyHit> hit = vehicles.cast_ray_at(body, past, ray.from, ray.path);
-    if (!hit) {
-        return std::nullopt;
-    }
-    return PastHit{*hit, rotate(body.basis, unrotate(basis_of(past.rotation), ray.path.direction))};
+PastPoses::Placed PastPoses::placed_now(const sim::World& world, sim::BodyId body) {
+    const sim::BodyRecord& record = world.core().record_of(body);
+    return {body, world.core().dynamics().body(body).pose(),
+            record.character ? stance_of(*record.character) : sim::Stance::kStand};
 }
 
-std::optional<PastHit> cast_in_past(const sim::World& world, const std::map<sim::BodyId, sim::Pose>& moved,
-                                    const PastRay& ray) {
-    const sim::VehicleSystem& vehicles = world.systems().vehicles;
-    std::optional<PastHit> first;
-    sim::Length done;
-    for (int passed = 0; passed < kMostPassed && done < ray.path.length && !first; ++passed) {
-        auto hit = vehicles.cast_ray(ray.from + along(ray.path.direction, done),
-                                     {ray.path.length - done, ray.path.direction}, ray.filter);
-        if (!hit) {
-            break;
-        }
-        hit->distance += done;
-        done = hit->distance + 0.001_m;
-        if (!moved.contains(hit->body)) {
-            first = PastHit{*hit, ray.path.direction};
-        }
+std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved,
+                                              const Ray& ray) {
+    const sim::WorldCore& core = world.core();
+    const auto is_new_limb = [&](sim::BodyId id) {
+        const sim::BodyRecord& record = core.record_of(id);
+        if (record.part.empty() || core.dynamics().body(id).traits.source != sim::Source::kRagdoll) return false;
+        const auto capsule = moved.find(core.main_body(record.entity));
+        return capsule != moved.end() && core.record_of(capsule->first).character &&
+               capsule->second.stance != sim::Stance::kDown;
+    };
+    std::optional<Hit> first;
+    if (const auto hit = cast_ray(core, world.systems(), ray.from, ray.path, ray.filter,
+                                  [&](sim::BodyId id) { return moved.contains(id) || is_new_limb(id); })) {
+        first = Hit{*hit, ray.path.direction};
     }
-    for (const auto& [id, pose] : moved) {
-        const auto hit = cast_at_moved(vehicles, world.core().dynamics().body(id), pose, ray);
-        if (hit && (!first || hit->distance < first->distance)) {
-            first = hit;
+    for (const auto& [id, past] : moved) {
+        const auto hit = cast_ray_at(core, world.systems(), id, past.pose, past.stance, ray.from, ray.path, ray.filter);
+        if (hit && (!first || hit->distance < first->distance) && !is_new_limb(id)) {
+            const sim::Basis& basis = core.dynamics().body(id).basis;
+            first = Hit{*hit, rotate(basis, unrotate(basis_of(past.pose.rotation), ray.path.direction))};
         }
     }
     return first;
 }
 
-}  // namespace
-
 PastPoses::PastPoses(const sim::World& world) {
     for (const auto& [id, record] : world.structure().bodies()) {
-        latest_of(id) = {id, world.core().dynamics().body(id).pose()};
+        latest_of(id) = placed_now(world, id);
     }
 }
 
 void PastPoses::observe(const sim::World& world) {
     std::vector<Placed>& step = steps_.emplace_back();
     for (const sim::BodyId id : world.moved_bodies()) {
-        const Placed now{id, world.core().dynamics().body(id).pose()};
+        const Placed now = placed_now(world, id);
         // A piece that has just broken off stood, until then, about where it first is.
-        if (const Placed before = std::exchange(latest_of(id), now); before.body == id && before.pose != now.pose) {
+        if (const Placed before = std::exchange(latest_of(id), now); before.body == id && before != now) {
             step.push_back(before);
         }
     }
@@ -102,14 +87,15 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
         return command;  // The world refuses it, and says why.
     }
     const sim::WorldCore& core = world.core();
-    const PastRay ray{asked.from,
-                      polar(offset_between(asked.from, asked.to)),
-                      {{.layers = 0xffffffff, .mask = asked.mask},
-                       core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)}};
-    const auto hit = ray.path.length > sim::Length{} ? cast_in_past(world, poses_at(world, tick), ray) : std::nullopt;
+    const Ray ray{asked.from,
+                  polar(offset_between(asked.from, asked.to)),
+                  {{.layers = 0xffffffff, .mask = asked.mask},
+                   core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)}};
+    const auto hit = ray.path.length > sim::Length{} ? cast(world, poses_at(world, tick), ray) : std::nullopt;
     sim::JudgedRay judged{.point = asked.to, .distance = ray.path.length};
     if (hit) {
-        judged = {hit->body, hit->point, hit->normal, hit->distance, hit->material.surface, "", hit->direction};
+        judged = {hit->body,     hit->point, hit->normal, hit->distance, hit->material.surface, std::string(hit->limb),
+                  hit->direction};
     }
     judged.seen_tick = std::llround(tick);
     judged.id = asked.id;
@@ -127,16 +113,18 @@ PastPoses::Placed& PastPoses::latest_of(sim::BodyId body) {
     return latest_[slot_of(body)];
 }
 
-std::map<sim::BodyId, sim::Pose> PastPoses::poses_at(const sim::World& world, double tick) const {
+std::map<sim::BodyId, PastPoses::Placed> PastPoses::poses_at(const sim::World& world, double tick) const {
     const sim::Dynamics& dynamics = world.core().dynamics();
     const double back = std::clamp(static_cast<double>(world.tick()) - tick, 0.0, static_cast<double>(steps_.size()));
-    std::map<sim::BodyId, sim::Pose> poses;
+    std::map<sim::BodyId, Placed> poses;
     for (std::size_t undone = 0; static_cast<double>(undone) < back; ++undone) {
         const double share = back - static_cast<double>(undone);
-        for (const auto& [id, before] : steps_[steps_.size() - 1 - undone]) {
-            if (const sim::Body* body = dynamics.find(id)) {
-                sim::Pose& pose = poses.try_emplace(id, body->pose()).first->second;
-                pose = share < 1 ? protocol::pose_between(pose, before, share) : before;
+        for (const Placed& before : steps_[steps_.size() - 1 - undone]) {
+            if (dynamics.find(before.body) != nullptr) {
+                Placed& past = poses.try_emplace(before.body, placed_now(world, before.body)).first->second;
+                // A client shows a change of stance from its own tick on, and nothing between.
+                past.pose = share < 1 ? protocol::pose_between(past.pose, before.pose, share) : before.pose;
+                past.stance = before.stance;
             }
         }
     }

@@ -2,7 +2,10 @@
 
 #include <deque>
 #include <map>
+#include <optional>
+#include <vector>
 
+#include "sim/characters/limb_shapes.h"
 #include "sim/world/world.h"
 
 namespace crumple::server {
@@ -19,19 +22,28 @@ public:
     void observe(const sim::World& world);
 
     /// Turns a Raycast or Shot into a command that has, in the present, the result that it had at `tick`.
-    /// Bodies have their present shapes, and the shooter's main body is passed through. Others are returned as they
-    /// are.
+    /// Characters have the stances that they had, other bodies their present shapes, and the shooter's main body is
+    /// passed through. Others are returned as they are.
     sim::Command judge(const sim::World& world, const sim::Command& command, double tick, sim::EntityId shooter) const;
 
 private:
     struct Placed {
         sim::BodyId body = sim::BodyId::kNone;
         sim::Pose pose;
+        /// Of a character.
+        sim::Stance stance = sim::Stance::kStand;
+
+        bool operator==(const Placed&) const = default;
     };
+    struct Ray;
+    struct Hit;
+
+    static Placed placed_now(const sim::World& world, sim::BodyId body);
+    static std::optional<Hit> cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved, const Ray& ray);
 
     Placed& latest_of(sim::BodyId body);
     /// Of the bodies that have moved since.
-    std::map<sim::BodyId, sim::Pose> poses_at(const sim::World& world, double tick) const;
+    std::map<sim::BodyId, Placed> poses_at(const sim::World& world, double tick) const;
 
     /// By slot.
     std::vector<Placed> latest_;

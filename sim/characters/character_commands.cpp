@@ -1,8 +1,10 @@
 #include "sim/characters/character_commands.h"
 
-#include <functional>
 #include <optional>
+#include <utility>
 
+#include "sim/characters/loads.h"
+#include "sim/characters/places.h"
 #include "sim/characters/walker.h"
 #include "sim/core/blast.h"
 #include "sim/core/blast_cover.h"
@@ -13,50 +15,7 @@
 namespace crumple::sim {
 namespace {
 
-bool is_chassis(const WorldCore& core, BodyId body) {
-    const BodyRecord& record = core.record_of(body);
-    return record.part.empty() && core.find_entity(record.entity)->kind.holds<VehicleDef>();
-}
-
-// The nearest chassis within reach of the point for which is_free() holds, or BodyId::kNone.
-BodyId chassis_in_reach(const WorldCore& core, const WorldPoint& point, const std::function<bool(BodyId)>& is_free) {
-    BodyId nearest = BodyId::kNone;
-    Length reach = EnterVehicle::kReach;
-    for (const BodyId body : core.dynamics().bodies_near(point, reach)) {
-        if (!is_chassis(core, body) || !is_free(body)) continue;
-        const Length distance = core.dynamics().nearest_surface(body, point).distance;
-        if (distance >= reach) continue;
-        reach = distance;
-        nearest = body;
-    }
-    return nearest;
-}
-
-// The first place for the feet that has room and no wall on the way to it: left, right, behind, ahead, on top.
-std::optional<WorldPoint> way_out_of(const Dynamics& dynamics, const Body& chassis, const Convex& figure,
-                                     const Filter& filter) {
-    constexpr Length kClearance = 0.1_m;
-    const Aabb around = chassis.shape->bounds().transformed({chassis.basis});
-    const Aabb& bounds = chassis.shape->bounds();
-    const Offset reach = bounds.size() / 2;
-    const Length aside = figure.view().radius + kClearance;
-    const Offset middle = around.centre();
-    const auto beside = [&](const Direction& side, Length distance) {
-        const Offset place = middle + along(direction_of(Direction{side.x, {}, side.z}), distance + aside);
-        return Offset{place.x, around.low.y + kClearance, place.z};
-    };
-    const Basis& axes = chassis.basis;
-    for (const Offset& feet : {beside(axes.x, reach.x), beside(-axes.x, reach.x), beside(-axes.z, reach.z),
-                               beside(axes.z, reach.z), Offset{middle.x, around.high.y + kClearance, middle.z}}) {
-        const Offset waist = feet + figure.bounds().centre();
-        const Polar<Length> way = polar(waist - middle);
-        if (dynamics.overlapping(figure, {chassis.origin + feet}, {filter}).empty() &&
-            !dynamics.cast_ray(chassis.origin + middle, way.direction, way.length, {filter, chassis.id})) {
-            return chassis.origin + feet;
-        }
-    }
-    return std::nullopt;
-}
+bool is_pressed(bool& was_held, bool is_held) { return !std::exchange(was_held, is_held) && is_held; }
 
 class CharacterCommandRunner {
 public:
@@ -64,29 +23,82 @@ public:
 
     void operator()(const CharacterCommand& own) { std::visit(*this, own); }
 
-    void operator()(const Walk& walk) { intend(target_of(walk.target), walk.intent); }
+    void operator()(const Walk& walk) {
+        Character& character = target_of(walk.target);
+        CharacterState& state = character.state;
+        state.played.reset();
+        if (state.is_down()) return;
+        if (state.is_on_foot()) state.intent = walk.intent;
+        state.intent.velocity.y = {};
+        const Polar<Speed> pace = polar(state.intent.velocity);
+        if (pace.length > Intent::kFastest) state.intent.velocity = along(pace.direction, Intent::kFastest);
+        take_aim(character, walk.intent.aim);
+    }
 
     void operator()(const EnterVehicle& command) {
         Character& character = target_of(command.target);
         require(character.state.is_on_foot(), "the character is not on foot");
-        const BodyId chassis =
-            command.vehicle == EntityId::kNone ? nearest_free_chassis(character) : core_.main_body(command.vehicle);
+        const BodyId chassis = command.vehicle == EntityId::kNone ? chassis_in_reach(character, command.place)
+                                                                  : core_.main_body(command.vehicle);
         require(chassis != BodyId::kNone,
                 command.vehicle == EntityId::kNone ? "no free vehicle is within reach" : "the vehicle does not exist");
         require(is_chassis(core_, chassis), "only a vehicle can be entered");
-        require(is_free(chassis), "someone is in that vehicle");
-        enter(character, chassis);
+        roster_.seat(character, chassis, place_to_take(chassis, command.place, 0));
+    }
+
+    void operator()(const ChangePlace& command) {
+        Character& character = target_of(command.target);
+        const CharacterState& state = character.state;
+        require(is_chassis(core_, state.vehicle), "the character is not in a vehicle");
+        if (command.place == state.place) return;
+        roster_.seat(character, state.vehicle, place_to_take(state.vehicle, command.place, state.place));
     }
 
     void operator()(const LeaveVehicle& command) {
         Character& character = target_of(command.target);
         require(character.state.vehicle != BodyId::kNone, "the character is not in a vehicle");
-        require(leave(character), "there is no room to get out");
+        require(roster_.leave(character), "there is no room to get out");
+    }
+
+    void operator()(const PickUp& command) {
+        Character& character = target_of(command.target);
+        require(!character.state.is_down(), "the character is down");
+        require(character.state.load == BodyId::kNone, "the character carries something already");
+        const BodyId load =
+            command.load == EntityId::kNone ? load_in_reach(core_, character) : core_.main_body(command.load);
+        require(load != BodyId::kNone || command.load != EntityId::kNone, "nothing that it can carry is within reach");
+        if (const char* cause = why_not_carried(core_, character, load)) refuse_input(cause);
+        take_load(core_, character, load);
+        roster_.publish(character);
+    }
+
+    void operator()(const Drop& command) { (*this)(Toss{command.target, Speed{}}); }
+
+    void operator()(const Toss& command) {
+        Character& character = target_of(command.target);
+        require(character.state.load != BodyId::kNone, "the character carries nothing");
+        if (command.speed) require_within("speed", *command.speed, "0", "100");
+        release_load(core_, character, command.speed.value_or(throwing_speed(core_, character)));
+        roster_.publish(character);
+    }
+
+    void operator()(const TuneCharacter& command) {
+        Character& character = target_of(command.target);
+        validate(command);
+        TuneCharacter& tuning = character.state.tuning;
+        if (command.run_speed) tuning.run_speed = command.run_speed;
+        if (command.sprint_speed) tuning.sprint_speed = command.sprint_speed;
+        if (command.jump_height) tuning.jump_height = command.jump_height;
+        character.follow_tuning();
+        if (character.state.is_on_foot()) roster_.follow_player(character);
     }
 
     void operator()(const Ragdoll& command) {
         Character& character = target_of(command.target);
         roster_.ragdolls.let_fall(character.def, character.state, command);
+        character.state.ledge.reset();
+        roster_.publish(character);
+        release_load(core_, character);
         roster_.publish(character);
     }
 
@@ -100,25 +112,26 @@ public:
     void operator()(const PlayCharacter& play) {
         Character& character = target_of(play.target);
         CharacterState& state = character.state;
-        const bool jumps = !std::exchange(state.holds_jump, play.jump) && play.jump;
-        const bool uses = !std::exchange(state.holds_use, play.use) && play.use;
-        if (state.is_down() && jumps) return (*this)(GetUp{play.target});
-        if (uses && state.vehicle != BodyId::kNone) {
-            leave(character);
-        } else if (uses && state.is_on_foot() && nearest_free_chassis(character) != BodyId::kNone) {
-            enter(character, nearest_free_chassis(character));
+        state.played = play;
+        if (play.aim) state.played->aim = play.aim->normalised();
+        if (!state.is_down()) take_aim(character, play.aim);
+        if (is_pressed(state.holds_jump, play.jump)) {
+            state.intent.jump = state.is_on_foot();
+            if (state.is_down()) roster_.stand(character);
         }
-        if (core_.dynamics().find(state.vehicle) != nullptr)
-            return core_.tell_systems({VehicleCommand{Drive{core_.entity_of(state.vehicle), play.controls}}});
-        const Polar<Tuning> stick = polar(Vec3<Tuning>{play.x, {}, play.z});
-        const int slowing = play.posture == Posture::kStand ? 1 : play.posture == Posture::kCrouch ? 2 : 5;
-        const Speed pace = character.build.run_speed * std::min(stick.length, Tuning::one()) / slowing;
-        intend(character, {along(stick.direction, pace), jumps || (play.jump && state.intent.jump), play.posture});
+        if (is_pressed(state.holds_use, play.use)) use(character);
+        if (is_pressed(state.holds_next_place, play.next_place)) move_along(character);
+        if (is_pressed(state.holds_grab, play.grab)) grab(character);
+        if (is_pressed(state.holds_toss, play.toss) && state.load != BodyId::kNone)
+            release_load(core_, character, throwing_speed(core_, character));
+        roster_.follow_player(character);
+        roster_.publish(character);
     }
 
     void operator()(const Teleport& teleport) {
-        Character* character = roster_.find(core_.main_body(teleport.target));
-        if (character == nullptr) return;
+        const BodyId body = core_.main_body(teleport.target);
+        Character* character = roster_.find(body);
+        if (character == nullptr) return take_from_carrier(body);
         roster_.stand(*character);
         CharacterState& state = character->state;
         state.feet = teleport.pose.position;
@@ -130,7 +143,10 @@ public:
     void operator()(const SetVelocity& set) {
         Character* character = roster_.find(core_.main_body(set.target));
         if (character == nullptr) return;
-        if (character->state.is_on_foot()) character->state.launch(set.velocity);
+        if (character->state.is_on_foot()) {
+            character->state.launch(set.velocity);
+            character->state.velocity = set.velocity;
+        }
         for (const BodyId limb : character->state.limbs) {
             if (core_.dynamics().find(limb) != nullptr) core_.dynamics().set_velocity(limb, set.velocity, {});
         }
@@ -138,7 +154,7 @@ public:
 
     void operator()(const Impact& impact) {
         if (Character* character = roster_.find(core_.main_body(impact.target)))
-            roster_.knock_down(*character, impact.speed, impact.by);
+            roster_.knock_down(*character, {"blow", impact.speed, impact.by});
     }
 
     // A ragdoll's limbs are then pushed as any other bodies are.
@@ -155,7 +171,7 @@ public:
             const Area area = exposed_area(solid, away) * cover.exposure(core_.dynamics().body(id), solid);
             if (area == Area{}) continue;
             const Speed blow = to<Speed>(blast.impulse * area * strength / character.build.mass);
-            if (!roster_.knock_down(character, blow, blast.by))
+            if (!roster_.knock_down(character, {"blast", blow, blast.by}))
                 knock(character.state, along(away, std::min(blow, limits::kSpeed)));
         }
     }
@@ -170,45 +186,69 @@ private:
         return *character;
     }
 
-    static void intend(Character& character, Intent intent) {
-        if (!character.state.is_on_foot()) return;
-        intent.velocity.y = {};
-        const Polar<Speed> pace = polar(intent.velocity);
-        if (pace.length > Intent::kFastest) intent.velocity = along(pace.direction, Intent::kFastest);
-        character.state.intent = intent;
+    // A seated one may turn its head and nothing else, and clients must still hear of that.
+    void take_aim(Character& character, const std::optional<Aim>& aim) {
+        character.state.intent.aim = aim ? std::optional(aim->normalised()) : std::nullopt;
+        core_.dynamics().note_moved(character.state.body);
     }
 
-    bool is_free(BodyId chassis) const {
-        return std::ranges::none_of(roster_.all,
-                                    [&](const auto& each) { return each.second.state.vehicle == chassis; });
-    }
-
-    BodyId nearest_free_chassis(const Character& character) const {
-        return chassis_in_reach(core_, character.state.feet + Offset{{}, character.build.height / 2, {}},
-                                [&](BodyId chassis) { return is_free(chassis); });
-    }
-
-    void enter(Character& character, BodyId chassis) {
-        CRUMPLE_ASSERT(character.state.is_on_foot() && is_free(chassis));
-        CharacterState& state = character.state;
-        state.vehicle = chassis;
-        state.intent = {};
-        state.posture = Posture::kCrouch;
-        state.footing = Footing::kGrounded;
-        roster_.ride(character);
-        roster_.publish(character);
-    }
-
-    bool leave(Character& character) {
-        if (const Body* chassis = core_.dynamics().find(character.state.vehicle)) {
-            const std::optional<WorldPoint> feet =
-                way_out_of(core_.dynamics(), *chassis, character.build.space(Posture::kStand), character.def.filter);
-            if (!feet) return false;
-            character.state.feet = *feet;
+    // The nearest that has this place free, or any if none is given.
+    BodyId chassis_in_reach(const Character& character, std::optional<PlaceIndex> place) const {
+        const WorldPoint waist = character.state.feet + Offset{{}, character.build.height / 2, {}};
+        BodyId nearest = BodyId::kNone;
+        Length reach = EnterVehicle::kReach;
+        for (const BodyId body : core_.dynamics().bodies_near(waist, reach)) {
+            if (!is_chassis(core_, body) ||
+                !(place ? roster_.is_free(body, *place) : roster_.free_place(body).has_value()))
+                continue;
+            const Length distance = core_.dynamics().nearest_surface(body, waist).distance;
+            if (distance >= reach) continue;
+            reach = distance;
+            nearest = body;
         }
-        roster_.stand(character);
-        roster_.publish(character);
-        return true;
+        return nearest;
+    }
+
+    PlaceIndex place_to_take(BodyId chassis, std::optional<PlaceIndex> asked, std::size_t start) const {
+        if (!asked) {
+            const std::optional<PlaceIndex> place = roster_.free_place(chassis, start);
+            require(place.has_value(), "the vehicle has no free place");
+            return *place;
+        }
+        require(*asked < place_count(core_, chassis), "the vehicle has no such place");
+        require(roster_.is_free(chassis, *asked), "that place is taken");
+        return *asked;
+    }
+
+    void use(Character& character) {
+        if (character.state.vehicle != BodyId::kNone) {
+            roster_.leave(character);
+        } else if (character.state.is_on_foot()) {
+            const BodyId chassis = chassis_in_reach(character, std::nullopt);
+            if (chassis != BodyId::kNone) roster_.seat(character, chassis, *roster_.free_place(chassis));
+        }
+    }
+
+    void move_along(Character& character) {
+        const CharacterState& state = character.state;
+        if (!is_chassis(core_, state.vehicle)) return;
+        if (const auto place = roster_.free_place(state.vehicle, state.place))
+            roster_.seat(character, state.vehicle, *place);
+    }
+
+    void grab(Character& character) {
+        if (character.state.load != BodyId::kNone) return release_load(core_, character);
+        const BodyId load = character.state.is_on_foot() ? load_in_reach(core_, character) : BodyId::kNone;
+        if (load != BodyId::kNone) take_load(core_, character, load);
+    }
+
+    void take_from_carrier(BodyId load) {
+        if (!core_.dynamics().body(load).traits.ghost) return;
+        for (auto& [body, character] : roster_.all) {
+            if (character.state.load != load) continue;
+            release_load(core_, character);
+            roster_.publish(character);
+        }
     }
 
     CharacterRoster& roster_;

@@ -1,5 +1,9 @@
 #include "sim/characters/character_roster.h"
 
+#include <algorithm>
+
+#include "sim/characters/loads.h"
+#include "sim/characters/places.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
@@ -7,12 +11,23 @@
 namespace crumple::sim {
 namespace {
 
-// Without friction, so that what brushes past it is not dragged. Off its feet, it meets nothing.
+// Without friction, so that what brushes past it is not dragged. Seated, only sensors meet it, and down, nothing does.
 BodyTraits capsule_traits(const Character& character) {
+    const bool is_seated = character.state.vehicle != BodyId::kNone;
     return {.motion = Motion::kKinematic,
             .material = {.friction = {}},
-            .filter = character.state.is_on_foot() ? character.def.filter : Filter{.layers = 0, .mask = 0},
-            .source = Source::kCharacter};
+            .filter = character.state.is_down() ? Filter{.layers = 0, .mask = 0} : character.def.filter,
+            .sensor = is_seated,
+            .source = Source::kCharacter,
+            .ghost = is_seated};
+}
+
+Velocity stick_velocity(const PlayCharacter& play, const CharacterType& type) {
+    const Polar<Tuning> stick = polar(Vec3<Tuning>{play.x, {}, play.z});
+    const Speed standing = play.sprint ? std::max(type.sprint_speed, type.run_speed) : type.run_speed;
+    const Speed full =
+        play.posture == Posture::kStand ? standing : type.run_speed / (play.posture == Posture::kCrouch ? 2 : 5);
+    return along(stick.direction, full * std::min(stick.length, Tuning::one()));
 }
 
 }  // namespace
@@ -25,7 +40,7 @@ Angle heading_of(const Quat& rotation) {
 void CharacterRoster::add(EntityId entity, const CharacterDef& def, const Placement& start) {
     Character character(def, {.feet = start.pose.position, .heading = heading_of(start.pose.rotation)});
     CharacterState& state = character.state;
-    state.own_velocity = state.velocity = start.velocity;
+    state.own_velocity = state.stride = state.velocity = start.velocity;
     const BodySpec spec{.shape = character.build.solid(state.posture),
                         .traits = capsule_traits(character),
                         .placement = {{state.feet, rotation_about(kAxisY, state.heading)}, state.velocity},
@@ -51,20 +66,22 @@ Character* CharacterRoster::find(BodyId body) {
     return found == all.end() ? nullptr : &found->second;
 }
 
-bool CharacterRoster::knock_down(Character& character, Speed blow, EntityId by) {
-    if (blow <= character.build.knockdown_speed || !ragdolls.can_fall(character.def, character.state)) return false;
+const Character* CharacterRoster::find(BodyId body) const {
+    const auto found = all.find(body);
+    return found == all.end() ? nullptr : &found->second;
+}
+
+bool CharacterRoster::fell(Character& character, const Felling& felling) {
+    if (!ragdolls.can_fall(character.def, character.state)) return false;
+    release_load(core, character);
+    character.state.ledge.reset();
     ragdolls.let_fall(character.def, character.state, {});
-    publish(character, by);
+    publish(character, felling);
     return true;
 }
 
-void CharacterRoster::ride(Character& character) {
-    const Body* chassis = core.dynamics().find(character.state.vehicle);
-    if (chassis == nullptr) return stand(character);
-    const Aabb& bounds = chassis->shape->bounds();
-    character.state.feet = chassis->pose().to_world({bounds.size().x / 5, bounds.low.y, bounds.centre().z});
-    character.state.heading = heading_of(chassis->rotation);
-    character.state.velocity = chassis->velocity_at(character.state.feet);
+bool CharacterRoster::knock_down(Character& character, const Felling& felling) {
+    return felling.speed > character.build.knockdown_speed && fell(character, felling);
 }
 
 void CharacterRoster::stand(Character& character) {
@@ -72,42 +89,160 @@ void CharacterRoster::stand(Character& character) {
     if (state.is_on_foot()) return;
     state.posture = state.is_down() ? Posture::kProne : Posture::kStand;
     ragdolls.get_up(state);
-    if (const Body* chassis = core.dynamics().find(std::exchange(state.vehicle, BodyId::kNone));
-        chassis != nullptr && chassis->traits.source == Source::kVehicle && core.record_of(chassis->id).part.empty()) {
-        core.tell_systems({VehicleCommand{Drive{core.entity_of(chassis->id), {.handbrake = true}}}});
-    }
+    drive(character, {.handbrake = true});
+    state.vehicle = BodyId::kNone;
+    state.place = {};
     CRUMPLE_ASSERT(state.is_on_foot());
     state.launch(state.velocity);
+    follow_player(character);
 }
 
-void CharacterRoster::publish(const Character& character, EntityId cause) {
+bool CharacterRoster::is_played(BodyId chassis) const {
+    return std::ranges::count(players, core.entity_of(chassis)) > 0;
+}
+
+bool CharacterRoster::is_free(BodyId chassis, PlaceIndex place) const {
+    if (place >= place_count(core, chassis) || (place == kDriversPlace && is_played(chassis))) return false;
+    return std::ranges::none_of(all, [&](const auto& each) {
+        return each.second.state.vehicle == chassis && each.second.state.place == place;
+    });
+}
+
+std::optional<PlaceIndex> CharacterRoster::free_place(BodyId chassis, std::size_t start) const {
+    const std::size_t count = place_count(core, chassis);
+    for (std::size_t index = start; index < start + count; ++index) {
+        if (const auto place = static_cast<PlaceIndex>(index % count); is_free(chassis, place)) return place;
+    }
+    return std::nullopt;
+}
+
+void CharacterRoster::seat(Character& character, BodyId chassis, PlaceIndex place) {
+    CharacterState& state = character.state;
+    CRUMPLE_ASSERT((state.is_on_foot() || state.vehicle == chassis) && is_free(chassis, place));
+    cut_loose(character);
+    drive(character, {.handbrake = true});
+    state.launch({});
+    state.vehicle = chassis;
+    state.place = place;
+    state.intent = {.aim = state.intent.aim};
+    state.posture = Posture::kCrouch;
+    state.footing = Footing::kGrounded;
+    ride(character);
+    follow_player(character);
+    publish(character);
+    hold_load(core, character);
+}
+
+void CharacterRoster::ride(Character& character) {
+    CharacterState& state = character.state;
+    const Body* chassis = core.dynamics().find(state.vehicle);
+    if (chassis == nullptr) return stand(character);
+    state.feet = chassis->pose().to_world(position_of_place(core, *chassis, state.place));
+    state.heading = heading_of(chassis->rotation);
+    state.velocity = chassis->velocity_at(state.feet);
+}
+
+bool CharacterRoster::leave(Character& character) {
+    CharacterState& state = character.state;
+    if (const Body* chassis = core.dynamics().find(state.vehicle)) {
+        const std::optional<WorldPoint> feet =
+            way_out_of(core.dynamics(), *chassis, position_of_place(core, *chassis, state.place),
+                       character.build.space(Posture::kStand), character.def.filter);
+        if (!feet) return false;
+        state.feet = *feet;
+    }
+    stand(character);
+    // The vehicle was its ground, and how fast that was going decides whether it keeps its feet as it lands.
+    state.launch({});
+    state.carried_velocity = state.velocity;
+    publish(character);
+    return true;
+}
+
+void CharacterRoster::cut_loose(Character& character) {
+    const std::span<const JointId> ids = joints.on_body(character.state.body);
+    for (const JointId id : std::vector(ids.begin(), ids.end())) {
+        const Joint& joint = joints[id];
+        if (joint.broken) continue;
+        const BodyId other = joint.ends[joint.ends[0].body == character.state.body ? 1 : 0].body;
+        const bool was_worn = !is_tether(joint.rules.kind);
+        joints.break_joint(id);
+        if (was_worn && character.state.load == BodyId::kNone && why_not_carried(core, character, other) == nullptr)
+            take_load(core, character, other);
+    }
+}
+
+void CharacterRoster::drive(const Character& character, const Controls& controls) {
+    const CharacterState& state = character.state;
+    if (state.place == kDriversPlace && is_chassis(core, state.vehicle) && !is_played(state.vehicle))
+        core.tell_systems({VehicleCommand{Drive{core.entity_of(state.vehicle), controls}}});
+}
+
+void CharacterRoster::follow_player(Character& character) {
+    CharacterState& state = character.state;
+    if (!state.played || state.is_down()) return;
+    const PlayCharacter& play = *state.played;
+    if (state.is_on_foot()) {
+        state.intent = {stick_velocity(play, character.build), state.intent.jump && play.jump, play.posture, play.aim,
+                        play.mantle};
+    } else {
+        state.intent = {.aim = play.aim};
+        drive(character, play.controls);
+    }
+}
+
+CharacterRecord CharacterRoster::record_for(const CharacterState& state) const {
+    const Dynamics& dynamics = core.dynamics();
+    const Body* ground =
+        state.is_on_foot() && state.footing == Footing::kGrounded ? dynamics.find(state.ground) : nullptr;
+    CharacterRecord record = *core.record_of(state.body).character;
+    record.posture = state.posture;
+    record.footing = state.footing;
+    record.vehicle = dynamics.find(state.vehicle) != nullptr ? core.entity_of(state.vehicle) : EntityId::kNone;
+    record.down = state.is_down();
+    record.carrier = ground != nullptr && !ground->is_static() ? state.ground : BodyId::kNone;
+    record.place = state.place;
+    record.load = state.load;
+    record.mantling = state.ledge.has_value();
+    return record;
+}
+
+void CharacterRoster::report(EntityId entity, const CharacterRecord& before, const CharacterRecord& now,
+                             const Felling& felling) {
+    if (now.vehicle != before.vehicle) {
+        const bool entered = now.vehicle != EntityId::kNone;
+        const CharacterRecord& seated = entered ? now : before;
+        core.emit(CharacterEvent{BoardingEvent{entity, seated.vehicle, entered, seated.place}});
+    } else if (now.place != before.place) {
+        core.emit(CharacterEvent{PlaceEvent{entity, now.vehicle, now.place}});
+    }
+    if (now.down == before.down) return;
+    core.emit(CharacterEvent{now.down
+                                 ? RagdollEvent{entity, true, felling.by, std::string(felling.cause), felling.speed}
+                                 : RagdollEvent{entity}});
+}
+
+void CharacterRoster::publish(const Character& character, const Felling& felling) {
     Dynamics& dynamics = core.dynamics();
     const CharacterState& state = character.state;
-    const EntityId entity = core.entity_of(state.body);
     CRUMPLE_ASSERT(core.record_of(state.body).character.has_value());
-    const CharacterRecord shown = *core.record_of(state.body).character;
-    const bool is_seated = dynamics.find(state.vehicle) != nullptr;
-    const Body* ground = dynamics.find(state.ground);
-    const bool is_carried =
-        state.is_on_foot() && state.footing == Footing::kGrounded && ground != nullptr && !ground->is_static();
-    const CharacterRecord present{state.posture, state.footing,
-                                  is_seated ? core.entity_of(state.vehicle) : EntityId::kNone, state.is_down(),
-                                  is_carried ? state.ground : BodyId::kNone};
-    if (present.vehicle != shown.vehicle)
-        core.emit(CharacterEvent{BoardingEvent{entity, is_seated ? present.vehicle : shown.vehicle, is_seated}});
-    if (present.down != shown.down) core.emit(CharacterEvent{RagdollEvent{entity, present.down, cause}});
-    if (present.vehicle != shown.vehicle || present.down != shown.down || present.posture != shown.posture)
-        dynamics.reshape(state.body, character.build.solid(state.posture), capsule_traits(character), {});
-    if (present != shown) {
+    const CharacterRecord& shown = *core.record_of(state.body).character;
+    if (CharacterRecord present = record_for(state); present != shown) {
+        report(core.entity_of(state.body), shown, present, felling);
+        if (present.vehicle != shown.vehicle) dynamics.set_ghost(state.body, present.vehicle != EntityId::kNone);
+        if (present.vehicle != shown.vehicle || present.down != shown.down || present.posture != shown.posture)
+            dynamics.reshape(state.body, character.build.solid(state.posture), capsule_traits(character), {});
         BodyRecord record = core.record_of(state.body);
-        record.character = present;
+        record.character = std::move(present);
         core.update_record(std::move(record));
     }
     const Body& body = dynamics.body(state.body);
-    const Pose pose{state.feet, rotation_about(kAxisY, state.heading)};
+    const Body* chassis = dynamics.find(state.vehicle);
+    const Pose pose{state.feet, chassis != nullptr ? chassis->rotation : rotation_about(kAxisY, state.heading)};
+    const AngularVelocity spin = chassis != nullptr ? chassis->angular_velocity : AngularVelocity{};
     if (body.pose() != pose) dynamics.set_pose(state.body, pose);
-    if (body.velocity != state.velocity || body.angular_velocity != AngularVelocity{})
-        dynamics.set_velocity(state.body, state.velocity, {});
+    if (body.velocity != state.velocity || body.angular_velocity != spin)
+        dynamics.set_velocity(state.body, state.velocity, spin);
 }
 
 }  // namespace crumple::sim

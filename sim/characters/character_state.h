@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "sim/core/character_data.h"
 #include "sim/dynamics/body_def.h"
 #include "sim/joints/joint.h"
@@ -34,10 +37,26 @@ struct CharacterState {
     /// A player's buttons, which act when they are pressed.
     bool holds_jump = false;
     bool holds_use = false;
+    bool holds_grab = false;
+    bool holds_toss = false;
+    bool holds_next_place = false;
+    /// Its player's controls, which go on counting after it has got up, got out or been tuned. A Walk ends them.
+    std::optional<PlayCharacter> played;
+    /// All that TuneCharacter has set. It has no target.
+    TuneCharacter tuning;
+    /// In `vehicle`.
+    PlaceIndex place = 0;
+    /// The body in its arms.
+    BodyId load = BodyId::kNone;
+    /// While it mantles: the way that is left, first up and then level.
+    std::optional<Offset> ledge;
+    /// How much of `own_velocity` it really had in the last tick.
+    Velocity stride;
 
     /// Leaves whatever it stood on.
     void launch(const Velocity& start) {
-        own_velocity = start;
+        own_velocity = stride = start;
+        ledge.reset();
         carried_velocity = {};
         footing = Footing::kAirborne;
         ground = BodyId::kNone;
@@ -47,11 +66,13 @@ struct CharacterState {
     bool is_on_foot() const { return !is_down() && vehicle == BodyId::kNone; }
 
     CRUMPLE_FIELDS(CharacterState, body, feet, heading, intent, posture, footing, own_velocity, carried_velocity,
-                   velocity, ground, ground_pose, floor, vehicle, limbs, joints, holds_jump, holds_use)
+                   velocity, ground, ground_pose, floor, vehicle, limbs, joints, holds_jump, holds_use, holds_grab,
+                   holds_toss, holds_next_place, played, tuning, place, load, ledge, stride)
 };
 
 /// Throws InputError for numbers that the arithmetic is not built for.
 void validate(const CharacterState& state);
+void validate(const TuneCharacter& tuning);
 
 }  // namespace crumple::sim
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/characters/mantle.h"
 #include "sim/math/assert.h"
 #include "sim/math/limits.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr Speed kRecoverySpeed = 2_mps;
 constexpr Speed kFirmestStance = 3_mps;
+constexpr Speed kMantlingSpeed = 3_mps;
 constexpr AngularSpeed kTurningSpeed = 12_radps;
 // Bounds the work of a tick. With the default radius at 60 Hz, it allows 590 m/s.
 constexpr int kMostMoves = 64;
@@ -54,7 +56,9 @@ Offset slide_all(Mover& mover, Offset feet, const Offset& move) {
 
 void knock(CharacterState& state, const Velocity& change) {
     state.own_velocity = at_most(state.own_velocity + change, limits::kSpeed);
-    if (length(change) <= kFirmestStance || state.footing != Footing::kGrounded) return;
+    if (length(change) <= kFirmestStance) return;
+    state.ledge.reset();
+    if (state.footing != Footing::kGrounded) return;
     state.footing = Footing::kAirborne;
     state.own_velocity.y = std::max(state.own_velocity.y, kFirmestStance / 2);
 }
@@ -96,57 +100,195 @@ void Walker::carry(CharacterState& state, const CharacterBuild& type) {
     state.feet = state.feet + slide_all(mover, {}, move);
 }
 
-void Walker::walk(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate) {
+WalkReport Walker::walk(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate,
+                        std::span<Tether> tethers) {
     CRUMPLE_ASSERT(state.is_on_foot());
+    if (state.intent.mantle && !state.ledge) begin_mantle(state, type);
+    if (state.ledge) {
+        mantle(state, type, locate);
+        return {};
+    }
     const Timing& timing = dynamics_.timing();
+    const Footing before = state.footing;
     steer(state, type);
+    if (state.footing != before) push_off(state, type, {{}, state.own_velocity.y, {}});
+    const Offset move = within_tethers(state, tethers, timing.travel(level(state.own_velocity)));
 
     // Sliding may turn a move in any direction, and a slope or a step adds height.
-    const Length run = component_sum(timing.travel(state.own_velocity)) + timing.travel({kRecoverySpeed}).x;
+    Length run = component_sum(move) + timing.travel({abs(state.own_velocity.y) + kRecoverySpeed}).x;
+    if (!tethers.empty()) run += timing.travel({Intent::kFastest}).x;
     const Length climb = type.step_height + run * (type.max_slope > kPi / 4 ? 12 : 2);
-    Aabb path{{-run, -climb, -run}, {run, climb, run}};
+    const Aabb path{{-run, -climb, -run}, {run, climb, run}};
     gather(state, type, path, locate);
     Mover mover(neighbourhood_, type);
-    Foothold place;
+    WalkReport report;
+    Offset feet;
     if (!mover.is_clear({})) {
         const Offset way = leave_overlaps(mover);
         gather(state, type, path.inflated(length(way)), locate);
         mover.tolerate_overlaps({});
-        place.feet = slide_all(mover, {}, way);
-        mover.tolerate_overlaps(place.feet);
+        feet = slide_all(mover, {}, way);
+        mover.tolerate_overlaps(feet);
+        if (length(feet) * 2 < length(way)) find_crusher(feet, report);
     }
-    change_posture(state, type, mover, place.feet);
+    change_posture(state, type, mover, feet);
 
-    Offset left = timing.travel(level(state.own_velocity));
+    const Foothold place = advance(state, tethers, mover, feet, move);
+    const WorldPoint start = std::exchange(state.feet, state.feet + place.feet);
+    report.landing = take_footing(state, type, place, before);
+    press_on_bodies(state, type, mover, start);
+    return report;
+}
+
+Foothold Walker::advance(CharacterState& state, std::span<Tether> tethers, Mover& mover, const Offset& feet,
+                         Offset move) const {
+    Foothold place{feet};
     if (state.footing == Footing::kGrounded) {
-        place = {place.feet, dynamics_.find(state.ground), place.feet.y + state.floor};
-        in_parts(mover, Offset{left}, [&](const Offset& part) {
+        place = {feet, dynamics_.find(state.ground), feet.y + state.floor};
+        in_parts(mover, Offset{move}, [&](const Offset& part) {
             place = mover.stride(place, part);
-            left -= part;
+            move -= part;
             return place.ground != nullptr;
         });
     }
-    if (place.ground == nullptr) {
-        in_parts(mover, left, [&](const Offset& part) {
-            place.feet = mover.drift(place.feet, part);
-            return true;
-        });
-        place = fly(state, mover, place.feet);
+    if (place.ground != nullptr) return place;
+    in_parts(mover, move, [&](const Offset& part) {
+        place.feet = mover.drift(place.feet, part);
+        return true;
+    });
+    place = fly(state, mover, place.feet);
+    const Offset swung = swing(state, tethers, mover, place.feet);
+    return place.ground != nullptr && swung.y <= place.feet.y + Neighbourhood::kTouchingGap ? place : Foothold{swung};
+}
+
+std::optional<Landing> Walker::take_footing(CharacterState& state, const CharacterBuild& type, const Foothold& place,
+                                            Footing before) {
+    const Duration tick = dynamics_.timing().tick();
+    const Velocity stride = to<Speed>(wide(level(place.feet)) / tick);
+    Velocity arrival = std::exchange(state.stride, stride) + state.carried_velocity;
+    if (place.ground == nullptr) return std::nullopt;
+
+    const Velocity ground_velocity = is_light(*place.ground, type)
+                                         ? Velocity{}
+                                         : place.ground->velocity_at(state.feet) + place.ground->belt_velocity();
+    std::optional<Landing> landing;
+    arrival.y = ground_velocity.y;
+    if (state.footing != Footing::kGrounded) {
+        // Down a slope it has kept the speed of a free fall, but was not really going so fast.
+        arrival.y =
+            before == Footing::kSliding ? std::max(state.own_velocity.y, state.velocity.y) : state.own_velocity.y;
+        landing = {place.ground->id, arrival, ground_velocity.y - arrival.y,
+                   length(level(state.carried_velocity - ground_velocity))};
+        state.own_velocity += state.carried_velocity - ground_velocity;
+        // Its move in this tick was against the ground that it came from.
+        state.stride += level(state.carried_velocity - ground_velocity);
     }
-    const WorldPoint start = std::exchange(state.feet, state.feet + place.feet);
-    if (place.ground != nullptr) {
-        const Velocity ground_velocity = is_light(*place.ground, type)
-                                             ? Velocity{}
-                                             : place.ground->velocity_at(state.feet) + place.ground->belt_velocity();
-        if (state.footing != Footing::kGrounded) state.own_velocity += state.carried_velocity - ground_velocity;
-        state.own_velocity.y = {};
-        state.carried_velocity = ground_velocity;
-        state.footing = Footing::kGrounded;
-        state.ground = place.ground->id;
-        state.ground_pose = place.ground->pose();
-        state.floor = place.floor - place.feet.y;
+    state.own_velocity.y = {};
+    state.carried_velocity = ground_velocity;
+    state.footing = Footing::kGrounded;
+    state.ground = place.ground->id;
+    state.ground_pose = place.ground->pose();
+    state.floor = place.floor - place.feet.y;
+    push_off(state, type, state.stride + ground_velocity - arrival);
+    return landing;
+}
+
+// The character goes wherever its ground does. So if it gains dv against a ground of mass M, their momentum stays the
+// same when both change by -m dv / (M + m). What rests on something with grip passes the push on to that.
+void Walker::push_off(const CharacterState& state, const CharacterBuild& type, const Velocity& gain) {
+    constexpr int kMostLayers = 4;
+    const Body* ground = dynamics_.find(state.ground);
+    for (int layer = 0; layer < kMostLayers && ground != nullptr && ground->is_dynamic() && gain != Velocity{};
+         ++layer) {
+        if (const BodyId support = dynamics_.support_of(ground->id, 0.1_tuning); support != BodyId::kNone) {
+            ground = dynamics_.find(support);
+            continue;
+        }
+        const Mass mass = ground->mass.mass;
+        // A plank of a bridge is held by the rest, whose mass is not known here.
+        if (is_light(*ground, type) || (is_jointed(*ground) && mass < type.mass * 4)) return;
+        const WorldPoint level_with_centre{state.feet.x, ground->centre.y, state.feet.z};
+        return dynamics_.apply_impulse(ground->id, wide(-gain) * (mass * type.mass / (mass + type.mass)),
+                                       level_with_centre);
     }
-    press_on_bodies(state, type, mover, start);
+}
+
+void Walker::find_crusher(const Offset& feet, WalkReport& report) {
+    for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+        const Body& body = *obstacle.body;
+        if (body.traits.motion != Motion::kKinematic || body.traits.source == Source::kCharacter ||
+            obstacle.allowed_depth < neighbourhood_.radius() / 4)
+            continue;
+        const Axis gap = neighbourhood_.gap(obstacle, feet);
+        const Offset local = obstacle.to_body.apply(neighbourhood_.touching_point(feet, gap));
+        const Speed speed = dot(body.velocity_at(body.pose().to_world(local)), gap.normal);
+        if (speed > report.crushing_speed) report = {.crusher = body.id, .crushing_speed = speed};
+    }
+}
+
+void Walker::begin_mantle(CharacterState& state, const CharacterBuild& type) const {
+    const std::optional<Ledge> ledge = find_ledge(dynamics_, state, type);
+    if (!ledge) return;
+    const Velocity ledge_velocity = dynamics_.body(ledge->body).velocity_at(state.feet + ledge->way);
+    // Hands can no more stop a long fall than legs can.
+    if (length(state.own_velocity + state.carried_velocity - ledge_velocity) > type.knockdown_speed * 2) return;
+    state.launch({});
+    state.ledge = ledge->way;
+    state.posture = ledge->posture;
+    state.ground = ledge->body;
+    state.carried_velocity = ledge_velocity;
+    state.intent.jump = false;
+}
+
+void Walker::mantle(CharacterState& state, const CharacterBuild& type, const Neighbourhood::Locate& locate) {
+    Offset& left = *state.ledge;
+    const Length most = dynamics_.timing().travel({kMantlingSpeed}).x;
+    const Offset part = left.y > Length{} ? Offset{{}, std::min(left.y, most), {}} : at_most(left, most);
+    gather(state, type, Aabb{}.inflated(most * 2), locate);
+    Mover mover(neighbourhood_, type);
+    mover.tolerate_overlaps({});
+    const Offset moved = slide_all(mover, {}, part);
+    state.feet = state.feet + moved;
+    state.own_velocity = {};
+    state.intent.jump = false;
+    left -= part;
+    turn(state);
+    if (largest_component(left) < Mover::kTolerance || length(moved) * 2 < length(part)) state.ledge.reset();
+}
+
+Offset Walker::within_tethers(CharacterState& state, std::span<Tether> tethers, Offset move) const {
+    const Timing& timing = dynamics_.timing();
+    for (Tether& tether : tethers) {
+        if (state.footing != Footing::kGrounded) break;
+        const Offset span = tether.span(state.feet) + move;
+        if (-span.y > tether.reach && tether.share > 0.5_ratio) {
+            state.footing = Footing::kAirborne;
+            break;
+        }
+        const Length room = to<Length>(square_root(wide(tether.reach) * tether.reach - wide(span.y) * span.y));
+        const Polar<Length> out = polar(level(span));
+        if (out.length <= room && !tether.is_rigid) continue;
+        const Length most = timing.travel({Intent::kFastest}).x;
+        const Length excess = std::clamp(out.length - room, -most, most);
+        move -= along(out.direction, excess);
+        tether.checked = to<Speed>(wide(abs(excess)) / timing.tick());
+    }
+    return move;
+}
+
+Offset Walker::swing(CharacterState& state, std::span<Tether> tethers, Mover& mover, Offset feet) const {
+    const Length most = dynamics_.timing().travel({Intent::kFastest}).x;
+    for (Tether& tether : tethers) {
+        const Polar<Length> span = polar(tether.span(state.feet) + feet);
+        if (span.length <= tether.reach && !tether.is_rigid) continue;
+        const Length excess = std::clamp((span.length - tether.reach) * tether.share, -most, most);
+        feet = slide_all(mover, feet, along(span.direction, -excess));
+        const Speed parting = dot(state.own_velocity + state.carried_velocity - tether.anchor_velocity, span.direction);
+        if (parting <= Speed{} && !tether.is_rigid) continue;
+        tether.checked = parting * tether.share;
+        state.own_velocity -= along(span.direction, tether.checked);
+    }
+    return feet;
 }
 
 // It yields to a moving body as fast as that comes on, and leaves any other overlap at a walk.
@@ -173,6 +315,17 @@ void Walker::change_posture(CharacterState& state, const CharacterBuild& type, M
     mover.tolerate_overlaps(feet);
 }
 
+void Walker::turn(CharacterState& state) const {
+    const Velocity& wanted = state.intent.velocity;
+    if (state.intent.aim) {
+        state.heading = state.intent.aim->yaw;
+    } else if (wanted != Velocity{}) {
+        const Angle most = to<Angle>(kTurningSpeed * dynamics_.timing().tick());
+        const Angle error = within_half_turn(arc_tangent(wanted.x / 1_mps, wanted.z / 1_mps) - state.heading);
+        state.heading = within_half_turn(state.heading + std::clamp(error, -most, most));
+    }
+}
+
 void Walker::steer(CharacterState& state, const CharacterBuild& type) const {
     const Duration tick = dynamics_.timing().tick();
     const Velocity& wanted = state.intent.velocity;
@@ -184,11 +337,7 @@ void Walker::steer(CharacterState& state, const CharacterBuild& type) const {
         const Speed most = to<Speed>((state.footing == Footing::kGrounded ? on_foot : in_air) * tick);
         state.own_velocity += at_most(wanted - present, most);
     }
-    if (wanted != Velocity{}) {
-        const Angle most = to<Angle>(kTurningSpeed * tick);
-        const Angle error = within_half_turn(arc_tangent(wanted.x / 1_mps, wanted.z / 1_mps) - state.heading);
-        state.heading = within_half_turn(state.heading + std::clamp(error, -most, most));
-    }
+    turn(state);
     if (state.footing == Footing::kGrounded && std::exchange(state.intent.jump, false)) {
         state.footing = Footing::kAirborne;
         state.own_velocity.y = to<Speed>(square_root(wide(abs(gravity_)) * type.jump_height * 2));

@@ -118,8 +118,10 @@ struct BodyMotion {
     bool asleep = false;
     /// For a chassis: front left, front right, then the next axle.
     std::vector<WheelPose> wheels;
+    /// For a character that has one.
+    std::optional<Aim> aim;
 
-    CRUMPLE_FIELDS(BodyMotion, pose, velocity, angular_velocity, asleep, wheels)
+    CRUMPLE_FIELDS(BodyMotion, pose, velocity, angular_velocity, asleep, wheels, aim)
 };
 
 }  // namespace crumple::sim

@@ -22,14 +22,19 @@ std::optional<ShapeHit> cast_ray_through_openings(const Dentable& dents, const S
     const Shape& shape = *dents.shape();
     const PartSet openings = openings_of(dents);
     if (openings == 0) return cast_ray(shape, ray);
+    return cast_ray_through_openings(shape, ray,
+                                     [&](const Offset& point) { return (glass_at(dents, point) & openings) != 0; });
+}
+
+std::optional<ShapeHit> cast_ray_through_openings(const Shape& shape, const Segment& ray,
+                                                  const std::function<bool(const Offset&)>& is_open) {
     // It goes by the ray's whole line, so that any stretch of a ray meets what the whole of it would.
     const Length reach = component_sum(shape.bounds().size());
     const Length middle = dot(shape.bounds().centre() - ray.from, ray.direction);
-    const auto is_open = [&](const ShapeHit& hit) { return (glass_at(dents, hit.point) & openings) != 0; };
     const std::optional<ShapeHit> entry = cast_ray(shape, {ray.at(middle - reach), ray.direction, reach * 2});
-    if (!entry || !is_open(*entry)) return cast_ray(shape, ray);
+    if (!entry || !is_open(entry->point)) return cast_ray(shape, ray);
     const std::optional<ShapeHit> exit = cast_ray(shape, {ray.at(middle + reach), -ray.direction, reach * 2});
-    if (!exit || is_open(*exit)) return std::nullopt;
+    if (!exit || is_open(exit->point)) return std::nullopt;
     const Length distance = middle + reach - exit->distance;
     if (distance < Length{} || distance > ray.length) return std::nullopt;
     return ShapeHit{distance, exit->point, -exit->normal, exit->part};

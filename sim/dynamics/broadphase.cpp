@@ -99,6 +99,12 @@ void Broadphase::remove(Body& body) {
     body.proxy = -1;
 }
 
+void Broadphase::part_from_solids(Body& body) {
+    for (const Neighbour& neighbour : neighbours_of(body)) {
+        if (!bodies_.at(neighbour.slot).traits.senses()) remove_pair(neighbour.pair);
+    }
+}
+
 void Broadphase::restore(const std::vector<Pair>& pairs) {
     CRUMPLE_ASSERT(pairs_.empty());
     for (Body& body : bodies_.slots()) {

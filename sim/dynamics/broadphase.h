@@ -27,6 +27,8 @@ public:
     void find_overlapping(const Body& body, std::vector<std::uint32_t>& slots) const;
     void update_pairs(Body& body, std::span<const std::uint32_t> overlapping);
     void remove(Body& body);
+    /// Removes its pairs, but for those with sensors.
+    void part_from_solids(Body& body);
     /// Enters every body of the store, and these pairs. Throws InputError for a pair that cannot exist.
     void restore(const std::vector<Pair>& pairs);
     std::vector<Pair> save() const;

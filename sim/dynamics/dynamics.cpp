@@ -323,6 +323,20 @@ void Dynamics::reshape(BodyId id, SharedShape shape, const BodyTraits& traits, c
     if (body.asleep) manager.wake_neighbours(body);
 }
 
+void Dynamics::set_ghost(BodyId id, bool ghost) {
+    BodyManager& manager = parts_->manager;
+    Body& body = manager.bodies[id];
+    if (body.is_static() || body.traits.senses()) return;
+    manager.wake_neighbours(body);
+    manager.broadphase.part_from_solids(body);
+    body.traits.sensor = body.traits.ghost = ghost;
+    body.update_build();
+    settle_change(manager, body);
+    manager.broadphase.place(body);
+}
+
+void Dynamics::note_moved(BodyId id) { parts_->manager.bodies.touch(parts_->manager.bodies[id]); }
+
 void Dynamics::set_watched(BodyId id, bool watched) {
     BodyManager& manager = parts_->manager;
     Body& body = manager.bodies[id];
@@ -436,6 +450,21 @@ std::vector<BodyId> Dynamics::overlapping(const Convex& convex, const Pose& pose
     list_bodies_in(parts_->manager, region, filter, found,
                    [&](const Body& body) { return overlaps(*body.shape, convex, placed_in(body, pose)); });
     return found;
+}
+
+BodyId Dynamics::support_of(BodyId id, Tuning friction) const {
+    const BodyManager& manager = parts_->manager;
+    for (const Neighbour& neighbour : body(id).neighbours) {
+        const Pair& pair = manager.broadphase.pair(neighbour.pair);
+        const auto bears = [&](const Manifold& manifold) {
+            const Ratio upness = pair.b == id ? manifold.normal.y : -manifold.normal.y;
+            return upness > 0.5_ratio && manifold.friction >= friction &&
+                   std::ranges::any_of(manifold.points,
+                                       [](const ManifoldPoint& point) { return point.impulse > Speed{}; });
+        };
+        if (std::ranges::any_of(pair.manifolds, bears)) return pair.a == id ? pair.b : pair.a;
+    }
+    return BodyId::kNone;
 }
 
 BodyHit Dynamics::nearest_surface(BodyId id, const WorldPoint& point) const {

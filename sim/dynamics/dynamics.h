@@ -95,6 +95,10 @@ public:
     void set_shape(BodyId id, SharedShape shape);
     /// The frame stays where it is, and each of its points keeps its velocity. Only a dynamic body uses `mass`.
     void reshape(BodyId id, SharedShape shape, const BodyTraits& traits, const MassProperties& mass);
+    /// For a body that is neither static nor a real sensor. It stays in the sensors that it is in.
+    void set_ghost(BodyId id, bool ghost);
+    /// Lists it among the moved bodies, and wakes nothing.
+    void note_moved(BodyId id);
     void set_watched(BodyId id, bool watched);
     void set_pose(BodyId id, const Pose& pose);
     /// Does nothing to a static body.
@@ -118,6 +122,8 @@ public:
     /// bodies_near() into a list that the caller keeps, for one who asks in every tick.
     void list_bodies_near(const WorldPoint& centre, Length radius, const QueryFilter& filter,
                           std::vector<BodyId>& found) const;
+    /// A body that this dynamic one rests on with at least this friction, or BodyId::kNone.
+    BodyId support_of(BodyId id, Tuning friction) const;
     /// The distance is negative from inside.
     BodyHit nearest_surface(BodyId id, const WorldPoint& point) const;
 

@@ -5,8 +5,9 @@
 #include "sim/core/blast.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/checks.h"
-#include "sim/vehicles/vehicle_system.h"
 #include "sim/world/queries.h"
+#include "sim/world/ray_cast.h"
+#include "sim/world/systems.h"
 
 namespace crumple::sim {
 namespace {
@@ -27,8 +28,8 @@ void validate(const Shot& shot) {
 
 class CommandRunner {
 public:
-    CommandRunner(WorldCore& core, const VehicleSystem& vehicles, const Command& command)
-        : core_(core), vehicles_(vehicles), command_(command) {}
+    CommandRunner(WorldCore& core, const Systems& systems, const Command& command)
+        : core_(core), systems_(systems), command_(command) {}
 
     void operator()(const Spawn& spawn) { core_.spawn(spawn.entity); }
 
@@ -74,7 +75,7 @@ public:
         tell_systems();
     }
 
-    void operator()(const Raycast& ray) { core_.emit(answer(core_, vehicles_, ray)); }
+    void operator()(const Raycast& ray) { core_.emit(answer(core_, systems_, ray)); }
     void operator()(const Sweep& sweep) { core_.emit(answer(core_, sweep)); }
     void operator()(const Overlap& overlap) { core_.emit(answer(core_, overlap)); }
 
@@ -103,12 +104,11 @@ public:
     void operator()(const Shot& shot) {
         validate(shot);
         const Polar<Length> path = polar(offset_between(shot.from, shot.to));
-        const std::optional<BodyHit> hit =
+        const std::optional<RayHit> hit =
             shot.judged ? landing_of(*shot.judged, shot.by)
-                        : vehicles_.cast_ray(shot.from, path, {.ignore = core_.main_body(shot.by)});
+                        : cast_ray(core_, systems_, shot.from, path, {.ignore = core_.main_body(shot.by)});
         const Direction direction = shot.judged && hit ? shot.judged->direction : path.direction;
-        RaycastEvent met = answer_to_ray(core_, hit, {.from = shot.from, .to = shot.to, .id = shot.id});
-        if (shot.judged && hit) met.limb = shot.judged->limb;
+        const RaycastEvent met = answer_to_ray(core_, hit, {.from = shot.from, .to = shot.to, .id = shot.id});
         core_.emit(met);
         core_.emit(ShotEvent{shot.by, shot.from, shot.judged ? shot.judged->seen_tick : core_.tick() - 1, met.hit,
                              met.body, met.limb, met.point, shot.damage, shot.id});
@@ -126,7 +126,7 @@ public:
     void operator()(const ChangeBody& change) {
         main_body(change.target);
         validate(change.changes);
-        vehicles_.check_changes(change.target, change.changes);
+        systems_.vehicles.check_changes(change.target, change.changes);
         tell_systems();
     }
 
@@ -160,23 +160,23 @@ private:
     }
 
     /// An earlier command of the step may have broken what was hit, so a short ray finds it again.
-    std::optional<BodyHit> landing_of(const JudgedRay& ray, EntityId shooter) const {
+    std::optional<RayHit> landing_of(const JudgedRay& ray, EntityId shooter) const {
         constexpr Length kStub = 0.005_m;
         if (ray.body == BodyId::kNone) return std::nullopt;
         validate(ray.point);
         validate_direction(ray.direction);
         // A limb may reach out of the body that it belongs to.
         if (!ray.limb.empty() && core_.dynamics().find(ray.body) != nullptr) {
-            return BodyHit{ray.body, 0, ray.distance, ray.point, -ray.direction, {.surface = ray.surface}};
+            return RayHit{{ray.body, 0, ray.distance, ray.point, -ray.direction, {.surface = ray.surface}}, ray.limb};
         }
-        std::optional<BodyHit> hit = vehicles_.cast_ray(
-            ray.point - along(ray.direction, kStub), {kStub * 2, ray.direction}, {.ignore = core_.main_body(shooter)});
+        std::optional<RayHit> hit = cast_ray(core_, systems_, ray.point - along(ray.direction, kStub),
+                                             {kStub * 2, ray.direction}, {.ignore = core_.main_body(shooter)});
         if (hit) hit->distance = ray.distance;
         return hit;
     }
 
     WorldCore& core_;
-    const VehicleSystem& vehicles_;
+    const Systems& systems_;
     const Command& command_;
 };
 
@@ -191,8 +191,8 @@ QueryId query_id_of(const Command& command) {
         command.action);
 }
 
-void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command) {
-    std::visit(CommandRunner(core, vehicles, command), command.action);
+void run_command(WorldCore& core, const Systems& systems, const Command& command) {
+    std::visit(CommandRunner(core, systems, command), command.action);
 }
 
 }  // namespace crumple::sim

@@ -4,10 +4,10 @@
 
 namespace crumple::sim {
 
-class VehicleSystem;
+class Systems;
 
 /// Checks a command and carries it out. Throws InputError, with nothing changed, to refuse it.
-void run_command(WorldCore& core, const VehicleSystem& vehicles, const Command& command);
+void run_command(WorldCore& core, const Systems& systems, const Command& command);
 
 /// 0 for a command that is no query.
 QueryId query_id_of(const Command& command);

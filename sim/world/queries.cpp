@@ -4,7 +4,7 @@
 
 #include "sim/dynamics/validation.h"
 #include "sim/math/checks.h"
-#include "sim/vehicles/vehicle_system.h"
+#include "sim/world/ray_cast.h"
 
 namespace crumple::sim {
 namespace {
@@ -38,12 +38,15 @@ Answer answer_of(const WorldCore& core, const std::optional<BodyHit>& hit, const
 
 }  // namespace
 
-RaycastEvent answer_to_ray(const WorldCore& core, const std::optional<BodyHit>& hit, const Raycast& ray) {
-    return answer_of<RaycastEvent>(core, hit, ray, path_between(ray.from, ray.to).length);
+RaycastEvent answer_to_ray(const WorldCore& core, const std::optional<RayHit>& hit, const Raycast& ray) {
+    auto event = answer_of<RaycastEvent>(core, hit, ray, path_between(ray.from, ray.to).length);
+    if (hit) event.limb = hit->limb;
+    return event;
 }
 
-RaycastEvent answer(const WorldCore& core, const VehicleSystem& vehicles, const Raycast& ray) {
-    return answer_to_ray(core, vehicles.cast_ray(ray.from, path_between(ray.from, ray.to), filter_of(core, ray)), ray);
+RaycastEvent answer(const WorldCore& core, const Systems& systems, const Raycast& ray) {
+    return answer_to_ray(core, cast_ray(core, systems, ray.from, path_between(ray.from, ray.to), filter_of(core, ray)),
+                         ray);
 }
 
 SweepEvent answer(const WorldCore& core, const Sweep& sweep) {

@@ -5,13 +5,14 @@
 
 namespace crumple::sim {
 
-class VehicleSystem;
+class Systems;
+struct RayHit;
 
-RaycastEvent answer(const WorldCore& core, const VehicleSystem& vehicles, const Raycast& ray);
+RaycastEvent answer(const WorldCore& core, const Systems& systems, const Raycast& ray);
 SweepEvent answer(const WorldCore& core, const Sweep& sweep);
 OverlapEvent answer(const WorldCore& core, const Overlap& overlap);
 
 /// For a ray that has been cast already.
-RaycastEvent answer_to_ray(const WorldCore& core, const std::optional<BodyHit>& hit, const Raycast& ray);
+RaycastEvent answer_to_ray(const WorldCore& core, const std::optional<RayHit>& hit, const Raycast& ray);
 
 }  // namespace crumple::sim

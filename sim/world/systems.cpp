@@ -15,7 +15,7 @@ Systems::Systems(WorldCore& core)
       dents(core, joints.set()),
       water(core),
       vehicles(core, dents, water),
-      characters(core, joints.set()),
+      characters(core, joints.set(), breakables.setup().players),
       core_(core) {
     // Their order is part of the simulation: it is the order of every call to them.
     core.connect({&bodies, &breakables, &shoves, &vehicles, &dents, &water, &characters, &joints},

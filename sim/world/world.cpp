@@ -46,7 +46,7 @@ public:
         for (const auto& system : core.systems()) system->begin_step();
         for (std::uint32_t index = 0; index < commands.size(); ++index) {
             try {
-                run_command(core, systems.vehicles, commands[index]);
+                run_command(core, systems, commands[index]);
             } catch (const InputError& error) {
                 core.emit(RefusedEvent{index, error.what(), query_id_of(commands[index])});
             }
