@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "client/bots/driver.h"
+#include "client/bots/bot.h"
 #include "protocol/transport/datagram.h"
 
 namespace crumple::client {
@@ -11,7 +11,7 @@ namespace {
 
 constexpr protocol::Duration kFrame = std::chrono::microseconds(16'667);
 
-struct Bot {
+struct BotClient {
     void update(double seconds) {
         client.update();
         if (client.status() != ClientStatus::kPlaying || !client.seat()) {
@@ -19,19 +19,19 @@ struct Bot {
         }
         seat_changes += seat && seat != client.seat() ? 1 : 0;
         seat = client.seat();
-        client.set_input(driver.drive({seconds, *seat, client.entities(), client.bodies()}));
+        client.set_input(player.play(seconds, *seat, client.view()));
     }
 
     Client client;
-    Driver driver;
+    Bot player;
     std::optional<std::uint32_t> seat;
     std::uint64_t seat_changes = 0;
 };
 
-FleetReport report_on(const std::vector<Bot>& bots, double seconds) {
+FleetReport report_on(const std::vector<BotClient>& bots, double seconds) {
     const auto kbps = [seconds](std::uint64_t bytes) { return static_cast<double>(bytes) * 8 / 1000 / seconds; };
     FleetReport report;
-    for (const Bot& bot : bots) {
+    for (const BotClient& bot : bots) {
         const LinkStatistics link = bot.client.statistics();
         report.structure_mismatches += link.structure_mismatches;
         report.resumes += link.resumes;
@@ -61,16 +61,16 @@ FleetReport run_bots(std::span<const protocol::Bytes> tokens, const ClientOption
     const auto elapsed = [start] { return protocol::in_seconds(protocol::steady_now() - start); };
     ClientOptions blind = options;
     blind.simulate_cloth = false;
-    std::vector<Bot> bots;
+    std::vector<BotClient> bots;
     for (const protocol::Bytes& token : tokens) {
-        bots.push_back({Client(token, blind), Driver(static_cast<std::uint32_t>(bots.size() + 1))});
+        bots.push_back({Client(token, blind), Bot(static_cast<std::uint32_t>(bots.size() + 1))});
     }
-    const auto has_ended = [](const Bot& bot) { return bot.client.status() == ClientStatus::kEnded; };
+    const auto has_ended = [](const BotClient& bot) { return bot.client.status() == ClientStatus::kEnded; };
     protocol::Time next_frame = start;
     do {
         next_frame = std::max(next_frame + kFrame, protocol::steady_now());
         std::this_thread::sleep_until(next_frame);
-        for (Bot& bot : bots) {
+        for (BotClient& bot : bots) {
             bot.update(elapsed());
         }
     } while (elapsed() < seconds && keep_going(elapsed()) && !std::ranges::all_of(bots, has_ended));

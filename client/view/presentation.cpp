@@ -79,6 +79,16 @@ std::span<const Hit> View::hits() const { return source_->scene().hits(); }
 const Entity* View::find_entity(std::uint32_t id) const { return source_->scene().find_entity(sim::EntityId{id}); }
 const Body* View::find_body(std::uint32_t id) const { return source_->scene().find_body(sim::BodyId{id}); }
 
+std::optional<Seating> View::seating_of(std::uint32_t entity) const {
+    const client::ShownScene& scene = source_->scene();
+    for (const sim::BodyId id : scene.bodies_of(sim::EntityId{entity})) {
+        const sim::HeapOptional<sim::CharacterRecord>& character = scene.find(id)->record->character;
+        if (character && character->vehicle != sim::EntityId::kNone)
+            return Seating{static_cast<std::uint32_t>(character->vehicle), character->place};
+    }
+    return std::nullopt;
+}
+
 Effects View::effects() const { return Effects(source_->exchange_); }
 
 std::span<const Flag> View::flags() const {

@@ -167,6 +167,13 @@ struct Body {
     std::optional<std::array<float, 2>> aim;
 };
 
+/// Where a character sits.
+struct Seating {
+    std::uint32_t vehicle = 0;
+    /// The driver's is 0.
+    std::uint32_t place = 0;
+};
+
 /// A line through the picture, for a crosshair or a camera.
 struct Ray {
     std::array<double, 3> from{};

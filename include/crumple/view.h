@@ -39,6 +39,8 @@ public:
     /// Null if there is none with this id.
     const Entity* find_entity(std::uint32_t id) const;
     const Body* find_body(std::uint32_t id) const;
+    /// Nothing unless the entity is a character in a vehicle. Unlike characters(), it animates nobody.
+    std::optional<Seating> seating_of(std::uint32_t entity) const;
 
     /// Cloth, glass, rope, debris and dust. The flags are among them. Unlike the rest, another thread may read these.
     Effects effects() const;

@@ -151,9 +151,11 @@ bool CharacterRoster::leave(Character& character) {
         if (!feet) return false;
         state.feet = *feet;
     }
+    const BodyId vehicle = state.vehicle;
     stand(character);
     // The vehicle was its ground, and how fast that was going decides whether it keeps its feet as it lands.
     state.launch({});
+    state.ground = vehicle;
     state.carried_velocity = state.velocity;
     publish(character);
     return true;

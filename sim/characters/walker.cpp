@@ -177,8 +177,10 @@ std::optional<Landing> Walker::take_footing(CharacterState& state, const Charact
         // Down a slope it has kept the speed of a free fall, but was not really going so fast.
         arrival.y =
             before == Footing::kSliding ? std::max(state.own_velocity.y, state.velocity.y) : state.own_velocity.y;
-        landing = {place.ground->id, arrival, ground_velocity.y - arrival.y,
-                   length(level(state.carried_velocity - ground_velocity))};
+        // One that was put here came from no ground, and takes up the speed of this one.
+        const Speed skid =
+            state.ground == BodyId::kNone ? Speed{} : length(level(state.carried_velocity - ground_velocity));
+        landing = {place.ground->id, arrival, ground_velocity.y - arrival.y, skid};
         state.own_velocity += state.carried_velocity - ground_velocity;
         // Its move in this tick was against the ground that it came from.
         state.stride += level(state.carried_velocity - ground_velocity);

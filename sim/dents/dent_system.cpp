@@ -36,6 +36,15 @@ ShapeHit nearest_rest_point(const Dentable& dents, const Body& body, const World
     return nearest_surface(*dents.type()->shape, dents.state.lattice.rest_of(local));
 }
 
+// A person is rigid only to the solver. Flesh gives way before metal does, unless it is struck too fast to.
+bool is_cushioned(const Dynamics& dynamics, const ContactInfo& contact) {
+    const auto is_flesh = [&](BodyId id) {
+        const Source source = dynamics.body(id).traits.source;
+        return source == Source::kCharacter || source == Source::kRagdoll;
+    };
+    return contact.closing_speed < 8_mps && (is_flesh(contact.a) || is_flesh(contact.b));
+}
+
 }  // namespace
 
 void DentSystem::check_entity(const EntityDef& def) const {
@@ -265,7 +274,7 @@ void DentSystem::bear_wheel(const BodyHit& hit, Force load, EntityId by) {
 void DentSystem::adjust(const ContactInfo& contact, ContactRules& rules) {
     const Entry* a = find_dentable(contact.a);
     const Entry* b = find_dentable(contact.b);
-    if (a == nullptr && b == nullptr) return;
+    if ((a == nullptr && b == nullptr) || is_cushioned(world_.dynamics(), contact)) return;
     allow_crush(world_.dynamics(), contact, {a != nullptr ? &a->dents : nullptr, b != nullptr ? &b->dents : nullptr},
                 rules);
 }
@@ -274,6 +283,7 @@ bool DentSystem::after_solve(std::span<const SolvedContact> contacts, int /*roun
     strikes_.clear();
     for (const SolvedContact& contact : contacts) {
         if (find_dentable(contact.a) == nullptr && find_dentable(contact.b) == nullptr) continue;
+        if (is_cushioned(world_.dynamics(), contact)) continue;
         if (strikes_.empty() || strikes_.back().bodies != std::array{contact.a, contact.b}) {
             const Dynamics& dynamics = world_.dynamics();
             strikes_.push_back(

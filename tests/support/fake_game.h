@@ -4,7 +4,7 @@
 #include <cmath>
 #include <list>
 
-#include "client/bots/driver.h"
+#include "client/bots/bot.h"
 #include "client/connection/connection.h"
 #include "protocol/replication/real_numbers.h"
 #include "protocol/transport/fake_path.h"
@@ -46,7 +46,7 @@ public:
         protocol::FakePath down;
         client::Connection connection;
         /// Reset it to give input by hand.
-        std::optional<client::Driver> driver;
+        std::optional<client::Bot> driver;
     };
 
     FakeGame(const sim::Scene& scene, const std::filesystem::path& log, std::uint64_t seed = 1,
@@ -156,9 +156,8 @@ private:
             }
         }
         if (player.driver && connection.seat()) {
-            const View& view = connection.view();
-            connection.set_input(player.driver->drive(
-                {protocol::in_seconds(now_.time_since_epoch()), *connection.seat(), view.entities(), view.bodies()}));
+            connection.set_input(player.driver->play(protocol::in_seconds(now_.time_since_epoch()), *connection.seat(),
+                                                     connection.view()));
         }
         connection.update(now_);
     }

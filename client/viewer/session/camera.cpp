@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #include "client/viewer/render/placement.h"
 
@@ -17,12 +18,41 @@ constexpr float kLagSeconds = 0.25F;
 constexpr float kZoomStep = 1.15F;
 /// Kept between the eye and a wall behind it.
 constexpr float kClearance = 0.4F;
+/// From a character's head to the eye: back, to the right and up. From a vehicle it stands further off, over the roof.
+constexpr glm::vec3 kOverShoulder{2.6F, 0.6F, 0.15F};
+constexpr glm::vec3 kOverRoof{5.5F, 0, 1.3F};
+constexpr float kShoulderPitch = -0.1F;
+constexpr float kStoopSeconds = 0.12F;
 
 float yaw_of(const glm::vec3& direction) { return std::atan2(direction.x, direction.z); }
 
 bool is_vehicle(const View& view, const Body& body) {
     const Entity* entity = view.find_entity(body.entity);
     return entity != nullptr && entity->kind == Entity::Kind::kVehicle;
+}
+
+const CharacterView* character_of(const View& view, std::uint32_t entity) {
+    const std::span<const CharacterView> characters = view.characters();
+    const auto found = std::ranges::find(characters, entity, &CharacterView::entity);
+    return found == characters.end() ? nullptr : &*found;
+}
+
+/// As far toward `until` as is clear of what stands still. Rubble and passers-by would make the picture jump.
+glm::dvec3 short_of_walls(const View& view, const glm::dvec3& from, const glm::dvec3& until,
+                          std::vector<std::uint32_t> ignore) {
+    constexpr std::size_t kMostIgnored = 8;
+    constexpr double kMargin = 0.25;
+    const double reach = distance(from, until);
+    if (reach <= 0) return from;
+    const glm::dvec3 way = (until - from) / reach;
+    while (ignore.size() < kMostIgnored) {
+        const auto hit =
+            view.cast_ray({.from = to_array(from), .to = to_array(until + way * kMargin), .ignore = ignore});
+        if (!hit) break;
+        if (view.find_body(hit->body)->is_static) return from + way * std::max(hit->distance - kMargin, 0.0);
+        ignore.push_back(hit->entity);
+    }
+    return until;
 }
 
 }  // namespace
@@ -51,6 +81,7 @@ void Camera::follow(std::uint32_t entity) {
     is_free_ = is_exact_ = false;
     heading_.reset();
     distance_.reset();
+    head_height_.reset();
     swing_ = 0;
     pitch_ = kChasePitch;
 }
@@ -87,7 +118,10 @@ void Camera::fly(const glm::vec3& way, float seconds) {
 
 void Camera::update(const View& view, float seconds) {
     const Body* body = is_free_ ? nullptr : body_of(view, *followed_);
+    head_.reset();
     if (body == nullptr) return;
+    if (const CharacterView* character = is_exact_ ? nullptr : character_of(view, body->entity))
+        return look_over_shoulder(view, *body, *character, seconds);
     // Only a vehicle has a front worth staying behind, and not while that points at the sky.
     const glm::vec3 front = to_rotation(body->rotation) * kAhead;
     if (!heading_) {
@@ -111,6 +145,35 @@ void Camera::update(const View& view, float seconds) {
         return entity != nullptr && entity->kind == Entity::Kind::kBody && other != nullptr && other->is_static;
     });
     eye_ = backwards.at(wall ? std::max(wall->distance - kClearance, 0.0F) : *distance_);
+}
+
+void Camera::look_over_shoulder(const View& view, const Body& body, const CharacterView& character, float seconds) {
+    if (!heading_) {
+        heading_ = body.aim ? (*body.aim)[0] : yaw_of(to_rotation(body.rotation) * kAhead);
+        pitch_ = kShoulderPitch;
+    }
+    if (body.aim && body.entity != player_) {
+        heading_ = (*body.aim)[0];
+        pitch_ = std::clamp((*body.aim)[1], -kSteepest, kSteepest);
+    }
+    yaw_ = *heading_ + swing_;
+
+    // By its skeleton at rest, since the bob of a run would shake the picture.
+    float height = 0;
+    for (const BonePose& bone : character.bones) height = std::max(height, bone.rest[1]);
+    height *= character.down || character.posture == Posture::kProne ? 0.35F
+              : character.posture == Posture::kCrouch                ? 0.62F
+                                                                     : 1;
+    head_height_ = std::lerp(height, head_height_.value_or(height), std::exp(-seconds / kStoopSeconds));
+    head_ = to_glm(body.position) + glm::dvec3(kUp * *head_height_);
+
+    const glm::vec3 stand = character.vehicle ? kOverRoof : kOverShoulder;
+    if (!distance_) distance_ = kOverShoulder.x;
+    const glm::vec3 right = normalize(cross(forward(), kUp));
+    const std::vector<std::uint32_t> own{body.entity};
+    const glm::dvec3 shoulder = short_of_walls(view, *head_, *head_ + glm::dvec3(right * stand.y + kUp * stand.z), own);
+    eye_ = short_of_walls(view, shoulder, shoulder - glm::dvec3(forward() * (*distance_ * stand.x / kOverShoulder.x)),
+                          own);
 }
 
 glm::vec3 Camera::forward() const {

@@ -8,7 +8,7 @@
 
 namespace crumple::viewer {
 
-/// Chases an entity, or flies free.
+/// Chases an entity, looks over a character's shoulder, or flies free.
 class Camera {
 public:
     /// `subject` is the entity for a chase or an orbit. With none, those give the overview.
@@ -28,6 +28,11 @@ public:
     /// In free flight. `way` is to the right, upwards and forwards, each from -1 to 1.
     void fly(const glm::vec3& way, float seconds);
 
+    /// The player's own character, which looks where the camera does. With any other, the camera looks where that does.
+    void set_player(std::optional<std::uint32_t> entity) { player_ = entity; }
+    /// Where the eyes of the character are that it looks over the shoulder of. Nothing for any other view.
+    std::optional<glm::dvec3> head() const { return is_free_ ? std::nullopt : head_; }
+
     /// Keeps up with what it follows.
     void update(const View& view, float seconds);
     Lens lens(const glm::ivec2& size) const { return {.eye = eye_, .forward = forward(), .size = size}; }
@@ -36,6 +41,7 @@ private:
     glm::vec3 forward() const;
     void look(const glm::dvec3& from, const glm::dvec3& to);
     void survey(const View& view);
+    void look_over_shoulder(const View& view, const Body& body, const CharacterView& character, float seconds);
 
     bool is_free_ = true;
     std::optional<std::uint32_t> followed_;
@@ -53,6 +59,10 @@ private:
     std::optional<float> distance_;
     /// An orbit that was asked for looks at the entity's middle, and goes through walls.
     bool is_exact_ = false;
+    std::optional<std::uint32_t> player_;
+    std::optional<glm::dvec3> head_;
+    /// Of the head above the feet, which follows a change of posture smoothly.
+    std::optional<float> head_height_;
 };
 
 }  // namespace crumple::viewer

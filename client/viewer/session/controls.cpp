@@ -18,6 +18,7 @@ constexpr float kWalkShare = 0.5F;
 
 void Controls::handle(const SDL_Event& event) {
     if (event.type == SDL_KEYDOWN) pressed_.set(event.key.keysym.scancode);
+    if (event.type == SDL_MOUSEBUTTONDOWN && event.button.button == SDL_BUTTON_LEFT) clicked_ = true;
     if (event.type != SDL_CONTROLLERDEVICEADDED && event.type != SDL_CONTROLLERDEVICEREMOVED) return;
     if (gamepad_ && SDL_GameControllerGetAttached(gamepad_.get()) == SDL_TRUE) return;
     gamepad_.reset();
@@ -35,7 +36,7 @@ Input Controls::drive(const Camera& camera, float speed, float seconds) {
     const glm::vec2 way = wanted + glm::vec2(stick(SDL_CONTROLLER_AXIS_LEFTX), -stick(SDL_CONTROLLER_AXIS_LEFTY));
     const bool hurries = (is_down(SDL_SCANCODE_LSHIFT) && !camera.is_free()) || is_down(SDL_CONTROLLER_BUTTON_B);
     const glm::vec3 walk = (lens.right() * way.x + cross(kUp, lens.right()) * way.y) / std::max(length(way), 1.0F) *
-                           (hurries ? 1 : kWalkShare);
+                           (is_down(SDL_SCANCODE_LALT) ? kWalkShare : 1);
     const bool presses_space = is_down(SDL_SCANCODE_SPACE) || is_down(SDL_CONTROLLER_BUTTON_A);
     return {.throttle = brakes ? 0 : pedal,
             .brake = brakes ? std::abs(pedal) : 0,
@@ -46,10 +47,28 @@ Input Controls::drive(const Camera& camera, float speed, float seconds) {
             .roll = keys(SDL_SCANCODE_J, SDL_SCANCODE_L) +
                     (is_down(SDL_CONTROLLER_BUTTON_RIGHTSHOULDER) ? 1.0F : 0.0F) -
                     (is_down(SDL_CONTROLLER_BUTTON_LEFTSHOULDER) ? 1.0F : 0.0F),
+            .buttons = buttons(),
             .walk = {walk.x, walk.z},
             .jump = presses_space,
             .use = is_down(SDL_SCANCODE_F) || is_down(SDL_CONTROLLER_BUTTON_Y),
-            .posture = posture()};
+            .posture = posture(),
+            .sprint = hurries,
+            .mantle = presses_space,
+            .grab = (is_down(SDL_SCANCODE_E) && !camera.is_free()) || is_down(SDL_CONTROLLER_BUTTON_DPAD_LEFT),
+            .toss = (is_down(SDL_SCANCODE_Q) && !camera.is_free()) || is_down(SDL_CONTROLLER_BUTTON_DPAD_RIGHT),
+            .next_place = is_down(SDL_SCANCODE_G) || is_down(SDL_CONTROLLER_BUTTON_DPAD_UP)};
+}
+
+std::uint16_t Controls::buttons() const {
+    const bool clicks = SDL_GetRelativeMouseMode() == SDL_TRUE &&
+                        (clicked_ || (SDL_GetMouseState(nullptr, nullptr) & SDL_BUTTON_LMASK) != 0);
+    unsigned held = clicks || is_down(SDL_CONTROLLER_BUTTON_RIGHTSTICK) ? 1 : 0;
+    unsigned bit = 1;
+    for (const SDL_Scancode key : {SDL_SCANCODE_LCTRL, SDL_SCANCODE_V, SDL_SCANCODE_B, SDL_SCANCODE_N}) {
+        if (is_down(key)) held |= bit;
+        bit <<= 1U;
+    }
+    return static_cast<std::uint16_t>(held);
 }
 
 Posture Controls::posture() const {

@@ -1,6 +1,7 @@
 #include "client/viewer/session/session.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <utility>
 
@@ -47,6 +48,7 @@ void Session::update(float seconds) {
     if (client) update_client(seconds);
     if (const View* world = view()) {
         aim_camera(*world);
+        camera.set_player(client ? client->seat() : std::nullopt);
         camera.update(*world, seconds);
     }
 }
@@ -122,8 +124,25 @@ const CharacterView* Session::character() const {
 
 const Entity* Session::seat() const {
     if (!client || !client->seat()) return nullptr;
+    const std::optional<Seating> seating = client->view().seating_of(*client->seat());
+    return client->find_entity(seating && seating->place == 0 ? seating->vehicle : *client->seat());
+}
+
+std::optional<Session::Sights> Session::sights() const {
+    // To aim at anything nearer would turn it away from the camera.
+    constexpr double kNearestMark = 3;
+    constexpr double kFurthestMark = 200;
     const CharacterView* own = character();
-    return client->find_entity(own != nullptr && own->vehicle ? *own->vehicle : *client->seat());
+    const std::optional<glm::dvec3> head = camera.head();
+    if (own == nullptr || !head || camera.followed() != own->entity) return std::nullopt;
+    const Lens lens = camera.lens({});
+    const glm::dvec3 ahead(lens.forward);
+    const glm::dvec3 abreast = lens.eye + ahead * dot(*head - lens.eye, ahead);
+    const std::array ignore{own->entity, own->vehicle.value_or(own->entity)};
+    const auto hit = view()->cast_ray(
+        {.from = to_array(abreast), .to = to_array(abreast + ahead * kFurthestMark), .ignore = ignore});
+    const glm::vec3 way(abreast + ahead * (hit ? std::max(hit->distance, kNearestMark) : kFurthestMark) - *head);
+    return Sights{{std::atan2(way.x, way.z), std::atan2(way.y, std::hypot(way.x, way.z))}, hit ? hit->limb : ""};
 }
 
 const VehicleView* Session::vehicle() const {

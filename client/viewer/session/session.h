@@ -74,10 +74,18 @@ public:
     std::uint32_t world_number() const { return world_number_; }
     /// The player's own, if the seat is one.
     const CharacterView* character() const;
-    /// The entity that the player controls, which for a character that has got into a vehicle is the vehicle.
+    /// The entity that the player controls, which for a character that drives is the vehicle.
     const Entity* seat() const;
     /// Of the seat, or else of the followed entity, if that is a vehicle.
     const VehicleView* vehicle() const;
+
+    /// Where the player's character looks: at what is under the crosshair. Nothing unless the camera is behind it.
+    struct Sights {
+        std::array<float, 2> aim{};
+        /// Empty unless that is a character.
+        std::string limb;
+    };
+    std::optional<Sights> sights() const;
 
     /// Does what the tool does, to whatever is drawn along the ray.
     void click(const Ray& ray);

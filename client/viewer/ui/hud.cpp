@@ -29,11 +29,17 @@ void seat_help(const Session& session) {
     const char* directions = session.camera.is_free() ? "Arrows" : "W A S D";
     const CharacterView* character = session.character();
     if (character != nullptr && !character->vehicle) {
-        help_lines({{directions, "walk"}, {"Shift", "run"}, {"Space", "jump"}, {"X Z", "crouch, lie"}});
-    } else {
+        help_lines({{directions, "walk"},
+                    {"Shift", "sprint"},
+                    {"Space", "jump, climb"},
+                    {"X Z", "crouch, lie"},
+                    {"E Q", "pick up, throw"}});
+    } else if (character == nullptr || session.seat()->id != character->entity) {
         help_lines({{directions, "drive"}, {"Space", "handbrake"}, {"I K J L", "pitch, roll"}});
     }
-    if (character != nullptr) help_lines({{"F", character->vehicle ? "get out" : "get in"}});
+    if (character != nullptr) help_lines({{"F", character->vehicle ? "get out" : "get in"}, {"M", "aim by mouse"}});
+    if (character != nullptr && character->vehicle) help_lines({{"G", "change places"}});
+    help_lines({{"Ctrl V B N", "the game's buttons"}});
 }
 
 void show_vehicle_gauges(const VehicleView& vehicle) {
@@ -49,6 +55,15 @@ void show_vehicle_gauges(const VehicleView& vehicle) {
     ImGui::EndGroup();
     ImGui::TextDisabled("Damage %.0f%%", 100 * vehicle.damage);
     ImGui::ProgressBar(vehicle.damage, {kGaugeWidth, 6}, "");
+}
+
+void show_crosshair(const Session::Sights& sights) {
+    const ImVec2 middle{ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2};
+    const ImU32 colour = sights.limb.empty() ? IM_COL32_WHITE : ImGui::GetColorU32(kAlarm);
+    ImDrawList& list = *ImGui::GetBackgroundDrawList();
+    list.AddCircle(middle, 5, IM_COL32(0, 0, 0, 160), 0, 3.5F);
+    list.AddCircle(middle, 5, colour, 0, 1.5F);
+    list.AddText({middle.x + 12, middle.y + 6}, colour, sights.limb.c_str());
 }
 
 void show_connection(Session& session) {
@@ -116,6 +131,7 @@ void show_help(const Session& session, bool in_full) {
 
 void show_status(Session& session) {
     if (!session.playback) show_connection(session);
+    if (const std::optional<Session::Sights> sights = session.sights()) show_crosshair(*sights);
     if (session.notices.empty()) return;
     begin_box("notices", {0.5F, 0});
     ImGui::PushTextWrapPos(ImGui::GetIO().DisplaySize.x * 0.45F);

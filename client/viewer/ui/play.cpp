@@ -109,8 +109,9 @@ public:
         controls_.move_camera(session_.camera, seconds);
         if (session_.client) {
             const VehicleView* vehicle = session_.vehicle();
-            session_.client->set_input(
-                controls_.drive(session_.camera, vehicle != nullptr ? vehicle->speed : 0, seconds));
+            Input input = controls_.drive(session_.camera, vehicle != nullptr ? vehicle->speed : 0, seconds);
+            if (const std::optional<Session::Sights> sights = session_.sights()) input.aim = sights->aim;
+            session_.client->set_input(input);
         }
         session_.update(seconds);
 
@@ -127,18 +128,19 @@ public:
 private:
     void handle(const SDL_Event& event) {
         controls_.handle(event);
-        interface_.handle(event);
+        const bool holds_mouse = SDL_GetRelativeMouseMode() == SDL_TRUE;
+        if (!holds_mouse || event.type != SDL_MOUSEBUTTONDOWN) interface_.handle(event);
         if (event.type == SDL_QUIT) is_over_ = true;
         if (event.type == SDL_KEYDOWN && !interface_.wants_keys()) handle_key(event.key);
         if (event.type == SDL_CONTROLLERBUTTONDOWN && event.cbutton.button == SDL_CONTROLLER_BUTTON_BACK) {
             session_.follow_next(1);
         }
-        if (event.type == SDL_MOUSEMOTION && (event.motion.state & SDL_BUTTON_RMASK) != 0) {
+        if (event.type == SDL_MOUSEMOTION && (holds_mouse || (event.motion.state & SDL_BUTTON_RMASK) != 0)) {
             session_.camera.turn(glm::vec2(event.motion.xrel, -event.motion.yrel) * kRadiansPerPoint);
         }
         if (interface_.wants_mouse()) return;
         if (event.type == SDL_MOUSEWHEEL) session_.camera.zoom(static_cast<float>(event.wheel.y));
-        if (event.type == SDL_MOUSEBUTTONDOWN && event.button.button == SDL_BUTTON_LEFT) {
+        if (event.type == SDL_MOUSEBUTTONDOWN && event.button.button == SDL_BUTTON_LEFT && !holds_mouse) {
             const Lens lens = session_.camera.lens(window_.size_in_points());
             const glm::vec2 share = glm::vec2(event.button.x, event.button.y) / glm::vec2(lens.size);
             session_.click({lens.eye, lens.ray({2 * share.x - 1, 1 - 2 * share.y})});
@@ -155,7 +157,11 @@ private:
         }
         switch (key.sym) {
             case SDLK_ESCAPE:
-                is_over_ = true;
+                is_over_ = SDL_GetRelativeMouseMode() == SDL_FALSE;
+                SDL_SetRelativeMouseMode(SDL_FALSE);
+                break;
+            case SDLK_m:
+                SDL_SetRelativeMouseMode(SDL_GetRelativeMouseMode() == SDL_TRUE ? SDL_FALSE : SDL_TRUE);
                 break;
             case SDLK_F1:
                 interface_.toggle_help();

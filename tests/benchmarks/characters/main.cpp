@@ -6,6 +6,8 @@
 namespace crumple::content {
 namespace {
 
+constexpr int kWalkers = 200;
+
 std::string crowd(int count, std::string_view keys) {
     std::string scene = ground();
     for (int index = 0; index < count; ++index) {
@@ -21,10 +23,62 @@ double milliseconds_a_tick(Course& course, double seconds) {
     return testing::milliseconds([&] { course.run(seconds); }) / (seconds * course.scene.settings.tick_rate);
 }
 
-void time_walking() {
-    constexpr int kPeople = 200;
+/// Each second, each of 200 takes another way.
+double milliseconds_of_walking(Course& course, double speed) {
     constexpr int kTurns = 10;
-    std::string scene = crowd(kPeople, "");
+    double total = 0;
+    for (int turn = 0; turn < kTurns; ++turn) {
+        for (int index = 0; index < kWalkers; ++index) {
+            const double angle = index + turn * 2.4;
+            const auto velocity = from_double<sim::Speed>(Vec3d{std::cos(angle), 0, std::sin(angle)} * speed);
+            course.send(sim::CharacterCommand{sim::Walk{course.entity(fmt::format("person{}", index)), {velocity}}});
+        }
+        total += milliseconds_a_tick(course, 1);
+    }
+    return total / kTurns;
+}
+
+/// One mesh: rolling ground in cells of 1 m, with 100 kerbs and walls.
+sim::MeshDef mesh_level() {
+    constexpr std::uint32_t kLines = 81;
+    sim::MeshDef mesh;
+    const auto add = [&](Vec3d point) { mesh.vertices.push_back(from_double<sim::Length>(point)); };
+    const auto quad = [&](std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d) {
+        mesh.indices.insert(mesh.indices.end(), {a, b, c, a, c, d});
+    };
+    for (std::uint32_t at = 0; at < kLines * kLines; ++at) {
+        const std::uint32_t row = at / kLines;
+        const double x = at % kLines - 20.0;
+        const double z = row - 20.0;
+        add({x, 0.25 * std::sin(x / 3) * std::cos(z / 4) - 0.25, z});
+        if (row > 0 && at % kLines > 0) quad(at, at - kLines, at - kLines - 1, at - 1);
+    }
+    for (int index = 0; index < 100; ++index) {
+        const int row = index / 10;
+        const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+        for (const double y : {-1.0, index % 2 == 0 ? 0.0 : 2.0}) {
+            for (const auto& [x, z] : {std::pair{-1.0, -0.5}, {-1.0, 0.5}, {1.0, 0.5}, {1.0, -0.5}})
+                add({index % 10 * 4.5 + 1.5 + x, y, row * 6 + 1.5 + z});
+        }
+        quad(first + 4, first + 5, first + 6, first + 7);
+        for (std::uint32_t side = 0; side < 4; ++side)
+            quad(first + side, first + (side + 1) % 4, first + 4 + (side + 1) % 4, first + 4 + side);
+    }
+    return mesh;
+}
+
+void time_mesh_level() {
+    sim::Scene scene = load_text(crowd(kWalkers, "")).scene;
+    sim::EntityDef& level = *std::ranges::find(scene.entities, "ground", &sim::EntityDef::name);
+    level.placement = {};
+    scene.assets[static_cast<std::size_t>(level.kind.get<sim::BodyDef>().shape)] = {sim::ShapeDef(mesh_level())};
+    Course course(std::move(scene));
+    fmt::print("| 200 characters walking on a mesh level of 13,800 triangles | {:.2f} ms a tick |\n",
+               milliseconds_of_walking(course, 3));
+}
+
+void time_walking() {
+    std::string scene = crowd(kWalkers, "");
     for (int index = 0; index < 100; ++index) {
         const int row = index / 10;
         const double height = index % 2 == 0 ? 0.2 : 2;
@@ -32,16 +86,8 @@ void time_walking() {
             block(fmt::format("block{}", index), {2, height, 1}, {index % 10 * 4.5 + 1.5, height / 2, row * 4.5 + 1.5});
     }
     Course course(scene);
-    double total = 0;
-    for (int turn = 0; turn < kTurns; ++turn) {
-        for (int index = 0; index < kPeople; ++index) {
-            const double angle = index + turn * 2.4;
-            const auto velocity = from_double<sim::Speed>(Vec3d{std::cos(angle), 0, std::sin(angle)} * 2);
-            course.send(sim::CharacterCommand{sim::Walk{course.entity(fmt::format("person{}", index)), {velocity}}});
-        }
-        total += milliseconds_a_tick(course, 1);
-    }
-    fmt::print("| 200 characters walking among 100 steps and walls | {:.2f} ms a tick |\n", total / kTurns);
+    fmt::print("| 200 characters walking among 100 steps and walls | {:.2f} ms a tick |\n",
+               milliseconds_of_walking(course, 2));
 }
 
 void time_fine_ground(std::string_view what, const FineGround& ground) {
@@ -82,6 +128,7 @@ void time_ragdolls(std::string_view detail) {
 }  // namespace crumple::content
 
 int main() {
+    crumple::content::time_mesh_level();
     crumple::content::time_walking();
     crumple::content::time_fine_grounds();
     for (const char* detail : {"high", "medium", "low"}) crumple::content::time_ragdolls(detail);

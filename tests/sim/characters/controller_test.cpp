@@ -161,7 +161,8 @@ TEST(Character, SlidesOffASteepSlopeAsWithoutFriction) {
     for (const double degrees : {50., 70.}) {
         const double angle = radians(degrees);
         const double height = 5 * std::tan(angle) + kGirth * (1 / std::cos(angle) - 1);
-        Course course(ground() + ramp(degrees, -5) + walker(fmt::format("position = [0, {}, 0]", height)));
+        Course course(ground() + ramp(degrees, -5) +
+                      walker(fmt::format("position = [0, {}, 0]\nknockdown_speed = 100", height)));
         course.run(0.5);
         EXPECT_EQ(course.shown().footing, Footing::kSliding);
         EXPECT_NEAR(length(course.feet() - Vec3d{0, height, 0}), 9.81 * std::sin(angle) * 0.125, 0.01);
@@ -198,7 +199,8 @@ TEST(Character, FallsFromACeilingAtOnceAndKeepsItsPace) {
 }
 
 TEST(Character, FallsOffACliffAndLandsFromAnyHeight) {
-    Course course(ground() + block("tower", {2, 1, 2}, {0, 499.5, 0}) + walker("position = [0, 500, 0]"));
+    Course course(ground() + block("tower", {2, 1, 2}, {0, 499.5, 0}) +
+                  walker("position = [0, 500, 0]\nknockdown_speed = 100"));
     course.walk({0, 0, 3});
     EXPECT_NEAR(course.run_until([&] { return course.feet().y < 0.001; }, 20), 0.4 + std::sqrt(2 * 500 / 9.81), 0.3);
     course.run(0.1);
@@ -382,9 +384,9 @@ TEST(Character, EntersDrivesAndLeavesAVehicle) {
     course.run(1);
     EXPECT_TRUE(order(sim::EnterVehicle{course.entity("walker")}));
     EXPECT_EQ(course.shown().vehicle, course.entity("car"));
-    EXPECT_FALSE(order(sim::EnterVehicle{course.entity("other")}));
+    EXPECT_FALSE(order(sim::EnterVehicle{course.entity("other"), course.entity("car"), sim::kDriversPlace}));
     course.drive({.throttle = tuning(1)});
-    course.run(2);
+    course.run(1.2);
     EXPECT_LT(length(course.feet() - course.position()), 1);
     EXPECT_TRUE(order(sim::LeaveVehicle{course.entity("walker")}));
     course.run(5);
