@@ -41,6 +41,10 @@ void transport(Playback& playback) {
     if (ImGui::SliderFloat("##speed", &speed, 1.0F / 16, 16, "speed x %.2f", ImGuiSliderFlags_Logarithmic)) {
         playback.set_speed(speed);
     }
+}
+
+/// It comes last in its row, since its width changes.
+void clock_and_legend(const Playback& playback) {
     const View& view = playback.view();
     const auto seconds = [&](double tick) {
         return (tick - static_cast<double>(playback.first_tick())) / view.tick_rate();
@@ -68,7 +72,7 @@ void finder(Session& session) {
         if (ImGui::Button(label) && event != nullptr) session.go_to(*event);
     }
     ImGui::SameLine();
-    ImGui::TextDisabled("%zu", session.search.found().size());
+    ImGui::TextDisabled("%zu found   ", session.search.found().size());
 }
 
 void list_events(std::span<const TimelineEvent* const> events) {
@@ -152,6 +156,7 @@ float show_timeline(Session& session) {
     begin_box("timeline", {0, 1}, ImGuiWindowFlags_NoScrollbar);
     transport(*session.playback);
     finder(session);
+    clock_and_legend(*session.playback);
     scrubber(session);
     const float height = ImGui::GetWindowHeight();
     ImGui::End();

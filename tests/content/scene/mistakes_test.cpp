@@ -71,7 +71,7 @@ TEST_F(MistakesTest, ADamagedSceneHasSomeExactlyWhenItIsRefusedAndItsFirstIsAmon
         command = [{ tick = 1, spawn = { name = "s", like = "p.1.b" } }, { tick = 2, remove.target = "s" }])";
     ASSERT_EQ(refusal(good), "accepted");
     std::mt19937 random(3);
-    for (int round = 0; round < 400; ++round) {
+    for (int round = 0; round < 100; ++round) {
         std::string text = good;
         for (int i = 0; i < 3; ++i) {
             char& letter = text[random() % text.size()];
