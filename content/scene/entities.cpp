@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -96,8 +97,8 @@ private:
         std::size_t entry = 0;
     };
 
-    void attempt_entry(Entry& entry, const std::function<void()>& read) {
-        if (entry.is_unmade || attempt(read)) return;
+    void attempt_entry(Entry& entry, const std::function<void()>& action) {
+        if (entry.is_unmade || attempt(action)) return;
         Mistakes::note_unmade(entry.name);
         entry.is_unmade = true;
         is_whole_ = false;
@@ -134,15 +135,15 @@ private:
         for (const Field& table : tables_named("place")) add_entry(nullptr, table, place_keys(), std::nullopt);
     }
 
-    void add_level_entries(std::vector<PickedEntity> (*read)(const Field&, SceneBuilder&)) {
-        for (std::size_t i = 0, end = entries_.size(); i < end; ++i) {
-            if (entries_[i].kind == nullptr || entries_[i].kind->name != "body") continue;
-            std::vector<PickedEntity> found;
-            attempt_entry(entries_[i], [&] { found = read(entries_[i].table, builder_); });
-            for (PickedEntity& entity : found) {
-                add_entry(entity.kind, Field(level_documents_.emplace_back(std::move(entity.document))),
-                          entity.kind != nullptr ? keys_of(*entity.kind) : place_keys(), entity.pose);
-            }
+    void add_level_entries(std::vector<PickedEntity> (*find_in)(const Field&, SceneBuilder&)) {
+        std::vector<PickedEntity> found;
+        for (Entry& entry : entries_) {
+            if (entry.kind == nullptr || entry.kind->name != "body") continue;
+            attempt_entry(entry, [&] { std::ranges::move(find_in(entry.table, builder_), std::back_inserter(found)); });
+        }
+        for (PickedEntity& entity : found) {
+            add_entry(entity.kind, Field(level_documents_.emplace_back(std::move(entity.document))),
+                      entity.kind != nullptr ? keys_of(*entity.kind) : place_keys(), entity.pose);
         }
     }
 

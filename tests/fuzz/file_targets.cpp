@@ -3,6 +3,7 @@
 #include "client/playback/track_player.h"
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
+#include "protocol/log/log_writer.h"
 #include "sim/breakables/breakable_type.h"
 #include "sim/world/snapshot.h"
 #include "tests/fuzz/target.h"
@@ -31,7 +32,11 @@ bool run_scene(ByteView input) {
 
 std::vector<Bytes> scene_seeds() {
     std::vector<Bytes> seeds{{kSeedScene.begin(), kSeedScene.end()}};
-    for (const std::string& text : {testing::random_scene(0), testing::random_scene(1)})
+    const std::string prefabs = R"(prefab.post.body = [{ name = "pole", shape.box = [1, 2, 1], tags = ["a"] }]
+        prefab.gate.place = [{ name = "posts", prefab = "post", count = 2, step = [3, 0, 0] }]
+        prefab.gate.joint = [{ name = "bar", type = "rod", body = "posts.1", to = "posts.2" }]
+        place = [{ name = "gate", prefab = "gate", position = [0, 1, 0], rotation = [0, 30, 0], colour = "#102030" }])";
+    for (const std::string& text : {testing::random_scene(0), testing::random_scene(1), prefabs})
         seeds.emplace_back(text.begin(), text.end());
     return seeds;
 }
@@ -87,6 +92,7 @@ void read_log(ByteView log) {
     client::TrackPlayer player(shown, true);
     player.play_to(static_cast<double>(player.index().last_tick));
     static_cast<void>(player.view().drawables());
+    static_cast<void>(player.players());
 
     std::istringstream verified = stream_of(log);
     LogReader reader(verified, LogReader::Track::kFollow);
@@ -109,12 +115,30 @@ bool run_log(ByteView input) {
     return true;
 }
 
+Bytes log_of_players() {
+    const protocol::GameRecord game{{{.id = "1", .name = "ann", .seat = "car", .data = "token"}},
+                                    {"player:1"},
+                                    {{"1", sim::EntityId{0}, {.throttle = 1}, 1}},
+                                    {{"key", "value"}}};
+    sim::World world(sim::Scene{});
+    protocol::LogWriter writer;
+    protocol::CapturedWorld first = protocol::capture_world(world);
+    first.game = game;
+    Bytes log = writer.begin(std::move(first));
+    world.step();
+    protocol::CapturedStep step = protocol::capture_step(world, {}, 0);
+    step.game = game;
+    protocol::put(log, writer.add_steps({step}));
+    return log;
+}
+
 std::vector<Bytes> log_seeds() {
     std::vector<Bytes> seeds;
-    // The second is far quicker to play.
-    for (const sim::Scene& scene : {testing::on_terrain(testing::load_text(kSeedScene).scene),
-                                    blasted("shape.box = [1, 1, 1], fracture.pieces = 2")}) {
-        std::istringstream stream = stream_of(testing::record_log(scene, kSeedTicks));
+    // The later ones are far quicker to play.
+    for (const Bytes& log :
+         {testing::record_log(testing::on_terrain(testing::load_text(kSeedScene).scene), kSeedTicks),
+          testing::record_log(blasted("shape.box = [1, 1, 1], fracture.pieces = 2"), kSeedTicks), log_of_players()}) {
+        std::istringstream stream = stream_of(log);
         protocol::ChunkReader chunks(stream);
         Bytes& seed = seeds.emplace_back();
         while (const std::optional<protocol::Chunk> chunk = chunks.next())

@@ -34,6 +34,7 @@ protected:
 
     static std::vector<std::string> names_in(const sim::Scene& scene) {
         std::vector<std::string> names;
+        names.reserve(scene.entities.size());
         for (const sim::EntityDef& def : scene.entities) names.push_back(def.name);
         return names;
     }
