@@ -1,140 +1,202 @@
 #include "content/characters/bone_map.h"
 
+#include <algorithm>
+#include <array>
 #include <functional>
-#include <set>
+#include <utility>
 
-#include "content/text/text.h"
+#include "content/characters/bone_form.h"
+#include "content/characters/bone_names.h"
 
 namespace crumple::content {
 namespace {
 
-using Chain = std::vector<std::uint32_t>;
+using BonePart = BoneName::Part;
+using BoneSide = BoneName::Side;
+using Bones = std::vector<std::uint32_t>;
 
-class HumanoidFinder {
-public:
-    explicit HumanoidFinder(const Model& model) : model_(model) {
-        // Bones that move nothing, such as an animator's controls, are no part of the body.
-        for (const ModelNode& node : model.nodes) {
-            for (const ModelVertex& vertex : node.mesh.vertices) {
-                for (const BoneWeight& pull : vertex.bones) {
-                    if (pull.weight > 0) deforming_.insert(pull.node);
-                }
-            }
-        }
+/// An arm or a leg. Its two long bones come first.
+struct Extremity {
+    std::array<std::pair<std::string_view, BonePart>, 4> limbs;
+    BonePart whole;
+};
+
+constexpr Extremity kAnArm{{{{"upper_arm", BonePart::kUpperArm},
+                             {"forearm", BonePart::kForearm},
+                             {"hand", BonePart::kHand},
+                             {"collar", BonePart::kCollar}}},
+                           BonePart::kArm};
+constexpr Extremity kALeg{
+    {{{"thigh", BonePart::kThigh}, {"shin", BonePart::kShin}, {"foot", BonePart::kFoot}, {"toes", BonePart::kToes}}},
+    BonePart::kLeg};
+
+std::string limb_on(BoneSide side, const Extremity& extremity, std::size_t slot) {
+    return (side == BoneSide::kLeft ? "left_" : "right_") + std::string(extremity.limbs[slot].first);
+}
+
+std::optional<std::uint32_t> bone_for(const BoneMap& bones, std::string_view limb) {
+    const auto found = bones.find(limb);
+    return found == bones.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// Parents first. If any of them deforms, those that do not are controls of the same name.
+Bones bones_called(const SkeletonSurvey& skeleton, BoneSide side, BonePart part) {
+    Bones found;
+    for (const std::uint32_t bone : skeleton.bones) {
+        const BoneName name = parse_bone_name(skeleton.model.nodes[bone].name);
+        if (name.side == side && name.part == part) found.push_back(bone);
     }
+    const auto deforms = [&](std::uint32_t bone) { return skeleton.deforms(bone); };
+    if (std::ranges::any_of(found, deforms)) std::erase_if(found, std::not_fn(deforms));
+    return found;
+}
+
+void add_named_extremity(const SkeletonSurvey& skeleton, BoneSide side, const Extremity& extremity, BoneMap& map) {
+    std::array<std::optional<std::uint32_t>, 4> slots;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        const Bones found = bones_called(skeleton, side, extremity.limbs[slot].second);
+        if (!found.empty()) slots[slot] = found.front();
+    }
+    const Bones vague = bones_called(skeleton, side, extremity.whole);
+    // Bones that are only numbered are told apart by their form.
+    if (vague.size() > 2 && !slots[0] && !slots[1]) return;
+    for (const std::uint32_t bone : vague) {
+        if (!slots[0] || !slots[1]) slots[slots[0] ? 1 : 0] = bone;
+    }
+    // Where bones are named after their joints, the shoulder is the upper arm.
+    if (!slots[0] && extremity.whole == BonePart::kArm && slots[1]) slots[0] = std::exchange(slots[3], std::nullopt);
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+        if (slots[slot]) map[limb_on(side, extremity, slot)] = *slots[slot];
+    }
+}
+
+class HumanoidMapper {
+public:
+    HumanoidMapper(const SkeletonSurvey& skeleton, BoneMap given)
+        : skeleton_(skeleton), by_form_(map_by_form(skeleton)), map_(std::move(given)) {}
 
     BoneMap find() {
-        const auto foot = [&](double side) {
-            return furthest({0, -1, 0}, [&](std::uint32_t bone) { return place(bone).x * side > 0.01; });
-        };
-        const auto left_foot = foot(1);
-        const auto right_foot = foot(-1);
-        const auto hips = fork(left_foot, right_foot);
-        if (!hips) return {};
-        add_leg("left_", below(*hips, *left_foot));
-        add_leg("right_", below(*hips, *right_foot));
-        map_["pelvis"] = *hips;
-
-        const auto is_in_body = [&](std::uint32_t bone) {
-            return std::ranges::none_of(branches_,
-                                        [&](std::uint32_t branch) { return is_under(model_, bone, branch); });
-        };
-        const auto left_hand = furthest({1, 0, 0}, is_in_body);
-        const auto right_hand = furthest({-1, 0, 0}, is_in_body);
-        const auto chest = fork(left_hand, right_hand);
-        if (!chest || *chest == *hips) return map_;
-        add_arm("left_", below(*chest, *left_hand));
-        add_arm("right_", below(*chest, *right_hand));
-        // Some rigs hang the spine beside the hips, not from them.
-        const std::uint32_t root = fork(hips, chest).value_or(*hips);
-        const Chain spine = below(root, *chest);
-        if (spine.empty()) return map_;
-        map_["chest"] = spine[std::min(spine.size() / 2, spine.size() - 1)];
-        if (spine.size() > 1) map_["belly"] = spine.front();
-
-        const auto crown =
-            furthest({0, 1, 0}, [&](std::uint32_t bone) { return is_in_body(bone) && is_under(model_, bone, *chest); });
-        if (crown) add_head(below(*chest, *crown));
+        for (const auto& [limb, bone] : map_by_names(skeleton_)) offer(limb, bone);
+        for (const Extremity& extremity : {kAnArm, kALeg}) {
+            for (const BoneSide side : {BoneSide::kLeft, BoneSide::kRight}) complete(extremity, side);
+        }
+        add_pelvis();
+        add_spine_and_head();
         return map_;
     }
 
 private:
-    Vec3d place(std::uint32_t bone) const { return model_.nodes[bone].frame.origin; }
+    bool is_taken(std::uint32_t bone) const {
+        return std::ranges::any_of(map_, [bone](const auto& entry) { return entry.second == bone; });
+    }
+    void offer(const std::string& limb, std::optional<std::uint32_t> bone) {
+        if (bone && !is_taken(*bone)) map_.try_emplace(limb, *bone);
+    }
+    double height_of(std::uint32_t bone) const { return skeleton_.place(bone).y; }
+    Bones in_the_middle(BonePart part) const { return bones_called(skeleton_, BoneSide::kMiddle, part); }
 
-    std::optional<std::uint32_t> furthest(Vec3d direction, const std::function<bool(std::uint32_t)>& counts) const {
-        std::optional<std::uint32_t> best;
-        for (const std::uint32_t bone : deforming_) {
-            if (counts(bone) && (!best || dot(place(bone) - place(*best), direction) > 0)) best = bone;
+    /// Which of the form's sides has the bones that are known for this one, or lacks those known for the other.
+    BoneSide side_in_form(const Extremity& extremity, BoneSide side) const {
+        for (const BoneSide known : {BoneSide::kLeft, BoneSide::kRight}) {
+            for (std::size_t slot = 0; slot < 3; ++slot) {
+                if (const auto bone = bone_for(map_, limb_on(known, extremity, slot)))
+                    return (skeleton_.place(*bone).x > 0) == (known == side) ? BoneSide::kLeft : BoneSide::kRight;
+            }
         }
-        return best;
+        return side;
     }
 
-    /// The last node that both are under.
-    std::optional<std::uint32_t> fork(std::optional<std::uint32_t> first, std::optional<std::uint32_t> second) const {
-        if (!second) return std::nullopt;
-        while (first && !is_under(model_, *second, *first)) first = model_.nodes[*first].parent;
-        return first;
-    }
-
-    /// The way down from under `top` to `end`, without the bones that only share out a limb's twist.
-    Chain below(std::uint32_t top, std::uint32_t end) const {
-        Chain chain;
-        for (std::uint32_t bone = end; bone != top; bone = *model_.nodes[bone].parent) {
-            const std::string name = lower_case(model_.nodes[bone].name);
-            const bool is_helper =
-                name.find("twist") != std::string::npos || name.ends_with(".l.001") || name.ends_with(".r.001");
-            if (!is_helper) chain.push_back(bone);
+    void complete(const Extremity& extremity, BoneSide side) {
+        const auto limb = [&](std::size_t slot) { return limb_on(side, extremity, slot); };
+        const BoneSide formed = side_in_form(extremity, side);
+        const auto in_form = [&](std::size_t slot) { return bone_for(by_form_, limb_on(formed, extremity, slot)); };
+        const std::optional<std::uint32_t> top = bone_for(map_, limb(0));
+        if (!top || (!map_.contains(limb(1)) && top == in_form(0))) {
+            for (std::size_t slot = 0; slot < extremity.limbs.size(); ++slot) offer(limb(slot), in_form(slot));
         }
-        std::ranges::reverse(chain);
-        return chain;
-    }
-
-    /// An arm's or a leg's two long bones are the longest two in a row. `names` are the bone before, those two, and
-    /// the two after.
-    void add_long_bones(const std::string& side, const Chain& chain, const std::array<std::string_view, 5>& names) {
-        if (chain.empty()) return;
-        branches_.push_back(chain.front());
-        const auto span = [&](std::size_t index) { return length(place(chain[index + 1]) - place(chain[index])); };
-        std::size_t first = 0;
-        for (std::size_t index = 1; index + 2 < chain.size(); ++index) {
-            if (span(index) * span(index + 1) > span(first) * span(first + 1)) first = index;
-        }
-        for (std::size_t slot = first == 0 ? 1 : 0; slot < names.size() && first + slot <= chain.size(); ++slot) {
-            if (!names[slot].empty()) map_[side + std::string(names[slot])] = chain[first + slot - 1];
+        // A hand or a foot that floats by itself is all the arm or leg that there is.
+        for (std::size_t slot = 1; slot < 3 && !map_.contains(limb(0)); ++slot) {
+            if (const auto entry = map_.extract(limb(slot))) map_[limb(0)] = entry.mapped();
         }
     }
 
-    void add_leg(const std::string& side, const Chain& chain) {
-        add_long_bones(side, chain, {"", "thigh", "shin", "foot", "toes"});
-    }
-    void add_arm(const std::string& side, const Chain& chain) {
-        add_long_bones(side, chain, {"collar", "upper_arm", "forearm", "hand", ""});
+    void add_pelvis() {
+        const std::optional<std::uint32_t> thigh = bone_for(map_, "left_thigh");
+        // A root on the ground is no pelvis.
+        const auto offer_if_high = [&](std::optional<std::uint32_t> bone) {
+            if (bone && (!thigh || height_of(*bone) > height_of(*thigh) / 2)) offer("pelvis", bone);
+        };
+        for (const std::uint32_t bone : in_the_middle(BonePart::kPelvis)) offer_if_high(bone);
+        const std::optional<std::uint32_t> hips = skeleton_.fork(thigh, bone_for(map_, "right_thigh"));
+        if (hips && skeleton_.deforms(*hips)) offer_if_high(hips);
+        for (const std::uint32_t bone : in_the_middle(BonePart::kSpine)) {
+            if (!hips || !is_under(skeleton_.model, bone, *hips) || !thigh ||
+                height_of(bone) < height_of(*thigh) + 0.03 * skeleton_.flesh.size().y)
+                offer_if_high(bone);
+        }
+        offer_if_high(hips);
+        for (const char* limb : {"belly", "chest", "pelvis"}) offer("pelvis", bone_for(by_form_, limb));
     }
 
-    void add_head(const Chain& chain) {
-        if (chain.empty()) return;
-        const auto named = std::ranges::find_if(chain, [&](std::uint32_t bone) {
-            return lower_case(model_.nodes[bone].name).find("head") != std::string::npos;
-        });
-        const std::uint32_t head = named != chain.end() ? *named : chain[std::min<std::size_t>(1, chain.size() - 1)];
-        map_["head"] = head;
-        if (head != chain.front()) map_["neck"] = chain.front();
+    // Rigify's spine goes on through the neck to the head, so what is above the shoulders counts as those.
+    void add_spine_and_head() {
+        const std::optional<std::uint32_t> arm = bone_for(map_, "left_upper_arm");
+        const std::optional<std::uint32_t> pelvis = bone_for(map_, "pelvis");
+        if (!arm || !pelvis) return;
+        Bones spine;
+        Bones neck = in_the_middle(BonePart::kNeck);
+        for (const std::uint32_t bone : in_the_middle(BonePart::kSpine)) {
+            const bool is_neck = height_of(bone) > height_of(*arm) + 0.02 * skeleton_.flesh.size().y;
+            if (!is_taken(bone)) (is_neck ? neck : spine).push_back(bone);
+        }
+        const auto carries_pelvis = [&](std::uint32_t bone) { return is_under(skeleton_.model, *pelvis, bone); };
+        if (!std::ranges::all_of(spine, carries_pelvis)) std::erase_if(spine, carries_pelvis);
+        for (Bones* list : {&spine, &neck})
+            std::ranges::stable_sort(*list, {}, [this](std::uint32_t bone) { return height_of(bone); });
+
+        if (!spine.empty()) offer("chest", spine[spine.size() / 2]);
+        if (spine.size() > 1) offer("belly", spine.front());
+        for (const std::uint32_t bone : in_the_middle(BonePart::kHead)) offer("head", bone);
+        if (neck.size() > 1) offer("head", neck.back());
+        offer("head", bone_for(by_form_, "head"));
+        if (!neck.empty()) offer(map_.contains("head") ? "neck" : "head", neck.front());
+        if (neck.empty()) offer("neck", bone_for(by_form_, "neck"));
+        if (!spine.empty()) return;
+        for (const char* limb : {"chest", "belly"}) offer(limb, bone_for(by_form_, limb));
     }
 
-    const Model& model_;
-    std::set<std::uint32_t> deforming_;
-    /// The first bone of each arm and leg.
-    Chain branches_;
+    const SkeletonSurvey& skeleton_;
+    BoneMap by_form_;
     BoneMap map_;
 };
 
 }  // namespace
 
-bool is_under(const Model& model, std::uint32_t node, std::uint32_t ancestor) {
-    while (node > ancestor && model.nodes[node].parent) node = *model.nodes[node].parent;
-    return node == ancestor;
+BoneMap map_humanoid(const SkeletonSurvey& skeleton, const BoneMap& given) {
+    return HumanoidMapper(skeleton, given).find();
 }
 
-BoneMap map_humanoid(const Model& model) { return HumanoidFinder(model).find(); }
+BoneMap map_by_names(const SkeletonSurvey& skeleton) {
+    BoneMap map;
+    for (const Extremity& extremity : {kAnArm, kALeg}) {
+        for (const BoneSide side : {BoneSide::kLeft, BoneSide::kRight})
+            add_named_extremity(skeleton, side, extremity, map);
+    }
+    return map;
+}
+
+void sort_sides(const SkeletonSurvey& skeleton, BoneMap& bones) {
+    for (const Extremity& extremity : {kAnArm, kALeg}) {
+        const auto left = bone_for(bones, limb_on(BoneSide::kLeft, extremity, 0));
+        const auto right = bone_for(bones, limb_on(BoneSide::kRight, extremity, 0));
+        if (!left || !right || skeleton.place(*left).x >= skeleton.place(*right).x) continue;
+        for (std::size_t slot = 0; slot < extremity.limbs.size(); ++slot) {
+            const auto was_left = bones.extract(limb_on(BoneSide::kLeft, extremity, slot));
+            const auto was_right = bones.extract(limb_on(BoneSide::kRight, extremity, slot));
+            if (was_left) bones[limb_on(BoneSide::kRight, extremity, slot)] = was_left.mapped();
+            if (was_right) bones[limb_on(BoneSide::kLeft, extremity, slot)] = was_right.mapped();
+        }
+    }
+}
 
 }  // namespace crumple::content

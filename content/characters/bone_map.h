@@ -1,20 +1,17 @@
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "content/models/model.h"
+#include "content/characters/skeleton_survey.h"
 
 namespace crumple::content {
 
-/// From a limb's name to the model's node that it starts at.
-using BoneMap = std::map<std::string, std::uint32_t, std::less<>>;
+/// Finds the humanoid's limbs: those that are `given`, then by the bones' names, then by the skeleton's form. The model
+/// stands on Y = 0, with its middle at X = 0 and its shoulders along X. A limb that it cannot find is left out.
+BoneMap map_humanoid(const SkeletonSurvey& skeleton, const BoneMap& given);
 
-/// Finds the humanoid's limbs by the form of the skeleton, since exporters agree on no names. The model stands on Y and
-/// faces +Z, with its middle at X = 0. A limb that it cannot find is left out.
-BoneMap map_humanoid(const Model& model);
+/// The arms and legs that the names alone tell of.
+BoneMap map_by_names(const SkeletonSurvey& skeleton);
 
-/// Whether `node` is `ancestor` or is under it.
-bool is_under(const Model& model, std::uint32_t node, std::uint32_t ancestor);
+/// Swaps the arms, or the legs, if the left one is not toward +X. Some rigs name them as one who faces them sees them.
+void sort_sides(const SkeletonSurvey& skeleton, BoneMap& bones);
 
 }  // namespace crumple::content

@@ -5,6 +5,7 @@
 #include "content/characters/cape.h"
 #include "content/characters/ragdoll_fit.h"
 #include "content/characters/rig_baker.h"
+#include "content/characters/rig_reader.h"
 #include "content/reading/common_keys.h"
 #include "content/reading/scene_builder.h"
 #include "content/reading/shapes.h"
@@ -24,61 +25,6 @@ const std::vector<std::pair<std::string_view, Keys>>& gait_names() {
         {"crawl", {"*crawl*", "*prone*"}},
         {"sit", {"driv*", "sit*chair*idle", "sit*idle", "sit", "sitting"}}};
     return names;
-}
-
-std::vector<std::uint32_t> nodes_matching(const Model& model, const Field& pattern) {
-    std::vector<std::uint32_t> found;
-    Keys names;
-    for (std::uint32_t index = 0; index < model.nodes.size(); ++index) {
-        if (model.nodes[index].name == pattern.text() || matches_pattern(pattern.text(), model.nodes[index].name))
-            found.push_back(index);
-        names.push_back(model.nodes[index].name);
-    }
-    if (found.empty())
-        pattern.fail(fmt::format("matches no node; the nearest is {}", in_quotes(nearest_word(pattern.text(), names))));
-    return found;
-}
-
-// What hangs on it, such as a sword or a hat, does not count toward its height.
-void stand_on_origin(Model& model, double height, const Field& key) {
-    Bounds3d body;
-    for (const ModelNode& node : model.nodes) {
-        for (const ModelVertex& vertex : node.mesh.vertices) {
-            if (vertex.bones.front().weight > 0) body.add(vertex.position);
-        }
-    }
-    if (body.size().y <= 0) key.fail("has no skinned mesh; export it as glTF with its armature");
-    const double scale = height / body.size().y;
-    model.transform(Affine3d::compose(Vec3d{-body.centre().x, -body.min.y, -body.centre().z} * scale, {0, 0, 0, 1},
-                                      {scale, scale, scale}));
-}
-
-BoneMap choose_bones(const Field& key, const Field& named, const Model& model, const RagdollDraft& plain) {
-    Keys limbs;
-    for (const LimbDraft& draft : plain.limbs) limbs.push_back(draft.limb.name);
-    named.allow_keys(limbs);
-    BoneMap bones = map_humanoid(model);
-    std::erase_if(bones, [&](const auto& entry) { return std::ranges::count(limbs, entry.first) == 0; });
-    for (const auto& [limb, name] : named.members()) {
-        const std::uint32_t bone = nodes_matching(model, name).front();
-        std::erase_if(bones, [&](const auto& entry) { return entry.second == bone; });
-        bones[limb] = bone;
-    }
-    // The chest takes a missing belly's place, and what a lower detail does without is optional too.
-    Keys missing;
-    for (const LimbDraft& draft : plain.limbs) {
-        const bool is_needed = draft.limb.name == limbs.front() ||
-                               (draft.limb.least_detail == sim::Detail::kLow && draft.limb.name != "belly");
-        if (is_needed && !bones.contains(draft.limb.name)) missing.push_back(draft.limb.name);
-    }
-    if (missing.empty()) return bones;
-    constexpr std::size_t kMostNamed = 60;
-    std::vector<std::string> names;
-    for (const ModelNode& node : model.nodes) {
-        if (node.mesh.triangles.empty() && names.size() < kMostNamed) names.push_back(in_quotes(node.name));
-    }
-    key.fail(fmt::format("no bone was found for {}. Name them under `bones`, from {}", joined(missing, ", "),
-                         joined(names, ", ")));
 }
 
 std::map<protocol::RigGait, std::size_t> choose_clips(const Field& named, const Model& model) {
@@ -117,9 +63,8 @@ Model read_rigged_model(const Field& key, const RagdollDraft& plain, double heig
     for (const Field& pattern : table["skip"].items()) {
         for (const std::uint32_t node : nodes_matching(model, pattern)) model.nodes[node].mesh = {};
     }
-    stand_on_origin(model, height, key);
-
-    choices = {choose_bones(key, table["bones"], model, plain), choose_clips(table["clips"], model)};
+    choices.limbs = read_rig(key, table, plain, height, model);
+    choices.clips = choose_clips(table["clips"], model);
     double slack = height / 4;
     table["cloth_slack"].read(slack, {0, 10, "m"});
     for (const Field& pattern : table["cloth"].items()) {

@@ -1,5 +1,7 @@
 #include "content/characters/ragdoll_fit.h"
 
+#include <utility>
+
 namespace crumple::content {
 namespace {
 
@@ -57,7 +59,12 @@ Vec3d end_of(const RagdollDraft& before, const RagdollDraft& fitted, std::size_t
     const LimbDraft& parent = before.limbs[own.limb.parent];
     const bool follows_parent =
         index > 0 && plain_line.y < -0.5 && dot(normalised(parent.to - parent.from), plain_line) > 0.9;
-    const Vec3d line = follows_parent ? normalised(start - fitted.limbs[own.limb.parent].from) : plain_line;
+    Vec3d line = follows_parent ? normalised(start - fitted.limbs[own.limb.parent].from) : plain_line;
+    // An arm of one bone has only its flesh to show how it is held.
+    Bounds3d box;
+    for (const Vec3d& point : flesh) box.add(point);
+    if (!follows_parent && plain_line.y < -0.5 && !box.empty() && length(box.centre() - start) > 0.02)
+        line = normalised(box.centre() - start);
     double reach = flesh.empty() ? length(own.to - own.from) : 0.03;
     for (const Vec3d& point : flesh) reach = std::max(reach, dot(point - start, line));
     return start + line * reach;
@@ -77,6 +84,9 @@ void size_to_flesh(LimbDraft& draft, const std::vector<Vec3d>& flesh) {
         draft.radius = std::max(0.45 * box.size().z, 0.02);
         draft.width = std::max(0.9 * box.size().x, 0.02);
     }
+    // A trunk of one bone is longer than it is wide.
+    if (draft.width > 0 && length(draft.to - draft.from) > std::max(draft.width, 3 * draft.radius))
+        draft.radius = (draft.radius + std::exchange(draft.width, 0) / 2) / 2;
 }
 
 }  // namespace

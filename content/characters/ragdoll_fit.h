@@ -1,7 +1,7 @@
 #pragma once
 
-#include "content/characters/bone_map.h"
 #include "content/characters/limb_draft.h"
+#include "content/characters/skeleton_survey.h"
 
 namespace crumple::content {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "content/characters/bone_map.h"
+#include "content/characters/skeleton_survey.h"
 #include "protocol/assets/look.h"
 
 namespace crumple::content {
