@@ -1,96 +1,36 @@
 #include "client/animation/scene_characters.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "client/animation/animator.h"
-#include "client/animation/secondary_motion.h"
-#include "client/animation/skeletal_mesh.h"
+#include "client/animation/skeletal_instance.h"
+#include "client/effects/scene_colliders.h"
 #include "client/math/from_fixed.h"
 #include "client/scene/shown_scene.h"
 #include "crumple/error.h"
 
 namespace crumple::client {
+namespace {
 
-/// One character as it is shown: its pose, and its own copies of the meshes that bend.
-class SkeletalInstance {
-public:
-    SkeletalInstance(const SkeletalMesh& mesh, MeshStore& store);
-
-    const SkeletalMesh& mesh() const { return mesh_; }
-    /// `limbs` has the body of each limb that has one. It fills in the view's bones and blend.
-    void update(float seconds, const Body& capsule, std::span<const Body* const> limbs, CharacterView& view);
-    /// `common` has the fields that all of its drawables share.
-    void draw(const Drawable& common, const MeshStore& store, std::vector<Drawable>& drawables) const;
-
-private:
-    const SkeletalMesh& mesh_;
-    Animator animator_;
-    SecondaryMotion secondary_motion_;
-    std::vector<BoneTransform> transforms_;
-    std::vector<BonePose> bones_;
-    /// By section. Null for one that a single bone carries.
-    std::vector<MeshHandle> skinned_;
-};
-
-SkeletalInstance::SkeletalInstance(const SkeletalMesh& mesh, MeshStore& store)
-    : mesh_(mesh), animator_(mesh.skeleton), secondary_motion_(mesh) {
-    for (const Skeleton::Bone& bone : mesh.skeleton.bones)
-        bones_.push_back(
-            {bone.name, bone.parent ? static_cast<std::int32_t>(*bone.parent) : -1, to_array(bone.origin)});
-    for (const SkeletalMesh::Section& section : mesh.sections) {
-        const StoredMesh& rest = *section.mesh;
-        skinned_.push_back(section.bone ? nullptr : store.add_mesh(rest.geometry, rest.shown.material, rest.node));
-    }
+template <class Fixed>
+Fixed fixed_within(float value, float most) {
+    const float held = std::isfinite(value) ? std::clamp(value, -most, most) : 0;
+    return Fixed::from_raw(std::llround(std::ldexp(held, Fixed::kFractionBits)));
 }
 
-void SkeletalInstance::update(float seconds, const Body& capsule, std::span<const Body* const> limbs,
-                              CharacterView& view) {
-    const Frame frame = frame_of(capsule);
-    const glm::quat from_world = conjugate(frame.rotation);
-    std::vector<std::optional<BoneTransform>> limb_transforms(limbs.size());
-    for (std::size_t limb = 0; limb < limbs.size(); ++limb) {
-        if (limbs[limb] == nullptr) continue;
-        const Frame shapes = frame_of(*limbs[limb]);
-        limb_transforms[limb] = {from_world * shapes.rotation,
-                                 from_world * offset_between(capsule.position, shapes.position)};
+// A server can send anything, and what makes no sense is not shown.
+const sim::AnimationRecord& animation_in(const sim::BodyRecord& record) {
+    static const sim::AnimationRecord none;
+    if (!record.animation) return none;
+    try {
+        validate(*record.animation);
+    } catch (const InputError&) {
+        return none;
     }
-    animator_.update(seconds, view, limb_transforms);
-    transforms_.assign(animator_.transforms().begin(), animator_.transforms().end());
-    secondary_motion_.swing_bones(seconds, capsule, transforms_);
-
-    for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
-        bones_[bone].position = frame.to_world(transforms_[bone].apply(to_glm(bones_[bone].rest)));
-        bones_[bone].rotation = to_array(frame.rotation * transforms_[bone].rotation);
-    }
-    for (std::size_t section = 0; section < skinned_.size(); ++section) {
-        if (!skinned_[section]) continue;
-        std::vector<RenderVertex>& vertices = skinned_[section]->geometry.vertices;
-        skin_vertices(mesh_.sections[section], transforms_, vertices);
-        secondary_motion_.simulate_cloth(section, seconds, capsule, transforms_, vertices);
-        skinned_[section]->revise();
-    }
-    view.bones = bones_;
-    view.ragdoll_blend = animator_.ragdoll_blend();
+    return *record.animation;
 }
 
-void SkeletalInstance::draw(const Drawable& common, const MeshStore& store, std::vector<Drawable>& drawables) const {
-    for (std::size_t index = 0; index < skinned_.size(); ++index) {
-        const SkeletalMesh::Section& section = mesh_.sections[index];
-        const RenderMesh& mesh = (section.bone ? section.mesh : skinned_[index])->shown;
-        Drawable& drawable = drawables.emplace_back(common);
-        drawable.mesh = mesh.id;
-        drawable.material = mesh.material;
-        drawable.name = mesh.node;
-        // A model and a cape have colours of their own.
-        if (!section.skin.bones.empty() || !store.takes_colour(mesh.material)) drawable.tint = {1, 1, 1};
-        if (!section.bone) continue;
-        const BoneTransform& transform = transforms_[*section.bone];
-        const Frame placed =
-            Frame{common.position, to_rotation(common.rotation)}.nested(transform.translation, transform.rotation);
-        drawable.position = placed.position;
-        drawable.rotation = to_array(placed.rotation);
-    }
-}
+}  // namespace
 
 SceneCharacters::SceneCharacters(ShownScene& scene, MeshStore& store, DrawList& list)
     : scene_(scene), store_(store), list_(list) {}
@@ -103,14 +43,71 @@ std::span<const CharacterView> SceneCharacters::views() {
     if (!has_changed && ticks == 0 && changes_.moved.empty()) return views_;
     views_.clear();
     is_drawn_ = false;
+    const auto seconds = static_cast<float>(ticks / scene_.settings().tick_rate);
+    follow_obstacles(seconds);
     for (const auto& [id, instance] : instances_) {
         const SceneBody& capsule = *scene_.find(id);
         views_.push_back(describe(capsule));
-        if (!instance) continue;
-        instance->update(static_cast<float>(ticks / scene_.settings().tick_rate), scene_.motion_of(capsule),
-                         limbs_of(capsule, instance->mesh()), views_.back());
+        if (instance) pose(capsule, *instance, seconds);
     }
+    bool has_moved_any = false;
+    for (const auto& [id, instance] : instances_) {
+        if (instance) has_moved_any |= place_attachments(*scene_.find(id), *instance);
+    }
+    // Those moves are no reason to pose them again.
+    if (has_moved_any) scene_.read_changes(changes_);
     return views_;
+}
+
+void SceneCharacters::follow_obstacles(float seconds) {
+    if (std::ranges::none_of(instances_,
+                             [](const auto& entry) { return entry.second && entry.second->meets_scene(); })) {
+        obstacles_.reset();
+        obstacle_changes_ = {};
+        return;
+    }
+    scene_.read_changes(obstacle_changes_);
+    if (!obstacles_ || obstacle_changes_.is_whole) obstacles_ = std::make_unique<SceneColliders>(scene_);
+    obstacles_->update(obstacle_changes_, seconds);
+}
+
+void SceneCharacters::pose(const SceneBody& capsule, SkeletalInstance& instance, float seconds) {
+    const Body& motion = scene_.motion_of(capsule);
+    const sim::BodyRecord& record = *capsule.record;
+    const glm::quat from_world = conjugate(unit_rotation(to_rotation(motion.rotation)));
+    const glm::vec3 velocity = from_world * own_velocity_of(capsule);
+    const auto speed = [](float value) { return fixed_within<sim::Speed>(value, 500); };
+    const double tick = std::isfinite(tick_) ? std::clamp(tick_, 0., 1e15) : 0;
+    Activity activity{{*record.character, {speed(velocity.x), speed(velocity.y), speed(velocity.z)}, {}, record.entity},
+                      animation_in(record),
+                      {static_cast<sim::Tick>(tick), std::max(scene_.settings().tick_rate, 1),
+                       fixed_within<sim::Tuning>(static_cast<float>(tick - std::floor(tick)), 1)}};
+    if (motion.aim) {
+        const auto [yaw, pitch] = *motion.aim;
+        const glm::vec3 ahead = from_world * glm::vec3{std::sin(yaw), 0, std::cos(yaw)};
+        activity.locomotion.aim = {fixed_within<sim::Angle>(std::atan2(ahead.x, ahead.z), 4),
+                                   fixed_within<sim::Angle>(pitch, 1.6F)};
+    }
+    ignored_.assign({record.entity, record.character->vehicle});
+    if (const SceneBody* load = scene_.find(record.character->load)) ignored_.push_back(load->record->entity);
+    for (const sim::BoneAttachment& attachment : activity.record.attachments) ignored_.push_back(attachment.body);
+    instance.update({seconds, motion, vec3_of(scene_.gravity()), obstacles_.get(), ignored_}, activity,
+                    limbs_of(capsule, instance.mesh()), views_.back());
+}
+
+// The world has them on its limbs, but here they go with the bones as those are drawn, predicted or not.
+bool SceneCharacters::place_attachments(const SceneBody& capsule, const SkeletalInstance& instance) {
+    const std::vector<sim::BoneAttachment>& attachments = animation_in(*capsule.record).attachments;
+    for (const sim::BoneAttachment& attachment : attachments) {
+        const std::optional<Frame> frame = instance.place_of(attachment);
+        for (const sim::BodyId id : scene_.bodies_of(attachment.body)) {
+            if (!frame || !scene_.find(id)->record->part.empty()) continue;
+            Body& body = scene_.move(id);
+            body.position = frame->position;
+            body.rotation = to_array(frame->rotation);
+        }
+    }
+    return !attachments.empty();
 }
 
 void SceneCharacters::draw() {
@@ -167,12 +164,20 @@ const SkeletalMesh* SceneCharacters::mesh_for(const sim::EntityRecord& entity) {
     try {
         validate(def->type);
         const protocol::Look look = digest ? looks.unpack(*digest) : protocol::Look{};
-        entry->second = std::make_unique<SkeletalMesh>(*ragdoll, float_of(def->type.height), look.rig,
+        entry->second = std::make_unique<SkeletalMesh>(*ragdoll, def->type.height, look.rig,
                                                        sections_of(look, looks, store_), store_);
     } catch (const InputError&) {
         return nullptr;
     }
     return entry->second.get();
+}
+
+glm::vec3 SceneCharacters::own_velocity_of(const SceneBody& capsule) const {
+    const Body& motion = scene_.motion_of(capsule);
+    const Body* carrier = scene_.find_body(capsule.record->character->carrier);
+    if (carrier == nullptr) return to_glm(motion.velocity);
+    const glm::vec3 arm = offset_between(carrier->position, motion.position);
+    return to_glm(motion.velocity) - to_glm(carrier->velocity) - cross(to_glm(carrier->angular_velocity), arm);
 }
 
 CharacterView SceneCharacters::describe(const SceneBody& capsule) const {
@@ -182,12 +187,12 @@ CharacterView SceneCharacters::describe(const SceneBody& capsule) const {
                        .body = motion.id,
                        .posture = static_cast<Posture>(state.posture),
                        .footing = static_cast<CharacterView::Footing>(state.footing),
-                       .down = state.down};
-    glm::vec3 velocity = to_glm(motion.velocity);
-    if (const Body* carrier = scene_.find_body(state.carrier)) {
-        const glm::vec3 arm = offset_between(carrier->position, motion.position);
-        velocity -= to_glm(carrier->velocity) + cross(to_glm(carrier->angular_velocity), arm);
-    }
+                       .down = state.down,
+                       .aim = motion.aim,
+                       .place = state.place,
+                       .mantling = state.mantling};
+    if (state.load != sim::BodyId::kNone) view.load = static_cast<std::uint32_t>(state.load);
+    const glm::vec3 velocity = own_velocity_of(capsule);
     if (state.vehicle == sim::EntityId::kNone) {
         view.speed = std::hypot(velocity.x, velocity.z);
     } else {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "client/math/vectors.h"
 #include "client/meshes/draw_list.h"
 #include "client/scene/scene_changes.h"
 #include "crumple/character_view.h"
@@ -19,6 +20,7 @@ struct EntityRecord;
 namespace crumple::client {
 
 class MeshStore;
+class SceneColliders;
 class ShownScene;
 class SkeletalInstance;
 struct SkeletalMesh;
@@ -31,7 +33,7 @@ public:
     SceneCharacters& operator=(const SceneCharacters&) = delete;
     ~SceneCharacters();
 
-    /// Both pose them at the moment shown, unless that has been done.
+    /// Both pose them at the moment shown, unless that has been done, and move the bodies that are on their bones.
     std::span<const CharacterView> views();
     void draw();
 
@@ -41,6 +43,13 @@ private:
     void follow(sim::BodyId id);
     /// Null for a character that cannot be drawn.
     const SkeletalMesh* mesh_for(const sim::EntityRecord& entity);
+    void follow_obstacles(float seconds);
+    /// It fills in the last of the views.
+    void pose(const SceneBody& capsule, SkeletalInstance& instance, float seconds);
+    /// Returns whether it has any.
+    bool place_attachments(const SceneBody& capsule, const SkeletalInstance& instance);
+    /// Relative to what it stands on.
+    glm::vec3 own_velocity_of(const SceneBody& capsule) const;
     CharacterView describe(const SceneBody& capsule) const;
     /// For each limb of a character that is down, its body if it has one.
     std::vector<const Body*> limbs_of(const SceneBody& capsule, const SkeletalMesh& mesh) const;
@@ -55,6 +64,10 @@ private:
     std::map<std::pair<sim::AssetId, std::optional<protocol::Digest>>, std::unique_ptr<SkeletalMesh>> meshes_;
     /// By capsule. Null for one that cannot be drawn.
     std::map<sim::BodyId, std::unique_ptr<SkeletalInstance>> instances_;
+    /// Only while there is cloth or a dangling bone to meet them.
+    std::unique_ptr<SceneColliders> obstacles_;
+    SceneChanges obstacle_changes_;
+    std::vector<sim::EntityId> ignored_;
     std::vector<CharacterView> views_;
     std::vector<Drawable> drawables_;
 };

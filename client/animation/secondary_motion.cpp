@@ -1,19 +1,15 @@
 #include "client/animation/secondary_motion.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
-#include "client/effects/common/colliders.h"
+#include "client/effects/scene_colliders.h"
 #include "client/effects/soft_bodies/bone_chain.h"
 #include "client/effects/soft_bodies/cloth_solver.h"
 #include "client/math/from_fixed.h"
-#include "crumple/error.h"
 
 namespace crumple::client {
 namespace {
-
-constexpr std::size_t kMostParticles = 4'096;
 
 Frame frame_of_body(const Body& body) { return {body.position, to_rotation(body.rotation)}; }
 
@@ -23,117 +19,144 @@ glm::quat turn_between(const glm::vec3& from, const glm::vec3& until) {
     return {dot(start, halfway), cross(start, halfway)};
 }
 
+// A server can send any numbers.
+BoneChain::Spring spring_of(const protocol::RigSpring& spring) {
+    const auto within = [](sim::Number value, float least, float most) {
+        return std::clamp(float_of(value), least, most);
+    };
+    return {within(spring.frequency, 0.11F, 20), within(spring.damping, 0, 10), within(spring.gravity, 0, 10),
+            within(spring.drag, 0, 100), within(spring.radius, 0, 1)};
+}
+
 }  // namespace
 
-/// The character's limbs, and level ground at its feet.
-class LimbColliders final : public Obstacles {
+/// A run of bones, each the first dangling child of the one before.
+struct SecondaryMotion::Chain {
+    static constexpr std::size_t kMostBones = 255;
+
+    std::vector<std::size_t> bones;
+    /// Of each bone, and then where the last one ends.
+    std::vector<glm::vec3> rest;
+    std::vector<glm::vec3> pose;
+    std::optional<BoneChain> solver;
+};
+
+/// To the garments over it, it is a ground that faces outward. So one that has slipped under it comes out again.
+struct SecondaryMotion::Garment final : Ground {
+    explicit Garment(const GarmentModel& source)
+        : model(source), skinned(source.anchors.size()), skinned_normals(source.anchors.size()) {}
+
+    std::optional<Plane> plane_under(glm::vec3 point) const override {
+        const std::span<const glm::vec3> points = solver->particles().points();
+        const auto nearest =
+            std::ranges::min_element(points, {}, [&](glm::vec3 at) { return dot(at - point, at - point); });
+        const glm::vec3 normal = solver->particles().normals()[nearest - points.begin()] * model.outward;
+        const float height = dot(point - *nearest, normal);
+        if (length(point - *nearest - normal * height) > 0.75F * model.spacing || height < -0.15F) return std::nullopt;
+        return Plane{normal, dot(normal, *nearest)};
+    }
+
+    /// Each vertex is as far from its skinned place as the particles that it rides on are from theirs.
+    void move(std::span<const Binding> bindings, std::span<const std::uint16_t> slack, const glm::quat& from_world,
+              std::span<RenderVertex> vertices) const {
+        const ParticleSolver& particles = solver->particles();
+        for (std::size_t index = 0; index < vertices.size(); ++index) {
+            const Binding& binding = bindings[index];
+            const glm::vec3 shift = binding.mix(
+                [&](std::uint32_t corner) { return from_world * particles.points()[corner] - skinned[corner]; });
+            RenderVertex& vertex = vertices[index];
+            vertex.position = to_array(to_glm(vertex.position) + (slack[index] > 0 ? shift : glm::vec3{}));
+            vertex.normal = to_array(
+                turn_between(binding.normal(skinned_normals), from_world * binding.normal(particles.normals())) *
+                to_glm(vertex.normal));
+        }
+    }
+
+    const GarmentModel& model;
+    std::vector<glm::vec3> skinned;
+    std::vector<glm::vec3> skinned_normals;
+    std::optional<ClothSolver> solver;
+};
+
+/// The character's limbs, the garments that have been moved so far, and the scene around it.
+class SecondaryMotion::Nearby final : public Obstacles {
 public:
-    void pose(const Skeleton& skeleton, std::span<const BoneTransform> transforms, const Body& capsule) {
-        const ColliderBody body{.rotation = frame_of_body(capsule).rotation, .velocity = to_glm(capsule.velocity)};
+    const Colliders& within(const Place& origin, const Box& box) override {
+        const glm::vec3 velocity = to_glm(setting->capsule.velocity);
         colliders_.clear();
-        colliders_.add_box(body, {glm::vec3{-50, -10, -50}, glm::vec3{50, 0, 50}});
+        add_limbs({.rotation = frame_of_body(setting->capsule).rotation, .velocity = velocity, .is_own = true}, box);
+        for (const Garment* under : layers)
+            colliders_.add_ground({.velocity = velocity}, *under, under->solver->particles().bounds());
+        if (setting->scene != nullptr) setting->scene->add_within(origin, box, setting->ignored, colliders_);
+        return colliders_;
+    }
+
+    const Skeleton* skeleton = nullptr;
+    const Setting* setting = nullptr;
+    std::span<const BoneTransform> transforms;
+    std::vector<const Garment*> layers;
+
+private:
+    void add_limbs(const ColliderBody& body, const Box& box) {
         for (std::size_t bone = 0; bone < transforms.size(); ++bone) {
-            if (!skeleton.bones[bone].limb) continue;
-            const sim::ChildDef& shape = skeleton.ragdoll.limbs[*skeleton.bones[bone].limb].shape;
+            if (!skeleton->bones[bone].limb || skeleton->bones[bone].spring) continue;
+            const sim::ChildDef& shape = skeleton->ragdoll.limbs[*skeleton->bones[bone].limb].shape;
             const auto* rod = std::get_if<sim::CapsuleDef>(&shape.convex);
             const auto* ball = std::get_if<sim::SphereDef>(&shape.convex);
             if (rod == nullptr && ball == nullptr) continue;
             const auto [radius, spine] =
                 rod != nullptr ? float_array(rod->radius, rod->length) : float_array(ball->radius, sim::Length{});
+            const glm::vec3 centre = vec3_of(shape.position);
+            if (!box.inflated(radius + spine / 2).contains(body.rotation * transforms[bone].apply(centre))) continue;
             const glm::vec3 half = rotation_of(shape.rotation) * (kUp * (spine / 2));
-            colliders_.add_capsule(body, transforms[bone].apply(vec3_of(shape.position) - half),
-                                   transforms[bone].apply(vec3_of(shape.position) + half), radius);
+            colliders_.add_capsule(body, transforms[bone].apply(centre - half), transforms[bone].apply(centre + half),
+                                   radius);
         }
     }
 
-    const Colliders& within(const Place& /*origin*/, const Box& /*box*/) override { return colliders_; }
-
-private:
     Colliders colliders_;
 };
 
-/// A run of bones, each the first dangling child of the one before.
-struct SecondaryMotion::Chain {
-    std::vector<std::size_t> bones;
-    /// Of each bone, and then where the last one ends.
-    std::vector<glm::vec3> rest;
-    std::optional<BoneChain> solver;
-};
-
-struct SecondaryMotion::SimulatedCloth {
-    ClothMesh mesh;
-    /// For each vertex. Vertices at one place share a particle.
-    std::vector<std::uint32_t> particle_of;
-    std::vector<glm::vec3> skinned;
-    std::vector<glm::vec3> skinned_normals;
-    std::optional<ClothSolver> solver;
-    LimbColliders limbs;
-
-    static constexpr ClothSettings kSettings{
-        .density = 0.4F, .bend_compliance = 1, .damping = 2, .drag = 0.6F, .thickness = 0.01F, .friction = 0.1F};
-
-    /// Throws InputError for a section that cannot be cloth.
-    explicit SimulatedCloth(const SkeletalMesh::Section& section) {
-        const Geometry& geometry = section.mesh->geometry;
-        std::map<std::array<float, 3>, std::uint32_t> known;
-        Surface surface;
-        std::vector<float> radii;
-        for (std::size_t index = 0; index < geometry.vertices.size(); ++index) {
-            const RenderVertex& vertex = geometry.vertices[index];
-            const auto [entry, is_new] = known.try_emplace(vertex.position, static_cast<std::uint32_t>(known.size()));
-            particle_of.push_back(entry->second);
-            if (!is_new) continue;
-            surface.points.push_back(to_glm(vertex.position));
-            surface.uvs.push_back(vertex.uv);
-            radii.push_back(static_cast<float>(section.skin.slack[index]) / 1'000);
-        }
-        if (known.size() > kMostParticles) throw InputError("a character's cloth has too many vertices");
-        for (const std::uint32_t corner : geometry.indices) surface.indices.push_back(particle_of[corner]);
-        mesh = make_cloth_mesh(surface, kSettings);
-        for (std::uint32_t particle = 0; particle < radii.size(); ++particle) {
-            if (radii[particle] == 0) mesh.pinned.push_back(particle);
-        }
-        mesh.radii = std::move(radii);
-        skinned = skinned_normals = surface.points;
-    }
-};
-
-SecondaryMotion::SecondaryMotion(const SkeletalMesh& mesh) : mesh_(mesh), cloths_(mesh.sections.size()) {
+SecondaryMotion::SecondaryMotion(const SkeletalMesh& mesh) : mesh_(mesh) {
     const std::vector<Skeleton::Bone>& bones = mesh.skeleton.bones;
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
-        if (!bones[bone].dangles || !bones[bone].parent) continue;
+        if (!bones[bone].spring || !bones[bone].parent) continue;
         auto chain =
             std::ranges::find(chains_, *bones[bone].parent, [](const Chain& each) { return each.bones.back(); });
-        if (chain == chains_.end()) chain = chains_.emplace(chain);
+        if (chain == chains_.end() || chain->bones.size() == Chain::kMostBones) chain = chains_.emplace(chains_.end());
         chain->bones.push_back(bone);
         chain->rest.push_back(bones[bone].origin);
     }
     for (Chain& chain : chains_) {
         const glm::vec3 last = chain.rest.back();
         chain.rest.push_back(last + (last - bones[*bones[chain.bones.back()].parent].origin));
+        chain.pose = chain.rest;
     }
-    for (std::size_t section = 0; section < cloths_.size(); ++section) {
-        try {
-            if (!mesh.sections[section].skin.slack.empty())
-                cloths_[section] = std::make_unique<SimulatedCloth>(mesh.sections[section]);
-        } catch (const InputError&) {
-            // It is drawn as it is skinned.
-            cloths_[section].reset();
-        }
-    }
+    for (const GarmentModel& model : mesh.garments) garments_.push_back(std::make_unique<Garment>(model));
+    if (!chains_.empty() || !garments_.empty()) nearby_ = std::make_unique<Nearby>();
 }
 
 SecondaryMotion::~SecondaryMotion() = default;
 
-void SecondaryMotion::swing_bones(float seconds, const Body& capsule, std::span<BoneTransform> transforms) {
-    const Frame frame = frame_of_body(capsule);
+bool SecondaryMotion::has_any() const { return nearby_ != nullptr; }
+
+Surroundings SecondaryMotion::surroundings_for(const Setting& setting, std::span<const BoneTransform> transforms) {
+    nearby_->skeleton = &mesh_.skeleton;
+    nearby_->setting = &setting;
+    nearby_->transforms = transforms;
+    nearby_->layers.clear();
+    return {{to_array(setting.gravity), mesh_.weather.wind, mesh_.weather.gusts}, nearby_.get()};
+}
+
+void SecondaryMotion::swing_bones(const Setting& setting, std::span<BoneTransform> transforms) {
+    const Frame frame = frame_of_body(setting.capsule);
     for (Chain& chain : chains_) {
-        std::vector<glm::vec3> pose;
-        pose.reserve(chain.rest.size());
-        for (std::size_t joint = 0; joint < chain.rest.size(); ++joint)
-            pose.push_back(transforms[chain.bones[std::min(joint, chain.bones.size() - 1)]].apply(chain.rest[joint]));
-        if (!chain.solver) chain.solver.emplace(pose, BoneChain::Spring{}, frame);
-        chain.solver->update(seconds, pose, frame, to_glm(ClothWeather{}.gravity));
+        std::vector<glm::vec3>& pose = chain.pose;
+        for (std::size_t joint = 0; joint < pose.size(); ++joint)
+            pose[joint] = transforms[chain.bones[std::min(joint, chain.bones.size() - 1)]].apply(chain.rest[joint]);
+        if (!chain.solver)
+            chain.solver.emplace(pose, spring_of(*mesh_.skeleton.bones[chain.bones.front()].spring), frame);
+        chain.solver->update(setting.seconds, pose, frame, surroundings_for(setting, transforms));
         const auto swung = [&](std::size_t joint) { return conjugate(frame.rotation) * chain.solver->joints()[joint]; };
         for (std::size_t joint = 0; joint < chain.bones.size(); ++joint) {
             BoneTransform& transform = transforms[chain.bones[joint]];
@@ -144,26 +167,29 @@ void SecondaryMotion::swing_bones(float seconds, const Body& capsule, std::span<
     }
 }
 
-void SecondaryMotion::simulate_cloth(std::size_t section, float seconds, const Body& capsule,
-                                     std::span<const BoneTransform> transforms, std::span<RenderVertex> vertices) {
-    if (!cloths_[section]) return;
-    SimulatedCloth& cloth = *cloths_[section];
-    const Frame frame = frame_of_body(capsule);
-    for (std::size_t index = 0; index < vertices.size(); ++index)
-        cloth.skinned[cloth.particle_of[index]] = to_glm(vertices[index].position);
-    if (!cloth.solver) cloth.solver.emplace(cloth.mesh, SimulatedCloth::kSettings, frame);
-    cloth.limbs.pose(mesh_.skeleton, transforms, capsule);
-    cloth.solver->pose(cloth.skinned);
-    cloth.solver->update(seconds, frame, {.obstacles = &cloth.limbs});
+void SecondaryMotion::simulate_cloth(const Setting& setting, std::span<const BoneTransform> transforms,
+                                     std::span<const MeshHandle> skinned) {
+    if (garments_.empty()) return;
+    const Frame frame = frame_of_body(setting.capsule);
+    const Surroundings surroundings = surroundings_for(setting, transforms);
+    for (const std::unique_ptr<Garment>& garment : garments_) {
+        const GarmentModel& model = garment->model;
+        for (std::size_t particle = 0; particle < model.anchors.size(); ++particle) {
+            const auto [section, vertex] = model.anchors[particle];
+            garment->skinned[particle] = to_glm(skinned[section]->geometry.vertices[vertex].position);
+        }
+        const bool is_new = !garment->solver;
+        if (is_new) garment->solver.emplace(model.mesh, model.settings, frame);
+        garment->solver->pose(garment->skinned);
+        if (is_new) garment->solver->lay_out(frame);
+        garment->solver->update(setting.seconds, frame, surroundings);
+        nearby_->layers.push_back(garment.get());
 
-    sum_face_normals(cloth.skinned, cloth.mesh.graph.indices, cloth.skinned_normals);
-    const ParticleSolver& particles = cloth.solver->particles();
-    for (std::size_t index = 0; index < vertices.size(); ++index) {
-        const std::uint32_t particle = cloth.particle_of[index];
-        const glm::vec3 facing = conjugate(frame.rotation) * particles.normals()[particle];
-        vertices[index].position = to_array(conjugate(frame.rotation) * particles.points()[particle]);
-        vertices[index].normal =
-            to_array(turn_between(cloth.skinned_normals[particle], facing) * to_glm(vertices[index].normal));
+        sum_face_normals(garment->skinned, model.mesh.graph.indices, garment->skinned_normals);
+        for (const auto& [section, bindings] : model.drawn) {
+            garment->move(bindings, mesh_.sections[section].skin.slack, conjugate(frame.rotation),
+                          skinned[section]->geometry.vertices);
+        }
     }
 }
 

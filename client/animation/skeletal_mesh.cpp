@@ -1,10 +1,12 @@
 #include "client/animation/skeletal_mesh.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "client/math/from_fixed.h"
 #include "client/meshes/solids.h"
+#include "crumple/error.h"
 #include "sim/characters/ragdoll_build.h"
 #include "sim/collision/convex.h"
 
@@ -29,9 +31,10 @@ std::uint32_t material_of_limb(std::string_view limb, MeshStore& store) {
 
 }  // namespace
 
-SkeletalMesh::SkeletalMesh(const sim::RagdollType& ragdoll, float height, const protocol::Rig& rig, MeshSections look,
-                           MeshStore& store)
-    : skeleton(rig, sim::RagdollBuild(ragdoll, sim::Detail::kHigh).type(), height) {
+SkeletalMesh::SkeletalMesh(const sim::RagdollType& ragdoll, sim::Length height, const protocol::Rig& rig,
+                           MeshSections look, MeshStore& store)
+    : skeleton(rig, sim::RagdollBuild(ragdoll, sim::Detail::kHigh).type(), height),
+      weather{.wind = floats(rig.wind), .gusts = float_of(rig.gusts)} {
     for (MeshSection& section : look) {
         if (!section.skin) continue;
         sections.push_back({store.add_mesh(std::move(section.geometry), section.material, section.node),
@@ -39,6 +42,26 @@ SkeletalMesh::SkeletalMesh(const sim::RagdollType& ragdoll, float height, const 
     }
     if (std::ranges::none_of(sections, [](const Section& section) { return section.skin.slack.empty(); }))
         add_limbs(store);
+    add_garments();
+}
+
+void SkeletalMesh::add_garments() {
+    constexpr std::size_t kMostGarments = 32;
+    std::map<std::size_t, std::vector<GarmentModel::Source>> pieces;
+    for (std::size_t index = 0; index < sections.size(); ++index) {
+        const Section& section = sections[index];
+        if (section.skin.slack.empty()) continue;
+        const std::size_t piece = section.skin.cloth ? section.skin.cloth->garment : index;
+        pieces[piece].push_back({index, &section.mesh->geometry, &section.skin});
+    }
+    for (const auto& [piece, sources] : pieces) {
+        try {
+            if (garments.size() < kMostGarments) garments.emplace_back(sources);
+        } catch (const InputError&) {
+            // It is drawn as it is skinned.
+            continue;
+        }
+    }
 }
 
 void SkeletalMesh::add_limbs(MeshStore& store) {

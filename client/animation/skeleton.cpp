@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include "client/math/from_fixed.h"
@@ -11,8 +10,8 @@
 namespace crumple::client {
 namespace {
 
-// Bounds the memory of a clip that came from a server.
-constexpr std::size_t kMostClipTransforms = 500'000;
+// Bounds the memory of the clips that came from a server.
+constexpr std::size_t kMostClipTransforms = 2'500'000;
 
 template <std::size_t Size, class List>
 std::array<float, Size> keyframe_of(const List& list, std::size_t frame, double scale) {
@@ -23,7 +22,7 @@ std::array<float, Size> keyframe_of(const List& list, std::size_t frame, double 
 }
 
 Clip unpacked(const protocol::RigClip& stored, std::size_t bones) {
-    Clip clip{static_cast<float>(std::max(stored.frames - 1, 1U)) / protocol::RigClip::kFrameRate,
+    Clip clip{static_cast<float>(std::max(stored.frames - 1, 1U)) / sim::kClipRate,
               std::vector(stored.frames, LocalPose(bones))};
     for (const protocol::RigTrack& track : stored.tracks) {
         for (std::size_t frame = 0; frame < stored.frames; ++frame) {
@@ -35,85 +34,26 @@ Clip unpacked(const protocol::RigClip& stored, std::size_t bones) {
     return clip;
 }
 
-using Gait = protocol::RigGait;
-
-/// In radians: a mean, and how far it swings either way.
-struct Swing {
-    float mean = 0;
-    float size = 0;
-};
-
-struct GaitForm {
-    float seconds = 1;
-    Swing thigh;
-    Swing knee;
-    Swing arm;
-    float elbow = 0;
-    float lean = 0;
-};
-
-/// In the order of Gait.
-constexpr std::array<GaitForm, kGaits> kGaitForms{{
-    {4, {}, {0.03F, 0}, {0, 0.02F}},
-    {1, {0.1F, 0.42F}, {0.4F, 0.4F}, {0, 0.35F}, 0.15F, 0.04F},
-    {0.7F, {0.3F, 0.75F}, {0.95F, 0.75F}, {-0.1F, 0.7F}, 1.3F, 0.2F},
-    {1, {0.45F, 0.1F}, {0.8F, 0}, {0.5F, 0.1F}, 0.6F, 0.1F},
-    {1, {0, 0.25F}, {0, 0.2F}, {0.5F, 0.2F}},
-    {1.4F, {0.05F, 0.1F}, {0.4F, 0.35F}, {2.5F, 0.35F}, 0.5F, std::numbers::pi_v<float> / 2},
-    {1, {1.55F, 0}, {0.6F, 0}, {1.F, 0}, 0.5F, -0.3F},
-}};
-
-glm::quat rotation_of_limb(const sim::Limb& limb, Gait gait, float cycle) {
-    const GaitForm& form = kGaitForms[static_cast<std::size_t>(gait)];
-    const glm::quat base = rotation_of(gait == Gait::kCrouch ? limb.crouching : limb.standing);
-    const float angle = cycle + (limb.name.starts_with("right_") ? std::numbers::pi_v<float> : 0);
-    const auto forward = [&](float by) { return glm::angleAxis(-by, kLeft) * base; };
-    const auto bent = [&](float by) { return glm::angleAxis(by, rotation_of(limb.frame) * kLeft) * base; };
-    if (limb.name.ends_with("thigh")) return forward(form.thigh.mean + form.thigh.size * std::sin(angle));
-    // A knee bends most while its leg comes forward.
-    if (limb.name.ends_with("shin")) return bent(form.knee.mean + form.knee.size * std::cos(angle));
-    if (limb.name.ends_with("upper_arm")) return forward(form.arm.mean - form.arm.size * std::sin(angle));
-    if (limb.name.ends_with("forearm")) return bent(form.elbow);
-    return base;
-}
-
-// Lowers the root until the lowest limb is as near the ground as it is at rest.
-void ground_pose(const Skeleton& skeleton, Gait gait, std::size_t root, LocalPose& pose) {
-    std::vector<BoneTransform> transforms;
-    skeleton.to_model_space(pose, transforms);
-    float lowest = HUGE_VALF;
-    float lowest_at_rest = HUGE_VALF;
-    for (std::size_t index = 0; index < transforms.size(); ++index) {
-        if (!skeleton.bones[index].limb) continue;
-        lowest = std::min(lowest, transforms[index].apply(skeleton.bones[index].origin)[1]);
-        lowest_at_rest = std::min(lowest_at_rest, skeleton.bones[index].origin[1]);
-    }
-    const bool rests_on_trunk = gait == Gait::kCrawl || gait == Gait::kSit;
-    if (gait != Gait::kAirborne)
-        pose[root].translation[1] =
-            rests_on_trunk ? skeleton.height * 0.09F - skeleton.bones[root].origin[1] : lowest_at_rest - lowest;
-}
-
-/// A gait for a skeleton that has no clip of it: its ragdoll's pose, with the humanoid's limbs swinging by name.
-Clip procedural_gait(const Skeleton& skeleton, Gait gait) {
-    constexpr int kSteps = 24;
-    const GaitForm& form = kGaitForms[static_cast<std::size_t>(gait)];
-    Clip clip{form.seconds};
-    for (int step = 0; step <= kSteps; ++step) {
+Clip clip_of_limbs(const Skeleton& skeleton, sim::ClipIndex index, int steps) {
+    Clip clip{static_cast<float>(frames_of(skeleton.ragdoll, index)) / sim::kClipRate};
+    for (int step = 0; step <= steps; ++step) {
+        const sim::LimbTurns limbs = sample_clip(skeleton.ragdoll, index, sim::Tuning::of(step, std::max(steps, 1)));
         LocalPose& pose = clip.frames.emplace_back(skeleton.bones.size());
-        std::optional<std::size_t> root;
-        for (std::size_t index = 0; index < pose.size(); ++index) {
-            const std::optional<std::size_t> limb = skeleton.bones[index].limb;
-            if (!limb) continue;
-            if (*limb == 0) root = index;
-            pose[index].rotation =
-                *limb == 0 ? glm::angleAxis(form.lean, kLeft)
-                           : rotation_of_limb(skeleton.ragdoll.limbs[*limb], gait,
-                                              2 * std::numbers::pi_v<float> * static_cast<float>(step) / kSteps);
+        for (std::size_t bone = 0; bone < pose.size(); ++bone) {
+            if (const std::optional<std::size_t> limb = skeleton.bones[bone].limb)
+                pose[bone] = {rotation_of(limbs.turns[*limb]), *limb == 0 ? vec3_of(limbs.shift) : glm::vec3{}};
         }
-        if (root) ground_pose(skeleton, gait, *root, pose);
     }
     return clip;
+}
+
+// Null if it has none.
+const protocol::RigClip* stored_clip(const protocol::Rig& rig, const sim::RagdollType& type, sim::ClipIndex index) {
+    const auto found = std::ranges::find_if(rig.clips, [&](const protocol::RigClip& clip) {
+        if (index < sim::kGaits) return sim::clip_of(clip.gait) == index;
+        return clip.gait == type.clips[index - sim::kGaits].gait && clip.name == type.clips[index - sim::kGaits].name;
+    });
+    return found == rig.clips.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -139,26 +79,44 @@ void Clip::blend_into(LocalPose& pose, float phase, float share) const {
         pose[bone] = blended(pose[bone], blended(frames[first][bone], next[bone], place - std::floor(place)), share);
 }
 
-Skeleton::Skeleton(const protocol::Rig& rig, sim::RagdollType type, float tallness)
+Skeleton::Skeleton(const protocol::Rig& rig, sim::RagdollType type, sim::Length tallness)
     : ragdoll(std::move(type)), height(tallness) {
     for (const protocol::RigBone& bone : rig.bones) {
         bones.push_back({bone.name, bone.parent,
                          to_glm(keyframe_of<3>(bone.origin, 0, protocol::LookMesh::kPositionScale)),
-                         ragdoll.find(bone.limb), bone.dangles});
+                         ragdoll.find(bone.limb), bone.dangles ? std::optional(bone.spring) : std::nullopt});
     }
     for (std::size_t index = 0; rig.bones.empty() && index < ragdoll.limbs.size(); ++index) {
         const sim::Limb& limb = ragdoll.limbs[index];
         bones.push_back({limb.name, index > 0 ? std::optional<std::size_t>(limb.parent) : std::nullopt,
                          vec3_of(limb.joint), index});
     }
-    for (const protocol::RigClip& clip : rig.clips) {
-        Clip& slot = clips[static_cast<std::size_t>(clip.gait)];
-        const std::size_t width = std::max({bones.size(), clip.tracks.size(), std::size_t{1}});
-        if (slot.frames.empty() && clip.frames <= kMostClipTransforms / width) slot = unpacked(clip, bones.size());
+    for (Bone& bone : bones) {
+        bone.carrier = bone.limb || !bone.parent ? bone.limb : bones[*bone.parent].carrier;
+        bone.is_above_waist = bone.carrier && is_above_waist(ragdoll, *bone.carrier);
     }
-    for (std::size_t gait = 0; gait < kGaits; ++gait) {
-        if (clips[gait].frames.empty()) clips[gait] = procedural_gait(*this, static_cast<protocol::RigGait>(gait));
+    std::size_t room = kMostClipTransforms;
+    const auto takes_room = [&](std::size_t frames, std::size_t width) {
+        const bool fits = frames <= room / width;
+        if (fits) room -= frames * width;
+        return fits;
+    };
+    for (sim::ClipIndex index = 0; index < sim::kGaits + ragdoll.clips.size(); ++index) {
+        constexpr int kSteps = 24;
+        const protocol::RigClip* stored = stored_clip(rig, ragdoll, index);
+        if (stored != nullptr && takes_room(stored->frames, std::max(bones.size(), stored->tracks.size()))) {
+            clips.push_back(unpacked(*stored, bones.size()));
+        } else {
+            clips.push_back(clip_of_limbs(*this, index, takes_room(kSteps, bones.size()) ? kSteps : 0));
+        }
     }
+}
+
+std::optional<std::size_t> Skeleton::find(std::string_view name) const {
+    auto found = std::ranges::find(bones, name, &Bone::name);
+    if (const auto limb = ragdoll.find(name); limb && found == bones.end())
+        found = std::ranges::find(bones, limb, &Bone::limb);
+    return found == bones.end() ? std::nullopt : std::optional<std::size_t>(found - bones.begin());
 }
 
 void Skeleton::to_model_space(const LocalPose& pose, std::vector<BoneTransform>& transforms) const {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "client/math/vectors.h"
 #include "protocol/assets/rig.h"
-#include "sim/characters/ragdoll_type.h"
+#include "sim/characters/limb_clips.h"
 
 namespace crumple::client {
 
@@ -30,7 +30,6 @@ BoneTransform blended(const BoneTransform& from, const BoneTransform& until, flo
 /// Each bone's transform, within its parent.
 using LocalPose = std::vector<BoneTransform>;
 
-/// A loop whose last frame is as its first.
 struct Clip {
     float seconds = 1;
     std::vector<LocalPose> frames;
@@ -39,30 +38,34 @@ struct Clip {
     void blend_into(LocalPose& pose, float phase, float share) const;
 };
 
-inline constexpr std::size_t kGaits = static_cast<std::size_t>(last_value(protocol::RigGait{})) + 1;
-
 struct Skeleton {
     struct Bone {
         std::string name;
         std::optional<std::size_t> parent;
         glm::vec3 origin{};
         std::optional<std::size_t> limb;
-        bool dangles = false;
+        /// Set if it dangles.
+        std::optional<protocol::RigSpring> spring;
+        /// That of the nearest bone at or above it that has one.
+        std::optional<std::size_t> carrier;
+        bool is_above_waist = false;
     };
 
-    /// A rig without bones gives a bone for each limb. A gait without a clip gets one made from the ragdoll's own
-    /// poses.
-    Skeleton(const protocol::Rig& rig, sim::RagdollType type, float tallness);
+    /// A rig without bones gives a bone for each limb. A clip that it lacks moves only the ragdoll's limbs.
+    Skeleton(const protocol::Rig& rig, sim::RagdollType type, sim::Length tallness);
 
+    /// By its own name, or its limb's.
+    std::optional<std::size_t> find(std::string_view name) const;
     /// Gives each bone's transform from the rest pose, through all of its parents.
     void to_model_space(const LocalPose& pose, std::vector<BoneTransform>& transforms) const;
     /// The reverse of that.
     void to_local_space(std::span<const BoneTransform> transforms, LocalPose& pose) const;
 
     sim::RagdollType ragdoll;
-    float height;
+    sim::Length height;
     std::vector<Bone> bones;
-    std::array<Clip, kGaits> clips;
+    /// By sim::ClipIndex.
+    std::vector<Clip> clips;
 };
 
 }  // namespace crumple::client

@@ -16,20 +16,7 @@ Surface surface_from(const protocol::SurfaceDef& def) {
 }
 
 ClothDesc cloth_desc_of(const protocol::ClothDef& def) {
-    const auto& fabric = def.fabric;
-    ClothDesc desc{.settings = {.density = float_of(fabric.density),
-                                .stretch_compliance = float_of(fabric.stretch_compliance),
-                                .shear_compliance = float_of(fabric.shear_compliance),
-                                .bend_compliance = float_of(fabric.bend_compliance),
-                                .damping = float_of(fabric.damping),
-                                .drag = float_of(fabric.drag),
-                                .skin_drag = float_of(fabric.skin_drag),
-                                .substeps = fabric.substeps,
-                                .over_relaxation = float_of(fabric.over_relaxation),
-                                .max_speed = float_of(fabric.max_speed),
-                                .thickness = float_of(fabric.thickness),
-                                .friction = float_of(fabric.friction),
-                                .self_collision = fabric.self_collision},
+    ClothDesc desc{.settings = cloth_settings_of(def.fabric),
                    .grid = {float_of(def.width), float_of(def.height), def.columns, def.rows, ClothGrid::Pins::kNone},
                    .smoothing = def.smoothing,
                    .pins = def.pins,
@@ -51,6 +38,22 @@ GlassType glass_type_of(const protocol::GlassDef& def) {
 }
 
 }  // namespace
+
+ClothSettings cloth_settings_of(const protocol::FabricDef& fabric) {
+    return {.density = float_of(fabric.density),
+            .stretch_compliance = float_of(fabric.stretch_compliance),
+            .shear_compliance = float_of(fabric.shear_compliance),
+            .bend_compliance = float_of(fabric.bend_compliance),
+            .damping = float_of(fabric.damping),
+            .drag = float_of(fabric.drag),
+            .skin_drag = float_of(fabric.skin_drag),
+            .substeps = fabric.substeps,
+            .over_relaxation = float_of(fabric.over_relaxation),
+            .max_speed = float_of(fabric.max_speed),
+            .thickness = float_of(fabric.thickness),
+            .friction = float_of(fabric.friction),
+            .self_collision = fabric.self_collision};
+}
 
 RopeType rope_type_of(const protocol::RopeTypeDef& def) {
     const RopeType type{float_of(def.radius),  float_of(def.mass),     float_of(def.bend_compliance),

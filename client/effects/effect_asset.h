@@ -14,6 +14,7 @@ namespace crumple::client {
 
 inline Colour opaque(const std::array<std::uint8_t, 3>& rgb) { return {rgb[0], rgb[1], rgb[2], 255}; }
 
+ClothSettings cloth_settings_of(const protocol::FabricDef& fabric);
 /// Throws InputError for a value that is outside its range.
 RopeType rope_type_of(const protocol::RopeTypeDef& def);
 

@@ -87,13 +87,21 @@ void SceneColliders::move(const SceneBody& row, float seconds) {
 }
 
 const Colliders& SceneColliders::within(const Place& origin, const Box& box) {
+    colliders_.clear();
+    add_within(origin, box, {}, colliders_);
+    return colliders_;
+}
+
+void SceneColliders::add_within(const Place& origin, const Box& box, std::span<const sim::EntityId> ignored,
+                                Colliders& colliders) {
     const Place centre = moved(origin, box.centre());
     const float radius = box.radius();
     near_.clear();
     const auto consider = [&](const Entry& body) {
         const glm::vec3 apart = offset_between(centre, body.centre);
         const float reach = radius + body.radius;
-        if (body.radius >= 0 && dot(apart, apart) < reach * reach) near_.push_back(&body);
+        if (body.radius >= 0 && dot(apart, apart) < reach * reach && std::ranges::count(ignored, body.entity) == 0)
+            near_.push_back(&body);
     };
     near_in_grid_.clear();
     resting_.find_near(centre, radius, near_in_grid_);
@@ -105,12 +113,10 @@ const Colliders& SceneColliders::within(const Place& origin, const Box& box) {
     std::sort(near_.begin(), near_.end(), [](const BodyProxy* a, const BodyProxy* b) {
         return a->row->is_static() != b->row->is_static() ? a->row->is_static() : a->row->id() < b->row->id();
     });
-    colliders_.clear();
-    for (const Entry* body : near_) gather(*body, origin, box);
-    return colliders_;
+    for (const Entry* body : near_) gather(*body, origin, box, colliders);
 }
 
-void SceneColliders::gather(const Entry& body, const Place& origin, const Box& box) {
+void SceneColliders::gather(const Entry& body, const Place& origin, const Box& box, Colliders& colliders) const {
     const SceneBody& row = *body.row;
     const glm::vec3 position = offset_between(origin, body.frame.position);
     const Box local = Box{box.low - position, box.high - position}
@@ -121,18 +127,19 @@ void SceneColliders::gather(const Entry& body, const Place& origin, const Box& b
     const ColliderBody placed{position, body.frame.rotation, velocity, body.spin, body.dents_if_any()};
 
     const auto reaches_in = [&](const sim::Aabb& bounds) {
-        return !colliders_.is_full() && local.overlaps(box_of(bounds));
+        return !colliders.is_full() && local.overlaps(box_of(bounds));
     };
-    if (row.archetype == nullptr || !row.is_main()) return colliders_.add_box(placed, row.bounds);
-    if (body.ground.field != nullptr) return colliders_.add_ground(placed, body.ground, row.bounds);
+    if (row.archetype == nullptr || !row.is_main()) return colliders.add_box(placed, row.bounds);
+    if (body.ground.field != nullptr) return colliders.add_ground(placed, body.ground, row.bounds);
     if (const sim::Shape* shape = row.archetype->collision_shape()) {
-        shape->for_each_piece(reaches_in, [&](const sim::ConvexView& convex, auto, auto) { add(placed, convex); });
+        shape->for_each_piece(reaches_in,
+                              [&](const sim::ConvexView& convex, auto, auto) { add(placed, convex, colliders); });
     }
     for (const sim::GroupIndex group : row.groups) {
         const sim::Node& node = row.archetype->blueprint->node(group);
         if (!reaches_in(node.bounds)) continue;
         for (const sim::SharedConvex& convex : node.shapes) {
-            if (reaches_in(convex->bounds())) add(placed, convex->view());
+            if (reaches_in(convex->bounds())) add(placed, convex->view(), colliders);
         }
     }
 }
@@ -152,12 +159,12 @@ std::optional<Plane> SceneColliders::TerrainGround::plane_under(glm::vec3 point)
     return Plane{vec3_of(plane.normal), float_of(plane.offset)};
 }
 
-void SceneColliders::add(const ColliderBody& body, const sim::ConvexView& convex) {
+void SceneColliders::add(const ColliderBody& body, const sim::ConvexView& convex, Colliders& colliders) {
     const auto vertex = [&](std::size_t i) { return vec3_of(convex.vertices[i]); };
     if (!convex.is_hull()) {
-        return colliders_.add_capsule(body, vertex(0), vertex(convex.vertices.size() - 1), float_of(convex.radius));
+        return colliders.add_capsule(body, vertex(0), vertex(convex.vertices.size() - 1), float_of(convex.radius));
     }
-    if (convex.vertices.size() == 3) return colliders_.add_triangle(body, {vertex(0), vertex(1), vertex(2)});
+    if (convex.vertices.size() == 3) return colliders.add_triangle(body, {vertex(0), vertex(1), vertex(2)});
     // No hull has more faces than twice its vertices.
     std::array<Plane, 2 * sim::limits::kHullVertices> planes;
     const std::size_t count = std::min(convex.faces.size(), planes.size());
@@ -165,7 +172,7 @@ void SceneColliders::add(const ColliderBody& body, const sim::ConvexView& convex
         planes[i] = {vec3_of(convex.faces[i].normal), float_of(convex.faces[i].offset)};
     Box bounds;
     for (const sim::Offset& point : convex.vertices) bounds.include(vec3_of(point));
-    colliders_.add_hull(body, std::span(planes).first(count), bounds);
+    colliders.add_hull(body, std::span(planes).first(count), bounds);
 }
 
 }  // namespace crumple::client

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -53,6 +54,8 @@ public:
     void update(const SceneChanges& changes, float seconds);
 
     const Colliders& within(const Place& origin, const Box& box) override;
+    /// The same after what `colliders` has, and without the bodies of the `ignored` entities.
+    void add_within(const Place& origin, const Box& box, std::span<const sim::EntityId> ignored, Colliders& colliders);
 
     /// Each gives null if there is none.
     const BodyProxy* find(sim::BodyId id) const;
@@ -76,8 +79,8 @@ private:
 
     void leave_grid(sim::BodyId id, Entry& entry);
     void move(const SceneBody& row, float seconds);
-    void gather(const Entry& body, const Place& origin, const Box& box);
-    void add(const ColliderBody& body, const sim::ConvexView& convex);
+    void gather(const Entry& body, const Place& origin, const Box& box, Colliders& colliders) const;
+    static void add(const ColliderBody& body, const sim::ConvexView& convex, Colliders& colliders);
 
     const ShownScene& scene_;
     std::unordered_map<sim::BodyId, Entry> entries_;

@@ -14,12 +14,12 @@ Model bare_skeleton(const RagdollDraft& ragdoll, RigChoices& choices) {
     return model;
 }
 
-void add_cape(const RagdollDraft& ragdoll, const std::array<std::uint8_t, 3>& colour, Model& model,
-              RigChoices& choices) {
+void add_cape(const RagdollDraft& ragdoll, const std::array<std::uint8_t, 3>& colour, const protocol::RigCloth& role,
+              Model& model, RigChoices& choices) {
     constexpr std::uint32_t kColumns = 9;
     constexpr std::uint32_t kRows = 12;
-    const auto chest =
-        std::ranges::find(ragdoll.limbs, "chest", [](const LimbDraft& draft) { return draft.limb.name; });
+    const auto chest = std::ranges::find(ragdoll.limbs, choices.limbs.contains("chest") ? "chest" : "pelvis",
+                                         [](const LimbDraft& draft) { return draft.limb.name; });
     if (chest == ragdoll.limbs.end()) throw InputError("needs a limb named \"chest\" to hang from");
 
     ModelMaterial material{.name = "cape", .double_sided = true};
@@ -30,7 +30,7 @@ void add_cape(const RagdollDraft& ragdoll, const std::array<std::uint8_t, 3>& co
     }
     model.materials.push_back(material);
 
-    ModelNode cape{"cape", choices.limbs.at("chest"), {.origin = chest->to}};
+    ModelNode cape{"cape", choices.limbs.at(chest->limb.name), {.origin = chest->to}};
     const double drop = chest->to.y * 0.72;
     for (std::uint32_t row = 0; row < kRows; ++row) {
         for (std::uint32_t column = 0; column < kColumns; ++column) {
@@ -47,7 +47,7 @@ void add_cape(const RagdollDraft& ragdoll, const std::array<std::uint8_t, 3>& co
             cape.mesh.triangles.push_back({{last - kColumns - 1, last, last - 1}, paint});
         }
     }
-    choices.cloth[static_cast<std::uint32_t>(model.nodes.size())] = drop;
+    choices.cloth[static_cast<std::uint32_t>(model.nodes.size())] = {role, drop};
     model.nodes.push_back(std::move(cape));
 }
 

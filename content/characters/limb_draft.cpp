@@ -61,7 +61,10 @@ void set_ball(const LimbDraft& draft, sim::Limb& limb) {
 }  // namespace
 
 sim::RagdollType bake_ragdoll(const RagdollDraft& draft) {
-    sim::RagdollType type{.material = draft.material, .self_collision = draft.self_collision};
+    sim::RagdollType type{.material = draft.material,
+                          .self_collision = draft.self_collision,
+                          .clips = draft.clips,
+                          .sockets = draft.sockets};
     for (const LimbDraft& each : draft.limbs) {
         sim::Limb& limb = type.limbs.emplace_back(each.limb);
         limb.joint = from_double<sim::Length>(each.from);

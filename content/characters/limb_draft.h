@@ -38,6 +38,8 @@ struct RagdollDraft {
     std::vector<LimbDraft> limbs;
     sim::Material material;
     bool self_collision = true;
+    std::vector<sim::LimbClip> clips;
+    std::vector<sim::LimbSocket> sockets;
 };
 
 /// Throws InputError for a hinge that bends along its own line.

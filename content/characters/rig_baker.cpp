@@ -1,5 +1,7 @@
 #include "content/characters/rig_baker.h"
 
+#include "content/characters/rig_hierarchy.h"
+#include "content/geometry/numbers.h"
 #include "content/looks/look_builder.h"
 
 namespace crumple::content {
@@ -29,15 +31,11 @@ void keep_one_if_all_alike(std::vector<T>& values, std::size_t width) {
     if (std::equal(values.begin() + width, values.end(), values.begin())) values.resize(width);
 }
 
-// The character's body does the travelling, so a clip must stay in place.
-protocol::RigTrack bake_track(const ModelTrack& track, Vec3d origin, bool carries_body) {
+protocol::RigTrack bake_track(const ModelTrack& track, Vec3d origin) {
     protocol::RigTrack baked{static_cast<std::uint16_t>(track.node)};
-    const Vec3d travel = track.frames.back().point(origin) - track.frames.front().point(origin);
-    for (std::size_t frame = 0; frame < track.frames.size(); ++frame) {
-        const double progress =
-            carries_body ? static_cast<double>(frame) / std::max(1., static_cast<double>(track.frames.size()) - 1) : 0;
-        const Vec3d shift = track.frames[frame].point(origin) - origin - Vec3d{travel.x, 0, travel.z} * progress;
-        for (const double component : quaternion_of(track.frames[frame]))
+    for (const Affine3d& frame : track.frames) {
+        const Vec3d shift = frame.point(origin) - origin;
+        for (const double component : quaternion_of(frame))
             baked.turns.push_back(quantised<std::int16_t>(component, LookMesh::kNormalScale));
         for (int axis = 0; axis < 3; ++axis)
             baked.shifts.push_back(quantised<std::int32_t>(shift[axis], LookMesh::kPositionScale));
@@ -55,30 +53,55 @@ protocol::Rig bake_rig(const Model& model, const RigChoices& choices) {
         if (node.parent) bone.parent = static_cast<std::uint16_t>(*node.parent);
         for (int axis = 0; axis < 3; ++axis)
             bone.origin[axis] = quantised<std::int32_t>(node.frame.origin[axis], LookMesh::kPositionScale);
-        bone.dangles =
-            std::ranges::any_of(choices.dangling, [&](std::uint32_t top) { return is_under(model, index, top); });
+        for (const auto& [top, spring] : choices.dangling) {
+            if (!is_under(model, index, top)) continue;
+            bone.dangles = true;
+            bone.spring = spring;
+        }
     }
     for (const auto& [limb, bone] : choices.limbs) rig.bones[bone].limb = limb;
-    const auto pelvis = choices.limbs.find("pelvis");
-    for (const auto& [gait, index] : choices.clips) {
-        const ModelClip& clip = model.clips[index];
+    for (const auto& [gait, clip] : choices.clips) {
         protocol::RigClip& baked = rig.clips.emplace_back(
             protocol::RigClip{clip.name, gait, static_cast<std::uint32_t>(clip.tracks.front().frames.size())});
-        for (const ModelTrack& track : clip.tracks) {
-            const bool carries_body = pelvis != choices.limbs.end() && is_under(model, pelvis->second, track.node);
-            baked.tracks.push_back(bake_track(track, model.nodes[track.node].frame.origin, carries_body));
-        }
+        for (const ModelTrack& track : clip.tracks)
+            baked.tracks.push_back(bake_track(track, model.nodes[track.node].frame.origin));
     }
     return rig;
 }
 
-void add_slack(LookMesh& mesh, const Bounds3d& box, double most) {
-    for (std::size_t index = 1; index < mesh.positions.size(); index += 3) {
+void add_slack(LookMesh& mesh, const Bounds3d& box, const ClothChoice& cloth) {
+    mesh.skin->cloth = cloth.role;
+    for (std::size_t vertex = 0; 3 * vertex < mesh.positions.size(); ++vertex) {
         // The top tenth is sewn on.
         const double depth =
-            (box.max.y - mesh.positions[index] / LookMesh::kPositionScale) / std::max(box.size().y, 0.001);
-        mesh.skin->slack.push_back(quantised<std::uint16_t>(std::max(depth - 0.1, 0.) / 0.9 * most, 1'000));
+            (box.max.y - mesh.positions[3 * vertex + 1] / LookMesh::kPositionScale) / std::max(box.size().y, 0.001);
+        double share = std::max(depth - 0.1, 0.) / 0.9;
+        if (cloth.is_painted) {
+            const double red = mesh.colours.empty() ? 1 : 1. * mesh.colours[4 * vertex] / protocol::kFullColour;
+            share = red <= kSewnOnRed ? 0 : red;
+        }
+        mesh.skin->slack.push_back(quantised<std::uint16_t>(cloth.role.simulated ? share * cloth.slack : 60, 1'000));
     }
+    if (cloth.is_painted) mesh.colours = {};
+}
+
+sim::LimbClip bake_limb_clip(const Model& model, const BoneMap& bones, const RagdollDraft& ragdoll,
+                             const ModelClip& clip) {
+    sim::LimbClip baked{clip.name};
+    for (std::size_t frame = 0; frame < clip.tracks.front().frames.size(); ++frame) {
+        const std::vector<Affine3d> pose = pose_in_frame(model, clip, frame);
+        const auto move_of = [&](const LimbDraft& draft) { return pose[bones.at(draft.limb.name)]; };
+        const LimbDraft& root = ragdoll.limbs.front();
+        const Vec3d shift = move_of(root).point(root.from) - root.from;
+        baked.shifts.push_back(from_double<sim::Length>(shift * (99 / std::max(largest_component(shift), 99.))));
+        for (const LimbDraft& draft : ragdoll.limbs) {
+            const Affine3d turn =
+                &draft == &root ? move_of(draft) : inverted(move_of(ragdoll.limbs[draft.limb.parent])) * move_of(draft);
+            for (const double component : quaternion_of(turn))
+                baked.turns.push_back(quantised<std::int16_t>(component, LookMesh::kNormalScale));
+        }
+    }
+    return baked;
 }
 
 }  // namespace
@@ -98,6 +121,22 @@ protocol::Look bake_rigged_look(const Model& model, const RigChoices& choices) {
     protocol::Look look = builder.take();
     look.rig = bake_rig(model, choices);
     return look;
+}
+
+void add_limb_clips(const Model& model, const RigChoices& choices, RagdollDraft& ragdoll) {
+    for (const auto& [gait, clip] : choices.clips) {
+        ragdoll.clips.push_back(bake_limb_clip(model, choices.limbs, ragdoll, clip));
+        ragdoll.clips.back().gait = gait;
+    }
+    std::vector<std::optional<std::uint16_t>> limbs(model.nodes.size());
+    for (std::size_t limb = 0; limb < ragdoll.limbs.size(); ++limb)
+        limbs[choices.limbs.at(ragdoll.limbs[limb].limb.name)] = static_cast<std::uint16_t>(limb);
+    for (std::size_t index = 0; index < limbs.size(); ++index) {
+        const ModelNode& node = model.nodes[index];
+        if (!limbs[index] && node.parent) limbs[index] = limbs[*node.parent];
+        if (limbs[index] && !node.name.empty() && largest_component(node.frame.origin) < 100)
+            ragdoll.sockets.push_back({node.name, *limbs[index], from_double<sim::Length>(node.frame.origin)});
+    }
 }
 
 }  // namespace crumple::content

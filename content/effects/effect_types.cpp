@@ -94,6 +94,15 @@ protocol::GlassDef read_glass_type(const Field& key, const Field& root) {
     return read_effect_type(key, root["glass"], protocol::glass_presets());
 }
 
+void read_wind(const Field& key, sim::Velocity& wind) {
+    if (key) wind = from_double<sim::Speed>(key.vec3_of_length({0, 100, "m/s"}));
+}
+
+void read_weather(const Field& root, sim::Velocity& wind, sim::Number& gusts) {
+    read_wind(root["world"]["wind"], wind);
+    root["world"]["gusts"].read(gusts, ranges::kFraction);
+}
+
 void check_effect_types(const Field& root) {
     check_own_types(root["fabric"], protocol::fabric_presets());
     check_own_types(root["rope_type"], protocol::rope_presets());

@@ -22,10 +22,6 @@ namespace {
 
 constexpr Range kRopeLength{0, 1000, "m"};
 
-void read_wind(const Field& key, sim::Velocity& wind) {
-    if (key) wind = from_double<sim::Speed>(key.vec3_of_length({0, 100, "m/s"}));
-}
-
 void require_room(const Field& table, std::size_t count) {
     if (count < protocol::EffectSet::kMaxOfEach) return;
     table.fail(fmt::format("is past the limit of {} on one entity", protocol::EffectSet::kMaxOfEach));
@@ -36,9 +32,7 @@ void require_room(const Field& table, std::size_t count) {
 EffectsReader::EffectsReader(SceneBuilder& builder, std::span<const sim::EntityDef> entities, bool is_prefab)
     : builder_(builder), entities_(entities), is_prefab_(is_prefab) {
     check_effect_types(builder.root());
-    const Field world = builder.root()["world"];
-    read_wind(world["wind"], blank_.wind);
-    world["gusts"].read(blank_.gusts, ranges::kFraction);
+    read_weather(builder.root(), blank_.wind, blank_.gusts);
 }
 
 std::optional<sim::AssetId> EffectsReader::read(std::string_view kind, const Field& table,

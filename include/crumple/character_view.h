@@ -39,6 +39,14 @@ struct CharacterView {
     /// How much of the bones' pose is the ragdoll's and not an animation's, from 0 to 1.
     float ragdoll_blend = 0;
     std::span<const BonePose> bones;
+    /// Where it looks, if it has an aim: a yaw and a pitch in the world, as in Input.
+    std::optional<std::array<float, 2>> aim;
+    /// In `vehicle`. The driver's is 0.
+    std::uint32_t place = 0;
+    /// The body in its arms.
+    std::optional<std::uint32_t> load;
+    /// It is pulling itself onto a ledge.
+    bool mantling = false;
 };
 
 }  // namespace crumple

@@ -8,9 +8,22 @@
 #include <string>
 #include <vector>
 
+#include "protocol/effects/effect_set.h"
+#include "sim/characters/gait.h"
 #include "sim/math/fields.h"
 
 namespace crumple::protocol {
+
+/// As a BoneChain has them.
+struct RigSpring {
+    sim::Number frequency = 3_number;
+    sim::Number damping = 0.3_number;
+    sim::Number gravity = 1_number;
+    sim::Number drag = 0.2_number;
+    sim::Number radius = 0.02_number;
+
+    CRUMPLE_FIELDS(RigSpring, frequency, damping, gravity, drag, radius)
+};
 
 struct RigBone {
     /// The source's.
@@ -23,8 +36,9 @@ struct RigBone {
     std::string limb;
     /// It swings on a spring, as hair or an aerial does.
     bool dangles = false;
+    RigSpring spring;
 
-    CRUMPLE_FIELDS(RigBone, name, parent, origin, limb, dangles)
+    CRUMPLE_FIELDS(RigBone, name, parent, origin, limb, dangles, spring)
 };
 
 /// How one bone leaves its rest pose, within its parent. A list holds one frame, or all of its clip's.
@@ -38,15 +52,10 @@ struct RigTrack {
     CRUMPLE_FIELDS(RigTrack, bone, turns, shifts)
 };
 
-enum class RigGait : std::uint8_t { kIdle, kWalk, kRun, kAirborne, kCrouch, kCrawl, kSit };
-constexpr RigGait last_value(RigGait) { return RigGait::kSit; }
-
-/// It loops, so its last frame is as its first.
+/// Its frames come at sim::kClipRate. If it loops, its last is as its first.
 struct RigClip {
-    static constexpr int kFrameRate = 30;
-
     std::string name;
-    RigGait gait = RigGait::kIdle;
+    sim::Gait gait = sim::Gait::kIdle;
     std::uint32_t frames = 1;
     std::vector<RigTrack> tracks;
 
@@ -58,8 +67,23 @@ struct Rig {
 
     std::vector<RigBone> bones;
     std::vector<RigClip> clips;
+    /// The scene's, for its cloth and its dangling bones.
+    sim::Velocity wind;
+    sim::Number gusts = 0.4_number;
 
-    CRUMPLE_FIELDS(Rig, bones, clips)
+    CRUMPLE_FIELDS(Rig, bones, clips, wind, gusts)
+};
+
+/// What a mesh is to a piece of cloth.
+struct RigCloth {
+    /// Meshes with one number are one piece, which lies over those with lower numbers.
+    std::uint16_t garment = 0;
+    /// A coarse mesh is only simulated, and a fine one that it moves is only drawn.
+    bool simulated = true;
+    bool drawn = true;
+    std::optional<FabricDef> fabric;
+
+    CRUMPLE_FIELDS(RigCloth, garment, simulated, drawn, fabric)
 };
 
 /// How the bones move a mesh's vertices.
@@ -69,8 +93,10 @@ struct RigSkin {
     std::vector<std::uint8_t> weights;
     /// For cloth, one for each vertex: how many millimetres it may stray from where the bones put it.
     std::vector<std::uint16_t> slack;
+    /// Cloth without one is a piece by itself.
+    std::optional<RigCloth> cloth;
 
-    CRUMPLE_FIELDS(RigSkin, bones, weights, slack)
+    CRUMPLE_FIELDS(RigSkin, bones, weights, slack, cloth)
 };
 
 /// Both throw InputError unless the lists agree in length and every index is in range.

@@ -1,9 +1,11 @@
 #include "sim/characters/ragdoll_build.h"
 
+#include "sim/characters/limb_clips.h"
 #include "sim/collision/separation.h"
 #include "sim/joints/validation.h"
 #include "sim/math/assert.h"
 #include "sim/math/checks.h"
+#include "sim/math/trigonometry.h"
 
 namespace crumple::sim {
 namespace {
@@ -24,9 +26,10 @@ void check_limb(const RagdollType& type, std::size_t index) {
 }
 
 // The solver passes a load down a chain slowly where a link spins far more easily than its neighbours, as a slim limb
-// does about its own axis.
-MassProperties steadied(MassProperties mass) {
-    const Inertia least = largest_component(mass.inertia) / 2 + mass.mass * 0.06_m * 0.06_m;
+// does about its own axis, or a hand does beside its arm.
+MassProperties steadied(MassProperties mass, const MassProperties& parent) {
+    const Inertia least = std::max(largest_component(mass.inertia) / 2 + mass.mass * 0.06_m * 0.06_m,
+                                   largest_component(parent.inertia) * 0.4_number);
     mass.inertia = highest(mass.inertia, Vec3<Inertia>{least, least, least});
     return mass;
 }
@@ -49,6 +52,17 @@ Length lowest_point(const Shape& shape, const Pose& pose) {
 }
 
 }  // namespace
+
+Quat within_limits(const Limb& limb, const Quat& turn) {
+    Quat own = inverse(limb.parent_frame) * turn * limb.frame;
+    if (own.w < Ratio{}) own = {-own.x, -own.y, -own.z, -own.w};
+    // It twists about X first, and then swings.
+    const Quat swing = own * rotation_about(kAxisX, -arc_tangent(own.x, own.w) * 2);
+    const Polar<Ratio> lean = polar(Direction{{}, swing.y, swing.z});
+    const Angle bend = std::min(arc_tangent(lean.length, swing.w) * 2, limb.is_hinge ? Angle{} : limb.cone);
+    return normalised(limb.parent_frame * (bend > Angle{} ? rotation_about(lean.direction, bend) : Quat{}) *
+                      rotation_about(kAxisX, hinge_angle(limb, turn)) * inverse(limb.frame));
+}
 
 JointRules rules_of(const Limb& limb, const Quat& turn, Tuning power) {
     constexpr Torque kNewtonMetre = Torque::of(1);
@@ -76,29 +90,29 @@ RagdollBuild::RagdollBuild(RagdollType type, Detail detail) : type_(std::move(ty
         check_under("limb." + std::to_string(index + 1), [&] { check_limb(type_, index); });
         total += type_.limbs[index].weight;
     }
+    validate_clips(type_);
 
-    std::vector<std::size_t> part_of;
     std::vector<std::vector<ShapeChild>> children;
     std::vector<MassMoments> moments;
     for (const Limb& limb : type_.limbs) {
-        const std::size_t parent = part_of.empty() ? 0 : part_of[limb.parent];
-        const bool is_merged = !part_of.empty() && detail > limb.least_detail;
+        const std::size_t parent = part_of_.empty() ? 0 : part_of_[limb.parent];
+        const bool is_merged = !part_of_.empty() && detail > limb.least_detail;
         if (!is_merged) {
-            parts_.push_back({part_of.size(), parent});
+            parts_.push_back({part_of_.size(), parent});
             children.emplace_back();
             moments.emplace_back();
         }
-        part_of.push_back(is_merged ? parent : parts_.size() - 1);
+        part_of_.push_back(is_merged ? parent : parts_.size() - 1);
         const SharedConvex convex =
             make_convex(limb.shape.convex, {basis_of(limb.shape.rotation), limb.shape.position});
         const Length size = largest_component(convex->bounds().size());
         require(size >= 0.02_m && size <= 20_m, "the limb " + limb.name + " must be from 2 cm to 20 m long");
-        children[part_of.back()].push_back({convex});
-        moments[part_of.back()] += moments_of(convex->view(), Density::of(1)).with_mass(1_kg * (limb.weight / total));
+        children[part_of_.back()].push_back({convex});
+        moments[part_of_.back()] += moments_of(convex->view(), Density::of(1)).with_mass(1_kg * (limb.weight / total));
     }
     for (std::size_t part = 0; part < parts_.size(); ++part) {
         parts_[part].shape = std::make_shared<const Shape>(std::move(children[part]));
-        parts_[part].mass = steadied(properties_of(moments[part]));
+        parts_[part].mass = steadied(properties_of(moments[part]), parts_[parts_[part].parent].mass);
     }
     find_near_pairs();
 }
@@ -119,6 +133,19 @@ void RagdollBuild::find_near_pairs() {
                 near_pairs_.emplace_back(first, second);
         }
     }
+}
+
+std::vector<Pose> RagdollBuild::assemble(std::span<const Pose> poses) const {
+    CRUMPLE_ASSERT(poses.size() == type_.limbs.size());
+    std::vector<Pose> placed{poses.front()};
+    for (const Part& part : parts().subspan(1)) {
+        const Limb& limb = type_.limbs[part.limb];
+        const Pose parent = placed[part.parent];
+        const Quat turn = within_limits(limb, inverse(parent.rotation) * poses[part.limb].rotation);
+        const Quat rotation = normalised(parent.rotation * turn);
+        placed.push_back({parent.to_world(limb.joint) - rotate(rotation, limb.joint), rotation});
+    }
+    return placed;
 }
 
 std::vector<Pose> RagdollBuild::arrange(std::span<const Quat> turns, bool is_lying) const {

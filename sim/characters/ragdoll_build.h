@@ -38,13 +38,22 @@ public:
     /// Each part's pose in the character's frame, with the lowest point at its feet. `turns` is by limb.
     std::vector<Pose> arrange(std::span<const Quat> turns, bool is_lying) const;
 
+    /// Each part's pose, as near to that of its limb as the joints allow. `poses` is by limb.
+    std::vector<Pose> assemble(std::span<const Pose> poses) const;
+    /// The part that a limb is, or is merged into.
+    std::size_t part_of(std::size_t limb) const { return part_of_[limb]; }
+
 private:
     void find_near_pairs();
 
     RagdollType type_;
     std::vector<Part> parts_;
+    std::vector<std::size_t> part_of_;
     std::vector<std::pair<std::size_t, std::size_t>> near_pairs_;
 };
+
+/// The nearest turn that the limb's joint allows.
+Quat within_limits(const Limb& limb, const Quat& turn);
 
 /// The rules of a limb's joint, with a motor that pulls toward this turn at a share of its strength.
 JointRules rules_of(const Limb& limb, const Quat& turn, Tuning power);

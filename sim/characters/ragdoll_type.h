@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/characters/gait.h"
 #include "sim/collision/shape_def.h"
 #include "sim/core/assets.h"
 #include "sim/core/character_data.h"
@@ -42,13 +43,41 @@ struct Limb {
                    friction, strength, standing, crouching)
 };
 
+/// One of a model's clips, as far as it moves the limbs.
+struct LimbClip {
+    std::string name;
+    Gait gait = Gait::kExtra;
+    /// For each frame: where the first limb's joint is, from its rest.
+    std::vector<Offset> shifts;
+    /// For each frame, and in it for each limb: x, y, z and w of its turn within its parent, in 32,767ths.
+    std::vector<std::int16_t> turns;
+
+    CRUMPLE_FIELDS(LimbClip, name, gait, shifts, turns)
+};
+
+/// A node of a model, to which something can be attached.
+struct LimbSocket {
+    std::string name;
+    /// That it is on.
+    std::uint16_t limb = 0;
+    Offset origin;
+
+    CRUMPLE_FIELDS(LimbSocket, name, limb, origin)
+};
+
 struct RagdollType {
     static constexpr std::size_t kMaxLimbs = 64;
+    static constexpr std::size_t kMaxClips = 256;
+    /// Of all clips together.
+    static constexpr std::size_t kMaxFrames = 18'000;
+    static constexpr std::size_t kMaxSockets = 1'024;
 
     std::vector<Limb> limbs;
     Material material;
     /// Whether limbs that are not neighbours collide with each other.
     bool self_collision = true;
+    std::vector<LimbClip> clips;
+    std::vector<LimbSocket> sockets;
 
     std::optional<std::size_t> find(std::string_view limb) const {
         for (std::size_t index = 0; index < limbs.size(); ++index) {
@@ -57,7 +86,7 @@ struct RagdollType {
         return std::nullopt;
     }
 
-    CRUMPLE_FIELDS(RagdollType, limbs, material, self_collision)
+    CRUMPLE_FIELDS(RagdollType, limbs, material, self_collision, clips, sockets)
 };
 
 }  // namespace crumple::sim

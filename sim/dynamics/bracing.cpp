@@ -79,6 +79,8 @@ void brace_light_bodies(const BodyManager& manager, std::span<const TouchingPair
     for (const TouchingPair& pair : pairs) {
         const Body& a = manager.bodies.at(pair.slot_a);
         const Body& b = manager.bodies.at(pair.slot_b);
+        // Limbs differ too little to need it, and their joints would be planned afresh at each touch.
+        if (a.traits.source == Source::kRagdoll && b.traits.source == Source::kRagdoll) continue;
         if (outweighs(pair.slot_a, pair.slot_b)) bracer.press(a, b, pair.manifolds.front().normal);
         if (outweighs(pair.slot_b, pair.slot_a)) bracer.press(b, a, -pair.manifolds.front().normal);
     }

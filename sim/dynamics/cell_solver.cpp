@@ -84,10 +84,24 @@ void CellSolver::run_substeps(std::span<SubstepConstraint* const> constraints) {
         run_colours(kernels.warm_start);
         for (SubstepConstraint* constraint : constraints) constraint->solve(view, SolvePass::kBiased);
         run_colours(kernels.solve);
+        for (SubstepConstraint* constraint : constraints) settle(*constraint, view);
         run_bodies(&Kernels::integrate_positions);
         for (SubstepConstraint* constraint : constraints) constraint->after_move(view);
         for (SubstepConstraint* constraint : constraints) constraint->solve(view, SolvePass::kRelax);
         run_colours(kernels.relax);
+    }
+}
+
+void CellSolver::settle(SubstepConstraint& constraint, SolverView& view) {
+    constexpr int kMostRounds = 48;
+    disturbed_.resize(round_.bodies.size());
+    const auto is_disturbed = [this](std::int32_t body) { return disturbed_[body] != 0; };
+    for (int round = 0; round < kMostRounds && constraint.settle(view, disturbed_); ++round) {
+        for (ContactBatch& batch : std::span(batches_).first(colouring_.batch_count())) {
+            if (std::ranges::any_of(batch.body_a, is_disturbed) || std::ranges::any_of(batch.body_b, is_disturbed))
+                round_.kernels.solve(context_, {&batch, 1});
+        }
+        std::ranges::fill(disturbed_, 0);
     }
 }
 

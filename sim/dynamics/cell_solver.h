@@ -42,6 +42,7 @@ private:
     void fill_surface(ContactBatch& batch, std::size_t lane, const ContactEntry& contact) const;
     void run_bodies(Kernels::BodyPass* Kernels::* pass);
     void run_colours(Kernels::BatchPass* pass);
+    void settle(SubstepConstraint& constraint, SolverView& view);
     void bounce();
     Speed rebound_speed(std::size_t index, std::size_t lane, std::size_t point) const;
     void write_outcomes(std::size_t index);
@@ -52,6 +53,8 @@ private:
     Cell cell_;
     Colouring colouring_;
     std::vector<ContactBatch> batches_;
+    /// By solver index. It is all zeros but within settle().
+    std::vector<std::uint8_t> disturbed_;
 };
 
 }  // namespace crumple::sim

@@ -1,6 +1,8 @@
 // Constraints other than contacts, such as joints, suspension and tyres, solved inside the solver's substeps.
 #pragma once
 
+#include <span>
+
 #include "sim/dynamics/solver_bodies.h"
 #include "sim/math/assert.h"
 
@@ -143,6 +145,9 @@ public:
     virtual void prepare(const SolverView& view) = 0;
     virtual void warm_start(SolverView& view) = 0;
     virtual void solve(SolverView& view, SolvePass pass) = 0;
+    /// After the contacts of the biased pass: solves again what they have upset. Returns whether it has changed any
+    /// body, and marks those in `disturbed`, by solver index. Their contacts are then solved again, and so on.
+    virtual bool settle(SolverView& /*view*/, std::span<std::uint8_t> /*disturbed*/) { return false; }
     /// Bodies still have the velocities that they moved at. Only one constraint may change them here.
     virtual void after_move(SolverView& /*view*/) {}
     /// Once for each tick, after the round that counts. It must not change the Dynamics.

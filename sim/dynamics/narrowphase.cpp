@@ -228,6 +228,8 @@ void Narrowphase::collide_again(const Body& mover, std::span<Pair* const> pairs)
         if (!pair->is_due) {
             pair->depth_to_ease = {};
             take_patches(*pair, {}, {});
+            // Taking the link away has them looked at again.
+            pair->valid_until += kMaxOffset;
             continue;
         }
         shapes_.push_back(shapes_of(other_in(*pair), mover, *pair));

@@ -65,6 +65,8 @@ struct SolverBodies {
     /// For a body that is tied to something: how much its velocity changed in the tick, once it has been moved.
     std::vector<Velocity> velocity_changes;
     std::vector<Support> supports;
+    /// 1 for a body that began the tick well inside something that cannot move.
+    std::vector<std::uint8_t> is_sunk;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;
     /// The indices that constraints have asked for, some of them twice.

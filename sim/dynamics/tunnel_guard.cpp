@@ -30,7 +30,9 @@ TunnelGuard::Cut cut_before(const Body& small, const Body& other, const Offset& 
         cast_ray(*other.shape, {unrotate(other.basis, from), path.direction, path.length + clearance});
     if (!hit) return {};
     const Wide<Metres> allowed = wide(hit->distance) - clearance / abs(dot(path.direction, hit->normal));
-    return {to<Ratio>(std::clamp(allowed / path.length, Number{}, 1_number)), rotate(other.basis, hit->normal)};
+    const Direction normal = rotate(other.basis, hit->normal);
+    return {to<Ratio>(std::clamp(allowed / path.length, Number{}, 1_number)), normal,
+            along(normal, (path.length - hit->distance) * abs(dot(path.direction, hit->normal)) + clearance * 2)};
 }
 
 }  // namespace
@@ -60,6 +62,7 @@ TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& b
         const bool is_light = other.is_dynamic() && other.mass.mass < body.mass.mass.times_power_of_two(-2);
         if (&other == &body || is_light || other.traits.sensor || !other.traits.filter.meets(body.traits.filter))
             return;
+        if (body.traits.source == Source::kRagdoll && other.traits.source == Source::kRagdoll) return;
         const bool is_smaller = !other.is_dynamic() || body.build.inner_radius <= other.build.inner_radius;
         const bool is_sunk_in_it = is_sunk && other.is_static();
         if (!is_sunk_in_it && largest_component(relative) <= safe_distance(is_smaller ? body : other)) return;
@@ -71,7 +74,8 @@ TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& b
         if (touches && (pair->gives_way || pair->depth_to_ease > Length{})) return;
         // If its contacts have not held it, they would not in the next tick either, and it would gather speed there.
         const bool is_stuck = touches && other.is_static() && found.fraction < Ratio::of(1, 16);
-        cut = std::min(cut, Cut{found.fraction, is_stuck ? found.normal : Direction{}});
+        cut = std::min(cut, Cut{found.fraction, is_stuck ? found.normal : Direction{},
+                                is_smaller ? found.retreat : -found.retreat});
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     // Two fast bodies on the same course have no pair.
@@ -105,6 +109,37 @@ void TunnelGuard::warn_followers(const Body& body, const Offset& movement) {
                                });
 }
 
+// A limb that was stopped by itself would leave its joints. So all of the ragdoll is held back by as much, and only
+// what that does not clear, as between two walls, is cut.
+void TunnelGuard::hold_back_ragdoll(SolverBodies& bodies, const Body& limb) {
+    const auto index_of = [this](BodyId id) { return manager_.bodies.sweep_of(slot_of(id)).solver_index; };
+    limbs_.assign(1, index_of(limb.id));
+    for (std::size_t next = 0; next < limbs_.size(); ++next) {
+        for (const Link& link : bodies.bodies[limbs_[next]]->links) {
+            const std::uint32_t other = index_of(link.other);
+            if (manager_.bodies[link.other].traits.source == Source::kRagdoll && other >= bodies.first_dynamic &&
+                std::ranges::count(limbs_, other) == 0)
+                limbs_.push_back(other);
+        }
+    }
+    constexpr int kMostRetreats = 4;
+    for (int round = 0; round < kMostRetreats; ++round) {
+        Offset retreat;
+        for (const std::uint32_t index : limbs_) {
+            if (cuts_[index].fraction < Ratio::one() && length(cuts_[index].retreat) > length(retreat))
+                retreat = cuts_[index].retreat;
+        }
+        if (retreat == Offset{}) break;
+        for (const std::uint32_t index : limbs_) {
+            bodies.movements[index].linear += to<Displacement>(retreat);
+            cuts_[index] = find_cut(bodies, *bodies.bodies[index], movement_of_core(bodies, index));
+            for (const Neighbour& neighbour : bodies.bodies[index]->neighbours)
+                manager_.broadphase.pair(neighbour.pair).invalidate();
+        }
+    }
+    for (const std::uint32_t index : limbs_) cuts_[index].retreat = {};
+}
+
 void TunnelGuard::shorten_movements(SolverBodies& bodies) {
     constexpr std::size_t kSweepsPerTask = 256;
     const auto movement_of = [&](std::size_t index) { return movement_of_core(bodies, index); };
@@ -128,7 +163,11 @@ void TunnelGuard::shorten_movements(SolverBodies& bodies) {
             cuts_[index] = find_cut(bodies, body, movement_of(index));
     });
     for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
-        const auto [fraction, normal] = cuts_[index];
+        if (cuts_[index].retreat != Offset{} && bodies.bodies[index]->traits.source == Source::kRagdoll)
+            hold_back_ragdoll(bodies, *bodies.bodies[index]);
+    }
+    for (std::size_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        const auto [fraction, normal, retreat] = cuts_[index];
         if (fraction == Ratio::one()) continue;
         Velocity& velocity = bodies.velocities[index].linear;
         velocity -= along(normal, std::min(dot(velocity, normal), Speed{}));

@@ -18,6 +18,9 @@ public:
         /// Of the surface, if the body is to lose its speed towards it.
         Direction normal;
 
+        /// Straight out of that surface: what takes the end of the whole movement back to where it may be.
+        Offset retreat;
+
         friend auto operator<=>(const Cut&, const Cut&) = default;
     };
 
@@ -34,9 +37,13 @@ private:
     void warn_followers(const Body& body, const Offset& movement);
     Cut find_cut(const SolverBodies& bodies, const Body& body, const Offset& movement) const;
 
+    void hold_back_ragdoll(SolverBodies& bodies, const Body& limb);
+
     BodyManager& manager_;
     std::vector<Course> courses_;
     std::vector<Cut> cuts_;
+    /// Solver indices.
+    std::vector<std::uint32_t> limbs_;
 };
 
 }  // namespace crumple::sim

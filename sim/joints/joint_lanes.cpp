@@ -1,6 +1,8 @@
 #include "sim/joints/joint_lanes.h"
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "sim/joints/fine.h"
 #include "sim/math/assert.h"
@@ -37,6 +39,22 @@ void set_half_angle(HalfAngleArrays& arrays, std::size_t lane, const SineCosine&
     arrays.cosine[lane] = angle.cosine.raw;
 }
 
+enum class Firmness : std::uint8_t { kUsual, kLone, kCalmLimb, kStruckLimb };
+
+// As for contacts, the frequency is a share of the substep rate. At sqrt(2) / 2 pi, the swaying that two passes cannot
+// resolve stops dying away. A joint that is its body's only one, on what cannot move, has none of that. A ragdoll that
+// is being thrown about must not stretch, and can do without coming to rest for so long.
+void set_firmness(JointBatch& batch, std::size_t lane, Firmness firmness) {
+    const auto firmness_and_gain = [](Number frequency) {
+        const Softness softness = Softness::of_frequency(frequency / 1_s, 2_number, 1_s);
+        return std::pair(to<Ratio>(softness.mass_scale).raw,
+                         to<Ratio>(softness.mass_scale * softness.bias_rate * 1_s).raw);
+    };
+    static const std::array values{firmness_and_gain(0.18_number), firmness_and_gain(0.4_number),
+                                   firmness_and_gain(0.25_number), firmness_and_gain(1.5_number)};
+    std::tie(batch.firmness[lane], batch.gain[lane]) = values[static_cast<std::size_t>(firmness)];
+}
+
 }  // namespace
 
 int JointLanes::sort_of(const BuiltJoint& joint) {
@@ -71,13 +89,9 @@ void JointLanes::add(JointBatch& batch, const JointPlan& plan, std::uint32_t pla
         set_lane(arrays.own_arm, lane, rescaled<JointArm>(joint.ends[end].arm, -scale));
     }
 
-    // As for contacts, the frequency is a share of the substep rate. At sqrt(2) / 2 pi, the swaying that two passes
-    // cannot resolve stops dying away. A joint that is its body's only one, on what cannot move, has none of that.
-    static const std::array firmness{Softness::of_frequency(0.18_number / 1_s, 2_number, 1_s),
-                                     Softness::of_frequency(0.4_number / 1_s, 2_number, 1_s)};
-    const Softness& softness = firmness[plan.body(std::max(a, b)).may_quiver ? 0 : 1];
-    batch.firmness[lane] = to<Ratio>(softness.mass_scale).raw;
-    batch.gain[lane] = to<Ratio>(softness.mass_scale * softness.bias_rate * 1_s).raw;
+    own.is_limb = joint.joint->owner == JointOwner::kRagdoll;
+    has_limbs_ = has_limbs_ || own.is_limb;
+    set_firmness(batch, lane, plan.body(std::max(a, b)).may_quiver ? Firmness::kUsual : Firmness::kLone);
     if (needs_rows(*joint.joint)) add_rows(batch, lane, *joint.joint, view.timing());
 }
 
@@ -138,6 +152,29 @@ void JointLanes::load(JointBatch& batch, const JointPlan& plan, const Rotors& ro
         for (std::size_t end = 0; end < 2; ++end) {
             if (planned.ends[end].body == 0) set_lane(batch.frames[end], lane, planned.ends[end].frame);
         }
+    }
+}
+
+// One that is sunk in a wall may have no way to close its joints, and stiff ones would wind up without bound.
+bool JointLanes::may_stiffen(const JointBatch& batch, std::size_t lane, const SolverBodies& bodies) const {
+    return lanes_[lane].is_limb && bodies.is_sunk[batch.body_a[lane]] == 0 && bodies.is_sunk[batch.body_b[lane]] == 0;
+}
+
+void JointLanes::stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies) const {
+    constexpr Speed kCalm = 0.25_mps;
+    for (std::size_t lane = 0; has_limbs_ && lane < batch.lanes; ++lane) {
+        if (!lanes_[lane].is_limb) continue;
+        const Speed speed = std::max(largest_component(bodies.velocities[batch.body_a[lane]].linear),
+                                     largest_component(bodies.velocities[batch.body_b[lane]].linear));
+        const bool is_struck = speed > kCalm && may_stiffen(batch, lane, bodies);
+        set_firmness(batch, lane, is_struck ? Firmness::kStruckLimb : Firmness::kCalmLimb);
+    }
+}
+
+void JointLanes::stiffen_enabled_limbs(JointBatch& batch, const SolverBodies& bodies) const {
+    for (std::size_t lane = 0; has_limbs_ && lane < batch.lanes; ++lane) {
+        if (batch.is_enabled[lane] != 0 && may_stiffen(batch, lane, bodies))
+            set_firmness(batch, lane, Firmness::kStruckLimb);
     }
 }
 

@@ -18,6 +18,9 @@ public:
     void add(JointBatch& batch, const JointPlan& plan, std::uint32_t place, const SolverView& view);
     /// Once for each round.
     void load(JointBatch& batch, const JointPlan& plan, const Rotors& rotors);
+    /// A ragdoll's joints are stiffer in a round that it begins in motion, and from the time that they are jolted.
+    void stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies) const;
+    void stiffen_enabled_limbs(JointBatch& batch, const SolverBodies& bodies) const;
     /// After each solve. What a joint could not hold is handed back at once, so that a striker pays only for its
     /// strength. Returns whether any broke.
     bool give_way_if_overloaded(JointBatch& batch, const JointPlan& plan, const SolverView& view);
@@ -37,13 +40,16 @@ private:
         InverseMass inverse_mass;
         Mass mass;
         bool is_broken = false;
+        bool is_limb = false;
     };
 
+    bool may_stiffen(const JointBatch& batch, std::size_t lane, const SolverBodies& bodies) const;
     void add_rows(JointBatch& batch, std::size_t lane, const BuiltJoint& joint, const Timing& timing) const;
     JointImpulses impulses_in(const LaneArray3& linear, const LaneArray3* angular, std::size_t lane, int power) const;
 
     std::array<Lane, kBatchLanes> lanes_;
     bool can_break_ = false;
+    bool has_limbs_ = false;
 };
 
 }  // namespace crumple::sim

@@ -10,6 +10,8 @@ namespace crumple::sim {
 namespace {
 
 bool turns_too_fast_for_a_lane(const SolverBodies& bodies, std::uint32_t index, const Timing& timing) {
+    // The solver holds a limb's spin down.
+    if (bodies.bodies[index]->traits.source == Source::kRagdoll) return false;
     constexpr Speed kFastestRim = 64_mps;
     const AngularSpeed quarter_radian_a_substep = AngularSpeed::of(timing.substep_rate(), 4);
     return largest_component(bodies.velocities[index].angular) > kFastestRim ||
@@ -287,7 +289,13 @@ void JointPlan::deal_mechanism(const SolverBodies& bodies) {
     for (const std::uint32_t index : mechanism_) {
         if (fits_a_lane(joints_[index], bodies)) in_lanes_.push_back(index);
     }
-    if ((in_lanes_.size() - lanes_before < mechanism_.size() || is_uneven(bodies) || is_whippy(bodies)) &&
+    // A ragdoll's joints are solved again and again when they need it, with its contacts, which a group is not.
+    // But one that hangs on a crane is part of that.
+    const auto limbs = std::ranges::count_if(
+        mechanism_, [this](std::uint32_t index) { return joints_[index].joint->owner == JointOwner::kRagdoll; });
+    const bool is_ragdoll = limbs > 0 && std::ssize(mechanism_) - limbs <= 2;
+    if (!is_ragdoll &&
+        (in_lanes_.size() - lanes_before < mechanism_.size() || is_uneven(bodies) || is_whippy(bodies)) &&
         is_affordable()) {
         in_lanes_.resize(lanes_before);
         grouped_.insert(grouped_.end(), mechanism_.begin(), mechanism_.end());

@@ -4,7 +4,7 @@
 // solver hands a load on by only the lighter body's share in each pass, and its 32 bits have no room for a needle or a
 // long arm. So a mechanism with uneven masses or slender bodies, or with any joint that has no lane, is one JointGroup,
 // whose joints are solved all at once. So is one with a weld between other joints, which would sag. In a mechanism that
-// is too large for that, such as a net, each joint that has no lane is a group of its own.
+// is too large for that, such as a net, each joint that has no lane is a group of its own. So it is in a ragdoll.
 #pragma once
 
 #include <array>

@@ -12,6 +12,10 @@ namespace {
 // One pass is enough until a body is jolted by this much. Its other joints are then solved again, up to a limit.
 constexpr Speed kJolt = 0.5_mps;
 constexpr int kMostSweeps = 8;
+// Contacts that change a limb's speed by less than this open its joints by under a millimetre in a substep.
+constexpr Speed kUpset = 0.3_mps;
+// Under 8 degrees in a substep.
+constexpr AngularSpeed kFastestLimbSpin = 40_radps;
 // A joint in a group costs about as much as a batch. Less work than this is not worth sharing.
 constexpr std::size_t kJointsPerTask = 8;
 
@@ -92,8 +96,15 @@ void JointSolver::prepare(const SolverView& view) {
     if (is_new) {
         colour_joints(view);
         make_tasks(view);
+        limbs_.clear();
+        for (const std::uint32_t body : plan_.rotors()) {
+            const Body& limb = *view.bodies().bodies[body];
+            if (limb.traits.source != Source::kRagdoll) continue;
+            limbs_.push_back({body, rescaled<Speed>(AngularVelocity{kFastestLimbSpin}, limb.build.scale).x});
+        }
     }
     view_.emplace(view);
+    hold_limb_spins(view);
     rotors_.prepare(plan_, view);
     substeps_left_ = view.timing().substeps;
     clock_ = 0;
@@ -106,6 +117,7 @@ void JointSolver::prepare(const SolverView& view) {
             if (task.is_group) return groups_[task.index].prepare({plan_, rotors_, view});
             prefetch_joints(task.index + 1);
             lanes_[task.index].load(batches_[task.index], plan_, rotors_);
+            lanes_[task.index].stiffen_moving_limbs(batches_[task.index], view.bodies());
             tools.kernels.joints->prepare(tools.context, rotors_.poses(), {&batches_[task.index], 1});
         });
     }
@@ -114,6 +126,7 @@ void JointSolver::prepare(const SolverView& view) {
 void JointSolver::warm_start(SolverView& view) {
     if (substeps_left_ == 0) return;
     const BatchTools& tools = view.tools();
+    hold_limb_spins(view);
     run_groups(&JointGroup::begin_substep, view);
     rotors_.run(tools.kernels.joints->lead_rotors, view);
     for (const Stage& stage : stages_) {
@@ -147,6 +160,7 @@ void JointSolver::solve_batch(std::uint32_t index, const SolverView& view, Solve
             const bool is_jolted = std::max(jolted_at_[batch.body_a[lane]], jolted_at_[batch.body_b[lane]]) > solved_at;
             batch.is_enabled[lane] &= is_jolted ? 1 : 0;
         }
+        lanes.stiffen_enabled_limbs(batch, view.bodies());
     }
     const JointKernels& kernels = *view.tools().kernels.joints;
     JointKernels::JointPass* kernel = pass == SolvePass::kBiased ? kernels.solve
@@ -176,19 +190,61 @@ void JointSolver::solve_group(std::uint32_t index, const SolverView& view, Solve
     for (const std::uint32_t body : group.dynamic_bodies()) note_jolt(body, view);
 }
 
+void JointSolver::sweep(SolverView& view, SolvePass pass, bool is_again) {
+    is_jolted_ = false;
+    for (const Stage& stage : stages_) {
+        ++clock_;
+        run_stage(stage, view, [&](const Task& task) {
+            task.is_group ? solve_group(task.index, view, pass, is_again)
+                          : solve_batch(task.index, view, pass, is_again);
+        });
+    }
+}
+
 void JointSolver::solve(SolverView& view, SolvePass pass) {
     if (substeps_left_ == 0) return;
-    for (int sweep = 0; sweep == 0 || (sweep < kMostSweeps && is_jolted_); ++sweep) {
-        is_jolted_ = false;
-        for (const Stage& stage : stages_) {
-            ++clock_;
-            run_stage(stage, view, [&](const Task& task) {
-                task.is_group ? solve_group(task.index, view, pass, sweep > 0)
-                              : solve_batch(task.index, view, pass, sweep > 0);
-            });
-        }
+    for (int count = 0; count == 0 || (count < kMostSweeps && is_jolted_); ++count) sweep(view, pass, count > 0);
+    if (pass == SolvePass::kRelax) {
+        --substeps_left_;
+        return;
     }
-    if (pass == SolvePass::kRelax) --substeps_left_;
+    for (WatchedLimb& limb : limbs_) limb.note(view.bodies().velocities[limb.body]);
+}
+
+// A substep cannot follow a limb that turns by much in it, and a limit would be passed before it was seen.
+void JointSolver::hold_limb_spins(const SolverView& view) const {
+    for (const WatchedLimb& limb : limbs_) {
+        Velocity& spin = view.bodies().velocities[limb.body].angular;
+        if (component_sum(spin) <= limb.fastest_spin) continue;
+        const Polar<Speed> whole = polar(spin);
+        if (whole.length > limb.fastest_spin) spin = along(whole.direction, limb.fastest_spin);
+    }
+}
+
+// Contacts have the last word in a pass, so a limb that is struck would leave its joints by the whole blow's speed. Its
+// joints and contacts take turns until they agree.
+bool JointSolver::settle(SolverView& view, std::span<std::uint8_t> disturbed) {
+    if (substeps_left_ == 0 || limbs_.empty()) return false;
+    const SolverBodies& bodies = view.bodies();
+    hold_limb_spins(view);
+    bool is_upset = is_jolted_;
+    ++clock_;
+    for (WatchedLimb& limb : limbs_) {
+        if (limb.note(bodies.velocities[limb.body]) < kUpset || bodies.is_sunk[limb.body] != 0 ||
+            plan_.body(limb.body).is_in_one_group)
+            continue;
+        jolted_at_[limb.body] = clock_;
+        is_upset = true;
+    }
+    if (!is_upset) return false;
+    sweep(view, SolvePass::kBiased, true);
+    bool has_changed_any = false;
+    for (WatchedLimb& limb : limbs_) {
+        if (limb.note(bodies.velocities[limb.body]) < kUpset / 4) continue;
+        disturbed[limb.body] = 1;
+        has_changed_any = true;
+    }
+    return has_changed_any;
 }
 
 void JointSolver::keep_outcome(std::uint32_t place, const JointOutcome& outcome, std::uint64_t& hash_change) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "sim/dynamics/colouring.h"
@@ -19,6 +20,7 @@ public:
     void prepare(const SolverView& view) override;
     void warm_start(SolverView& view) override;
     void solve(SolverView& view, SolvePass pass) override;
+    bool settle(SolverView& view, std::span<std::uint8_t> disturbed) override;
     void after_move(SolverView& view) override;
     void commit() override;
 
@@ -56,6 +58,8 @@ private:
     /// With `is_again`, only what has been jolted since it was last solved.
     void solve_batch(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
     void solve_group(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
+    void sweep(SolverView& view, SolvePass pass, bool is_again);
+    void hold_limb_spins(const SolverView& view) const;
     void note_jolt(std::uint32_t body, const SolverView& view);
     void prefetch_joints(std::size_t batch) const;
     void keep_outcome(std::uint32_t place, const JointOutcome& outcome, std::uint64_t& hash_change);
@@ -82,6 +86,22 @@ private:
     std::vector<std::uint32_t> batch_solved_at_;
     std::vector<std::uint32_t> group_solved_at_;
     std::atomic<bool> is_jolted_ = false;
+
+    /// A ragdoll's limb, and its velocity when it was last noted.
+    struct WatchedLimb {
+        std::uint32_t body = 0;
+        /// At its scale.
+        Speed fastest_spin;
+        Velocity linear;
+        Velocity angular;
+
+        /// Returns about how much it has changed.
+        Speed note(const Screw<Speed>& velocity) {
+            return largest_component(velocity.linear - std::exchange(linear, velocity.linear)) +
+                   largest_component(velocity.angular - std::exchange(angular, velocity.angular));
+        }
+    };
+    std::vector<WatchedLimb> limbs_;
 
     Palette palette_;
     std::vector<Coloured> coloured_;

@@ -20,6 +20,8 @@ struct ColliderBody {
     glm::vec3 spin = {};
     /// Null if it has none.
     const DentField* dents = nullptr;
+    /// It is a limb of the character that the effect is on.
+    bool is_own = false;
 
     glm::vec3 velocity_at(glm::vec3 point) const { return velocity + cross(spin, point - position); }
 };

@@ -230,12 +230,12 @@ TEST(Bones, AChainSwingsAfterItsFrameAndSettlesOnItsPose) {
     BoneChain aerial(pose, {}, frame);
     for (int i = 0; i < 30; ++i) {
         frame.position[0] += i * 10.0 / 3600;
-        aerial.update(kFrame, pose, frame, glm::vec3{});
+        aerial.update(kFrame, pose, frame, {{.gravity = {}}});
     }
     EXPECT_LT(aerial.joints()[3][0], -0.02F);
     EXPECT_NEAR(length(aerial.joints()[3] - aerial.joints()[2]), 0.3F, 1e-4F);
     frame.position[1] = 500;
-    for (int i = 0; i < 180; ++i) aerial.update(kFrame, pose, frame, glm::vec3{});
+    for (int i = 0; i < 180; ++i) aerial.update(kFrame, pose, frame, {{.gravity = {}}});
     EXPECT_LT(length(aerial.joints()[3] - pose[3]), 0.002F);
 }
 

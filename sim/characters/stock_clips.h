@@ -1,0 +1,14 @@
+// The gaits of a character that has no clips of its own: its ragdoll's stances, with the humanoid's limbs moved by
+// name.
+#pragma once
+
+#include "sim/characters/ragdoll_type.h"
+
+namespace crumple::sim {
+
+struct LimbTurns;
+
+int stock_frames(Gait gait);
+LimbTurns stock_pose(const RagdollType& type, Gait gait, Tuning phase);
+
+}  // namespace crumple::sim
