@@ -22,7 +22,7 @@ class CharacterRoster {
 public:
     /// `played` is the list of the last SetPlayers.
     CharacterRoster(WorldCore& world, JointSet& joint_set, const std::vector<EntityId>& played)
-        : core(world), joints(joint_set), players(played), ragdolls(world, joint_set) {}
+        : core(world), joints(joint_set), players(played), ragdolls(world, joint_set, played) {}
 
     void add(EntityId entity, const CharacterDef& def, const Placement& start);
     /// Throws InputError for an impossible state.

@@ -284,7 +284,7 @@ std::optional<Speed> CharacterSystem::crushing_speed(const SolvedContact& contac
 void CharacterSystem::move(Character& character, const Neighbourhood::Locate& locate) {
     CharacterState& state = character.state;
     if (state.is_down()) {
-        roster_.ragdolls.hold_together(character.def, state);
+        roster_.ragdolls.follow_players(character.def, state);
         return roster_.ragdolls.follow(state);
     }
     if (state.vehicle != BodyId::kNone) return roster_.ride(character);

@@ -39,6 +39,7 @@ public:
     std::vector<CharacterState> save() const;
     void restore(std::span<const CharacterState> states, std::span<const Joint> joints);
     SharedShape shape_of(BodyId body) const override;
+    CharacterRoster& roster() { return roster_; }
 
     /// Whether this is the capsule of a character that has limbs, which rays meet in its place.
     bool has_limbs(BodyId body) const;

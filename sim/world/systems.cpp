@@ -16,9 +16,10 @@ Systems::Systems(WorldCore& core)
       water(core),
       vehicles(core, dents, water),
       characters(core, joints.set(), breakables.setup().players),
+      animations(characters.roster()),
       core_(core) {
     // Their order is part of the simulation: it is the order of every call to them.
-    core.connect({&bodies, &breakables, &shoves, &vehicles, &dents, &water, &characters, &joints},
+    core.connect({&bodies, &breakables, &shoves, &vehicles, &dents, &water, &characters, &animations, &joints},
                  [this](const EntityKind& kind) -> EntityMaker& { return maker_of(kind); });
 }
 

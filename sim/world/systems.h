@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/breakables/breakable_system.h"
+#include "sim/characters/animation_system.h"
 #include "sim/characters/character_system.h"
 #include "sim/joints/joint_system.h"
 #include "sim/vehicles/vehicle_system.h"
@@ -30,6 +31,7 @@ public:
     WaterSystem water;
     VehicleSystem vehicles;
     CharacterSystem characters;
+    AnimationSystem animations;
 
 private:
     /// Flags, cloth and rope have no bodies. The world only checks them, and passes them on to clients.
