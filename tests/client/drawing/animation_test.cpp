@@ -1,85 +1,21 @@
-// Skinned models on the client: bones, capes and dangling chains.
+// Skinned models on the client: clips, bones, cloth and dangling chains.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/client/drawing/local_scene.h"
+#include "tests/content/support/stick_figure.h"
 
 namespace crumple::client {
 namespace {
 
-struct StickBone {
-    std::string name;
-    int parent = -1;
-    glm::vec3 place{};
-};
+using content::StickFigure;
 
-std::vector<StickBone> stick_figure(bool has_arms) {
-    std::vector<StickBone> bones{{"hips", -1, {0, 0.95F, 0}},      {"spine", 0, {0, 1.1F, 0}},
-                                 {"chest", 1, {0, 1.35F, 0}},      {"neck", 2, {0, 1.5F, 0}},
-                                 {"head", 3, {0, 1.74F, 0}},       {"braid1", 4, {0, 1.7F, -0.15F}},
-                                 {"braid2", 5, {0, 1.5F, -0.15F}}, {"braid3", 6, {0, 1.3F, -0.15F}}};
-    const auto add_limb = [&](const std::string& name, int parent, const std::array<glm::vec3, 3>& places) {
-        for (const glm::vec3& place : places) {
-            bones.push_back({name + std::to_string(bones.size()), parent, place});
-            parent = static_cast<int>(bones.size()) - 1;
-        }
-    };
-    for (const float side : {1.F, -1.F}) {
-        add_limb("leg", 0, {{{0.1F * side, 0.9F, 0}, {0.1F * side, 0.5F, 0}, {0.1F * side, 0.06F, 0}}});
-        if (has_arms)
-            add_limb("arm", 2, {{{0.2F * side, 1.45F, 0}, {0.5F * side, 1.45F, 0}, {0.75F * side, 1.45F, 0}}});
-    }
-    return bones;
-}
-
-/// A glTF file with a small tetrahedron of skin on each bone. Returns its path.
-std::string write_figure(const content::Scratch& folder, const std::vector<StickBone>& bones) {
-    constexpr std::array<glm::vec3, 4> kCorners{{{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}}};
-    std::array<std::string, 4> buffers;
-    auto& [positions, joints, weights, inverse_binds] = buffers;
-    const auto put = [](std::string& bytes, const auto& value) {
-        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-    };
-    std::string nodes;
-    std::string joint_list;
-    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
-        const auto& [name, parent, place] = bones[bone];
-        for (const int corner : {0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2}) {
-            put(positions, place + kCorners[corner] * 0.06F);
-            put(joints, std::array<std::uint8_t, 4>{static_cast<std::uint8_t>(bone)});
-            put(weights, std::array<float, 4>{1});
-        }
-        put(inverse_binds,
-            std::array<float, 16>{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -place[0], -place[1], -place[2], 1});
-        std::string children;
-        for (std::size_t child = 0; child < bones.size(); ++child) {
-            if (bones[child].parent == static_cast<int>(bone))
-                children += fmt::format("{}{}", children.empty() ? "" : ",", child);
-        }
-        const auto [x, y, z] = to_array(parent < 0 ? place : place - bones[parent].place);
-        nodes +=
-            fmt::format(R"({{"name": "{}", "translation": [{}, {}, {}], "children": [{}]}},)", name, x, y, z, children);
-        joint_list += fmt::format("{}{}", bone == 0 ? "" : ",", bone);
-    }
-    std::string views;
-    std::string all;
-    for (const std::string& buffer : buffers) {
-        views += fmt::format(R"({}{{"buffer": 0, "byteOffset": {}, "byteLength": {}}})", all.empty() ? "" : ",",
-                             all.size(), buffer.size());
-        all += buffer;
-    }
-    folder.write("figure.bin", all);
-    return folder
-        .write("figure.gltf", fmt::format(R"({{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0, {0}]}}],
-        "nodes": [{1} {{"name": "skin", "mesh": 0, "skin": 0}}], "skins": [{{"joints": [{2}], "inverseBindMatrices": 3}}],
-        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}}}]}}],
-        "buffers": [{{"uri": "figure.bin", "byteLength": {3}}}], "bufferViews": [{4}], "accessors": [
-        {{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": {5}}},
-        {{"bufferView": 1, "componentType": 5121, "type": "VEC4", "count": {5}}},
-        {{"bufferView": 2, "componentType": 5126, "type": "VEC4", "count": {5}}},
-        {{"bufferView": 3, "componentType": 5126, "type": "MAT4", "count": {0}}}]}})",
-                                          bones.size(), nodes, joint_list, all.size(), views, 12 * bones.size()))
-        .string();
+StickFigure braided_figure() {
+    StickFigure figure;
+    figure.bones.insert(figure.bones.end(), {{"braid1", "Head", {0, 1.7, -0.15}},
+                                             {"braid2", "braid1", {0, 1.5, -0.15}},
+                                             {"braid3", "braid2", {0, 1.3, -0.15}}});
+    return figure;
 }
 
 class Animation : public ::testing::Test {
@@ -103,21 +39,24 @@ protected:
         return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
     }
 
+    /// Of the meshes of the node so named.
+    static Box box_of_node(const LocalScene& local, std::string_view node) {
+        std::vector<Drawable> parts = local.drawn("person");
+        std::erase_if(parts, [&](const Drawable& part) { return part.name != node; });
+        return Measures(local.view, parts).box;
+    }
+
+    static glm::vec3 feet_of(const LocalScene& local) {
+        return offset_between({}, local.view.find_body(local.view.characters().front().body)->position);
+    }
+
     content::Scratch folder;
     std::string run_ahead = R"({"walk": {"target": "person", "velocity": [0, 0, 6]}})";
     std::string halt = R"({"walk": {"target": "person"}})";
 };
 
-TEST_F(Animation, ASkeletonWithoutArmsIsRefusedWithTheBonesNamed) {
-    const std::string keys = fmt::format("model = '{}'", write_figure(folder, stick_figure(false)));
-    using ::testing::HasSubstr;
-    EXPECT_THAT([&] { scene_with(keys); },
-                ::testing::ThrowsMessage<InputError>(::testing::AllOf(
-                    HasSubstr("character.model"), HasSubstr("left_upper_arm"), HasSubstr("\"spine\""))));
-}
-
 TEST_F(Animation, TheSkinFollowsTheRagdollDown) {
-    LocalScene local = scene_with(fmt::format("model = '{}'", write_figure(folder, stick_figure(true))));
+    LocalScene local = scene_with(fmt::format("model = '{}'", braided_figure().write(folder)));
     watch(local, 5, "");
     EXPECT_NEAR(Measures(local.view, local.drawn("person")).box.high[1], 1.8, 0.05);
     watch(local, 20, run_ahead);
@@ -128,7 +67,7 @@ TEST_F(Animation, TheSkinFollowsTheRagdollDown) {
 }
 
 TEST_F(Animation, ADanglingChainSwingsKeepsItsLengthAndComesToRest) {
-    const std::string file = write_figure(folder, stick_figure(true));
+    const std::string file = braided_figure().write(folder);
     LocalScene stiff = scene_with(fmt::format("model = '{}'", file));
     LocalScene loose = scene_with(fmt::format("model = {{ mesh = '{}', dangling = ['braid1'] }}", file));
     float swing = 0;
@@ -163,6 +102,155 @@ TEST_F(Animation, ACapeStreamsBehindARunnerWithinItsRadiusAndHangsAgain) {
     EXPECT_GT(trail(), hanging + 0.2);
     watch(local, 240, halt);
     EXPECT_NEAR(trail(), hanging, 0.08);
+}
+
+TEST_F(Animation, ARagdollBeginsInThePoseThatWasDrawn) {
+    for (const char* how : {R"("velocity": [0, 0, 1.5])", R"("velocity": [0, 0, 5])",
+                            R"("velocity": [3, 0, 0], "aim": [0, 30])", R"("velocity": [0, 0, -3], "aim": [0, 0])"}) {
+        LocalScene local = scene_with("");
+        watch(local, 110, fmt::format(R"({{"walk": {{"target": "person", {}}}}})", how));
+        const std::vector<BonePose> drawn(local.view.characters().front().bones.begin(),
+                                          local.view.characters().front().bones.end());
+        local.run(1, R"({"ragdoll": {"target": "person"}})");
+        for (const Body& limb : local.view.bodies()) {
+            const auto bone = std::ranges::find(drawn, limb.part, &BonePose::name);
+            if (bone == drawn.end()) continue;
+            // It has had a tick to move on.
+            const glm::vec3 joint = offset_between(bone->position, frame_of(limb).to_world(to_glm(bone->rest)));
+            EXPECT_LT(length(joint - to_glm(limb.velocity) / 60.F), 0.1F) << how << " " << limb.part;
+        }
+        EXPECT_EQ(local.view.bodies().size(), 23U);
+    }
+}
+
+TEST_F(Animation, ItStrafesWithItsLegsAndLooksWithItsHead) {
+    LocalScene local = scene_with("");
+    const auto ahead_of = [&](std::string_view bone) {
+        return to_rotation(std::ranges::find(local.view.characters().front().bones, bone, &BonePose::name)->rotation) *
+               kForward;
+    };
+    watch(local, 40, R"({"walk": {"target": "person", "velocity": [1.5, 0, 0], "aim": [0, 40]}})");
+    Box stride;
+    watch(local, 60, "", [&] { stride.include(place_of(local, "left_foot") - feet_of(local)); });
+    EXPECT_GT(stride.size().x, 2 * stride.size().z);
+    EXPECT_GT(ahead_of("chest").z, 0.98);
+    EXPECT_NEAR(ahead_of("head").y, 0.5, 0.1);
+}
+
+TEST_F(Animation, ItBendsItsKneesOnLandingByHowFarItFell) {
+    float least_before = 1;
+    for (const double height : {0.02, 0.6, 2.}) {
+        LocalScene local = scene_with(fmt::format("position = [0, {}, 0]", height));
+        float least = 1;
+        watch(local, 90, "", [&] { least = std::min(least, place_of(local, "pelvis").y); });
+        EXPECT_LT(least, least_before - 0.03F) << height;
+        EXPECT_NEAR(place_of(local, "pelvis").y, 0.93, 0.02);
+        least_before = least;
+    }
+}
+
+TEST_F(Animation, AGamesClipMovesTheUpperHalfAndWhatIsAttachedForOneWhoJoinsLateToo) {
+    StickFigure figure;
+    figure.clips = {{"raise", "LeftArm", 1}};
+    const content::LoadedScene loaded =
+        scene_of(fmt::format("{}[[character]]\nname = 'person'\nmodel = {{ mesh = '{}', extra_clips = ['raise'] }}\n"
+                             "[[body]]\nname = 'torch'\nshape.sphere = 0.05\nposition = [3, 1, 0]",
+                             kFloor, figure.write(folder)),
+                 folder);
+    LocalScene local(loaded);
+    LocalScene late(loaded);
+    for (
+        const std::string& json :
+        {std::string(R"({"animate": {"target": "person", "clip": "raise", "upper": true, "hold": true}})"),
+         std::string(
+             R"({"attach_to_bone": {"target": "person", "body": "torch", "bone": "LeftHand", "position": [0.1, 0, 0]}})"),
+         run_ahead}) {
+        watch(local, 45, json);
+        late.run(45, json);
+    }
+    late.rejoin();
+    const glm::vec3 arm = place_of(local, "LeftHand") - place_of(local, "LeftArm");
+    EXPECT_NEAR(std::atan2(arm.y, arm.x), 1, 0.02);
+    EXPECT_LT(length(offset_between({}, local.drawn("torch").front().position) - place_of(local, "LeftHand") -
+                     normalize(arm) * 0.1F),
+              0.005);
+    EXPECT_LT(length(place_of(late, "LeftHand") - place_of(local, "LeftHand")), 0.1);
+    Box stride;
+    watch(local, 40, "", [&] { stride.include(place_of(local, "LeftFoot") - feet_of(local)); });
+    EXPECT_GT(stride.size().z, 0.5);
+    watch(local, 40, R"({"animate": {"target": "person", "upper": true}})");
+    EXPECT_LT(place_of(local, "LeftHand").y, place_of(local, "LeftArm").y);
+}
+
+TEST_F(Animation, AnArmThatIsHitSwingsBackAndRecovers) {
+    LocalScene local = scene_with("");
+    watch(local, 10, "");
+    const float rest = place_of(local, "left_hand").z;
+    watch(local, 8,
+          R"({"impact": {"target": "person", "point": [0.27, 1.05, 0.15], "direction": [0, 0, -1], "speed": 0.5}})");
+    EXPECT_LT(place_of(local, "left_hand").z, rest - 0.08F);
+    watch(local, 40, "");
+    EXPECT_NEAR(place_of(local, "left_hand").z, rest, 0.02);
+}
+
+TEST_F(Animation, ClothFeelsTheWindByItsFabricAndStopsAtAWall) {
+    const auto trail = [&](std::string_view fabric, std::string_view more) {
+        LocalScene local = scene_with(fmt::format(
+            "cape = {{ colour = '#b02030', fabric = {{ density = {} }} }}\n[world]\nwind = [0, 0, -8]\ngusts = 0\n{}",
+            fabric, more));
+        watch(local, 70, "");
+        return -box_of_node(local, "cape").low.z;
+    };
+    EXPECT_GT(trail("0.2", ""), 0.7);
+    EXPECT_LT(trail("30", ""), 0.4);
+    EXPECT_LT(
+        trail("0.2", "[[body]]\nname = 'wall'\nmotion = 'static'\nshape.box = [4, 4, 1]\nposition = [0, 2, -0.9]"),
+        0.41);
+}
+
+TEST_F(Animation, PaintHoldsClothAndACoarseMeshMovesAFineOne) {
+    StickFigure figure;
+    figure.sheets = {{"coarse", -0.2, 7, 4}, {"fine", -0.2, 13}};
+    LocalScene local =
+        scene_with(fmt::format("model = {{ mesh = '{}', cloth = [{{ mesh = 'coarse', drawn_mesh = 'fine', reach = 1 "
+                               "}}] }}\n[world]\nwind = [0, 0, -20]\ngusts = 0",
+                               figure.write(folder)));
+    watch(local, 1, "");
+    const Box start = box_of_node(local, "fine");
+    watch(local, 40, "");
+    EXPECT_TRUE(box_of_node(local, "coarse").empty());
+    // The upper half is painted black, and the lower streams out from there.
+    EXPECT_NEAR(box_of_node(local, "fine").low.z, start.high.z - 0.33F, 0.05);
+}
+
+TEST_F(Animation, OuterClothStaysOverInner) {
+    StickFigure figure;
+    figure.sheets = {{"inner", -0.2}, {"outer", -0.24}};
+    // The wind would blow the light one through the heavy one.
+    LocalScene local = scene_with(fmt::format(
+        "model = {{ mesh = '{}', cloth_slack = 1, cloth = [{{ mesh = 'inner', fabric.density = 90 }}, 'outer'] }}\n"
+        "[world]\nwind = [0, 0, 6]\ngusts = 0",
+        figure.write(folder)));
+    watch(local, 60, "",
+          [&] { ASSERT_LT(box_of_node(local, "outer").high.z, box_of_node(local, "inner").high.z + 0.02F); });
+}
+
+TEST_F(Animation, DanglingBonesFeelTheWindByTheirSettingsAndStopAtAWall) {
+    const std::string file = braided_figure().write(folder);
+    const auto trail = [&](std::string_view settings, std::string_view more) {
+        LocalScene local =
+            scene_with(fmt::format("model = {{ mesh = '{}', dangling = [{{ bone = 'braid1', {} }}] }}\n[world]\nwind = "
+                                   "[0, 0, -15]\ngusts = 0\n{}",
+                                   file, settings, more));
+        watch(local, 60, "");
+        return place_of(local, "braid1").z - place_of(local, "braid3").z;
+    };
+    EXPECT_GT(trail("frequency = 1, drag = 1", ""), 0.35);
+    EXPECT_LT(trail("frequency = 1, drag = 0", ""), 0.01);
+    EXPECT_LT(trail("frequency = 15, drag = 1", ""), 0.08);
+    EXPECT_LT(trail("frequency = 1, drag = 1",
+                    "[[body]]\nname = 'wall'\nmotion = 'static'\nshape.box = [4, 4, 1]\nposition = [0, 2, -0.85]"),
+              0.22);
 }
 
 }  // namespace

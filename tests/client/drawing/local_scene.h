@@ -87,6 +87,7 @@ private:
             body.rotation = floats(motion.pose.rotation);
             body.velocity = floats(motion.velocity);
             body.angular_velocity = floats(motion.angular_velocity);
+            body.aim = motion.aim ? std::optional(float_array(motion.aim->yaw, motion.aim->pitch)) : std::nullopt;
             body.wheels.resize(motion.wheels.size());
             for (std::size_t i = 0; i < motion.wheels.size(); ++i) {
                 const sim::WheelPose& pose = motion.wheels[i];

@@ -30,6 +30,27 @@ public:
         return sum;
     }
 
+    Vec3d mean_velocity() const {
+        Vec3d momentum;
+        for (const sim::BodyRecord* limb : limbs())
+            momentum = momentum + to_double(world.motion(limb->id).velocity) * to_double(limb->mass);
+        return momentum / mass();
+    }
+
+    /// Of the limbs' centres.
+    double least_x() const {
+        double least = Bounds3d::kFar;
+        for (const sim::BodyRecord* limb : limbs())
+            least = std::min(least, to_double(world.motion(limb->id).pose.position.x));
+        return least;
+    }
+
+    void aim(double degrees, Vec3d velocity, sim::Posture posture = sim::Posture::kStand) {
+        const sim::Aim way{from_double<sim::Angle>(radians(degrees))};
+        send(sim::CharacterCommand{
+            sim::Walk{entity("walker"), {from_double<sim::Speed>(velocity), false, posture, way}}});
+    }
+
     double time_to_sleep() {
         return run_until(
             [&] {

@@ -20,8 +20,8 @@ TEST(Ragdoll, HasItsBodiesAndMassAtEachDetailAndFallsAsleep) {
                         0.35);
             EXPECT_LT(course.time_to_sleep(), 8);
             EXPECT_LT(course.position("walker/head").y, 0.6);
-            EXPECT_LT(course.widest_gap, 0.03);
-            EXPECT_LT(course.worst_excess_degrees, 15);
+            EXPECT_LT(course.widest_gap, 0.01);
+            EXPECT_LT(course.worst_excess_degrees, 6);
         }
     }
 }
@@ -55,8 +55,8 @@ TEST(Ragdoll, HoldsTogetherWhenACarHitsIt) {
             EXPECT_GT(course.velocity("walker/pelvis").z, speed * 0.4);
             course.drive({.brake = tuning(1)});
             EXPECT_LT(course.time_to_sleep(), 12);
-            EXPECT_LT(course.widest_gap, 0.05);
-            EXPECT_LT(course.worst_excess_degrees, 15);
+            EXPECT_LT(course.widest_gap, 0.01);
+            EXPECT_LT(course.worst_excess_degrees, 6);
             EXPECT_LT(course.fastest, speed * 2.5);
         }
     }
@@ -84,8 +84,75 @@ TEST(Ragdoll, SettlesCalmlyFromInsideAWallOrWedgedInAGap) {
         course.fall();
         EXPECT_LT(course.time_to_sleep(), 8) << trap;
         EXPECT_LT(length(course.feet()), 2) << trap;
-        EXPECT_LT(course.fastest, 10) << trap;
+        EXPECT_LT(course.fastest, 8) << trap;
     }
+}
+
+TEST(Ragdoll, NoLimbPassesThroughAThinWall) {
+    int turn = 0;
+    for (const double impulse : {2'000., 10'000., 40'000.}) {
+        for (const double gap : {0.33, 1.1, 3.}) {
+            SCOPED_TRACE(fmt::format("{} N s, from {} m", impulse, gap));
+            RagdollGauge course(
+                ground() + block("wall", {0.05, 400, 400}, {-5.025, 0, 0}) +
+                walker(fmt::format("position = [{}, 0, 0]\nrotation = [0, {}, 0]", gap - 5, turn += 37)) +
+                fmt::format(
+                    "[[command]]\ntick = 1\nexplode = {{ position = [0, 1, 0], outer_radius = 20, impulse = {} }}\n",
+                    impulse));
+            course.run(0.6, [&] { ASSERT_GT(course.least_x(), -5); });
+            ASSERT_TRUE(course.shown().down);
+            course.run(0.1, [&] { course.measure(); });
+            EXPECT_LT(course.widest_gap, 0.01);
+        }
+    }
+}
+
+TEST(Ragdoll, BeginsOnItsOwnSideOfAWallThatItsPoseReachesThrough) {
+    for (const sim::Posture posture : {sim::Posture::kStand, sim::Posture::kCrouch, sim::Posture::kProne}) {
+        for (const double degrees : {-90., -40., 90.}) {
+            SCOPED_TRACE(fmt::format("posture {}, facing {}", static_cast<int>(posture), degrees));
+            RagdollGauge course(ground() + block("wall", {0.05, 4, 40}, {-0.345, 0, 0}) + walker());
+            course.aim(degrees, {0, 0, 3}, posture);
+            course.run(0.2);
+            course.fall();
+            course.run(0.3, [&] { ASSERT_GT(course.least_x(), -0.32); });
+        }
+    }
+}
+
+TEST(Ragdoll, HasTheDetailOfItsDistanceFromPlayersAndKeepsItsMomentum) {
+    RagdollGauge course("world.gravity = [0, 0, 0]\n" + walker("velocity = [0, 2, 0]") +
+                        walker("position = [0, 0, 100]", "player"));
+    course.send(sim::SetPlayers{{course.entity("player")}});
+    course.fall();
+    EXPECT_EQ(course.limbs().size(), 12U);
+    const Vec3d velocity = course.mean_velocity();
+    // It loses detail later than it gains it.
+    for (const auto& [distance, limbs] :
+         {std::pair{45., 16U}, {10., 21U}, {33., 21U}, {40., 16U}, {90., 12U}, {5., 21U}}) {
+        course.send(sim::Teleport{course.entity("player"),
+                                  {from_double<sim::Coordinate>(course.feet() + Vec3d{0, 0, distance})}});
+        course.run(0.5);
+        course.measure();
+        EXPECT_EQ(course.limbs().size(), limbs) << distance;
+        EXPECT_NEAR(course.mass(), 80, 0.01);
+        EXPECT_LT(length(course.mean_velocity() - velocity), 0.01);
+        sim::World restored(course.world.snapshot());
+        course.run(0.05, [&] { restored.step(); });
+        ASSERT_EQ(restored.hash(), course.world.hash());
+    }
+    EXPECT_LT(course.widest_gap, 0.01);
+}
+
+TEST(Ragdoll, HoldsTogetherOnARopeThatJerksIt) {
+    RagdollGauge course(walker() +
+                        "[[joint]]\nname = 'rope'\ntype = 'rope'\nbody = 'walker'\nbody_point = [0.3, 0.8, 0]\n"
+                        "position = [0, 2, 0]\nlength = 4\n");
+    course.fall();
+    course.run(2, [&] { course.measure(); });
+    EXPECT_GT(course.feet().y, -4);
+    EXPECT_LT(course.widest_gap, 0.01);
+    EXPECT_LT(course.worst_excess_degrees, 6);
 }
 
 TEST(Ragdoll, PoweredLimbsHoldTheirPoseWhileTheRestHangsFromATether) {

@@ -22,7 +22,7 @@ TEST(SkinnedCharacter, SampleModelsFallAsRagdolls) {
         EXPECT_GT(course.position("walker/left_hand").x, 0.1) << file;
         EXPECT_LT(course.position("walker/right_shin").x, 0) << file;
         EXPECT_LT(course.time_to_sleep(), 8) << file;
-        EXPECT_LT(course.widest_gap, 0.05) << file;
+        EXPECT_LT(course.widest_gap, 0.02) << file;
     }
 }
 
