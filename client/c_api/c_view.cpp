@@ -238,6 +238,12 @@ void fill(const CharacterView& from, crumple_character& to) {
     to.down = from.down ? 1 : 0;
     to.ragdoll_blend = from.ragdoll_blend;
     to.bone_count = static_cast<uint32_t>(from.bones.size());
+    to.aims = from.aim ? 1 : 0;
+    put(to.aim, from.aim.value_or(std::array<float, 2>{}));
+    to.place = from.place;
+    to.has_load = from.load ? 1 : 0;
+    to.load = from.load.value_or(0);
+    to.mantling = from.mantling ? 1 : 0;
 }
 
 void fill(const BonePose& from, crumple_bone& to) {

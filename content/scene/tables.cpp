@@ -1,7 +1,6 @@
 #include "content/scene/tables.h"
 
 #include "content/breakables/breakable_table.h"
-#include "content/characters/animation_actions.h"
 #include "content/characters/character_table.h"
 #include "content/effects/effect_tables.h"
 #include "content/joints/joint_table.h"
@@ -43,8 +42,7 @@ const std::vector<ActionTable>& action_tables() {
             {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
             {"set_data", {"key", "value", "value_base64"}, read_set_data},
         };
-        for (const auto rows_of_feature :
-             {vehicle_actions, breakable_actions, joint_actions, character_actions, animation_actions}) {
+        for (const auto rows_of_feature : {vehicle_actions, breakable_actions, joint_actions, character_actions}) {
             for (ActionTable& row : rows_of_feature()) rows.push_back(std::move(row));
         }
         return rows;

@@ -369,6 +369,12 @@ typedef struct crumple_character {
     int32_t down;
     float ragdoll_blend;
     uint32_t bone_count;
+    int32_t aims;
+    float aim[2];
+    uint32_t place;
+    int32_t has_load;
+    uint32_t load;
+    int32_t mantling;
 } crumple_character;
 
 typedef struct crumple_bone {
