@@ -31,6 +31,9 @@ public:
 // In scene_commands.cpp.
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_check_command();
+// In game_commands.cpp.
+std::unique_ptr<Command> make_new_command();
+std::unique_ptr<Command> make_test_command();
 // In bake_commands.cpp.
 std::unique_ptr<Command> make_fracture_command();
 std::unique_ptr<Command> make_bake_command();

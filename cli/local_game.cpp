@@ -7,18 +7,20 @@ namespace {
 
 constexpr protocol::Address kLoopback{.octets = {127, 0, 0, 1}};
 
-void print_if_worrying(server::Severity severity, const std::string& line) {
-    if (severity != server::Severity::kInfo) print_warning(line);
+void print_if_worrying(server::Severity severity, const server::JournalLine& line) {
+    if (severity != server::Severity::kInfo) print_warning(line.text);
+    if (line.event == "script_output") print_note(line.text);
 }
 
 }  // namespace
 
-LocalGame::LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log)
+LocalGame::LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log,
+                     const std::filesystem::path& scene_folder)
     : address_{.admin_token = protocol::to_base64(protocol::random_key())},
       server_({.udp = kLoopback,
                .http = kLoopback,
                .api = {address_.admin_token},
-               .sessions = {{.memory_bytes = server::kAloneInProcess}},
+               .sessions = {.settings = {.memory_bytes = server::kAloneInProcess}, .scene_folder = scene_folder},
                .journal = print_if_worrying}) {
     seats_ = static_cast<int>(server_.start_session(address_.session, scene, log).seats);
     server_.open();
@@ -38,6 +40,19 @@ void LocalGame::start_bots(int count) {
         return client::run_bots(tokens, {}, std::numeric_limits<double>::infinity(),
                                 [this](double) { return !stopping_; });
     });
+}
+
+bool LocalGame::reload_rules(const content::RulesChoice& rules) {
+    bool has_them = false;
+    try {
+        server_.manager().with_session(address_.session, [&](server::Session& session) {
+            has_them = session.status().rules == rules.label();
+            if (has_them) session.reload_rules(rules);
+        });
+    } catch (const server::RequestError&) {
+        return false;
+    }
+    return has_them;
 }
 
 LocalGame::Ending LocalGame::end() {

@@ -23,7 +23,8 @@ public:
     };
 
     /// Throws InputError.
-    LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log);
+    LocalGame(const content::LoadedScene& scene, const std::filesystem::path& log,
+              const std::filesystem::path& scene_folder = {});
     LocalGame(const LocalGame&) = delete;
     LocalGame& operator=(const LocalGame&) = delete;
     ~LocalGame() { stopping_ = true; }
@@ -36,6 +37,8 @@ public:
 
     /// They drive on another thread until the end. Only the first call counts.
     void start_bots(int count);
+    /// The world and its data go on. Returns false if the session has ended, or gone on to other rules.
+    bool reload_rules(const content::RulesChoice& rules);
     /// Stops those bots, ends the session and closes its log.
     Ending end();
 

@@ -32,6 +32,8 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"bots", "Join a server with clients that drive and ram", make_bots_command},
     {"run", "Step a scene offline, as fast as it can go", make_run_command},
     {"check", "Find the mistakes in a scene and in all that it refers to", make_check_command},
+    {"new", "Write a small game with a scene, a script and a test", make_new_command},
+    {"test", "Run a game's tests, with pretend players and no network", make_test_command},
     {"fracture", "Bake a breakable type from a model", make_fracture_command},
     {"bake", "Write the assets of scenes as a pack for a game to ship", make_bake_command},
     {"replay", "Verify, view, inspect, compare and cut session logs"},
@@ -49,6 +51,7 @@ constexpr std::string_view kGeneralHelp = R"(A SCENE is a TOML file, or the name
 Start here:
   crumple demo --headless --seconds 15              Bots play a derby, and its log is verified
   crumple play derby --bots 15                      You drive in one
+  crumple new mygame                                Starts a game of your own
   crumple check my.toml                             Finds the mistakes in a scene of your own
   crumple run my.toml --ticks 600 --record my.crlog Steps it offline
   crumple replay verify my.crlog                    Proves that the log replays to the same bits

@@ -9,10 +9,11 @@
 #include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
+#include "server/offline/scripted_run.h"
 #include "server/platform/output_file.h"
 #include "server/platform/secrets.h"
 #include "server/platform/stop_signal.h"
-#include "server/replay/offline.h"
+#include "server/scripting/script_rules.h"
 
 namespace crumple::cli {
 namespace {
@@ -29,10 +30,14 @@ struct ScenePlay {
     std::filesystem::path log;
 };
 
-/// Tells when a file has changed and then stayed as it is for a moment, as an editor may write it in several goes.
+/// Tells when any of a scene's files has changed, and then stayed as it is for a moment, as an editor may write it in
+/// several goes.
 class FileWatch {
 public:
-    explicit FileWatch(std::filesystem::path file) : file_(std::move(file)), known_(state()), latest_(known_) {}
+    FileWatch(const std::filesystem::path& scene, const content::LoadedScene& loaded) : files_{scene} {
+        for (const content::SourceFile& source : loaded.sources) files_.push_back(scene.parent_path() / source.path);
+        known_ = latest_ = state();
+    }
 
     bool has_changed() {
         constexpr auto kPeriod = std::chrono::milliseconds(150);
@@ -44,14 +49,17 @@ public:
     }
 
 private:
-    using State = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+    using State = std::vector<std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
 
     State state() const {
+        State all;
         std::error_code missing;
-        return {last_write_time(file_, missing), file_size(file_, missing)};
+        for (const std::filesystem::path& file : files_)
+            all.emplace_back(last_write_time(file, missing), file_size(file, missing));
+        return all;
     }
 
-    std::filesystem::path file_;
+    std::vector<std::filesystem::path> files_;
     State known_;
     State latest_;
     std::chrono::steady_clock::time_point next_look_;
@@ -75,14 +83,17 @@ content::LoadedScene load_with_seat(const std::string& name, const std::string& 
 class SceneHost {
 public:
     explicit SceneHost(const ScenePlay& play)
-        : play_(play), watch_(play.scene), scene_(load_with_seat(play.scene, play.seat)) {}
+        : play_(play),
+          scene_(load_with_seat(play.scene, play.seat)),
+          makes_seats_(server::script_makes_seats(scene_.rules)),
+          watch_(play.scene, scene_) {}
 
     ExitCode run(const ViewerArguments& arguments) {
         ViewerProcess viewer(arguments);
         const ExitCode code =
             viewer.run_until_closed([&](const viewer::Message& message) { handle(message, viewer.channel()); },
                                     [&] {
-                                        if (game_ && watch_.has_changed()) reload(play_.seat, viewer.channel());
+                                        if (game_ && watch_.has_changed()) reload(play_.seat, viewer.channel(), true);
                                         return true;
                                     });
         if (game_) game_->end();
@@ -90,23 +101,35 @@ public:
     }
 
 private:
-    bool spectates() const { return play_.spectate || game_->seats() == 0; }
+    bool spectates() const { return play_.spectate || (game_->seats() == 0 && !makes_seats_); }
 
     void handle(viewer::Message message, viewer::Channel& channel) {
         // The scene starts once there is a window, so that its first commands are seen.
-        if (!game_) game_.emplace(scene_, play_.log);
+        if (!game_) game_.emplace(scene_, play_.log, content::folder_of(play_.scene));
         if (message.kind == MessageKind::kReload) reload(message.text.empty() ? play_.seat : message.text, channel);
         if (message.kind == MessageKind::kJoined) {
-            game_->start_bots(std::min(play_.bots, game_->seats() - (spectates() ? 0 : 1)));
+            game_->start_bots(makes_seats_ ? play_.bots : std::min(play_.bots, game_->seats() - (spectates() ? 0 : 1)));
         }
         if (message.kind == MessageKind::kJoin && spectates()) message.kind = MessageKind::kWatch;
         relay_request(message, game_->address(), channel);
     }
 
-    /// A scene with a mistake leaves the old one running.
-    void reload(const std::string& seat, viewer::Channel& channel) {
+    /// A scene with a mistake leaves the old one running. If only its script was saved, the match goes on with that.
+    void reload(const std::string& seat, viewer::Channel& channel, bool was_saved = false) {
         try {
-            scene_ = load_with_seat(play_.scene, seat);
+            content::LoadedScene loaded = load_with_seat(play_.scene, seat);
+            watch_ = FileWatch(play_.scene, loaded);
+            makes_seats_ = server::script_makes_seats(loaded.rules);
+            const bool is_same_world =
+                loaded.scene == scene_.scene && loaded.looks == scene_.looks && loaded.prefabs == scene_.prefabs;
+            const bool keeps_match =
+                was_saved && is_same_world && !scene_.rules.scripts.empty() && !loaded.rules.scripts.empty();
+            scene_ = std::move(loaded);
+            if (keeps_match && game_->reload_rules(scene_.rules)) {
+                print_note("Reloaded " + content::printable(scene_.rules.label()));
+                channel.send(MessageKind::kNotice, "Reloaded the script");
+                return;
+            }
         } catch (const InputError& error) {
             print_error(error.what());
             channel.send(MessageKind::kProblem, error.what());
@@ -120,8 +143,9 @@ private:
     }
 
     ScenePlay play_;
-    FileWatch watch_;
     content::LoadedScene scene_;
+    bool makes_seats_;
+    FileWatch watch_;
     std::optional<LocalGame> game_;
 };
 
@@ -141,11 +165,11 @@ ExitCode photograph_scene(const ScenePlay& play, ViewerArguments arguments) {
         const sim::Tick last = tick + arguments.settings().ticks_of_frames();
         Progress progress("Stepping", static_cast<double>(last));
         // Velocities are worked out from the tick that follows.
-        server::run_scene(loaded.scene, {.ticks = last + 1, .log = play.log, .looks = loaded.looks},
-                          [&progress](const sim::World& world) {
-                              progress.update(static_cast<double>(world.tick()));
-                              return !server::stop_requested();
-                          });
+        server::run_game(loaded, {.ticks = last + 1, .log = play.log, .looks = loaded.looks}, print_report,
+                         [&progress](const sim::World& world) {
+                             progress.update(static_cast<double>(world.tick()));
+                             return !server::stop_requested();
+                         });
     }
     if (server::stop_requested()) throw std::runtime_error("stopped before the picture was taken");
     arguments.set("log=" + play.log.string());
@@ -190,7 +214,7 @@ public:
         options.integer("--bots N", play_.bots, 0, 256, "With a scene: bots for up to this many other seats");
         options.text("--record LOG", record_, "With a scene: keep the log, since its last reload");
         arguments_.declare(options);
-        options.paragraph("A scene reloads when its file changes, and you are its admin. F1 shows the keys.");
+        options.paragraph("A scene or its script reloads when it is saved, and you are its admin. F1 shows the keys.");
         options.example("crumple play derby --bots 15", "Drive in a derby");
         options.example("crumple play http://127.0.0.1:8080", "Join a server that was started with --open");
         options.example("crumple play my.toml --screenshot my.png --tick 120 --follow car --camera orbit:40,15,7",

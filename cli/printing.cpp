@@ -29,6 +29,11 @@ void print_line(std::FILE* stream, std::string_view prefix, std::string_view lin
 
 void print_result(std::string_view line) { print_line(stdout, "", line); }
 void print_note(std::string_view line) { print_line(stderr, "", line); }
+void print_report(const server::Reports::Line& line) {
+    const std::array printers{print_note, print_warning, print_error};
+    printers.at(static_cast<std::size_t>(line.severity))(line.text);
+}
+
 void print_warning(std::string_view line) { print_line(stderr, "warning: ", line); }
 void print_error(std::string_view line) { print_line(stderr, "error: ", line); }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "server/match/reports.h"
 #include "server/platform/json_writer.h"
 
 namespace crumple::cli {
@@ -16,6 +17,8 @@ void print_result(std::string_view line);
 inline void print_json(const JsonWriter& json) { print_result(json.text()); }
 
 void print_note(std::string_view line);
+/// What a script prints, or its error.
+void print_report(const server::Reports::Line& line);
 void print_warning(std::string_view line);
 void print_error(std::string_view line);
 

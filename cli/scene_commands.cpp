@@ -12,7 +12,8 @@
 #include "content/scene/load_scene.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
-#include "server/replay/offline.h"
+#include "server/offline/scripted_run.h"
+#include "server/rules/rule_book.h"
 #include "sim/world/world.h"
 
 namespace crumple::cli {
@@ -68,9 +69,11 @@ public:
         run_.log = log_;
         run_.looks.bindings = loaded.looks.bindings;
         if (!no_looks_) run_.looks.blobs = loaded.looks.blobs;
-        const server::RunResult result = step(loaded.scene);
+        const server::RunResult result = step(loaded);
         report(result, loaded.scene.settings.tick_rate);
-        if (result.ticks == run_.ticks) return ExitCode::kSuccess;
+        if (result.is_over)
+            print_note(fmt::format("The script ended the session, or changed its scene, at tick {}.", result.ticks));
+        if (result.ticks == run_.ticks || result.is_over) return ExitCode::kSuccess;
         print_error(fmt::format("interrupted at tick {} of {}", result.ticks, run_.ticks));
         return ExitCode::kCheckFailed;
     }
@@ -89,10 +92,10 @@ private:
         }
     }
 
-    server::RunResult step(const sim::Scene& scene) const {
+    server::RunResult step(const content::LoadedScene& loaded) const {
         Progress progress("Stepping", static_cast<double>(run_.ticks));
         catch_interruptions();
-        return server::run_scene(scene, run_, [&](const sim::World& world) {
+        return server::run_game(loaded, run_, print_report, [&](const sim::World& world) {
             progress.update(static_cast<double>(world.tick()));
             return interrupted == 0;
         });
@@ -103,12 +106,15 @@ private:
         if (statistics.saturations > 0) {
             print_warning(fmt::format("a speed was held at its limit {} times", statistics.saturations));
         }
+        if (result.script_errors > 0)
+            print_warning(fmt::format("the script's errors came to {}", result.script_errors));
         if (json_) {
             JsonWriter json;
             json.begin_object().field("ticks", result.ticks).field("hash", server::hash_text(result.hash));
             json.field("step_ms", result.step_time.count()).field("max_step_ms", result.longest_step.count());
             json.field("bodies", statistics.bodies).field("awake_bodies", statistics.awake_bodies);
             json.field("saturations", statistics.saturations).field("threads", run_.execution.threads);
+            json.field("script_errors", result.script_errors);
             json.key("stage_ms").begin_object();
             for (std::size_t stage = 0; stage < result.stages.size(); ++stage)
                 json.field(sim::kTickStageNames[stage], 1000 * result.stages[stage]);
@@ -167,7 +173,9 @@ private:
     std::optional<content::LoadedScene> load_or_report() const {
         content::Mistakes mistakes;
         try {
-            return content::load_scene(scene_);
+            content::LoadedScene loaded = content::load_scene(scene_);
+            if (server::are_stock_rules(loaded.rules)) server::make_rules({}, loaded.rules);
+            return loaded;
         } catch (const InputError& error) {
             mistakes.add(error);
         }
@@ -187,6 +195,11 @@ private:
         // Some limits, such as how many bodies may overlap, show only when a world is made.
         const sim::World world(loaded.scene);
         std::ranges::move(content::structure_notes(world), std::back_inserter(loaded.notes));
+        if (!loaded.rules.scripts.empty()) {
+            server::run_game(loaded, {.ticks = 1}, [&](const server::Reports::Line& line) {
+                if (line.severity != server::Severity::kInfo) loaded.warnings.push_back(line.text);
+            });
+        }
         for (const std::string& warning : loaded.warnings) print_warning(warning);
         if (json_) {
             print_json(as_json(loaded));

@@ -50,7 +50,7 @@ set(CPACK_DEBIAN_VIEWER_PACKAGE_NAME crumple-viewer)
 set(CPACK_DEBIAN_VIEWER_PACKAGE_DEPENDS "crumple (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_DEV_PACKAGE_NAME libcrumple-dev)
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libcurl4-openssl-dev, libdraco-dev, libfixmath-dev, libflatbuffers-dev, libfmt-dev, \
-libhwy-dev, libmeshoptimizer-dev, libpng-dev, libsodium-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, prometheus-cpp-dev")
+libhwy-dev, liblua5.4-dev, libmeshoptimizer-dev, libpng-dev, libsodium-dev, libtomlplusplus-dev, libxxhash-dev, libzstd-dev, prometheus-cpp-dev")
 set(CPACK_COMPONENT_CLIENT_GROUP dev)
 set(CPACK_COMPONENT_SERVER_LIBRARY_GROUP dev)
 include(CPack)

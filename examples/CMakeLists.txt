@@ -21,6 +21,10 @@ add_executable(drive_example drive.c)
 set_target_properties(drive_example PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
 target_link_libraries(drive_example PRIVATE Crumple::client)
 
+add_executable(world_example world.c)
+set_target_properties(world_example PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+target_link_libraries(world_example PRIVATE Crumple::server)
+
 add_executable(solo_example solo.cpp)
 target_link_libraries(solo_example PRIVATE Crumple::client Crumple::server)
 
@@ -30,8 +34,10 @@ add_subdirectory(hill)
 if(NOT PROJECT_IS_TOP_LEVEL)
   crumple_configure_target(hill_server)
   crumple_configure_target(solo_example)
-  target_compile_options(drive_example PRIVATE
-    -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
+  foreach(example drive_example world_example)
+    target_compile_options(${example} PRIVATE
+      -Wall -Wextra -Wpedantic -Wconversion -Wshadow $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
+  endforeach()
   if(CRUMPLE_SANITIZERS)
     # The runtime must be that of the compiler that built the library.
     set_target_properties(drive_example PROPERTIES LINKER_LANGUAGE CXX)

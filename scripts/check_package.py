@@ -47,6 +47,7 @@ def check_examples(work: Path, examples: Path, placeholder: str, value: str) -> 
     with local_server(str(source / "hill" / "hill.toml"), program=[str(build / "hill" / "hill_server")]) as server:
         expect_to_have_moved("drive_example", run(build / "drive_example", server.token(), "2", folder=work))
     expect_to_have_moved("solo_example", run(build / "solo_example", folder=work))
+    run(build / "world_example", folder=work)
 
 
 def check_installed(build: Path, work: Path) -> None:

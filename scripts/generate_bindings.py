@@ -15,6 +15,7 @@ from typing import Any, Iterator
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE = "Made by scripts/generate_bindings.py from api/model.toml. Do not edit it."
 FIELD = re.compile(r"(?P<base>[\w.|]+)(?P<many>\[\]|\{\})?(?P<mark>[!?]?)(?: (?P<about>.*))?")
+METHOD = re.compile(r"\((?P<parameters>.*?)\)(?: -> (?P<result>\S+))?\.(?: (?P<about>.*))?")
 NAMESPACES = {"command": "commands", "event": "events", "table": "tables"}
 Schema = dict[str, Any]
 
@@ -96,9 +97,8 @@ def c_name(path: str) -> str:
     return f"crumple_{snake}_{space[:-1]}" if space else f"crumple_{snake}"
 
 
-def read_model() -> list[Struct]:
+def structs_of(model: Schema) -> list[Struct]:
     """Each comes after those that it holds."""
-    model = tomllib.loads((ROOT / "api" / "model.toml").read_text(encoding="utf-8"))
 
     def fields_of(table: dict[str, Any]) -> Iterator[Field]:
         for key, spec in table.items():
@@ -246,6 +246,24 @@ def lua_annotations(structs: list[Struct]) -> Iterator[str]:
     yield from (f"---| crumple.{each.path}" for each in structs if each.section == "event")
 
 
+def lua_methods(classes: dict[str, dict[str, str]]) -> Iterator[str]:
+    aliases = {"who": "crumple.Player|string", "bytes": "string|number|boolean|nil", "done": "boolean done, string? refusal",
+               "pose": "number[]|{position: number[], rotation?: number[]}"}
+    for owner, methods in classes.items():
+        yield from ["", f"---@class crumple.{owner}", *["---@field game crumple.Game"] * (owner == "Playtest"), f"local {owner} = {{}}"]
+        for name, spec in methods.items():
+            match = METHOD.fullmatch(spec)
+            if not match:
+                sys.exit(f"api/model.toml: {name}: cannot read {spec!r}")
+            parameters = [each.split(": ") for each in match["parameters"].split(", ") if each]
+            yield from ["", *comment(match["about"] or "", "---")]
+            yield from (f"---@param {parameter} {aliases.get(kind, kind)}" for parameter, kind in parameters)
+            if match["result"]:
+                yield f"---@return {aliases.get(match['result'], match['result'])}"
+            yield f"function {owner}:{name}({', '.join(parameter.rstrip('?') for parameter, _ in parameters)}) end"
+    yield from ["", "---Only for `crumple test`.", "---@param scene string", "---@return crumple.Playtest", "function playtest(scene) end"]
+
+
 def command_schema(structs: list[Struct]) -> Schema:
     named = {struct.path: struct for struct in structs}
 
@@ -268,11 +286,12 @@ def command_schema(structs: list[Struct]) -> Schema:
 
 
 def main(arguments: list[str]) -> int:
-    structs = read_model()
+    model = tomllib.loads((ROOT / "api" / "model.toml").read_text(encoding="utf-8"))
+    structs = structs_of(model)
     files = {"include/crumple/game_types.h": "\n".join(cpp_types(structs)),
              "include/crumple/world_c_types.h": "\n".join(c_types(structs)),
              "server/bindings/field_lists.h": "\n".join(field_lists(structs)),
-             "content/built_in/api/types.lua": "\n".join(lua_annotations(structs)),
+             "content/built_in/api/types.lua": "\n".join([*lua_annotations(structs), *lua_methods(model["method"])]),
              "content/built_in/api/commands.schema.json": json.dumps(command_schema(structs), ensure_ascii=False, separators=(",", ":"))}
     stale = [name for name, text in files.items()
              if not (ROOT / name).exists() or (ROOT / name).read_text(encoding="utf-8") != text + "\n"]

@@ -198,16 +198,6 @@ void Connection::handle_contacts(const protocol::Contacts& contacts) {
     }
 }
 
-void Connection::handle_own_data(const protocol::OwnData& own) {
-    for (const auto& [key, value] : own.changes) {
-        if (value.empty()) {
-            own_data_.erase(key);
-        } else {
-            own_data_[key] = value;
-        }
-    }
-}
-
 std::optional<std::array<double, 3>> Connection::focus() const {
     if (viewpoint_) {
         return protocol::real(*viewpoint_);
@@ -300,7 +290,7 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
                                [&](protocol::GameMessage& own) { game_messages_.push_back(std::move(own.data)); },
                                [&](const protocol::ClockSpeed& speed) { server_speed_ = speed.percent / 100.0; },
                                [&](const protocol::Retuning& retuning) { retuning_ = retuning; },
-                               [&](const protocol::OwnData& own) { handle_own_data(own); },
+                               [&](const protocol::OwnData& own) { own.apply_to(own_data_); },
                                [&](const protocol::ControlLocks& locks) { locks_ = locks; },
                                [&](const protocol::State& state) { handle_state(state, now); }},
                decoded.content);

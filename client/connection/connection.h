@@ -65,7 +65,6 @@ private:
     void join_again(protocol::Time now);
     void handle_frame(protocol::ByteView bytes, protocol::Time now);
     void handle_contacts(const protocol::Contacts& contacts);
-    void handle_own_data(const protocol::OwnData& own);
     void show();
     /// Puts what the client knows of its own character ahead of the server into the picture.
     void show_own_character();

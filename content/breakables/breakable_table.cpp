@@ -54,6 +54,7 @@ sim::Command read_shot(const Field& action, const Targets& targets) {
     action["damage"].read(shot.damage, kDamage);
     action["radius"].read(shot.radius, {0, 100, "m"});
     if (const Field by = action["by"]) shot.by = targets.entity(by).id;
+    action["id"].read(shot.id, 0, UINT32_MAX);
     return {shot};
 }
 
@@ -188,7 +189,7 @@ std::vector<ActionTable> breakable_actions() {
         {"unlatch", {"target", "group"}, read_operation<Action::kUnlatch>},
         {"start_animation", {"target", "group"}, read_operation<Action::kStart>},
         {"stop_animation", {"target", "group"}, read_operation<Action::kStop>},
-        {"shot", {"from", "to", "source", "impulse", "damage", "radius", "by"}, read_shot},
+        {"shot", {"from", "to", "source", "impulse", "damage", "radius", "by", "id"}, read_shot},
         {"push", {"target", "part", "point", "impulse", "force", "seconds"}, read_push},
         {"set_flags", {"target", "flags"}, read_set_flags},
         {"tune_breaking", break_tuning_keys(), read_tune_breaking},

@@ -7,6 +7,7 @@
 
 #include "content/geometry/vec3d.h"
 #include "content/reading/prefab.h"
+#include "content/text/scripts.h"
 #include "content/text/source_files.h"
 #include "protocol/assets/look_set.h"
 #include "sim/core/structure.h"
@@ -16,12 +17,18 @@ namespace crumple::content {
 
 /// The game that a server plays on a scene. The simulation never sees it.
 struct RulesChoice {
-    /// Empty for none.
     std::string name;
     /// The table's other keys, with their values as text. Only the rules know which are right.
     std::vector<sim::DataRecord> settings;
+    /// In place of a name: a script, and then its modules.
+    std::vector<Script> scripts;
+    /// "FILE:LINE: KEY: " for each setting.
+    std::vector<std::string> places;
 
-    CRUMPLE_FIELDS(RulesChoice, name, settings)
+    /// The name, or the script's. Empty for no rules.
+    const std::string& label() const { return scripts.empty() ? name : scripts.front().file; }
+
+    CRUMPLE_FIELDS(RulesChoice, name, settings, scripts, places)
 };
 
 struct LoadedModel {

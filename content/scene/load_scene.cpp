@@ -6,21 +6,13 @@
 #include "content/scene/commands.h"
 #include "content/scene/entities.h"
 #include "content/scene/includes.h"
+#include "content/scene/rules_table.h"
 #include "content/scene/tables.h"
 #include "content/scene/world_table.h"
 #include "content/text/files.h"
 
 namespace crumple::content {
 namespace {
-
-RulesChoice read_rules(const Field& table) {
-    if (!table) return {};
-    RulesChoice rules{table["name"].name()};
-    for (const auto& [key, value] : table.members()) {
-        if (key != "name") rules.settings.push_back({key, value.word()});
-    }
-    return rules;
-}
 
 std::optional<sim::AssetId> drawn_asset_of(const sim::EntityKind& kind) {
     if (const auto* body = kind.get_if<sim::BodyDef>()) return body->shape;

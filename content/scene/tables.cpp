@@ -1,6 +1,7 @@
 #include "content/scene/tables.h"
 
 #include "content/breakables/breakable_table.h"
+#include "content/characters/animation_actions.h"
 #include "content/characters/character_table.h"
 #include "content/effects/effect_tables.h"
 #include "content/joints/joint_table.h"
@@ -30,19 +31,25 @@ const std::vector<EntityTable>& entity_tables() {
 const std::vector<ActionTable>& action_tables() {
     static const auto tables = [] {
         std::vector<ActionTable> rows{
-            {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity"}, read_spawn},
+            {"spawn", {"name", "like", "position", "rotation", "velocity", "angular_velocity", "colour"}, read_spawn},
             {"remove", {"target"}, read_remove},
             {"teleport", {"target", "position", "rotation"}, read_teleport},
             {"set_velocity", {"target", "velocity", "angular_velocity"}, read_set_velocity},
-            {"impact", {"target", "point", "direction", "speed"}, read_impact},
-            {"explode", {"position", "inner_radius", "outer_radius", "impulse"}, read_explode},
+            {"impact", {"target", "point", "direction", "speed", "by"}, read_impact},
+            {"explode", {"position", "inner_radius", "outer_radius", "impulse", "by"}, read_explode},
             {"repair", {"target"}, read_repair},
-            {"raycast", {"from", "to", "collides_with"}, read_raycast},
-            {"sweep", {"shape", "from", "to", "rotation", "collides_with"}, read_sweep},
-            {"overlap", {"shape", "position", "rotation", "collides_with"}, read_overlap},
+            {"raycast", {"from", "to", "collides_with", "ignore", "id"}, read_raycast},
+            {"sweep", {"shape", "from", "to", "rotation", "collides_with", "ignore", "id"}, read_sweep},
+            {"overlap", {"shape", "position", "rotation", "collides_with", "ignore", "id"}, read_overlap},
+            {"set_body",
+             {"target", "mass", "friction", "restitution", "layers", "collides_with", "group"},
+             read_set_body},
+            {"tune_vehicle", {"target", "power", "grip", "brakes", "steering", "drag"}, read_tune_vehicle},
+            {"set_gravity", {"gravity"}, read_set_gravity},
             {"set_data", {"key", "value", "value_base64"}, read_set_data},
         };
-        for (const auto rows_of_feature : {vehicle_actions, breakable_actions, joint_actions, character_actions}) {
+        for (const auto rows_of_feature :
+             {vehicle_actions, breakable_actions, joint_actions, character_actions, animation_actions}) {
             for (ActionTable& row : rows_of_feature()) rows.push_back(std::move(row));
         }
         return rows;

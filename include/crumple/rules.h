@@ -11,15 +11,13 @@
 #include <string_view>
 #include <vector>
 
-#include "crumple/error.h"
+#include "crumple/client_types.h"
+#include "crumple/world.h"
 
 namespace crumple {
 
-namespace content {
-struct Value;
-}
 namespace server {
-class Session;
+class Match;
 }
 
 /// A client of a session.
@@ -30,100 +28,51 @@ struct Player {
     std::string name;
     /// The entity that their input controls. Empty for a spectator.
     std::string seat;
+    /// What `set_team` gave them.
+    std::string team{};  // NOLINT(readability-redundant-member-init): so that it can be left out without a warning
 };
 
-struct EntityPose {
-    std::array<double, 3> position{};
-    /// [x, y, z, w]
-    std::array<double, 4> rotation = {0, 0, 0, 1};
-};
-
-struct EntityState {
-    /// Of its main body. One that has none stays where it was spawned.
-    EntityPose pose;
-    std::array<double, 3> velocity{};
-    std::array<double, 3> angular_velocity{};
-    /// Where it was spawned.
-    EntityPose origin;
-};
-
-struct RayResult {
-    std::string entity;
-    std::array<double, 3> point{};
-    std::array<double, 3> normal{};
-};
-
-/// Something that happened in the world, with the keys that it has in a trace. A key may be a path, as in "cause.by" or
-/// "axes.0". One that is absent, null or of another type gives empty text or zeros.
-class GameEvent {
-public:
-    GameEvent(std::string type, std::string json) : type_(std::move(type)), json_(std::move(json)) {}
-
-    const std::string& type() const { return type_; }
-    /// A data event's value comes whole, whatever its bytes.
-    std::string text(std::string_view key) const;
-    /// True is 1.
-    double number(std::string_view key) const;
-    std::array<double, 3> vector(std::string_view key) const;
-    const std::string& json() const { return json_; }
-
-private:
-    const content::Value* find(std::string_view key) const;
-
-    std::string type_;
-    std::string json_;
-    mutable std::shared_ptr<const content::Value> parsed_;
-};
-
-/// The session, as its rules see it. It is good until the call that was given it returns.
+/// The session, as its rules see it: a world and its players. It is good until the call that was given it returns.
 ///
-/// Changes to the world are commands: they take effect in the next step, and are logged. A member that returns bool
-/// gives false, and does nothing, if an entity or player that it names is not there. Other mistakes throw InputError.
-class Game {
+/// A member that returns bool gives false, and does nothing, if a player that it names is not there. No mistake throws:
+/// the call does nothing, and the rules are sent a `refused` event.
+class Game final : public WorldAccess {
 public:
-    explicit Game(server::Session& session) : session_(&session) {}
+    explicit Game(server::Match& match) : match_(&match) {}
 
-    std::int64_t tick() const;
-    int tick_rate() const;
     /// The operator wants the server empty, so the rules should `end` the session when its match is over.
     bool is_draining() const;
 
-    /// All that rules must remember goes here: it is logged, restored after a restart, and shown to clients.
-    /// It is empty if the key is not set, and has at once what `set_data` gave it.
-    std::string data(const std::string& key) const;
-    /// The value may be any bytes. An empty one removes the key.
-    void set_data(const std::string& key, const std::string& value);
-    /// The same data, as a whole number. It is 0 if the key is not set or holds something else.
-    std::int64_t integer(const std::string& key) const;
-    void set_integer(const std::string& key, std::int64_t value);
+    /// Like `data`, it is logged and restored. But no client is sent it, and it is outside the hash.
+    std::string private_data(const std::string& key) const;
+    void set_private(const std::string& key, const std::string& value);
+    std::vector<std::string> private_keys(std::string_view prefix = {}) const;
+    /// The same, but that one player is sent it, as Client::own_data. It follows their name; a guest's goes with them.
+    std::string player_data(std::string_view player_id, const std::string& key) const;
+    bool set_player_data(std::string_view player_id, const std::string& key, const std::string& value);
+    /// The same for all who are in the team. Where a player has the same key, theirs counts.
+    std::string team_data(const std::string& team, const std::string& key) const;
+    void set_team_data(const std::string& team, const std::string& key, const std::string& value);
+    /// An empty name takes them out of their team.
+    bool set_team(std::string_view player_id, const std::string& team);
 
-    std::vector<std::string> entities() const;
-    std::vector<std::string> seats() const;
-    std::optional<EntityState> find(std::string_view entity) const;
-    /// The first thing on the line, as the world stands now. It passes through sensors and the main body of `ignore`.
-    std::optional<RayResult> raycast(const std::array<double, 3>& from, const std::array<double, 3>& to,
-                                     std::string_view ignore = {}) const;
+    /// Calls `on_timer` once that much time has been simulated, in place of any timer so named. It survives a restart.
+    void set_timer(const std::string& name, double seconds, bool repeats = false);
+    void cancel_timer(const std::string& name);
+    std::optional<double> seconds_left(const std::string& timer) const;
 
-    /// Any command that the HTTP route takes, such as {"explode": {...}}.
-    void command(std::string_view json);
-    /// A copy of `like`, as that was spawned. It can be named from the next tick.
-    bool spawn(const std::string& name, std::string_view like, const EntityPose& pose);
-    bool remove(std::string_view entity);
-    bool repair(std::string_view entity);
-    /// It arrives at rest.
-    bool teleport(std::string_view entity, const EntityPose& pose);
-    /// Repairs it and, if it is something that moves, teleports it to where it was spawned. A joint that is broken or
-    /// has been wound is made again, as its bodies stand. One of the scene's that has gone is spawned again.
-    bool reset(std::string_view entity);
-    /// The same for every entity, with the joints last: the scene as it began, and whatever has been spawned since.
-    void reset_all();
-    /// Repairs it, and teleports it to where it was spawned. If something that moves is there, it goes to the start of
-    /// a seat like it instead, or else beside or above its own.
-    bool respawn(std::string_view entity);
+    /// For that long, these of Input's fields count as they are in `held`, for whoever controls the entity, and in
+    /// their prediction. With none named it is all of them. A vehicle's locks also hold a character who drives it.
+    bool lock(std::string_view entity, const std::vector<std::string>& controls, double seconds,
+              const Input& held = {});
+    /// Lifts all of the entity's locks.
+    void unlock(std::string_view entity);
 
+    std::vector<std::string> seats() const { return seat_names(); }
     /// With those whose connections are down, while their places are kept.
     std::vector<Player> players() const;
-    /// Any entity can be a seat; none makes a spectator. Also false if another player has it.
+    /// Any entity can be a seat, even one that is spawned in the coming step; none makes a spectator. Also false if
+    /// another player has it.
     bool assign_seat(std::string_view player_id, std::string_view entity);
     bool kick(std::string_view player_id, const std::string& reason);
     /// Up to 64 KiB of any bytes, reliably and in order.
@@ -131,28 +80,46 @@ public:
     void broadcast(std::string_view message);
 
     /// A built-in scene, or one in the server's scene folder. The session starts again on it, with the rules that it
-    /// names and no data. Clients follow by themselves.
-    void change_scene(const std::string& scene);
+    /// names, and clients follow by themselves. It keeps the teams, and the data of every kind whose keys start with
+    /// one of `keep`; "" keeps all.
+    void change_scene(const std::string& scene, const std::vector<std::string>& keep = {});
     /// Tells the clients why, and closes the log.
     void end(const std::string& reason);
 
+    /// For bindings to other languages.
+    server::Match& match() const { return *match_; }
+
 private:
-    server::Session* session_;
+    server::GameWorld& game_world() const override;
+    void submit(const content::Value& command) override;
+    void refuse(const InputError& mistake, std::string_view action, std::int64_t id) override;
+    std::vector<std::string> seat_names() const override;
+
+    server::Match* match_;
 };
 
 /// One object serves one session, from one thread at a time. After a restart a new one takes over, with nothing but the
-/// game's data. An exception from any call fails the session, which then resumes from its log.
+/// game's data, timers and locks. An exception from any call fails the session, which then resumes from its log.
+///
+/// Before each step they are told of all that has happened since the last, then of timers, of input, and of the tick.
 class Rules {
 public:
     virtual ~Rules() = default;
 
+    /// Before the scene's first step, and not after a restart.
+    virtual void on_start(Game& /*game*/) {}
+    /// A player has come, and no seat is free. If this assigns them one, which it may spawn, they then join. If not,
+    /// they are turned away.
+    virtual void on_seat_wanted(Game& /*game*/, const Player& /*player*/, std::string_view /*token_data*/) {}
     /// `token_data` is the 128 spare bytes of the token. It is empty for a player who is back after a restart or a
     /// change of scene.
     virtual void on_join(Game& /*game*/, const Player& /*player*/, std::string_view /*token_data*/) {}
     virtual void on_leave(Game& /*game*/, const Player& /*player*/) {}
     virtual void on_message(Game& /*game*/, const Player& /*player*/, std::string_view /*message*/) {}
     virtual void on_event(Game& /*game*/, const GameEvent& /*event*/) {}
-    /// Before each step, after the calls above for all that has happened since the last.
+    virtual void on_timer(Game& /*game*/, const std::string& /*name*/) {}
+    /// For each seated player in each tick, after their locks. What it leaves in `input` is what counts.
+    virtual void on_input(Game& /*game*/, const Player& /*player*/, Input& /*input*/) {}
     virtual void on_tick(Game& /*game*/) {}
 };
 

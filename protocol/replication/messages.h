@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 
@@ -142,6 +143,10 @@ struct Retuning {
 /// Changes to the data that the rules keep for this client's player or their team. An empty value removes the key.
 struct OwnData {
     std::vector<sim::DataRecord> changes;
+
+    void apply_to(std::map<std::string, std::string>& data) const {
+        for (const auto& [key, value] : changes) value.empty() ? void(data.erase(key)) : void(data[key] = value);
+    }
 
     CRUMPLE_FIELDS(OwnData, changes)
 };

@@ -6,7 +6,7 @@
 #include "server/api/event_stream.h"
 #include "server/api/metrics.h"
 #include "server/api/session_json.h"
-#include "server/sessions/session_commands.h"
+#include "server/match/match_commands.h"
 #include "server/sessions/token_issuer.h"
 
 namespace crumple::server {
@@ -268,18 +268,22 @@ HttpResponse Api::create_token(const Call& call) {
 
 HttpResponse Api::submit_command(const Call& call) {
     LoadScene load;
-    manager_.with_session(call.session, [&](Session& session) { load = session.load_scene(); });
+    manager_.with_session(call.session, [&](Session& session) { load = session.match().load_scene(); });
     // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
     const auto find = [&](std::string_view name) {
         std::optional<sim::EntityRecord> record;
-        manager_.with_session(call.session, [&](Session& session) { record = find_record(session, name); });
+        manager_.with_session(call.session, [&](Session& session) { record = session.match().game_world().find_record(name); });
         return record;
     };
-    const SessionCommand command = parse_session_command(call.request.body, find, load, settings_.scene_folders);
+    content::Value body = content::parse_json(call.request.body, "command");
+    if (const auto* list = body.as<content::Value::List>(); list != nullptr && list->size() > Session::kMaxQueuedCommands) {
+        throw InputError("a batch may have at most 1,024 commands");
+    }
+    const CommandBatch batch({.source = "command", .root = std::move(body), .scene_folders = settings_.scene_folders, .is_confined = true}, find, load);
     sim::Tick tick = 0;
     manager_.with_session(call.session, [&](Session& session) {
         tick = session.world().tick();
-        if (!command(session, Session::kMaxQueuedCommands)) {
+        if (!session.submit(batch)) {
             throw RequestError(429, "too many commands are waiting for the next tick");
         }
     });
@@ -299,7 +303,7 @@ HttpResponse Api::show_state(const Call& call) {
 
 HttpResponse Api::follow_events(const Call& call) {
     std::shared_ptr<const EventLog> log;
-    manager_.with_session(call.session, [&](Session& session) { log = session.dispatcher().log(); });
+    manager_.with_session(call.session, [&](Session& session) { log = session.context()->events; });
     HttpResponse response = stream_events(call.request, std::move(log));
     response.stream = [counted = stream_counter_, next = std::move(response.stream)] { return next(); };
     if (stream_counter_.use_count() - 1 > kMaxEventStreams) {

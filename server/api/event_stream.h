@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "server/http/exchange.h"
-#include "server/rules/event_log.h"
+#include "server/match/event_log.h"
 
 namespace crumple::server {
 

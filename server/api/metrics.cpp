@@ -88,6 +88,7 @@ void add_session(Families& families, const SessionStatus& session) {
     add("breakables_retired_total", "Breakables whose loose pieces the pool took back", totals.breakables_retired);
     add("structure_mismatches_total", "Checksum failures that clients reported", totals.structure_mismatches);
     add("resumes_total", "Clients that came back over a new connection", totals.resumes);
+    add("script_errors_total", "Calls to the rules' script that failed", totals.script_errors);
     add("worst_round_trip_seconds", "The longest round trip of any client", session.round_trip_seconds);
     add("worst_loss_ratio", "The highest recent packet loss towards any client", session.loss);
     add("log_failed", "1 if the log is no longer being written", !session.log.error.empty());

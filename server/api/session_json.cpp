@@ -41,9 +41,9 @@ JsonWriter& describe(JsonWriter& json, const SessionStatus& session) {
 }
 
 std::string describe_state(Session& session, const std::vector<std::string>& entities) {
-    const Game game(session);
+    const Game game(session.match());
     JsonWriter json;
-    json.begin_object().field("tick", game.tick()).field("seq", session.dispatcher().log()->latest());
+    json.begin_object().field("tick", game.tick()).field("seq", session.context()->events->latest());
     write_data(json, session.world().structure());
     json.key("players").begin_array();
     for (const Player& player : game.players()) {

@@ -22,8 +22,10 @@ struct SessionPlan {
     std::vector<sim::EntityRecord> entities;
     /// Their assets are the world's, and their looks are among the log's.
     std::vector<content::Prefab> prefabs;
+    /// How many entities the scene began with, or 0 if that was not kept.
+    std::uint32_t scene_size = 0;
 
-    CRUMPLE_FIELDS(SessionPlan, seats, script, rules, entities, prefabs)
+    CRUMPLE_FIELDS(SessionPlan, seats, script, rules, entities, prefabs, scene_size)
 };
 
 /// What resuming a session takes, besides its logs. It is written once for each scene that the session plays.

@@ -13,8 +13,6 @@ using protocol::Kind;
 using protocol::reflect;
 using protocol::Reflected;
 
-constexpr std::array<std::string_view, 3> kMotionNames = {"static", "kinematic", "dynamic"};
-
 /// As many as the number has, and at least six.
 int decimals_of(const protocol::Type& type) { return std::clamp(type.fraction_bits * 3 / 10, 6, 9); }
 
@@ -31,9 +29,9 @@ void write_number(JsonWriter& json, const Reflected& value) {
 }
 
 template <class Id>
-void write_known(JsonWriter& json, const std::map<Id, std::string>& names, Id id) {
+const std::string* known_name(const std::map<Id, std::string>& names, Id id) {
     const auto found = names.find(id);
-    found == names.end() ? json.null() : json.value(found->second);
+    return found == names.end() ? nullptr : &found->second;
 }
 
 template <class Happening>
@@ -56,7 +54,7 @@ Reflected event_fields_of(const sim::Event& event) {
 }  // namespace
 
 NamedJson::NamedJson(const sim::WorldSettings& settings, const sim::Structure& structure)
-    : surfaces_(settings.surfaces) {
+    : surfaces_(std::make_shared<const std::vector<std::string>>(settings.surfaces)) {
     learn_names(structure.whole());
 }
 
@@ -81,19 +79,69 @@ std::string_view NamedJson::write_event(JsonWriter& json, const sim::Event& even
     return type;
 }
 
-bool NamedJson::write_name(JsonWriter& json, const Reflected& value) const {
-    if (const auto* entity = value.as<sim::EntityId>()) {
-        write_known(json, entity_names_, *entity);
+std::string_view type_of_event(const sim::Event& event) { return event_type_of(event.what); }
+
+std::optional<const std::string*> NamedJson::name_of(const Reflected& value) const {
+    static const std::array<std::string, 3> motions{"static", "kinematic", "dynamic"};
+    if (value.type().fraction_bits > 0) return std::nullopt;
+    if (const auto* entity = value.as<sim::EntityId>()) return known_name(entity_names_, *entity);
+    if (const auto* body = value.as<sim::BodyId>()) return known_name(body_names_, *body);
+    if (value.as<sim::SurfaceId>() != nullptr) return value.bits() < surfaces_->size() ? &(*surfaces_)[value.bits()] : nullptr;
+    if (value.as<sim::Motion>() != nullptr) return &motions.at(value.bits());
+    return std::nullopt;
+}
+
+NamedJson NamedJson::of_events(std::span<const sim::Event> events) const {
+    NamedJson copy;
+    copy.surfaces_ = surfaces_;
+    for (const sim::Event& event : events) copy_names(event_fields_of(event), copy);
+    return copy;
+}
+
+void NamedJson::copy_names(const Reflected& value, NamedJson& copy) const {
+    const auto copy_one = [](const auto& from, auto& into, auto id) {
+        const std::string* name = into.contains(id) ? nullptr : known_name(from, id);
+        if (name != nullptr) into.emplace(id, *name);
+    };
+    if (value.kind() == Kind::kTable || value.kind() == Kind::kList) {
+        for (std::size_t i = 0; i < value.size(); ++i) copy_names(value[i], copy);
+    } else if (value.kind() == Kind::kChoice && value.chosen()) {
+        copy_names(*value.chosen(), copy);
+    } else if (const auto* entity = value.as<sim::EntityId>()) {
+        copy_one(entity_names_, copy.entity_names_, *entity);
     } else if (const auto* body = value.as<sim::BodyId>()) {
-        write_known(json, body_names_, *body);
-    } else if (value.as<sim::SurfaceId>() != nullptr) {
-        value.bits() < surfaces_.size() ? json.value(surfaces_[value.bits()]) : json.null();
-    } else if (value.as<sim::Motion>() != nullptr) {
-        json.value(kMotionNames.at(value.bits()));
-    } else {
-        return false;
+        copy_one(body_names_, copy.body_names_, *body);
     }
-    return true;
+}
+
+content::Value NamedJson::value_of(const sim::Event& event) const {
+    content::Value value = value_of(event_fields_of(event));
+    value.set("tick", {event.tick});
+    value.set("type", {std::string(type_of_event(event))});
+    return value;
+}
+
+content::Value NamedJson::value_of(const Reflected& value) const {
+    using content::Value;
+    if (value.kind() == Kind::kText) return {value.text()};
+    if (value.kind() == Kind::kChoice) return value.chosen() ? value_of(*value.chosen()) : Value{};
+    if (value.kind() == Kind::kTuple || value.kind() == Kind::kList) {
+        Value::List list(value.size());
+        for (std::size_t i = 0; i < list.size(); ++i) list[i] = value_of(value[i]);
+        return {std::move(list)};
+    }
+    if (value.kind() == Kind::kTable) {
+        Value::Table table;
+        table.reserve(value.size() + 2);
+        for (std::size_t i = 0; i < value.size(); ++i)
+            table.push_back({std::string(value.type().members[i].name), value_of(value[i])});
+        return {std::move(table)};
+    }
+    if (const auto name = name_of(value)) return *name != nullptr ? Value{**name} : Value{};
+    if (value.kind() == Kind::kBool) return {value.bits() != 0};
+    if (value.as<sim::Angle>() != nullptr) return {value.number() * 180 / std::numbers::pi};
+    const bool is_whole = value.kind() != Kind::kWide && value.type().fraction_bits == 0;
+    return is_whole ? Value{static_cast<std::int64_t>(value.bits())} : Value{value.number()};
 }
 
 void NamedJson::write_value(JsonWriter& json, const Reflected& value) const {
@@ -117,7 +165,11 @@ void NamedJson::write_value(JsonWriter& json, const Reflected& value) const {
             value.chosen() ? write_value(json, *value.chosen()) : void(json.null());
             break;
         default:
-            if (value.type().fraction_bits > 0 || !write_name(json, value)) write_number(json, value);
+            if (const auto name = name_of(value)) {
+                *name != nullptr ? json.value(**name) : json.null();
+            } else {
+                write_number(json, value);
+            }
     }
 }
 

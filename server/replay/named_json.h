@@ -1,9 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "content/text/value.h"
 #include "protocol/codec/reflected.h"
 #include "server/platform/json_writer.h"
 #include "sim/core/event.h"
@@ -11,6 +14,9 @@
 #include "sim/core/structure.h"
 
 namespace crumple::server {
+
+/// Such as "contact".
+std::string_view type_of_event(const sim::Event& event);
 
 /// Writes a world's values in SI units, with entities, bodies and surfaces by name.
 class NamedJson {
@@ -25,10 +31,20 @@ public:
     std::string_view write_event(JsonWriter& json, const sim::Event& event) const;
     void write_value(JsonWriter& json, const protocol::Reflected& value) const;
 
-private:
-    bool write_name(JsonWriter& json, const protocol::Reflected& value) const;
+    /// A small copy, which knows only the names that these need.
+    NamedJson of_events(std::span<const sim::Event> events) const;
+    /// What write_event() writes, without the detour through text.
+    content::Value value_of(const sim::Event& event) const;
 
-    std::vector<std::string> surfaces_;
+private:
+    NamedJson() = default;
+
+    void copy_names(const protocol::Reflected& value, NamedJson& copy) const;
+    content::Value value_of(const protocol::Reflected& value) const;
+    /// Null for a name that is not known, and nothing for a value that has none.
+    std::optional<const std::string*> name_of(const protocol::Reflected& value) const;
+
+    std::shared_ptr<const std::vector<std::string>> surfaces_;
     std::map<sim::EntityId, std::string> entity_names_;
     std::map<sim::BodyId, std::string> body_names_;
 };

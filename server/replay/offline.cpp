@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/assets/entity_looks.h"
 #include "server/replay/recorder.h"
 #include "server/replay/trace_writer.h"
 
@@ -21,8 +22,10 @@ public:
         trace_->write_line(world);
     }
 
-    void note_step(const sim::World& world, std::span<const sim::Command> commands, const protocol::GameRecord& game) {
+    void note_step(const sim::World& world, const Stepper::Step& step) {
+        const auto& [commands, game, looks] = step;
         if (recorder_) {
+            if (!looks.empty()) recorder_->add_looks(looks);
             recorder_->record(world, commands, 0, game);
             recorder_->status().throw_if_failed();
         }
@@ -49,27 +52,59 @@ private:
     std::optional<Recorder> recorder_;
 };
 
+class SceneStepper final : public Stepper {
+public:
+    SceneStepper(const sim::Scene& scene, const RunOptions& options)
+        : world_(scene, options.execution),
+          looks_(options.log.empty() ? protocol::LookSet{} : options.looks),
+          script_(scene.commands) {}
+
+    const sim::World& world() const override { return world_; }
+    void set_observer(sim::StageObserver& observer) override { world_.set_observer(observer); }
+
+    void prepare() override {
+        commands_.clear();
+        for (; !script_.empty() && script_.front().tick <= world_.tick(); script_ = script_.subspan(1))
+            commands_.push_back(script_.front().command);
+    }
+    void step() override { world_.step(commands_); }
+    Step last_step() override {
+        return {commands_,
+                {.senders = std::vector<std::string>(commands_.size(), "scene")},
+                looks_.follow(commands_, world_.structure_changes())};
+    }
+
+private:
+    sim::World world_;
+    protocol::EntityLooks looks_;
+    std::span<const sim::TimedCommand> script_;
+    std::vector<sim::Command> commands_;
+};
+
 }  // namespace
 
 RunResult run_scene(const sim::Scene& scene, const RunOptions& options,
                     const std::function<bool(const sim::World&)>& go_on) {
+    SceneStepper stepper(scene, options);
+    return run_steps(stepper, options, go_on);
+}
+
+RunResult run_steps(Stepper& stepper, const RunOptions& options, const std::function<bool(const sim::World&)>& go_on) {
     StageTimer timer;
-    sim::World world(scene, options.execution);
-    world.set_observer(timer);
+    stepper.set_observer(timer);
+    const sim::World& world = stepper.world();
     RunOutputs outputs(world, options);
     RunResult result;
-    std::vector<sim::Command> commands;
-    auto next = scene.commands.begin();
-    while (world.tick() < options.ticks) {
-        commands.clear();
-        for (; next != scene.commands.end() && next->tick <= world.tick(); ++next) commands.push_back(next->command);
+    while (world.tick() < options.ticks && !stepper.is_over()) {
+        timer.begin(sim::TickStage::kRules);
+        stepper.prepare();
         const auto start = std::chrono::steady_clock::now();
-        world.step(commands);
+        stepper.step();
         const decltype(result.step_time) taken = std::chrono::steady_clock::now() - start;
         result.step_time += taken;
         result.longest_step = std::max(result.longest_step, taken);
         timer.begin(sim::TickStage::kLog);
-        outputs.note_step(world, commands, {.senders = std::vector<std::string>(commands.size(), "scene")});
+        outputs.note_step(world, stepper.last_step());
         timer.end_step();
         if (go_on && !go_on(world)) break;
     }

@@ -7,6 +7,7 @@
 #include "content/text/range.h"
 #include "content/text/text.h"
 #include "server/rules/derby_rules.h"
+#include "server/scripting/script_rules.h"
 
 namespace crumple {
 
@@ -34,7 +35,10 @@ void RuleSettings::check() const {
     }
 }
 
-std::unique_ptr<Rules> server::make_rules(const RuleBook& book, const content::RulesChoice& choice) {
+bool server::are_stock_rules(const content::RulesChoice& choice) { return !choice.scripts.empty() || choice.name == "derby"; }
+
+std::unique_ptr<Rules> server::make_rules(const RuleBook& book, const content::RulesChoice& choice, std::uint64_t seed) {
+    if (!choice.scripts.empty()) return make_script_rules(choice, seed);
     if (choice.name.empty()) return nullptr;
     RuleBook all = book;
     all.emplace("derby", make_derby_rules);

@@ -372,6 +372,10 @@ void Host::start_ticks(const SharedRunning& running) {
 void Host::finish_ticks(const SharedRunning& running, int ticks) {
     send_outbox();
     update_clients(*running->session);
+    for (const auto& [severity, text] : running->session->match().reports().take()) {
+        const char* event = severity == Severity::kInfo ? "script_output" : "script_error";
+        journal_(severity, about_session(event, running->status.name, "script: " + text));
+    }
     if (running->failure || running->session->is_over()) {
         return replace(running);
     }

@@ -30,11 +30,8 @@ SessionStart start_of(std::string name, const sim::Scene& scene, const RecorderO
                       const SessionSettings& settings, const protocol::LookSet& looks,
                       const protocol::Lineage& lineage) {
     const auto context = std::make_shared<SessionContext>(std::move(name), *log.disk, settings.memory_bytes);
-    return {context,
-            sim::World(scene, context->watchdog.watch_new_world(settings.execution)),
-            {Seats::of(scene), scene.commands},
-            looks,
-            lineage};
+    return {context, sim::World(scene, context->watchdog.watch_new_world(settings.execution)), plan_of(scene, false),
+            looks, lineage};
 }
 
 RecorderOptions on_queue(RecorderOptions log, std::shared_ptr<DiskQueue> queue) {
@@ -42,10 +39,40 @@ RecorderOptions on_queue(RecorderOptions log, std::shared_ptr<DiskQueue> queue) 
     return log;
 }
 
-/// A plan that lists none has only those that the world still has.
-std::vector<sim::EntityRecord> take_entities(SessionPlan& plan, const sim::World& world) {
-    if (!plan.entities.empty()) return std::move(plan.entities);
-    return SceneEntities::of(world.structure(), plan.seats, !plan.rules.name.empty());
+std::unique_ptr<Rules> rules_to_host(const SessionSettings& settings, const content::RulesChoice& choice) {
+    // A script's random numbers may be a game's secrets.
+    return make_rules(settings.rule_book, choice, protocol::random_id());
+}
+
+MatchStart match_start_of(SessionStart& start, const SessionSettings& settings) {
+    std::unique_ptr<Rules> rules = rules_to_host(settings, start.plan.rules);
+    return {std::move(start.world), std::move(start.plan), std::move(rules),           std::move(start.carried),
+            settings.seat_hold,     start.context->events, std::move(start.load_scene)};
+}
+
+void pass_on(const Notice& notice, const protocol::SharedBytes& message, Session::Member& member, Time now) {
+    std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { member.feed.dismiss(farewell.reason, now); },
+                               [&](const Notice::Refusal& refusal) { member.feed.refuse(refusal.reason, now); },
+                               [&](const sim::EntityId& seat) {
+                                   member.feed.set_seat(seat);
+                                   member.ticket.role =
+                                       member.is_seated() ? protocol::Role::kPlayer : protocol::Role::kSpectator;
+                                   member.needs_credential = true;
+                               },
+                               [&](const auto& /*message*/) { member.feed.send_game_message(message, now); }},
+               notice.what);
+}
+
+/// Null for one that is no message.
+protocol::SharedBytes message_of(const Notice& notice) {
+    return std::visit(
+        []<class What>(const What& what) -> protocol::SharedBytes {
+            if constexpr (std::is_constructible_v<decltype(protocol::ServerMessage::content), What>) {
+                return protocol::share(write_message(protocol::ServerMessage{what}));
+            }
+            return nullptr;
+        },
+        notice.what);
 }
 
 std::size_t data_bytes_of(const sim::Structure& structure) {
@@ -65,68 +92,62 @@ Session::Session(SessionStart start, const RecorderOptions& log, const SessionSe
       settings_(settings),
       lineage_(start.lineage),
       stages_(context_->watchdog),
-      world_(std::move(start.world)),
-      first_tick_(world_.tick()),
-      past_(world_),
-      broadcast_(world_, start.looks),
-      dispatcher_(world_, make_rules(settings.rule_book, start.plan.rules), context_->events),
+      rules_name_(start.plan.rules.label()),
+      match_(match_start_of(start, settings), start.looks),
+      first_tick_(world().tick()),
+      broadcast_(world(), start.looks),
       log_options_(log),
-      recorder_(std::make_shared<Recorder>(world_, on_queue(log, context_->disk_queue), start.looks)),
-      scene_entities_(take_entities(start.plan, world_), start.looks),
-      seats_(start.plan.seats, scene_entities_, world_, settings.seat_hold),
-      script_(std::move(start.plan.script)),
-      rules_name_(start.plan.rules.name),
-      load_scene_(std::move(start.load_scene)),
-      first_bodies_(world_.statistics().bodies),
-      measured_assets_(world_.assets().size()),
-      growth_{.data_bytes = data_bytes_of(world_.structure())},
+      recorder_(std::make_shared<Recorder>(world(), on_queue(log, context_->disk_queue), start.looks,
+                                           match_.store().items())),
+      first_bodies_(world().statistics().bodies),
+      measured_assets_(world().assets().size()),
+      growth_{.data_bytes = data_bytes_of(world().structure())},
       last_watched_(first_tick_) {
     context_->set_recorder(recorder_);
-    seats_.await(start.holders);
-    world_.set_observer(stages_);
-    while (script_done_ < script_.size() && script_[script_done_].tick < first_tick_) ++script_done_;
+    match_.game_world().set_observer(stages_);
 }
 
 void Session::admit(const protocol::Claim& claim, std::string token_data, protocol::Link::SendPacket send, Time now) {
     const protocol::Ticket& ticket = claim.ticket;
     protocol::FeedSettings terms{.bytes_per_second = settings_.client_kbps * 1000 / 8,
                                  .interest_radius = settings_.interest_radius,
-                                 .tick_rate = world_.settings().tick_rate};
+                                 .tick_rate = world().settings().tick_rate};
     if (claim.lineage.epoch != lineage_.epoch) {
         returned_.insert(claim.member);
         // It has a credential, so an outage before its hello is like any other.
         terms.time_for_hello = resume_window();
     }
-    std::optional<sim::EntityId> seat;
-    std::string refusal;
-    if (ticket.role == protocol::Role::kPlayer) {
+    const bool wants_seat = ticket.role == protocol::Role::kPlayer;
+    if (wants_seat) {
         for (auto& [other, member] : members_) {
             if (member.is_seated() && !ticket.player.empty() && member.ticket.player == ticket.player) {
                 member.feed.dismiss("this player has connected from somewhere else", now);
             }
         }
         retire_dismissed(now);
-        seat = seats_.take(ticket.player, claim.seat ? sim::EntityId{*claim.seat} : sim::EntityId::kNone, now);
-        refusal = seat ? "" : "the session has no free seat, of " + std::to_string(seats_.count());
-    } else if (spectators() >= settings_.max_spectators) {
-        refusal = "the session has no room for another spectator";
     }
-    terms.seat = seat.value_or(sim::EntityId::kNone);
+    std::string refusal;
+    try {
+        if (!wants_seat && spectators() >= settings_.max_spectators) {
+            throw InputError("the session has no room for another spectator");
+        }
+        const sim::EntityId claimed = claim.seat ? sim::EntityId{*claim.seat} : sim::EntityId::kNone;
+        terms.seat =
+            match_.join({player_id_of(claim.member), ticket.player, wants_seat, claimed, std::move(token_data)}, now);
+    } catch (const InputError& error) {
+        refusal = error.what();
+    }
     protocol::Feed feed(terms, std::move(send), now);
     if (!refusal.empty()) {
         feed.refuse(refusal, now);
     }
-    Members& members = refusal.empty() ? members_ : dismissed_;
-    const auto entry = members.insert_or_assign(claim.member, Member{std::move(feed), ticket}).first;
-    if (refusal.empty()) {
-        dispatcher_.note_join(player_of(*entry), std::move(token_data));
-    }
+    (refusal.empty() ? members_ : dismissed_).insert_or_assign(claim.member, Member{std::move(feed), ticket});
 }
 
 void Session::offer_credentials(const std::function<protocol::Resumption(const protocol::Claim&)>& make) {
     for (auto& [id, member] : members_) {
         if (std::exchange(member.needs_credential, false)) {
-            const auto seat = static_cast<std::uint32_t>(seats_.scene_id_of(member.feed.seat()));
+            const auto seat = static_cast<std::uint32_t>(seats().scene_id_of(member.feed.seat()));
             member.feed.offer(
                 make({member.ticket, lineage_, id, member.is_seated() ? std::optional(seat) : std::nullopt}));
         }
@@ -134,7 +155,7 @@ void Session::offer_credentials(const std::function<protocol::Resumption(const p
 }
 
 bool Session::honours(const protocol::Claim& claim) const {
-    const bool is_young = world_.tick() - first_tick_ < resume_window().count() * world_.settings().tick_rate;
+    const bool is_young = world().tick() - first_tick_ < resume_window().count() * world().settings().tick_rate;
     const bool may_return = claim.lineage.epoch != lineage_.epoch && is_young && !returned_.contains(claim.member);
     return claim.lineage.id == lineage_.id && (members_.contains(claim.member) || may_return);
 }
@@ -154,7 +175,7 @@ void Session::receive(MemberId member, protocol::ByteView packet, Time now) {
     if (const auto found = members_.find(member); found != members_.end()) {
         found->second.feed.receive(packet, now);
         for (const protocol::Bytes& message : found->second.feed.take_game_messages()) {
-            dispatcher_.note_message(player_of(*found), {message.begin(), message.end()});
+            match_.receive_message(player_id_of(member), {message.begin(), message.end()});
         }
     }
 }
@@ -167,7 +188,7 @@ void Session::mark_absent(MemberId member) {
 
 void Session::drop(MemberId member, Time now) {
     if (const auto found = members_.find(member); found != members_.end()) {
-        vacate(*found, now);
+        match_.leave(player_id_of(member), now);
         members_.erase(found);
     }
 }
@@ -187,57 +208,54 @@ void Session::dismiss_all(const std::string& reason, Time now) {
 
 Session::Members Session::take_dismissed() { return std::exchange(dismissed_, {}); }
 
-bool Session::submit(sim::Command command, const protocol::LookSet& looks, const std::optional<PlayerView>& view,
-                     std::size_t most_waiting) {
-    if (submitted_.size() >= most_waiting) {
+Session::Members Session::take_members() {
+    pass_on_notices();
+    return std::exchange(members_, {});
+}
+
+bool Session::submit(sim::Command command, const protocol::LookSet& looks, const std::optional<PlayerView>& view) {
+    const bool has_room = match_.game_world().waiting() < kMaxQueuedCommands;
+    if (has_room) {
+        match_.game_world().submit(std::move(command), {.view = view, .looks = looks});
+    }
+    return has_room;
+}
+
+bool Session::submit(const CommandBatch& batch) {
+    const std::size_t before = match_.game_world().waiting();
+    const Match::Mark mark = match_.mark();
+    batch.run(match_, "admin");
+    if (match_.game_world().waiting() > std::max(before, kMaxQueuedCommands)) {
+        match_.take_back(mark);
         return false;
     }
-    submitted_.emplace_back(std::move(command), view);
-    add_looks(looks);
+    pass_on_notices();
     return true;
-}
-
-std::vector<sim::Command> Session::submitted_teleports() const {
-    std::vector<sim::Command> teleports;
-    for (const auto& [command, view] : submitted_) {
-        if (std::holds_alternative<sim::Teleport>(command.action)) {
-            teleports.push_back(command);
-        }
-    }
-    return teleports;
-}
-
-void Session::add_looks(const protocol::LookSet& looks) {
-    if (looks.empty()) {
-        return;
-    }
-    broadcast_.assets().add_looks(looks);
-    recorder_->add_looks(looks);
-    for (const protocol::Blob& blob : looks.blobs) {
-        growth_.asset_bytes += blob.compressed.size();
-    }
 }
 
 void Session::step(Time now, protocol::Duration lateness) {
     // The real clock is read only to report on the tick, and decides nothing.
     const Time started = protocol::steady_now();
-    const CrashNote::Scope blamed(context_->watchdog.crash_note(), world_.tick());
+    const CrashNote::Scope blamed(context_->watchdog.crash_note(), world().tick());
     now_ = now;
     stages_.begin(sim::TickStage::kRules);
-    Game game(*this);
-    dispatcher_.deliver(game);
-    dispatcher_.tick(game);
-    const std::vector<sim::Command> commands = step_world(now, lateness);
+    for (auto& [id, member] : members_) {
+        if (member.is_seated()) {
+            const protocol::PlayerInput input = member.feed.next_input(now);
+            match_.set_input(player_id_of(id), input, member.feed.seen_tick());
+        }
+    }
+    match_.run_rules();
+    pass_on_notices();
+    step_world(now, lateness);
     stages_.begin(sim::TickStage::kRules);
-    follow_seats();
-    past_.observe(world_);
-    dispatcher_.observe();
+    pass_on_notices();
     count_events();
-    last_watched_ = members_.empty() ? last_watched_ : world_.tick();
+    last_watched_ = members_.empty() ? last_watched_ : world().tick();
 
     stages_.begin(sim::TickStage::kStreams);
-    broadcast_.observe(world_);
-    broadcast_.observe_tuning(commands);
+    broadcast_.observe(world());
+    broadcast_.observe_tuning(match_.game_world().last_step().commands);
     for (auto& [id, member] : members_) {
         member.feed.on_step(broadcast_, now);
         totals_.structure_mismatches += member.feed.take_mismatches();
@@ -250,52 +268,53 @@ void Session::step(Time now, protocol::Duration lateness) {
     totals_.tick_times.add(seconds);
     broadcast_.note_tick_time(seconds);
     totals_.stage_seconds = stages_.timer.seconds();
-    totals_.overruns += seconds * world_.settings().tick_rate > 1 ? 1 : 0;
+    totals_.overruns += seconds * world().settings().tick_rate > 1 ? 1 : 0;
 }
 
-std::vector<sim::Command> Session::step_world(Time now, protocol::Duration lateness) {
-    std::vector<sim::Command> commands = gather_commands(now);
-    if (const auto cap = governor_.next_cap(world_.breakables_setup().cap, lateness, totals_.breaks)) {
-        commands.push_back({sim::BreakableCommand{sim::CapBreaks{*cap}}});
+void Session::step_world(Time now, protocol::Duration lateness) {
+    if (const auto cap = governor_.next_cap(world().breakables_setup().cap, lateness, totals_.breaks)) {
+        match_.game_world().submit({sim::BreakableCommand{sim::CapBreaks{*cap}}}, {"server"});
     }
-    const bool have_seats_changed = seats_.issue_commands(world_, now, commands);
     const double before = thread_seconds();
-    world_.step(commands);
+    const bool have_seats_changed = match_.step(now);
     const double step_seconds = thread_seconds() - before;
-    // Before the log has the step, so that the session resumes without it.
-    check_growth();
+    const GameWorld::Step& step = match_.game_world().last_step();
     stages_.begin(sim::TickStage::kLog);
-    add_looks(scene_entities_.looks_of(world_.structure_changes()));
-    recorder_->record(world_, commands, step_seconds);
+    // Before the log has the step, so that the session resumes without it.
+    for (const protocol::Blob& blob : step.looks.blobs) {
+        growth_.asset_bytes += blob.compressed.size();
+    }
+    check_growth();
+    if (!step.looks.empty()) {
+        broadcast_.assets().add_looks(step.looks);
+        recorder_->add_looks(step.looks);
+    }
+    recorder_->record(world(), step.commands, step_seconds, match_.take_record());
     if (have_seats_changed) {
         // Or after a crash a newcomer could take the seat before its holder is back.
         recorder_->sync();
     }
-    return commands;
 }
 
 void Session::check_growth() {
-    const sim::WorldStatistics statistics = world_.statistics();
+    const sim::WorldStatistics statistics = world().statistics();
     growth_.contacts = statistics.contacts;
     growth_.bodies = statistics.bodies - std::min(statistics.bodies, first_bodies_);
-    if (!world_.structure_changes().data.empty()) {
-        growth_.data_bytes = data_bytes_of(world_.structure());
+    if (!world().structure_changes().data.empty()) {
+        growth_.data_bytes = data_bytes_of(world().structure());
     }
-    for (; measured_assets_ < world_.assets().size(); ++measured_assets_) {
-        growth_.asset_bytes += protocol::encode(world_.assets()[measured_assets_]).size();
+    for (; measured_assets_ < world().assets().size(); ++measured_assets_) {
+        growth_.asset_bytes += protocol::encode(world().assets()[measured_assets_]).size();
     }
     context_->watchdog.allow_growth(growth_);
 }
 
-void Session::follow_seats() {
-    const sim::StructureDelta& changes = world_.structure_changes();
-    if (changes.entities.empty() && changes.removed_entities.empty()) {
-        return;
-    }
-    for (const auto& [old, again] : seats_.follow(world_)) {
+void Session::pass_on_notices() {
+    for (const Notice& notice : match_.take_notices()) {
+        const protocol::SharedBytes message = message_of(notice);
         for (auto& [id, member] : members_) {
-            if (member.feed.seat() == old) {
-                member.feed.set_seat(again);
+            if (notice.player.empty() || notice.player == player_id_of(id)) {
+                pass_on(notice, message, member, now_);
             }
         }
     }
@@ -304,43 +323,48 @@ void Session::follow_seats() {
 void Session::settle() {
     // Rules that answer their own commands would never be done.
     constexpr int kMostSteps = 4;
-    Game game(*this);
     for (int i = 0; i < kMostSteps; ++i) {
-        dispatcher_.deliver(game);
-        if (submitted_.empty() || is_over()) {
+        match_.deliver();
+        pass_on_notices();
+        if (!match_.has_unlogged_changes() || is_over()) {
             return;
         }
         step(now_);
     }
 }
 
-bool Session::is_idle() const { return members_.empty() && submitted_.empty() && world_.moved_bodies().empty(); }
+void Session::reload_rules(const content::RulesChoice& rules) { match_.replace_rules(rules_to_host(settings_, rules)); }
+
+bool Session::is_idle() const {
+    return members_.empty() && match_.game_world().waiting() == 0 && world().moved_bodies().empty();
+}
 
 void Session::set_clock_speed(double speed) {
     // In steps, so that a small stall is not news.
     const auto percent = static_cast<std::uint8_t>(5 * std::clamp(std::lround(speed * 20), 1L, 20L));
     if (percent != broadcast_.clock_percent()) {
         broadcast_.set_clock_percent(percent);
-        dispatcher_.note_clock(percent / 100.0);
+        match_.publish("clock", [percent](JsonWriter& json) { json.field("speed", percent / 100.0); });
     }
 }
 
 SessionStatus Session::close() {
-    recorder_->close(world_);
+    recorder_->close(world());
     return status();
 }
 
 SessionStatus Session::status() const {
     SessionStatus status{.name = name(),
-                         .tick = world_.tick(),
-                         .tick_rate = world_.settings().tick_rate,
-                         .seats = seats_.count(),
-                         .free_seats = seats_.count_free(now_),
-                         .world = world_.statistics(),
+                         .tick = world().tick(),
+                         .tick_rate = world().settings().tick_rate,
+                         .seats = seats().count(),
+                         .free_seats = seats().count_free(now_),
+                         .world = world().statistics(),
                          .totals = totals_,
                          .log = recorder_->status(),
                          .rules = rules_name_,
-                         .pool_size = world_.settings().breaking.pool};
+                         .pool_size = world().settings().breaking.pool};
+    status.totals.script_errors = match_.reports().errors();
     status.seconds_empty = members_.empty() ? static_cast<double>(status.tick - last_watched_) / status.tick_rate : 0;
     status.expected_load = settings_.expected_load(status.seats, status.tick_rate);
     status.speed = broadcast_.clock_percent() / 100.0;
@@ -356,61 +380,31 @@ SessionStatus Session::status() const {
     return status;
 }
 
-std::vector<sim::Command> Session::gather_commands(Time now) {
-    std::vector<sim::Command> commands;
-    for (; script_done_ < script_.size() && script_[script_done_].tick <= world_.tick(); ++script_done_) {
-        commands.push_back(std::move(script_[script_done_].command));
-    }
-    for (auto& [command, view] : std::exchange(submitted_, {})) {
-        commands.push_back(
-            view ? past_.judge(world_, command, view->tick.value_or(tick_seen_from(view->seat)), view->seat)
-                 : std::move(command));
-    }
-    for (auto& [id, member] : members_) {
-        if (member.is_seated()) {
-            seats_.set_input(member.feed.seat(), member.feed.next_input(now), std::llround(member.feed.seen_tick()));
-        }
-    }
-    return commands;
-}
-
-double Session::tick_seen_from(sim::EntityId seat) const {
-    const auto holder = std::ranges::find(members_, seat, [](const auto& entry) { return entry.second.feed.seat(); });
-    return holder != members_.end() ? holder->second.feed.seen_tick() : static_cast<double>(world_.tick());
-}
-
 void Session::expire_absent(Time now) {
     std::erase_if(members_, [&](const auto& entry) {
         const Member& member = entry.second;
         const bool expired = member.absent && now - member.feed.last_heard() > resume_window();
         if (expired) {
-            vacate(entry, member.feed.last_heard());
+            match_.leave(player_id_of(entry.first), member.feed.last_heard());
         }
         return expired;
     });
 }
 
 void Session::count_events() {
-    totals_.breaks += std::ranges::count_if(world_.events(), is_event<sim::BreakEvent, sim::BreakableEvent>);
+    totals_.breaks += std::ranges::count_if(world().events(), is_event<sim::BreakEvent, sim::BreakableEvent>);
     totals_.breakables_retired +=
-        std::ranges::count_if(world_.events(), is_event<sim::RetireEvent, sim::BreakableEvent>);
-    totals_.dents += std::ranges::count_if(world_.events(), is_event<sim::DentEvent, sim::VehicleEvent>);
+        std::ranges::count_if(world().events(), is_event<sim::RetireEvent, sim::BreakableEvent>);
+    totals_.dents += std::ranges::count_if(world().events(), is_event<sim::DentEvent, sim::VehicleEvent>);
 }
 
 void Session::retire_dismissed(Time now) {
     for (auto member = members_.begin(); member != members_.end();) {
         const auto current = member++;
         if (current->second.feed.is_dismissed()) {
-            vacate(*current, now);
+            match_.leave(player_id_of(current->first), now);
             dismissed_.insert(members_.extract(current));
         }
-    }
-}
-
-void Session::vacate(const Members::value_type& entry, Time now) {
-    dispatcher_.note_leave(player_of(entry));
-    if (entry.second.is_seated()) {
-        seats_.leave(entry.second.feed.seat(), now);
     }
 }
 
@@ -418,76 +412,10 @@ std::size_t Session::spectators() const {
     return std::ranges::count_if(members_, [](const auto& entry) { return !entry.second.is_seated(); });
 }
 
-Player Session::player_of(const Members::value_type& entry) const {
-    const auto& entities = world_.structure().entities();
-    const auto seat = entities.find(entry.second.feed.seat());
-    return {player_id_of(entry.first), entry.second.ticket.player, seat == entities.end() ? "" : seat->second.def.name};
-}
-
-Session::Members::value_type* Session::find_player(std::string_view id) {
-    const auto found =
-        std::ranges::find_if(members_, [&](const auto& entry) { return player_id_of(entry.first) == id; });
-    return found == members_.end() || found->second.feed.is_dismissed() ? nullptr : &*found;
-}
-
-std::vector<Player> Session::players() const {
-    std::vector<Player> all;
-    for (const auto& entry : members_) {
-        if (!entry.second.feed.is_dismissed()) {
-            all.push_back(player_of(entry));
-        }
-    }
-    return all;
-}
-
-bool Session::assign_seat(std::string_view player, sim::EntityId seat) {
-    Members::value_type* entry = find_player(player);
-    if (entry == nullptr || entry->second.feed.seat() == seat) {
-        return entry != nullptr;
-    }
-    Member& member = entry->second;
-    if (seat != sim::EntityId::kNone && !seats_.give(member.ticket.player, seat)) {
-        return false;
-    }
-    if (member.is_seated()) {
-        seats_.release(member.feed.seat());
-    }
-    member.feed.set_seat(seat);
-    member.ticket.role = member.is_seated() ? protocol::Role::kPlayer : protocol::Role::kSpectator;
-    member.needs_credential = true;
-    dispatcher_.note_seat(player_of(*entry));
-    return true;
-}
-
-bool Session::kick(std::string_view player, const std::string& reason) {
-    Members::value_type* entry = find_player(player);
-    if (entry != nullptr) {
-        entry->second.feed.dismiss(reason, now_);
-    }
-    return entry != nullptr;
-}
-
-bool Session::send(const std::optional<std::string_view>& player, std::string_view message) {
-    if (message.size() > protocol::GameMessage::kMaxFromServer) {
-        throw InputError(fmt::format("a message has at most {} bytes", protocol::GameMessage::kMaxFromServer));
-    }
-    const Members::value_type* only = player ? find_player(*player) : nullptr;
-    if (player && only == nullptr) {
-        return false;
-    }
-    const protocol::SharedBytes bytes = protocol::share(
-        write_message(protocol::ServerMessage{protocol::GameMessage{{message.begin(), message.end()}}}));
-    for (auto& [id, member] : members_) {
-        if (only == nullptr || only->first == id) {
-            member.feed.send_game_message(bytes, now_);
-        }
-    }
-    return true;
-}
-
 void Session::end(const std::string& reason) {
-    has_ended_ = true;
-    dismiss_all(reason, now_);
+    match_.end(reason);
+    pass_on_notices();
+    retire_dismissed(now_);
 }
 
 }  // namespace crumple::server

@@ -7,18 +7,13 @@
 #include "content/scene/load_scene.h"
 #include "protocol/replication/feed.h"
 #include "protocol/replication/ticket.h"
+#include "server/match/match_commands.h"
 #include "server/recovery/session_store.h"
-#include "server/rules/event_dispatcher.h"
 #include "server/sessions/break_governor.h"
-#include "server/sessions/past_poses.h"
-#include "server/sessions/seats.h"
 #include "server/sessions/session_context.h"
 #include "server/sessions/session_status.h"
 
 namespace crumple::server {
-
-/// By a name that may come from the network. Throws InputError.
-using LoadScene = std::function<std::shared_ptr<const content::LoadedScene>(const std::string& name)>;
 
 /// For SessionSettings::memory_bytes, where there is no other session to protect.
 inline constexpr std::size_t kAloneInProcess = SIZE_MAX;
@@ -50,21 +45,14 @@ struct SessionStart {
     SessionPlan plan;
     protocol::LookSet looks;
     protocol::Lineage lineage;
-    /// From the scene before.
-    std::vector<Seats::Holder> holders;
+    /// From the scene before, or from the log.
+    Carried carried;
     LoadScene load_scene = [](const std::string&) -> std::shared_ptr<const content::LoadedScene> {
         throw InputError("this session cannot change its scene");
     };
 };
 
-/// Asks for a ray to meet the world as a player saw it.
-struct PlayerView {
-    sim::EntityId seat = sim::EntityId::kNone;
-    /// By default, what the player was looking at when they decided on the coming tick's input.
-    std::optional<double> tick;
-};
-
-/// One world, its log and its clients. It shares nothing with other sessions, and has no socket or clock of its own.
+/// One match, its log and its clients. It shares nothing with other sessions, and has no socket or clock of its own.
 class Session {
 public:
     static constexpr std::size_t kMaxQueuedCommands = 1024;
@@ -104,14 +92,14 @@ public:
     /// The clients that are no longer the session's, and have only their farewell to wait for.
     Members take_dismissed();
     /// For a session that will take no further step. They keep their seats.
-    Members take_members() { return std::exchange(members_, {}); }
+    Members take_members();
 
-    /// For the next step. Returns false if too many are waiting.
-    /// The looks are those of a type that it adds.
+    /// The admin's, for the next step. Returns false if too many are waiting. The looks are those of a type that it
+    /// adds.
     bool submit(sim::Command command, const protocol::LookSet& looks = {},
-                const std::optional<PlayerView>& view = std::nullopt, std::size_t most_waiting = kMaxQueuedCommands);
-    /// Those that move an entity in the next step.
-    std::vector<sim::Command> submitted_teleports() const;
+                const std::optional<PlayerView>& view = std::nullopt);
+    /// The same. Throws InputError if one cannot be done.
+    bool submit(const CommandBatch& batch);
     /// Whether every client is sent the solver's contacts, for a debug view.
     void show_contacts(bool shown) { broadcast_.show_contacts(shown); }
     /// `lateness` is how long ago the tick was due.
@@ -119,42 +107,34 @@ public:
     /// Steps on until the rules have answered every event, so that a stop loses none of their commands.
     void settle();
 
-    // For rules and the admin. A player is named by Player::id, and false means that there is none such.
-    std::vector<Player> players() const;
-    /// kNone makes a spectator. Also false if another player has the seat.
-    bool assign_seat(std::string_view player, sim::EntityId seat);
-    bool kick(std::string_view player, const std::string& reason);
-    /// To everyone, if no player is named. Throws InputError for one that is too long.
-    bool send(const std::optional<std::string_view>& player, std::string_view message);
-    void change_scene(std::shared_ptr<const content::LoadedScene> scene) { next_scene_ = std::move(scene); }
+    /// Tells the clients why.
     void end(const std::string& reason);
+    /// In place of those that it has, until it is next resumed. Throws InputError, and then keeps those.
+    void reload_rules(const content::RulesChoice& rules);
 
     /// It wants no further step: it has ended, or has a next scene.
-    bool is_over() const { return has_ended_ || next_scene_ != nullptr; }
-    std::shared_ptr<const content::LoadedScene> next_scene() const { return has_ended_ ? nullptr : next_scene_; }
+    bool is_over() const { return match_.is_over(); }
+    std::shared_ptr<const content::LoadedScene> next_scene() const { return match_.next_scene(); }
     /// Nobody watches it and nothing in it moves, so its ticks need not be punctual.
     bool is_idle() const;
     void set_clock_speed(double speed);
-    void set_draining() { draining_ = true; }
-    bool is_draining() const { return draining_; }
+    void set_draining() { match_.set_draining(); }
 
     /// The future is ready once every tick so far is in the log's file.
     std::future<void> flush_log() { return recorder_->flush(); }
     /// With a last snapshot. It does not wait for the disk.
-    void end_log() { recorder_->end(world_); }
+    void end_log() { recorder_->end(world()); }
     /// Ends the log and waits for the disk. Returns the final status.
     SessionStatus close();
 
     const std::string& name() const { return context_->name; }
     const std::shared_ptr<SessionContext>& context() const { return context_; }
     const protocol::Lineage& lineage() const { return lineage_; }
-    const sim::World& world() const { return world_; }
-    const Seats& seats() const { return seats_; }
-    std::vector<Seats::Holder> seat_holders() const { return seats_.holders(now_); }
-    const SceneEntities& scene_entities() const { return scene_entities_; }
-    const LoadScene& load_scene() const { return load_scene_; }
+    Match& match() { return match_; }
+    const sim::World& world() const { return match_.world(); }
+    const Seats& seats() const { return match_.seats(); }
+    Carried carried() const { return match_.carried(now_); }
     const RecorderOptions& log_options() const { return log_options_; }
-    EventDispatcher& dispatcher() { return dispatcher_; }
     SessionStatus status() const;
 
 private:
@@ -172,20 +152,15 @@ private:
         StageTimer timer;
     };
 
-    /// Steps and records it. Returns the commands.
-    std::vector<sim::Command> step_world(protocol::Time now, protocol::Duration lateness);
-    std::vector<sim::Command> gather_commands(protocol::Time now);
-    void add_looks(const protocol::LookSet& looks);
+    /// Steps and records it.
+    void step_world(protocol::Time now, protocol::Duration lateness);
     /// Of what the last step has added to the world.
     void check_growth();
-    void follow_seats();
-    double tick_seen_from(sim::EntityId seat) const;
+    /// Does what the match asks of its players' connections.
+    void pass_on_notices();
     void count_events();
     void expire_absent(protocol::Time now);
     void retire_dismissed(protocol::Time now);
-    void vacate(const Members::value_type& entry, protocol::Time now);
-    Player player_of(const Members::value_type& entry) const;
-    Members::value_type* find_player(std::string_view id);
     std::size_t spectators() const;
 
     /// First, since the world refers to its watchdog.
@@ -193,36 +168,25 @@ private:
     SessionSettings settings_;
     protocol::Lineage lineage_;
     Stages stages_;
-    sim::World world_;
-    sim::Tick first_tick_;
-    PastPoses past_;
-    protocol::Broadcast broadcast_;
+    std::string rules_name_;
     /// Before the recorder, so that rules which cannot be made leave no log.
-    EventDispatcher dispatcher_;
+    Match match_;
+    sim::Tick first_tick_;
+    protocol::Broadcast broadcast_;
     RecorderOptions log_options_;
     std::shared_ptr<Recorder> recorder_;
-    SceneEntities scene_entities_;
-    Seats seats_;
-    std::vector<sim::TimedCommand> script_;
-    std::size_t script_done_ = 0;
-    std::vector<std::pair<sim::Command, std::optional<PlayerView>>> submitted_;
     Members members_;
     Members dismissed_;
     /// Those of other epochs who have come back. Each may do so once.
     std::set<protocol::MemberId> returned_;
     SessionTotals totals_;
-    BreakGovernor governor_{world_.settings().tick_rate};
-    std::string rules_name_;
-    LoadScene load_scene_;
+    BreakGovernor governor_{world().settings().tick_rate};
     std::size_t first_bodies_;
     std::size_t measured_assets_;
     WorldGrowth growth_;
     /// Of the last step.
     protocol::Time now_;
     sim::Tick last_watched_;
-    std::shared_ptr<const content::LoadedScene> next_scene_;
-    bool has_ended_ = false;
-    bool draining_ = false;
 };
 
 }  // namespace crumple::server

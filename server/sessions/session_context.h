@@ -6,7 +6,7 @@
 #include "server/recovery/session_store.h"
 #include "server/recovery/watchdog.h"
 #include "server/replay/recorder.h"
-#include "server/rules/event_log.h"
+#include "server/match/event_log.h"
 
 namespace crumple::server {
 

@@ -54,11 +54,11 @@ std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart star
 
 std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::shared_ptr<SessionContext>& context,
                                      const content::LoadedScene& loaded, const RecorderOptions& log,
-                                     const protocol::Lineage& lineage, std::vector<Seats::Holder> holders = {}) {
+                                     const protocol::Lineage& lineage, Carried carried = {}) {
     sim::World world(loaded.scene, context->watchdog.watch_new_world(factory.settings.execution));
-    SessionPlan plan{Seats::of(loaded.scene), loaded.scene.commands, loaded.rules};
-    plan.entities = SceneEntities::of(world.structure(), plan.seats, !plan.rules.name.empty());
-    auto session = launch(factory, {context, std::move(world), plan, loaded.looks, lineage, std::move(holders)}, log,
+    SessionPlan plan = plan_of(loaded, !loaded.rules.label().empty());
+    carried.add_to(plan);
+    auto session = launch(factory, {context, std::move(world), plan, loaded.looks, lineage, std::move(carried)}, log,
                           {lineage.id, 0, log.file.filename(), context->origin, plan, context->sources});
     context->failures.emplace();
     return session;
@@ -79,13 +79,13 @@ public:
         const CrashNote::Scope blamed(context_->watchdog.crash_note(), old->world().tick());
         const std::shared_ptr<const content::LoadedScene> scene = old->next_scene();
         const protocol::Lineage lineage{old->lineage().id, epoch_};
-        std::vector<Seats::Holder> holders = old->seat_holders();
+        Carried carried = old->carried();
         RecorderOptions log = factory_.data_folder.empty() ? old->log_options() : log_options_for(factory_, name(), {});
         log.replace = log.file == kNoLog;
         old->end_log();
         old.reset();
         return attempt([&] {
-            auto next = begin_scene(factory_, context_, *scene, log, lineage, std::move(holders));
+            auto next = begin_scene(factory_, context_, *scene, log, lineage, std::move(carried));
             report(Severity::kInfo, "scene_changed", "has gone on to another scene");
             return next;
         });
@@ -208,7 +208,7 @@ private:
         log.lone_snapshot = restored.has_ticks ? "" : from;
         auto session = launch(
             factory_,
-            {context_, std::move(restored.world), record.plan, std::move(restored.looks), {record.lineage, epoch_}},
+            {context_, std::move(restored.world), record.plan, std::move(restored.looks), {record.lineage, epoch_}, {.private_data = std::move(restored.private_data)}},
             log, record);
         report(restored.caveat.empty() ? Severity::kInfo : Severity::kWarning, "session_resumed",
                fmt::format("is resumed from its log at tick {}{}", session->world().tick(),

@@ -160,7 +160,8 @@ SessionStatus SessionManager::create(const std::string& name, const std::string&
     // Once before the scene is baked, which can be slow.
     require_room(0);
     const content::LoadedScene loaded = factory_.load_named_scene(scene);
-    require_room(factory_.settings.expected_load(Seats::of(loaded.scene).size(), loaded.scene.settings.tick_rate));
+    require_room(
+        factory_.settings.expected_load(plan_of(loaded.scene, false).seats.size(), loaded.scene.settings.tick_rate));
     std::unique_ptr<Session> session = factory_.create(name, loaded);
     SessionStatus first = session->status();
     if (!first.log.error.empty()) {

@@ -39,6 +39,7 @@ struct SessionTotals {
     std::uint64_t breakables_retired = 0;
     std::uint64_t structure_mismatches = 0;
     std::uint64_t resumes = 0;
+    std::uint64_t script_errors = 0;
 
     double replication_seconds() const { return stage_seconds[static_cast<std::size_t>(sim::TickStage::kStreams)]; }
 };

@@ -896,3 +896,279 @@
 ---| crumple.events.Landing
 ---| crumple.events.Ragdoll
 ---| crumple.events.Data
+
+---@class crumple.Game
+local Game = {}
+
+---@return integer
+function Game:tick() end
+
+---@return integer
+function Game:tick_rate() end
+
+---@return number[]
+function Game:gravity() end
+
+---The operator wants the server empty.
+---@return boolean
+function Game:is_draining() end
+
+---Public data. Empty if the key is not set.
+---@param key string
+---@return string
+function Game:data(key) end
+
+---nil, false and empty text remove the key.
+---@param key string
+---@param value string|number|boolean|nil
+---@return boolean done, string? refusal
+function Game:set_data(key, value) end
+
+---Public data as a whole number, or 0.
+---@param key string
+---@return integer
+function Game:integer(key) end
+
+---@param key string
+---@param value integer
+---@return boolean done, string? refusal
+function Game:set_integer(key, value) end
+
+---@param prefix? string
+---@return string[]
+function Game:data_keys(prefix) end
+
+---Data that no client is sent.
+---@param key string
+---@return string
+function Game:private(key) end
+
+---@param key string
+---@param value string|number|boolean|nil
+---@return boolean done, string? refusal
+function Game:set_private(key, value) end
+
+---@param prefix? string
+---@return string[]
+function Game:private_keys(prefix) end
+
+---Data that only this player is sent.
+---@param player crumple.Player|string
+---@param key string
+---@return string
+function Game:player_data(player, key) end
+
+---@param player crumple.Player|string
+---@param key string
+---@param value string|number|boolean|nil
+---@return boolean done, string? refusal
+function Game:set_player_data(player, key, value) end
+
+---Data that only this team is sent.
+---@param team string
+---@param key string
+---@return string
+function Game:team_data(team, key) end
+
+---@param team string
+---@param key string
+---@param value string|number|boolean|nil
+---@return boolean done, string? refusal
+function Game:set_team_data(team, key, value) end
+
+---@param player crumple.Player|string
+---@param team? string
+---@return boolean done, string? refusal
+function Game:set_team(player, team) end
+
+---on_timer is called with the name.
+---@param name string
+---@param seconds number
+---@param repeats? boolean
+---@return boolean done, string? refusal
+function Game:set_timer(name, seconds, repeats) end
+
+---@param name string
+---@return boolean done, string? refusal
+function Game:cancel_timer(name) end
+
+---@param timer string
+---@return number?
+function Game:seconds_left(timer) end
+
+---With no controls named, all are held.
+---@param entity string
+---@param controls string[]
+---@param seconds number
+---@param held? table
+---@return boolean done, string? refusal
+function Game:lock(entity, controls, seconds, held) end
+
+---@param entity string
+---@return boolean done, string? refusal
+function Game:unlock(entity) end
+
+---@param tag? string
+---@return string[]
+function Game:entities(tag) end
+
+---@return string[]
+function Game:seats() end
+
+---@return crumple.Player[]
+function Game:players() end
+
+---@param entity string
+---@return crumple.EntityState?
+function Game:find(entity) end
+
+---@param entity string
+---@return crumple.EntityDetails?
+function Game:inspect(entity) end
+
+---@param ray_or_from crumple.commands.Raycast|number[]
+---@param to? number[]
+---@param ignore? string
+---@return crumple.RayResult?
+function Game:raycast(ray_or_from, to, ignore) end
+
+---@param path crumple.commands.Sweep
+---@return crumple.RayResult?
+function Game:sweep(path) end
+
+---@param volume crumple.commands.Overlap
+---@return string[]
+function Game:overlap(volume) end
+
+---All of a list take effect, or none does.
+---@param command crumple.Command|crumple.Command[]
+---@return boolean done, string? refusal
+function Game:command(command) end
+
+---@param name string
+---@param like string
+---@param pose number[]|{position: number[], rotation?: number[]}
+---@return boolean done, string? refusal
+function Game:spawn(name, like, pose) end
+
+---@param entity string
+---@return boolean done, string? refusal
+function Game:remove(entity) end
+
+---@param entity string
+---@return boolean done, string? refusal
+function Game:repair(entity) end
+
+---It arrives at rest.
+---@param entity string
+---@param pose number[]|{position: number[], rotation?: number[]}
+---@return boolean done, string? refusal
+function Game:teleport(entity, pose) end
+
+---It is as it was spawned.
+---@param entity string
+---@return boolean done, string? refusal
+function Game:reset(entity) end
+
+---Resets every entity.
+---@return boolean done, string? refusal
+function Game:reset_all() end
+
+---Also removes what has been spawned, but for seats, and puts back gravity and tuning.
+---@return boolean done, string? refusal
+function Game:reset_scene() end
+
+---Repairs it, and moves it to a start that is clear.
+---@param entity string
+---@return boolean done, string? refusal
+function Game:respawn(entity) end
+
+---With no entity, makes a spectator.
+---@param player crumple.Player|string
+---@param entity? string
+---@return boolean done, string? refusal
+function Game:assign_seat(player, entity) end
+
+---@param player crumple.Player|string
+---@param reason? string
+---@return boolean done, string? refusal
+function Game:kick(player, reason) end
+
+---@param player crumple.Player|string
+---@param message string
+---@return boolean done, string? refusal
+function Game:send(player, message) end
+
+---@param message string
+---@return boolean done, string? refusal
+function Game:broadcast(message) end
+
+---Data whose keys start with one of `keep` carries over.
+---@param scene string
+---@param keep? string[]
+---@return boolean done, string? refusal
+function Game:change_scene(scene, keep) end
+
+---Ends the session.
+---@param reason? string
+---@return boolean done, string? refusal
+function Game:finish(reason) end
+
+---@class crumple.Playtest
+---@field game crumple.Game
+local Playtest = {}
+
+---Returns their id.
+---@param name? string
+---@param token_data? string
+---@param spectator? boolean
+---@return string
+function Playtest:join(name, token_data, spectator) end
+
+---Once they have joined.
+---@param player crumple.Player|string
+---@return crumple.Player?
+function Playtest:player(player) end
+
+---@param player crumple.Player|string
+function Playtest:leave(player) end
+
+---Some of an input's fields, held until the next.
+---@param player crumple.Player|string
+---@param input table
+function Playtest:input(player, input) end
+
+---Sends it to the rules.
+---@param player crumple.Player|string
+---@param message string
+function Playtest:say(player, message) end
+
+---@param ticks? integer
+function Playtest:step(ticks) end
+
+---As if the server had been stopped and started.
+function Playtest:restart() end
+
+---Those of the last step's ticks.
+---@param type? string
+---@return crumple.Event[]
+function Playtest:events(type) end
+
+---What the rules have sent them since the last call.
+---@param player crumple.Player|string
+---@return string[]
+function Playtest:messages(player) end
+
+---@param player crumple.Player|string
+---@return table<string,string>
+function Playtest:own_data(player) end
+
+---Why they were turned away or removed.
+---@param player crumple.Player|string
+---@return string
+function Playtest:end_reason(player) end
+
+---Only for `crumple test`.
+---@param scene string
+---@return crumple.Playtest
+function playtest(scene) end

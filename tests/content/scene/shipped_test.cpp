@@ -119,7 +119,7 @@ TEST_F(SceneTest, TheTutorialsCarBreaksItsWall) {
         at += kFence.size();
         text += manual.substr(at, manual.find("```", at) - at);
     }
-    const sim::Scene scene = load(text).scene;
+    const sim::Scene scene = load(text.substr(0, text.find("[rules]"))).scene;
     EXPECT_EQ(scene.seats.size(), 2U);
     EXPECT_THAT(play(scene, 5), IsSupersetOf({"break", "dent"}));
 }

@@ -251,15 +251,15 @@ private:
         if (session == nullptr || session->is_over() || now() < calm_until_) return;
         const std::string message = "to scene " + std::to_string(++scenes_);
         tell(name + " goes " + message);
-        for (const crumple::Player& player : session->players()) {
+        for (const crumple::Player& player : session->match().players()) {
             for (Seated& client : clients_) {
                 const bool is_theirs =
                     client.seat && player.seat == std::string(1, static_cast<char>('a' + *client.seat));
                 if (client.session == name && is_theirs) client.owed.insert(message);
             }
         }
-        session->send(std::nullopt, message);
-        session->change_scene(FakeServer::scene(scenes_));
+        session->match().send(std::nullopt, message);
+        session->match().change_scene(FakeServer::scene(scenes_), {});
     }
 
     void join(const std::string& name) {

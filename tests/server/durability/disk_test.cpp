@@ -73,7 +73,7 @@ TEST_F(Durability, ASceneChangesOnAFullDiskAndIsStoredOnceThereIsRoom) {
     game.run(1);
     // Not even the reserve.
     disk.faults.foreign_bytes = FakeDisk::kBytes;
-    server.find()->change_scene(FakeServer::scene(1));
+    server.find()->match().change_scene(FakeServer::scene(1), {});
     game.run(10);
     EXPECT_TRUE(place().scene == 1 && is_seated(player, 0));
     EXPECT_THAT(status().log.error, HasSubstr("No space"));
@@ -118,7 +118,7 @@ TEST_F(Durability, WhenOthersFillTheDiskTheReserveKeepsSnapshotsInBoundedRoom) {
         game.run(35);
         (disk.*fill)();
         const std::size_t logs = server.logs().size();
-        server.find()->change_scene(FakeServer::scene(place().scene + 1));
+        server.find()->match().change_scene(FakeServer::scene(place().scene + 1), {});
         game.run(200);
         const MatchPlace before = place();
         server.kill();
@@ -217,7 +217,7 @@ TEST_F(Durability, AnEndedSessionStaysEndedThroughAPowerCut) {
 }
 
 TEST_F(Durability, AStopKeepsAChangeOfSceneThatHasBeenAskedFor) {
-    server.find()->change_scene(FakeServer::scene(1));
+    server.find()->match().change_scene(FakeServer::scene(1), {});
     server.stop();
     EXPECT_EQ(restart(), MatchPlace({1, 0}));
 }
@@ -231,8 +231,8 @@ TEST_F(Durability, ABroadcastBeforeAChangeOfSceneArrivesOnceWhateverThePath) {
     for (int scene = 1; scene <= 3; ++scene) {
         players[1]->set_path({.loss = 1});
         game.change_address(*players[2]);
-        server.find()->send(std::nullopt, std::string(5000, 'x'));
-        server.find()->change_scene(FakeServer::scene(scene));
+        server.find()->match().send(std::nullopt, std::string(5000, 'x'));
+        server.find()->match().change_scene(FakeServer::scene(scene), {});
         game.run(0.2);
         const FakeGame::Player& newcomer = server.join();
         game.run(scene * 7);

@@ -1,6 +1,6 @@
 #include "crumple/playback.h"
 #include "server/replay/verify.h"
-#include "server/sessions/past_poses.h"
+#include "server/world/past_poses.h"
 #include "sim/world/snapshot.h"
 #include "tests/content/support/grid_files.h"
 #include "tests/server/hosting/stream_fixture.h"

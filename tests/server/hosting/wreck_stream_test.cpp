@@ -1,4 +1,4 @@
-#include "server/sessions/past_poses.h"
+#include "server/world/past_poses.h"
 #include "tests/server/hosting/stream_fixture.h"
 
 namespace crumple::testing {

@@ -97,7 +97,7 @@ TEST_F(StoredThreaded, ResumesFromTheLogOfAnotherRevision) {
     steps[0].hash ^= 1;
     std::ranges::copy(writer.add_steps(steps), std::back_inserter(bytes));
     scratch.write(logs[1].filename(), std::string(bytes.begin(), bytes.end()));
-    EXPECT_EQ(Game(*resume()).data("score"), "9");
+    EXPECT_EQ(Game(resume()->match()).data("score"), "9");
     EXPECT_THAT(journal, HasSubstr("did not repeat"));
 }
 
@@ -211,10 +211,10 @@ TEST(KeptFolderThreaded, ASessionOfFormatOneResumesWithItsSeatsDataAndTimedComma
     Session& session = *sessions[0];
     EXPECT_EQ(session.world().tick(), 55);
     EXPECT_THAT(session.seats().entities(), ::testing::ElementsAre(session.world().find_entity("car").value()));
-    EXPECT_EQ(Game(session).data("early"), "kept");
-    EXPECT_EQ(Game(session).data("late"), "");
+    EXPECT_EQ(Game(session.match()).data("early"), "kept");
+    EXPECT_EQ(Game(session.match()).data("late"), "");
     while (session.world().tick() <= 200) session.step({});
-    EXPECT_EQ(Game(session).data("late"), "still due");
+    EXPECT_EQ(Game(session.match()).data("late"), "still due");
 }
 
 TEST(ServeConfig, AFlagWinsOverTheEnvironmentAndThatOverTheFile) {

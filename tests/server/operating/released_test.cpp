@@ -104,8 +104,8 @@ TEST(ReleasedThreaded, TheSessionResumesAtItsTickWithItsData) {
     Session& session = *sessions[0];
     EXPECT_EQ(session.name(), "default");
     EXPECT_EQ(session.world().tick(), 119);
-    EXPECT_EQ(Game(session).data("score"), "7");
-    EXPECT_THAT(Game(session).seats(), ::testing::ElementsAre("car", "parked", "walker"));
+    EXPECT_EQ(Game(session.match()).data("score"), "7");
+    EXPECT_THAT(Game(session.match()).seats(), ::testing::ElementsAre("car", "parked", "walker"));
 
     // It goes on in a log of this build's own.
     while (session.world().tick() < 130) session.step({});

@@ -24,7 +24,7 @@ protected:
         return condition();
     }
 
-    Game game() const { return Game(*session); }
+    Game game() const { return Game(session->match()); }
 
     double distance(const std::string& entity, const std::array<double, 3>& point) const {
         const auto [x, y, z] = game().find(entity).value().pose.position;
@@ -174,9 +174,11 @@ TEST_F(DerbyThreaded, TheGameAnswersQueriesAndRefusesNonsense) {
     session->step({});
     EXPECT_THAT(game().entities(), ::testing::UnorderedElementsAre("a", "b", "c", "ground"));
     EXPECT_FALSE(game().repair("wall") || game().kick("nobody", "") || game().assign_seat(game().players()[0].id, "b"));
-    EXPECT_THROW(game().teleport("a", {{NAN, 0, 0}}), InputError);
-    EXPECT_THROW(game().command("{}"), InputError);
-    EXPECT_THROW(game().broadcast(std::string(65'537, 'x')), InputError);
+    const std::uint64_t before = session->context()->events->latest();
+    EXPECT_FALSE(game().teleport("a", {{NAN, 0, 0}}) || game().command("{}"));
+    game().broadcast(std::string(65'537, 'x'));
+    EXPECT_THAT(session->context()->events->read_after(before).events,
+                ::testing::ElementsAre(HasSubstr("teleport.position"), HasSubstr("refused"), HasSubstr("65536 bytes")));
     EXPECT_THAT(content::refusal_of([&] { begin("round_secs = 1"); }), HasSubstr("the nearest is round_seconds"));
     EXPECT_THAT(content::refusal_of([&] { begin("round_seconds = 0"); }), HasSubstr("rules.round_seconds: expected"));
 
@@ -283,6 +285,19 @@ TEST_F(HttpRulesThreaded, AnyProgramCanRunTheRulesThroughCommandsAndEvents) {
     EXPECT_THAT(later, ::testing::AllOf(HasSubstr(R"("data": "aGkh")"), HasSubstr("leave"), Not(HasSubstr("join"))));
 }
 
+TEST_F(HttpRulesThreaded, ABatchRunsInOneTickOrNotAtAll) {
+    start();
+    const std::string first =
+        R"([{"spawn": {"name": "c", "like": "a", "position": [9, 0, 0]}}, {"set_data": {"key": "k", "value": "v"}}, )";
+    EXPECT_THAT(admin.command(first + R"({"drive": {"target": "d"}}])"),
+                ::testing::AllOf(StartsWith("400"), HasSubstr("command 3")));
+    EXPECT_THAT(admin.command(first + R"({"shot": {"from": [9, 5, 0], "to": [9, 0, 0], "by": "c", "id": 7}}])"),
+                StartsWith("200"));
+    const std::string events = admin.events("?after=0", R"("key": "k")");
+    EXPECT_THAT(events, ::testing::AllOf(HasSubstr(R"("type": "shot", "by": "c")"), Not(HasSubstr("refused"))));
+    EXPECT_EQ(events.find(R"("key": "k")"), events.rfind(R"("key": "k")"));
+}
+
 TEST_F(HttpRulesThreaded, DataOfAnyBytesArrivesWhole) {
     struct Copier : Rules {
         void on_event(Game& game, const GameEvent& event) override {
@@ -318,16 +333,17 @@ TEST_F(HttpRulesThreaded, TheStreamResumesOrReportsTheGapAndEndsWithTheSession) 
 }
 
 TEST(EventLog, KeepsABlastForWhoeverIsReadingAndLittleOtherwise) {
-    const std::vector<std::string> blast(5, std::string(EventLog::kMaxBytes / 2, ' '));
     EventLog log;
-    log.append(blast);
+    const auto append = [&](std::size_t count, std::size_t bytes_each) {
+        log.append(std::vector(count, GameEvent("any", "{}")), count * (bytes_each - EventLog::kBytesOfEvent));
+    };
+    append(5, EventLog::kMaxBytes / 2);
     EXPECT_EQ(log.read_after(1).first, 4U);
-    log.append(blast);
-    log.append(blast);
+    append(10, EventLog::kMaxBytes / 2);
     EXPECT_EQ(log.read_after(5).events.size(), 10U);
-    log.append({}, EventLog::Clock::now() + EventLog::kTimeToRead);
+    log.append({}, 0, EventLog::Clock::now() + EventLog::kTimeToRead);
     EXPECT_EQ(log.read_after(5).first, 14U);
-    log.append(std::vector<std::string>(65, std::string(EventLog::kMaxBytesWhileRead / 64, ' ')));
+    append(65, EventLog::kMaxBytesWhileRead / 64);
     EXPECT_EQ(log.read_after(15).first, 17U);
 }
 

@@ -1,0 +1,26 @@
+#include "content/scene/rules_table.h"
+
+#include "content/text/files.h"
+#include "content/text/text.h"
+
+namespace crumple::content {
+
+RulesChoice read_rules(const Field& table) {
+    if (!table) return {};
+    RulesChoice rules;
+    const bool has_script = table.one_of({"name", "script"}) == 1;
+    if (has_script) {
+        const std::filesystem::path file = table["script"].file();
+        rules.scripts = table["script"].blame([&] { return read_scripts(file); });
+    } else {
+        rules.name = table["name"].name();
+    }
+    for (const auto& [key, value] : table.members()) {
+        if (key == "name" || key == "script") continue;
+        rules.settings.push_back({key, value.word()});
+        rules.places.push_back(value.message(""));
+    }
+    return rules;
+}
+
+}  // namespace crumple::content

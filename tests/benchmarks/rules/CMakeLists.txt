@@ -1,0 +1,2 @@
+crumple_add_benchmark(rules_benchmark crumple_server)
+target_compile_definitions(rules_benchmark PRIVATE CRUMPLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
