@@ -121,7 +121,7 @@ function on_timer(game, timer)
     local planter = game:private(timer)
     game:set_private(timer, nil)
     game:command { explode = { position = game:find(timer).position, inner_radius = 1.8, outer_radius = 4.5,
-      impulse = 9000, by = game:find(planter) and planter } }
+      impulse = 1500, by = game:find(planter) and planter } }
     game:remove(timer)
   end
 end

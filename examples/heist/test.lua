@@ -32,7 +32,8 @@ function test_the_crew_blow_the_vault_and_tow_the_safe_home()
   test:step(120)
   assert(game:inspect("bank.back.2").standing < 0.6 and test:own_data(ann).health == "100")
 
-  game:teleport(ann.seat, { 1.4, 0.6, -3 })
+  local safe = game:find("safe").position
+  game:teleport(ann.seat, { safe[1], safe[2] + 0.6, safe[3] })
   test:step(5)
   press(test, ann, { buttons = HOOK })
   game:teleport(ann.seat, { 2, 0, -22 })
