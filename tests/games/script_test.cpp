@@ -224,7 +224,7 @@ TEST_F(Scripted, ANewGamePassesItsChecksAndItsTestsCanFail) {
     EXPECT_EQ(run("new", game).exit_code, 2);
     EXPECT_EQ(run("check", game / "game.toml").exit_code, 0);
     EXPECT_THAT(run("test", game / "test.lua").output, HasSubstr("2 passed, 0 failed"));
-    scratch.write("my game/game.lua", "function on_join() error('broken') end");
+    scratch.write("my game/game.lua", "settings = { round_seconds = 1 }; function on_join() error('broken') end");
     const Process::Result failure = run("test", game / "test.lua");
     EXPECT_EQ(failure.exit_code, 1);
     EXPECT_THAT(failure.output, AllOf(HasSubstr("game.lua:1: broken"), HasSubstr("FAILED test_a_car")));

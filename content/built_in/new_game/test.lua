@@ -11,6 +11,7 @@ end
 
 function test_a_new_round_rebuilds_the_walls()
   local test = playtest("game.toml")
+  test:step(1)
   test.game:command { explode = { position = { -18, 1, 24 }, outer_radius = 4, impulse = 8000 } }
   test.game:set_timer("round", 1)
   test:step(30)
