@@ -128,7 +128,9 @@ private:
         };
         for (const std::uint32_t bone : in_the_middle(BonePart::kPelvis)) offer_if_high(bone);
         const std::optional<std::uint32_t> hips = skeleton_.fork(thigh, bone_for(map_, "right_thigh"));
-        if (hips && skeleton_.deforms(*hips)) offer_if_high(hips);
+        if (hips && skeleton_.deforms(*hips) &&
+            std::abs(skeleton_.place(*hips).z - skeleton_.place(*thigh).z) < 0.15 * skeleton_.flesh.size().y)
+            offer_if_high(hips);
         for (const std::uint32_t bone : in_the_middle(BonePart::kSpine)) {
             if (!hips || !is_under(skeleton_.model, bone, *hips) || !thigh ||
                 height_of(bone) < height_of(*thigh) + 0.03 * skeleton_.flesh.size().y)

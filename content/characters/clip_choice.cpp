@@ -20,7 +20,7 @@ const std::array<Keys, sim::kGaits>& clip_patterns() {
          {"crouch*walk*", "*crouch*", "*sneak*"},
          {"*crawl*", "*prone*"},
          {"driv*", "sit*chair*idle", "sit*idle*", "sit", "sitting"},
-         {"jump*start*", "jump*up*", "jump", "jumping", "*|jump"},
+         {"jump*start*", "jump*up*", "jump", "jumping", "*|jump", "*_jump"},
          {"land", "landing", "*|land*", "land*", "*_land*", "ground_impact"},
          {"*mantl*", "*climb*up*", "*vault*", "climb*"},
          {"slide", "sliding", "*|slid*", "slid*"},

@@ -44,10 +44,6 @@ ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
     return {to<Tuning>(softness.bias_rate * 1_s), to<Ratio>(softness.mass_scale)};
 }
 
-bool is_deep(const Manifold& manifold) {
-    return std::ranges::min(manifold.points, {}, &ManifoldPoint::separation).separation < -to<Displacement>(0.01_m);
-}
-
 void keep_outcome(const ContactOutcome& outcome, Manifold& manifold) {
     CRUMPLE_ASSERT(manifold.point_count <= kMaxContactPoints);
     // A blow is over, and to start the next tick with it, perhaps at other points, could set a beam whirling.
@@ -135,7 +131,6 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
     contacts.entries.clear();
     contacts.watched.clear();
     contacts.surfaces.clear();
-    round_.bodies.is_sunk.assign(round_.bodies.size(), 0);
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager_.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager_.bodies.sweep_of(pair.slot_b);
@@ -152,8 +147,6 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
             contact.a = a.solver_index;
             contact.b = b.solver_index;
             contact.was_hit = pair.was_hit;
-            if (a.is_dynamic != b.is_dynamic && is_deep(manifold))
-                round_.bodies.is_sunk[std::max(contact.a, contact.b)] = 1;
             if (a.has_special_surface || b.has_special_surface) note_surface(contact);
             if ((a.is_watched || b.is_watched) && !watch(contact, hook)) contacts.entries.pop_back();
         }

@@ -47,6 +47,21 @@ enum class Support : std::uint8_t {
     kAfloat,
 };
 
+/// A bit for each way along each of the world's axes.
+struct PushedWays {
+    static constexpr std::uint8_t kAll = 63;
+
+    std::uint8_t bits = 0;
+
+    void add(const Direction& direction) {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (abs(direction[axis]) > 0.5_ratio)
+                bits |= static_cast<std::uint8_t>((direction[axis] > Ratio{} ? 1 : 8) << axis);
+        }
+    }
+    bool are_opposed() const { return (bits & bits >> 3) != 0; }
+};
+
 /// The awake bodies as the solver works on them, one array for each use. Kinematic bodies come before dynamic ones.
 struct SolverBodies {
     std::vector<Screw<Speed>> velocities;
@@ -65,8 +80,8 @@ struct SolverBodies {
     /// For a body that is tied to something: how much its velocity changed in the tick, once it has been moved.
     std::vector<Velocity> velocity_changes;
     std::vector<Support> supports;
-    /// 1 for a body that began the tick well inside something that cannot move.
-    std::vector<std::uint8_t> is_sunk;
+    /// For a ragdoll's limb: the ways in which it is pushed out of what it is deep in.
+    std::vector<PushedWays> pushed_ways;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;
     /// The indices that constraints have asked for, some of them twice.

@@ -74,8 +74,12 @@ TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& b
         if (touches && (pair->gives_way || pair->depth_to_ease > Length{})) return;
         // If its contacts have not held it, they would not in the next tick either, and it would gather speed there.
         const bool is_stuck = touches && other.is_static() && found.fraction < Ratio::of(1, 16);
+        // What only creeps further into a wall is stopped by itself, or two walls would toss its ragdoll to and fro.
+        const bool retreats = largest_component(relative) > safe_distance(is_smaller ? body : other);
         cut = std::min(cut, Cut{found.fraction, is_stuck ? found.normal : Direction{},
-                                is_smaller ? found.retreat : -found.retreat});
+                                !retreats    ? Offset{}
+                                : is_smaller ? found.retreat
+                                             : -found.retreat});
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     // Two fast bodies on the same course have no pair.

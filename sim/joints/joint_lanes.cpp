@@ -155,26 +155,25 @@ void JointLanes::load(JointBatch& batch, const JointPlan& plan, const Rotors& ro
     }
 }
 
-// One that is sunk in a wall may have no way to close its joints, and stiff ones would wind up without bound.
-bool JointLanes::may_stiffen(const JointBatch& batch, std::size_t lane, const SolverBodies& bodies) const {
-    return lanes_[lane].is_limb && bodies.is_sunk[batch.body_a[lane]] == 0 && bodies.is_sunk[batch.body_b[lane]] == 0;
-}
-
-void JointLanes::stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies) const {
+void JointLanes::stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies,
+                                      std::span<const std::uint8_t> is_pinched) {
     constexpr Speed kCalm = 0.25_mps;
     for (std::size_t lane = 0; has_limbs_ && lane < batch.lanes; ++lane) {
-        if (!lanes_[lane].is_limb) continue;
+        Lane& own = lanes_[lane];
+        if (!own.is_limb) continue;
+        own.may_stiffen = is_pinched[batch.body_b[lane]] == 0;
         const Speed speed = std::max(largest_component(bodies.velocities[batch.body_a[lane]].linear),
                                      largest_component(bodies.velocities[batch.body_b[lane]].linear));
-        const bool is_struck = speed > kCalm && may_stiffen(batch, lane, bodies);
-        set_firmness(batch, lane, is_struck ? Firmness::kStruckLimb : Firmness::kCalmLimb);
+        set_firmness(batch, lane,
+                     !own.may_stiffen ? Firmness::kUsual
+                     : speed > kCalm  ? Firmness::kStruckLimb
+                                      : Firmness::kCalmLimb);
     }
 }
 
-void JointLanes::stiffen_enabled_limbs(JointBatch& batch, const SolverBodies& bodies) const {
+void JointLanes::stiffen_enabled_limbs(JointBatch& batch) const {
     for (std::size_t lane = 0; has_limbs_ && lane < batch.lanes; ++lane) {
-        if (batch.is_enabled[lane] != 0 && may_stiffen(batch, lane, bodies))
-            set_firmness(batch, lane, Firmness::kStruckLimb);
+        if (batch.is_enabled[lane] != 0 && lanes_[lane].may_stiffen) set_firmness(batch, lane, Firmness::kStruckLimb);
     }
 }
 

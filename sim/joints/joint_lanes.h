@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "sim/dynamics/joint_batch.h"
 #include "sim/joints/joint_plan.h"
@@ -19,8 +20,9 @@ public:
     /// Once for each round.
     void load(JointBatch& batch, const JointPlan& plan, const Rotors& rotors);
     /// A ragdoll's joints are stiffer in a round that it begins in motion, and from the time that they are jolted.
-    void stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies) const;
-    void stiffen_enabled_limbs(JointBatch& batch, const SolverBodies& bodies) const;
+    /// `is_pinched` is by solver index.
+    void stiffen_moving_limbs(JointBatch& batch, const SolverBodies& bodies, std::span<const std::uint8_t> is_pinched);
+    void stiffen_enabled_limbs(JointBatch& batch) const;
     /// After each solve. What a joint could not hold is handed back at once, so that a striker pays only for its
     /// strength. Returns whether any broke.
     bool give_way_if_overloaded(JointBatch& batch, const JointPlan& plan, const SolverView& view);
@@ -41,9 +43,9 @@ private:
         Mass mass;
         bool is_broken = false;
         bool is_limb = false;
+        bool may_stiffen = false;
     };
 
-    bool may_stiffen(const JointBatch& batch, std::size_t lane, const SolverBodies& bodies) const;
     void add_rows(JointBatch& batch, std::size_t lane, const BuiltJoint& joint, const Timing& timing) const;
     JointImpulses impulses_in(const LaneArray3& linear, const LaneArray3* angular, std::size_t lane, int power) const;
 

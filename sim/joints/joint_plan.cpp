@@ -286,7 +286,9 @@ bool JointPlan::fits_a_lane(const PlannedJoint& joint, const SolverBodies& bodie
 
 void JointPlan::deal_mechanism(const SolverBodies& bodies) {
     const std::size_t lanes_before = in_lanes_.size();
+    const std::uint32_t first_body = bodies_of(joints_[mechanism_.front()])[0];
     for (const std::uint32_t index : mechanism_) {
+        for (const std::uint32_t body : bodies_of(joints_[index])) bodies_[body].mechanism = first_body;
         if (fits_a_lane(joints_[index], bodies)) in_lanes_.push_back(index);
     }
     // A ragdoll's joints are solved again and again when they need it, with its contacts, which a group is not.

@@ -50,6 +50,8 @@ struct PlannedBody {
     bool may_quiver = false;
     /// All of its joints are in one group.
     bool is_in_one_group = false;
+    /// The same for all the bodies that joints connect: the solver index of one of them.
+    std::uint32_t mechanism = 0;
     /// How far its joints are from each of its principal axes.
     Offset reach;
 };

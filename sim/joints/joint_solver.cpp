@@ -105,6 +105,7 @@ void JointSolver::prepare(const SolverView& view) {
     }
     view_.emplace(view);
     hold_limb_spins(view);
+    find_pinched_limbs(view.bodies());
     rotors_.prepare(plan_, view);
     substeps_left_ = view.timing().substeps;
     clock_ = 0;
@@ -117,7 +118,7 @@ void JointSolver::prepare(const SolverView& view) {
             if (task.is_group) return groups_[task.index].prepare({plan_, rotors_, view});
             prefetch_joints(task.index + 1);
             lanes_[task.index].load(batches_[task.index], plan_, rotors_);
-            lanes_[task.index].stiffen_moving_limbs(batches_[task.index], view.bodies());
+            lanes_[task.index].stiffen_moving_limbs(batches_[task.index], view.bodies(), is_pinched_);
             tools.kernels.joints->prepare(tools.context, rotors_.poses(), {&batches_[task.index], 1});
         });
     }
@@ -160,7 +161,7 @@ void JointSolver::solve_batch(std::uint32_t index, const SolverView& view, Solve
             const bool is_jolted = std::max(jolted_at_[batch.body_a[lane]], jolted_at_[batch.body_b[lane]]) > solved_at;
             batch.is_enabled[lane] &= is_jolted ? 1 : 0;
         }
-        lanes.stiffen_enabled_limbs(batch, view.bodies());
+        lanes.stiffen_enabled_limbs(batch);
     }
     const JointKernels& kernels = *view.tools().kernels.joints;
     JointKernels::JointPass* kernel = pass == SolvePass::kBiased ? kernels.solve
@@ -211,6 +212,25 @@ void JointSolver::solve(SolverView& view, SolvePass pass) {
     for (WatchedLimb& limb : limbs_) limb.note(view.bodies().velocities[limb.body]);
 }
 
+// A ragdoll that is pressed from both sides may have no way to close its joints. Stiff ones, solved again and again,
+// would wind up until they flung it out.
+void JointSolver::find_pinched_limbs(const SolverBodies& bodies) {
+    const std::size_t count = plan_.rotors().back() + 1;
+    pushed_ways_.assign(count, {});
+    is_pinched_.assign(count, 0);
+    const auto ways_of_whole = [this](std::uint32_t limb) -> PushedWays& {
+        return pushed_ways_[plan_.body(limb).mechanism];
+    };
+    for (const WatchedLimb& limb : limbs_) {
+        // One that is braced under far more than a car is pinched before it has sunk in.
+        const InverseMass inverse_mass = bodies.inverse_masses[limb.body];
+        const bool is_crushed =
+            inverse_mass < bodies.bodies[limb.body]->build.inverse_mass && inverse_mass * 3'000_kg < 1_number;
+        ways_of_whole(limb.body).bits |= is_crushed ? PushedWays::kAll : bodies.pushed_ways[limb.body].bits;
+    }
+    for (const WatchedLimb& limb : limbs_) is_pinched_[limb.body] = ways_of_whole(limb.body).are_opposed() ? 1 : 0;
+}
+
 // A substep cannot follow a limb that turns by much in it, and a limit would be passed before it was seen.
 void JointSolver::hold_limb_spins(const SolverView& view) const {
     for (const WatchedLimb& limb : limbs_) {
@@ -230,7 +250,7 @@ bool JointSolver::settle(SolverView& view, std::span<std::uint8_t> disturbed) {
     bool is_upset = is_jolted_;
     ++clock_;
     for (WatchedLimb& limb : limbs_) {
-        if (limb.note(bodies.velocities[limb.body]) < kUpset || bodies.is_sunk[limb.body] != 0 ||
+        if (limb.note(bodies.velocities[limb.body]) < kUpset || is_pinched_[limb.body] != 0 ||
             plan_.body(limb.body).is_in_one_group)
             continue;
         jolted_at_[limb.body] = clock_;

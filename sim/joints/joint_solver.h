@@ -59,6 +59,7 @@ private:
     void solve_batch(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
     void solve_group(std::uint32_t index, const SolverView& view, SolvePass pass, bool is_again);
     void sweep(SolverView& view, SolvePass pass, bool is_again);
+    void find_pinched_limbs(const SolverBodies& bodies);
     void hold_limb_spins(const SolverView& view) const;
     void note_jolt(std::uint32_t body, const SolverView& view);
     void prefetch_joints(std::size_t batch) const;
@@ -102,6 +103,9 @@ private:
         }
     };
     std::vector<WatchedLimb> limbs_;
+    /// By solver index.
+    std::vector<PushedWays> pushed_ways_;
+    std::vector<std::uint8_t> is_pinched_;
 
     Palette palette_;
     std::vector<Coloured> coloured_;

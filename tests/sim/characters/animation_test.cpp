@@ -78,19 +78,20 @@ TEST(Animated, AClipDrivesTheMotorsAndLetsGoAtItsEnd) {
     const Scratch folder;
     for (const bool upper : {false, true}) {
         Puppet course("world.gravity = [0, 0, 0]\n" + waver(folder));
+        course.animate({.clip = "raise", .upper = upper, .speed = tuning(0.5), .power = tuning(1)});
+        course.run(0.2);
         course.fall();
-        course.animate({.clip = "raise", .upper = upper, .power = tuning(1)});
         const auto motors = [&] {
             return std::ranges::count_if(course.world.snapshot().joints.joints,
                                          [](const sim::Joint& joint) { return joint.rules.motor.has_value(); });
         };
-        course.run(0.6);
+        course.run(1.2);
         EXPECT_EQ(motors(), upper ? 12 : 20);
         course.expect_to_restore();
         const sim::Quat turn =
             inverse(course.motion("walker/chest").pose.rotation) * course.motion("walker/left_upper_arm").pose.rotation;
         EXPECT_NEAR(2 * std::asin(to_double(turn.z)), 0.8, 0.1);
-        course.run(0.5);
+        course.run(0.7);
         EXPECT_EQ(motors(), 0);
         EXPECT_EQ(course.animation(), sim::AnimationRecord{});
     }

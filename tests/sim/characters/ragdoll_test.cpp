@@ -88,6 +88,19 @@ TEST(Ragdoll, SettlesCalmlyFromInsideAWallOrWedgedInAGap) {
     }
 }
 
+TEST(Ragdoll, IsNotFlungOutFromUnderWhatCrushesIt) {
+    for (const double mass : {300., 2'000., 20'000.}) {
+        RagdollGauge course(
+            ground() + walker() +
+            body("slab", fmt::format("shape.box = [3, 0.4, 3]\nmass = {}\nposition = [0, 2.2, 0]", mass)));
+        course.fall();
+        course.run(2, [&] { course.measure(); });
+        EXPECT_LT(length(course.feet()), 3) << mass;
+        EXPECT_LT(course.fastest, 20) << mass;
+        EXPECT_LT(course.widest_gap, 0.15) << mass;
+    }
+}
+
 TEST(Ragdoll, NoLimbPassesThroughAThinWall) {
     int turn = 0;
     for (const double impulse : {2'000., 10'000., 40'000.}) {
