@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include "content/characters/rig_hierarchy.h"
+#include "content/geometry/numbers.h"
 #include "content/text/text.h"
+#include "sim/characters/stock_clips.h"
 
 namespace crumple::content {
 namespace {
@@ -40,28 +42,42 @@ std::optional<std::size_t> clip_for_gait(std::size_t gait, const Field& name, co
     return std::nullopt;
 }
 
+Vec3d root_in_frame(const Model& model, std::uint32_t root, const ModelClip& clip, std::size_t frame) {
+    return pose_in_frame(model, clip, frame)[root].point(model.nodes[root].frame.origin);
+}
+
+/// Moves the whole figure: by `first` in the first frame, going evenly to `last` in the last.
+void shift_clip(const Model& model, std::uint32_t root, Vec3d first, Vec3d last, ModelClip& clip) {
+    if (std::max(length(first), length(last)) < 0.001) return;
+    const std::size_t frames = clip.tracks.front().frames.size();
+    while (model.nodes[root].parent) root = *model.nodes[root].parent;
+    auto track = std::ranges::find(clip.tracks, root, &ModelTrack::node);
+    if (track == clip.tracks.end()) track = clip.tracks.insert(track, {root, std::vector<Affine3d>(frames)});
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+        const double progress = static_cast<double>(frame) / std::max(static_cast<double>(frames) - 1, 1.);
+        track->frames[frame].origin = track->frames[frame].origin + first + (last - first) * progress;
+    }
+}
+
 // The character's body does the travelling, so a clip must stay in place.
 void keep_in_place(const Model& model, std::uint32_t root, ModelClip& clip) {
-    const std::size_t frames = clip.tracks.front().frames.size();
-    const Vec3d origin = model.nodes[root].frame.origin;
-    const Vec3d travel =
-        pose_in_frame(model, clip, frames - 1)[root].point(origin) - pose_in_frame(model, clip, 0)[root].point(origin);
-    if (std::max(std::abs(travel.x), std::abs(travel.z)) < 0.001) return;
-    std::uint32_t top = root;
-    while (model.nodes[top].parent) top = *model.nodes[top].parent;
-    auto track = std::ranges::find(clip.tracks, top, &ModelTrack::node);
-    if (track == clip.tracks.end()) track = clip.tracks.insert(track, {top, std::vector<Affine3d>(frames)});
-    for (std::size_t frame = 0; frame < frames; ++frame) {
-        const double progress = static_cast<double>(frame) / static_cast<double>(frames - 1);
-        track->frames[frame].origin = track->frames[frame].origin - Vec3d{travel.x, 0, travel.z} * progress;
-    }
+    const std::size_t last = clip.tracks.front().frames.size() - 1;
+    const Vec3d travel = root_in_frame(model, root, clip, last) - root_in_frame(model, root, clip, 0);
+    shift_clip(model, root, {}, {-travel.x, 0, -travel.z}, clip);
+}
+
+// A clip is made for a chair of its own.
+void put_on_seat(const Model& model, std::uint32_t root, ModelClip& clip) {
+    const Vec3d seat{0, SkeletonSurvey(model).flesh.size().y * to_double(sim::kSeatHeight), 0};
+    const Vec3d shift = seat - root_in_frame(model, root, clip, 0);
+    shift_clip(model, root, shift, shift, clip);
 }
 
 // A character is off the ground as soon as it is told to jump, so only the spring from the deepest crouch is of use.
 void cut_to_take_off(const Model& model, std::uint32_t root, ModelClip& clip) {
     std::vector<double> heights(clip.tracks.front().frames.size());
     for (std::size_t frame = 0; frame < heights.size(); ++frame)
-        heights[frame] = pose_in_frame(model, clip, frame)[root].point(model.nodes[root].frame.origin).y;
+        heights[frame] = root_in_frame(model, root, clip, frame).y;
     const auto early = heights.begin() + std::ssize(heights) * 2 / 3;
     const auto lowest = std::min_element(heights.begin(), early);
     const auto highest = std::max_element(lowest, heights.end());
@@ -96,7 +112,9 @@ std::vector<std::pair<sim::Gait, ModelClip>> choose_clips(const Field& table, co
         if (!clip) continue;
         ModelClip& kept = chosen.emplace_back(static_cast<sim::Gait>(gait), model.clips[*clip]).second;
         keep_in_place(model, root, kept);
-        if (chosen.back().first == sim::Gait::kJump) cut_to_take_off(model, root, kept);
+        const sim::Gait use = chosen.back().first;
+        if (use == sim::Gait::kJump) cut_to_take_off(model, root, kept);
+        if (use == sim::Gait::kSit || use == sim::Gait::kRide) put_on_seat(model, root, kept);
     }
     return chosen;
 }

@@ -83,6 +83,12 @@ Quat stock_turn(const Limb& limb, Gait gait, const StockForm& form, const SineCo
     return limb.name == "head" ? forward(-form.nod) : stance;
 }
 
+Length limb_radius(const ConvexDef& shape) {
+    if (const auto* capsule = std::get_if<CapsuleDef>(&shape)) return capsule->radius;
+    const auto* sphere = std::get_if<SphereDef>(&shape);
+    return sphere != nullptr ? sphere->radius : Length{};
+}
+
 // Puts the lowest end of a limb as near the ground as it is at rest, or else the trunk on the ground.
 Length stock_drop(const RagdollType& type, Gait gait, std::span<const Quat> turns) {
     if (gait == Gait::kAirborne || gait == Gait::kJump || gait == Gait::kClimb) return {};
@@ -98,8 +104,16 @@ Length stock_drop(const RagdollType& type, Gait gait, std::span<const Quat> turn
         lowest_at_rest = std::min({lowest_at_rest, end.y, limb.joint.y});
         top = std::max(top, end.y);
     }
-    const bool rests_on_trunk = gait == Gait::kCrawl || gait == Gait::kSit || gait == Gait::kRide;
-    return rests_on_trunk ? top * 0.09_tuning - type.limbs.front().joint.y : lowest_at_rest - lowest;
+    if (gait != Gait::kCrawl && gait != Gait::kSit && gait != Gait::kRide) return lowest_at_rest - lowest;
+    Length drop = top * kSeatHeight - type.limbs.front().joint.y;
+    for (std::size_t index = 0; gait == Gait::kCrawl && index < poses.size(); ++index) {
+        // A stout figure, or one with a large head, lies higher.
+        const Limb& limb = type.limbs[index];
+        if (index == 0 || limb.name == "head")
+            drop = std::max(drop,
+                            limb_radius(limb.shape.convex) - to<Length>(poses[index].to_world(limb.shape.position).y));
+    }
+    return drop;
 }
 
 }  // namespace

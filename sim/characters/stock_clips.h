@@ -8,6 +8,9 @@ namespace crumple::sim {
 
 struct LimbTurns;
 
+/// How far the pelvis of one that sits is above its origin, as a share of its height.
+inline constexpr Tuning kSeatHeight = 0.09_tuning;
+
 int stock_frames(Gait gait);
 LimbTurns stock_pose(const RagdollType& type, Gait gait, Tuning phase);
 

@@ -93,7 +93,7 @@ void CellSolver::run_substeps(std::span<SubstepConstraint* const> constraints) {
 }
 
 void CellSolver::settle(SubstepConstraint& constraint, SolverView& view) {
-    constexpr int kMostRounds = 48;
+    constexpr int kMostRounds = 64;
     disturbed_.resize(round_.bodies.size());
     const auto is_disturbed = [this](std::int32_t body) { return disturbed_[body] != 0; };
     for (int round = 0; round < kMostRounds && constraint.settle(view, disturbed_); ++round) {

@@ -74,12 +74,8 @@ TunnelGuard::Cut TunnelGuard::find_cut(const SolverBodies& bodies, const Body& b
         if (touches && (pair->gives_way || pair->depth_to_ease > Length{})) return;
         // If its contacts have not held it, they would not in the next tick either, and it would gather speed there.
         const bool is_stuck = touches && other.is_static() && found.fraction < Ratio::of(1, 16);
-        // What only creeps further into a wall is stopped by itself, or two walls would toss its ragdoll to and fro.
-        const bool retreats = largest_component(relative) > safe_distance(is_smaller ? body : other);
         cut = std::min(cut, Cut{found.fraction, is_stuck ? found.normal : Direction{},
-                                !retreats    ? Offset{}
-                                : is_smaller ? found.retreat
-                                             : -found.retreat});
+                                is_smaller ? found.retreat : -found.retreat});
     };
     const GridBox path = GridBox::around(body.bounds().swept(movement));
     // Two fast bodies on the same course have no pair.
@@ -126,8 +122,11 @@ void TunnelGuard::hold_back_ragdoll(SolverBodies& bodies, const Body& limb) {
                 limbs_.push_back(other);
         }
     }
-    constexpr int kMostRetreats = 4;
-    for (int round = 0; round < kMostRetreats; ++round) {
+    // Two walls that pinch it would toss it to and fro.
+    PushedWays ways;
+    for (const std::uint32_t index : limbs_) ways.bits |= bodies.pushed_ways[index].bits;
+    constexpr int kMostRetreats = 8;
+    for (int round = 0; round < kMostRetreats && !ways.are_opposed(); ++round) {
         Offset retreat;
         for (const std::uint32_t index : limbs_) {
             if (cuts_[index].fraction < Ratio::one() && length(cuts_[index].retreat) > length(retreat))

@@ -13,7 +13,7 @@ namespace {
 constexpr Speed kJolt = 0.5_mps;
 constexpr int kMostSweeps = 8;
 // Contacts that change a limb's speed by less than this open its joints by under a millimetre in a substep.
-constexpr Speed kUpset = 0.3_mps;
+constexpr Speed kUpset = 0.25_mps;
 // Under 8 degrees in a substep.
 constexpr AngularSpeed kFastestLimbSpin = 40_radps;
 // A joint in a group costs about as much as a batch. Less work than this is not worth sharing.

@@ -121,6 +121,18 @@ TEST_F(Rigs, FeetThatHangFromTheRootJoinTheLegsAndKeepTheirClips) {
     }
 }
 
+TEST_F(Rigs, AWalkIsKeptInPlaceAndASitterIsPutOnTheSeat) {
+    StickFigure figure;
+    figure.clips = {{"Walk", "Hips", 0, {0.2, 0, 1.5}}, {"Sitting", "Hips"}};
+    const sim::RagdollType type = ragdoll_of(figure);
+    for (const sim::Tuning phase : {sim::Tuning{}, sim::Tuning::of(1, 3), sim::Tuning::one()}) {
+        EXPECT_LT(length(to_double(sample_clip(type, clip_of(sim::Gait::kWalk), phase).shift)), 0.001);
+        const Vec3d pelvis =
+            joint_of(type, "pelvis") + to_double(sample_clip(type, clip_of(sim::Gait::kRide), phase).shift);
+        EXPECT_LT(length(pelvis - Vec3d{0, 0.09 * 1.8, 0}), 0.001);
+    }
+}
+
 TEST_F(Rigs, LimbsMayBeOfOneBone) {
     for (const Naming& naming : {Naming{{"torso", "", "", "", "head", "", "arm-#", "", "", "leg-#"}, {"left", "right"}},
                                  Naming{{"a", "", "", "", "b", "", "d#", "", "", "e#"}, {"1", "2"}}}) {
