@@ -114,6 +114,8 @@ std::span<const DataItem> View::all_data() const {
 
 std::span<const Drawable> View::drawables() const {
     client::Presentation::Current& current = *source_->current_;
+    // It moves the bodies that are on characters' bones.
+    current.characters.views();
     current.bodies.draw(source_->eye_);
     current.waters.draw();
     current.characters.draw();
