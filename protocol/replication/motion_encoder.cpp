@@ -19,7 +19,7 @@ constexpr double kOwnStrictness = 4;
 /// A prediction starts from these samples, and magnifies their rounding.
 constexpr double kActorStrictness = 8;
 /// A shot is judged against the true poses, so a walker must be shown to within a small part of a limb.
-constexpr double kWalkerStrictness = 10;
+constexpr double kWalkerStrictness = 20;
 /// What full thrift gives up: the place of all bodies, far more of remote ones, and how exactly rubble has turned.
 constexpr double kThriftOfAll = 1.2;
 constexpr double kThriftOfRemote = 8;
