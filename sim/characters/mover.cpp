@@ -105,7 +105,7 @@ bool Mover::is_walkable(const Obstacle& obstacle, const Direction& normal) const
 bool Mover::is_clear(const Offset& feet, Length tolerance) {
     neighbourhood_.reveal(feet);
     return std::ranges::all_of(neighbourhood_.obstacles(), [&](Obstacle& obstacle) {
-        return neighbourhood_.gap(obstacle, feet).distance >= -tolerance;
+        return neighbourhood_.is_surely_clear(obstacle, feet, tolerance);
     });
 }
 
@@ -146,8 +146,8 @@ std::optional<Offset> Mover::push_out(const Offset& from, const Offset& target, 
         if (neighbourhood_.reveal(feet)) ++reveals;
         bool is_pushed = false;
         for (Obstacle& obstacle : neighbourhood_.obstacles()) {
+            if (neighbourhood_.is_surely_clear(obstacle, feet, kTolerance)) continue;
             Axis gap = neighbourhood_.gap(obstacle, feet);
-            if (gap.distance >= -kTolerance) continue;
             const Push push = choose(obstacle, feet, gap);
             if (push == Push::kNone) continue;
             const Polar<Ratio> level = level_part(gap.normal);
@@ -179,6 +179,28 @@ Offset Mover::drift(const Offset& feet, const Offset& move) {
         return is_walkable(obstacle, gap.normal) ? Push::kAlongNormal : Push::kLevel;
     };
     return push_out(feet, feet + move, choose).value_or(feet);
+}
+
+std::optional<Foothold> Mover::glide(const Offset& move) {
+    const Length run = component_sum(move);
+    if (neighbourhood_.has_fine_mesh() || run > longest_move() * 7 / 5) return std::nullopt;
+    const Length most_rise = to<Length>(run * type_.steepest_rise) + kResting;
+    std::optional<Foothold> best;
+    const Obstacle* bearer = nullptr;
+    for (const Obstacle& obstacle : neighbourhood_.obstacles()) {
+        const std::optional<Plane> face = neighbourhood_.face_under(obstacle, move, type_.least_upness);
+        if (!face) continue;
+        const Length height = neighbourhood_.height_over(*face, move);
+        // On level ground rounding must not make it creep.
+        const Offset feet = abs(height) <= kResting ? move : raised(move, -height);
+        if (abs(feet.y) > most_rise || (best && feet.y <= best->feet.y)) continue;
+        best = {feet, obstacle.body, neighbourhood_.touching_point(feet, {{}, face->normal}).y};
+        bearer = &obstacle;
+    }
+    const auto is_in_the_way = [&](Obstacle& obstacle) {
+        return &obstacle != bearer && !neighbourhood_.is_surely_clear(obstacle, best->feet, kTolerance);
+    };
+    return best && std::ranges::none_of(neighbourhood_.obstacles(), is_in_the_way) ? best : std::nullopt;
 }
 
 Foothold Mover::stride(const Foothold& from, const Offset& move) {

@@ -133,19 +133,27 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
         if (!place) continue;
         const Transform to_body{inverse(body.basis), unrotate(body.basis, offset_between(*place, origin))};
         const Aabb local = region.transformed(to_body);
-        const std::size_t first = obstacles_.size();
-        const auto is_fine = [&] { return obstacles_.size() - first > kMostListedTriangles && body.shape->is_mesh(); };
-        body.shape->search_pieces([&](const Aabb& box) { return !is_fine() && box.overlaps(local); },
-                                  [&](std::uint32_t index) { obstacles_.push_back({&body, to_body, index}); });
-        if (!is_fine()) continue;
-        obstacles_.resize(first);
-        fine_meshes_.push_back({&body, to_body});
+        pieces_.clear();
+        const auto is_fine = [&] { return pieces_.size() > kMostListedTriangles && body.shape->is_mesh(); };
+        body.shape->search_pieces([&](const Aabb& box) { return box.overlaps(local) && !is_fine(); },
+                                  [&](std::uint32_t index) { pieces_.push_back(index); });
+        if (is_fine()) {
+            fine_meshes_.push_back({&body, to_body});
+        } else {
+            for (const std::uint32_t piece : pieces_) add_obstacle(body, to_body, piece, {});
+        }
     }
+}
+
+void Neighbourhood::add_obstacle(const Body& body, const Transform& to_body, std::uint32_t piece, Length allowed_depth) {
+    obstacles_.push_back({&body, to_body, piece, allowed_depth});
+    if (body.shape->is_mesh()) obstacles_.back().facet.emplace(body.shape->triangle(piece), to_body);
 }
 
 void Neighbourhood::set_figure(const Convex& figure) {
     CRUMPLE_ASSERT(!figure.view().is_hull() && figure.view().radius > Length{});
     figure_ = &figure;
+    spine_length_ = core_segment(figure.view(), {}).length;
     for (Obstacle& obstacle : obstacles_) obstacle.asked.reset();
     for (Obstacle& mesh : fine_meshes_) mesh.asked.reset();
 }
@@ -157,7 +165,7 @@ bool Neighbourhood::reveal(const Offset& feet) {
         NearestTriangle search(*mesh.body->shape, figure_->view(), {mesh.to_body.basis, mesh.to_body.apply(feet)},
                                least_gap(mesh, feet, kTouchingGap) - kNearerBy);
         if (const auto nearest = search.find())
-            obstacles_.push_back({mesh.body, mesh.to_body, *nearest, mesh.allowed_depth});
+            add_obstacle(*mesh.body, mesh.to_body, *nearest, mesh.allowed_depth);
     }
     return obstacles_.size() > count;
 }
@@ -185,22 +193,58 @@ void Neighbourhood::allow_depths(const Offset& feet, Length tolerance) {
 Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
     CRUMPLE_ASSERT(figure_ != nullptr);
     if (obstacle.asked != feet) {
-        const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
-        obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
-            Axis local = find_axis(piece, figure_->view(), placement, radius());
-            // A figure that stands through a triangle belongs on the side of its middle, however short another way is.
-            if (piece.faces.size() == 2 && local.distance <= -radius()) {
-                const Offset middle = placement.apply(figure_->view().centre);
-                const HullFace& face = piece.faces[piece.faces[0].height_of(middle) < Length{} ? 1 : 0];
-                local = {
-                    face.height_of(placement.origin) - figure_->view().extent(unrotate(placement.basis, -face.normal)),
-                    face.normal};
-            }
-            obstacle.answer = {local.distance, unrotate(placement.basis, local.normal)};
-        });
+        const std::optional<Axis> quick = obstacle.facet ? obstacle.facet->gap(spine_at(feet), kTouchingGap) : std::nullopt;
+        obstacle.answer = quick ? *quick : search_gap(obstacle, feet);
         obstacle.asked = feet;
     }
     return {obstacle.answer.distance + obstacle.allowed_depth, obstacle.answer.normal};
+}
+
+Axis Neighbourhood::search_gap(const Obstacle& obstacle, const Offset& feet) const {
+    const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
+    Axis local;
+    obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
+        local = find_axis(piece, figure_->view(), placement, radius());
+        // A figure that stands through a triangle belongs on the side of its middle, however short another way is.
+        if (piece.faces.size() == 2 && local.distance <= -radius()) {
+            const Offset middle = placement.apply(figure_->view().centre);
+            const HullFace& face = piece.faces[piece.faces[0].height_of(middle) < Length{} ? 1 : 0];
+            local = {face.height_of(placement.origin) - figure_->view().extent(unrotate(placement.basis, -face.normal)),
+                     face.normal};
+        }
+    });
+    return {local.distance, unrotate(placement.basis, local.normal)};
+}
+
+bool Neighbourhood::is_surely_clear(Obstacle& obstacle, const Offset& feet, Length tolerance) {
+    return (obstacle.facet && obstacle.facet->is_surely_clear(spine_at(feet), tolerance)) ||
+           gap(obstacle, feet).distance >= -tolerance;
+}
+
+Length Neighbourhood::height_over(const Plane& plane, const Offset& feet) const {
+    const Length gap = plane.height_of(spine_at(feet).low) - radius();
+    return plane.normal.y == Ratio::one() ? gap : to<Length>(gap / plane.normal.y);
+}
+
+std::optional<Plane> Neighbourhood::face_under(const Obstacle& obstacle, const Offset& feet, Ratio least_upness) const {
+    const auto touch_on = [&](const Plane& plane) {
+        return spine_at(feet).low - Offset{{}, height_over(plane, feet), {}} - along(plane.normal, radius());
+    };
+    if (obstacle.facet) {
+        const Plane& face = obstacle.facet->face();
+        return face.normal.y >= least_upness && obstacle.facet->is_abreast(touch_on(face)) ? std::optional(face) : std::nullopt;
+    }
+    std::optional<Plane> found;
+    const Transform& to_body = obstacle.to_body;
+    obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
+        if (piece.is_cylinder() || piece.radius > Length{}) return;
+        for (const HullFace& face : piece.faces) {
+            if (found || dot(face.normal, to_body.basis.y) < least_upness) continue;
+            const Plane plane{unrotate(to_body.basis, face.normal), -face.height_of(to_body.origin)};
+            if (piece.is_over(face, to_body.apply(touch_on(plane)), {})) found = plane;
+        }
+    });
+    return found;
 }
 
 Offset Neighbourhood::touching_point(const Offset& feet, const Axis& gap) const {

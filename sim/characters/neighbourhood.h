@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/characters/facet.h"
 #include "sim/collision/separation.h"
 #include "sim/dynamics/dynamics.h"
 
@@ -20,6 +21,8 @@ struct Obstacle {
     /// The last answer of gap(), since a move asks about one place several times.
     std::optional<Offset> asked;
     Axis answer;
+    /// For a triangle.
+    std::optional<Facet> facet;
 };
 
 /// What a character could touch in one tick, gathered once. Places are those of its feet, in the world's axes and
@@ -51,6 +54,13 @@ public:
     void allow_depths(const Offset& feet, Length tolerance);
     /// From the obstacle to the figure, with its allowed depth added.
     Axis gap(Obstacle& obstacle, const Offset& feet);
+    /// True only if the figure is at most `tolerance` into the obstacle. For a triangle it costs far less than gap().
+    bool is_surely_clear(Obstacle& obstacle, const Offset& feet, Length tolerance);
+    /// The face of the obstacle that a figure here would rest on, if it is no steeper than this and the touch would be
+    /// inside its rim.
+    std::optional<Plane> face_under(const Obstacle& obstacle, const Offset& feet, Ratio least_upness) const;
+    /// How far the figure is above the place where it would touch a plane that faces up.
+    Length height_over(const Plane& plane, const Offset& feet) const;
     /// Where the obstacle's surface is nearest. Beside the straight part of the figure, that is at its lower end.
     Offset touching_point(const Offset& feet, const Axis& gap) const;
     /// Straight down, at all of the obstacle's body.
@@ -61,6 +71,9 @@ public:
     bool is_over_anything(const Offset& from, Length length) const;
 
 private:
+    void add_obstacle(const Body& body, const Transform& to_body, std::uint32_t piece, Length allowed_depth);
+    Spine spine_at(const Offset& feet) const { return {feet + Offset{{}, radius(), {}}, spine_length_, radius()}; }
+    Axis search_gap(const Obstacle& obstacle, const Offset& feet) const;
     /// The least of the gaps of the mesh's obstacles and `most`, with no depth allowed.
     Length least_gap(const Obstacle& mesh, const Offset& feet, Length most);
 
@@ -68,7 +81,9 @@ private:
     std::vector<Obstacle> fine_meshes_;
     std::vector<BodyId> near_;
     std::vector<Obstacle> obstacles_;
+    std::vector<std::uint32_t> pieces_;
     const Convex* figure_ = nullptr;
+    Length spine_length_;
 };
 
 }  // namespace crumple::sim

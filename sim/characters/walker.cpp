@@ -122,22 +122,29 @@ WalkReport Walker::walk(CharacterState& state, const CharacterBuild& type, const
     gather(state, type, path, locate);
     Mover mover(neighbourhood_, type);
     WalkReport report;
-    Offset feet;
-    if (!mover.is_clear({})) {
-        const Offset way = leave_overlaps(mover);
-        gather(state, type, path.inflated(length(way)), locate);
-        mover.tolerate_overlaps({});
-        feet = slide_all(mover, {}, way);
-        mover.tolerate_overlaps(feet);
-        if (length(feet) * 2 < length(way)) find_crusher(feet, report);
+    const bool may_glide = state.footing == Footing::kGrounded && state.posture == state.intent.posture;
+    std::optional<Foothold> reached = may_glide ? mover.glide(move) : std::nullopt;
+    if (!reached) {
+        const Offset feet = mover.is_clear({}) ? Offset{} : recover(state, type, mover, path, locate, report);
+        change_posture(state, type, mover, feet);
+        reached = advance(state, tethers, mover, feet, move);
     }
-    change_posture(state, type, mover, feet);
-
-    const Foothold place = advance(state, tethers, mover, feet, move);
+    const Foothold& place = *reached;
     const WorldPoint start = std::exchange(state.feet, state.feet + place.feet);
     report.landing = take_footing(state, type, place, before);
     press_on_bodies(state, type, mover, start);
     return report;
+}
+
+Offset Walker::recover(const CharacterState& state, const CharacterBuild& type, Mover& mover, const Aabb& path,
+                       const Neighbourhood::Locate& locate, WalkReport& report) {
+    const Offset way = leave_overlaps(mover);
+    gather(state, type, path.inflated(length(way)), locate);
+    mover.tolerate_overlaps({});
+    const Offset feet = slide_all(mover, {}, way);
+    mover.tolerate_overlaps(feet);
+    if (length(feet) * 2 < length(way)) find_crusher(feet, report);
+    return feet;
 }
 
 Foothold Walker::advance(CharacterState& state, std::span<Tether> tethers, Mover& mover, const Offset& feet,

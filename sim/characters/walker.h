@@ -43,6 +43,9 @@ public:
 private:
     void gather(const CharacterState& state, const CharacterBuild& type, const Aabb& path,
                 const Neighbourhood::Locate& locate);
+    /// Moves it as far out of what it overlaps as it gets in a tick.
+    Offset recover(const CharacterState& state, const CharacterBuild& type, Mover& mover, const Aabb& path,
+                   const Neighbourhood::Locate& locate, WalkReport& report);
     Offset leave_overlaps(Mover& mover);
     void find_crusher(const Offset& feet, WalkReport& report);
     void begin_mantle(CharacterState& state, const CharacterBuild& type) const;
