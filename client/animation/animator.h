@@ -1,16 +1,10 @@
 #pragma once
 
+#include "client/animation/activity.h"
 #include "client/animation/skeleton.h"
 #include "sim/characters/limb_animation.h"
 
 namespace crumple::client {
-
-/// What a character does at the moment shown. Its record has been validated.
-struct Activity {
-    sim::Locomotion locomotion;
-    const sim::AnimationRecord& record;
-    sim::Moment now;
-};
 
 /// Poses one skeleton as sim::animated_poses() does the limbs, but with all of its bones, and easing each change. While
 /// the character is down, it follows the ragdoll.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/animation/activity.h"
 #include "client/animation/skeletal_instance.h"
 #include "client/effects/scene_colliders.h"
 #include "client/math/from_fixed.h"
@@ -10,27 +11,6 @@
 #include "crumple/error.h"
 
 namespace crumple::client {
-namespace {
-
-template <class Fixed>
-Fixed fixed_within(float value, float most) {
-    const float held = std::isfinite(value) ? std::clamp(value, -most, most) : 0;
-    return Fixed::from_raw(std::llround(std::ldexp(held, Fixed::kFractionBits)));
-}
-
-// A server can send anything, and what makes no sense is not shown.
-const sim::AnimationRecord& animation_in(const sim::BodyRecord& record) {
-    static const sim::AnimationRecord none;
-    if (!record.animation) return none;
-    try {
-        validate(*record.animation);
-    } catch (const InputError&) {
-        return none;
-    }
-    return *record.animation;
-}
-
-}  // namespace
 
 SceneCharacters::SceneCharacters(ShownScene& scene, MeshStore& store, DrawList& list)
     : scene_(scene), store_(store), list_(list) {}
@@ -74,20 +54,7 @@ void SceneCharacters::follow_obstacles(float seconds) {
 void SceneCharacters::pose(const SceneBody& capsule, SkeletalInstance& instance, float seconds) {
     const Body& motion = scene_.motion_of(capsule);
     const sim::BodyRecord& record = *capsule.record;
-    const glm::quat from_world = conjugate(unit_rotation(to_rotation(motion.rotation)));
-    const glm::vec3 velocity = from_world * own_velocity_of(capsule);
-    const auto speed = [](float value) { return fixed_within<sim::Speed>(value, 500); };
-    const double tick = std::isfinite(tick_) ? std::clamp(tick_, 0., 1e15) : 0;
-    Activity activity{{*record.character, {speed(velocity.x), speed(velocity.y), speed(velocity.z)}, {}, record.entity},
-                      animation_in(record),
-                      {static_cast<sim::Tick>(tick), std::max(scene_.settings().tick_rate, 1),
-                       fixed_within<sim::Tuning>(static_cast<float>(tick - std::floor(tick)), 1)}};
-    if (motion.aim) {
-        const auto [yaw, pitch] = *motion.aim;
-        const glm::vec3 ahead = from_world * glm::vec3{std::sin(yaw), 0, std::cos(yaw)};
-        activity.locomotion.aim = {fixed_within<sim::Angle>(std::atan2(ahead.x, ahead.z), 4),
-                                   fixed_within<sim::Angle>(pitch, 1.6F)};
-    }
+    const Activity activity = activity_of(scene_, capsule);
     ignored_.assign({record.entity, record.character->vehicle});
     if (const SceneBody* load = scene_.find(record.character->load)) ignored_.push_back(load->record->entity);
     for (const sim::BoneAttachment& attachment : activity.record.attachments) ignored_.push_back(attachment.body);
@@ -172,14 +139,6 @@ const SkeletalMesh* SceneCharacters::mesh_for(const sim::EntityRecord& entity) {
     return entry->second.get();
 }
 
-glm::vec3 SceneCharacters::own_velocity_of(const SceneBody& capsule) const {
-    const Body& motion = scene_.motion_of(capsule);
-    const Body* carrier = scene_.find_body(capsule.record->character->carrier);
-    if (carrier == nullptr) return to_glm(motion.velocity);
-    const glm::vec3 arm = offset_between(carrier->position, motion.position);
-    return to_glm(motion.velocity) - to_glm(carrier->velocity) - cross(to_glm(carrier->angular_velocity), arm);
-}
-
 CharacterView SceneCharacters::describe(const SceneBody& capsule) const {
     const sim::CharacterRecord& state = *capsule.record->character;
     const Body& motion = scene_.motion_of(capsule);
@@ -192,7 +151,7 @@ CharacterView SceneCharacters::describe(const SceneBody& capsule) const {
                        .place = state.place,
                        .mantling = state.mantling};
     if (state.load != sim::BodyId::kNone) view.load = static_cast<std::uint32_t>(state.load);
-    const glm::vec3 velocity = own_velocity_of(capsule);
+    const glm::vec3 velocity = own_velocity_of(scene_, capsule);
     if (state.vehicle == sim::EntityId::kNone) {
         view.speed = std::hypot(velocity.x, velocity.z);
     } else {

@@ -49,7 +49,6 @@ private:
     /// Returns whether it has any.
     bool place_attachments(const SceneBody& capsule, const SkeletalInstance& instance);
     /// Relative to what it stands on.
-    glm::vec3 own_velocity_of(const SceneBody& capsule) const;
     CharacterView describe(const SceneBody& capsule) const;
     /// For each limb of a character that is down, its body if it has one.
     std::vector<const Body*> limbs_of(const SceneBody& capsule, const SkeletalMesh& mesh) const;

@@ -86,6 +86,7 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
     const protocol::MotionSample& last = samples_[0].motion;
     sim::Pose pose = pose_at(rules, samples_[0], tick);
     body.aim = aim_between(last.aim, last.aim, 0);
+    const protocol::MotionSample* course = &last;
     if (samples_.size() > 1) {
         // The next sample shows how far the body left its course. That miss over its change of velocity says how long
         // before the sample it did so: just before for a bounce, earlier for a steady push.
@@ -101,6 +102,7 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
         const double window =
             std::min(std::max(protocol::real_length(miss) / (kick + 1e-3) * rules.tick_rate(), 1.0), longest);
         if (const double share = 1 - (next_tick - tick) / window; share > 0) {
+            if (next.gait == protocol::Gait::kCoasting) course = &next;
             protocol::Turn turn = protocol::turn_between(expected.rotation, actual.rotation);
             for (int axis = 0; axis < 3; ++axis) {
                 pose.position[axis].raw += std::llround(share * static_cast<double>(miss[axis].raw));
@@ -111,7 +113,7 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
     }
     body.position = protocol::real(pose.position);
     body.rotation = floats(pose.rotation);
-    body.velocity = floats(rules.velocity_after(last, elapsed(rules, last.tick, tick)));
+    body.velocity = floats(rules.velocity_after(*course, elapsed(rules, course->tick, tick)));
     body.angular_velocity = floats(rules.spin_after(last, elapsed(rules, last.tick, tick)));
     body.at_rest = last.gait == protocol::Gait::kResting && samples_.size() == 1;
     const bool wheels_rest =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "client/animation/activity.h"
 #include "client/math/from_fixed.h"
 #include "client/scene/archetype.h"
 #include "client/scene/shown_scene.h"
@@ -93,8 +94,9 @@ void SceneRays::follow_changes() {
 }
 
 // A limb's body also has the limbs below it that have none of their own.
-std::optional<SceneRays::LocalHit> SceneRays::cast_at_limb(const SceneBody& body, const sim::Segment& ray) const {
-    const std::vector<sim::Limb>& limbs = ragdoll_of(body)->limbs;
+std::optional<SceneRays::LocalHit> SceneRays::cast_at_limb(const SceneBody& body, const sim::LimbShapes& shapes,
+                                                           const sim::Segment& ray) const {
+    const std::vector<sim::Limb>& limbs = shapes.type().limbs;
     const auto has_body = [&](const sim::Limb& limb) {
         return std::ranges::any_of(scene_.bodies_of(body.record->entity),
                                    [&](sim::BodyId id) { return scene_.find(id)->record->part == limb.name; });
@@ -104,19 +106,19 @@ std::optional<SceneRays::LocalHit> SceneRays::cast_at_limb(const SceneBody& body
     for (std::size_t index = 0; index < limbs.size(); ++index) {
         const sim::Limb& limb = limbs[index];
         is_carried[index] = limb.name == body.record->part || (index > 0 && is_carried[limb.parent] && !has_body(limb));
-        if (!is_carried[index]) continue;
-        keep_nearer(
-            first,
-            cast_at_convex(make_convex(limb.shape.convex, {basis_of(limb.shape.rotation), limb.shape.position}), ray));
+        if (is_carried[index]) keep_nearer(first, shapes.cast_ray_at_limb(index, ray));
     }
     return first ? std::optional(LocalHit{*first, body.record->part}) : std::nullopt;
 }
 
 std::optional<SceneRays::LocalHit> SceneRays::cast_at(const SceneBody& body, const sim::Segment& ray) {
     if (const sim::LimbShapes* limbs = limbs_of(body)) {
-        if (!body.record->character) return cast_at_limb(body, ray);
-        const auto hit = limbs->cast_ray(stance_of(*body.record->character), ray);
-        return hit ? std::optional(LocalHit{*hit, limbs->name_of(hit->part)}) : std::nullopt;
+        if (!body.record->character) return cast_at_limb(body, *limbs, ray);
+        const sim::CharacterType& type = body.entity->def.kind.get<sim::CharacterDef>().type;
+        validate(type);
+        const Activity activity = activity_of(scene_, body);
+        const auto hit = limbs->cast_ray(type.height, {activity.locomotion, activity.record}, activity.now, ray);
+        return hit ? std::optional(LocalHit{*hit, limbs->type().limbs[hit->part].name}) : std::nullopt;
     }
     std::optional<sim::ShapeHit> hit;
     if (body.archetype->blueprint) {
@@ -160,7 +162,7 @@ std::optional<RayHit> SceneRays::cast(const Ray& ray) {
                                          protocol::fixed_vector<sim::Ratio>(to_array(way)),
                                          protocol::fixed<sim::Length>(std::min(reach - skipped, 2 * target.radius))});
         } catch (const InputError&) {
-            continue;  // A part whose box makes no shape.
+            continue;  // A definition that the simulation would refuse.
         }
         if (!hit) continue;
         reach = skipped + protocol::real(hit->distance);

@@ -38,7 +38,8 @@ private:
     const sim::LimbShapes* limbs_of(const SceneBody& body);
     const sim::RagdollType* ragdoll_of(const SceneBody& body) const;
     std::optional<LocalHit> cast_at(const SceneBody& body, const sim::Segment& ray);
-    std::optional<LocalHit> cast_at_limb(const SceneBody& body, const sim::Segment& ray) const;
+    std::optional<LocalHit> cast_at_limb(const SceneBody& body, const sim::LimbShapes& shapes,
+                                         const sim::Segment& ray) const;
 
     ShownScene& scene_;
     SceneChanges changes_;

@@ -1,12 +1,16 @@
 #include "server/world/past_poses.h"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "crumple/error.h"
 #include "protocol/replication/quaternion.h"
+#include "protocol/replication/real_numbers.h"
 #include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
 #include "sim/world/ray_cast.h"
+#include "sim/world/systems.h"
 
 namespace crumple::server {
 
@@ -14,6 +18,7 @@ struct PastPoses::Ray {
     sim::WorldPoint from;
     sim::Polar<sim::Length> path;
     sim::QueryFilter filter;
+    sim::Moment moment;
 };
 
 /// On the body as it stands now.
@@ -23,8 +28,26 @@ struct PastPoses::Hit : sim::RayHit {
 
 PastPoses::Placed PastPoses::placed_now(const sim::World& world, sim::BodyId body) {
     const sim::BodyRecord& record = world.core().record_of(body);
-    return {body, world.core().dynamics().body(body).pose(),
-            record.character ? stance_of(*record.character) : sim::Stance::kStand};
+    return {
+        body, world.core().dynamics().body(body).pose(),
+        record.character ? std::make_shared<const sim::Posing>(world.systems().characters.posing_of(body)) : nullptr};
+}
+
+// As a client shows it: a record counts from its own tick on, and the velocity is that of the step under way.
+PastPoses::Placed PastPoses::between(const Placed& after, const Placed& before, double share) {
+    Placed placed{before.body, protocol::pose_between(after.pose, before.pose, share)};
+    if (!after.posing || !before.posing) return placed;
+    const auto back = protocol::fixed<sim::Ratio>(share);
+    const sim::Locomotion& next = after.posing->locomotion;
+    sim::Posing posing = *before.posing;
+    sim::Locomotion& own = posing.locomotion;
+    const bool flies = own.record.footing == sim::Footing::kAirborne && next.record.footing == sim::Footing::kAirborne;
+    const sim::Speed rise = flies ? next.velocity.y + (own.velocity.y - next.velocity.y) * back : own.velocity.y;
+    own.velocity = rotate(inverse(placed.pose.rotation) * after.pose.rotation, next.velocity);
+    own.velocity.y = rise;
+    own.aim.pitch = next.aim.pitch + (own.aim.pitch - next.aim.pitch) * back;
+    placed.posing = std::make_shared<const sim::Posing>(std::move(posing));
+    return placed;
 }
 
 std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved,
@@ -34,8 +57,7 @@ std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std
         const sim::BodyRecord& record = core.record_of(id);
         if (record.part.empty() || core.dynamics().body(id).traits.source != sim::Source::kRagdoll) return false;
         const auto capsule = moved.find(core.main_body(record.entity));
-        return capsule != moved.end() && core.record_of(capsule->first).character &&
-               capsule->second.stance != sim::Stance::kDown;
+        return capsule != moved.end() && capsule->second.posing && !capsule->second.posing->locomotion.record.down;
     };
     std::optional<Hit> first;
     if (const auto hit = cast_ray(core, world.systems(), ray.from, ray.path, ray.filter,
@@ -43,7 +65,8 @@ std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std
         first = Hit{*hit, ray.path.direction};
     }
     for (const auto& [id, past] : moved) {
-        const auto hit = cast_ray_at(core, world.systems(), id, past.pose, past.stance, ray.from, ray.path, ray.filter);
+        const auto hit = cast_ray_at(core, world.systems(), id, past.pose, past.posing.get(), ray.moment, ray.from,
+                                     ray.path, ray.filter);
         if (hit && (!first || hit->distance < first->distance) && !is_new_limb(id)) {
             const sim::Basis& basis = core.dynamics().body(id).basis;
             first = Hit{*hit, rotate(basis, unrotate(basis_of(past.pose.rotation), ray.path.direction))};
@@ -55,18 +78,27 @@ std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std
 PastPoses::PastPoses(const sim::World& world) {
     for (const auto& [id, record] : world.structure().bodies()) {
         latest_of(id) = placed_now(world, id);
+        if (record.character) characters_.insert(id);
     }
 }
 
 void PastPoses::observe(const sim::World& world) {
     std::vector<Placed>& step = steps_.emplace_back();
-    for (const sim::BodyId id : world.moved_bodies()) {
+    const auto note = [&](sim::BodyId id) {
         const Placed now = placed_now(world, id);
         // A piece that has just broken off stood, until then, about where it first is.
-        if (const Placed before = std::exchange(latest_of(id), now); before.body == id && before != now) {
-            step.push_back(before);
-        }
+        if (Placed before = std::exchange(latest_of(id), now);
+            before.body == id && (before.pose != now.pose || now.posing))
+            step.push_back(std::move(before));
+    };
+    const std::vector<sim::BodyId>& moved = world.moved_bodies();
+    std::for_each(moved.begin(), moved.end(), note);
+    for (const sim::BodyRecord& record : world.structure_changes().bodies) {
+        if (!record.character || world.core().find_record(record.id) == nullptr) continue;
+        characters_.insert(record.id);
+        if (!std::ranges::binary_search(moved, slot_of(record.id), {}, sim::slot_of)) note(record.id);
     }
+    for (const sim::BodyId id : world.structure_changes().removed_bodies) characters_.erase(id);
     if (static_cast<double>(steps_.size()) > kMaxSeconds * world.settings().tick_rate) {
         steps_.pop_front();
     }
@@ -87,10 +119,15 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
         return command;  // The world refuses it, and says why.
     }
     const sim::WorldCore& core = world.core();
+    const auto present = static_cast<double>(world.tick());
+    const double judged_tick = std::clamp(tick, present - static_cast<double>(steps_.size()), present);
+    const sim::Moment moment{static_cast<sim::Tick>(judged_tick), world.settings().tick_rate,
+                             protocol::fixed<sim::Tuning>(judged_tick - std::floor(judged_tick))};
     const Ray ray{asked.from,
                   polar(offset_between(asked.from, asked.to)),
                   {{.layers = 0xffffffff, .mask = asked.mask},
-                   core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)}};
+                   core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)},
+                  moment};
     const auto hit = ray.path.length > sim::Length{} ? cast(world, poses_at(world, tick), ray) : std::nullopt;
     sim::JudgedRay judged{.point = asked.to, .distance = ray.path.length};
     if (hit) {
@@ -117,14 +154,13 @@ std::map<sim::BodyId, PastPoses::Placed> PastPoses::poses_at(const sim::World& w
     const sim::Dynamics& dynamics = world.core().dynamics();
     const double back = std::clamp(static_cast<double>(world.tick()) - tick, 0.0, static_cast<double>(steps_.size()));
     std::map<sim::BodyId, Placed> poses;
+    for (const sim::BodyId id : characters_) poses.emplace(id, latest_[slot_of(id)]);
     for (std::size_t undone = 0; static_cast<double>(undone) < back; ++undone) {
         const double share = back - static_cast<double>(undone);
         for (const Placed& before : steps_[steps_.size() - 1 - undone]) {
             if (dynamics.find(before.body) != nullptr) {
-                Placed& past = poses.try_emplace(before.body, placed_now(world, before.body)).first->second;
-                // A client shows a change of stance from its own tick on, and nothing between.
-                past.pose = share < 1 ? protocol::pose_between(past.pose, before.pose, share) : before.pose;
-                past.stance = before.stance;
+                Placed& past = poses.try_emplace(before.body, latest_[slot_of(before.body)]).first->second;
+                past = share < 1 ? between(past, before, share) : before;
             }
         }
     }

@@ -2,7 +2,9 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/characters/limb_shapes.h"
@@ -22,7 +24,7 @@ public:
     void observe(const sim::World& world);
 
     /// Turns a Raycast or Shot into a command that has, in the present, the result that it had at `tick`.
-    /// Characters have the stances that they had, other bodies their present shapes, and the shooter's main body is
+    /// Characters are animated as they were, other bodies their present shapes, and the shooter's main body is
     /// passed through. Others are returned as they are.
     sim::Command judge(const sim::World& world, const sim::Command& command, double tick, sim::EntityId shooter) const;
 
@@ -31,20 +33,21 @@ private:
         sim::BodyId body = sim::BodyId::kNone;
         sim::Pose pose;
         /// Of a character.
-        sim::Stance stance = sim::Stance::kStand;
-
-        bool operator==(const Placed&) const = default;
+        std::shared_ptr<const sim::Posing> posing;
     };
     struct Ray;
     struct Hit;
 
     static Placed placed_now(const sim::World& world, sim::BodyId body);
     static std::optional<Hit> cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved, const Ray& ray);
+    /// `share` is of the way back.
+    static Placed between(const Placed& after, const Placed& before, double share);
 
     Placed& latest_of(sim::BodyId body);
-    /// Of the bodies that have moved since.
+    /// Of the characters, and the bodies that have moved since.
     std::map<sim::BodyId, Placed> poses_at(const sim::World& world, double tick) const;
 
+    std::set<sim::BodyId> characters_;
     /// By slot.
     std::vector<Placed> latest_;
     /// For each recent step, oldest first: the bodies that it moved, as they were before it.

@@ -146,16 +146,20 @@ const AnimationRecord& Ragdolls::animation_of(const CharacterState& state) const
     return record ? *record : none;
 }
 
+Locomotion Ragdolls::locomotion_of(const CharacterState& state) const {
+    const BodyRecord& record = core_.record_of(state.body);
+    const Velocity own = state.vehicle == BodyId::kNone ? state.velocity - state.carried_velocity : Velocity{};
+    Locomotion locomotion{*record.character, unrotate(core_.dynamics().body(state.body).basis, own), {}, record.entity};
+    if (const std::optional<Aim>& aim = state.intent.aim)
+        locomotion.aim = Aim{aim->yaw - state.heading, aim->pitch}.normalised();
+    return locomotion;
+}
+
 std::vector<Pose> Ragdolls::animated_in_world(const CharacterDef& def, const CharacterState& state, Tuning fraction,
                                               std::span<const LimbPose> named) const {
     const RagdollType& type = build_for(def)->type();
-    const BodyRecord& record = core_.record_of(state.body);
     const Pose whole{state.feet, core_.dynamics().body(state.body).rotation};
-    Locomotion locomotion{
-        *record.character, rotate(inverse(whole.rotation), state.velocity - state.carried_velocity), {}, record.entity};
-    if (const std::optional<Aim>& aim = state.intent.aim)
-        locomotion.aim = Aim{aim->yaw - state.heading, aim->pitch}.normalised();
-    std::vector<Pose> poses = animated_poses(type, def.type.height, locomotion, animation_of(state),
+    std::vector<Pose> poses = animated_poses(type, def.type.height, locomotion_of(state), animation_of(state),
                                              {core_.tick(), core_.settings().tick_rate, fraction});
     if (!named.empty()) {
         std::vector<Quat> turns{poses.front().rotation};

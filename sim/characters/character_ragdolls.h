@@ -30,6 +30,7 @@ public:
     /// For one that is down: sets the motors of the limbs that a game's clip has power over.
     void follow_clips(const CharacterDef& def, const CharacterState& state);
     void go_limp(const CharacterDef& def, const CharacterState& state);
+    Locomotion locomotion_of(const CharacterState& state) const;
     /// Where each limb is in the world: as it is animated, or as it has fallen. It must have a ragdoll.
     std::vector<Pose> limb_poses(const CharacterDef& def, const CharacterState& state) const;
     /// Takes the character's place, heading and velocity from its first limb.

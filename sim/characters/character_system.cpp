@@ -87,6 +87,7 @@ bool CharacterSystem::after_solve(std::span<const SolvedContact> contacts, int /
 }
 
 void CharacterSystem::after_step(std::span<const SolvedContact> contacts) {
+    is_before_move_ = false;
     walker_.set_gravity(core_.gravity().y);
     for (const SolvedContact& contact : contacts) {
         const std::optional<Blow> blow = blow_in(contact);
@@ -166,6 +167,10 @@ const LimbShapes* CharacterSystem::limbs_of(const Character& character) const {
     return found == limb_shapes_.end() ? nullptr : &found->second;
 }
 
+Posing CharacterSystem::posing_of(BodyId body) const {
+    return {roster_.ragdolls.locomotion_of(roster_.all.at(body).state), core_.record_of(body).animation.value_or({})};
+}
+
 bool CharacterSystem::has_limbs(BodyId body) const {
     const Character* character = roster_.find(body);
     return character != nullptr && limbs_of(*character) != nullptr;
@@ -176,26 +181,30 @@ std::optional<RayHit> CharacterSystem::cast_ray(const WorldPoint& from, const Po
                                                 const std::function<bool(BodyId)>& is_passed) const {
     std::optional<RayHit> first;
     for (const auto& [id, character] : roster_.all) {
-        if (is_passed && is_passed(id)) continue;
-        const auto hit = cast_ray_at(id, core_.dynamics().body(id).pose(), stance_of(*core_.record_of(id).character),
-                                     from, path, filter);
+        const LimbShapes* limbs = limbs_of(character);
+        const Pose pose = core_.dynamics().body(id).pose();
+        if (limbs == nullptr || (is_passed && is_passed(id)) || !ray_near(pose, limbs->reach(), from, path)) continue;
+        const Moment now{core_.tick() - (is_before_move_ ? 1 : 0), core_.settings().tick_rate};
+        const auto hit = cast_ray_at(id, pose, posing_of(id), now, from, path, filter);
         if (hit && (!first || hit->distance < first->distance)) first = hit;
     }
     return first;
 }
 
-std::optional<RayHit> CharacterSystem::cast_ray_at(BodyId id, const Pose& pose, Stance stance, const WorldPoint& from,
+std::optional<RayHit> CharacterSystem::cast_ray_at(BodyId id, const Pose& pose, const Posing& posing,
+                                                   const Moment& moment, const WorldPoint& from,
                                                    const Polar<Length>& path, const QueryFilter& filter) const {
     const Character& character = roster_.all.at(id);
     const LimbShapes* limbs = limbs_of(character);
     if (limbs == nullptr || id == filter.ignore || !filter.filter.meets(character.def.filter)) return std::nullopt;
     const std::optional<NearRay> ray = ray_near(pose, limbs->reach(), from, path);
-    const std::optional<ShapeHit> hit = ray ? limbs->cast_ray(stance, ray->local) : std::nullopt;
+    const std::optional<ShapeHit> hit =
+        ray ? limbs->cast_ray(character.build.height, posing, moment, ray->local) : std::nullopt;
     if (!hit) return std::nullopt;
     const Body& body = core_.dynamics().body(id);
     return RayHit{{id, 0, ray->skipped + hit->distance, body.pose().to_world(hit->point),
-                   rotate(body.basis, hit->normal), limbs->material()},
-                  limbs->name_of(hit->part)};
+                   rotate(body.basis, hit->normal), limbs->type().material},
+                  limbs->type().limbs[hit->part].name};
 }
 
 std::optional<CharacterState> CharacterSystem::export_actor(BodyId body) const {
@@ -302,8 +311,11 @@ void CharacterSystem::walk(Character& character, const Neighbourhood::Locate& lo
     pull_on_tethers(dynamics, roster_.joints, tethers, character);
     weigh_on_ground(character);
     if (report.landing) land(character, *report.landing);
-    if (report.crusher != BodyId::kNone)
-        roster_.fell(character, {"crush", report.crushing_speed, core_.entity_of(report.crusher)});
+    if (report.crusher == BodyId::kNone ||
+        !roster_.fell(character, {"crush", report.crushing_speed, core_.entity_of(report.crusher)}))
+        return;
+    // Nothing can stop a kinematic body, so it would press the limbs through whatever is behind them.
+    for (const BodyId limb : state.limbs) dynamics.add_link(limb, report.crusher, LinkKind::kJointWithoutContacts);
 }
 
 // Legs take a landing better than a body takes a blow, and beyond that they can always take their own jump.

@@ -29,6 +29,7 @@ public:
     void forget_body(BodyId body) override;
     void apply(const Command& command) override;
 
+    void begin_step() override { is_before_move_ = true; }
     void before_step() override;
     void adjust(const ContactInfo& contact, ContactRules& rules) override;
     bool after_solve(std::span<const SolvedContact> contacts, int round) override;
@@ -46,9 +47,13 @@ public:
     /// At the limbs of all those that are not down.
     std::optional<RayHit> cast_ray(const WorldPoint& from, const Polar<Length>& path, const QueryFilter& filter,
                                    const std::function<bool(BodyId)>& is_passed) const;
-    /// At one's limbs, as if it had this pose and stance. The hit is on the character where it does stand.
-    std::optional<RayHit> cast_ray_at(BodyId body, const Pose& pose, Stance stance, const WorldPoint& from,
-                                      const Polar<Length>& path, const QueryFilter& filter) const;
+    /// At one's limbs, as they would be at this pose, posing and moment. The hit is on the character where it does
+    /// stand.
+    std::optional<RayHit> cast_ray_at(BodyId body, const Pose& pose, const Posing& posing, const Moment& moment,
+                                      const WorldPoint& from, const Polar<Length>& path,
+                                      const QueryFilter& filter) const;
+    /// Of a character's capsule.
+    Posing posing_of(BodyId body) const;
 
     /// A walker's part of an ActorState, or nothing for another body. The import throws InputError for what cannot be.
     std::optional<CharacterState> export_actor(BodyId body) const;
@@ -77,6 +82,8 @@ private:
     CharacterRoster roster_;
     Walker walker_;
     std::map<AssetId, LimbShapes> limb_shapes_;
+    /// A step has begun, and characters are still as the last one left them.
+    bool is_before_move_ = false;
 };
 
 }  // namespace crumple::sim

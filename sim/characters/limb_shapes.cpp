@@ -6,76 +6,56 @@
 #include "sim/characters/ragdoll_build.h"
 
 namespace crumple::sim {
-namespace {
 
-// As a client draws one that has no clip for sitting: leaning back, with the legs and arms forward.
-Quat sitting_turn(const Limb& limb) {
-    const auto forward = [&](Angle by) { return rotation_about(kAxisX, -by) * limb.standing; };
-    const auto bent = [&](Angle by) { return rotation_about(rotate(limb.frame, kAxisX), by) * limb.standing; };
-    if (limb.name.ends_with("thigh")) return forward(1.55_rad);
-    if (limb.name.ends_with("shin")) return bent(0.6_rad);
-    if (limb.name.ends_with("upper_arm")) return forward(1_rad);
-    if (limb.name.ends_with("forearm")) return bent(0.5_rad);
-    return limb.standing;
+LimbShapes::LimbShapes(const RagdollType& type) : type_(RagdollBuild(type, Detail::kHigh).type()) {
+    Length top;
+    for (const Limb& limb : type_.limbs) {
+        const SharedConvex convex =
+            make_convex(limb.shape.convex, {basis_of(limb.shape.rotation), limb.shape.position});
+        shapes_.push_back(
+            std::make_shared<const Shape>(std::vector<ShapeChild>{{convex, static_cast<PartIndex>(shapes_.size())}}));
+        const Aabb& bounds = convex->bounds();
+        top = std::max(top, bounds.high.y);
+        // With its arms over its head, a person is about a third taller.
+        reach_ = std::max(reach_, length(highest(-bounds.low, bounds.high)) * 3 / 2);
+    }
+    for (std::size_t limb = 0; limb < shapes_.size(); ++limb) {
+        if (shapes_[limb]->bounds().centre().y < top * 0.42_ratio && !is_above_waist(type_, limb))
+            legs_.push_back(limb);
+    }
+    leg_margin_ = make_convex(SphereDef{std::clamp(top / 36, 0.01_m, 1_m)});
 }
 
-std::vector<ShapeChild> posed_limbs(const RagdollBuild& build, Stance stance, Length height) {
-    const std::vector<Limb>& limbs = build.type().limbs;
-    std::vector<Quat> turns;
-    for (const Limb& limb : limbs) {
-        turns.push_back(stance == Stance::kSit      ? normalised(sitting_turn(limb))
-                        : stance == Stance::kCrouch ? limb.crouching
-                                                    : limb.standing);
-    }
-    if (stance == Stance::kSit) turns.front() = rotation_about(kAxisX, -0.3_rad);
-    const std::vector<Pose> poses = build.arrange(turns, stance == Stance::kProne);
-    const Length hips = to<Length>(poses.front().to_world(limbs.front().joint).y);
-    const Offset shift{{}, stance == Stance::kSit ? height * 0.09_ratio - hips : Length{}, {}};
-    std::vector<ShapeChild> children;
-    for (std::size_t part = 0; part < poses.size(); ++part) {
-        const ChildDef& shape = build.limb_of(part).shape;
-        const Transform placement{basis_of(normalised(poses[part].rotation * shape.rotation)),
-                                  to<Length>(poses[part].to_world(shape.position)) + shift};
-        children.push_back({make_convex(shape.convex, placement), static_cast<PartIndex>(build.parts()[part].limb)});
-    }
-    return children;
+std::optional<ShapeHit> LimbShapes::cast_ray_at_limb(std::size_t limb, const Segment& ray) const {
+    return sim::cast_ray(*shapes_[limb], ray);
 }
 
-}  // namespace
+std::optional<ShapeHit> LimbShapes::cast_ray(Length height, const Posing& posing, const Moment& now,
+                                             const Segment& ray) const {
+    const CharacterRecord& record = posing.locomotion.record;
+    if (record.down || length(ray.nearest_to({})) > reach_) return std::nullopt;
+    const std::vector<Pose> poses = animated_poses(type_, height, posing.locomotion, posing.animation, now);
+    std::optional<ShapeHit> first;
+    const auto try_limb = [&](std::size_t limb, const auto& cast) {
+        const Transform frame{basis_of(poses[limb].rotation), to<Length>(poses[limb].position)};
+        const std::optional<ShapeHit> hit =
+            cast(Segment{frame.unapply(ray.from), unrotate(frame.basis, ray.direction), ray.length});
+        if (hit && (!first || hit->distance < first->distance))
+            first = {hit->distance, frame.apply(hit->point), rotate(frame.basis, hit->normal), hit->part};
+    };
+    for (std::size_t limb = 0; limb < shapes_.size(); ++limb)
+        try_limb(limb, [&](const Segment& local) { return cast_ray_at_limb(limb, local); });
+    if (first || record.posture != Posture::kStand) return first;
 
-Stance stance_of(const CharacterRecord& record) {
-    if (record.down) return Stance::kDown;
-    return record.vehicle != EntityId::kNone ? Stance::kSit : static_cast<Stance>(record.posture);
-}
-
-LimbShapes::LimbShapes(const RagdollType& type) : material_(type.material) {
-    const RagdollBuild build(type, Detail::kHigh);
-    for (const Limb& limb : type.limbs) names_.push_back(limb.name);
-    Length height;
-    for (const Stance stance : {Stance::kStand, Stance::kCrouch, Stance::kProne, Stance::kSit}) {
-        const Aabb& bounds =
-            shapes_.emplace_back(std::make_shared<const Shape>(posed_limbs(build, stance, height)))->bounds();
-        height = shapes_.front()->bounds().high.y;
-        reach_ = std::max(reach_, length(highest(-bounds.low, bounds.high)));
+    // Drawn legs take a moment to fall into step after a change of pace, so a ray that just misses one is taken to hit.
+    for (const std::size_t limb : legs_) {
+        try_limb(limb, [&](const Segment& local) {
+            return sweep(
+                *shapes_[limb],
+                {*leg_margin_, {.origin = local.from}, local.direction, local.length, StartingOverlap::kIgnore});
+        });
     }
-
-    // Drawn legs swing, so a ray that passes between these or just beside them is taken to hit.
-    std::vector<ShapeChild> legs;
-    for (const ShapeChild& child : shapes_.front()->children()) {
-        if (child.convex->bounds().centre().y < height * 0.42_ratio && !names_[child.part].ends_with("hand"))
-            legs.push_back(child);
-    }
-    const Length margin = std::clamp(height / 36, 0.01_m, 1_m);
-    if (!legs.empty()) legs_ = std::make_shared<const Shape>(std::move(legs));
-    leg_margin_ = make_convex(SphereDef{margin});
-    reach_ += margin;
-}
-
-std::optional<ShapeHit> LimbShapes::cast_ray(Stance stance, const Segment& ray) const {
-    if (stance == Stance::kDown) return std::nullopt;
-    if (auto hit = sim::cast_ray(*shapes_[static_cast<std::size_t>(stance)], ray)) return hit;
-    if (stance != Stance::kStand || legs_ == nullptr) return std::nullopt;
-    return sweep(*legs_, {*leg_margin_, {.origin = ray.from}, ray.direction, ray.length, StartingOverlap::kIgnore});
+    return first;
 }
 
 }  // namespace crumple::sim

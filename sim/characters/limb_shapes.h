@@ -4,38 +4,39 @@
 #include <string>
 #include <vector>
 
-#include "sim/characters/ragdoll_type.h"
+#include "sim/characters/limb_animation.h"
 #include "sim/collision/shape_query.h"
 
 namespace crumple::sim {
 
-/// The first three are the postures.
-enum class Stance : std::uint8_t { kStand, kCrouch, kProne, kSit, kDown };
+/// With the time, all that a character's pose follows from.
+struct Posing {
+    Locomotion locomotion;
+    AnimationRecord animation;
+};
 
-Stance stance_of(const CharacterRecord& record);
-
-/// What rays meet of a character: its ragdoll's limbs, posed for each stance. A server and its clients share this, so
+/// What rays meet of a character: its ragdoll's limbs, as they are animated. A server and its clients share this, so
 /// that both name the same limb. A hit's `part` is its limb's index.
 class LimbShapes {
 public:
     /// Throws InputError for a type outside the limits.
     explicit LimbShapes(const RagdollType& type);
 
-    const std::string& name_of(std::size_t limb) const { return names_[limb]; }
-    const Material& material() const { return material_; }
-    /// From the character's origin to the furthest that any ray can meet.
+    const RagdollType& type() const { return type_; }
+    /// From the character's origin to the furthest that a ray can meet it.
     Length reach() const { return reach_; }
 
     /// In the character's frame. It meets nothing of one that is down, whose limbs are bodies.
-    std::optional<ShapeHit> cast_ray(Stance stance, const Segment& ray) const;
+    std::optional<ShapeHit> cast_ray(Length height, const Posing& posing, const Moment& now, const Segment& ray) const;
+    /// At one limb, in the frame that it has at rest.
+    std::optional<ShapeHit> cast_ray_at_limb(std::size_t limb, const Segment& ray) const;
 
 private:
-    std::vector<std::string> names_;
-    Material material_;
-    /// By stance.
+    RagdollType type_;
+    /// By limb.
     std::vector<SharedShape> shapes_;
-    /// The legs of one that stands, and how near to them a ray counts as a hit.
-    SharedShape legs_;
+    std::vector<std::size_t> legs_;
+    /// How near to a leg a ray counts as a hit.
     SharedConvex leg_margin_;
     Length reach_;
 };

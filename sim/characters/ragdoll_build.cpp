@@ -41,16 +41,6 @@ Angle hinge_angle(const Limb& limb, const Quat& turn) {
     return to<Angle>(std::max(limb.limits.low, std::min(wide(half * 2), limb.limits.high)));
 }
 
-Length lowest_point(const Shape& shape, const Pose& pose) {
-    Length lowest = kMaxOffset;
-    for (const ShapeChild& child : shape.children()) {
-        const ConvexView& convex = child.convex->view();
-        for (const Offset& vertex : convex.vertices)
-            lowest = std::min(lowest, to<Length>(pose.to_world(vertex).y) - convex.radius);
-    }
-    return lowest;
-}
-
 }  // namespace
 
 Quat within_limits(const Limb& limb, const Quat& turn) {
@@ -146,30 +136,6 @@ std::vector<Pose> RagdollBuild::assemble(std::span<const Pose> poses) const {
         placed.push_back({parent.to_world(limb.joint) - rotate(rotation, limb.joint), rotation});
     }
     return placed;
-}
-
-std::vector<Pose> RagdollBuild::arrange(std::span<const Quat> turns, bool is_lying) const {
-    CRUMPLE_ASSERT(turns.size() == type_.limbs.size());
-    std::vector<Pose> poses;
-    Length lowest = kMaxOffset;
-    for (const Part& part : parts_) {
-        const Limb& limb = type_.limbs[part.limb];
-        Quat turn = turns[part.limb];
-        Pose parent;
-        if (!poses.empty()) {
-            CRUMPLE_ASSERT(part.parent < poses.size());
-            parent = poses[part.parent];
-            if (limb.is_hinge)
-                turn = limb.parent_frame * rotation_about(kAxisX, hinge_angle(limb, turn)) * inverse(limb.frame);
-        } else if (is_lying) {
-            turn = rotation_about(kAxisX, kPi / 2) * turn;
-        }
-        const Quat rotation = normalised(parent.rotation * turn);
-        poses.push_back({parent.to_world(limb.joint) - rotate(rotation, limb.joint), rotation});
-        lowest = std::min(lowest, lowest_point(*part.shape, poses.back()));
-    }
-    for (Pose& pose : poses) pose.position.y -= to<Coordinate>(lowest);
-    return poses;
 }
 
 }  // namespace crumple::sim

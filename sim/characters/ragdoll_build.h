@@ -35,9 +35,6 @@ public:
     /// Parts that no joint joins, but that are too near in the skeleton to collide.
     std::span<const std::pair<std::size_t, std::size_t>> near_pairs() const { return near_pairs_; }
 
-    /// Each part's pose in the character's frame, with the lowest point at its feet. `turns` is by limb.
-    std::vector<Pose> arrange(std::span<const Quat> turns, bool is_lying) const;
-
     /// Each part's pose, as near to that of its limb as the joints allow. `poses` is by limb.
     std::vector<Pose> assemble(std::span<const Pose> poses) const;
     /// The part that a limb is, or is merged into.

@@ -42,9 +42,10 @@ std::optional<RayHit> cast_ray(const WorldCore& core, const Systems& systems, co
 }
 
 std::optional<RayHit> cast_ray_at(const WorldCore& core, const Systems& systems, BodyId id, const Pose& pose,
-                                  Stance stance, const WorldPoint& from, const Polar<Length>& path,
-                                  const QueryFilter& filter) {
-    if (systems.characters.has_limbs(id)) return systems.characters.cast_ray_at(id, pose, stance, from, path, filter);
+                                  const Posing* posing, const Moment& moment, const WorldPoint& from,
+                                  const Polar<Length>& path, const QueryFilter& filter) {
+    if (posing != nullptr && systems.characters.has_limbs(id))
+        return systems.characters.cast_ray_at(id, pose, *posing, moment, from, path, filter);
     const Body& body = core.dynamics().body(id);
     if (body.traits.sensor || id == filter.ignore || !filter.filter.meets(body.traits.filter) ||
         is_limb_of(core, id, filter.ignore))

@@ -16,10 +16,10 @@ std::optional<RayHit> cast_ray(const WorldCore& core, const Systems& systems, co
                                const Polar<Length>& path, const QueryFilter& filter,
                                const std::function<bool(BodyId)>& is_passed = {});
 
-/// The same at one body, as if it had this pose, and if it is a character this stance. The hit is on the body where it
-/// does stand.
+/// The same at one body, as if it had this pose, and if it is a character this posing at that moment. The hit is on the
+/// body where it does stand.
 std::optional<RayHit> cast_ray_at(const WorldCore& core, const Systems& systems, BodyId body, const Pose& pose,
-                                  Stance stance, const WorldPoint& from, const Polar<Length>& path,
-                                  const QueryFilter& filter);
+                                  const Posing* posing, const Moment& moment, const WorldPoint& from,
+                                  const Polar<Length>& path, const QueryFilter& filter);
 
 }  // namespace crumple::sim

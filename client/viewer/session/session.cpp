@@ -11,8 +11,18 @@ namespace {
 constexpr float kNoticeSeconds = 3;
 constexpr float kProblemSeconds = 12;
 constexpr std::size_t kMaxNotices = 5;
+constexpr float kMessageSeconds = 6;
+constexpr std::size_t kLongestMessage = 100;
+
+bool is_control(char byte) { return static_cast<unsigned char>(byte) < ' '; }
 
 }  // namespace
+
+std::string_view first_line(std::string_view text, std::size_t most) {
+    auto size = std::min(static_cast<std::size_t>(std::ranges::find_if(text, is_control) - text.begin()), most);
+    while (size > 0 && size < text.size() && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80U) --size;
+    return text.substr(0, size);
+}
 
 Session::Session(ViewSettings given) : settings(std::move(given)) {
     if (settings.log.empty()) {
@@ -41,8 +51,10 @@ void Session::join() {
 }
 
 void Session::update(float seconds) {
-    for (Notice& notice : notices) notice.seconds_left -= seconds;
-    std::erase_if(notices, [](const Notice& notice) { return notice.seconds_left < 0; });
+    for (std::vector<Notice>* list : {&notices, &messages}) {
+        for (Notice& notice : *list) notice.seconds_left -= seconds;
+        std::erase_if(*list, [](const Notice& notice) { return notice.seconds_left < 0; });
+    }
     receive();
     if (playback) playback->update(seconds);
     if (client) update_client(seconds);
@@ -74,6 +86,13 @@ void Session::update_client(float seconds) {
     client->set_conditions(conditions.latency_ms, conditions.jitter_ms, conditions.loss_percent);
     if (is_camera_placed_) client->set_viewpoint(to_array(camera.lens({}).eye));
     client->update();
+    for (const std::vector<std::uint8_t>& bytes : client->messages()) {
+        const std::string text(bytes.begin(), bytes.end());
+        // Any other is for the game's own client to read.
+        if (text.empty() || std::ranges::any_of(text, is_control)) continue;
+        if (messages.size() == kMaxNotices) messages.erase(messages.begin());
+        messages.push_back({std::string(first_line(text, kLongestMessage)), false, kMessageSeconds});
+    }
     if (client->status() != ClientStatus::kPlaying) return;
     if (!std::exchange(has_joined_, true)) channel.send(Message::Kind::kJoined);
     history.update(client->statistics(), seconds);

@@ -50,6 +50,9 @@ struct Notice {
     float seconds_left = 0;
 };
 
+/// Up to any control character, and of at most this many bytes of whole UTF-8 characters.
+std::string_view first_line(std::string_view text, std::size_t most);
+
 /// How much worse the player has made the network.
 struct Conditions {
     float latency_ms = 0;
@@ -109,6 +112,8 @@ public:
     Conditions conditions;
     LinkHistory history;
     std::vector<Notice> notices;
+    /// The latest from the game's rules that are text.
+    std::vector<Notice> messages;
 
 private:
     void receive();

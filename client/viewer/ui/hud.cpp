@@ -57,15 +57,6 @@ void show_vehicle_gauges(const VehicleView& vehicle) {
     ImGui::ProgressBar(vehicle.damage, {kGaugeWidth, 6}, "");
 }
 
-void show_crosshair(const Session::Sights& sights) {
-    const ImVec2 middle{ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2};
-    const ImU32 colour = sights.limb.empty() ? IM_COL32_WHITE : ImGui::GetColorU32(kAlarm);
-    ImDrawList& list = *ImGui::GetBackgroundDrawList();
-    list.AddCircle(middle, 5, IM_COL32(0, 0, 0, 160), 0, 3.5F);
-    list.AddCircle(middle, 5, colour, 0, 1.5F);
-    list.AddText({middle.x + 12, middle.y + 6}, colour, sights.limb.c_str());
-}
-
 void show_connection(Session& session) {
     const ClientStatus status = session.client ? session.client->status() : ClientStatus::kConnecting;
     const bool is_resuming = session.client && session.client->statistics().resuming;
@@ -131,7 +122,6 @@ void show_help(const Session& session, bool in_full) {
 
 void show_status(Session& session) {
     if (!session.playback) show_connection(session);
-    if (const std::optional<Session::Sights> sights = session.sights()) show_crosshair(*sights);
     if (session.notices.empty()) return;
     begin_box("notices", {0.5F, 0});
     ImGui::PushTextWrapPos(ImGui::GetIO().DisplaySize.x * 0.45F);

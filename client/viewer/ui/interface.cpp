@@ -29,6 +29,7 @@ void Interface::lay_out(Session& session, const glm::ivec2& points, float second
     backend_.begin_frame(points, seconds);
     const float lift = session.playback ? show_timeline(session) + kMargin : 0;
     show_gauges(session, lift);
+    show_game(session, lift);
     if (session.playback) show_input(session, lift);
     if (session.settings.overlays.has(Overlay::kStress)) show_stress_legend(lift);
     show_help(session, shows_help_);

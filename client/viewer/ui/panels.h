@@ -7,6 +7,8 @@ namespace crumple::viewer {
 
 /// `lift` keeps it above the timeline.
 void show_gauges(const Session& session, float lift);
+/// What a game's rules have to say: its clock, scores and messages and the player's own data. And the crosshair.
+void show_game(const Session& session, float lift);
 void show_stress_legend(float lift);
 void show_help(const Session& session, bool in_full);
 /// Notices, and the state of a connection that is not playing.
