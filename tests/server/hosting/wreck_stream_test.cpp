@@ -63,9 +63,9 @@ TEST(PastRays, PassThroughAShatteredWindowWhereThePlayerSawIt) {
                          .to = protocol::fixed_vector<sim::Coordinate>(std::array{-5.0, 1.15, 0.0}),
                          .damage = sim::Tuning::one()};
     world.step(std::array{past.judge(world, sim::Command{shot}, 0, sim::EntityId::kNone)});
-    ASSERT_GE(world.events().size(), 2U);
+    ASSERT_GE(world.events().size(), 3U);
     EXPECT_NEAR(protocol::real(std::get<sim::RaycastEvent>(world.events()[0].what).point.x), -0.79, 0.02);
-    EXPECT_EQ(std::get<sim::WindowCrackedEvent>(std::get<sim::VehicleEvent>(world.events()[1].what)).part,
+    EXPECT_EQ(std::get<sim::WindowCrackedEvent>(std::get<sim::VehicleEvent>(world.events()[2].what)).part,
               "window_right");
 }
 
