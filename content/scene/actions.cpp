@@ -80,7 +80,7 @@ sim::Command read_explode(const Field& action, const Targets& targets) {
         .position = read_point(action["position"]),
         .outer_radius = action["outer_radius"].quantity<sim::Length>({ranges::kSize.min, kBlastRadius.max, "m"}),
         .impulse = action["impulse"].quantity<sim::ImpulsePerArea>(kBlastImpulse),
-.by = optional_entity(action["by"], targets)};
+        .by = optional_entity(action["by"], targets)};
     action["inner_radius"].read(explode.inner_radius, kBlastRadius);
     if (explode.inner_radius > explode.outer_radius) action["inner_radius"].fail("must not be more than outer_radius");
     return {explode};
@@ -111,7 +111,8 @@ sim::Command read_tune_vehicle(const Field& action, const Targets& targets) {
 }
 
 sim::Command read_set_gravity(const Field& action, const Targets& /*targets*/) {
-    return {sim::SetGravity{action["gravity"].vector<sim::Acceleration>(ranges::either_way(sim::limits::kGravity, "m/s^2"))}};
+    return {sim::SetGravity{
+        action["gravity"].vector<sim::Acceleration>(ranges::either_way(sim::limits::kGravity, "m/s^2"))}};
 }
 
 sim::Command read_raycast(const Field& action, const Targets& targets) {
@@ -119,11 +120,14 @@ sim::Command read_raycast(const Field& action, const Targets& targets) {
 }
 
 sim::Command read_sweep(const Field& action, const Targets& targets) {
-    return with_query_keys(sim::Sweep{read_convex(action["shape"]), read_pose(action["from"], action), read_point(action["to"])}, action, targets);
+    return with_query_keys(
+        sim::Sweep{read_convex(action["shape"]), read_pose(action["from"], action), read_point(action["to"])}, action,
+        targets);
 }
 
 sim::Command read_overlap(const Field& action, const Targets& targets) {
-    return with_query_keys(sim::Overlap{read_convex(action["shape"]), read_pose(action["position"], action)}, action, targets);
+    return with_query_keys(sim::Overlap{read_convex(action["shape"]), read_pose(action["position"], action)}, action,
+                           targets);
 }
 
 sim::Command read_set_data(const Field& action, const Targets& /*targets*/) {

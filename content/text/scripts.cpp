@@ -48,7 +48,8 @@ std::vector<Script> read_scripts(const std::filesystem::path& file) {
     for (std::size_t next = 0; next < scripts.size(); ++next) {
         for (const std::string& module : modules_named_in(scripts[next].source)) {
             const std::filesystem::path path = resolve_path(file.parent_path(), module);
-            if (!module.empty() && std::ranges::count(scripts, module, &Script::file) == 0 && file_exists(path)) add(module, path);
+            if (!module.empty() && std::ranges::count(scripts, module, &Script::file) == 0 && file_exists(path))
+                add(module, path);
         }
     }
     return scripts;

@@ -68,7 +68,7 @@ public:
     /// Lifts all of the entity's locks.
     void unlock(std::string_view entity);
 
-    std::vector<std::string> seats() const { return seat_names(); }
+    std::vector<std::string> seats() const;
     /// With those whose connections are down, while their places are kept.
     std::vector<Player> players() const;
     /// Any entity can be a seat, even one that is spawned in the coming step; none makes a spectator. Also false if

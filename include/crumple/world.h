@@ -130,7 +130,7 @@ public:
     /// The same for every entity, with the joints last: those of the scene, and whatever has been spawned since.
     void reset_all();
     /// The scene as it began: that, but what has been spawned is removed, and gravity and tuning are put back. Data
-    /// stays, and so do seats that have been spawned.
+    /// stays, and so do seats that have been spawned, with the rest of their prefabs.
     void reset_scene();
     /// Repairs it, and teleports it to where it was spawned. If something that moves is there, it goes to the start of
     /// a seat like it instead, or else beside or above its own.

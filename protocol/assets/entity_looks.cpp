@@ -20,7 +20,8 @@ LookSet EntityLooks::follow(std::span<const sim::Command> commands, const sim::S
         const sim::EntityId entity = spawned++->id;
         binding.subject = entity;
         if (spawn->colour) binding.colour = spawn->colour;
-        if ((binding.look || binding.colour) && bindings_.emplace(entity, binding).second) looks.bindings.push_back(binding);
+        if ((binding.look || binding.colour) && bindings_.emplace(entity, binding).second)
+            looks.bindings.push_back(binding);
     }
     return looks;
 }

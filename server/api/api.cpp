@@ -272,14 +272,18 @@ HttpResponse Api::submit_command(const Call& call) {
     // Parsed here and not on the host's thread, which is only asked for the entities that the command names.
     const auto find = [&](std::string_view name) {
         std::optional<sim::EntityRecord> record;
-        manager_.with_session(call.session, [&](Session& session) { record = session.match().game_world().find_record(name); });
+        manager_.with_session(call.session,
+                              [&](Session& session) { record = session.match().game_world().find_record(name); });
         return record;
     };
     content::Value body = content::parse_json(call.request.body, "command");
-    if (const auto* list = body.as<content::Value::List>(); list != nullptr && list->size() > Session::kMaxQueuedCommands) {
+    if (const auto* list = body.as<content::Value::List>();
+        list != nullptr && list->size() > Session::kMaxQueuedCommands) {
         throw InputError("a batch may have at most 1,024 commands");
     }
-    const CommandBatch batch({.source = "command", .root = std::move(body), .scene_folders = settings_.scene_folders, .is_confined = true}, find, load);
+    const CommandBatch batch(
+        {.source = "command", .root = std::move(body), .scene_folders = settings_.scene_folders, .is_confined = true},
+        find, load);
     sim::Tick tick = 0;
     manager_.with_session(call.session, [&](Session& session) {
         tick = session.world().tick();

@@ -29,7 +29,8 @@ content::Value member_of(const content::Value& table, std::string_view key, Fiel
 template <class T>
 void from_value(const content::Value& from, T& to, Arena& arena) {
     using List = content::Value::List;
-    const std::span<const content::Value> items = from.as<List>() != nullptr ? *from.as<List>() : std::span<const content::Value>{};
+    const std::span<const content::Value> items =
+        from.as<List>() != nullptr ? *from.as<List>() : std::span<const content::Value>{};
     if constexpr (OneOf<T, bool, std::int32_t>) {
         to = from.as<bool>() != nullptr && *from.as<bool>();
     } else if constexpr (std::same_as<T, Posture>) {

@@ -20,7 +20,8 @@ Value by_name(const Value& list) {
     Value table{Value::Table{}};
     for (Value item : std::get<Value::List>(list.data)) {
         const std::string name(member_of(item, "name").text());
-        std::erase_if(std::get<Value::Table>(item.data), [](const Value::Member& member) { return member.key == "name"; });
+        std::erase_if(std::get<Value::Table>(item.data),
+                      [](const Value::Member& member) { return member.key == "name"; });
         table.set(name, std::move(item));
     }
     return table;

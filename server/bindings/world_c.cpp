@@ -127,8 +127,12 @@ int32_t crumple_world_step(crumple_world* world) {
     });
 }
 
-int64_t crumple_world_tick(crumple_world* world) { return with_world(world, [](World& own) { return own.tick(); }); }
-uint64_t crumple_world_hash(crumple_world* world) { return with_world(world, [](World& own) { return own.hash(); }); }
+int64_t crumple_world_tick(crumple_world* world) {
+    return with_world(world, [](World& own) { return own.tick(); });
+}
+uint64_t crumple_world_hash(crumple_world* world) {
+    return with_world(world, [](World& own) { return own.hash(); });
+}
 
 int32_t crumple_world_command_json(crumple_world* world, const char* json) {
     return succeeds_with(world, [&](World& own) { own.command(c_text(json)); });
@@ -163,7 +167,8 @@ const crumple_text_list* crumple_world_entities(crumple_world* world, const char
 }
 
 const crumple_text_list* crumple_world_overlap(crumple_world* world, const crumple_overlap_command* volume) {
-    return c_answer<crumple_text_list>(world, [&](World& own) { return own.overlap(query_of_c<commands::Overlap>(volume)); });
+    return c_answer<crumple_text_list>(world,
+                                       [&](World& own) { return own.overlap(query_of_c<commands::Overlap>(volume)); });
 }
 
 const crumple_entity_state* crumple_world_find(crumple_world* world, const char* entity) {
@@ -175,11 +180,13 @@ const crumple_entity_details* crumple_world_inspect(crumple_world* world, const 
 }
 
 const crumple_ray_result* crumple_world_raycast(crumple_world* world, const crumple_raycast_command* ray) {
-    return c_answer<crumple_ray_result>(world, [&](World& own) { return own.raycast(query_of_c<commands::Raycast>(ray)); });
+    return c_answer<crumple_ray_result>(world,
+                                        [&](World& own) { return own.raycast(query_of_c<commands::Raycast>(ray)); });
 }
 
 const crumple_ray_result* crumple_world_sweep(crumple_world* world, const crumple_sweep_command* path) {
-    return c_answer<crumple_ray_result>(world, [&](World& own) { return own.sweep(query_of_c<commands::Sweep>(path)); });
+    return c_answer<crumple_ray_result>(world,
+                                        [&](World& own) { return own.sweep(query_of_c<commands::Sweep>(path)); });
 }
 
 const uint8_t* crumple_world_save(crumple_world* world, size_t* size) {
@@ -199,13 +206,13 @@ int32_t crumple_world_stop_recording(crumple_world* world) {
     return succeeds_with(world, [](World& own) { own.stop_recording(); });
 }
 
-#define CRUMPLE_DEFINE_C_COMMAND(Type, name)                                                          \
-    int32_t crumple_command_##name(crumple_world* world, const crumple_##name##_command* command) {   \
+#define CRUMPLE_DEFINE_C_COMMAND(Type, name)                                                                  \
+    int32_t crumple_command_##name(crumple_world* world, const crumple_##name##_command* command) {           \
         return succeeds_with(world, [&](World& own) { own.command(command_of(#name, keys_of_c(command))); }); \
     }
-#define CRUMPLE_DEFINE_C_EVENT(Type, name)                                                  \
+#define CRUMPLE_DEFINE_C_EVENT(Type, name)                                                      \
     const crumple_##name##_event* crumple_event_as_##name(crumple_world* world, size_t index) { \
-        return c_event<crumple_##name##_event>(world, index, #name);                        \
+        return c_event<crumple_##name##_event>(world, index, #name);                            \
     }
 CRUMPLE_FOR_EACH_COMMAND(CRUMPLE_DEFINE_C_COMMAND)
 CRUMPLE_FOR_EACH_EVENT(CRUMPLE_DEFINE_C_EVENT)

@@ -13,8 +13,8 @@
 
 namespace crumple::server {
 
-/// A session's latest events, numbered. Any thread may use it, and no reader can hold up the writer. They become JSON on
-/// the thread that reads them.
+/// A session's latest events, numbered. Any thread may use it, and no reader can hold up the writer. They become JSON
+/// on the thread that reads them.
 class EventLog {
 public:
     using Clock = std::chrono::steady_clock;

@@ -16,7 +16,8 @@ void put_private(server::Match& match, std::string_view prefix, const std::strin
 }
 
 void check_label(const std::string& name, const char* what) {
-    if (name.empty() || name.size() > sim::limits::kNameBytes) throw InputError(std::string(what) + " must have from 1 to 1,024 bytes");
+    if (name.empty() || name.size() > sim::limits::kNameBytes)
+        throw InputError(std::string(what) + " must have from 1 to 1,024 bytes");
 }
 
 /// At least one.
@@ -29,7 +30,8 @@ sim::Tick ticks_in(double seconds, int tick_rate) {
 protocol::ControlSet set_of_controls(const std::vector<std::string>& names) {
     protocol::ControlSet controls = names.empty() ? ~protocol::ControlSet{0} : 0;
     for (const std::string& name : names) {
-        if (protocol::controls_named(name) == 0) throw InputError("an input has no control named " + content::in_quotes(name));
+        if (protocol::controls_named(name) == 0)
+            throw InputError("an input has no control named " + content::in_quotes(name));
         controls |= protocol::controls_named(name);
     }
     return controls;
@@ -48,7 +50,9 @@ void Game::refuse(const InputError& mistake, std::string_view action, std::int64
     match_->refuse(mistake.what(), action, id);
 }
 
-std::vector<std::string> Game::seat_names() const {
+std::vector<std::string> Game::seat_names() const { return match_->seats_in_use(); }
+
+std::vector<std::string> Game::seats() const {
     std::vector<std::string> names;
     for (const sim::EntityId seat : match_->seats().entities()) {
         if (const sim::EntityDef* def = match_->world().core().find_entity(seat)) names.push_back(def->name);
@@ -58,7 +62,9 @@ std::vector<std::string> Game::seat_names() const {
 
 bool Game::is_draining() const { return match_->is_draining(); }
 
-std::string Game::private_data(const std::string& key) const { return match_->store().get(std::string(PrivateStore::kRules) + key); }
+std::string Game::private_data(const std::string& key) const {
+    return match_->store().get(std::string(PrivateStore::kRules) + key);
+}
 
 void Game::set_private(const std::string& key, const std::string& value) {
     attempt("set_private", [&] { return put_private(*match_, PrivateStore::kRules, key, value), true; });
@@ -78,7 +84,8 @@ std::string Game::player_data(std::string_view player_id, const std::string& key
 
 bool Game::set_player_data(std::string_view player_id, const std::string& key, const std::string& value) {
     const std::optional<std::string> who = match_->identity_of(player_id);
-    return who && attempt("set_player_data", [&] { return put_private(*match_, PrivateStore::prefix_of_player(*who), key, value), true; });
+    return who && attempt("set_player_data",
+                          [&] { return put_private(*match_, PrivateStore::prefix_of_player(*who), key, value), true; });
 }
 
 std::string Game::team_data(const std::string& team, const std::string& key) const {
@@ -96,10 +103,10 @@ void Game::set_team_data(const std::string& team, const std::string& key, const 
 bool Game::set_team(std::string_view player_id, const std::string& team) {
     const std::optional<std::string> who = match_->identity_of(player_id);
     return who && attempt("set_team", [&] {
-        if (!team.empty()) check_label(team, "a team's name");
-        match_->store().set(PrivateStore::key_of_membership(*who), team);
-        return true;
-    });
+               if (!team.empty()) check_label(team, "a team's name");
+               match_->store().set(PrivateStore::key_of_membership(*who), team);
+               return true;
+           });
 }
 
 void Game::set_timer(const std::string& name, double seconds, bool repeats) {
@@ -120,16 +127,19 @@ std::optional<double> Game::seconds_left(const std::string& timer) const {
 
 bool Game::lock(std::string_view entity, const std::vector<std::string>& controls, double seconds, const Input& held) {
     return game_world().find_id(entity) && attempt("lock", [&] {
-        const protocol::ControlLock lock{set_of_controls(controls), protocol::quantised(held), tick() + ticks_in(seconds, tick_rate())};
-        add_lock(match_->store(), entity, lock, tick());
-        return true;
-    });
+               const protocol::ControlLock lock{set_of_controls(controls), protocol::quantised(held),
+                                                tick() + ticks_in(seconds, tick_rate())};
+               add_lock(match_->store(), entity, lock, tick());
+               return true;
+           });
 }
 
 void Game::unlock(std::string_view entity) { remove_locks(match_->store(), entity); }
 
 std::vector<Player> Game::players() const { return match_->players(); }
-bool Game::assign_seat(std::string_view player_id, std::string_view entity) { return match_->assign_seat(player_id, entity); }
+bool Game::assign_seat(std::string_view player_id, std::string_view entity) {
+    return match_->assign_seat(player_id, entity);
+}
 bool Game::kick(std::string_view player_id, const std::string& reason) { return match_->kick(player_id, reason); }
 
 bool Game::send(std::string_view player_id, std::string_view message) {

@@ -15,10 +15,12 @@ using protocol::ControlSet;
 std::string lock_key(std::string_view entity) { return std::string(PrivateStore::kLocks).append(entity); }
 
 /// Each without the controls that are not in `within`.
-std::vector<ControlLock> stored_locks(const PrivateStore& store, std::string_view entity, ControlSet within, sim::Tick now) {
+std::vector<ControlLock> stored_locks(const PrivateStore& store, std::string_view entity, ControlSet within,
+                                      sim::Tick now) {
     const std::string& stored = store.get(lock_key(entity));
     if (stored.empty()) return {};
-    std::vector<ControlLock> locks = protocol::decode<ControlLocks>(protocol::Bytes(stored.begin(), stored.end())).locks;
+    std::vector<ControlLock> locks =
+        protocol::decode<ControlLocks>(protocol::Bytes(stored.begin(), stored.end())).locks;
     for (ControlLock& lock : locks) lock.controls &= within;
     std::erase_if(locks, [now](const ControlLock& lock) { return lock.controls == 0 || lock.until <= now; });
     return locks;
@@ -49,13 +51,15 @@ ControlLocks locks_on(const PrivateStore& store, const sim::World& world, sim::E
     if (def == nullptr) return {};
     ControlLocks all{stored_locks(store, def->name, ~ControlSet{0}, world.tick())};
     const sim::BodyRecord* body = core.find_record(core.main_body(seat));
-    const sim::EntityDef* vehicle = body != nullptr && body->character ? core.find_entity(body->character->vehicle) : nullptr;
+    const sim::EntityDef* vehicle =
+        body != nullptr && body->character ? core.find_entity(body->character->vehicle) : nullptr;
     if (vehicle == nullptr) return all;
     for (const ControlLock& lock : stored_locks(store, vehicle->name, driving, world.tick())) all.locks.push_back(lock);
     return all;
 }
 
-std::optional<ControlLocks> InputGate::follow(ControlLocks locks, const Passage& passage, sim::Tick now, int tick_rate) {
+std::optional<ControlLocks> InputGate::follow(ControlLocks locks, const Passage& passage, sim::Tick now,
+                                              int tick_rate) {
     // Rules that scale a control change its value all the time, and that is not worth a message in each tick.
     constexpr int kNewValuesPerSecond = 10;
     const ControlSet changed = differing_controls(passage.before, passage.after);

@@ -69,19 +69,25 @@ sim::EntityId Match::join(Arrival arrival, protocol::Time now) {
     return joiner.seat;
 }
 
-std::string Match::lack_of_seats() const { return "the session has no free seat, of " + std::to_string(seats_.count()); }
+std::string Match::lack_of_seats() const {
+    return "the session has no free seat, of " + std::to_string(seats_.count());
+}
 
 void Match::note_join(Participant& participant) {
     participant.standing = Participant::Standing::kJoined;
+    world_.keep_seat(participant.seat);
     const Player player = player_of(participant);
     note(Note::kJoin, player, participant.token_data);
-    tell_rules([this, player, data = std::exchange(participant.token_data, {})](Game& game) { rules_->on_join(game, player, data); });
+    tell_rules([this, player, data = std::exchange(participant.token_data, {})](Game& game) {
+        rules_->on_join(game, player, data);
+    });
 }
 
 void Match::leave(const std::string& player, protocol::Time now) {
     const auto gone = players_.extract(player);
     if (!gone) return;
     const Participant& participant = gone.mapped();
+    world_.forget_seat(participant.seat);
     if (participant.seat != sim::EntityId::kNone) seats_.leave(participant.seat, now);
     if (participant.standing == Participant::Standing::kJoined) {
         note(Note::kLeave, player_of(participant));
@@ -120,13 +126,15 @@ void Match::note(Note kind, const Player& player, const std::string& data) {
     record_.players.push_back({kind, player.id, player.name, player.seat, data});
     const auto write = [kind, player, data](JsonWriter& json) {
         json.field("player", player.id).field("name", player.name).field("seat", player.seat);
-        if (kind == Note::kJoin || kind == Note::kMessage) json.base64_field(kind == Note::kJoin ? "token_data" : "data", data);
+        if (kind == Note::kJoin || kind == Note::kMessage)
+            json.base64_field(kind == Note::kJoin ? "token_data" : "data", data);
     };
     publish(kTypes.at(static_cast<std::size_t>(kind)), write, data.size());
 }
 
 void Match::publish(std::string_view type, std::function<void(JsonWriter&)> write_fields, std::size_t text_bytes) {
-    if (event_log_) event_log_->append(std::array{make_event(world().tick(), type, std::move(write_fields))}, text_bytes);
+    if (event_log_)
+        event_log_->append(std::array{make_event(world().tick(), type, std::move(write_fields))}, text_bytes);
 }
 
 void Match::tell_rules(std::function<void(Game&)> call) {
@@ -178,7 +186,8 @@ void Match::pass_input(Participant& participant) {
     if (participant.standing == Participant::Standing::kJoined) rules_->on_input(game, player_of(participant), input);
     const protocol::PlayerInput after = protocol::quantised(input);
     if (participant.seat == seat) seats_.set_input(seat, participant.id, after, seen);
-    if (auto news = participant.gate.follow(std::move(locks), {before, after, forced_}, now, world().settings().tick_rate))
+    if (auto news =
+            participant.gate.follow(std::move(locks), {before, after, forced_}, now, world().settings().tick_rate))
         notices_.push_back({participant.id, std::move(*news)});
 }
 
@@ -211,12 +220,13 @@ bool Match::step(protocol::Time now) {
 void Match::follow_seats() {
     for (const auto& [old, again] : seats_.follow(world())) {
         for (auto& [id, participant] : players_) {
-            if (participant.seat == old) notices_.push_back({id, participant.seat = again});
+            if (participant.seat == old) seat_in(participant, again);
         }
     }
     for (auto& [id, participant] : players_) {
         if (participant.coming_seat.empty()) continue;
-        if (const auto seat = world().find_entity(std::exchange(participant.coming_seat, {}))) move_to(participant, *seat);
+        if (const auto seat = world().find_entity(std::exchange(participant.coming_seat, {})))
+            move_to(participant, *seat);
     }
 }
 
@@ -238,7 +248,8 @@ std::vector<Notice> Match::take_notices() {
         if (message == nullptr) continue;
         const auto to = players_.find(notice.player);
         const Player player = to != players_.end() ? player_of(to->second) : Player{notice.player};
-        record_.players.push_back({Note::kSent, player.id, player.name, player.seat, {message->data.begin(), message->data.end()}});
+        record_.players.push_back(
+            {Note::kSent, player.id, player.name, player.seat, {message->data.begin(), message->data.end()}});
     }
     return std::exchange(notices_, {});
 }
@@ -263,7 +274,8 @@ Player Match::player_of(const Participant& participant) const {
 std::vector<Player> Match::players() const {
     std::vector<Player> all;
     for (const auto& [id, participant] : players_) {
-        if (!participant.is_dismissed && participant.standing == Participant::Standing::kJoined) all.push_back(player_of(participant));
+        if (!participant.is_dismissed && participant.standing == Participant::Standing::kJoined)
+            all.push_back(player_of(participant));
     }
     return all;
 }
@@ -280,18 +292,33 @@ bool Match::assign_seat(std::string_view player, std::string_view entity) {
     if (participant == nullptr || !seat) return false;
     participant->coming_seat.clear();
     if (entity.empty() || world().core().find_entity(*seat) != nullptr) return move_to(*participant, *seat);
-    if (std::ranges::count(players_, entity, [](const auto& entry) { return entry.second.coming_seat; }) != 0) return false;
+    if (std::ranges::count(players_, entity, [](const auto& entry) { return entry.second.coming_seat; }) != 0)
+        return false;
     participant->coming_seat = entity;
     return true;
 }
 
 bool Match::move_to(Participant& participant, sim::EntityId seat) {
     if (participant.seat == seat) return true;
-    if (seat != sim::EntityId::kNone && !seats_.give(participant.name, seat)) return false;
+    if (seat != sim::EntityId::kNone && !seats_.give(participant.name, seat, world().core().find_entity(seat)->name))
+        return false;
     if (participant.seat != sim::EntityId::kNone) seats_.release(participant.seat);
-    notices_.push_back({participant.id, participant.seat = seat});
+    seat_in(participant, seat);
     if (participant.standing == Participant::Standing::kJoined) note(Note::kSeat, player_of(participant));
     return true;
+}
+
+void Match::seat_in(Participant& participant, sim::EntityId seat) {
+    world_.forget_seat(std::exchange(participant.seat, seat));
+    world_.keep_seat(seat);
+    notices_.push_back({participant.id, seat});
+}
+
+std::vector<std::string> Match::seats_in_use() const {
+    std::vector<std::string> names;
+    for (const sim::EntityId seat : seats_.entities()) names.push_back(seats_.name_of(seat));
+    for (const auto& [id, participant] : players_) names.push_back(participant.coming_seat);
+    return names;
 }
 
 bool Match::kick(std::string_view player, const std::string& reason) {
@@ -336,20 +363,25 @@ void Match::refuse(const std::string& reason, std::string_view action, std::int6
     constexpr std::size_t kMostToldInTick = 1'024;
     last_refusal_ = reason;
     if (++refusals_in_tick_ > kMostToldInTick) return;
-    const GameEvent event = make_event(world().tick(), "refused", [reason, name = std::string(action), id](JsonWriter& json) {
-        json.field("reason", reason).field("id", id).field("action", name).field("sender", "rules");
-    });
+    const GameEvent event =
+        make_event(world().tick(), "refused", [reason, name = std::string(action), id](JsonWriter& json) {
+            json.field("reason", reason).field("id", id).field("action", name).field("sender", "rules");
+        });
     if (event_log_) event_log_->append({&event, 1}, reason.size());
     tell_rules([this, event](Game& game) { rules_->on_event(game, event); });
 }
 
 void Match::report(Severity severity, std::string_view text) {
     if (reports_.add(severity, text, world().tick() / world().settings().tick_rate) && severity == Severity::kError) {
-        publish("script_error", [message = std::string(text.substr(0, Reports::kMaxBytes))](JsonWriter& json) { json.field("message", message); });
+        publish("script_error", [message = std::string(text.substr(0, Reports::kMaxBytes))](JsonWriter& json) {
+            json.field("message", message);
+        });
     }
 }
 
-Match::Mark Match::mark() const { return {world_.waiting(), store_.writes(), notices_.size(), has_ended_, next_scene_}; }
+Match::Mark Match::mark() const {
+    return {world_.waiting(), store_.writes(), notices_.size(), has_ended_, next_scene_};
+}
 
 void Match::take_back(const Mark& mark) {
     world_.truncate_queue(mark.commands);
@@ -359,10 +391,13 @@ void Match::take_back(const Mark& mark) {
     // A seat that has been given stays given, so its holder must still hear of it.
     const auto is_undone = [this](const Notice& notice) {
         const auto player = players_.find(notice.player);
-        if (std::holds_alternative<protocol::Farewell>(notice.what) && player != players_.end()) player->second.is_dismissed = false;
+        if (std::holds_alternative<protocol::Farewell>(notice.what) && player != players_.end())
+            player->second.is_dismissed = false;
         return !std::holds_alternative<sim::EntityId>(notice.what);
     };
-    notices_.erase(std::remove_if(notices_.begin() + static_cast<std::ptrdiff_t>(mark.notices), notices_.end(), is_undone), notices_.end());
+    notices_.erase(
+        std::remove_if(notices_.begin() + static_cast<std::ptrdiff_t>(mark.notices), notices_.end(), is_undone),
+        notices_.end());
 }
 
 }  // namespace crumple::server

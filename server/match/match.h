@@ -48,7 +48,9 @@ struct Notice {
     /// Empty for everyone.
     std::string player;
     /// A Farewell is answered with leave(). An EntityId is their new seat.
-    std::variant<protocol::GameMessage, protocol::OwnData, protocol::ControlLocks, protocol::Farewell, Refusal, sim::EntityId> what;
+    std::variant<protocol::GameMessage, protocol::OwnData, protocol::ControlLocks, protocol::Farewell, Refusal,
+                 sim::EntityId>
+        what;
 };
 
 /// A world, its rules and its players, with no connection, log or clock. A tick is run_rules() and then step().
@@ -98,6 +100,8 @@ public:
 
     // For rules and the admin. A player is named by Player::id, and false means that there is none such.
     std::vector<Player> players() const;
+    /// With those that have gone from under their players, and those that the coming step spawns.
+    std::vector<std::string> seats_in_use() const;
     /// What a player's data is kept under.
     std::optional<std::string> identity_of(std::string_view player) const;
     /// An empty name makes a spectator. Also false if there is no such entity, or another player has it.
@@ -173,6 +177,7 @@ private:
     void pass_input(Participant& participant);
     void show_own_data();
     bool move_to(Participant& participant, sim::EntityId seat);
+    void seat_in(Participant& participant, sim::EntityId seat);
     void follow_seats();
     void answer_those_who_wait();
     std::string lack_of_seats() const;

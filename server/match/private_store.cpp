@@ -21,7 +21,9 @@ std::string as_segment(std::string_view name) {
 
 }  // namespace
 
-std::string PrivateStore::prefix_of_player(std::string_view who) { return std::string(kPlayers) + as_segment(who) + '/'; }
+std::string PrivateStore::prefix_of_player(std::string_view who) {
+    return std::string(kPlayers) + as_segment(who) + '/';
+}
 std::string PrivateStore::prefix_of_team(std::string_view team) { return std::string(kTeams) + as_segment(team) + '/'; }
 std::string PrivateStore::key_of_membership(std::string_view who) { return std::string(kMemberships).append(who); }
 
@@ -46,7 +48,8 @@ protocol::PrivateData PrivateStore::under(std::string_view prefix) const {
 void PrivateStore::set(const std::string& key, const std::string& value) {
     const std::string& old = get(key);
     if (old == value) return;
-    if (value.size() > old.size() && ((old.empty() && items_.size() >= kMaxKeys) || bytes_ + value.size() > kMaxBytes)) {
+    if (value.size() > old.size() &&
+        ((old.empty() && items_.size() >= kMaxKeys) || bytes_ + value.size() > kMaxBytes)) {
         throw InputError("private data may have at most 262,144 keys and 64 MiB");
     }
     overwritten_.push_back({key, old});
@@ -67,13 +70,15 @@ protocol::PrivateData PrivateStore::kept(const std::vector<std::string>& prefixe
         if (key.starts_with(kMemberships)) return false;
         const int segments = key.starts_with(kRules) ? 1 : key.starts_with(kPlayers) || key.starts_with(kTeams) ? 2 : 0;
         for (int segment = 0; segment < segments; ++segment) key.remove_prefix(key.find('/') + 1);
-        return segments == 0 || std::ranges::none_of(prefixes, [&](const std::string& start) { return key.starts_with(start); });
+        return segments == 0 ||
+               std::ranges::none_of(prefixes, [&](const std::string& start) { return key.starts_with(start); });
     });
     return kept;
 }
 
 void PrivateStore::undo_after(std::size_t writes) {
-    for (; overwritten_.size() > writes; overwritten_.pop_back()) put(overwritten_.back().key, overwritten_.back().value);
+    for (; overwritten_.size() > writes; overwritten_.pop_back())
+        put(overwritten_.back().key, overwritten_.back().value);
 }
 
 bool PrivateStore::has_shown_changes() const {
@@ -84,7 +89,8 @@ bool PrivateStore::has_shown_changes() const {
 
 std::vector<sim::DataRecord> PrivateStore::take_changes() {
     protocol::PrivateData before;
-    for (sim::DataRecord& item : std::exchange(overwritten_, {})) before.emplace(std::move(item.key), std::move(item.value));
+    for (sim::DataRecord& item : std::exchange(overwritten_, {}))
+        before.emplace(std::move(item.key), std::move(item.value));
     std::vector<sim::DataRecord> changes;
     for (const auto& [key, old] : before) {
         if (get(key) != old) changes.push_back({key, get(key)});

@@ -37,7 +37,10 @@ Seats::Seats(const std::vector<sim::EntityId>& scene_ids, const SceneEntities& s
     : hold_(hold) {
     for (const sim::EntityId id : scene_ids) {
         const std::string name = scene.find(id) != nullptr ? scene.find(id)->def.name : "";
-        seats_.push_back({.entity = world.find_entity(name).value_or(id), .scene_id = id, .name = name, .is_of_scene = !name.empty()});
+        seats_.push_back({.entity = world.find_entity(name).value_or(id),
+                          .scene_id = id,
+                          .name = name,
+                          .is_of_scene = !name.empty()});
     }
     for (const auto& [key, item] : world.structure().data()) {
         std::uint32_t id = 0;
@@ -94,12 +97,13 @@ std::optional<sim::EntityId> Seats::take(const std::string& player, sim::EntityI
     return std::nullopt;
 }
 
-bool Seats::give(const std::string& player, sim::EntityId entity) {
+bool Seats::give(const std::string& player, sim::EntityId entity, const std::string& name) {
     Seat& seat = seat_of(entity);
     if (seat.occupied) {
         return false;
     }
     occupy(seat, player);
+    seat.name = name;
     return true;
 }
 
@@ -158,7 +162,8 @@ void Seats::leave(sim::EntityId seat, protocol::Time now) {
     left.sender = "server";
 }
 
-void Seats::set_input(sim::EntityId seat, const std::string& player_id, const protocol::PlayerInput& input, sim::Tick seen_tick) {
+void Seats::set_input(sim::EntityId seat, const std::string& player_id, const protocol::PlayerInput& input,
+                      sim::Tick seen_tick) {
     Seat& own = seat_of(seat);
     if (!own.sender.ends_with(player_id)) {
         own.sender = "player:" + player_id;
@@ -190,7 +195,8 @@ bool Seats::issue_commands(GameWorld& game, protocol::Time now) {
         }
         seat.issue_input(def->kind, game);
         if (!seat.issued_holder.empty() && is_leaving_bounds(world, seat.entity)) {
-            game.submit({sim::Teleport{seat.entity, clear_start(world, seat.entity, entities(), game.queue())}}, {"server"});
+            game.submit({sim::Teleport{seat.entity, clear_start(world, seat.entity, entities(), game.queue())}},
+                        {"server"});
             game.submit({sim::SetVelocity{seat.entity}}, {"server"});
         }
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,8 +24,8 @@ public:
         std::string player;
     };
 
-    /// `scene_ids` are as plan_of() gave them. Those that the world's data gives a holder are kept for them, as they must be
-    /// in a world that has been restored.
+    /// `scene_ids` are as plan_of() gave them. Those that the world's data gives a holder are kept for them, as they
+    /// must be in a world that has been restored.
     Seats(const std::vector<sim::EntityId>& scene_ids, const SceneEntities& scene, const sim::World& world,
           protocol::Duration hold);
 
@@ -36,12 +37,13 @@ public:
     /// else the first free one. Its entity must still exist. A guest has no name, and a newcomer claims kNone.
     std::optional<sim::EntityId> take(const std::string& player, sim::EntityId claimed, protocol::Time now);
     /// Makes the entity a seat, if it is not one. Returns false if a player is in it.
-    bool give(const std::string& player, sim::EntityId entity);
+    bool give(const std::string& player, sim::EntityId entity, const std::string& name);
     /// Without a hold.
     void release(sim::EntityId seat);
     /// A named player's seat is held. A guest cannot come back, so that one is free at once.
     void leave(sim::EntityId seat, protocol::Time now);
-    void set_input(sim::EntityId seat, const std::string& player_id, const protocol::PlayerInput& input, sim::Tick seen_tick);
+    void set_input(sim::EntityId seat, const std::string& player_id, const protocol::PlayerInput& input,
+                   sim::Tick seen_tick);
 
     /// Submits what has changed since the last call: controls, who is present, and each seat's holder as the data key
     /// "seat/ENTITY_ID". A held seat that is about to leave the world's bounds goes back to a clear start.
@@ -54,6 +56,7 @@ public:
     std::size_t count() const { return entities().size(); }
     std::size_t count_free(protocol::Time now) const;
     std::vector<sim::EntityId> entities() const;
+    std::string name_of(sim::EntityId seat) const { return std::ranges::find(seats_, seat, &Seat::entity)->name; }
     /// The id that it had at first, which is the same in every run of the session.
     sim::EntityId scene_id_of(sim::EntityId seat) const;
 

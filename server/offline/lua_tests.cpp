@@ -41,11 +41,13 @@ void step_playtest(lua_State* /*lua*/, OpenPlaytest& open, const LuaArguments& g
     const std::uint64_t errors = open.get().script_errors();
     open.get().step(given.has(1) ? given.integer(1) : 1);
     for (const std::string& line : open.get().take_reports()) open.hooks->on_output(line);
-    if (open.get().script_errors() != errors) throw InputError("the game's script had an error, which is printed above");
+    if (open.get().script_errors() != errors)
+        throw InputError("the game's script had an error, which is printed above");
 }
 
 void list_events(lua_State* lua, OpenPlaytest& open, const LuaArguments& given) {
     const std::string type = given.text_or(1, "");
+    if (!type.empty()) require_event_type(type);
     lua_newtable(lua);
     for (lua_Integer count = 0; const GameEvent& event : open.get().events()) {
         if (!type.empty() && event.type() != type) continue;
@@ -61,7 +63,9 @@ void list_own_data(lua_State* lua, OpenPlaytest& open, const LuaArguments& given
 }
 
 void join_playtest(lua_State* lua, OpenPlaytest& open, const LuaArguments& given) {
-    push_value(lua, {open.get().join({.spectator = given.flag(3), .player = given.text_or(1, ""), .data = given.text_or(2, "")})});
+    push_value(
+        lua,
+        {open.get().join({.spectator = given.flag(3), .player = given.text_or(1, ""), .data = given.text_or(2, "")})});
 }
 
 void find_pretender(lua_State* lua, OpenPlaytest& open, const LuaArguments& given) {
@@ -74,14 +78,20 @@ const std::array<PlaytestMethod, 11> kPlaytestMethods{{
     {"join", join_playtest},
     {"player", find_pretender},
     {"leave", [](lua_State*, OpenPlaytest& open, const LuaArguments& given) { open.get().leave(given.player(1)); }},
-    {"input", [](lua_State*, OpenPlaytest& open, const LuaArguments& given) { open.get().set_input(given.player(1), input_of(given.value(2))); }},
-    {"say", [](lua_State*, OpenPlaytest& open, const LuaArguments& given) { open.get().send_message(given.player(1), given.text(2)); }},
+    {"input", [](lua_State*, OpenPlaytest& open,
+                 const LuaArguments& given) { open.get().set_input(given.player(1), input_of(given.value(2))); }},
+    {"say", [](lua_State*, OpenPlaytest& open,
+               const LuaArguments& given) { open.get().send_message(given.player(1), given.text(2)); }},
     {"step", step_playtest},
     {"restart", [](lua_State*, OpenPlaytest& open, const LuaArguments&) { open.get().restart(); }},
     {"events", list_events},
-    {"messages", [](lua_State* lua, OpenPlaytest& open, const LuaArguments& given) { push_value(lua, to_value(open.get().take_messages(given.player(1)))); }},
+    {"messages",
+     [](lua_State* lua, OpenPlaytest& open, const LuaArguments& given) {
+         push_value(lua, to_value(open.get().take_messages(given.player(1))));
+     }},
     {"own_data", list_own_data},
-    {"end_reason", [](lua_State* lua, OpenPlaytest& open, const LuaArguments& given) { push_value(lua, {open.get().end_reason(given.player(1))}); }},
+    {"end_reason", [](lua_State* lua, OpenPlaytest& open,
+                      const LuaArguments& given) { push_value(lua, {open.get().end_reason(given.player(1))}); }},
 }};
 
 int call_playtest_method(lua_State* lua) {
@@ -99,7 +109,8 @@ public:
     LuaTestFile(const std::filesystem::path& file, const LuaTestHooks& hooks)
         : folder_(file.parent_path()),
           hooks_(hooks),
-          sandbox_(content::read_scripts(file), 0, [&hooks](std::string_view line) { hooks.on_output(content::printable(line)); }) {}
+          sandbox_(content::read_scripts(file), 0,
+                   [&hooks](std::string_view line) { hooks.on_output(content::printable(line)); }) {}
 
     /// Returns the names of its tests.
     std::vector<std::string> load() {
@@ -137,7 +148,8 @@ private:
             const std::string scene = LuaArguments(lua, 0).text(1);
             OpenPlaytest& open = self.open_.emplace_back();
             open.hooks = &self.hooks_;
-            open.playtest.emplace(PlaytestOptions{content::built_in_text("scenes", scene) ? scene : content::resolve_path(self.folder_, scene).string()});
+            open.playtest.emplace(PlaytestOptions{
+                content::built_in_text("scenes", scene) ? scene : content::resolve_path(self.folder_, scene).string()});
             lua_newtable(lua);
             for (lua_Integer index = 0; const PlaytestMethod& method : kPlaytestMethods) {
                 lua_pushlightuserdata(lua, &open);

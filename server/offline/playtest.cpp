@@ -24,10 +24,12 @@ public:
         std::string end_reason;
     };
 
-    explicit Implementation(const PlaytestOptions& options) : log_(options.log.empty() ? "" : content::resolve_path({}, options.log)) {
+    explicit Implementation(const PlaytestOptions& options)
+        : log_(options.log.empty() ? "" : content::resolve_path({}, options.log)) {
         scenes_.settings.rule_book = options.rules;
-        scenes_.scene_folder = options.scene_folder.empty() ? content::folder_of(content::resolve_path({}, options.scene))
-                                                            : content::resolve_path({}, options.scene_folder);
+        scenes_.scene_folder = options.scene_folder.empty()
+                                   ? content::folder_of(content::resolve_path({}, options.scene))
+                                   : content::resolve_path({}, options.scene_folder);
         begin(content::load_scene(options.scene), {});
     }
     ~Implementation() { close_log(); }
@@ -40,7 +42,8 @@ public:
 
     std::string join(const TokenOptions& token) {
         for (auto& [id, other] : players_) {
-            const bool is_same = !token.spectator && !other.token.spectator && !token.player.empty() && other.token.player == token.player;
+            const bool is_same = !token.spectator && !other.token.spectator && !token.player.empty() &&
+                                 other.token.player == token.player;
             if (is_same) dismiss(id, "this player has connected from somewhere else");
         }
         const std::string id = fmt::format("{:016x}", players_.size() + 1);
@@ -56,7 +59,8 @@ public:
     }
 
     void step() {
-        for (const auto& [id, pretender] : players_) match->set_input(id, pretender.input, static_cast<double>(match->world().tick()));
+        for (const auto& [id, pretender] : players_)
+            match->set_input(id, pretender.input, static_cast<double>(match->world().tick()));
         match->run_rules();
         pass_on_notices();
         match->step(now());
@@ -102,14 +106,21 @@ private:
     }
 
     void take_over(sim::World world, server::Carried carried) {
-        std::unique_ptr<Rules> rules = server::make_rules(scenes_.settings.rule_book, plan_.rules, world.settings().seed + ticks_);
+        std::unique_ptr<Rules> rules =
+            server::make_rules(scenes_.settings.rule_book, plan_.rules, world.settings().seed + ticks_);
         if (match) {
             gather_reports();
             earlier_errors += match->reports().errors();
         }
-        const auto load = [this](const std::string& name) { return std::make_shared<const content::LoadedScene>(scenes_.load_named_scene(name)); };
-        match = std::make_unique<server::Match>(
-            server::MatchStart{.world = std::move(world), .plan = plan_, .rules = std::move(rules), .carried = std::move(carried), .load_scene = load}, looks_);
+        const auto load = [this](const std::string& name) {
+            return std::make_shared<const content::LoadedScene>(scenes_.load_named_scene(name));
+        };
+        match = std::make_unique<server::Match>(server::MatchStart{.world = std::move(world),
+                                                                   .plan = plan_,
+                                                                   .rules = std::move(rules),
+                                                                   .carried = std::move(carried),
+                                                                   .load_scene = load},
+                                                looks_);
         for (auto& [id, pretender] : players_) {
             pretender.own_data.clear();
             if (pretender.end_reason.empty()) admit(id, "");
@@ -119,7 +130,8 @@ private:
     void admit(const std::string& id, std::string token_data) {
         Pretender& own = player(id);
         try {
-            const sim::EntityId seat = match->join({id, own.token.player, !own.token.spectator, own.seat, std::move(token_data)}, now());
+            const sim::EntityId seat =
+                match->join({id, own.token.player, !own.token.spectator, own.seat, std::move(token_data)}, now());
             own.seat = match->seats().scene_id_of(seat);
         } catch (const InputError& refusal) {
             own.end_reason = refusal.what();
@@ -128,7 +140,9 @@ private:
 
     void take(const std::string& id, const server::Notice& notice) {
         Pretender& own = player(id);
-        std::visit(sim::Overloaded{[&](const protocol::GameMessage& sent) { own.messages.emplace_back(sent.data.begin(), sent.data.end()); },
+        std::visit(sim::Overloaded{[&](const protocol::GameMessage& sent) {
+                                       own.messages.emplace_back(sent.data.begin(), sent.data.end());
+                                   },
                                    [&](const protocol::OwnData& news) { news.apply_to(own.own_data); },
                                    [](const protocol::ControlLocks&) {},
                                    [&](const sim::EntityId& seat) {
@@ -198,14 +212,18 @@ const std::map<std::string, std::string>& Playtest::own_data(const std::string& 
     return implementation_->player(player_id).own_data;
 }
 
-const std::string& Playtest::end_reason(const std::string& player_id) const { return implementation_->player(player_id).end_reason; }
+const std::string& Playtest::end_reason(const std::string& player_id) const {
+    return implementation_->player(player_id).end_reason;
+}
 
 std::vector<std::string> Playtest::take_reports() {
     implementation_->gather_reports();
     return std::exchange(implementation_->reports, {});
 }
 
-std::uint64_t Playtest::script_errors() const { return implementation_->earlier_errors + implementation_->match->reports().errors(); }
+std::uint64_t Playtest::script_errors() const {
+    return implementation_->earlier_errors + implementation_->match->reports().errors();
+}
 bool Playtest::has_ended() const { return implementation_->match->has_ended(); }
 std::uint64_t Playtest::hash() const { return implementation_->match->world().hash(); }
 

@@ -8,7 +8,8 @@ namespace {
 
 class ScriptedStepper final : public Stepper {
 public:
-    ScriptedStepper(const content::LoadedScene& loaded, const RunOptions& options, const std::function<void(const Reports::Line&)>& report)
+    ScriptedStepper(const content::LoadedScene& loaded, const RunOptions& options,
+                    const std::function<void(const Reports::Line&)>& report)
         : match_({.world = sim::World(loaded.scene, options.execution),
                   .plan = plan_of(loaded, true),
                   .rules = make_rules({}, loaded.rules, loaded.scene.settings.seed),

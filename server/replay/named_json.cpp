@@ -86,7 +86,8 @@ std::optional<const std::string*> NamedJson::name_of(const Reflected& value) con
     if (value.type().fraction_bits > 0) return std::nullopt;
     if (const auto* entity = value.as<sim::EntityId>()) return known_name(entity_names_, *entity);
     if (const auto* body = value.as<sim::BodyId>()) return known_name(body_names_, *body);
-    if (value.as<sim::SurfaceId>() != nullptr) return value.bits() < surfaces_->size() ? &(*surfaces_)[value.bits()] : nullptr;
+    if (value.as<sim::SurfaceId>() != nullptr)
+        return value.bits() < surfaces_->size() ? &(*surfaces_)[value.bits()] : nullptr;
     if (value.as<sim::Motion>() != nullptr) return &motions.at(value.bits());
     return std::nullopt;
 }

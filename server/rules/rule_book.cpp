@@ -35,9 +35,12 @@ void RuleSettings::check() const {
     }
 }
 
-bool server::are_stock_rules(const content::RulesChoice& choice) { return !choice.scripts.empty() || choice.name == "derby"; }
+bool server::are_stock_rules(const content::RulesChoice& choice) {
+    return !choice.scripts.empty() || choice.name == "derby";
+}
 
-std::unique_ptr<Rules> server::make_rules(const RuleBook& book, const content::RulesChoice& choice, std::uint64_t seed) {
+std::unique_ptr<Rules> server::make_rules(const RuleBook& book, const content::RulesChoice& choice,
+                                          std::uint64_t seed) {
     if (!choice.scripts.empty()) return make_script_rules(choice, seed);
     if (choice.name.empty()) return nullptr;
     RuleBook all = book;

@@ -3,6 +3,7 @@
 #include <lua.hpp>
 
 #include "content/reading/common_keys.h"
+#include "content/text/text.h"
 #include "server/bindings/from_value.h"
 #include "server/match/match_commands.h"
 #include "server/scripting/lua_input.h"
@@ -29,13 +30,18 @@ EntityPose pose_given(Given given, int position) {
     content::Document document{"pose", {}, given.value(position)};
     if (document.root.as<Value::Table>() == nullptr) document.root = {Value::Table{{"position", document.root}}};
     const content::Field pose(document);
-    return real_pose({pose["position"].vector<sim::Coordinate>(content::ranges::kCoordinate), pose["rotation"].rotation()});
+    // What `find` gives has many more.
+    if (!pose["origin"]) pose.allow_keys({"position", "rotation"});
+    return real_pose(
+        {pose["position"].vector<sim::Coordinate>(content::ranges::kCoordinate), pose["rotation"].rotation()});
 }
 
 /// An entity that is not there is nil, as it is in events.
 Value without_empty(Value table, std::initializer_list<std::string_view> keys) {
     if (auto* members = std::get_if<Value::Table>(&table.data)) {
-        std::erase_if(*members, [&](const Value::Member& member) { return std::ranges::count(keys, member.key) != 0 && member.value.text().empty(); });
+        std::erase_if(*members, [&](const Value::Member& member) {
+            return std::ranges::count(keys, member.key) != 0 && member.value.text().empty();
+        });
     }
     return table;
 }
@@ -61,7 +67,8 @@ void make_empty_keys_tables(Value& command) {
     if (auto* list = std::get_if<Value::List>(&command.data)) std::ranges::for_each(*list, make_empty_keys_tables);
     auto* members = std::get_if<Value::Table>(&command.data);
     for (Value::Member& action : members != nullptr ? std::span(*members) : std::span<Value::Member>{}) {
-        if (action.value.as<Value::List>() != nullptr && action.value.as<Value::List>()->empty()) action.value.data = Value::Table{};
+        if (action.value.as<Value::List>() != nullptr && action.value.as<Value::List>()->empty())
+            action.value.data = Value::Table{};
     }
 }
 
@@ -87,8 +94,14 @@ struct GameMethod {
 };
 
 // ANSWER is for a member that returns something, and ORDER for one that does not.
-#define ANSWER(name, call) GameMethod{#name, [](Game& game, [[maybe_unused]] Given given) { return lua_answer(game.call); }}
-#define ORDER(name, call) GameMethod{#name, [](Game& game, [[maybe_unused]] Given given) { return game.call, Value{true}; }}
+#define ANSWER(name, call)                                                                    \
+    GameMethod {                                                                              \
+        #name, [](Game& game, [[maybe_unused]] Given given) { return lua_answer(game.call); } \
+    }
+#define ORDER(name, call)                                                                      \
+    GameMethod {                                                                               \
+        #name, [](Game& game, [[maybe_unused]] Given given) { return game.call, Value{true}; } \
+    }
 
 const std::array kGameMethods{
     ANSWER(assign_seat, assign_seat(given.player(1), given.text_or(2, ""))),
@@ -103,12 +116,18 @@ const std::array kGameMethods{
     // "end" is one of Lua's own words.
     ORDER(finish, end(given.text_or(1, "the game is over"))),
     ANSWER(gravity, gravity()),
-    GameMethod{"inspect", [](Game& game, Given given) { return without_empty(lua_answer(game.inspect(given.text(1))), {"vehicle", "load"}); }},
+    GameMethod{"inspect",
+               [](Game& game, Given given) {
+                   return without_empty(lua_answer(game.inspect(given.text(1))), {"vehicle", "load"});
+               }},
     ANSWER(integer, integer(given.text(1))),
     ANSWER(is_draining, is_draining()),
     ANSWER(kick, kick(given.player(1), given.text_or(2, "you have been removed from the session"))),
     ANSWER(lock, lock(given.text(1), given.texts(2), given.number(3), input_of(given.value(4)))),
-    GameMethod{"overlap", [](Game& game, Given given) { return lua_answer(answer_overlap(game.match().world(), command_of("overlap", given.value(1)))); }},
+    GameMethod{"overlap",
+               [](Game& game, Given given) {
+                   return lua_answer(answer_overlap(game.match().world(), command_of("overlap", given.value(1))));
+               }},
     ANSWER(player_data, player_data(given.player(1), given.text(2))),
     ANSWER(players, players()),
     ANSWER(private, private_data(given.text(1))),
@@ -131,7 +150,10 @@ const std::array kGameMethods{
     ORDER(set_team_data, set_team_data(given.text(1), given.text(2), given.bytes(3))),
     ORDER(set_timer, set_timer(given.text(1), given.number(2), given.flag(3))),
     ANSWER(spawn, spawn(given.text(1), given.text(2), pose_given(given, 3))),
-    GameMethod{"sweep", [](Game& game, Given given) { return lua_answer(answer_sweep(game.match().world(), command_of("sweep", given.value(1)))); }},
+    GameMethod{"sweep",
+               [](Game& game, Given given) {
+                   return lua_answer(answer_sweep(game.match().world(), command_of("sweep", given.value(1))));
+               }},
     ANSWER(team_data, team_data(given.text(1), given.text(2))),
     ANSWER(teleport, teleport(given.text(1), pose_given(given, 2))),
     GameMethod{"tick", [](Game& game, Given) { return Value{game.tick()}; }},
@@ -192,6 +214,14 @@ void push_event(lua_State* lua, const GameEvent& event) {
         push_value(lua, {event.text(key)});
         lua_setfield(lua, -2, key);
     }
+}
+
+void require_event_type(std::string_view type) {
+#define CRUMPLE_NAME_EVENT(Type, name) #name,
+    static const std::vector<std::string_view> types{CRUMPLE_FOR_EACH_EVENT(CRUMPLE_NAME_EVENT)};
+    if (std::ranges::count(types, type) != 0) return;
+    throw InputError("there is no event " + content::in_quotes(type) + "; the nearest is " +
+                     std::string(content::nearest_word(type, types)));
 }
 
 void push_player(lua_State* lua, const Player& player) {

@@ -14,6 +14,8 @@ using GameSource = std::function<Game()>;
 
 void push_game(lua_State* lua, const GameSource& source);
 void push_event(lua_State* lua, const GameEvent& event);
+/// Throws InputError for one that a script is never told of.
+void require_event_type(std::string_view type);
 void push_player(lua_State* lua, const Player& player);
 
 /// In order of name.

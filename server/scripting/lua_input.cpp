@@ -43,7 +43,8 @@ bool suits(const Value& value, const Control& control) {
         return std::integral<Control> ? value.integer().has_value() : value.number().has_value();
     } else if constexpr (std::ranges::range<Control>) {
         const auto* list = value.as<Value::List>();
-        return list != nullptr && list->size() <= control.size() && std::ranges::all_of(*list, [](const Value& item) { return suits(item, 0.0); });
+        return list != nullptr && list->size() <= control.size() &&
+               std::ranges::all_of(*list, [](const Value& item) { return suits(item, 0.0); });
     } else {
         return value.as<std::monostate>() != nullptr || suits(value, typename Control::value_type{});
     }
@@ -51,7 +52,8 @@ bool suits(const Value& value, const Control& control) {
 
 void set_control(Input& input, std::string_view name, const Value& value) {
     with_control(input, name, [&]<class Control>(Control& control) {
-        if (!suits(value, control)) throw InputError("an input's " + std::string(name) + " cannot be " + value.describe());
+        if (!suits(value, control))
+            throw InputError("an input's " + std::string(name) + " cannot be " + value.describe());
         control = from_value<Control>(value);
     });
 }
@@ -66,7 +68,9 @@ protocol::ControlSet bits_of_control(std::string_view name) {
     return bits.at(name);
 }
 
-LuaInput& input_at(lua_State* lua, int index) { return *static_cast<LuaInput*>(luaL_checkudata(lua, index, kInputType)); }
+LuaInput& input_at(lua_State* lua, int index) {
+    return *static_cast<LuaInput*>(luaL_checkudata(lua, index, kInputType));
+}
 
 /// Keeps the value on top of the stack under the key at place 2, if it is a list, and else forgets that key.
 void remember_list(lua_State* lua) {
@@ -121,8 +125,11 @@ int list_controls(lua_State* lua) {
 void push_input(lua_State* lua, const Input& input) {
     new (lua_newuserdatauv(lua, sizeof(LuaInput), 1)) LuaInput{{input}};
     if (luaL_newmetatable(lua, kInputType) != 0) {
-        const std::array<luaL_Reg, 4> methods{{{"__index", read_control}, {"__newindex", write_control},
-                                               {"__pairs", [](lua_State* own) { return call_guarded(own, [own] { return list_controls(own); }); }}, {}}};
+        const std::array<luaL_Reg, 4> methods{
+            {{"__index", read_control},
+             {"__newindex", write_control},
+             {"__pairs", [](lua_State* own) { return call_guarded(own, [own] { return list_controls(own); }); }},
+             {}}};
         luaL_setfuncs(lua, methods.data(), 0);
         lua_pushboolean(lua, 0);
         lua_setfield(lua, -2, "__metatable");

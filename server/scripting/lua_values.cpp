@@ -20,7 +20,8 @@ public:
         // A table can hold itself, or the same table many times over.
         constexpr std::size_t kMostBytes = 16 << 20;
         bytes_ += sizeof(Value::Member) + (lua_type(lua_, index) == LUA_TSTRING ? lua_rawlen(lua_, index) : 0);
-        if (depth > content::kMaxNesting || bytes_ > kMostBytes) throw InputError("a table may nest 64 deep, and hold 16 MiB");
+        if (depth > content::kMaxNesting || bytes_ > kMostBytes)
+            throw InputError("a table may nest 64 deep, and hold 16 MiB");
         Sandbox::of(lua_).charge(5);
         switch (lua_type(lua_, index)) {
             case LUA_TNONE:
@@ -29,7 +30,8 @@ public:
             case LUA_TBOOLEAN:
                 return {lua_toboolean(lua_, index) != 0};
             case LUA_TNUMBER:
-                return lua_isinteger(lua_, index) != 0 ? Value{std::int64_t{lua_tointeger(lua_, index)}} : Value{lua_tonumber(lua_, index)};
+                return lua_isinteger(lua_, index) != 0 ? Value{std::int64_t{lua_tointeger(lua_, index)}}
+                                                       : Value{lua_tonumber(lua_, index)};
             case LUA_TSTRING:
                 return {std::string(lua_tostring(lua_, index), lua_rawlen(lua_, index))};
             case LUA_TTABLE:
@@ -114,6 +116,10 @@ std::string LuaArguments::text(int position) const {
 
 std::string LuaArguments::bytes(int position) const {
     if (!flag(position)) return {};
+    // Lua would write 100 / 2 as "50.0", which is no integer.
+    int is_whole = 0;
+    const lua_Integer whole = lua_tointegerx(lua_, position + skipped_, &is_whole);
+    if (is_whole != 0 && lua_type(lua_, position + skipped_) == LUA_TNUMBER) return std::to_string(whole);
     return lua_isboolean(lua_, position + skipped_) ? "true" : text(position);
 }
 
@@ -122,7 +128,9 @@ std::vector<std::string> LuaArguments::texts(int position) const {
     if (!is_table(position)) return {text(position)};
     const Value list = value(position);
     const auto* items = list.as<Value::List>();
-    const bool are_texts = items != nullptr && std::ranges::all_of(*items, [](const Value& item) { return item.as<std::string>() != nullptr; });
+    const bool are_texts = items != nullptr && std::ranges::all_of(*items, [](const Value& item) {
+                               return item.as<std::string>() != nullptr;
+                           });
     luaL_argcheck(lua_, are_texts, position + skipped_, "a list of texts expected");
     std::vector<std::string> all;
     for (const Value& item : std::get<Value::List>(list.data)) all.emplace_back(item.text());

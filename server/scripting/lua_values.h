@@ -20,7 +20,9 @@ public:
     bool has(int position) const;
     bool is_table(int position) const;
     std::string text(int position) const;
-    std::string text_or(int position, const char* otherwise) const { return has(position) ? text(position) : otherwise; }
+    std::string text_or(int position, const char* otherwise) const {
+        return has(position) ? text(position) : otherwise;
+    }
     /// For data: a number becomes its text, true becomes "true", and nil and false are empty.
     std::string bytes(int position) const;
     double number(int position) const;
@@ -30,7 +32,8 @@ public:
     std::vector<std::string> texts(int position) const;
     /// An id, or a table that has one.
     std::string player(int position) const;
-    /// A table with only the keys 1 to N is a list, and so is an empty one. Throws InputError for what no scene could hold.
+    /// A table with only the keys 1 to N is a list, and so is an empty one. Throws InputError for what no scene could
+    /// hold.
     content::Value value(int position) const;
 
 private:

@@ -61,7 +61,8 @@ int add_place(lua_State* lua) {
     std::string message = luaL_tolstring(lua, 1, nullptr);
     if (message.starts_with(kPreludeName.substr(1))) message.erase(0, message.find(": ") + 2);
     const std::size_t colon = message.find(": ");
-    const bool has_place = colon != std::string::npos && colon > 0 && std::isdigit(static_cast<unsigned char>(message[colon - 1])) != 0 &&
+    const bool has_place = colon != std::string::npos && colon > 0 &&
+                           std::isdigit(static_cast<unsigned char>(message[colon - 1])) != 0 &&
                            message[message.find_last_not_of("0123456789", colon - 1) % message.size()] == ':';
     lua_pushstring(lua, (has_place ? message : place + message).c_str());
     return 1;
@@ -75,7 +76,8 @@ int run_work(lua_State* lua) {
 
 /// Its count is not bounded by any memory, and no hook runs within it.
 int move_within_limit(lua_State* lua) {
-    const double count = static_cast<double>(luaL_checkinteger(lua, 3)) - static_cast<double>(luaL_checkinteger(lua, 2));
+    const double count =
+        static_cast<double>(luaL_checkinteger(lua, 3)) - static_cast<double>(luaL_checkinteger(lua, 2));
     luaL_argcheck(lua, count < Sandbox::kMaxBytes / 16, 3, "too many elements to move");
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
@@ -115,8 +117,11 @@ Sandbox::~Sandbox() { lua_close(lua_); }
 Sandbox& Sandbox::of(lua_State* lua) { return **static_cast<Sandbox**>(lua_getextraspace(lua)); }
 
 void Sandbox::open_libraries(std::uint64_t seed) {
-    const std::array<luaL_Reg, 5> libraries{{{LUA_GNAME, luaopen_base}, {LUA_TABLIBNAME, luaopen_table}, {LUA_STRLIBNAME, luaopen_string},
-                                             {LUA_MATHLIBNAME, luaopen_math}, {LUA_UTF8LIBNAME, luaopen_utf8}}};
+    const std::array<luaL_Reg, 5> libraries{{{LUA_GNAME, luaopen_base},
+                                             {LUA_TABLIBNAME, luaopen_table},
+                                             {LUA_STRLIBNAME, luaopen_string},
+                                             {LUA_MATHLIBNAME, luaopen_math},
+                                             {LUA_UTF8LIBNAME, luaopen_utf8}}};
     for (const auto& [name, open] : libraries) luaL_requiref(lua_, name, open, 1);
     lua_getglobal(lua_, LUA_TABLIBNAME);
     lua_getfield(lua_, -1, "move");
@@ -138,7 +143,8 @@ void Sandbox::open_libraries(std::uint64_t seed) {
 void Sandbox::load(const content::Script& script) {
     // Lua's own loader passes over a first line such as "#!/usr/bin/lua".
     const std::string source = (script.source.starts_with('#') ? "--" : "") + script.source;
-    if (luaL_loadbufferx(lua_, source.data(), source.size(), ("@" + script.file).c_str(), "t") != LUA_OK) lua_error(lua_);
+    if (luaL_loadbufferx(lua_, source.data(), source.size(), ("@" + script.file).c_str(), "t") != LUA_OK)
+        lua_error(lua_);
 }
 
 void Sandbox::run_main() {
@@ -156,7 +162,9 @@ int Sandbox::require_module(lua_State* lua) {
     if (kept != LUA_TNIL) return 1;
     const auto script = std::ranges::find(self.scripts_, file, &content::Script::file);
     if (script == self.scripts_.end()) {
-        return luaL_error(lua, "there is no module '%s'; it must lie beside the script, and be named in quotes, as in require \"ai\"", name);
+        return luaL_error(
+            lua, "there is no module '%s'; it must lie beside the script, and be named in quotes, as in require \"ai\"",
+            name);
     }
     lua_pushlightuserdata(lua, &self);
     lua_setfield(lua, loaded, file.c_str());
@@ -210,9 +218,11 @@ void Sandbox::count_instructions(lua_State* lua, lua_Debug* /*where*/) {
         const double now = thread_seconds();
         self.started_ = self.started_.value_or(now);
         if (self.used_ > self.allowance_.instructions) {
-            self.exhausted_ = fmt::format("{}this call has passed its limit of {} instructions", self.last_place_, self.allowance_.instructions);
+            self.exhausted_ = fmt::format("{}this call has passed its limit of {} instructions", self.last_place_,
+                                          self.allowance_.instructions);
         } else if (now - *self.started_ > self.allowance_.seconds) {
-            self.exhausted_ = fmt::format("{}this call has passed its limit of {} s", self.last_place_, self.allowance_.seconds);
+            self.exhausted_ =
+                fmt::format("{}this call has passed its limit of {} s", self.last_place_, self.allowance_.seconds);
         } else {
             return;
         }
@@ -226,7 +236,8 @@ std::string Sandbox::place_of_caller(lua_State* lua) {
     lua_Debug frame{};
     for (int level = 0; lua_getstack(lua, level, &frame) != 0; ++level) {
         lua_getinfo(lua, "Sl", &frame);
-        if (frame.currentline > 0 && frame.source[0] == '@') return fmt::format("{}:{}: ", frame.source + 1, frame.currentline);
+        if (frame.currentline > 0 && frame.source[0] == '@')
+            return fmt::format("{}:{}: ", frame.source + 1, frame.currentline);
     }
     return {};
 }
@@ -240,7 +251,8 @@ std::optional<std::string> Sandbox::protect(const Allowance& allowance, const st
     lua_sethook(lua_, count_instructions, LUA_MASKCOUNT, kInstructionsPerHook);
     lua_pushcfunction(lua_, add_place);
     lua_pushcfunction(lua_, run_work);
-    lua_pushlightuserdata(lua_, const_cast<void*>(static_cast<const void*>(&work)));  // NOLINT(*-const-cast): it is only read
+    lua_pushlightuserdata(lua_,
+                          const_cast<void*>(static_cast<const void*>(&work)));  // NOLINT(*-const-cast): it is only read
     const int status = lua_pcall(lua_, 1, 0, 1);
     std::optional<std::string> error;
     if (!exhausted_.empty()) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <lua.hpp>
 
+#include "content/text/files.h"
 #include "content/text/range.h"
 #include "content/text/text.h"
 #include "server/match/match.h"
@@ -151,6 +152,8 @@ private:
     void read_wanted_events(lua_State* lua) {
         if (lua_getglobal(lua, "wanted_events") != LUA_TNIL) {
             const std::vector<std::string> types = LuaArguments(lua, 0).texts(1);
+            content::about_file(choice_.label() + ": wanted_events",
+                                [&] { std::ranges::for_each(types, require_event_type); });
             wanted_events_.emplace(types.begin(), types.end());
         }
         lua_settop(lua, 0);

@@ -3,10 +3,10 @@
 #include <memory>
 #include <mutex>
 
+#include "server/match/event_log.h"
 #include "server/recovery/session_store.h"
 #include "server/recovery/watchdog.h"
 #include "server/replay/recorder.h"
-#include "server/match/event_log.h"
 
 namespace crumple::server {
 

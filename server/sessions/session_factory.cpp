@@ -206,10 +206,14 @@ private:
         log.file = factory_.data_folder / record.log;
         log.first_number = next_number;
         log.lone_snapshot = restored.has_ticks ? "" : from;
-        auto session = launch(
-            factory_,
-            {context_, std::move(restored.world), record.plan, std::move(restored.looks), {record.lineage, epoch_}, {.private_data = std::move(restored.private_data)}},
-            log, record);
+        auto session = launch(factory_,
+                              {context_,
+                               std::move(restored.world),
+                               record.plan,
+                               std::move(restored.looks),
+                               {record.lineage, epoch_},
+                               {.private_data = std::move(restored.private_data)}},
+                              log, record);
         report(restored.caveat.empty() ? Severity::kInfo : Severity::kWarning, "session_resumed",
                fmt::format("is resumed from its log at tick {}{}", session->world().tick(),
                            restored.caveat.empty() ? "" : ", but " + restored.caveat));

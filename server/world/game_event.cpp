@@ -29,7 +29,8 @@ const std::string& GameEvent::json() const {
 
 const content::Value& GameEvent::value() const {
     if (!value_) {
-        value_ = std::make_shared<content::Value>(source_ ? source_->value(index_) : content::parse_json(json_, "the event"));
+        value_ = std::make_shared<content::Value>(source_ ? source_->value(index_)
+                                                          : content::parse_json(json_, "the event"));
     }
     return *value_;
 }

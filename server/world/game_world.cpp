@@ -73,6 +73,30 @@ bool GameWorld::is_of_scene(const sim::EntityRecord& entity) const {
            scene_entities_.find(entity.def.name) != nullptr;
 }
 
+void GameWorld::keep_seat(sim::EntityId seat) {
+    const sim::EntityDef* def = world_.core().find_entity(seat);
+    if (def != nullptr && scene_entities_.find(def->name) == nullptr) kept_seats_[seat] = {seat, *def};
+}
+
+void GameWorld::forget_seat(sim::EntityId seat) {
+    if (kept_seats_.erase(seat) != 0 && world_.core().find_entity(seat) == nullptr) entity_looks_.forget(seat);
+}
+
+const sim::EntityRecord* GameWorld::find_kept(std::string_view name) const {
+    const auto seat =
+        std::ranges::find(kept_seats_, name, [](const auto& entry) { return std::string_view(entry.second.def.name); });
+    return seat != kept_seats_.end() ? &seat->second : scene_entities_.find(name);
+}
+
+std::set<std::string> GameWorld::names_present_or_kept() const {
+    std::set<std::string> names(foreseen_spawns_.begin(), foreseen_spawns_.end());
+    for (const auto& [id, entity] : world_.structure().entities()) names.insert(entity.def.name);
+    std::erase_if(names, [this](const std::string& name) { return !find_id(name); });
+    for (const auto& [name, entity] : scene_entities_.records()) names.insert(name);
+    for (const auto& [id, entity] : kept_seats_) names.insert(entity.def.name);
+    return names;
+}
+
 std::optional<sim::EntityId> GameWorld::find_id(std::string_view name) const {
     const auto foreseen = foreseen_.find(name);
     if (foreseen == foreseen_.end()) return world_.find_entity(name);
@@ -213,7 +237,7 @@ void GameWorld::observe() {
     if (removals_.size() <= kTicksNamesLast) return;
     names_.forget_names(removals_.front());
     for (const sim::EntityId entity : removals_.front().removed_entities) {
-        if (scene_entities_.find(entity) == nullptr) entity_looks_.forget(entity);
+        if (scene_entities_.find(entity) == nullptr && !kept_seats_.contains(entity)) entity_looks_.forget(entity);
     }
     removals_.pop_front();
 }

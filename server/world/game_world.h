@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 
 #include "content/reading/targets.h"
 #include "crumple/world.h"
@@ -47,6 +48,13 @@ public:
     const SceneEntities& scene_entities() const { return scene_entities_; }
     /// Whether the entity is there because the scene has it. If that is not known, it is.
     bool is_of_scene(const sim::EntityRecord& entity) const;
+    /// So that a seat which has been spawned can come back, as the scene's own entities can.
+    void keep_seat(sim::EntityId seat);
+    void forget_seat(sim::EntityId seat);
+    /// Null unless it is one of those.
+    const sim::EntityRecord* find_kept(std::string_view name) const;
+    /// Of those, and of all that there will be once the queue has run. In order.
+    std::set<std::string> names_present_or_kept() const;
     const std::vector<content::Prefab>& prefabs() const { return prefabs_; }
 
     /// These three answer for the world as it will be once the queue has run.
@@ -91,6 +99,7 @@ private:
     sim::World world_;
     PastPoses past_;
     SceneEntities scene_entities_;
+    std::map<sim::EntityId, sim::EntityRecord> kept_seats_;
     std::vector<content::Prefab> prefabs_;
     protocol::EntityLooks entity_looks_;
     std::vector<sim::TimedCommand> script_;

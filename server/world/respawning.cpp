@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/breakables/breakable_state.h"
 #include "sim/core/world_core.h"
 
 namespace crumple::server {
@@ -70,50 +69,6 @@ private:
     std::span<const sim::Command> earlier_;
 };
 
-/// Its main body has gone and left parts behind, or commands have changed what it is. Only a new spawn undoes those.
-bool is_beyond_repair(const sim::World& world, sim::EntityId entity) {
-    const sim::WorldCore& core = world.core();
-    const sim::EntityDef& def = *core.find_entity(entity);
-    if (def.kind.holds<sim::BreakableDef>()) return std::ranges::count(world.breakables_setup().flags, entity, &sim::SetBreakableFlags::target) != 0;
-    const sim::BodyRecord* main = core.find_record(core.main_body(entity));
-    return main != nullptr ? main->changes.has_value() : !core.bodies_of(entity).empty();
-}
-
-bool has_joint_changed(const sim::World& world, sim::EntityId joint) {
-    const auto& records = world.structure().joints();
-    const auto found = records.find(joint);
-    if (found == records.end()) return false;
-    const sim::TetherLength& length = found->second.length;
-    return found->second.cut || length.since != 0 || length.start != length.goal;
-}
-
-/// Whether resetting what the joint holds may take away a body that it is fixed to.
-bool holds_what_is_rebuilt(const sim::World& world, sim::EntityId joint) {
-    const sim::WorldCore& core = world.core();
-    const auto found = world.structure().joints().find(joint);
-    return found != world.structure().joints().end() &&
-           std::ranges::any_of(found->second.ends, [&](const sim::JointEndRecord& end) {
-               const sim::BodyRecord* body = core.find_record(end.body);
-               return body != nullptr && (!body->part.empty() || is_beyond_repair(world, body->entity));
-           });
-}
-
-void add_body_reset(const sim::WorldCore& core, sim::EntityId entity, std::vector<sim::Command>& commands) {
-    const sim::EntityDef& def = *core.find_entity(entity);
-    const sim::Placement& origin = def.placement;
-    const sim::Body* body = core.dynamics().find(core.main_body(entity));
-    const bool moves = body != nullptr && !body->is_static();
-    // A breakable is rebuilt around its main body, and may be static again afterwards. So that moves first.
-    const bool repairs_last = def.kind.holds<sim::BreakableDef>();
-    const auto* plain = def.kind.get_if<sim::BodyDef>();
-    if (!repairs_last && (plain == nullptr || plain->dents)) commands.push_back({sim::Repair{entity}});
-    if (moves || (body != nullptr && body->pose() != origin.pose)) {
-        commands.push_back({sim::Teleport{entity, origin.pose}});
-    }
-    if (moves) commands.push_back({sim::SetVelocity{entity, origin.velocity, origin.angular_velocity}});
-    if (repairs_last) commands.push_back({sim::Repair{entity}});
-}
-
 }  // namespace
 
 sim::Pose clear_start(const sim::World& world, sim::EntityId entity, std::span<const sim::EntityId> seats,
@@ -143,55 +98,6 @@ sim::Pose clear_start(const sim::World& world, sim::EntityId entity, std::span<c
         above.position = above.position + sim::Offset{none, size.y, none};
     }
     return above;
-}
-
-bool add_reset(const sim::World& world, const SceneEntities& scene, std::string_view name,
-               std::vector<sim::Command>& commands) {
-    const std::optional<sim::EntityId> entity = world.find_entity(name);
-    const sim::EntityRecord* record = entity ? &world.structure().entities().at(*entity) : scene.find(name);
-    if (record == nullptr) return false;
-    if (!entity || is_beyond_repair(world, *entity) || has_joint_changed(world, *entity)) {
-        if (entity) commands.push_back({sim::Remove{*entity}});
-        commands.push_back({sim::Spawn{record->def, record->id}});
-    } else if (!world.core().bodies_of(*entity).empty()) {
-        add_body_reset(world.core(), *entity, commands);
-    }
-    return true;
-}
-
-std::vector<sim::Command> reset_all(const sim::World& world, const SceneEntities& scene, const std::set<sim::EntityId>& doomed) {
-    std::vector<sim::Command> commands;
-    // A joint holds its bodies as they stand when it is made. So it goes before they move, and is made after.
-    std::vector<sim::Command> bodies;
-    std::vector<sim::Command> joints;
-    for (const auto& [id, record] : world.structure().entities()) {
-        if (doomed.contains(id)) {
-            commands.push_back({sim::Remove{id}});
-        } else if (!record.def.kind.holds<sim::JointDef>()) {
-            add_reset(world, scene, record.def.name, bodies);
-        } else if (has_joint_changed(world, id) || holds_what_is_rebuilt(world, id)) {
-            commands.push_back({sim::Remove{id}});
-            joints.push_back({sim::Spawn{record.def, record.id}});
-        }
-    }
-    std::vector<sim::Command> lost;
-    for (const auto& [name, record] : scene.records()) {
-        if (world.find_entity(name)) continue;
-        (record.def.kind.holds<sim::JointDef>() ? joints : lost).push_back({sim::Spawn{record.def, record.id}});
-    }
-    for (const auto* part : {&bodies, &lost, &joints}) commands.insert(commands.end(), part->begin(), part->end());
-    return commands;
-}
-
-std::vector<sim::Command> reset_settings(const sim::World& world) {
-    std::vector<sim::Command> commands;
-    const sim::WorldSettings& first = world.settings();
-    if (world.core().gravity() != first.gravity) commands.push_back({sim::SetGravity{first.gravity}});
-    if (world.breakables_setup().tuning != first.breaking.tuning)
-        commands.push_back({sim::BreakableCommand{sim::TuneBreaking{first.breaking.tuning}}});
-    for (const sim::TunePreset& preset : world.breakables_setup().presets)
-        commands.push_back({sim::BreakableCommand{sim::ResetPreset{preset.name}}});
-    return commands;
 }
 
 }  // namespace crumple::server

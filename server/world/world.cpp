@@ -22,7 +22,8 @@ struct SavedWorld {
 };
 
 sim::Execution execution_of(const WorldOptions& options) {
-    if (options.threads < 1 || options.threads > sim::limits::kMaxThreads) throw InputError("threads must be from 1 to 64");
+    if (options.threads < 1 || options.threads > sim::limits::kMaxThreads)
+        throw InputError("threads must be from 1 to 64");
     return {.threads = options.threads};
 }
 
@@ -78,7 +79,8 @@ World World::build(const tables::Scene& scene, const std::string& folder, const 
 
 World World::build(content::Value scene, const std::string& folder, const WorldOptions& options) {
     const std::filesystem::path from = content::resolve_path({}, folder.empty() ? "." : folder);
-    const content::Document document{.source = "scene", .folder = from, .root = std::move(scene), .scene_folders = {from}};
+    const content::Document document{
+        .source = "scene", .folder = from, .root = std::move(scene), .scene_folders = {from}};
     return World(std::make_unique<Implementation>(content::load_scene(document), options));
 }
 
@@ -115,7 +117,8 @@ void World::restore(std::span<const std::uint8_t> saved) {
 void World::record(const std::string& file) {
     stop_recording();
     Implementation& own = *implementation_;
-    own.recorder.emplace(own.game->world(), server::RecorderOptions::offline(content::resolve_path({}, file)), own.all_looks());
+    own.recorder.emplace(own.game->world(), server::RecorderOptions::offline(content::resolve_path({}, file)),
+                         own.all_looks());
 }
 
 void World::stop_recording() {
@@ -146,7 +149,8 @@ void World::refuse(const InputError& mistake, std::string_view /*action*/, std::
 
 std::vector<std::string> World::seat_names() const {
     std::vector<std::string> names;
-    for (const sim::EntityId seat : implementation_->plan.seats) names.push_back(game_world().scene_entities().find(seat)->def.name);
+    for (const sim::EntityId seat : implementation_->plan.seats)
+        names.push_back(game_world().scene_entities().find(seat)->def.name);
     return names;
 }
 

@@ -1,9 +1,9 @@
 #include <charconv>
 #include <cmath>
-#include <set>
 
 #include "protocol/replication/real_numbers.h"
 #include "server/world/entity_queries.h"
+#include "server/world/resetter.h"
 #include "server/world/respawning.h"
 #include "server/world/world_commands.h"
 #include "sim/core/world_core.h"
@@ -29,26 +29,21 @@ std::vector<sim::EntityId> ids_of(const GameWorld& world, const std::vector<std:
     return ids;
 }
 
-/// The world has the last word on those that an earlier command has made needless.
-void submit_resets(GameWorld& world, std::vector<sim::Command> commands) {
-    for (sim::Command& command : commands) {
-        const auto* spawn = std::get_if<sim::Spawn>(&command.action);
-        if (spawn == nullptr || !world.find_id(spawn->entity.name)) world.submit(std::move(command), {"rules", "reset"});
-    }
-}
-
 }  // namespace
 
 std::int64_t WorldAccess::tick() const { return game_world().world().tick(); }
 int WorldAccess::tick_rate() const { return game_world().world().settings().tick_rate; }
 std::array<double, 3> WorldAccess::gravity() const { return real(game_world().world().core().gravity()); }
 std::string WorldAccess::data(const std::string& key) const { return game_world().data(key); }
-std::vector<std::string> WorldAccess::data_keys(std::string_view prefix) const { return game_world().data_keys(prefix); }
+std::vector<std::string> WorldAccess::data_keys(std::string_view prefix) const {
+    return game_world().data_keys(prefix);
+}
 
 void WorldAccess::set_data(const std::string& key, const std::string& value) {
     attempt("set_data", [&] {
         server::check_data(key, value);
-        if (game_world().data(key) != value) server::submit_for_rules(game_world(), {sim::SetData{key, value}}, "set_data");
+        if (game_world().data(key) != value)
+            server::submit_for_rules(game_world(), {sim::SetData{key, value}}, "set_data");
         return true;
     });
 }
@@ -111,8 +106,8 @@ bool WorldAccess::command(std::string_view json) {
 
 bool WorldAccess::spawn(const std::string& name, std::string_view like, const EntityPose& pose) {
     return game_world().find_id(like) && attempt("spawn", [&] {
-        return command(commands::Spawn{name, std::string(like), pose.position, rotation_of(pose)});
-    });
+               return command(commands::Spawn{name, std::string(like), pose.position, rotation_of(pose)});
+           });
 }
 
 bool WorldAccess::remove(std::string_view entity) {
@@ -121,51 +116,32 @@ bool WorldAccess::remove(std::string_view entity) {
 
 bool WorldAccess::repair(std::string_view entity) {
     const std::optional<sim::EntityId> id = game_world().find_id(entity);
-    return id && attempt("repair", [&] { return server::submit_for_rules(game_world(), {sim::Repair{*id}}, "repair"), true; });
+    return id && attempt("repair",
+                         [&] { return server::submit_for_rules(game_world(), {sim::Repair{*id}}, "repair"), true; });
 }
 
 bool WorldAccess::teleport(std::string_view entity, const EntityPose& pose) {
     const std::optional<sim::EntityId> id = game_world().find_id(entity);
     return id && attempt("teleport", [&] {
-        if (!command(commands::Teleport{std::string(entity), pose.position, rotation_of(pose)})) return false;
-        const sim::WorldCore& core = game_world().world().core();
-        const sim::Body* body = core.dynamics().find(core.main_body(*id));
-        if (body == nullptr || !body->is_static()) server::submit_for_rules(game_world(), {sim::SetVelocity{*id}}, "teleport");
-        return true;
-    });
+               if (!command(commands::Teleport{std::string(entity), pose.position, rotation_of(pose)})) return false;
+               const sim::WorldCore& core = game_world().world().core();
+               const sim::Body* body = core.dynamics().find(core.main_body(*id));
+               if (body == nullptr || !body->is_static())
+                   server::submit_for_rules(game_world(), {sim::SetVelocity{*id}}, "teleport");
+               return true;
+           });
 }
 
 bool WorldAccess::reset(std::string_view entity) {
-    return attempt("reset", [&] {
-        std::vector<sim::Command> commands;
-        const bool is_known = server::add_reset(game_world().world(), game_world().scene_entities(), entity, commands);
-        server::require_room_for_rules(game_world());
-        submit_resets(game_world(), std::move(commands));
-        return is_known;
-    });
+    return attempt("reset", [&] { return server::Resetter(game_world(), "rules").reset(entity); });
 }
 
 void WorldAccess::reset_all() {
-    attempt("reset", [&] {
-        server::require_room_for_rules(game_world());
-        submit_resets(game_world(), server::reset_all(game_world().world(), game_world().scene_entities()));
-        return true;
-    });
+    attempt("reset", [&] { return server::Resetter(game_world(), "rules").reset_all(), true; });
 }
 
 void WorldAccess::reset_scene() {
-    attempt("reset", [&] {
-        GameWorld& world = game_world();
-        server::require_room_for_rules(world);
-        const std::vector<sim::EntityId> seats = ids_of(world, seat_names());
-        std::set<sim::EntityId> doomed;
-        for (const auto& [id, record] : world.world().structure().entities()) {
-            if (!world.is_of_scene(record) && std::ranges::count(seats, id) == 0) doomed.insert(id);
-        }
-        submit_resets(world, server::reset_settings(world.world()));
-        submit_resets(world, server::reset_all(world.world(), world.scene_entities(), doomed));
-        return true;
-    });
+    attempt("reset", [&] { return server::Resetter(game_world(), "rules").reset_scene(seat_names()), true; });
 }
 
 bool WorldAccess::respawn(std::string_view entity) {
@@ -173,11 +149,12 @@ bool WorldAccess::respawn(std::string_view entity) {
     const sim::World& world = game.world();
     const std::optional<sim::EntityId> id = world.find_entity(entity);
     const sim::Body* body = id ? world.core().dynamics().find(world.core().main_body(*id)) : nullptr;
-    if (body == nullptr || body->is_static()) return reset(entity);
+    if (body == nullptr || body->is_static() || game.find_id(entity) != id) return reset(entity);
     return attempt("respawn", [&] {
         const sim::Pose start = server::clear_start(world, *id, ids_of(game, seat_names()), game.queue());
-        server::require_room_for_rules(game);
-        submit_resets(game, {{sim::Repair{*id}}, {sim::Teleport{*id, start}}, {sim::SetVelocity{*id}}});
+        for (const sim::Command& step :
+             {sim::Command{sim::Repair{*id}}, {sim::Teleport{*id, start}}, {sim::SetVelocity{*id}}})
+            server::submit_for_rules(game, step, "respawn");
         return true;
     });
 }

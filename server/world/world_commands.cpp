@@ -27,7 +27,8 @@ struct PrefabPlacing {
     void operator()(GameWorld& world, const std::string& sender) const {
         const std::size_t before = world.waiting();
         try {
-            for (content::PrefabEntity& entity : place_prefab(prefab_in(world), name, pose)) submit(world, entity, sender);
+            for (content::PrefabEntity& entity : place_prefab(prefab_in(world), name, pose))
+                submit(world, entity, sender);
         } catch (const InputError&) {
             world.truncate_queue(before);
             throw;
@@ -40,7 +41,8 @@ struct PrefabPlacing {
         if (entity.is_seat && !entity.look && !entity.colour)
             entity.colour = protocol::seat_colour(static_cast<std::size_t>(world.next_id()));
         CommandOrigin origin{sender, "place"};
-        if (entity.look || entity.colour) origin.looks.bindings.push_back({world.next_id(), entity.look, entity.colour});
+        if (entity.look || entity.colour)
+            origin.looks.bindings.push_back({world.next_id(), entity.look, entity.colour});
         world.submit({sim::Spawn{std::move(entity.def)}}, std::move(origin));
     }
 };
@@ -62,9 +64,10 @@ WorldCommand read_world_command(const content::Document& document, const content
     CommandOrigin origin{.action = action_of(document.root)};
     content::LiveCommand live = content::read_live_command(document, find, &origin.looks);
     if (live.seen_by) origin.view = {*live.seen_by, live.seen_tick};
-    return [command = std::move(live.command), origin = std::move(origin)](GameWorld& world, const std::string& sender) {
-        world.submit(command, {sender, origin.action, origin.view, origin.looks});
-    };
+    return
+        [command = std::move(live.command), origin = std::move(origin)](GameWorld& world, const std::string& sender) {
+            world.submit(command, {sender, origin.action, origin.view, origin.looks});
+        };
 }
 
 void require_room_for_rules(const GameWorld& world) {
@@ -86,7 +89,8 @@ void check_data(std::string_view key, std::string_view value) {
 std::string action_of(const content::Value& command) {
     const auto* table = command.as<content::Value::Table>();
     if (table == nullptr) return {};
-    const auto action = std::ranges::find_if(*table, [](const auto& member) { return !member.key.starts_with("seen_"); });
+    const auto action =
+        std::ranges::find_if(*table, [](const auto& member) { return !member.key.starts_with("seen_"); });
     return action != table->end() ? action->key : "";
 }
 

@@ -196,6 +196,37 @@ function on_join(game, player) game:send(player, player.seat) end)");
     EXPECT_GT(test.game().find("cat")->velocity[2], 1);
 }
 
+TEST_F(Scripted, ASeatThatWasMadeComesBackAndKeepsTheRestOfItsPrefab) {
+    scratch.write("game.lua", R"(function on_seat_wanted(game, player)
+  game:command{place = {name = "rig", prefab = "rig"}}
+  game:assign_seat(player, "rig.car")
+  game:reset_scene()
+end)");
+    Playtest test({.scene = scratch.write("game.toml", R"(rules.script = "game.lua"
+        prefab.rig.vehicle = [{ name = "car", type = "sedan" }]
+        prefab.rig.body = [{ name = "load", shape.sphere = 0.5, position = [0, 0, -5] }]
+        prefab.rig.joint = [{ name = "rope", type = "rope", body = "load", to = "car" }])")});
+    test.join();
+    test.step(2);
+    for (const bool resets_all : {false, true}) {
+        test.game().remove("rig.car");
+        test.step(2);
+        resets_all ? test.game().reset_scene() : void(test.game().respawn("rig.car"));
+        test.step(2);
+        EXPECT_EQ(test.game().players().at(0).seat, "rig.car");
+    }
+    EXPECT_THAT(test.game().inspect("rig.load")->joints, ElementsAre("rig.rope"));
+}
+
+TEST_F(Scripted, WholeNumbersAreIntegersAndTyposAreNamed) {
+    Playtest test = play(R"(function on_start(game) game:set_data("half", 100 / 2); game:set_data("text", "1.0") end
+function on_tick(game) game:teleport("a", game:find("b")); game:teleport("a", {position = {0, 0, 0}, rotaton = {0, 9, 0}}) end)");
+    test.step();
+    EXPECT_EQ(test.game().data("half") + " " + test.game().data("text"), "50 1.0");
+    EXPECT_THAT(test.take_reports(), ElementsAre(HasSubstr("rotaton: unknown key")));
+    EXPECT_THAT(refusal_of([&] { play("wanted_events = {'brake'}"); }), HasSubstr("the nearest is break"));
+}
+
 TEST_F(Scripted, RunIsRepeatableAndItsLogNeedsNoScript) {
     const std::string scene = write_game(R"(function on_tick(game)
   if game:tick() == 5 then error("once") end

@@ -157,7 +157,7 @@ TEST(WorldLibrary, ATunedOrLadenCarStaysSoThroughARepairAndARestore) {
     EXPECT_GT(world.find("b")->velocity[2], 0.1 * world.find("a")->velocity[2]);
 }
 
-void meddle(World& world, std::mt19937& random) {
+void meddle(World& world, std::mt19937& random, int ticks = 3) {
     const double x = static_cast<double>(random() % 50) - 20;
     const std::string name = "new " + std::to_string(random() % 4);
     const std::array<Command, 9> all{commands::Explode{.position = {x, 1, -1}, .outer_radius = 6, .impulse = 4'000},
@@ -170,7 +170,7 @@ void meddle(World& world, std::mt19937& random) {
                                      commands::TunePreset{.name = "brick", .toughness = 1e7},
                                      commands::Teleport{.target = "wall", .position = {x, 1, 20}}};
     refusal_of([&] { world.command(all.at(random() % all.size())); });
-    step(world, 3);
+    step(world, ticks);
 }
 
 TEST(WorldLibrary, ASavedWorldGoesOnTheSameElsewhereAndItsLogVerifies) {
@@ -199,6 +199,7 @@ TEST(WorldLibrary, ResettingTheSceneUndoesEverything) {
         World world = World::parse(lot_scene);
         World fresh = World::parse(lot_scene);
         for (int i = 0; i < 25; ++i) meddle(world, random);
+        for (unsigned i = 0; i < seed % 2 * 20; ++i) meddle(world, random, 0);
         world.reset_scene();
         EXPECT_THAT(step_for<events::Refused>(world, 30), IsEmpty());
         step(fresh, 30);
@@ -213,6 +214,23 @@ TEST(WorldLibrary, ResettingTheSceneUndoesEverything) {
         }
         world.command(commands::Explode{.position = {30, 1, -1}, .outer_radius = 4, .impulse = 9'000});
         EXPECT_THAT(step_for<events::Break>(world, 2), Not(IsEmpty())) << seed;
+    }
+}
+
+TEST(WorldLibrary, AResetKeepsTheJointsOfWhatWasTunedAndMendsOneThatIsAboutToBeCut) {
+    World world = World::parse(lot_scene + "joint = [{ name = 'tow', type = 'rope', body = 'crate', to = 'a' }]");
+    world.command(commands::SetBody{.target = "crate", .mass = 9});
+    world.command(commands::TuneVehicle{.target = "a", .power = 2});
+    world.step();
+    EXPECT_TRUE(world.reset("crate") && world.reset("a"));
+    step(world, 2);
+    EXPECT_NEAR(world.find("crate")->mass, 50, 0.001);
+    EXPECT_THAT(world.inspect("a")->joints, ElementsAre("tow"));
+    for (const Command& harm : {Command(commands::Cut{"tow"}), Command(commands::Remove{"crate"})}) {
+        world.command(harm);
+        world.reset_all();
+        step(world, 2);
+        EXPECT_THAT(world.inspect("crate")->joints, ElementsAre("tow"));
     }
 }
 

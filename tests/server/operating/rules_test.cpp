@@ -296,6 +296,8 @@ TEST_F(HttpRulesThreaded, ABatchRunsInOneTickOrNotAtAll) {
     const std::string events = admin.events("?after=0", R"("key": "k")");
     EXPECT_THAT(events, ::testing::AllOf(HasSubstr(R"("type": "shot", "by": "c")"), Not(HasSubstr("refused"))));
     EXPECT_EQ(events.find(R"("key": "k")"), events.rfind(R"("key": "k")"));
+    EXPECT_THAT(admin.command(R"([{"reset": {"target": "a"}}, {"reset_scene": {}}, {"repair": {"target": "c"}}])"),
+                HasSubstr("command 3"));
 }
 
 TEST_F(HttpRulesThreaded, DataOfAnyBytesArrivesWhole) {
