@@ -94,4 +94,17 @@ GarmentModel::GarmentModel(std::span<const Source> sources) : settings(kPlainGar
     }
 }
 
+void GarmentModel::pad_limbs(const Skeleton& skeleton, float most) {
+    paddings.clear();
+    for (const std::optional<LimbRod>& rod : skeleton.rods) {
+        float padding = rod ? most * rod->radius : 0;
+        for (std::size_t particle = 0; rod && particle < mesh.radii.size(); ++particle) {
+            const float clearance = rod->distance_from_axis(mesh.graph.points[particle]) - rod->radius;
+            // What is sewn on near the neck says nothing of the back.
+            if (mesh.radii[particle] > rod->radius / 2) padding = std::min(padding, clearance - settings.thickness);
+        }
+        paddings.push_back(std::max(padding, 0.F));
+    }
+}
+
 }  // namespace crumple::client

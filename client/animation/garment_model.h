@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "client/animation/skeleton.h"
 #include "client/effects/soft_bodies/cloth_model.h"
 #include "client/meshes/mesh_sections.h"
 
@@ -32,6 +33,10 @@ struct GarmentModel {
     /// Throws InputError for what cannot be cloth.
     explicit GarmentModel(std::span<const Source> sources);
 
+    /// A limb's shape is a mean of its skin, which bulges past it and would show through. So the cloth stays as far off
+    /// as it was modelled, up to `most` times the limb's radius.
+    void pad_limbs(const Skeleton& skeleton, float most);
+
     ClothSettings settings;
     ClothMesh mesh;
     /// For each particle, the vertex whose skinned place it keeps near.
@@ -41,6 +46,8 @@ struct GarmentModel {
     float outward = 1;
     /// The longest edge.
     float spacing = 0;
+    /// By limb: how much further than its shape the cloth keeps from it.
+    std::vector<float> paddings;
 };
 
 }  // namespace crumple::client

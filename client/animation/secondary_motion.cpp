@@ -95,22 +95,19 @@ public:
     const Setting* setting = nullptr;
     std::span<const BoneTransform> transforms;
     std::vector<const Garment*> layers;
+    std::span<const float> paddings;
 
 private:
     void add_limbs(const ColliderBody& body, const Box& box) {
         for (std::size_t bone = 0; bone < transforms.size(); ++bone) {
-            if (!skeleton->bones[bone].limb || skeleton->bones[bone].spring) continue;
-            const sim::ChildDef& shape = skeleton->ragdoll.limbs[*skeleton->bones[bone].limb].shape;
-            const auto* rod = std::get_if<sim::CapsuleDef>(&shape.convex);
-            const auto* ball = std::get_if<sim::SphereDef>(&shape.convex);
-            if (rod == nullptr && ball == nullptr) continue;
-            const auto [radius, spine] =
-                rod != nullptr ? float_array(rod->radius, rod->length) : float_array(ball->radius, sim::Length{});
-            const glm::vec3 centre = vec3_of(shape.position);
-            if (!box.inflated(radius + spine / 2).contains(body.rotation * transforms[bone].apply(centre))) continue;
-            const glm::vec3 half = rotation_of(shape.rotation) * (kUp * (spine / 2));
-            colliders_.add_capsule(body, transforms[bone].apply(centre - half), transforms[bone].apply(centre + half),
-                                   radius);
+            const std::optional<std::size_t> limb = skeleton->bones[bone].limb;
+            if (!limb || !skeleton->rods[*limb] || skeleton->bones[bone].spring) continue;
+            const LimbRod& rod = *skeleton->rods[*limb];
+            const float radius = rod.radius + (paddings.empty() ? 0 : paddings[*limb]);
+            const glm::vec3 from = transforms[bone].apply(rod.from);
+            const glm::vec3 until = transforms[bone].apply(rod.to);
+            if (box.inflated(radius + length(until - from)).contains(body.rotation * from))
+                colliders_.add_capsule(body, from, until, radius);
         }
     }
 
@@ -145,6 +142,7 @@ Surroundings SecondaryMotion::surroundings_for(const Setting& setting, std::span
     nearby_->setting = &setting;
     nearby_->transforms = transforms;
     nearby_->layers.clear();
+    nearby_->paddings = {};
     return {{to_array(setting.gravity), mesh_.weather.wind, mesh_.weather.gusts}, nearby_.get()};
 }
 
@@ -182,6 +180,7 @@ void SecondaryMotion::simulate_cloth(const Setting& setting, std::span<const Bon
         if (is_new) garment->solver.emplace(model.mesh, model.settings, frame);
         garment->solver->pose(garment->skinned);
         if (is_new) garment->solver->lay_out(frame);
+        nearby_->paddings = model.paddings;
         garment->solver->update(setting.seconds, frame, surroundings);
         nearby_->layers.push_back(garment.get());
 

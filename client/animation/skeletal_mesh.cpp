@@ -40,9 +40,11 @@ SkeletalMesh::SkeletalMesh(const sim::RagdollType& ragdoll, sim::Length height, 
         sections.push_back({store.add_mesh(std::move(section.geometry), section.material, section.node),
                             only_bone(*section.skin), std::move(*section.skin)});
     }
-    if (std::ranges::none_of(sections, [](const Section& section) { return section.skin.slack.empty(); }))
-        add_limbs(store);
+    const bool has_skin =
+        std::ranges::any_of(sections, [](const Section& section) { return section.skin.slack.empty(); });
+    if (!has_skin) add_limbs(store);
     add_garments();
+    for (GarmentModel& garment : garments) garment.pad_limbs(skeleton, has_skin ? 0.5F : 0.15F);
 }
 
 void SkeletalMesh::add_garments() {

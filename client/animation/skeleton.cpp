@@ -47,6 +47,16 @@ Clip clip_of_limbs(const Skeleton& skeleton, sim::ClipIndex index, int steps) {
     return clip;
 }
 
+std::optional<LimbRod> rod_of(const sim::ChildDef& shape) {
+    const glm::vec3 centre = vec3_of(shape.position);
+    if (const auto* ball = std::get_if<sim::SphereDef>(&shape.convex))
+        return LimbRod{centre, centre, float_of(ball->radius)};
+    const auto* capsule = std::get_if<sim::CapsuleDef>(&shape.convex);
+    if (capsule == nullptr) return std::nullopt;
+    const glm::vec3 half = rotation_of(shape.rotation) * (kUp * (float_of(capsule->length) / 2));
+    return LimbRod{centre - half, centre + half, float_of(capsule->radius)};
+}
+
 // Null if it has none.
 const protocol::RigClip* stored_clip(const protocol::Rig& rig, const sim::RagdollType& type, sim::ClipIndex index) {
     const auto found = std::ranges::find_if(rig.clips, [&](const protocol::RigClip& clip) {
@@ -79,6 +89,12 @@ void Clip::blend_into(LocalPose& pose, float phase, float share) const {
         pose[bone] = blended(pose[bone], blended(frames[first][bone], next[bone], place - std::floor(place)), share);
 }
 
+float LimbRod::distance_from_axis(const glm::vec3& point) const {
+    const glm::vec3 axis = to - from;
+    return length(point - from -
+                  axis * std::clamp(dot(point - from, axis) / std::max(dot(axis, axis), 1e-9F), 0.F, 1.F));
+}
+
 Skeleton::Skeleton(const protocol::Rig& rig, sim::RagdollType type, sim::Length tallness)
     : ragdoll(std::move(type)), height(tallness) {
     for (const protocol::RigBone& bone : rig.bones) {
@@ -91,6 +107,7 @@ Skeleton::Skeleton(const protocol::Rig& rig, sim::RagdollType type, sim::Length 
         bones.push_back({limb.name, index > 0 ? std::optional<std::size_t>(limb.parent) : std::nullopt,
                          vec3_of(limb.joint), index});
     }
+    for (const sim::Limb& limb : ragdoll.limbs) rods.push_back(rod_of(limb.shape));
     for (Bone& bone : bones) {
         bone.carrier = bone.limb || !bone.parent ? bone.limb : bones[*bone.parent].carrier;
         bone.is_above_waist = bone.carrier && is_above_waist(ragdoll, *bone.carrier);

@@ -38,6 +38,15 @@ struct Clip {
     void blend_into(LocalPose& pose, float phase, float share) const;
 };
 
+/// A limb's capsule or sphere, in the rest pose.
+struct LimbRod {
+    glm::vec3 from{};
+    glm::vec3 to{};
+    float radius = 0;
+
+    float distance_from_axis(const glm::vec3& point) const;
+};
+
 struct Skeleton {
     struct Bone {
         std::string name;
@@ -64,6 +73,8 @@ struct Skeleton {
     sim::RagdollType ragdoll;
     sim::Length height;
     std::vector<Bone> bones;
+    /// By limb. A box has none.
+    std::vector<std::optional<LimbRod>> rods;
     /// By sim::ClipIndex.
     std::vector<Clip> clips;
 };

@@ -1,4 +1,6 @@
 // What animation does to the world: the start of a ragdoll, its motors, flinches and attached bodies.
+#include <random>
+
 #include <gmock/gmock.h>
 
 #include "sim/world/snapshot.h"
@@ -136,6 +138,46 @@ TEST(Animated, AnAttachedBodyGoesWithItsBoneOnFootAndDownUntilItIsLetGo) {
     course.run(1.5, [&] { twin.step(); });
     EXPECT_NEAR(course.position("torch").y, 0.1, 0.01);
     EXPECT_NEAR(to_double(twin.motion(course.record("torch")->id).pose.position.y), 0.1, 0.01);
+}
+
+TEST(Animated, AnyOrderOfCommandsLeavesAWorldThatRestoresAndABodyThatFallsWhenLetGo) {
+    for (const unsigned seed : {1, 2, 3, 4}) {
+        Puppet course(ground() + walker() + vehicle("'sedan'", "position = [4, 0, 0]") +
+                      body("torch", "shape.sphere = 0.1\nmass = 1\nposition = [0, 0.1, 0.6]"));
+        const sim::EntityId person = course.entity("walker");
+        const sim::EntityId torch = course.entity("torch");
+        const std::vector<sim::CommandAction> actions{
+            {sim::AnimationCommand{sim::Animate{person, "run", false, true, false, tuning(10), tuning(1)}}},
+            {sim::AnimationCommand{sim::Animate{person, "climb", true, false, true, tuning(0.5), tuning(0.3)}}},
+            {sim::AnimationCommand{sim::Animate{person}}},
+            {sim::AnimationCommand{sim::AttachToBone{person, torch, "left_toes"}}},
+            {sim::AnimationCommand{sim::DetachFromBone{person, torch}}},
+            {sim::CharacterCommand{sim::PickUp{person, torch}}},
+            {sim::CharacterCommand{sim::Drop{person}}},
+            {sim::CharacterCommand{sim::Ragdoll{person}}},
+            {sim::CharacterCommand{sim::GetUp{person}}},
+            {sim::CharacterCommand{sim::EnterVehicle{person, course.entity("car")}}},
+            {sim::CharacterCommand{sim::LeaveVehicle{person}}},
+            {sim::Impact{person, {}, sim::kAxisX, from_double<sim::Speed>(3)}},
+            {sim::ChangeBody{torch, {.mass = from_double<sim::Mass>(2)}}},
+            {sim::Teleport{person, {}}}};
+        std::mt19937 random(seed);
+        for (int round = 0; round < 60; ++round) {
+            sim::World restored(course.world.snapshot());
+            for (int tick = 0; tick < 3; ++tick) {
+                const sim::Command command{actions[random() % actions.size()]};
+                course.send(command.action);
+                course.step();
+                restored.step({&command, 1});
+            }
+            ASSERT_EQ(restored.hash(), course.world.hash()) << seed;
+        }
+        course.send(sim::Remove{person});
+        course.send(sim::Teleport{torch, {from_double<sim::Coordinate>(Vec3d{-20, 0.3, 0})}});
+        course.send(sim::SetVelocity{torch});
+        course.run(0.5);
+        EXPECT_NEAR(course.position("torch").y, 0.1, 0.01) << seed;
+    }
 }
 
 TEST(Animated, WhatCannotBeIsRefusedAndChangesNothing) {

@@ -120,6 +120,25 @@ TEST(Ragdoll, NoLimbPassesThroughAThinWall) {
     }
 }
 
+TEST(Ragdoll, StaysInsideAMeshThatHasNoThickness) {
+    const Scratch folder;
+    const auto room = folder.write("room.obj",
+                                   "v -3 0 -3\nv 3 0 -3\nv 3 0 3\nv -3 0 3\nv -3 3 -3\nv 3 3 -3\nv 3 3 3\nv -3 3 3\n"
+                                   "f 4 3 2 1\nf 5 6 7 8\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n");
+    for (const Vec3d velocity : {Vec3d{-30, 0, 0}, {-25, 10, -25}, {-5, -40, 0}, {-60, -20, 10}}) {
+        RagdollGauge course(body("room", fmt::format("motion = 'static'\nshape.mesh = '{}'", room.string())) +
+                            walker("position = [0, 0.5, 0]"));
+        course.fall();
+        course.send(sim::SetVelocity{course.entity("walker"), from_double<sim::Speed>(velocity)});
+        course.run(1, [&] {
+            for (const sim::BodyRecord* limb : course.limbs()) {
+                const Vec3d place = to_double(course.world.motion(limb->id).pose.position);
+                ASSERT_LT(largest_component({place.x, place.y * 2 - 3, place.z}), 3) << limb->part;
+            }
+        });
+    }
+}
+
 TEST(Ragdoll, BeginsOnItsOwnSideOfAWallThatItsPoseReachesThrough) {
     for (const sim::Posture posture : {sim::Posture::kStand, sim::Posture::kCrouch, sim::Posture::kProne}) {
         for (const double degrees : {-90., -40., 90.}) {
