@@ -315,8 +315,12 @@ void Ragdolls::follow(CharacterState& state) const {
     const Body* root = core_.dynamics().find(state.limbs.front());
     state.velocity = root != nullptr ? root->velocity : Velocity{};
     if (root == nullptr) return;
-    state.feet = root->centre;
-    state.feet.y = to<Coordinate>(root->bounds().low.y);
+    // A capsule that followed every tremor would wake and sleep all the time, and have the joints planned afresh.
+    if (largest_component(state.velocity) < 0.05_mps) state.velocity = {};
+    WorldPoint feet = root->centre;
+    feet.y = to<Coordinate>(root->bounds().low.y);
+    if (state.velocity != Velocity{} || largest_component(offset_between(state.feet, feet)) > 0.002_m)
+        state.feet = feet;
 }
 
 void Ragdolls::get_up(CharacterState& state) {

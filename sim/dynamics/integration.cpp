@@ -117,20 +117,6 @@ bool is_slender(const Body& body) {
     return largest_component(inverse) / 12 > std::min({inverse.x, inverse.y, inverse.z});
 }
 
-PushedWays pushed_ways_of(const BodyManager& manager, const Body& limb) {
-    const auto is_deep = [](const ManifoldPoint& point) { return point.separation < -to<Displacement>(0.01_m); };
-    PushedWays ways;
-    for (const Neighbour& neighbour : limb.neighbours) {
-        const Pair& pair = manager.broadphase.pair(neighbour.pair);
-        for (const Manifold& manifold : pair.manifolds) {
-            if (std::ranges::any_of(manifold.points, is_deep) &&
-                manager.bodies.at(neighbour.slot).traits.source != Source::kRagdoll)
-                ways.add(pair.b == limb.id ? manifold.normal : -manifold.normal);
-        }
-    }
-    return ways;
-}
-
 void prefetch_body_after(const SolverBodies& bodies, std::size_t index) {
     constexpr std::size_t kAhead = 4;
     if (index + kAhead < bodies.size()) prefetch(bodies.bodies[index + kAhead], sizeof(Body));
@@ -173,7 +159,7 @@ void load_bodies(BodyManager& manager, SolverBodies& bodies) {
                 .angular = retained_by(dynamic ? body.traits.angular_damping : Tuning{}, manager.timing)};
             bodies.inverse_inertias[index] = world_inverse_inertia(body);
             bodies.inverse_masses[index] = body.build.inverse_mass;
-            if (body.traits.source == Source::kRagdoll) bodies.pushed_ways[index] = pushed_ways_of(manager, body);
+            bodies.pushed_ways[index] = {.is_limb = body.traits.source == Source::kRagdoll};
         }
     });
 }

@@ -44,6 +44,15 @@ ContactSoftness contact_softness(const Timing& timing, Number share_of_rate) {
     return {to<Tuning>(softness.bias_rate * 1_s), to<Ratio>(softness.mass_scale)};
 }
 
+void note_pushed_ways(const TouchingPair& pair, PushedWays& of_a, PushedWays& of_b) {
+    if (of_a.is_limb == of_b.is_limb) return;
+    const auto is_deep = [](const ManifoldPoint& point) { return point.separation < -to<Displacement>(0.01_m); };
+    for (const Manifold& manifold : pair.manifolds) {
+        if (std::ranges::any_of(manifold.points, is_deep))
+            of_a.is_limb ? of_a.add(-manifold.normal) : of_b.add(manifold.normal);
+    }
+}
+
 void keep_outcome(const ContactOutcome& outcome, Manifold& manifold) {
     CRUMPLE_ASSERT(manifold.point_count <= kMaxContactPoints);
     // A blow is over, and to start the next tick with it, perhaps at other points, could set a beam whirling.
@@ -138,6 +147,7 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
         CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
         CRUMPLE_ASSERT(a.is_dynamic == (a.solver_index >= round_.bodies.first_dynamic));
         CRUMPLE_ASSERT(b.is_dynamic == (b.solver_index >= round_.bodies.first_dynamic));
+        note_pushed_ways(pair, round_.bodies.pushed_ways[a.solver_index], round_.bodies.pushed_ways[b.solver_index]);
         const std::size_t first_watched = contacts.watched.size();
         for (Manifold& manifold : pair.manifolds) {
             // Made in place, since copying what was just written field by field stalls the processor.

@@ -52,6 +52,8 @@ struct PushedWays {
     static constexpr std::uint8_t kAll = 63;
 
     std::uint8_t bits = 0;
+    /// They are noted only for a ragdoll's limbs.
+    bool is_limb = false;
 
     void add(const Direction& direction) {
         for (int axis = 0; axis < 3; ++axis) {
@@ -80,7 +82,7 @@ struct SolverBodies {
     /// For a body that is tied to something: how much its velocity changed in the tick, once it has been moved.
     std::vector<Velocity> velocity_changes;
     std::vector<Support> supports;
-    /// For a ragdoll's limb: the ways in which it is pushed out of what it is deep in.
+    /// The ways in which it is pushed out of what it is deep in.
     std::vector<PushedWays> pushed_ways;
     std::vector<Body*> bodies;
     std::uint32_t first_dynamic = 1;

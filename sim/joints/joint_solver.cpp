@@ -1,6 +1,7 @@
 #include "sim/joints/joint_solver.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "sim/dynamics/worker_pool.h"
 #include "sim/joints/joint_set.h"
@@ -209,7 +210,7 @@ void JointSolver::solve(SolverView& view, SolvePass pass) {
         --substeps_left_;
         return;
     }
-    for (WatchedLimb& limb : limbs_) limb.note(view.bodies().velocities[limb.body]);
+    for (WatchedLimb& limb : limbs_) limb.note(view.bodies().velocities[limb.body], kUpset);
 }
 
 // A ragdoll that is pressed from both sides may have no way to close its joints. Stiff ones, solved again and again,
@@ -231,11 +232,26 @@ void JointSolver::find_pinched_limbs(const SolverBodies& bodies) {
     for (const WatchedLimb& limb : limbs_) is_pinched_[limb.body] = ways_of_whole(limb.body).are_opposed() ? 1 : 0;
 }
 
+// On raw integers, since every limb comes here in every substep.
+bool JointSolver::WatchedLimb::note(const Screw<Speed>& velocity, Speed change) {
+    const auto largest_change = [](const Velocity& now, const Velocity& then) {
+        return std::max({std::abs(std::int64_t{now.x.raw} - then.x.raw), std::abs(std::int64_t{now.y.raw} - then.y.raw),
+                         std::abs(std::int64_t{now.z.raw} - then.z.raw)});
+    };
+    const bool has_changed =
+        largest_change(velocity.linear, linear) + largest_change(velocity.angular, angular) >= change.raw;
+    linear = velocity.linear;
+    angular = velocity.angular;
+    return has_changed;
+}
+
 // A substep cannot follow a limb that turns by much in it, and a limit would be passed before it was seen.
 void JointSolver::hold_limb_spins(const SolverView& view) const {
     for (const WatchedLimb& limb : limbs_) {
         Velocity& spin = view.bodies().velocities[limb.body].angular;
-        if (component_sum(spin) <= limb.fastest_spin) continue;
+        const std::int64_t bound = std::abs(std::int64_t{spin.x.raw}) + std::abs(std::int64_t{spin.y.raw}) +
+                                   std::abs(std::int64_t{spin.z.raw});
+        if (bound <= limb.fastest_spin.raw) continue;
         const Polar<Speed> whole = polar(spin);
         if (whole.length > limb.fastest_spin) spin = along(whole.direction, limb.fastest_spin);
     }
@@ -250,7 +266,7 @@ bool JointSolver::settle(SolverView& view, std::span<std::uint8_t> disturbed) {
     bool is_upset = is_jolted_;
     ++clock_;
     for (WatchedLimb& limb : limbs_) {
-        if (limb.note(bodies.velocities[limb.body]) < kUpset || is_pinched_[limb.body] != 0 ||
+        if (!limb.note(bodies.velocities[limb.body], kUpset) || is_pinched_[limb.body] != 0 ||
             plan_.body(limb.body).is_in_one_group)
             continue;
         jolted_at_[limb.body] = clock_;
@@ -260,7 +276,7 @@ bool JointSolver::settle(SolverView& view, std::span<std::uint8_t> disturbed) {
     sweep(view, SolvePass::kBiased, true);
     bool has_changed_any = false;
     for (WatchedLimb& limb : limbs_) {
-        if (limb.note(bodies.velocities[limb.body]) < kUpset / 4) continue;
+        if (!limb.note(bodies.velocities[limb.body], kUpset / 4)) continue;
         disturbed[limb.body] = 1;
         has_changed_any = true;
     }

@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "sim/dynamics/colouring.h"
@@ -96,11 +95,8 @@ private:
         Velocity linear;
         Velocity angular;
 
-        /// Returns about how much it has changed.
-        Speed note(const Screw<Speed>& velocity) {
-            return largest_component(velocity.linear - std::exchange(linear, velocity.linear)) +
-                   largest_component(velocity.angular - std::exchange(angular, velocity.angular));
-        }
+        /// Returns whether it has changed by this much, in its speed and its spin together.
+        bool note(const Screw<Speed>& velocity, Speed change);
     };
     std::vector<WatchedLimb> limbs_;
     /// By solver index.
