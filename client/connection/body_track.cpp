@@ -100,9 +100,11 @@ bool BodyTrack::show(const MotionRules& rules, double tick, Body& body) {
             protocol::real_length(next.velocity - rules.velocity_after(last, rules.elapsed(next.tick - last.tick)));
         const double longest = std::min(next_tick - static_cast<double>(last.tick), 2.0 * rules.frame_interval());
         const double window =
-            std::min(std::max(protocol::real_length(miss) / (kick + 1e-3) * rules.tick_rate(), 1.0), longest);
+            is_walker_
+                ? rules.frame_interval()
+                : std::min(std::max(protocol::real_length(miss) / (kick + 1e-3) * rules.tick_rate(), 1.0), longest);
         if (const double share = 1 - (next_tick - tick) / window; share > 0) {
-            if (next.gait == protocol::Gait::kCoasting) course = &next;
+            if (is_walker_) course = &next;
             protocol::Turn turn = protocol::turn_between(expected.rotation, actual.rotation);
             for (int axis = 0; axis < 3; ++axis) {
                 pose.position[axis].raw += std::llround(share * static_cast<double>(miss[axis].raw));

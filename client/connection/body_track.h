@@ -21,6 +21,8 @@ public:
 
     /// Sets the body's motion, for a track that is not empty. Returns whether it may differ at a later tick.
     bool show(const protocol::MotionRules& rules, double tick, Body& body);
+    /// A character on foot goes straight from frame to frame, since the server judges shots at it by the same rule.
+    void set_walker(bool is_walker) { is_walker_ = is_walker; }
 
 private:
     struct Sample {
@@ -34,6 +36,7 @@ private:
     sim::Offset newest_pivot_{};
     sim::Offset shown_pivot_{};
     std::optional<double> shown_tick_;
+    bool is_walker_ = false;
 };
 
 }  // namespace crumple::client

@@ -181,6 +181,7 @@ bool Interpolator::show_body(sim::BodyId id, double tick) {
         tracked.track.show_pivot(record->pivot);
         tracked.visible = true;
         tracked.character = record->character;
+        tracked.track.set_walker(record->character && record->character->vehicle == sim::EntityId::kNone);
         riders_.note(*record);
         scene_.put(*record);
     }

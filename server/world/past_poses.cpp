@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "crumple/error.h"
+#include "protocol/replication/motion_sample.h"
 #include "protocol/replication/quaternion.h"
 #include "protocol/replication/real_numbers.h"
 #include "sim/core/world_core.h"
@@ -33,21 +34,31 @@ PastPoses::Placed PastPoses::placed_now(const sim::World& world, sim::BodyId bod
         record.character ? std::make_shared<const sim::Posing>(world.systems().characters.posing_of(body)) : nullptr};
 }
 
-// As a client shows it: a record counts from its own tick on, and the velocity is that of the step under way.
-PastPoses::Placed PastPoses::between(const Placed& after, const Placed& before, double share) {
-    Placed placed{before.body, protocol::pose_between(after.pose, before.pose, share)};
-    if (!after.posing || !before.posing) return placed;
-    const auto back = protocol::fixed<sim::Ratio>(share);
-    const sim::Locomotion& next = after.posing->locomotion;
-    sim::Posing posing = *before.posing;
-    sim::Locomotion& own = posing.locomotion;
-    const bool flies = own.record.footing == sim::Footing::kAirborne && next.record.footing == sim::Footing::kAirborne;
-    const sim::Speed rise = flies ? next.velocity.y + (own.velocity.y - next.velocity.y) * back : own.velocity.y;
-    own.velocity = rotate(inverse(placed.pose.rotation) * after.pose.rotation, next.velocity);
-    own.velocity.y = rise;
-    own.aim.pitch = next.aim.pitch + (own.aim.pitch - next.aim.pitch) * back;
-    placed.posing = std::make_shared<const sim::Posing>(std::move(posing));
-    return placed;
+// A walker can turn or stop in one tick, and a client hears only of frames. It shows the straight way between two, with
+// the later one's velocity.
+void PastPoses::show_walkers(const sim::World& world, double tick, std::map<sim::BodyId, Placed>& poses) const {
+    const protocol::MotionRules rules(world.settings());
+    const double interval = rules.frame_interval();
+    const double end = std::ceil(tick / interval) * interval;
+    if (characters_.empty() || end == tick || end > static_cast<double>(world.tick())) return;
+    const std::map<sim::BodyId, Placed> starts = poses_at(world, end - interval, true);
+    const double back = (end - tick) / interval;
+    for (const auto& [id, after] : poses_at(world, end, true)) {
+        Placed& placed = poses.at(id);
+        sim::Posing posing = *placed.posing;
+        sim::Locomotion& own = posing.locomotion;
+        if (own.record.vehicle != sim::EntityId::kNone) continue;
+        const Placed& before = starts.at(id);
+        const sim::Locomotion& next = after.posing->locomotion;
+        placed.pose = protocol::pose_between(after.pose, before.pose, back);
+        own.velocity = rotate(inverse(placed.pose.rotation) * after.pose.rotation, next.velocity);
+        if (next.record.footing == sim::Footing::kAirborne)
+            own.velocity.y -= protocol::fixed<sim::Speed>(protocol::real(world.core().gravity().y) * (end - tick) /
+                                                          rules.tick_rate());
+        own.aim.pitch =
+            next.aim.pitch + (before.posing->locomotion.aim.pitch - next.aim.pitch) * protocol::fixed<sim::Ratio>(back);
+        placed.posing = std::make_shared<const sim::Posing>(std::move(posing));
+    }
 }
 
 std::optional<PastPoses::Hit> PastPoses::cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved,
@@ -128,7 +139,9 @@ sim::Command PastPoses::judge(const sim::World& world, const sim::Command& comma
                   {{.layers = 0xffffffff, .mask = asked.mask},
                    core.main_body(asked.ignore != sim::EntityId::kNone ? asked.ignore : shooter)},
                   moment};
-    const auto hit = ray.path.length > sim::Length{} ? cast(world, poses_at(world, tick), ray) : std::nullopt;
+    std::map<sim::BodyId, Placed> poses = poses_at(world, judged_tick, false);
+    show_walkers(world, judged_tick, poses);
+    const auto hit = ray.path.length > sim::Length{} ? cast(world, poses, ray) : std::nullopt;
     sim::JudgedRay judged{.point = asked.to, .distance = ray.path.length};
     if (hit) {
         judged = {hit->body,     hit->point, hit->normal, hit->distance, hit->material.surface, std::string(hit->limb),
@@ -150,7 +163,8 @@ PastPoses::Placed& PastPoses::latest_of(sim::BodyId body) {
     return latest_[slot_of(body)];
 }
 
-std::map<sim::BodyId, PastPoses::Placed> PastPoses::poses_at(const sim::World& world, double tick) const {
+std::map<sim::BodyId, PastPoses::Placed> PastPoses::poses_at(const sim::World& world, double tick,
+                                                             bool characters_only) const {
     const sim::Dynamics& dynamics = world.core().dynamics();
     const double back = std::clamp(static_cast<double>(world.tick()) - tick, 0.0, static_cast<double>(steps_.size()));
     std::map<sim::BodyId, Placed> poses;
@@ -158,9 +172,11 @@ std::map<sim::BodyId, PastPoses::Placed> PastPoses::poses_at(const sim::World& w
     for (std::size_t undone = 0; static_cast<double>(undone) < back; ++undone) {
         const double share = back - static_cast<double>(undone);
         for (const Placed& before : steps_[steps_.size() - 1 - undone]) {
-            if (dynamics.find(before.body) != nullptr) {
+            if ((before.posing || !characters_only) && dynamics.find(before.body) != nullptr) {
                 Placed& past = poses.try_emplace(before.body, latest_[slot_of(before.body)]).first->second;
-                past = share < 1 ? between(past, before, share) : before;
+                // A record counts from its own tick on, and nothing lies between two.
+                past = {before.body, share < 1 ? protocol::pose_between(past.pose, before.pose, share) : before.pose,
+                        before.posing};
             }
         }
     }

@@ -40,12 +40,12 @@ private:
 
     static Placed placed_now(const sim::World& world, sim::BodyId body);
     static std::optional<Hit> cast(const sim::World& world, const std::map<sim::BodyId, Placed>& moved, const Ray& ray);
-    /// `share` is of the way back.
-    static Placed between(const Placed& after, const Placed& before, double share);
+    /// Changes each walker from where it was to where clients showed it.
+    void show_walkers(const sim::World& world, double tick, std::map<sim::BodyId, Placed>& poses) const;
 
     Placed& latest_of(sim::BodyId body);
     /// Of the characters, and the bodies that have moved since.
-    std::map<sim::BodyId, Placed> poses_at(const sim::World& world, double tick) const;
+    std::map<sim::BodyId, Placed> poses_at(const sim::World& world, double tick, bool characters_only) const;
 
     std::set<sim::BodyId> characters_;
     /// By slot.

@@ -15,8 +15,9 @@ Plane reversed(const Plane& plane) { return {-plane.normal, -plane.offset}; }
 }  // namespace
 
 Facet::Facet(const Triangle& triangle, const Transform& to_body) {
+    const bool is_turned = to_body.basis.x != kAxisX || to_body.basis.y != kAxisY;
     const auto through = [&](const Offset& corner, const Direction& normal) {
-        return Plane{unrotate(to_body.basis, normal), dot(corner - to_body.origin, normal)};
+        return Plane{is_turned ? unrotate(to_body.basis, normal) : normal, dot(corner - to_body.origin, normal)};
     };
     face_ = through(triangle.vertices[0], triangle.faces[0].normal);
     if (face_.normal.y < Ratio{}) face_ = reversed(face_);
@@ -61,7 +62,8 @@ std::optional<Axis> Facet::gap(const Spine& spine, Length enough) const {
     const auto is_within = [&](std::size_t other) {
         return beyond[other] <= beyond[side] * dot(outward, sides_[other].normal);
     };
-    const bool is_exact = off > 0.001_m && other_end >= Length{} && is_within((side + 1) % 3) && is_within((side + 2) % 3);
+    const bool is_exact =
+        off > 0.001_m && other_end >= Length{} && is_within((side + 1) % 3) && is_within((side + 2) % 3);
     return is_exact ? std::optional(axis) : std::nullopt;
 }
 

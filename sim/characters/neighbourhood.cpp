@@ -131,8 +131,11 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
         const Body& body = dynamics.body(id);
         const std::optional<WorldPoint> place = locate(body);
         if (!place) continue;
-        const Transform to_body{inverse(body.basis), unrotate(body.basis, offset_between(*place, origin))};
-        const Aabb local = region.transformed(to_body);
+        const Offset shift = offset_between(*place, origin);
+        const bool is_turned = body.rotation != Quat{};
+        const Transform to_body =
+            is_turned ? Transform{inverse(body.basis), unrotate(body.basis, shift)} : Transform{.origin = shift};
+        const Aabb local = is_turned ? region.transformed(to_body) : region.moved(shift);
         pieces_.clear();
         const auto is_fine = [&] { return pieces_.size() > kMostListedTriangles && body.shape->is_mesh(); };
         body.shape->search_pieces([&](const Aabb& box) { return box.overlaps(local) && !is_fine(); },
@@ -145,7 +148,8 @@ void Neighbourhood::gather(const Dynamics& dynamics, const Body& own, const Worl
     }
 }
 
-void Neighbourhood::add_obstacle(const Body& body, const Transform& to_body, std::uint32_t piece, Length allowed_depth) {
+void Neighbourhood::add_obstacle(const Body& body, const Transform& to_body, std::uint32_t piece,
+                                 Length allowed_depth) {
     obstacles_.push_back({&body, to_body, piece, allowed_depth});
     if (body.shape->is_mesh()) obstacles_.back().facet.emplace(body.shape->triangle(piece), to_body);
 }
@@ -153,7 +157,7 @@ void Neighbourhood::add_obstacle(const Body& body, const Transform& to_body, std
 void Neighbourhood::set_figure(const Convex& figure) {
     CRUMPLE_ASSERT(!figure.view().is_hull() && figure.view().radius > Length{});
     figure_ = &figure;
-    spine_length_ = core_segment(figure.view(), {}).length;
+    spine_length_ = abs(figure.view().vertices.back().y - figure.view().vertices.front().y);
     for (Obstacle& obstacle : obstacles_) obstacle.asked.reset();
     for (Obstacle& mesh : fine_meshes_) mesh.asked.reset();
 }
@@ -164,8 +168,7 @@ bool Neighbourhood::reveal(const Offset& feet) {
         if (std::exchange(mesh.asked, feet) == feet) continue;
         NearestTriangle search(*mesh.body->shape, figure_->view(), {mesh.to_body.basis, mesh.to_body.apply(feet)},
                                least_gap(mesh, feet, kTouchingGap) - kNearerBy);
-        if (const auto nearest = search.find())
-            add_obstacle(*mesh.body, mesh.to_body, *nearest, mesh.allowed_depth);
+        if (const auto nearest = search.find()) add_obstacle(*mesh.body, mesh.to_body, *nearest, mesh.allowed_depth);
     }
     return obstacles_.size() > count;
 }
@@ -193,7 +196,8 @@ void Neighbourhood::allow_depths(const Offset& feet, Length tolerance) {
 Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
     CRUMPLE_ASSERT(figure_ != nullptr);
     if (obstacle.asked != feet) {
-        const std::optional<Axis> quick = obstacle.facet ? obstacle.facet->gap(spine_at(feet), kTouchingGap) : std::nullopt;
+        const std::optional<Axis> quick =
+            obstacle.facet ? obstacle.facet->gap(spine_at(feet), kTouchingGap) : std::nullopt;
         obstacle.answer = quick ? *quick : search_gap(obstacle, feet);
         obstacle.asked = feet;
     }
@@ -217,8 +221,18 @@ Axis Neighbourhood::search_gap(const Obstacle& obstacle, const Offset& feet) con
 }
 
 bool Neighbourhood::is_surely_clear(Obstacle& obstacle, const Offset& feet, Length tolerance) {
-    return (obstacle.facet && obstacle.facet->is_surely_clear(spine_at(feet), tolerance)) ||
-           gap(obstacle, feet).distance >= -tolerance;
+    if (obstacle.facet ? obstacle.facet->is_surely_clear(spine_at(feet), tolerance) : is_far_aside(obstacle, feet))
+        return true;
+    return gap(obstacle, feet).distance >= -tolerance;
+}
+
+// For an upright body: whether the figure's circle misses its box, seen from above.
+bool Neighbourhood::is_far_aside(const Obstacle& obstacle, const Offset& feet) const {
+    if (obstacle.to_body.basis.y != kAxisY) return false;
+    const Aabb& bounds = obstacle.body->shape->bounds();
+    Offset centre = obstacle.to_body.apply(feet);
+    centre.y = bounds.low.y;
+    return !are_within(bounds, {centre, centre}, radius());
 }
 
 Length Neighbourhood::height_over(const Plane& plane, const Offset& feet) const {
@@ -232,7 +246,8 @@ std::optional<Plane> Neighbourhood::face_under(const Obstacle& obstacle, const O
     };
     if (obstacle.facet) {
         const Plane& face = obstacle.facet->face();
-        return face.normal.y >= least_upness && obstacle.facet->is_abreast(touch_on(face)) ? std::optional(face) : std::nullopt;
+        return face.normal.y >= least_upness && obstacle.facet->is_abreast(touch_on(face)) ? std::optional(face)
+                                                                                           : std::nullopt;
     }
     std::optional<Plane> found;
     const Transform& to_body = obstacle.to_body;

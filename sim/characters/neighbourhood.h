@@ -73,6 +73,7 @@ public:
 private:
     void add_obstacle(const Body& body, const Transform& to_body, std::uint32_t piece, Length allowed_depth);
     Spine spine_at(const Offset& feet) const { return {feet + Offset{{}, radius(), {}}, spine_length_, radius()}; }
+    bool is_far_aside(const Obstacle& obstacle, const Offset& feet) const;
     Axis search_gap(const Obstacle& obstacle, const Offset& feet) const;
     /// The least of the gaps of the mesh's obstacles and `most`, with no depth allowed.
     Length least_gap(const Obstacle& mesh, const Offset& feet, Length most);
