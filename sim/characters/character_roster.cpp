@@ -84,6 +84,10 @@ bool CharacterRoster::knock_down(Character& character, const Felling& felling) {
     return felling.speed > character.build.knockdown_speed && fell(character, felling);
 }
 
+bool CharacterRoster::crush(Character& character, Speed speed, EntityId by) {
+    return character.build.knockdown_speed < 100_mps && fell(character, {"crush", speed, by});
+}
+
 void CharacterRoster::stand(Character& character) {
     CharacterState& state = character.state;
     if (state.is_on_foot()) return;

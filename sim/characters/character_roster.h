@@ -34,6 +34,8 @@ public:
     bool fell(Character& character, const Felling& felling);
     /// The same, but only for a speed over its `knockdown_speed`.
     bool knock_down(Character& character, const Felling& felling);
+    /// The same at any speed, unless its `knockdown_speed` is so high that it is meant never to fall.
+    bool crush(Character& character, Speed speed, EntityId by);
     /// Puts a seated or fallen character on its feet, where it is.
     void stand(Character& character);
 

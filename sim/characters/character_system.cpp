@@ -80,7 +80,7 @@ bool CharacterSystem::after_solve(std::span<const SolvedContact> contacts, int /
         if (roster_.knock_down(*blow->character, {"blow", blow->speed, by})) {
             any_fell = true;
         } else if (const std::optional<Speed> speed = crushing_speed(contact, *blow)) {
-            any_fell |= roster_.fell(*blow->character, {"crush", *speed, by});
+            any_fell |= roster_.crush(*blow->character, *speed, by);
         }
     }
     return any_fell;
@@ -312,7 +312,7 @@ void CharacterSystem::walk(Character& character, const Neighbourhood::Locate& lo
     weigh_on_ground(character);
     if (report.landing) land(character, *report.landing);
     if (report.crusher == BodyId::kNone ||
-        !roster_.fell(character, {"crush", report.crushing_speed, core_.entity_of(report.crusher)}))
+        !roster_.crush(character, report.crushing_speed, core_.entity_of(report.crusher)))
         return;
     // Nothing can stop a kinematic body, so it would press the limbs through whatever is behind them.
     for (const BodyId limb : state.limbs) dynamics.add_link(limb, report.crusher, LinkKind::kJointWithoutContacts);

@@ -346,12 +346,15 @@ TEST(Character, LeavesAnOverlapCalmly) {
 }
 
 TEST(Character, IsPushedByAMovingWallButNeverThroughAFixedOne) {
-    Course course(
-        ground() + block("wall", {10, 4, 0.02}, {0, 2, 3}) + walker() +
-        body("ram", "motion = 'kinematic'\nshape.box = [4, 4, 8]\nposition = [0, 2, -5]\nvelocity = [0, 0, 4]"));
-    course.run(0.75);
-    EXPECT_NEAR(course.feet().z, 2 + kGirth, 0.01);
-    course.run(0.4, [&] { ASSERT_LT(course.feet().z, 3 - kGirth); });
+    for (const bool may_fall : {false, true}) {
+        Course course(
+            ground() + block("wall", {10, 4, 0.02}, {0, 2, 3}) + walker(may_fall ? "" : "knockdown_speed = 100") +
+            body("ram", "motion = 'kinematic'\nshape.box = [4, 4, 8]\nposition = [0, 2, -5]\nvelocity = [0, 0, 4]"));
+        course.run(0.75);
+        EXPECT_NEAR(course.feet().z, 2 + kGirth, 0.01);
+        course.run(0.4, [&] { ASSERT_LT(course.feet().z, 3 - (may_fall ? 0.1 : kGirth)); });
+        EXPECT_EQ(course.shown().down, may_fall);
+    }
 }
 
 TEST(Character, IsStoppedByAnotherAndDoesNotShoveIt) {
