@@ -316,7 +316,7 @@ void Ragdolls::follow(CharacterState& state) const {
     state.velocity = root != nullptr ? root->velocity : Velocity{};
     if (root == nullptr) return;
     // A capsule that followed every tremor would wake and sleep all the time, and have the joints planned afresh.
-    if (largest_component(state.velocity) < 0.05_mps) state.velocity = {};
+    if (root->still_ticks * 4 >= core_.settings().tick_rate) state.velocity = {};
     WorldPoint feet = root->centre;
     feet.y = to<Coordinate>(root->bounds().low.y);
     if (state.velocity != Velocity{} || largest_component(offset_between(state.feet, feet)) > 0.002_m)
