@@ -18,18 +18,18 @@ void hang_limbs(const RagdollDraft& ragdoll, const BoneMap& bones, NodeParents& 
     for (const LimbDraft& draft : std::span(ragdoll.limbs).subspan(1)) {
         const auto own = bones.find(draft.limb.name);
         if (own == bones.end()) continue;
-        // The bones of the limbs that it hangs from, nearest first.
+        // The bones of the limbs that it hangs from, from the root.
         std::vector<std::uint32_t> above;
         for (const LimbDraft* next = &draft; next != ragdoll.limbs.data();) {
             next = &ragdoll.limbs[next->limb.parent];
-            if (bones.contains(next->limb.name)) above.push_back(bones.at(next->limb.name));
+            if (bones.contains(next->limb.name)) above.insert(above.begin(), bones.at(next->limb.name));
         }
-        if (hangs_under(parents, own->second, above.front())) continue;
+        if (hangs_under(parents, own->second, above.back())) continue;
         // Hips that hang from the chest change places with it.
-        for (auto bone = above.rbegin(); bone != above.rend(); ++bone) {
-            if (hangs_under(parents, *bone, own->second)) parents[*bone] = parents[own->second];
+        for (const std::uint32_t bone : above) {
+            if (hangs_under(parents, bone, own->second)) parents[bone] = parents[own->second];
         }
-        parents[own->second] = above.front();
+        parents[own->second] = above.back();
     }
 }
 

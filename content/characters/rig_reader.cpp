@@ -87,6 +87,7 @@ Keys missing_limbs(const RagdollDraft& ragdoll, const BoneMap& bones) {
     // Those nearest the root come first, so that it is fingers that are left out.
     std::vector<std::uint32_t> bones = SkeletonSurvey(model).bones;
     std::vector<int> depths;
+    depths.reserve(model.nodes.size());
     for (const ModelNode& node : model.nodes) depths.push_back(node.parent ? depths[*node.parent] + 1 : 0);
     std::ranges::stable_sort(bones, {}, [&](std::uint32_t bone) { return depths[bone]; });
     bones.resize(std::min(bones.size(), kMostNamed));

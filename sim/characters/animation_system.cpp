@@ -56,7 +56,8 @@ const RagdollType& AnimationSystem::type_of(const Character& character) const {
 }
 
 AnimationRecord AnimationSystem::record_of(const Character& character) const {
-    return core_.record_of(character.state.body).animation.value_or({});
+    const HeapOptional<AnimationRecord>& record = core_.record_of(character.state.body).animation;
+    return record ? *record : AnimationRecord{};
 }
 
 void AnimationSystem::publish(const Character& character, AnimationRecord record) {

@@ -14,7 +14,9 @@ class Puppet : public RagdollGauge {
 public:
     using RagdollGauge::RagdollGauge;
 
-    sim::AnimationRecord animation() const { return record("walker")->animation.value_or({}); }
+    sim::AnimationRecord animation() const {
+        return record("walker")->animation ? *record("walker")->animation : sim::AnimationRecord{};
+    }
     void animate(sim::Animate command) {
         command.target = entity("walker");
         send(sim::AnimationCommand{command});
