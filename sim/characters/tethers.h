@@ -3,9 +3,11 @@
 // end is pulled with what legs can really give.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "sim/characters/character.h"
+#include "sim/dynamics/dynamics.h"
 #include "sim/joints/joint_set.h"
 
 namespace crumple::sim {
