@@ -22,7 +22,8 @@ void Broadcast::observe_tuning(std::span<const sim::Command> commands) {
     const auto tunes = [](const sim::Command& command) {
         const auto* own = std::get_if<sim::BreakableCommand>(&command.action);
         return own != nullptr &&
-               (std::holds_alternative<sim::TuneBreaking>(*own) || std::holds_alternative<sim::TunePreset>(*own) || std::holds_alternative<sim::ResetPreset>(*own));
+               (std::holds_alternative<sim::TuneBreaking>(*own) || std::holds_alternative<sim::TunePreset>(*own) ||
+                std::holds_alternative<sim::ResetPreset>(*own));
     };
     if (std::ranges::any_of(commands, tunes)) {
         read_tuning();

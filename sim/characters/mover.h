@@ -46,8 +46,8 @@ public:
     Offset drift(const Offset& feet, const Offset& move);
     /// Level, up and down steps and slopes. The result has no ground if it has walked off an edge.
     Foothold stride(const Foothold& from, const Offset& move);
-    /// What stride() gives on open ground, at a small part of its cost, and with no need of a clear start. Nothing unless
-    /// the figure ends on the inside of a face that a slope could have led it to, and clear of all else.
+    /// What stride() gives on open ground, at a small part of its cost, and with no need of a clear start. Nothing
+    /// unless the figure ends on the inside of a face that a slope could have led it to, and clear of all else.
     std::optional<Foothold> glide(const Offset& move);
     /// On walkable ground at most this far below, if nothing else is in the way.
     std::optional<Foothold> land(const Offset& feet, Length depth);

@@ -23,7 +23,9 @@ public:
     };
 
     ShootingRange(const std::filesystem::path& log, const protocol::PathConditions& each_way, std::uint32_t seed)
-        : game_(load_text(scene()).scene, log, seed), shooter_(game_.join(each_way, {"default"}, {.simulate_cloth = false})), random_(seed) {
+        : game_(load_text(scene()).scene, log, seed),
+          shooter_(game_.join(each_way, {"default"}, {.simulate_cloth = false})),
+          random_(seed) {
         shooter_.driver.reset();
         game_.on_tick = [this] { serve(); };
         game_.run(2);
@@ -50,11 +52,14 @@ private:
             "[[body]]\nname = 'ground'\nmotion = 'static'\nshape.box = [200, 1, 200]\nposition = [0, -0.5, 0]\n"
             "[[character]]\nname = 'shooter'\n";
         for (int index = 0; index < kTargets; ++index)
-            toml += fmt::format("[[character]]\nname = 't{}'\nseat = false\nposition = [0, 0, {}]\n", index, 8 + 4 * index);
+            toml +=
+                fmt::format("[[character]]\nname = 't{}'\nseat = false\nposition = [0, 0, {}]\n", index, 8 + 4 * index);
         return toml;
     }
 
-    double between(double low, double high) { return low + (high - low) * static_cast<double>(random_() % 65'536) / 65'536; }
+    double between(double low, double high) {
+        return low + (high - low) * static_cast<double>(random_() % 65'536) / 65'536;
+    }
     sim::EntityId target(int index) { return *game_.world().find_entity(fmt::format("t{}", index)); }
 
     void fire() {
@@ -64,7 +69,8 @@ private:
         for (int tries = 0; volley_.size() < kVolley && tries < 1'000; ++tries) {
             const auto entity = static_cast<std::uint32_t>(target(tries % kTargets));
             const std::array feet = std::ranges::find(view.bodies(), entity, &Body::entity)->position;
-            const std::array mark{feet[0] + between(-0.5, 0.5), feet[1] + between(0, 1.9), feet[2] + between(-0.5, 0.5)};
+            const std::array mark{feet[0] + between(-0.5, 0.5), feet[1] + between(0, 1.9),
+                                  feet[2] + between(-0.5, 0.5)};
             const std::array end{mark[0] * 2, mark[1] * 2 - eye[1], mark[2] * 2};
             const std::optional<RayHit> seen = view.cast_ray({.from = eye, .to = end, .ignore = own});
             if (!seen || seen->limb.empty()) continue;
@@ -80,7 +86,9 @@ private:
     /// keeps the answers of the one that the trigger came in.
     void serve() {
         const std::vector<sim::Event>& events = game_.world().events();
-        const auto is_trigger = [](const sim::Event& event) { return std::holds_alternative<sim::GameInput>(event.what); };
+        const auto is_trigger = [](const sim::Event& event) {
+            return std::holds_alternative<sim::GameInput>(event.what);
+        };
         if (std::ranges::any_of(events, is_trigger)) {
             for (const sim::Event& event : events) {
                 if (const auto* answer = std::get_if<sim::RaycastEvent>(&event.what)) count(*answer);
@@ -108,9 +116,11 @@ private:
         const double toward = std::atan2(between(-6, 6) - place[0], 8 + 4 * index + between(-1, 1) - place[2]);
         const bool crouches = random_() % 5 == 0;
         const double speed = crouches ? 2.5 : random_() % 4 == 0 ? 7.5 : 5;
-        sim::Intent intent{protocol::fixed_vector<sim::Speed>(std::array{speed * std::sin(toward), 0.0, speed * std::cos(toward)}),
-                           random_() % 8 == 0, crouches ? sim::Posture::kCrouch : sim::Posture::kStand};
-        if (index % 2 == 0) intent.aim = {protocol::fixed<sim::Angle>(between(2, 4)), protocol::fixed<sim::Angle>(between(-0.3, 0.3))};
+        sim::Intent intent{
+            protocol::fixed_vector<sim::Speed>(std::array{speed * std::sin(toward), 0.0, speed * std::cos(toward)}),
+            random_() % 8 == 0, crouches ? sim::Posture::kCrouch : sim::Posture::kStand};
+        if (index % 2 == 0)
+            intent.aim = {protocol::fixed<sim::Angle>(between(2, 4)), protocol::fixed<sim::Angle>(between(-0.3, 0.3))};
         game_.session().submit({sim::CharacterCommand{sim::Walk{target(index), intent}}});
     }
 

@@ -8,10 +8,11 @@ int main() {
     using crumple::protocol::PathConditions;
     const crumple::content::Scratch scratch;
     std::uint32_t seed = 0;
-    for (const auto& [name, each_way] : {std::pair<const char*, PathConditions>{"30 ms", {.delay = 15ms}},
-                                         {"150 ms", {.delay = 75ms}},
-                                         {"150 ms, with 20 ms of jitter and 2% loss", {.delay = 70ms, .jitter = 10ms, .loss = 0.02}},
-                                         {"300 ms", {.delay = 150ms}}}) {
+    for (const auto& [name, each_way] :
+         {std::pair<const char*, PathConditions>{"30 ms", {.delay = 15ms}},
+          {"150 ms", {.delay = 75ms}},
+          {"150 ms, with 20 ms of jitter and 2% loss", {.delay = 70ms, .jitter = 10ms, .loss = 0.02}},
+          {"300 ms", {.delay = 150ms}}}) {
         ++seed;
         const auto score =
             crumple::testing::ShootingRange(scratch.folder() / fmt::format("{}.crlog", seed), each_way, seed).shoot(60);

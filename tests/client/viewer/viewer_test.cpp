@@ -88,11 +88,13 @@ TEST_F(ViewerProgram, AScreenshotNeedsNoDisplayShowsItsTickAndIsTheSameFromTheLo
 
 TEST_F(ViewerProgram, OneRunWritesASequenceOfFramesFromTheEventThatItFinds) {
     ASSERT_EQ(crumple({"run", scene, "--ticks", "80", "--record", log}).exit_code, 0);
-    const Process::Result result = crumple({"replay", "view", log, "--find", "car dent", "--frames", "2", "--every", "64",
-                                            "--screenshot", picture, "--size", "96x64", "--camera", "-20,12,10:-20,12,0"});
+    const Process::Result result =
+        crumple({"replay", "view", log, "--find", "car dent", "--frames", "2", "--every", "64", "--screenshot", picture,
+                 "--size", "96x64", "--camera", "-20,12,10:-20,12,0"});
     ASSERT_EQ(result.exit_code, 0) << result.output;
     const auto frame = [&](const char* name) {
-        return middle_of((std::ostringstream() << std::ifstream(scratch.folder() / name, std::ios::binary).rdbuf()).str());
+        return middle_of(
+            (std::ostringstream() << std::ifstream(scratch.folder() / name, std::ios::binary).rdbuf()).str());
     };
     EXPECT_GT(frame("picture-00000.png").r, 2 * frame("picture-00000.png").b);
     EXPECT_GT(frame("picture-00001.png").b, frame("picture-00001.png").r);

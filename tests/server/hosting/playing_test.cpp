@@ -68,7 +68,8 @@ TEST_F(Square, AimIsShownAtOnceToItsPlayerAndSoonToOthersAndInTheLog) {
 
 TEST_F(Square, ATunedSprintAndAMantleArePredictedWithTheirLoad) {
     Player& ann = arrive();
-    game.session().submit({sim::CharacterCommand{sim::TuneCharacter{.target = sim::EntityId{entity("ann")}, .sprint_speed = 6_mps}}});
+    game.session().submit(
+        {sim::CharacterCommand{sim::TuneCharacter{.target = sim::EntityId{entity("ann")}, .sprint_speed = 6_mps}}});
     hold(ann, {.grab = true}, 0.6);
     hold(ann, {.posture = Posture::kCrouch}, 0.05);
     EXPECT_EQ(ann.connection.view().characters().front().posture, Posture::kCrouch) << "before the server has heard";
@@ -111,7 +112,9 @@ TEST_F(Square, AViewsRayMeetsWhatTheServersDoes) {
     const View& view = watcher.connection.view();
     const crumple_ray through_window{.from = {9, 1.22, 0}, .to = {0, 1.22, 0}};
     crumple_ray_hit hit{};
-    ASSERT_EQ(crumple_view_cast_ray(client::bridge::handle_of(view), &through_window, sizeof through_window, &hit, sizeof hit), 1);
+    ASSERT_EQ(crumple_view_cast_ray(client::bridge::handle_of(view), &through_window, sizeof through_window, &hit,
+                                    sizeof hit),
+              1);
     EXPECT_EQ(hit.entity, entity("bob"));
     EXPECT_STREQ(hit.limb, "head");
     EXPECT_NEAR(hit.distance, 9 - 4.47, 0.01);
