@@ -183,7 +183,7 @@ def c_types(structs: list[Struct]) -> Iterator[str]:
         for field in (each for each in struct.fields if each.many and c_list_name(each) not in lists):
             lists.add(c_list_name(field))
             form = field.scalar.c if field.scalar else c_name(field.base) + " {}"
-            items = form.format("const* items") if "*" in form else "const " + form.format("(*items)")
+            items = form.format("const* items") if "*" in form else "const " + form.format("(*items)" if "[" in form else "*items")
             yield f"typedef struct {{ {items}; size_t count; }} {c_list_name(field)};"
         yield from [*c_comment(struct.about), f"typedef struct {struct.c} {{"]
         for field in struct.fields:

@@ -143,9 +143,9 @@ typedef struct crumple_occupant {
     int64_t place;
 } crumple_occupant;
 
-typedef struct { const crumple_zone_damage (*items); size_t count; } crumple_zone_damage_list;
-typedef struct { const crumple_wheel_state (*items); size_t count; } crumple_wheel_state_list;
-typedef struct { const crumple_occupant (*items); size_t count; } crumple_occupant_list;
+typedef struct { const crumple_zone_damage *items; size_t count; } crumple_zone_damage_list;
+typedef struct { const crumple_wheel_state *items; size_t count; } crumple_wheel_state_list;
+typedef struct { const crumple_occupant *items; size_t count; } crumple_occupant_list;
 /* All about an entity that takes more work to find. What does not apply to its kind is 0 or empty. */
 typedef struct crumple_entity_details {
     /* Its main body, and all that has come off. */
@@ -228,7 +228,7 @@ typedef struct crumple_set_velocity_command {
 } crumple_set_velocity_command;
 int32_t crumple_command_set_velocity(crumple_world* world, const crumple_set_velocity_command* command);
 
-typedef struct { const int64_t (*items); size_t count; } crumple_integer_list;
+typedef struct { const int64_t *items; size_t count; } crumple_integer_list;
 /* Changes a plain body or a vehicle. What is left out stays as it is. */
 typedef struct crumple_set_body_command {
     const char* target;
@@ -659,7 +659,7 @@ typedef struct crumple_tune_character_command {
 } crumple_tune_character_command;
 int32_t crumple_command_tune_character(crumple_world* world, const crumple_tune_character_command* command);
 
-typedef struct { const crumple_limb_pose (*items); size_t count; } crumple_limb_pose_list;
+typedef struct { const crumple_limb_pose *items; size_t count; } crumple_limb_pose_list;
 /* Lets a character fall, or changes its motors if it is down. */
 typedef struct crumple_ragdoll_command {
     const char* target;
@@ -1230,12 +1230,12 @@ typedef struct crumple_place_table {
     double step[3];
 } crumple_place_table;
 
-typedef struct { const crumple_body_table (*items); size_t count; } crumple_body_table_list;
-typedef struct { const crumple_breakable_table (*items); size_t count; } crumple_breakable_table_list;
-typedef struct { const crumple_vehicle_table (*items); size_t count; } crumple_vehicle_table_list;
-typedef struct { const crumple_character_table (*items); size_t count; } crumple_character_table_list;
-typedef struct { const crumple_joint_table (*items); size_t count; } crumple_joint_table_list;
-typedef struct { const crumple_place_table (*items); size_t count; } crumple_place_table_list;
+typedef struct { const crumple_body_table *items; size_t count; } crumple_body_table_list;
+typedef struct { const crumple_breakable_table *items; size_t count; } crumple_breakable_table_list;
+typedef struct { const crumple_vehicle_table *items; size_t count; } crumple_vehicle_table_list;
+typedef struct { const crumple_character_table *items; size_t count; } crumple_character_table_list;
+typedef struct { const crumple_joint_table *items; size_t count; } crumple_joint_table_list;
+typedef struct { const crumple_place_table *items; size_t count; } crumple_place_table_list;
 typedef struct crumple_scene_table {
     /* Files whose tables and prefabs join these. */
     crumple_text_list include;
