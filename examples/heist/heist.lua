@@ -164,23 +164,22 @@ end
 
 -- What the buttons do
 
+-- Nil for someone who is down.
 local function eye_of(game, seat)
-  local feet, heights = game:find(seat).position, { stand = 1.6, crouch = 1.05, prone = 0.45 }
   local details = game:inspect(seat)
+  if not details or details.down then return end
+  local feet, heights = game:find(seat).position, { stand = 1.6, crouch = 1.05, prone = 0.45 }
   return { feet[1], feet[2] + (details.vehicle and 0.9 or heights[details.posture]), feet[3] }
 end
 
-local function fire(game, player, aim)
-  local eye = eye_of(game, player.seat)
+local function fire(game, player, eye, aim)
   game:command { shot = { from = eye, to = along(eye, aim, 150), by = player.seat, damage = 25, impulse = 15 },
     seen_by = player.seat }
-  game:set_timer("reload " .. player.seat, 0.25)
 end
 
-local function plant(game, player, aim)
-  local eye = eye_of(game, player.seat)
-  local spot = game:raycast(eye, along(eye, aim, 3), player.seat)
-  if not spot or own(game, player, "charges") == 0 then return end
+local function plant(game, player, eye, aim)
+  local spot = own(game, player, "charges") > 0 and game:raycast(eye, along(eye, aim, 3), player.seat)
+  if not spot then return end
   local charge = unique_name(game, "charge")
   local position = { spot.point[1] + spot.normal[1] * 0.1, spot.point[2] + spot.normal[2] * 0.1, spot.point[3] + spot.normal[3] * 0.1 }
   game:command { place = { name = charge, prefab = "charge", position = position } }
@@ -210,9 +209,10 @@ end
 function on_input(game, player, input)
   local buttons = input.buttons
   if buttons & (FIRE | PLANT) == 0 or not is_playing(game) or game:seconds_left("reload " .. player.seat) then return end
-  local aim = input.aim
-  if not aim or not game:find(player.seat) or game:inspect(player.seat).down then return end
-  if buttons & PLANT ~= 0 then plant(game, player, aim) else fire(game, player, aim) end
+  game:set_timer("reload " .. player.seat, 0.25)
+  local eye, aim = eye_of(game, player.seat), input.aim
+  if not eye or not aim then return end
+  if buttons & PLANT ~= 0 then plant(game, player, eye, aim) else fire(game, player, eye, aim) end
 end
 
 -- What happens in the world
