@@ -158,6 +158,7 @@ void Interpolator::apply(sim::StructureDelta delta) {
     }
     for (const sim::EntityId id : delta.removed_entities) {
         scene_.erase(id);
+        scene_.forget_look(id);
     }
 }
 

@@ -12,6 +12,7 @@ namespace crumple::client {
 class LookLibrary {
 public:
     void add(protocol::LookSet looks);
+    void forget(sim::EntityId entity) { bindings_.erase(entity); }
     /// Only one whose blob is here. `type_name` is that of a type that a command added.
     std::optional<protocol::Digest> look_for(sim::EntityId entity, sim::AssetId asset,
                                              const std::string& type_name) const;

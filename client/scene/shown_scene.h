@@ -110,6 +110,8 @@ public:
     /// The shape of an asset that is a height field, built once for all who ask, or else null. Throws InputError for
     /// one that the simulation would refuse.
     std::shared_ptr<const sim::Shape> terrain(sim::AssetId id) const;
+    /// For a live session, in which an entity that has gone never comes back.
+    void forget_look(sim::EntityId entity) { looks_.forget(entity); }
     const LookLibrary& looks() const { return looks_; }
     sim::Vec3<sim::Acceleration> gravity() const { return structure_.gravity().value_or(settings_.gravity); }
     const sim::Structure& structure() const { return structure_; }

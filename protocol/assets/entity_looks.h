@@ -17,8 +17,8 @@ public:
     void add(const LookSet& looks);
     /// After a step: the bindings of what its commands have spawned.
     LookSet follow(std::span<const sim::Command> commands, const sim::StructureDelta& changes);
-    /// Of an entity that has gone, and that nothing will be spawned like.
-    void forget(sim::EntityId entity) { bindings_.erase(entity); }
+    /// Of an entity that has gone, and that nothing will be spawned like. Returns whether it had any.
+    bool forget(sim::EntityId entity) { return bindings_.erase(entity) != 0; }
 
 private:
     std::map<sim::EntityId, LookBinding> bindings_;

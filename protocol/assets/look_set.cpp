@@ -32,6 +32,14 @@ void LookSet::merge(const LookSet& other) {
     }
 }
 
+void LookSet::forget(std::span<const sim::EntityId> entities) {
+    if (entities.empty()) return;
+    std::erase_if(bindings, [&](const LookBinding& binding) {
+        const auto* entity = std::get_if<sim::EntityId>(&binding.subject);
+        return entity != nullptr && std::ranges::binary_search(entities, *entity);
+    });
+}
+
 Rgb seat_colour(std::size_t seat) {
     // Neighbours in the list are far apart in hue.
     constexpr std::array<Rgb, 16> kPaints{{{200, 32, 32},

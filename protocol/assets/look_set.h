@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "protocol/assets/look.h"
@@ -35,6 +36,8 @@ struct LookSet {
     Digest add(Look look);
     /// Adds the other's bindings after these, and the blobs that this lacks.
     void merge(const LookSet& other);
+    /// Removes the bindings of these, which are in order.
+    void forget(std::span<const sim::EntityId> entities);
 
     CRUMPLE_FIELDS(LookSet, bindings, blobs)
 };

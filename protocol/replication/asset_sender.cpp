@@ -23,9 +23,10 @@ void AssetSender::receive(const AssetRequest& request) {
 }
 
 void AssetSender::send(const AssetShelf& shelf, Link& link) {
-    for (; announced_ < shelf.announcements().size(); ++announced_) {
-        link.send_message(shelf.announcements()[announced_].message);
-        offered_ = shelf.announcements()[announced_].blobs_offered;
+    for (auto next = shelf.announcements().lower_bound(announced_); next != shelf.announcements().end(); ++next) {
+        link.send_message(next->second.message);
+        offered_ = next->second.blobs_offered;
+        announced_ = next->first + 1;
     }
     is_downloading_ = !wanted_.empty() || (is_downloading_ && link.pending_message_bytes() > kMaxPayloadBytes);
     while (!wanted_.empty() && link.pending_message_bytes() < (is_ready_ ? kQueuedWhilePlaying : kQueuedWhileJoining)) {

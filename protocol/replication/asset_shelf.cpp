@@ -1,5 +1,7 @@
 #include "protocol/replication/asset_shelf.h"
 
+#include <algorithm>
+
 #include "protocol/codec/compression.h"
 #include "protocol/codec/flat.h"
 #include "protocol/replication/messages.h"
@@ -28,7 +30,7 @@ AssetShelf::AssetShelf(const sim::World& world, const LookSet& looks) : asset_co
             welcome.assets[id] = {};
         }
     }
-    announcements_.push_back({share(write_message({std::move(welcome)}))});
+    announcements_[next_number_++] = {share(write_message({std::move(welcome)}))};
     offer(std::move(large), looks);
 }
 
@@ -36,7 +38,7 @@ void AssetShelf::observe(const sim::World& world) {
     const std::vector<sim::Asset>& assets = world.assets();
     if (assets.size() <= asset_count_) return;
     const auto first = assets.begin() + static_cast<std::ptrdiff_t>(asset_count_);
-    announcements_.push_back({share(write_message({MoreAssets{{first, assets.end()}}})), parts_.size()});
+    announcements_[next_number_++] = {share(write_message({MoreAssets{{first, assets.end()}}})), parts_.size()};
     asset_count_ = assets.size();
 }
 
@@ -56,7 +58,20 @@ void AssetShelf::offer(AssetOffer offer, const LookSet& looks) {
     }
     offer.bindings = looks.bindings;
     if (offer.blobs.empty() && offer.bindings.empty()) return;
-    announcements_.push_back({share(write_message({std::move(offer)})), parts_.size()});
+    std::vector<sim::EntityId> entities;
+    for (const LookBinding& binding : offer.bindings) {
+        if (const auto* entity = std::get_if<sim::EntityId>(&binding.subject)) entities.push_back(*entity);
+    }
+    if (!offer.blobs.empty() || entities.size() != offer.bindings.size()) entities.clear();
+    announcements_[next_number_++] = {share(write_message({std::move(offer)})), parts_.size(), std::move(entities)};
+}
+
+void AssetShelf::forget_looks(std::span<const sim::EntityId> entities) {
+    const auto is_gone = [&](sim::EntityId entity) { return std::ranges::binary_search(entities, entity); };
+    for (auto at = announcements_.begin(); !entities.empty() && at != announcements_.end();) {
+        std::vector<sim::EntityId>& own = at->second.entities;
+        at = std::erase_if(own, is_gone) > 0 && own.empty() ? announcements_.erase(at) : std::next(at);
+    }
 }
 
 }  // namespace crumple::protocol

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "protocol/assets/asset_messages.h"
@@ -19,6 +20,8 @@ public:
         SharedBytes message;
         /// How many blobs it and those before it offer.
         std::size_t blobs_offered = 0;
+        /// If it does nothing but bind looks to entities, those of them that are still there.
+        std::vector<sim::EntityId> entities;
     };
 
     AssetShelf(const sim::World& world, const LookSet& looks);
@@ -26,9 +29,11 @@ public:
     /// Call it after every step.
     void observe(const sim::World& world);
     void add_looks(const LookSet& looks) { offer({}, looks); }
+    /// Of entities that have gone, in order. Or a joiner would be sent the looks of all that was ever spawned.
+    void forget_looks(std::span<const sim::EntityId> entities);
 
-    /// The Welcome, then every offer and MoreAssets so far.
-    const std::vector<Announcement>& announcements() const { return announcements_; }
+    /// By number: the Welcome, then every offer and MoreAssets that still matters.
+    const std::map<std::size_t, Announcement>& announcements() const { return announcements_; }
     /// The BlobParts of the blob that was offered at this place.
     const std::vector<SharedBytes>& parts_of(std::size_t blob) const { return parts_[blob]; }
 
@@ -36,7 +41,8 @@ private:
     OfferedBlob shelve(const Blob& blob);
     void offer(AssetOffer offer, const LookSet& looks);
 
-    std::vector<Announcement> announcements_;
+    std::map<std::size_t, Announcement> announcements_;
+    std::size_t next_number_ = 0;
     std::vector<std::vector<SharedBytes>> parts_;
     std::set<Digest> looks_offered_;
     std::size_t asset_count_;

@@ -60,7 +60,7 @@ public:
         : queue(options.queue ? std::exchange(options.queue, nullptr) : options.disk->make_queue()),
           options_(std::move(options)),
           spooler_(std::make_shared<LogSpooler>(options_)),
-          looks_(std::make_shared<const protocol::LookSet>(looks)),
+          looks_(looks),
           game_(std::move(game)) {
         begin_file(world);
     }
@@ -103,10 +103,13 @@ public:
 
     void add_looks(const protocol::LookSet& looks) {
         added_looks_.merge(looks);
-        // A copy, since the disk's queue may be reading the old one.
-        auto all = std::make_shared<protocol::LookSet>(*looks_);
-        all->merge(looks);
-        looks_ = std::move(all);
+        looks_.merge(looks);
+        shared_looks_.reset();
+    }
+
+    void forget_looks(std::span<const sim::EntityId> entities) {
+        looks_.forget(entities);
+        shared_looks_.reset();
     }
 
     std::future<void> flush() {
@@ -196,7 +199,8 @@ private:
 
     protocol::CapturedWorld capture(const sim::World& world) {
         protocol::CapturedWorld captured = protocol::capture_world(world);
-        captured.looks = looks_;
+        if (!shared_looks_) shared_looks_ = std::make_shared<const protocol::LookSet>(looks_);
+        captured.looks = shared_looks_;
         captured.game = game_.whole();
         pool_used_ = captured.snapshot.breakables.wrecks.size();
         return captured;
@@ -228,7 +232,9 @@ private:
 
     RecorderOptions options_;
     std::shared_ptr<LogSpooler> spooler_;
-    std::shared_ptr<const protocol::LookSet> looks_;
+    protocol::LookSet looks_;
+    /// A copy for the disk's queue, made when a snapshot first needs it.
+    std::shared_ptr<const protocol::LookSet> shared_looks_;
     /// Since the last step.
     protocol::LookSet added_looks_;
     protocol::GameState game_;
@@ -289,6 +295,7 @@ void Recorder::break_off() {
 }
 
 void Recorder::add_looks(const protocol::LookSet& looks) { implementation_->add_looks(looks); }
+void Recorder::forget_looks(std::span<const sim::EntityId> entities) { implementation_->forget_looks(entities); }
 void Recorder::wait() const { implementation_->queue->wait(); }
 RecorderStatus Recorder::status() const { return implementation_->status(); }
 

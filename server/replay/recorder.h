@@ -93,6 +93,8 @@ public:
 
     /// They go in with the next step, and at the start of each later file.
     void add_looks(const protocol::LookSet& looks);
+    /// Later files go without those of these entities, which are in order.
+    void forget_looks(std::span<const sim::EntityId> entities);
 
     /// Does not block. The future is ready when all that was recorded is in the file, or lost.
     std::future<void> flush();

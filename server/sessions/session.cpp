@@ -289,6 +289,10 @@ void Session::step_world(Time now, protocol::Duration lateness) {
         broadcast_.assets().add_looks(step.looks);
         recorder_->add_looks(step.looks);
     }
+    if (!step.forgotten.empty()) {
+        broadcast_.assets().forget_looks(step.forgotten);
+        recorder_->forget_looks(step.forgotten);
+    }
     recorder_->record(world(), step.commands, step_seconds, match_.take_record());
     if (have_seats_changed) {
         // Or after a crash a newcomer could take the seat before its holder is back.

@@ -79,7 +79,9 @@ void GameWorld::keep_seat(sim::EntityId seat) {
 }
 
 void GameWorld::forget_seat(sim::EntityId seat) {
-    if (kept_seats_.erase(seat) != 0 && world_.core().find_entity(seat) == nullptr) entity_looks_.forget(seat);
+    if (kept_seats_.erase(seat) == 0 || world_.core().find_entity(seat) != nullptr) return;
+    std::vector<sim::EntityId>& gone = removals_.back().removed_entities;
+    gone.insert(std::ranges::lower_bound(gone, seat), seat);
 }
 
 const sim::EntityRecord* GameWorld::find_kept(std::string_view name) const {
@@ -237,7 +239,8 @@ void GameWorld::observe() {
     if (removals_.size() <= kTicksNamesLast) return;
     names_.forget_names(removals_.front());
     for (const sim::EntityId entity : removals_.front().removed_entities) {
-        if (scene_entities_.find(entity) == nullptr && !kept_seats_.contains(entity)) entity_looks_.forget(entity);
+        const bool may_come_back = scene_entities_.find(entity) != nullptr || kept_seats_.contains(entity);
+        if (!may_come_back && entity_looks_.forget(entity)) last_step_.forgotten.push_back(entity);
     }
     removals_.pop_front();
 }

@@ -82,6 +82,8 @@ public:
         std::vector<CommandOrigin> origins;
         /// What clients and the log must add.
         protocol::LookSet looks;
+        /// Entities whose looks they need no longer keep, in order.
+        std::vector<sim::EntityId> forgotten;
 
         std::vector<std::string> senders() const;
     };

@@ -89,6 +89,7 @@ void World::step() {
     own.game->step();
     const server::GameWorld::Step& step = own.game->last_step();
     own.added_looks.merge(step.looks);
+    own.added_looks.forget(step.forgotten);
     if (!own.recorder) return;
     if (!step.looks.empty()) own.recorder->add_looks(step.looks);
     own.recorder->record(own.game->world(), step.commands, 0, {.senders = step.senders()});

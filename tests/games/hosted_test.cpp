@@ -85,6 +85,23 @@ function on_join(game, player) game:set_private("secret", 1); game:set_player_da
     EXPECT_THAT(all[3]->connection.end_reason(), HasSubstr("no free seat"));
 }
 
+TEST_F(HostedScript, AJoinerIsNotSentTheLooksOfAllThatWasEverSpawned) {
+    host(R"(function on_tick(game)
+  game:remove("spark")
+  game:spawn("spark", "crate", {0, 50, 0})
+end)");
+    std::vector<std::uint64_t> bytes;
+    for (const char* name : {"ann", "bob"}) {
+        game.run(bytes.empty() ? 2 : 10);
+        const FakeGame::Player& player = join(name);
+        game.run(2);
+        bytes.push_back(player.connection.statistics().bytes_to_join);
+        const auto entities = player.connection.view().entities();
+        EXPECT_EQ(std::ranges::find(entities, "spark", &Entity::name)->colour.value().front(), 0x10);
+    }
+    EXPECT_LT(bytes[1], bytes[0] * 5 / 4);
+}
+
 using HeistOverUdp = server::Program;
 
 TEST_F(HeistOverUdp, ARoundGoesOnAcrossAKilledServer) {
