@@ -123,6 +123,11 @@ public:
     }
 
     void on_event(Game& game, const GameEvent& event) override {
+        // One that was refused before the step has been reported with its line.
+        if (event.type() == "refused" && event.text("sender") == "rules" && event.value().find("command") != nullptr) {
+            game.match().report(Severity::kWarning, fmt::format("{}: refused: {}: {}", choice_.label(),
+                                                                event.text("action"), event.text("reason")));
+        }
         if (!wanted_events_ || wanted_events_->contains(event.type()))
             call(game, "on_event", [&](lua_State* lua) { push_event(lua, event); });
     }

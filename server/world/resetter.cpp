@@ -30,6 +30,7 @@ Resetter::Resetter(GameWorld& game, std::string sender)
 }
 
 void Resetter::note_queued(const sim::Command& command) {
+    note_moved(command);
     visit_action(command.action, [this]<class Action>(const Action& action) {
         if constexpr (requires { action.target; }) targeted_.insert(action.target);
         if constexpr (std::same_as<Action, sim::TunePreset>) presets_.insert(action.name);
@@ -37,7 +38,15 @@ void Resetter::note_queued(const sim::Command& command) {
     });
 }
 
-void Resetter::submit(sim::Command command) { game_.submit(std::move(command), {sender_, "reset"}); }
+void Resetter::submit(sim::Command command) {
+    note_moved(command);
+    game_.submit(std::move(command), {sender_, "reset"});
+}
+
+void Resetter::note_moved(const sim::Command& command) {
+    if (const auto* teleport = std::get_if<sim::Teleport>(&command.action)) moved_.insert(teleport->target);
+    if (const auto* remove = std::get_if<sim::Remove>(&command.action)) moved_.insert(remove->target);
+}
 
 bool Resetter::is_beyond_repair(const sim::EntityRecord& entity) const {
     if (core_.find_entity(entity.id) == nullptr) return targeted_.contains(entity.id);
@@ -70,10 +79,40 @@ bool Resetter::reset(std::string_view name) {
         if (present) submit({sim::Remove{present->id}});
         submit({sim::Spawn{record->def, record->id}});
     } else if (!core_.bodies_of(present->id).empty()) {
+        release(present->id);
+        reset_animation(present->id);
         reset_tuning(*present);
         reset_bodies(*present);
     }
     return true;
+}
+
+void Resetter::release(sim::EntityId entity) {
+    const sim::BodyRecord* main = core_.find_record(core_.main_body(entity));
+    if (main == nullptr || !main->character) return;
+    // Unless an earlier command has taken it from them.
+    if (const sim::BodyRecord* load = core_.find_record(main->character->load);
+        load != nullptr && !moved_.contains(load->entity))
+        submit({sim::CharacterCommand{sim::Drop{entity}}});
+    const auto is_own = [&](const sim::JointEndRecord& end) {
+        return core_.find_record(end.body) != nullptr && core_.entity_of(end.body) == entity;
+    };
+    for (const auto& [id, joint] : core_.structure().joints()) {
+        const sim::EntityRecord& record = core_.structure().entities().at(id);
+        const bool holds =
+            !joint.cut && game_.find_id(record.def.name) == id && std::ranges::any_of(joint.ends, is_own);
+        if (holds && !game_.is_of_scene(record)) submit({sim::JointCommand{sim::Cut{id}}});
+    }
+}
+
+void Resetter::reset_animation(sim::EntityId entity) {
+    const sim::BodyRecord* main = core_.find_record(core_.main_body(entity));
+    if (main == nullptr || !main->animation) return;
+    for (const bool upper : {false, true})
+        submit({sim::AnimationCommand{sim::Animate{.target = entity, .upper = upper}}});
+    for (const sim::BoneAttachment& worn : main->animation->attachments) {
+        if (!moved_.contains(worn.body)) submit({sim::AnimationCommand{sim::DetachFromBone{entity, worn.body}}});
+    }
 }
 
 void Resetter::reset_tuning(const sim::EntityRecord& entity) {

@@ -20,7 +20,12 @@ public:
     /// how things break, are put back too.
     void reset_scene(const std::vector<std::string>& seats);
 
+    /// A character drops its load, and the joints that a game has put on it break. Anything else is left as it is.
+    void release(sim::EntityId entity);
+
 private:
+    void note_moved(const sim::Command& command);
+    void reset_animation(sim::EntityId entity);
     void note_queued(const sim::Command& command);
     void submit(sim::Command command);
     void reset_entities(const std::function<bool(const sim::EntityRecord&)>& stays, bool remakes_every_joint);
@@ -39,6 +44,8 @@ private:
     /// The targets of queued commands, and the presets that those tune.
     std::set<sim::EntityId> targeted_;
     std::set<std::string> presets_;
+    /// What the queue teleports or removes, which takes it from whoever has it.
+    std::set<sim::EntityId> moved_;
     bool are_settings_queued_ = false;
 };
 

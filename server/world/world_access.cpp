@@ -152,6 +152,7 @@ bool WorldAccess::respawn(std::string_view entity) {
     if (body == nullptr || body->is_static() || game.find_id(entity) != id) return reset(entity);
     return attempt("respawn", [&] {
         const sim::Pose start = server::clear_start(world, *id, ids_of(game, seat_names()), game.queue());
+        server::Resetter(game, "rules").release(*id);
         for (const sim::Command& step :
              {sim::Command{sim::Repair{*id}}, {sim::Teleport{*id, start}}, {sim::SetVelocity{*id}}})
             server::submit_for_rules(game, step, "respawn");

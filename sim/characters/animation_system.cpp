@@ -82,9 +82,19 @@ void AnimationSystem::forget_body(BodyId body) {
 void AnimationSystem::apply(const Command& command) {
     if (const auto* own = std::get_if<AnimationCommand>(&command.action))
         std::visit([this](const auto& action) { run(action); }, *own);
+    if (const auto* teleport = std::get_if<Teleport>(&command.action)) take_off_bone(teleport->target);
     if (const auto* impact = std::get_if<Impact>(&command.action)) {
         flinch(core_.main_body(impact->target), impact->point,
                along(impact->direction, Impact::kImpulsePerSpeedSquared * impact->speed * impact->speed));
+    }
+}
+
+void AnimationSystem::take_off_bone(EntityId entity) {
+    if (!core_.dynamics().body(core_.main_body(entity)).traits.ghost) return;
+    for (const auto& [body, character] : roster_.all) {
+        const std::vector<BoneAttachment> worn = record_of(character).attachments;
+        if (std::ranges::count(worn, entity, &BoneAttachment::body) != 0)
+            run(DetachFromBone{core_.entity_of(body), entity});
     }
 }
 

@@ -19,6 +19,7 @@ private:
     void run(const Animate& command);
     void run(const AttachToBone& command);
     void run(const DetachFromBone& command);
+    void take_off_bone(EntityId entity);
     const Character& target_of(EntityId target);
     const RagdollType& type_of(const Character& character) const;
     AnimationRecord record_of(const Character& character) const;

@@ -95,6 +95,14 @@ public:
 
     void operator()(const Ragdoll& command) {
         Character& character = target_of(command.target);
+        if (const RagdollBuild* build = roster_.ragdolls.build_for(character.def);
+            build != nullptr && character.state.vehicle != BodyId::kNone) {
+            // One that is going to be refused must not have changed anything.
+            for (const LimbPose& pose : command.limbs)
+                require(build->type().find(pose.limb).has_value(),
+                        "the ragdoll has no limb named " + pose.limb.substr(0, 64));
+            require(roster_.leave(character), "there is no room to fall out of the vehicle");
+        }
         roster_.ragdolls.let_fall(character.def, character.state, command);
         character.state.ledge.reset();
         roster_.publish(character);

@@ -140,7 +140,7 @@ void CharacterRoster::seat(Character& character, BodyId chassis, PlaceIndex plac
 void CharacterRoster::ride(Character& character) {
     CharacterState& state = character.state;
     const Body* chassis = core.dynamics().find(state.vehicle);
-    if (chassis == nullptr) return stand(character);
+    if (chassis == nullptr) return void(leave(character));
     state.feet = chassis->pose().to_world(position_of_place(core, *chassis, state.place));
     state.heading = heading_of(chassis->rotation);
     state.velocity = chassis->velocity_at(state.feet);

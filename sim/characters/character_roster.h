@@ -51,6 +51,8 @@ public:
     /// Breaks the joints on one that sits, since they would fight its vehicle.
     void cut_loose(Character& character);
 
+    /// Does nothing unless it is the driver.
+    void drive(const Character& character, const Controls& controls);
     /// Has it do what its player's held controls ask, in whatever way it now can.
     void follow_player(Character& character);
     /// Brings the body and its record in line with the state, and reports what has changed.
@@ -64,8 +66,6 @@ public:
 
 private:
     bool is_played(BodyId chassis) const;
-    /// Does nothing unless it is the driver.
-    void drive(const Character& character, const Controls& controls);
     CharacterRecord record_for(const CharacterState& state) const;
     void report(EntityId entity, const CharacterRecord& before, const CharacterRecord& now, const Felling& felling);
 };

@@ -31,6 +31,7 @@ void CharacterSystem::spawn(EntityId entity, const EntityDef& def) {
 
 void CharacterSystem::forget_body(BodyId body) {
     if (Character* character = roster_.find(body)) {
+        roster_.drive(*character, {.handbrake = true});
         roster_.ragdolls.remove_joints(character->state);
         release_load(core_, *character);
         roster_.all.erase(body);

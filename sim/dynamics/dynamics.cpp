@@ -30,6 +30,17 @@ void place_origin(Body& body, const Pose& pose) {
     body.update_frame();
 }
 
+// A step looks only at the pairs of what is awake, and a kinematic body at rest never is. So its sensors look now.
+void sense_at_rest(BodyManager& manager, const Body& body) {
+    for (const Neighbour& neighbour : manager.broadphase.neighbours_of(body)) {
+        const Body& other = manager.bodies.at(neighbour.slot);
+        if (!other.asleep || other.is_dynamic() || !(body.traits.senses() || other.traits.senses())) continue;
+        Pair* pair = &manager.broadphase.pair(neighbour.pair);
+        manager.narrowphases.front().collide_again(body, {&pair, 1});
+        if (std::exchange(pair->overlap_changed, false)) manager.broadphase.report_overlap(*pair);
+    }
+}
+
 // Ends every change: the body and what it disturbs wake, and the broadphase follows.
 void settle_change(BodyManager& manager, Body& body) {
     CRUMPLE_ASSERT(body.shape != nullptr && body.id != BodyId::kNone);
@@ -45,6 +56,7 @@ void settle_change(BodyManager& manager, Body& body) {
         for (const Link& link : body.links) manager.wake(manager.bodies[link.other]);
     }
     manager.refresh(body);
+    if (body.asleep) sense_at_rest(manager, body);
 }
 
 // For a body that has been put somewhere, rather than moved there.

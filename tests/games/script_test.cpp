@@ -100,6 +100,8 @@ end)");
     EXPECT_THAT(test.game().data("why"), HasSubstr("outer_radius"));
     EXPECT_EQ(test.game().data("heard"), "explode;;burst_tyre;");
     EXPECT_TRUE(test.game().find("crate") && test.script_errors() == 0);
+    EXPECT_THAT(test.take_reports(),
+                ElementsAre(HasSubstr("game.lua:2: "), HasSubstr("game.lua:4: "), HasSubstr("burst_tyre")));
 }
 
 TEST_F(Scripted, InputIsSeenChangedOrDroppedBeforeItCounts) {
