@@ -351,6 +351,11 @@ void Walker::steer(CharacterState& state, const CharacterBuild& type) const {
         state.footing = Footing::kAirborne;
         state.own_velocity.y = to<Speed>(square_root(wide(abs(gravity_)) * type.jump_height * 2));
     }
+    // Only weight keeps feet on the ground.
+    if (state.footing == Footing::kGrounded && gravity_ > Acceleration{}) {
+        state.footing = Footing::kAirborne;
+        state.own_velocity.y = {};
+    }
 }
 
 // On a steep slope the fall keeps all of its speed, which gives just the motion of sliding without friction.

@@ -69,8 +69,13 @@ TEST_F(People, AResetTakesOffWhatIsWornOrCarried) {
             step(world, 5);
             ASSERT_GT(world.find("hat")->pose.position[1], 0.5);
             what.empty() ? world.reset_scene() : void(world.reset(what));
-            EXPECT_THAT(step_for<events::Refused>(world, 60), IsEmpty()) << what;
+            EXPECT_THAT(step_for<events::Refused>(world, 2), IsEmpty()) << what;
+            // Or a loose hat could stay balanced on her head.
+            world.teleport("ann", {{20, 0, 20}});
+            step(world, 60);
             EXPECT_LT(world.find("hat")->pose.position[1], 0.2) << what;
+            world.reset_scene();
+            step(world, 2);
         }
     }
 }
