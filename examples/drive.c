@@ -48,7 +48,7 @@ static void play_sounds(const crumple_view* view) {
     const size_t count = crumple_view_hits(view, hits, MAX_ITEMS, sizeof *hits);
     for (size_t i = 0; i < at_most(count, MAX_ITEMS); ++i) {
         crumple_entity entity;
-        if (hits[i].kind == CRUMPLE_HIT_CONTACT) continue;
+        if (hits[i].kind != CRUMPLE_HIT_BREAK && hits[i].kind != CRUMPLE_HIT_DENT) continue;
         if (!crumple_view_find_entity(view, hits[i].entity, &entity, sizeof entity)) continue;
         printf("%s %s\n", entity.name, hits[i].kind == CRUMPLE_HIT_BREAK ? "breaks" : "dents");
     }

@@ -16,7 +16,7 @@ static_assert(CRUMPLE_STRESS_SHEAR == static_cast<int>(StressLine::Mode::kShear)
 static_assert(CRUMPLE_ENTITY_CHARACTER == static_cast<int>(Entity::Kind::kCharacter));
 static_assert(CRUMPLE_POSTURE_PRONE == static_cast<int>(Posture::kProne));
 static_assert(CRUMPLE_FOOTING_SLIDING == static_cast<int>(CharacterView::Footing::kSliding));
-static_assert(CRUMPLE_HIT_EFFECT == static_cast<int>(Hit::Kind::kEffect));
+static_assert(CRUMPLE_HIT_LET_GO == static_cast<int>(Hit::Kind::kLetGo));
 static_assert(CRUMPLE_DRAW_WATER == static_cast<int>(Drawable::Kind::kWater));
 static_assert(CRUMPLE_NO_BODY == Drawable::kNoBody);
 static_assert(sizeof(crumple_wave) == sizeof(WaterWave));
@@ -61,6 +61,17 @@ void fill(const Hit& from, crumple_hit& to) {
     to.surfaces[0] = from.surfaces[0].c_str();
     to.surfaces[1] = from.surfaces[1].c_str();
     to.effect = from.effect.c_str();
+    to.part = from.part.c_str();
+    to.cause = from.cause.kind.c_str();
+    put(to.from, from.from);
+    put(to.normal, from.normal);
+    to.impulse = from.impulse;
+    to.amount = from.amount;
+    to.by = from.cause.by;
+    to.group = from.group ? *from.group : -1;
+    to.count = from.count;
+    to.cosmetic = from.cosmetic ? 1 : 0;
+    to.predicted = from.predicted ? 1 : 0;
 }
 
 void fill(const Flag& from, crumple_flag& to) {

@@ -95,6 +95,7 @@ void Connection::receive(const protocol::Address& from, protocol::ByteView datag
 }
 
 void Connection::update(Time now) {
+    presentation_.scene().hits().clear();
     if (status_ == ClientStatus::kEnded) {
         return;
     }
@@ -176,6 +177,9 @@ void Connection::handle_frame(protocol::ByteView bytes, Time now) {
         return;
     }
     stream_->clock.on_frame(frame.tick, now);
+    if (!extras.hits.empty()) {
+        hits_.add(protocol::decode_hits(extras.hits, frame.tick), false);
+    }
     if (extras.pace) {
         statistics_.server_tick_ms = extras.pace->tick_time / 100.0;
         if (input_ && extras.pace->input_lead) {
@@ -214,6 +218,9 @@ void Connection::show() {
     }
     presentation_.set_focus(focus());
     const double shown = stream_->clock.tick();
+    for (const protocol::Hit& hit : hits_.take(shown, scene().settings().tick_rate)) {
+        presentation_.scene().hits().push_back(shown_hit(hit, scene().settings().surfaces));
+    }
     if (!stream_->predictor || !input_->has_lead()) {
         return stream_->interpolator.show(shown);
     }
@@ -268,11 +275,16 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
         handle_change(message.subspan(1));
         return;
     }
+    if (envelope == protocol::Envelope::kHits) {
+        hits_.add(protocol::decode_hit_message(message.subspan(1)), true);
+        return;
+    }
     protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
     std::visit(sim::Overloaded{[&](const protocol::Farewell& farewell) { end(farewell.reason); },
                                [&](protocol::Welcome& first) {
                                    asset_receiver_.begin(std::exchange(first.assets, {}));
                                    welcome_ = std::move(first);
+                                   hits_ = {};
                                },
                                [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
                                [&](protocol::AssetOffer& offer) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "client/connection/asset_receiver.h"
+#include "client/connection/hit_queue.h"
 #include "client/connection/input_pacer.h"
 #include "client/view/presentation.h"
 #include "protocol/replication/messages.h"
@@ -97,6 +98,8 @@ private:
     Presentation presentation_{options_.simulate_cloth};
     AssetReceiver asset_receiver_{presentation_};
     std::unique_ptr<Stream> stream_;
+    /// They outlast a resync, but not a scene.
+    HitQueue hits_;
 
     protocol::PlayerInput wanted_input_;
     /// The tick that was shown when that was last set.

@@ -11,29 +11,6 @@ namespace {
 
 /// A break waits this long for its pieces' first motion, so that they appear as the wall opens.
 constexpr double kMaxHoldSeconds = 0.3;
-/// An older hit would be heard well after it was seen.
-constexpr double kMaxHitAgeSeconds = 0.25;
-
-template <class Id>
-std::uint32_t number(Id id) {
-    return static_cast<std::uint32_t>(id);
-}
-
-Hit hit_of(const protocol::Hit& sent, sim::Tick frame, const std::vector<std::string>& surfaces) {
-    const auto coordinate = [&](int axis) { return sent.point[axis] * protocol::Hit::kPointStep; };
-    const auto surface = [&](int side) {
-        const std::uint32_t index = number(sent.surfaces[side]);
-        return sent.kind == protocol::Hit::Kind::kContact && index < surfaces.size() ? surfaces[index] : "";
-    };
-    return {static_cast<Hit::Kind>(sent.kind),
-            frame - sent.ticks_ago,
-            {coordinate(0), coordinate(1), coordinate(2)},
-            number(sent.entities[0]),
-            number(sent.entities[1]),
-            static_cast<float>(sent.speed * protocol::Hit::kSpeedStep),
-            {surface(0), surface(1)},
-            sent.effect};
-}
 
 /// A sample's rounding would tilt a wide level by centimetres at its edge. One that has not moved has its exact pose.
 void undo_rounding(Body& body, const sim::Pose& placed) {
@@ -67,9 +44,6 @@ void Interpolator::add(protocol::StructureChange change) {
 }
 
 void Interpolator::add(protocol::MotionFrame frame) {
-    for (const protocol::Hit& hit : frame.hits) {
-        waiting_hits_.push_back(hit_of(hit, frame.tick, scene_.settings().surfaces));
-    }
     for (protocol::MotionSample& sample : frame.samples) {
         // A sample may overtake its body's record. One of an unknown body that does not is of a body that has gone.
         if (frame.tick > newest_change_ || tracked_.contains(sample.body)) {
@@ -95,7 +69,6 @@ void Interpolator::show(double tick, const std::function<void()>& adjust) {
         adjust();
     }
     riders_.place();
-    show_hits(tick);
     presentation_.show(tick);
 }
 
@@ -160,17 +133,6 @@ void Interpolator::apply(sim::StructureDelta delta) {
         scene_.erase(id);
         scene_.forget_look(id);
     }
-}
-
-void Interpolator::show_hits(double tick) {
-    scene_.hits().clear();
-    std::erase_if(waiting_hits_, [&](const Hit& hit) {
-        const double age = (tick - static_cast<double>(hit.tick)) / rules_.tick_rate();
-        if (age >= 0 && age < kMaxHitAgeSeconds) {
-            scene_.hits().push_back(hit);
-        }
-        return age >= 0;
-    });
 }
 
 bool Interpolator::show_body(sim::BodyId id, double tick) {

@@ -44,7 +44,6 @@ private:
 
     bool has_motion_for(const sim::StructureDelta& delta) const;
     void apply(sim::StructureDelta delta);
-    void show_hits(double tick);
     bool show_body(sim::BodyId id, double tick);
 
     Presentation& presentation_;
@@ -52,8 +51,6 @@ private:
     protocol::MotionRules rules_;
     Riders riders_;
     std::deque<protocol::StructureChange> waiting_;
-
-    std::vector<Hit> waiting_hits_;
     sim::Tick newest_change_ = -1;
     std::unordered_map<sim::BodyId, Tracked> tracked_;
     /// The bodies that `show` must visit, so that sleepers cost nothing.

@@ -1,46 +1,14 @@
 #include "client/playback/track_player.h"
 
+#include <algorithm>
 #include <map>
 
 #include "client/scene/shown_scene.h"
 #include "protocol/replication/debris.h"
-#include "protocol/replication/real_numbers.h"
 
 namespace crumple::client {
-namespace {
 
 using protocol::LogReader;
-
-constexpr double kQuietestContactSpeed = 2;
-
-std::optional<Hit> recorded_hit(const sim::Event& event, const std::vector<std::string>& surfaces) {
-    const auto hit = [&event](Hit::Kind kind, const sim::WorldPoint& point, sim::EntityId entity) {
-        return Hit{kind, event.tick, protocol::real(point), static_cast<std::uint32_t>(entity)};
-    };
-    if (const auto* broken = std::get_if<sim::BreakEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
-        return hit(Hit::Kind::kBreak, broken->point, broken->entity);
-    }
-    if (const auto* named = std::get_if<sim::EffectEvent>(std::get_if<sim::BreakableEvent>(&event.what))) {
-        Hit result = hit(Hit::Kind::kEffect, named->point, named->entity);
-        result.effect = named->name;
-        return result;
-    }
-    if (const auto* dent = std::get_if<sim::DentEvent>(std::get_if<sim::VehicleEvent>(&event.what))) {
-        return hit(Hit::Kind::kDent, dent->point, dent->entity);
-    }
-    const auto* contact = std::get_if<sim::ContactEvent>(&event.what);
-    if (contact == nullptr || protocol::real(contact->speed) < kQuietestContactSpeed) return std::nullopt;
-    const auto name = [&surfaces](sim::SurfaceId id) {
-        return static_cast<std::size_t>(id) < surfaces.size() ? surfaces[static_cast<std::size_t>(id)] : "";
-    };
-    Hit result = hit(Hit::Kind::kContact, contact->point, contact->a);
-    result.other_entity = static_cast<std::uint32_t>(contact->b);
-    result.speed = static_cast<float>(protocol::real(contact->speed));
-    result.surfaces = {name(contact->surface_a), name(contact->surface_b)};
-    return result;
-}
-
-}  // namespace
 
 TrackPlayer::TrackPlayer(std::istream& stream, bool simulate_cloth)
     : reader_(stream, LogReader::Track::kRecords),
@@ -81,6 +49,7 @@ void TrackPlayer::jump_to(double tick) {
     if (reader_.tick() > whole || reader_.tick() < bookmark.tick) reader_.go_to(bookmark);
     while (reader_.tick() < whole) advance();
     scene_.clear_records();
+    hit_finder_ = {};
     put(reader_.structure().whole());
     look_ahead();
     scene_.hits().clear();
@@ -102,10 +71,22 @@ void TrackPlayer::take_step() {
     const protocol::TrackStep& step = reader_.last_step();
     presentation_.add_debris(protocol::debris_of(step.events));
     put(step.changes);
-    for (const sim::Event& event : step.events) {
-        if (auto hit = recorded_hit(event, scene_.settings().surfaces)) scene_.hits().push_back(std::move(*hit));
-    }
+    add_hits(step);
     look_ahead();
+}
+
+void TrackPlayer::add_hits(const protocol::TrackStep& step) {
+    const auto body_of = [this](sim::EntityId entity) {
+        const std::span<const sim::BodyId> all = scene_.bodies_of(entity);
+        const auto main =
+            std::ranges::find_if(all, [this](sim::BodyId id) { return scene_.find(id)->record->part.empty(); });
+        return main != all.end() ? *main : all.empty() ? sim::BodyId::kNone : all.front();
+    };
+    std::vector<protocol::Hit> hits;
+    hit_finder_.find({reader_.tick(), step.events, step.changes, reader_.structure(), scene_.assets(), body_of,
+                      [this](sim::BodyId body) { return reader_.motion(body).pose; }},
+                     hits);
+    for (const protocol::Hit& hit : hits) scene_.hits().push_back(shown_hit(hit, scene_.settings().surfaces));
 }
 
 void TrackPlayer::look_ahead() {

@@ -3,6 +3,7 @@
 #include "client/playback/body_move.h"
 #include "client/playback/log_index.h"
 #include "client/view/presentation.h"
+#include "protocol/replication/hit_finder.h"
 
 namespace crumple::client {
 
@@ -24,6 +25,7 @@ public:
 private:
     void put(const sim::StructureDelta& delta);
     void take_step();
+    void add_hits(const protocol::TrackStep& step);
     void look_ahead();
     void advance();
     void show(double tick);
@@ -36,6 +38,7 @@ private:
     /// The whole tick whose records are shown. The reader is one further on, unless this is the last.
     sim::Tick tick_ = 0;
     std::vector<BodyMove> moves_;
+    protocol::HitFinder hit_finder_;
 };
 
 }  // namespace crumple::client

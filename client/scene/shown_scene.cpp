@@ -175,6 +175,18 @@ void ShownScene::clear_records() {
     changes_.clear();
 }
 
+void ShownScene::add_cosmetic_hit(Hit hit) {
+    hit.tick = static_cast<std::int64_t>(tick_);
+    hit.from = hit.position;
+    hit.cosmetic = true;
+    cosmetic_hits_.push_back(std::move(hit));
+}
+
+void ShownScene::list_cosmetic_hits() {
+    for (Hit& hit : cosmetic_hits_) hits_.push_back(std::move(hit));
+    cosmetic_hits_.clear();
+}
+
 void ShownScene::put(const sim::EntityRecord& record) {
     const auto [entry, is_new] = entity_indices_.try_emplace(record.id, entities_.size());
     if (is_new) entities_.emplace_back();

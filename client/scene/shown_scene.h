@@ -94,7 +94,12 @@ public:
     void erase(sim::EntityId id);
     /// One that has been put, for the caller to set its motion.
     Body& move(sim::BodyId id);
+    /// The frame's list. Whoever writes the scene empties it.
     std::vector<Hit>& hits() { return hits_; }
+    /// For the effects, which may be reading that list. It is marked as cosmetic and given the tick that is shown, and
+    /// joins the list at `list_cosmetic_hits`.
+    void add_cosmetic_hit(Hit hit);
+    void list_cosmetic_hits();
     void set_tick(double tick) { tick_ = tick; }
     /// Forgets old changes, so that a list that nobody reads stays short.
     void trim_changes();
@@ -175,6 +180,7 @@ private:
     double tick_ = 0;
     sim::Structure structure_;
     std::vector<Hit> hits_;
+    std::vector<Hit> cosmetic_hits_;
     std::vector<Entity> entities_;
     std::unordered_map<sim::EntityId, std::size_t> entity_indices_;
     /// The columns that a game reads in bulk.

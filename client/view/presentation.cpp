@@ -65,6 +65,7 @@ void Presentation::show(double tick) {
     scene().set_tick(tick);
     current_->bodies.begin_frame();
     if (current_->effects) current_->effects->update();
+    scene().list_cosmetic_hits();
     scene().trim_changes();
 }
 

@@ -16,7 +16,31 @@ enum {
     CRUMPLE_ENTITY_FLAG,
     CRUMPLE_ENTITY_CHARACTER
 };
-enum { CRUMPLE_HIT_CONTACT, CRUMPLE_HIT_BREAK, CRUMPLE_HIT_DENT, CRUMPLE_HIT_EFFECT };
+enum {
+    CRUMPLE_HIT_CONTACT,
+    CRUMPLE_HIT_BREAK,
+    CRUMPLE_HIT_DENT,
+    CRUMPLE_HIT_EFFECT,
+    CRUMPLE_HIT_EXPLOSION,
+    CRUMPLE_HIT_SHOT,
+    CRUMPLE_HIT_STRAIN,
+    CRUMPLE_HIT_CRACK,
+    CRUMPLE_HIT_SHATTER,
+    CRUMPLE_HIT_COLLAPSE,
+    CRUMPLE_HIT_LANDING,
+    CRUMPLE_HIT_KNOCK_DOWN,
+    CRUMPLE_HIT_BURST,
+    CRUMPLE_HIT_DETACH,
+    CRUMPLE_HIT_OPEN,
+    CRUMPLE_HIT_LATCH,
+    CRUMPLE_HIT_SNAP,
+    CRUMPLE_HIT_JAM,
+    CRUMPLE_HIT_ENGINE_STOP,
+    CRUMPLE_HIT_ENTER,
+    CRUMPLE_HIT_LEAVE,
+    CRUMPLE_HIT_PICK_UP,
+    CRUMPLE_HIT_LET_GO
+};
 enum {
     CRUMPLE_DRAW_BODY,
     CRUMPLE_DRAW_GROUP,
@@ -162,6 +186,19 @@ typedef struct crumple_hit {
     const char* surfaces[2];
     /* For CRUMPLE_HIT_EFFECT, its name. */
     const char* effect;
+    const char* part;
+    const char* cause;
+    double from[3];
+    float normal[3];
+    float impulse;
+    float amount;
+    /* Like `entity` and `other_entity`, it is UINT32_MAX for none. */
+    uint32_t by;
+    /* -1 for none. */
+    int32_t group;
+    uint32_t count;
+    int32_t cosmetic;
+    int32_t predicted;
 } crumple_hit;
 
 /* These three are handed over in arrays, so they never grow. */

@@ -61,7 +61,7 @@ public:
     std::span<const Entity> entities() const;
     std::span<const Body> bodies() const;
     std::span<const Flag> flags() const;
-    /// The loudest nearby, of those whose ticks the last `update` reached. Some are lost with their packets.
+    /// What came within earshot in the last `update`. Those that matter always come, and only once.
     std::span<const Hit> hits() const;
     /// The nearest, while the session's admin has them turned on.
     std::span<const Contact> contacts() const;

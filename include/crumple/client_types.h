@@ -194,20 +194,73 @@ struct RayHit {
     std::string limb;
 };
 
-/// Something worth a sound or sparks.
+/// Something worth a sound or sparks. docs/guides/client.md says what each kind fills in.
 struct Hit {
-    enum class Kind : std::uint8_t { kContact, kBreak, kDent, kEffect };
+    /// Later releases may add more.
+    enum class Kind : std::uint8_t {
+        kContact,
+        kBreak,
+        kDent,
+        kEffect,
+        kExplosion,
+        kShot,
+        kStrain,
+        kCrack,
+        kShatter,
+        kCollapse,
+        kLanding,
+        kKnockDown,
+        kBurst,
+        kDetach,
+        kOpen,
+        kLatch,
+        kSnap,
+        kJam,
+        kEngineStop,
+        kEnter,
+        kLeave,
+        kPickUp,
+        kLetGo
+    };
+    static constexpr std::uint32_t kNoEntity = 0xffffffff;
+
+    struct Cause {
+        /// As in the simulation's events, such as "vehicle", "explosion" or "load". Empty if it has none.
+        std::string kind;
+        std::uint32_t by = kNoEntity;
+    };
 
     Kind kind = Kind::kContact;
     std::int64_t tick = 0;
     std::array<double, 3> position{};
+    /// What it happened to, and what that met. Either may be kNoEntity, or have gone.
     std::uint32_t entity = 0;
-    /// For a contact: the other entity, how fast the two were closing, and the name of each one's surface.
     std::uint32_t other_entity = 0;
+    /// How fast the two were closing, and the name of each one's surface. What is not known is 0 or empty.
     float speed = 0;
     std::array<std::string, 2> surfaces;
     /// For kEffect: the name that a breakable's group has for its collision, break or death.
     std::string effect;
+    /// Newton seconds. An explosion's is for each square metre.
+    float impulse = 0;
+    /// Out of `entity`, toward the other. Zero if it is not known.
+    std::array<float, 3> normal{};
+    /// Of a breakable.
+    std::optional<std::uint16_t> group;
+    /// A vehicle's part or wheel, or a character's limb.
+    std::string part;
+    Cause cause;
+    /// Where a shot was fired. For any other kind it is `position`.
+    std::array<double, 3> from{};
+    /// The kilograms of a break or a collapse, a dent's depth, an explosion's outer radius, a shot's damage, or a
+    /// strain's share of the strength.
+    float amount = 0;
+    /// How many like hits it stands for. It is the loudest of them, with the sum of their impulses and kilograms.
+    std::uint32_t count = 1;
+    /// It comes from this client's own effects, such as debris and shards.
+    bool cosmetic = false;
+    /// It comes from this client's prediction, ahead of the server. It is not reported again when that agrees.
+    bool predicted = false;
 };
 
 /// Cloth that each client simulates for itself.

@@ -32,6 +32,7 @@ void Broadcast::observe_tuning(std::span<const sim::Command> commands) {
 
 void Broadcast::observe(const sim::World& world) {
     motion_.observe(world);
+    hits_.observe(world, motion_.is_frame_tick());
     assets_.observe(world);
     contacts_.reset();
     if (shows_contacts_ && world.tick() % (world.settings().tick_rate / 10) == 0) {

@@ -2,6 +2,7 @@
 
 #include "protocol/replication/asset_shelf.h"
 #include "protocol/replication/contact_points.h"
+#include "protocol/replication/hit_board.h"
 #include "protocol/replication/motion_board.h"
 #include "protocol/transport/reliable_stream.h"
 
@@ -26,6 +27,7 @@ public:
     /// The present structure, for a State.
     const Bytes& whole_structure();
     const MotionBoard& motion() const { return motion_; }
+    const HitBoard& hits() const { return hits_; }
     /// kNone if the entity has gone.
     sim::BodyId main_body_of(sim::EntityId entity) const;
     const sim::World& world() const { return world_; }
@@ -57,6 +59,7 @@ private:
     sim::Structure structure_;
     Bytes whole_structure_;
     MotionBoard motion_;
+    HitBoard hits_;
 };
 
 }  // namespace crumple::protocol

@@ -50,6 +50,7 @@ Feed::Feed(const FeedSettings& settings, Link::SendPacket send, Time now)
       last_heard_(now),
       deadline_(now + settings.time_for_hello),
       motion_(settings.interest_radius),
+      hits_(settings.bytes_per_second),
       last_frame_(now),
       allowance_(now),
       input_(settings.tick_rate),
@@ -220,8 +221,26 @@ void Feed::queue_contacts(const Broadcast& broadcast) {
     }
 }
 
+Bytes Feed::queue_hits(const Broadcast& broadcast) {
+    const MotionBoard& board = broadcast.motion();
+    // They go on while a client waits for a second State.
+    if (!board.is_frame_tick() || state_bytes_ == 0 || is_dismissed() ||
+        link_.pending_message_bytes() > state_bytes_ + kMaxBacklog) {
+        return {};
+    }
+    const double frame_seconds = static_cast<double>(board.rules().frame_interval()) / board.rules().tick_rate();
+    auto [message, in_frame] =
+        hits_.choose(broadcast.hits(), listener_of(broadcast.world(), seat_, motion_.viewpoint()), board.tick(),
+                     frame_seconds, budget_.pressure());
+    if (!message.empty()) {
+        link_.send_message(share(std::move(message)));
+    }
+    return in_frame;
+}
+
 Link::Frame Feed::motion_frame(const Broadcast& broadcast, Time now) {
     const MotionBoard& board = broadcast.motion();
+    Bytes hits = queue_hits(broadcast);
     if (!board.is_frame_tick() || (phase_ != Phase::kStateSent && phase_ != Phase::kStreaming)) {
         return {};
     }
@@ -229,8 +248,8 @@ Link::Frame Feed::motion_frame(const Broadcast& broadcast, Time now) {
     if (phase_ != Phase::kStreaming || !link_.may_send()) {
         return {};
     }
-    const bool is_due = has_news || now - last_frame_ >= kHeartbeat;
-    FrameExtras extras{.owner = owner_state(broadcast, is_due)};
+    const bool is_due = has_news || !hits.empty() || now - last_frame_ >= kHeartbeat;
+    FrameExtras extras{.owner = owner_state(broadcast, is_due), .hits = std::move(hits)};
     if (!is_due && !extras.owner) {
         return {};
     }

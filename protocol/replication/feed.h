@@ -6,6 +6,7 @@
 #include "protocol/replication/broadcast.h"
 #include "protocol/replication/byte_budget.h"
 #include "protocol/replication/frame_extras.h"
+#include "protocol/replication/hit_sender.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/message_allowance.h"
 #include "protocol/replication/messages.h"
@@ -76,6 +77,8 @@ private:
     void receive_game_message(const GameMessage& message, Time now);
     void queue_messages(Broadcast& broadcast, Time now);
     void queue_contacts(const Broadcast& broadcast);
+    /// Sends those that matter, and returns the rest for the frame.
+    Bytes queue_hits(const Broadcast& broadcast);
     Link::Frame motion_frame(const Broadcast& broadcast, Time now);
     std::optional<OwnerState> owner_state(const Broadcast& broadcast, bool frame_goes_anyway);
 
@@ -96,6 +99,7 @@ private:
     std::uint64_t mismatches_ = 0;
 
     MotionEncoder motion_;
+    HitSender hits_;
     Time last_frame_;
     Time last_pace_;
     bool predicts_ = false;

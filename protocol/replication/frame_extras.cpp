@@ -12,6 +12,7 @@ namespace {
 constexpr std::uint8_t kHasTickTime = 1;
 constexpr std::uint8_t kHasInputLead = 2;
 constexpr std::uint8_t kHasOwnerState = 4;
+constexpr std::uint8_t kHasHits = 8;
 
 void code_owner_state(RangeCoder& coder, OwnerState& owner) {
     DifferenceCoder(coder, DifferenceCoder::Precision::kCoarse).code(owner.actors, {}, 0);
@@ -66,6 +67,11 @@ Bytes write_extras(FrameExtras extras) {
         put(bytes, static_cast<std::uint16_t>(owner.size()));
         put(bytes, owner);
     }
+    if (!extras.hits.empty()) {
+        bytes[0] |= kHasHits;
+        put(bytes, static_cast<std::uint8_t>(extras.hits.size()));
+        put(bytes, extras.hits);
+    }
     return bytes;
 }
 
@@ -84,6 +90,9 @@ FrameExtras read_extras(WireReader& in) {
         if (extras.owner->actors.size() > sim::Vicinity::kMaxActors) {
             throw InputError("a frame has too many actors");
         }
+    }
+    if ((flags & kHasHits) != 0) {
+        put(extras.hits, in.take(in.get<std::uint8_t>()));
     }
     if (!in.ok()) {
         throw InputError("a frame is cut short");

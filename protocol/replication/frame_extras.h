@@ -39,6 +39,8 @@ OwnerState owner_state_of(const sim::Vicinity& vicinity);
 struct FrameExtras {
     std::optional<Pace> pace;
     std::optional<OwnerState> owner;
+    /// For decode_hits, with the tick of the motion that follows. At most 255 bytes, and none if there are no hits.
+    Bytes hits;
 };
 
 /// The actors' numbers are rounded.

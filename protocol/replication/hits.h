@@ -2,55 +2,61 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "protocol/codec/range_coder.h"
-#include "sim/core/event.h"
+#include "crumple/client_types.h"
+#include "protocol/bytes.h"
+#include "sim/core/breakable_data.h"
 
 namespace crumple::protocol {
 
-/// Something worth a sound or sparks. Hits ride in motion frames, since a late one is of no use.
+/// Something worth a sound or sparks: a crumple::Hit with numbers in place of most of its names.
 struct Hit {
-    enum class Kind : std::uint8_t { kContact, kBreak, kDent, kEffect };
-    static constexpr double kPointStep = 1.0 / 16;  ///< m
-    static constexpr double kSpeedStep = 0.5;       ///< m/s
+    using Kind = crumple::Hit::Kind;
+    static constexpr Kind kLastKind = Kind::kLetGo;
+    /// A longer name is cut short.
+    static constexpr std::size_t kMaxNameBytes = 64;
+    /// In one list.
+    static constexpr std::size_t kMaxListed = 255;
+    /// All that the simulation's events name. It is sent by index, so only append to it.
+    static constexpr std::array<std::string_view, 18> kCauses = {
+        "",        "object", "vehicle", "character", "ragdoll", "weapon", "explosion", "load", "joint",
+        "command", "blow",   "blast",   "fall",      "tumble",  "crush",  "tether",    "lost", "reach"};
 
     Kind kind = Kind::kContact;
-    /// Before its frame's tick.
-    std::uint8_t ticks_ago = 0;
-    std::array<std::int32_t, 3> point{};
-    /// A break or a dent names only what suffered it, and has no speed or surfaces.
+    sim::Tick tick = 0;
+    std::array<double, 3> point{};
+    /// What it happened to, and what that met. If it has a cause, the second is who caused it.
     std::array<sim::EntityId, 2> entities{sim::EntityId::kNone, sim::EntityId::kNone};
-    std::uint16_t speed = 0;
-    std::array<sim::SurfaceId, 2> surfaces{};
-    /// For kEffect, its name.
-    std::string effect;
-
-    CRUMPLE_FIELDS(Hit, kind, ticks_ago, point, entities, speed, surfaces, effect)
-};
-constexpr Hit::Kind last_value(Hit::Kind) { return Hit::Kind::kEffect; }
-
-/// The hits since the last frame.
-class HitList {
-public:
-    void clear() { heard_.clear(); }
-    /// Keeps the event if it is notable.
-    void add(const sim::Event& event);
-    /// The few that are loudest to a listener, who may be everywhere at once.
-    std::vector<Hit> loudest(const std::optional<sim::WorldPoint>& listener, sim::Tick frame) const;
-
-private:
-    struct Heard {
-        Hit hit;
-        sim::Tick tick = 0;
-        sim::WorldPoint point{};
-        double loudness = 0;
-    };
-
-    std::vector<Heard> heard_;
+    std::array<std::optional<sim::SurfaceId>, 2> surfaces;
+    std::uint8_t cause = 0;
+    std::optional<sim::GroupIndex> group;
+    /// Of an effect, a part or a limb.
+    std::string name;
+    float speed = 0;
+    float impulse = 0;
+    float amount = 0;
+    std::array<float, 3> normal{};
+    /// Of a shot.
+    std::array<double, 3> from{};
+    std::uint32_t count = 1;
 };
 
-/// Writes or reads them, as the coder does.
-void code_hits(RangeCoder& coder, std::vector<Hit>& hits);
+/// `surfaces` are the world's names for them.
+crumple::Hit shown_hit(const Hit& hit, const std::vector<std::string>& surfaces);
+
+/// Their ticks are counted back from `frame`. Places are rounded to 1/16 m, normals to a few degrees, and the other
+/// numbers to within 5%.
+Bytes encode_hits(std::span<const Hit> hits, sim::Tick frame);
+/// Throws InputError.
+std::vector<Hit> decode_hits(ByteView bytes, sim::Tick frame);
+
+/// The same after the frame's tick, for the reliable channel. It has no envelope.
+Bytes encode_hit_message(std::span<const Hit> hits, sim::Tick frame);
+/// Throws InputError.
+std::vector<Hit> decode_hit_message(ByteView bytes);
 
 }  // namespace crumple::protocol

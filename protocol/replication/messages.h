@@ -159,8 +159,9 @@ struct ServerMessage {
     CRUMPLE_FIELDS(ServerMessage, content)
 };
 
-/// The first byte of what a server sends. Changes are frequent and small, so a table would cost more than they do.
-enum class Envelope : std::uint8_t { kMessage, kCompressedMessage, kStructureChange };
+/// The first byte of what a server sends. Changes and hits are frequent and small, so a table would cost more than they
+/// do.
+enum class Envelope : std::uint8_t { kMessage, kCompressedMessage, kStructureChange, kHits };
 
 Bytes enveloped(Envelope envelope, ByteView content);
 

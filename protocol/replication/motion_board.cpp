@@ -80,10 +80,6 @@ MotionBoard::MotionBoard(const sim::World& world) : rules_(world.settings()), ti
 void MotionBoard::observe(const sim::World& world) {
     if (is_frame_tick()) {
         changed_slots_.clear();
-        hits_.clear();
-    }
-    for (const sim::Event& event : world.events()) {
-        hits_.add(event);
     }
     tick_ = world.tick();
     const sim::StructureDelta& changes = world.structure_changes();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "protocol/replication/hits.h"
 #include "protocol/replication/motion_sample.h"
 #include "sim/world/world.h"
 
@@ -34,8 +33,6 @@ public:
     const std::vector<Entry>& entries() const { return entries_; }
     /// The slots that have changed since the last frame tick before this one. Some appear twice.
     const std::vector<std::uint32_t>& changed_slots() const { return changed_slots_; }
-    /// Over the same ticks.
-    const HitList& hits() const { return hits_; }
 
 private:
     Entry& entry_of(sim::BodyId body);
@@ -46,7 +43,6 @@ private:
     sim::Tick tick_;
     std::vector<Entry> entries_;
     std::vector<std::uint32_t> changed_slots_;
-    HitList hits_;
 };
 
 }  // namespace crumple::protocol

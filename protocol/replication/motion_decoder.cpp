@@ -28,7 +28,6 @@ MotionFrame MotionDecoder::decode(ByteView bytes) {
             history.erase(history.begin() + 1);
         }
     }
-    code_hits(range_coder, frame.hits);
     return frame;
 }
 

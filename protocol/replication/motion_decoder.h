@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "protocol/bytes.h"
-#include "protocol/replication/hits.h"
 #include "protocol/replication/sample_coder.h"
 
 namespace crumple::protocol {
@@ -14,7 +13,6 @@ struct MotionFrame {
     /// It is from before the keyframe, and was not read.
     bool is_stale = false;
     std::vector<MotionSample> samples;
-    std::vector<Hit> hits;
 };
 
 /// Reads what a MotionEncoder wrote, starting with its keyframe.

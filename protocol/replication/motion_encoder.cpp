@@ -24,7 +24,6 @@ constexpr double kWalkerStrictness = 20;
 constexpr double kThriftOfAll = 1.2;
 constexpr double kThriftOfRemote = 8;
 constexpr double kThriftOfTurns = 0.35;
-constexpr double kThriftThatThinsHits = 0.5;
 /// A sliding body that would take this long to stray by its tolerance is sent without its velocity.
 constexpr double kLingeringSeconds = 0.4;
 /// Steps are this much finer than the tolerance, or rounding alone would soon call for another sample.
@@ -107,12 +106,7 @@ bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
         }
         return !track.watched;
     });
-    hits_ = board.hits().loudest(viewpoint_, board.tick());
-    if (thrift_ > kThriftThatThinsHits) {
-        const auto most = static_cast<std::size_t>(board.tick() / board.rules().frame_interval() % 2);
-        hits_.resize(std::min(hits_.size(), most));
-    }
-    return !candidates_.empty() || !hits_.empty();
+    return !candidates_.empty();
 }
 
 void MotionEncoder::insist_on(std::uint32_t slot) {
@@ -282,8 +276,6 @@ Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uin
         encoded.samples.push_back(
             coder.sample(exact, baseline.body == exact.body ? std::optional(baseline.tick) : std::nullopt, find));
     }
-    std::vector<Hit> hits = hits_;
-    code_hits(range_coder, hits);
     return range_coder.finish();
 }
 

@@ -79,7 +79,6 @@ private:
     std::vector<std::uint32_t> watched_;
     std::vector<Candidate> candidates_;
     std::vector<std::uint32_t> insisted_;
-    std::vector<Hit> hits_;
     std::map<sim::Tick, Encoded> in_flight_;
     /// Of the newest frame that was acknowledged.
     std::unique_ptr<SampleModels> models_;

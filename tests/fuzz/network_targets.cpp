@@ -105,7 +105,9 @@ struct Conversation {
 
 void note_server_message(Conversation& said, ByteView message) {
     const auto envelope = static_cast<protocol::Envelope>(message.front());
-    if (envelope == protocol::Envelope::kStructureChange) return put_record(said.to_client, Layer::kMessage, message);
+    if (envelope == protocol::Envelope::kStructureChange || envelope == protocol::Envelope::kHits) {
+        return put_record(said.to_client, Layer::kMessage, message);
+    }
     const protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
     put_record(said.to_client, Layer::kMessage, enveloped(protocol::Envelope::kMessage, protocol::encode(decoded)));
     if (const auto* state = std::get_if<protocol::State>(&decoded.content)) {

@@ -45,7 +45,7 @@ std::uint64_t fingerprint_of(std::initializer_list<TypeLink> roots) {
 
 std::uint64_t wire_fingerprint() {
     return fingerprint_of({type_of<ClientMessage>, type_of<ServerMessage>, type_of<sim::StructureDelta>,
-                           type_of<Debris>, type_of<Hit>, type_of<OwnerState::Actor>, type_of<PlayerInput>});
+                           type_of<Debris>, type_of<OwnerState::Actor>, type_of<PlayerInput>});
 }
 
 /// Decodes all that a server sends, as a client does.
@@ -59,7 +59,8 @@ public:
         const FrameExtras extras = read_extras(in);
         if (extras.owner) read.add(extras.owner->actors, extras.owner->others);
         owner_states += extras.owner ? 1 : 0;
-        read_motion(in.rest());
+        const sim::Tick tick = read_motion(in.rest());
+        if (!extras.hits.empty()) read_hits(decode_hits(extras.hits, tick));
     }
 
     Link link{kMaxServerMessageBytes, {}};
@@ -76,6 +77,7 @@ private:
             read_change(bytes.subspan(1));
             return;
         }
+        if (envelope == Envelope::kHits) return read_hits(decode_hit_message(bytes.subspan(1)));
         const ServerMessage message = read_server_message(envelope, bytes.subspan(1));
         read.add(message);
         if (const auto* welcome = std::get_if<Welcome>(&message.content)) settings_ = welcome->settings;
@@ -97,16 +99,25 @@ private:
         return change.tick;
     }
 
-    void read_motion(ByteView bytes) {
+    void read_hits(const std::vector<Hit>& list) {
+        for (const Hit& hit : list) {
+            read.add(static_cast<int>(hit.kind), hit.tick, hit.entities, hit.surfaces, hit.cause, hit.group, hit.name,
+                     hit.count);
+            for (const double part : hit.point) read.add(static_cast<std::int64_t>(16 * part));
+        }
+        hits += list.size();
+    }
+
+    sim::Tick read_motion(ByteView bytes) {
         const MotionFrame frame = motion_->decode(bytes);
-        read.add(frame.tick, frame.hits);
+        read.add(frame.tick);
         for (const MotionSample& sample : frame.samples) {
             read.add(sample.body, sample.gait, sample.position_level, sample.rotation_level, sample.tick, sample.pose,
                      sample.velocity, sample.spin);
             for (const WheelSample& wheel : sample.wheels) read.add(wheel.steer, wheel.spin, wheel.drop, wheel.contact);
         }
         samples += frame.samples.size();
-        hits += frame.hits.size();
+        return frame.tick;
     }
 
     sim::WorldSettings settings_;

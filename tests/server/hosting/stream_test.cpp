@@ -60,8 +60,8 @@ TEST_F(Stream, NearbyHitsAreReportedAsTheirTickIsShown) {
         for (const Hit& hit : view.hits()) {
             EXPECT_NEAR(player.connection.tick() - static_cast<double>(hit.tick), 0.6, 0.6);
             EXPECT_LT(distance(hit.position, {}), 30) << "the far crate is out of earshot";
-            EXPECT_EQ(hit.kind == Hit::Kind::kContact, hit.speed >= 2 && !hit.surfaces[1].empty());
-            heard.emplace(hit.kind, view.find_entity(hit.entity)->name);
+            EXPECT_TRUE(hit.kind != Hit::Kind::kContact || (hit.speed >= 2 && !hit.surfaces[1].empty()));
+            if (hit.kind != Hit::Kind::kExplosion) heard.emplace(hit.kind, view.find_entity(hit.entity)->name);
         }
     });
     EXPECT_THAT(heard,
