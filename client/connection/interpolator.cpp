@@ -94,7 +94,7 @@ void Interpolator::foresee(sim::BodyId id, const std::optional<sim::CharacterSta
     }
     if (const sim::BodyRecord& shown = *scene_.find(id)->record; *shown.character != character) {
         sim::BodyRecord record = shown;
-        record.character = std::move(character);
+        record.character = character;
         scene_.put(record);
     }
 }

@@ -78,7 +78,7 @@ int run_work(lua_State* lua) {
 int move_within_limit(lua_State* lua) {
     const double count =
         static_cast<double>(luaL_checkinteger(lua, 3)) - static_cast<double>(luaL_checkinteger(lua, 2));
-    luaL_argcheck(lua, count < Sandbox::kMaxBytes / 16, 3, "too many elements to move");
+    luaL_argcheck(lua, count * 16 < Sandbox::kMaxBytes, 3, "too many elements to move");
     return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
@@ -135,7 +135,8 @@ void Sandbox::open_libraries(std::uint64_t seed) {
     lua_newtable(lua_);
     lua_pushcclosure(lua_, require_module, 1);
     lua_setglobal(lua_, "require");
-    if (luaL_loadbufferx(lua_, kPrelude.data(), kPrelude.size(), kPreludeName.data(), "t") != LUA_OK) lua_error(lua_);
+    const std::string name(kPreludeName);
+    if (luaL_loadbufferx(lua_, kPrelude.data(), kPrelude.size(), name.c_str(), "t") != LUA_OK) lua_error(lua_);
     lua_call(lua_, 0, 0);
     lua_settop(lua_, 0);
 }

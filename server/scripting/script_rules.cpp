@@ -77,7 +77,7 @@ void watch_for_settings(lua_State* lua, const content::RulesChoice& choice) {
     };
     lua_pushglobaltable(lua);
     lua_newtable(lua);
-    *static_cast<const content::RulesChoice**>(lua_newuserdatauv(lua, sizeof(&choice), 0)) = &choice;
+    *static_cast<const content::RulesChoice**>(lua_newuserdatauv(lua, sizeof(void*), 0)) = &choice;
     lua_pushcclosure(lua, on_new_global, 1);
     lua_setfield(lua, -2, "__newindex");
     lua_setmetatable(lua, -2);

@@ -37,7 +37,8 @@ void add_pieces(const sim::World& world, sim::EntityId entity, EntityDetails& de
     const bool is_up = main && (!instance->anchors.any() || store.standing(entity));
     double whole = 0;
     double left = 0;
-    for (sim::GroupIndex group = 0; group < blueprint.size(); ++group) {
+    for (std::size_t index = 0; index < blueprint.size(); ++index) {
+        const auto group = static_cast<sim::GroupIndex>(index);
         if (!blueprint.node(group).is_solid()) continue;
         ++details.pieces;
         whole += real(blueprint.node(group).moments.mass);

@@ -233,13 +233,13 @@ void CharacterRoster::publish(const Character& character, const Felling& felling
     const CharacterState& state = character.state;
     CRUMPLE_ASSERT(core.record_of(state.body).character.has_value());
     const CharacterRecord& shown = *core.record_of(state.body).character;
-    if (CharacterRecord present = record_for(state); present != shown) {
+    if (const CharacterRecord present = record_for(state); present != shown) {
         report(core.entity_of(state.body), shown, present, felling);
         if (present.vehicle != shown.vehicle) dynamics.set_ghost(state.body, present.vehicle != EntityId::kNone);
         if (present.vehicle != shown.vehicle || present.down != shown.down || present.posture != shown.posture)
             dynamics.reshape(state.body, character.build.solid(state.posture), capsule_traits(character), {});
         BodyRecord record = core.record_of(state.body);
-        record.character = std::move(present);
+        record.character = present;
         core.update_record(std::move(record));
     }
     const Body& body = dynamics.body(state.body);

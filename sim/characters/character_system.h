@@ -49,7 +49,7 @@ public:
                                    const std::function<bool(BodyId)>& is_passed) const;
     /// At one's limbs, as they would be at this pose, posing and moment. The hit is on the character where it does
     /// stand.
-    std::optional<RayHit> cast_ray_at(BodyId body, const Pose& pose, const Posing& posing, const Moment& moment,
+    std::optional<RayHit> cast_ray_at(BodyId id, const Pose& pose, const Posing& posing, const Moment& moment,
                                       const WorldPoint& from, const Polar<Length>& path,
                                       const QueryFilter& filter) const;
     /// Of a character's capsule.

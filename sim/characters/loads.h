@@ -7,7 +7,7 @@
 namespace crumple::sim {
 
 /// Why this character cannot pick the body up, or null if it can.
-const char* why_not_carried(const WorldCore& core, const Character& character, BodyId body);
+const char* why_not_carried(const WorldCore& core, const Character& character, BodyId id);
 
 /// The nearest body within reach that it can pick up, with no wall between. BodyId::kNone if there is none.
 BodyId load_in_reach(const WorldCore& core, const Character& character);

@@ -42,7 +42,7 @@ public:
         CRUMPLE_ASSERT(has_value());
         return value_.get();
     }
-    T value_or(T otherwise) const { return value_ ? *value_ : otherwise; }
+    T value_or(const T& otherwise) const { return value_ ? *value_ : otherwise; }
 
     T& emplace() { return *(value_ = std::make_unique<T>()); }
     void reset() { value_.reset(); }

@@ -18,7 +18,7 @@ std::optional<RayHit> cast_ray(const WorldCore& core, const Systems& systems, co
 
 /// The same at one body, as if it had this pose, and if it is a character this posing at that moment. The hit is on the
 /// body where it does stand.
-std::optional<RayHit> cast_ray_at(const WorldCore& core, const Systems& systems, BodyId body, const Pose& pose,
+std::optional<RayHit> cast_ray_at(const WorldCore& core, const Systems& systems, BodyId id, const Pose& pose,
                                   const Posing* posing, const Moment& moment, const WorldPoint& from,
                                   const Polar<Length>& path, const QueryFilter& filter);
 

@@ -126,8 +126,10 @@ TEST(LimbRays, FollowThePostureAndTheFall) {
     People people(ground() + walker());
     const auto limbs_from_above = [&] {
         std::set<std::string> limbs;
-        for (double z = -1.2; z < 1.8; z += 0.06)
+        for (int step = -20; step < 30; ++step) {
+            const double z = 0.06 * step;
             limbs.insert(people.ray({people.feet().x + 0.08, 3, z}, {people.feet().x + 0.08, -1, z}).limb);
+        }
         return limbs;
     };
     people.walk({}, false, sim::Posture::kCrouch);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "sim/collision/shape_query.h"
 #include "sim/vehicles/vehicle_type.h"
 #include "tests/sim/characters/people.h"
 
@@ -74,11 +75,11 @@ TEST(Places, AWalkerOnlyRidesInACarThatIsAPlayersSeat) {
 }
 
 TEST(Places, EveryHeadIsInsideItsVehicle) {
+    const char* const own_type =
+        "{ based_on = 'sedan', shape.hull = [[1, 0.3, 2], [-1, 0.3, 2], [1, 0.3, -2], [-1, 0.3, -2], "
+        "[0.9, 1.6, 1], [-0.9, 1.6, 1], [0.9, 1.6, -1], [-0.9, 1.6, -1]], dents = false, damage.engine_zone = '' }";
     for (const char* type :
-         {"'sedan'", "'hatchback'", "'van'", "'sports_car'", "'truck'", "'tank'", "'plane'", "'boat'",
-          "{ based_on = 'sedan', shape.hull = [[1, 0.3, 2], [-1, 0.3, 2], [1, 0.3, -2], [-1, 0.3, -2], "
-          "[0.9, 1.6, 1], [-0.9, 1.6, 1], [0.9, 1.6, -1], [-0.9, 1.6, -1]], dents = false, damage.engine_zone = '' "
-          "}"}) {
+         {"'sedan'", "'hatchback'", "'van'", "'sports_car'", "'truck'", "'tank'", "'plane'", "'boat'", own_type}) {
         const sim::Scene scene = load_text(vehicle(type)).scene;
         const auto& own = scene.assets[static_cast<std::size_t>(scene.entities[0].kind.get<sim::VehicleDef>().type)]
                               .content.get<sim::VehicleType>();
