@@ -19,7 +19,7 @@ struct BotClient {
         }
         seat_changes += seat && seat != client.seat() ? 1 : 0;
         seat = client.seat();
-        client.set_input(player.play(seconds, *seat, client.view()));
+        client.set_input(player.play(seconds, *seat, client.view(), client.own_data()));
     }
 
     Client client;

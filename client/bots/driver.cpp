@@ -12,6 +12,9 @@ namespace {
 constexpr double kChaseSeconds = 7;
 constexpr double kTopSpeed = 22;
 constexpr double kCorneringSpeed = 9;
+/// With a goal: its most, and what it slows to, since the next may be round a corner.
+constexpr double kTownSpeed = 14;
+constexpr double kArrivingSpeed = 6;
 constexpr double kStuckSpeed = 1;
 constexpr double kStuckSeconds = 1;
 constexpr double kReverseSeconds = 1.6;
@@ -51,16 +54,26 @@ Input Driver::drive(const Sight& sight) {
         reverse_until_ = sight.seconds + kReverseSeconds;
         target_.reset();
     }
-    const Body* target = current_target(sight, *own);
-    // With nothing to hit it circles, which keeps it on whatever ground there is.
-    const double turn = target != nullptr ? bearing(*own, intercept(*target, *own)) : 1;
+    const double turn = turn_wanted(sight, *own);
     // Coarse steps, like a keyboard's, keep the log small.
     const auto steer = static_cast<float>(std::round(std::clamp(1.5 * turn, -1.0, 1.0) * 16) / 16);
     if (sight.seconds < reverse_until_) {
         return {.throttle = -1, .steer = -steer};
     }
-    const double limit = std::abs(turn) > 0.6 ? kCorneringSpeed : kTopSpeed;
-    return {.throttle = speed < limit ? 1.0F : 0.0F, .brake = speed > 1.4 * limit ? 0.6F : 0.0F, .steer = steer};
+    double limit = std::abs(turn) > 0.6 ? kCorneringSpeed : kTopSpeed;
+    if (sight.goal) {
+        const double left = length(on_ground(offset_between(own->position, sight.goal->place)));
+        limit = std::min({limit, kTownSpeed, kArrivingSpeed + left / 5});
+    }
+    return {.throttle = speed<limit ? 1.0F : 0.0F, .brake = speed>(sight.goal ? 1.1 : 1.4) * limit ? 0.6F : 0.0F,
+            .steer = steer};
+}
+
+double Driver::turn_wanted(const Sight& sight, const Body& own) {
+    if (sight.goal) return bearing(own, on_ground(offset_between(own.position, sight.goal->place)));
+    const Body* target = current_target(sight, own);
+    // With nothing to hit it circles, which keeps it on whatever ground there is.
+    return target != nullptr ? bearing(own, intercept(*target, own)) : 1;
 }
 
 const Body* Driver::current_target(const Sight& sight, const Body& own) {

@@ -4,11 +4,12 @@
 #include <random>
 #include <span>
 
+#include "client/bots/goal.h"
 #include "crumple/client_types.h"
 
 namespace crumple::client {
 
-/// Drives a vehicle into other vehicles and into whatever breaks, and backs out when it is stuck.
+/// Drives a vehicle to its goal, or else into other vehicles and into whatever breaks, and backs out when it is stuck.
 /// It sees only what any game's client does.
 class Driver {
 public:
@@ -18,6 +19,7 @@ public:
         std::uint32_t seat = 0;
         std::span<const Entity> entities;
         std::span<const Body> bodies;
+        std::optional<Goal> goal;
     };
 
     explicit Driver(std::uint32_t seed) : random_(seed) {}
@@ -25,6 +27,8 @@ public:
     Input drive(const Sight& sight);
 
 private:
+    /// In radians to its right.
+    double turn_wanted(const Sight& sight, const Body& own);
     const Body* current_target(const Sight& sight, const Body& own);
     bool is_stuck(double seconds, double speed);
 

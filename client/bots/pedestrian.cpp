@@ -14,6 +14,9 @@ constexpr double kErrandSeconds = 20;
 constexpr double kStandstillSeconds = 1.5;
 constexpr float kSightMetres = 50;
 constexpr float kArmsLength = 1.5F;
+/// Further than it looks ahead, since a goal may be on a wall.
+constexpr float kGoalReach = 2.5F;
+constexpr glm::vec3 kLevel{1, 0, 1};
 constexpr float kEyeHeight = 1.6F;
 constexpr float kChestHeight = 1.3F;
 /// It stays in a vehicle that is any faster, unless that will not stop.
@@ -29,7 +32,12 @@ bool is_main_of(const View& view, const Body& body, Entity::Kind kind) {
 
 }  // namespace
 
-Input Pedestrian::play(double seconds, std::uint32_t seat, const View& view, Driver& driver) {
+Input Pedestrian::play(double seconds, std::uint32_t seat, const View& view, const std::optional<Goal>& goal,
+                       Driver& driver) {
+    if (std::exchange(goal_, goal) != goal) {
+        errand_ = {};
+        if (goal && ride_until_) ride_until_ = seconds;
+    }
     const Body* own = own_ ? view.find_body(*own_) : nullptr;
     if (own == nullptr || own->entity != seat || !own->part.empty()) {
         const std::span<const Body> bodies = view.bodies();
@@ -72,12 +80,14 @@ void Pedestrian::think(double seconds, const View& view, const Body& own) {
     } else {
         if (std::exchange(ride_until_, std::nullopt)) errand_ = {.goal = own.position};
         run_errand(seconds, view, own);
-        plan_.grab = one_in(25);
+        plan_.grab = !goal_ && one_in(25);
         plan_.toss = one_in(40);
     }
     // Mostly the first button, which is most games' trigger.
     if (last.buttons == 0 && one_in(target_ ? 3 : 15))
         plan_.buttons = static_cast<std::uint16_t>(one_in(4) ? 2U << random_() % 3 : 1U);
+    if (goal_ && goal_->buttons != 0 && length(offset_between(own.position, goal_->place) * kLevel) < kGoalReach)
+        plan_.buttons = last.buttons == 0 ? goal_->buttons : std::uint16_t{0};
     // A press counts only after a release.
     plan_.use = plan_.use && !last.use;
     plan_.jump = plan_.jump && !last.jump;
@@ -101,6 +111,11 @@ void Pedestrian::look_around(const View& view, const Body& own) {
 }
 
 void Pedestrian::choose_errand(double seconds, const View& view, const Body& own) {
+    if (goal_) {
+        errand_ = {.goal = goal_->place, .until = seconds + kErrandSeconds, .sprints = true};
+        progress_at_ = seconds;
+        return;
+    }
     const bool was_for_vehicle = errand_.vehicle.has_value() || errand_.goal == own.position;
     const float yaw = between(0, 2 * std::numbers::pi_v<float>);
     errand_ = {.goal = moved(own.position, glm::vec3(std::sin(yaw), 0, std::cos(yaw)) * between(8, 25)),
@@ -121,9 +136,10 @@ void Pedestrian::choose_errand(double seconds, const View& view, const Body& own
 }
 
 void Pedestrian::run_errand(double seconds, const View& view, const Body& own) {
-    const auto way_left = [&] { return offset_between(own.position, errand_.goal) * glm::vec3(1, 0, 1); };
+    const auto way_left = [&] { return offset_between(own.position, errand_.goal) * kLevel; };
     if (seconds >= errand_.until || (!errand_.vehicle && length(way_left()) < kArmsLength))
         choose_errand(seconds, view, own);
+    if (goal_ && length(way_left()) < kGoalReach) return;
     std::array ignore{own.entity, own.entity};
     if (const Body* vehicle = errand_.vehicle ? view.find_body(*errand_.vehicle) : nullptr) {
         errand_.goal = vehicle->position;

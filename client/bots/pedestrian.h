@@ -9,12 +9,12 @@
 namespace crumple::client {
 
 /// Plays a character. It runs errands, to a place or to a vehicle that it then drives or rides in for a while. All the
-/// time it aims at whoever is nearest, and presses buttons.
+/// time it aims at whoever is nearest, and presses buttons. A goal comes before any errand of its own.
 class Pedestrian {
 public:
     explicit Pedestrian(std::uint32_t seed) : random_(seed) {}
 
-    Input play(double seconds, std::uint32_t seat, const View& view, Driver& driver);
+    Input play(double seconds, std::uint32_t seat, const View& view, const std::optional<Goal>& goal, Driver& driver);
 
 private:
     struct Errand {
@@ -39,6 +39,7 @@ private:
     double next_thought_ = 0;
     Input plan_;
     Errand errand_;
+    std::optional<Goal> goal_;
     /// Its capsule, and that of whom it aims at.
     std::optional<std::uint32_t> own_;
     std::optional<std::uint32_t> target_;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// Every file in a folder of content/built_in is compiled into the program. Models are OBJ, and the rest TOML.
+// Every file in a folder of content/built_in is compiled into the program. Terrain is PNG, and the rest text.
 
 namespace crumple::content {
 

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "content/built_in/built_in.h"
 #include "content/models/grey_png.h"
 #include "content/reading/common_keys.h"
 #include "content/text/files.h"
@@ -43,6 +44,8 @@ GreyImage decode_raw_heights(std::string_view bytes) {
 /// Calls decode(bytes, extension) for the file that the key names, and puts both before any error.
 template <class Decode>
 GreyImage read_grid_file(const Field& name, const Decode& decode) {
+    if (const std::optional<std::string_view> image = built_in_text("terrain", name.text()))
+        return name.blame([&] { return decode(*image, ".png"); });
     const std::filesystem::path file = name.file();
     return name.blame([&] {
         const std::string bytes = read_file(file, kMaxTerrainFileBytes);

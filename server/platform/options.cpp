@@ -185,7 +185,8 @@ Option& Options::number(std::string usage, double& value, double least, double m
 void Options::json(bool& value) { flag("--json", value, "Print the result as one JSON object"); }
 
 void Options::execution(sim::Execution& execution) {
-    integer("--threads N", execution.threads, 1, sim::limits::kMaxThreads, "Threads to use; it never changes a result");
+    integer("--threads N", execution.threads, 1, sim::limits::kMaxThreads,
+            "The most threads to use; it never changes a result");
     add({"--simd MODE", "auto, scalar, or at most 4 or 8 lanes; it never changes a result",
          [&execution](const std::string& word) { execution.simd = parse_simd(word); }, "auto"});
 }

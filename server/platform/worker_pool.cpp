@@ -22,7 +22,11 @@ void WorkerPool::run(std::function<void()> job) {
                 threads_.emplace_back([this] { work(); });
         } catch (const std::system_error&) {
             // The system allows no more threads, so the job waits for one of those that there are.
-            if (threads_.empty()) throw;
+            if (threads_.empty()) {
+                jobs_.pop_back();
+                --unfinished_;
+                throw;
+            }
         }
     }
     changed_.notify_one();

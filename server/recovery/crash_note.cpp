@@ -51,9 +51,11 @@ void append_tick(const char* file, sim::Tick tick) {
 
 }  // namespace
 
-CrashNote::Scope::Scope(CrashNote& note, sim::Tick tick) : outer_(note_of_thread) {
-    note.tick_ = tick;
-    note.adopt_thread();
+CrashNote::Scope::Scope(CrashNote& note, sim::Tick tick) : Scope(note) { note.tick_ = tick; }
+
+CrashNote::Scope::Scope(const CrashNote& note) : outer_(note_of_thread) {
+    thread_local const SignalStack stack;
+    note_of_thread = &note;
 }
 
 CrashNote::Scope::~Scope() { note_of_thread = outer_; }
@@ -68,11 +70,6 @@ void CrashNote::install() {
             ::sigaction(number, &action, &earlier_handlers[number]);
         }
     });
-}
-
-void CrashNote::adopt_thread() const {
-    thread_local const SignalStack stack;
-    note_of_thread = this;
 }
 
 void CrashNote::on_crash(int number) {

@@ -15,6 +15,8 @@ public:
     class Scope {
     public:
         Scope(CrashNote& note, sim::Tick tick);
+        /// For a thread that helps with the present tick.
+        explicit Scope(const CrashNote& note);
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
         ~Scope();
@@ -28,9 +30,6 @@ public:
 
     /// The path may be empty.
     explicit CrashNote(std::filesystem::path file) : file_(std::move(file)) {}
-
-    /// For the rest of this thread's life, which the note must outlast.
-    void adopt_thread() const;
 
 private:
     static void on_crash(int number);

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "server/platform/spare_cores.h"
+
 namespace crumple::server {
 namespace {
 
@@ -43,6 +45,15 @@ void Watchdog::allow_pairs(std::size_t pairs) {
     pairs_ = pairs;
     check_memory();
 }
+
+bool Watchdog::lend_thread(const std::function<void()>& work) {
+    return is_heavy_ && SpareCores::of_process().lend([this, work] {
+        const CrashNote::Scope blamed(crash_note_);
+        work();
+    });
+}
+
+bool Watchdog::wants_threads_back() const { return SpareCores::of_process().is_overcommitted(); }
 
 void Watchdog::check_memory() const {
     const std::size_t contacts = std::max(pairs_, growth_.contacts);

@@ -47,7 +47,11 @@ public:
     /// These two throw OutOfMemory.
     void allow_growth(const WorldGrowth& growth);
     void allow_pairs(std::size_t pairs) override;
-    void adopt_thread() override { crash_note_.adopt_thread(); }
+
+    /// Threads are lent only while this is set: a light tick is over before one could wake.
+    void set_heavy(bool is_heavy) { is_heavy_ = is_heavy; }
+    bool lend_thread(const std::function<void()>& work) override;
+    bool wants_threads_back() const override;
 
 private:
     void check_memory() const;
@@ -55,6 +59,7 @@ private:
     CrashNote crash_note_;
     std::size_t memory_bytes_;
     std::atomic<bool> is_cancelled_ = false;
+    bool is_heavy_ = false;
     std::size_t pairs_ = 0;
     WorldGrowth growth_;
 };

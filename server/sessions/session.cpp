@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "protocol/codec/flat.h"
+#include "server/platform/spare_cores.h"
 #include "server/platform/thread_time.h"
 #include "server/rules/rule_book.h"
 #include "sim/breakables/breakable_state.h"
@@ -15,6 +16,9 @@ namespace {
 
 using protocol::MemberId;
 using protocol::Time;
+
+/// A lighter tick gains too little from further threads to be worth their polling.
+constexpr double kHeavyTickSeconds = 0.003;
 
 template <class Kind, class Group>
 bool is_event(const sim::Event& event) {
@@ -237,6 +241,7 @@ void Session::step(Time now, protocol::Duration lateness) {
     // The real clock is read only to report on the tick, and decides nothing.
     const Time started = protocol::steady_now();
     const CrashNote::Scope blamed(context_->watchdog.crash_note(), world().tick());
+    const SpareCores::Claim core(SpareCores::of_process());
     now_ = now;
     stages_.begin(sim::TickStage::kRules);
     for (auto& [id, member] : members_) {
@@ -267,6 +272,7 @@ void Session::step(Time now, protocol::Duration lateness) {
     const double seconds = protocol::in_seconds(protocol::steady_now() - started);
     totals_.tick_times.add(seconds);
     broadcast_.note_tick_time(seconds);
+    context_->watchdog.set_heavy(std::max(seconds / 2, broadcast_.tick_seconds()) > kHeavyTickSeconds);
     totals_.stage_seconds = stages_.timer.seconds();
     totals_.overruns += seconds * world().settings().tick_rate > 1 ? 1 : 0;
 }

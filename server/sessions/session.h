@@ -19,7 +19,8 @@ namespace crumple::server {
 inline constexpr std::size_t kAloneInProcess = SIZE_MAX;
 
 struct SessionSettings {
-    sim::Execution execution;
+    /// It borrows threads only while cores are spare, and gains little from more than these.
+    sim::Execution execution{.threads = 8};
     /// What each client may be sent over any 15 s, with IP and UDP headers.
     double client_kbps = 124;
     protocol::Duration seat_hold = std::chrono::seconds(60);

@@ -341,7 +341,10 @@ BodySpec BreakableStore::spec_of(const Instance& instance, const PiecesRecord& r
     const SharedShape shape = shape_of(instance, record, motion);
     const Filter filter = shape == empty_shape_ ? empty_spec().traits.filter : Filter{};
     return {.shape = shape,
-            .traits = {.motion = motion, .material = material_of(kind.blueprint, record.pieces), .filter = filter},
+            .traits = {.motion = motion,
+                       .material = material_of(kind.blueprint, record.pieces),
+                       .filter = filter,
+                       .rubble = motion == Motion::kDynamic && (!is_whole || instance.anchors.any())},
             .mass = is_whole ? kind.whole_mass : kind.blueprint.mass_of(record.pieces),
             .watched = needs_watching(instance, record, motion)};
 }

@@ -352,7 +352,7 @@ void DentSystem::start_builds() {
     std::ranges::sort(sunk, {},
                       [](const Entry* entry) { return std::pair{-entry->tally.depth, entry->dents.state.body}; });
     sunk.resize(std::min(sunk.size(), turns * kRoughBuildsPerTurn));
-    for (Entry* entry : sunk) entry->dents.start_rough_build(world_.execution().threads > 1);
+    for (Entry* entry : sunk) entry->dents.start_rough_build(world_.execution().may_start_threads());
     std::ranges::sort(due, {},
                       [](const Dentable* dents) { return std::pair{dents->state.next_build, dents->state.body}; });
     due.resize(std::min(due.size(), (turns * kRoughBuildsPerTurn - sunk.size() + 1) / kRoughBuildsPerTurn));
@@ -414,7 +414,7 @@ void DentSystem::start_build(Dentable& dents) {
     const DentProfile& profile = dents.profile();
     using Ticks = Fixed<Dimensionless, std::int64_t, 0>;
     state.next_build = world_.tick() + to<Ticks>(profile.rebuild_interval / world_.dynamics().timing().tick()).raw;
-    dents.start_build(world_.execution().threads > 1 && !profile.rebuild_at_once);
+    dents.start_build(world_.execution().may_start_threads() && !profile.rebuild_at_once);
     if (profile.rebuild_at_once) land_build(dents);
 }
 

@@ -73,11 +73,13 @@ struct BodyTraits {
     Velocity surface_velocity;
     /// With `sensor`, it meets nothing and senses nothing, but other sensors report it: a passenger, or a load.
     bool ghost = false;
+    /// It sleeps and wakes by itself, rather than with all that it touches. See rubble.h.
+    bool rubble = false;
 
     bool senses() const { return sensor && !ghost; }
 
     CRUMPLE_FIELDS(BodyTraits, motion, material, linear_damping, angular_damping, filter, sensor, source,
-                   locked_position, locked_rotation, gravity_scale, rolling_resistance, surface_velocity, ghost)
+                   locked_position, locked_rotation, gravity_scale, rolling_resistance, surface_velocity, ghost, rubble)
 };
 
 namespace limits {

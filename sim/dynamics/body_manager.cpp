@@ -36,10 +36,13 @@ void BodyManager::wake(Body& body) {
     while (!to_wake_.empty()) {
         const Body& woken = *to_wake_.back();
         to_wake_.pop_back();
+        const auto wake_with_it = [&](Body& other) {
+            if (!woken.traits.rubble || !other.traits.rubble) wake_one(other);
+        };
         for (const Neighbour& neighbour : woken.neighbours) {
-            if (!broadphase.pair(neighbour.pair).manifolds.empty()) wake_one(bodies.at(neighbour.slot));
+            if (!broadphase.pair(neighbour.pair).manifolds.empty()) wake_with_it(bodies.at(neighbour.slot));
         }
-        for (const Link& link : woken.links) wake_one(bodies[link.other]);
+        for (const Link& link : woken.links) wake_with_it(bodies[link.other]);
     }
 }
 

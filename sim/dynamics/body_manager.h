@@ -15,7 +15,7 @@ namespace crumple::sim {
 struct BodyManager {
     BodyManager(const DynamicsSettings& dynamics_settings, const Execution& execution);
 
-    /// Wakes a dynamic body and all that rests on it or under it.
+    /// Wakes a dynamic body and all that rests on it or under it, though rubble wakes no other rubble.
     void wake(Body& body);
     /// For a body that is about to move or change in a way that the solver did not cause.
     void wake_neighbours(const Body& body);

@@ -24,6 +24,9 @@ struct BodySweep {
     bool has_special_surface = false;
     /// The exponent of its inverse mass.
     std::int8_t lightness = 0;
+
+    /// The solver can move it.
+    bool is_free() const { return is_dynamic && is_awake; }
 };
 
 /// Bodies by slot, the list of those awake, and the sum of their hashes.

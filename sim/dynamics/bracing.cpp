@@ -23,7 +23,7 @@ private:
 
     // Whether a chain of contacts leads on in this direction to something immovable. Braces the chain if so.
     bool is_backed(const Body& body, const Direction& direction) {
-        if (!body.is_dynamic()) return true;
+        if (!body.is_dynamic() || body.asleep) return true;
         if (--visits_left_ < 0) return false;
         const AxisSet locks = body.traits.locked_position;
         bool backed = !locks.empty() && length(locks.taken_from(direction)) < 0.5_ratio;
@@ -60,7 +60,7 @@ private:
 constexpr int kFarHeavier = 2;
 
 bool is_far_heavier(const BodySweep& heavy, const BodySweep& light) {
-    return light.lightness - heavy.lightness > kFarHeavier && heavy.is_dynamic && light.is_dynamic;
+    return light.lightness - heavy.lightness > kFarHeavier && heavy.is_free() && light.is_free();
 }
 
 }  // namespace

@@ -15,13 +15,17 @@ constexpr Speed kLeastBounce = 0.2_mps;
 constexpr Manifold kEmptyManifold;
 
 // Keeps the manifold's true impulses when the masses that they are divided by change.
-void set_inverse_masses(Manifold& manifold, InverseMass a, InverseMass b) {
+void set_inverse_masses(Manifold& manifold, InverseMass a, InverseMass b, bool crushes) {
     CRUMPLE_ASSERT(a >= InverseMass{} && b >= InverseMass{} && a + b > InverseMass{});
     if (a == manifold.inverse_mass_a && b == manifold.inverse_mass_b) return;
     const InverseMass before = manifold.inverse_mass_a + manifold.inverse_mass_b;
     if (before > InverseMass{}) {
         // A load that a body bore while it was braced would fling it away once it is light again.
-        const Number scale = a + b > before * 2 ? Number{} : (a + b) / before;
+        // One that it bore asleep is still there.
+        const bool has_woken = !crushes &&
+                               std::min(manifold.inverse_mass_a, manifold.inverse_mass_b) == InverseMass{} &&
+                               std::min(a, b) > InverseMass{};
+        const Number scale = a + b > before * (has_woken ? 16 : 2) ? Number{} : (a + b) / before;
         const auto rescale = [&](Speed& impulse) { impulse = to<Speed>(impulse * scale); };
         for (ManifoldPoint& point : manifold.points) rescale(point.impulse);
         rescale(manifold.tangent_impulse);
@@ -180,7 +184,7 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
     const InverseMass a = round_.bodies.inverse_masses[contact.a];
     const InverseMass b = round_.bodies.inverse_masses[contact.b];
     if (contact.watched == ContactEntry::kUnwatched) {
-        set_inverse_masses(manifold, a, b);
+        set_inverse_masses(manifold, a, b, false);
         return;
     }
 
@@ -189,8 +193,8 @@ void CellSolver::fill_lane(ContactBatch& batch, std::size_t lane, const ContactE
     const auto scaled = [](InverseMass value, Tuning scale) {
         return value * std::clamp(scale, Tuning{}, Tuning::one());
     };
-    set_inverse_masses(manifold, scaled(a, rules.inverse_mass_scale_a), scaled(b, rules.inverse_mass_scale_b));
     const bool crushes = rules.crush_depth > Length{};
+    set_inverse_masses(manifold, scaled(a, rules.inverse_mass_scale_a), scaled(b, rules.inverse_mass_scale_b), crushes);
     if (!crushes && !rules.impulse_cap) return;
     if (!batch.has_rules) {
         batch.has_rules = true;

@@ -25,9 +25,9 @@ void Cells::find_islands(BodyManager& manager, std::span<const TouchingPair> pai
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager.bodies.sweep_of(pair.slot_b);
-        CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
-        const std::uint32_t first = root_of((a.is_dynamic ? a : b).solver_index);
-        const std::uint32_t second = root_of((b.is_dynamic ? b : a).solver_index);
+        CRUMPLE_ASSERT(a.is_free() || b.is_free());
+        const std::uint32_t first = root_of((a.is_free() ? a : b).solver_index);
+        const std::uint32_t second = root_of((b.is_free() ? b : a).solver_index);
         // The root is the island's first member.
         Member& root = members_[std::min(first, second)];
         Member& other = members_[std::max(first, second)];

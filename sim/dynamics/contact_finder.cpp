@@ -27,6 +27,7 @@ void keep_pairs(std::span<Pair* const> pairs, std::vector<Pair*>& kept, const Ke
 
 std::span<const TouchingPair> ContactFinder::find() {
     std::span<TaskResult> found;
+    has_woken_rubble_ = false;
     do {
         const std::span<const std::uint32_t> awake = manager_.bodies.awake_slots();
         CRUMPLE_ASSERT(std::is_sorted(awake.begin(), awake.end()));
@@ -36,9 +37,10 @@ std::span<const TouchingPair> ContactFinder::find() {
         manager_.workers.for_ranges(tasks, 1, [&](std::size_t begin, std::size_t end, int thread) {
             for (std::size_t task = begin; task < end; ++task) {
                 const std::span<const std::uint32_t> rest = awake.subspan(task * kBodiesPerSearch);
-                list_pairs(rest.first(std::min(rest.size(), kBodiesPerSearch)), scratch_[thread]);
+                const std::span<const std::uint32_t> slots = rest.first(std::min(rest.size(), kBodiesPerSearch));
+                list_pairs(slots, scratch_[thread]);
                 update_pairs(scratch_[thread], manager_.narrowphases[thread]);
-                note_results(scratch_[thread], found[task]);
+                note_results(slots, scratch_[thread], found[task]);
             }
         });
     } while (act_on_changes(found));
@@ -127,7 +129,8 @@ void ContactFinder::collide_again(Pair& pair, Scratch& scratch, Narrowphase& nar
     narrowphase.collide_again(mover, scratch.with_level);
 }
 
-void ContactFinder::note_results(const Scratch& scratch, TaskResult& result) const {
+void ContactFinder::note_results(std::span<const std::uint32_t> slots, const Scratch& scratch,
+                                 TaskResult& result) const {
     const auto sleeps = [this](std::uint32_t slot) {
         const BodySweep& sweep = manager_.bodies.sweep_of(slot);
         return sweep.is_dynamic && !sweep.is_awake;
@@ -135,13 +138,24 @@ void ContactFinder::note_results(const Scratch& scratch, TaskResult& result) con
     result.touching.clear();
     result.changed.clear();
     result.entangled.clear();
+    result.meets_sleeping_rubble = std::ranges::any_of(slots, [&](std::uint32_t slot) {
+        return std::ranges::any_of(manager_.bodies.at(slot).links,
+                                   [&](const Link& link) { return sleeps(slot_of(link.other)); });
+    });
     for (Pair* pair : scratch.pairs) {
         if (pair->overlap_changed) result.changed.push_back(pair);
         if (pair->manifolds.empty()) continue;
         pair->gives_way = false;
         if (pair->depth_to_ease > Pair::kMayBeEntangled) result.entangled.push_back(pair);
         result.touching.push_back({pair, pair->manifolds, slot_of(pair->a), slot_of(pair->b), pair->was_hit});
-        if (sleeps(slot_of(pair->a)) || sleeps(slot_of(pair->b))) result.changed.push_back(pair);
+        const bool a_sleeps = sleeps(slot_of(pair->a));
+        if (!a_sleeps && !sleeps(slot_of(pair->b))) continue;
+        if (manager_.bodies[a_sleeps ? pair->a : pair->b].traits.rubble &&
+            pair->depth_to_ease <= Pair::kMayBeEntangled) {
+            result.meets_sleeping_rubble = true;
+        } else {
+            result.changed.push_back(pair);
+        }
     }
 }
 
@@ -159,6 +173,10 @@ bool ContactFinder::act_on_changes(std::span<const TaskResult> all) {
             woke_any = true;
         }
     }
+    if (woke_any) has_woken_rubble_ = false;
+    // What is woken here does not move yet, so it disturbs no more.
+    if (std::ranges::any_of(all, &TaskResult::meets_sleeping_rubble) && !std::exchange(has_woken_rubble_, true))
+        woke_any = rubble_.wake_disturbed() || woke_any;
     return woke_any;
 }
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/dynamics/body_manager.h"
+#include "sim/dynamics/rubble.h"
 
 namespace crumple::sim {
 
@@ -24,8 +24,9 @@ private:
     /// What one task has found.
     struct alignas(64) TaskResult {
         std::vector<TouchingPair> touching;
-        /// Sensors' pairs that have changed, and pairs that touch a body which sleeps.
+        /// Sensors' pairs that have changed, and pairs that touch a body which sleeps and must wake.
         std::vector<Pair*> changed;
+        bool meets_sleeping_rubble = false;
         std::vector<Pair*> entangled;
     };
 
@@ -40,11 +41,14 @@ private:
     void list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const;
     void update_pairs(Scratch& scratch, Narrowphase& narrowphase) const;
     void collide_again(Pair& pair, Scratch& scratch, Narrowphase& narrowphase) const;
-    void note_results(const Scratch& scratch, TaskResult& result) const;
+    void note_results(std::span<const std::uint32_t> slots, const Scratch& scratch, TaskResult& result) const;
     /// Returns whether it woke any body.
     bool act_on_changes(std::span<const TaskResult> all);
 
     BodyManager& manager_;
+    RubbleWaker rubble_{manager_};
+    /// Since the last time that anything else woke.
+    bool has_woken_rubble_ = false;
     std::uint64_t step_ = 0;
     std::vector<Scratch> scratch_;
     std::vector<TaskResult> results_;

@@ -232,6 +232,7 @@ void Dynamics::set_observer(StageObserver& observer) {
 }
 
 StageObserver& Dynamics::observer() const { return *parts_->manager.observer; }
+WorkerPool& Dynamics::workers() const { return parts_->manager.workers; }
 const Timing& Dynamics::timing() const { return parts_->manager.timing; }
 std::size_t Dynamics::body_count() const { return parts_->manager.bodies.count(); }
 bool Dynamics::is_overcrowded() const { return parts_->manager.broadphase.is_full(); }

@@ -73,6 +73,8 @@ public:
     /// It must outlive this.
     void set_observer(StageObserver& observer);
     StageObserver& observer() const;
+    /// For other work of the same tick, on the thread that steps.
+    WorkerPool& workers() const;
 
     /// It wakes every body.
     void set_gravity(const Vec3<Acceleration>& gravity);

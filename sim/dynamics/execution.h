@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 namespace crumple::sim {
@@ -14,8 +15,11 @@ class Supervisor {
 public:
     virtual ~Supervisor() = default;
 
-    /// On each further thread of the world, before that does any work.
-    virtual void adopt_thread() = 0;
+    /// A world that has a supervisor starts no thread, but asks for these as it works. Runs `work` on another thread,
+    /// or returns false if there is none to spare. It is asked often, so a refusal must be quick.
+    virtual bool lend_thread(const std::function<void()>& work) = 0;
+    /// Any thread may ask. What has been lent then ends after its present loop.
+    virtual bool wants_threads_back() const = 0;
     /// Before the broadphase grows to hold this many pairs. If it throws, the world may only be destroyed.
     /// It must not throw InputError, which a command would take for its own refusal.
     virtual void allow_pairs(std::size_t pairs) = 0;
@@ -23,10 +27,13 @@ public:
 
 /// How the work is done. No choice here changes a result.
 struct Execution {
+    /// With a supervisor, the most.
     int threads = 1;
     Simd simd = Simd::kAuto;
     /// Null, or it outlives the world.
     Supervisor* supervisor = nullptr;
+
+    bool may_start_threads() const { return threads > 1 && supervisor == nullptr; }
 };
 
 /// The instruction set that this choice comes to on this machine, such as "AVX2".

@@ -1,5 +1,6 @@
 #include "sim/dynamics/integration.h"
 
+#include "sim/dynamics/rubble.h"
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
@@ -7,8 +8,6 @@ namespace crumple::sim {
 namespace {
 
 constexpr std::size_t kBodiesPerTask = 128;
-// A body is still while no point of it moves faster than about this.
-constexpr Speed kStillSpeed = 0.03_mps;
 
 Vec3<Ratio> retained_by(Tuning damping, const Timing& timing) {
     CRUMPLE_ASSERT(damping >= Tuning{} && damping <= limits::kDamping);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/dynamics/rubble.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -66,8 +67,32 @@ bool Islands::is_at_the_top_of_a_swing(const Member& island) const {
     return largest_component(island.impulse) > island.mass * kSteady * manager_.timing.tick();
 }
 
+void Islands::find_settled_rubble(const SolverBodies& bodies, std::span<const ContactEntry> contacts) {
+    holds_rubble_.assign(bodies.size(), 0);
+    may_sleep_alone_.assign(bodies.size(), 0);
+    bool is_any_ready = false;
+    for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
+        const Body& body = *bodies.bodies[index];
+        if (!body.traits.rubble || !is_ready_to_sleep(body, manager_.timing)) continue;
+        may_sleep_alone_[index] = 1;
+        is_any_ready = true;
+    }
+    if (!is_any_ready) return;
+    for (std::uint32_t index = 1; index < bodies.size(); ++index) {
+        const Body& body = *bodies.bodies[index];
+        if (!holds_rubble_awake(body, manager_.timing)) continue;
+        holds_rubble_[index] = 1;
+        for (const Link& link : body.links)
+            may_sleep_alone_[manager_.bodies.sweep_of(slot_of(link.other)).solver_index] = 0;
+    }
+    for (const ContactEntry& contact : contacts) {
+        if (contact.is_conveyed || holds_rubble_[contact.a] != 0) may_sleep_alone_[contact.b] = 0;
+        if (contact.is_conveyed || holds_rubble_[contact.b] != 0) may_sleep_alone_[contact.a] = 0;
+    }
+}
+
 void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEntry> contacts) {
-    const auto is_ready = [this](const Body* body) { return 2 * body->still_ticks >= manager_.timing.tick_rate; };
+    const auto is_ready = [this](const Body* body) { return is_ready_to_sleep(*body, manager_.timing); };
     if (!manager_.settings.sleep ||
         std::ranges::none_of(std::span(bodies.bodies).subspan(bodies.first_dynamic), is_ready))
         return;
@@ -87,11 +112,13 @@ void Islands::put_to_sleep(const SolverBodies& bodies, std::span<const ContactEn
     }
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) join_ties(bodies, index);
     weigh_hanging_groups(bodies);
+    find_settled_rubble(bodies, contacts);
 
     for (std::uint32_t index = bodies.first_dynamic; index < bodies.size(); ++index) {
         // What drifts free keeps even the slowest motion, since nothing would ever stop it.
         const Member& island = members_[root_of(index)];
-        if (island.is_restless || (island.is_drifting && !island.is_held) || is_at_the_top_of_a_swing(island)) continue;
+        const bool must_wait = island.is_restless && !(may_sleep_alone_[index] != 0 && island.is_held);
+        if (must_wait || (island.is_drifting && !island.is_held) || is_at_the_top_of_a_swing(island)) continue;
         Body& body = *bodies.bodies[index];
         CRUMPLE_ASSERT(body.is_dynamic() && !body.asleep && is_ready(&body));
         body.velocity = {};

@@ -10,6 +10,7 @@
 namespace crumple::sim {
 
 /// Puts each group of touching or linked bodies to sleep once all of them have been still for half a second.
+/// Rubble need not wait for the rest of its group.
 /// Groups are found afresh from the tick's contacts, so a snapshot need not hold them.
 class Islands {
 public:
@@ -37,9 +38,13 @@ private:
     void weigh_hanging_groups(const SolverBodies& bodies);
     bool is_at_the_top_of_a_swing(const Member& island) const;
     void join(const SolverBodies& bodies, std::uint32_t a, std::uint32_t b);
+    void find_settled_rubble(const SolverBodies& bodies, std::span<const ContactEntry> contacts);
 
     BodyManager& manager_;
     std::vector<Member> members_;
+    /// By solver index.
+    std::vector<std::uint8_t> holds_rubble_;
+    std::vector<std::uint8_t> may_sleep_alone_;
 };
 
 }  // namespace crumple::sim

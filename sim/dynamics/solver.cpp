@@ -143,10 +143,10 @@ void Solver::list_contacts(std::span<const TouchingPair> pairs, ContactHook& hoo
     for (const TouchingPair& pair : pairs) {
         const BodySweep& a = manager_.bodies.sweep_of(pair.slot_a);
         const BodySweep& b = manager_.bodies.sweep_of(pair.slot_b);
-        // ContactFinder has woken whatever is touched.
-        CRUMPLE_ASSERT(a.is_dynamic || b.is_dynamic);
-        CRUMPLE_ASSERT(a.is_dynamic == (a.solver_index >= round_.bodies.first_dynamic));
-        CRUMPLE_ASSERT(b.is_dynamic == (b.solver_index >= round_.bodies.first_dynamic));
+        // ContactFinder has woken whatever is touched, but for rubble that stays where it is.
+        CRUMPLE_ASSERT(a.is_free() || b.is_free());
+        CRUMPLE_ASSERT(a.is_free() == (a.solver_index >= round_.bodies.first_dynamic));
+        CRUMPLE_ASSERT(b.is_free() == (b.solver_index >= round_.bodies.first_dynamic));
         note_pushed_ways(pair, round_.bodies.pushed_ways[a.solver_index], round_.bodies.pushed_ways[b.solver_index]);
         const std::size_t first_watched = contacts.watched.size();
         for (Manifold& manifold : pair.manifolds) {
@@ -184,8 +184,8 @@ bool Solver::watch(ContactEntry& contact, ContactHook& hook) {
     hook.adjust(watched.info, watched.rules);
     const ContactRules& rules = watched.rules;
     CRUMPLE_ASSERT(rules.crush_depth >= Length{});
-    const Tuning scale_a = a.is_dynamic() ? rules.inverse_mass_scale_a : Tuning{};
-    const Tuning scale_b = b.is_dynamic() ? rules.inverse_mass_scale_b : Tuning{};
+    const Tuning scale_a = a.is_dynamic() && !a.asleep ? rules.inverse_mass_scale_a : Tuning{};
+    const Tuning scale_b = b.is_dynamic() && !b.asleep ? rules.inverse_mass_scale_b : Tuning{};
     const bool is_skipped = scale_a <= Tuning{} && scale_b <= Tuning{};
     pair.gives_way = pair.gives_way || is_skipped || rules.crush_depth > Length{};
     if (is_skipped) {

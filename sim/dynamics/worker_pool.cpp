@@ -24,30 +24,31 @@ void pause(int polls) {
 
 class WorkerPool::ThreadGroup {
 public:
-    ThreadGroup(int threads, Supervisor* supervisor) : shares_(threads) {
-        for (int thread = 1; thread < threads; ++thread) {
-            workers_.emplace_back([this, thread, supervisor] {
-                if (supervisor != nullptr) supervisor->adopt_thread();
-                serve(thread);
-            });
-        }
+    ThreadGroup(int threads, Supervisor* supervisor) : shares_(threads), supervisor_(supervisor) {
+        for (int thread = 1; supervisor == nullptr && thread < threads; ++thread)
+            workers_.emplace_back([this, thread] { serve(thread); });
     }
 
     ~ThreadGroup() {
         stopping_ = true;
         announce();
         for (std::thread& worker : workers_) worker.join();
+        for (const Share& share : shares_) {
+            while (share.is_lent) std::this_thread::yield();
+        }
     }
 
     void run(const Job& job) {
         CRUMPLE_ASSERT(job.grain > 0 && unfinished_ == 0);
-        job_ = job;
         const std::size_t ranges = (job.count + job.grain - 1) / job.grain;
+        const std::size_t present = supervisor_ != nullptr ? borrow_threads(ranges) : shares_.size();
+        if (present == 1) return job.call(job.context, 0, job.count, 0);
+        job_ = job;
         unfinished_.store(ranges, std::memory_order_relaxed);
-        for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
+        for (std::size_t thread = 0; thread < present; ++thread) {
             Share& share = shares_[thread];
-            share.end = ranges * (thread + 1) / shares_.size();
-            share.unclaimed.store(share.end - ranges * thread / shares_.size(), std::memory_order_release);
+            share.end = ranges * (thread + 1) / present;
+            share.unclaimed.store(share.end - ranges * thread / present, std::memory_order_release);
         }
         announce();
         help(0);
@@ -62,7 +63,33 @@ private:
     struct alignas(64) Share {
         std::atomic<std::size_t> unclaimed = 0;
         std::size_t end = 0;
+        /// A borrowed thread has this number.
+        std::atomic<bool> is_lent = false;
     };
+
+    // Returns how many shares to cut the loop into. Whoever is there takes on those of any who are not.
+    std::size_t borrow_threads(std::size_t ranges) {
+        std::size_t thread = 1;
+        for (; thread < std::min(shares_.size(), ranges); ++thread) {
+            if (shares_[thread].is_lent) continue;
+            shares_[thread].is_lent = true;
+            if (supervisor_->lend_thread([this, thread] { visit(static_cast<int>(thread)); })) continue;
+            shares_[thread].is_lent = false;
+            break;
+        }
+        return thread;
+    }
+
+    // A borrowed thread goes back at the point where one of its own would sleep.
+    void visit(int thread) {
+        while (!stopping_ && !supervisor_->wants_threads_back()) {
+            const std::size_t seen = announcements_;
+            help(thread);
+            for (int polls = 0; announcements_ == seen && polls < kPollsBeforeSleep; ++polls) pause(polls);
+            if (announcements_ == seen) break;
+        }
+        shares_[thread].is_lent = false;
+    }
 
     void announce() {
         ++announcements_;
@@ -105,6 +132,7 @@ private:
 
     Job job_{};
     std::vector<Share> shares_;
+    Supervisor* supervisor_;
     alignas(64) std::atomic<std::size_t> unfinished_ = 0;
     alignas(64) std::atomic<std::size_t> announcements_ = 0;
     std::atomic<int> sleepers_ = 0;

@@ -20,6 +20,19 @@ inline double percentile(std::vector<float> values, double share) {
     return *place;
 }
 
+/// The most that any client received in any span of this many seconds, given each one's running total at every frame.
+inline double worst_kbps(const std::vector<std::vector<std::uint64_t>>& totals, std::size_t seconds) {
+    constexpr std::size_t kFramesPerSecond = 60;
+    const std::size_t span = seconds * kFramesPerSecond;
+    std::uint64_t worst = 0;
+    for (const std::vector<std::uint64_t>& total : totals) {
+        for (std::size_t end = span; end < total.size(); ++end) {
+            worst = std::max(worst, total[end] - total[end - span]);
+        }
+    }
+    return static_cast<double>(worst) * 8 / 1000 / static_cast<double>(seconds);
+}
+
 /// Compares what clients show with where the server had each body at the tick that they show.
 class ErrorMeter {
 public:

@@ -1,6 +1,7 @@
 // A real host and real clients on a seeded fake network, as fast as they can run.
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <list>
 
@@ -55,6 +56,20 @@ public:
         start_server(scene, log, settings, {}, looks);
     }
 
+    /// With the scene's own rules and prefabs.
+    FakeGame(const content::LoadedScene& loaded, const std::filesystem::path& log, std::uint64_t seed = 1,
+             const server::SessionSettings& settings = {})
+        : seed_(seed) {
+        start_host(netcode_.resume_secret, [](server::Severity, const std::string&) {}, {});
+        const server::RecorderOptions options{.file = log, .wait_for_disk = true};
+        const auto context = std::make_shared<server::SessionContext>("default", *options.disk, settings.memory_bytes);
+        host_->add(std::make_unique<server::Session>(
+            server::SessionStart{context,
+                                 sim::World(loaded.scene, context->watchdog.watch_new_world(settings.execution)),
+                                 server::plan_of(loaded, true), loaded.looks},
+            options, settings));
+    }
+
     /// With no server yet. A longer step makes a long run cheaper.
     FakeGame(std::uint64_t seed, protocol::Duration step) : seed_(seed), step_(step) {}
 
@@ -94,7 +109,7 @@ public:
             for (int i = 0; i < kStepsPerFrame; ++i) {
                 step();
             }
-            std::ranges::for_each(players_, std::bind_front(&FakeGame::play_frame, this));
+            play_frames();
             each_frame();
         }
     }
@@ -113,13 +128,31 @@ public:
     std::function<void()> on_tick = [] {};
     /// Called each time that the clock has moved, once the server has had its turn.
     std::function<void()> on_step = [] {};
+    /// Must call play_frame for each player, which it may do on several threads.
+    std::function<void()> play_frames = [this] {
+        std::ranges::for_each(players_, std::bind_front(&FakeGame::play_frame, this));
+    };
+
+    void play_frame(Player& player) const {
+        client::Connection& connection = player.connection;
+        while (const auto datagram = player.down.receive(now_)) {
+            if (datagram->to == player.address) {
+                connection.receive(datagram->from, datagram->bytes, now_);
+            }
+        }
+        if (player.driver && connection.seat()) {
+            connection.set_input(player.driver->play(protocol::in_seconds(now_.time_since_epoch()), *connection.seat(),
+                                                     connection.view(), connection.own_data()));
+        }
+        connection.update(now_);
+    }
 
 private:
     protocol::UnixSeconds unix_now() const { return 1'800'000'000 + now_.time_since_epoch() / std::chrono::seconds(1); }
 
     void carry(protocol::FakePath& path, const protocol::Address& from, const protocol::Address& to,
                protocol::ByteView bytes) {
-        largest_datagram_ = std::max(largest_datagram_, bytes.size());
+        if (bytes.size() > largest_datagram_) largest_datagram_ = bytes.size();
         path.send({from, to, {bytes.begin(), bytes.end()}}, now_);
     }
 
@@ -148,27 +181,13 @@ private:
         on_step();
     }
 
-    void play_frame(Player& player) const {
-        client::Connection& connection = player.connection;
-        while (const auto datagram = player.down.receive(now_)) {
-            if (datagram->to == player.address) {
-                connection.receive(datagram->from, datagram->bytes, now_);
-            }
-        }
-        if (player.driver && connection.seat()) {
-            connection.set_input(player.driver->play(protocol::in_seconds(now_.time_since_epoch()), *connection.seat(),
-                                                     connection.view()));
-        }
-        connection.update(now_);
-    }
-
     std::uint64_t seed_;
     protocol::Duration step_ = kStep;
     protocol::Time now_;
     protocol::Time stalled_until_;
     std::uint16_t last_port_ = 0;
     sim::Tick last_tick_ = 0;
-    std::size_t largest_datagram_ = 0;
+    std::atomic<std::size_t> largest_datagram_ = 0;
     protocol::NetcodeServerSettings netcode_{protocol::kDefaultProtocolId, protocol::random_key(), {kServer}};
     std::list<Player> players_;
     std::optional<server::Host> host_;

@@ -10,20 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kFramesPerSecond = 60;
-
-/// The most that any client received in any span of this many seconds, given each one's running total at every frame.
-double worst_kbps(const std::vector<std::vector<std::uint64_t>>& totals, std::size_t seconds) {
-    const std::size_t span = seconds * kFramesPerSecond;
-    std::uint64_t worst = 0;
-    for (const std::vector<std::uint64_t>& total : totals) {
-        for (std::size_t end = span; end < total.size(); ++end) {
-            worst = std::max(worst, total[end] - total[end - span]);
-        }
-    }
-    return static_cast<double>(worst) * 8 / 1000 / static_cast<double>(seconds);
-}
-
 void measure_play(FakeGame& game, double seconds) {
     std::vector<std::vector<std::uint64_t>> totals(game.players().size());
     ErrorMeter meter(game);
@@ -98,7 +84,7 @@ int main(int count, char** words) {
     const crumple::content::Scratch scratch;
     const std::uint64_t seed = count > 2 ? std::stoull(words[2]) : 1;
     FakeGame game(crumple::content::load_scene(count > 3 ? words[3] : "derby").scene, scratch.folder() / "derby.crlog",
-                  seed);
+                  seed, {.execution = {1}});
     for (std::size_t seat = 0; seat < game.session().status().seats; ++seat) {
         game.join({.delay = 50ms});
     }
