@@ -218,8 +218,9 @@ void Connection::show() {
     }
     presentation_.set_focus(focus());
     const double shown = stream_->clock.tick();
-    for (const protocol::Hit& hit : hits_.take(shown, scene().settings().tick_rate)) {
-        presentation_.scene().hits().push_back(shown_hit(hit, scene().settings().surfaces));
+    const int tick_rate = scene().settings().tick_rate;
+    for (protocol::Hit& hit : hits_.take(shown, tick_rate)) {
+        if (foreseen_hits_.subtract_from(hit, tick_rate)) report(hit, false);
     }
     if (!stream_->predictor || !input_->has_lead()) {
         return stream_->interpolator.show(shown);
@@ -228,16 +229,25 @@ void Connection::show() {
     if (retuning_) {
         predictor.forecast().follow(*retuning_);
     }
-    const double tick_rate = welcome().settings.tick_rate;
     predictor.update(
         std::min(input_->tick(), shown + kMaxPredictionSeconds * tick_rate),
         [this](sim::Tick tick) { return locks_.applied_to(input_->input_at(tick), tick); }, structure_, scene());
-    stream_->interpolator.show(shown, [&] {
-        predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator));
+    const auto show_predicted = [&] {
+        predictor.show(std::bind_front(&Interpolator::borrow, &stream_->interpolator), structure_,
+                       presentation_.scene());
         show_own_character();
-    });
+        for (const auto& [hit, since, is_first] : predictor.forecast().take_hits()) {
+            if (foreseen_hits_.add_foreseen(hit, since, tick_rate)) report(hit, true);
+        }
+    };
+    stream_->interpolator.show(shown, show_predicted,
+                               [&](protocol::Debris& debris) { predictor.pieces().hand_over(debris); });
     statistics_.correction_m = predictor.correction();
     statistics_.prediction_ms = predictor.is_predicting() ? 1000 * (predictor.tick() - shown) / tick_rate : 0;
+}
+
+void Connection::report(const protocol::Hit& hit, bool is_predicted) {
+    presentation_.scene().hits().emplace_back(shown_hit(hit, scene().settings().surfaces)).predicted = is_predicted;
 }
 
 void Connection::show_own_character() {
@@ -285,6 +295,7 @@ void Connection::handle_message(protocol::ByteView message, Time now) {
                                    asset_receiver_.begin(std::exchange(first.assets, {}));
                                    welcome_ = std::move(first);
                                    hits_ = {};
+                                   foreseen_hits_ = {};
                                },
                                [&](protocol::MoreAssets& more) { asset_receiver_.receive(std::move(more.assets)); },
                                [&](protocol::AssetOffer& offer) {
@@ -336,7 +347,7 @@ void Connection::handle_state(const protocol::State& state, Time now) {
     }
     if (seat_ && options_.predict && welcome().simulation_revision == sim::kSimulationRevision) {
         stream_->predictor = std::make_unique<Predictor>(welcome().settings, state.seat);
-        stream_->predictor->forecast().add(whole.delta);
+        stream_->predictor->forecast().add(tick, whole.delta);
         stream_->predictor->forecast().add(keyframe, std::nullopt);
     }
     stream_->interpolator.add(std::move(whole));
@@ -363,7 +374,7 @@ void Connection::handle_change(protocol::ByteView bytes) {
         if (protocol::short_checksum(structure_) == change.checksum) {
             stream_->newest_change = change.tick;
             if (stream_->predictor) {
-                stream_->predictor->forecast().add(change.delta);
+                stream_->predictor->forecast().add(change.tick, change.delta);
             }
             stream_->interpolator.add(std::move(change));
             return;

@@ -7,6 +7,7 @@
 #include "client/connection/asset_receiver.h"
 #include "client/connection/hit_queue.h"
 #include "client/connection/input_pacer.h"
+#include "client/prediction/hit_ledger.h"
 #include "client/view/presentation.h"
 #include "protocol/replication/messages.h"
 #include "protocol/transport/link.h"
@@ -67,6 +68,7 @@ private:
     void handle_frame(protocol::ByteView bytes, protocol::Time now);
     void handle_contacts(const protocol::Contacts& contacts);
     void show();
+    void report(const protocol::Hit& hit, bool is_predicted);
     /// Puts what the client knows of its own character ahead of the server into the picture.
     void show_own_character();
     /// The viewpoint, or else where the seat is.
@@ -100,6 +102,7 @@ private:
     std::unique_ptr<Stream> stream_;
     /// They outlast a resync, but not a scene.
     HitQueue hits_;
+    HitLedger foreseen_hits_;
 
     protocol::PlayerInput wanted_input_;
     /// The tick that was shown when that was last set.

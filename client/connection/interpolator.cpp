@@ -53,11 +53,15 @@ void Interpolator::add(protocol::MotionFrame frame) {
     }
 }
 
-void Interpolator::show(double tick, const std::function<void()>& adjust) {
+void Interpolator::show(double tick, const std::function<void()>& adjust,
+                        const std::function<void(protocol::Debris&)>& adjust_debris) {
     while (!waiting_.empty()) {
         const double overdue = (tick - static_cast<double>(waiting_.front().tick)) / rules_.tick_rate();
         if (overdue < 0 || (overdue < kMaxHoldSeconds && !has_motion_for(waiting_.front().delta))) {
             break;
+        }
+        if (adjust_debris) {
+            std::ranges::for_each(waiting_.front().debris, adjust_debris);
         }
         presentation_.add_debris(waiting_.front().debris);
         apply(std::move(waiting_.front().delta));

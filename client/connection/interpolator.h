@@ -24,7 +24,9 @@ public:
     void add(protocol::StructureChange change);
     void add(protocol::MotionFrame frame);
     /// The tick never falls. `adjust` runs once the bodies are placed, and before anything that follows them.
-    void show(double tick, const std::function<void()>& adjust = {});
+    /// `adjust_debris` runs before each piece of debris starts.
+    void show(double tick, const std::function<void()>& adjust = {},
+              const std::function<void(protocol::Debris&)>& adjust_debris = {});
     /// A shown body, whose motion the caller may change until the next `show`. Null if there is none.
     Body* borrow(sim::BodyId id);
     /// Shows a character on foot with the posture and footing of a predicted state, or without one as the server has

@@ -13,6 +13,8 @@ namespace {
 
 /// It bounds the work of one update too.
 constexpr double kLongestForecastSeconds = 1.25;
+/// Time enough for a lost change to be sent again.
+constexpr double kLongestWaitForStructureSeconds = 0.45;
 
 Forecast::Predicted predicted_between(const sim::BodyMotion& before, sim::BodyMotion after, double share,
                                       int tick_rate) {
@@ -38,6 +40,18 @@ bool is_passenger(const sim::Structure& structure, std::span<const sim::BodyId> 
 Forecast::Forecast(const sim::WorldSettings& settings, sim::EntityId seat)
     : rules_(settings), player_(seat), world_(settings) {}
 
+void Forecast::add(sim::Tick tick, const sim::StructureDelta& delta) {
+    newest_change_ = tick;
+    world_.follow(delta);
+    carriers_.follow(delta);
+}
+
+sim::ImportedBody Forecast::imported(const protocol::MotionSample& sample, sim::Tick tick) const {
+    const protocol::MotionRules::Elapsed age = rules_.elapsed(tick - sample.tick);
+    return {sample.body,
+            {rules_.pose_after(sample, age), rules_.velocity_after(sample, age), rules_.spin_after(sample, age)}};
+}
+
 void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner) {
     for (const protocol::MotionSample& sample : frame.samples) {
         newest_samples_[slot_of(sample.body)] = sample;
@@ -48,12 +62,7 @@ void Forecast::add(const protocol::MotionFrame& frame, std::optional<protocol::O
     News& news = news_.emplace(News{frame.tick});
     const auto include = [&](std::uint32_t slot, std::optional<sim::ActorState> actor) {
         if (const auto found = newest_samples_.find(slot); found != newest_samples_.end()) {
-            const protocol::MotionSample& sample = found->second;
-            const protocol::MotionRules::Elapsed age = rules_.elapsed(frame.tick - sample.tick);
-            news.bodies.push_back(
-                {sample.body,
-                 {rules_.pose_after(sample, age), rules_.velocity_after(sample, age), rules_.spin_after(sample, age)},
-                 std::move(actor)});
+            news.bodies.emplace_back(imported(found->second, frame.tick)).actor = std::move(actor);
         }
     };
     for (auto& [slot, state, parts] : owner->actors) {
@@ -80,8 +89,44 @@ void Forecast::follow(const protocol::Retuning& retuning) {
     }
 }
 
-void Forecast::rewind(const sim::Structure& structure, const ShownScene& scene) {
-    const News news = *std::exchange(news_, std::nullopt);
+// A frame can overtake a lost change. The car would then be put deep inside a wall that is still whole.
+bool Forecast::has_news(const sim::Structure& structure) const {
+    if (!news_) {
+        return false;
+    }
+    const auto is_awaited = [&](const sim::ImportedBody& body) {
+        return !structure.bodies().contains(body.id) && newest_samples_.at(slot_of(body.id)).tick > newest_change_;
+    };
+    return static_cast<double>(news_->tick - rewound_to_) > kLongestWaitForStructureSeconds * rules_.tick_rate() ||
+           std::ranges::none_of(news_->bodies, is_awaited);
+}
+
+void Forecast::keep(std::span<const sim::BodyId> kept, const sim::Structure& structure, News& news) {
+    const auto include = [&](sim::BodyId id) {
+        const auto found = newest_samples_.find(slot_of(id));
+        if (found != newest_samples_.end() && found->second.body == id && found->second.tick <= news.tick &&
+            std::ranges::count(news.bodies, id, &sim::ImportedBody::id) == 0) {
+            news.bodies.push_back(imported(found->second, news.tick));
+        }
+    };
+    if (!news.bodies.empty() && !kept.empty()) {
+        std::ranges::for_each(kept, include);
+        // They land on what was near the actors a moment ago.
+        std::ranges::for_each(fixed_, include);
+    }
+    fixed_.clear();
+    for (const sim::ImportedBody& body : news.bodies) {
+        const auto record = structure.bodies().find(body.id);
+        if (record != structure.bodies().end() && record->second.motion == sim::Motion::kStatic &&
+            fixed_.size() < sim::Vicinity::kMaxStatic) {
+            fixed_.push_back(body.id);
+        }
+    }
+}
+
+void Forecast::rewind(const sim::Structure& structure, const ShownScene& scene, std::span<const sim::BodyId> kept) {
+    News news = *std::exchange(news_, std::nullopt);
+    keep(kept, structure, news);
     world_.take_assets(scene.assets(), [&](sim::AssetId id) { return scene.terrain(id); });
     if (!tune_commands_.empty()) {
         world_.step(std::exchange(tune_commands_, {}));
@@ -102,7 +147,8 @@ void Forecast::rewind(const sim::Structure& structure, const ShownScene& scene) 
         if (record != structure.bodies().end() && record->second.motion != sim::Motion::kStatic &&
             (!record->second.character || body.id == own_body_)) {
             // What the server moves along a path is where it says, like an actor, whether or not it is hit.
-            movers_.push_back({body.id, body.actor || record->second.motion == sim::Motion::kKinematic});
+            movers_.push_back(
+                {body.id, body.actor || record->second.motion == sim::Motion::kKinematic, record->second.entity});
         }
     }
 }
@@ -117,6 +163,36 @@ std::optional<sim::Command> Forecast::command_at(sim::Tick tick, const InputAt& 
     return protocol::command_for(seat_, *seat_kind_, input);
 }
 
+void Forecast::gather_hits() {
+    const auto is_actor = [this](sim::EntityId entity) {
+        return std::ranges::any_of(movers_,
+                                   [entity](const Mover& mover) { return mover.is_actor && mover.entity == entity; });
+    };
+    // Only what is shown ahead is heard ahead.
+    const auto is_shown = [&](const protocol::Hit& hit) {
+        switch (hit.kind) {
+            case Hit::Kind::kContact:
+                return is_actor(hit.entities[0]) || is_actor(hit.entities[1]);
+            case Hit::Kind::kDent:
+            case Hit::Kind::kLanding:
+                return is_actor(hit.entities[0]);
+            case Hit::Kind::kBreak:
+            case Hit::Kind::kShatter:
+                return hit.group && world_.was_struck(hit.entities[1]);
+            case Hit::Kind::kEffect:
+                return world_.was_struck(hit.entities[0]);
+            default:
+                return false;
+        }
+    };
+    std::vector<protocol::Hit> found;
+    hit_finder_.find(world_.world(), found);
+    for (protocol::Hit& hit : found) {
+        if (is_shown(hit)) hits_.push_back({std::move(hit), rewound_to_, world_.tick() > furthest_tick_});
+    }
+    furthest_tick_ = std::max(furthest_tick_, world_.tick());
+}
+
 Forecast::Bodies Forecast::at(double tick, const InputAt& input_at) {
     const auto since = static_cast<double>(rewound_to_);
     if (!seat_kind_ || tick - since > kLongestForecastSeconds * rules_.tick_rate()) {
@@ -129,6 +205,7 @@ Forecast::Bodies Forecast::at(double tick, const InputAt& input_at) {
         }
         const auto command = command_at(world_.tick(), input_at);
         world_.step(command ? std::span(&*command, 1) : std::span<const sim::Command>{});
+        gather_hits();
     }
     const double share = std::clamp(tick + 1 - static_cast<double>(world_.tick()), 0.0, 1.0);
     Bodies bodies;

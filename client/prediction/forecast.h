@@ -2,8 +2,11 @@
 
 #include <functional>
 #include <unordered_map>
+#include <utility>
 
+#include "client/prediction/carrier_index.h"
 #include "protocol/replication/frame_extras.h"
+#include "protocol/replication/hit_finder.h"
 #include "protocol/replication/messages.h"
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/player_input.h"
@@ -32,19 +35,28 @@ public:
     /// For each body that hangs from an actor, that actor.
     using Parts = std::map<sim::BodyId, sim::BodyId>;
 
+    struct ForeseenHit {
+        protocol::Hit hit;
+        /// Of the rewind that it followed. The same ticks are stepped after several.
+        sim::Tick since = 0;
+        /// Its tick had never been stepped before.
+        bool is_first = false;
+    };
+
     /// Throws InputError.
     Forecast(const sim::WorldSettings& settings, sim::EntityId seat);
 
-    void add(const sim::StructureDelta& delta) { world_.follow(delta); }
+    void add(sim::Tick tick, const sim::StructureDelta& delta);
     /// It takes effect at the next rewind.
     void follow(const protocol::Retuning& retuning);
     /// Every frame, with its owner state if it has one.
     void add(const protocol::MotionFrame& frame, std::optional<protocol::OwnerState> owner);
 
-    /// Whether an owner state waits for `rewind`.
-    bool has_news() const { return news_.has_value(); }
-    /// Throws InputError for an asset that cannot be simulated.
-    void rewind(const sim::Structure& structure, const ShownScene& scene);
+    /// Whether an owner state waits for `rewind`, and the structure that it needs has come.
+    bool has_news(const sim::Structure& structure) const;
+    /// `kept` are bodies to go on with, though the server no longer names them. Throws InputError for an asset that
+    /// cannot be simulated.
+    void rewind(const sim::Structure& structure, const ShownScene& scene, std::span<const sim::BodyId> kept);
     /// The bodies that can move, at a tick that does not fall between rewinds. None while that is too far from the last
     /// owner state to be worth a guess.
     Bodies at(double tick, const InputAt& input_at);
@@ -53,6 +65,15 @@ public:
     const Parts& parts() const { return parts_; }
     sim::BodyId own_body() const { return own_body_; }
     sim::ActorState actor_state(sim::BodyId body) const { return world_.actor_state(body); }
+
+    /// These two are of the last step.
+    sim::ForeseenDamage damage() const { return world_.damage(); }
+    const sim::DentRecord* dents_of(sim::BodyId body) const { return world_.dents_of(body); }
+    /// Those that the actors have made since the last `take_hits`.
+    const std::vector<ForeseenHit>& hits() const { return hits_; }
+    std::vector<ForeseenHit> take_hits() { return std::exchange(hits_, {}); }
+    /// For the structure as of the newest change.
+    const CarrierIndex& carriers() const { return carriers_; }
 
 private:
     struct News {
@@ -63,10 +84,14 @@ private:
     struct Mover {
         sim::BodyId id = sim::BodyId::kNone;
         bool is_actor = false;
+        sim::EntityId entity = sim::EntityId::kNone;
         /// Before the last step.
         std::optional<sim::BodyMotion> before;
     };
 
+    sim::ImportedBody imported(const protocol::MotionSample& sample, sim::Tick tick) const;
+    void keep(std::span<const sim::BodyId> kept, const sim::Structure& structure, News& news);
+    void gather_hits();
     std::optional<sim::Command> command_at(sim::Tick tick, const InputAt& input_at) const;
 
     protocol::MotionRules rules_;
@@ -84,6 +109,13 @@ private:
     sim::Tick rewound_to_ = 0;
     std::vector<Mover> movers_;
     Parts parts_;
+    /// Those of the last rewind that are static.
+    std::vector<sim::BodyId> fixed_;
+    sim::Tick newest_change_ = 0;
+    CarrierIndex carriers_;
+    protocol::HitFinder hit_finder_;
+    std::vector<ForeseenHit> hits_;
+    sim::Tick furthest_tick_ = 0;
 };
 
 }  // namespace crumple::client

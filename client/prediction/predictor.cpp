@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "client/math/from_fixed.h"
-#include "crumple/client_types.h"
+#include "client/scene/shown_scene.h"
 
 namespace crumple::client {
 namespace {
@@ -17,31 +17,6 @@ constexpr double kLeavingRate = 4;
 /// A greater correction is a teleport, and is not smoothed.
 constexpr double kLargestCorrection = 4;
 
-sim::Offset pivot_of(const Body& body) { return protocol::fixed_vector<sim::Length>(body.pivot); }
-
-/// Of the shapes' origin.
-sim::Pose origin_pose_of(const Body& body) {
-    const auto part = [&](int index) { return protocol::fixed<sim::Ratio>(body.rotation[index]); };
-    const sim::Pose pose{protocol::fixed_vector<sim::Coordinate>(body.position),
-                         sim::normalised({part(0), part(1), part(2), part(3)})};
-    return {pose.to_world(-pivot_of(body)), pose.rotation};
-}
-
-/// Of the shown pivot, about which a body should turn as it glides.
-sim::Pose at_pivot(const sim::Pose& origin, const Body& body) {
-    return {origin.to_world(pivot_of(body)), origin.rotation};
-}
-
-void place(Body& body, const sim::Pose& pose) {
-    body.position = protocol::real(pose.position);
-    body.rotation = floats(pose.rotation);
-}
-
-/// A server's pivot may be anywhere, and the simulation's arithmetic has its limits.
-bool can_be_moved(const Body* body) {
-    return body != nullptr && std::ranges::all_of(body->pivot, [](float part) { return std::abs(part) < 1000; });
-}
-
 }  // namespace
 
 void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
@@ -49,10 +24,11 @@ void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim
     seconds_passed_ = std::max(tick - std::exchange(tick_, tick), 0.0) / tick_rate_;
     predicted_ = forecast_.at(tick, input_at);
     superseded_.clear();
-    if (!forecast_.has_news()) {
+    has_rewound_ = forecast_.has_news(structure);
+    if (!has_rewound_) {
         return;
     }
-    forecast_.rewind(structure, scene);
+    forecast_.rewind(structure, scene, pieces_.bodies_to_keep(forecast_, structure));
     superseded_ = std::exchange(predicted_, forecast_.at(tick, input_at));
     if (const sim::BodyId own = forecast_.own_body(); superseded_.contains(own) && predicted_.contains(own)) {
         correction_ =
@@ -60,7 +36,15 @@ void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim
     }
 }
 
-void Predictor::show(const BorrowBody& borrow) {
+void Predictor::show(const BorrowBody& borrow, const sim::Structure& structure, ShownScene& scene) {
+    show_bodies(borrow);
+    const bool is_live = is_predicting();
+    pieces_.show({forecast_, structure, scene, borrow, is_live ? forecast_.damage() : sim::ForeseenDamage{}, tick_,
+                  seconds_passed_, has_rewound_});
+    dents_.show(forecast_, predicted_, seconds_passed_, scene);
+}
+
+void Predictor::show_bodies(const BorrowBody& borrow) {
     for (const auto& [id, predicted] : predicted_) {
         if (predicted.is_actor || predicted.was_hit) {
             followed_.try_emplace(id);
@@ -89,7 +73,7 @@ void Predictor::show_part(sim::BodyId id, const Followed& carrier, Body& body) {
                             normalised(carrier.shown.rotation * inverse(carrier.sampled.rotation) * origin.rotation)};
     // Once it tears off, it glides back from here.
     followed_[id] = {.predicted = carried};
-    place(body, at_pivot(carried, body));
+    place_pivot(body, at_pivot(carried, body));
     body.predicted = true;
 }
 
@@ -121,7 +105,7 @@ bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
     followed.sampled = sampled;
     followed.shown = smoother.applied_to(path);
     if (body.predicted) {
-        place(body, followed.shown);
+        place_pivot(body, followed.shown);
     }
     if (is_predicted) {
         show_motion(id, found->second, followed, body);

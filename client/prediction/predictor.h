@@ -1,11 +1,10 @@
 #pragma once
 
 #include "client/prediction/forecast.h"
+#include "client/prediction/predicted_dents.h"
+#include "client/prediction/predicted_pieces.h"
+#include "client/prediction/shown_pose.h"
 #include "client/prediction/smoother.h"
-
-namespace crumple {
-struct Body;
-}
 
 namespace crumple::client {
 
@@ -13,19 +12,17 @@ namespace crumple::client {
 /// picture. Each body glides between the two, and over corrections.
 class Predictor {
 public:
-    /// A shown body, with the motion that the server's samples give it. Null if it is not shown.
-    using BorrowBody = std::function<Body*(sim::BodyId)>;
-
     Predictor(const sim::WorldSettings& settings, sim::EntityId seat)
         : tick_rate_(settings.tick_rate), forecast_(settings, seat) {}
 
     Forecast& forecast() { return forecast_; }
+    const PredictedPieces& pieces() const { return pieces_; }
 
     /// Moves on to a tick. Throws InputError for an asset that cannot be simulated.
     void update(double tick, const Forecast::InputAt& input_at, const sim::Structure& structure,
                 const ShownScene& scene);
     /// Call it once after each update.
-    void show(const BorrowBody& borrow);
+    void show(const BorrowBody& borrow, const sim::Structure& structure, ShownScene& scene);
 
     /// How far the last owner state moved the player's own body, in metres, before smoothing.
     double correction() const { return correction_; }
@@ -43,6 +40,7 @@ private:
         sim::Pose shown;
     };
 
+    void show_bodies(const BorrowBody& borrow);
     /// Returns whether it must be followed further.
     bool show_body(sim::BodyId id, Followed& followed, Body& body);
     void show_part(sim::BodyId id, const Followed& carrier, Body& body);
@@ -53,10 +51,13 @@ private:
     double tick_ = 0;
     double seconds_passed_ = 0;
     double correction_ = 0;
+    bool has_rewound_ = false;
     Forecast::Bodies predicted_;
     /// For the same tick, from before this update's rewind.
     Forecast::Bodies superseded_;
     std::map<sim::BodyId, Followed> followed_;
+    PredictedPieces pieces_;
+    PredictedDents dents_;
 };
 
 }  // namespace crumple::client

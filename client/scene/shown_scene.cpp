@@ -227,6 +227,7 @@ Body& ShownScene::put(const sim::BodyRecord& record) {
     }
     if (!keeps_entity) bodies_by_entity_[record.entity].push_back(record.id);
     row.record = &structure_.put(record);
+    row.unamended.reset();
     const auto entity = structure_.entities().find(record.entity);
     row.entity = entity == structure_.entities().end() ? nullptr : &entity->second;
     note_change(row);
@@ -238,6 +239,27 @@ Body& ShownScene::put(const sim::BodyRecord& record) {
     body.pivot = floats(record.pivot);
     body.pieces = record.pieces ? std::optional(record.pieces->pieces) : std::nullopt;
     return body;
+}
+
+void ShownScene::amend(const sim::BodyRecord& record) {
+    Row& row = rows_.at(record.id);
+    if (*row.record == record) return;
+    auto unamended = row.unamended ? std::move(row.unamended) : std::make_unique<sim::BodyRecord>(*row.record);
+    put(record);
+    row.unamended = std::move(unamended);
+}
+
+void ShownScene::restore(sim::BodyId id) {
+    Row* row = find_row(id);
+    if (row == nullptr || !row->unamended) return;
+    const std::unique_ptr<sim::BodyRecord> unamended = std::move(row->unamended);
+    if (*unamended != *row->record) put(*unamended);
+}
+
+const sim::BodyRecord* ShownScene::unamended(sim::BodyId id) const {
+    const auto entry = rows_.find(id);
+    if (entry == rows_.end()) return nullptr;
+    return entry->second.unamended ? entry->second.unamended.get() : entry->second.record;
 }
 
 void ShownScene::erase(sim::BodyId id) {

@@ -87,6 +87,11 @@ public:
     void put(const sim::EntityRecord& record);
     /// The caller sets the body's motion.
     Body& put(const sim::BodyRecord& record);
+    /// Shows a body that has been put with another record, until it is put again or `restore`d. It is for prediction.
+    void amend(const sim::BodyRecord& record);
+    void restore(sim::BodyId id);
+    /// The record that was put, whatever is shown. Null if there is none with this id.
+    const sim::BodyRecord* unamended(sim::BodyId id) const;
     void put(const sim::DataRecord& record);
     void put(const sim::JointRecord& record);
     void set_gravity(const sim::Vec3<sim::Acceleration>& gravity) { structure_.set_gravity(gravity); }
@@ -151,6 +156,8 @@ private:
         bool is_stale = true;
         /// What `dents` was made from.
         sim::HeapOptional<sim::DentRecord> dent_record;
+        /// While it is amended.
+        std::unique_ptr<sim::BodyRecord> unamended;
     };
     struct Change {
         enum class Kind : std::uint8_t { kEntity, kBody, kMove, kLooks, kData };

@@ -69,6 +69,8 @@ void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const Imp
     std::erase_if(local_ids_, [&](const auto& ids) { return core.dynamics().find(ids.second) == nullptr; });
 
     hit_.clear();
+    struck_.clear();
+    damage_ = {};
     for (const ImportedBody& body : bodies) {
         if (!local_ids_.contains(body.id) || !whole.bodies().contains(body.id)) continue;
         succeeds([&] { place(body, whole.bodies().at(body.id)); });
@@ -96,10 +98,61 @@ void PartialWorld::step(std::span<const Command> commands) {
         };
         if (passes_it_on(contact->body_a) || passes_it_on(contact->body_b)) {
             hit_.insert({contact->body_a, contact->body_b});
+            struck_.insert({contact->a, contact->b});
         }
     }
+    note_breaks();
     for (const BodyRecord& record : world_.structure_changes().bodies) spoil(record.entity);
     for (const BodyId body : world_.structure_changes().removed_bodies) spoil(world_.core().entity_of(body));
+}
+
+void PartialWorld::note_breaks() {
+    for (const Event& event : world_.events()) {
+        const auto* own = std::get_if<BreakableEvent>(&event.what);
+        if (const auto* broken = std::get_if<BreakEvent>(own); broken != nullptr && was_struck(broken->cause.by)) {
+            struck_.insert(broken->entity);
+            if (broken->body != BodyId::kNone) hit_.insert(broken->body);
+        } else if (const auto* death = std::get_if<DeathEvent>(own); death != nullptr && was_struck(death->cause.by)) {
+            struck_.insert(death->entity);
+        } else if (const auto* door = std::get_if<UnlatchEvent>(own); door != nullptr && was_struck(door->cause.by)) {
+            hit_.insert(door->body);
+        } else if (const auto* debris = std::get_if<DebrisEvent>(own); debris != nullptr) {
+            damage_.pieces.push_back(
+                {debris->entity, BodyId::kNone, debris->groups, debris->placement, tick(), was_struck(debris->entity)});
+        }
+    }
+    for (const BodyRecord& record : world_.structure_changes().bodies) {
+        if (!record.pieces || !was_struck(record.entity)) continue;
+        for (const PaneRecord& pane : record.pieces->panes) {
+            if (pane.open) damage_.open_panes.try_emplace({record.entity, pane.group}, pane);
+        }
+    }
+}
+
+ForeseenDamage PartialWorld::damage() const {
+    ForeseenDamage all = damage_;
+    std::map<BodyId, BodyId> whole_ids;
+    for (const auto& [whole, local] : local_ids_) whole_ids[local] = whole;
+    for (const auto& [id, record] : world_.structure().bodies()) {
+        if (!record.pieces || record.motion != Motion::kDynamic) continue;
+        const Body& body = world_.core().dynamics().body(id);
+        const auto whole = whole_ids.find(id);
+        all.pieces.push_back({record.entity,
+                              whole != whole_ids.end() ? whole->second : BodyId::kNone,
+                              record.pieces->pieces,
+                              {body.pose(), body.velocity, body.angular_velocity},
+                              tick(),
+                              hit_.contains(id)});
+    }
+    return all;
+}
+
+const DentRecord* PartialWorld::dents_of(BodyId body) const {
+    const auto found = fresh_dents_.find(body);
+    if (found == fresh_dents_.end()) return nullptr;
+    const auto& [published, foreseen] = found->second;
+    if (!foreseen.empty()) return &foreseen.rbegin()->second;
+    return published ? &*published : nullptr;
 }
 
 std::optional<BodyMotion> PartialWorld::motion(BodyId body) const {
@@ -237,6 +290,7 @@ void PartialWorld::place(const ImportedBody& body, const BodyRecord& record) {
     }
     if (!body.actor) return;
     hit_.insert(id);
+    struck_.insert(record.entity);
     dynamics.keep_awake(id);
     Systems& systems = world_.mutable_systems();
     if (body.actor->vehicle) systems.vehicles.import_actor(id, *body.actor->vehicle);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/prediction/actor_state.h"
+#include "sim/prediction/foreseen_damage.h"
 #include "sim/prediction/importing.h"
 #include "sim/world/world.h"
 
@@ -45,6 +46,13 @@ public:
     /// Whether the body is joined to anything here, or an actor has hit it since the last rewind, itself or through
     /// others.
     bool was_hit(BodyId body) const { return hit_.contains(local_id(body)); }
+    /// The same for any of an entity's bodies, or for what one has broken.
+    bool was_struck(EntityId entity) const { return struck_.contains(entity); }
+    ForeseenDamage damage() const;
+    /// An actor's, with those that are foreseen. Null if it has none, or is no actor here.
+    const DentRecord* dents_of(BodyId body) const;
+    /// For its events. The ids of its bodies are its own.
+    const World& world() const { return world_; }
 
 private:
     /// The whole world publishes dents only once a crash is over. Until then an actor keeps those that were foreseen
@@ -56,6 +64,7 @@ private:
 
     BodyRecord with_fresh_dents(BodyRecord record);
     void note_fresh_dents();
+    void note_breaks();
     BodyId local_id(BodyId body) const;
     bool spawn(const EntityRecord& entity);
     void drop(EntityId entity);
@@ -75,6 +84,10 @@ private:
     std::map<BodyId, FreshDents> fresh_dents_;
     /// By local id, and with the actors.
     std::set<BodyId> hit_;
+    /// Their entities.
+    std::set<EntityId> struck_;
+    /// Since the last rewind. Its pieces are only the debris.
+    ForeseenDamage damage_;
 };
 
 }  // namespace crumple::sim
