@@ -5,6 +5,7 @@
 
 #include "client/math/from_fixed.h"
 #include "client/scene/shown_scene.h"
+#include "sim/math/limits.h"
 
 namespace crumple::client {
 namespace {
@@ -45,6 +46,10 @@ void Interpolator::add(protocol::StructureChange change) {
 
 void Interpolator::add(protocol::MotionFrame frame) {
     for (protocol::MotionSample& sample : frame.samples) {
+        // No world has such a body, and predicted pieces use those ids.
+        if (slot_of(sample.body) >= sim::limits::kBodies) {
+            continue;
+        }
         // A sample may overtake its body's record. One of an unknown body that does not is of a body that has gone.
         if (frame.tick > newest_change_ || tracked_.contains(sample.body)) {
             active_.insert(sample.body);

@@ -40,6 +40,13 @@ Course Course::after(double seconds) const {
     return later;
 }
 
+Course Course::level(const std::array<double, 3>& up) const {
+    Course held = *this;
+    const double climb = std::min(std::inner_product(up.begin(), up.end(), velocity.begin(), 0.0), 0.0);
+    for (int axis = 0; axis < 3; ++axis) held.velocity[axis] -= static_cast<float>(climb * up[axis]);
+    return held;
+}
+
 void PieceFlight::follow(Guide guide, const Course& course, bool has_jumped, double seconds,
                          const std::array<double, 3>& up) {
     smoother_.advance(seconds);
@@ -57,26 +64,16 @@ void PieceFlight::follow(Guide guide, const Course& course, bool has_jumped, dou
         smoother_ = {};
         glide_start_ = course.pose.position;
     }
+    if (guide != Guide::kForecast) smoother_.keep_above(glide_start_, course.pose.position, up);
     guide_ = guide;
     path_ = course;
     shown_ = smoother_.applied_to(course.pose);
     is_on_spring_ = true;
-    if (guide != Guide::kForecast) keep_above_floor(up);
 }
 
-// The server's picture is earlier, and so has a falling piece higher. With that offset it would land below the ground.
-void PieceFlight::keep_above_floor(const std::array<double, 3>& up) {
-    const auto height = [&](const sim::WorldPoint& point) {
-        const std::array offset = protocol::real(point - shown_.position);
-        return std::inner_product(offset.begin(), offset.end(), up.begin(), 0.0);
-    };
-    const double lift = std::max(std::min(height(glide_start_), height(path_.pose.position)), 0.0);
-    for (int axis = 0; axis < 3; ++axis) shown_.position[axis] += protocol::fixed<sim::Coordinate>(lift * up[axis]);
-}
-
-void PieceFlight::coast(double seconds) {
+void PieceFlight::coast(double seconds, const std::array<double, 3>& up) {
     guide_ = Guide::kCoasting;
-    path_ = shown().after(seconds);
+    path_ = shown().level(up).after(seconds);
     shown_ = path_.pose;
     is_on_spring_ = false;
 }

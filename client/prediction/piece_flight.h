@@ -15,7 +15,9 @@ struct Course {
 
     /// In a straight line. The time may be negative.
     Course after(double seconds) const;
-    /// The same, for another point of the body.
+    /// Without any motion against `up`, for where nothing is known of the ground.
+    Course level(const std::array<double, 3>& up) const;
+    /// The same motion, for another point of the body.
     Course shifted(const sim::Offset& local) const { return {{pose.to_world(local), pose.rotation}, velocity, spin}; }
 };
 
@@ -39,7 +41,7 @@ public:
     /// `has_jumped` says that the course does not go on from the last one, though its guide may be the same. `up` is a
     /// unit vector, or zero.
     void follow(Guide guide, const Course& course, bool has_jumped, double seconds, const std::array<double, 3>& up);
-    void coast(double seconds);
+    void coast(double seconds, const std::array<double, 3>& up);
     /// For a part of it, whose centre is this far from its own.
     PieceFlight part_at(const sim::Offset& local) const;
 
@@ -49,8 +51,6 @@ public:
     bool is_at(const sim::Pose& pose) const;
 
 private:
-    void keep_above_floor(const std::array<double, 3>& up);
-
     Guide guide_ = Guide::kNone;
     Course path_;
     Smoother smoother_;

@@ -9,17 +9,23 @@
 namespace crumple::client {
 namespace {
 
-/// Each change of a lattice has its meshes made again, so a correction moves only this often, by this share of what is
-/// left.
-constexpr double kDentEasingSeconds = 0.045;
+/// Each change of a lattice has its meshes made again, which costs more than all the rest of prediction. So after the
+/// first, one comes only this often.
+constexpr double kSecondsBetweenDents = 0.06;
+/// A correction moves by a share of what is left, and by at least this many steps, of about 4 mm on a car. A forecast
+/// that wavers by less is not followed.
 constexpr int kDentEasingDivisor = 4;
+constexpr int kLeastDentEasing = 4;
 
-bool is_flat(const sim::DentRecord& record) {
-    return std::ranges::all_of(record.offsets, [](std::int8_t offset) { return offset == 0; });
-}
-
-bool have_one_lattice(const sim::DentRecord& a, const sim::DentRecord& b) {
-    return a.offsets == b.offsets || (is_flat(a) && is_flat(b));
+/// In steps, at the node where they differ most.
+int gap_between_lattices(const sim::DentRecord& a, const sim::DentRecord& b) {
+    const auto at = [](const sim::DentRecord& record, std::size_t i) {
+        return i < record.offsets.size() ? record.offsets[i] : 0;
+    };
+    int gap = 0;
+    for (std::size_t i = 0; i < std::max(a.offsets.size(), b.offsets.size()); ++i)
+        gap = std::max(gap, std::abs(at(a, i) - at(b, i)));
+    return gap;
 }
 
 void ease_lattice(sim::DentRecord& shown, const sim::DentRecord& target) {
@@ -28,7 +34,7 @@ void ease_lattice(sim::DentRecord& shown, const sim::DentRecord& target) {
     }
     for (std::size_t i = 0; i < shown.offsets.size(); ++i) {
         const int gap = (target.offsets.empty() ? 0 : target.offsets[i]) - shown.offsets[i];
-        const int move = (std::abs(gap) + kDentEasingDivisor - 1) / kDentEasingDivisor;
+        const int move = std::min(std::abs(gap), std::max(std::abs(gap) / kDentEasingDivisor, kLeastDentEasing));
         shown.offsets[i] = static_cast<std::int8_t>(shown.offsets[i] + (gap < 0 ? -move : move));
     }
 }
@@ -56,15 +62,18 @@ void PredictedDents::show(const Forecast& forecast, const Forecast::Bodies& pred
         const sim::DentRecord* foreseen = predicted.contains(id) ? forecast.dents_of(id) : nullptr;
         const sim::DentRecord& target = foreseen != nullptr ? *foreseen : servers;
 
-        dented.seconds_unchanged += seconds;
-        if (std::exchange(dented.is_fresh, false)) {
-            dented.shown = target;
-            dented.seconds_unchanged = 0;
-        } else if (dented.seconds_unchanged >= kDentEasingSeconds) {
-            ease_lattice(dented.shown, target);
-            dented.seconds_unchanged = 0;
+        const bool is_settled = gap_between_lattices(target, servers) == 0;
+        dented.seconds_to_wait -= seconds;
+        if (dented.seconds_to_wait <= 0 &&
+            (is_settled || dented.is_fresh || gap_between_lattices(dented.shown, target) > kLeastDentEasing)) {
+            if (std::exchange(dented.is_fresh, false) && !is_settled) {
+                dented.shown = target;
+            } else {
+                ease_lattice(dented.shown, target);
+            }
+            dented.seconds_to_wait = kSecondsBetweenDents;
         }
-        if (sent == nullptr || (have_one_lattice(dented.shown, servers) && have_one_lattice(target, servers))) {
+        if (sent == nullptr || (is_settled && gap_between_lattices(dented.shown, servers) == 0)) {
             scene.restore(id);
             entry = bodies_.erase(entry);
             continue;

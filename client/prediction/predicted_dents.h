@@ -17,8 +17,9 @@ private:
     struct Dented {
         /// Only its lattice counts.
         sim::DentRecord shown;
+        /// The forecast has a new dent, which is not eased in.
         bool is_fresh = false;
-        double seconds_unchanged = 0;
+        double seconds_to_wait = 0;
     };
 
     void note_hit(const Forecast::ForeseenHit& foreseen, const ShownScene& scene);

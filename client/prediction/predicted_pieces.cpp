@@ -181,13 +181,9 @@ private:
     Course course_of(const sim::LoosePiece& loose, const sim::Offset& centre) const {
         const auto& [pose, velocity, spin] = loose.placement;
         const double ahead = (context_.tick - static_cast<double>(loose.tick)) / scene_.settings().tick_rate;
-        return Course{pose, floats(velocity), floats(spin)}.shifted(centre).after(ahead);
-    }
-
-    std::array<double, 3> up() const {
-        const auto [x, y, z] = protocol::real(scene_.gravity());
-        const double pull = std::max(std::hypot(x, y, z), 1e-9);
-        return {-x / pull, -y / pull, -z / pull};
+        const Course course = Course{pose, floats(velocity), floats(spin)}.shifted(centre);
+        // Only debris is ever behind the frame.
+        return (ahead > 0 ? course.level(up_) : course).after(ahead);
     }
 
     /// Returns false once it has gone, or can be given back.
@@ -206,19 +202,19 @@ private:
         // What merely lies in the forecast is left to the server: whatever holds it up may not have been imported.
         if (loose != nullptr && (loose->was_hit || loose->body != host || body == nullptr || !body->at_rest)) {
             flight.follow(Guide::kForecast, course_of(*loose, piece.centre), context_.has_rewound, context_.seconds,
-                          up());
+                          up_);
             return body == nullptr || loose->body != host || !flight.is_at(course_of(host, piece.centre).pose);
         }
         const bool was_ahead = flight.guide() == Guide::kForecast || flight.guide() == Guide::kCoasting;
         if ((body == nullptr || (host != newest && was_ahead)) && piece.seconds_coasted < kLongestCoastSeconds) {
             piece.seconds_coasted += context_.seconds;
-            flight.coast(context_.seconds);
+            flight.coast(context_.seconds, up_);
             return true;
         }
         if (body == nullptr) return false;
         const Course course = course_of(host, piece.centre);
         flight.follow(body->is_static ? Guide::kFixedBody : Guide::kLooseBody, course, has_new_host, context_.seconds,
-                      up());
+                      up_);
         return !flight.is_at(course.pose);
     }
 
@@ -310,6 +306,7 @@ private:
     const sim::Blueprint& blueprint_;
     Wreck& wreck_;
     std::uint32_t& rows_made_;
+    std::array<double, 3> up_ = up_against(scene_.gravity());
     /// Both are by group.
     std::vector<sim::BodyId> hosts_;
     std::vector<const sim::LoosePiece*> foreseen_;

@@ -37,6 +37,7 @@ void Predictor::update(double tick, const Forecast::InputAt& input_at, const sim
 }
 
 void Predictor::show(const BorrowBody& borrow, const sim::Structure& structure, ShownScene& scene) {
+    up_ = up_against(scene.gravity());
     show_bodies(borrow);
     const bool is_live = is_predicting();
     pieces_.show({forecast_, structure, scene, borrow, is_live ? forecast_.damage() : sim::ForeseenDamage{}, tick_,
@@ -100,6 +101,12 @@ bool Predictor::show_body(sim::BodyId id, Followed& followed, Body& body) {
         smoother.absorb(at_pivot(*followed.predicted, body), path, kLeavingRate);
     }
     followed.predicted = is_predicted ? std::optional(found->second.motion.pose) : std::nullopt;
+    if (is_predicted) {
+        followed.glide_start = smoother.applied_to(path).position;
+    } else if (followed.glide_start && body.wheels.empty()) {
+        // A vehicle's offset is left to follow the slope of the road.
+        smoother.keep_above(*followed.glide_start, path.position, up_);
+    }
 
     body.predicted = is_predicted || !smoother.is_done();
     followed.sampled = sampled;

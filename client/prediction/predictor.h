@@ -38,6 +38,8 @@ private:
         /// Where the server's picture has its pivot in this update, and where it is shown.
         sim::Pose sampled;
         sim::Pose shown;
+        /// Where it was last shown by the forecast.
+        std::optional<sim::WorldPoint> glide_start;
     };
 
     void show_bodies(const BorrowBody& borrow);
@@ -52,6 +54,7 @@ private:
     double seconds_passed_ = 0;
     double correction_ = 0;
     bool has_rewound_ = false;
+    std::array<double, 3> up_{};
     Forecast::Bodies predicted_;
     /// For the same tick, from before this update's rewind.
     Forecast::Bodies superseded_;

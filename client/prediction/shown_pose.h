@@ -33,6 +33,13 @@ inline void place_pivot(Body& body, const sim::Pose& pose) {
     body.rotation = floats(pose.rotation);
 }
 
+/// A unit vector, or zero without gravity.
+inline std::array<double, 3> up_against(const sim::Vec3<sim::Acceleration>& gravity) {
+    const auto [x, y, z] = protocol::real(gravity);
+    const double pull = std::max(std::hypot(x, y, z), 1e-9);
+    return {-x / pull, -y / pull, -z / pull};
+}
+
 /// A server's pivot may be anywhere, and the simulation's arithmetic has its limits.
 inline bool can_be_moved(const Body* body) {
     return body != nullptr && std::ranges::all_of(body->pivot, [](float part) { return std::abs(part) < 1000; });

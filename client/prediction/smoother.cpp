@@ -1,6 +1,7 @@
 #include "client/prediction/smoother.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "protocol/replication/quaternion.h"
 #include "protocol/replication/real_numbers.h"
@@ -28,6 +29,14 @@ void Smoother::advance(double seconds) {
         const double drift = speed_[i] + rate_ * offset_[i];
         offset_[i] = (offset_[i] + drift * seconds) * decay;
         speed_[i] = (speed_[i] - rate_ * drift * seconds) * decay;
+    }
+}
+
+void Smoother::keep_above(const sim::WorldPoint& start, const sim::WorldPoint& path, const std::array<double, 3>& up) {
+    const auto height = [&up](const auto& v) { return std::inner_product(up.begin(), up.end(), v.begin(), 0.0); };
+    const double lift = std::min(height(protocol::real(start - path)), 0.0) - height(offset_);
+    for (int axis = 0; axis < 3; ++axis) {
+        offset_[axis] += std::max(lift, 0.0) * up[axis];
     }
 }
 

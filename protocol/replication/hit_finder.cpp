@@ -331,7 +331,9 @@ private:
         // A log may hold anything.
         const auto is_near = [](const sim::Offset& point) { return real_length(point) <= 1000; };
         if (!is_near(pane.hits.back().point) || !is_near(record.pivot)) return std::nullopt;
-        return real(source_.pose_of(record.id).to_world(pane.hits.back().point - record.pivot));
+        const sim::Pose pose = source_.pose_of(record.id);
+        const Point arm = real(sim::Pose{{}, pose.rotation}.to_world(pane.hits.back().point - record.pivot));
+        return Point{real(pose.position.x) + arm[0], real(pose.position.y) + arm[1], real(pose.position.z) + arm[2]};
     }
 
     // A pane can crack with no event.

@@ -1,5 +1,5 @@
-#include <fstream>
-
+#include "client/c_api/bridge.h"
+#include "crumple/c_api.h"
 #include "crumple/playback.h"
 #include "tests/server/hosting/stream_fixture.h"
 #include "tests/support/scripted_world.h"
@@ -80,6 +80,27 @@ TEST_F(Hearing, EachKindHasItsDetails) {
     EXPECT_EQ(first_recorded(Hit::Kind::kCollapse).cause.kind, "explosion");
     EXPECT_NE(first_recorded(Hit::Kind::kKnockDown).cause.kind, "");
     EXPECT_GT(first_recorded(Hit::Kind::kLanding).speed, 10);
+}
+
+TEST_F(Hearing, CHasTheSameHits) {
+    const View& view = game.join({}, spectator).connection.view();
+    std::set<int> kinds;
+    game.run(2.5, [&] {
+        std::vector<crumple_hit> twins(view.hits().size());
+        ASSERT_EQ(crumple_view_hits(client::bridge::handle_of(view), twins.data(), twins.size(), sizeof(crumple_hit)),
+                  twins.size());
+        for (std::size_t i = 0; i < twins.size(); ++i) {
+            const Hit& hit = view.hits()[i];
+            const crumple_hit& twin = twins[i];
+            kinds.insert(twin.kind);
+            EXPECT_EQ(std::tuple(twin.cause, twin.by, twin.part, twin.impulse, twin.amount, twin.count, twin.group),
+                      std::tuple(hit.cause.kind, hit.cause.by, hit.part, hit.impulse, hit.amount, hit.count,
+                                 hit.group ? *hit.group : -1));
+            EXPECT_TRUE(std::ranges::equal(twin.from, hit.from) && std::ranges::equal(twin.normal, hit.normal));
+        }
+    });
+    EXPECT_THAT(kinds, ::testing::IsSupersetOf<int>(
+                           {CRUMPLE_HIT_SHOT, CRUMPLE_HIT_SHATTER, CRUMPLE_HIT_COLLAPSE, CRUMPLE_HIT_KNOCK_DOWN}));
 }
 
 TEST_F(Hearing, WhatMattersComesOnceThroughLossAndAResyncAsInTheLog) {

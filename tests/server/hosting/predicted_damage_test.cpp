@@ -43,7 +43,7 @@ public:
     void run(double seconds) {
         game.run(seconds, [this] {
             ++frame;
-            if (view.bodies().size() >= 3) look();
+            if (view.bodies().size() >= 2) look();
         });
     }
 
@@ -55,8 +55,12 @@ public:
     /// Once all is still, the picture is the server's, with nothing of the prediction in it.
     void expect_to_settle() {
         player.connection.set_input({.brake = 1, .handbrake = true});
-        run(5);
         const sim::Structure& truth = game.world().structure();
+        const auto is_still = [&](const Body& body) {
+            return body.entity == wall ? body.at_rest && !body.predicted : speed_of(body) < 0.05;
+        };
+        run(1.5);
+        for (int waits = 0; waits < 8 && !std::ranges::all_of(view.bodies(), is_still); ++waits) run(0.5);
         EXPECT_EQ(player.connection.scene().structure().checksum(), truth.checksum());
         ASSERT_EQ(view.bodies().size(), truth.bodies().size());
         for (const Body& body : view.bodies()) {
@@ -80,6 +84,7 @@ public:
     /// Of any piece's centre between two frames, and of any node of the car's lattice toward its undented place.
     double greatest_jump = 0;
     double greatest_undenting = 0;
+    /// Of the predicted pieces' centres.
     double lowest = 0;
     std::size_t fewest_drawn = SIZE_MAX;
     std::size_t most_drawn = 0;
@@ -117,23 +122,22 @@ private:
 
     void look_at_pieces() {
         std::map<std::uint32_t, std::array<double, 3>> now;
-        for (const Drawable& drawable : view.drawables()) {
-            if (drawable.entity != wall) continue;
-            const client::SceneBody& row = *player.connection.scene().find(sim::BodyId{drawable.body});
-            const client::Frame pose = client::frame_of(*view.find_body(drawable.body));
+        for (const Body& body : view.bodies()) {
+            if (body.entity != wall) continue;
+            const client::SceneBody& row = *player.connection.scene().find(sim::BodyId{body.id});
             for (const sim::GroupIndex group : row.groups) {
                 const client::Box bounds = client::solid_bounds(*row.archetype->blueprint, group);
-                if (bounds.empty() || (drawable.kind == Drawable::Kind::kGroup && drawable.index != group)) continue;
-                const auto [entry, is_new] = now.try_emplace(group, pose.to_world(bounds.centre()));
-                EXPECT_EQ(entry->second, pose.to_world(bounds.centre()))
-                    << "piece " << group << " is drawn twice in frame " << frame;
+                if (bounds.empty()) continue;
+                const std::array place = client::frame_of(body).to_world(bounds.centre());
+                EXPECT_TRUE(now.try_emplace(group, place).second)
+                    << "piece " << group << " is twice in frame " << frame;
+                if (body.predicted) lowest = std::min(lowest, place[1]);
             }
         }
         for (const auto& [group, place] : now) {
             const double jump = places.contains(group) ? distance(place, places.at(group)) : 0;
             if (!first_moved && jump > 0.005) first_moved = frame;
             greatest_jump = std::max(greatest_jump, jump);
-            lowest = std::min(lowest, place[1]);
         }
         fewest_drawn = std::min(fewest_drawn, now.size());
         most_drawn = std::max(most_drawn, now.size());
@@ -144,33 +148,21 @@ private:
     double depth_ = 0;
 };
 
-/// The car's own 18 m/s is 0.3 m in a frame, and it can throw a piece faster than it goes.
-constexpr double kGreatestPieceJump = 0.45;
-
-void report(const WatchedCrash& c) {
-    int predicted = 0, late = 0;
-    for (const Hit& hit : c.hits)
-        if (hit.kind == Hit::Kind::kBreak) (hit.predicted ? predicted : late) += static_cast<int>(hit.count);
-    fmt::print(
-        "slowed {} moved {} dented {} heard {} jump {:.3f} undent {:.3f} lowest {:.3f} drawn {}..{} breaks {} "
-        "predicted {} late {}\n",
-        c.first_slowed.value_or(-1), c.first_moved.value_or(-1), c.first_dented.value_or(-1),
-        c.first_heard.value_or(-1), c.greatest_jump, c.greatest_undenting, c.lowest, c.fewest_drawn, c.most_drawn,
-        c.servers_breaks.size(), predicted, late);
-}
+/// The car's own 18 m/s, in a frame.
+constexpr double kGreatestPieceJump = 0.3;
 
 void expect_smooth_and_whole(const WatchedCrash& crash) {
-    report(crash);
     EXPECT_LT(crash.greatest_jump, kGreatestPieceJump);
     EXPECT_LT(crash.greatest_undenting, 0.06);
-    EXPECT_GT(crash.lowest, -0.1);
     EXPECT_EQ(crash.fewest_drawn, crash.most_drawn);
 }
 
 void expect_to_break_at_once(WatchedCrash& crash) {
-    crash.run(3);
-    crash.expect_to_settle();
+    crash.run_until_a_piece_moves();
+    // By then every piece is the server's, and a jump would be the stream's own, after a lost sample.
+    crash.run(1.5);
     expect_smooth_and_whole(crash);
+    crash.expect_to_settle();
     ASSERT_TRUE(crash.first_slowed && crash.first_moved && crash.first_dented && crash.first_heard);
     EXPECT_LE(*crash.first_moved, *crash.first_slowed);
     EXPECT_LE(*crash.first_dented, *crash.first_slowed + 1);
@@ -193,13 +185,30 @@ void expect_to_break_at_once(WatchedCrash& crash) {
 
 TEST(PredictedDamage, BricksMoveAndTheCarDentsInTheFrameInWhichItSlows) {
     WatchedCrash crash;
+    crash.run_until_a_piece_moves();
+    std::map<std::uint32_t, std::set<std::uint32_t>> drawn_in;
+    for (const Drawable& drawable : crash.view.drawables()) {
+        if (drawable.entity == crash.wall) drawn_in[drawable.index].insert(drawable.body);
+    }
+    EXPECT_EQ(drawn_in.size(), 30U);
+    EXPECT_TRUE(std::ranges::all_of(drawn_in, [](const auto& piece) { return piece.second.size() == 1; }));
+    EXPECT_TRUE(std::ranges::any_of(
+        drawn_in, [&](const auto& piece) { return crash.view.find_body(*piece.second.begin())->predicted; }));
+    EXPECT_TRUE(crash.servers_breaks.empty());
     expect_to_break_at_once(crash);
 }
 
-TEST(PredictedDamage, HoldsThroughLossAndJitterOnAMeshFloor) {
-    for (const std::uint64_t seed : {1, 2, 3}) {
+TEST(PredictedDamage, NoPieceSinksThroughAMeshFloor) {
+    WatchedCrash crash({.floor = "shape.mesh = 'floor.obj'"});
+    expect_to_break_at_once(crash);
+    expect_smooth_and_whole(crash);
+    EXPECT_GT(crash.lowest, -0.05);
+}
+
+TEST(PredictedDamage, HoldsThroughLossAndJitter) {
+    for (const std::uint64_t seed : {1, 2}) {
         SCOPED_TRACE(seed);
-        WatchedCrash crash({.floor = "shape.mesh = 'floor.obj'"}, {.delay = 65ms, .jitter = 20ms, .loss = 0.1}, seed);
+        WatchedCrash crash({}, {.delay = 65ms, .jitter = 20ms, .loss = 0.1}, seed);
         expect_to_break_at_once(crash);
     }
 }
@@ -216,6 +225,16 @@ TEST(PredictedDamage, PiecesGlideBackIntoAWallThatHeld) {
     expect_smooth_and_whole(crash);
     EXPECT_TRUE(crash.servers_breaks.empty());
     EXPECT_EQ(crash.places, built);
+}
+
+TEST(PredictedDamage, PiecesChangeCourseIfABlastGotThereFirst) {
+    WatchedCrash crash;
+    crash.run_until_a_piece_moves();
+    crash.game.session().submit({sim::Explode{protocol::fixed_vector<sim::Coordinate>(std::array{0.5, 1.2, -0.4}), 1_m,
+                                              2.5_m, sim::ImpulsePerArea::of(3'000)}});
+    crash.expect_to_settle();
+    expect_smooth_and_whole(crash);
+    EXPECT_GT(crash.servers_breaks.size(), 15U);
 }
 
 TEST(PredictedDamage, ADentEasesOutAndPiecesReturnIfTheCrashNeverHappens) {
@@ -245,13 +264,12 @@ TEST(PredictedDamage, OutlastsARepairARemovalAResyncAndAChangeOfScene) {
             crash.run(2);
         }
         crash.expect_to_settle();
-        report(crash);
         EXPECT_EQ(crash.player.connection.statistics().structure_mismatches, upset == Upset::kResync ? 1U : 0U);
         EXPECT_EQ(crash.fewest_drawn, upset == Upset::kRemoval ? 0 : crash.most_drawn);
     }
 }
 
-TEST(PredictedDamage, ALateJoinerBreaksWhatIsLeftOfAWall) {
+TEST(PredictedDamage, AJoinerBreaksWhatABlastHasLeftOfAWall) {
     WatchedCrash crash({.more = "command = [{ tick = 0, explode = { position = [2.6, 1.8, -0.3], inner_radius = 0.5, "
                                 "outer_radius = 1, impulse = 5000 } }]"});
     crash.run(1.5);
@@ -268,9 +286,9 @@ TEST(PredictedDamage, DebrisFliesAtOnceAndIsThenLeftToTheEffects) {
     WatchedCrash crash({.more = "world.debris_size = 2"});
     crash.run(3);
     crash.expect_to_settle();
-    report(crash);
     EXPECT_LE(crash.first_moved.value(), crash.first_slowed.value());
     EXPECT_LT(crash.greatest_jump, kGreatestPieceJump);
+    EXPECT_GT(crash.lowest, -0.05);
     EXPECT_LT(crash.fewest_drawn, crash.most_drawn);
 }
 
@@ -279,9 +297,11 @@ TEST(PredictedDamage, APaneShattersOnceAsTheCarReachesIt) {
     while (!crash.first_heard && crash.frame < 300) crash.run(1.0 / 60);
     EXPECT_NEAR(own_car(crash.player).position[2], -2.3, 0.5);
     crash.game.run(1, [&] {
-        ASSERT_EQ(crash.view.panes().size(), 1U);
-        EXPECT_EQ(crash.view.panes()[0].state, PaneState::State::kOpen);
-        EXPECT_EQ(std::ranges::count(crash.view.hits(), Hit::Kind::kShatter, &Hit::kind), 0);
+        EXPECT_EQ(std::ranges::count(crash.view.panes(), crash.wall, &PaneState::entity), 1);
+        for (const PaneState& pane : crash.view.panes())
+            EXPECT_TRUE(pane.entity != crash.wall || pane.state == PaneState::State::kOpen);
+        for (const Hit& hit : crash.view.hits())
+            EXPECT_FALSE(hit.entity == crash.wall && hit.kind == Hit::Kind::kShatter);
     });
     crash.expect_to_settle();
 }

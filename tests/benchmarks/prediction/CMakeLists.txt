@@ -1,0 +1,1 @@
+crumple_add_benchmark(prediction_benchmark crumple_server crumple_client)
