@@ -54,7 +54,7 @@ public:
             if (const auto* contact = std::get_if<sim::ContactEvent>(&event.what)) remember(*contact);
         }
         for (const sim::Event& event : source_.events) {
-            std::visit([this](const auto& what) { this->on(what); }, as_variant(event.what));
+            std::visit([this](const auto& what) { this->on(what); }, event.what);
         }
         for (const sim::BodyRecord& record : source_.changes.bodies) find_cracks(record);
         for (const auto& [entity, cause] : uprooted_) add_collapse(entity, cause);
@@ -63,11 +63,6 @@ public:
 private:
     using Kind = Hit::Kind;
     using Point = std::array<double, 3>;
-
-    template <class... All>
-    static const std::variant<All...>& as_variant(const std::variant<All...>& what) {
-        return what;
-    }
 
     void remember(const sim::ContactEvent& contact) {
         const auto [entry, is_new] = blows_.try_emplace(key_of_pair(contact.a, contact.b));
