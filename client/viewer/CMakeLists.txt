@@ -27,7 +27,7 @@ crumple_add_library(crumple_viewer NOT_PRECOMPILED EXCEPT link program)
 crumple_join_folders(viewer render session ui)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 
 add_executable(crumple-viewer program/main.cpp)
 crumple_configure_target(crumple-viewer)

@@ -28,13 +28,6 @@ struct Shading {
     std::array<GLint, 2> wrap{GL_REPEAT, GL_REPEAT};
 };
 
-struct Triangles {
-    const GpuMesh* mesh = nullptr;
-    std::uint32_t first_index = 0;
-    std::uint32_t index_count = 0;
-    std::uint32_t first_vertex = 0;
-};
-
 struct Surface {
     Triangles triangles;
     Shading shading;
@@ -42,6 +35,10 @@ struct Surface {
     /// A ball that holds it: the centre, then the radius.
     glm::vec4 bounds{0};
     std::uint32_t body = Drawable::kNoBody;
+    /// The radius by which it is judged too small to draw. For a piece, that is its whole body's.
+    float extent = bounds.w;
+    /// Of its mesh in full detail.
+    std::uint32_t full_triangles = triangles.index_count / 3;
 };
 
 struct Puff {
@@ -68,6 +65,9 @@ struct DrawList {
     std::vector<LineEnd> lines;
     /// Moves clouds and ripples.
     double seconds = 0;
+    /// In pixels: how far a level of detail may stray, and how wide a thing may be and be left out. With 0, all is
+    /// drawn in full, in sight or not.
+    float tolerance = 0.5F;
 
     void add_line(const glm::vec3& from, const glm::vec3& to, const LineColour& colour) {
         lines.insert(lines.end(), {{from, colour}, {to, colour}});

@@ -1,5 +1,6 @@
 #include "client/viewer/render/gl.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <stdexcept>
@@ -12,7 +13,7 @@ namespace crumple::viewer {
 namespace {
 
 /// In the order of TextureUnit.
-constexpr std::array kSamplerNames = {"colour_map", "noise_map", "shadow_map", "depth_map"};
+constexpr std::array kSamplerNames = {"colour_map", "noise_map", "shadow_map", "depth_map", "instances", "first_instances"};
 
 using DriverMessage = std::array<char, 2048>;
 
@@ -102,6 +103,36 @@ void set_sampling(GLenum filter, GLenum wrap, GLenum target) {
 void upload(GLenum target, const Buffer& buffer, std::span<const std::byte> bytes, GLenum usage) {
     glBindBuffer(target, buffer.id());
     glBufferData(target, static_cast<GLsizeiptr>(bytes.size()), bytes.data(), usage);
+}
+
+void GrowingBuffer::replace(std::span<const std::byte> bytes) {
+    upload(GL_COPY_WRITE_BUFFER, buffer_, bytes);
+    size_ = bytes.size();
+}
+
+bool GrowingBuffer::write(std::size_t offset, std::span<const std::byte> bytes) {
+    constexpr std::size_t kLeastSize = 1U << 20U;
+    const bool grows = offset + bytes.size() > size_;
+    if (grows) {
+        const Buffer old = std::exchange(buffer_, {});
+        const std::size_t old_size = std::exchange(size_, std::max((offset + bytes.size()) * 3 / 2, kLeastSize));
+        glBindBuffer(GL_COPY_READ_BUFFER, old.id());
+        glBindBuffer(GL_COPY_WRITE_BUFFER, id());
+        glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(size_), nullptr, GL_DYNAMIC_DRAW);
+        if (old_size > 0) {
+            glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, static_cast<GLsizeiptr>(old_size));
+        }
+    }
+    glBindBuffer(GL_COPY_WRITE_BUFFER, id());
+    glBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes.size()),
+                    bytes.data());
+    return grows;
+}
+
+void BufferTexture::fill(TextureUnit unit, GLenum format, std::span<const std::byte> bytes) const {
+    upload(GL_TEXTURE_BUFFER, buffer_, bytes);
+    bind(unit, texture_, GL_TEXTURE_BUFFER);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, buffer_.id());
 }
 
 void set_attributes(std::size_t stride, AttributeRate rate, std::initializer_list<Attribute> attributes) {

@@ -41,7 +41,7 @@ using Framebuffer = GlObject<GlKind::kFramebuffer>;
 using Renderbuffer = GlObject<GlKind::kRenderbuffer>;
 
 /// Every shader finds a sampler of one name in the same unit.
-enum class TextureUnit : std::uint8_t { kColour, kNoise, kShadow, kDepth };
+enum class TextureUnit : std::uint8_t { kColour, kNoise, kShadow, kDepth, kInstances, kFirstInstances };
 
 void bind(TextureUnit unit, const Texture& texture, GLenum target = GL_TEXTURE_2D);
 /// For the texture that was bound last.
@@ -49,6 +49,30 @@ void set_sampling(GLenum filter, GLenum wrap, GLenum target = GL_TEXTURE_2D);
 
 /// Binds the buffer, and replaces what it holds.
 void upload(GLenum target, const Buffer& buffer, std::span<const std::byte> bytes, GLenum usage = GL_STREAM_DRAW);
+
+class GrowingBuffer {
+public:
+    void replace(std::span<const std::byte> bytes);
+    /// Keeps the rest. Returns whether it had to grow, which gives it another id.
+    bool write(std::size_t offset, std::span<const std::byte> bytes);
+
+    GLuint id() const { return buffer_.id(); }
+
+private:
+    Buffer buffer_;
+    std::size_t size_ = 0;
+};
+
+/// An array that shaders read with texelFetch.
+class BufferTexture {
+public:
+    /// It leaves it bound to the unit.
+    void fill(TextureUnit unit, GLenum format, std::span<const std::byte> bytes) const;
+
+private:
+    Buffer buffer_;
+    Texture texture_;
+};
 
 /// Where an attribute is in the bound array buffer. Bytes are read as shares of 255.
 struct Attribute {

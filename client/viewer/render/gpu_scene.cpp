@@ -1,6 +1,7 @@
 #include "client/viewer/render/gpu_scene.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "client/viewer/render/draw_list.h"
@@ -86,13 +87,6 @@ glm::vec4 from_srgb(const std::array<std::uint8_t, 4>& colour) {
     return {pow(glm::vec3(shares), glm::vec3(2.2F)), shares.a};
 }
 
-/// The effects draw these in its place.
-bool is_cracked(const Drawable& drawable, std::span<const CrackedPane> panes) {
-    return drawable.kind == Drawable::Kind::kGroup && std::ranges::any_of(panes, [&](const CrackedPane& pane) {
-               return pane.body == drawable.body && pane.group == drawable.index;
-           });
-}
-
 glm::vec4 ball_around(std::span<const EffectVertex> vertices) {
     glm::vec3 low = to_glm(vertices.front().position);
     glm::vec3 high = low;
@@ -106,41 +100,62 @@ glm::vec4 ball_around(std::span<const EffectVertex> vertices) {
 }  // namespace
 
 void GpuScene::list_surfaces(const View& view, const EffectsFrame& effects, const Lens& lens, DrawList& list) {
-    std::erase_if(meshes_, [&](const auto& entry) { return view.find_mesh(entry.first) == nullptr; });
+    meshes_.begin_frame(view);
     std::erase_if(textures_, [&](const auto& entry) { return view.find_image(entry.first) == nullptr; });
+    shadings_.clear();
+    pixels_per_radian_ = lens.pixels_per_radian();
+    cracked_.clear();
+    for (const CrackedPane& pane : effects.cracked_panes) cracked_.emplace_back(pane.body, pane.group);
+    std::ranges::sort(cracked_);
     for (const Drawable& drawable : view.drawables()) {
+        const bool is_piece = drawable.kind == Drawable::Kind::kGroup;
+        // The effects draw these in its place.
+        if (is_piece && std::ranges::binary_search(cracked_, std::pair(drawable.body, drawable.index))) continue;
         const RenderMesh* mesh = view.find_mesh(drawable.mesh);
-        const RenderMaterial* material = view.find_material(drawable.material);
-        if (mesh == nullptr || material == nullptr || is_cracked(drawable, effects.cracked_panes)) continue;
-        Shading shading = shading_of(*material, texture(view, material->image));
-        shading.colour *= glm::vec4(to_glm(drawable.tint), 1);
-        list.surfaces.push_back(surface_of(drawable, *mesh, shading, lens));
+        const Shading* plain = shading(view, drawable.material);
+        if (mesh == nullptr || plain == nullptr || mesh->indices.empty()) continue;
+        add_surface(drawable, *mesh, *plain, lens, list);
+        Surface& surface = list.surfaces.back();
+        surface.shading.colour *= glm::vec4(to_glm(drawable.tint), 1);
+        // A far wall must not vanish because each of its bricks is too small to see.
+        if (const Body* body = is_piece ? view.find_body(drawable.body) : nullptr; body != nullptr && body->pieces) {
+            surface.extent *= std::sqrt(static_cast<float>(body->pieces->size()));
+        }
     }
     list_effects(effects, lens, list);
     list.seconds = view.tick() / std::max(view.tick_rate(), 1);
 }
 
-Surface GpuScene::surface_of(const Drawable& drawable, const RenderMesh& mesh, const Shading& shading,
-                             const Lens& lens) {
+void GpuScene::add_surface(const Drawable& drawable, const RenderMesh& mesh, const Shading& shading, const Lens& lens,
+                           DrawList& list) {
     const glm::mat4 transform = transform_of(drawable, lens.eye);
-    return {{&uploaded(mesh), 0, static_cast<std::uint32_t>(mesh.indices.size())},
-            shading,
-            transform,
-            ball_of(mesh, transform),
-            drawable.body};
+    const glm::vec4 ball = ball_of(mesh, transform);
+    // Shadows take the same level, or a surface would shade itself where the two differ.
+    const float error = shading.blended ? 0 : list.tolerance * (length(glm::vec3(ball)) - ball.w) / pixels_per_radian_;
+    list.surfaces.push_back({.triangles = meshes_.triangles_of(mesh, error, shading.texture != nullptr),
+                             .shading = shading,
+                             .transform = transform,
+                             .bounds = ball,
+                             .body = drawable.body,
+                             .full_triangles = static_cast<std::uint32_t>(mesh.indices.size() / 3)});
 }
 
 void GpuScene::list_effects(const EffectsFrame& effects, const Lens& lens, DrawList& list) {
-    effects_.fill(effects.vertices, effects.indices, GL_STREAM_DRAW);
-    for (const EffectMesh& mesh : effects.meshes) {
+    while (effect_slots_.size() < effects.meshes.size()) effect_slots_.push_back(meshes_.take_slot());
+    effect_extras_.resize(effects.vertices.size());
+    for (std::size_t i = 0; i < effects.meshes.size(); ++i) {
+        const EffectMesh& mesh = effects.meshes[i];
         if (mesh.vertex_count == 0) continue;
+        std::fill_n(effect_extras_.begin() + mesh.first_vertex, mesh.vertex_count,
+                    VertexExtra{.slot = static_cast<float>(effect_slots_[i])});
         const glm::vec3 origin = lens.relative(mesh.origin);
         list.surfaces.push_back(
-            {{&effects_, mesh.first_index, mesh.index_count, mesh.first_vertex},
+            {{&effects_, effect_slots_[i], mesh.first_index, mesh.index_count, mesh.first_vertex},
              shading_of(mesh.material),
              placed(origin),
              ball_around(effects.vertices.subspan(mesh.first_vertex, mesh.vertex_count)) + glm::vec4(origin, 0)});
     }
+    effects_.fill(effects.vertices, effect_extras_, effects.indices);
     for (const DustPuff& puff : effects.dust) {
         // Its billows follow its place, so that they differ from its neighbours' and roll as it drifts.
         const auto [x, y, z] = puff.position;
@@ -149,13 +164,11 @@ void GpuScene::list_effects(const EffectsFrame& effects, const Lens& lens, DrawL
     }
 }
 
-const GpuMesh& GpuScene::uploaded(const RenderMesh& mesh) {
-    Uploaded& copy = meshes_[mesh.id];
-    if (std::exchange(copy.revision, mesh.revision) != mesh.revision) {
-        copy.mesh.fill(mesh.vertices, mesh.indices, GL_STATIC_DRAW);
-        if (!mesh.damage.empty()) copy.mesh.fill_damage(mesh.damage);
-    }
-    return copy.mesh;
+const Shading* GpuScene::shading(const View& view, std::uint32_t material) {
+    if (const auto known = shadings_.find(material); known != shadings_.end()) return &known->second;
+    const RenderMaterial* found = view.find_material(material);
+    if (found == nullptr) return nullptr;
+    return &shadings_.emplace(material, shading_of(*found, texture(view, found->image))).first->second;
 }
 
 const Texture* GpuScene::texture(const View& view, std::uint32_t image) {

@@ -21,6 +21,8 @@ struct Lens {
     glm::vec3 up() const { return cross(right(), forward); }
     /// Half of the picture's width and height, at a distance of 1.
     glm::vec2 spread() const { return glm::vec2(size) * (std::tan(field_of_view / 2) / static_cast<float>(size.y)); }
+    /// In the middle of the picture.
+    float pixels_per_radian() const { return static_cast<float>(size.y) / 2 / spread().y; }
     /// Through a point of the picture, from -1 to 1 rightwards and upwards.
     glm::vec3 ray(const glm::vec2& point) const {
         return normalize(forward + right() * (point.x * spread().x) + up() * (point.y * spread().y));

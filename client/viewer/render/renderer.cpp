@@ -78,9 +78,9 @@ void Targets::resolve(GLbitfield what) const {
 }
 
 Renderer::Renderer(bool fine)
-    : fine_(fine), shadows_(fine ? Shadows(2048, {16, 48, 170}) : Shadows(1024, {50})), noise_(make_noise_texture()) {}
+    : fine_(fine), shadows_(fine ? Shadows(2048, {16, 48, 170, 750}) : Shadows(1024, {50})), noise_(make_noise_texture()) {}
 
-void Renderer::draw(DrawList& list, const Lens& lens) {
+DrawStatistics Renderer::draw(DrawList& list, const Lens& lens) {
     if (!targets_ || targets_->size != lens.size) targets_.emplace(lens.size, fine_ ? kSamples : 0);
     const glm::mat4 view =
         glm::perspective(lens.field_of_view, lens.spread().x / lens.spread().y, Lens::kNear, Lens::kFar) *
@@ -94,14 +94,17 @@ void Renderer::draw(DrawList& list, const Lens& lens) {
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     glDepthMask(GL_TRUE);
-    shadows_.draw(cascades, list.surfaces, meshes_);
+    DrawStatistics statistics{.scene = {.meshes = list.surfaces.size(), .draws = list.surfaces.size()}};
+    for (const Surface& surface : list.surfaces) statistics.scene.triangles += surface.full_triangles;
+    const Culling culling(lens, list.tolerance);
+    shadows_.draw(cascades, list.surfaces, culling, normalize(kTowardsSun), meshes_, statistics.shadows);
 
     glBindFramebuffer(GL_FRAMEBUFFER, targets_->scene.id());
     glViewport(0, 0, lens.size.x, lens.size.y);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     surface_.use();
     glUniform1i(surface_.uniform("blended"), 0);
-    meshes_.draw_opaque(list.surfaces, view, MeshPass::Sides::kAsShaded);
+    meshes_.draw_opaque(surface_, list.surfaces, culling, MeshPass::Sides::kAsShaded, statistics.view);
     targets_->resolve(GL_DEPTH_BUFFER_BIT);
     glDepthMask(GL_FALSE);
     if (fine_) darken_corners();
@@ -112,13 +115,14 @@ void Renderer::draw(DrawList& list, const Lens& lens) {
 
     surface_.use();
     glUniform1i(surface_.uniform("blended"), 1);
-    meshes_.draw_blended(list.surfaces, view);
+    meshes_.draw_blended(surface_, list.surfaces, culling, statistics.view);
     draw_dust(list.puffs, lens);
     draw_lines(list.lines);
 
     targets_->resolve(GL_COLOR_BUFFER_BIT);
     glBindFramebuffer(GL_FRAMEBUFFER, targets_->picture.id());
     glDisable(GL_DEPTH_TEST);
+    return statistics;
 }
 
 void Renderer::present() const {
@@ -137,7 +141,7 @@ void Renderer::upload_frame(const glm::mat4& view, const Lens& lens, const Shado
                       {normalize(kTowardsSun), std::fmod(seconds, kSkyPeriodSeconds)},
                       {lens.right(), Lens::kNear},
                       {lens.up(), Lens::kFar},
-                      {size, size.y / 2 / lens.spread().y, 0}};
+                      {size, lens.pixels_per_radian(), 0}};
     upload(GL_UNIFORM_BUFFER, frame_, std::as_bytes(std::span(&frame, 1)));
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, frame_.id());
 }

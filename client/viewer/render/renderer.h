@@ -37,7 +37,7 @@ public:
     explicit Renderer(bool fine);
 
     /// It leaves the picture bound, to be drawn over, saved or presented. It sorts the list's puffs.
-    void draw(DrawList& list, const Lens& lens);
+    DrawStatistics draw(DrawList& list, const Lens& lens);
     /// Copies the picture to the window's back buffer.
     void present() const;
 

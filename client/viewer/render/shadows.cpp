@@ -19,7 +19,6 @@ Shadows::Shadows(int side, std::vector<float> reaches) : side_(side), reaches_(s
 Shadows::Cascades Shadows::fit(const Lens& lens, const glm::vec3& to_sun) const {
     const glm::dmat3 to_light(glm::lookAt(glm::vec3(0), -to_sun, kUp));
     Cascades cascades;
-    cascades.texels.w = static_cast<float>(reaches_.size());
     for (std::size_t i = 0; i < reaches_.size(); ++i) {
         // A ball's size does not change as the eye turns, and it moves by whole texels, so edges do not shimmer.
         const float radius = reaches_[i] * 0.7F;
@@ -33,7 +32,7 @@ Shadows::Cascades Shadows::fit(const Lens& lens, const glm::vec3& to_sun) const 
     return cascades;
 }
 
-void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, MeshPass& pass) const {
+void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view, const glm::vec3& to_sun, MeshPass& pass, DrawCounts& counts) const {
     program_.use();
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.id());
     glViewport(0, 0, side_, side_);
@@ -45,7 +44,8 @@ void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, 
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, maps_.id(), 0, i);
         glClear(GL_DEPTH_BUFFER_BIT);
         glUniform1i(program_.uniform("cascade"), i);
-        pass.draw_opaque(surfaces, cascades.matrices[i], MeshPass::Sides::kBoth);
+        const Culling casters = view.for_casters(cascades.matrices[i], cascades.texels[i], to_sun);
+        pass.draw_opaque(program_, surfaces, casters, MeshPass::Sides::kBoth, counts);
     }
     glDisable(GL_POLYGON_OFFSET_FILL);
     glDisable(GL_DEPTH_CLAMP);

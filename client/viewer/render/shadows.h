@@ -8,11 +8,11 @@ namespace crumple::viewer {
 /// The sun's depth maps: cascades, each of which covers more of the view in less detail.
 class Shadows {
 public:
-    static constexpr std::size_t kMaxCascades = 3;
+    static constexpr std::size_t kMaxCascades = 4;
 
     struct Cascades {
         std::array<glm::mat4, kMaxCascades> matrices{};
-        /// The width of a texel in each, then how many there are.
+        /// The width of a texel in each. It is 0 for one that is not there.
         glm::vec4 texels{0};
     };
 
@@ -21,7 +21,7 @@ public:
 
     Cascades fit(const Lens& lens, const glm::vec3& to_sun) const;
     /// The frame's uniforms must hold these cascades. It leaves the maps bound for the shaders to read.
-    void draw(const Cascades& cascades, std::span<const Surface> surfaces, MeshPass& pass) const;
+    void draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view, const glm::vec3& to_sun, MeshPass& pass, DrawCounts& counts) const;
 
 private:
     int side_;

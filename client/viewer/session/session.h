@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "client/viewer/link/view_settings.h"
+#include "client/viewer/render/draw_statistics.h"
 #include "client/viewer/session/admin.h"
 #include "client/viewer/session/camera.h"
 #include "client/viewer/session/event_search.h"
@@ -111,6 +112,8 @@ public:
     BreakingTuning tuning;
     Conditions conditions;
     LinkHistory history;
+    /// Of the last picture.
+    DrawStatistics drawn;
     std::vector<Notice> notices;
     /// The latest from the game's rules that are text.
     std::vector<Notice> messages;

@@ -5,9 +5,10 @@ out vec2 uv;
 flat out float cutoff;
 
 void main() {
+    Instance instance = own_instance();
     uv = vertex_uv;
-    cutoff = instance_shading.w / max(instance_colour.a * vertex_colour.a, 1e-4);
-    gl_Position = cascade_matrices[cascade] * (instance_transform * vec4(vertex_position, 1.0));
+    cutoff = instance.shading.w / max(instance.colour.a * vertex_colour.a, 1e-4);
+    gl_Position = cascade_matrices[cascade] * vec4(vec4(vertex_position, 1.0) * instance.rows, 1.0);
 }
 #else
 in vec2 uv;

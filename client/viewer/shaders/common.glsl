@@ -4,8 +4,8 @@
 layout(std140) uniform Frame {
     mat4 view_projection;
     mat4 inverse_view_projection;
-    mat4 cascade_matrices[3];
-    vec4 cascade_texels;  // The width of a texel in each, then how many cascades there are.
+    mat4 cascade_matrices[4];
+    vec4 cascade_texels;  // The width of a texel in each. It is 0 for one that is not there.
     vec4 sun_and_time;
     vec4 right_and_near;
     vec4 up_and_far;
@@ -30,7 +30,12 @@ vec3 clear_sky(vec3 direction) {
 // The light that the sky and the ground shed on a surface.
 vec3 ambient_light(vec3 normal) { return mix(vec3(0.30, 0.26, 0.21), vec3(0.40, 0.49, 0.62), normal.y * 0.5 + 0.5); }
 
-vec3 through_haze(vec3 colour, vec3 place) { return mix(kHorizon, colour, exp(-length(place) / 1400.0)); }
+// Haze thins by a factor of e in each 150 m of height, so a town is clearer from above than along its streets. The
+// mean density on the way down from the eye is then (1 - exp(-drop)) / drop of that at the bottom.
+vec3 through_haze(vec3 colour, vec3 place) {
+    float drop = max(-place.y / 150.0, 0.01);
+    return mix(kHorizon, colour, exp(-length(place) / 2200.0 * (1.0 - exp(-drop)) / drop));
+}
 
 vec3 from_srgb(vec3 colour) { return pow(colour, vec3(2.2)); }
 

@@ -3,7 +3,7 @@ uniform sampler2DArrayShadow shadow_map;
 
 // From 0 in shadow to 1 in full sun.
 float sunlit(vec3 place, vec3 normal) {
-    int count = int(cascade_texels.w);
+    int count = int(dot(sign(cascade_texels), vec4(1.0)));
     for (int i = 0; i < count; ++i) {
         vec3 at = (cascade_matrices[i] * vec4(place + normal * cascade_texels[i] * 2.0, 1.0)).xyz;
         float edge = max(abs(at.x), abs(at.y));

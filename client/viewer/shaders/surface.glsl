@@ -6,14 +6,15 @@ centroid out vec4 tint;
 flat out vec4 shading;
 
 void main() {
-    place = (instance_transform * vec4(vertex_position, 1.0)).xyz;
-    normal = mat3(instance_transform) * vertex_normal;
+    Instance instance = own_instance();
+    place = vec4(vertex_position, 1.0) * instance.rows;
+    normal = vec4(vertex_normal, 0.0) * instance.rows;
     mesh_place = vertex_position;
     mesh_normal = vertex_normal;
     uv = vertex_uv;
-    damage = vertex_damage;
-    tint = instance_colour * vertex_colour * vec4(from_srgb(vertex_srgb.rgb), vertex_srgb.a);
-    shading = instance_shading;
+    damage = vertex_extra.xy;
+    tint = instance.colour * vertex_colour * vec4(from_srgb(vertex_srgb.rgb), vertex_srgb.a);
+    shading = instance.shading;
     gl_Position = view_projection * vec4(place, 1.0);
 }
 #else

@@ -5,7 +5,7 @@
 
 namespace crumple::viewer {
 
-void SessionRenderer::draw(const Session& session, const Lens& lens) {
+void SessionRenderer::draw(Session& session, const Lens& lens) {
     if (std::exchange(world_number_, session.world_number()) != session.world_number()) scene_ = {};
     list_.clear();
     if (const View* view = session.view()) {
@@ -17,7 +17,7 @@ void SessionRenderer::draw(const Session& session, const Lens& lens) {
         draw_overlays(session.settings.overlays, *view,
                       session.client ? session.client->contacts() : std::span<const Contact>{}, lens, list_);
     }
-    renderer_.draw(list_, lens);
+    session.drawn = renderer_.draw(list_, lens);
 }
 
 }  // namespace crumple::viewer

@@ -9,10 +9,12 @@ namespace crumple::viewer {
 /// Draws a session's world with its overlays.
 class SessionRenderer {
 public:
-    explicit SessionRenderer(bool fine) : renderer_(fine) {}
+    explicit SessionRenderer(bool fine) : renderer_(fine) {
+ if (!fine) list_.tolerance = 1;
+ }
 
-    /// It leaves the picture bound, as a Renderer does.
-    void draw(const Session& session, const Lens& lens);
+    /// It leaves the picture bound, as a Renderer does, and tells the session what it took.
+    void draw(Session& session, const Lens& lens);
     void present() const { renderer_.present(); }
 
 private:

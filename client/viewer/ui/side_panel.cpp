@@ -45,7 +45,14 @@ void network_section(Session& session) {
     ImGui::SliderFloat("added latency", &conditions.latency_ms, 0, 1000, "%.0f ms", ImGuiSliderFlags_AlwaysClamp);
     ImGui::SliderFloat("added jitter", &conditions.jitter_ms, 0, 200, "%.0f ms", ImGuiSliderFlags_AlwaysClamp);
     ImGui::SliderFloat("added loss", &conditions.loss_percent, 0, 50, "%.0f%%", ImGuiSliderFlags_AlwaysClamp);
-    ImGui::TextDisabled("%.0f frames a second", ImGui::GetIO().Framerate);
+}
+
+void drawing_section(const Session& session) {
+    const auto& [scene, view, shadows] = session.drawn;
+    ImGui::Text("%zu of %zu triangles", view.triangles, scene.triangles);
+    ImGui::Text("%zu of %zu meshes, in %zu draws", view.meshes, scene.meshes, view.draws);
+    ImGui::Text("Shadows: %zu triangles, in %zu draws", shadows.triangles, shadows.draws);
+    if (session.settings.screenshot.empty()) ImGui::TextDisabled("%.0f frames a second", ImGui::GetIO().Framerate);
 }
 
 void tool_section(Session& session) {
@@ -142,6 +149,7 @@ void show_side_panel(Session& session, TypedText& typed, float lift) {
     begin_box("panel", {1, 0}, ImGuiWindowFlags_None);
     ImGui::PushItemWidth(kFieldWidth);
     if (section("Overlays", true)) overlay_section(session);
+    if (section("Drawing", true)) drawing_section(session);
     if (session.client && section("Network", true)) network_section(session);
     if (session.admin && section("Admin", true)) tool_section(session);
     if (session.admin && section("Tuning", false)) tuning_section(session, typed);
