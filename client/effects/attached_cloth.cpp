@@ -99,7 +99,7 @@ void AttachedCloth::update(const FrameContext& context) {
         cloth_->sleep(frame_);
     }
     context.builder.begin_mesh(EffectMaterial::kCloth, static_cast<std::uint32_t>(entity_), frame_.position);
-    cloth_->draw(context.builder, colour_);
+    context.builder.add_revision(cloth_->revision(), [&] { cloth_->draw(context.builder, colour_); });
 }
 
 }  // namespace crumple::client

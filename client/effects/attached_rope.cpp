@@ -37,14 +37,26 @@ void RopeSpan::update(const FrameContext& context, const RopeStyle& style, const
     }
     const Place middle = moved(strand_->origin(), strand_->points()[strand_->points().size() / 2]);
     const bool is_still = ends.first == last_ends_.first && ends.last == last_ends_.last && length == last_length_;
-    if (!is_still || context.visibility.sees(middle, std::max(length / 2, 1.0F))) {
+    seconds_still_ = is_still ? seconds_still_ + context.seconds : 0;
+    if (!is_still || shows_motion(context.visibility, middle, style.type.radius)) {
         strand_->update(context.seconds, ends, length, {style.weather, &context.colliders});
+        revision_.move();
     }
     last_ends_ = ends;
     last_length_ = length;
-    level_ = context.visibility.level_at(middle, length / 2 + 600 * style.type.radius, level_);
+    const std::size_t level = context.visibility.level_at(middle, length / 2 + 600 * style.type.radius, level_);
+    if (std::exchange(level_, level) != level) revision_ = {};
     context.builder.begin_mesh(EffectMaterial::kRope, static_cast<std::uint32_t>(style.entity), strand_->origin());
-    strand_->draw(context.builder, level_);
+    context.builder.add_revision(revision_, [&] { strand_->draw(context.builder, level_); });
+}
+
+// From afar a rope's sway does not show, but its fall does.
+bool RopeSpan::shows_motion(const Visibility& visibility, const Place& middle, float radius) const {
+    constexpr float kSecondsToFall = 5;
+    constexpr float kSwayInRadii = 4;
+    return visibility.sees(middle, std::max(last_length_ / 2, 1.0F)) &&
+           (seconds_still_ < kSecondsToFall ||
+            visibility.resolves(kSwayInRadii * radius, visibility.distance_to(middle) - last_length_ / 2));
 }
 
 FreeRope::FreeRope(const RopeStyle& style, const protocol::RopeDef& def, ShownScene& scene) : style_(style) {
@@ -63,11 +75,21 @@ FreeRope::FreeRope(const RopeStyle& style, const protocol::RopeDef& def, ShownSc
     }
 }
 
-std::optional<Place> FreeRope::locate(const Point& point, const SceneColliders& colliders) {
+std::optional<Place> FreeRope::locate(Point& point, const SceneColliders& colliders) {
     if (!point.anchor) return std::nullopt;
     if (point.anchor->entity == sim::EntityId::kNone) return point.place;
-    const BodyProxy* body = colliders.body_at(*point.anchor);
+    if (!point.body) {
+        const BodyProxy* holder = colliders.body_at(*point.anchor);
+        point.body = holder != nullptr ? holder->row->id() : sim::BodyId::kNone;
+    }
+    const BodyProxy* body = colliders.find(*point.body);
     return body != nullptr ? std::optional(place_on(*body, offset_between({}, point.place))) : std::nullopt;
+}
+
+void FreeRope::note_change(sim::EntityId entity) {
+    for (Point& point : points_) {
+        if (point.anchor && point.anchor->entity == entity) point.body.reset();
+    }
 }
 
 void FreeRope::update(const FrameContext& context) {

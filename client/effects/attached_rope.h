@@ -25,11 +25,16 @@ public:
     RopeSpan part(float from, float to, const Strand::Ends& ends) const;
 
 private:
+    bool shows_motion(const Visibility& visibility, const Place& middle, float radius) const;
+
     /// Nothing until an end is held.
     std::optional<Strand> strand_;
     Strand::Ends last_ends_;
     float last_length_ = 0;
     std::size_t level_ = 0;
+    /// Since its ends or its length last changed.
+    float seconds_still_ = 0;
+    Revision revision_;
 };
 
 /// A rope that carries no load, through any number of points.
@@ -37,6 +42,8 @@ class FreeRope {
 public:
     FreeRope(const RopeStyle& style, const protocol::RopeDef& def, ShownScene& scene);
 
+    /// After a body of this entity has come, changed or gone.
+    void note_change(sim::EntityId entity);
     void update(const FrameContext& context);
     sim::EntityId entity() const { return style_.entity; }
 
@@ -52,9 +59,11 @@ private:
         float first_distance = 0;
         bool has_parted = false;
         RopeSpan span;
+        /// The body that has the anchor, once that is known.
+        std::optional<sim::BodyId> body;
     };
 
-    static std::optional<Place> locate(const Point& point, const SceneColliders& colliders);
+    static std::optional<Place> locate(Point& point, const SceneColliders& colliders);
 
     RopeStyle style_;
     std::vector<Point> points_;

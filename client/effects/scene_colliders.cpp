@@ -8,6 +8,19 @@
 #include "client/scene/archetype.h"
 
 namespace crumple::client {
+namespace {
+
+std::string_view name_of_surface(const ShownScene& scene, const sim::Material& material) {
+    const std::vector<std::string>& names = scene.settings().surfaces;
+    const auto index = static_cast<std::size_t>(material.surface);
+    return index < names.size() ? names[index] : std::string_view{};
+}
+
+}  // namespace
+
+std::string_view surface_of_group(const ShownScene& scene, const sim::Blueprint& blueprint, sim::GroupIndex group) {
+    return name_of_surface(scene, blueprint.type().substances[blueprint.group(group).substance].material);
+}
 
 SceneColliders::SceneColliders(const ShownScene& scene) : scene_(scene) {}
 
@@ -33,15 +46,37 @@ const BodyProxy* SceneColliders::body_at(const Anchor& anchor) const {
     return find(main);
 }
 
+std::string_view SceneColliders::surface_of(sim::BodyId id, sim::PartIndex part, const Place& place) const {
+    const auto found = entries_.find(id);
+    const Archetype* archetype = found != entries_.end() ? found->second.row->archetype : nullptr;
+    if (archetype == nullptr) return {};
+    const Entry& body = found->second;
+    if (archetype->blueprint) {
+        return part < archetype->blueprint->size() ? surface_of_group(scene_, *archetype->blueprint, part) : "";
+    }
+    if (body.ground.field != nullptr) {
+        const glm::uvec2 cell(body.ground.cell_under(body.frame.to_local(place)).value_or(glm::vec2{}));
+        part = body.ground.field->part_of_cell(cell.x, cell.y);
+    }
+    const auto* plain = body.row->entity->def.kind.get_if<sim::BodyDef>();
+    const sim::Material own = archetype->vehicle ? archetype->vehicle->material : plain != nullptr ? plain->traits.material : sim::Material{};
+    const sim::Shape* shape = archetype->collision_shape();
+    return name_of_surface(scene_, shape != nullptr ? shape->material_of(part, own) : own);
+}
+
 void SceneColliders::update(const SceneChanges& changes, float seconds) {
     seconds_ = seconds > 0 ? std::min(seconds, kLongestFrame) : 0;
     ++frame_number_;
     moving_.clear();
+    widest_mover_ = 0;
+    are_movers_sorted_ = false;
     for (const sim::BodyId id : changes.bodies) {
-        const auto gone = scene_.find(id) == nullptr ? entries_.find(id) : entries_.end();
-        if (gone == entries_.end()) continue;
-        leave_grid(id, gone->second);
-        entries_.erase(gone);
+        const auto changed = entries_.find(id);
+        if (changed == entries_.end()) continue;
+        changed->second.runs_of_groups.clear();
+        if (scene_.find(id) != nullptr) continue;
+        leave_grid(id, changed->second);
+        entries_.erase(changed);
     }
     for (const SceneBody* row : changes.moved) move(*row, seconds);
 
@@ -67,7 +102,6 @@ void SceneColliders::move(const SceneBody& row, float seconds) {
     const auto [found, is_new] = entries_.try_emplace(row.id());
     Entry& body = found->second;
     leave_grid(row.id(), body);
-    moving_.push_back(&body);
     body.moved_in = frame_number_;
     body.row = &row;
     body.entity = row.record->entity;
@@ -78,6 +112,10 @@ void SceneColliders::move(const SceneBody& row, float seconds) {
     const glm::vec3 middle = row.bounds.empty() ? glm::vec3{} : row.bounds.centre();
     body.centre = body.frame.to_world(middle);
     body.radius = row.bounds.empty() ? -1 : row.bounds.radius() + row.dents.depth;
+    if (const double start = body.centre[0] - double{body.radius}; body.radius >= 0 && std::isfinite(start)) {
+        moving_.push_back({start, &body});
+        widest_mover_ = std::max(widest_mover_, body.radius);
+    }
     body.velocity = body.spin = {};
     if (is_new || !(seconds > 0) || row.is_static()) return;
     const glm::vec3 velocity = offset_between(last.to_world(middle), body.centre) / seconds;
@@ -106,8 +144,11 @@ void SceneColliders::add_within(const Place& origin, const Box& box, std::span<c
     near_in_grid_.clear();
     resting_.find_near(centre, radius, near_in_grid_);
     for (const std::uint32_t id : near_in_grid_) consider(entries_.at(sim::BodyId{id}));
-    for (const Entry* body : moving_) consider(*body);
-    scene_.count_visits(near_in_grid_.size() + moving_.size());
+    if (!std::exchange(are_movers_sorted_, true)) std::ranges::sort(moving_, {}, &Mover::start);
+    const auto first = std::ranges::lower_bound(moving_, centre[0] - double{radius + 2 * widest_mover_}, {}, &Mover::start);
+    auto mover = first;
+    for (; mover != moving_.end() && mover->start <= centre[0] + double{radius}; ++mover) consider(*mover->entry);
+    scene_.count_visits(near_in_grid_.size() + static_cast<std::size_t>(mover - first));
 
     // What is static comes first, since the ground matters more than rubble if there is no room for all.
     std::sort(near_.begin(), near_.end(), [](const BodyProxy* a, const BodyProxy* b) {
@@ -124,7 +165,8 @@ void SceneColliders::gather(const Entry& body, const Place& origin, const Box& b
                           .inflated(row.dents.depth + length(body.velocity) * seconds_);
     if (!local.overlaps(row.bounds)) return;
     const glm::vec3 velocity = body.velocity + cross(body.spin, offset_between(body.centre, body.frame.position));
-    const ColliderBody placed{position, body.frame.rotation, velocity, body.spin, body.dents_if_any()};
+    ColliderBody placed{position, body.frame.rotation, velocity, body.spin, body.dents_if_any()};
+    placed.id = static_cast<std::uint32_t>(row.id());
 
     const auto reaches_in = [&](const sim::Aabb& bounds) {
         return !colliders.is_full() && local.overlaps(box_of(bounds));
@@ -132,25 +174,50 @@ void SceneColliders::gather(const Entry& body, const Place& origin, const Box& b
     if (row.archetype == nullptr || !row.is_main()) return colliders.add_box(placed, row.bounds);
     if (body.ground.field != nullptr) return colliders.add_ground(placed, body.ground, row.bounds);
     if (const sim::Shape* shape = row.archetype->collision_shape()) {
-        shape->for_each_piece(reaches_in,
-                              [&](const sim::ConvexView& convex, auto, auto) { add(placed, convex, colliders); });
+        shape->for_each_piece(reaches_in, [&](const sim::ConvexView& convex, sim::PartIndex part, auto) {
+            placed.part = part;
+            add(placed, convex, colliders);
+        });
     }
-    for (const sim::GroupIndex group : row.groups) {
-        const sim::Node& node = row.archetype->blueprint->node(group);
-        if (!reaches_in(node.bounds)) continue;
-        for (const sim::SharedConvex& convex : node.shapes) {
-            if (reaches_in(convex->bounds())) add(placed, convex->view(), colliders);
+    gather_groups(body, placed, local, colliders);
+}
+
+// Groups that are cut one after another lie near each other, so most runs of a large building are passed over whole.
+void SceneColliders::gather_groups(const Entry& body, ColliderBody placed, const Box& box, Colliders& colliders) {
+    const std::span<const sim::GroupIndex> groups = body.row->groups;
+    const auto node_of = [&](sim::GroupIndex group) -> const sim::Node& { return body.row->archetype->blueprint->node(group); };
+    std::vector<Box>& runs = body.runs_of_groups;
+    if (groups.size() > kGroupsInRun && runs.empty()) {
+        runs.resize((groups.size() + kGroupsInRun - 1) / kGroupsInRun);
+        for (std::size_t i = 0; i < groups.size(); ++i) runs[i / kGroupsInRun].include(box_of(node_of(groups[i]).bounds));
+    }
+    for (std::size_t first = 0; first < groups.size() && !colliders.is_full(); first += kGroupsInRun) {
+        if (!runs.empty() && !box.overlaps(runs[first / kGroupsInRun])) continue;
+        for (const sim::GroupIndex group : groups.subspan(first, std::min(kGroupsInRun, groups.size() - first))) {
+            if (!box.overlaps(box_of(node_of(group).bounds))) continue;
+            placed.part = group;
+            for (const sim::SharedConvex& convex : node_of(group).shapes) {
+                if (box.overlaps(box_of(convex->bounds()))) add(placed, convex->view(), colliders);
+            }
         }
     }
 }
 
-std::optional<Plane> SceneColliders::TerrainGround::plane_under(glm::vec3 point) const {
+std::optional<glm::vec2> SceneColliders::TerrainGround::cell_under(glm::vec3 point) const {
     const glm::vec3 cells(field->columns() - 1, 1, field->rows() - 1);
     const glm::vec3 first = vec3_of(field->vertex(0, 0));
     const glm::vec3 last = vec3_of(field->vertex(field->columns() - 1, field->rows() - 1));
     const float x = (point.x - first.x) / (last.x - first.x) * cells.x;
     const float z = (point.z - first.z) / (last.z - first.z) * cells.z;
     if (!(x >= 0 && x < cells.x && z >= 0 && z < cells.z)) return std::nullopt;
+    return glm::vec2{x, z};
+}
+
+std::optional<Plane> SceneColliders::TerrainGround::plane_under(glm::vec3 point) const {
+    const std::optional<glm::vec2> cell = cell_under(point);
+    if (!cell) return std::nullopt;
+    const float x = cell->x;
+    const float z = cell->y;
     const auto column = static_cast<std::uint32_t>(x);
     const auto row = static_cast<std::uint32_t>(z);
     if (field->part_of_cell(column, row) == sim::HeightFieldDef::kHole) return std::nullopt;

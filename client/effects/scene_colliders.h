@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -42,7 +43,7 @@ struct Anchor {
 };
 
 /// The broadphase through which effects hang from the scene's bodies and collide with them. Bodies at rest are in a
-/// grid, so that only those near an effect cost anything.
+/// grid and the others in order along X, so that only those near an effect cost anything.
 class SceneColliders : public Obstacles {
 public:
     explicit SceneColliders(const ShownScene& scene);
@@ -60,10 +61,14 @@ public:
     /// Each gives null if there is none.
     const BodyProxy* find(sim::BodyId id) const;
     const BodyProxy* body_at(const Anchor& anchor) const;
+    /// The name of the surface of a collider's body and part, at this place on it. Empty if it has none.
+    std::string_view surface_of(sim::BodyId id, sim::PartIndex part, const Place& place) const;
 
 private:
     struct TerrainGround : Ground {
         std::optional<Plane> plane_under(glm::vec3 point) const override;
+        /// The column and the row, with their fractions. Nothing beside the field.
+        std::optional<glm::vec2> cell_under(glm::vec3 point) const;
 
         const sim::HeightField* field = nullptr;
     };
@@ -75,18 +80,29 @@ private:
         std::optional<LooseGrid::Cell> cell;
         /// The frame in which it last moved.
         std::uint64_t moved_in = 0;
+        /// For a breakable: around each kGroupsInRun of its groups. It is made when it is first needed.
+        mutable std::vector<Box> runs_of_groups;
     };
+    struct Mover {
+        /// The least X that it reaches.
+        double start;
+        const Entry* entry;
+    };
+    static constexpr std::size_t kGroupsInRun = 16;
 
     void leave_grid(sim::BodyId id, Entry& entry);
     void move(const SceneBody& row, float seconds);
     void gather(const Entry& body, const Place& origin, const Box& box, Colliders& colliders) const;
+    static void gather_groups(const Entry& body, ColliderBody placed, const Box& box, Colliders& colliders);
     static void add(const ColliderBody& body, const sim::ConvexView& convex, Colliders& colliders);
 
     const ShownScene& scene_;
     std::unordered_map<sim::BodyId, Entry> entries_;
     LooseGrid resting_;
-    /// Those that have moved in this frame.
-    std::vector<const Entry*> moving_;
+    /// Those that have moved in this frame, and the greatest of their radii. The first search puts them in order.
+    std::vector<Mover> moving_;
+    float widest_mover_ = 0;
+    bool are_movers_sorted_ = false;
     std::uint64_t frame_number_ = 0;
     float seconds_ = 0;
 
@@ -96,6 +112,9 @@ private:
     std::vector<const Entry*> near_;
     Colliders colliders_;
 };
+
+/// Empty if the scene has no such surface.
+std::string_view surface_of_group(const ShownScene& scene, const sim::Blueprint& blueprint, sim::GroupIndex group);
 
 /// What every effect is given in one frame.
 struct FrameContext {

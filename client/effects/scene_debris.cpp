@@ -1,6 +1,8 @@
 #include "client/effects/scene_debris.h"
 
 #include <algorithm>
+#include <functional>
+#include <string>
 
 #include "client/math/from_fixed.h"
 #include "client/scene/archetype.h"
@@ -51,14 +53,16 @@ void add_octahedron(Fragment& fragment, const Box& bounds) {
 
 }  // namespace
 
-void SceneDebris::add_debris(const protocol::Debris& debris, const sim::Blueprint& blueprint) {
+void SceneDebris::add_debris(const protocol::Debris& debris, const sim::Blueprint& blueprint, const ShownScene& scene) {
     using protocol::Debris;
     constexpr std::size_t kMostCorners = 2'048;
     if (debris.groups.empty() || debris.groups.back() >= blueprint.size()) return;
     Fragment fragment{.entity = static_cast<std::uint32_t>(debris.entity),
                       .colour = colour_of_group(blueprint, debris.groups.back()),
                       .velocity = scaled_steps(debris.velocity, Debris::kSpeedStep),
-                      .spin = scaled_steps(debris.spin, Debris::kSpeedStep)};
+                      .spin = scaled_steps(debris.spin, Debris::kSpeedStep),
+.group = debris.groups.back(),
+.surface = surface_of_group(scene, blueprint, debris.groups.back())};
     if (fragment.colour[3] < 255) fragment.material = EffectMaterial::kShard;
     for (std::size_t axis = 0; axis < 3; ++axis)
         fragment.frame.position[axis] = debris.position[axis] * Debris::kPositionStep;
@@ -71,14 +75,16 @@ void SceneDebris::add_debris(const protocol::Debris& debris, const sim::Blueprin
         if (fragment.corners.size() > kMostCorners) break;
         if (group >= blueprint.size()) continue;
         bounds.include(solid_bounds(blueprint, group));
+        fragment.mass += float_of(blueprint.node(group).mass_alone.mass);
         for (const sim::SharedConvex& convex : blueprint.node(group).shapes) {
             add_faces(fragment, convex->view());
             if (!convex->view().is_hull()) add_octahedron(fragment, box_of(convex->bounds()));
         }
     }
     if (bounds.empty()) return;
-    fragments_.add(fragment);
-    raise_dust(fragment.frame.to_world(bounds.centre()), 2 * bounds.radius(), fragment.velocity, fragment.colour);
+    const Place middle = fragment.frame.to_world(bounds.centre());
+    if (visibility_.resolves(bounds.radius(), visibility_.distance_to(middle))) fragments_.add(fragment);
+    raise_dust(middle, 2 * bounds.radius(), fragment.velocity, fragment.colour);
 }
 
 void SceneDebris::raise_dust(const BodyProxy& body) {
@@ -100,10 +106,31 @@ void SceneDebris::update(const FrameContext& context, std::span<const Hit> hits)
         raise_dust(hit.position, hit.speed / 30, glm::vec3{}, {170, 160, 145, 255});
     }
     puffs_this_frame_ = 0;
+    visibility_ = context.visibility;
     fragments_.update(context.seconds, context.gravity, &context.colliders);
     fragments_.draw(context.builder);
     dust_.update(context.seconds);
     dust_.draw(context.builder);
+}
+
+void SceneDebris::report_contacts(const SceneColliders& colliders, ShownScene& scene) {
+    const auto loudness = [this](const Fragments::Contacts& contacts) {
+        return contacts.impulse / (1 + visibility_.distance_to(contacts.hardest.place));
+    };
+    std::array<Fragments::Contacts, kMostContactsInAFrame> loudest{};
+    const auto end = std::ranges::partial_sort_copy(fragments_.contacts(), loudest, std::greater{}, loudness, loudness).out;
+    for (const auto& [contact, count, impulse] : std::span(loudest.begin(), end)) {
+        const sim::BodyId other{contact.other_body};
+        scene.add_cosmetic_hit({.position = contact.place,
+                                .entity = contact.entity,
+                                .other_entity = static_cast<std::uint32_t>(colliders.last_entity_of(other)),
+                                .speed = contact.speed,
+                                .surfaces = {std::string(contact.surface), std::string(colliders.surface_of(other, contact.other_part, contact.place))},
+                                .impulse = impulse,
+                                .normal = to_array(-contact.normal),
+                                .group = contact.group,
+                                .count = count});
+    }
 }
 
 }  // namespace crumple::client

@@ -27,7 +27,7 @@ public:
         if (!running_) return;
         for (const protocol::Debris& piece : debris.first(std::min(debris.size(), protocol::Debris::kMaxInATick))) {
             if (const sim::Blueprint* blueprint = scene_.blueprint_of(piece.entity))
-                running_->debris.add_debris(piece, *blueprint);
+                running_->debris.add_debris(piece, *blueprint, scene_);
         }
     }
 
@@ -54,10 +54,12 @@ public:
             cloth.update(context);
             list_if_flag(cloth);
         }
+        // What changes size least often comes first, so that most of what stands still keeps its place in the buffers.
+        all.glass.update(context, budgets, all.debris.fragments());
         for (FreeRope& rope : all.ropes) rope.update(context);
         for (TetherRope& rope : all.tethers) rope.update(context);
-        all.glass.update(context, budgets, all.debris.fragments());
         all.debris.update(context, scene_.hits());
+        all.debris.report_contacts(all.colliders, scene_);
         exchange_.finish_frame(tick);
     }
 
@@ -117,6 +119,7 @@ private:
         for (const sim::EntityId entity : touched) {
             all.glass.refresh(entity, asset_of(scene_.def_of(entity)), context, !changes_.is_whole);
             for (AttachedCloth& cloth : all.cloths) cloth.note_change(entity);
+            for (FreeRope& rope : all.ropes) rope.note_change(entity);
         }
     }
 

@@ -243,12 +243,12 @@ void SceneGlass::update(const FrameContext& context, const EffectsSettings& budg
     for (auto& [key, entry] : panes_.panes) {
         const Setting& setting = settings_.at(key);
         const BodyProxy& body = *context.colliders.find(setting.body);
-        entry.pane.mount = {body.frame, body.velocity, body.dents_if_any()};
+        entry.pane.mount = {body.frame, body.velocity, body.dents_if_any(), body.row->dent_revision};
         if (setting.stands_in)
             context.builder.add(CrackedPane{key.first, static_cast<std::uint32_t>(setting.body), key.second});
     }
     panes_.update(context.seconds, context.visibility, budgets, fragments);
-    panes_.draw(context.builder, context.visibility);
+    panes_.draw(context.builder);
 }
 
 }  // namespace crumple::client

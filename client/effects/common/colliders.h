@@ -22,6 +22,9 @@ struct ColliderBody {
     const DentField* dents = nullptr;
     /// It is a limb of the character that the effect is on.
     bool is_own = false;
+    /// What it is in the scene: a body, and a group or other part of that.
+    std::uint32_t id = 0;
+    std::uint16_t part = 0;
 
     glm::vec3 velocity_at(glm::vec3 point) const { return velocity + cross(spin, point - position); }
 };

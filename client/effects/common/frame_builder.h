@@ -23,10 +23,23 @@ inline void write_vertex(EffectVertex& vertex, glm::vec3 position, glm::vec3 nor
     vertex = {to_array(position), to_array(normal), uv, colour};
 }
 
+/// Names what an effect draws. No two are alike, unless one is a copy.
+struct Revision {
+    /// After a change to its vertices alone. For any other, make a new one.
+    void move() { vertices = next(); }
+
+    std::uint64_t vertices = next();
+    std::uint64_t triangles = vertices;
+
+private:
+    static std::uint64_t next();
+};
+
 /// The buffers of one frame. They allocate only when a frame is larger than any before it.
 class FrameBuilder {
 public:
     /// Room in the latest mesh, all of which the caller fills. `first` is the index of the first of these vertices.
+    /// It has no `indices` if the buffer still holds them.
     struct Room {
         std::span<EffectVertex> vertices;
         std::span<std::uint32_t> indices;
@@ -42,12 +55,39 @@ public:
     Room add(std::size_t vertices, std::size_t indices);
     /// A convex polygon, of three corners or more. Their normals, texture coordinates and colours are the caller's.
     std::span<EffectVertex> add_polygon(std::size_t corners);
+    /// Calls draw() to add to the latest mesh, unless the buffers still hold this revision from the last frame that
+    /// they had. So what stands still costs nothing.
+    template <class Draw>
+    void add_revision(const Revision& revision, const Draw& draw) {
+        if (keep(revision)) return;
+        draw();
+        finish_revision();
+    }
     void add(const DustPuff& puff) { dust_.push_back(puff); }
     void add(const CrackedPane& pane) { cracked_panes_.push_back(pane); }
 
     EffectsFrame frame() const;
 
 private:
+    /// Where a revision is in the buffers.
+    struct Written {
+        Revision revision;
+        std::uint32_t first_vertex = 0;
+        std::uint32_t first_index = 0;
+        /// What its indices count from.
+        std::uint32_t base_vertex = 0;
+        std::uint32_t vertex_count = 0;
+        std::uint32_t index_count = 0;
+    };
+
+    bool continues_mesh() const;
+    bool keep(const Revision& revision);
+    void finish_revision();
+
+    /// The first `written_count_` are of this frame, and the rest of the last.
+    std::vector<Written> written_;
+    std::size_t written_count_ = 0;
+    bool keeps_indices_ = false;
     /// A mesh is listed once it has something in it.
     EffectMesh next_;
     std::vector<EffectMesh> meshes_;

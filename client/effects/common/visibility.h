@@ -24,7 +24,7 @@ public:
 
     /// Whether a ball is in the picture, and large enough there for its motion to show.
     bool sees(const Place& centre, float radius) const {
-        constexpr float kFurthestInRadii = 300;
+        constexpr float kFurthestInRadii = 150;
         // So that a camera that turns finds things already moving.
         constexpr float kMarginRadians = 0.2F;
         const float distance = distance_to(centre);
@@ -35,6 +35,13 @@ public:
         const float cosine = dot(direction_of(forward), offset_between(viewpoint_->position, centre)) / distance;
         const float outside = std::acos(std::clamp(cosine, -1.0F, 1.0F)) - std::asin(radius / distance);
         return !(outside > viewpoint_->field_of_view / 2 + kMarginRadians);
+    }
+
+    /// Whether a detail of this size is about a pixel or more at this distance, or is near enough to be heard.
+    bool resolves(float size, float distance) const {
+        constexpr float kEarshot = 60;
+        constexpr float kFurthestInSizes = 1'000;
+        return distance <= std::max(kEarshot, kFurthestInSizes * size) * detail_;
     }
 
     /// Level 1 begins at `first_drop` metres, and each next one at two and a half times the one before. Near a border,

@@ -54,7 +54,10 @@ void Fragments::add(const Fragment& fragment) {
                 .radius = 0,
                 .first_corner = static_cast<std::uint32_t>(burst->corners.size()),
                 .corner_count = static_cast<std::uint32_t>(fragment.corners.size()),
-                .colour = fragment.colour};
+                .colour = fragment.colour,
+.mass = fragment.mass,
+.group = fragment.group,
+.surface = fragment.surface};
     for (Fragment::Corner corner : fragment.corners) {
         corner.position -= middle;
         piece.radius = std::max(piece.radius, length(corner.position));
@@ -62,11 +65,13 @@ void Fragments::add(const Fragment& fragment) {
     }
     for (const std::uint32_t index : fragment.indices) burst->indices.push_back(piece.first_corner + index);
     burst->pieces.push_back(piece);
+    contacts_.reserve(bursts_.capacity());
 }
 
 void Fragments::update(float seconds, glm::vec3 gravity, Obstacles* obstacles) {
     constexpr float kLongestStep = 0.05F;
     constexpr float kWakeSeconds = 0.25F;
+    contacts_.clear();
     if (!(seconds > 0)) return;
     for (Burst& burst : bursts_) {
         // What they lie on may have moved or gone.
@@ -93,16 +98,18 @@ void Fragments::move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* 
     if (reach.empty()) return;
     std::span<const Colliders::Shape> shapes;
     if (obstacles != nullptr) shapes = obstacles->within(burst.origin, reach.inflated(0.01F)).shapes();
+    Contacts contacts{};
     for (Piece& piece : burst.pieces) {
         if (piece.is_resting) continue;
-        for (const Colliders::Shape& shape : shapes) collide(piece, burst, shape, seconds);
+        for (const Colliders::Shape& shape : shapes) collide(piece, burst, shape, seconds, contacts);
         piece.position += piece.velocity * seconds;
         piece.rotation += glm::quat(0, piece.spin * (seconds / 2)) * piece.rotation;
         piece.rotation = unit_rotation(piece.rotation);
     }
+    if (contacts.count > 0) contacts_.push_back(contacts);
 }
 
-void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds) {
+void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds, Contacts& contacts) {
     // So that a shard is drawn just above what it lies on.
     constexpr float kClearance = 0.004F;
     constexpr float kBounce = 0.25F;
@@ -135,6 +142,13 @@ void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape
     const float push = std::max(0.0F, closing) * (bounces ? 1 + kBounce : 1);
     const glm::vec3 slip = relative + normal * closing;
     piece.velocity += normal * push - limited(slip, kFriction * push);
+    if (bounces) {
+        const float impulse = piece.mass * push;
+        contacts.impulse += impulse;
+        if (contacts.count++ == 0 || impulse > contacts.hardest.impulse) {
+            contacts.hardest = {moved(burst.origin, from - normal * distance), normal, closing, impulse, burst.entity, piece.group, piece.surface, shape.body.id, shape.body.part};
+        }
+    }
 
     const glm::vec3 flat = piece.rotation * piece.flat_side;
     const glm::vec3 tilt = cross(dot(flat, normal) < 0 ? -flat : flat, normal);

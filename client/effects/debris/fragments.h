@@ -2,7 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "client/effects/common/colliders.h"
@@ -28,9 +30,29 @@ struct Fragment {
     std::vector<std::uint32_t> indices;
     glm::vec3 velocity = {};
     glm::vec3 spin = {};
+    float mass = 0;
+    /// Of a breakable's debris.
+    std::optional<std::uint16_t> group;
+    /// It must outlast the fragment.
+    std::string_view surface = "glass";
 
     /// Adds a convex polygon of the corners from `first` on.
     void close_face(std::size_t first);
+};
+
+/// A fragment bounces off something.
+struct FragmentContact {
+    Place place;
+    /// Out of what it has met.
+    glm::vec3 normal;
+    float speed;
+    float impulse;
+    std::uint32_t entity;
+    std::optional<std::uint16_t> group;
+    std::string_view surface;
+    /// As in ColliderBody.
+    std::uint32_t other_body;
+    std::uint16_t other_part;
 };
 
 /// Small things that fall, bounce, lie down and fade. They push nothing, not even each other. Only `add` allocates.
@@ -46,6 +68,14 @@ public:
     void draw(FrameBuilder& builder) const;
 
     std::size_t size() const;
+    /// Of the last update: for each burst, the hardest contact that any of its fragments has had.
+    struct Contacts {
+        FragmentContact hardest;
+        std::uint32_t count = 0;
+        /// Of them all.
+        float impulse = 0;
+    };
+    std::span<const Contacts> contacts() const { return contacts_; }
 
 private:
     struct Piece {
@@ -60,6 +90,9 @@ private:
         std::uint32_t first_corner;
         std::uint32_t corner_count;
         Colour colour;
+        float mass;
+        std::optional<std::uint16_t> group;
+        std::string_view surface;
         bool is_resting = false;
     };
 
@@ -74,10 +107,11 @@ private:
         std::vector<std::uint32_t> indices;
     };
 
-    static void move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* obstacles);
-    static void collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds);
+    void move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* obstacles);
+    static void collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds, Contacts& contacts);
 
     std::vector<Burst> bursts_;
+    std::vector<Contacts> contacts_;
 };
 
 }  // namespace crumple::client

@@ -10,6 +10,10 @@ namespace {
 
 glm::vec3 as_floats(PanePoint point) { return glm::vec3{static_cast<float>(point.x), static_cast<float>(point.y), 0}; }
 
+float square_metres(const Cell& cell) {
+    return static_cast<float>(area_of(cell)) / static_cast<float>(kPaneUnitsPerMetre * kPaneUnitsPerMetre);
+}
+
 bool follows_from(const PaneDamage& later, const PaneDamage& earlier) {
     const bool keeps_hits = later.hits.size() >= earlier.hits.size() &&
                             std::equal(earlier.hits.begin(), earlier.hits.end(), later.hits.begin());
@@ -24,7 +28,7 @@ Pane::Pane(std::uint32_t entity, PaneShape shape, const GlassType& type, std::ui
       type_(type),
       seed_(seed),
       middle_(middle_of(shape_.outline)),
-      area_(static_cast<float>(area_of(shape_.outline)) / static_cast<float>(kPaneUnitsPerMetre * kPaneUnitsPerMetre)) {
+      area_(square_metres(shape_.outline)) {
     for (const CellCorner& corner : shape_.outline) bounds_.include(as_floats(corner.point));
 }
 
@@ -34,7 +38,7 @@ void Pane::set_damage(PaneDamage damage, bool is_new) {
     if (damage == wanted_) return;
     if (!is_new || !follows_from(damage, shown_)) {
         shown_ = damage;
-        pattern_.reset();
+        recycle();
     }
     wanted_ = std::move(damage);
 }
@@ -59,9 +63,26 @@ void Pane::crack(Fragments& fragments) {
         shard.has_fallen = falls;
     }
     shown_ = wanted_;
+    redraw();
+}
+
+void Pane::skip_cracking() {
+    shown_ = wanted_;
+    recycle();
+}
+
+void Pane::recycle() {
+    pattern_.reset();
+    redraw();
+}
+
+void Pane::redraw() {
+    glass_revision_ = {};
+    crack_revision_ = {};
 }
 
 void Pane::drop(const Cell& cell, std::uint64_t seed, Fragments& fragments) const {
+    constexpr float kGlassDensity = 2'500;
     RandomFloats floats(sim::scramble(seed));
     const GlassHit& hit = wanted_.hits.back();
     const glm::vec3 away = shape_.place_of(middle_of(cell)) - shape_.place_of(hit.point);
@@ -77,7 +98,8 @@ void Pane::drop(const Cell& cell, std::uint64_t seed, Fragments& fragments) cons
                    .colour = type_.colour,
                    .frame = mount.frame.nested(through * (shape_.thickness / 2 + 0.005F), kNoRotation),
                    .velocity = mount.velocity + mount.frame.rotation * velocity,
-                   .spin = floats.vector(2 + 3 * speed)};
+                   .spin = floats.vector(2 + 3 * speed),
+                   .mass = kGlassDensity * shape_.thickness * square_metres(cell)};
     // Broken edges catch the light, so a shard shows more than the pane did.
     shard.colour[3] = static_cast<std::uint8_t>((type_.colour[3] + 255) / 2);
     for (const CellCorner& corner : cell) {
@@ -145,24 +167,36 @@ void Pane::for_each_stand_in(const Visit& visit) const {
     }
 }
 
-void Pane::draw(FrameBuilder& builder, float distance) const {
+template <class Visit>
+void Pane::for_each_cell(const Visit& visit) const {
+    if (!pattern_) return for_each_stand_in(visit);
+    for (const CrackPattern::Shard& shard : pattern_->shards()) {
+        if (!shard.has_fallen) visit(shard.cell);
+    }
+}
+
+void Pane::draw(FrameBuilder& builder, float distance, bool with_cracks) const {
+    const float width = std::clamp(distance * 0.0007F, 0.0015F, 0.008F);
+    const Appearance now{mount.frame.rotation, mount.dent_revision, width};
+    if (std::exchange(appearance_, now) != now) {
+        glass_revision_.move();
+        crack_revision_.move();
+    }
     builder.begin_mesh(EffectMaterial::kGlass, entity_, mount.frame.position);
-    if (shown_.hits.empty()) return draw_glass(builder, shape_.outline, false);
-    const auto for_each_cell = [&](const auto& visit) {
-        if (!pattern_) return for_each_stand_in(visit);
-        for (const CrackPattern::Shard& shard : pattern_->shards()) {
-            if (!shard.has_fallen) visit(shard.cell);
-        }
-    };
-    for_each_cell([&](std::span<const CellCorner> cell) { draw_glass(builder, cell, true); });
+    builder.add_revision(glass_revision_, [&] {
+        if (shown_.hits.empty()) return draw_glass(builder, shape_.outline, false);
+        for_each_cell([&](std::span<const CellCorner> cell) { draw_glass(builder, cell, true); });
+    });
+    if (shown_.hits.empty() || !with_cracks) return;
 
     builder.begin_mesh(EffectMaterial::kCrack, entity_, mount.frame.position);
-    const float width = std::clamp(distance * 0.0007F, 0.0015F, 0.008F);
-    for_each_cell([&](std::span<const CellCorner> cell) {
-        for (std::size_t i = 0; i < cell.size(); ++i) {
-            const PanePoint next = cell[(i + 1) % cell.size()].point;
-            if (cell[i].side == CellCorner::kCrack) draw_crack(builder, cell[i].point, next, width);
-        }
+    builder.add_revision(crack_revision_, [&] {
+        for_each_cell([&](std::span<const CellCorner> cell) {
+            for (std::size_t i = 0; i < cell.size(); ++i) {
+                const PanePoint next = cell[(i + 1) % cell.size()].point;
+                if (cell[i].side == CellCorner::kCrack) draw_crack(builder, cell[i].point, next, width);
+            }
+        });
     });
 }
 

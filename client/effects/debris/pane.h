@@ -55,6 +55,7 @@ struct PaneMount {
     glm::vec3 velocity = {};
     /// Null if it has none.
     const DentField* dents = nullptr;
+    std::uint32_t dent_revision = 0;
 };
 
 /// One damaged pane. With a pattern it has every crack, and without one it only looks broken.
@@ -67,11 +68,13 @@ public:
     bool has_new_damage() const { return shown_ != wanted_; }
     /// Works out the pattern if it has none, and then any new damage, whose shards fall.
     void crack(Fragments& fragments);
-    void recycle() { pattern_.reset(); }
+    /// Shows any new damage at once, with no pattern and no shards.
+    void skip_cracking();
+    void recycle();
     const std::optional<CrackPattern>& pattern() const { return pattern_; }
 
     /// Cracks are wider at a distance, so that they still show.
-    void draw(FrameBuilder& builder, float distance) const;
+    void draw(FrameBuilder& builder, float distance, bool with_cracks = true) const;
 
     Place centre() const { return mount.frame.to_world(shape_.place_of(middle_)); }
     float area() const { return area_; }
@@ -79,6 +82,16 @@ public:
     PaneMount mount;
 
 private:
+    /// What its vertices depend on, besides its damage.
+    struct Appearance {
+        glm::quat rotation = kNoRotation;
+        std::uint32_t dent_revision = 0;
+        float crack_width = 0;
+
+        friend bool operator==(const Appearance&, const Appearance&) = default;
+    };
+
+    void redraw();
     void add_hits(const PaneDamage& damage, std::size_t first);
     void drop(const Cell& cell, std::uint64_t seed, Fragments& fragments) const;
     glm::vec3 dented_place_of(PanePoint point) const;
@@ -88,6 +101,9 @@ private:
     /// Calls visit(cell) for each piece of the simpler look.
     template <class Visit>
     void for_each_stand_in(const Visit& visit) const;
+    /// The same for what is drawn now.
+    template <class Visit>
+    void for_each_cell(const Visit& visit) const;
 
     std::uint32_t entity_;
     PaneShape shape_;
@@ -100,6 +116,10 @@ private:
     PaneDamage shown_;
     PaneDamage wanted_;
     std::optional<CrackPattern> pattern_;
+    /// As it was last drawn.
+    mutable Appearance appearance_;
+    mutable Revision glass_revision_;
+    mutable Revision crack_revision_;
 };
 
 }  // namespace crumple::client

@@ -4,9 +4,8 @@ namespace crumple::client {
 namespace {
 
 /// How large it looks, and much more so just after a break.
-float importance_of(const PaneSet::Entry& entry, const Visibility& visibility) {
-    const float distance = visibility.distance_to(entry.pane.centre());
-    return entry.pane.area() / (4 + distance * distance) * (1 + 10 / (1 + entry.seconds_since_break));
+float importance_of(const PaneSet::Entry& entry) {
+    return entry.pane.area() / (4 + entry.distance * entry.distance) * (1 + 10 / (1 + entry.seconds_since_break));
 }
 
 struct Ranking {
@@ -21,9 +20,9 @@ struct Ranking {
     Choice least;
     std::uint32_t patterns = 0;
 
-    Ranking(PaneSet& pane_set, const Visibility& visibility) {
+    explicit Ranking(PaneSet& pane_set) {
         for (auto& [key, entry] : pane_set.panes) {
-            const Choice choice{&entry, importance_of(entry, visibility)};
+            const Choice choice{&entry, importance_of(entry)};
             const auto consider = [&](Choice& best, float sign) {
                 if (best.entry == nullptr || sign * choice.importance > sign * best.importance) best = choice;
             };
@@ -31,7 +30,7 @@ struct Ranking {
             if (entry.pane.pattern()) {
                 ++patterns;
                 consider(least, -1);
-            } else {
+            } else if (!entry.is_far) {
                 consider(plain, 1);
             }
         }
@@ -42,9 +41,15 @@ struct Ranking {
 
 void PaneSet::update(float seconds, const Visibility& visibility, const EffectsSettings& budgets,
                      Fragments& fragments) {
-    for (auto& [key, entry] : panes) entry.seconds_since_break += seconds > 0 ? seconds : 0;
+    constexpr float kShardsAcross = 16;
+    for (auto& [key, entry] : panes) {
+        entry.seconds_since_break += seconds > 0 ? seconds : 0;
+        entry.distance = visibility.distance_to(entry.pane.centre());
+        entry.is_far = !visibility.resolves(std::sqrt(entry.pane.area()) / kShardsAcross, entry.distance);
+        if (entry.is_far && entry.pane.has_new_damage()) entry.pane.skip_cracking();
+    }
     for (std::uint32_t breaks = 0;;) {
-        const Ranking ranking(*this, visibility);
+        const Ranking ranking(*this);
         // A pane takes another's place only by a margin, so that two do not take turns.
         const bool is_worth_a_pattern =
             ranking.patterns < budgets.broken_panes || ranking.plain.importance > 2 * ranking.least.importance;
@@ -66,8 +71,8 @@ void PaneSet::update(float seconds, const Visibility& visibility, const EffectsS
     }
 }
 
-void PaneSet::draw(FrameBuilder& builder, const Visibility& visibility) const {
-    for (const auto& [key, entry] : panes) entry.pane.draw(builder, visibility.distance_to(entry.pane.centre()));
+void PaneSet::draw(FrameBuilder& builder) const {
+    for (const auto& [key, entry] : panes) entry.pane.draw(builder, entry.distance, !entry.is_far);
 }
 
 }  // namespace crumple::client

@@ -18,10 +18,13 @@ public:
     struct Entry {
         Pane pane;
         float seconds_since_break = 1000;
+        /// As of the last update. One that is far sheds no shards, gets no pattern and shows no cracks.
+        float distance = 0;
+        bool is_far = false;
     };
 
     void update(float seconds, const Visibility& visibility, const EffectsSettings& budgets, Fragments& fragments);
-    void draw(FrameBuilder& builder, const Visibility& visibility) const;
+    void draw(FrameBuilder& builder) const;
 
     /// The owner adds and removes them, and sets their damage and mounts.
     std::map<Key, Entry> panes;

@@ -98,6 +98,7 @@ void DetailedCloth::drive_points() {
 }
 
 void DetailedCloth::fill_vertices() {
+    revision_.move();
     const ParticleSolver& particles = solvers_[level_].particles();
     const bool is_direct = blend_ == 0 && model_->levels[level_].drawn.empty();
     if (!is_direct) drive_points();

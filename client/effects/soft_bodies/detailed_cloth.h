@@ -30,6 +30,7 @@ public:
     void draw(FrameBuilder& builder, Colour colour) const;
 
     const ClothModel& model() const { return *model_; }
+    const Revision& revision() const { return revision_; }
     std::size_t level() const { return level_; }
     /// Relative to the frame's position, like the vertices, which never move in memory.
     const Box& bounds() const { return solvers_[level_].particles().bounds(); }
@@ -44,6 +45,7 @@ private:
     std::shared_ptr<const ClothModel> model_;
     std::vector<ClothSolver> solvers_;
     std::size_t level_ = 0;
+    Revision revision_;
 
     // For each drawn point.
     std::vector<ClothVertex> vertices_;

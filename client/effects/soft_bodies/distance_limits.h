@@ -28,20 +28,13 @@ struct DistanceLimits {
         }
     }
 
-    /// Moves the anchors on by a step, and pulls in the particles.
-    void solve(VectorView positions) {
-        const VectorView places = anchors.view();
-        const VectorView moves = steps.view();
-        const float* most = lengths.data();
-        const auto count = static_cast<std::uint32_t>(lengths.size());
-        for (std::uint32_t slot = 0; slot < count; slot += kLanes) {
-            const LaneVector anchor = places.load(slot) + moves.load(slot);
-            const LaneVector position = positions.load(slot);
-            const LaneVector away = position - anchor;
-            places.store(slot, anchor);
-            positions.store(slot, position - away * (1 - limiting_factors(away, load4(most + slot))));
-        }
-    }
+    /// Each substep moves the anchors on by a step, and pulls in the particles.
+    struct View {
+        VectorView anchors;
+        VectorView steps;
+        const float* lengths;
+    };
+    View view() { return {anchors.view(), steps.view(), lengths.data()}; }
 
     /// Where the anchors are to be at the end of the update, in the frame.
     Vectors targets;

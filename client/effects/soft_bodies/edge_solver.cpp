@@ -29,31 +29,34 @@ std::vector<std::vector<Item>> in_rounds(std::vector<Item> waiting, std::size_t 
 
 }  // namespace
 
-EdgeSolver::Batch::Batch(std::uint32_t spare) {
-    a.fill(spare);
-    b.fill(spare);
-}
-
-void EdgeSolver::Batch::put(std::uint32_t lane, const Edge& edge, const Slots& slots) {
-    a[lane] = slots.of(edge.a);
-    b[lane] = slots.of(edge.b);
-    length_squared[lane] = edge.length * edge.length;
-    compliance[lane] = edge.compliance;
-}
-
-EdgeSolver::EdgeSolver(std::span<const Edge> edges, const Slots& slots) {
+EdgeSolver::EdgeSolver(std::span<const Edge> edges, const Slots& slots, const ParticleKernels& kernels)
+    : kernels_(&kernels) {
     const auto ends = [](const Edge& edge) { return std::array{edge.a, edge.b}; };
     for (const std::vector<Edge>& round : in_rounds(make_runs(edges, slots), slots.particles, ends)) {
         for (std::uint32_t i = 0; i < round.size(); ++i) {
-            if (i % kLanes == 0) scattered_.emplace_back(slots.spare());
-            scattered_.back().put(i % kLanes, round[i], slots);
+            if (i % EdgeBatch::kEdges == 0) add_batch(slots);
+            put(i % EdgeBatch::kEdges, round[i], slots);
         }
     }
 }
 
+void EdgeSolver::add_batch(const Slots& slots) {
+    batches_.emplace_back().length_squared.fill(1);
+    EdgeEnds& ends = ends_.emplace_back();
+    ends.a.fill(slots.spare());
+    ends.b.fill(slots.spare());
+}
+
+void EdgeSolver::put(std::uint32_t lane, const Edge& edge, const Slots& slots) {
+    ends_.back().a[lane] = slots.of(edge.a);
+    ends_.back().b[lane] = slots.of(edge.b);
+    batches_.back().length_squared[lane] = edge.length * edge.length;
+    batches_.back().compliance[lane] = edge.compliance;
+}
+
 std::vector<Edge> EdgeSolver::make_runs(std::span<const Edge> edges, const Slots& slots) {
     std::vector<Edge> rest;
-    std::vector<Batch> runs;
+    std::vector<Run> runs;
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> run_at;
     for (Edge edge : edges) {
         if (edge.a > edge.b) std::swap(edge.a, edge.b);
@@ -65,99 +68,56 @@ std::vector<Edge> EdgeSolver::make_runs(std::span<const Edge> edges, const Slots
             continue;
         }
         const auto [entry, is_new] = run_at.try_emplace({first_a, first_b}, runs.size());
-        if (is_new) runs.emplace_back(slots.spare());
-        Batch& run = runs[entry->second];
-        run.first_a = first_a;
-        run.first_b = first_b;
-        run.put(lane, edge, slots);
+        if (is_new) runs.push_back({first_a, first_b});
+        runs[entry->second].edges[lane] = edge;
     }
     // A run of one edge is slower than a lane of a scattered batch.
-    std::erase_if(runs, [&](const Batch& run) {
-        if (std::ranges::count(run.a, slots.spare()) < kLanes - 1) return false;
-        const auto lane = std::ranges::min_element(run.a) - run.a.begin();
-        rest.push_back({slots.particle_in(run.a[lane]), slots.particle_in(run.b[lane]),
-                        std::sqrt(run.length_squared[lane]), run.compliance[lane]});
+    std::erase_if(runs, [&](const Run& run) {
+        if (std::ranges::count(run.edges, 0.0F, &Edge::length) < kLanes - 1) return false;
+        rest.push_back(std::ranges::max(run.edges, {}, &Edge::length));
         return true;
     });
-    const auto blocks_of = [](const Batch& run) {
+    const auto blocks_of = [](const Run& run) {
         return std::array{run.first_a / kLanes, run.first_b / kLanes, (run.first_b + kLanes - 1) / kLanes};
     };
-    for (const std::vector<Batch>& round : in_rounds(std::move(runs), slots.blocks + 1, blocks_of)) {
-        runs_.insert(runs_.end(), round.begin(), round.end());
+    for (const std::vector<Run>& round : in_rounds(std::move(runs), slots.blocks + 1, blocks_of)) {
+        for (std::uint32_t i = 0; i < round.size(); ++i) {
+            const std::uint32_t half = i % 2;
+            if (half == 0) {
+                add_batch(slots);
+                runs_.push_back({{slots.spare(), slots.spare()}, {slots.spare(), slots.spare()}});
+            }
+            runs_.back().a[half] = round[i].first_a;
+            runs_.back().b[half] = round[i].first_b;
+            for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+                if (round[i].edges[lane].length > 0) put(half * kLanes + lane, round[i].edges[lane], slots);
+            }
+        }
     }
     return rest;
 }
 
 void EdgeSolver::set_inverse_masses(std::span<const float> inverse_masses) {
-    for (std::vector<Batch>* batches : {&runs_, &scattered_}) {
-        for (Batch& batch : *batches) {
-            for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-                batch.inverse_mass_a[lane] = inverse_masses[batch.a[lane]];
-                batch.inverse_mass_b[lane] = inverse_masses[batch.b[lane]];
-            }
+    for (std::size_t i = 0; i < batches_.size(); ++i) {
+        for (std::uint32_t lane = 0; lane < EdgeBatch::kEdges; ++lane) {
+            batches_[i].inverse_mass_a[lane] = inverse_masses[ends_[i].a[lane]];
+            batches_[i].inverse_mass_b[lane] = inverse_masses[ends_[i].b[lane]];
         }
     }
 }
 
 void EdgeSolver::set_lengths(float length) {
-    for (std::vector<Batch>* batches : {&runs_, &scattered_}) {
-        for (Batch& batch : *batches) batch.length_squared = splat(length * length);
-    }
+    for (EdgeBatch& batch : batches_) batch.length_squared.fill(length * length);
 }
 
-template <bool kIsFirstPass>
-inline Lanes EdgeSolver::Batch::next_pull(const LaneVector& apart, float inverse_seconds_squared, float relaxation) {
-    // (d^2 - l^2) / (d^2 + l^2) is the strain to first order. It needs no root, and stays within 1 at any distance.
-    constexpr float kBothPinned = 1e-6F;
-    const Lanes squared = dots(apart, apart);
-    const Lanes sum = squared + length_squared;
-    const Lanes softness = compliance * inverse_seconds_squared;
-    const Lanes resistance = sum * (inverse_mass_a + inverse_mass_b + softness + kBothPinned);
-    if constexpr (kIsFirstPass) {
-        pull = relaxation * (squared - length_squared) / resistance;
-        return pull;
-    } else {
-        return (squared - length_squared - softness * pull * sum) / resistance;
-    }
-}
-
-template <bool kIsFirstPass>
-void EdgeSolver::solve(VectorView positions, float seconds, float relaxation) {
-    const float inverse_seconds_squared = 1 / (seconds * seconds);
-    for (Batch& batch : runs_) {
-        const std::uint32_t first_a = batch.first_a;
-        const std::uint32_t first_b = batch.first_b;
-        const LaneVector a = positions.load(first_a);
-        const LaneVector b = positions.load(first_b);
-        const Lanes pull = batch.next_pull<kIsFirstPass>(b - a, inverse_seconds_squared, relaxation);
-        const Lanes share_a = pull * batch.inverse_mass_a;
-        const Lanes share_b = pull * batch.inverse_mass_b;
-        positions.store(first_a, a + (b - a) * share_a);
-        positions.store(first_b, b - (b - a) * share_b);
-    }
-    const auto gather = [positions](const std::array<std::uint32_t, kLanes>& at) {
-        const auto axis = [&](const float* v) { return Lanes{v[at[0]], v[at[1]], v[at[2]], v[at[3]]}; };
-        return LaneVector{axis(positions.x), axis(positions.y), axis(positions.z)};
-    };
-    const auto scatter = [positions](const std::array<std::uint32_t, kLanes>& at, const LaneVector& v) {
-#pragma GCC unroll 4
-        for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-            positions.set(at[lane], {v.x[lane], v.y[lane], v.z[lane]});
-        }
-    };
-    for (Batch& batch : scattered_) {
-        const LaneVector a = gather(batch.a);
-        const LaneVector b = gather(batch.b);
-        const Lanes pull = batch.next_pull<kIsFirstPass>(b - a, inverse_seconds_squared, relaxation);
-        scatter(batch.a, a + (b - a) * (pull * batch.inverse_mass_a));
-        scatter(batch.b, b - (b - a) * (pull * batch.inverse_mass_b));
-    }
+EdgePass EdgeSolver::pass(VectorView positions, float seconds, float relaxation) {
+    return {positions, batches_.data(), runs_, std::span(ends_).subspan(runs_.size()), 1 / (seconds * seconds), relaxation};
 }
 
 void EdgeSolver::begin_step(VectorView positions, float seconds, float relaxation) {
-    solve<true>(positions, seconds, relaxation);
+    kernels_->begin_edges(pass(positions, seconds, relaxation));
 }
 
-void EdgeSolver::finish_step(VectorView positions, float seconds) { solve<false>(positions, seconds, 1); }
+void EdgeSolver::finish_step(VectorView positions, float seconds) { kernels_->finish_edges(pass(positions, seconds, 1)); }
 
 }  // namespace crumple::client

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "client/effects/soft_bodies/lanes.h"
+#include "client/effects/soft_bodies/particle_kernels.h"
 
 namespace crumple::client {
 
@@ -18,11 +18,11 @@ struct Edge {
     float compliance = 0;
 };
 
-/// Holds particles at their edges' lengths by extended position-based dynamics, four edges at a time.
+/// Holds particles at their edges' lengths by extended position-based dynamics, eight edges at a time.
 /// It works on any graph, so a cloth of any shape and a rope can use it.
 class EdgeSolver {
 public:
-    EdgeSolver(std::span<const Edge> edges, const Slots& slots);
+    EdgeSolver(std::span<const Edge> edges, const Slots& slots, const ParticleKernels& kernels);
 
     /// By slot, at the start and whenever one changes. 0 pins a particle.
     void set_inverse_masses(std::span<const float> inverse_masses);
@@ -34,33 +34,27 @@ public:
     void finish_step(VectorView positions, float seconds);
 
 private:
-    /// No particle appears twice in one. A lane with no edge has the spare slot at both ends.
-    struct Batch {
-        Lanes length_squared = {1, 1, 1, 1};
-        Lanes compliance = {};
-        Lanes inverse_mass_a = {};
-        Lanes inverse_mass_b = {};
-        /// The step's multiplier so far, for each metre of the edge.
-        Lanes pull = {};
-        std::array<std::uint32_t, kLanes> a = {};
-        std::array<std::uint32_t, kLanes> b = {};
-        /// In a run, the lanes' slots follow on from these, so that each end is one load for each axis.
+    /// Up to four edges whose ends lie side by side.
+    struct Run {
         std::uint32_t first_a = 0;
         std::uint32_t first_b = 0;
-
-        explicit Batch(std::uint32_t spare);
-        void put(std::uint32_t lane, const Edge& edge, const Slots& slots);
-        template <bool kIsFirstPass>
-        Lanes next_pull(const LaneVector& apart, float inverse_seconds_squared, float relaxation);
+        /// By lane. One with no length is not there.
+        std::array<Edge, kLanes> edges{};
     };
 
     /// Returns the edges that are in none.
     std::vector<Edge> make_runs(std::span<const Edge> edges, const Slots& slots);
-    template <bool kIsFirstPass>
-    void solve(VectorView positions, float seconds, float relaxation);
+    /// It has no edges yet: the spare slot is at both ends of each lane.
+    void add_batch(const Slots& slots);
+    /// In the latest batch.
+    void put(std::uint32_t lane, const Edge& edge, const Slots& slots);
+    EdgePass pass(VectorView positions, float seconds, float relaxation);
 
-    std::vector<Batch> runs_;
-    std::vector<Batch> scattered_;
+    const ParticleKernels* kernels_;
+    /// Those of the runs come first.
+    std::vector<EdgeBatch> batches_;
+    std::vector<EdgeEnds> ends_;
+    std::vector<RunEnds> runs_;
 };
 
 }  // namespace crumple::client

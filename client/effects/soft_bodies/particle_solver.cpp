@@ -39,8 +39,8 @@ void sum_face_normals(std::span<const glm::vec3> points, std::span<const std::ui
     }
 }
 
-ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame)
-    : settings_(settings),
+ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame, const ParticleKernels& kernels)
+    : kernels_(&kernels), settings_(settings),
       slots_(graph.points.size()),
       edges_(graph.stretch),
       indices_(graph.indices),
@@ -50,8 +50,8 @@ ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& 
       skin_drag_(slots_.size()),
       normal_drag_(slots_.size()),
       inverse_masses_(slots_.size()),
-      stretch_(graph.stretch, slots_),
-      soft_(graph.soft, slots_),
+      stretch_(graph.stretch, slots_, kernels),
+      soft_(graph.soft, slots_, kernels),
       points_(slots_.particles + 1),
       normals_(slots_.particles + 1),
       point_rows_(slots_.spare()),
@@ -172,10 +172,22 @@ void ParticleSolver::advance_slice(float seconds, int slices_left, glm::vec3 gra
 
     const VectorView positions = positions_.view();
     const float damped_rate = std::exp(-settings_.damping * substep) / substep;
+    const std::array limits{second_limits_.view(), tethers_.view()};
+    // It may take in the spare slots, whose tethers hold them at the origin.
+    const ParticleStep particles{.slots = slots_.size() / 8 * 8,
+                                 .positions = positions,
+                                 .previous = previous_.view(),
+                                 .velocities = velocities_.view(),
+                                 .facing = facing_.view(),
+                                 .air = air_.view(),
+                                 .skin_drag = skin_drag_.data(),
+                                 .normal_drag = normal_drag_.data(),
+                                 .limits = std::span(limits).last(has_second_limits_ ? 2 : 1),
+                                 .fall = to_array(gravity * substep),
+                                 .seconds = substep,
+                                 .rate = damped_rate};
     for (int step = 0; step < static_cast<int>(substeps); ++step) {
-        predict(substep, gravity);
-        if (has_second_limits_) second_limits_.solve(positions);
-        tethers_.solve(positions);
+        (step == 0 ? kernels_->predict_first : kernels_->predict_next)(particles);
         stretch_.begin_step(positions, substep, settings_.over_relaxation);
         // Soft edges need only every second substep. Their force then stands for two, as if in a longer one.
         const bool is_last = step + 1 == static_cast<int>(substeps);
@@ -183,8 +195,8 @@ void ParticleSolver::advance_slice(float seconds, int slices_left, glm::vec3 gra
         if (self_contacts_) self_contacts_->solve(positions, inverse_masses_);
         stretch_.finish_step(positions, substep);
         contacts_.solve(positions, previous_.view(), substep, settings_.friction);
-        update_velocities(damped_rate);
     }
+    update_velocities(damped_rate);
     update_points();
 }
 
@@ -205,27 +217,6 @@ void ParticleSolver::feel_air(float substep) {
         air.store(slot, flow);
         store4(&skin_drag_[slot], skin);
         store4(&normal_drag_[slot], share(settings_.drag) - skin);
-    }
-}
-
-void ParticleSolver::predict(float substep, glm::vec3 gravity) {
-    const LaneVector fall = LaneVector::all(gravity * substep);
-    const VectorView positions = positions_.view();
-    const VectorView previous = previous_.view();
-    const VectorView velocities = velocities_.view();
-    const VectorView facing = facing_.view();
-    const VectorView air = air_.view();
-    const float* skin_drag = skin_drag_.data();
-    const float* normal_drag = normal_drag_.data();
-    for (std::uint32_t slot = 0, end = slots_.spare(); slot < end; slot += kLanes) {
-        const LaneVector velocity = velocities.load(slot);
-        const LaneVector relative = air.load(slot) - velocity;
-        const LaneVector normal = facing.load(slot);
-        const LaneVector drag =
-            relative * load4(skin_drag + slot) + normal * (dots(relative, normal) * load4(normal_drag + slot));
-        const LaneVector position = positions.load(slot);
-        previous.store(slot, position);
-        positions.store(slot, position + (velocity + drag + fall) * substep);
     }
 }
 

@@ -43,7 +43,7 @@ public:
     /// Each particle has a tether, which leads to a pin, and may have a second limit on its distance.
     enum class Limit : std::uint8_t { kTether, kSecond };
 
-    ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame);
+    ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame, const ParticleKernels& kernels = ParticleKernels::supported().back());
 
     /// Edges and colliders cannot move a pinned particle. Give it a tether with no length.
     void set_pinned(std::uint32_t particle, bool pinned);
@@ -76,11 +76,11 @@ private:
     void advance(float seconds, const Surroundings& surroundings);
     void advance_slice(float seconds, int slices_left, glm::vec3 gravity, const Colliders* colliders);
     void feel_air(float substep);
-    void predict(float substep, glm::vec3 gravity);
     void update_velocities(float rate);
     void update_points();
     void update_normals();
 
+    const ParticleKernels* kernels_;
     ClothSettings settings_;
     Slots slots_;
     std::vector<Edge> edges_;

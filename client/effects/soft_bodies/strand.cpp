@@ -60,6 +60,7 @@ void draw_tube(FrameBuilder& builder, std::span<const glm::vec3> points, const T
         }
     }
 
+    if (room.indices.empty()) return;
     std::uint32_t* index = room.indices.data();
     const auto add_triangle = [&index](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
         *index++ = a;

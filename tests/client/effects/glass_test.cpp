@@ -31,7 +31,7 @@ struct Shop {
             fragments.update(kFrame, glm::vec3{0, -9.81F, 0}, &ground);
         }
         builder.clear();
-        pane_set.draw(builder, visibility);
+        pane_set.draw(builder);
         fragments.draw(builder);
         return builder.frame();
     }
