@@ -185,12 +185,12 @@ void protect_input(const std::string& input, const std::string& output) {
 }
 
 /// Before the slow work that leads to the picture.
-void check_screenshot(const std::string& input, const std::filesystem::path& picture) {
-    protect_input(input, picture);
+void check_output(const std::string& input, const std::filesystem::path& output) {
+    protect_input(input, output);
     std::error_code ignored;
-    if (is_directory(picture, ignored)) throw content::file_error(picture, "is a folder");
-    if (picture.has_parent_path() && !is_directory(picture.parent_path(), ignored)) {
-        throw content::file_error(picture, "cannot be written: there is no such folder");
+    if (is_directory(output, ignored)) throw content::file_error(output, "is a folder");
+    if (output.has_parent_path() && !is_directory(output.parent_path(), ignored)) {
+        throw content::file_error(output, "cannot be written: there is no such folder");
     }
 }
 
@@ -198,9 +198,13 @@ void refuse_if(bool given, const char* why) {
     if (given) throw InputError(why);
 }
 
-void check_frames(const viewer::ViewSettings& settings) {
+void check_outputs(const std::string& input, const viewer::ViewSettings& settings) {
     refuse_if(settings.frames && settings.screenshot.empty(), "--frames needs --screenshot, which names the pictures");
     refuse_if(settings.every != 1 && !settings.frames, "--every needs --frames");
+    refuse_if(!settings.sound.empty() && settings.ticks_of_frames() == 0,
+              "--sound needs --frames, of 2 or more: it lasts from the first picture to the last");
+    check_output(input, settings.screenshot);
+    check_output(input, settings.sound);
 }
 
 class PlayCommand final : public Command {
@@ -225,8 +229,7 @@ public:
         const viewer::ViewSettings& settings = arguments_.settings();
         refuse_if(settings.tick && settings.screenshot.empty(), "--tick needs --screenshot, since play is live");
         refuse_if(!settings.find.empty(), "--find is for `crumple replay view`");
-        check_frames(settings);
-        check_screenshot(play_.scene, settings.screenshot);
+        check_outputs(play_.scene, settings);
         ViewerProcess::require_installed();
         arguments_.set("title=" + play_.scene);
         const bool is_url = play_.scene.find(':') != std::string::npos && !play_.scene.ends_with(".toml") &&
@@ -242,6 +245,7 @@ private:
                   "a scene's --screenshot is stepped offline, without --bots; record a game and view its log");
         protect_input(play_.scene, record_);
         protect_input(screenshot, record_);
+        protect_input(arguments_.settings().sound, record_);
         std::optional<TemporaryFolder> folder;
         play_.log = record_.empty() ? folder.emplace().path() / "play.crlog" : std::filesystem::path(record_);
         return screenshot.empty() ? play_scene(play_, arguments_) : photograph_scene(play_, arguments_);
@@ -288,8 +292,7 @@ public:
     }
 
     ExitCode run() override {
-        check_frames(arguments_.settings());
-        check_screenshot(log_, arguments_.settings().screenshot);
+        check_outputs(log_, arguments_.settings());
         arguments_.set("log=" + log_);
         arguments_.set("title=" + log_);
         return ViewerProcess(arguments_).run_until_closed();

@@ -24,7 +24,7 @@ add_custom_command(OUTPUT ${embedded}
 
 # It sees only the public headers, which the precompiled one would spoil.
 crumple_add_library(crumple_viewer NOT_PRECOMPILED EXCEPT link program)
-crumple_join_folders(viewer render session ui)
+crumple_join_folders(viewer render session sound ui)
 target_sources(crumple_viewer PRIVATE ${embedded})
 target_link_libraries(crumple_viewer PUBLIC crumple_viewer_link crumple_client PkgConfig::graphics glm::glm fmt::fmt
   PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)

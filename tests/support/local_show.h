@@ -43,7 +43,10 @@ public:
         for (const sim::BodyId id : world_->moved_bodies()) place(id);
     }
 
-    void show() { presentation_.show(static_cast<double>(world_->tick())); }
+    void show() {
+        presentation_.scene().hits().clear();
+        presentation_.show(static_cast<double>(world_->tick()));
+    }
 
     const EffectsFrame& run(int ticks = 0) {
         for (int i = 0; i < ticks; ++i) {

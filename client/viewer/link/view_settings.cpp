@@ -87,6 +87,12 @@ std::int64_t parse_count(std::string_view text) {
     return static_cast<std::int64_t>(count->front());
 }
 
+int parse_volume(std::string_view text) {
+    const auto volume = numbers<1>(text, ',', 0, 100);
+    if (!volume || !is_whole(volume->front())) throw InputError("must be a whole number from 0 to 100");
+    return static_cast<int>(volume->front());
+}
+
 Quality parse_quality(std::string_view text) {
     if (text == "auto") return Quality::kAutomatic;
     if (text == "low") return Quality::kLow;
@@ -136,6 +142,10 @@ void ViewSettings::set(std::string_view assignment) {
         size = parse_size(value);
     } else if (name == "quality") {
         quality = parse_quality(value);
+    } else if (name == "sound") {
+        sound = parse_name(value);
+    } else if (name == "volume") {
+        volume = parse_volume(value);
     } else {
         throw InputError("this program is started by `crumple play` and `crumple replay view`, of the same version");
     }
@@ -147,6 +157,7 @@ std::span<const ViewOption> view_options() {
         {"--tick N", "The tick of the picture, or where a replay starts"},
         {"--frames N", "With --screenshot NAME.png: write N pictures, as NAME-00000.png and so on"},
         {"--every TICKS", "Between those pictures (default 1)"},
+        {"--sound WAV", "With --frames: write the sound from the first picture to the last"},
         {"--find WORDS", "In a replay: mark only events with these words, such as 'shot ann', and start at the first"},
         {"--camera VIEW", "chase, overview, orbit:AROUND,ABOVE,METRES, or X,Y,Z:X,Y,Z for an eye and its target"},
         {"--follow NAME", "The entity that chase and orbit look at"},
@@ -154,6 +165,7 @@ std::span<const ViewOption> view_options() {
         {"--panels", "Start with the panel open; in a screenshot, show the panels"},
         {"--size WxH", "Of the window or picture (default 1280x720)"},
         {"--quality LEVEL", "low, high or auto, which is low only in a window without a graphics card"},
+        {"--volume PERCENT", "From 0 to 100 (default 100)"},
     });
     return kOptions;
 }

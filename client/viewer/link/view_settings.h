@@ -40,6 +40,9 @@ struct ViewSettings {
     /// From the first picture to the last.
     std::int64_t ticks_of_frames() const { return (frames.value_or(1) - 1) * every; }
 
+    /// From 0 to 1.
+    float loudness() const { return is_muted ? 0 : static_cast<float>(volume) / 100; }
+
     std::string title;
     /// Empty for a live session.
     std::string log;
@@ -62,6 +65,11 @@ struct ViewSettings {
     bool panels = false;
     std::array<int, 2> size{1280, 720};
     Quality quality = Quality::kAutomatic;
+    /// The file for the sound that goes with the pictures.
+    std::string sound;
+    /// In percent.
+    int volume = 100;
+    bool is_muted = false;
 };
 
 struct ViewOption {

@@ -71,7 +71,7 @@ std::optional<RayHit> cast_ray(const View& view, const Ray& ray, float reach,
             if (glm::intersectRayTriangle(from, direction, corner(i), corner(i + 1), corner(i + 2), weights, along) &&
                 along > 0 && along < reach) {
                 reach = along;
-                nearest = {along, drawable.entity};
+                nearest = {along, drawable.entity, drawable.material};
             }
         }
     }

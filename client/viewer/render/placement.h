@@ -34,6 +34,7 @@ struct Ray {
 struct RayHit {
     float distance = 0;
     std::uint32_t entity = 0;
+    std::uint32_t material = 0;
 };
 
 /// The nearest drawn triangle within reach, of the drawables that `counts` accepts.

@@ -1,5 +1,6 @@
 #include "client/viewer/ui/play.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <thread>
@@ -8,6 +9,7 @@
 #include "client/viewer/session/controls.h"
 #include "client/viewer/ui/interface.h"
 #include "client/viewer/ui/session_renderer.h"
+#include "client/viewer/ui/speaker.h"
 
 namespace crumple::viewer {
 namespace {
@@ -78,6 +80,20 @@ void admin_key(Session& session, const SDL_Keysym& key) {
     }
 }
 
+void sound_key(Session& session, SDL_Keycode key) {
+    constexpr int kVolumeStep = 10;
+    ViewSettings& settings = session.settings;
+    if (key == SDLK_F3) {
+        settings.is_muted = !settings.is_muted;
+    } else if (key == SDLK_MINUS || key == SDLK_EQUALS || key == SDLK_PLUS) {
+        settings.volume = std::clamp(settings.volume + (key == SDLK_MINUS ? -kVolumeStep : kVolumeStep), 0, 100);
+        settings.is_muted = false;
+    } else {
+        return;
+    }
+    session.notify(settings.is_muted ? "Muted" : "Volume " + std::to_string(settings.volume) + "%");
+}
+
 /// In the current folder, under the first name that is free.
 void save_numbered_picture(Session& session, const glm::ivec2& size) {
     std::string file;
@@ -99,7 +115,8 @@ public:
         : session_(session),
           window_(window),
           renderer_(session.settings.quality == Quality::kHigh ||
-                    (session.settings.quality == Quality::kAutomatic && !window.is_software())) {}
+                    (session.settings.quality == Quality::kAutomatic && !window.is_software())),
+ speaker_(session) {}
 
     /// False once it is over.
     bool frame(float seconds) {
@@ -114,6 +131,7 @@ public:
             session_.client->set_input(input);
         }
         session_.update(seconds);
+        speaker_.update(session_, seconds);
 
         const glm::ivec2 size = window_.size_in_pixels();
         renderer_.draw(session_, session_.camera.lens(size));
@@ -150,6 +168,7 @@ private:
     void handle_key(const SDL_KeyboardEvent& event) {
         const SDL_Keysym& key = event.keysym;
         if (session_.playback && (event.repeat == 0 || key.sym != SDLK_SPACE)) replay_key(*session_.playback, key.sym);
+        if (event.repeat == 0 || key.sym != SDLK_F3) sound_key(session_, key.sym);
         if (event.repeat != 0) return;
         if (session_.admin) admin_key(session_, key);
         if (const auto digit = static_cast<std::size_t>(key.scancode - SDL_SCANCODE_1); digit < kOverlayNames.size()) {
@@ -198,6 +217,7 @@ private:
     Session& session_;
     const Window& window_;
     SessionRenderer renderer_;
+    Speaker speaker_;
     Interface interface_;
     Controls controls_;
     bool wants_picture_ = false;

@@ -2,11 +2,15 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 #include <thread>
+#include <vector>
 
 #include <fmt/core.h>
 
 #include "client/viewer/render/images.h"
+#include "client/viewer/sound/soundscape.h"
+#include "client/viewer/sound/wav_file.h"
 #include "client/viewer/ui/interface.h"
 #include "client/viewer/ui/session_renderer.h"
 
@@ -64,11 +68,42 @@ std::string frame_file(const std::filesystem::path& name, std::int64_t frame) {
         .string();
 }
 
+/// The sound that goes with a film.
+class SoundTrack {
+public:
+    explicit SoundTrack(const Session& session)
+        : tick_rate_(session.view()->tick_rate()),
+          mixer_(session.settings.loudness()),
+          file_(session.settings.sound, frames_in(session.settings.ticks_of_frames())) {}
+
+    /// Writes the tick that has just been played.
+    void add_tick(const Session& session) {
+        mixer_.take(soundscape_.listen(session.view(), session.camera.lens({}), 1.0 / tick_rate_));
+        samples_.resize(2 * static_cast<std::size_t>(frames_in(ticks_ + 1) - frames_in(ticks_)));
+        ++ticks_;
+        mixer_.render(samples_);
+        file_.write(samples_);
+    }
+
+    void close() { file_.close(); }
+
+private:
+    std::int64_t frames_in(std::int64_t ticks) const { return ticks * kSampleRate / tick_rate_; }
+
+    int tick_rate_;
+    std::int64_t ticks_ = 0;
+    Soundscape soundscape_;
+    Mixer mixer_;
+    WavFile file_;
+    std::vector<float> samples_;
+};
+
 /// Tick by tick, so that effects and the camera move as they would in a window.
-void play_on(Session& session, std::int64_t ticks) {
+void play_on(Session& session, std::int64_t ticks, std::optional<SoundTrack>& sound) {
     for (std::int64_t i = 0; i < ticks; ++i) {
         session.playback->step(1);
         session.camera.update(*session.view(), 1 / static_cast<float>(session.view()->tick_rate()));
+        if (sound) sound->add_tick(session);
     }
 }
 
@@ -87,12 +122,14 @@ void take_screenshot(Session& session) {
     SessionRenderer renderer(settings.quality != Quality::kLow);
     std::optional<Interface> interface;
     if (settings.panels) interface.emplace();
+    std::optional<SoundTrack> sound;
+    if (settings.frames && !settings.sound.empty()) sound.emplace(session);
     for (std::int64_t frame = 0; frame < settings.frames.value_or(1); ++frame) {
         if (frame > 0) {
             while (session.channel.receive()) {
             }
             if (session.channel.is_closed()) throw std::runtime_error("stopped before the last picture was taken");
-            play_on(session, settings.every);
+            play_on(session, settings.every, sound);
         }
         renderer.draw(session, session.camera.lens(size));
         if (interface) {
@@ -102,6 +139,7 @@ void take_screenshot(Session& session) {
         }
         save_picture(settings.frames ? frame_file(settings.screenshot, frame) : settings.screenshot, size.x, size.y);
     }
+    if (sound) sound->close();
 }
 
 }  // namespace crumple::viewer

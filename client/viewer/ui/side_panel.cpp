@@ -55,6 +55,11 @@ void drawing_section(const Session& session) {
     if (session.settings.screenshot.empty()) ImGui::TextDisabled("%.0f frames a second", ImGui::GetIO().Framerate);
 }
 
+void sound_section(ViewSettings& settings) {
+    ImGui::SliderInt("volume", &settings.volume, 0, 100, "%d%%", ImGuiSliderFlags_AlwaysClamp);
+    ImGui::Checkbox("mute", &settings.is_muted);
+}
+
 void tool_section(Session& session) {
     Tool& tool = session.tool;
     ImGui::TextDisabled("Click to");
@@ -150,6 +155,7 @@ void show_side_panel(Session& session, TypedText& typed, float lift) {
     ImGui::PushItemWidth(kFieldWidth);
     if (section("Overlays", true)) overlay_section(session);
     if (section("Drawing", true)) drawing_section(session);
+    if (section("Sound", false)) sound_section(session.settings);
     if (session.client && section("Network", true)) network_section(session);
     if (session.admin && section("Admin", true)) tool_section(session);
     if (session.admin && section("Tuning", false)) tuning_section(session, typed);

@@ -81,6 +81,62 @@ void time_a_crowd() {
                longest, steady_allocations, kTimedFrames - kUnsteadyFrames);
 }
 
+/// 400 plots over 500 m, each with a flag, a cable and a pane that is shot, and 2,000 boxes that fall the whole time.
+sim::Scene wide_scene() {
+    std::string text = R"(
+        world = { wind = [5, 0, 1] }
+        [[body]]
+        name = "ground"
+        motion = "static"
+        shape.box = [600, 2, 600]
+        position = [0, -1, 0]
+        )";
+    for (int i = 0; i < 400; ++i) {
+        const int x = i % 20 * 25 - 250;
+        const int z = i / 20 * 25 - 250;
+        text += fmt::format(R"(
+            [[body]]
+            name = "pole{0}"
+            motion = "static"
+            shape.capsule = [0.05, 6]
+            position = [{1}, 3, {2}]
+            cloth = [{{ pins = "first_column", position = [0.05, 3, 0] }}]
+            rope = [{{ type = "cable", points = [[0, 1.5, 0.1], [0, 1.5, 24.9]], slack = 0.01 }}]
+            [[pane]]
+            name = "pane{0}"
+            size = [2, 1.5]
+            position = [{3}, 0.75, {2}]
+            [[command]]
+            tick = {0}
+            shot = {{ from = [{3}, 1, {4}], to = [{3}, 1, {5}], damage = 10 }}
+            )",
+                            i, x, z, x + 5, z - 1, z + 1);
+        for (int box = 0; box < 5; ++box) {
+            text += fmt::format("[[body]]\nname = 'box{}-{}'\nshape.box = [1, 1, 1]\nposition = [{}, 900, {}]\n", i, box, x + 5 * box, z);
+        }
+    }
+    return content::load_scene(content::Scratch().write("wide.toml", text).string()).scene;
+}
+
+void time_a_wide_scene() {
+    constexpr int kShootingFrames = 420;
+    LocalShow show(wide_scene());
+    show.effects().set_viewpoint(Viewpoint{{2, 2, 2}, {0.6F, 0, 0.8F}, 1.5F});
+    show.run(kShootingFrames);
+    double total = 0;
+    for (int frame = 0; frame < kTimedFrames; ++frame) {
+        show.step();
+        // It drives down a street.
+        show.effects().set_viewpoint(Viewpoint{{2, 2, 2 + 0.25 * frame}, {0.6F, 0, 0.8F}, 1.5F});
+        const double start = thread_milliseconds();
+        show.show();
+        total += thread_milliseconds() - start;
+        show.effects().latest();
+    }
+    fmt::print("400 each of cloths, cables and cracked panes over 500 m, with 2,000 moving bodies, from a street:\n");
+    fmt::print("  {:.2f} ms a frame\n", total / kTimedFrames);
+}
+
 void compare_with_bullet() {
     const ClothFrame level{.rotation = {-std::sqrt(0.5F), 0, 0, std::sqrt(0.5F)}};
     // Bullet's cloth feels no air, so this one does not either, though it still pays for it.
@@ -113,5 +169,6 @@ void compare_with_bullet() {
 
 int main() {
     crumple::testing::time_a_crowd();
+    crumple::testing::time_a_wide_scene();
     crumple::testing::compare_with_bullet();
 }

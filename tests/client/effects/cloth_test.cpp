@@ -8,6 +8,7 @@
 
 #include <gtest/gtest.h>
 
+#include "client/effects/soft_bodies/cloth_mesh.h"
 #include "client/math/vectors.h"
 #include "crumple/error.h"
 #include "sim/math/random.h"
@@ -205,6 +206,23 @@ TEST(Cloth, RefusesValuesOutsideTheirRanges) {
     EXPECT_THROW(Cloth({.width = NAN}), InputError);
     EXPECT_THROW(Cloth(kFlag, {}, {.density = 0}), InputError);
     EXPECT_THROW(Cloth(kFlag, {}, {.over_relaxation = 2}), InputError);
+}
+
+TEST(ClothKernels, EveryWidthGivesTheSameBits) {
+    for (const int side : {2, 5, 7, 12}) {
+        const ClothMesh mesh = make_cloth_mesh(ClothGrid{1, 1, side, side + 1}, {});
+        std::vector<std::vector<glm::vec3>> results;
+        for (const ParticleKernels& kernels : ParticleKernels::supported()) {
+            ParticleSolver solver(mesh.graph, {}, {}, kernels);
+            solver.set_pinned(0, true);
+            solver.tie(ParticleSolver::Limit::kTether, 0, {}, 0);
+            solver.tie(ParticleSolver::Limit::kSecond, 3, {}, 0.2F);
+            for (int frame = 0; frame < 10; ++frame) solver.update(kFrame, {}, {kBreeze});
+            results.emplace_back(solver.points().begin(), solver.points().end());
+            EXPECT_NE(results.back(), mesh.graph.points);
+            EXPECT_EQ(results.back(), results.front());
+        }
+    }
 }
 
 }  // namespace

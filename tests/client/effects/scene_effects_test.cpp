@@ -1,9 +1,11 @@
 // Effects as scenes set them up, run from a real world.
+#include <map>
 #include <thread>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "client/effects/scene_debris.h"
 #include "client/effects/scene_glass.h"
 #include "content/scene/load_scene.h"
 #include "crumple/c_effects.h"
@@ -317,6 +319,95 @@ TEST(SceneDebris, FliesLandsAndRaisesDustAndThenNothingIsAllocated) {
         show.show();
         ASSERT_EQ(testing::allocations(), before);
     }
+}
+
+TEST(SceneDebris, ReportsItsContactsWithinTheirLimitAndAllocatesNothingForThem) {
+    std::string text = R"(
+        world = { debris_size = 1 }
+        body = [{ name = "deck", motion = "static", shape.box = [200, 1, 60], position = [0, 0.5, 0], surface = "wood" }]
+        breakable = [{ name = "wall", material = "brick", shape.box = [2, 1, 0.2], position = [-9, 1.5, 0], fracture = { pieces = 12 } }]
+        command = [{ tick = 1, explode = { position = [-9, 1.5, -1], inner_radius = 1, outer_radius = 3, impulse = 4000 } })";
+    for (int i = 0; i < 20; ++i) {
+        text += fmt::format(", {{ tick = 1, shot = {{ from = [{0}, 3, -3], to = [{0}, 3, 3], damage = 100 }} }}", 3 * i);
+    }
+    text += "]\n";
+    for (int i = 0; i < 20; ++i) text += fmt::format("[[pane]]\nname = 'pane{}'\nsize = [0.6, 0.6]\nposition = [{}, 3, 0]\n", i, 3 * i);
+    LocalShow show(scene_on_ground(text));
+    std::map<std::string, float> impulses;
+    std::size_t most = 0;
+    for (int frame = 0; frame < 70; ++frame) {
+        show.step();
+        const std::size_t before = testing::allocations();
+        show.show();
+        const std::span<const Hit> hits = show.view().hits();
+        // Only a list that is longer than any before it needs more room.
+        EXPECT_TRUE(frame < 15 || hits.size() > most || testing::allocations() == before) << frame;
+        most = std::max(most, hits.size());
+        for (const Hit& hit : hits) {
+            ASSERT_TRUE(hit.cosmetic && hit.kind == Hit::Kind::kContact);
+            if (show.view().find_entity(hit.other_entity)->name != "deck") continue;
+            EXPECT_EQ(hit.surfaces[1], "wood");
+            EXPECT_EQ(hit.group.has_value(), hit.surfaces[0] == "brick");
+            EXPECT_NEAR(hit.position[1], 1, 1e-3);
+            EXPECT_NEAR(hit.normal[1], -1, 1e-5);
+            EXPECT_GT(hit.speed, 1);
+            impulses[hit.surfaces[0]] += hit.impulse;
+        }
+    }
+    EXPECT_EQ(most, SceneDebris::kMostContactsInAFrame);
+    EXPECT_GT(impulses["brick"], 50);
+    // All the glass is 180 kg, and would land at 6.3 m/s.
+    EXPECT_GT(impulses["glass"], 100);
+    EXPECT_LT(impulses["glass"], 180 * 6.3 * 1.6);
+}
+
+TEST(SceneEffects, WhatIsFarShedsNothingAndStandsStill) {
+    LocalShow show(scene_on_ground(busy_scene()));
+    show.effects().set_viewpoint(Viewpoint{{0, 2, -400}, {0, 0, 1}});
+    const EffectsFrame& frame = show.run(80);
+    for (const EffectMaterial material : {kShard, kCrack, kDebris}) EXPECT_EQ(drawn_area(frame, material), 0);
+    EXPECT_NEAR(drawn_area(frame, kGlass), 4, 0.01);
+    EXPECT_FALSE(frame.dust.empty());
+    show.effects().set_viewpoint(Viewpoint{{9, 1, -4}, {0, 0, 1}});
+    EXPECT_GT(points_of(show.run(2), kCrack).size(), 1000U);
+    EXPECT_EQ(drawn_area(show.run(), kShard), 0);
+}
+
+TEST(FrameBuilders, OneThatKeepsRevisionsGivesWhatANewOneDoes) {
+    struct Thing {
+        Revision revision;
+        std::size_t corners = 3;
+        float height = 0;
+    };
+    std::vector<Thing> things(6);
+    int draws = 0;
+    const auto fill = [&](FrameBuilder& builder) {
+        builder.clear();
+        for (std::uint32_t i = 0; i < things.size(); ++i) {
+            builder.begin_mesh(kGlass, i / 2, {});
+            builder.add_revision(things[i].revision, [&] {
+                ++draws;
+                for (EffectVertex& vertex : builder.add_polygon(things[i].corners)) vertex = {{0, things[i].height, 0}};
+            });
+        }
+        const EffectsFrame frame = builder.frame();
+        return std::pair(points_of(frame, kGlass), std::vector(frame.indices.begin(), frame.indices.end()));
+    };
+    FrameBuilder kept;
+    sim::Random random{1};
+    for (int round = 0; round < 300; ++round) {
+        Thing& thing = things[random.below(static_cast<std::uint32_t>(things.size()))];
+        thing.height = static_cast<float>(round);
+        thing.revision.move();
+        if (round % 3 == 0) thing = {.corners = 3 + random.below(3), .height = thing.height};
+        if (round % 7 == 0) std::swap(thing, things.back());
+        if (round % 11 == 0) things.resize(3 + random.below(6));
+        FrameBuilder fresh;
+        ASSERT_EQ(fill(kept), fill(fresh)) << round;
+    }
+    draws = 0;
+    fill(kept);
+    EXPECT_EQ(draws, 0);
 }
 
 TEST(SharedEffects, ClientsAndLateJoinersSeeTheSameCracksAndTheServerIsUntouched) {

@@ -30,7 +30,7 @@ command = [{ tick = 5, impact = { target = "car", point = [0, 0.6, -2.2], direct
 
 class ViewerProgram : public ::testing::Test {
 protected:
-    /// Its standard error comes with its output. It sees no display but the one that `environment` names.
+    /// Its standard error comes with its output. It sees no audio device, and no display but the one that `environment` names.
     Words command(const Words& arguments, const Words& environment = {}) const {
         // Mesa keeps some memory until the process ends.
         Words words = {"/bin/sh",
@@ -39,6 +39,7 @@ protected:
                        "sh",
                        "ASAN_OPTIONS=detect_leaks=0",
                        "LIBGL_ALWAYS_SOFTWARE=1",
+                       "SDL_AUDIODRIVER=missing",
                        "XDG_CACHE_HOME=" + scratch.folder().string()};
         words.insert(words.end(), environment.begin(), environment.end());
         words.emplace_back(CRUMPLE_PROGRAM);
@@ -76,6 +77,7 @@ protected:
     std::string scene = scratch.write("my scene.toml", kScene);
     std::string log = scratch.folder() / "game.crlog";
     std::string picture = scratch.folder() / "picture.png";
+    std::string sound = scratch.folder() / "sound.wav";
 };
 
 TEST_F(ViewerProgram, AScreenshotNeedsNoDisplayShowsItsTickAndIsTheSameFromTheLog) {
@@ -90,8 +92,16 @@ TEST_F(ViewerProgram, OneRunWritesASequenceOfFramesFromTheEventThatItFinds) {
     ASSERT_EQ(crumple({"run", scene, "--ticks", "80", "--record", log}).exit_code, 0);
     const Process::Result result =
         crumple({"replay", "view", log, "--find", "car dent", "--frames", "2", "--every", "64", "--screenshot", picture,
-                 "--size", "96x64", "--camera", "-20,12,10:-20,12,0"});
+                 "--size", "96x64", "--camera", "-20,12,10:-20,12,0", "--sound", sound});
     ASSERT_EQ(result.exit_code, 0) << result.output;
+    EXPECT_THAT(result.output, ::testing::Not(HasSubstr("audio")));
+    Uint8* bytes = nullptr;
+    Uint32 size = 0;
+    SDL_AudioSpec format{};
+    ASSERT_NE(SDL_LoadWAV(sound.c_str(), &format, &bytes, &size), nullptr);
+    EXPECT_EQ(size, 64 * format.freq / 60 * format.channels * sizeof(Sint16));
+    EXPECT_GT(std::ranges::max(std::span(reinterpret_cast<const Sint16*>(bytes), size / 2)), 100);
+    SDL_FreeWAV(bytes);
     const auto frame = [&](const char* name) {
         return middle_of(
             (std::ostringstream() << std::ifstream(scratch.folder() / name, std::ios::binary).rdbuf()).str());
@@ -147,6 +157,9 @@ TEST_F(ViewerProgram, BadInputExitsWithTwoAndSaysWhy) {
              {{"play", scene, "--screenshot", scene}, "would be overwritten"},
              {{"play", scene, "--screenshot", log + "/a.png"}, "no such folder"},
              {{"replay", "view", log, "--frames", "2"}, "--frames needs --screenshot"},
+             {{"replay", "view", log, "--sound", sound}, "--sound needs --frames"},
+             {{"replay", "view", log, "--screenshot", picture, "--frames", "2", "--sound", log}, "overwritten"},
+             {{"play", scene, "--volume", "101"}, "--volume: must be"},
              {{"replay", "view", log, "--find", "bus"}, "no event has the words"},
              {{"replay", "view", scene}, "is not a Crumple log"},
              {{"replay", "view", log, "--tick", "4"}, "--tick must be from 0 to 3"},
@@ -238,6 +251,7 @@ TEST_F(ViewerWindow, KeysRepairDriveAndSteerTheCar) {
     const Process::Result result = viewer->wait();
     viewer.reset();
     EXPECT_EQ(result.exit_code, 0) << result.output;
+    EXPECT_THAT(result.output, HasSubstr("no audio device"));
     EXPECT_EQ(Playback(log).warning(), "");
 }
 
