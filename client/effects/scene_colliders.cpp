@@ -59,7 +59,9 @@ std::string_view SceneColliders::surface_of(sim::BodyId id, sim::PartIndex part,
         part = body.ground.field->part_of_cell(cell.x, cell.y);
     }
     const auto* plain = body.row->entity->def.kind.get_if<sim::BodyDef>();
-    const sim::Material own = archetype->vehicle ? archetype->vehicle->material : plain != nullptr ? plain->traits.material : sim::Material{};
+    const sim::Material own = archetype->vehicle ? archetype->vehicle->material
+                              : plain != nullptr ? plain->traits.material
+                                                 : sim::Material{};
     const sim::Shape* shape = archetype->collision_shape();
     return name_of_surface(scene_, shape != nullptr ? shape->material_of(part, own) : own);
 }
@@ -145,7 +147,8 @@ void SceneColliders::add_within(const Place& origin, const Box& box, std::span<c
     resting_.find_near(centre, radius, near_in_grid_);
     for (const std::uint32_t id : near_in_grid_) consider(entries_.at(sim::BodyId{id}));
     if (!std::exchange(are_movers_sorted_, true)) std::ranges::sort(moving_, {}, &Mover::start);
-    const auto first = std::ranges::lower_bound(moving_, centre[0] - double{radius + 2 * widest_mover_}, {}, &Mover::start);
+    const auto first =
+        std::ranges::lower_bound(moving_, centre[0] - double{radius + 2 * widest_mover_}, {}, &Mover::start);
     auto mover = first;
     for (; mover != moving_.end() && mover->start <= centre[0] + double{radius}; ++mover) consider(*mover->entry);
     scene_.count_visits(near_in_grid_.size() + static_cast<std::size_t>(mover - first));
@@ -185,11 +188,14 @@ void SceneColliders::gather(const Entry& body, const Place& origin, const Box& b
 // Groups that are cut one after another lie near each other, so most runs of a large building are passed over whole.
 void SceneColliders::gather_groups(const Entry& body, ColliderBody placed, const Box& box, Colliders& colliders) {
     const std::span<const sim::GroupIndex> groups = body.row->groups;
-    const auto node_of = [&](sim::GroupIndex group) -> const sim::Node& { return body.row->archetype->blueprint->node(group); };
+    const auto node_of = [&](sim::GroupIndex group) -> const sim::Node& {
+        return body.row->archetype->blueprint->node(group);
+    };
     std::vector<Box>& runs = body.runs_of_groups;
     if (groups.size() > kGroupsInRun && runs.empty()) {
         runs.resize((groups.size() + kGroupsInRun - 1) / kGroupsInRun);
-        for (std::size_t i = 0; i < groups.size(); ++i) runs[i / kGroupsInRun].include(box_of(node_of(groups[i]).bounds));
+        for (std::size_t i = 0; i < groups.size(); ++i)
+            runs[i / kGroupsInRun].include(box_of(node_of(groups[i]).bounds));
     }
     for (std::size_t first = 0; first < groups.size() && !colliders.is_full(); first += kGroupsInRun) {
         if (!runs.empty() && !box.overlaps(runs[first / kGroupsInRun])) continue;

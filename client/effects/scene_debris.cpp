@@ -61,8 +61,8 @@ void SceneDebris::add_debris(const protocol::Debris& debris, const sim::Blueprin
                       .colour = colour_of_group(blueprint, debris.groups.back()),
                       .velocity = scaled_steps(debris.velocity, Debris::kSpeedStep),
                       .spin = scaled_steps(debris.spin, Debris::kSpeedStep),
-.group = debris.groups.back(),
-.surface = surface_of_group(scene, blueprint, debris.groups.back())};
+                      .group = debris.groups.back(),
+                      .surface = surface_of_group(scene, blueprint, debris.groups.back())};
     if (fragment.colour[3] < 255) fragment.material = EffectMaterial::kShard;
     for (std::size_t axis = 0; axis < 3; ++axis)
         fragment.frame.position[axis] = debris.position[axis] * Debris::kPositionStep;
@@ -118,18 +118,21 @@ void SceneDebris::report_contacts(const SceneColliders& colliders, ShownScene& s
         return contacts.impulse / (1 + visibility_.distance_to(contacts.hardest.place));
     };
     std::array<Fragments::Contacts, kMostContactsInAFrame> loudest{};
-    const auto end = std::ranges::partial_sort_copy(fragments_.contacts(), loudest, std::greater{}, loudness, loudness).out;
+    const auto end =
+        std::ranges::partial_sort_copy(fragments_.contacts(), loudest, std::greater{}, loudness, loudness).out;
     for (const auto& [contact, count, impulse] : std::span(loudest.begin(), end)) {
         const sim::BodyId other{contact.other_body};
-        scene.add_cosmetic_hit({.position = contact.place,
-                                .entity = contact.entity,
-                                .other_entity = static_cast<std::uint32_t>(colliders.last_entity_of(other)),
-                                .speed = contact.speed,
-                                .surfaces = {std::string(contact.surface), std::string(colliders.surface_of(other, contact.other_part, contact.place))},
-                                .impulse = impulse,
-                                .normal = to_array(-contact.normal),
-                                .group = contact.group,
-                                .count = count});
+        scene.add_cosmetic_hit(
+            {.position = contact.place,
+             .entity = contact.entity,
+             .other_entity = static_cast<std::uint32_t>(colliders.last_entity_of(other)),
+             .speed = contact.speed,
+             .surfaces = {std::string(contact.surface),
+                          std::string(colliders.surface_of(other, contact.other_part, contact.place))},
+             .impulse = impulse,
+             .normal = to_array(-contact.normal),
+             .group = contact.group,
+             .count = count});
     }
 }
 

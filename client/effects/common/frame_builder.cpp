@@ -73,7 +73,8 @@ void FrameBuilder::finish_revision() {
 FrameBuilder::Room FrameBuilder::add(std::size_t vertices, std::size_t indices) {
     if (!continues_mesh()) meshes_.push_back(next_);
     EffectMesh& mesh = meshes_.back();
-    Room room{take_room(vertices_, vertex_count_, vertices), take_room(indices_, index_count_, indices), mesh.vertex_count};
+    Room room{take_room(vertices_, vertex_count_, vertices), take_room(indices_, index_count_, indices),
+              mesh.vertex_count};
     if (keeps_indices_) room.indices = {};
     mesh.vertex_count = vertex_count_ - mesh.first_vertex;
     mesh.index_count = index_count_ - mesh.first_index;

@@ -55,9 +55,9 @@ void Fragments::add(const Fragment& fragment) {
                 .first_corner = static_cast<std::uint32_t>(burst->corners.size()),
                 .corner_count = static_cast<std::uint32_t>(fragment.corners.size()),
                 .colour = fragment.colour,
-.mass = fragment.mass,
-.group = fragment.group,
-.surface = fragment.surface};
+                .mass = fragment.mass,
+                .group = fragment.group,
+                .surface = fragment.surface};
     for (Fragment::Corner corner : fragment.corners) {
         corner.position -= middle;
         piece.radius = std::max(piece.radius, length(corner.position));
@@ -109,7 +109,8 @@ void Fragments::move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* 
     if (contacts.count > 0) contacts_.push_back(contacts);
 }
 
-void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds, Contacts& contacts) {
+void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds,
+                        Contacts& contacts) {
     // So that a shard is drawn just above what it lies on.
     constexpr float kClearance = 0.004F;
     constexpr float kBounce = 0.25F;
@@ -146,7 +147,15 @@ void Fragments::collide(Piece& piece, const Burst& burst, const Colliders::Shape
         const float impulse = piece.mass * push;
         contacts.impulse += impulse;
         if (contacts.count++ == 0 || impulse > contacts.hardest.impulse) {
-            contacts.hardest = {moved(burst.origin, from - normal * distance), normal, closing, impulse, burst.entity, piece.group, piece.surface, shape.body.id, shape.body.part};
+            contacts.hardest = {moved(burst.origin, from - normal * distance),
+                                normal,
+                                closing,
+                                impulse,
+                                burst.entity,
+                                piece.group,
+                                piece.surface,
+                                shape.body.id,
+                                shape.body.part};
         }
     }
 

@@ -108,7 +108,8 @@ private:
     };
 
     void move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* obstacles);
-    static void collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds, Contacts& contacts);
+    static void collide(Piece& piece, const Burst& burst, const Colliders::Shape& shape, float seconds,
+                        Contacts& contacts);
 
     std::vector<Burst> bursts_;
     std::vector<Contacts> contacts_;

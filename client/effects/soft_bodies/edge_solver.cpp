@@ -111,13 +111,16 @@ void EdgeSolver::set_lengths(float length) {
 }
 
 EdgePass EdgeSolver::pass(VectorView positions, float seconds, float relaxation) {
-    return {positions, batches_.data(), runs_, std::span(ends_).subspan(runs_.size()), 1 / (seconds * seconds), relaxation};
+    return {positions, batches_.data(), runs_, std::span(ends_).subspan(runs_.size()), 1 / (seconds * seconds),
+            relaxation};
 }
 
 void EdgeSolver::begin_step(VectorView positions, float seconds, float relaxation) {
     kernels_->begin_edges(pass(positions, seconds, relaxation));
 }
 
-void EdgeSolver::finish_step(VectorView positions, float seconds) { kernels_->finish_edges(pass(positions, seconds, 1)); }
+void EdgeSolver::finish_step(VectorView positions, float seconds) {
+    kernels_->finish_edges(pass(positions, seconds, 1));
+}
 
 }  // namespace crumple::client

@@ -29,7 +29,8 @@ CRUMPLE_KERNEL inline Floats inner(const Points& a, const Points& b) { return a.
 
 /// Moves the ends of a batch's edges from `lane` on.
 template <bool kIsFirstPass>
-CRUMPLE_KERNEL inline void pull_edges(const EdgePass& pass, EdgeBatch& batch, std::uint32_t lane, Points& a, Points& b) {
+CRUMPLE_KERNEL inline void pull_edges(const EdgePass& pass, EdgeBatch& batch, std::uint32_t lane, Points& a,
+                                      Points& b) {
     // (d^2 - l^2) / (d^2 + l^2) is the strain to first order. It needs no root, and stays within 1 at any distance.
     constexpr float kBothPinned = 1e-6F;
     const Points apart = minus(b, a);

@@ -39,8 +39,10 @@ void sum_face_normals(std::span<const glm::vec3> points, std::span<const std::ui
     }
 }
 
-ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame, const ParticleKernels& kernels)
-    : kernels_(&kernels), settings_(settings),
+ParticleSolver::ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame,
+                               const ParticleKernels& kernels)
+    : kernels_(&kernels),
+      settings_(settings),
       slots_(graph.points.size()),
       edges_(graph.stretch),
       indices_(graph.indices),

@@ -43,7 +43,8 @@ public:
     /// Each particle has a tether, which leads to a pin, and may have a second limit on its distance.
     enum class Limit : std::uint8_t { kTether, kSecond };
 
-    ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame, const ParticleKernels& kernels = ParticleKernels::supported().back());
+    ParticleSolver(const ParticleGraph& graph, const ClothSettings& settings, const Frame& frame,
+                   const ParticleKernels& kernels = ParticleKernels::supported().back());
 
     /// Edges and colliders cannot move a pinned particle. Give it a tether with no length.
     void set_pinned(std::uint32_t particle, bool pinned);

@@ -22,7 +22,8 @@ Culling Culling::for_casters(const glm::mat4& cascade, float texel, const glm::v
     casters.least_size_ = texel / 2;
     // What is outside a side of the view has its shadow outside too, unless the light comes in through that side.
     for (const glm::vec4& plane : planes_) {
-        if (dot(glm::vec3(plane), to_sun) >= 0) casters.planes_.emplace_back(glm::vec3(plane), plane.w + kMarginTexels * texel);
+        if (dot(glm::vec3(plane), to_sun) >= 0)
+            casters.planes_.emplace_back(glm::vec3(plane), plane.w + kMarginTexels * texel);
     }
     // The cascade is open towards the sun.
     const glm::mat4 rows = transpose(cascade);

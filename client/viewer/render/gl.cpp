@@ -13,7 +13,8 @@ namespace crumple::viewer {
 namespace {
 
 /// In the order of TextureUnit.
-constexpr std::array kSamplerNames = {"colour_map", "noise_map", "shadow_map", "depth_map", "instances", "first_instances"};
+constexpr std::array kSamplerNames = {"colour_map", "noise_map", "shadow_map",
+                                      "depth_map",  "instances", "first_instances"};
 
 using DriverMessage = std::array<char, 2048>;
 

@@ -78,7 +78,9 @@ void Targets::resolve(GLbitfield what) const {
 }
 
 Renderer::Renderer(bool fine)
-    : fine_(fine), shadows_(fine ? Shadows(2048, {16, 48, 170, 750}) : Shadows(1024, {50})), noise_(make_noise_texture()) {}
+    : fine_(fine),
+      shadows_(fine ? Shadows(2048, {16, 48, 170, 750}) : Shadows(1024, {50})),
+      noise_(make_noise_texture()) {}
 
 DrawStatistics Renderer::draw(DrawList& list, const Lens& lens) {
     if (!targets_ || targets_->size != lens.size) targets_.emplace(lens.size, fine_ ? kSamples : 0);

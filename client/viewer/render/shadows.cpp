@@ -32,7 +32,8 @@ Shadows::Cascades Shadows::fit(const Lens& lens, const glm::vec3& to_sun) const 
     return cascades;
 }
 
-void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view, const glm::vec3& to_sun, MeshPass& pass, DrawCounts& counts) const {
+void Shadows::draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view,
+                   const glm::vec3& to_sun, MeshPass& pass, DrawCounts& counts) const {
     program_.use();
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.id());
     glViewport(0, 0, side_, side_);

@@ -21,7 +21,8 @@ public:
 
     Cascades fit(const Lens& lens, const glm::vec3& to_sun) const;
     /// The frame's uniforms must hold these cascades. It leaves the maps bound for the shaders to read.
-    void draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view, const glm::vec3& to_sun, MeshPass& pass, DrawCounts& counts) const;
+    void draw(const Cascades& cascades, std::span<const Surface> surfaces, const Culling& view, const glm::vec3& to_sun,
+              MeshPass& pass, DrawCounts& counts) const;
 
 private:
     int side_;

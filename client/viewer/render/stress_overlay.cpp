@@ -63,7 +63,8 @@ void draw_stress(const View& view, const Lens& lens, GpuScene& scene, DrawList& 
         const auto load = loads.find({piece.entity, piece.index});
         const LineColour colour = load == loads.end() ? kUnbonded : colour_of_load(load->second);
         const glm::vec3 linear = pow(glm::vec3(colour[0], colour[1], colour[2]) / 255.0F, glm::vec3(2.2F));
-        scene.add_surface(piece, *mesh, {.colour = {linear * 0.6F, 1}, .roughness = 1, .double_sided = false}, lens, list);
+        scene.add_surface(piece, *mesh, {.colour = {linear * 0.6F, 1}, .roughness = 1, .double_sided = false}, lens,
+                          list);
     }
 }
 

@@ -82,7 +82,8 @@ void Mixer::follow(std::span<const VehicleSound> vehicles) {
     const auto distance = [this](const VehicleSound& sound) { return distance_to(sound.position); };
     const std::span nearest(room.begin(), std::ranges::partial_sort_copy(vehicles, room, {}, distance, distance).out);
     for (Voice<VehicleVoice>& voice : vehicles_) {
-        if (std::ranges::count(nearest, voice.source.sound().entity, &VehicleSound::entity) == 0) voice.path.is_ending = true;
+        if (std::ranges::count(nearest, voice.source.sound().entity, &VehicleSound::entity) == 0)
+            voice.path.is_ending = true;
     }
     for (const VehicleSound& sound : nearest) {
         const auto known = std::ranges::find_if(vehicles_, [&](const Voice<VehicleVoice>& voice) {
@@ -150,7 +151,8 @@ void Mixer::make_block() {
     const Stereo now = std::exchange(ahead_, mix_voices());
     float peak = kCeiling;
     for (std::size_t ear = 0; ear < 2; ++ear) {
-        for (std::size_t k = 0; k < kBlockSamples; ++k) peak = std::max({peak, std::abs(now[ear][k]), std::abs(ahead_[ear][k])});
+        for (std::size_t k = 0; k < kBlockSamples; ++k)
+            peak = std::max({peak, std::abs(now[ear][k]), std::abs(ahead_[ear][k])});
     }
     // Loudness is heard as about the root of amplitude.
     const float from = gain_ * volume_ * volume_;
@@ -158,7 +160,8 @@ void Mixer::make_block() {
     volume_ = glide(volume_, wanted_volume_, kVolumeSeconds);
     const float to = gain_ * volume_ * volume_;
     for (std::size_t k = 0; k < kBlockSamples; ++k) {
-        for (std::size_t ear = 0; ear < 2; ++ear) ready_[2 * k + ear] = now[ear][k] * (from + (to - from) * share_of_block(k));
+        for (std::size_t ear = 0; ear < 2; ++ear)
+            ready_[2 * k + ear] = now[ear][k] * (from + (to - from) * share_of_block(k));
     }
 }
 

@@ -51,7 +51,8 @@ void OneShot::rattle() {
     const float left = std::exp(-age_ / rattle.decay);
     strike(rattle.strength * left);
     // Strikes grow further apart as they grow weaker.
-    next_strike_ = age_ + std::lerp(2 * noise_.share(), 1.0F, rattle.evenness) / (rattle.per_second * (0.3F + 0.7F * left));
+    next_strike_ =
+        age_ + std::lerp(2 * noise_.share(), 1.0F, rattle.evenness) / (rattle.per_second * (0.3F + 0.7F * left));
 }
 
 void OneShot::render(Block& block) {

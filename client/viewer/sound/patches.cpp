@@ -8,11 +8,25 @@ namespace {
 /// A thing of 10 kg that is struck, in the order of Timbre. Metal and glass have the long, inharmonic modes of a plate,
 /// and wood those of a bar. Masonry and soil are so damped that they are mostly noise.
 constexpr auto kStruck = std::to_array<Patch>({
-    {.modes = {{{135, 0.035F, 0.5F}, {260, 0.02F, 0.3F}, {520, 0.012F, 0.25F}, {1'150, 0.006F, 0.2F}, {2'100, 0.004F, 0.15F}}},
+    {.modes = {{{135, 0.035F, 0.5F},
+                {260, 0.02F, 0.3F},
+                {520, 0.012F, 0.25F},
+                {1'150, 0.006F, 0.2F},
+                {2'100, 0.004F, 0.15F}}},
      .bands = {{{170, 0.06F, 0.5F}, {1'300, 0.025F, 0.2F}}}},
-    {.modes = {{{410, 0.3F, 0.22F}, {735, 0.26F, 0.25F}, {1'130, 0.22F, 0.25F}, {1'790, 0.16F, 0.2F}, {2'640, 0.11F, 0.15F}, {3'950, 0.07F, 0.1F}}},
+    {.modes = {{{410, 0.3F, 0.22F},
+                {735, 0.26F, 0.25F},
+                {1'130, 0.22F, 0.25F},
+                {1'790, 0.16F, 0.2F},
+                {2'640, 0.11F, 0.15F},
+                {3'950, 0.07F, 0.1F}}},
      .bands = {{{220, 0.05F, 0.4F}, {2'600, 0.02F, 0.25F}}}},
-    {.modes = {{{2'050, 0.09F, 0.25F}, {2'930, 0.08F, 0.3F}, {3'870, 0.07F, 0.3F}, {4'900, 0.05F, 0.25F}, {6'300, 0.04F, 0.2F}, {7'700, 0.03F, 0.15F}}},
+    {.modes = {{{2'050, 0.09F, 0.25F},
+                {2'930, 0.08F, 0.3F},
+                {3'870, 0.07F, 0.3F},
+                {4'900, 0.05F, 0.25F},
+                {6'300, 0.04F, 0.2F},
+                {7'700, 0.03F, 0.15F}}},
      .bands = {{{5'000, 0.012F, 0.25F}}}},
     {.modes = {{{330, 0.045F, 0.55F}, {590, 0.03F, 0.4F}, {910, 0.022F, 0.35F}, {1'780, 0.01F, 0.2F}}},
      .bands = {{{800, 0.01F, 0.3F}}}},
@@ -26,8 +40,10 @@ constexpr Patch kGunshot{.modes = {{{150, 0.025F, 0.6F}}},
 constexpr Patch kRumble{.modes = {{{48, 0.12F, 0.35F}, {83, 0.08F, 0.3F}, {160, 0.04F, 0.2F}, {420, 0.015F, 0.12F}}},
                         .bands = {{{70, 1.6F, 1, 0.25F, 0.55F}, {450, 0.9F, 0.18F, 0.15F, 0.5F}}},
                         .rattle = {22, 1.5F, 1}};
-constexpr Patch kBlowOut{.modes = {{{110, 0.03F, 0.6F}}}, .bands = {{{900, 0.02F, 0.8F}, {4'500, 0.3F, 0.1F, 0.01F, 0.6F}}}};
-constexpr Patch kSputter{.modes = {{{62, 0.04F, 0.6F}, {140, 0.03F, 0.4F}, {380, 0.02F, 0.2F}}}, .rattle = {18, 0.3F, 1, 0.7F}};
+constexpr Patch kBlowOut{.modes = {{{110, 0.03F, 0.6F}}},
+                         .bands = {{{900, 0.02F, 0.8F}, {4'500, 0.3F, 0.1F, 0.01F, 0.6F}}}};
+constexpr Patch kSputter{.modes = {{{62, 0.04F, 0.6F}, {140, 0.03F, 0.4F}, {380, 0.02F, 0.2F}}},
+                         .rattle = {18, 0.3F, 1, 0.7F}};
 
 /// Whatever a server sends, it is within the range.
 float within(float value, float least, float most) { return value > least ? std::min(value, most) : least; }
@@ -40,7 +56,8 @@ Patch with_rattle(Patch patch, const Patch::Rattle& rattle) {
 /// Impulses span seven orders of magnitude, which these powers bring within what ears and loudspeakers can take.
 Patch struck(Timbre timbre, float impulse, float kilograms) {
     const float gain = (timbre == Timbre::kGlass ? 0.05F : 0.02F) * std::pow(within(impulse, 0, 1e6F), 0.38F);
-    return kStruck[static_cast<std::size_t>(timbre)].scaled(gain, std::pow(within(kilograms, 0.1F, 2'000) / 10, -0.13F));
+    return kStruck[static_cast<std::size_t>(timbre)].scaled(gain,
+                                                            std::pow(within(kilograms, 0.1F, 2'000) / 10, -0.13F));
 }
 
 /// By stick and slip, at a rate that falls as it eases.
@@ -58,7 +75,8 @@ void add_contact(const Hit& hit, std::array<Timbre, 2> timbres, std::vector<Plac
     const float kilograms = impulse / std::max(hit.speed, 1.0F);
     // Many at once are a clatter, whose powers add.
     const float more = std::min(std::sqrt(count), 3.0F);
-    const Patch::Rattle clatter = count > 1 ? Patch::Rattle{std::min(15 * count, 120.0F), 0.08F, 0.8F} : Patch::Rattle{};
+    const Patch::Rattle clatter =
+        count > 1 ? Patch::Rattle{std::min(15 * count, 120.0F), 0.08F, 0.8F} : Patch::Rattle{};
     for (std::size_t side = 0; side < (timbres[0] == timbres[1] ? 1 : 2); ++side) {
         const bool is_cushioned = timbres[side] != Timbre::kSoft && timbres[1 - side] == Timbre::kSoft;
         const Patch patch = struck(timbres[side], impulse, kilograms).scaled(is_cushioned ? 0.3F * more : more, 1);
@@ -70,7 +88,8 @@ std::optional<Patch> patch_of(const Hit& hit, Timbre timbre) {
     using enum Hit::Kind;
     switch (hit.kind) {
         case kBreak:
-            return with_rattle(struck(timbre, 3 * hit.amount, hit.amount / static_cast<float>(std::max(hit.count, 1U))), {70, 0.13F, 0.7F});
+            return with_rattle(struck(timbre, 3 * hit.amount, hit.amount / static_cast<float>(std::max(hit.count, 1U))),
+                               {70, 0.13F, 0.7F});
         case kDent:
             return with_rattle(struck(Timbre::kMetal, 8'000 * hit.amount, 400), {110, 0.07F, 0.7F});
         case kCrack:
@@ -87,7 +106,8 @@ std::optional<Patch> patch_of(const Hit& hit, Timbre timbre) {
             if (!(hit.amount > 1'000)) return std::nullopt;
             return kRumble.scaled(0.015F * std::pow(within(hit.amount, 0, 1e7F), 0.4F), 1);
         case kExplosion: {
-            const float size = std::cbrt(within(hit.impulse, 10, 1e6F) / 1'000) * std::sqrt(within(hit.amount, 0.5F, 100) / 5);
+            const float size =
+                std::cbrt(within(hit.impulse, 10, 1e6F) / 1'000) * std::sqrt(within(hit.amount, 0.5F, 100) / 5);
             return kBlast.scaled(2.5F * size, within(1 / std::sqrt(size), 0.6F, 2));
         }
         case kLanding:
@@ -119,9 +139,22 @@ std::optional<Patch> patch_of(const Hit& hit, Timbre timbre) {
 std::optional<Timbre> timbre_of(std::string_view surface) {
     using enum Timbre;
     static constexpr auto kWords = std::to_array<std::pair<std::string_view, Timbre>>({
-        {"brick", kMasonry}, {"concrete", kMasonry}, {"stone", kMasonry}, {"asphalt", kMasonry}, {"tarmac", kMasonry},
-        {"metal", kMetal}, {"steel", kMetal}, {"iron", kMetal}, {"glass", kGlass}, {"wood", kWood},
-        {"grass", kSoft}, {"dirt", kSoft}, {"mud", kSoft}, {"sand", kSoft}, {"snow", kSoft}, {"gravel", kSoft},
+        {"brick", kMasonry},
+        {"concrete", kMasonry},
+        {"stone", kMasonry},
+        {"asphalt", kMasonry},
+        {"tarmac", kMasonry},
+        {"metal", kMetal},
+        {"steel", kMetal},
+        {"iron", kMetal},
+        {"glass", kGlass},
+        {"wood", kWood},
+        {"grass", kSoft},
+        {"dirt", kSoft},
+        {"mud", kSoft},
+        {"sand", kSoft},
+        {"snow", kSoft},
+        {"gravel", kSoft},
     });
     for (const auto& [word, timbre] : kWords) {
         if (surface.find(word) != std::string_view::npos) return timbre;

@@ -12,15 +12,19 @@ Timbre timbre_in(const View& view, std::uint32_t entity, std::string_view surfac
     if (const std::optional<Timbre> named = timbre_of(surface)) return *named;
     const Entity* found = view.find_entity(entity);
     const Entity::Kind kind = found != nullptr ? found->kind : Entity::Kind::kOther;
-    return kind == Entity::Kind::kVehicle ? Timbre::kMetal : kind == Entity::Kind::kCharacter ? Timbre::kSoft : Timbre::kMasonry;
+    return kind == Entity::Kind::kVehicle     ? Timbre::kMetal
+           : kind == Entity::Kind::kCharacter ? Timbre::kSoft
+                                              : Timbre::kMasonry;
 }
 
 /// By the material that is drawn there, which on shapes and terrain is named after the surface.
 bool is_loose_under(const View& view, const VehicleView& vehicle) {
     const auto wheel = std::ranges::find(vehicle.wheels, true, &WheelView::contact);
     if (wheel == vehicle.wheels.end()) return false;
-    const auto ground = cast_ray(view, {to_glm(wheel->position), -kUp}, 2 * wheel->radius + 1,
-                                 [&](const Drawable& drawable) { return drawable.entity != vehicle.entity && drawable.kind == Drawable::Kind::kBody; });
+    const auto ground =
+        cast_ray(view, {to_glm(wheel->position), -kUp}, 2 * wheel->radius + 1, [&](const Drawable& drawable) {
+            return drawable.entity != vehicle.entity && drawable.kind == Drawable::Kind::kBody;
+        });
     const RenderMaterial* material = ground ? view.find_material(ground->material) : nullptr;
     return material != nullptr && timbre_of(material->name) == Timbre::kSoft;
 }
@@ -61,7 +65,8 @@ const SoundFrame& Soundscape::listen(const View* view, const Lens& lens, double 
     frame_.listener = lens;
     frame_.is_cut = false;
     frame_.sounds.clear();
-    const std::optional<double> now = view != nullptr ? std::optional(view->tick() / std::max(view->tick_rate(), 1)) : std::nullopt;
+    const std::optional<double> now =
+        view != nullptr ? std::optional(view->tick() / std::max(view->tick_rate(), 1)) : std::nullopt;
     const std::optional<double> before = std::exchange(last_time_, now);
     const double passed = now && before ? *now - *before : seconds;
     seconds_still_ = passed == 0 ? seconds_still_ + seconds : 0;
@@ -70,7 +75,9 @@ const SoundFrame& Soundscape::listen(const View* view, const Lens& lens, double 
         return frame_;
     }
     for (const Hit& hit : view->hits()) {
-        add_sounds(hit, {timbre_in(*view, hit.entity, hit.surfaces[0]), timbre_in(*view, hit.other_entity, hit.surfaces[1])}, frame_.sounds);
+        add_sounds(hit,
+                   {timbre_in(*view, hit.entity, hit.surfaces[0]), timbre_in(*view, hit.other_entity, hit.surfaces[1])},
+                   frame_.sounds);
     }
     if (passed > 0) list_vehicles(*view, *now, static_cast<float>(passed));
     return frame_;
@@ -92,7 +99,9 @@ void Soundscape::list_vehicles(const View& view, double now, float seconds) {
         const float distance = body != nullptr ? length(frame_.listener.relative(body->position)) : kEarshot;
         if (!(distance < kEarshot)) continue;
         const float speed = at_most(vehicle.speed, kSpeedOfSound);
-        Tracked& known = tracked_.try_emplace(vehicle.entity, Tracked{.speed = speed, .distance = distance, .felt_ground_at = -1}).first->second;
+        Tracked& known =
+            tracked_.try_emplace(vehicle.entity, Tracked{.speed = speed, .distance = distance, .felt_ground_at = -1})
+                .first->second;
         known.heard_at = now;
         known.acceleration += share * ((speed - std::exchange(known.speed, speed)) / seconds - known.acceleration);
         const float receding = (distance - std::exchange(known.distance, distance)) / seconds;

@@ -20,10 +20,10 @@ void VehicleVoice::render(Block& block) {
     const float skid = std::clamp((target_.sliding - kSilentSlip) / kLoudSlip, 0.0F, 1.0F);
     const float engine = target_.rpm > 0 ? (0.05F + 0.09F * load_) * (0.6F + rpm_ / 6'000) : 0;
     const float roll = (is_loose ? 0.1F : 0.05F) * std::min(target_.rolling / 25, 2.0F);
-    const Levels from = std::exchange(levels_, {glide(levels_.engine, engine, kGlideSeconds),
-                                                glide(levels_.roll, roll, kGlideSeconds),
-                                                glide(levels_.squeal, is_loose ? 0 : 0.22F * skid, kGlideSeconds),
-                                                glide(levels_.scrape, is_loose ? 0.22F * skid : 0, kGlideSeconds)});
+    const Levels from =
+        std::exchange(levels_, {glide(levels_.engine, engine, kGlideSeconds), glide(levels_.roll, roll, kGlideSeconds),
+                                glide(levels_.squeal, is_loose ? 0 : 0.22F * skid, kGlideSeconds),
+                                glide(levels_.scrape, is_loose ? 0.22F * skid : 0, kGlideSeconds)});
     block.fill(0);
     if (levels_.engine > 0) add_engine(block, from.engine, levels_.engine);
     if (levels_.roll + levels_.squeal + levels_.scrape > 0) add_tyres(block, from, levels_);
@@ -64,7 +64,9 @@ void VehicleVoice::add_tyres(Block& block, const Levels& from, const Levels& to)
     squeal_[0].tune(squeal_hertz, kSquealSharpness);
     squeal_[1].tune(2 * squeal_hertz, kSquealSharpness);
     for (std::size_t k = 0; k < kBlockSamples; ++k) {
-        const auto level = [&](float Levels::* part) { return from.*part + (to.*part - from.*part) * share_of_block(k); };
+        const auto level = [&](float Levels::* part) {
+            return from.*part + (to.*part - from.*part) * share_of_block(k);
+        };
         const float white = noise_.next();
         block[k] += roll_.pass(white) * level(&Levels::roll) + scrape_.pass(white) * level(&Levels::scrape) +
                     (squeal_[0].pass(white) + 0.35F * squeal_[1].pass(white)) * level(&Levels::squeal);

@@ -111,8 +111,11 @@ void show_help(const Session& session, bool in_full) {
         if (in_full) {
             if (session.admin) help_lines({{"T", "what a click does"}});
             if (session.camera.is_free()) help_lines({{"W A S D Q E", "fly"}});
-            help_lines(
-                {{"Right drag", "look"}, {"C", "chase or fly"}, {"Tab", "follow the next"}, {"1 to 6", "overlays"}, {"F3 - =", "mute, volume"}});
+            help_lines({{"Right drag", "look"},
+                        {"C", "chase or fly"},
+                        {"Tab", "follow the next"},
+                        {"1 to 6", "overlays"},
+                        {"F3 - =", "mute, volume"}});
         }
         help_lines({{"F1", in_full ? "hide this" : "help"}, {"F2", "panel"}});
         ImGui::EndTable();

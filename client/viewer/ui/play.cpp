@@ -116,7 +116,7 @@ public:
           window_(window),
           renderer_(session.settings.quality == Quality::kHigh ||
                     (session.settings.quality == Quality::kAutomatic && !window.is_software())),
- speaker_(session) {}
+          speaker_(session) {}
 
     /// False once it is over.
     bool frame(float seconds) {

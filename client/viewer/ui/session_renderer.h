@@ -10,8 +10,8 @@ namespace crumple::viewer {
 class SessionRenderer {
 public:
     explicit SessionRenderer(bool fine) : renderer_(fine) {
- if (!fine) list_.tolerance = 1;
- }
+        if (!fine) list_.tolerance = 1;
+    }
 
     /// It leaves the picture bound, as a Renderer does, and tells the session what it took.
     void draw(Session& session, const Lens& lens);

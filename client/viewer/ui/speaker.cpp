@@ -32,13 +32,19 @@ private:
 };
 
 void fill_audio(void* mixer, Uint8* bytes, int size) {
-    static_cast<Mixer*>(mixer)->render({reinterpret_cast<float*>(bytes), static_cast<std::size_t>(size) / sizeof(float)});
+    static_cast<Mixer*>(mixer)->render(
+        {reinterpret_cast<float*>(bytes), static_cast<std::size_t>(size) / sizeof(float)});
 }
 
 SDL_AudioDeviceID open_audio(Mixer& mixer) {
     const QuietErrors quiet;
     // About 11 ms at a time. SDL converts it to whatever the device takes.
-    const SDL_AudioSpec wanted{.freq = kSampleRate, .format = AUDIO_F32SYS, .channels = 2, .samples = 512, .callback = fill_audio, .userdata = &mixer};
+    const SDL_AudioSpec wanted{.freq = kSampleRate,
+                               .format = AUDIO_F32SYS,
+                               .channels = 2,
+                               .samples = 512,
+                               .callback = fill_audio,
+                               .userdata = &mixer};
     return SDL_InitSubSystem(SDL_INIT_AUDIO) == 0 ? SDL_OpenAudioDevice(nullptr, 0, &wanted, nullptr, 0) : 0;
 }
 
@@ -60,8 +66,9 @@ void Speaker::update(const Session& session, float seconds) {
     if (device_ == 0) return;
     const bool is_new = std::exchange(world_number_, session.world_number()) != session.world_number();
     const bool is_paused = session.playback && session.playback->paused();
-    const SoundFrame& frame = soundscape_.listen(is_new || is_paused ? nullptr : session.view(), session.camera.lens({}),
-                                                 double{seconds} * (session.playback ? session.playback->speed() : 1));
+    const SoundFrame& frame =
+        soundscape_.listen(is_new || is_paused ? nullptr : session.view(), session.camera.lens({}),
+                           double{seconds} * (session.playback ? session.playback->speed() : 1));
     SDL_LockAudioDevice(device_);
     mixer_.set_volume(session.settings.loudness());
     mixer_.take(frame);

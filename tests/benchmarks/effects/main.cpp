@@ -112,7 +112,8 @@ sim::Scene wide_scene() {
             )",
                             i, x, z, x + 5, z - 1, z + 1);
         for (int box = 0; box < 5; ++box) {
-            text += fmt::format("[[body]]\nname = 'box{}-{}'\nshape.box = [1, 1, 1]\nposition = [{}, 900, {}]\n", i, box, x + 5 * box, z);
+            text += fmt::format("[[body]]\nname = 'box{}-{}'\nshape.box = [1, 1, 1]\nposition = [{}, 900, {}]\n", i,
+                                box, x + 5 * box, z);
         }
     }
     return content::load_scene(content::Scratch().write("wide.toml", text).string()).scene;

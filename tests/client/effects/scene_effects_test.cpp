@@ -328,10 +328,12 @@ TEST(SceneDebris, ReportsItsContactsWithinTheirLimitAndAllocatesNothingForThem) 
         breakable = [{ name = "wall", material = "brick", shape.box = [2, 1, 0.2], position = [-9, 1.5, 0], fracture = { pieces = 12 } }]
         command = [{ tick = 1, explode = { position = [-9, 1.5, -1], inner_radius = 1, outer_radius = 3, impulse = 4000 } })";
     for (int i = 0; i < 20; ++i) {
-        text += fmt::format(", {{ tick = 1, shot = {{ from = [{0}, 3, -3], to = [{0}, 3, 3], damage = 100 }} }}", 3 * i);
+        text +=
+            fmt::format(", {{ tick = 1, shot = {{ from = [{0}, 3, -3], to = [{0}, 3, 3], damage = 100 }} }}", 3 * i);
     }
     text += "]\n";
-    for (int i = 0; i < 20; ++i) text += fmt::format("[[pane]]\nname = 'pane{}'\nsize = [0.6, 0.6]\nposition = [{}, 3, 0]\n", i, 3 * i);
+    for (int i = 0; i < 20; ++i)
+        text += fmt::format("[[pane]]\nname = 'pane{}'\nsize = [0.6, 0.6]\nposition = [{}, 3, 0]\n", i, 3 * i);
     LocalShow show(scene_on_ground(text));
     std::map<std::string, float> impulses;
     std::size_t most = 0;

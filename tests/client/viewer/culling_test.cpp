@@ -42,7 +42,9 @@ content::LoadedScene street() {
         step = [0, 0, 40]
         )";
     for (int lot = 0; lot < 6; ++lot) {
-        text += fmt::format("[[command]]\ntick = 1\nexplode = {{ position = [4, 1.5, {}], outer_radius = 2, impulse = 3000 }}\n", 40 * lot - 71);
+        text += fmt::format(
+            "[[command]]\ntick = 1\nexplode = {{ position = [4, 1.5, {}], outer_radius = 2, impulse = 3000 }}\n",
+            40 * lot - 71);
     }
     return content::load_scene(content::Scratch().write("street.toml", text).string());
 }
@@ -71,7 +73,8 @@ TEST(DrawCulling, ChangesNoPixelThatMattersAndTakesFewDraws) {
         for (std::size_t i = 0; i < a.size(); ++i) count += std::abs(a[i] - b[i]) >= least ? 1 : 0;
         return count;
     };
-    for (const Lens& lens : {Lens{.eye = {0, 2, 0}, .size = kSize}, Lens{.eye = {0, 60, 30}, .forward = {0, -0.6F, -0.8F}, .size = kSize}}) {
+    for (const Lens& lens : {Lens{.eye = {0, 2, 0}, .size = kSize},
+                             Lens{.eye = {0, 60, 30}, .forward = {0, -0.6F, -0.8F}, .size = kSize}}) {
         const std::vector<std::uint8_t> whole = picture(lens, 0);
         EXPECT_EQ(statistics.view.triangles, statistics.scene.triangles);
         EXPECT_GT(statistics.view.meshes, 200U);
@@ -102,7 +105,8 @@ TEST(DetailLevels, ABumpySheetOfFlatFacesLosesItsBumpsAndKeepsItsEdge) {
                                               : std::array{point(x + 1, z + 1), point(x + 1, z), point(x, z + 1)};
         for (const glm::vec3& corner : corners) {
             indices.push_back(static_cast<std::uint32_t>(vertices.size()));
-            vertices.push_back({to_array(corner), to_array(normalize(cross(corners[1] - corners[0], corners[2] - corners[0])))});
+            vertices.push_back(
+                {to_array(corner), to_array(normalize(cross(corners[1] - corners[0], corners[2] - corners[0])))});
         }
     }
     const std::vector<DetailLevel> levels = detail_levels_of({.vertices = vertices, .indices = indices}, false);

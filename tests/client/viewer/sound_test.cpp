@@ -46,11 +46,13 @@ Hit knock(float impulse, const std::array<double, 3>& position = kNearby) {
 }
 
 float rms_of(std::span<const float> samples) {
-    return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0F) / static_cast<float>(samples.size()));
+    return std::sqrt(std::inner_product(samples.begin(), samples.end(), samples.begin(), 0.0F) /
+                     static_cast<float>(samples.size()));
 }
 
 float peak_of(std::span<const float> samples) {
-    return std::accumulate(samples.begin(), samples.end(), 0.0F, [](float most, float sample) { return std::abs(sample) <= most ? most : std::abs(sample); });
+    return std::accumulate(samples.begin(), samples.end(), 0.0F,
+                           [](float most, float sample) { return std::abs(sample) <= most ? most : std::abs(sample); });
 }
 
 Samples steps_of(const Samples& samples) {
@@ -61,7 +63,9 @@ Samples steps_of(const Samples& samples) {
 }
 
 /// The root of the mean square of its frequencies, by Parseval's theorem for its derivative.
-float brightness_of(const Samples& samples) { return rms_of(steps_of(samples)) / rms_of(samples) * kSampleRate / kCycle; }
+float brightness_of(const Samples& samples) {
+    return rms_of(steps_of(samples)) / rms_of(samples) * kSampleRate / kCycle;
+}
 
 /// The amplitude at one frequency, by Goertzel's recurrence.
 double amplitude_at(const Samples& samples, double hertz) {
@@ -141,7 +145,8 @@ TEST(ImpactSound, GrowsWithImpulseAndFallsWithDistanceAndComesLateFromItsOwnSide
     const Samples far = from(0, 152)[0];
     const auto onset = std::ranges::find_if(far, [](float sample) { return sample != 0; }) - far.begin();
     EXPECT_NEAR(static_cast<double>(onset) / kSampleRate, 0.4, 0.005);
-    EXPECT_LT(brightness_of(hear(knock(100, {0, 0, 150}), Timbre::kMetal, 0.6F)[0]), 0.95F * brightness_of(hear(knock(100), Timbre::kMetal)[0]));
+    EXPECT_LT(brightness_of(hear(knock(100, {0, 0, 150}), Timbre::kMetal, 0.6F)[0]),
+              0.95F * brightness_of(hear(knock(100), Timbre::kMetal)[0]));
 
     const auto [left, right] = from(-10, 0);
     EXPECT_GT(rms_of(right), 4 * rms_of(left));
@@ -153,13 +158,19 @@ TEST(HitSounds, EveryKindIsHeardAndNoNumberBreaksOne) {
     constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
     for (int kind = 0; kind <= static_cast<int>(Hit::Kind::kLetGo); ++kind) {
         for (const float number : {2'000.0F, 0.0F, -1.0F, 1e30F, kNan}) {
-            const Hit hit{.kind = static_cast<Hit::Kind>(kind), .position = kNearby, .speed = number, .impulse = number, .from = kNearby, .amount = number};
+            const Hit hit{.kind = static_cast<Hit::Kind>(kind),
+                          .position = kNearby,
+                          .speed = number,
+                          .impulse = number,
+                          .from = kNearby,
+                          .amount = number};
             const float peak = peak_of(hear(hit, Timbre::kMetal, 0.02F)[0]);
             EXPECT_LE(peak, Mixer::kCeiling + 1e-6F) << kind << " " << number;
             EXPECT_TRUE(number != 2'000 || hit.kind == Hit::Kind::kEffect || peak > 0.005F) << kind;
         }
     }
-    const Samples rumble = hear({.kind = Hit::Kind::kCollapse, .position = kNearby, .amount = 2e4F}, Timbre::kMasonry, 2)[0];
+    const Samples rumble =
+        hear({.kind = Hit::Kind::kCollapse, .position = kNearby, .amount = 2e4F}, Timbre::kMasonry, 2)[0];
     EXPECT_GT(rms_of(std::span(rumble).last(9'600)), 0.03F);
     EXPECT_LT(strongest_between(Samples(rumble.end() - 9'600, rumble.end()), 20, 600, 20), 150);
 }
@@ -205,7 +216,8 @@ TEST(SoundMixer, NoChangeClicksAndACutOrMuteLeavesSilence) {
     EXPECT_EQ(go_on({.vehicles = {car}}), 0);
     mixer.set_volume(1);
     SoundFrame far_blast{.vehicles = {car}};
-    add_sounds({.kind = Hit::Kind::kExplosion, .position = {0, 0, 120}, .impulse = 1e4F, .amount = 5}, {}, far_blast.sounds);
+    add_sounds({.kind = Hit::Kind::kExplosion, .position = {0, 0, 120}, .impulse = 1e4F, .amount = 5}, {},
+               far_blast.sounds);
     EXPECT_GT(go_on(far_blast), 0.02F);
     EXPECT_EQ(go_on({.is_cut = true}), 0);
     EXPECT_EQ(go_on({}), 0);
@@ -215,9 +227,15 @@ TEST(SoundMixer, NoChangeClicksAndACutOrMuteLeavesSilence) {
 TEST(SceneSound, FollowsACarOverItsGroundAndIsCutByAPauseAJumpOrAnotherScene) {
     const content::Scratch scratch;
     const auto on_ground = [&](const std::string& surface) {
-        return content::load_scene(scratch.write("car.toml", "body = [{ name = 'ground', motion = 'static', shape.box = [200, 1, 200], position = [0, -0.5, 0], surface = '" + surface + R"(' }]
+        return content::load_scene(scratch
+                                       .write("car.toml",
+                                              "body = [{ name = 'ground', motion = 'static', shape.box = [200, 1, "
+                                              "200], position = [0, -0.5, 0], surface = '" +
+                                                  surface + R"(' }]
             vehicle = [{ name = "car", type = "sedan" }]
-            command = [{ tick = 0, drive = { target = "car", throttle = 1 } }])").string()).scene;
+            command = [{ tick = 0, drive = { target = "car", throttle = 1 } }])")
+                                       .string())
+            .scene;
     };
     crumple::testing::LocalShow show(on_ground("grass"));
     Soundscape soundscape;

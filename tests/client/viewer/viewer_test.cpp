@@ -30,7 +30,8 @@ command = [{ tick = 5, impact = { target = "car", point = [0, 0.6, -2.2], direct
 
 class ViewerProgram : public ::testing::Test {
 protected:
-    /// Its standard error comes with its output. It sees no audio device, and no display but the one that `environment` names.
+    /// Its standard error comes with its output. It sees no audio device, and no display but the one that `environment`
+    /// names.
     Words command(const Words& arguments, const Words& environment = {}) const {
         // Mesa keeps some memory until the process ends.
         Words words = {"/bin/sh",
