@@ -8,7 +8,7 @@ namespace crumple {
 namespace client {
 
 FrameBuilder& EffectsExchange::begin_frame() {
-    buffers_[writing_].builder.clear();
+    buffers_[writing_].builder.clear(last_);
     return buffers_[writing_].builder;
 }
 
@@ -17,6 +17,7 @@ void EffectsExchange::finish_frame(double tick) {
     buffer.frame = buffer.builder.frame();
     buffer.frame.number = ++frames_;
     buffer.frame.tick = tick;
+    last_ = &buffer.builder;
     writing_ = spare_.exchange(writing_ | kFresh, std::memory_order_acq_rel) & ~kFresh;
 }
 

@@ -41,6 +41,8 @@ private:
     unsigned reading_ = 1;
     std::atomic<unsigned> spare_ = 2;
     std::uint64_t frames_ = 0;
+    /// The newest finished frame, which both threads may read.
+    const FrameBuilder* last_ = nullptr;
 
     mutable std::mutex options_mutex_;
     Options options_;

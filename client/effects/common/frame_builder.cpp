@@ -30,7 +30,8 @@ void FrameBuilder::Room::copy_indices(std::span<const std::uint32_t> own) const 
     }
 }
 
-void FrameBuilder::clear() {
+void FrameBuilder::clear(const FrameBuilder* last) {
+    last_ = last;
     written_.resize(std::exchange(written_count_, 0));
     meshes_.clear();
     dust_.clear();
@@ -49,6 +50,7 @@ bool FrameBuilder::continues_mesh() const {
 }
 
 bool FrameBuilder::keep(const Revision& revision) {
+    const std::size_t listed_at = std::exchange(revision.listed_at, written_count_);
     if (written_count_ == written_.size()) written_.emplace_back();
     Written& written = written_[written_count_++];
     const std::uint32_t base = continues_mesh() ? meshes_.back().vertex_count : 0;
@@ -56,10 +58,23 @@ bool FrameBuilder::keep(const Revision& revision) {
                      written.base_vertex == base;
     if (!keeps_indices_ || written.revision.vertices != revision.vertices || written.first_vertex != vertex_count_) {
         written = {revision, vertex_count_, index_count_, base};
-        return false;
+        return copy_from_last(listed_at, written);
     }
     if (written.vertex_count > 0) add(written.vertex_count, written.index_count);
     keeps_indices_ = false;
+    return true;
+}
+
+bool FrameBuilder::copy_from_last(std::size_t listed_at, const Written& wanted) {
+    if (last_ == nullptr || listed_at >= last_->written_count_) return false;
+    const Written& old = last_->written_[listed_at];
+    if (old.revision.vertices != wanted.revision.vertices || old.base_vertex != wanted.base_vertex) return false;
+    if (old.vertex_count > 0) {
+        const Room room = add(old.vertex_count, old.index_count);
+        std::copy_n(last_->vertices_.data() + old.first_vertex, room.vertices.size(), room.vertices.data());
+        std::copy_n(last_->indices_.data() + old.first_index, room.indices.size(), room.indices.data());
+    }
+    finish_revision();
     return true;
 }
 

@@ -30,6 +30,8 @@ struct Revision {
 
     std::uint64_t vertices = next();
     std::uint64_t triangles = vertices;
+    /// Its place among the revisions of the last frame that it was in.
+    mutable std::size_t listed_at = 0;
 
 private:
     static std::uint64_t next();
@@ -49,14 +51,15 @@ public:
         void copy_indices(std::span<const std::uint32_t> own) const;
     };
 
-    void clear();
+    /// `last` is another builder, which has the frame before and stays as it is while this one is filled.
+    void clear(const FrameBuilder* last = nullptr);
     /// It continues the latest mesh if that is the same in all three.
     void begin_mesh(EffectMaterial material, std::uint32_t entity, const std::array<double, 3>& origin);
     Room add(std::size_t vertices, std::size_t indices);
     /// A convex polygon, of three corners or more. Their normals, texture coordinates and colours are the caller's.
     std::span<EffectVertex> add_polygon(std::size_t corners);
-    /// Calls draw() to add to the latest mesh, unless the buffers still hold this revision from the last frame that
-    /// they had. So what stands still costs nothing.
+    /// Calls draw() to add to the latest mesh, unless the buffers still hold this revision, or it can be copied from
+    /// the frame before. So what stands still costs nothing, or a copy if what comes before it has changed its size.
     template <class Draw>
     void add_revision(const Revision& revision, const Draw& draw) {
         if (keep(revision)) return;
@@ -82,12 +85,14 @@ private:
 
     bool continues_mesh() const;
     bool keep(const Revision& revision);
+    bool copy_from_last(std::size_t listed_at, const Written& wanted);
     void finish_revision();
 
     /// The first `written_count_` are of this frame, and the rest of the last.
     std::vector<Written> written_;
     std::size_t written_count_ = 0;
     bool keeps_indices_ = false;
+    const FrameBuilder* last_ = nullptr;
     /// A mesh is listed once it has something in it.
     EffectMesh next_;
     std::vector<EffectMesh> meshes_;

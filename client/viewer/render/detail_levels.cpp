@@ -64,23 +64,23 @@ private:
 
 }  // namespace
 
-std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, bool is_textured) {
+std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, Seams seams) {
     constexpr float kFinest = DetailLevel::kFinestError;
     if (mesh.indices.empty()) return {};
-    WeldedMesh welded(mesh, is_textured);
+    WeldedMesh welded(mesh, seams.of_texture);
     const float* points = &welded.points.front().x;
     // The simplifier's errors are shares of this.
     const float size = meshopt_simplifyScale(points, welded.points.size(), sizeof(glm::vec3));
+    const unsigned options = seams.open_edges ? unsigned{meshopt_SimplifyLockBorder} : 0U;
     std::vector<DetailLevel> levels;
     std::vector<std::uint32_t>& corners = welded.corners;
     std::size_t last_count = corners.size();
     float error = 0;
     for (const float allowed : {kFinest, 4 * kFinest, 16 * kFinest}) {
-        if (!(allowed < size / 4)) break;
+        if (!(allowed < size / 2)) break;
         float added = 0;
         corners.resize(meshopt_simplify(corners.data(), corners.data(), corners.size(), points, welded.points.size(),
-                                        sizeof(glm::vec3), 0, (allowed - error) / size, meshopt_SimplifyLockBorder,
-                                        &added));
+                                        sizeof(glm::vec3), 0, (allowed - error) / size, options, &added));
         error += added * size;
         if (corners.empty()) break;
         // One that saves less than a fifth is not worth its memory.

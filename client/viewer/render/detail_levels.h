@@ -17,7 +17,14 @@ struct DetailLevel {
     float error = 0;
 };
 
-/// Ever coarser ones, which may be none. Open edges stay where they are, so that meshes that meet show no gap.
-std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, bool is_textured);
+/// What a level of detail must keep, besides colours.
+struct Seams {
+    bool of_texture = false;
+    /// So that meshes that meet, such as tiles of terrain, show no gap.
+    bool open_edges = true;
+};
+
+/// Ever coarser ones, which may be none.
+std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, Seams seams);
 
 }  // namespace crumple::viewer

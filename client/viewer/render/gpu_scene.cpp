@@ -132,7 +132,9 @@ void GpuScene::add_surface(const Drawable& drawable, const RenderMesh& mesh, con
     const glm::vec4 ball = ball_of(mesh, transform);
     // Shadows take the same level, or a surface would shade itself where the two differ.
     const float error = shading.blended ? 0 : list.tolerance * (length(glm::vec3(ball)) - ball.w) / pixels_per_radian_;
-    list.surfaces.push_back({.triangles = meshes_.triangles_of(mesh, error, shading.texture != nullptr),
+    // The rims of broken faces have most of their vertices, and a gap there shows only more rubble.
+    const Seams seams{shading.texture != nullptr, drawable.kind != Drawable::Kind::kGroup};
+    list.surfaces.push_back({.triangles = meshes_.triangles_of(mesh, error, seams),
                              .shading = shading,
                              .transform = transform,
                              .bounds = ball,

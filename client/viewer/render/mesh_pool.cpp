@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "client/viewer/render/detail_levels.h"
-
 namespace crumple::viewer {
 
 void MeshPool::begin_frame(const View& view) {
@@ -27,7 +25,7 @@ void MeshPool::begin_frame(const View& view) {
     }
 }
 
-Triangles MeshPool::triangles_of(const RenderMesh& mesh, float error, bool is_textured) {
+Triangles MeshPool::triangles_of(const RenderMesh& mesh, float error, Seams seams) {
     constexpr std::uint32_t kFewestToSimplify = 32;
     Entry& entry = uploaded(mesh);
     const std::uint32_t triangles = entry.indices.count / 3;
@@ -35,7 +33,7 @@ Triangles MeshPool::triangles_of(const RenderMesh& mesh, float error, bool is_te
     if (!entry.is_simplified && triangles >= kFewestToSimplify && allowance_ > 0 && frame_ >= entry.steady_from_frame) {
         entry.is_simplified = true;
         allowance_ -= triangles;
-        for (const DetailLevel& level : detail_levels_of(mesh, is_textured)) {
+        for (const DetailLevel& level : detail_levels_of(mesh, seams)) {
             entry.levels.push_back({add_indices(entry, level.indices), level.error});
         }
     }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "client/viewer/render/detail_levels.h"
 #include "client/viewer/render/gpu_mesh.h"
 #include "client/viewer/render/range_allocator.h"
 #include "crumple/view.h"
@@ -16,7 +17,7 @@ public:
     /// Forgets the meshes that have gone.
     void begin_frame(const View& view);
     /// The coarsest level that is within `error` metres. It uploads what is new or has changed.
-    Triangles triangles_of(const RenderMesh& mesh, float error, bool is_textured);
+    Triangles triangles_of(const RenderMesh& mesh, float error, Seams seams);
     /// For a mesh that is kept elsewhere.
     std::uint32_t take_slot() { return slots_.take(1).first; }
 

@@ -342,7 +342,7 @@ TEST(SceneDebris, ReportsItsContactsWithinTheirLimitAndAllocatesNothingForThem) 
         const std::size_t before = testing::allocations();
         show.show();
         const std::span<const Hit> hits = show.view().hits();
-        // Only a list that is longer than any before it needs more room.
+        // Only a list that is longer than any before it may need more room.
         EXPECT_TRUE(frame < 15 || hits.size() > most || testing::allocations() == before) << frame;
         most = std::max(most, hits.size());
         for (const Hit& hit : hits) {
@@ -383,8 +383,8 @@ TEST(FrameBuilders, OneThatKeepsRevisionsGivesWhatANewOneDoes) {
     };
     std::vector<Thing> things(6);
     int draws = 0;
-    const auto fill = [&](FrameBuilder& builder) {
-        builder.clear();
+    const auto fill = [&](FrameBuilder& builder, const FrameBuilder* last) {
+        builder.clear(last);
         for (std::uint32_t i = 0; i < things.size(); ++i) {
             builder.begin_mesh(kGlass, i / 2, {});
             builder.add_revision(things[i].revision, [&] {
@@ -395,7 +395,7 @@ TEST(FrameBuilders, OneThatKeepsRevisionsGivesWhatANewOneDoes) {
         const EffectsFrame frame = builder.frame();
         return std::pair(points_of(frame, kGlass), std::vector(frame.indices.begin(), frame.indices.end()));
     };
-    FrameBuilder kept;
+    std::array<FrameBuilder, 3> kept;
     sim::Random random{1};
     for (int round = 0; round < 300; ++round) {
         Thing& thing = things[random.below(static_cast<std::uint32_t>(things.size()))];
@@ -405,10 +405,12 @@ TEST(FrameBuilders, OneThatKeepsRevisionsGivesWhatANewOneDoes) {
         if (round % 7 == 0) std::swap(thing, things.back());
         if (round % 11 == 0) things.resize(3 + random.below(6));
         FrameBuilder fresh;
-        ASSERT_EQ(fill(kept), fill(fresh)) << round;
+        ASSERT_EQ(fill(kept[round % 3], &kept[(round + 2) % 3]), fill(fresh, nullptr)) << round;
     }
     draws = 0;
-    fill(kept);
+    fill(kept[2], nullptr);
+    things.erase(things.begin(), things.begin() + 2);
+    fill(kept[0], &kept[2]);
     EXPECT_EQ(draws, 0);
 }
 

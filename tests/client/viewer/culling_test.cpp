@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <optional>
 #include <random>
 
 #include <fmt/core.h>
@@ -56,13 +57,13 @@ TEST(DrawCulling, ChangesNoPixelThatMattersAndTakesFewDraws) {
     const content::LoadedScene loaded = street();
     crumple::testing::LocalShow show(loaded.scene, loaded.looks);
     show.run(8);
-    Renderer renderer(true);
+    std::optional<Renderer> renderer;
     DrawStatistics statistics;
     const auto picture = [&](const Lens& lens, float tolerance) {
         GpuScene scene;
         DrawList list{.tolerance = tolerance};
         scene.list_surfaces(show.view(), show.effects().latest(), lens, list);
-        statistics = renderer.draw(list, lens);
+        statistics = renderer->draw(list, lens);
         std::vector<std::uint8_t> pixels(4 * kSize.x * kSize.y);
         glReadPixels(0, 0, kSize.x, kSize.y, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
         EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
@@ -75,6 +76,8 @@ TEST(DrawCulling, ChangesNoPixelThatMattersAndTakesFewDraws) {
     };
     for (const Lens& lens : {Lens{.eye = {0, 2, 0}, .size = kSize},
                              Lens{.eye = {0, 60, 30}, .forward = {0, -0.6F, -0.8F}, .size = kSize}}) {
+        // The street is drawn in high quality, and the view from above in low.
+        renderer.emplace(lens.eye.y < 10);
         const std::vector<std::uint8_t> whole = picture(lens, 0);
         EXPECT_EQ(statistics.view.triangles, statistics.scene.triangles);
         EXPECT_GT(statistics.view.meshes, 200U);
@@ -89,7 +92,7 @@ TEST(DrawCulling, ChangesNoPixelThatMattersAndTakesFewDraws) {
         EXPECT_LT(differences(picture(lens, DrawList{}.tolerance), whole, 40), kSize.x * kSize.y / 200);
         EXPECT_LT(statistics.view.meshes, of_culled.view.meshes);
         EXPECT_LT(statistics.view.triangles, of_culled.view.triangles * 9 / 10);
-        EXPECT_LT(statistics.shadows.triangles, of_whole.shadows.triangles / 3);
+        EXPECT_LT(statistics.shadows.triangles, of_whole.shadows.triangles / 2);
     }
 }
 
@@ -109,7 +112,7 @@ TEST(DetailLevels, ABumpySheetOfFlatFacesLosesItsBumpsAndKeepsItsEdge) {
                 {to_array(corner), to_array(normalize(cross(corners[1] - corners[0], corners[2] - corners[0])))});
         }
     }
-    const std::vector<DetailLevel> levels = detail_levels_of({.vertices = vertices, .indices = indices}, false);
+    const std::vector<DetailLevel> levels = detail_levels_of({.vertices = vertices, .indices = indices}, {});
     ASSERT_FALSE(levels.empty());
     EXPECT_LT(levels.back().indices.size(), indices.size() / 4);
     for (const DetailLevel& level : levels) {

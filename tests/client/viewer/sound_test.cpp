@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 
 #include "client/viewer/sound/soundscape.h"
-#include "content/scene/load_scene.h"
+#include "crumple/playback.h"
 #include "tests/content/support/scratch.h"
-#include "tests/support/local_show.h"
+#include "tests/support/process.h"
 
 namespace crumple::viewer {
 namespace {
@@ -224,44 +224,41 @@ TEST(SoundMixer, NoChangeClicksAndACutOrMuteLeavesSilence) {
     EXPECT_LT(peak_of(steps_of(all)), 1.5F * steepest);
 }
 
-TEST(SceneSound, FollowsACarOverItsGroundAndIsCutByAPauseAJumpOrAnotherScene) {
+TEST(SceneSound, FollowsCarsOverTheirGroundAndIsCutByAPauseASeekOrAStandstill) {
     const content::Scratch scratch;
-    const auto on_ground = [&](const std::string& surface) {
-        return content::load_scene(scratch
-                                       .write("car.toml",
-                                              "body = [{ name = 'ground', motion = 'static', shape.box = [200, 1, "
-                                              "200], position = [0, -0.5, 0], surface = '" +
-                                                  surface + R"(' }]
-            vehicle = [{ name = "car", type = "sedan" }]
-            command = [{ tick = 0, drive = { target = "car", throttle = 1 } }])")
-                                       .string())
-            .scene;
-    };
-    crumple::testing::LocalShow show(on_ground("grass"));
+    const std::string scene = scratch.write("cars.toml", R"(
+        body = [{ name = "field", motion = "static", shape.box = [10, 1, 200], position = [-6, -0.5, 0], surface = "grass" },
+                { name = "road", motion = "static", shape.box = [10, 1, 200], position = [6, -0.5, 0], surface = "asphalt" }]
+        vehicle = [{ name = "a", type = "sedan", position = [-6, 0, 0] }, { name = "b", type = "sedan", position = [6, 0, 0] }]
+        command = [{ tick = 0, drive = { target = "a", throttle = 1 } }, { tick = 0, drive = { target = "b", throttle = 1 } }])");
+    const std::string log = scratch.folder() / "cars.crlog";
+    ASSERT_EQ(
+        crumple::testing::Process({CRUMPLE_PROGRAM, "run", scene, "--ticks", "200", "--record", log}).wait().exit_code,
+        0);
+    Playback playback(log);
     Soundscape soundscape;
-    const auto after = [&](int ticks) {
-        show.run(ticks);
-        return soundscape.listen(&show.view(), {}, 1.0 / 60);
+    const auto next_frame = [&] {
+        playback.update(1.0 / 60);
+        return soundscape.listen(&playback.view(), {}, 1.0 / 60);
     };
-    const auto drive = [&] {
-        for (int tick = 0; tick < 90; ++tick) EXPECT_FALSE(after(1).is_cut);
-        return after(1).vehicles.at(0);
-    };
-    EXPECT_TRUE(drive().is_on_loose_ground);
+    for (int frame = 0; frame < 90; ++frame) EXPECT_FALSE(next_frame().is_cut);
+    const std::vector<VehicleSound> cars = next_frame().vehicles;
+    ASSERT_EQ(cars.size(), 2U);
+    for (const VehicleSound& car : cars) {
+        EXPECT_EQ(car.is_on_loose_ground, car.position[0] < 0);
+        EXPECT_GT(car.rpm, 1'000);
+        EXPECT_GT(car.rolling, 1);
+        EXPECT_GT(car.load, 0.5F);
+        EXPECT_LT(car.shift, 1);
+    }
     EXPECT_TRUE(soundscape.listen(nullptr, {}, 0).is_cut);
-    EXPECT_FALSE(after(1).is_cut);
-    EXPECT_TRUE(after(40).is_cut);
-    EXPECT_FALSE(after(0).is_cut);
-    for (int frame = 0; frame < 20; ++frame) after(0);
-    EXPECT_TRUE(after(0).is_cut);
-
-    show.change_scene(on_ground("asphalt"), {});
-    EXPECT_TRUE(after(0).is_cut);
-    const VehicleSound on_road = drive();
-    EXPECT_FALSE(on_road.is_on_loose_ground);
-    EXPECT_GT(on_road.rolling, 1);
-    EXPECT_GT(on_road.load, 0.5F);
-    EXPECT_LT(on_road.shift, 1);
+    for (const double tick : {80.0, 195.0}) {
+        EXPECT_FALSE(next_frame().is_cut);
+        playback.seek(tick);
+        EXPECT_TRUE(next_frame().is_cut);
+    }
+    for (int frame = 0; frame < 30; ++frame) next_frame();
+    EXPECT_TRUE(next_frame().vehicles.empty());
 }
 
 }  // namespace
