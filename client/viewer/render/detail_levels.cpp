@@ -1,6 +1,5 @@
 #include "client/viewer/render/detail_levels.h"
 
-#include <array>
 #include <span>
 #include <utility>
 
@@ -15,14 +14,14 @@ namespace {
 /// every sharp edge, and so all of a mesh with flat faces.
 class WeldedMesh {
 public:
-    WeldedMesh(const RenderMesh& mesh, bool is_textured) : vertices_(mesh.vertices), next_(vertices_.size(), kNone) {
+    WeldedMesh(const RenderMesh& mesh, Seams seams) : vertices_(mesh.vertices), next_(vertices_.size(), kNone) {
         const RenderVertex& first = vertices_.front();
-        const std::array<meshopt_Stream, 3> streams{{{&first.position, sizeof first.position, sizeof first},
-                                                     {&first.colour, sizeof first.colour, sizeof first},
-                                                     {&first.uv, sizeof first.uv, sizeof first}}};
+        std::vector<meshopt_Stream> streams{{&first.position, sizeof first.position, sizeof first}};
+        if (seams.of_colour) streams.push_back({&first.colour, sizeof first.colour, sizeof first});
+        if (seams.of_texture) streams.push_back({&first.uv, sizeof first.uv, sizeof first});
         std::vector<std::uint32_t> point_of(vertices_.size());
         points.resize(meshopt_generateVertexRemapMulti(point_of.data(), mesh.indices.data(), mesh.indices.size(),
-                                                       vertices_.size(), streams.data(), is_textured ? 3 : 2));
+                                                       vertices_.size(), streams.data(), streams.size()));
         first_.assign(points.size(), kNone);
         for (std::uint32_t vertex = 0; vertex < vertices_.size(); ++vertex) {
             if (point_of[vertex] == kNone) continue;
@@ -62,12 +61,20 @@ private:
     std::vector<std::uint32_t> first_;
 };
 
+/// The simplifier goes by shape alone, and would wipe a picture off a flat wall.
+bool is_painted(const RenderMesh& mesh) {
+    for (std::size_t i = 0; i < mesh.indices.size(); ++i) {
+        if (mesh.vertices[mesh.indices[i]].colour != mesh.vertices[mesh.indices[i - i % 3]].colour) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, Seams seams) {
     constexpr float kFinest = DetailLevel::kFinestError;
-    if (mesh.indices.empty()) return {};
-    WeldedMesh welded(mesh, seams.of_texture);
+    if (mesh.indices.empty() || (seams.of_colour && is_painted(mesh))) return {};
+    WeldedMesh welded(mesh, seams);
     const float* points = &welded.points.front().x;
     // The simplifier's errors are shares of this.
     const float size = meshopt_simplifyScale(points, welded.points.size(), sizeof(glm::vec3));

@@ -17,14 +17,15 @@ struct DetailLevel {
     float error = 0;
 };
 
-/// What a level of detail must keep, besides colours.
+/// The edges that a level of detail must keep.
 struct Seams {
     bool of_texture = false;
+    bool of_colour = true;
     /// So that meshes that meet, such as tiles of terrain, show no gap.
     bool open_edges = true;
 };
 
-/// Ever coarser ones, which may be none.
+/// Ever coarser ones, which may be none. A mesh whose colours change across its triangles has none.
 std::vector<DetailLevel> detail_levels_of(const RenderMesh& mesh, Seams seams);
 
 }  // namespace crumple::viewer

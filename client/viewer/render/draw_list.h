@@ -23,6 +23,7 @@ struct Shading {
     float cutoff = 0;
     bool blended = false;
     bool double_sided = true;
+    bool is_broken_face = false;
     const Texture* texture = nullptr;
     /// Along U and V.
     std::array<GLint, 2> wrap{GL_REPEAT, GL_REPEAT};

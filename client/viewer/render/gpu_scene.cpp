@@ -56,6 +56,7 @@ Shading shading_of(const RenderMaterial& material, const Texture* texture) {
                     .cutoff = material.alpha_cutoff,
                     .blended = material.transparent,
                     .double_sided = material.double_sided,
+                    .is_broken_face = material.interior,
                     .texture = texture,
                     .wrap = {gl_wrap(material.wrap_u), gl_wrap(material.wrap_v)}};
     if (texture != nullptr) return shading;
@@ -132,8 +133,8 @@ void GpuScene::add_surface(const Drawable& drawable, const RenderMesh& mesh, con
     const glm::vec4 ball = ball_of(mesh, transform);
     // Shadows take the same level, or a surface would shade itself where the two differ.
     const float error = shading.blended ? 0 : list.tolerance * (length(glm::vec3(ball)) - ball.w) / pixels_per_radian_;
-    // The rims of broken faces have most of their vertices, and a gap there shows only more rubble.
-    const Seams seams{shading.texture != nullptr, drawable.kind != Drawable::Kind::kGroup};
+    // Each facet of a broken face has a shade of its own, which is only grain, and a gap at its rim shows more rubble.
+    const Seams seams{shading.texture != nullptr, !shading.is_broken_face, !shading.is_broken_face};
     list.surfaces.push_back({.triangles = meshes_.triangles_of(mesh, error, seams),
                              .shading = shading,
                              .transform = transform,

@@ -22,6 +22,18 @@ std::uint64_t state_of(const Surface& surface) {
            (shading.double_sided ? 1U : 0U);
 }
 
+/// Lower for what is further. Beyond 32 m there are only two layers to each doubling of the distance: which of two far
+/// panes is in front does not show, and those of a layer can share calls.
+std::uint32_t layer_of(const Surface& surface) {
+    constexpr float kExactWithin = 32;
+    constexpr std::uint32_t kFinerBits = (1U << 22U) - 1;
+    // A lake lies behind whatever else is blended, wherever its middle is. Positive floats sort as their bits do.
+    const float distance = length(glm::vec3(surface.bounds)) + surface.bounds.w;
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(distance);
+    if (distance < kExactWithin) return ~bits;
+    return ~(surface.shading.grain == Grain::kWater ? bits | kFinerBits : bits & ~kFinerBits);
+}
+
 const void* index_offset(std::uint32_t index) { return buffer_offset(index * sizeof(std::uint32_t)); }
 
 }  // namespace
@@ -31,27 +43,28 @@ MeshPass::MeshPass() : white_(make_texture(1, 1, kWhitePixel.data())) {}
 void MeshPass::draw_opaque(const Program& program, std::span<const Surface> surfaces, const Culling& culling,
                            Sides sides, DrawCounts& counts) {
     choose(surfaces, culling, false);
-    number_rounds();
-    const std::uint32_t rounds = best_round_count();
-    for (Chosen& chosen : chosen_) {
-        const Triangles& triangles = chosen.surface->triangles;
-        const std::uint64_t round = instance_counts_[triangles.slot] > rounds ? 0 : chosen.round + 1;
-        chosen.order = {state_of(*chosen.surface), round << 32U | triangles.first_index};
-    }
-    std::ranges::stable_sort(chosen_, {}, &Chosen::order);
+    sort_for_few_calls();
     draw_chosen(program, sides, counts);
 }
 
 void MeshPass::draw_blended(const Program& program, std::span<const Surface> surfaces, const Culling& culling,
                             DrawCounts& counts) {
     choose(surfaces, culling, true);
-    for (Chosen& chosen : chosen_) {
-        // A lake lies behind whatever else is blended, wherever its middle is. Positive floats sort as their bits do.
-        const glm::vec4& ball = chosen.surface->bounds;
-        chosen.order = {std::bit_cast<std::uint32_t>(length(glm::vec3(ball)) + ball.w)};
-    }
-    std::ranges::stable_sort(chosen_, std::greater{}, &Chosen::order);
+    for (Chosen& chosen : chosen_) chosen.order[0] = layer_of(*chosen.surface);
+    sort_for_few_calls();
     draw_chosen(program, Sides::kAsShaded, counts);
+}
+
+void MeshPass::sort_for_few_calls() {
+    number_rounds();
+    const std::uint32_t rounds = best_round_count();
+    for (Chosen& chosen : chosen_) {
+        const Triangles& triangles = chosen.surface->triangles;
+        const std::uint64_t round = instance_counts_[triangles.slot] > rounds ? 0 : chosen.round + 1;
+        chosen.order[1] = state_of(*chosen.surface);
+        chosen.order[2] = round << 32U | triangles.first_index;
+    }
+    std::ranges::stable_sort(chosen_, {}, &Chosen::order);
 }
 
 void MeshPass::choose(std::span<const Surface> surfaces, const Culling& culling, bool blended) {

@@ -21,7 +21,7 @@ public:
     /// The program must be in use. Both add what they draw to `counts`.
     void draw_opaque(const Program& program, std::span<const Surface> surfaces, const Culling& culling, Sides sides,
                      DrawCounts& counts);
-    /// Furthest first.
+    /// Furthest first, but for far ones at about the same distance.
     void draw_blended(const Program& program, std::span<const Surface> surfaces, const Culling& culling,
                       DrawCounts& counts);
 
@@ -36,7 +36,7 @@ private:
         const Surface* surface = nullptr;
         /// Which of its mesh's instances it is.
         std::uint32_t round = 0;
-        std::array<std::uint64_t, 2> order{};
+        std::array<std::uint64_t, 3> order{};
     };
 
     void choose(std::span<const Surface> surfaces, const Culling& culling, bool blended);
@@ -44,6 +44,8 @@ private:
     void number_rounds();
     /// A mesh with more instances than this gets a call of its own.
     std::uint32_t best_round_count() const;
+    /// Within the first part of their `order`.
+    void sort_for_few_calls();
     void upload_instances();
     void draw_chosen(const Program& program, Sides sides, DrawCounts& counts);
     /// These draw from the first on, and return how many that came to. The first draws nothing if it would be one.

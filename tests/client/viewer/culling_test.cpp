@@ -124,6 +124,8 @@ TEST(DetailLevels, ABumpySheetOfFlatFacesLosesItsBumpsAndKeepsItsEdge) {
         }
         EXPECT_FLOAT_EQ(area, kCells * kCells);
     }
+    vertices[40].colour = {1, 0, 0, 1};
+    EXPECT_TRUE(detail_levels_of({.vertices = vertices, .indices = indices}, {}).empty());
 }
 
 TEST(BufferRanges, NoRunsOverlapAndAllRoomComesBack) {
