@@ -33,7 +33,8 @@ OneShot::OneShot(const Patch& patch, std::uint32_t seed) : patch_(patch), noise_
         // No two things ring alike.
         const float angle = kCycle * mode.hertz * (1 + kDetuning * noise_.next()) * kSampleSeconds;
         const float kept = std::exp(-kSampleSeconds / mode.decay);
-        rings_[i] = {mode.level, 0, kept * std::cos(angle), kept * std::sin(angle)};
+        // Either way first, or many strikes together would push the loudspeaker to one side.
+        rings_[i] = {std::copysign(mode.level, noise_.next()), 0, kept * std::cos(angle), kept * std::sin(angle)};
     }
     if (patch_.rattle.per_second > 0) next_strike_ = 1 / patch_.rattle.per_second;
 }

@@ -55,7 +55,7 @@ Patch with_rattle(Patch patch, const Patch::Rattle& rattle) {
 
 /// Impulses span seven orders of magnitude, which these powers bring within what ears and loudspeakers can take.
 Patch struck(Timbre timbre, float impulse, float kilograms) {
-    const float gain = (timbre == Timbre::kGlass ? 0.05F : 0.02F) * std::pow(within(impulse, 0, 1e6F), 0.38F);
+    const float gain = (timbre == Timbre::kGlass ? 0.05F : 0.02F) * std::pow(within(impulse, 0, 1e6F), 0.42F);
     return kStruck[static_cast<std::size_t>(timbre)].scaled(gain,
                                                             std::pow(within(kilograms, 0.1F, 2'000) / 10, -0.13F));
 }
@@ -104,7 +104,7 @@ std::optional<Patch> patch_of(const Hit& hit, Timbre timbre) {
         case kCollapse:
             // A post that loses its footing is no falling house.
             if (!(hit.amount > 1'000)) return std::nullopt;
-            return kRumble.scaled(0.015F * std::pow(within(hit.amount, 0, 1e7F), 0.4F), 1);
+            return kRumble.scaled(0.025F * std::pow(within(hit.amount, 0, 1e7F), 0.4F), 1);
         case kExplosion: {
             const float size =
                 std::cbrt(within(hit.impulse, 10, 1e6F) / 1'000) * std::sqrt(within(hit.amount, 0.5F, 100) / 5);

@@ -324,14 +324,20 @@ TEST(SceneDebris, FliesLandsAndRaisesDustAndThenNothingIsAllocated) {
 TEST(SceneDebris, ReportsItsContactsWithinTheirLimitAndAllocatesNothingForThem) {
     std::string text = R"(
         world = { debris_size = 1 }
-        body = [{ name = "deck", motion = "static", shape.box = [200, 1, 60], position = [0, 0.5, 0], surface = "wood" }]
         breakable = [{ name = "wall", material = "brick", shape.box = [2, 1, 0.2], position = [-9, 1.5, 0], fracture = { pieces = 12 } }]
         command = [{ tick = 1, explode = { position = [-9, 1.5, -1], inner_radius = 1, outer_radius = 3, impulse = 4000 } })";
     for (int i = 0; i < 20; ++i) {
         text +=
             fmt::format(", {{ tick = 1, shot = {{ from = [{0}, 3, -3], to = [{0}, 3, 3], damage = 100 }} }}", 3 * i);
     }
-    text += "]\n";
+    text += R"(]
+        [[body]]
+        name = "deck"
+        motion = "static"
+        shape.box = [200, 1, 60]
+        position = [0, 0.5, 0]
+        surface = "wood"
+        )";
     for (int i = 0; i < 20; ++i)
         text += fmt::format("[[pane]]\nname = 'pane{}'\nsize = [0.6, 0.6]\nposition = [{}, 3, 0]\n", i, 3 * i);
     LocalShow show(scene_on_ground(text));
@@ -363,9 +369,9 @@ TEST(SceneDebris, ReportsItsContactsWithinTheirLimitAndAllocatesNothingForThem) 
     EXPECT_LT(impulses["glass"], 180 * 6.3 * 1.6);
 }
 
-TEST(SceneEffects, WhatIsFarShedsNothingAndStandsStill) {
+TEST(SceneEffects, WhatIsFarShedsNothingAndHasItsCracksOnceItIsNear) {
     LocalShow show(scene_on_ground(busy_scene()));
-    show.effects().set_viewpoint(Viewpoint{{0, 2, -400}, {0, 0, 1}});
+    show.effects().set_viewpoint(Viewpoint{{0, 2, -1500}, {0, 0, 1}});
     const EffectsFrame& frame = show.run(80);
     for (const EffectMaterial material : {kShard, kCrack, kDebris}) EXPECT_EQ(drawn_area(frame, material), 0);
     EXPECT_NEAR(drawn_area(frame, kGlass), 4, 0.01);

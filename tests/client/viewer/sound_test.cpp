@@ -137,7 +137,7 @@ TEST(ImpactSound, GrowsWithImpulseAndFallsWithDistanceAndComesLateFromItsOwnSide
     float quieter = 0;
     for (const float impulse : {10.0F, 100.0F, 1'000.0F}) {
         const float level = rms_of(hear(knock(impulse), Timbre::kWood)[0]);
-        EXPECT_NEAR(quieter == 0 ? 2.4F : level / quieter, 2.4F, 0.05F);
+        EXPECT_NEAR(quieter == 0 ? 2.63F : level / quieter, 2.63F, 0.05F);
         quieter = level;
     }
     const auto from = [](double x, double z) { return hear(knock(100, {x, 0, z}), Timbre::kSoft, 0.6F); };
