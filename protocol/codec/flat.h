@@ -15,13 +15,17 @@ inline constexpr std::size_t kMaxTableDepth = 64;
 inline constexpr std::size_t kMaxDecodedRatio = 128;
 inline constexpr std::size_t kMaxDecodedBytes = std::size_t{1} << 31;
 
-Bytes encode_table(const Type& type, const void* value);
+/// A table's distance to a vtable that it shares is different in each, which leaves a compressor few matches. With one
+/// of its own it is larger, and compresses to far less.
+enum class Vtables : std::uint8_t { kShared, kOwn };
+
+Bytes encode_table(const Type& type, const void* value, Vtables vtables = Vtables::kShared);
 void decode_table(const Type& type, ByteView bytes, void* value);
 
 /// Equal values give equal bytes, on any host. Throws InputError past kMaxBufferBytes.
 template <sim::HasFields T>
-Bytes encode(const T& value) {
-    return encode_table(type_of<T>(), &value);
+Bytes encode(const T& value, Vtables vtables = Vtables::kShared) {
+    return encode_table(type_of<T>(), &value, vtables);
 }
 
 /// Any bytes are safe to pass. It skips fields that it does not know, and throws InputError, which names the field,

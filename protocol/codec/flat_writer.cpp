@@ -16,6 +16,8 @@ using Offset = flatbuffers::Offset<void>;
 /// A buffer grows towards its start, so children come before their parents, and elements last to first.
 class Writer {
 public:
+    explicit Writer(Vtables vtables) { builder_.DedupVtables(vtables == Vtables::kShared); }
+
     Bytes finish(const Reflected& root) {
         builder_.Finish(write(root));
         return {builder_.GetBufferPointer(), builder_.GetBufferPointer() + builder_.GetSize()};
@@ -128,6 +130,8 @@ private:
 
 }  // namespace
 
-Bytes encode_table(const Type& type, const void* value) { return Writer{}.finish({type, value}); }
+Bytes encode_table(const Type& type, const void* value, Vtables vtables) {
+    return Writer(vtables).finish({type, value});
+}
 
 }  // namespace crumple::protocol

@@ -34,8 +34,10 @@ void FlagModel::learn(bool value) {
     if (weight_ < kMaxWeight) {
         ++weight_;
     }
-    chance_ =
-        static_cast<std::uint16_t>(value ? chance_ - chance_ / weight_ : chance_ + (kCertain - chance_) / weight_);
+    // Without a branch, here and in split(): the better the model, the less the value can be foreseen.
+    const unsigned mask = 0U - static_cast<unsigned>(value);
+    const unsigned step = ((chance_ & mask) | ((kCertain - chance_) & ~mask)) / weight_;
+    chance_ = static_cast<std::uint16_t>(chance_ + ((step ^ mask) - mask));
 }
 
 NumberModel::NumberModel(int typical_bits) {
@@ -59,6 +61,19 @@ RangeCoder::RangeCoder(ByteView input) : decoding_(true), input_(input) {
     for (std::size_t i = 0; i < kRegisterBytes; ++i) {
         code_ = code_ << 8U | next_byte();
     }
+}
+
+inline bool RangeCoder::split(std::uint32_t bound, bool value) {
+    if (decoding_) value = code_ >= bound;
+    const std::uint32_t mask = 0U - static_cast<std::uint32_t>(value);
+    if (decoding_) {
+        code_ -= bound & mask;
+    } else {
+        low_ += bound & mask;
+    }
+    range_ = ((range_ - bound) & mask) | (bound & ~mask);
+    if (range_ < kLeastRange) widen();
+    return value;
 }
 
 bool RangeCoder::flag(FlagModel& model, bool value) {
@@ -96,21 +111,16 @@ std::uint64_t RangeCoder::bits(int count, std::uint64_t value) {
 
 Bytes RangeCoder::finish() {
     // The range is wide enough to hold a number whose last three bytes are zero.
+    carry();
     low_ += kLeastRange - 1;
     carry();
     output_.push_back(static_cast<std::uint8_t>(low_ >> 24U));
     return std::move(output_);
 }
 
-bool RangeCoder::split(std::uint32_t bound, bool value) {
-    if (decoding_) {
-        value = code_ >= bound;
-        code_ -= value ? bound : 0;
-    } else if (value) {
-        low_ += bound;
-        carry();
-    }
-    for (range_ = value ? range_ - bound : bound; range_ < kLeastRange; range_ <<= 8U) {
+void RangeCoder::widen() {
+    carry();
+    for (; range_ < kLeastRange; range_ <<= 8U) {
         if (decoding_) {
             code_ = code_ << 8U | next_byte();
         } else {
@@ -118,7 +128,6 @@ bool RangeCoder::split(std::uint32_t bound, bool value) {
             low_ = (low_ % kLeastRange) << 8U;
         }
     }
-    return value;
 }
 
 void RangeCoder::carry() {

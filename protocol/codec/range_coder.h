@@ -57,6 +57,7 @@ public:
 
 private:
     bool split(std::uint32_t bound, bool value);
+    void widen();
     void carry();
     std::uint8_t next_byte();
 

@@ -54,10 +54,10 @@ Bytes LogWriter::add_steps(std::vector<CapturedStep> steps, const IdleTicks& idl
     }
     ticks.game = GameSteps::pack(std::move(game));
     track.motion = encoder.finish();
-    ticks.commands = encode(commands);
-    ticks.track = encode(track);
+    ticks.commands = encode(commands, Vtables::kOwn);
+    ticks.track = encode(track, Vtables::kOwn);
     Bytes out;
-    chunks_.append(out, ChunkKind::kTicks, encode(ticks));
+    chunks_.append(out, ChunkKind::kTicks, encode(ticks, Vtables::kOwn));
     return out;
 }
 
@@ -68,9 +68,11 @@ Bytes LogWriter::add_checkpoint(CapturedWorld world) {
     motion_ = {};
     motion_.write(encoder, world.bodies);
     Bytes out;
-    chunks_.append(out, ChunkKind::kCheckpoint,
-                   encode(LogCheckpoint{world.tick, world.hash, encode(world.snapshot), std::move(world.structure),
-                                        encoder.finish(), std::move(assets), std::move(world.game)}));
+    chunks_.append(
+        out, ChunkKind::kCheckpoint,
+        encode(LogCheckpoint{world.tick, world.hash, encode(world.snapshot, Vtables::kOwn), std::move(world.structure),
+                             encoder.finish(), std::move(assets), std::move(world.game)},
+               Vtables::kOwn));
     return out;
 }
 

@@ -1,9 +1,12 @@
 #include "protocol/replication/feed.h"
 
+#include <array>
 #include <cmath>
 
 #include "crumple/error.h"
+#include "sim/core/world_core.h"
 #include "sim/dynamics/validation.h"
+#include "sim/dynamics/worker_pool.h"
 
 namespace crumple::protocol {
 namespace {
@@ -141,8 +144,34 @@ void Feed::handle(const ClientMessage& message, Time now) {
                message.content);
 }
 
-void Feed::on_step(Broadcast& broadcast, Time now) {
+void Feed::on_step(Broadcast& broadcast, Time now) { on_step(std::array{this}, broadcast, now); }
+
+void Feed::on_step(std::span<Feed* const> feeds, Broadcast& broadcast, Time now) {
+    constexpr std::size_t kFeedsPerTask = 2;
+    for (Feed* feed : feeds) {
+        feed->begin_step(broadcast, now);
+    }
+    // Between frames there is too little to share.
+    const std::size_t grain = broadcast.motion().is_frame_tick() ? kFeedsPerTask : feeds.size();
+    broadcast.world().core().dynamics().workers().for_ranges(feeds.size(), grain,
+                                                             [&](std::size_t begin, std::size_t end, int) {
+                                                                 for (Feed* feed : feeds.subspan(begin, end - begin)) {
+                                                                     feed->make_frame(broadcast, now);
+                                                                 }
+                                                             });
+    for (Feed* feed : feeds) {
+        feed->end_step(now);
+    }
+}
+
+void Feed::begin_step(Broadcast& broadcast, Time now) {
     link_.update(now);
+    queue_messages(broadcast, now);
+    tick_ = broadcast.motion().tick();
+    budget_.earn(1.0 / broadcast.motion().rules().tick_rate());
+}
+
+void Feed::make_frame(const Broadcast& broadcast, Time now) {
     for (const auto& [frame, delivered] : link_.take_frame_fates()) {
         if (delivered) {
             motion_.on_delivered(static_cast<sim::Tick>(frame));
@@ -150,16 +179,19 @@ void Feed::on_step(Broadcast& broadcast, Time now) {
             motion_.on_lost(static_cast<sim::Tick>(frame));
         }
     }
-    queue_messages(broadcast, now);
     queue_contacts(broadcast);
-    tick_ = broadcast.motion().tick();
-    budget_.earn(1.0 / broadcast.motion().rules().tick_rate());
     // A little news waits for the next frame, since a packet of its own would be mostly headers.
-    if (phase_ == Phase::kStreaming && !broadcast.motion().is_frame_tick() &&
-        link_.pending_message_bytes() < kBacklogThatWaits) {
+    if (phase_ != Phase::kStreaming || broadcast.motion().is_frame_tick() ||
+        link_.pending_message_bytes() >= kBacklogThatWaits) {
+        frame_ = motion_frame(broadcast, now);
+    }
+}
+
+void Feed::end_step(Time now) {
+    if (!frame_) {
         return;
     }
-    link_.flush(now, motion_frame(broadcast, now), [this](ByteView packet) {
+    link_.flush(now, *std::exchange(frame_, std::nullopt), [this](ByteView packet) {
         if (phase_ == Phase::kStreaming && !assets_.is_downloading()) {
             const std::size_t bytes = packet.size() + Link::kLowerLayerBytes;
             const std::size_t exempt = std::min(bytes, unbudgeted_bytes_);

@@ -39,6 +39,8 @@ public:
     void receive(ByteView packet, Time now);
     /// Call it after every step, once the broadcast has observed it.
     void on_step(Broadcast& broadcast, Time now);
+    /// The same for all of a world's feeds, whose frames are made on that world's threads.
+    static void on_step(std::span<Feed* const> feeds, Broadcast& broadcast, Time now);
 
     /// What the player asks for in the coming tick. It is neutral while the player is silent.
     PlayerInput next_input(Time now);
@@ -75,6 +77,10 @@ private:
 
     void handle(const ClientMessage& message, Time now);
     void receive_game_message(const GameMessage& message, Time now);
+    /// The three parts of on_step(). The second changes nothing but this feed.
+    void begin_step(Broadcast& broadcast, Time now);
+    void make_frame(const Broadcast& broadcast, Time now);
+    void end_step(Time now);
     void queue_messages(Broadcast& broadcast, Time now);
     void queue_contacts(const Broadcast& broadcast);
     /// Sends those that matter, and returns the rest for the frame.
@@ -99,6 +105,8 @@ private:
     std::uint64_t mismatches_ = 0;
 
     MotionEncoder motion_;
+    /// Within a step: what to flush, unless all can wait.
+    std::optional<Link::Frame> frame_;
     HitSender hits_;
     Time last_frame_;
     Time last_pace_;

@@ -1,5 +1,6 @@
 #include "protocol/replication/motion_board.h"
 
+#include <algorithm>
 #include <numbers>
 
 #include "protocol/replication/real_numbers.h"
@@ -80,6 +81,7 @@ MotionBoard::MotionBoard(const sim::World& world) : rules_(world.settings()), ti
 void MotionBoard::observe(const sim::World& world) {
     if (is_frame_tick()) {
         changed_slots_.clear();
+        renewed_slots_.clear();
     }
     tick_ = world.tick();
     const sim::StructureDelta& changes = world.structure_changes();
@@ -99,6 +101,10 @@ void MotionBoard::observe(const sim::World& world) {
             read_motion(world, body);
         }
     }
+    if (is_frame_tick()) {
+        std::ranges::sort(changed_slots_);
+        changed_slots_.erase(std::unique(changed_slots_.begin(), changed_slots_.end()), changed_slots_.end());
+    }
 }
 
 MotionBoard::Entry& MotionBoard::entry_of(sim::BodyId body) {
@@ -111,8 +117,10 @@ MotionBoard::Entry& MotionBoard::entry_of(sim::BodyId body) {
 void MotionBoard::describe(const sim::BodyRecord& record) {
     Entry& entry = entry_of(record.id);
     entry.exact.body = record.id;
+    renewed_slots_.push_back(slot_of(record.id));
     entry.reach = reach_of(record);
     entry.is_static = record.motion == sim::Motion::kStatic;
+    entry.is_rubble = record.pieces && record.motion == sim::Motion::kDynamic;
     entry.is_walker = record.character && !record.character->down && record.character->vehicle == sim::EntityId::kNone;
 }
 

@@ -16,6 +16,8 @@ public:
         bool is_static = false;
         /// A character on foot, whose limbs players aim at.
         bool is_walker = false;
+        /// A loose part of a breakable.
+        bool is_rubble = false;
         /// For how many ticks in a row it has kept its speed.
         int steady_ticks = 0;
         std::vector<sim::Angle> wheel_rolls;
@@ -31,8 +33,10 @@ public:
     bool is_frame_tick() const { return tick_ % rules_.frame_interval() == 0; }
     /// By slot.
     const std::vector<Entry>& entries() const { return entries_; }
-    /// The slots that have changed since the last frame tick before this one. Some appear twice.
+    /// The slots that have changed since the last frame tick before this one, each once.
     const std::vector<std::uint32_t>& changed_slots() const { return changed_slots_; }
+    /// Those among them that have a new record.
+    const std::vector<std::uint32_t>& renewed_slots() const { return renewed_slots_; }
 
 private:
     Entry& entry_of(sim::BodyId body);
@@ -43,6 +47,7 @@ private:
     sim::Tick tick_;
     std::vector<Entry> entries_;
     std::vector<std::uint32_t> changed_slots_;
+    std::vector<std::uint32_t> renewed_slots_;
 };
 
 }  // namespace crumple::protocol

@@ -32,6 +32,15 @@ constexpr double kStepsPerTolerance = 2;
 constexpr double kRestDistance = 0.00086;
 constexpr double kRestAngle = 0.0009;
 
+/// A body is looked at again before it could have strayed, at this much more than its speed in m/s. So a remote one is
+/// looked at in few frames, and that is most of them.
+constexpr double kUnforeseenSpeed = 1;
+constexpr double kMostFramesSkipped = 8;
+/// Rubble often wakes again at once, so its exact place of rest waits this many seconds for each metre of its
+/// tolerance.
+constexpr double kRestDelay = 5;
+constexpr double kLongestRestDelay = 1;
+
 /// Urgency is error over tolerance. Waiting adds to it, so that nothing starves.
 constexpr double kUrgencyOfUnknownBody = 50;
 constexpr double kUrgencyOfLoss = 2;
@@ -47,16 +56,19 @@ double angle_between(const sim::Quat& a, const sim::Quat& b) {
     return 4 * std::sqrt(static_cast<double>(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2])) * 0x1p-30;
 }
 
-bool look_alike(const WheelSample& a, const WheelSample& b) {
-    constexpr int kSteps = 4;
-    return std::abs(a.steer - b.steer) <= kSteps && std::abs(a.spin - b.spin) <= kSteps &&
-           std::abs(a.drop - b.drop) <= kSteps;
-}
-
-bool look_alike(const std::optional<AimSample>& a, const std::optional<AimSample>& b) {
-    constexpr int kSteps = 8;
-    return a && b ? std::abs(AimSample::wrapped(a->yaw - b->yaw)) <= kSteps && std::abs(a->pitch - b->pitch) <= kSteps
-                  : a == b;
+/// `laxity` is the tolerance, as a multiple of a near body's.
+bool look_alike(const MotionSample& a, const MotionSample& b, double laxity) {
+    constexpr double kMostLaxity = 16;
+    const double scale = std::clamp(laxity, 1.0, kMostLaxity);
+    const auto are_wheels_alike = [steps = 4 * scale](const WheelSample& first, const WheelSample& second) {
+        return std::abs(first.steer - second.steer) <= steps && std::abs(first.spin - second.spin) <= steps &&
+               std::abs(first.drop - second.drop) <= steps;
+    };
+    if (b.gait != Gait::kResting && !std::ranges::equal(a.wheels, b.wheels, are_wheels_alike)) return false;
+    if (!a.aim || !b.aim) return a.aim == b.aim;
+    const double steps = 8 * scale;
+    return std::abs(AimSample::wrapped(a.aim->yaw - b.aim->yaw)) <= steps &&
+           std::abs(a.aim->pitch - b.aim->pitch) <= steps;
 }
 
 }  // namespace
@@ -68,6 +80,7 @@ Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewe
     viewer_ = viewer;
     locate_viewer(board);
     tracks_.resize(board.entries().size());
+    watches_.resize(tracks_.size());
     for (std::uint32_t slot = 0; slot < tracks_.size(); ++slot) {
         if (board.entries()[slot].exact.body != sim::BodyId::kNone) {
             watched_.push_back(slot);
@@ -76,7 +89,8 @@ Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewe
     Encoded encoded;
     Bytes bytes = encode(board, watched_, encoded);
     for (const MotionSample& sample : encoded.samples) {
-        tracks_[slot_of(sample.body)] = {.sent = sample, .acknowledged = sample, .watched = true};
+        tracks_[slot_of(sample.body)] = {.sent = sample, .acknowledged = sample};
+        watches_[slot_of(sample.body)].is_on = true;
     }
     return bytes;
 }
@@ -85,28 +99,66 @@ bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
     thrift_ = thrift;
     locate_viewer(board);
     tracks_.resize(board.entries().size());
+    watches_.resize(tracks_.size());
     for (const std::uint32_t slot : board.changed_slots()) {
-        if (!std::exchange(tracks_[slot].watched, true)) {
+        if (!std::exchange(watches_[slot].is_on, true)) {
             watched_.push_back(slot);
         }
+    }
+    for (const std::uint32_t slot : board.renewed_slots()) {
+        watches_[slot].frames_to_skip = 0;
     }
     candidates_.clear();
     insisted_.clear();
     std::erase_if(watched_, [&](std::uint32_t slot) {
-        Track& track = tracks_[slot];
-        const MotionSample& exact = board.entries()[slot].exact;
-        if (exact.body == sim::BodyId::kNone) {
-            track = {};
-        } else if (is_out_of_interest(board, slot)) {
-            return false;
-        } else if (const auto urgency = urgency_of(board, slot)) {
-            candidates_.push_back({slot, *urgency + kUrgencyPerFrameWaited * track.frames_waited++});
-        } else if (exact.gait == Gait::kResting && track.acknowledged.tick == track.sent.tick) {
-            track.watched = false;
+        Watch& watch = watches_[slot];
+        if (watch.frames_to_skip > 0) {
+            --watch.frames_to_skip;
+        } else if (look_at(board, slot)) {
+            watch = {};
         }
-        return !track.watched;
+        return !watch.is_on;
     });
     return !candidates_.empty();
+}
+
+bool MotionEncoder::look_at(const MotionBoard& board, std::uint32_t slot) {
+    Track& track = tracks_[slot];
+    const MotionBoard::Entry& entry = board.entries()[slot];
+    const MotionSample& exact = entry.exact;
+    const auto add_candidate = [&](double urgency) {
+        candidates_.push_back({slot, urgency + kUrgencyPerFrameWaited * track.frames_waited++});
+        return false;
+    };
+    if (exact.body == sim::BodyId::kNone) {
+        track = {};
+        return true;
+    }
+    if (track.sent.body != exact.body || (track.lost && track.acknowledged.body != exact.body)) {
+        return add_candidate(kUrgencyOfUnknownBody);
+    }
+    if (is_out_of_interest(board, slot)) {
+        return false;
+    }
+    const MotionRules& rules = board.rules();
+    const double tolerance = tolerance_for(entry);
+    const double error = error_of(board, slot, tolerance);
+    const bool is_resting = exact.gait == Gait::kResting;
+    const bool may_wake = is_resting && entry.is_rubble && error <= 1 && !track.lost &&
+                          static_cast<double>(board.tick() - exact.tick) <
+                              std::min(kRestDelay * tolerance, kLongestRestDelay) * rules.tick_rate();
+    if (!may_wake) {
+        if (const auto urgency = urgency_of(board, slot, tolerance, error)) {
+            return add_candidate(*urgency);
+        }
+        if (is_resting) {
+            return track.acknowledged.tick == track.sent.tick;
+        }
+    }
+    const double speed = kUnforeseenSpeed + std::max(real_length(exact.velocity), real_length(track.sent.velocity));
+    const double frames = tolerance * (1 - error) / speed * rules.tick_rate() / rules.frame_interval();
+    watches_[slot].frames_to_skip = static_cast<std::uint8_t>(std::clamp(frames, 0.0, kMostFramesSkipped));
+    return false;
 }
 
 void MotionEncoder::insist_on(std::uint32_t slot) {
@@ -172,6 +224,7 @@ void MotionEncoder::on_lost(sim::Tick frame) {
         for (const MotionSample& sample : found->second.samples) {
             Track& track = tracks_[slot_of(sample.body)];
             track.lost = track.lost || track.sent.tick == frame;
+            watches_[slot_of(sample.body)].frames_to_skip = 0;
         }
     }
 }
@@ -214,30 +267,31 @@ double MotionEncoder::reach_for(const MotionBoard::Entry& entry) const {
     return entry.exact.wheels.empty() ? entry.reach * (1 - kThriftOfTurns * thrift_) : entry.reach;
 }
 
-std::optional<double> MotionEncoder::urgency_of(const MotionBoard& board, std::uint32_t slot) const {
+double MotionEncoder::error_of(const MotionBoard& board, std::uint32_t slot, double tolerance) const {
+    const MotionBoard::Entry& entry = board.entries()[slot];
+    const MotionSample& believed = tracks_[slot].believed();
+    const sim::Pose shown = board.rules().pose_after(believed, board.rules().elapsed(board.tick() - believed.tick));
+    return std::max(real_length(entry.exact.pose.position - shown.position),
+                    angle_between(shown.rotation, entry.exact.pose.rotation) * reach_for(entry)) /
+           tolerance;
+}
+
+std::optional<double> MotionEncoder::urgency_of(const MotionBoard& board, std::uint32_t slot, double tolerance,
+                                                double error) const {
     const MotionBoard::Entry& entry = board.entries()[slot];
     const MotionSample& exact = entry.exact;
-    const Track& track = tracks_[slot];
-    if (track.sent.body != exact.body || (track.lost && track.acknowledged.body != exact.body)) {
-        return kUrgencyOfUnknownBody;
+    const MotionSample& believed = tracks_[slot].believed();
+    if (tracks_[slot].lost) {
+        return error + kUrgencyOfLoss;
     }
-    const MotionSample& believed = track.lost ? track.acknowledged : track.sent;
-    const sim::Pose shown = board.rules().pose_after(believed, board.rules().elapsed(board.tick() - believed.tick));
-    const double distance = real_length(exact.pose.position - shown.position);
-    const double angle = angle_between(shown.rotation, exact.pose.rotation);
-    const double urgency = std::max(distance, angle * reach_for(entry)) / tolerance_for(entry);
-    if (track.lost) {
-        return urgency + kUrgencyOfLoss;
+    if (exact.gait == Gait::kResting) {
+        const bool is_exact = believed.gait == Gait::kResting && look_alike(believed, exact, 1) &&
+                              real_length(exact.pose.position - believed.pose.position) <= kRestDistance &&
+                              angle_between(believed.pose.rotation, exact.pose.rotation) <= kRestAngle;
+        return is_exact ? std::nullopt : std::optional(error + kUrgencyOfRest);
     }
-    const bool good_enough = exact.gait == Gait::kResting
-                                 ? believed.gait == Gait::kResting && distance <= kRestDistance && angle <= kRestAngle
-                                 : urgency <= 1 && std::ranges::equal(exact.wheels, believed.wheels,
-                                                                      [](const WheelSample& a, const WheelSample& b) {
-                                                                          return look_alike(a, b);
-                                                                      });
-    const bool is_aimed_alike = look_alike(exact.aim, believed.aim);
-    return good_enough && is_aimed_alike ? std::nullopt
-                                         : std::optional(urgency + (exact.gait == Gait::kResting ? kUrgencyOfRest : 0));
+    const double laxity = tolerance * (entry.is_walker ? kWalkerStrictness : 1) / kNearTolerance;
+    return error <= 1 && look_alike(believed, exact, laxity) ? std::nullopt : std::optional(error);
 }
 
 MotionSample MotionEncoder::sample_to_send(const MotionBoard& board, std::uint32_t slot) const {

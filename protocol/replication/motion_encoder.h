@@ -48,8 +48,15 @@ private:
         /// What the client is known to have.
         MotionSample acknowledged;
         bool lost = false;
-        bool watched = false;
         std::uint32_t frames_waited = 0;
+
+        const MotionSample& believed() const { return lost ? acknowledged : sent; }
+    };
+    /// What every survey reads of every moving body, and so is kept apart.
+    struct Watch {
+        bool is_on = false;
+        /// It cannot stray by its tolerance in fewer frames than these.
+        std::uint8_t frames_to_skip = 0;
     };
     struct Encoded {
         std::vector<MotionSample> samples;
@@ -65,7 +72,12 @@ private:
     bool is_out_of_interest(const MotionBoard& board, std::uint32_t slot) const;
     double tolerance_for(const MotionBoard::Entry& entry) const;
     double reach_for(const MotionBoard::Entry& entry) const;
-    std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot) const;
+    /// Returns whether the client is known to have it at rest, or it has gone.
+    bool look_at(const MotionBoard& board, std::uint32_t slot);
+    /// In tolerances.
+    double error_of(const MotionBoard& board, std::uint32_t slot, double tolerance) const;
+    std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot, double tolerance,
+                                     double error) const;
     Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded) const;
     MotionSample sample_to_send(const MotionBoard& board, std::uint32_t slot) const;
 
@@ -75,6 +87,7 @@ private:
     double thrift_ = 0;
     /// By slot.
     std::vector<Track> tracks_;
+    std::vector<Watch> watches_;
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
     std::vector<std::uint32_t> watched_;
     std::vector<Candidate> candidates_;

@@ -261,10 +261,12 @@ void Session::step(Time now, protocol::Duration lateness) {
     stages_.begin(sim::TickStage::kStreams);
     broadcast_.observe(world());
     broadcast_.observe_tuning(match_.game_world().last_step().commands);
+    std::vector<protocol::Feed*> feeds;
     for (auto& [id, member] : members_) {
-        member.feed.on_step(broadcast_, now);
+        feeds.push_back(&member.feed);
         totals_.structure_mismatches += member.feed.take_mismatches();
     }
+    protocol::Feed::on_step(feeds, broadcast_, now);
     retire_dismissed(now);
     expire_absent(now);
 

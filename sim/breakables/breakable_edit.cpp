@@ -292,6 +292,11 @@ bool BreakableEdit::commit() {
     if (motion == Motion::kStatic && cause_.kind != "command" && apply(severing(edges_to_unseat(graph(), parts)))) {
         parts = split_to_size();
     }
+    const auto is_pane = [this](const std::vector<GroupIndex>& part) {
+        return part.size() == 1 && instance_.blueprint().group(part.front()).flags.glass;
+    };
+    if (motion == Motion::kStatic && is_apart_ && (parts.loose.empty() || !std::ranges::all_of(parts.loose, is_pane)))
+        store_.changes.altered.insert(instance_.entity);
     const std::size_t part_count = parts.loose.size() + (parts.anchored.empty() ? 0 : 1);
     const bool is_uprooted = is_apart_ && motion != Motion::kDynamic && parts.anchored.empty();
     if (!is_apart_ || (part_count == 1 && !is_uprooted)) {

@@ -154,8 +154,12 @@ struct LoadedBody {
     std::optional<StressCheck> check;
     /// Its bearings are changing, or it awaits a verdict. No other costs anything.
     bool is_active = false;
+    /// What its last check left to spare, as a share of the stress that it found. Until the tick, a change that is
+    /// small beside this waits.
+    Tuning margin;
+    Tick rests_until = 0;
 
-    CRUMPLE_FIELDS(LoadedBody, body, bearings, due, check, is_active)
+    CRUMPLE_FIELDS(LoadedBody, body, bearings, due, check, is_active, margin, rests_until)
 };
 
 struct NamedType {

@@ -124,6 +124,7 @@ bool BreakableStore::wear_junction(const JunctionSide& side, Number share) {
     for (const JunctionEnd& end : side.junction->ends) {
         forget_limits(core.main_body(end.entity));
         (side.holds() ? changes.strained : changes.undermined).insert(end.entity);
+        if (!side.holds()) changes.altered.insert(end.entity);
     }
     return !side.holds();
 }
@@ -135,6 +136,7 @@ void BreakableStore::unjoin(EntityId entity) {
         forget_limits(core.main_body(other));
         changes.reanchored.insert(other);
         changes.undermined.insert(other);
+        changes.altered.insert(other);
     }
 }
 

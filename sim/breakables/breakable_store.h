@@ -59,6 +59,8 @@ struct StructureChanges {
     std::set<EntityId> undermined;
     /// Those that may carry more than they did.
     std::set<EntityId> strained;
+    /// Those that have lost or gained a path for their load, which cannot wait for a check.
+    std::set<EntityId> altered;
     /// Those whose anchorages have changed under any check that has begun.
     std::set<EntityId> reanchored;
     /// Those that have let a part go.

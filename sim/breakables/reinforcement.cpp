@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "sim/math/checks.h"
@@ -23,6 +24,9 @@ constexpr Tuning kMostDuctility = 40_tuning;
 constexpr Speed kDampedSpeed = 1_mps;
 constexpr int kMostYieldForces = 10;
 constexpr std::size_t kMostPlacesInACrack = 4;
+
+// A section that has fallen needs only to hang together, so its cracks get a row of single bars, which bend freely.
+constexpr std::size_t kMostPlacesInAFallenCrack = 2;
 
 // A torn bond. Each end has the section in its own frame, with the normal out of its group.
 struct Tear {
@@ -85,14 +89,14 @@ void take_tears(BreakableStore& store, EntityId entity, TornCracks& cracks) {
 }
 
 // A few of the tears, as far apart as they can be. Each takes the strength of all that are nearest to it.
-std::vector<Tear> places_in(std::span<const Tear> tears) {
+std::vector<Tear> places_in(std::span<const Tear> tears, std::size_t most) {
     std::vector<Tear> places{*std::ranges::max_element(tears, {}, &Tear::strength)};
     const auto nearest_to = [&](const Tear& tear) -> Tear& {
         return *std::ranges::min_element(places, {},
                                          [&](const Tear& place) { return length(place.centre() - tear.centre()); });
     };
     const auto gap_of = [&](const Tear& tear) { return length(nearest_to(tear).centre() - tear.centre()); };
-    while (places.size() < kMostPlacesInACrack) {
+    while (places.size() < most) {
         const Tear& farthest = *std::ranges::max_element(tears, {}, gap_of);
         if (gap_of(farthest) < kBarDepth) break;
         places.push_back(farthest);
@@ -106,9 +110,28 @@ Length length_of_bar(const JointSet& joints, const Joint& bar) {
     return length(offset_between(joints.pose_of(bar, 0).position, joints.pose_of(bar, 1).position));
 }
 
-// One near each face of a slab, so that the pair resists bending.
-void add_bars(BreakableStore& store, const BodyPair& bodies, const Tear& place) {
-    for (const int face : {-1, 1}) {
+// Whether bars and other joints lead from either side to something fixed, with the cracks that are yet to get theirs.
+bool is_hung(const Dynamics& dynamics, const TornCracks& cracks, const BodyPair& crack) {
+    std::set<BodyId> seen;
+    std::vector<BodyId> left{crack.first, crack.second};
+    while (!left.empty()) {
+        const BodyId id = left.back();
+        left.pop_back();
+        if (!seen.insert(id).second) continue;
+        if (id == BodyId::kNone || !dynamics.body(id).is_dynamic() || dynamics.body(id).world_ties > 0) return true;
+        for (const Link& link : dynamics.body(id).links) {
+            if (link.kind != LinkKind::kSupport) left.push_back(link.other);
+        }
+        for (const auto& [other, tears] : cracks) {
+            if (other.first == id || other.second == id) left.push_back(other.first == id ? other.second : other.first);
+        }
+    }
+    return false;
+}
+
+// Each of `faces` is -1 or 1 for one near a face of a slab, so that the pair resists bending, or 0 for the middle.
+void add_bars(BreakableStore& store, const BodyPair& bodies, const Tear& place, std::initializer_list<int> faces) {
+    for (const int face : faces) {
         if (store.joints.is_full()) return;
         const auto point_of = [&](std::size_t end) {
             const Section& section = place.ends[end].section;
@@ -123,7 +146,7 @@ void add_bars(BreakableStore& store, const BodyPair& bodies, const Tear& place) 
         const Length longest = kBarDepth * 2 + kBarStretch * place.ductility;
         const Length now = length_of_bar(store.joints, bar);
         if (now >= longest) continue;
-        const Force yield = std::min(place.strength / 2, Force::of(1'000'000'000'000));
+        const Force yield = std::min(place.strength / static_cast<int>(faces.size()), Force::of(1'000'000'000'000));
         bar.rules = {.kind = JointKind::kSpring,
                      .limits = JointRange{{}, (longest + kYieldStretch) / 1_m},
                      .length = now,
@@ -161,7 +184,11 @@ void follow_reinforcement(BreakableStore& store) {
     TornCracks cracks;
     for (const EntityId entity : std::exchange(store.changes.split, {})) take_tears(store, entity, cracks);
     for (const auto& [bodies, tears] : cracks) {
-        for (const Tear& place : places_in(tears)) add_bars(store, bodies, place);
+        if (is_hung(store.core.dynamics(), cracks, bodies)) {
+            for (const Tear& place : places_in(tears, kMostPlacesInACrack)) add_bars(store, bodies, place, {-1, 1});
+        } else {
+            for (const Tear& place : places_in(tears, kMostPlacesInAFallenCrack)) add_bars(store, bodies, place, {0});
+        }
     }
 }
 

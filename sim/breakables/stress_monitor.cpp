@@ -15,7 +15,7 @@ namespace {
 
 // In multiplications a tick: no further step is begun beyond these, for one check and for the world.
 constexpr std::size_t kBodyBudget = 780'000;
-constexpr std::size_t kWorldBudget = 4 * kBodyBudget;
+constexpr std::size_t kWorldBudget = 2 * kBodyBudget;
 // What it costs, for each edge, to set a check up and to give its verdict.
 constexpr std::size_t kEdgeWork = 150;
 // More than any solve takes.
@@ -24,6 +24,11 @@ constexpr std::uint32_t kMostCheckSteps = 20'000;
 constexpr int kAveragesPerSecond = 10;
 // Less time than a body takes to fall asleep, so that none can leave a structure unseen.
 constexpr int kSweepsPerSecond = 5;
+// A structure that is under this share of its strength everywhere rests after a check: for a second, and for as long
+// again for each so many bonds. Otherwise whoever walked or shot about in a building would have it checked without end.
+constexpr Number kStrainedLoad = 0.8_number;
+constexpr Tick kEdgesForASecondOfRest = 300;
+constexpr Tick kMostSecondsOfRest = 10;
 // Anything faster is a blow.
 constexpr Speed kBlowSpeed = 1_mps;
 
@@ -101,6 +106,21 @@ void StressMonitor::schedule(LoadedBody& loaded, Tick delay) const {
     loaded.due = loaded.due == 0 ? due : std::min(loaded.due, due);
 }
 
+void StressMonitor::schedule_after_rest(LoadedBody& loaded, Tick delay) const {
+    schedule(loaded, std::max(delay, loaded.rests_until - store_.core.tick()));
+}
+
+void StressMonitor::let_rest(std::span<const StressedBody> bodies, Number worst, std::size_t edges) {
+    const Tick rate = store_.core.settings().tick_rate;
+    const Tick rest =
+        std::min(rate + rate * static_cast<Tick>(edges) / kEdgesForASecondOfRest, rate * kMostSecondsOfRest);
+    for (const StressedBody& body : bodies) {
+        LoadedBody& loaded = activate(body.body);
+        loaded.margin = to<Tuning>(std::max((1_number - worst) / worst, Number{}));
+        loaded.rests_until = worst < kStrainedLoad ? store_.core.tick() + rest : 0;
+    }
+}
+
 bool StressMonitor::awaits_verdict(BodyId body) const {
     const auto found = bodies_.find(body);
     return checked_with_.contains(body) || (found != bodies_.end() && found->second.due != 0);
@@ -146,6 +166,10 @@ void StressMonitor::follow_structures() {
         if (!checked_with_.empty()) cancel_check_of(store_.core.main_body(entity));
     }
     for (const EntityId entity : std::exchange(store_.changes.strained, {})) {
+        const BodyId main = store_.core.main_body(entity);
+        if (stressed(main)) schedule_after_rest(activate(main), averaging_ticks(store_.core));
+    }
+    for (const EntityId entity : std::exchange(store_.changes.altered, {})) {
         const BodyId main = store_.core.main_body(entity);
         if (stressed(main)) schedule(activate(main), averaging_ticks(store_.core));
     }
@@ -260,7 +284,12 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
         notability += drift / notable;
     }
     std::erase_if(loaded.bearings, [](const Bearing& bearing) { return bearing.force == Vec3<Force>{}; });
-    if (notability > 1_number && change * 32 > total) schedule(loaded, ticks);
+    // Stress is linear in the load. Two pieces' weight, or half as much again as they bore, is within a margin of 1.
+    const Number margin = loaded.margin;
+    if (notability > 1_number && change * 32 > total) {
+        const bool is_grave = notability > std::min(margin, 1_number) * 16 && change * 2 > total * margin;
+        is_grave ? schedule(loaded, ticks) : schedule_after_rest(loaded, ticks);
+    }
     return is_changing;
 }
 
@@ -268,7 +297,10 @@ void StressMonitor::after_step(std::span<const SolvedContact> contacts) {
     follow_structures();
     take_contacts(contacts);
     take_joints();
-    while (const std::optional<EntityId> entity = store_.pool.take_load_due(store_.core.tick())) ask_for_check(*entity);
+    while (const std::optional<EntityId> entity = store_.pool.take_load_due(store_.core.tick())) {
+        const BodyId main = store_.core.main_body(*entity);
+        if (stressed(main)) schedule_after_rest(activate(main), 0);
+    }
     wake_stale_bodies();
     for (const BodyId body : std::vector(active_.begin(), active_.end())) {
         LoadedBody& loaded = bodies_.at(body);
@@ -368,21 +400,28 @@ void StressMonitor::begin_check(LoadedBody& loaded) {
 
 void StressMonitor::conclude(LoadedBody& loaded, const StressAnalysis& analysis) {
     const std::vector<StressedBody> bodies = bodies_in(*loaded.check);
+    std::size_t edges = 0;
+    for (const CheckedBody& member : loaded.check->bodies) edges += member.edges.size();
+    // Lesser loads are not looked at. A loose body has few bonds and loads that never stop changing, so more pays
+    // there.
+    const Number least = loaded.check->gravity ? kNotableLoad : kNotableLoad / 4;
     end_check(loaded);
     std::vector<std::vector<BondLoad>> loads;
     Number worst;
     for (const StressedBody& body : bodies) {
-        loads.push_back(loads_that_count(body.graph, analysis.loads(loads.size(), body.graph, kNotableLoad)));
+        loads.push_back(loads_that_count(body.graph, analysis.loads(loads.size(), body.graph, least)));
         const Carrier carrier = *store_.carrier(body.body);
         std::erase_if(loads.back(),
                       [&](const BondLoad& bond) { return carrier.holds_back(body.graph.edge(bond.edge).a); });
         for (const BondLoad& bond : loads.back()) worst = std::max(worst, bond.load);
+        std::erase_if(loads.back(), [](const BondLoad& bond) { return bond.load < kNotableLoad; });
     }
+    let_rest(bodies, std::max(worst, least), edges);
     std::vector<Verdict> verdicts;
     for (const auto& [entity, body, pose, graph] : bodies) {
         const Verdict& verdict = verdicts.emplace_back(
             verdict_on(graph, std::move(loads[verdicts.size()]), worst, stretches_of(store_, entity, graph)));
-        if (!verdict.worst || verdict.worst->load < 0.8_number) continue;
+        if (!verdict.worst || verdict.worst->load < kStrainedLoad) continue;
         store_.core.emit(StrainEvent{entity, graph.edge(verdict.worst->edge).a,
                                      pose.to_world(graph.section(verdict.worst->edge).centre),
                                      to<Tuning>(verdict.worst->load)});
@@ -457,7 +496,8 @@ void StressMonitor::require_check(const LoadedBody& loaded) const {
 void StressMonitor::restore(std::span<const LoadedBody> bodies) {
     for (const LoadedBody& loaded : bodies) {
         const std::optional<Carrier> carrier = store_.carrier(loaded.body);
-        require(carrier && !bodies_.contains(loaded.body) && loaded.due >= 0 &&
+        require(carrier && !bodies_.contains(loaded.body) && loaded.due >= 0 && loaded.rests_until >= 0 &&
+                    loaded.rests_until <= store_.core.tick() + kMostSecondsOfRest * store_.core.settings().tick_rate &&
                     (loaded.is_active || (loaded.due == 0 && !loaded.check)),
                 "the snapshot has loads that are not a breakable's");
         require_bearings(loaded.bearings, carrier->blueprint());

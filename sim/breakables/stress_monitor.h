@@ -51,6 +51,8 @@ private:
     std::optional<Carrier> stressed(BodyId id) const;
     LoadedBody& activate(BodyId body);
     void schedule(LoadedBody& loaded, Tick delay) const;
+    void schedule_after_rest(LoadedBody& loaded, Tick delay) const;
+    void let_rest(std::span<const StressedBody> bodies, Number worst, std::size_t edges);
     void take_contacts(std::span<const SolvedContact> contacts);
     void take_joints();
     bool is_settled(BodyId body, const Bearing& bearing) const;

@@ -72,6 +72,7 @@ void StructureBuilder::build_all() {
     for (const EntityId entity : entities) {
         store_.changes.undermined.erase(entity);
         store_.changes.strained.erase(entity);
+        store_.changes.altered.erase(entity);
     }
 }
 
@@ -90,7 +91,7 @@ std::set<EntityId> StructureBuilder::join(const std::set<EntityId>& entities) {
         store_.anchorages.number(entity, store_.instance(entity)->blueprint());
         store_.forget_limits(store_.core.main_body(entity));
         store_.changes.reanchored.insert(entity);
-        store_.changes.strained.insert(entity);
+        store_.changes.altered.insert(entity);
     }
     return joined;
 }

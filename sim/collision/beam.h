@@ -16,6 +16,7 @@ public:
     const Offset& from() const { return from_; }
     const Direction& direction() const { return direction_; }
     Length length() const { return length_; }
+    const Aabb& bounds() const { return bounds_; }
 
     void set_length(Length length) {
         CRUMPLE_ASSERT(length >= Length{});

@@ -89,15 +89,22 @@ Offset touching_point(const ConvexView& fixed, const ConvexView& moving, const T
 template <class Cast>
 std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
     std::optional<ShapeHit> first;
-    shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); },
-                         [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
-                             const std::optional<ShapeHit> hit =
-                                 cast(piece, index, Segment{beam.from(), beam.direction(), beam.length()});
-                             if (!hit || (first && hit->distance >= first->distance)) return;
-                             first = hit;
-                             first->part = part;
-                             beam.set_length(hit->distance);
-                         });
+    const auto visit = [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
+        const std::optional<ShapeHit> hit = cast(piece, index, Segment{beam.from(), beam.direction(), beam.length()});
+        if (!hit || (first && hit->distance >= first->distance)) return;
+        first = hit;
+        first->part = part;
+        beam.set_length(hit->distance);
+    };
+    // A wheel or a foot is over a few cells of terrain, which are quicker to list than to search for.
+    constexpr Length kShortBeam = 4_m;
+    if (shape.height_field() != nullptr && largest_component(beam.bounds().size()) < kShortBeam) {
+        std::vector<std::uint32_t> near;
+        shape.list_pieces(beam.bounds(), near);
+        for (const std::uint32_t index : near) shape.visit_piece(index, visit);
+    } else {
+        shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); }, visit);
+    }
     return first;
 }
 
@@ -123,7 +130,8 @@ std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
         [&](const ConvexView& piece, std::uint32_t index, const Segment& rest) {
             AxisHint hint;
             std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap, hint);
-            if (!hit) return hit;
+            // A later triangle of one plane is met just where the first was.
+            if (!hit || (rest.length < path.length && hit->distance >= rest.length)) return std::optional<ShapeHit>();
             const Transform end{path.start.basis, path.start.origin + along(rest.direction, hit->distance)};
             hit->point = touching_point(piece, moving, end, hit->normal, hint);
             if (!shape.is_mesh() || abs(dot(hit->normal, piece.faces[0].normal)) > 0.999999_ratio ||
@@ -148,16 +156,22 @@ bool overlaps(const Shape& shape, const Convex& convex, const Transform& placeme
 
 // Where two pieces are as near, the earlier one counts, whatever the order of the search.
 ShapeHit nearest_surface(const Shape& shape, const Offset& point) {
-    ShapeHit nearest{.distance = kMaxOffset * 4};
-    std::uint32_t nearest_piece = 0;
-    shape.for_each_piece(
-        [&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },
-        [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
-            const Axis axis = find_separation(piece, point_view(point), {}, kMaxOffset);
-            if (std::pair{abs(axis.distance), index} >= std::pair{abs(nearest.distance), nearest_piece}) return;
-            nearest = {axis.distance, point - along(axis.normal, axis.distance), axis.normal, part};
-            nearest_piece = index;
-        });
+    constexpr std::uint32_t kNoPiece = 0xffffffff;
+    ShapeHit nearest;
+    std::uint32_t nearest_piece = kNoPiece;
+    // The search goes in a fixed order, so without a limit it could go through most of a level before it came near.
+    for (Length reach = shape.is_mesh() ? 2_m : kMaxOffset * 4; nearest_piece == kNoPiece; reach = reach * 8) {
+        nearest.distance = std::min(reach, kMaxOffset * 4);
+        shape.for_each_piece(
+            [&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },
+            [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
+                const Axis axis = find_separation(piece, point_view(point), {}, kMaxOffset);
+                if (std::pair{abs(axis.distance), index} >= std::pair{abs(nearest.distance), nearest_piece}) return;
+                nearest = {axis.distance, point - along(axis.normal, axis.distance), axis.normal, part};
+                nearest_piece = index;
+            });
+        if (reach >= kMaxOffset * 4) break;
+    }
     return nearest;
 }
 

@@ -96,7 +96,7 @@ EntityId WorldCore::spawn(const EntityDef& def) {
         refuse_input("too many bodies overlap: at most 8,000,000 pairs may be near each other");
     const EntityRecord record{EntityId{next_entity_++}, def};
     CRUMPLE_ASSERT(find_entity(record.id) == nullptr);
-    index_entity(structure_.put(record));
+    names_.insert(&structure_.put(record));
     changes_.entities.push_back(record);
     maker_of_(def.kind).spawn(record.id, def);
     for (System* system : systems_) system->entity_added(record.id, def);
@@ -112,19 +112,13 @@ void WorldCore::remove_entity(EntityId entity) {
     for (const auto& system : systems_) system->forget_entity(entity);
     CRUMPLE_ASSERT(main_body(entity) == BodyId::kNone);
     names_.erase(std::string_view(find_entity(entity)->name));
-    definitions_.erase(entity);
     structure_.erase(entity);
     changes_.removed_entities.push_back(entity);
 }
 
-void WorldCore::index_entity(const EntityRecord& stored) {
-    names_.insert(&stored);
-    definitions_[stored.id] = &stored.def;
-}
-
 const EntityDef* WorldCore::find_entity(EntityId entity) const {
-    const auto found = definitions_.find(entity);
-    return found == definitions_.end() ? nullptr : found->second;
+    const auto found = structure_.entities().find(entity);
+    return found == structure_.entities().end() ? nullptr : &found->second.def;
 }
 
 std::optional<EntityId> WorldCore::entity_named(std::string_view name) const {
@@ -262,7 +256,7 @@ void WorldCore::restore_records(Tick tick, std::uint32_t next_entity, const Stru
             refuse_input("an entity's id is repeated or out of range");
         }
         check_entity(entity.def);
-        index_entity(structure_.put(entity));
+        names_.insert(&structure_.put(entity));
     }
     for (const BodyRecord& body : structure.bodies) {
         const bool is_slot_taken =

@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "sim/core/event.h"
@@ -125,7 +124,6 @@ private:
     };
 
     void check_entity(const EntityDef& def) const;
-    void index_entity(const EntityRecord& stored);
     void put_record(const BodyRecord& record);
     void check_records() const;
 
@@ -145,8 +143,7 @@ private:
     /// The structure's checksum when check_records() last passed. Hashing every record costs far more than a quiet
     /// step.
     mutable std::uint64_t checked_structure_ = 0;
-    /// These three point into the structure.
-    std::unordered_map<EntityId, const EntityDef*> definitions_;
+    /// Both point into the structure.
     CompactSet<const EntityRecord*, ByName> names_;
     std::vector<const BodyRecord*> records_by_slot_;
     CompactSet<std::pair<EntityId, BodyId>> bodies_by_entity_;

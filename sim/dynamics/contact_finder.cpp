@@ -1,6 +1,7 @@
 #include "sim/dynamics/contact_finder.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "sim/math/assert.h"
@@ -54,6 +55,11 @@ std::span<const TouchingPair> ContactFinder::find() {
     return touching_;
 }
 
+bool ContactFinder::sleeps(BodyId id) const {
+    const BodySweep& sweep = manager_.bodies.sweep_of(slot_of(id));
+    return sweep.is_dynamic && !sweep.is_awake;
+}
+
 void ContactFinder::list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const {
     std::size_t most = 0;
     for (const std::uint32_t slot : slots) {
@@ -87,6 +93,8 @@ void ContactFinder::update_pairs(Scratch& scratch, Narrowphase& narrowphase) con
         prefetch(&bodies[pair->b], sizeof(Body));
     }
     keep_pairs(scratch.stale, scratch.stale, [&](Pair& pair) { return narrowphase.needs_shapes(pair); });
+    keep_pairs(scratch.stale, scratch.with_sleeper,
+               [&](const Pair& pair) { return !pair.manifolds.empty() && (sleeps(pair.a) || sleeps(pair.b)); });
     // Each of these leads to the next, so each is fetched for all the pairs before any is read.
     const auto for_shapes = [&](const Pair& pair, const auto& visit) {
         visit(*bodies[pair.a].shape);
@@ -131,25 +139,24 @@ void ContactFinder::collide_again(Pair& pair, Scratch& scratch, Narrowphase& nar
 
 void ContactFinder::note_results(std::span<const std::uint32_t> slots, const Scratch& scratch,
                                  TaskResult& result) const {
-    const auto sleeps = [this](std::uint32_t slot) {
-        const BodySweep& sweep = manager_.bodies.sweep_of(slot);
-        return sweep.is_dynamic && !sweep.is_awake;
-    };
     result.touching.clear();
     result.changed.clear();
     result.entangled.clear();
     result.meets_sleeping_rubble = std::ranges::any_of(slots, [&](std::uint32_t slot) {
         return std::ranges::any_of(manager_.bodies.at(slot).links,
-                                   [&](const Link& link) { return sleeps(slot_of(link.other)); });
+                                   [&](const Link& link) { return sleeps(link.other); });
     });
+    // What has crept away may have held the other up.
+    std::ranges::copy_if(scratch.with_sleeper, std::back_inserter(result.changed),
+                         [](const Pair* pair) { return pair->manifolds.empty(); });
     for (Pair* pair : scratch.pairs) {
         if (pair->overlap_changed) result.changed.push_back(pair);
         if (pair->manifolds.empty()) continue;
         pair->gives_way = false;
         if (pair->depth_to_ease > Pair::kMayBeEntangled) result.entangled.push_back(pair);
         result.touching.push_back({pair, pair->manifolds, slot_of(pair->a), slot_of(pair->b), pair->was_hit});
-        const bool a_sleeps = sleeps(slot_of(pair->a));
-        if (!a_sleeps && !sleeps(slot_of(pair->b))) continue;
+        const bool a_sleeps = sleeps(pair->a);
+        if (!a_sleeps && !sleeps(pair->b)) continue;
         if (manager_.bodies[a_sleeps ? pair->a : pair->b].traits.rubble &&
             pair->depth_to_ease <= Pair::kMayBeEntangled) {
             result.meets_sleeping_rubble = true;
@@ -167,7 +174,6 @@ bool ContactFinder::act_on_changes(std::span<const TaskResult> all) {
                 manager_.broadphase.report_overlap(*pair);
                 continue;
             }
-            CRUMPLE_ASSERT(!pair->manifolds.empty());
             manager_.wake(manager_.bodies[pair->a]);
             manager_.wake(manager_.bodies[pair->b]);
             woke_any = true;

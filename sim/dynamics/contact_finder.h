@@ -36,8 +36,11 @@ private:
         std::vector<Pair*> pairs;
         std::vector<Pair*> stale;
         std::vector<Pair*> with_level;
+        /// The stale ones that touched a body which sleeps.
+        std::vector<Pair*> with_sleeper;
     };
 
+    bool sleeps(BodyId id) const;
     void list_pairs(std::span<const std::uint32_t> slots, Scratch& scratch) const;
     void update_pairs(Scratch& scratch, Narrowphase& narrowphase) const;
     void collide_again(Pair& pair, Scratch& scratch, Narrowphase& narrowphase) const;

@@ -1,6 +1,6 @@
 #include "sim/dynamics/integration.h"
 
-#include "sim/dynamics/rubble.h"
+#include "sim/dynamics/stillness.h"
 #include "sim/math/assert.h"
 #include "sim/math/prefetch.h"
 
@@ -200,17 +200,9 @@ Integrator::Outcome Integrator::move_body(SolverBodies& bodies, std::size_t inde
             body.angular_velocity = rotate(rotation_by(turn), body.angular_velocity);
         if (!turned) body.angular_velocity = precess(body, manager_.timing);
         // Being pushed out of an overlap moves a body without giving it speed.
-        const Displacement still_distance = to<Displacement>(manager_.timing.travel({kStillSpeed, {}, {}}).x);
-        const auto is_within = [&](int times) {
-            return largest_component(velocity.linear) + largest_component(velocity.angular) <= kStillSpeed * times &&
-                   largest_component(movement.linear) <= still_distance * times;
-        };
-        // A rock that wobbles on two folds must not keep its whole heap awake, so a moment of a little more is
-        // forgiven.
-        const int tick_rate = manager_.timing.tick_rate;
-        body.still_ticks = is_within(1)   ? std::min(body.still_ticks + 1, tick_rate)
-                           : is_within(2) ? std::max(std::min(body.still_ticks, tick_rate / 2) - 1, 0)
-                                          : 0;
+        const Speed drift = to<Speed>(wide(largest_component(movement.linear)) * manager_.timing.tick_rate / 1_s);
+        const Speed speed = largest_component(velocity.linear) + largest_component(velocity.angular);
+        body.still_ticks = still_ticks_after(manager_, body, std::max(speed, drift));
     }
     outcome.hash_change = 0 - body.hash;
     body.update_hash();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/dynamics/rubble.h"
+#include "sim/dynamics/stillness.h"
 #include "sim/math/assert.h"
 
 namespace crumple::sim {
@@ -80,7 +80,7 @@ void Islands::find_settled_rubble(const SolverBodies& bodies, std::span<const Co
     if (!is_any_ready) return;
     for (std::uint32_t index = 1; index < bodies.size(); ++index) {
         const Body& body = *bodies.bodies[index];
-        if (!holds_rubble_awake(body, manager_.timing)) continue;
+        if (body.traits.rubble) continue;
         holds_rubble_[index] = 1;
         for (const Link& link : body.links)
             may_sleep_alone_[manager_.bodies.sweep_of(slot_of(link.other)).solver_index] = 0;

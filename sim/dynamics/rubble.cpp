@@ -4,20 +4,20 @@
 #include <utility>
 
 #include "sim/dynamics/solver_bodies.h"
+#include "sim/dynamics/stillness.h"
 
 namespace crumple::sim {
 namespace {
 
-// What a lift carries may go slower than a still body does, and must not leave the pieces on top of it hanging.
-constexpr Speed kCreepSpeed = 0.002_mps;
 // A blow that would give a piece less than this ends there, as it would on the ground.
-constexpr Speed kLeastBlow = 0.1_mps;
+constexpr Speed kLeastBlow = kCreepSpeed;
 // A car or a ram can push hard from a standstill.
 constexpr Speed kPushingSpeed = 0.5_mps;
 
-Speed fastest_point_of(const Body& body) {
-    return largest_component(body.velocity) +
-           largest_component(rescaled<Speed>(body.angular_velocity, body.build.scale));
+bool disturbs_rubble(const Body& body) {
+    const Speed speed =
+        largest_component(body.velocity) + largest_component(rescaled<Speed>(body.angular_velocity, body.build.scale));
+    return !body.traits.rubble || speed > (body.still_ticks == 0 ? kStillSpeed : kCreepSpeed);
 }
 
 // A walker's push is an impulse, which the piece then passes on itself.
@@ -28,12 +28,6 @@ Mass driving_mass_of(const Body& body) {
 
 }  // namespace
 
-bool holds_rubble_awake(const Body& body, const Timing& timing) {
-    // Rubble that is past its time to sleep is being held awake itself.
-    return !body.traits.rubble ||
-           (2 * (body.still_ticks - 1) >= timing.tick_rate && fastest_point_of(body) > kCreepSpeed);
-}
-
 bool RubbleWaker::wake_disturbed() {
     BodyStore& bodies = manager_.bodies;
     has_woken_any_ = false;
@@ -41,7 +35,7 @@ bool RubbleWaker::wake_disturbed() {
     speeds_.resize(bodies.slots().size());
     for (const std::uint32_t slot : awake_) {
         const Body& body = bodies.at(slot);
-        if (fastest_point_of(body) <= kStillSpeed && !holds_rubble_awake(body, manager_.timing)) continue;
+        if (!disturbs_rubble(body)) continue;
         for (const Link& link : body.links) wake(bodies[link.other]);
         for (const Neighbour& neighbour : body.neighbours) {
             const BodySweep& sweep = bodies.sweep_of(neighbour.slot);

@@ -1,6 +1,7 @@
 // Most bodies sleep and wake with everything that they touch. In a heap of a thousand pieces that would be never and
 // always, so each piece of rubble sleeps as soon as it is still, and is then as fixed as the ground to those around it.
-// It wakes before anything could move it: when what it touches moves, or a blow is on its way through the heap.
+// It wakes before anything could move it: when what it touches moves or has gone, or a blow is on its way through the
+// heap. Whatever else is awake keeps awake the rubble that it touches.
 #pragma once
 
 #include <vector>
@@ -8,16 +9,6 @@
 #include "sim/dynamics/body_manager.h"
 
 namespace crumple::sim {
-
-/// A body is still while no point of it moves faster than about this.
-inline constexpr Speed kStillSpeed = 0.03_mps;
-
-inline bool is_ready_to_sleep(const Body& body, const Timing& timing) {
-    return 2 * body.still_ticks >= timing.tick_rate;
-}
-
-/// Whether rubble must stay awake for as long as it touches this awake body, or is tied to it.
-bool holds_rubble_awake(const Body& body, const Timing& timing);
 
 class RubbleWaker {
 public:

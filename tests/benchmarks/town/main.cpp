@@ -1,5 +1,6 @@
 // Plays the town with bots on the fake network, with its rules, log and streams, and prints what that costs.
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 #include <fmt/core.h>
@@ -68,7 +69,8 @@ public:
             // So that the first two get the first two seats.
             if (is_whole) game_.run(0.5);
         }
-        game_.play_frames = [this] { play_frames(); };
+        // Not on the server's thread, whose cache they would empty.
+        game_.play_frames = [this] { std::async(std::launch::async, [this] { play_frames(); }).get(); };
         while (std::ranges::any_of(players_,
                                    [](auto* player) { return player->connection.status() < ClientStatus::kPlaying; }))
             game_.run(0.1);
