@@ -26,7 +26,7 @@ struct Subcommand {
 /// In the order that --help lists them. The first is the group of all the others.
 constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"", "Crumple: a deterministic multiplayer destruction server"},
-    {"demo", "Host a derby, let bots play it, and verify its log", make_demo_command},
+    {"demo", "Host a derby or a town, let bots play it, and verify its log", make_demo_command},
     {"play", "Drive and watch in a window, on a server or in a scene of your own", make_play_command},
     {"serve", "Host sessions over UDP, with tokens and metrics over HTTP", make_serve_command},
     {"bots", "Join a server with clients that drive and ram", make_bots_command},

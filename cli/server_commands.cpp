@@ -204,6 +204,7 @@ void print_outcome_as_json(const DemoOutcome& outcome) {
 class DemoCommand : public Command {
 public:
     void declare(Options& options) override {
+        options.text("--scene SCENE", scene_, "A built-in scene, such as town, or a file");
         options.flag("--headless", headless_, "Show no window");
         options
             .number("--seconds N", seconds_, 1, 86'400,
@@ -212,9 +213,10 @@ public:
         options.text("--record LOG", record_, "Keep the session's log in this file");
         options.json(json_);
         options.paragraph(
-            "It hosts the derby on loopback, fills the seats with bots that join over UDP, and then verifies the log.\n"
+            "It hosts the scene on loopback, fills the seats with bots that join over UDP, and then verifies the log.\n"
             "With a display, one seat is yours.");
         options.example("crumple demo --headless --seconds 15 --record derby.crlog", "Play a derby and keep its log");
+        options.example("crumple demo --scene town", "Demolish a town with 63 bots");
     }
 
     ExitCode run() override {
@@ -237,29 +239,31 @@ public:
 
 private:
     DemoOutcome play(const std::filesystem::path& log) const {
-        const content::LoadedScene derby = content::load_scene("derby");
+        const content::LoadedScene scene = content::load_scene(scene_);
+        if (scene.scene.seats.empty()) throw InputError(content::in_quotes(scene_) + " has no seat for a bot to play");
         if (!headless_ && has_display() && ViewerProcess::is_installed()) {
-            if (std::optional<DemoOutcome> outcome = play_in_window(derby, log)) return *outcome;
+            if (std::optional<DemoOutcome> outcome = play_in_window(scene, log)) return *outcome;
         }
         if (!headless_) {
             print_note(ViewerProcess::is_installed() ? "There is no display for the viewer, so the demo runs headless."
                                                      : "This build has no viewer, so the demo runs headless.");
         }
-        LocalGame game(derby, log);
+        LocalGame game(scene, log);
         const double seconds = seconds_ > 0 ? seconds_ : kHeadlessSeconds;
-        print_note(fmt::format("{} bots play the derby on udp://{} for {} s; metrics are at {}/metrics", game.seats(),
-                               to_string(game.server().udp_address()), seconds, game.address().url));
+        print_note(fmt::format("{} bots play {} on udp://{} for {} s; metrics are at {}/metrics", game.seats(),
+                               content::printable(scene_), to_string(game.server().udp_address()), seconds,
+                               game.address().url));
         const client::FleetReport fleet = run_fleet(game.player_tokens(game.seats()), {.predict = false}, seconds);
         return {{game.seats(), fleet, game.end().session}};
     }
 
     /// Nothing, if the viewer gets no window.
-    std::optional<DemoOutcome> play_in_window(const content::LoadedScene& derby,
+    std::optional<DemoOutcome> play_in_window(const content::LoadedScene& scene,
                                               const std::filesystem::path& log) const {
         ViewerArguments arguments;
-        arguments.set("title=derby");
+        arguments.set("title=" + content::printable(scene_));
         arguments.set("admin");
-        LocalGame game(derby, log);
+        LocalGame game(scene, log);
         ViewerProcess viewer(arguments);
         std::optional<protocol::Time> start;
         const ExitCode code = viewer.run_until_closed(
@@ -278,6 +282,7 @@ private:
         return DemoOutcome{game.end()};
     }
 
+    std::string scene_ = "derby";
     bool headless_ = false;
     /// 0 if it is not given.
     double seconds_ = 0;

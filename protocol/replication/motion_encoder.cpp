@@ -41,6 +41,11 @@ constexpr double kMostFramesSkipped = 8;
 constexpr double kRestDelay = 5;
 constexpr double kLongestRestDelay = 1;
 
+/// A body whose landing is lost falls on through the ground until the loss is known. So for this long after any loss, a
+/// near one's is sent twice.
+constexpr sim::Tick kLossySeconds = 10;
+constexpr double kToleranceOfRepeats = 0.1;
+
 /// Urgency is error over tolerance. Waiting adds to it, so that nothing starves.
 constexpr double kUrgencyOfUnknownBody = 50;
 constexpr double kUrgencyOfLoss = 2;
@@ -143,6 +148,9 @@ bool MotionEncoder::look_at(const MotionBoard& board, std::uint32_t slot) {
     const MotionRules& rules = board.rules();
     const double tolerance = tolerance_for(entry);
     const double error = error_of(board, slot, tolerance);
+    if (track.has_landed && tolerance <= kToleranceOfRepeats) {
+        return add_candidate(std::max(error, 1.0));
+    }
     const bool is_resting = exact.gait == Gait::kResting;
     const bool may_wake = is_resting && entry.is_rubble && error <= 1 && !track.lost &&
                           static_cast<double>(board.tick() - exact.tick) <
@@ -186,8 +194,10 @@ Bytes MotionEncoder::encode_frame(const MotionBoard& board, std::size_t room) {
     if (count > 0) {
         bytes_per_sample_ += (static_cast<double>(bytes.size()) / static_cast<double>(count) - bytes_per_sample_) / 4;
     }
+    const bool is_lossy = last_loss_ && board.tick() - *last_loss_ < kLossySeconds * board.rules().tick_rate();
     for (const MotionSample& sample : encoded.samples) {
         Track& track = tracks_[slot_of(sample.body)];
+        track.has_landed = is_lossy && track.sent.gait == Gait::kFalling && sample.gait != Gait::kFalling;
         track.sent = sample;
         track.lost = false;
         track.frames_waited = 0;
@@ -221,6 +231,9 @@ void MotionEncoder::on_delivered(sim::Tick frame) {
 
 void MotionEncoder::on_lost(sim::Tick frame) {
     if (const auto found = in_flight_.find(frame); found != in_flight_.end()) {
+        if (found->second.models) {
+            last_loss_ = frame;
+        }
         for (const MotionSample& sample : found->second.samples) {
             Track& track = tracks_[slot_of(sample.body)];
             track.lost = track.lost || track.sent.tick == frame;

@@ -48,6 +48,8 @@ private:
         /// What the client is known to have.
         MotionSample acknowledged;
         bool lost = false;
+        /// `sent` ends a fall, and is yet to be repeated.
+        bool has_landed = false;
         std::uint32_t frames_waited = 0;
 
         const MotionSample& believed() const { return lost ? acknowledged : sent; }
@@ -96,6 +98,7 @@ private:
     /// Of the newest frame that was acknowledged.
     std::unique_ptr<SampleModels> models_;
     sim::Tick models_tick_ = 0;
+    std::optional<sim::Tick> last_loss_;
     double bytes_per_sample_ = 10;
 };
 
