@@ -45,8 +45,9 @@ private:
     }
 
     void meet_piece(const Abutment& neighbour, const ConvexView& piece, PartIndex part) {
-        const bool is_ground = !neighbour.bondable || !neighbour.bondable->blueprint().node(part).is_bondable ||
-                               !blueprint_.node(foot_.group).is_bondable;
+        const bool may_bond = neighbour.bondable && neighbour.bondable->blueprint().node(part).is_bondable &&
+                              blueprint_.node(foot_.group).is_bondable;
+        const bool is_ground = !may_bond && !neighbour.is_of_structure;
         if (faces_.empty() || !piece.is_hull()) {
             const auto is_near = [&](const Offset& point) {
                 return nearest_surface(*neighbour.shape, neighbour.placement.unapply(point)).distance <= kFootingReach;
@@ -181,7 +182,8 @@ std::vector<Abutment> neighbours_of(const BreakableStore& store, const Carrier& 
         if (!placement) continue;
         const std::optional<Carrier> other = store.standing(entity);
         const bool is_bondable = other && other->body == id && can_bond(store, carrier) && can_bond(store, *other);
-        neighbours.push_back({entity, body.shape, *placement, is_bondable ? other : std::nullopt});
+        neighbours.push_back({entity, body.shape, *placement, is_bondable ? other : std::nullopt,
+                              is_bondable && store.are_one_structure(carrier.entity, entity)});
     }
     return neighbours;
 }

@@ -22,6 +22,8 @@ struct Abutment {
     Transform placement;
     /// Set if the two can be bonded.
     std::optional<Carrier> bondable;
+    /// Junctions join the two, perhaps through others. No part of it is then ground, or each could hold the other up.
+    bool is_of_structure = false;
 };
 
 /// Where a frame stands in another, unless the two are too far apart to touch.

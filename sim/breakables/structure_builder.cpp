@@ -58,8 +58,9 @@ void StructureBuilder::build_all() {
     std::erase_if(entities, [this](EntityId entity) { return !store_.standing(entity); });
     if (entities.empty()) return;
     for (const EntityId entity : entities) store_.unjoin(entity);
-    stand(join(entities));
+    const std::set<EntityId> joined = join(entities);
     name_structures(entities);
+    stand(joined);
     // What was there before has its reserves, and must carry the rest without more.
     std::set<EntityId> unsolved = entities;
     while (!unsolved.empty()) {

@@ -31,7 +31,7 @@ bool sleeps(const Site& site, std::string_view name) { return site.world.motion(
 TEST(Rubble, SleepsThoughTheFarEndOfItsHeapIsKeptAwake) {
     std::string text =
         "[[body]]\nname = 'drum'\nmotion = 'kinematic'\nshape.cylinder = [0.25, 0.4]\nfriction = 0\n"
-        "position = [-0.5, 0.25, 0]\nangular_velocity = [0, 1, 0]\n";
+        "position = [0, 0.7, 0]\nangular_velocity = [0, 1, 0]\n";
     for (int index = 0; index < 20; ++index) text += block(index, {0.5 * index, 0.25, 0});
     Site site = with_rubble(text);
     site.run(2);
@@ -91,6 +91,36 @@ TEST(Rubble, AStackFallsWhenItsLowestPieceIsRemovedAndASnapshotAgrees) {
     }
     EXPECT_NEAR(site.position("block4").y, 1.75, 0.01);
     EXPECT_TRUE(site.settles(2));
+}
+
+// The roof is within reach of the pane, which hangs from the wall, which is bonded to the roof.
+TEST(Footings, NoPartOfAStructureIsGroundToAnother) {
+    Site site(R"(
+        [[body]]
+        name = "plinth"
+        motion = "static"
+        shape.box = [6, 4, 2]
+        position = [0, 2, 0]
+        [[breakable]]
+        name = "wall"
+        position = [0, 4, 0]
+        type = { material = "concrete", fracture.pieces = 6, shape.compound = [
+          { box = [4, 1, 0.4], position = [0, 0.5, 0] },
+          { box = [0.5, 1, 0.4], position = [-1.75, 1.5, 0] },
+          { box = [0.5, 1, 0.4], position = [1.75, 1.5, 0] },
+        ], group = [
+          { name = "pane", material = "glass", shape.box = [3, 1, 0.02], position = [0, 1.5, 0], strength = 30, flags = ["glass"] },
+        ] }
+        [[breakable]]
+        name = "roof"
+        material = "concrete"
+        shape.box = [4, 0.2, 0.6]
+        position = [0, 6.1, 0]
+        fracture.pieces = 4
+        )");
+    site.command(R"({"remove": {"target": "plinth"}})");
+    site.run(0.2);
+    EXPECT_EQ(site.standing_share("wall") + site.standing_share("roof"), 0);
 }
 
 TEST(StressRest, ShotsAtACalmWallWaitButALostFootingDoesNot) {
