@@ -94,6 +94,7 @@ TEST(CrashNotes, NameTheTickOfAnAbortAStackOverflowAndACrashOnASolversThread) {
     const std::filesystem::path file =
         std::filesystem::temp_directory_path() / ("crumple-crash-note-" + std::to_string(::getpgrp()));
     const std::function<void(Watchdog&)> on_solver_thread = [](Watchdog& watchdog) {
+        watchdog.set_heavy(true);
         sim::WorkerPool pool(2, &watchdog);
         pool.for_ranges(2, 1,
                         [](std::size_t, std::size_t, int thread) { thread == 0 ? void(::pause()) : std::abort(); });
