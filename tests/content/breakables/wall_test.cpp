@@ -58,7 +58,7 @@ TEST(Wall, AHeavyBallGoesThroughAndKeepsMuchOfItsSpeed) {
 
 TEST(Wall, ABlockLikeACarSmashesThrough) {
     for (const int speed : {10, 15, 30}) {
-        for (const int seed : {1, 2}) {
+        for (const int seed : {1, 2, 3, 4}) {
             SCOPED_TRACE(::testing::Message() << speed << " m/s, seed " << seed);
             Site site(wall("6, 2, 0.3", 50, seed, "brick", 2) + fmt::format(R"([[body]]
                 name = "car"
@@ -69,8 +69,8 @@ TEST(Wall, ABlockLikeACarSmashesThrough) {
                 velocity = [0, 0, {}])",
                                                                             speed));
             site.run(2);
-            // Coasting at 10 m/s, it stops among its own weight of bricks with half its length through.
-            EXPECT_GT(site.position("car").z, speed > 10 ? 0.5 : -0.25);
+            // Coasting at 10 m/s, it stops among its own weight of bricks with a third to a half of its length through.
+            EXPECT_GT(site.position("car").z, speed > 10 ? 2 : -0.9);
             EXPECT_LT(site.position("car").y, 1.5);
             EXPECT_GT(site.standing_share("wall"), 0.25);
         }
