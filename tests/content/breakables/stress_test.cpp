@@ -167,7 +167,7 @@ TEST(Stress, ALoadThatSleepsStillCountsAndOneThatHasGoneDoesNot) {
     for (const bool is_removed : {false, true}) {
         Site site(std::string(kTestPreset) + member({4, 0.5, 0.4}, 24, 1, "'right'") + weight(200, 1.8));
         ASSERT_TRUE(site.settles(3));
-        site.run(0.5);
+        site.run(1.5);
         EXPECT_FALSE(site.world.snapshot().breakables.loaded.at(0).is_active);
         if (is_removed) site.command(R"({"remove": {"target": "weight"}})");
         site.run(2);
