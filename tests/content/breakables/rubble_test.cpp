@@ -30,7 +30,7 @@ bool sleeps(const Site& site, std::string_view name) { return site.world.motion(
 
 TEST(Rubble, SleepsThoughTheFarEndOfItsHeapIsKeptAwake) {
     std::string text =
-        "[[body]]\nname = 'drum'\nmotion = 'kinematic'\nshape.cylinder = [0.25, 0.4]\nfriction = 0\n"
+        "[[body]]\nname = 'drum'\nmotion = 'kinematic'\nshape.cylinder = [0.15, 0.4]\nfriction = 0\n"
         "position = [0, 0.7, 0]\nangular_velocity = [0, 1, 0]\n";
     for (int index = 0; index < 20; ++index) text += block(index, {0.5 * index, 0.25, 0});
     Site site = with_rubble(text);
