@@ -88,7 +88,8 @@ std::uint64_t Body::find_hash() const {
         return static_cast<std::uint64_t>(high.raw) << 32 | static_cast<std::uint32_t>(low.raw);
     };
     // Two chains, which the processor runs side by side: this is paid for every awake body in every tick.
-    return hash_of(fixed_hash, centre, both(rotation.x, rotation.y), both(rotation.z, rotation.w)) +
+    const std::uint64_t wandered = wander == Wander{} ? 0 : hash_of(wander);
+    return wandered + hash_of(fixed_hash, centre, both(rotation.x, rotation.y), both(rotation.z, rotation.w)) +
            hash_of(id, both(velocity.x, angular_velocity.x), both(velocity.y, angular_velocity.y),
                    both(velocity.z, angular_velocity.z), 2 * still_ticks + (asleep ? 1 : 0));
 }

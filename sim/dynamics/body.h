@@ -26,6 +26,14 @@ struct Link {
     CRUMPLE_FIELDS(Link, other, kind)
 };
 
+/// The sum of a body's movements over some ticks. Its turn is measured at its scale.
+struct Wander {
+    Vec3<Displacement> linear;
+    Vec3<Displacement> angular;
+
+    CRUMPLE_FIELDS(Wander, linear, angular)
+};
+
 /// What a living body and its snapshot have in the same form.
 struct BodyBasics {
     BodyId id = BodyId::kNone;
@@ -34,6 +42,8 @@ struct BodyBasics {
     /// Its contacts go through the ContactHook.
     bool watched = false;
     std::int32_t still_ticks = 0;
+    /// Of rubble in a heap, from the place where it lies. See stillness.h.
+    Wander wander;
     /// How many joints hold it to the world itself.
     std::uint32_t world_ties = 0;
     /// Of mass. A body that is not dynamic has its origin here.
@@ -54,7 +64,7 @@ struct BodyState : BodyBasics {
     GridShift proxy_shift{};
 
     CRUMPLE_FIELDS(BodyState, id, centre, rotation, velocity, angular_velocity, odometer, asleep, watched, still_ticks,
-                   traits, mass, proxy_box, links, world_ties, proxy_shift)
+                   traits, mass, proxy_box, links, world_ties, proxy_shift, wander)
 };
 
 /// Times the body's mass, with lengths in units of its scale: near 10 for a cube of any size. See contact_batch.h.

@@ -10,6 +10,7 @@
 #include "sim/dynamics/islands.h"
 #include "sim/dynamics/overlap_easer.h"
 #include "sim/dynamics/solver.h"
+#include "sim/dynamics/stillness.h"
 #include "sim/dynamics/tunnel_guard.h"
 #include "sim/dynamics/validation.h"
 #include "sim/math/assert.h"
@@ -179,6 +180,9 @@ void validate_body(const Body& body) {
     require(body.odometer >= Length{} && body.odometer.raw < std::int64_t{1} << 60,
             "a body has an impossible odometer");
     require(body.still_ticks >= 0 && body.still_ticks <= limits::kMaxTickRate, "a body has an impossible sleep timer");
+    const Vec3<Displacement> reach{kRattleReach, kRattleReach, kRattleReach};
+    for (const Vec3<Displacement>& wander : {body.wander.linear, body.wander.angular})
+        require(highest(wander, -reach) == lowest(wander, reach), "a body has an impossible sleep timer");
     const bool is_at_rest = body.velocity == Velocity{} && body.angular_velocity == AngularVelocity{};
     require(!body.asleep || is_at_rest, "a body has an impossible velocity");
     require(largest_component(body.velocity) <= limits::kSpeed * 2, "a body has an impossible velocity");

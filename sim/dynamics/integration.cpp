@@ -202,7 +202,7 @@ Integrator::Outcome Integrator::move_body(SolverBodies& bodies, std::size_t inde
         // Being pushed out of an overlap moves a body without giving it speed.
         const Speed drift = to<Speed>(wide(largest_component(movement.linear)) * manager_.timing.tick_rate / 1_s);
         const Speed speed = largest_component(velocity.linear) + largest_component(velocity.angular);
-        body.still_ticks = still_ticks_after(manager_, body, std::max(speed, drift));
+        count_stillness(manager_, body, std::max(speed, drift), {movement.linear, movement.angular});
     }
     outcome.hash_change = 0 - body.hash;
     body.update_hash();

@@ -14,7 +14,9 @@ constexpr Speed kLeastBlow = kCreepSpeed;
 // A car or a ram can push hard from a standstill.
 constexpr Speed kPushingSpeed = 0.5_mps;
 
-bool disturbs_rubble(const Body& body) {
+bool disturbs_rubble(const Body& body, const Timing& timing) {
+    // At over kCreepSpeed it would have left its place by now, unless it only rattles.
+    if (body.traits.rubble && body.still_ticks * 6 > timing.tick_rate) return false;
     const Speed speed =
         largest_component(body.velocity) + largest_component(rescaled<Speed>(body.angular_velocity, body.build.scale));
     return !body.traits.rubble || speed > (body.still_ticks == 0 ? kStillSpeed : kCreepSpeed);
@@ -35,7 +37,7 @@ bool RubbleWaker::wake_disturbed() {
     speeds_.resize(bodies.slots().size());
     for (const std::uint32_t slot : awake_) {
         const Body& body = bodies.at(slot);
-        if (!disturbs_rubble(body)) continue;
+        if (!disturbs_rubble(body, manager_.timing)) continue;
         for (const Link& link : body.links) wake(bodies[link.other]);
         for (const Neighbour& neighbour : body.neighbours) {
             const BodySweep& sweep = bodies.sweep_of(neighbour.slot);
