@@ -22,6 +22,13 @@ bool disturbs_rubble(const Body& body, const Timing& timing) {
     return !body.traits.rubble || speed > (body.still_ticks == 0 ? kStillSpeed : kCreepSpeed);
 }
 
+// What lies beneath needs no support from it, so only a blow can move that.
+bool lies_on_top(const Body& body, const Pair& pair, const Direction& down) {
+    return std::ranges::all_of(pair.manifolds, [&](const Manifold& manifold) {
+        return dot(pair.a == body.id ? manifold.normal : -manifold.normal, down) > 0.5_ratio;
+    });
+}
+
 // A walker's push is an impulse, which the piece then passes on itself.
 Mass driving_mass_of(const Body& body) {
     if (body.is_dynamic()) return body.mass.mass;
@@ -34,15 +41,18 @@ bool RubbleWaker::wake_disturbed() {
     BodyStore& bodies = manager_.bodies;
     has_woken_any_ = false;
     awake_ = bodies.awake_slots();
+    const Direction down = direction_of(manager_.settings.gravity);
     speeds_.resize(bodies.slots().size());
     for (const std::uint32_t slot : awake_) {
         const Body& body = bodies.at(slot);
         if (!disturbs_rubble(body, manager_.timing)) continue;
-        for (const Link& link : body.links) wake(bodies[link.other]);
+        for (const Link& link : body.links) stir(bodies[link.other]);
         for (const Neighbour& neighbour : body.neighbours) {
             const BodySweep& sweep = bodies.sweep_of(neighbour.slot);
-            if (sweep.is_dynamic && !sweep.is_awake && !manager_.broadphase.pair(neighbour.pair).manifolds.empty())
-                wake(bodies.at(neighbour.slot));
+            if (!sweep.is_dynamic || sweep.is_awake) continue;
+            const Pair& pair = manager_.broadphase.pair(neighbour.pair);
+            if (!pair.manifolds.empty() && !(body.traits.rubble && lies_on_top(body, pair, down)))
+                stir(bodies.at(neighbour.slot));
         }
         const bool pushes = !body.traits.rubble && !is_ready_to_sleep(body, manager_.timing);
         const Mass mass = driving_mass_of(body);
@@ -63,6 +73,15 @@ void RubbleWaker::wake(Body& body) {
     if (!body.asleep || !body.is_dynamic()) return;
     manager_.wake(body);
     has_woken_any_ = true;
+}
+
+// Most that are stirred do not move, so they get half of the usual time to begin.
+void RubbleWaker::stir(Body& body) {
+    if (!body.asleep || !body.is_dynamic()) return;
+    wake(body);
+    if (!body.traits.rubble) return;
+    body.still_ticks = manager_.timing.tick_rate / 2;
+    manager_.bodies.touch(body);
 }
 
 // A mass M that closes at v along a contact's normal, on a mass m that then goes on with it, gives that v M / (M + m).

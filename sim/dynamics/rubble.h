@@ -28,6 +28,8 @@ private:
     };
 
     void wake(Body& body);
+    /// For one whose neighbour moves.
+    void stir(Body& body);
     void pass_on(const Blow& blow);
 
     BodyManager& manager_;
