@@ -12,7 +12,8 @@ bool is_in_a_heap(const BodyManager& manager, const Body& body) {
     for (const Link& link : body.links) touched += manager.bodies[link.other].traits.rubble ? 1 : 0;
     for (const Neighbour& neighbour : body.neighbours) {
         if (touched >= 2) break;
-        if (manager.bodies.sweep_of(neighbour.slot).is_dynamic && !manager.broadphase.pair(neighbour.pair).manifolds.empty() &&
+        if (manager.bodies.sweep_of(neighbour.slot).is_dynamic &&
+            !manager.broadphase.pair(neighbour.pair).manifolds.empty() &&
             manager.bodies.at(neighbour.slot).traits.rubble)
             ++touched;
     }

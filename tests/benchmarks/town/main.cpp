@@ -134,15 +134,16 @@ private:
     }
 
     void play_frames() {
-        for (FakeGame::Player* player : std::span(players_).first(std::min(players_.size(), kWholeClients))) {
-            client_frames_.push_back(static_cast<float>(milliseconds([&] {
-                game_.play_frame(*player);
-                look_through(player->connection);
-            })));
-        }
-        if (players_.size() <= kWholeClients) return;
-        client_threads_.for_ranges(players_.size() - kWholeClients, 1, [this](std::size_t begin, std::size_t end, int) {
-            for (std::size_t index = begin; index < end; ++index) game_.play_frame(*players_[kWholeClients + index]);
+        const std::size_t first = client_frames_.size();
+        client_frames_.resize(first + std::min(players_.size(), kWholeClients));
+        client_threads_.for_ranges(players_.size(), 1, [&](std::size_t begin, std::size_t end, int) {
+            for (std::size_t index = begin; index < end; ++index) {
+                const double spent = milliseconds([&] {
+                    game_.play_frame(*players_[index]);
+                    if (index < kWholeClients) look_through(players_[index]->connection);
+                });
+                if (index < kWholeClients) client_frames_[first + index] = static_cast<float>(spent);
+            }
         });
     }
 
