@@ -29,6 +29,17 @@ picture derby derby 1280x720 221 --follow car09 --camera orbit:-55,6,6
 picture pile_up derby 960x540 330 --follow car01 --camera orbit:50,22,7
 picture overlays derby 1100x620 330 --follow car01 --camera orbit:50,22,6.5 --overlay shapes --panels
 
+# Charges at the foot of two buildings on the quay, where the town's rules would mark them.
+{
+  echo 'include = ["town"]'
+  for x in 22 39; do
+    printf '[[command]]\ntick = 30\nexplode = { position = [%s, 1.3, %s], inner_radius = 2.2, outer_radius = 2.7, impulse = 7000 }\n' \
+      $((x - 4)) 50.1 "$x" 50.1 $((x + 4)) 50.1 $((x - 7)).9 47.5 $((x + 6)).1 47.5 $((x - 7)).9 44.2 $((x + 6)).1 44.2
+  done
+} >"$work/town.toml"
+record town "$work/town.toml" 170
+picture town town 1280x720 162 --camera 0,9,88:26,7,46
+
 record sandbox sandbox 260
 picture cloth_and_rope sandbox 960x540 200 --camera -33,2.6,0.5:-32.5,2,-8
 picture cracks sandbox 640x400 150 --camera -38,1.5,-12.9:-39,1.2,-16

@@ -60,5 +60,16 @@ TEST(Town, ChargesAtTheMarksBringABuildingDownAcrossARestart) {
     EXPECT_THAT(test.take_reports(), IsEmpty());
 }
 
+TEST(Town, ABuildingThatFallsBeforeItsChargesAreSetEndsItsRound) {
+    Playtest test({.scene = "town"});
+    test.step(65);
+    ASSERT_THAT(test.game().entities("mark"), ::testing::Not(IsEmpty()));
+    test.game().remove(test.game().data("condemned") + ".roof");
+    test.step(65);
+    EXPECT_THAT(test.game().entities("mark"), IsEmpty());
+    EXPECT_EQ(test.game().data("score/buildings"), "1");
+    EXPECT_THAT(test.take_reports(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace crumple::testing

@@ -5,12 +5,12 @@
 --
 -- Each player's `goal` says where to go next, and bots go by it. Nothing is kept in a variable, so a restart loses nothing.
 
-settings = { fuse_seconds = 5, pause_seconds = 20, extra_seats = 0 }
+settings = { fuse_seconds = 5, pause_seconds = 15, extra_seats = 0 }
 wanted_events = { "input" }
 
 local FIRE, PLANT = 1, 2
 local REACH, BLOCK, LANE = 3, 60, 3
-local SETTLING_SECONDS, ERRAND_SECONDS, LAP_SECONDS = 8, 20, 40
+local SETTLING_SECONDS, ERRAND_SECONDS, LAP_SECONDS, LAST_CHARGE_SECONDS = 8, 20, 40, 25
 
 local function level_distance(a, b) return math.sqrt((a[1] - b[1]) ^ 2 + (a[3] - b[3]) ^ 2) end
 
@@ -128,6 +128,18 @@ local function clear_the_site(game)
   end
 end
 
+local function light_fuse(game)
+  game:cancel_timer("last charge")
+  game:broadcast("Stand clear of " .. game:data("condemned"))
+  game:set_integer("round/ends", game:tick() + math.floor(settings.fuse_seconds * game:tick_rate()))
+  game:set_timer("fuse", settings.fuse_seconds)
+  clear_the_site(game)
+end
+
+local function remove_all(game, tag)
+  for _, name in ipairs(game:entities(tag)) do game:remove(name) end
+end
+
 local function plant(game, player)
   local marks = game:entities("mark")
   local mark, metres = nearest(game, marks, game:find(player.seat).position)
@@ -136,11 +148,9 @@ local function plant(game, player)
   game:command { { remove = { target = mark } }, { place = { name = charge, prefab = "charge", position = pose.position, rotation = pose.rotation } } }
   game:set_private(charge, player.seat)
   score(game, player, 10)
-  if #marks > 1 then return end
-  game:broadcast("Stand clear of " .. game:data("condemned"))
-  game:set_integer("round/ends", game:tick() + math.floor(settings.fuse_seconds * game:tick_rate()))
-  game:set_timer("fuse", settings.fuse_seconds)
-  clear_the_site(game)
+  if #marks == 1 then return light_fuse(game) end
+  -- A mark may be buried, so the charges do not wait for it for ever.
+  game:set_timer("last charge", LAST_CHARGE_SECONDS)
 end
 
 local function detonate(game)
@@ -165,6 +175,15 @@ local function inspect_the_site(game)
   game:set_private("done " .. door, 1)
   game:set_data("condemned", nil)
   game:set_timer("condemn", settings.pause_seconds)
+end
+
+local function watch_the_site(game)
+  if #game:entities("mark") == 0 or is_standing(game, game:data("condemned") .. ".door") then return hand_out_marks(game) end
+  -- It has fallen late, or a neighbour has brought it down.
+  game:cancel_timer("last charge")
+  remove_all(game, "mark")
+  remove_all(game, "charge")
+  inspect_the_site(game)
 end
 
 -- The race
@@ -216,12 +235,15 @@ function on_timer(game, timer)
   if timer == "drivers" then
     for _, player in ipairs(team(game, "drivers")) do watch_driver(game, player) end
   elseif timer == "walkers" then
-    if not game:seconds_left("fuse") then hand_out_marks(game) end
+    if not game:seconds_left("fuse") then watch_the_site(game) end
     for _, player in ipairs(game:players()) do
       if player.seat ~= "" and not game:find(player.seat) then game:respawn(player.seat) end
     end
   elseif timer == "condemn" then
     condemn(game)
+  elseif timer == "last charge" then
+    remove_all(game, "mark")
+    light_fuse(game)
   elseif timer == "fuse" then
     detonate(game)
   elseif timer == "settled" then
