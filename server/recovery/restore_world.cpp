@@ -37,12 +37,46 @@ LogExtent survey(LogReader& reader) {
     return extent;
 }
 
-RestoredWorld replay_to_end(std::istream& log, const sim::Execution& execution, Watchdog& watchdog) {
+struct Shortcut {
+    sim::Tick tick = 0;
+    std::uint64_t hash = 0;
+    sim::Snapshot snapshot;
+};
+
+/// Nothing if it cannot be read, since the log has all that it has.
+std::optional<Shortcut> read_shortcut(Disk& disk, const std::filesystem::path& file) {
+    std::unique_ptr<std::istream> stream;
+    if (!file.empty()) try_on_disk([&] { stream = disk.read(file); });
+    if (!stream) return std::nullopt;
+    try {
+        const LogReader reader(*stream, LogReader::Track::kSkip);
+        return Shortcut{reader.tick(), reader.hash(), reader.snapshot()};
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+/// Puts the reader at the latest snapshot before the log's last step, and gives that.
+sim::Snapshot go_to_start(LogReader& reader, const LogExtent& extent, std::optional<Shortcut> shortcut) {
+    if (shortcut && shortcut->tick > extent.start.tick && shortcut->tick < extent.last) {
+        reader.go_to(extent.start, LogReader::Track::kSkip);
+        while (reader.tick() < shortcut->tick && reader.advance()) {
+        }
+        if (reader.hash() == shortcut->hash) return std::move(shortcut->snapshot);
+    }
+    reader.go_to(extent.start, LogReader::Track::kSkip);
+    return reader.snapshot();
+}
+
+RestoredWorld replay_to_end(std::istream& log, std::optional<Shortcut> shortcut, const sim::Execution& execution,
+                            Watchdog& watchdog) {
     LogReader reader(log, LogReader::Track::kSkip);
     const sim::Tick first = reader.tick();
     const LogExtent extent = survey(reader);
-    reader.go_to(extent.start, LogReader::Track::kSkip);
-    RestoredWorld restored{sim::World(reader.snapshot(), watchdog.watch_new_world(execution))};
+    RestoredWorld restored{
+        sim::World(go_to_start(reader, extent, std::move(shortcut)), watchdog.watch_new_world(execution))};
+    const sim::Tick start = reader.tick();
+    restored.repeated_ticks = extent.last - start;
     while (reader.tick() < extent.last && reader.advance()) {
         watchdog.throw_if_cancelled();
         restored.world.step(reader.commands());
@@ -52,9 +86,8 @@ RestoredWorld replay_to_end(std::istream& log, const sim::Execution& execution, 
     restored.has_ticks = extent.last > first || !extent.damage.empty();
     if (!extent.damage.empty()) {
         restored.caveat = "only up to where " + extent.damage;
-    } else if (extent.start.tick < extent.last && restored.world.hash() != reader.hash()) {
-        restored.caveat =
-            "this build did not repeat the ticks since tick " + std::to_string(extent.start.tick) + " exactly";
+    } else if (start < extent.last && restored.world.hash() != reader.hash()) {
+        restored.caveat = "this build did not repeat the ticks since tick " + std::to_string(start) + " exactly";
     }
     return restored;
 }
@@ -70,13 +103,13 @@ void follow_clock(sim::World& world, const std::filesystem::path& log, const Idl
 
 }  // namespace
 
-RestoredWorld restore_world(Disk& disk, const std::filesystem::path& log, const std::vector<IdleClock>& clocks,
+RestoredWorld restore_world(Disk& disk, const std::filesystem::path& log, const LogAids& aids,
                             const sim::Execution& execution, Watchdog& watchdog) {
     const std::unique_ptr<std::istream> stream = disk.read(log);
     if (!stream) throw DiskError(log, "read", ENOENT);
     try {
-        RestoredWorld restored = replay_to_end(*stream, execution, watchdog);
-        for (const IdleClock& clock : clocks) follow_clock(restored.world, log, clock);
+        RestoredWorld restored = replay_to_end(*stream, read_shortcut(disk, aids.shortcut_file), execution, watchdog);
+        for (const IdleClock& clock : aids.clocks) follow_clock(restored.world, log, clock);
         return restored;
     } catch (const InputError& error) {
         if (stream->bad()) throw DiskError(log, "read", EIO);

@@ -89,7 +89,8 @@ void SessionStore::write(const std::string& name, const SessionRecord& record) c
 }
 
 void SessionStore::erase(const std::string& name) const {
-    for (const fs::path& file : {record_file(name), failure_file(name), clock_file(name), newest_file(name)}) {
+    for (const fs::path& file :
+         {record_file(name), failure_file(name), clock_file(name), shortcut_file(name), newest_file(name)}) {
         disk_->remove(file);
     }
     if (disk_->exists(folder_ / "sessions")) sync();
@@ -192,7 +193,8 @@ bool keeps_failing(const std::vector<sim::Tick>& failures) {
 fs::path SessionStore::set_aside(const std::string& name) const {
     // The logs go first, since only the record keeps them from being removed as old.
     std::vector<fs::path> files = logs_of(name);
-    files.insert(files.end(), {record_file(name), failure_file(name), clock_file(name), newest_file(name)});
+    files.insert(files.end(),
+                 {record_file(name), failure_file(name), clock_file(name), shortcut_file(name), newest_file(name)});
     const fs::path first_choice = folder_ / "set-aside" / fmt::format("{}-{}", name, time_stamp());
     fs::path aside = first_choice;
     for (int number = 2; disk_->exists(aside); ++number) aside = numbered_path(first_choice, number);

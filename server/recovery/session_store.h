@@ -75,6 +75,7 @@ public:
     /// Where a LogArchiver has a marker for each log that it has handed on, named as the log's stem.
     std::filesystem::path marker_folder() const { return folder_ / "handed-on"; }
     std::filesystem::path clock_file(const std::string& name) const { return file_of(name, ".clock"); }
+    std::filesystem::path shortcut_file(const std::string& name) const { return file_of(name, ".shortcut"); }
     std::vector<IdleClock> read_clock(const std::string& name) const;
 
     /// For a CrashNote.

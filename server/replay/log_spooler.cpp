@@ -102,6 +102,14 @@ void LogSpooler::perform(Checkpoint& job) {
     perform(Sync{});
 }
 
+void LogSpooler::perform(Shortcut& job) {
+    if (!can_write()) return;
+    perform(Sync{});
+    // Without it, resuming only takes longer.
+    try_on_disk(
+        [&] { options_.disk->write_whole(options_.shortcut_file, protocol::LogWriter().begin(std::move(job.world))); });
+}
+
 /// A killed process loses nothing that it has written, but a machine that loses power does.
 void LogSpooler::perform(const Sync& /*job*/) {
     if (!file_ || options_.wait_for_disk) return;

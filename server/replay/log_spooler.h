@@ -27,6 +27,9 @@ public:
     struct Checkpoint {
         protocol::CapturedWorld world;
     };
+    struct Shortcut {
+        protocol::CapturedWorld world;
+    };
     struct Sync {};
     struct EndFile {};
     /// A last snapshot and the end mark, in a file of their own if this one cannot take them.
@@ -37,7 +40,7 @@ public:
     struct Signal {
         std::promise<void> reached;
     };
-    using Job = std::variant<BeginFile, Steps, Idle, Checkpoint, Sync, EndFile, Close, Signal>;
+    using Job = std::variant<BeginFile, Steps, Idle, Checkpoint, Shortcut, Sync, EndFile, Close, Signal>;
 
     /// Of the file that the latest BeginFile is for. One that is done is full or has gone, and the next need not wait.
     enum class FileState : std::uint8_t { kOpen, kDone, kFailed };
@@ -60,6 +63,7 @@ private:
     void perform(Steps& job);
     void perform(const Idle& job);
     void perform(Checkpoint& job);
+    void perform(Shortcut& job);
     void perform(const Sync& job);
     void perform(const EndFile& job);
     void perform(Close& job);

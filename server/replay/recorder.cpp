@@ -78,10 +78,9 @@ public:
             protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size()));
         step.game = game;
         add_step(world, std::move(step));
-        replay_seconds_ += step_seconds;
+        keep_shortcut(world, step_seconds);
 
         const sim::Tick interval = options_.snapshot_seconds * rate_of(world);
-        const bool snapshot_is_due = busy_ticks_ >= interval || replay_seconds_ >= options_.replay_seconds;
         const LogSpooler::FileState state = spooler_->file_state();
         if (state == LogSpooler::FileState::kFailed || !(options_.wait_for_disk || spooler_->has_room())) {
             end_file();
@@ -89,7 +88,7 @@ public:
         } else if (state == LogSpooler::FileState::kDone) {
             end_file();
             begin_file(world);
-        } else if (snapshot_is_due) {
+        } else if (busy_ticks_ >= interval) {
             push_steps();
             push_world<LogSpooler::Checkpoint>(world);
         } else if (world.tick() - synced_tick_ >= interval) {
@@ -170,6 +169,25 @@ private:
         }
     }
 
+    /// A resumption repeats at least one step, so a shortcut is of no use until the log has the step after it.
+    void keep_shortcut(const sim::World& world, double step_seconds) {
+        replay_seconds_ += step_seconds;
+        if (shortcut_) {
+            push_steps();
+            const std::size_t bytes = queue_bytes_of(*shortcut_);
+            push(LogSpooler::Shortcut{std::move(*shortcut_)}, bytes);
+            shortcut_.reset();
+        } else if (replay_seconds_ >= options_.replay_seconds && !options_.shortcut_file.empty()) {
+            shortcut_ = capture(world);
+            replay_seconds_ = 0;
+        }
+    }
+
+    /// A large world's snapshot alone must not fill the queue.
+    std::size_t queue_bytes_of(const protocol::CapturedWorld& world) const {
+        return std::min(memory_of(world), options_.queue_bytes / 4);
+    }
+
     /// Puts the ticks so far where a restart finds them.
     void report_progress() {
         if (!is_idle_ || steps_.empty()) return push_steps();
@@ -209,8 +227,7 @@ private:
     template <class Job>
     void push_world(const sim::World& world) {
         Job job{capture(world)};
-        // A large world's snapshot alone must not fill the queue.
-        const std::size_t bytes = std::min(memory_of(job.world), options_.queue_bytes / 4);
+        const std::size_t bytes = queue_bytes_of(job.world);
         push(std::move(job), bytes);
         snapshot_tick_ = synced_tick_ = world.tick();
         assets_ = world.assets().size();
@@ -254,6 +271,7 @@ private:
     /// Since the last snapshot.
     sim::Tick busy_ticks_ = 0;
     double replay_seconds_ = 0;
+    std::optional<protocol::CapturedWorld> shortcut_;
     /// How many the log has.
     std::size_t assets_ = 0;
     /// During a gap: the first tick at which to try a new file.

@@ -32,7 +32,8 @@ struct RecorderOptions {
     std::uint64_t roll_bytes = std::uint64_t{256} << 20;
     /// Of simulated time, but for idle ticks. The file is synced as often, whether it is idle or not.
     int snapshot_seconds = 30;
-    /// A snapshot comes sooner if the steps since the last took this much processor time, as they would to resume.
+    /// Whenever the steps since the last snapshot have taken this much processor time, as they would to resume, one is
+    /// put in `shortcut_file`.
     double replay_seconds = 2;
     /// For a session that has had files before. No number is used twice, even when old files have been removed.
     int first_number = 1;
@@ -46,6 +47,9 @@ struct RecorderOptions {
     std::filesystem::path lone_snapshot;
     /// For an IdleClock. Empty for none.
     std::filesystem::path clock_file;
+    /// A log of one snapshot, which each next one replaces. Only resuming needs so many, and in the log they would take
+    /// several times the room of its ticks. Empty for none.
+    std::filesystem::path shortcut_file;
     /// On the disk's queue, each time that the log is known to be on the disk. If it throws, the file has failed.
     std::function<void(const std::filesystem::path& file)> on_sync;
 
@@ -86,7 +90,7 @@ public:
     /// Without close(), all that was recorded is written, but the log reads as cut off.
     ~Recorder();
 
-    /// After each step, with the commands that the step was given the processor time that it took, and what
+    /// After each step, with the commands that the step was given, the processor time that it took, and what
     /// the game did before it.
     void record(const sim::World& world, std::span<const sim::Command> commands, double step_seconds = 0,
                 const protocol::GameRecord& game = {});

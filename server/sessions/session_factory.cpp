@@ -46,6 +46,7 @@ std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart star
     };
     if (const std::shared_ptr<RecordKeeper> keeper = start.context->record) {
         log.clock_file = factory.store().clock_file(start.context->name);
+        log.shortcut_file = factory.store().shortcut_file(start.context->name);
         log.on_sync = [keeper, kept = std::make_shared<const SessionRecord>(std::move(record))](
                           const std::filesystem::path& file) { keeper->keep(*kept, file); };
     }
@@ -162,8 +163,9 @@ private:
                 useless.emplace_back(log, opening);
                 continue;
             }
-            RestoredWorld restored = restore_world(*factory_.disk, log, store_.read_clock(name()),
-                                                   factory_.settings.execution, context_->watchdog);
+            RestoredWorld restored =
+                restore_world(*factory_.disk, log, {store_.read_clock(name()), store_.shortcut_file(name())},
+                              factory_.settings.execution, context_->watchdog);
             if (last_number > logs.rbegin()->first) {
                 note_lost(numbered_path(record.log, last_number), "is missing", restored.caveat);
             }

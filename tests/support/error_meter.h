@@ -56,7 +56,8 @@ public:
         for (const Body& body : bodies) {
             const auto from = before.find(body.id);
             const auto to = after.find(body.id);
-            if (from == before.end() || to == after.end() || from->second.pivot != to->second.pivot) {
+            // A predicted body is shown at a later tick on purpose.
+            if (body.predicted || from == before.end() || to == after.end() || from->second.pivot != to->second.pivot) {
                 continue;
             }
             std::array<double, 3> truth{};

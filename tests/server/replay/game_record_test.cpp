@@ -187,6 +187,43 @@ TEST_F(GameLogThreaded, PrivateDataComesBackAsOfTheTickThatALogEndsAt) {
     EXPECT_EQ(seen.size(), 2U);
 }
 
+TEST_F(GameLogThreaded, AShortcutBoundsTheTicksToRepeatAndIsBelievedOnlyOfItsOwnLog) {
+    const std::filesystem::path busy = scratch.folder() / "busy.crlog";
+    const std::filesystem::path shortcut = scratch.folder() / "busy.shortcut";
+    const auto restore = [](const std::filesystem::path& file, const std::filesystem::path& aid) {
+        Watchdog watchdog({}, std::size_t{1} << 30);
+        return restore_world(system_disk(), file, {.shortcut_file = aid}, {}, watchdog);
+    };
+    sim::World world(scene);
+    Recorder recorder(world, {.file = busy, .shortcut_file = shortcut});
+    while (world.tick() < 100) {
+        protocol::GameRecord game;
+        const std::vector<sim::Command> commands = play(world.tick(), game);
+        world.step(commands);
+        recorder.record(world, commands, 0.125, game);
+        recorder.flush().wait();
+        const RestoredWorld restored = restore(busy, shortcut);
+        ASSERT_EQ(restored.world.hash(), world.hash());
+        ASSERT_EQ(restored.private_data.contains("code"), world.tick() >= 70);
+        ASSERT_GE(restored.repeated_ticks, 1);
+        ASSERT_LE(restored.repeated_ticks, 17);
+    }
+
+    sim::World other(sim::Scene{});
+    const std::filesystem::path other_log = scratch.folder() / "other.crlog";
+    Recorder other_recorder(other, RecorderOptions::offline(other_log));
+    while (other.tick() < 100) other.step(), other_recorder.record(other, {});
+    other_recorder.flush().wait();
+    EXPECT_EQ(restore(other_log, shortcut).world.hash(), other.hash());
+
+    const std::string bytes = content::read_file(shortcut, 1 << 24);
+    for (const std::string& broken : {bytes.substr(0, bytes.size() / 2), std::string(bytes.size(), '\0')}) {
+        const RestoredWorld restored = restore(busy, scratch.write("broken.shortcut", broken));
+        EXPECT_EQ(restored.world.hash(), world.hash());
+        EXPECT_EQ(restored.repeated_ticks, 100);
+    }
+}
+
 TEST_F(GameLogThreaded, ARecordInAnIdleStretchIsKeptAndEachNewFileStartsWithTheGame) {
     sim::World world(sim::Scene{});
     Recorder recorder(world, {.file = scratch.folder() / "idle.crlog", .roll_bytes = 1});
