@@ -21,8 +21,7 @@ crumple_header_library(glm::glm)
 crumple_header_library(nlohmann_json::nlohmann_json)
 crumple_header_library(PkgConfig::tomlplusplus)
 crumple_header_library(PkgConfig::xxhash XXH_INLINE_ALL)
-# Nothing that is built this way reads a model or an image.
-crumple_header_library(PkgConfig::png CRUMPLE_WITHOUT_PNG)
+# Nothing that is built this way reads a compressed model.
 crumple_header_library(draco::draco CRUMPLE_WITHOUT_DRACO)
 crumple_header_library(meshoptimizer::meshoptimizer CRUMPLE_WITHOUT_MESHOPT)
 
@@ -30,6 +29,8 @@ crumple_header_library(meshoptimizer::meshoptimizer CRUMPLE_WITHOUT_MESHOPT)
 function(crumple_source_library name folder)
   list(TRANSFORM ARGN PREPEND ${CRUMPLE_LIBRARY_SOURCES}/${folder}/)
   file(GLOB_RECURSE sources ${ARGN})
+  # That folder has the files as they were before Debian patched them.
+  list(FILTER sources EXCLUDE REGEX "/\\.pc/")
   add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${name} SYSTEM PUBLIC ${CRUMPLE_LIBRARY_SOURCES}/${folder})
@@ -46,6 +47,15 @@ add_library(hwy::hwy ALIAS hwy)
 crumple_source_library(zstd libzstd/lib common/*.c compress/*.c decompress/*.c)
 target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
 set(ZSTD_LIBRARY zstd)
+
+# For the terrain of a built-in scene.
+crumple_source_library(zlib zlib adler32.c crc32.c deflate.c inffast.c inflate.c inftrees.c trees.c zutil.c)
+crumple_source_library(png libpng1.6 png.c pngerror.c pngget.c pngmem.c pngr*.c pngset.c pngtrans.c pngw*.c)
+configure_file(${CRUMPLE_LIBRARY_SOURCES}/libpng1.6/scripts/pnglibconf.h.prebuilt ${headers}/pnglibconf.h COPYONLY)
+target_include_directories(png SYSTEM PUBLIC ${headers})
+target_compile_definitions(png PRIVATE PNG_ARM_NEON_OPT=0)
+target_link_libraries(png PRIVATE zlib)
+add_library(PkgConfig::png ALIAS png)
 
 # As libsodium's own Visual Studio projects build it: every file, with the portable C of each primitive.
 crumple_source_library(sodium libsodium/src/libsodium *.c)

@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ROOT / "build" / "portable"
 SOURCES = BUILDS / "sources"
-SOURCE_PACKAGES = ["highway", "libfixmath", "libsodium", "libzstd"]
+SOURCE_PACKAGES = ["highway", "libfixmath", "libpng1.6", "libsodium", "libzstd", "zlib"]
 
 
 @dataclass(frozen=True)

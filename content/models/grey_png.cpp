@@ -1,15 +1,5 @@
 #include "content/models/grey_png.h"
 
-#include "crumple/error.h"
-
-#ifdef CRUMPLE_WITHOUT_PNG
-
-crumple::content::GreyImage crumple::content::decode_grey_png(std::string_view /*bytes*/, std::uint32_t /*max_side*/) {
-    throw InputError("this program was built without libpng");
-}
-
-#else
-
 #include <csetjmp>
 #include <string>
 
@@ -17,6 +7,7 @@ crumple::content::GreyImage crumple::content::decode_grey_png(std::string_view /
 #include <png.h>
 
 #include "content/text/text.h"
+#include "crumple/error.h"
 
 namespace crumple::content {
 namespace {
@@ -91,5 +82,3 @@ GreyImage decode_grey_png(std::string_view bytes, std::uint32_t max_side) {
 }
 
 }  // namespace crumple::content
-
-#endif
