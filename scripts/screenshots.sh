@@ -38,7 +38,7 @@ picture overlays derby 1100x620 330 --follow car01 --camera orbit:50,22,6.5 --ov
   done
 } >"$work/town.toml"
 record town "$work/town.toml" 170
-picture town town 1280x720 162 --camera 0,9,88:26,7,46
+picture town town 1280x720 150 --camera 1,7,71:27,6.5,47
 
 record sandbox sandbox 260
 picture cloth_and_rope sandbox 960x540 200 --camera -33,2.6,0.5:-32.5,2,-8
