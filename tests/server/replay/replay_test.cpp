@@ -304,15 +304,16 @@ TEST_F(LogThreaded, TheLogSoFarVerifiesAndIsNeverSixtyTicksBehind) {
     EXPECT_EQ(result.last_tick, 119);
 }
 
-TEST_F(LogThreaded, SnapshotsComeAsOftenAsTheStepsAreCostly) {
+TEST_F(LogThreaded, SnapshotsComeAsOftenAsTheStepsAreCostlyAndTakeNoRoomInTheLog) {
     sim::World world(tumbling(2));
-    Recorder recorder(world, {.file = path("a.crlog")});
+    Recorder recorder(world, {.file = path("a.crlog"), .shortcut_file = path("a.shortcut")});
     while (world.tick() < 100) {
         world.step();
         recorder.record(world, {}, 0.125);
     }
     recorder.flush().wait();
-    EXPECT_EQ(read_log_info(path("a.crlog")).snapshots, 1U + 100 / 16);
+    EXPECT_EQ(read_log_info(path("a.crlog")).snapshots, 1U);
+    EXPECT_EQ(read_log_info(path("a.shortcut")).first_tick, 100 / 16 * 16);
 }
 
 TEST_F(LogThreaded, IdleTicksTakeNoRoomAndReadAsAnyOthers) {
