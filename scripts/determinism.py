@@ -58,6 +58,8 @@ def check(toolchain: Toolchain, corpus: Path, quick: bool) -> bool:
     if toolchain is WINDOWS:
         install("wine", "wine64")
         os.environ.update(WINEPREFIX=str(BUILDS / "wine"), WINEDEBUG="-all")
+        # Programs that start together would race to make the prefix.
+        subprocess.run(["wineboot", "--init"], check=True)
     build(toolchain, "conformance")
     # Emulated and unoptimised builds are slow, and no other machine here has more than one vector width.
     is_slow = toolchain.optimisation == "-O0" or toolchain.runner not in ((), WINDOWS.runner)
