@@ -1,5 +1,9 @@
 # The viewer is a program of its own.
-crumple_add_library(crumple_client EXCEPT viewer)
+crumple_add_library(crumple_client EXCEPT viewer web)
+if(EMSCRIPTEN)
+  set_source_files_properties(connection/udp_port.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_sources(crumple_client PRIVATE web/no_udp_port.cpp)
+endif()
 
 crumple_join_folders(shown_scene scene meshes animation effects view)
 crumple_join_folders(scene_writers connection playback prediction)

@@ -29,7 +29,7 @@ function(crumple_configure_target target)
     # Baking uses floats, and must give the same bytes with and without fused multiply-add.
     -ffp-contract=off
     # Lets position-independent code inline its own functions.
-    -fno-semantic-interposition
+    $<$<NOT:$<PLATFORM_ID:Emscripten>>:-fno-semantic-interposition>
     # g++ spends a twentieth of its time collecting its own garbage, and no unit needs 2 GB without that.
     $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=2000000>
     $<$<BOOL:${CRUMPLE_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -86,7 +86,8 @@ function(crumple_use_precompiled_header target holder)
   target_precompile_headers(${target} REUSE_FROM ${holder})
   # The header is compiled as a library's code is, and CMake would make a program's -fPIE.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${target} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC} $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_POSITION_INDEPENDENT_CODE}>:${CMAKE_CXX_COMPILE_OPTIONS_PIC}>
+    $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 
 # For a file whose macros or heavy library headers its neighbours should not see.
@@ -109,6 +110,19 @@ function(crumple_add_library target)
   if(NOT library_NOT_PRECOMPILED)
     crumple_use_precompiled_header(${target} crumple_precompiled)
   endif()
+endfunction()
+
+# The functions that these headers of include/crumple declare, for a linker that takes no wildcard.
+function(crumple_c_functions result)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/include/crumple/)
+  foreach(header IN LISTS ARGN)
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\n[a-z][^\n(;]* crumple_[a-z0-9_]+\\(" declarations "${text}")
+    list(TRANSFORM declarations REPLACE ".* (crumple_[a-z0-9_]+)\\($" "\\1")
+    list(APPEND names ${declarations})
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${names} PARENT_SCOPE)
 endfunction()
 
 # g++ warns that ThreadSanitizer ignores Asio's memory fences. Ignoring them can add reports, but never hide one.

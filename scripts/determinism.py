@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from local_server import local_server
-from portable import BUILDS, LINUX, ROOT, TOOLCHAINS, WINDOWS, Toolchain, build, install
+from portable import BUILDS, LINUX, ROOT, TOOLCHAINS, WASM, WINDOWS, Toolchain, build, install
 
 REFERENCE = str(ROOT / "build" / "release" / "bin" / "conformance")
 GOLDEN = ROOT / "tests" / "determinism" / "golden"
@@ -64,6 +64,9 @@ def check(toolchain: Toolchain, corpus: Path, quick: bool) -> bool:
     # Emulated and unoptimised builds are slow, and no other machine here has more than one vector width.
     is_slow = toolchain.optimisation == "-O0" or toolchain.runner not in ((), WINDOWS.runner)
     executions = [(2, "auto")] if quick else [(1, "auto"), (7, "scalar")] if is_slow else EXECUTIONS
+    if toolchain is WASM:
+        # It is built without threads, which a page may use only under headers that not every host can send.
+        executions = [(1, "auto")] if quick else [(1, "auto"), (1, "scalar")]
     same_bits = check_bits(toolchain.name, toolchain.command("conformance"), corpus, executions)
     # Only an unoptimised build keeps a symbol for every template that it uses.
     if toolchain.optimisation == "-O0" and not check_ordering(toolchain):

@@ -11,7 +11,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ROOT / "build" / "portable"
 SOURCES = BUILDS / "sources"
+EMSCRIPTEN = ROOT / "build" / "emscripten"
+BINARYEN = ROOT / "build" / "binaryen"
 SOURCE_PACKAGES = ["highway", "libfixmath", "libpng1.6", "libsodium", "libzstd", "zlib"]
+PROGRAM_SUFFIXES = {"Windows": ".exe", "Emscripten": ".js"}
+WASM_FLAGS = "-fwasm-exceptions -msimd128"
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Toolchain:
     system: str = "Linux"
     # What its programs run under.
     runner: tuple[str, ...] = ()
-    # The SDK's builds keep the project's own choice of optimisation for each folder.
+    # The builds that users get keep the project's own choice of optimisation for each folder.
     is_sdk: bool = False
 
     @property
@@ -32,7 +36,7 @@ class Toolchain:
         return BUILDS / self.name
 
     def command(self, program: str) -> list[str]:
-        return [*self.runner, str(self.folder / "bin" / program) + (".exe" if self.system == "Windows" else "")]
+        return [*self.runner, str(self.folder / "bin" / program) + PROGRAM_SUFFIXES.get(self.system, "")]
 
 
 def under_qemu(name: str, triple: str, qemu: str) -> Toolchain:
@@ -43,6 +47,7 @@ def under_qemu(name: str, triple: str, qemu: str) -> Toolchain:
 LINUX = Toolchain("linux", "gcc", "g++", "-O2", is_sdk=True)
 WINDOWS = Toolchain("windows", "x86_64-w64-mingw32-gcc-posix", "x86_64-w64-mingw32-g++-posix", "-O2",
                     ("g++-mingw-w64-x86-64-posix",), "Windows", ("wine",), is_sdk=True)
+WASM = Toolchain("wasm", "emcc", "em++", "-O2", system="Emscripten", runner=("node",), is_sdk=True)
 TOOLCHAINS = {toolchain.name: toolchain for toolchain in [
     LINUX,
     Toolchain("gcc-O0", "gcc", "g++", "-O0"),
@@ -52,11 +57,34 @@ TOOLCHAINS = {toolchain.name: toolchain for toolchain in [
     under_qemu("armhf", "arm-linux-gnueabihf", "arm"),
     under_qemu("s390x", "s390x-linux-gnu", "s390x"),
     WINDOWS,
+    WASM,
 ]}
 
 
 def install(*packages: str) -> None:
     subprocess.run([str(ROOT / "dev"), "install", *packages], check=True)
+
+
+def install_from_conda_forge(folder: Path, package: str) -> None:
+    if (folder / "bin").exists():
+        return
+    if shutil.which("micromamba") is None:
+        sys.exit(f"This needs {package} from conda-forge, and micromamba to install it into {folder.relative_to(ROOT)}.\n"
+                 "Put micromamba on PATH, and run it again.")
+    print(f"Installing {package} from conda-forge", file=sys.stderr)
+    # A half-made folder must not pass for a whole one.
+    try:
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", package], stdout=sys.stderr, check=True)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def use_emscripten() -> None:
+    """Puts it on PATH, with its Node.js and npm. Debian's is too old, and the binaryen that it pins fails at -O2."""
+    install_from_conda_forge(EMSCRIPTEN, "emscripten=4.0.9")
+    install_from_conda_forge(BINARYEN, "binaryen=121")
+    os.environ.update(PATH=f"{EMSCRIPTEN / 'bin'}{os.pathsep}{os.environ['PATH']}", EM_BINARYEN_ROOT=str(BINARYEN))
 
 
 def fetch_sources() -> None:
@@ -98,7 +126,17 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         "CMAKE_EXE_LINKER_FLAGS": "-static" if toolchain.system == "Windows" else "",
         "CRUMPLE_LIBRARY_SOURCES": str(SOURCES),
     }
-    subprocess.run(["cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",
+    launcher = []
+    if toolchain is WASM:
+        use_emscripten()
+        launcher = ["emcmake"]
+        settings["CMAKE_C_FLAGS"] += f" {WASM_FLAGS}"
+        # libc++ 19 counts std::jthread as experimental.
+        settings["CMAKE_CXX_FLAGS"] += f" {WASM_FLAGS} -D_LIBCPP_ENABLE_EXPERIMENTAL"
+        settings["CMAKE_EXE_LINKER_FLAGS"] = "-sALLOW_MEMORY_GROWTH -sSTACK_SIZE=4MB -Wno-version-check"
+        for key in ("CMAKE_SYSTEM_NAME", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"):
+            del settings[key]
+    subprocess.run([*launcher, "cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",
                     *(f"-D{key}={value}" for key, value in settings.items())], stdout=subprocess.DEVNULL, check=True)
     subprocess.run(["ninja", "-C", toolchain.folder, "-j", str(os.cpu_count()), "-k", "0", *targets], stdout=sys.stderr, check=True)
 

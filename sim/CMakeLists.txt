@@ -9,7 +9,7 @@ include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=armv8-a+crypto CRUMPLE_IS_AARCH64)
 if(CRUMPLE_IS_AARCH64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set_source_files_properties(dynamics/kernels_simd.cpp PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
-elseif(CMAKE_SIZEOF_VOID_P EQUAL 4)
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT EMSCRIPTEN)
   # On 32-bit ARM the same flag would shut out processors that have no NEON.
   set_source_files_properties(dynamics/kernels_simd.cpp PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_SCALAR)
 endif()

@@ -99,8 +99,9 @@ std::uint32_t MeshStore::image_named(const protocol::Digest& digest) const {
 std::uint32_t MeshStore::stock_material(const std::string& name, const MaterialVariant& variant) {
     std::uint32_t& id = stock_[{name, variant}];
     if (id != 0) return id;
-    const auto* const named = std::ranges::find(kStock, name, &Stock::name);
-    const Stock& stock = named == kStock.end() ? kStock.front() : *named;
+    const std::span stocks(kStock);
+    const auto named = std::ranges::find(stocks, name, &Stock::name);
+    const Stock& stock = named == stocks.end() ? kStock.front() : *named;
     const std::array colour = variant.colour.value_or(variant.interior ? stock.broken : stock.colour);
     const auto [red, green, blue] = variant.painted ? tint_of(std::nullopt) : tint_of(colour);
     id = add_material({.name = name,

@@ -321,7 +321,7 @@ void ShownScene::read_changes(SceneChanges& changes) {
     changes.is_whole = changes.looks = changes.data = changes.position < first_position_;
     if (changes.is_whole) list_all(changes);
     while (changes.position < end_position()) {
-        const Change& change = changes_[changes.position++ - first_position_];
+        const Change& change = changes_[static_cast<std::size_t>(changes.position++ - first_position_)];
         changes.looks |= change.kind == Change::Kind::kLooks;
         changes.data |= change.kind == Change::Kind::kData;
         if (change.kind == Change::Kind::kEntity) changes.entities.push_back(sim::EntityId{change.id});

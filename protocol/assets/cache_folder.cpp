@@ -23,7 +23,7 @@ std::optional<Bytes> read_whole_file(const std::filesystem::path& file, std::siz
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(file, error);
     if (error || size > max_bytes) return std::nullopt;
-    Bytes bytes(size);
+    Bytes bytes(static_cast<std::size_t>(size));
     std::ifstream stream(file, std::ios::binary);
     stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
     return stream ? std::optional(std::move(bytes)) : std::nullopt;

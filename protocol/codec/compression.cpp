@@ -28,7 +28,7 @@ Bytes decompress(ByteView frame, std::size_t max_bytes) {
     if (stated > max_bytes) {
         throw InputError(fmt::format("the compressed data holds {} bytes, over the limit of {}", stated, max_bytes));
     }
-    Bytes bytes(stated);
+    Bytes bytes(static_cast<std::size_t>(stated));
     if (ZSTD_decompress(bytes.data(), bytes.size(), frame.data(), frame.size()) != stated) {
         throw InputError("the compressed data is damaged");
     }

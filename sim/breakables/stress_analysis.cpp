@@ -187,7 +187,7 @@ BondLoad load_of(EdgeIndex edge, const BondStress& stress, Pressure tensile, Tun
     const Pressure crushing = third + square_root(third * third + pressed * pressed);
     const std::array<Pressure, 3> as_tension{stress.bending + stress.normal, crushing / compression,
                                              (stress.shear + friction) / root};
-    const auto* worst = std::ranges::max_element(as_tension);
+    const Pressure* worst = std::to_address(std::ranges::max_element(as_tension));
     return {edge, *worst / tensile, static_cast<FailureMode>(worst - as_tension.data())};
 }
 

@@ -20,8 +20,8 @@ const LimbClip* baked_clip(const RagdollType& type, ClipIndex clip) {
 std::optional<ClipIndex> find_clip(const RagdollType& type, std::string_view name) {
     if (const auto found = std::ranges::find(type.clips, name, &LimbClip::name); found != type.clips.end())
         return kGaits + static_cast<ClipIndex>(found - type.clips.begin());
-    const auto* gait = std::ranges::find(kGaitNames, name);
-    return gait == kGaitNames.end() ? std::nullopt : std::optional(static_cast<ClipIndex>(gait - kGaitNames.begin()));
+    const auto gait = std::ranges::find(kGaitNames, name) - kGaitNames.begin();
+    return gait == std::ssize(kGaitNames) ? std::nullopt : std::optional(static_cast<ClipIndex>(gait));
 }
 
 int frames_of(const RagdollType& type, ClipIndex clip) {

@@ -12,7 +12,7 @@
 
 #define CRUMPLE_LANE_INLINE HWY_INLINE
 
-#if HWY_TARGET & (HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON)
+#if HWY_TARGET & (HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_WASM)
 HWY_BEFORE_NAMESPACE();
 namespace crumple::sim::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
 namespace {
@@ -29,7 +29,8 @@ constexpr std::size_t kWidth = hn::MaxLanes(Tag{});
 constexpr std::string_view kName = HWY_TARGET == HWY_AVX3   ? "AVX-512"
                                    : HWY_TARGET == HWY_AVX2 ? "AVX2"
                                    : HWY_TARGET == HWY_SSE4 ? "SSE4"
-                                                            : "NEON";
+                                   : HWY_TARGET == HWY_NEON ? "NEON"
+                                                            : "SIMD128";
 
 HWY_INLINE Lanes splat(std::int32_t value) { return hn::Set(Tag{}, value); }
 HWY_INLINE Lanes least(Lanes a, Lanes b) { return hn::Min(a, b); }
@@ -52,8 +53,17 @@ struct Sum {
     hn::Vec<WideTag> odd;
 };
 
+#if HWY_TARGET == HWY_WASM
+// Highway 1.0.3's MulEven drops the signs here.
+HWY_INLINE Sum product(Lanes a, Lanes b) {
+    const v128_t left = wasm_i32x4_shuffle(a.raw, a.raw, 0, 2, 1, 3);
+    const v128_t right = wasm_i32x4_shuffle(b.raw, b.raw, 0, 2, 1, 3);
+    return {{wasm_i64x2_extmul_low_i32x4(left, right)}, {wasm_i64x2_extmul_high_i32x4(left, right)}};
+}
+#else
 HWY_INLINE Lanes odd_lanes(Lanes a) { return hn::Shuffle2301(a); }
 HWY_INLINE Sum product(Lanes a, Lanes b) { return {hn::MulEven(a, b), hn::MulEven(odd_lanes(a), odd_lanes(b))}; }
+#endif
 HWY_INLINE Sum operator+(Sum a, Sum b) { return {a.even + b.even, a.odd + b.odd}; }
 HWY_INLINE Sum operator-(Sum a, Sum b) { return {a.even - b.even, a.odd - b.odd}; }
 
@@ -138,10 +148,11 @@ const Kernels& choose_kernels(Simd simd) {
         Simd needs;
         const Kernels* kernels;
     };
-    const std::array<Candidate, 4> widest_first{{{HWY_AVX3, Simd::kAuto, HWY_CHOOSE_AVX3(kKernels)},
+    const std::array<Candidate, 5> widest_first{{{HWY_AVX3, Simd::kAuto, HWY_CHOOSE_AVX3(kKernels)},
                                                  {HWY_AVX2, Simd::kUpTo8Lanes, HWY_CHOOSE_AVX2(kKernels)},
                                                  {HWY_SSE4, Simd::kUpTo4Lanes, HWY_CHOOSE_SSE4(kKernels)},
-                                                 {HWY_NEON, Simd::kUpTo4Lanes, HWY_CHOOSE_NEON(kKernels)}}};
+                                                 {HWY_NEON, Simd::kUpTo4Lanes, HWY_CHOOSE_NEON(kKernels)},
+                                                 {HWY_WASM, Simd::kUpTo4Lanes, HWY_CHOOSE_WASM(kKernels)}}};
     // Highway's own lookup writes to its global state, so it runs once.
     static const std::int64_t supported = hwy::SupportedTargets();
     for (const Candidate& candidate : widest_first) {

@@ -16,7 +16,7 @@ constexpr auto kFirstGuess = [] {
     std::uint64_t guess = 1 << 15;
     for (std::uint64_t slice = table.size() / 4; slice < table.size(); ++slice) {
         while (guess * guess * (2 * slice + 1) > std::uint64_t{1} << (29 + kGuessBits)) --guess;
-        table[slice] = static_cast<std::uint16_t>(guess);
+        table[static_cast<std::size_t>(slice)] = static_cast<std::uint16_t>(guess);
     }
     return table;
 }();
@@ -28,7 +28,7 @@ InverseRoot inverse_root(std::uint64_t x) {
     const int zeros = std::countl_zero(x) & ~1;
     const auto fraction = static_cast<std::int64_t>((x << zeros) >> 32);
     CRUMPLE_ASSERT(fraction >= std::int64_t{1} << 30 && fraction < std::int64_t{1} << 32);
-    std::int64_t root = std::int64_t{kFirstGuess[fraction >> (32 - kGuessBits)]} << 16;
+    std::int64_t root = std::int64_t{kFirstGuess[static_cast<std::size_t>(fraction >> (32 - kGuessBits))]} << 16;
     for (int newton_step = 0; newton_step < 2; ++newton_step) {
         const std::int64_t error = (std::int64_t{1} << 32) - ((fraction * shift_round(root * root, 30)) >> 30);
         root += shift_round(root * error, 33);

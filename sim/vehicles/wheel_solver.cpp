@@ -52,8 +52,7 @@ Traction within_friction(Slip forward, Slip sideways, Impulse limit) {
 
 WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const WheelState& state, const Body& chassis,
                          const Dynamics& dynamics, const SolverView& view)
-    : build_(&build),
-      axle_(&build.type.axle_of(wheel)),
+    : axle_(&build.type.axle_of(wheel)),
       rates_(&build.axles[wheel / 2]),
       state_(state),
       tyre_(state.burst ? flattened(axle_->tyre) : axle_->tyre),

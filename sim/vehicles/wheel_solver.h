@@ -62,7 +62,6 @@ private:
     Speed speed_over_ground(const SolverView& view, std::size_t row) const;
     Impulse least_for_stop(const SolverView& view, Length compression) const;
 
-    const VehicleBuild* build_;
     const Axle* axle_;
     const AxleBuild* rates_;
     WheelState state_;

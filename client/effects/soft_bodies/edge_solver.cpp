@@ -73,7 +73,7 @@ std::vector<Edge> EdgeSolver::make_runs(std::span<const Edge> edges, const Slots
     }
     // A run of one edge is slower than a lane of a scattered batch.
     std::erase_if(runs, [&](const Run& run) {
-        if (std::ranges::count(run.edges, 0.0F, &Edge::length) < kLanes - 1) return false;
+        if (std::cmp_less(std::ranges::count(run.edges, 0.0F, &Edge::length), kLanes - 1)) return false;
         rest.push_back(std::ranges::max(run.edges, {}, &Edge::length));
         return true;
     });
