@@ -21,6 +21,13 @@ install(DIRECTORY content/built_in DESTINATION ${shared}/content COMPONENT serve
 install(DIRECTORY include/crumple DESTINATION ${shared}/include COMPONENT server)
 install(FILES protocol/schemas/crumple.fbs DESTINATION ${shared}/protocol/schemas COMPONENT server)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/crumple RENAME copyright COMPONENT server)
+# The browser client and its npm package, if `./dev web` has built them by the time of installing.
+cmake_path(GET PROJECT_BINARY_DIR PARENT_PATH builds)
+install(CODE "
+  file(GLOB web [[${builds}/web/play]] [[${builds}/web/*.tgz]])
+  if(web)
+    file(INSTALL \${web} DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${shared}/web\")
+  endif()" COMPONENT server)
 if(TARGET crumple-viewer)
   install(TARGETS crumple-viewer COMPONENT viewer)
 endif()

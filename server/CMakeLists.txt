@@ -12,4 +12,5 @@ target_link_libraries(crumple_server
   PUBLIC crumple_content crumple_protocol Threads::Threads
   PRIVATE Boost::headers PkgConfig::curl PkgConfig::lua PkgConfig::sodium prometheus-cpp::core)
 crumple_mark_asio_source(http/http_server.cpp)
+crumple_mark_asio_source(http/socket_server.cpp)
 crumple_mark_asio_source(runtime/udp_loop.cpp)

@@ -10,15 +10,19 @@
 
 namespace crumple::protocol {
 
-Address network_of(const Address& address) {
+Address host_of(const Address& address) {
     // A socket of both families shows an IPv4 peer as ::ffff:a.b.c.d.
     constexpr std::array<std::uint8_t, 12> kMapped = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
     const auto& octets = address.octets;
     if (address.family == Address::Family::kIpv6 && std::equal(kMapped.begin(), kMapped.end(), octets.begin())) {
         return {.octets = {octets[12], octets[13], octets[14], octets[15]}};
     }
-    Address network{.family = address.family};
-    std::copy_n(octets.begin(), 8, network.octets.begin());
+    return {.family = address.family, .octets = octets};
+}
+
+Address network_of(const Address& address) {
+    Address network = host_of(address);
+    std::fill(network.octets.begin() + 8, network.octets.end(), 0);
     return network;
 }
 

@@ -27,7 +27,7 @@ inline constexpr std::size_t kMaxDatagramBytes = 1200;
 /// More than any valid datagram, so that a longer one, cut to this, fails its checks.
 inline constexpr std::size_t kReceiveBufferBytes = 1500;
 
-/// An IP address and a UDP port.
+/// An IP address and a port.
 struct Address {
     /// The values are those of the netcode standard.
     enum class Family : std::uint8_t { kIpv4 = 1, kIpv6 = 2 };
@@ -36,13 +36,17 @@ struct Address {
     /// In network order. IPv4 uses the first four.
     std::array<std::uint8_t, 16> octets{};
     std::uint16_t port = 0;
+    /// 0 for UDP. A server numbers its WebSockets from 1, so that each is a peer of its own whatever its port.
+    std::uint64_t websocket = 0;
 
     auto operator<=>(const Address&) const = default;
 
-    /// What IP and UDP add to each datagram.
-    std::size_t header_bytes() const { return family == Family::kIpv4 ? 28 : 48; }
+    /// What IP adds to each datagram, with UDP, or with TCP and the frame of a message.
+    std::size_t header_bytes() const { return (family == Family::kIpv4 ? 20 : 40) + (websocket == 0 ? 8 : 36); }
 };
 
+/// The IP address alone. One that stands for an IPv4 address in IPv6 becomes that.
+Address host_of(const Address& address);
 /// What one subscriber is taken to hold, for limits: an IPv4 address, or an IPv6 /64. It has no port.
 Address network_of(const Address& address);
 

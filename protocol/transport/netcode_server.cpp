@@ -17,6 +17,7 @@ Bytes bytes_of(const Address& address) {
     Bytes bytes;
     put(bytes, address.octets);
     put(bytes, address.port);
+    put(bytes, address.websocket);
     return bytes;
 }
 

@@ -6,6 +6,7 @@
 #include "server/api/event_stream.h"
 #include "server/api/metrics.h"
 #include "server/api/session_json.h"
+#include "server/api/web_page.h"
 #include "server/match/match_commands.h"
 #include "server/sessions/token_issuer.h"
 
@@ -14,6 +15,9 @@ namespace {
 
 constexpr std::string_view kSessionPrefix = "/v1/sessions/";
 constexpr std::string_view kTokenRoute = "/v1/sessions/{name}/tokens";
+constexpr std::string_view kLobbyRoute = "/v1/lobby";
+constexpr std::string_view kSocketRoute = "/v1/socket";
+constexpr std::string_view kPagePrefix = "/play/";
 
 /// An object of one field.
 template <class Value>
@@ -32,8 +36,10 @@ void check_session_name(const std::string& name) {
     }
 }
 
-/// Reads an object whose values are all text. `fields` holds its keys and their defaults.
-std::map<std::string, std::string> read_fields(const std::string& body, std::map<std::string, std::string> fields) {
+/// Reads an object. `fields` holds the keys whose values are text, and `switches` those that are true or false, each
+/// with its default.
+void read_fields(const std::string& body, std::map<std::string, std::string>& fields,
+                 const std::map<std::string, bool*>& switches = {}) {
     const content::Value json = content::parse_json(body.empty() ? "{}" : body, "the request");
     const auto* members = json.as<content::Value::Table>();
     if (members == nullptr) {
@@ -43,7 +49,15 @@ std::map<std::string, std::string> read_fields(const std::string& body, std::map
     for (const auto& [key, value] : fields) {
         known += (known.empty() ? "" : " and ") + key;
     }
+    for (const auto& [key, value] : switches) {
+        known += " and " + key;
+    }
     for (const auto& [key, value] : *members) {
+        if (switches.contains(key)) {
+            if (value.as<bool>() == nullptr) throw InputError(key + " must be true or false, not " + value.describe());
+            *switches.at(key) = *value.as<bool>();
+            continue;
+        }
         if (!fields.contains(key)) {
             throw InputError("unknown key " + content::in_quotes(key) + "; the keys are " + known);
         }
@@ -52,7 +66,20 @@ std::map<std::string, std::string> read_fields(const std::string& body, std::map
         }
         fields[key] = *value.as<std::string>();
     }
-    return fields;
+}
+
+HttpResponse wrong_method(const std::string& allowed) {
+    HttpResponse refusal = error_response(405, "this route takes " + allowed);
+    refusal.headers["Allow"] = allowed;
+    return refusal;
+}
+
+/// It does not allow the header Authorization, so no page of another origin can send the admin token.
+HttpResponse preflight_response(std::string_view path) {
+    return {.status = 204,
+            .headers = {{"Access-Control-Allow-Methods", path == kLobbyRoute ? "GET" : "POST"},
+                        {"Access-Control-Allow-Headers", "Content-Type"},
+                        {"Access-Control-Max-Age", "600"}}};
 }
 
 /// Takes a session's name out of a path, and leaves {name} in its place.
@@ -88,18 +115,43 @@ std::string alias_of(const std::string& session, const protocol::Key& secret) {
 
 }  // namespace
 
-Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager)
+Api::Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager, SocketServer& sockets)
     : settings_(std::move(settings)),
       netcode_(std::move(netcode)),
       manager_(manager),
+      sockets_(sockets),
       gatekeeper_(settings_.admin_token, settings_.guest_rate) {}
 
 HttpAdmission Api::admit(const HttpRequest& head) {
+    if (head.path == "/" || head.path == "/play" || head.path.starts_with(kPagePrefix)) return route_to_page(head);
+    std::string path = head.path;
+    const std::optional<std::string> session = extract_session(path);
+    HttpAdmission admission;
     try {
-        return route(head);
+        admission = is_public(path) && head.method == "OPTIONS" ? HttpAdmission{.refusal = preflight_response(path)}
+                                                                : route(head, path, session);
     } catch (const std::exception&) {
-        return {.refusal = response_to_exception()};
+        admission.refusal = response_to_exception();
     }
+    if (is_public(path)) {
+        admission.headers = {{"Access-Control-Allow-Origin", "*"}, {"Access-Control-Expose-Headers", "Retry-After"}};
+    }
+    return admission;
+}
+
+bool Api::is_public(std::string_view path) const {
+    return settings_.open && (path == kTokenRoute || path == kLobbyRoute);
+}
+
+HttpAdmission Api::route_to_page(const HttpRequest& head) const {
+    if (head.method != "GET" && head.method != "HEAD") return {.refusal = wrong_method("GET")};
+    if (!head.path.starts_with(kPagePrefix)) {
+        // Relative, so that it also holds under a proxy's own name and prefix.
+        return {.refusal = {302, "", "text/plain", {{"Location", "play/" + head.raw_query}}}};
+    }
+    return {.handler = [this](const HttpRequest& request) {
+        return web_file(settings_.web_folder, request.path.substr(kPagePrefix.size()), request.accept_encoding);
+    }};
 }
 
 std::span<const Api::Route> Api::routes() {
@@ -107,6 +159,8 @@ std::span<const Api::Route> Api::routes() {
         {"GET", "/healthz", &Api::health, true},
         {"GET", "/readyz", &Api::readiness, true},
         {"GET", "/metrics", &Api::metrics, true},
+        {"GET", kLobbyRoute, &Api::show_lobby, true},
+        {"GET", kSocketRoute, &Api::demand_upgrade, true},
         {"GET", "/v1/sessions", &Api::list_sessions},
         {"POST", "/v1/sessions", &Api::create_session},
         {"GET", "/v1/sessions/{name}", &Api::show_session},
@@ -138,16 +192,17 @@ bool Api::authorize(const HttpRequest& head, std::string_view path) {
     if (!gatekeeper_.allows_guest(head, now)) {
         throw RequestError(429, "this address has made too many requests without the admin token");
     }
-    if (!settings_.open || path != kTokenRoute) {
+    if (!is_public(path) && path != kSocketRoute) {
         throw RequestError(401, "this needs the header \"Authorization: Bearer ADMIN_TOKEN\"");
     }
     return false;
 }
 
-HttpAdmission Api::route(const HttpRequest& head) {
-    std::string path = head.path;
-    const std::optional<std::string> session = extract_session(path);
+HttpAdmission Api::route(const HttpRequest& head, const std::string& path, const std::optional<std::string>& session) {
     const bool is_admin = authorize(head, path);
+    if (path == kSocketRoute && !head.websocket_key.empty()) {
+        return sockets_.admit(head);
+    }
     if (session) {
         check_session_name(*session);
     }
@@ -173,9 +228,7 @@ HttpAdmission Api::route(const HttpRequest& head) {
     if (allowed.empty()) {
         throw RequestError(404, "there is no route " + content::in_quotes(head.path));
     }
-    HttpResponse refusal = error_response(405, "this route takes " + allowed);
-    refusal.headers["Allow"] = allowed;
-    return {.refusal = refusal};
+    return {.refusal = wrong_method(allowed)};
 }
 
 HttpResponse Api::health(const Call& /*call*/) {
@@ -198,9 +251,13 @@ HttpResponse Api::readiness(const Call& /*call*/) {
 
 HttpResponse Api::metrics(const Call& call) {
     const SessionFactory& factory = manager_.factory();
-    const ApiCounts counts{gatekeeper_.refusals(), stream_counter_.use_count() - 1,
-                           factory.keeps_sessions ? factory.store().count_set_aside() : 0, netcode_.started,
-                           settings_.started_after_crash};
+    const ApiCounts counts{gatekeeper_.refusals(),
+                           stream_counter_.use_count() - 1,
+                           factory.keeps_sessions ? factory.store().count_set_aside() : 0,
+                           netcode_.started,
+                           settings_.started_after_crash,
+                           sockets_.counts(),
+                           sockets_.max_sockets()};
     ServerStatus status = manager_.status();
     // On an open server a name is all that it takes to join. Everybody knows "default".
     for (SessionStatus& session : status.sessions) {
@@ -216,6 +273,17 @@ HttpResponse Api::drain(const Call& /*call*/) {
     return json_response(200, "sessions", manager_.status().sessions.size());
 }
 
+HttpResponse Api::show_lobby(const Call& /*call*/) {
+    return {.body = describe_lobby(manager_.status().sessions) + "\n", .headers = {{"Cache-Control", "no-store"}}};
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): a route's handler is a member
+HttpResponse Api::demand_upgrade(const Call& /*call*/) {
+    HttpResponse response = error_response(426, "this route only opens a WebSocket, of version 13");
+    response.headers = {{"Upgrade", "websocket"}, {"Sec-WebSocket-Version", "13"}};
+    return response;
+}
+
 HttpResponse Api::list_sessions(const Call& /*call*/) {
     JsonWriter json;
     json.begin_object().key("sessions").begin_array();
@@ -226,10 +294,12 @@ HttpResponse Api::list_sessions(const Call& /*call*/) {
 }
 
 HttpResponse Api::create_session(const Call& call) {
-    const auto fields = read_fields(call.request.body, {{"name", ""}, {"scene", "derby"}});
+    std::map<std::string, std::string> fields = {{"name", ""}, {"scene", "derby"}};
+    bool is_listed = false;
+    read_fields(call.request.body, fields, {{"listed", &is_listed}});
     const std::string& name = fields.at("name");
     check_session_name(name);
-    HttpResponse response = session_response(201, manager_.create(name, fields.at("scene")));
+    HttpResponse response = session_response(201, manager_.create(name, fields.at("scene"), is_listed));
     response.headers["Location"] = std::string(kSessionPrefix) + name;
     return response;
 }
@@ -241,7 +311,8 @@ HttpResponse Api::delete_session(const Call& call) {
 }
 
 HttpResponse Api::create_token(const Call& call) {
-    const auto fields = read_fields(call.request.body, {{"role", "player"}, {"player", ""}, {"data", ""}});
+    std::map<std::string, std::string> fields = {{"role", "player"}, {"player", ""}, {"data", ""}};
+    read_fields(call.request.body, fields);
     const std::string& role = fields.at("role");
     if (role != "player" && role != "spectator") {
         throw InputError("role must be \"player\" or \"spectator\", not " + content::in_quotes(role));

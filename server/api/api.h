@@ -2,13 +2,14 @@
 
 #include "server/api/gatekeeper.h"
 #include "server/http/exchange.h"
+#include "server/http/socket_server.h"
 #include "server/sessions/session_manager.h"
 
 namespace crumple::server {
 
 struct ApiSettings {
     std::string admin_token;
-    /// Whether anyone may ask for a guest's token.
+    /// Whether anyone may see the lobby, and ask for a guest's token.
     bool open = false;
     /// Requests a second under /v1 from one address, without the admin token.
     double guest_rate = 100;
@@ -16,6 +17,8 @@ struct ApiSettings {
     std::vector<std::filesystem::path> scene_folders;
     /// For the metrics.
     bool started_after_crash = false;
+    /// Holds the browser client, or may come to. Empty for none.
+    std::filesystem::path web_folder;
 };
 
 /// The HTTP routes, without the socket. One thread admits requests, and any number may run their handlers at once.
@@ -38,8 +41,8 @@ public:
         bool is_prompt = false;
     };
 
-    /// The session manager must outlive it.
-    Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager);
+    /// The session manager and the sockets must outlive it.
+    Api(ApiSettings settings, protocol::NetcodeServerSettings netcode, SessionManager& manager, SocketServer& sockets);
 
     static std::span<const Route> routes();
     /// See HttpServer::Gate.
@@ -48,12 +51,18 @@ public:
 private:
     /// Whether it has the admin token. Throws RequestError if it may not ask for this path.
     bool authorize(const HttpRequest& head, std::string_view path);
-    HttpAdmission route(const HttpRequest& head);
+    /// Whether it is for guests of an open server, and so for pages of any origin.
+    bool is_public(std::string_view path) const;
+    /// The path has {name} in place of the session's.
+    HttpAdmission route(const HttpRequest& head, const std::string& path, const std::optional<std::string>& session);
+    HttpAdmission route_to_page(const HttpRequest& head) const;
 
     HttpResponse health(const Call& call);
     HttpResponse readiness(const Call& call);
     HttpResponse metrics(const Call& call);
     HttpResponse drain(const Call& call);
+    HttpResponse show_lobby(const Call& call);
+    HttpResponse demand_upgrade(const Call& call);
     HttpResponse list_sessions(const Call& call);
     HttpResponse create_session(const Call& call);
     HttpResponse show_session(const Call& call);
@@ -68,6 +77,7 @@ private:
     ApiSettings settings_;
     protocol::NetcodeServerSettings netcode_;
     SessionManager& manager_;
+    SocketServer& sockets_;
     Gatekeeper gatekeeper_;
     /// Each open event stream holds a copy.
     std::shared_ptr<const int> stream_counter_ = std::make_shared<int>();

@@ -97,6 +97,21 @@ void add_session(Families& families, const SessionStatus& session) {
     add("log_lost_ticks_total", "Ticks left out because the disk was failing or too slow", session.log.lost_ticks);
 }
 
+void add_sockets(Families& families, const SocketCounts& sockets, std::size_t max_sockets) {
+    families.add("sockets", "Open WebSockets", sockets.open);
+    families.add("max_sockets", "The most WebSockets that it takes", max_sockets);
+    families.add("sockets_opened_total", "WebSockets opened", sockets.opened);
+    for (const auto& [direction, count] :
+         {std::pair("out", sockets.dropped_outgoing), std::pair("in", sockets.dropped_incoming)}) {
+        families.add("socket_dropped_datagrams_total", "Datagrams of WebSockets that were dropped rather than queued",
+                     count, {{"direction", direction}});
+    }
+    for (std::size_t reason = 0; reason < sockets.refusals.size(); ++reason) {
+        families.add("socket_refusals_total", "WebSockets refused or closed for a limit", sockets.refusals[reason],
+                     {{"reason", std::string(kSocketRefusalNames[reason])}});
+    }
+}
+
 }  // namespace
 
 std::string format_metrics(const ServerStatus& status, const ApiCounts& counts) {
@@ -115,14 +130,15 @@ std::string format_metrics(const ServerStatus& status, const ApiCounts& counts) 
     families.add("event_streams", "Open event streams", counts.event_streams);
     families.add("http_rate_refusals_total", "HTTP requests refused for their rate", counts.rate_refusals);
     families.add("connections", "Connected clients", status.connections);
-    families.add("sent_bytes_total", "UDP bytes sent, with headers", status.sent.bytes);
-    families.add("received_bytes_total", "UDP bytes received, with headers", status.received.bytes);
-    families.add("sent_datagrams_total", "UDP datagrams sent", status.sent.datagrams);
-    families.add("received_datagrams_total", "UDP datagrams received", status.received.datagrams);
+    families.add("sent_bytes_total", "Bytes of datagrams sent, with headers", status.sent.bytes);
+    families.add("received_bytes_total", "Bytes of datagrams received, with headers", status.received.bytes);
+    families.add("sent_datagrams_total", "Datagrams sent", status.sent.datagrams);
+    families.add("received_datagrams_total", "Datagrams received", status.received.datagrams);
     for (std::size_t reason = 0; reason < status.refusals.size(); ++reason) {
         families.add("refusals_total", "Datagrams refused", status.refusals[reason],
                      {{"reason", std::string(protocol::kRefusalNames[reason])}});
     }
+    add_sockets(families, counts.sockets, counts.max_sockets);
     for (const SessionStatus& session : status.sessions) {
         add_session(families, session);
     }

@@ -28,6 +28,7 @@ void write_data(JsonWriter& json, const sim::Structure& structure) {
 
 JsonWriter& describe(JsonWriter& json, const SessionStatus& session) {
     json.begin_object().field("name", session.name).field("tick", session.tick).field("tick_rate", session.tick_rate);
+    json.field("scene", session.listing.scene).field("listed", session.listing.is_listed);
     json.field("players", session.players).field("seats", session.seats).field("spectators", session.spectators);
     json.field("free_seats", session.free_seats)
         .field("resuming", session.is_resuming)
@@ -38,6 +39,18 @@ JsonWriter& describe(JsonWriter& json, const SessionStatus& session) {
     session.log.files.empty() ? json.null() : json.value(session.log.files.back().filename().string());
     json.key("log_error");
     return (session.log.error.empty() ? json.null() : json.value(session.log.error)).end_object();
+}
+
+std::string describe_lobby(const std::vector<SessionStatus>& sessions) {
+    JsonWriter json;
+    json.begin_object().key("sessions").begin_array();
+    for (const SessionStatus& session : sessions) {
+        if (!session.listing.is_listed) continue;
+        json.begin_object().field("name", session.name).field("scene", session.listing.scene);
+        json.field("players", session.players).field("seats", session.seats).field("free_seats", session.free_seats);
+        json.field("spectators", session.spectators).end_object();
+    }
+    return json.end_array().end_object().text();
 }
 
 std::string describe_state(Session& session, const std::vector<std::string>& entities) {

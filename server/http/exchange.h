@@ -20,7 +20,13 @@ struct HttpRequest {
     std::multimap<std::string, std::string> query;
     std::string accept;
     std::string last_event_id;
+    /// Behind a trusted proxy, it has the IP address of the proxy's client.
     protocol::Address peer;
+    std::string accept_encoding;
+    /// As it was sent, with its question mark. Empty if there is none.
+    std::string raw_query;
+    /// Empty unless it is a valid request to open a WebSocket.
+    std::string websocket_key;
 };
 
 struct HttpResponse {
@@ -45,6 +51,10 @@ struct HttpAdmission {
     /// From a client that is trusted, for work that can take long. It has workers apart from the rest, so that it holds
     /// up no probe, and its connection is never closed to make room.
     bool is_privileged = false;
+    /// For the answer, whoever makes it.
+    std::map<std::string, std::string> headers;
+    /// In place of any answer, it is given the connection's descriptor to keep. It must neither block nor throw.
+    std::function<void(int descriptor)> take_over;
 };
 
 /// {"error": message}

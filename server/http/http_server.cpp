@@ -42,6 +42,28 @@ constexpr auto kAcceptPause = std::chrono::milliseconds(10);
 /// For a client to take the rest of its answer from a server that is stopping.
 constexpr auto kStoppingTime = std::chrono::milliseconds(500);
 
+std::string websocket_key_of(const http::request_header<>& head) {
+    // Base64 of 16 bytes.
+    constexpr std::size_t kKeyLength = 24;
+    const std::string_view key = head[http::field::sec_websocket_key];
+    const bool is_upgrade = head.method() == http::verb::get && head.version() >= 11 &&
+                            http::token_list(head[http::field::connection]).exists("upgrade") &&
+                            http::token_list(head[http::field::upgrade]).exists("websocket") &&
+                            head[http::field::sec_websocket_version] == "13" && key.size() == kKeyLength;
+    return std::string(is_upgrade ? key : "");
+}
+
+/// A proxy appends the address that it saw, and its client may have made up any that come before that. Nothing if
+/// that is no address.
+std::optional<protocol::Address> forwarded_peer(const http::request_header<>& head, const protocol::Address& proxy) {
+    const auto [first, end] = head.equal_range("X-Forwarded-For");
+    if (first == end) return proxy;
+    const std::string_view list = std::prev(end)->value();
+    std::optional<protocol::Address> client = parse_host(list.substr(list.rfind(',') + 1));
+    if (client) client->port = proxy.port;
+    return client;
+}
+
 HttpRequest request_of(const http::request_header<>& head, const protocol::Address& peer) {
     const std::string_view target = head.target();
     const std::string_view path = target.substr(0, target.find('?'));
@@ -51,7 +73,10 @@ HttpRequest request_of(const http::request_header<>& head, const protocol::Addre
             .query = parse_query(std::string(target.substr(std::min(path.size() + 1, target.size())))),
             .accept = head[http::field::accept],
             .last_event_id = head["Last-Event-ID"],
-            .peer = peer};
+            .peer = peer,
+            .accept_encoding = head[http::field::accept_encoding],
+            .raw_query = std::string(target.substr(path.size())),
+            .websocket_key = websocket_key_of(head)};
 }
 
 std::string head_text(const HttpResponse& response, bool is_chunked) {
@@ -63,7 +88,7 @@ std::string head_text(const HttpResponse& response, bool is_chunked) {
     for (const auto& [name, value] : response.headers) head.set(name, value);
     if (is_chunked) {
         head.set(http::field::transfer_encoding, "chunked");
-    } else if (!response.stream) {
+    } else if (!response.stream && response.status != 204) {
         head.set(http::field::content_length,
                  std::to_string(response.file.empty() ? response.body.size() : response.file_bytes));
     }
@@ -85,6 +110,7 @@ public:
     net::io_context context{1};
     tcp::acceptor acceptor{context};
     Gate gate;
+    std::vector<protocol::Address> trusted_proxies;
     /// The open ones, oldest first.
     std::list<Connection*> connections;
     std::size_t privileged = 0;
@@ -123,10 +149,7 @@ public:
         if (!socket_.is_open()) return;
         error_code ignored;
         std::ignore = socket_.close(ignored);
-        deadline_.cancel();
-        stream_timer_.cancel();
-        listener_.connections.erase(place_);
-        listener_.privileged -= is_privileged_ ? 1 : 0;
+        leave();
     }
 
     void stop() {
@@ -145,6 +168,21 @@ public:
 private:
     enum class Stage : std::uint8_t { kReading, kHandling, kAnswering, kLingering };
     using Step = void (Connection::*)();
+
+    void leave() {
+        deadline_.cancel();
+        stream_timer_.cancel();
+        listener_.connections.erase(place_);
+        listener_.privileged -= is_privileged_ ? 1 : 0;
+    }
+
+    void hand_over() {
+        error_code error;
+        const int descriptor = socket_.release(error);
+        if (error) return close();
+        leave();
+        admission_.take_over(descriptor);
+    }
 
     void expire_after(Clock::duration time) {
         if (listener_.is_stopping) {
@@ -185,9 +223,15 @@ private:
         if (received_ - unparsed_.size() > kMaxHeadBytes) return refuse_syntax();
         received_ = unparsed_.size();
         const auto& head = parser_.get();
+        if (std::ranges::count(listener_.trusted_proxies, host_of(peer_)) != 0) {
+            const std::optional<protocol::Address> client = forwarded_peer(head, peer_);
+            if (!client) return answer(error_response(400, "X-Forwarded-For does not end in an IP address"));
+            peer_ = *client;
+        }
         request_ = request_of(head, peer_);
         if (request_.path.size() > kMaxPathBytes) return answer(error_response(414, "the path is too long"));
         admission_ = listener_.gate(request_);
+        if (admission_.take_over) return hand_over();
         if (!admission_.handler) return answer(std::move(admission_.refusal));
         if (parser_.content_length().value_or(0) > admission_.max_body_bytes) return refuse_body();
         const std::string_view encoding = head[http::field::content_encoding];
@@ -233,6 +277,7 @@ private:
     void answer(HttpResponse response) {
         stage_ = Stage::kAnswering;
         response_ = std::move(response);
+        response_.headers.merge(admission_.headers);
         is_chunked_ = response_.stream && parser_.get().version() >= 11;
         std::string text = head_text(response_, is_chunked_);
         if (request_.method == "HEAD") {
@@ -375,7 +420,9 @@ void HttpServer::Listener::offload(bool is_privileged, std::function<void()> wor
         });
 }
 
-HttpServer::HttpServer(const protocol::Address& address) : listener_(std::make_unique<Listener>()) {
+HttpServer::HttpServer(const protocol::Address& address, std::vector<protocol::Address> trusted_proxies)
+    : listener_(std::make_unique<Listener>()) {
+    listener_->trusted_proxies = std::move(trusted_proxies);
     try {
         listener_->acceptor = tcp::acceptor(listener_->context, protocol::endpoint_of<tcp::endpoint>(address));
         listener_->acceptor.non_blocking(true);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "protocol/transport/datagram.h"
 #include "server/http/exchange.h"
@@ -26,7 +27,8 @@ public:
     using Gate = std::function<HttpAdmission(const HttpRequest& head)>;
 
     /// Binds, or throws InputError. Connections wait until `start`.
-    explicit HttpServer(const protocol::Address& address);
+    /// A request from one of `trusted_proxies` is taken to be from the last address in its X-Forwarded-For.
+    explicit HttpServer(const protocol::Address& address, std::vector<protocol::Address> trusted_proxies = {});
     /// Finishes the requests under way.
     ~HttpServer();
 

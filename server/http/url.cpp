@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdint>
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 
 namespace crumple::server {
@@ -41,6 +42,16 @@ std::multimap<std::string, std::string> parse_query(std::string query) {
         rest.remove_prefix(std::min(pair.size() + 1, rest.size()));
     }
     return pairs;
+}
+
+std::optional<protocol::Address> parse_host(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    const std::string host(text.substr(0, text.find_last_not_of(" \t") + 1));
+    protocol::Address address;
+    if (inet_pton(AF_INET, host.c_str(), address.octets.data()) == 1) return address;
+    address.family = protocol::Address::Family::kIpv6;
+    if (inet_pton(AF_INET6, host.c_str(), address.octets.data()) == 1) return host_of(address);
+    return std::nullopt;
 }
 
 }  // namespace crumple::server

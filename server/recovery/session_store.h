@@ -40,8 +40,11 @@ struct SessionRecord {
     SessionPlan plan;
     /// Of that scene.
     std::vector<content::SourceFile> sources;
+    /// See Listing.
+    std::string scene;
+    bool is_listed = false;
 
-    CRUMPLE_FIELDS(SessionRecord, lineage, first_epoch, log, origin, plan, sources)
+    CRUMPLE_FIELDS(SessionRecord, lineage, first_epoch, log, origin, plan, sources, scene, is_listed)
 };
 
 /// The sessions that a data folder holds for its next server. Threads may use it at once for different sessions.

@@ -13,6 +13,8 @@
 #include "content/text/files.h"
 #include "content/text/text.h"
 #include "protocol/assets/blob.h"
+#include "server/api/web_page.h"
+#include "server/platform/descriptors.h"
 #include "server/platform/folder_lock.h"
 #include "server/platform/journal_writer.h"
 #include "server/platform/secrets.h"
@@ -28,6 +30,8 @@ using namespace std::chrono_literals;
 
 /// For all of the last logs together, when there is no grace period to spend on them.
 constexpr protocol::Duration kTimeForLastLogs = 5s;
+/// Enough for every WebSocket, HTTP connection and log. Most systems start a process with 1,024.
+constexpr std::size_t kDescriptors = 8192;
 
 /// The same for the same scene on any build and at any path.
 std::string origin_of(const std::string& scene) {
@@ -78,6 +82,22 @@ std::optional<AgonesSidecar> find_sidecar(ServeConfig& config) {
         }
     }
     return sidecar;
+}
+
+void announce(const Server& server, const ServeConfig& config) {
+    fmt::print("listening on udp://{} and http://{}\n", to_string(server.udp_address()),
+               to_string(server.http_address()));
+    const std::filesystem::path& folder = config.server.api.web_folder;
+    if (has_web_page(folder)) {
+        protocol::Address page = server.http_address();
+        if (page.octets == protocol::Address{}.octets) page = server.public_addresses().front();
+        page.port = server.http_address().port;
+        fmt::print("play at http://{}/play/\n", to_string(page));
+    } else if (config.names_web_folder) {
+        config.server.journal(Severity::kWarning, {"no_web_page", "there is no index.html yet in the --web folder " +
+                                                                      content::printable(folder.string())});
+    }
+    std::fflush(stdout);
 }
 
 /// Returns the time by which logs are to have been handed on.
@@ -159,12 +179,11 @@ bool serve_until_stopped(ServeConfig& config) {
     if (stop_requested()) return true;
     if (config.grace_seconds > 0) catch_termination_as_drain();
 
+    raise_descriptor_limit(kDescriptors);
     Server server(settings, scene);
     scene.reset();
     server.open();
-    fmt::print("listening on udp://{} and http://{}\n", to_string(server.udp_address()),
-               to_string(server.http_address()));
-    std::fflush(stdout);
+    announce(server, config);
 
     std::atomic<protocol::Time> deadline = protocol::Time::max();
     // A server that has drained is stopping already, so one request to stop is enough to cut its logs short.

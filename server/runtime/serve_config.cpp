@@ -1,11 +1,15 @@
 #include "server/runtime/serve_config.h"
 
+#include <sstream>
+
 #include <fmt/core.h>
 
 #include "content/built_in/built_in.h"
 #include "content/reading/field.h"
 #include "content/text/files.h"
 #include "content/text/text.h"
+#include "server/api/web_page.h"
+#include "server/http/url.h"
 #include "server/platform/secrets.h"
 #include "server/platform/usable_cores.h"
 #include "server/runtime/log_upload.h"
@@ -34,7 +38,18 @@ bool names_a_path(const Option& option, const std::string& word) {
     if (word.empty()) return false;
     if (option.usage == "SCENE") return !content::built_in_text("scenes", word);
     if (option.usage.ends_with(" PROGRAM")) return word.find('/') != std::string::npos;
-    return option.usage.ends_with(" FILE") || option.usage.ends_with(" DIR");
+    return option.usage.ends_with(" FILE") || option.usage.ends_with(" DIR") || option.usage.ends_with(" FOLDER");
+}
+
+std::vector<protocol::Address> read_hosts(const std::string& list) {
+    std::vector<protocol::Address> hosts;
+    std::istringstream words(list);
+    for (std::string word; std::getline(words, word, ',');) {
+        const std::optional<protocol::Address> host = parse_host(word);
+        if (!host) throw InputError(content::in_quotes(word) + " is not an IP address, such as 127.0.0.1 or ::1");
+        hosts.push_back(*host);
+    }
+    return hosts;
 }
 
 template <class Action>
@@ -57,12 +72,15 @@ void ServeConfig::declare(Options& options) {
     options.text("SCENE", scene, "A scene file or a built-in scene, to host as the session \"default\"");
     options.text("--config FILE", config_, "A TOML file of these options, such as max_sessions = 8");
     options.text("--listen HOST:PORT", listen_, "The UDP address for players; port 0 picks a free one");
-    options.text("--http HOST:PORT", http_, "The address for tokens, administration, probes and metrics");
+    options.text("--http HOST:PORT", http_, "The address for browsers, tokens, administration, probes and metrics");
+    options.text("--trusted-proxy ADDRESS", trusted_proxies_,
+                 "Believe X-Forwarded-For from this IP address, or these, with commas between");
+    options.text("--web FOLDER", web_, "The browser client to serve at /play/ (default: the one built or installed)");
     options.text("--public-address HOST:PORT", public_address_,
                  "The UDP address that tokens name, if it is not --listen");
     options.text("--data DIR", data_, "The folder for logs, from which sessions are resumed");
     options.text("--scenes DIR", scenes_, "A folder of NAME.toml scenes that new sessions may name");
-    options.flag("--open", server.api.open, "Let anyone ask for a player's or spectator's token");
+    options.flag("--open", server.api.open, "Let anyone see the lobby and ask for a player's or spectator's token");
     options.flag("--no-resume", no_resume_, "Resume no session, and end this server's when it stops");
     options.text("--admin-token-file FILE", admin_token_file,
                  "The bearer token for /v1 (default DIR/admin-token, made if missing)");
@@ -158,6 +176,9 @@ void ServeConfig::complete(const Environment& environment) {
     if (!config_.empty()) read_config_file();
     server.udp = at_place(place_of("--listen"), [&] { return resolve_address(listen_); });
     server.http = at_place(place_of("--http"), [&] { return resolve_address(http_); });
+    server.trusted_proxies = at_place(place_of("--trusted-proxy"), [&] { return read_hosts(trusted_proxies_); });
+    server.api.web_folder = web_.empty() ? default_web_folder() : std::filesystem::path(web_);
+    names_web_folder = !web_.empty();
     if (!public_address_.empty()) {
         server.public_addresses = {
             at_place(place_of("--public-address"), [&] { return resolve_address(public_address_); })};
@@ -190,6 +211,7 @@ void ServeConfig::complete(const Environment& environment) {
     sessions.settings.memory_bytes = static_cast<std::size_t>(memory_megabytes_ * 1e6);
     sessions.data_folder = data_;
     sessions.scene_folder = scenes_;
+    sessions.default_scene_name = content::resolve_path({}, scene).stem();
     sessions.keeps_sessions = !no_resume_;
     sessions.roll_bytes = static_cast<std::uint64_t>(roll_megabytes_ * 1e6);
 }

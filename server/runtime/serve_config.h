@@ -27,6 +27,7 @@ public:
     std::string scene;
     std::string admin_token_file;
     bool journal_as_json = false;
+    bool names_web_folder = false;
     double grace_seconds = 0;
     /// Of the sidecar's REST API, if it runs under Agones.
     std::optional<std::uint16_t> agones_port;
@@ -50,6 +51,8 @@ private:
     std::string public_address_;
     std::string data_ = "crumple-data";
     std::string scenes_;
+    std::string web_;
+    std::string trusted_proxies_;
     std::string key_file_;
     std::string log_upload_;
     std::string journal_format_ = "text";

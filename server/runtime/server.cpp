@@ -51,13 +51,14 @@ protocol::NetcodeServerSettings netcode_settings(const ServerSettings& settings,
 
 Server::Server(ServerSettings settings, const std::shared_ptr<const DefaultScene>& default_scene)
     : settings_(std::move(settings)),
-      loop_(settings_.udp),
+      sockets_(settings_.sockets),
+      loop_(settings_.udp, sockets_),
       netcode_(netcode_settings(settings_, loop_.address())),
       manager_(settings_.capacity, settings_.token_lifetime_seconds, settings_.sessions,
                std::bind_front(&UdpLoop::with_host, &loop_), settings_.journal),
-      api_(settings_.api, netcode_, manager_) {
+      api_(settings_.api, netcode_, manager_, sockets_) {
     if (settings_.http) {
-        http_.emplace(*settings_.http);
+        http_.emplace(*settings_.http, settings_.trusted_proxies);
     }
     const std::vector<std::shared_ptr<SessionContext>> stored = manager_.factory().find_stored();
     const auto stored_default = std::ranges::find(stored, kDefaultSession, &SessionContext::name);
@@ -67,7 +68,8 @@ Server::Server(ServerSettings settings, const std::shared_ptr<const DefaultScene
     // It is made before any other is at work, so that its failure has none to wait for.
     std::unique_ptr<Session> fresh;
     if (default_scene && stored_default == stored.end()) {
-        fresh = manager_.factory().create(kDefaultSession, default_scene->loaded, {}, default_scene->origin);
+        fresh = manager_.factory().create(kDefaultSession, default_scene->loaded, {}, default_scene->origin,
+                                          {settings_.sessions.default_scene_name});
     }
     const auto succeed = [factory = manager_.factory(), journal = settings_.journal](Succession succession) {
         return factory.succeed(std::move(succession), journal);
@@ -99,6 +101,7 @@ void Server::open() {
         std::this_thread::sleep_for(5ms);
     }
     if (http_) {
+        sockets_.start([this] { loop_.notice_socket_datagrams(); });
         http_->start(std::bind_front(&Api::admit, &api_));
     }
     housekeeping_.emplace(250ms, [this] { manager_.end_empty_sessions(); });
@@ -113,6 +116,7 @@ std::vector<SessionStatus> Server::shut_down() {
         const ServerStatus status = manager_.status();
         unfinished = status.connections + status.stuck_threads;
     }
+    sockets_.stop();
     return sessions;
 }
 

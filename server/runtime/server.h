@@ -23,9 +23,12 @@ struct ServerSettings {
     Capacity capacity;
     SessionFactory sessions;
     Journal journal = [](Severity, const JournalLine&) {};
+    SocketLimits sockets;
+    /// See HttpServer.
+    std::vector<protocol::Address> trusted_proxies;
 };
 
-/// A running server: a Host on its UDP loop, and the HTTP routes.
+/// A running server: a Host on its UDP loop, the HTTP routes and the WebSockets.
 class Server {
 public:
     /// Binds both addresses, or throws InputError, and begins to resume the sessions that are stored.
@@ -51,6 +54,7 @@ public:
 
 private:
     ServerSettings settings_;
+    SocketServer sockets_;
     UdpLoop loop_;
     protocol::NetcodeServerSettings netcode_;
     SessionManager manager_;

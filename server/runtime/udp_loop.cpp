@@ -86,6 +86,18 @@ protocol::Address resolve_address(std::string_view text) {
 }
 
 struct UdpLoop::Implementation {
+    explicit Implementation(SocketServer& socket_server) : sockets(socket_server) {}
+
+    void receive_from_sockets() {
+        asio::post(context, [this] {
+            const auto take = [this](const protocol::Address& from, protocol::ByteView datagram) {
+                host->receive(from, datagram, protocol::steady_now());
+                return host->has_client(from);
+            };
+            if (sockets.receive(kDatagramsPerTurn, take)) receive_from_sockets();
+        });
+    }
+
     void receive() {
         socket.async_wait(udp::socket::wait_read, [this](asio::error_code /*error*/) {
             for (int count = 0; count < kDatagramsPerTurn && receive_one(); ++count) {
@@ -133,6 +145,7 @@ struct UdpLoop::Implementation {
 
     /// A full buffer or an unreachable client is one more lost datagram.
     void send(const protocol::Address& to, protocol::ByteView bytes) {
+        if (to.websocket != 0) return sockets.send(to, bytes);
         const auto known = local_addresses.find(to);
         LocalAddress local = to == newcomer                   ? arrived_at
                              : known != local_addresses.end() ? known->second
@@ -143,6 +156,7 @@ struct UdpLoop::Implementation {
         sendmsg(socket.native_handle(), &message, 0);
     }
 
+    SocketServer& sockets;
     asio::io_context context{1};
     udp::socket socket{context};
     asio::steady_timer timer{context};
@@ -158,7 +172,8 @@ struct UdpLoop::Implementation {
     std::thread thread;
 };
 
-UdpLoop::UdpLoop(const protocol::Address& address) : implementation_(std::make_unique<Implementation>()) {
+UdpLoop::UdpLoop(const protocol::Address& address, SocketServer& sockets)
+    : implementation_(std::make_unique<Implementation>(sockets)) {
     try {
         udp::socket& socket = implementation_->socket;
         socket = udp::socket(implementation_->context, protocol::endpoint_of<udp::endpoint>(address));
@@ -195,6 +210,8 @@ void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journ
         loop.context.run();
     });
 }
+
+void UdpLoop::notice_socket_datagrams() { implementation_->receive_from_sockets(); }
 
 void UdpLoop::with_host(const std::function<void(Host&)>& job) {
     // The exception goes round the future, so that this thread alone owns it: ThreadSanitizer cannot see the count by

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "server/http/socket_server.h"
 #include "server/sessions/host.h"
 
 namespace crumple::server {
@@ -10,11 +11,11 @@ namespace crumple::server {
 /// Reads HOST:PORT, where HOST is a name, an IPv4 address or an IPv6 address in brackets. Throws InputError.
 protocol::Address resolve_address(std::string_view text);
 
-/// The socket, the clock and the threads that drive a Host.
+/// The UDP socket, the clock and the threads that drive a Host. The datagrams of WebSockets pass through it too.
 class UdpLoop {
 public:
-    /// Binds, or throws InputError.
-    explicit UdpLoop(const protocol::Address& address);
+    /// Binds, or throws InputError. The sockets must outlive it.
+    UdpLoop(const protocol::Address& address, SocketServer& sockets);
     ~UdpLoop();
 
     protocol::Address address() const;
@@ -23,6 +24,8 @@ public:
                decltype(HostHooks::succeed) succeed, std::vector<std::shared_ptr<SessionContext>> stored);
     /// Runs a job on the host's thread, waits for it and passes on what it throws. For any thread but the loop's own.
     void with_host(const std::function<void(Host&)>& job);
+    /// For SocketServer::start.
+    void notice_socket_datagrams();
 
 private:
     struct Implementation;

@@ -38,12 +38,25 @@ RecorderOptions log_options_for(const SessionFactory& factory, const std::string
             .reserve = log.empty() ? factory.reserve : nullptr};
 }
 
+/// A match hands back only the pointer to the scene that it has chosen, so the name rides in that pointer's deleter.
+struct NamedSceneDeleter : std::default_delete<const content::LoadedScene> {
+    std::string name;
+};
+
+std::string name_of(const std::shared_ptr<const content::LoadedScene>& scene) {
+    const auto* named = std::get_deleter<NamedSceneDeleter>(scene);
+    return named != nullptr ? named->name : "";
+}
+
 /// It does not wait for the disk, so a full or stalled one holds up no match.
 std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart start, RecorderOptions log,
                                 SessionRecord record) {
     start.load_scene = [factory](const std::string& scene) {
-        return std::make_shared<const content::LoadedScene>(factory.load_named_scene(scene));
+        return std::shared_ptr<const content::LoadedScene>(new content::LoadedScene(factory.load_named_scene(scene)),
+                                                           NamedSceneDeleter{{}, scene});
     };
+    // The session that the server was started with has an origin, and is no secret.
+    factory.listings->set(start.context, {record.scene, record.is_listed || !record.origin.empty()});
     if (const std::shared_ptr<RecordKeeper> keeper = start.context->record) {
         log.clock_file = factory.store().clock_file(start.context->name);
         log.shortcut_file = factory.store().shortcut_file(start.context->name);
@@ -54,13 +67,15 @@ std::unique_ptr<Session> launch(const SessionFactory& factory, SessionStart star
 }
 
 std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::shared_ptr<SessionContext>& context,
-                                     const content::LoadedScene& loaded, const RecorderOptions& log,
-                                     const protocol::Lineage& lineage, Carried carried = {}) {
+                                     const content::LoadedScene& loaded, const Listing& listing,
+                                     const RecorderOptions& log, const protocol::Lineage& lineage,
+                                     Carried carried = {}) {
     sim::World world(loaded.scene, context->watchdog.watch_new_world(factory.settings.execution));
     SessionPlan plan = plan_of(loaded, !loaded.rules.label().empty());
     carried.add_to(plan);
     auto session = launch(factory, {context, std::move(world), plan, loaded.looks, lineage, std::move(carried)}, log,
-                          {lineage.id, 0, log.file.filename(), context->origin, plan, context->sources});
+                          {lineage.id, 0, log.file.filename(), context->origin, plan, context->sources, listing.scene,
+                           listing.is_listed});
     context->failures.emplace();
     return session;
 }
@@ -80,13 +95,14 @@ public:
         const CrashNote::Scope blamed(context_->watchdog.crash_note(), old->world().tick());
         const std::shared_ptr<const content::LoadedScene> scene = old->next_scene();
         const protocol::Lineage lineage{old->lineage().id, epoch_};
+        const Listing listing{name_of(scene), factory_.listings->find(name()).is_listed};
         Carried carried = old->carried();
         RecorderOptions log = factory_.data_folder.empty() ? old->log_options() : log_options_for(factory_, name(), {});
         log.replace = log.file == kNoLog;
         old->end_log();
         old.reset();
         return attempt([&] {
-            auto next = begin_scene(factory_, context_, *scene, log, lineage, std::move(carried));
+            auto next = begin_scene(factory_, context_, *scene, listing, log, lineage, std::move(carried));
             report(Severity::kInfo, "scene_changed", "has gone on to another scene");
             return next;
         });
@@ -117,8 +133,8 @@ public:
         context_->origin = fresh->origin;
         context_->sources = fresh->loaded.sources;
         return {attempt([&] {
-            return begin_scene(factory_, context_, fresh->loaded, log_options_for(factory_, name(), {}),
-                               {.epoch = epoch_});
+            return begin_scene(factory_, context_, fresh->loaded, {factory_.default_scene_name},
+                               log_options_for(factory_, name(), {}), {.epoch = epoch_});
         })};
     }
 
@@ -243,13 +259,27 @@ private:
 
 }  // namespace
 
+void Listings::set(const std::shared_ptr<SessionContext>& context, Listing listing) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(by_name_, [](const auto& entry) { return entry.second.first.expired(); });
+    // The name of one that has been abandoned may be another's by now.
+    if (!context->watchdog.is_cancelled()) by_name_[context->name] = {context, std::move(listing)};
+}
+
+Listing Listings::find(const std::string& name) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = by_name_.find(name);
+    return found != by_name_.end() ? found->second.second : Listing{};
+}
+
 std::unique_ptr<Session> SessionFactory::create(const std::string& name, const content::LoadedScene& scene,
-                                                const std::filesystem::path& log, const std::string& origin) const {
+                                                const std::filesystem::path& log, const std::string& origin,
+                                                const Listing& listing) const {
     const std::shared_ptr<SessionContext> context = make_context(*this, name, 1);
     context->origin = origin;
     if (!origin.empty()) context->sources = scene.sources;
     try {
-        auto session = begin_scene(*this, context, scene, log_options_for(*this, name, log), {});
+        auto session = begin_scene(*this, context, scene, listing, log_options_for(*this, name, log), {});
         // So that it can be resumed from the moment that anyone knows of it.
         context->disk_queue->wait();
         return session;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "server/platform/journal.h"
 #include "server/sessions/session.h"
@@ -26,12 +28,25 @@ struct Successor {
     std::string obstacle;
 };
 
+/// Each session's listing, for as long as the session lives. Any thread may use it, also while the session is busy.
+class Listings {
+public:
+    void set(const std::shared_ptr<SessionContext>& context, Listing listing);
+    /// Unlisted, if there is no such session.
+    Listing find(const std::string& name) const;
+
+private:
+    mutable std::mutex mutex_;
+    std::map<std::string, std::pair<std::weak_ptr<SessionContext>, Listing>> by_name_;
+};
+
 /// Builds and ends sessions, which is slow, away from the threads that others wait for. Any thread may use it.
 struct SessionFactory {
     /// The log is `log` if that is given, and otherwise a new file in the data folder. See SessionRecord for `origin`.
     /// It waits for the disk, and a fault of that shows in the session's status. Throws InputError.
     std::unique_ptr<Session> create(const std::string& name, const content::LoadedScene& scene,
-                                    const std::filesystem::path& log = {}, const std::string& origin = {}) const;
+                                    const std::filesystem::path& log = {}, const std::string& origin = {},
+                                    const Listing& listing = {}) const;
     /// Every session in the data folder, for `succeed` to resume. It reads none of them. Throws DiskError.
     std::vector<std::shared_ptr<SessionContext>> find_stored() const;
     /// For HostHooks::succeed. One that cannot go on is set aside. It never throws.
@@ -53,6 +68,9 @@ struct SessionFactory {
     Disk* disk = &system_disk();
     /// Of the data folder. It may be null.
     std::shared_ptr<DiskReserve> reserve;
+    std::shared_ptr<Listings> listings = std::make_shared<Listings>();
+    /// What to call the DefaultScene in a listing.
+    std::string default_scene_name;
 };
 
 /// For a session whose log has ended. No later server resumes it.

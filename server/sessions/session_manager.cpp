@@ -78,6 +78,9 @@ ServerStatus SessionManager::status() const {
     ServerStatus status{
         {}, capacity_, draining_ || shutting_down_, factory_.reserve ? factory_.reserve->status() : DiskStatus{}};
     with_host_([&](Host& host) { static_cast<HostStatus&>(status) = host.status(); });
+    for (SessionStatus& session : status.sessions) {
+        session.listing = factory_.listings->find(session.name);
+    }
     return status;
 }
 
@@ -143,7 +146,7 @@ SessionManager::Taken SessionManager::take(const std::string& name, const std::o
     return taken;
 }
 
-SessionStatus SessionManager::create(const std::string& name, const std::string& scene) {
+SessionStatus SessionManager::create(const std::string& name, const std::string& scene, bool is_listed) {
     const std::scoped_lock lock(lifecycle_);
     if (factory_.reserve) {
         factory_.reserve->refresh();
@@ -162,8 +165,9 @@ SessionStatus SessionManager::create(const std::string& name, const std::string&
     const content::LoadedScene loaded = factory_.load_named_scene(scene);
     require_room(
         factory_.settings.expected_load(plan_of(loaded.scene, false).seats.size(), loaded.scene.settings.tick_rate));
-    std::unique_ptr<Session> session = factory_.create(name, loaded);
+    std::unique_ptr<Session> session = factory_.create(name, loaded, {}, {}, {scene, is_listed});
     SessionStatus first = session->status();
+    first.listing = factory_.listings->find(name);
     if (!first.log.error.empty()) {
         const std::shared_ptr<SessionContext> context = session->context();
         session.reset();
@@ -179,9 +183,9 @@ SessionStatus SessionManager::end(const std::string& name, const std::string& re
     SessionStatus last = find_status(status(), name);
     const Taken taken = take(name, reason, kPatience);
     if (taken.session) {
-        const std::uint64_t failures = last.failures;
-        last = taken.session->close();
-        last.failures = failures;
+        const SessionStatus before = std::exchange(last, taken.session->close());
+        last.failures = before.failures;
+        last.listing = before.listing;
     } else {
         last.log = taken.context->break_off_log().value_or(last.log);
     }

@@ -57,7 +57,7 @@ public:
     void with_session(const std::string& name, const std::function<void(Session&)>& job) const;
 
     /// Also throws InputError, for a scene that cannot be loaded.
-    SessionStatus create(const std::string& name, const std::string& scene);
+    SessionStatus create(const std::string& name, const std::string& scene, bool is_listed = false);
     /// One that is stuck in a tick is ended after the last that was whole.
     SessionStatus end(const std::string& name, const std::string& reason);
     /// Ends those that have been empty for too long. It never throws.

@@ -44,6 +44,13 @@ struct SessionTotals {
     double replication_seconds() const { return stage_seconds[static_cast<std::size_t>(sim::TickStage::kStreams)]; }
 };
 
+/// How a session appears in the lobby.
+struct Listing {
+    /// The name of the scene that it is playing, which is never a path.
+    std::string scene;
+    bool is_listed = false;
+};
+
 struct SessionStatus {
     std::string name;
     sim::Tick tick = 0;
@@ -77,6 +84,8 @@ struct SessionStatus {
     bool is_resuming = false;
     /// Times that it has failed in this process.
     std::uint64_t failures = 0;
+    /// Filled in by the SessionManager.
+    Listing listing;
 
     /// In cores. An empty session keeps room for its players.
     double reserved_load() const { return std::max(load, expected_load); }
