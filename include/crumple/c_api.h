@@ -42,6 +42,13 @@ void crumple_client_destroy(crumple_client* client);
 
 /* Once a frame. Returns the status. */
 int32_t crumple_client_update(crumple_client* client);
+/* Ends it, and tells the server. With `own_transport`, take the datagrams that say so before destroying it. */
+void crumple_client_leave(crumple_client* client);
+/* With `own_transport`: one from the server, for the next update. Returns whether it was queued. */
+int32_t crumple_client_receive_datagram(crumple_client* client, const uint8_t* bytes, size_t size);
+/* With `own_transport`: returns how many wait to be sent, and writes up to `capacity` of the oldest. Those that it
+ * writes wait no more, and their pointers are good until it next writes any. */
+size_t crumple_client_take_datagrams(crumple_client* client, crumple_datagram* out, size_t capacity, size_t item_size);
 void crumple_client_set_input(crumple_client* client, const crumple_input* input, size_t size);
 void crumple_client_set_viewpoint(crumple_client* client, double x, double y, double z);
 /* Returns whether the values were in range. */
@@ -62,6 +69,8 @@ int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes
 size_t crumple_client_messages(const crumple_client* client, crumple_message* out, size_t capacity, size_t item_size);
 /* The value of a key of the player's own data, with its size, since it may be any bytes. `size` may be null. */
 const char* crumple_client_own_data(const crumple_client* client, const char* key, size_t* size);
+size_t crumple_client_all_own_data(const crumple_client* client, crumple_data_item* out, size_t capacity,
+                                   size_t item_size);
 /* It lasts as long as the client. */
 const crumple_view* crumple_client_view(const crumple_client* client);
 
@@ -96,9 +105,19 @@ int32_t crumple_view_find_mesh(const crumple_view* view, uint32_t id, crumple_me
 int32_t crumple_view_find_material(const crumple_view* view, uint32_t id, crumple_material* out, size_t size);
 int32_t crumple_view_find_image(const crumple_view* view, uint32_t id, crumple_image* out, size_t size);
 
-/* Returns whether it hit anything, and if so writes that. */
+/* These four do the same, by a name, an entity's id or a key. */
+int32_t crumple_view_find_entity_named(const crumple_view* view, const char* name, crumple_entity* out, size_t size);
+int32_t crumple_view_main_body_of(const crumple_view* view, uint32_t entity, crumple_body* out, size_t size);
+int32_t crumple_view_seating_of(const crumple_view* view, uint32_t entity, crumple_seating* out, size_t size);
+int32_t crumple_view_find_data(const crumple_view* view, const char* key, crumple_data_item* out, size_t size);
+
+/* Each returns whether it hit anything, and if so writes that. */
 int32_t crumple_view_cast_ray(const crumple_view* view, const crumple_ray* ray, size_t ray_size, crumple_ray_hit* out,
                               size_t size);
+int32_t crumple_view_sweep_sphere(const crumple_view* view, const crumple_ray* path, size_t path_size, double radius,
+                                  crumple_ray_hit* out, size_t size);
+size_t crumple_view_overlap_sphere(const crumple_view* view, const crumple_sphere* sphere, size_t sphere_size,
+                                   crumple_overlap* out, size_t capacity, size_t item_size);
 
 /* These three are for meshes of the caller's own. Any thread may call them. */
 void crumple_deform(const crumple_lattice* lattice, size_t lattice_size, crumple_vertex* vertices, size_t count);

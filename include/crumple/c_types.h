@@ -58,6 +58,7 @@ enum { CRUMPLE_FOOTING_AIRBORNE, CRUMPLE_FOOTING_GROUNDED, CRUMPLE_FOOTING_SLIDI
 
 /* The body of a drawable that has none, such as water. */
 #define CRUMPLE_NO_BODY 0xffffffffU
+#define CRUMPLE_NO_ENTITY 0xffffffffU
 
 typedef struct crumple_options {
     int32_t no_cloth;
@@ -72,7 +73,18 @@ typedef struct crumple_options {
     int32_t no_prediction;
     /* Leave it 0. It fills what would be padding, which a later field could not use. */
     int32_t reserved;
+    int32_t own_transport;
+    /* Leave it 0. */
+    int32_t reserved2;
 } crumple_options;
+
+typedef struct crumple_datagram {
+    const uint8_t* bytes;
+    size_t size;
+    /* Where it is going: one of the token's IP addresses, as text, and its port. */
+    const char* host;
+    uint32_t port;
+} crumple_datagram;
 
 typedef struct crumple_input {
     float throttle;
@@ -155,6 +167,11 @@ typedef struct crumple_body {
     float aim[2];
 } crumple_body;
 
+typedef struct crumple_seating {
+    uint32_t vehicle;
+    uint32_t place;
+} crumple_seating;
+
 typedef struct crumple_ray {
     double from[3];
     double to[3];
@@ -176,6 +193,22 @@ typedef struct crumple_ray_hit {
     char limb[68];
 } crumple_ray_hit;
 
+typedef struct crumple_sphere {
+    double centre[3];
+    double radius;
+    const uint32_t* ignore;
+    size_t ignore_count;
+    /* 0 stands for every layer. */
+    uint32_t mask;
+    /* Leave it 0. */
+    uint32_t reserved;
+} crumple_sphere;
+
+typedef struct crumple_overlap {
+    uint32_t entity;
+    uint32_t body;
+} crumple_overlap;
+
 typedef struct crumple_hit {
     int64_t tick;
     double position[3];
@@ -192,7 +225,7 @@ typedef struct crumple_hit {
     float normal[3];
     float impulse;
     float amount;
-    /* Like `entity` and `other_entity`, it is UINT32_MAX for none. */
+    /* Like `entity` and `other_entity`, it is CRUMPLE_NO_ENTITY for none. */
     uint32_t by;
     /* -1 for none. */
     int32_t group;

@@ -28,6 +28,17 @@ public:
 
     /// Sends, receives and moves the shown world on. Call it once a frame; it never blocks.
     void update();
+    /// Ends it and tells the server, as destroying it does. With `own_transport`, take the datagrams that say so.
+    void leave();
+
+    /// With `own_transport`: queues a datagram from the server for the next `update`. Returns false, and drops it, if
+    /// 1,024 are queued already, or it is empty or over 1,200 bytes.
+    bool receive_datagram(std::span<const std::uint8_t> bytes);
+    /// With `own_transport`: up to `limit` of the datagrams to send, oldest first and each only once. They are good
+    /// until the next call. Take them after each `update`: only the newest 1,024 wait.
+    std::span<const OutgoingDatagram> take_datagrams(std::size_t limit = SIZE_MAX);
+    std::size_t waiting_datagrams() const;
+
     /// Held until the next call. Values are clamped to their ranges.
     void set_input(const Input& input);
     /// Where a spectator is looking from. The picture is most exact near it, and without one equally so everywhere.

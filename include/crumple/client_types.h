@@ -36,6 +36,16 @@ struct ClientOptions {
     AssetOptions assets;
     /// Whether to run the simulation for the player's own seat and what is near it, so that it answers input at once.
     bool predict = true;
+    /// With true it opens no socket, and the game carries its datagrams: see Client::take_datagrams.
+    bool own_transport = false;
+};
+
+/// One for the game to carry to the server, whole. It is already encrypted, and has at most 1,200 bytes.
+struct OutgoingDatagram {
+    std::vector<std::uint8_t> bytes;
+    /// One of the token's IP addresses, such as "127.0.0.1" or "::1".
+    std::string host;
+    std::uint16_t port = 0;
 };
 
 enum class ClientStatus : std::uint8_t { kConnecting, kJoining, kPlaying, kEnded };
@@ -119,6 +129,8 @@ struct Entity {
     Kind kind = Kind::kOther;
     /// sRGB red, green and blue: the scene's `colour`, or a vehicle's own paint.
     std::optional<std::array<std::uint8_t, 3>> colour;
+
+    bool operator==(const Entity&) const = default;
 };
 
 struct Wheel {
@@ -131,12 +143,16 @@ struct Wheel {
     bool contact = false;
     /// Radians a second, positive forward.
     float spin = 0;
+
+    bool operator==(const Wheel&) const = default;
 };
 
 struct EngineState {
     float rpm = 0;
     /// -1 is reverse, and 0 neutral.
     std::int32_t gear = 0;
+
+    bool operator==(const EngineState&) const = default;
 };
 
 struct Body {
@@ -165,6 +181,8 @@ struct Body {
     bool predicted = false;
     /// Of a character that has one, as in Input.
     std::optional<std::array<float, 2>> aim;
+
+    bool operator==(const Body&) const = default;
 };
 
 /// Where a character sits.
@@ -192,6 +210,22 @@ struct RayHit {
     double distance = 0;
     /// Of a character, such as "head".
     std::string limb;
+};
+
+/// A ball in the picture. Its mask and what it ignores are as a ray's.
+struct Sphere {
+    static constexpr double kMinRadius = 0.01;
+    static constexpr double kMaxRadius = 32;
+
+    std::array<double, 3> centre{};
+    double radius = 0;
+    std::uint32_t mask = 0xffffffff;
+    std::span<const std::uint32_t> ignore;
+};
+
+struct Overlap {
+    std::uint32_t entity = 0;
+    std::uint32_t body = 0;
 };
 
 /// Something worth a sound or sparks. docs/guides/client.md says what each kind fills in.

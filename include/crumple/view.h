@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "crumple/character_view.h"
 #include "crumple/client_types.h"
@@ -39,6 +40,10 @@ public:
     /// Null if there is none with this id.
     const Entity* find_entity(std::uint32_t id) const;
     const Body* find_body(std::uint32_t id) const;
+    /// It looks through them all, so keep the id.
+    const Entity* find_entity_named(std::string_view name) const;
+    /// The one that is no part or limb. Of a breakable's, it is the oldest.
+    const Body* main_body_of(std::uint32_t entity) const;
     /// Nothing unless the entity is a character in a vehicle. Unlike characters(), it animates nobody.
     std::optional<Seating> seating_of(std::uint32_t entity) const;
 
@@ -64,6 +69,12 @@ public:
     /// The first thing along a ray, as it is shown. A character's limbs are those that the server judges shots by. It
     /// passes shattered windows, but goes by undented shapes, and meets no wheel.
     std::optional<RayHit> cast_ray(const Ray& ray) const;
+    /// The same for a ball whose centre takes the path, as a camera needs. `distance` is how far it can go, and it
+    /// passes what it starts in. To a ball, a character is its capsule, and no vehicle's window is open.
+    /// Both throw InputError for a radius outside Sphere's range.
+    std::optional<RayHit> sweep_sphere(const Ray& path, double radius) const;
+    /// The bodies that a ball touches, in order of id. They are good until the next call.
+    std::span<const Overlap> overlap_sphere(const Sphere& sphere) const;
 
     /// In order of body, as the rest are.
     std::span<const VehicleView> vehicles() const;
@@ -81,6 +92,8 @@ public:
     std::span<const WaterView> waters() const;
 
 private:
+    friend class Changes;
+
     client::Presentation* source_;
 };
 
