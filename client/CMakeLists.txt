@@ -1,7 +1,7 @@
 # The viewer is a program of its own.
 crumple_add_library(crumple_client EXCEPT viewer)
 
-crumple_join_folders(shown_scene scene meshes animation effects view)
+crumple_join_folders(shown_scene scene meshes animation effects view changes)
 crumple_join_folders(scene_writers connection playback prediction)
 crumple_join_folders(without_sim math effects/common effects/soft_bodies effects/debris bots c_api)
 

@@ -1,7 +1,7 @@
 # libcrumple_client.so, from the objects of the static library. Only what include/crumple declares is exported.
 
 # A class whose members are defined in the library needs its name here. scripts/check_exports.py checks that.
-set(exported_classes Client Cloth Effects Playback View)
+set(exported_classes Changes Client Cloth Effects Playback View)
 foreach(class IN LISTS exported_classes)
   string(APPEND exported_members "      crumple::${class}::[a-z]*;\n")
   string(APPEND exported_members "      crumple::${class}::${class}*;\n      crumple::${class}::?${class}*;\n")

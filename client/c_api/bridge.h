@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <exception>
 #include <string_view>
 
 #include "crumple/c_api.h"
@@ -40,12 +41,13 @@ std::int32_t copy_one(const Item* item, const Fill& fill, Struct* out, std::size
     return 1;
 }
 
-/// The same for up to `capacity` items. Returns how many there are.
+/// The same for up to `capacity` items, which go after the `first` that have been written. Returns how many there are.
 template <class Struct, class Items, class Fill>
-std::size_t copy_out(const Items& items, const Fill& fill, Struct* out, std::size_t capacity, std::size_t item_size) {
-    for (std::size_t i = 0; out != nullptr && i < std::min(capacity, items.size()); ++i) {
-        copy_one(&items[i], fill, reinterpret_cast<Struct*>(reinterpret_cast<std::byte*>(out) + i * item_size),
-                 item_size);
+std::size_t copy_out(const Items& items, const Fill& fill, Struct* out, std::size_t capacity, std::size_t item_size,
+                     std::size_t first = 0) {
+    auto item = items.begin();
+    for (std::size_t i = first; out != nullptr && i < capacity && item != items.end(); ++i, ++item) {
+        copy_one(&*item, fill, reinterpret_cast<Struct*>(reinterpret_cast<std::byte*>(out) + i * item_size), item_size);
     }
     return items.size();
 }
@@ -69,5 +71,27 @@ template <class Number, std::size_t Size>
 void put(Number* into, const std::array<Number, Size>& values) {
     std::ranges::copy(values, into);
 }
+
+/// Cut to fit, and ended with a 0.
+inline void write_text(std::string_view text, char* out, std::size_t size) {
+    if (out == nullptr || size == 0) return;
+    std::size_t length = std::min(text.size(), size - 1);
+    // Not in the middle of a character.
+    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) --length;
+    *std::copy_n(text.begin(), length, out) = 0;
+}
+
+/// For use in a `catch`.
+inline void write_exception(char* out, std::size_t size) noexcept {
+    try {
+        throw;
+    } catch (const std::exception& error) {
+        write_text(error.what(), out, size);
+    } catch (...) {
+        write_text("an unknown error", out, size);
+    }
+}
+
+void fill_drawable(const Drawable& from, crumple_drawable& to);
 
 }  // namespace crumple::client::bridge

@@ -17,31 +17,13 @@ namespace {
 
 static_assert(CRUMPLE_STATUS_ENDED == static_cast<int>(ClientStatus::kEnded));
 
-void write_text(std::string_view text, char* out, std::size_t size) {
-    if (out == nullptr || size == 0) return;
-    std::size_t length = std::min(text.size(), size - 1);
-    // Not in the middle of a character.
-    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) --length;
-    *std::copy_n(text.begin(), length, out) = 0;
-}
-
-/// For use in a `catch`.
-void write_exception(char* out, std::size_t size) noexcept {
-    try {
-        throw;
-    } catch (const std::exception& error) {
-        write_text(error.what(), out, size);
-    } catch (...) {
-        write_text("an unknown error", out, size);
-    }
-}
-
 ClientOptions options_from(const crumple_options& given) {
     ClientOptions options{.simulate_cloth = given.no_cloth == 0,
                           .added_latency_ms = given.added_latency_ms,
                           .added_jitter_ms = given.added_jitter_ms,
                           .added_loss_percent = given.added_loss_percent};
     options.predict = given.no_prediction == 0;
+    options.own_transport = given.own_transport != 0;
     options.assets.load_looks = given.no_looks == 0;
     for (std::size_t i = 0; i < given.pack_count; ++i) {
         if (given.packs == nullptr || given.packs[i] == nullptr) throw InputError("a pack's name is null");
@@ -99,6 +81,17 @@ void fill_contact(const Contact& from, crumple_contact& to) {
 
 void fill_message(const std::vector<std::uint8_t>& from, crumple_message& to) { to = {from.data(), from.size()}; }
 
+void fill_datagram(const OutgoingDatagram& from, crumple_datagram& to) {
+    to.bytes = from.bytes.data();
+    to.size = from.bytes.size();
+    to.host = from.host.c_str();
+    to.port = from.port;
+}
+
+void fill_own_data(const std::pair<const std::string, std::string>& from, crumple_data_item& to) {
+    to = {from.first.c_str(), from.second.c_str(), from.second.size()};
+}
+
 /// What `action` returns for the handle's client, or zero.
 template <class Handle, class Action>
 auto with_client(Handle* handle, const Action& action) noexcept {
@@ -144,6 +137,27 @@ int32_t crumple_client_update(crumple_client* client) {
         write_exception(client->failure.data(), client->failure.size());
     }
     return crumple_client_status(client);
+}
+
+void crumple_client_leave(crumple_client* client) {
+    with_client(client, [](Client& own) {
+        own.leave();
+        return 1;
+    });
+}
+
+int32_t crumple_client_receive_datagram(crumple_client* client, const uint8_t* bytes, size_t size) {
+    if (bytes == nullptr) return 0;
+    return with_client(client, [&](Client& own) { return own.receive_datagram({bytes, size}) ? 1 : 0; });
+}
+
+size_t crumple_client_take_datagrams(crumple_client* client, crumple_datagram* out, size_t capacity, size_t item_size) {
+    return with_client(client, [&](Client& own) {
+        const std::size_t waiting = own.waiting_datagrams();
+        if (out != nullptr && item_size > 0 && std::min(capacity, waiting) > 0)
+            copy_out(own.take_datagrams(capacity), fill_datagram, out, capacity, item_size);
+        return waiting;
+    });
 }
 
 void crumple_client_set_input(crumple_client* client, const crumple_input* input, size_t size) {
@@ -213,6 +227,12 @@ const char* crumple_client_own_data(const crumple_client* client, const char* ke
     });
     if (size != nullptr) *size = value != nullptr ? value->size() : 0;
     return value != nullptr ? value->c_str() : "";
+}
+
+size_t crumple_client_all_own_data(const crumple_client* client, crumple_data_item* out, size_t capacity,
+                                   size_t item_size) {
+    return with_client(
+        client, [&](const Client& own) { return copy_out(own.own_data(), fill_own_data, out, capacity, item_size); });
 }
 
 int32_t crumple_client_send_message(crumple_client* client, const uint8_t* bytes, size_t size) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <functional>
 
 #include "client/c_api/bridge.h"
@@ -128,19 +129,9 @@ void fill(const RenderImage& from, crumple_image& to) {
     to.size = from.bytes.size();
 }
 
-void fill(const Drawable& from, crumple_drawable& to) {
-    to.mesh = from.mesh;
-    to.material = from.material;
-    to.entity = from.entity;
-    to.body = from.body;
-    to.kind = static_cast<int32_t>(from.kind);
-    to.index = from.index;
-    to.name = c_text(from.name);
-    put(to.position, from.position);
-    put(to.rotation, from.rotation);
-    put(to.tint, from.tint);
-    to.damaged = from.damaged ? 1 : 0;
-}
+void fill(const Drawable& from, crumple_drawable& to) { fill_drawable(from, to); }
+
+void fill(const Seating& from, crumple_seating& to) { to = {from.vehicle, from.place}; }
 
 void fill(const VehicleView& from, crumple_vehicle& to) {
     to.entity = from.entity;
@@ -279,17 +270,35 @@ std::int32_t read_one(const crumple_view* view, Find find, std::uint32_t id, Str
     return view == nullptr ? 0 : copy_one(std::invoke(find, *view_of(view), id), kFill, out, size);
 }
 
-template <class Owner, class Item>
-std::vector<Item> joined(std::span<const Owner> owners, std::span<const Item> Owner::* items) {
-    std::vector<Item> all;
-    for (const Owner& owner : owners) all.insert(all.end(), (owner.*items).begin(), (owner.*items).end());
-    return all;
+/// The items of every owner in a list, one after another.
+template <class Owner, class Item, class Struct>
+std::size_t read_joined(const crumple_view* view, std::span<const Owner> (View::*owners)() const,
+                        std::span<const Item> Owner::* items, Struct* out, std::size_t capacity,
+                        std::size_t item_size) {
+    if (view == nullptr) return 0;
+    return guarded(std::size_t{0}, [&] {
+        std::size_t count = 0;
+        for (const Owner& owner : std::invoke(owners, *view_of(view)))
+            count += copy_out(owner.*items, kFill, out, capacity, item_size, count);
+        return count;
+    });
 }
 
-std::vector<WheelView> all_wheels(const View& view) { return joined(view.vehicles(), &VehicleView::wheels); }
-std::vector<BonePose> all_bones(const View& view) { return joined(view.characters(), &CharacterView::bones); }
-
 }  // namespace
+
+void fill_drawable(const Drawable& from, crumple_drawable& to) {
+    to.mesh = from.mesh;
+    to.material = from.material;
+    to.entity = from.entity;
+    to.body = from.body;
+    to.kind = static_cast<int32_t>(from.kind);
+    to.index = from.index;
+    to.name = c_text(from.name);
+    put(to.position, from.position);
+    put(to.rotation, from.rotation);
+    put(to.tint, from.tint);
+    to.damaged = from.damaged ? 1 : 0;
+}
 
 extern "C" {
 
@@ -329,7 +338,7 @@ size_t crumple_view_vehicles(const crumple_view* view, crumple_vehicle* out, siz
 }
 
 size_t crumple_view_wheels(const crumple_view* view, crumple_wheel* out, size_t capacity, size_t item_size) {
-    return read_list(view, all_wheels, out, capacity, item_size);
+    return read_joined(view, &View::vehicles, &VehicleView::wheels, out, capacity, item_size);
 }
 
 size_t crumple_view_lattices(const crumple_view* view, crumple_lattice* out, size_t capacity, size_t item_size) {
@@ -365,7 +374,7 @@ size_t crumple_view_characters(const crumple_view* view, crumple_character* out,
 }
 
 size_t crumple_view_bones(const crumple_view* view, crumple_bone* out, size_t capacity, size_t item_size) {
-    return read_list(view, all_bones, out, capacity, item_size);
+    return read_joined(view, &View::characters, &CharacterView::bones, out, capacity, item_size);
 }
 
 int32_t crumple_view_find_entity(const crumple_view* view, uint32_t id, crumple_entity* out, size_t size) {
@@ -386,6 +395,28 @@ int32_t crumple_view_find_material(const crumple_view* view, uint32_t id, crumpl
 
 int32_t crumple_view_find_image(const crumple_view* view, uint32_t id, crumple_image* out, size_t size) {
     return read_one(view, &View::find_image, id, out, size);
+}
+
+int32_t crumple_view_find_entity_named(const crumple_view* view, const char* name, crumple_entity* out, size_t size) {
+    return view == nullptr || name == nullptr ? 0 : copy_one(view_of(view)->find_entity_named(name), kFill, out, size);
+}
+
+int32_t crumple_view_main_body_of(const crumple_view* view, uint32_t entity, crumple_body* out, size_t size) {
+    return read_one(view, &View::main_body_of, entity, out, size);
+}
+
+int32_t crumple_view_seating_of(const crumple_view* view, uint32_t entity, crumple_seating* out, size_t size) {
+    const std::optional<Seating> seating = view != nullptr ? view_of(view)->seating_of(entity) : std::nullopt;
+    return copy_one(seating ? &*seating : nullptr, kFill, out, size);
+}
+
+int32_t crumple_view_find_data(const crumple_view* view, const char* key, crumple_data_item* out, size_t size) {
+    if (view == nullptr || key == nullptr) return 0;
+    return guarded(0, [&] {
+        const std::span<const DataItem> items = view_of(view)->all_data();
+        const auto found = std::ranges::lower_bound(items, std::string_view(key), {}, &DataItem::key);
+        return copy_one(found != items.end() && found->key == key ? &*found : nullptr, kFill, out, size);
+    });
 }
 
 }  // extern "C"

@@ -1,6 +1,7 @@
 #include "crumple/client.h"
 
 #include "client/connection/connection.h"
+#include "client/connection/datagram_queues.h"
 #include "client/connection/udp_port.h"
 #include "protocol/transport/fake_path.h"
 
@@ -26,7 +27,8 @@ protocol::PathConditions one_way(const ClientOptions& options) {
 
 struct Client::Implementation {
     Implementation(protocol::ByteView token, const ClientOptions& options)
-        : outward(one_way(options), protocol::random_id()),
+        : port(options.own_transport ? nullptr : std::make_unique<client::UdpPort>()),
+          outward(one_way(options), protocol::random_id()),
           inward(one_way(options), protocol::random_id()),
           connection(
               token, options,
@@ -38,21 +40,23 @@ struct Client::Implementation {
         transmit(protocol::steady_now());
     }
 
-    ~Implementation() {
+    ~Implementation() { leave(); }
+
+    void leave() {
         connection.leave();
         transmit(protocol::Time::max());
     }
 
     void transmit(protocol::Time until) {
-        while (const auto datagram = outward.receive(until)) {
-            port.send(datagram->to, datagram->bytes);
+        while (auto datagram = outward.receive(until)) {
+            port ? port->send(datagram->to, datagram->bytes) : queues.send(std::move(*datagram));
         }
     }
 
     void update() {
         const protocol::Time now = protocol::steady_now();
         for (int i = 0; i < kMaxDatagramsPerUpdate; ++i) {
-            auto datagram = port.receive();
+            auto datagram = port ? port->receive() : queues.receive();
             if (!datagram) {
                 break;
             }
@@ -66,7 +70,9 @@ struct Client::Implementation {
         transmit(protocol::steady_now());
     }
 
-    client::UdpPort port;
+    /// Null if the game carries the datagrams, through the queues.
+    std::unique_ptr<client::UdpPort> port;
+    client::DatagramQueues queues;
     protocol::FakePath outward;
     protocol::FakePath inward;
     client::Connection connection;
@@ -80,6 +86,17 @@ Client& Client::operator=(Client&& other) noexcept = default;
 Client::~Client() = default;
 
 void Client::update() { implementation_->update(); }
+void Client::leave() { implementation_->leave(); }
+
+bool Client::receive_datagram(std::span<const std::uint8_t> bytes) {
+    return !implementation_->port && implementation_->queues.deliver(bytes);
+}
+
+std::span<const OutgoingDatagram> Client::take_datagrams(std::size_t limit) {
+    return implementation_->queues.take(limit);
+}
+
+std::size_t Client::waiting_datagrams() const { return implementation_->queues.waiting(); }
 void Client::set_input(const Input& input) { implementation_->connection.set_input(input); }
 
 void Client::set_viewpoint(const std::array<double, 3>& position) {

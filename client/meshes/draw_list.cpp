@@ -28,12 +28,15 @@ void DrawList::set(Owner owner, std::span<const Drawable> drawables) {
         for (std::size_t i = 0; i < indices.size(); ++i) append({drawables[i], &indices[i]});
     }
     if (drawables.empty()) indices_.erase(owner);
+    log_.note(owner, indices_.size());
 }
 
 void DrawList::clear_bodies() {
     std::erase_if(indices_, [this](const auto& entry) {
-        if (entry.first < kWater) remove(entry.second);
-        return entry.first < kWater;
+        if (entry.first >= kWater) return false;
+        remove(entry.second);
+        log_.note(entry.first, indices_.size());
+        return true;
     });
 }
 
@@ -42,6 +45,7 @@ void DrawList::remove(const std::vector<std::size_t>& indices) {
         back_references_[index] = nullptr;
         first_removed_ = std::min(first_removed_, index);
     }
+    removed_count_ += indices.size();
 }
 
 void DrawList::append(const Entry& entry) {
@@ -53,6 +57,7 @@ void DrawList::append(const Entry& entry) {
 void DrawList::place(const SceneBody& body, const Body& motion) {
     const auto own = indices_.find(motion.id);
     if (own == indices_.end()) return;
+    log_.note(own->first, indices_.size());
     const Frame shapes = frame_of(motion);
     for (const std::size_t index : own->second) {
         Drawable& drawable = drawables_[index];
@@ -93,7 +98,21 @@ std::span<const Drawable> DrawList::sorted() {
     back_references_.resize(first);
     for (const Entry& entry : merged) append(entry);
     sorted_count_ = first_removed_ = drawables_.size();
+    removed_count_ = 0;
     return drawables_;
+}
+
+void DrawList::tidy() {
+    if (2 * removed_count_ > drawables_.size()) sorted();
+}
+
+void DrawList::list_owners(std::vector<Owner>& owners) const {
+    for (const auto& [owner, indices] : indices_) owners.push_back(owner);
+}
+
+std::span<const std::size_t> DrawList::places_of(Owner owner) const {
+    const auto own = indices_.find(owner);
+    return own == indices_.end() ? std::span<const std::size_t>{} : own->second;
 }
 
 }  // namespace crumple::client

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "client/meshes/change_log.h"
 #include "crumple/client_types.h"
 #include "crumple/view_types.h"
 
@@ -29,6 +30,16 @@ public:
     void place(const SceneBody& body, const Body& motion);
     /// Good until the next change.
     std::span<const Drawable> sorted();
+    /// For a reader that never asks for that: drops the removed entries once they are most of the list.
+    void tidy();
+
+    /// The owners whose drawables have been set or placed.
+    const ChangeLog<Owner>& log() const { return log_; }
+    /// Appends those that have any drawable.
+    void list_owners(std::vector<Owner>& owners) const;
+    /// Where an owner's drawables are, in the order in which it set them. Good until the next change or sort.
+    std::span<const std::size_t> places_of(Owner owner) const;
+    const Drawable& at(std::size_t place) const { return drawables_[place]; }
 
 private:
     struct Entry {
@@ -47,6 +58,8 @@ private:
     std::size_t sorted_count_ = 0;
     /// None before this one has been removed.
     std::size_t first_removed_ = 0;
+    std::size_t removed_count_ = 0;
+    ChangeLog<Owner> log_;
 };
 
 }  // namespace crumple::client

@@ -59,9 +59,13 @@ void StoredMesh::revise() {
     shown.damage = damage;
     shown.low = to_array(box.low);
     shown.high = to_array(box.high);
+    store_.log_.note(shown.id, store_.meshes_.size());
 }
 
-StoredMesh::~StoredMesh() { store_.meshes_.erase(shown.id); }
+StoredMesh::~StoredMesh() {
+    store_.meshes_.erase(shown.id);
+    store_.log_.note(shown.id, store_.meshes_.size());
+}
 
 MeshStore::MeshStore(ResourceIds& last_ids) : last_ids_(last_ids), earlier_ids_(last_ids) {}
 

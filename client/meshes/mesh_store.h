@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "client/meshes/change_log.h"
 #include "client/meshes/polygons.h"
 #include "client/meshes/resource_ids.h"
 
@@ -68,6 +69,8 @@ public:
     const RenderMesh* find_mesh(std::uint32_t id) const;
     const RenderMaterial* find_material(std::uint32_t id) const;
     const RenderImage* find_image(std::uint32_t id) const;
+    /// The meshes that have been made, revised or let go.
+    const ChangeLog<std::uint32_t>& log() const { return log_; }
     bool takes_colour(std::uint32_t material) const {
         return materials_[material - earlier_ids_.material - 1].takes_colour;
     }
@@ -90,6 +93,7 @@ private:
     /// The last of the scenes before.
     ResourceIds earlier_ids_;
     std::unordered_map<std::uint32_t, const StoredMesh*> meshes_;
+    ChangeLog<std::uint32_t> log_;
     /// Deques, because `shown` points into each item.
     std::deque<StoredMaterial> materials_;
     std::deque<StoredImage> images_;

@@ -1,5 +1,6 @@
 #include "client/view/presentation.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -49,6 +50,7 @@ Presentation::~Presentation() = default;
 ShownScene& Presentation::begin_scene(const sim::WorldSettings& settings, std::vector<sim::Asset> assets) {
     current_ =
         std::make_unique<Current>(settings, std::move(assets), current_ ? scene().last_dent_revision() : 0, last_ids_);
+    ++scene_number_;
     if (simulate_effects_) current_->effects.emplace(scene(), *exchange_);
     return scene();
 }
@@ -69,6 +71,16 @@ void Presentation::show(double tick) {
     scene().trim_changes();
 }
 
+Presentation::Drawn Presentation::draw() {
+    // It moves the bodies that are on characters' bones.
+    current_->characters.views();
+    current_->bodies.draw(eye_);
+    current_->waters.draw();
+    current_->characters.draw();
+    current_->drawables.tidy();
+    return {scene_number_, &current_->drawables, &current_->store};
+}
+
 }  // namespace client
 
 double View::tick() const { return source_->scene().tick(); }
@@ -79,6 +91,21 @@ std::span<const Body> View::bodies() const { return source_->scene().bodies(); }
 std::span<const Hit> View::hits() const { return source_->scene().hits(); }
 const Entity* View::find_entity(std::uint32_t id) const { return source_->scene().find_entity(sim::EntityId{id}); }
 const Body* View::find_body(std::uint32_t id) const { return source_->scene().find_body(sim::BodyId{id}); }
+
+const Entity* View::find_entity_named(std::string_view name) const {
+    const std::span<const Entity> all = entities();
+    const auto found = std::ranges::find(all, name, &Entity::name);
+    return found == all.end() ? nullptr : &*found;
+}
+
+const Body* View::main_body_of(std::uint32_t entity) const {
+    const Body* oldest = nullptr;
+    for (const sim::BodyId id : source_->scene().bodies_of(sim::EntityId{entity})) {
+        const Body* body = source_->scene().find_body(id);
+        if (body->part.empty() && (oldest == nullptr || body->id < oldest->id)) oldest = body;
+    }
+    return oldest;
+}
 
 std::optional<Seating> View::seating_of(std::uint32_t entity) const {
     const client::ShownScene& scene = source_->scene();
@@ -113,22 +140,21 @@ std::span<const DataItem> View::all_data() const {
     return current.data;
 }
 
-std::span<const Drawable> View::drawables() const {
-    client::Presentation::Current& current = *source_->current_;
-    // It moves the bodies that are on characters' bones.
-    current.characters.views();
-    current.bodies.draw(source_->eye_);
-    current.waters.draw();
-    current.characters.draw();
-    return current.drawables.sorted();
-}
-
+std::span<const Drawable> View::drawables() const { return source_->draw().list->sorted(); }
 std::span<const Drawable> View::colliders() const { return source_->current_->colliders.drawables(source_->eye_); }
 const RenderMesh* View::find_mesh(std::uint32_t id) const { return source_->current_->store.find_mesh(id); }
 const RenderImage* View::find_image(std::uint32_t id) const { return source_->current_->store.find_image(id); }
 const RenderMaterial* View::find_material(std::uint32_t id) const { return source_->current_->store.find_material(id); }
 
 std::optional<RayHit> View::cast_ray(const Ray& ray) const { return source_->current_->rays.cast(ray); }
+
+std::optional<RayHit> View::sweep_sphere(const Ray& path, double radius) const {
+    return source_->current_->rays.sweep(path, radius);
+}
+
+std::span<const Overlap> View::overlap_sphere(const Sphere& sphere) const {
+    return source_->current_->rays.overlap(sphere);
+}
 
 std::span<const VehicleView> View::vehicles() const { return source_->current_->lists.vehicles(); }
 std::span<const CharacterView> View::characters() const { return source_->current_->characters.views(); }

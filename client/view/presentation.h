@@ -20,6 +20,8 @@ struct Debris;
 
 namespace crumple::client {
 
+class DrawList;
+class MeshStore;
 class ShownScene;
 
 /// What a View reads: one shown scene, with the meshes, animation and effects that are made from it. Those all begin
@@ -44,6 +46,17 @@ public:
 
     const View& view() const { return view_; }
 
+    struct Drawn {
+        /// From 1. It rises with each scene.
+        std::uint64_t scene_number = 0;
+        DrawList* list = nullptr;
+        const MeshStore* store = nullptr;
+    };
+    /// Brings the drawables and their meshes up to date.
+    Drawn draw();
+    /// It expires when this ends.
+    std::weak_ptr<Presentation> watch() const { return watched_; }
+
 private:
     friend View;
     struct Current;
@@ -55,7 +68,10 @@ private:
     ResourceIds last_ids_;
     std::shared_ptr<EffectsExchange> exchange_;
     std::unique_ptr<Current> current_;
+    std::uint64_t scene_number_ = 0;
     View view_{*this};
+    /// It owns nothing.
+    std::shared_ptr<Presentation> watched_{this, [](Presentation*) {}};
 };
 
 }  // namespace crumple::client

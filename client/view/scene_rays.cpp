@@ -30,8 +30,27 @@ void keep_nearer(std::optional<sim::ShapeHit>& first, const std::optional<sim::S
     if (hit && (!first || hit->distance < first->distance)) first = hit;
 }
 
-std::optional<sim::ShapeHit> cast_at_convex(const sim::SharedConvex& convex, const sim::Segment& ray) {
-    return cast_ray(sim::Shape(std::vector<sim::ShapeChild>{{convex}}), ray);
+sim::Shape lone_shape(const sim::SharedConvex& convex) { return sim::Shape(std::vector<sim::ShapeChild>{{convex}}); }
+
+/// The box of a part that has come off.
+sim::Shape shape_of_part(const SceneBody& body) {
+    const sim::Aabb& box = body.archetype->parts()[body.role.index].box;
+    const sim::Aabb& whole = body.archetype->shape->bounds();
+    const sim::Aabb cut{highest(box.low, whole.low), lowest(box.high, whole.high)};
+    return lone_shape(make_convex(sim::BoxDef{cut.size()}, {.origin = cut.centre()}));
+}
+
+sim::Shape capsule_within(const Box& bounds) {
+    const auto radius = protocol::fixed<sim::Length>(bounds.high.x);
+    const auto height = protocol::fixed<sim::Length>(bounds.high.y);
+    const sim::Length spine = std::max(height - radius * 2, protocol::fixed<sim::Length>(0.01));
+    return lone_shape(make_convex(sim::CapsuleDef{radius, spine}, {.origin = {{}, height / 2, {}}}));
+}
+
+sim::SharedConvex ball_of(double radius) {
+    if (!(radius >= Sphere::kMinRadius && radius <= Sphere::kMaxRadius))
+        throw InputError("a sphere's radius must be 0.01 to 32 m");
+    return make_convex(sim::SphereDef{protocol::fixed<sim::Length>(radius)});
 }
 
 std::optional<sim::ShapeHit> cast_at_groups(const SceneBody& body, const sim::Segment& ray) {
@@ -40,7 +59,7 @@ std::optional<sim::ShapeHit> cast_at_groups(const SceneBody& body, const sim::Se
     for (const sim::GroupIndex group : body.groups) {
         const sim::Node& node = body.archetype->blueprint->node(group);
         if (!node.is_solid() || !beam.touches(node.bounds)) continue;
-        for (const sim::SharedConvex& convex : node.shapes) keep_nearer(first, cast_at_convex(convex, ray));
+        for (const sim::SharedConvex& convex : node.shapes) keep_nearer(first, cast_ray(lone_shape(convex), ray));
     }
     return first;
 }
@@ -93,19 +112,28 @@ void SceneRays::follow_changes() {
     }
 }
 
-// A limb's body also has the limbs below it that have none of their own.
-std::optional<SceneRays::LocalHit> SceneRays::cast_at_limb(const SceneBody& body, const sim::LimbShapes& shapes,
-                                                           const sim::Segment& ray) const {
-    const std::vector<sim::Limb>& limbs = shapes.type().limbs;
+bool SceneRays::is_wanted(const SceneBody& body, std::uint32_t mask, std::span<const std::uint32_t> ignore) const {
+    return (layers_of(body) & mask) != 0 && std::ranges::count(ignore, scene_.motion_of(body).entity) == 0;
+}
+
+std::vector<bool> SceneRays::limbs_carried_by(const SceneBody& body, const sim::RagdollType& type) const {
     const auto has_body = [&](const sim::Limb& limb) {
         return std::ranges::any_of(scene_.bodies_of(body.record->entity),
                                    [&](sim::BodyId id) { return scene_.find(id)->record->part == limb.name; });
     };
-    std::vector<bool> is_carried(limbs.size());
-    std::optional<sim::ShapeHit> first;
-    for (std::size_t index = 0; index < limbs.size(); ++index) {
-        const sim::Limb& limb = limbs[index];
+    std::vector<bool> is_carried(type.limbs.size());
+    for (std::size_t index = 0; index < type.limbs.size(); ++index) {
+        const sim::Limb& limb = type.limbs[index];
         is_carried[index] = limb.name == body.record->part || (index > 0 && is_carried[limb.parent] && !has_body(limb));
+    }
+    return is_carried;
+}
+
+std::optional<SceneRays::LocalHit> SceneRays::cast_at_limb(const SceneBody& body, const sim::LimbShapes& shapes,
+                                                           const sim::Segment& ray) const {
+    const std::vector<bool> is_carried = limbs_carried_by(body, shapes.type());
+    std::optional<sim::ShapeHit> first;
+    for (std::size_t index = 0; index < is_carried.size(); ++index) {
         if (is_carried[index]) keep_nearer(first, shapes.cast_ray_at_limb(index, ray));
     }
     return first ? std::optional(LocalHit{*first, body.record->part}) : std::nullopt;
@@ -124,17 +152,41 @@ std::optional<SceneRays::LocalHit> SceneRays::cast_at(const SceneBody& body, con
     if (body.archetype->blueprint) {
         hit = cast_at_groups(body, ray);
     } else if (!body.is_main()) {
-        const sim::Aabb& box = body.archetype->parts()[body.role.index].box;
-        const sim::Aabb& whole = body.archetype->shape->bounds();
-        const sim::Aabb cut{highest(box.low, whole.low), lowest(box.high, whole.high)};
-        hit = cast_at_convex(make_convex(sim::BoxDef{cut.size()}, {.origin = cut.centre()}), ray);
+        hit = cast_ray(shape_of_part(body), ray);
     } else if (const sim::Shape* shape = body.archetype->collision_shape()) {
         hit = cast_at_bodywork(body, *shape, ray);
     }
     return hit ? std::optional(LocalHit{*hit}) : std::nullopt;
 }
 
-std::optional<RayHit> SceneRays::cast(const Ray& ray) {
+template <class Visit>
+void SceneRays::for_each_solid(const SceneBody& body, const sim::Aabb& region, const Visit& visit) {
+    if (const sim::LimbShapes* limbs = limbs_of(body)) {
+        if (body.record->character) {
+            if (!body.bounds.empty()) visit(capsule_within(body.bounds), std::string_view{});
+            return;
+        }
+        const std::vector<bool> is_carried = limbs_carried_by(body, limbs->type());
+        for (std::size_t index = 0; index < is_carried.size(); ++index) {
+            if (!is_carried[index]) continue;
+            const sim::ChildDef& shape = limbs->type().limbs[index].shape;
+            visit(lone_shape(make_convex(shape.convex, {basis_of(shape.rotation), shape.position})), body.record->part);
+        }
+    } else if (body.archetype->blueprint) {
+        for (const sim::GroupIndex group : body.groups) {
+            const sim::Node& node = body.archetype->blueprint->node(group);
+            if (!node.is_solid() || !region.overlaps(node.bounds)) continue;
+            for (const sim::SharedConvex& convex : node.shapes) visit(lone_shape(convex), std::string_view{});
+        }
+    } else if (!body.is_main()) {
+        visit(shape_of_part(body), std::string_view{});
+    } else if (const sim::Shape* shape = body.archetype->collision_shape()) {
+        visit(*shape, std::string_view{});
+    }
+}
+
+template <class Cast>
+std::optional<RayHit> SceneRays::first_along(const Ray& ray, double margin, const Cast& cast) {
     const glm::dvec3 from{ray.from[0], ray.from[1], ray.from[2]};
     const glm::dvec3 whole = glm::dvec3{ray.to[0], ray.to[1], ray.to[2]} - from;
     double reach = length(whole);
@@ -145,12 +197,13 @@ std::optional<RayHit> SceneRays::cast(const Ray& ray) {
     for (const auto& [id, target] : targets_) {
         const glm::dvec3 to_centre = glm::dvec3{target.centre[0], target.centre[1], target.centre[2]} - from;
         const double abreast = dot(to_centre, direction);
-        if (!(length(to_centre - direction * std::clamp(abreast, 0.0, reach)) <= target.radius)) continue;
+        const double radius = target.radius + margin;
+        if (!(length(to_centre - direction * std::clamp(abreast, 0.0, reach)) <= radius)) continue;
+        if (!is_wanted(*target.body, ray.mask, ray.ignore)) continue;
         const Body& motion = scene_.motion_of(*target.body);
-        if ((layers_of(*target.body) & ray.mask) == 0 || std::ranges::count(ray.ignore, motion.entity) > 0) continue;
 
         // Only the stretch that is near the body, in its frame.
-        const double skipped = std::clamp(abreast - target.radius, 0.0, reach);
+        const double skipped = std::clamp(abreast - radius, 0.0, reach);
         const glm::dvec3 start = from + direction * skipped;
         const Frame frame = frame_of(motion);
         const glm::vec3 local = frame.to_local({start.x, start.y, start.z});
@@ -158,9 +211,9 @@ std::optional<RayHit> SceneRays::cast(const Ray& ray) {
         const glm::vec3 way = direction_of(conjugate(frame.rotation) * glm::vec3(direction));
         std::optional<LocalHit> hit;
         try {
-            hit = cast_at(*target.body, {protocol::fixed_vector<sim::Length>(to_array(local)),
-                                         protocol::fixed_vector<sim::Ratio>(to_array(way)),
-                                         protocol::fixed<sim::Length>(std::min(reach - skipped, 2 * target.radius))});
+            hit = cast(*target.body, {protocol::fixed_vector<sim::Length>(to_array(local)),
+                                      protocol::fixed_vector<sim::Ratio>(to_array(way)),
+                                      protocol::fixed<sim::Length>(std::min(reach - skipped, 2 * radius))});
         } catch (const InputError&) {
             continue;  // A definition that the simulation would refuse.
         }
@@ -174,6 +227,52 @@ std::optional<RayHit> SceneRays::cast(const Ray& ray) {
                  std::string(hit->limb)};
     }
     return first;
+}
+
+std::optional<RayHit> SceneRays::cast(const Ray& ray) {
+    return first_along(ray, 0,
+                       [this](const SceneBody& body, const sim::Segment& local) { return cast_at(body, local); });
+}
+
+std::optional<RayHit> SceneRays::sweep(const Ray& path, double radius) {
+    const sim::SharedConvex ball = ball_of(radius);
+    return first_along(path, radius, [&](const SceneBody& body, const sim::Segment& local) {
+        const sim::ConvexSweep sweep{
+            *ball, {.origin = local.from}, local.direction, local.length, sim::StartingOverlap::kHitIfClosing};
+        const sim::Aabb region = ball->bounds().transformed(sweep.start).swept(along(local.direction, local.length));
+        std::optional<LocalHit> first;
+        for_each_solid(body, region, [&](const sim::Shape& shape, std::string_view limb) {
+            const std::optional<sim::ShapeHit> hit = sim::sweep(shape, sweep);
+            if (hit && (!first || hit->distance < first->distance)) first = {*hit, limb};
+        });
+        return first;
+    });
+}
+
+std::span<const Overlap> SceneRays::overlap(const Sphere& sphere) {
+    const sim::SharedConvex ball = ball_of(sphere.radius);
+    follow_changes();
+    overlaps_.clear();
+    for (const auto& [id, target] : targets_) {
+        if (!(length(offset_between(target.centre, sphere.centre)) <= target.radius + sphere.radius)) continue;
+        if (!is_wanted(*target.body, sphere.mask, sphere.ignore)) continue;
+        const Body& motion = scene_.motion_of(*target.body);
+        const glm::vec3 local = frame_of(motion).to_local(sphere.centre);
+        if (!(length(local) < 2 * kLargestTarget)) continue;
+        const sim::Transform placement{.origin = protocol::fixed_vector<sim::Length>(to_array(local))};
+        bool touches = false;
+        try {
+            for_each_solid(*target.body, ball->bounds().transformed(placement),
+                           [&](const sim::Shape& shape, std::string_view) {
+                               touches = touches || sim::overlaps(shape, *ball, placement);
+                           });
+        } catch (const InputError&) {
+            continue;  // A definition that the simulation would refuse.
+        }
+        if (touches) overlaps_.push_back({motion.entity, motion.id});
+    }
+    std::ranges::sort(overlaps_, {}, &Overlap::body);
+    return overlaps_;
 }
 
 }  // namespace crumple::client

@@ -69,8 +69,8 @@ public:
     /// The first thing along a ray, as it is shown. A character's limbs are those that the server judges shots by. It
     /// passes shattered windows, but goes by undented shapes, and meets no wheel.
     std::optional<RayHit> cast_ray(const Ray& ray) const;
-    /// The same for a ball whose centre takes the path, as a camera needs. `distance` is how far it can go, and it
-    /// passes what it starts in. To a ball, a character is its capsule, and no vehicle's window is open.
+    /// The same for a ball whose centre takes the path, as a camera needs. `distance` is how far it can go. It
+    /// may leave what it starts in. To a ball, a character on its feet is a capsule, and no vehicle's window is open.
     /// Both throw InputError for a radius outside Sphere's range.
     std::optional<RayHit> sweep_sphere(const Ray& path, double radius) const;
     /// The bodies that a ball touches, in order of id. They are good until the next call.
