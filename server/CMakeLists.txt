@@ -13,3 +13,4 @@ target_link_libraries(crumple_server
   PRIVATE Boost::headers PkgConfig::curl PkgConfig::lua PkgConfig::sodium prometheus-cpp::core)
 crumple_mark_asio_source(http/http_server.cpp)
 crumple_mark_asio_source(runtime/udp_loop.cpp)
+include(bindings/shared_library.cmake)

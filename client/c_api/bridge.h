@@ -5,30 +5,19 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
-#include <exception>
 #include <string_view>
 
 #include "crumple/c_api.h"
 #include "crumple/view.h"
+#include "protocol/c_boundary.h"
 
 namespace crumple::client::bridge {
 
-/// What `action` returns, or `fallback` if it throws.
-template <class Result, class Action>
-Result guarded(Result fallback, const Action& action) noexcept {
-    try {
-        return action();
-    } catch (...) {
-        return fallback;
-    }
-}
-
-/// A struct with every byte 0, its padding too, since a later release may put a field there.
-template <class Struct>
-struct Zeroed {
-    Zeroed() { std::memset(&value, 0, sizeof value); }
-    Struct value;
-};
+using protocol::c_boundary::copy_in;
+using protocol::c_boundary::guarded;
+using protocol::c_boundary::write_exception;
+using protocol::c_boundary::write_text;
+using protocol::c_boundary::Zeroed;
 
 /// Calls fill(item, struct), and writes as much of the struct as the caller knows. Returns whether it wrote it.
 template <class Struct, class Item, class Fill>
@@ -52,14 +41,6 @@ std::size_t copy_out(const Items& items, const Fill& fill, Struct* out, std::siz
     return items.size();
 }
 
-/// The caller's struct, with 0 in the fields that it does not know. All are 0 for null.
-template <class Struct>
-Struct copy_in(const Struct* given, std::size_t size) {
-    Zeroed<Struct> made;
-    if (given != nullptr) std::memcpy(&made.value, given, std::min(size, sizeof(Struct)));
-    return made.value;
-}
-
 /// Null for null.
 inline const View* view_of(const crumple_view* view) { return reinterpret_cast<const View*>(view); }
 inline const crumple_view* handle_of(const View& view) { return reinterpret_cast<const crumple_view*>(&view); }
@@ -70,26 +51,6 @@ inline const char* c_text(std::string_view text) { return text.empty() ? "" : te
 template <class Number, std::size_t Size>
 void put(Number* into, const std::array<Number, Size>& values) {
     std::ranges::copy(values, into);
-}
-
-/// Cut to fit, and ended with a 0.
-inline void write_text(std::string_view text, char* out, std::size_t size) {
-    if (out == nullptr || size == 0) return;
-    std::size_t length = std::min(text.size(), size - 1);
-    // Not in the middle of a character.
-    while (length > 0 && length < text.size() && (static_cast<unsigned char>(text[length]) & 0xc0U) == 0x80) --length;
-    *std::copy_n(text.begin(), length, out) = 0;
-}
-
-/// For use in a `catch`.
-inline void write_exception(char* out, std::size_t size) noexcept {
-    try {
-        throw;
-    } catch (const std::exception& error) {
-        write_text(error.what(), out, size);
-    } catch (...) {
-        write_text("an unknown error", out, size);
-    }
 }
 
 void fill_drawable(const Drawable& from, crumple_drawable& to);

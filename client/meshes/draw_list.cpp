@@ -15,6 +15,7 @@ std::uint64_t draw_order(const Drawable& drawable) { return std::uint64_t{drawab
 }  // namespace
 
 void DrawList::set(Owner owner, std::span<const Drawable> drawables) {
+    if (drawables.empty() && !indices_.contains(owner)) return;
     std::vector<std::size_t>& indices = indices_[owner];
     bool keeps_places = indices.size() == drawables.size();
     for (std::size_t i = 0; keeps_places && i < indices.size(); ++i) {

@@ -1,5 +1,6 @@
 #include "crumple/world_c.h"
 
+#include "protocol/c_boundary.h"
 #include "server/bindings/from_value.h"
 
 struct crumple_world {  // NOLINT(readability-identifier-naming): C names it
@@ -18,8 +19,8 @@ template <class Make>
 crumple_world* make_c_world(char* error, std::size_t error_size, const Make& make) {
     try {
         return new crumple_world{make()};
-    } catch (const std::exception& failure) {
-        if (error != nullptr && error_size > 0) error[std::string_view(failure.what()).copy(error, error_size - 1)] = 0;
+    } catch (...) {
+        protocol::c_boundary::write_exception(error, error_size);
         return nullptr;
     }
 }

@@ -1,5 +1,5 @@
 crumple_add_tests(client_tests THREADED FOLDERS drawing effects playback LIBRARIES crumple_server crumple_client)
-target_sources(client_tests PRIVATE ../support/allocations.cpp)
+target_sources(client_tests PRIVATE ../support/allocations.cpp ../support/random_scene.cpp)
 target_compile_definitions(client_tests PRIVATE
   CRUMPLE_PROGRAM="$<TARGET_FILE:crumple>" CRUMPLE_C_EXAMPLE="$<TARGET_FILE:drive_example>")
 add_dependencies(client_tests crumple drive_example)

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "content/scene/load_scene.h"
+#include "crumple/changes.h"
 #include "tests/benchmarks/meters.h"
 #include "tests/content/support/scratch.h"
 #include "tests/support/fake_game.h"
@@ -35,20 +36,33 @@ void join_all(FakeGame& game, std::size_t seats, std::string_view label, const A
                static_cast<double>(largest) / 1000);
 }
 
-void measure_drawing(FakeGame& game, double seconds) {
-    const View& view = game.players().front().connection.view();
-    std::size_t most = 0;
-    std::vector<double> times;
-    game.run(seconds, [&] {
-        const double start = thread_milliseconds();
-        most = std::max(most, view.drawables().size());
-        times.push_back(thread_milliseconds() - start);
-    });
+void print_frames(std::string_view label, std::size_t most, std::vector<double> times) {
     const double first = times.front();
     times.erase(times.begin());
     std::ranges::sort(times);
-    fmt::print("drawables(), up to {}: first {:.1f} ms; then median {:.3f} ms, 99th percentile {:.2f} ms\n", most,
-               first, times[times.size() / 2], times[times.size() * 99 / 100]);
+    fmt::print("{}, up to {}: first {:.1f} ms; then median {:.3f} ms, 99th percentile {:.2f} ms\n", label, most, first,
+               times[times.size() / 2], times[times.size() * 99 / 100]);
+}
+
+/// The lists of changes are read second, so their time is what they add to the meshes' own.
+void measure_drawing(FakeGame& game, double seconds) {
+    const View& view = game.players().front().connection.view();
+    Changes changes(view);
+    std::size_t most = 0;
+    std::size_t most_changed = 0;
+    std::vector<double> drawing;
+    std::vector<double> listing;
+    game.run(seconds, [&] {
+        const double start = thread_milliseconds();
+        most = std::max(most, view.drawables().size());
+        const double drawn = thread_milliseconds();
+        changes.update();
+        listing.push_back(thread_milliseconds() - drawn);
+        drawing.push_back(drawn - start);
+        if (listing.size() > 1) most_changed = std::max(most_changed, changes.instances().size());
+    });
+    print_frames("drawables()", most, drawing);
+    print_frames("Changes::update()", most_changed, listing);
 }
 
 /// One box falls, and a flag flies.
@@ -61,16 +75,18 @@ void measure_quiet_frames(int resting) {
                             i, i % 100 * 2, i / 100 * 2);
     }
     LocalShow show(content::load_scene(content::Scratch().write("quiet.toml", text + "]").string()).scene);
+    Changes changes(show.view());
     double total = 0;
     for (int frame = -2; frame < kFrames; ++frame) {
         show.step();
         const double took = milliseconds([&] {
             show.show();
             show.view().drawables();
+            changes.update();
         });
         if (frame >= 0) total += took;
     }
-    fmt::print("effects and drawables() with {:6} bodies at rest: {:.3f} ms a frame\n", resting, total / kFrames);
+    fmt::print("effects, drawables() and changes with {:6} bodies at rest: {:.3f} ms a frame\n", resting, total / kFrames);
 }
 
 void measure(const content::LoadedScene& loaded, double seconds) {
