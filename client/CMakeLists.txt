@@ -5,7 +5,7 @@ if(EMSCRIPTEN)
   target_sources(crumple_client PRIVATE web/no_udp_port.cpp)
 endif()
 
-crumple_join_folders(shown_scene scene meshes animation effects view)
+crumple_join_folders(shown_scene scene meshes animation effects view changes)
 crumple_join_folders(scene_writers connection playback prediction)
 crumple_join_folders(without_sim math effects/common effects/soft_bodies effects/debris bots c_api)
 

@@ -14,3 +14,4 @@ target_link_libraries(crumple_server
 crumple_mark_asio_source(http/http_server.cpp)
 crumple_mark_asio_source(http/socket_server.cpp)
 crumple_mark_asio_source(runtime/udp_loop.cpp)
+include(bindings/shared_library.cmake)
