@@ -5,7 +5,7 @@ enable_language(C)
 # A cross compiler must not see the rest of /usr/include.
 set(headers ${PROJECT_BINARY_DIR}/library_headers)
 file(MAKE_DIRECTORY ${headers})
-foreach(name asio flatbuffers fmt glm nlohmann toml++ utf8 xxhash.h)
+foreach(name asio fast_float flatbuffers fmt glm nlohmann toml++ utf8 xxhash.h)
   file(CREATE_LINK /usr/include/${name} ${headers}/${name} SYMBOLIC)
 endforeach()
 set(ASIO_INCLUDE_DIR ${headers})

@@ -2,6 +2,7 @@
 
 find_package(PkgConfig REQUIRED)
 find_package(draco REQUIRED)
+find_package(FastFloat REQUIRED)
 find_package(FlatBuffers REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)

@@ -12,7 +12,6 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILDS = ROOT / "build" / "portable"
 SOURCES = BUILDS / "sources"
 EMSCRIPTEN = ROOT / "build" / "emscripten"
-BINARYEN = ROOT / "build" / "binaryen"
 SOURCE_PACKAGES = ["highway", "libfixmath", "libpng1.6", "libsodium", "libzstd", "zlib"]
 PROGRAM_SUFFIXES = {"Windows": ".exe", "Emscripten": ".js"}
 WASM_FLAGS = "-fwasm-exceptions -msimd128"
@@ -81,10 +80,9 @@ def install_from_conda_forge(folder: Path, package: str) -> None:
 
 
 def use_emscripten() -> None:
-    """Puts it on PATH, with its Node.js and npm. Debian's is too old, and the binaryen that it pins fails at -O2."""
+    """Puts it on PATH, with its Node.js and npm. Debian's is too old."""
     install_from_conda_forge(EMSCRIPTEN, "emscripten=4.0.9")
-    install_from_conda_forge(BINARYEN, "binaryen=121")
-    os.environ.update(PATH=f"{EMSCRIPTEN / 'bin'}{os.pathsep}{os.environ['PATH']}", EM_BINARYEN_ROOT=str(BINARYEN))
+    os.environ["PATH"] = f"{EMSCRIPTEN / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
 
 def fetch_sources() -> None:
@@ -133,7 +131,8 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         settings["CMAKE_C_FLAGS"] += f" {WASM_FLAGS}"
         # libc++ 19 counts std::jthread as experimental.
         settings["CMAKE_CXX_FLAGS"] += f" {WASM_FLAGS} -D_LIBCPP_ENABLE_EXPERIMENTAL"
-        settings["CMAKE_EXE_LINKER_FLAGS"] = "-sALLOW_MEMORY_GROWTH -sSTACK_SIZE=4MB -Wno-version-check"
+        # Past -O1 the link optimises everything again, which takes minutes and fails in the binaryen that this release pins.
+        settings["CMAKE_EXE_LINKER_FLAGS"] = "-O1 -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=4MB -Wno-version-check"
         for key in ("CMAKE_SYSTEM_NAME", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"):
             del settings[key]
     subprocess.run([*launcher, "cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",

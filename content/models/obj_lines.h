@@ -1,11 +1,11 @@
 #pragma once
 
-#include <charconv>
 #include <cstddef>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "content/text/numbers.h"
 #include "content/text/text.h"
 
 namespace crumple::content {
@@ -37,14 +37,11 @@ private:
     std::vector<std::string_view> hashed_words_;
 };
 
-/// The whole of `word` as a number, whatever the locale.
+/// Some exporters write a plus sign.
 template <class Number>
 std::optional<Number> parse_obj_number(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
-    Number value{};
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-    if (error != std::errc{} || end != word.data() + word.size()) return std::nullopt;
-    return value;
+    return to_number<Number>(word);
 }
 
 }  // namespace crumple::content

@@ -1,10 +1,8 @@
 #include "content/text/range.h"
 
-#include <charconv>
-#include <memory>
-
 #include <fmt/core.h>
 
+#include "content/text/numbers.h"
 #include "content/text/text.h"
 #include "crumple/error.h"
 
@@ -13,14 +11,11 @@ namespace {
 
 template <class Limits>
 auto parse_within(std::string_view word, const Limits& range, std::string_view kind) {
-    decltype(range.min) value{};
-    const char* start = std::to_address(word.begin());
-    const char* end = start + word.size();
-    const auto [stop, error] = std::from_chars(start, end, value);
-    if (error != std::errc{} || stop != end || !range.contains(value)) {
+    const auto value = to_number<decltype(range.min)>(word);
+    if (!value || !range.contains(*value)) {
         throw InputError(fmt::format("expected {} {}, not {}", kind, range.describe(), in_quotes(word)));
     }
-    return value;
+    return *value;
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ void read_rigid(const Field& list, sim::DentProfile& profile, sim::ShapeDef& sha
     if (compound == nullptr) list.fail("is only for a compound shape");
     for (sim::ChildDef& child : compound->children) child.part = 0;
     for (const Field& number : list.items())
-        compound->children[number.integer(1, std::ssize(compound->children)) - 1].part = kRigidLabel;
+        compound->children[static_cast<std::size_t>(number.integer(1, std::ssize(compound->children)) - 1)].part =
+            kRigidLabel;
     profile.rigid = {kRigidLabel};
 }
 

@@ -8,6 +8,6 @@ add_executable(conformance main.cpp)
 crumple_configure_target(conformance)
 target_link_libraries(conformance PRIVATE crumple_conformance)
 if(EMSCRIPTEN)
-  # Node runs it on the machine's own files. Optimising again at the link takes longer than it saves.
-  target_link_options(conformance PRIVATE -O1 -sNODERAWFS -sEXIT_RUNTIME)
+  # Node runs it on the machine's own files.
+  target_link_options(conformance PRIVATE -sNODERAWFS -sEXIT_RUNTIME)
 endif()

@@ -1,0 +1,1 @@
+export { CrumpleGroup, type CrumpleGroupOptions } from './crumple_group.js';
