@@ -86,7 +86,8 @@ void measure_quiet_frames(int resting) {
         });
         if (frame >= 0) total += took;
     }
-    fmt::print("effects, drawables() and changes with {:6} bodies at rest: {:.3f} ms a frame\n", resting, total / kFrames);
+    fmt::print("effects, drawables() and changes with {:6} bodies at rest: {:.3f} ms a frame\n", resting,
+               total / kFrames);
 }
 
 void measure(const content::LoadedScene& loaded, double seconds) {

@@ -33,7 +33,8 @@ public:
         remove(changes_.bodies(), bodies_, "body");
         remove(changes_.entities(), entities_, "entity");
         put(changes_.images(), images_, [&](std::uint32_t id) { return view_->find_image(id)->bytes.size(); });
-        put(changes_.materials(), images_by_material_, [&](std::uint32_t id) { return view_->find_material(id)->image; });
+        put(changes_.materials(), images_by_material_,
+            [&](std::uint32_t id) { return view_->find_material(id)->image; });
         put(changes_.meshes(), revisions_, [&](std::uint32_t id) { return view_->find_mesh(id)->revision; });
         put(changes_.entities(), entities_, [&](std::uint32_t id) { return *view_->find_entity(id); });
         put(changes_.bodies(), bodies_, [&](std::uint32_t id) { return *view_->find_body(id); });
@@ -120,7 +121,8 @@ private:
             const Value now = read(id);
             ASSERT_TRUE(kind == ChangeKind::kAdded || kept[id] != now) << "a change that changes nothing";
             if constexpr (std::is_same_v<Value, Body>) {
-                ASSERT_TRUE(kind != ChangeKind::kMoved || (kept[id].pieces == now.pieces && kept[id].pivot == now.pivot));
+                ASSERT_TRUE(kind != ChangeKind::kMoved ||
+                            (kept[id].pieces == now.pieces && kept[id].pivot == now.pivot));
             }
             if (kind == ChangeKind::kUpdated && list.data() == changes_.meshes().data()) ++mesh_updates;
             kept[id] = now;
@@ -158,7 +160,8 @@ private:
 content::LoadedScene yard_with_everything(const content::Scratch& scratch) {
     scratch.write("deck.png", "\x89PNG\r\n\x1a\ndeck");
     scratch.write("deck.mtl", "newmtl planks\nmap_Kd deck.png\n");
-    scratch.write("deck.obj", "mtllib deck.mtl\nusemtl planks\nv -5 0 -5\nv 5 0 -5\nv 5 0 5\nv -5 0 5\nf 1 3 2\nf 1 4 3\n");
+    scratch.write("deck.obj",
+                  "mtllib deck.mtl\nusemtl planks\nv -5 0 -5\nv 5 0 -5\nv 5 0 5\nv -5 0 5\nf 1 3 2\nf 1 4 3\n");
     scratch.write("land.r16", content::r16_file(129, content::hill_share));
     return scene_of(content::replaced(std::string(crumple::testing::kYardScene), "body = [", R"(
         character = [{ name = "walker", position = [-20, 1.1, 0] }]
@@ -258,7 +261,8 @@ TEST(ChangeLists, KeepAPartsInstancesWhenItComesOff) {
 std::uint64_t rows_visited_by_changes(int resting) {
     std::string toml = "body = [{ name = 'ball', shape.sphere = 1, position = [-9, 0, 0] },";
     for (int i = 0; i < resting; ++i)
-        toml += fmt::format("{{ name = 'b{0}', motion = 'static', shape.box = [1, 1, 1], position = [{0}, 0, 0] }},", i);
+        toml +=
+            fmt::format("{{ name = 'b{0}', motion = 'static', shape.box = [1, 1, 1], position = [{0}, 0, 0] }},", i);
     LocalScene local(toml + "]");
     Changes changes(local.view);
     std::uint64_t visits = 0;

@@ -40,7 +40,8 @@ protected:
                 send();
                 std::this_thread::sleep_for(std::chrono::milliseconds(10));
                 while (const auto datagram = port.receive())
-                    EXPECT_EQ(crumple_client_receive_datagram(client, datagram->bytes.data(), datagram->bytes.size()), 1);
+                    EXPECT_EQ(crumple_client_receive_datagram(client, datagram->bytes.data(), datagram->bytes.size()),
+                              1);
                 if (crumple_client_update(client) == CRUMPLE_STATUS_ENDED) break;
             }
             return is_done();

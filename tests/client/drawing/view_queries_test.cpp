@@ -65,7 +65,8 @@ TEST_F(ViewQueries, ASweepEndsWhereAnOverlapBeginsAmongRuins) {
     sim::Random random{5};
     std::set<std::uint32_t> met;
     for (int trial = 0; trial < 300; ++trial) {
-        const Place to = local.view.bodies()[random.below(static_cast<std::uint32_t>(local.view.bodies().size()))].position;
+        const Place to =
+            local.view.bodies()[random.below(static_cast<std::uint32_t>(local.view.bodies().size()))].position;
         const glm::vec3 back{random.below(100) / 10.0 - 5, 20, random.below(100) / 10.0 - 5};
         const double radius = 0.05 + random.below(100) / 100.0;
         const Ray path{moved(to, back), to};

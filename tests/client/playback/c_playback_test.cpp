@@ -37,7 +37,8 @@ TEST(CPlayback, HasWhatTheCppOneHas) {
     EXPECT_STREQ(crumple_playback_warning(playback), "");
 
     std::vector<crumple_timeline_event> events(crumple_playback_events(playback, nullptr, 0, 0));
-    ASSERT_EQ(crumple_playback_events(playback, events.data(), events.size(), sizeof events[0]), expected.events().size());
+    ASSERT_EQ(crumple_playback_events(playback, events.data(), events.size(), sizeof events[0]),
+              expected.events().size());
     ASSERT_GT(events.size(), 2U);
     for (std::size_t i = 0; i < events.size(); ++i) {
         const TimelineEvent& event = expected.events()[i];
@@ -71,8 +72,9 @@ TEST(CPlayback, HasWhatTheCppOneHas) {
 TEST(CPlayback, SaysWhyItFailsAtOnceOrLater) {
     const content::Scratch scratch;
     std::array<char, 256> error{};
-    EXPECT_EQ(crumple_playback_create(scratch.write("junk.crlog", "junk").c_str(), nullptr, 0, error.data(), error.size()),
-              nullptr);
+    EXPECT_EQ(
+        crumple_playback_create(scratch.write("junk.crlog", "junk").c_str(), nullptr, 0, error.data(), error.size()),
+        nullptr);
     EXPECT_THAT(error.data(), ::testing::HasSubstr("junk.crlog: "));
     EXPECT_EQ(crumple_playback_create(nullptr, nullptr, 0, nullptr, 0), nullptr);
     EXPECT_EQ(crumple_playback_update(nullptr, 1), 0);
