@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Lints and builds the C# binding into build/csharp, and runs its tests and its example on .NET and on Mono.
 
-It installs what it lacks, and needs the release build's crumple, crumple_client_shared and crumple_host.
+It installs both from conda-forge, and needs the release build's crumple, crumple_client_shared and crumple_host.
 Usage: check_csharp.py [WORDS...]    Runs only the tests whose names hold one of the words.
 """
 import json
@@ -23,40 +23,29 @@ OUTPUT = ROOT / "build" / "csharp"
 LIBRARIES = ROOT / "build" / "release" / "lib"
 # It is the runtime of Godot 4, and its SDK has .NET Standard 2.1's reference assemblies, which 10's would download.
 DOTNET_VERSION = 8
-DOTNET_PREFIX = ROOT / "build" / f"dotnet{DOTNET_VERSION}"
-DOTNET = DOTNET_PREFIX / "lib" / "dotnet" / "dotnet"
-MONO_PACKAGES = ["mono-runtime", "libmono-system-core4.0-cil", "libmono-system-numerics4.0-cil"]
-FACADES = Path("usr/lib/mono/4.5/Facades")
+# Debian's 6.8 cannot run a .NET Standard 2.1 library that reads a ReadOnlySpan, whose methods it gives other signatures.
+MONO_VERSION = "6.12"
+TOOLS = OUTPUT / "tools"
+DOTNET = TOOLS / "lib" / "dotnet" / "dotnet"
+MONO = TOOLS / "bin" / "mono"
 TIMEOUT_SECONDS = 600
 
 
-def run(*command: str | Path, env: Mapping[str, str] | None = None, cwd: Path = ROOT) -> None:
+def run(*command: str | Path, env: Mapping[str, str] | None = None) -> None:
     quiet = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "DOTNET_CLI_HOME": str(OUTPUT / "home"),
              "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1", "DOTNET_GENERATE_ASPNET_CERTIFICATE": "0",
              "DOTNET_ROOT": str(DOTNET.parent), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-    done = subprocess.run(command, env={**os.environ, **quiet, **(env or {})}, cwd=cwd, timeout=TIMEOUT_SECONDS, check=False)
+    done = subprocess.run(command, env={**os.environ, **quiet, **(env or {})}, cwd=ROOT, timeout=TIMEOUT_SECONDS, check=False)
     if done.returncode != 0:
         sys.exit(f"failed: {' '.join(str(word)[:200] for word in command)}")
 
 
-def install_dotnet() -> None:
-    if DOTNET.exists():
+def install_tools() -> None:
+    if DOTNET.exists() and MONO.exists():
         return
     if shutil.which("micromamba") is None:
-        sys.exit(f"Debian has no .NET. Install micromamba, or unpack the .NET {DOTNET_VERSION} SDK into {DOTNET.parent}.")
-    run("micromamba", "create", "-q", "-y", "-p", DOTNET_PREFIX, "-c", "conda-forge", f"dotnet-sdk={DOTNET_VERSION}")
-
-
-def install_mono() -> Path:
-    """Returns the folder of netstandard.dll. Debian has it in mono-devel, which would bring over 100 more packages."""
-    run(ROOT / "dev", "install", *MONO_PACKAGES)
-    for root in (Path("/"), OUTPUT / "mono"):
-        if (root / FACADES / "netstandard.dll").exists():
-            return root / FACADES
-    with tempfile.TemporaryDirectory() as folder:
-        run("apt-get", "-qq", "download", "mono-devel", cwd=Path(folder))
-        run("dpkg-deb", "--extract", *Path(folder).glob("*.deb"), OUTPUT / "mono")
-    return OUTPUT / "mono" / FACADES
+        sys.exit(f"It needs micromamba, to install .NET {DOTNET_VERSION} and Mono {MONO_VERSION} from conda-forge.")
+    run("micromamba", "create", "-q", "-y", "-p", TOOLS, "-c", "conda-forge", f"dotnet-sdk={DOTNET_VERSION}", f"mono={MONO_VERSION}")
 
 
 def check_sources() -> None:
@@ -81,8 +70,7 @@ def program(name: str) -> Path:
 def main(wanted: list[str]) -> int:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     check_sources()
-    install_dotnet()
-    facades = install_mono()
+    install_tools()
     build()
     layouts = OUTPUT / "layouts.txt"
     layouts.write_text("\n".join(generate_csharp.layout_lines(generate_csharp.declarations())), encoding="utf-8")
@@ -90,15 +78,14 @@ def main(wanted: list[str]) -> int:
     config = OUTPUT / "runtimeconfig.json"
     config.write_text(json.dumps({"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App",
                                                                    "version": f"{DOTNET_VERSION}.0.0"}}}), encoding="utf-8")
-    runtimes: dict[str, list[str | Path]] = {".NET": [DOTNET, "exec", "--runtimeconfig", config], "Mono": ["mono", "--debug"]}
+    runtimes: dict[str, list[str | Path]] = {".NET": [DOTNET, "exec", "--runtimeconfig", config], "Mono": [MONO, "--debug"]}
     scenes = SOURCES / "Tests" / "scenes"
     for name, runtime in runtimes.items():
         print(f"On {name}:", flush=True)
         with local_server(str(scenes / "yard.toml"), "--scenes", str(scenes)) as server, tempfile.TemporaryDirectory() as scratch:
             settings = {"ROOT": str(ROOT), "URL": server.url, "LAYOUTS": str(layouts), "SCRATCH": scratch,
                         "ADMIN_TOKEN": (server.data / "admin-token").read_text(encoding="utf-8").strip()}
-            env = {"LD_LIBRARY_PATH": str(LIBRARIES), "MONO_PATH": str(facades),
-                   **{f"CRUMPLE_TEST_{key}": value for key, value in settings.items()}}
+            env = {"LD_LIBRARY_PATH": str(LIBRARIES), **{f"CRUMPLE_TEST_{key}": value for key, value in settings.items()}}
             run(*runtime, program("Tests"), *wanted, env=env)
             if not wanted:
                 run(*runtime, program("Example"), server.token(), env=env)

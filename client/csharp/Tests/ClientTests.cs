@@ -112,7 +112,7 @@ namespace Crumple.Tests
             client.Leave();
             Carry();
             Check.Equal((client.Status, client.TakeDatagrams().Length), (ClientStatus.Ended, 0));
-            TakeTheOnlySeat(session);
+            TakeTheCar(session);
         }
 
         public static void AClientThatIsNeverDisposedLeavesWhenItIsCollected()
@@ -129,7 +129,7 @@ namespace Crumple.Tests
                 GC.WaitForPendingFinalizers();
             }
             Check.That(forgotten is { IsAlive: false }, "it is collected");
-            TakeTheOnlySeat(session);
+            TakeTheCar(session);
         }
 
         public static void MistakesAreExceptionsThatSayWhy()
@@ -163,8 +163,8 @@ namespace Crumple.Tests
         [MethodImpl(MethodImplOptions.NoInlining)]
         private static WeakReference JoinAndForget(Session session) => new(Playing.Join(session.Token()));
 
-        /// <summary>Had the last player not said goodbye, the seat would be kept for a minute.</summary>
-        private static void TakeTheOnlySeat(Session session)
+        /// <summary>Had the last player not said goodbye, the car would be kept for them, and this one would walk.</summary>
+        private static void TakeTheCar(Session session)
         {
             using Client next = Playing.Join(session.Token());
             Check.Equal(next.Seat, next.View.IdOf("car"));
