@@ -59,7 +59,12 @@ export class ChaseCamera {
   /** After the last comes the overview. */
   followNext(): void {
     const actors = this.#view.entities().filter(({ kind }) => kind === 'vehicle' || kind === 'character');
-    this.follow(actors.map(({ id }) => id).sort((a, b) => a - b).find((id) => id > (this.#followed ?? -1)));
+    this.follow(
+      actors
+        .map(({ id }) => id)
+        .sort((a, b) => a - b)
+        .find((id) => id > (this.#followed ?? -1)),
+    );
   }
 
   /** From the overview or another's entity, back to one's own. */
@@ -79,7 +84,8 @@ export class ChaseCamera {
 
   /** Moves the overview, as it is seen, by shares of its distance. */
   pan(right: number, ahead: number): void {
-    if (this.#followed === undefined) this.focus.add(new Vector3(-right, 0, ahead).applyAxisAngle(up, this.yaw).multiplyScalar(this.distance));
+    if (this.#followed === undefined)
+      this.focus.add(new Vector3(-right, 0, ahead).applyAxisAngle(up, this.yaw).multiplyScalar(this.distance));
   }
 
   /** A player's own character turns with the camera, so the camera must not turn with it. */
@@ -104,7 +110,9 @@ export class ChaseCamera {
     }
     const head = new Vector3(...(carrier ?? body).position).addScaledVector(up, stand.lift);
     const ignore = [body.entity, ...(carrier ? [carrier.entity] : [])];
-    this.focus.copy(this.#shortOfWalls(head, new Vector3(-stand.aside, 0, 0).applyAxisAngle(up, this.yaw).add(head), ignore));
+    this.focus.copy(
+      this.#shortOfWalls(head, new Vector3(-stand.aside, 0, 0).applyAxisAngle(up, this.yaw).add(head), ignore),
+    );
     this.#place(stand.distance, stand.pitch);
     this.#camera.position.copy(this.#shortOfWalls(this.focus, this.#camera.position, ignore));
   }
@@ -124,10 +132,11 @@ export class ChaseCamera {
     const reach = from.distanceTo(to);
     const way = to.clone().sub(from).normalize();
     const end = to.clone().addScaledVector(way, wallMargin).toArray();
-    for (const ignore = [...own]; reach > 0 && ignore.length < mostIgnored; ) {
+    for (const ignore = [...own]; reach > 0 && ignore.length < mostIgnored;) {
       const hit = this.#view.castRay(from.toArray(), end, { ignore });
       if (!hit) break;
-      if (this.#view.findBody(hit.body)?.isStatic) return way.multiplyScalar(Math.max(hit.distance - wallMargin, 0)).add(from);
+      if (this.#view.findBody(hit.body)?.isStatic)
+        return way.multiplyScalar(Math.max(hit.distance - wallMargin, 0)).add(from);
       ignore.push(hit.entity);
     }
     return to;

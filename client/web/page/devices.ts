@@ -85,7 +85,8 @@ export class Devices {
       const isDown = [action, ...keys].some((name) => this.#down.has(name) || this.#tapped.has(name));
       if (isDown || (button !== undefined && gamepad?.buttons[button]?.pressed)) held.add(action);
     }
-    const stick = (first: number): Vector2 => new Vector2(pastDeadZone(gamepad?.axes[first]), -pastDeadZone(gamepad?.axes[first + 1]));
+    const stick = (first: number): Vector2 =>
+      new Vector2(pastDeadZone(gamepad?.axes[first]), -pastDeadZone(gamepad?.axes[first + 1]));
     const axis = (less: Action, more: Action): number => Number(held.has(more)) - Number(held.has(less));
     const reading = {
       held,
@@ -94,7 +95,9 @@ export class Devices {
       gamepadStick: stick(0),
       touchStick: new Vector2(pastDeadZone(this.#touchStick.x), pastDeadZone(this.#touchStick.y)),
       triggers: (gamepad?.buttons[7]?.value ?? 0) - (gamepad?.buttons[6]?.value ?? 0),
-      look: stick(2).multiplyScalar(stickRadiansPerSecond * seconds).addScaledVector(this.#look, radiansPerPoint),
+      look: stick(2)
+        .multiplyScalar(stickRadiansPerSecond * seconds)
+        .addScaledVector(this.#look, radiansPerPoint),
       zoom: this.#zoom,
     };
     this.#heldBefore = held;

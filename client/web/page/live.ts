@@ -49,7 +49,8 @@ function showPanels(client: Client, speed: number | undefined): void {
     ['Resumes', String(statistics.resumes)],
     ['Structure mismatches', String(statistics.structureMismatches)],
   ]);
-  const slowness = client.serverSpeed < 0.9 ? `The server is running at ${(100 * client.serverSpeed).toFixed(0)}% of its speed` : '';
+  const slowness =
+    client.serverSpeed < 0.9 ? `The server is running at ${(100 * client.serverSpeed).toFixed(0)}% of its speed` : '';
   showBanner(statistics.resuming ? 'The connection is lost. Trying again…' : slowness);
 }
 
@@ -133,7 +134,9 @@ export async function play(invitation: Invitation, screen: Screen, signal: Abort
   while (!isOver()) {
     let client: Client;
     try {
-      client = await (token === undefined ? Client.join(server, { session, spectate: watch }) : Client.connect(server, token));
+      client = await (token === undefined
+        ? Client.join(server, { session, spectate: watch })
+        : Client.connect(server, token));
     } catch (error) {
       if (isOver()) return;
       if (!mayPass(error)) {

@@ -10,9 +10,20 @@ export function sessionLink(session: string, watch: boolean): string {
 }
 
 function row({ name, scene, players, seats, freeSeats }: ListedSession): HTMLElement {
-  const about = make('span', {}, name, make('small', {}, `${scene}, ${String(players)} of ${String(seats)} seats taken`));
+  const about = make(
+    'span',
+    {},
+    name,
+    make('small', {}, `${scene}, ${String(players)} of ${String(seats)} seats taken`),
+  );
   const play = freeSeats > 0 ? [make('a', { className: 'button first', href: sessionLink(name, false) }, 'Play')] : [];
-  return make('li', { className: 'row' }, about, ...play, make('a', { className: 'button', href: sessionLink(name, true) }, 'Watch'));
+  return make(
+    'li',
+    { className: 'row' },
+    about,
+    ...play,
+    make('a', { className: 'button', href: sessionLink(name, true) }, 'Watch'),
+  );
 }
 
 /** Until the signal. */
@@ -30,7 +41,10 @@ export async function showLobby(server: URL, signal: AbortSignal): Promise<void>
       shown = JSON.stringify(sessions);
     } catch (error) {
       const isClosed = error instanceof ServerError && error.status === 401;
-      setText(part('lobby-note'), isClosed ? 'This server takes no guests. Ask its owner for a link.' : sentence(messageOf(error)));
+      setText(
+        part('lobby-note'),
+        isClosed ? 'This server takes no guests. Ask its owner for a link.' : sentence(messageOf(error)),
+      );
       part('by-name').hidden = isClosed;
       if (isClosed) return;
     }

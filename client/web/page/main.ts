@@ -39,7 +39,12 @@ function followLink(): void {
       void showLobby(server, signal);
       return Promise.resolve();
     }
-    const invitation = { server, session: session ?? '', watch: query.has('watch'), token: token && decodeURIComponent(token) };
+    const invitation = {
+      server,
+      session: session ?? '',
+      watch: query.has('watch'),
+      token: token && decodeURIComponent(token),
+    };
     return play(invitation, (screen ??= new Screen()), signal);
   });
 }

@@ -5,7 +5,12 @@ import { clockText, element, firstLine, messageOf, part, setText } from './dom.j
 import { hideNotice, showFailure, showProgress } from './notice.js';
 import { frameClock, type Screen, showStandings } from './screen.js';
 
-const markColours = new Map([['break', '#ff8a4c'], ['dent', '#ffd84c'], ['join', '#8be39b'], ['leave', '#8be39b']]);
+const markColours = new Map([
+  ['break', '#ff8a4c'],
+  ['dent', '#ffd84c'],
+  ['join', '#8be39b'],
+  ['leave', '#8be39b'],
+]);
 
 function describe({ verdict, problem, firstTick, lastTick, hash, cutOff }: Verification, name: string): string {
   if (verdict !== 'verified') return `${name}: ${problem}`;
@@ -38,7 +43,12 @@ function drawMarks(playback: Playback, events: TimelineEvent[]): void {
   for (const { tick, type } of events) {
     const colour = markColours.get(type);
     context.fillStyle = colour ?? '#9db4d0';
-    context.fillRect(Math.round(((tick - first) / length) * (canvas.width - 2)), colour ? 0 : canvas.height / 2, 2, canvas.height);
+    context.fillRect(
+      Math.round(((tick - first) / length) * (canvas.width - 2)),
+      colour ? 0 : canvas.height / 2,
+      2,
+      canvas.height,
+    );
   }
 }
 
@@ -52,13 +62,19 @@ async function run(playback: Playback, screen: Screen, signal: AbortSignal): Pro
   const { view, firstTick, lastTick } = playback;
   const camera = screen.open(view);
   const events = playback.events();
-  const timeline = Object.assign(element('timeline', HTMLInputElement), { min: String(firstTick), max: String(lastTick) });
+  const timeline = Object.assign(element('timeline', HTMLInputElement), {
+    min: String(firstTick),
+    max: String(lastTick),
+  });
   const rate = Object.assign(element('rate', HTMLSelectElement), { value: '1' });
   const goTo = (event: TimelineEvent | undefined): void => {
     if (!event) return;
     playback.seek(event.tick);
     playback.paused = true;
-    setText(part('event'), firstLine([event.type, event.entityName, event.by && `by ${event.by}`].filter(Boolean).join(' '), 120));
+    setText(
+      part('event'),
+      firstLine([event.type, event.entityName, event.by && `by ${event.by}`].filter(Boolean).join(' '), 120),
+    );
     if (['vehicle', 'character'].includes(view.findEntity(event.entity)?.kind ?? '')) camera.follow(event.entity);
   };
   drawMarks(playback, events);
@@ -93,7 +109,10 @@ async function run(playback: Playback, screen: Screen, signal: AbortSignal): Pro
     setText(part('clock'), `${time(view.tick)} / ${time(lastTick)}, tick ${String(Math.floor(view.tick))}`);
     setText(part('pause'), playback.paused || view.tick >= lastTick ? 'Play' : 'Pause');
     const followed = playback.players().filter(({ hasSeat, seat }) => hasSeat && seat === camera.followed);
-    showStandings(view, followed.map(({ name }) => ['player', name || 'a guest']));
+    showStandings(
+      view,
+      followed.map(({ name }) => ['player', name || 'a guest']),
+    );
   }
 }
 

@@ -7,24 +7,22 @@ import { Stage } from './stage.js';
 
 /** A longer frame, as after a stall, counts as this long. */
 const longestFrameSeconds = 0.5;
-/** A hidden page gets no frames, but its connection must stay alive. */
-const hiddenFrameMs = 200;
+/** A hidden page gets no frames, and one that draws slowly gets few. Its connection and input must go on. */
+const longestWaitMs = 50;
 const mostStandings = 12;
 
-/** Resolves at the next frame, with the seconds since the last. */
+/** Resolves at the next frame or sooner, with the seconds since the last. */
 export function frameClock(): () => Promise<number> {
   let last = performance.now();
   return async () => {
     await new Promise<void>((resolve) => {
       const done = (): void => {
         cancelAnimationFrame(frame);
-        clearInterval(timer);
+        clearTimeout(timer);
         resolve();
       };
       const frame = requestAnimationFrame(done);
-      const timer = setInterval(() => {
-        if (document.hidden) done();
-      }, hiddenFrameMs);
+      const timer = setTimeout(done, longestWaitMs);
     });
     const seconds = (performance.now() - last) / 1000;
     last = performance.now();
@@ -36,8 +34,11 @@ export function frameClock(): () => Promise<number> {
 export function showStandings(view: View, extra: [string, string][]): void {
   const data = view.data();
   const ends = Number(data.get('round/ends'));
-  const clock: [string, string][] = ends > 0 && Number.isFinite(ends) ? [['time', clockText(Math.ceil((ends - view.tick) / view.tickRate))]] : [];
-  const scores = [...data].filter(([key]) => key.startsWith('score/')).map(([key, value]): [string, string] => [key.slice('score/'.length), value]);
+  const clock: [string, string][] =
+    ends > 0 && Number.isFinite(ends) ? [['time', clockText(Math.ceil((ends - view.tick) / view.tickRate))]] : [];
+  const scores = [...data]
+    .filter(([key]) => key.startsWith('score/'))
+    .map(([key, value]): [string, string] => [key.slice('score/'.length), value]);
   setRows(part('standings'), [...clock, ...scores.slice(0, mostStandings), ...extra.slice(0, mostStandings)]);
 }
 
@@ -71,6 +72,6 @@ export class Screen {
     camera.zoomBy(reading.zoom);
     camera.update(seconds, own);
     part('bar').hidden = part('side').hidden = false;
-    if (!document.hidden) this.stage.draw(camera.focus, Math.max(camera.distance, 45), seconds);
+    this.stage.draw(camera.focus, Math.max(camera.distance, 45));
   }
 }

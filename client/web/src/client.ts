@@ -164,6 +164,8 @@ export class Client {
 
   #flush(): void {
     const { c, heap } = this.#library;
-    this.#transport.send(heap.list(native.datagram, c._crumple_client_take_datagrams, this.#handle).map(({ bytes }) => bytes));
+    this.#transport.send(
+      heap.list(native.datagram, c._crumple_client_take_datagrams, this.#handle).map(({ bytes }) => bytes),
+    );
   }
 }

@@ -46,14 +46,22 @@ export class Effects {
   setViewpoint(viewpoint: native.Viewpoint): void {
     const { c, heap } = this.#library;
     heap.lending(() => {
-      c._crumple_effects_set_viewpoint(this.#handle, heap.lendStruct(native.viewpoint, viewpoint), native.viewpoint.size);
+      c._crumple_effects_set_viewpoint(
+        this.#handle,
+        heap.lendStruct(native.viewpoint, viewpoint),
+        native.viewpoint.size,
+      );
     });
   }
 
   setSettings(settings: native.EffectsSettings): void {
     const { c, heap } = this.#library;
     const layout = native.effectsSettings;
-    if (heap.lending(() => c._crumple_effects_set_settings(this.#handle, heap.lendStruct(layout, settings), layout.size)) === 0)
+    if (
+      heap.lending(() =>
+        c._crumple_effects_set_settings(this.#handle, heap.lendStruct(layout, settings), layout.size),
+      ) === 0
+    )
       throw new RangeError('detail must be 0.01 to 100, breaksPerFrame 1 to 1000 and brokenPanes 10 to 1000');
   }
 

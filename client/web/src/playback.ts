@@ -27,7 +27,13 @@ export class Playback {
     try {
       this.#handle = heap.create((error, errorSize) => {
         const given = heap.lendStruct(native.playbackOptions, { noCloth: !simulateCloth });
-        return c._crumple_playback_create(heap.lendText(this.#path), given, native.playbackOptions.size, error, errorSize);
+        return c._crumple_playback_create(
+          heap.lendText(this.#path),
+          given,
+          native.playbackOptions.size,
+          error,
+          errorSize,
+        );
       });
     } catch (cause) {
       throw new Error(this.#named(cause instanceof Error ? cause.message : String(cause)), { cause });

@@ -46,7 +46,8 @@ async function ask(url: URL, request: RequestInit): Promise<unknown> {
   const body: unknown = await response.json().catch(() => undefined);
   if (response.ok && body !== undefined) return body;
   const said = typeof body === 'object' && body !== null && 'error' in body ? body.error : undefined;
-  const message = typeof said === 'string' ? said : `${url.host} gave status ${String(response.status)}, and no answer of Crumple's`;
+  const message =
+    typeof said === 'string' ? said : `${url.host} gave status ${String(response.status)}, and no answer of Crumple's`;
   throw new ServerError(message, response.status);
 }
 

@@ -48,7 +48,8 @@ export class WebSocketTransport implements Transport {
     const now = performance.now();
     this.#silenceMs += Math.min(now - this.#lastSend, longestFrameMs);
     this.#lastSend = now;
-    if (this.#silenceMs > (socket.readyState === WebSocket.CLOSED ? reopenAfterMs : maxSilenceMs)) this.open(this.#receive);
+    if (this.#silenceMs > (socket.readyState === WebSocket.CLOSED ? reopenAfterMs : maxSilenceMs))
+      this.open(this.#receive);
     for (const datagram of datagrams) {
       if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < maxUnsentBytes) socket.send(datagram);
     }

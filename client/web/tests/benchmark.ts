@@ -16,19 +16,30 @@ function summary(times: number[]) {
 
 try {
   const server = await serve(owner, ['derby', '--open']);
-  const site = await createServer({ root: import.meta.dirname, configFile: false, logLevel: 'error', server: { host: '127.0.0.1', port: 0 }, optimizeDeps: { include: ['three'] } });
+  const site = await createServer({
+    root: import.meta.dirname,
+    configFile: false,
+    logLevel: 'error',
+    server: { host: '127.0.0.1', port: 0 },
+    optimizeDeps: { include: ['three'] },
+  });
   owner.after(() => site.close());
   const browser = await launch();
   owner.after(() => browser.close());
   const { page } = await newPage(owner, browser);
   await page.goto(`${(await site.listen()).resolvedUrls!.local[0]!}benchmark.html`);
   const module = await page.evaluateHandle<typeof frames>('import("/frames.ts")');
-  const timing = module.evaluate((frames, [url, seconds]) => frames.timeFrames(url, seconds), [server.url, seconds] as const);
+  const timing = module.evaluate((frames, [url, seconds]) => frames.timeFrames(url, seconds), [
+    server.url,
+    seconds,
+  ] as const);
   await until('it has joined', async () => (await page.title()) === 'playing');
   addBots(owner, server, 15);
   const { client, adapter, statistics } = await timing;
   const { breaks } = await server.call<{ breaks: number }>('sessions/default');
-  console.log(`${client.length} frames in ${seconds} s, with ${breaks} breaks and ${statistics.structureMismatches} mismatches`);
+  console.log(
+    `${client.length} frames in ${seconds} s, with ${breaks} breaks and ${statistics.structureMismatches} mismatches`,
+  );
   console.log(`client.update: ${summary(client)}`);
   console.log(`CrumpleGroup.update: ${summary(adapter)}`);
 } finally {

@@ -18,7 +18,11 @@ export async function timeFrames(server: string, seconds: number) {
     const middle = performance.now();
     if (status === 'ended') throw new Error(client.endReason);
     const phase = times.client.length / 60;
-    client.setInput({ throttle: phase % 8 < 6 ? 1 : -1, steer: phase < 4 ? 0 : Math.sin(phase), walk: [Math.sin(phase), 1] });
+    client.setInput({
+      throttle: phase % 8 < 6 ? 1 : -1,
+      steer: phase < 4 ? 0 : Math.sin(phase),
+      walk: [Math.sin(phase), 1],
+    });
     group.moveTo(seat, client.seat);
     group.update(camera);
     if (end !== Infinity) {

@@ -12,15 +12,21 @@ import type * as probe from './probe.ts';
 const browser = await launch();
 after(() => browser.close());
 const project = temporaryFolder({ after });
-const run = (command: string, ...args: string[]) => execFileSync(command, args, { cwd: project, stdio: ['ignore', 2, 2] });
-const write = (name: string, text: string) => { writeFileSync(join(project, name), text); };
+const run = (command: string, ...args: string[]) =>
+  execFileSync(command, args, { cwd: project, stdio: ['ignore', 2, 2] });
+const write = (name: string, text: string) => {
+  writeFileSync(join(project, name), text);
+};
 
 const packed = readdirSync(join(root, 'build/web')).find((name) => name.endsWith('.tgz'))!;
-const tools = (['three', '@types/three', 'typescript', 'vite'] as const).map((name) => `${name}@${manifest.devDependencies[name]}`);
+const tools = (['three', '@types/three', 'typescript', 'vite'] as const).map(
+  (name) => `${name}@${manifest.devDependencies[name]}`,
+);
 write('package.json', '{ "type": "module", "private": true }');
 run('npm', 'install', '--silent', '--prefer-offline', '--ignore-scripts', join(root, 'build/web', packed), ...tools);
 const vite = (await import(join(project, 'node_modules/vite/dist/node/index.js'))) as typeof import('vite');
-const page = (script: string) => `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
+const page = (script: string) =>
+  `<!doctype html><link rel="icon" href="data:,"><script type="module" src="${script}"></script>`;
 write('index.html', page('main.ts'));
 write('probe.html', page('probe.ts'));
 copyFileSync(join(import.meta.dirname, 'probe.ts'), join(project, 'probe.ts'));
@@ -44,7 +50,20 @@ for (const host of [developmentServer, builtSite]) {
     const server = await serve(t, ['derby', '--open']);
     const example = /```ts\n(.*?)```/s.exec(readFileSync(join(root, 'docs/guides/browser.md'), 'utf8'))![1]!;
     write('main.ts', example.replace('http://127.0.0.1:8080', server.url));
-    if (host === builtSite) run('npx', 'tsc', '--noEmit', '--strict', '--target', 'es2023', '--module', 'preserve', '--lib', 'esnext,dom', 'main.ts');
+    if (host === builtSite)
+      run(
+        'npx',
+        'tsc',
+        '--noEmit',
+        '--strict',
+        '--target',
+        'es2023',
+        '--module',
+        'preserve',
+        '--lib',
+        'esnext,dom',
+        'main.ts',
+      );
     const { page, errors } = await newPage(t, browser);
     const hits: string[] = [];
     page.on('console', (message) => hits.push(message.text()));
@@ -58,7 +77,7 @@ for (const host of [developmentServer, builtSite]) {
   });
 }
 
-test("a group holds just what its view draws, through breaks, dents, seeks and a change of scene", async (t) => {
+test('a group holds just what its view draws, through breaks, dents, seeks and a change of scene', async (t) => {
   const server = await serve(t, ['sandbox', '--open']);
   const { page, errors } = await newPage(t, browser);
   await page.goto(`${await developmentServer(t)}probe.html`);
@@ -76,7 +95,13 @@ test("a group holds just what its view draws, through breaks, dents, seeks and a
   await server.command({ change_scene: { scene: 'derby' } });
   const watched = await watching;
   assert.deepEqual(watched.faults, []);
-  assert.deepEqual(watched.queries, { ray: 'car16', sweep: 'car16', overlap: ['car16'], ignoring: 'ground', raycaster: 'car16' });
+  assert.deepEqual(watched.queries, {
+    ray: 'car16',
+    sweep: 'car16',
+    overlap: ['car16'],
+    ignoring: 'ground',
+    raycaster: 'car16',
+  });
   assert.deepEqual(watched.closed, { status: 'ended', entities: 0, children: 0 });
   assert.deepEqual(errors, []);
 });

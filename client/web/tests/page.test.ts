@@ -9,7 +9,21 @@ import { after, test } from 'node:test';
 
 import type { Page } from 'playwright-core';
 
-import { addBots, crumple, launch, newPage, type Owner, root, type Server, serve, statistic, stop, temporaryFolder, until, untilMoved } from './support.ts';
+import {
+  addBots,
+  crumple,
+  launch,
+  newPage,
+  type Owner,
+  root,
+  type Server,
+  serve,
+  statistic,
+  stop,
+  temporaryFolder,
+  until,
+  untilMoved,
+} from './support.ts';
 
 const browser = await launch();
 after(() => browser.close());
@@ -78,7 +92,10 @@ test('a browser drives through a wall in a derby beside UDP bots, and verifies t
   const wallBreaks = async () => {
     const log = join(server.data, 'so-far');
     writeFileSync(log, await (await server.request('sessions/default/log')).bytes());
-    return execFileSync(crumple, ['replay', 'trace', log, '--entity', 'wall1', '--type', 'break'], { encoding: 'utf8', maxBuffer: 2 ** 28 }).includes('car01');
+    return execFileSync(crumple, ['replay', 'trace', log, '--entity', 'wall1', '--type', 'break'], {
+      encoding: 'utf8',
+      maxBuffer: 2 ** 28,
+    }).includes('car01');
   };
   assert.equal(await wallBreaks(), false);
   await page.keyboard.down('KeyW');
@@ -181,18 +198,28 @@ test('it keeps its seat through a lost connection and a restart, and follows a c
   await lost.waitFor({ state: 'hidden' });
   await page.keyboard.down('ArrowUp');
   await untilMoved(server, seat, 2);
-  assert.deepEqual((await server.state()).players.map(({ player }) => player), players.map(({ player }) => player));
+  assert.deepEqual(
+    (await server.state()).players.map(({ player }) => player),
+    players.map(({ player }) => player),
+  );
 
   await server.command({ change_scene: { scene: 'derby' } });
   await until('it has a seat in the derby', async () => (await statistic(page, 'Seat')) === 'car01');
   await untilMoved(server, 'car01', 2);
   assert.equal(await statistic(page, 'Structure mismatches'), '0');
-  assert.deepEqual(errors.filter((error) => !error.startsWith('WebSocket connection')), []);
+  assert.deepEqual(
+    errors.filter((error) => !error.startsWith('WebSocket connection')),
+    [],
+  );
 });
 
 test('a finger and a gamepad each drive and walk', async (t) => {
   const server = await serve(t, [yard, '--open']);
-  const { page, errors } = await newPage(t, browser, { viewport: { width: 320, height: 480 }, hasTouch: true, isMobile: true });
+  const { page, errors } = await newPage(t, browser, {
+    viewport: { width: 320, height: 480 },
+    hasTouch: true,
+    isMobile: true,
+  });
   await page.goto(`${server.url}/play/?session=default`);
   await untilPlaying(page);
   const { player } = (await server.state()).players[0]!;
@@ -212,7 +239,11 @@ test('a finger and a gamepad each drive and walk', async (t) => {
       await server.command({ reset: { target: seat } });
       await until(`${seat} is back`, async () => Math.abs((await server.positionOf(seat))[2]) < 1);
       if (device === 'gamepad') await setGamepad(1);
-      else await touch.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: [{ x: stick.x + stick.width / 2, y: stick.y + 10 }] });
+      else
+        await touch.send('Input.dispatchTouchEvent', {
+          type: 'touchStart',
+          touchPoints: [{ x: stick.x + stick.width / 2, y: stick.y + 10 }],
+        });
       await until(`the ${device} moved ${seat} ahead`, async () => (await server.positionOf(seat))[2] > 3);
       if (device === 'gamepad') await setGamepad(0);
       else await touch.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });

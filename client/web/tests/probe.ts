@@ -1,7 +1,16 @@
 // Runs in the browser, for package.test.ts.
 import { Client, Playback, type Vector, verifyLog, type View } from 'crumple-client';
 import { CrumpleGroup } from 'crumple-client/three';
-import { BatchedMesh, Matrix4, Mesh, MeshStandardMaterial, PerspectiveCamera, Quaternion, Raycaster, Vector3 } from 'three';
+import {
+  BatchedMesh,
+  Matrix4,
+  Mesh,
+  MeshStandardMaterial,
+  PerspectiveCamera,
+  Quaternion,
+  Raycaster,
+  Vector3,
+} from 'three';
 
 const camera = new PerspectiveCamera(120);
 camera.position.set(0, 25, 0);
@@ -25,12 +34,21 @@ function compare(view: View, group: CrumpleGroup): string[] {
   const [wanted, held] = [new Digest(), new Digest()];
   for (const { mesh: id, position, rotation } of view.drawables()) {
     const { vertices, indices } = view.findMesh(id)!;
-    const matrix = new Matrix4().compose(new Vector3(...position).sub(new Vector3(...origin)), new Quaternion(...rotation), new Vector3(1, 1, 1));
-    wanted.add(indices.length, [indices[0]!, indices.at(-1)!].map((index) => new Vector3().fromArray(vertices, 12 * index)), matrix);
+    const matrix = new Matrix4().compose(
+      new Vector3(...position).sub(new Vector3(...origin)),
+      new Quaternion(...rotation),
+      new Vector3(1, 1, 1),
+    );
+    wanted.add(
+      indices.length,
+      [indices[0]!, indices.at(-1)!].map((index) => new Vector3().fromArray(vertices, 12 * index)),
+      matrix,
+    );
   }
   group.traverse((batch) => {
     if (!(batch instanceof BatchedMesh)) return;
-    const corner = (at: number) => new Vector3().fromBufferAttribute(batch.geometry.getAttribute('position'), batch.geometry.index!.getX(at));
+    const corner = (at: number) =>
+      new Vector3().fromBufferAttribute(batch.geometry.getAttribute('position'), batch.geometry.index!.getX(at));
     for (let slot = 0, left = batch.instanceCount; left > 0; slot++) {
       let geometry: number;
       try {
@@ -38,12 +56,15 @@ function compare(view: View, group: CrumpleGroup): string[] {
       } catch {
         continue; // The slot is free.
       }
-      const { start, count } = batch.getGeometryRangeAt(geometry)!;
+      const { start, count } = batch.getGeometryRangeAt(geometry);
       held.add(count, [corner(start), corner(start + count - 1)], batch.getMatrixAt(slot, new Matrix4()));
       left--;
     }
   });
-  const isSame = wanted.instances === held.instances && wanted.indices === held.indices && wanted.corners.distanceTo(held.corners) < 0.01;
+  const isSame =
+    wanted.instances === held.instances &&
+    wanted.indices === held.indices &&
+    wanted.corners.distanceTo(held.corners) < 0.01;
   return isSame && held.instances > 0 ? [] : [`at tick ${view.tick}: ${JSON.stringify({ wanted, held })}`];
 }
 
@@ -88,7 +109,10 @@ export async function watchUntil(server: string, name: string) {
   }
   const { id } = view.findEntity(name)!;
   const [x, y, z] = view.mainBodyOf(id)!.position;
-  const [above, below]: [Vector, Vector] = [[x, 9, z], [x, -1, z]];
+  const [above, below]: [Vector, Vector] = [
+    [x, 9, z],
+    [x, -1, z],
+  ];
   const nameOf = (met: { entity: number } | undefined) => met && view.findEntity(met.entity)?.name;
   const raycaster = new Raycaster(new Vector3(...above).sub(new Vector3(...origin)), new Vector3(0, -1, 0));
   const queries = {

@@ -21,7 +21,11 @@ export interface Owner {
 export function temporaryFolder(owner: Owner) {
   const folder = mkdtempSync(join(tmpdir(), 'crumple-web-'));
   // Last of all, once whatever writes there has stopped.
-  owner.after(() => process.once('exit', () => { rmSync(folder, { recursive: true, force: true }); }));
+  owner.after(() =>
+    process.once('exit', () => {
+      rmSync(folder, { recursive: true, force: true });
+    }),
+  );
   return folder;
 }
 
@@ -36,7 +40,7 @@ export async function until<T>(what: string, check: () => T | Promise<T>) {
     const result = await check();
     if (result) return result;
   }
-  assert.fail(`it never came about that ${what}`);
+  throw new Error(`it never came about that ${what}`);
 }
 
 interface State {
@@ -53,7 +57,10 @@ export async function serve(owner: Owner, args: string[], data = temporaryFolder
   const url = /http:\/\/[\d.:]+/.exec(line)![0];
   const headers = { Authorization: `Bearer ${readFileSync(join(data, 'admin-token'), 'utf8').trim()}` };
   const request = async (path: string, body?: object) => {
-    const response = await fetch(`${url}/v1/${path}`, { headers, ...(body && { method: 'POST', body: JSON.stringify(body) }) });
+    const response = await fetch(`${url}/v1/${path}`, {
+      headers,
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    });
     if (!response.ok) assert.fail(await response.text());
     return response;
   };
@@ -67,7 +74,8 @@ export async function serve(owner: Owner, args: string[], data = temporaryFolder
     call,
     state,
     command: (command: object) => call('sessions/default/commands', command),
-    positionOf: async (name: string) => (await call<State>(`sessions/default/state?entity=${name}`)).entities[0]!.position,
+    positionOf: async (name: string) =>
+      (await call<State>(`sessions/default/state?entity=${name}`)).entities[0]!.position,
   };
 }
 export type Server = Awaited<ReturnType<typeof serve>>;
@@ -80,7 +88,12 @@ export function addBots(owner: Owner, server: Server, count: number) {
 export function launch() {
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-    args: ['--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update', '--disable-quic'],
+    args: [
+      '--enable-unsafe-swiftshader',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-quic',
+    ],
   });
 }
 

@@ -54,7 +54,8 @@ export class Batch extends BatchedMesh {
       mesh.vertexCount <= this.unusedVertexCount + vertices && mesh.indexCount <= this.unusedIndexCount + indices;
     if (!fits(0, 0)) {
       // Closing the gaps uploads the buffers again, so it waits until that wins much.
-      if (this.#freedVertices < this.#vertexCapacity / 4 || !fits(this.#freedVertices, this.#freedIndices)) return false;
+      if (this.#freedVertices < this.#vertexCapacity / 4 || !fits(this.#freedVertices, this.#freedIndices))
+        return false;
       this.optimize();
       this.#freedVertices = this.#freedIndices = 0;
     }
@@ -69,8 +70,8 @@ export class Batch extends BatchedMesh {
   removeMesh(mesh: number): void {
     const id = this.#geometryId(mesh);
     const range = this.getGeometryRangeAt(id);
-    this.#freedVertices += range?.reservedVertexCount ?? 0;
-    this.#freedIndices += range?.reservedIndexCount ?? 0;
+    this.#freedVertices += range.reservedVertexCount;
+    this.#freedIndices += range.reservedIndexCount;
     this.deleteGeometry(id);
     this.#geometries.delete(mesh);
   }

@@ -1,5 +1,13 @@
 import {
-  type Camera, Group, type Intersection, MathUtils, Matrix4, type Object3D, type Object3DEventMap, PerspectiveCamera, Quaternion,
+  type Camera,
+  Group,
+  type Intersection,
+  MathUtils,
+  Matrix4,
+  type Object3D,
+  type Object3DEventMap,
+  PerspectiveCamera,
+  Quaternion,
   Vector3,
 } from 'three';
 

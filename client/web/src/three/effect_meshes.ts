@@ -1,12 +1,28 @@
 import {
-  BufferAttribute, BufferGeometry, Color, DataTexture, DoubleSide, DynamicDrawUsage, Group, LinearFilter, type Material, Mesh,
-  MeshBasicMaterial, MeshStandardMaterial, type Quaternion, SRGBColorSpace, Vector3,
+  BufferAttribute,
+  BufferGeometry,
+  Color,
+  DataTexture,
+  DoubleSide,
+  DynamicDrawUsage,
+  Group,
+  LinearFilter,
+  type Material,
+  Mesh,
+  MeshBasicMaterial,
+  MeshStandardMaterial,
+  type Quaternion,
+  SRGBColorSpace,
+  Vector3,
 } from 'three';
 
 import { effectVertexWords } from '../effects.js';
 import type { DustPuff, EffectMaterial, EffectMesh, EffectsFrame } from '../index.js';
 
-const linearOfSrgb = Float32Array.from({ length: 256 }, (_, byte) => new Color().setRGB(byte / 255, 0, 0, SRGBColorSpace).r);
+const linearOfSrgb = Float32Array.from(
+  { length: 256 },
+  (_, byte) => new Color().setRGB(byte / 255, 0, 0, SRGBColorSpace).r,
+);
 const attributeWidths = { position: 3, normal: 3, uv: 2, color: 4 };
 type Columns = Record<keyof typeof attributeWidths, Float32Array> & { index: Uint32Array };
 
@@ -36,11 +52,20 @@ class StreamedMesh extends Mesh<BufferGeometry, Material> {
   begin(vertices: number, indices: number): Columns {
     if (!this.#columns || this.#columns.position.length < 3 * vertices || this.#columns.index.length < indices) {
       const floats = (width: number): Float32Array => new Float32Array(2 * vertices * width);
-      const columns = { position: floats(3), normal: floats(3), uv: floats(2), color: floats(4), index: new Uint32Array(2 * indices) };
+      const columns = {
+        position: floats(3),
+        normal: floats(3),
+        uv: floats(2),
+        color: floats(4),
+        index: new Uint32Array(2 * indices),
+      };
       this.geometry.dispose();
       this.geometry = new BufferGeometry().setIndex(new BufferAttribute(columns.index, 1).setUsage(DynamicDrawUsage));
       for (const name of Object.keys(attributeWidths) as (keyof typeof attributeWidths)[])
-        this.geometry.setAttribute(name, new BufferAttribute(columns[name], attributeWidths[name]).setUsage(DynamicDrawUsage));
+        this.geometry.setAttribute(
+          name,
+          new BufferAttribute(columns[name], attributeWidths[name]).setUsage(DynamicDrawUsage),
+        );
       this.#columns = columns;
     }
     for (const attribute of [...Object.values(this.geometry.attributes), this.geometry.index]) {
@@ -63,7 +88,11 @@ function puffTexture(): DataTexture {
     const radius = Math.hypot((i % side) + 0.5 - side / 2, Math.floor(i / side) + 0.5 - side / 2) / (side / 2);
     texels[4 * i + 3] = 255 * Math.max(1 - radius * radius, 0) ** 2;
   }
-  return Object.assign(new DataTexture(texels, side, side), { magFilter: LinearFilter, minFilter: LinearFilter, needsUpdate: true });
+  return Object.assign(new DataTexture(texels, side, side), {
+    magFilter: LinearFilter,
+    minFilter: LinearFilter,
+    needsUpdate: true,
+  });
 }
 
 /** Cloth, glass, rope, debris and dust, in one draw each. */
@@ -98,7 +127,12 @@ export class EffectMeshes extends Group {
 
   /** The eye's rotation is in this object's frame. */
   update(frame: EffectsFrame, eyeRotation: Quaternion): void {
-    for (const [name, mesh] of this.#meshes) this.#fill(mesh, frame, frame.meshes.filter((run) => run.material === name));
+    for (const [name, mesh] of this.#meshes)
+      this.#fill(
+        mesh,
+        frame,
+        frame.meshes.filter((run) => run.material === name),
+      );
     this.#fillDust(frame.dust, eyeRotation);
   }
 
@@ -113,7 +147,10 @@ export class EffectMeshes extends Group {
 
   #fill(mesh: StreamedMesh, { vertices, indices }: EffectsFrame, runs: EffectMesh[]): void {
     const sum = (count: (run: EffectMesh) => number): number => runs.reduce((total, run) => total + count(run), 0);
-    const { position, normal, uv, color, index } = mesh.begin(sum((run) => run.vertexCount), sum((run) => run.indexCount));
+    const { position, normal, uv, color, index } = mesh.begin(
+      sum((run) => run.vertexCount),
+      sum((run) => run.indexCount),
+    );
     const bytes = new Uint8Array(vertices.buffer, vertices.byteOffset, vertices.byteLength);
     let [vertex, corner] = [0, 0];
     for (const run of runs) {
@@ -134,7 +171,14 @@ export class EffectMeshes extends Group {
 
   #fillDust(puffs: DustPuff[], eyeRotation: Quaternion): void {
     const { position, uv, color, index } = this.#dust.begin(4 * puffs.length, 6 * puffs.length);
-    const corners = ([[0, 0], [1, 0], [1, 1], [0, 1]] as const).map(([u, v]) => ({
+    const corners = (
+      [
+        [0, 0],
+        [1, 0],
+        [1, 1],
+        [0, 1],
+      ] as const
+    ).map(([u, v]) => ({
       uv: [u, v],
       way: new Vector3(2 * u - 1, 2 * v - 1, 0).applyQuaternion(eyeRotation),
     }));
@@ -143,7 +187,11 @@ export class EffectMeshes extends Group {
     puffs.forEach((puff, i) => {
       index.set([vertex, vertex + 1, vertex + 2, vertex, vertex + 2, vertex + 3], 6 * i);
       for (const corner of corners) {
-        place.fromArray(puff.position).sub(this.#origin).addScaledVector(corner.way, puff.radius).toArray(position, 3 * vertex);
+        place
+          .fromArray(puff.position)
+          .sub(this.#origin)
+          .addScaledVector(corner.way, puff.radius)
+          .toArray(position, 3 * vertex);
         uv.set(corner.uv, 2 * vertex);
         putColour(color, vertex++, puff.colour, 0);
       }

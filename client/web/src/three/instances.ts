@@ -68,7 +68,8 @@ export class Instances extends Group {
   hidePanes(panes: CrackedPane[]): void {
     const key = (body: number, group: number): number => body * 2 ** 16 + group;
     const hidden = new Set(panes.map((pane) => key(pane.body, pane.group)));
-    for (const { batch, slot, drawable } of this.#damaged) batch.setVisibleAt(slot, !hidden.has(key(drawable.body, drawable.index)));
+    for (const { batch, slot, drawable } of this.#damaged)
+      batch.setVisibleAt(slot, !hidden.has(key(drawable.body, drawable.index)));
   }
 
   drawableAt(object: Object3D, slot: number | undefined): Drawable | undefined {

@@ -1,6 +1,14 @@
 import {
-  ClampToEdgeWrapping, DoubleSide, FrontSide, type Material as ThreeMaterial, MeshStandardMaterial, MirroredRepeatWrapping,
-  RepeatWrapping, Source, SRGBColorSpace, Texture,
+  ClampToEdgeWrapping,
+  DoubleSide,
+  FrontSide,
+  type Material as ThreeMaterial,
+  MeshStandardMaterial,
+  MirroredRepeatWrapping,
+  RepeatWrapping,
+  TextureSource,
+  SRGBColorSpace,
+  Texture,
 } from 'three';
 
 import type { Material, View } from '../index.js';
@@ -16,7 +24,7 @@ export class Materials {
   readonly #view: View;
   readonly #hook: MaterialHook | undefined;
   readonly #made = new Map<number, { standard: MeshStandardMaterial; used: ThreeMaterial }>();
-  readonly #images = new Map<number, Source<ImageBitmap | null>>();
+  readonly #images = new Map<number, TextureSource<ImageBitmap | null>>();
 
   constructor(view: View, hook: MaterialHook | undefined) {
     this.#view = view;
@@ -85,15 +93,18 @@ export class Materials {
   }
 
   /** It is decoded in the background. One that the browser cannot read leaves its materials plain. */
-  #image(id: number): Source<ImageBitmap | null> {
+  #image(id: number): TextureSource<ImageBitmap | null> {
     const known = this.#images.get(id);
     if (known) return known;
-    const source = new Source<ImageBitmap | null>(null);
+    const source = new TextureSource<ImageBitmap | null>(null);
     this.#images.set(id, source);
     const file = this.#view.findImage(id);
     const users = (): MeshStandardMaterial[] =>
       Array.from(this.#made.values(), ({ standard }) => standard).filter(({ map }) => map?.source === source);
-    createImageBitmap(new Blob(file ? [file.bytes] : []), { premultiplyAlpha: 'none', colorSpaceConversion: 'none' }).then(
+    createImageBitmap(new Blob(file ? [file.bytes] : []), {
+      premultiplyAlpha: 'none',
+      colorSpaceConversion: 'none',
+    }).then(
       (bitmap) => {
         source.data = bitmap;
         if (!this.#images.has(id)) bitmap.close();
@@ -101,7 +112,9 @@ export class Materials {
       },
       () => {
         for (const material of users()) {
-          console.warn(`Crumple: the texture of "${material.name}" (${file?.mediaType ?? 'missing'}) cannot be decoded`);
+          console.warn(
+            `Crumple: the texture of "${material.name}" (${file?.mediaType ?? 'missing'}) cannot be decoded`,
+          );
           material.map = null;
           material.needsUpdate = true;
         }
