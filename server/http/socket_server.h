@@ -12,8 +12,8 @@ struct SocketLimits {
     /// socket that has never had a client, of the network that has the most of those.
     std::size_t sockets = 1280;
     std::size_t sockets_per_network = 128;
-    /// From one socket, with pings and pongs, in bursts of `burst`'s worth.
-    double messages_per_second = 500;
+    /// From one socket, with pings and pongs, in bursts of `burst`'s worth. The fastest download needs about half.
+    double messages_per_second = 1000;
     protocol::Duration burst = std::chrono::seconds(5);
     /// For a socket to come to have a client, and from then on between that client's messages.
     protocol::Duration handshake_time = std::chrono::seconds(10);

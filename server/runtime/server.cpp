@@ -52,7 +52,7 @@ protocol::NetcodeServerSettings netcode_settings(const ServerSettings& settings,
 Server::Server(ServerSettings settings, const std::shared_ptr<const DefaultScene>& default_scene)
     : settings_(std::move(settings)),
       sockets_(settings_.sockets),
-      loop_(settings_.udp, sockets_),
+      loop_(settings_.udp),
       netcode_(netcode_settings(settings_, loop_.address())),
       manager_(settings_.capacity, settings_.token_lifetime_seconds, settings_.sessions,
                std::bind_front(&UdpLoop::with_host, &loop_), settings_.journal),
@@ -74,7 +74,7 @@ Server::Server(ServerSettings settings, const std::shared_ptr<const DefaultScene
     const auto succeed = [factory = manager_.factory(), journal = settings_.journal](Succession succession) {
         return factory.succeed(std::move(succession), journal);
     };
-    loop_.start(netcode_, settings_.journal, succeed, stored);
+    loop_.start(sockets_, netcode_, settings_.journal, succeed, stored);
     if (fresh) {
         loop_.with_host([&](Host& host) { host.add(std::move(fresh)); });
     }

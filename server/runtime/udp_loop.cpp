@@ -86,15 +86,13 @@ protocol::Address resolve_address(std::string_view text) {
 }
 
 struct UdpLoop::Implementation {
-    explicit Implementation(SocketServer& socket_server) : sockets(socket_server) {}
-
     void receive_from_sockets() {
         asio::post(context, [this] {
             const auto take = [this](const protocol::Address& from, protocol::ByteView datagram) {
                 host->receive(from, datagram, protocol::steady_now());
                 return host->has_client(from);
             };
-            if (sockets.receive(kDatagramsPerTurn, take)) receive_from_sockets();
+            if (sockets->receive(kDatagramsPerTurn, take)) receive_from_sockets();
         });
     }
 
@@ -145,7 +143,7 @@ struct UdpLoop::Implementation {
 
     /// A full buffer or an unreachable client is one more lost datagram.
     void send(const protocol::Address& to, protocol::ByteView bytes) {
-        if (to.websocket != 0) return sockets.send(to, bytes);
+        if (to.websocket != 0) return sockets->send(to, bytes);
         const auto known = local_addresses.find(to);
         LocalAddress local = to == newcomer                   ? arrived_at
                              : known != local_addresses.end() ? known->second
@@ -156,7 +154,7 @@ struct UdpLoop::Implementation {
         sendmsg(socket.native_handle(), &message, 0);
     }
 
-    SocketServer& sockets;
+    SocketServer* sockets = nullptr;
     asio::io_context context{1};
     udp::socket socket{context};
     asio::steady_timer timer{context};
@@ -172,8 +170,7 @@ struct UdpLoop::Implementation {
     std::thread thread;
 };
 
-UdpLoop::UdpLoop(const protocol::Address& address, SocketServer& sockets)
-    : implementation_(std::make_unique<Implementation>(sockets)) {
+UdpLoop::UdpLoop(const protocol::Address& address) : implementation_(std::make_unique<Implementation>()) {
     try {
         udp::socket& socket = implementation_->socket;
         socket = udp::socket(implementation_->context, protocol::endpoint_of<udp::endpoint>(address));
@@ -196,9 +193,10 @@ UdpLoop::~UdpLoop() {
 
 protocol::Address UdpLoop::address() const { return implementation_->address; }
 
-void UdpLoop::start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
+void UdpLoop::start(SocketServer& sockets, const protocol::NetcodeServerSettings& settings, const Journal& journal,
                     decltype(HostHooks::succeed) succeed, std::vector<std::shared_ptr<SessionContext>> stored) {
     Implementation& loop = *implementation_;
+    loop.sockets = &sockets;
     loop.host.emplace(settings, std::bind_front(&Implementation::send, &loop), journal, protocol::steady_now(),
                       HostHooks{std::bind_front(&Implementation::offload, &loop), std::move(succeed)});
     for (std::shared_ptr<SessionContext>& context : stored) {

@@ -14,13 +14,14 @@ protocol::Address resolve_address(std::string_view text);
 /// The UDP socket, the clock and the threads that drive a Host. The datagrams of WebSockets pass through it too.
 class UdpLoop {
 public:
-    /// Binds, or throws InputError. The sockets must outlive it.
-    UdpLoop(const protocol::Address& address, SocketServer& sockets);
+    /// Binds, or throws InputError.
+    explicit UdpLoop(const protocol::Address& address);
     ~UdpLoop();
 
     protocol::Address address() const;
     /// The stored sessions are known before any datagram is read, so that none of their clients is turned away.
-    void start(const protocol::NetcodeServerSettings& settings, const Journal& journal,
+    /// The sockets must outlive it.
+    void start(SocketServer& sockets, const protocol::NetcodeServerSettings& settings, const Journal& journal,
                decltype(HostHooks::succeed) succeed, std::vector<std::shared_ptr<SessionContext>> stored);
     /// Runs a job on the host's thread, waits for it and passes on what it throws. For any thread but the loop's own.
     void with_host(const std::function<void(Host&)>& job);

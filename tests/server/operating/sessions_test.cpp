@@ -336,6 +336,10 @@ TEST_F(GuardsThreaded, TheOpenApiFileHasEveryRouteAndWhatItAnswers) {
         const std::string answer =
             admin.call(method, path, method == "POST" && body != bodies.end() ? body->second : "");
         const Value* response = operation->find("responses")->find(answer.substr(0, 3));
+        if (path == "/v1/socket") {
+            EXPECT_TRUE(answer.starts_with("426") && response != nullptr) << answer;
+            continue;
+        }
         ASSERT_TRUE(answer.starts_with("20") && response != nullptr) << answer;
         if (const Value* json = resolved(api, *response).find("content")->find("application/json")) {
             EXPECT_EQ(keys_in(content::parse_json(answer.substr(4), path)),

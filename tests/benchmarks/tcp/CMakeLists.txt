@@ -1,0 +1,1 @@
+crumple_add_benchmark(tcp_benchmark crumple_server crumple_client)
