@@ -28,6 +28,9 @@ constexpr auto kOneWay = 50ms;
 constexpr auto kStall = 150ms;
 /// For the clients' clocks to settle.
 constexpr auto kWarmUp = 10s;
+/// Reliable data, as a large scene's assets are, in the largest messages that rules can send.
+constexpr std::size_t kDownloadMessages = 16;
+constexpr std::size_t kMessageBytes = 64 << 10;
 constexpr const char* kSession = "default";
 
 /// Where the server had each seat's body at each tick, as far as looking between its ticks catches them.
@@ -83,6 +86,7 @@ struct Case {
     std::vector<float> errors_cm;
     int stalls = 0;
     double join_ms = 0;
+    double download_seconds = 0;
 };
 
 struct Player {
@@ -121,18 +125,40 @@ struct Player {
     SocketPlayer client;
     client::Bot bot;
     Time heard = steady_now();
+    std::size_t downloaded = 0;
 };
 
 void print(const std::vector<Case>& cases, double seconds) {
     fmt::print(
         "| Loss | Over | Silences over 150 ms, a minute | Age of the newest datagram, p99 | Picture's delay, median "
         "and "
-        "p99 | Cars' error, p95 and p99 | Join |\n|---|---|---|---|---|---|---|\n");
+        "p99 | Cars' error, p95 and p99 | Join | 1 MiB |\n|---|---|---|---|---|---|---|---|\n");
     for (const Case& c : cases) {
-        fmt::print("| {}% | {} | {:.0f} | {:.0f} ms | {:.0f}, {:.0f} ms | {:.1f}, {:.1f} cm | {:.1f} s |\n",
+        fmt::print("| {}% | {} | {:.0f} | {:.0f} ms | {:.0f}, {:.0f} ms | {:.1f}, {:.1f} cm | {:.1f} s | {:.1f} s |\n",
                    c.loss_percent, c.is_tcp ? "WebSocket" : "UDP", c.stalls * 60 / seconds / kPlayersOfEachCase,
                    percentile(c.silences_ms, 0.99), percentile(c.delays_ms, 0.5), percentile(c.delays_ms, 0.99),
-                   percentile(c.errors_cm, 0.95), percentile(c.errors_cm, 0.99), c.join_ms / 1000);
+                   percentile(c.errors_cm, 0.95), percentile(c.errors_cm, 0.99), c.join_ms / 1000, c.download_seconds);
+    }
+}
+
+void measure_download(server::Server& server, std::list<Player>& players) {
+    server.manager().with_session(kSession, [](server::Session& session) {
+        Game game(session.match());
+        for (const crumple::Player& player : game.players()) {
+            for (std::size_t i = 0; i < kDownloadMessages; ++i) game.send(player.id, std::string(kMessageBytes, 'x'));
+        }
+    });
+    const Time start = steady_now();
+    for (std::size_t unfinished = players.size(); unfinished > 0; std::this_thread::sleep_for(16ms)) {
+        for (Player& player : players) {
+            player.receive(false);
+            player.play();
+            for (const protocol::Bytes& message : player.client.connection.take_game_messages()) {
+                if (message.size() != kMessageBytes || ++player.downloaded != kDownloadMessages) continue;
+                player.group.download_seconds += in_seconds(steady_now() - start) / kPlayersOfEachCase;
+                --unfinished;
+            }
+        }
     }
 }
 
@@ -191,7 +217,12 @@ void run(double seconds, const std::string& congestion_control) {
     for (Player& player : players) {
         player.group.join_ms += player.client.connection.statistics().join_ms / kPlayersOfEachCase;
     }
+    const double lost = server.manager().status_of(kSession).seconds_lost;
+    measure_download(server, players);
     print(cases, seconds);
+    fmt::print(
+        "The server's clock lost {:.1f} s. On a machine that is too busy for that to be 0, the delays mean little.\n",
+        lost);
 }
 
 }  // namespace
