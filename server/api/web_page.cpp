@@ -17,7 +17,7 @@ constexpr const char* kPagePolicy =
     "object-src 'none'; base-uri 'none'";
 
 std::string media_type_of(const std::filesystem::path& file) {
-    static const std::map<std::string, std::string> kTypes = {
+    static const std::map<std::string, std::string> types = {
         {".html", "text/html; charset=utf-8"},
         {".js", "text/javascript; charset=utf-8"},
         {".css", "text/css; charset=utf-8"},
@@ -27,8 +27,8 @@ std::string media_type_of(const std::filesystem::path& file) {
         {".json", "application/json"},
         {".txt", kPlainText},
     };
-    const auto found = kTypes.find(file.extension());
-    return found != kTypes.end() ? found->second : "application/octet-stream";
+    const auto found = types.find(file.extension());
+    return found != types.end() ? found->second : "application/octet-stream";
 }
 
 /// Whether an Accept-Encoding header names the coding, and with a weight above 0.

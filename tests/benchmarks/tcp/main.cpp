@@ -192,6 +192,7 @@ void run(double seconds, const std::string& congestion_control) {
 
     // Opening a socket waits, so all are open before any client starts.
     std::vector<std::future<std::unique_ptr<Carrier>>> opening;
+    opening.reserve(cases.size() * kPlayersOfEachCase);
     for (std::size_t i = 0; i < cases.size() * kPlayersOfEachCase; ++i) {
         opening.push_back(std::async(std::launch::async, [&, group = i % cases.size()]() -> std::unique_ptr<Carrier> {
             if (cases[group].is_tcp) return std::make_unique<WebSocket>(server.http_address(), addresses[group]);

@@ -172,6 +172,18 @@ TEST_F(SocketThreaded, ASocketIsNotThePeerOnUdpThatHasItsAddressAndPort) {
     EXPECT_TRUE(keeps_up(native));
 }
 
+TEST(SocketAddress, SharesTheLimitsOfItsNetworkWithUdp) {
+    const protocol::Address udp = loopback(5, 7777);
+    protocol::Address socket = udp;
+    socket.websocket = 1;
+    EXPECT_NE(socket, udp);
+    EXPECT_EQ(network_of(socket), network_of(udp));
+    protocol::RateLimiter limiter(1);
+    while (limiter.allows(socket, {})) {
+    }
+    EXPECT_FALSE(limiter.allows(udp, {}));
+}
+
 TEST_F(SocketThreaded, NothingForAClosedSocketGoesOutByUdp) {
     start();
     SocketPlayer& browser = join(open_socket(loopback(78)));
