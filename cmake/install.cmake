@@ -18,6 +18,7 @@ set(shared ${CMAKE_INSTALL_DATADIR}/crumple)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${shared} COMPONENT server)
 install(DIRECTORY deploy docs examples DESTINATION ${shared} USE_SOURCE_PERMISSIONS COMPONENT server)
 install(DIRECTORY content/built_in DESTINATION ${shared}/content COMPONENT server REGEX "\\.(cmake|cpp|h)$" EXCLUDE)
+install(DIRECTORY client/csharp DESTINATION ${shared}/client COMPONENT server REGEX "/(bin|obj)$" EXCLUDE)
 install(DIRECTORY include/crumple DESTINATION ${shared}/include COMPONENT server)
 install(FILES protocol/schemas/crumple.fbs DESTINATION ${shared}/protocol/schemas COMPONENT server)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/crumple RENAME copyright COMPONENT server)
@@ -36,7 +37,7 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Crumple)
 configure_package_config_file(cmake/CrumpleConfig.cmake.in CrumpleConfig.cmake
   INSTALL_DESTINATION ${config_folder} PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(CrumpleConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(TARGETS crumple_server crumple_content COMPONENT server_library)
+install(TARGETS crumple_server crumple_content crumple_host COMPONENT server_library)
 install(FILES ${PROJECT_BINARY_DIR}/CrumpleConfig.cmake ${PROJECT_BINARY_DIR}/CrumpleConfigVersion.cmake
   DESTINATION ${config_folder} COMPONENT client)
 

@@ -94,7 +94,7 @@ test('a browser drives through a wall in a derby beside UDP bots, and verifies t
     writeFileSync(log, await (await server.request('sessions/default/log')).bytes());
     return execFileSync(crumple, ['replay', 'trace', log, '--entity', 'wall1', '--type', 'break'], {
       encoding: 'utf8',
-      maxBuffer: 2 ** 28,
+      maxBuffer: 2 ** 28, stdio: 'pipe',
     }).includes('car01');
   };
   assert.equal(await wallBreaks(), false);
@@ -103,20 +103,19 @@ test('a browser drives through a wall in a derby beside UDP bots, and verifies t
   await untilMoved(server, seat, 10);
   await until('the car broke its wall', wallBreaks);
   await until('the bots are in', async () => (await server.state()).players.length === 5);
-  await page.keyboard.up('KeyW');
-  await page.keyboard.down('KeyS');
-  await untilMoved(server, seat, 1);
   assert.equal(await statistic(page, 'Structure mismatches'), '0');
 
   const log = Buffer.from(await (await server.request('sessions/default/log')).bytes());
   await drop(page, 'derby.crlog', log);
   await until('the browser has left', async () => (await server.state()).players.length === 4);
-  await stop(server.process);
-  await page.getByRole('button', { name: 'Pause' }).click();
-  await page.locator('#timeline').fill('100');
-  await page.locator('#clock', { hasText: /tick 100$/ }).waitFor();
+  await page.locator('#replay').waitFor();
+  await page.locator('#timeline').fill('0');
   await page.getByRole('button', { name: 'Later event' }).click();
   await page.locator('#event', { hasText: /\w/ }).waitFor();
+  await page.locator('#timeline').fill('100');
+  await page.locator('#clock', { hasText: /tick 100$/ }).waitFor();
+  await page.getByRole('button', { name: 'Play' }).click();
+  await page.locator('#clock', { hasNotText: /tick 100$/ }).waitFor();
   const { verdict, text } = await verdictOn(page, 'derby.crlog');
   assert.equal(verdict, 'verified');
   writeFileSync(join(server.data, 'dropped'), log);
@@ -196,8 +195,8 @@ test('it keeps its seat through a lost connection and a restart, and follows a c
   await lost.waitFor();
   server = await serve(t, [yard, '--open'], data, new URL(server.url).host);
   await lost.waitFor({ state: 'hidden' });
-  await page.keyboard.down('ArrowUp');
-  await untilMoved(server, seat, 2);
+  await page.keyboard.down('ArrowDown');
+  await until('it has reversed', async () => (await server.positionOf(seat))[2] < -2);
   assert.deepEqual(
     (await server.state()).players.map(({ player }) => player),
     players.map(({ player }) => player),

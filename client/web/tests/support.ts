@@ -12,7 +12,7 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from 'p
 export const root = join(import.meta.dirname, '../../..');
 export const crumple = join(root, 'build/release/bin/crumple');
 /** Drawing in software on a busy machine is slow, and no test is about time. */
-const patienceMs = 120_000;
+const patienceMs = Number(process.env.PATIENCE_MS ?? 120_000);
 
 export interface Owner {
   after(cleanup: () => unknown): void;
@@ -53,7 +53,8 @@ export async function serve(owner: Owner, args: string[], data = temporaryFolder
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   owner.after(() => stop(process));
-  const [line] = (await once(createInterface(process.stdout), 'line')) as [string];
+  const [line] = (await Promise.race([once(createInterface(process.stdout), 'line'), once(process, 'exit')])) as [unknown];
+  assert.ok(typeof line === 'string', `crumple serve ${args.join(' ')} did not start`);
   const url = /http:\/\/[\d.:]+/.exec(line)![0];
   const headers = { Authorization: `Bearer ${readFileSync(join(data, 'admin-token'), 'utf8').trim()}` };
   const request = async (path: string, body?: object) => {
