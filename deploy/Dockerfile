@@ -3,7 +3,7 @@ FROM debian:12-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends \
       g++ cmake ninja-build pkg-config dpkg-dev file \
       libasio-dev libboost1.81-dev libcurl4-openssl-dev \
-      libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libglm-dev libhwy-dev libmeshoptimizer-dev libpng-dev \
+      libdraco-dev libfixmath-dev libflatbuffers-dev libfmt-dev libglm-dev libhwy-dev liblua5.4-dev libmeshoptimizer-dev libpng-dev \
       libfast-float-dev libsodium-dev libtomlplusplus-dev libutfcpp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev \
       flatbuffers-compiler flatbuffers-compiler-dev
 COPY . /source

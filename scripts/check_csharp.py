@@ -6,7 +6,6 @@ Usage: check_csharp.py [WORDS...]    Runs only the tests whose names hold one of
 """
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from typing import Mapping
 import check_c_layouts
 import generate_csharp
 from local_server import local_server
+from portable import install_from_conda_forge
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "client" / "csharp"
@@ -40,14 +40,6 @@ def run(*command: str | Path, env: Mapping[str, str] | None = None) -> None:
         sys.exit(f"failed: {' '.join(str(word)[:200] for word in command)}")
 
 
-def install_tools() -> None:
-    if DOTNET.exists() and MONO.exists():
-        return
-    if shutil.which("micromamba") is None:
-        sys.exit(f"It needs micromamba, to install .NET {DOTNET_VERSION} and Mono {MONO_VERSION} from conda-forge.")
-    run("micromamba", "create", "-q", "-y", "-p", TOOLS, "-c", "conda-forge", f"dotnet-sdk={DOTNET_VERSION}", f"mono={MONO_VERSION}")
-
-
 def check_sources() -> None:
     if generate_csharp.main(["--check"]) != 0 or check_c_layouts.main() != 0:
         sys.exit(1)
@@ -70,7 +62,7 @@ def program(name: str) -> Path:
 def main(wanted: list[str]) -> int:
     OUTPUT.mkdir(parents=True, exist_ok=True)
     check_sources()
-    install_tools()
+    install_from_conda_forge(TOOLS, f"dotnet-sdk={DOTNET_VERSION}", f"mono={MONO_VERSION}")
     build()
     layouts = OUTPUT / "layouts.txt"
     layouts.write_text("\n".join(generate_csharp.layout_lines(generate_csharp.declarations())), encoding="utf-8")

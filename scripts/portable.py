@@ -46,7 +46,7 @@ def under_qemu(name: str, triple: str, qemu: str) -> Toolchain:
 LINUX = Toolchain("linux", "gcc", "g++", "-O2", is_sdk=True)
 WINDOWS = Toolchain("windows", "x86_64-w64-mingw32-gcc-posix", "x86_64-w64-mingw32-g++-posix", "-O2",
                     ("g++-mingw-w64-x86-64-posix",), "Windows", ("wine",), is_sdk=True)
-WASM = Toolchain("wasm", "emcc", "em++", "-O2", system="Emscripten", runner=("node",), is_sdk=True)
+WASM = Toolchain("wasm", "emcc", "em++", "-O2", system="Emscripten", runner=(str(EMSCRIPTEN / "bin" / "node"),), is_sdk=True)
 TOOLCHAINS = {toolchain.name: toolchain for toolchain in [
     LINUX,
     Toolchain("gcc-O0", "gcc", "g++", "-O0"),
@@ -64,25 +64,26 @@ def install(*packages: str) -> None:
     subprocess.run([str(ROOT / "dev"), "install", *packages], check=True)
 
 
-def install_from_conda_forge(folder: Path, package: str) -> None:
+def install_from_conda_forge(folder: Path, *packages: str) -> None:
     if (folder / "bin").exists():
         return
+    names = " and ".join(packages)
     if shutil.which("micromamba") is None:
-        sys.exit(f"This needs {package} from conda-forge, and micromamba to install it into {folder.relative_to(ROOT)}.\n"
+        sys.exit(f"This needs {names} from conda-forge, and micromamba to install it into {folder.relative_to(ROOT)}.\n"
                  "Put micromamba on PATH, and run it again.")
-    print(f"Installing {package} from conda-forge", file=sys.stderr)
+    print(f"Installing {names} from conda-forge", file=sys.stderr)
     # A half-made folder must not pass for a whole one.
     try:
-        subprocess.run(["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", package], stdout=sys.stderr, check=True)
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", folder, "-c", "conda-forge", *packages], stdout=sys.stderr, check=True)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
 
 
-def use_emscripten() -> None:
-    """Puts it on PATH, with its Node.js and npm. Debian's is too old."""
+def emscripten_environment() -> dict[str, str]:
+    """With its Node.js and npm, since Debian's of each is too old. It also has a linker, which no other build may see."""
     install_from_conda_forge(EMSCRIPTEN, "emscripten=4.0.9")
-    os.environ["PATH"] = f"{EMSCRIPTEN / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    return {**os.environ, "PATH": f"{EMSCRIPTEN / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
 def fetch_sources() -> None:
@@ -124,10 +125,9 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         "CMAKE_EXE_LINKER_FLAGS": "-static" if toolchain.system == "Windows" else "",
         "CRUMPLE_LIBRARY_SOURCES": str(SOURCES),
     }
-    launcher = []
+    launcher, environment = [], None
     if toolchain is WASM:
-        use_emscripten()
-        launcher = ["emcmake"]
+        launcher, environment = ["emcmake"], emscripten_environment()
         settings["CMAKE_C_FLAGS"] += f" {WASM_FLAGS}"
         # libc++ 19 counts std::jthread as experimental.
         settings["CMAKE_CXX_FLAGS"] += f" {WASM_FLAGS} -D_LIBCPP_ENABLE_EXPERIMENTAL"
@@ -136,8 +136,9 @@ def build(toolchain: Toolchain, *targets: str) -> None:
         for key in ("CMAKE_SYSTEM_NAME", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"):
             del settings[key]
     subprocess.run([*launcher, "cmake", "-S", ROOT, "-B", toolchain.folder, "-G", "Ninja", "--log-level=WARNING",
-                    *(f"-D{key}={value}" for key, value in settings.items())], stdout=subprocess.DEVNULL, check=True)
-    subprocess.run(["ninja", "-C", toolchain.folder, "-j", str(os.cpu_count()), "-k", "0", *targets], stdout=sys.stderr, check=True)
+                    *(f"-D{key}={value}" for key, value in settings.items())], env=environment, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["ninja", "-C", toolchain.folder, "-j", str(os.cpu_count()), "-k", "0", *targets], env=environment,
+                   stdout=sys.stderr, check=True)
 
 
 def exported_names(library: Path) -> list[str]:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from generate_typescript import generate
-from portable import EMSCRIPTEN, ROOT, SOURCES, WASM, build, install
+from portable import EMSCRIPTEN, ROOT, SOURCES, WASM, build, emscripten_environment, install
 
 WEB = ROOT / "client" / "web"
 OUTPUT = ROOT / "build" / "web"
@@ -16,7 +16,7 @@ MODULES = ["client", "verifier"]
 
 
 def run(*command: str) -> None:
-    subprocess.run(command, cwd=WEB, stdout=sys.stderr, check=True)
+    subprocess.run(command, cwd=WEB, env=emscripten_environment(), stdout=sys.stderr, check=True)
 
 
 def install_modules() -> None:
@@ -53,7 +53,7 @@ def build_web() -> None:
     (OUTPUT / "play" / "LICENCES.txt").write_text(f"{licences()}==== three.js ====\n\n{three}", encoding="utf-8")
     for old in OUTPUT.glob("*.tgz"):
         old.unlink()
-    subprocess.run(["npm", "pack", "--silent", "--pack-destination", OUTPUT], cwd=WEB, stdout=subprocess.DEVNULL, check=True)
+    run("npm", "pack", "--silent", "--pack-destination", str(OUTPUT))
     print(f"The page is in {(OUTPUT / 'play').relative_to(ROOT)}, where `crumple serve` finds it.\n"
           f"The npm package is {next(OUTPUT.glob('*.tgz')).relative_to(ROOT)}.")
 

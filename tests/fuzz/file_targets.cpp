@@ -1,6 +1,7 @@
 #include <sstream>
 
 #include "client/playback/track_player.h"
+#include "crumple/changes.h"
 #include "protocol/assets/type_file.h"
 #include "protocol/codec/flat.h"
 #include "protocol/log/log_writer.h"
@@ -92,6 +93,7 @@ void read_log(ByteView log) {
     client::TrackPlayer player(shown, true);
     player.play_to(static_cast<double>(player.index().last_tick));
     static_cast<void>(player.view().drawables());
+    Changes(player.view()).update();
     static_cast<void>(player.players());
 
     std::istringstream verified = stream_of(log);

@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "client/connection/connection.h"
+#include "crumple/changes.h"
 #include "protocol/codec/flat.h"
 #include "protocol/replication/feed.h"
 #include "protocol/replication/frame_extras.h"
@@ -224,6 +225,7 @@ bool run_client(ByteView input) {
     }
     const View& view = connection.view();
     static_cast<void>(view.stresses());
+    Changes(view).update();
     return !view.drawables().empty() && !view.colliders().empty() && !view.vehicles().empty() &&
            !view.characters().empty();
 }
