@@ -20,7 +20,7 @@ import { element } from './dom.js';
 
 const horizon = new Color(0xc9dbee);
 const zenith = new Color(0x4f86d6);
-const sunDirection = new Vector3(0.45, 0.72, 0.35).normalize();
+const sunDirection = new Vector3(-0.5, 0.72, 0.4).normalize();
 const shadowTexels = 2048;
 const verticalDegrees = 55;
 /** A longer queue of pictures would stall the page, and its connection with it. */
@@ -64,7 +64,7 @@ export class Stage {
   readonly camera = new PerspectiveCamera(verticalDegrees, 1, 0.2, 4000);
   readonly #renderer: WebGLRenderer;
   readonly #scene = new Scene();
-  readonly #sun = new DirectionalLight(0xfff1dc, 2.8);
+  readonly #sun = new DirectionalLight(0xfff1dc, 2.5);
   #group: CrumpleGroup | undefined;
   readonly #context: WebGL2RenderingContext;
   readonly #resolution: number;
@@ -84,7 +84,7 @@ export class Stage {
     this.#sun.shadow.mapSize.setScalar(shadowTexels);
     this.#scene.background = sky();
     this.#scene.fog = new FogExp2(horizon, 0.0011);
-    this.#scene.add(this.#sun, this.#sun.target, new HemisphereLight(0xcfe0ff, 0x8a7d6a, 1.5));
+    this.#scene.add(this.#sun, this.#sun.target, new HemisphereLight(0xcfe0ff, 0x9a8d7a, 2.2));
   }
 
   /** In place of the last. */
