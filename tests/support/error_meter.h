@@ -1,7 +1,6 @@
 #pragma once
 
-#include <deque>
-#include <unordered_map>
+#include <vector>
 
 #include "tests/support/fake_game.h"
 
@@ -43,31 +42,28 @@ public:
     }
 
     void measure(const client::Connection& client) {
-        const double place = client.tick() - static_cast<double>(newest_tick_ + 1 - std::ssize(history_));
-        if (client.status() != ClientStatus::kPlaying || place < 0 ||
-            place + 1 >= static_cast<double>(history_.size())) {
+        const auto tick = static_cast<sim::Tick>(std::floor(client.tick()));
+        if (client.status() != ClientStatus::kPlaying || tick < oldest_tick_ || tick >= newest_tick_) {
             return;
         }
-        const Places& before = history_[static_cast<std::size_t>(place)];
-        const Places& after = history_[static_cast<std::size_t>(place) + 1];
+        const double share = client.tick() - static_cast<double>(tick);
         const auto bodies = client.view().bodies();
         const auto own =
             std::ranges::find_if(bodies, [&](const Body& b) { return b.entity == client.seat() && b.part.empty(); });
         for (const Body& body : bodies) {
-            const auto from = before.find(body.id);
-            const auto to = after.find(body.id);
+            const Place* from = place_at(sim::BodyId{body.id}, tick);
+            const Place* to = place_at(sim::BodyId{body.id}, tick + 1);
             // A predicted body is shown at a later tick on purpose.
-            if (body.predicted || from == before.end() || to == after.end() || from->second.pivot != to->second.pivot) {
+            if (body.predicted || from == nullptr || to == nullptr || from->pivot != to->pivot) {
                 continue;
             }
             std::array<double, 3> truth{};
             for (int axis = 0; axis < 3; ++axis) {
-                truth[axis] =
-                    std::lerp(from->second.position[axis], to->second.position[axis], place - std::floor(place));
+                truth[axis] = std::lerp(from->position[axis], to->position[axis], share);
             }
-            if (to->second.moving && (own == bodies.end() || distance(own->position, truth) < kNear)) {
+            if (to->moving && (own == bodies.end() || distance(own->position, truth) < kNear)) {
                 moving.push_back(static_cast<float>(distance(body.position, truth)));
-            } else if (!to->second.moving && !body.is_static) {
+            } else if (!to->moving && !body.is_static) {
                 resting.push_back(static_cast<float>(distance(body.position, truth)));
             }
         }
@@ -78,27 +74,59 @@ public:
     std::vector<float> resting;
 
 private:
+    static constexpr sim::Tick kTicksKept = 60;
+
+    /// It holds until the next of its slot. One that is free has no body.
     struct Place {
+        sim::Tick since;
+        sim::BodyId body;
         std::array<double, 3> position;
         sim::Offset pivot;
         bool moving;
     };
-    using Places = std::unordered_map<std::uint32_t, Place>;
 
-    void remember(const sim::World& world) {
-        Places& places = history_.emplace_back();
-        for (const auto& [id, record] : world.structure().bodies()) {
-            const sim::BodyMotion motion = world.motion(id);
-            const bool moves = !motion.asleep && record.motion != sim::Motion::kStatic;
-            places[static_cast<std::uint32_t>(id)] = {protocol::real(motion.pose.position), record.pivot, moves};
-        }
-        newest_tick_ = world.tick();
-        if (history_.size() > 60) {
-            history_.pop_front();
-        }
+    const Place* place_at(sim::BodyId body, sim::Tick tick) const {
+        if (slot_of(body) >= places_.size()) return nullptr;
+        const std::vector<Place>& places = places_[slot_of(body)];
+        const auto next = std::ranges::upper_bound(places, tick, {}, &Place::since);
+        return next != places.begin() && next[-1].body == body ? &next[-1] : nullptr;
     }
 
-    std::deque<Places> history_;
+    void note(sim::BodyId body, const Place& place) {
+        places_.resize(std::max<std::size_t>(places_.size(), slot_of(body) + 1));
+        std::vector<Place>& places = places_[slot_of(body)];
+        if (places.size() >= 2 * kTicksKept) {
+            const auto next = std::ranges::upper_bound(places, oldest_tick_, {}, &Place::since);
+            if (next != places.begin()) places.erase(places.begin(), next - 1);
+        }
+        places.push_back(place);
+    }
+
+    /// It reads only what has changed, or it would empty the cache of the server that it runs between the ticks of.
+    void remember(const sim::World& world) {
+        const auto read = [&](sim::BodyId id) {
+            const auto record = world.structure().bodies().find(id);
+            if (record == world.structure().bodies().end()) return;
+            const sim::BodyMotion motion = world.motion(id);
+            const bool moves = !motion.asleep && record->second.motion != sim::Motion::kStatic;
+            note(id, {world.tick(), id, protocol::real(motion.pose.position), record->second.pivot, moves});
+        };
+        if (std::exchange(newest_tick_, world.tick()) != world.tick() - 1 || places_.empty()) {
+            places_.clear();
+            oldest_tick_ = world.tick();
+            for (const auto& [id, record] : world.structure().bodies()) read(id);
+            return;
+        }
+        oldest_tick_ = std::max(oldest_tick_, world.tick() + 1 - kTicksKept);
+        for (const sim::BodyId id : world.structure_changes().removed_bodies)
+            note(id, {world.tick(), sim::BodyId::kNone});
+        for (const sim::BodyRecord& record : world.structure_changes().bodies) read(record.id);
+        std::ranges::for_each(world.moved_bodies(), read);
+    }
+
+    /// By slot, and then in order of tick.
+    std::vector<std::vector<Place>> places_;
+    sim::Tick oldest_tick_ = 0;
     sim::Tick newest_tick_ = 0;
 };
 
