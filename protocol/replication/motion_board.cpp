@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "protocol/replication/quaternion.h"
 #include "protocol/replication/real_numbers.h"
 
 namespace crumple::protocol {
@@ -110,6 +111,7 @@ void MotionBoard::observe(const sim::World& world) {
 MotionBoard::Entry& MotionBoard::entry_of(sim::BodyId body) {
     if (slot_of(body) >= entries_.size()) {
         entries_.resize(slot_of(body) + 1);
+        odometers_.resize(entries_.size());
     }
     return entries_[slot_of(body)];
 }
@@ -130,6 +132,8 @@ void MotionBoard::read_motion(const sim::World& world, sim::BodyId body) {
     const sim::BodyMotion motion = world.motion(body);
 
     choose_gait(entry, motion, rules_);
+    odometers_[slot_of(body)] += std::max(real_length(motion.pose.position - exact.pose.position),
+                                          angle_between(exact.pose.rotation, motion.pose.rotation) * entry.reach);
     exact.tick = tick_;
     exact.pose = motion.pose;
     exact.velocity = motion.velocity;

@@ -33,6 +33,8 @@ public:
     bool is_frame_tick() const { return tick_ % rules_.frame_interval() == 0; }
     /// By slot.
     const std::vector<Entry>& entries() const { return entries_; }
+    /// By slot: how far any of each body's surface has ever moved, in metres, or more.
+    const std::vector<double>& odometers() const { return odometers_; }
     /// The slots that have changed since the last frame tick before this one, each once.
     const std::vector<std::uint32_t>& changed_slots() const { return changed_slots_; }
     /// Those among them that have a new record.
@@ -46,6 +48,7 @@ private:
     MotionRules rules_;
     sim::Tick tick_;
     std::vector<Entry> entries_;
+    std::vector<double> odometers_;
     std::vector<std::uint32_t> changed_slots_;
     std::vector<std::uint32_t> renewed_slots_;
 };

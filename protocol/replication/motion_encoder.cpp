@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "protocol/replication/real_numbers.h"
+#include "sim/math/prefetch.h"
 
 namespace crumple::protocol {
 namespace {
@@ -21,8 +22,8 @@ constexpr double kActorStrictness = 8;
 /// A shot is judged against the true poses, so a walker must be shown to within a small part of a limb.
 constexpr double kWalkerStrictness = 20;
 /// What full thrift gives up: the place of all bodies, far more of remote ones, and how exactly rubble has turned.
-constexpr double kThriftOfAll = 1.2;
-constexpr double kThriftOfRemote = 8;
+constexpr double kThriftOfAll = 0.8;
+constexpr double kThriftOfRemote = 11;
 constexpr double kThriftOfTurns = 0.35;
 /// A sliding body that would take this long to stray by its tolerance is sent without its velocity.
 constexpr double kLingeringSeconds = 0.4;
@@ -32,7 +33,8 @@ constexpr double kStepsPerTolerance = 2;
 constexpr double kRestDistance = 0.00086;
 constexpr double kRestAngle = 0.0009;
 
-/// A body is looked at again before it could have strayed, at this much more than its speed in m/s. So a remote one is
+/// A body is looked at again before it could have strayed. Where the client has it standing, its odometer tells when.
+/// Any other is taken to stray at this much more than its speed in m/s. So one that is remote or all but still is
 /// looked at in few frames, and that is most of them.
 constexpr double kUnforeseenSpeed = 1;
 constexpr double kMostFramesSkipped = 8;
@@ -40,6 +42,9 @@ constexpr double kMostFramesSkipped = 8;
 /// tolerance.
 constexpr double kRestDelay = 5;
 constexpr double kLongestRestDelay = 1;
+
+/// The models are 17 kB, and a frame can start only from those of a round trip ago. So few frames keep theirs.
+constexpr sim::Tick kFramesBetweenModels = 4;
 
 /// A body whose landing is lost falls on through the ground until the loss is known. So for this long after any loss, a
 /// near one's is sent twice.
@@ -54,11 +59,6 @@ constexpr double kUrgencyPerFrameWaited = 0.1;
 
 std::uint8_t level_for(double step, double finest_step) {
     return static_cast<std::uint8_t>(std::clamp(std::ilogb(step / finest_step), 0, MotionSample::kMaxLevel));
-}
-
-double angle_between(const sim::Quat& a, const sim::Quat& b) {
-    const Turn turn = turn_between(a, b);
-    return 4 * std::sqrt(static_cast<double>(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2])) * 0x1p-30;
 }
 
 /// `laxity` is the tolerance, as a multiple of a near body's.
@@ -92,7 +92,7 @@ Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewe
         }
     }
     Encoded encoded;
-    Bytes bytes = encode(board, watched_, encoded);
+    Bytes bytes = encode(board, watched_, encoded, false);
     for (const MotionSample& sample : encoded.samples) {
         tracks_[slot_of(sample.body)] = {.sent = sample, .acknowledged = sample};
         watches_[slot_of(sample.body)].is_on = true;
@@ -115,15 +115,27 @@ bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
     }
     candidates_.clear();
     insisted_.clear();
-    std::erase_if(watched_, [&](std::uint32_t slot) {
+    // Other clients' tracks have had the cache since the last frame, so these are all fetched before any is read.
+    due_.clear();
+    for (const std::uint32_t slot : watched_) {
         Watch& watch = watches_[slot];
-        if (watch.frames_to_skip > 0) {
+        if (watch.frames_to_skip > 0 && board.odometers()[slot] <= watch.odometer) {
             --watch.frames_to_skip;
-        } else if (look_at(board, slot)) {
-            watch = {};
+            continue;
         }
-        return !watch.is_on;
-    });
+        watch.frames_to_skip = 0;
+        due_.push_back(slot);
+        sim::prefetch(&tracks_[slot], sizeof(Track) / 2 + sim::kCacheLineBytes);
+    }
+    for (const std::uint32_t slot : due_) {
+        if (const std::vector<WheelSample>& wheels = tracks_[slot].sent.wheels; !wheels.empty()) {
+            sim::prefetch(wheels.data());
+        }
+    }
+    for (const std::uint32_t slot : due_) {
+        watches_[slot].is_on = !look_at(board, slot);
+    }
+    std::erase_if(watched_, [this](std::uint32_t slot) { return !watches_[slot].is_on; });
     return !candidates_.empty();
 }
 
@@ -163,10 +175,28 @@ bool MotionEncoder::look_at(const MotionBoard& board, std::uint32_t slot) {
             return track.acknowledged.tick == track.sent.tick;
         }
     }
-    const double speed = kUnforeseenSpeed + std::max(real_length(exact.velocity), real_length(track.sent.velocity));
-    const double frames = tolerance * (1 - error) / speed * rules.tick_rate() / rules.frame_interval();
-    watches_[slot].frames_to_skip = static_cast<std::uint8_t>(std::clamp(frames, 0.0, kMostFramesSkipped));
+    look_away(board, slot, tolerance * (1 - error));
     return false;
+}
+
+void MotionEncoder::look_away(const MotionBoard& board, std::uint32_t slot, double slack) {
+    const MotionBoard::Entry& entry = board.entries()[slot];
+    const MotionSample& sent = tracks_[slot].sent;
+    const MotionRules& rules = board.rules();
+    Watch& watch = watches_[slot];
+    double seconds = 0;
+    const MotionRules::Elapsed age = rules.elapsed(board.tick() - sent.tick);
+    const bool has_stopped =
+        !has_velocity(sent.gait) || (sent.gait == Gait::kSliding && age >= MotionRules::time_to_stop(sent));
+    if (has_stopped && !entry.is_walker && !entry.exact.aim && entry.exact.wheels.empty()) {
+        watch.odometer = board.odometers()[slot] + slack;
+        seconds = 1;
+    } else {
+        watch.odometer = std::numeric_limits<double>::infinity();
+        seconds = slack / (kUnforeseenSpeed + std::max(real_length(entry.exact.velocity), real_length(sent.velocity)));
+    }
+    const double frames = seconds * rules.tick_rate() / rules.frame_interval();
+    watch.frames_to_skip = static_cast<std::uint8_t>(std::clamp(frames, 0.0, kMostFramesSkipped));
 }
 
 void MotionEncoder::insist_on(std::uint32_t slot) {
@@ -179,13 +209,18 @@ Bytes MotionEncoder::encode_frame(const MotionBoard& board, std::size_t room) {
     std::ranges::sort(candidates_, std::greater{}, &Candidate::urgency);
     std::size_t count =
         std::min(candidates_.size(), 1 + static_cast<std::size_t>(0.9 * static_cast<double>(room) / bytes_per_sample_));
+    const bool keeps_models =
+        !last_kept_ || board.tick() - *last_kept_ >= kFramesBetweenModels * board.rules().frame_interval();
+    if (keeps_models) {
+        last_kept_ = board.tick();
+    }
     Encoded encoded;
     Bytes bytes;
     for (;; count = count * 7 / 8) {
         std::vector<std::uint32_t> slots(count);
         std::ranges::transform(std::span(candidates_).first(count), slots.begin(), &Candidate::slot);
         std::ranges::sort(slots);
-        bytes = encode(board, slots, encoded);
+        bytes = encode(board, slots, encoded, keeps_models);
         // One sample may overrun the room, so that even a large one goes in the end. It cannot outgrow a packet.
         if (bytes.size() <= room || count <= 1) {
             break;
@@ -215,9 +250,14 @@ void MotionEncoder::on_delivered(sim::Tick frame) {
     if (found == in_flight_.end()) {
         return;
     }
+    found->second.is_delivered = true;
     if (auto models = std::move(found->second.models); models && frame > models_tick_) {
         models_ = std::move(models);
         models_tick_ = frame;
+    }
+    sim::prefetch(found->second.samples.data(), found->second.samples.size() * sizeof(MotionSample));
+    for (const MotionSample& sample : found->second.samples) {
+        sim::prefetch(&tracks_[slot_of(sample.body)], sizeof(Track));
     }
     // Its entry stays, so that the count of entries remains the count of frames sent since the oldest.
     for (MotionSample& sample : std::exchange(found->second.samples, {})) {
@@ -231,7 +271,7 @@ void MotionEncoder::on_delivered(sim::Tick frame) {
 
 void MotionEncoder::on_lost(sim::Tick frame) {
     if (const auto found = in_flight_.find(frame); found != in_flight_.end()) {
-        if (found->second.models) {
+        if (!found->second.is_delivered) {
             last_loss_ = frame;
         }
         for (const MotionSample& sample : found->second.samples) {
@@ -324,14 +364,19 @@ MotionSample MotionEncoder::sample_to_send(const MotionBoard& board, std::uint32
     return exact;
 }
 
-Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded) const {
+Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded,
+                            bool keeps_models) const {
+    for (const std::uint32_t slot : slots) {
+        sim::prefetch(&tracks_[slot].acknowledged, sizeof(MotionSample) + sim::kCacheLineBytes);
+    }
     RangeCoder range_coder;
     range_coder.bits(kFrameNumberBits, static_cast<std::uint64_t>(board.tick() / board.rules().frame_interval()));
     const sim::Tick age = (board.tick() - models_tick_) / board.rules().frame_interval();
     const bool has_models = models_ && age < 1 << kModelAgeBits;
     range_coder.bits(kModelAgeBits, has_models ? static_cast<std::uint64_t>(age) : 0);
-    encoded = {{}, has_models ? std::make_unique<SampleModels>(*models_) : std::make_unique<SampleModels>()};
-    SampleCoder coder(range_coder, *encoded.models, board.rules(), board.tick());
+    SampleModels models = has_models ? *models_ : SampleModels();
+    encoded = {};
+    SampleCoder coder(range_coder, models, board.rules(), board.tick());
     const SampleCoder::FindBaseline find = [this](std::uint32_t slot, sim::Tick) -> const MotionSample& {
         return tracks_[slot].acknowledged;
     };
@@ -342,6 +387,9 @@ Bytes MotionEncoder::encode(const MotionBoard& board, const std::vector<std::uin
         const MotionSample& baseline = tracks_[slot].acknowledged;
         encoded.samples.push_back(
             coder.sample(exact, baseline.body == exact.body ? std::optional(baseline.tick) : std::nullopt, find));
+    }
+    if (keeps_models) {
+        encoded.models = std::make_unique<SampleModels>(models);
     }
     return range_coder.finish();
 }

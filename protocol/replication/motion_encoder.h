@@ -43,14 +43,14 @@ public:
 
 private:
     struct Track {
-        /// What the client goes by, unless `lost`.
-        MotionSample sent;
-        /// What the client is known to have.
-        MotionSample acknowledged;
         bool lost = false;
         /// `sent` ends a fall, and is yet to be repeated.
         bool has_landed = false;
         std::uint32_t frames_waited = 0;
+        /// What the client goes by, unless `lost`.
+        MotionSample sent;
+        /// What the client is known to have. It comes last, since a survey seldom reads it.
+        MotionSample acknowledged;
 
         const MotionSample& believed() const { return lost ? acknowledged : sent; }
     };
@@ -59,11 +59,14 @@ private:
         bool is_on = false;
         /// It cannot stray by its tolerance in fewer frames than these.
         std::uint8_t frames_to_skip = 0;
+        /// Unless its odometer passes this.
+        double odometer = 0;
     };
     struct Encoded {
         std::vector<MotionSample> samples;
-        /// As the frame left them.
+        /// As the frame left them, if later frames may start from those.
         std::unique_ptr<SampleModels> models;
+        bool is_delivered = false;
     };
     struct Candidate {
         std::uint32_t slot = 0;
@@ -76,11 +79,14 @@ private:
     double reach_for(const MotionBoard::Entry& entry) const;
     /// Returns whether the client is known to have it at rest, or it has gone.
     bool look_at(const MotionBoard& board, std::uint32_t slot);
+    /// For one that may stray by `slack` metres more.
+    void look_away(const MotionBoard& board, std::uint32_t slot, double slack);
     /// In tolerances.
     double error_of(const MotionBoard& board, std::uint32_t slot, double tolerance) const;
     std::optional<double> urgency_of(const MotionBoard& board, std::uint32_t slot, double tolerance,
                                      double error) const;
-    Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded) const;
+    Bytes encode(const MotionBoard& board, const std::vector<std::uint32_t>& slots, Encoded& encoded,
+                 bool keeps_models) const;
     MotionSample sample_to_send(const MotionBoard& board, std::uint32_t slot) const;
 
     double interest_radius_;
@@ -92,12 +98,15 @@ private:
     std::vector<Watch> watches_;
     /// The slots that are not yet known to be at rest on the client, so that the cost follows awake bodies.
     std::vector<std::uint32_t> watched_;
+    std::vector<std::uint32_t> due_;
     std::vector<Candidate> candidates_;
     std::vector<std::uint32_t> insisted_;
     std::map<sim::Tick, Encoded> in_flight_;
     /// Of the newest frame that was acknowledged.
     std::unique_ptr<SampleModels> models_;
     sim::Tick models_tick_ = 0;
+    /// The last frame whose models were kept.
+    std::optional<sim::Tick> last_kept_;
     std::optional<sim::Tick> last_loss_;
     double bytes_per_sample_ = 10;
 };

@@ -52,6 +52,12 @@ sim::Quat turned(const sim::Quat& from, const Turn& turn, int doublings) {
     return {unit(q.x), unit(q.y), unit(q.z), unit(q.w)};
 }
 
+double angle_between(const sim::Quat& a, const sim::Quat& b) {
+    const WideQuat q = widened(b) * widened(inverse(a));
+    return 4 * std::sqrt(static_cast<double>(q.x * q.x + q.y * q.y + q.z * q.z)) /
+           static_cast<double>(kOne + std::abs(q.w));
+}
+
 sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share) {
     sim::Pose pose = from;
     Turn turn = turn_between(from.rotation, until.rotation);

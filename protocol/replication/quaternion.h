@@ -22,4 +22,7 @@ sim::Quat turned(const sim::Quat& from, const Turn& turn, int doublings = 0);
 /// Part of the way from one pose to another. Both ends need not agree on it.
 sim::Pose pose_between(const sim::Pose& from, const sim::Pose& until, double share);
 
+/// In radians, and too large by up to a quarter for a large one.
+double angle_between(const sim::Quat& a, const sim::Quat& b);
+
 }  // namespace crumple::protocol
