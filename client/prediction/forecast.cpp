@@ -83,6 +83,7 @@ void Forecast::follow(const protocol::Retuning& retuning) {
         return;
     }
     retuning_ = retuning;
+    world_.set_flags(retuning.flags);
     tune_commands_.assign(1, {sim::BreakableCommand{sim::TuneBreaking{retuning.breaking}}});
     for (const sim::TunePreset& preset : retuning.presets) {
         tune_commands_.push_back({sim::BreakableCommand{preset}});

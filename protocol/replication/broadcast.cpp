@@ -15,7 +15,7 @@ Broadcast::Broadcast(const sim::World& world, const LookSet& looks)
 
 void Broadcast::read_tuning() {
     const sim::BreakablesSetup& setup = world_.breakables_setup();
-    retuning_ = share(write_message(ServerMessage{Retuning{setup.tuning, setup.presets}}));
+    retuning_ = share(write_message(ServerMessage{Retuning{setup.tuning, setup.presets, setup.flags}}));
 }
 
 void Broadcast::observe_tuning(std::span<const sim::Command> commands) {
@@ -23,7 +23,7 @@ void Broadcast::observe_tuning(std::span<const sim::Command> commands) {
         const auto* own = std::get_if<sim::BreakableCommand>(&command.action);
         return own != nullptr &&
                (std::holds_alternative<sim::TuneBreaking>(*own) || std::holds_alternative<sim::TunePreset>(*own) ||
-                std::holds_alternative<sim::ResetPreset>(*own));
+                std::holds_alternative<sim::ResetPreset>(*own) || std::holds_alternative<sim::SetBreakableFlags>(*own));
     };
     if (std::ranges::any_of(commands, tunes)) {
         read_tuning();

@@ -18,7 +18,7 @@ namespace crumple::protocol {
 
 /// Rises whenever an older peer would misread the stream, as it would a new field in a record of the structure.
 /// The Wire tests hold each version to its types and to a kept stream.
-inline constexpr std::uint32_t kProtocolVersion = 4;
+inline constexpr std::uint32_t kProtocolVersion = 5;
 inline constexpr std::size_t kMaxClientMessageBytes = 1024;
 /// Before and after decompression.
 inline constexpr std::size_t kMaxServerMessageBytes = std::size_t{512} << 20U;
@@ -136,8 +136,10 @@ struct ClockSpeed {
 struct Retuning {
     sim::BreakTuning breaking;
     std::vector<sim::TunePreset> presets;
+    /// In place of those that these instances were spawned with.
+    std::vector<sim::SetBreakableFlags> flags;
 
-    CRUMPLE_FIELDS(Retuning, breaking, presets)
+    CRUMPLE_FIELDS(Retuning, breaking, presets, flags)
 };
 
 /// Changes to the data that the rules keep for this client's player or their team. An empty value removes the key.

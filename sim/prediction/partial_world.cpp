@@ -41,6 +41,12 @@ void PartialWorld::follow(const StructureDelta& delta) {
     }
 }
 
+void PartialWorld::set_flags(std::span<const SetBreakableFlags> flags) {
+    flags_.clear();
+    for (const SetBreakableFlags& set : flags) flags_[set.target] = set.flags;
+    for (auto& [entity, records] : imported_) records.clear();
+}
+
 void PartialWorld::rewind(Tick tick, const Structure& whole, std::span<const ImportedBody> bodies) {
     WorldCore& core = world_.mutable_core();
     core.rewind_to(tick);
@@ -209,7 +215,10 @@ void PartialWorld::drop(EntityId entity) {
 void PartialWorld::import_entity(const EntityRecord& entity, const std::vector<BodyRecord>& records) {
     CRUMPLE_ASSERT(!records.empty() && !imported_.contains(entity.id));
     WorldCore& core = world_.mutable_core();
-    if (!spawn(as_imported(entity, records.front()))) return;
+    EntityRecord local = as_imported(entity, records.front());
+    auto* breakable = local.def.kind.get_if<BreakableDef>();
+    if (breakable != nullptr && flags_.contains(entity.id)) breakable->flags = flags_.at(entity.id);
+    if (!spawn(local)) return;
     imported_[entity.id] = records;
     for (const auto& system : core.systems()) succeeds([&] { system->import_records(entity.id, records); });
     for (const BodyId body : core.bodies_of(entity.id)) {

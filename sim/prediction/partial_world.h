@@ -35,6 +35,9 @@ public:
     /// Every change to the whole world's structure, from nothing.
     void follow(const StructureDelta& delta);
 
+    /// All that commands have set in the whole world. They count from the next rewind.
+    void set_flags(std::span<const SetBreakableFlags> flags);
+
     /// Leaves it with these bodies of `whole` and no others, at this tick.
     void rewind(Tick tick, const Structure& whole, std::span<const ImportedBody> bodies);
     void step(std::span<const Command> commands);
@@ -77,6 +80,7 @@ private:
     std::vector<EntityRecord> ambient_;
     /// The records that each entity here was made to match. An entity that a step may have damaged has none.
     std::map<EntityId, std::vector<BodyRecord>> imported_;
+    std::map<EntityId, BreakableFlags> flags_;
     /// They are made afresh at each rewind.
     std::vector<EntityId> joints_;
     std::map<BodyId, BodyId> local_ids_;
