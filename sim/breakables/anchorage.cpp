@@ -27,19 +27,12 @@ std::span<const JunctionSide> Anchorage::sides_of(GroupIndex group) const {
     return {first, std::find_if(first, sides.end(), [group](const JunctionSide& side) { return side.edge.a > group; })};
 }
 
-const Anchorage* Anchorages::find(EntityId entity) const {
-    const auto found = anchorages_.find(entity);
-    return found != anchorages_.end() ? &found->second : nullptr;
-}
-
 AnchorageState Anchorages::state_of(EntityId entity) const {
     const Anchorage* anchorage = find(entity);
     return anchorage != nullptr ? anchorage->state : AnchorageState{entity};
 }
 
-Anchorage& Anchorages::open(EntityId entity) {
-    return anchorages_.try_emplace(entity, Anchorage{{entity}}).first->second;
-}
+Anchorage& Anchorages::open(EntityId entity) { return anchorages_.open(entity, Anchorage{{entity}}); }
 
 void Anchorages::close_if_empty(EntityId entity) {
     const Anchorage* anchorage = find(entity);
@@ -67,9 +60,8 @@ void Anchorages::add(const Junction& junction, const BreakableKind& first, const
 }
 
 void Anchorages::number(EntityId entity, const Blueprint& blueprint) {
-    const auto found = anchorages_.find(entity);
-    if (found == anchorages_.end()) return;
-    Anchorage& anchorage = found->second;
+    if (find(entity) == nullptr) return;
+    Anchorage& anchorage = anchorages_.at(entity);
     sort_by(anchorage.sides,
             [](const JunctionSide& side) { return std::tuple(side.edge.a, side.other().entity, side.other().group); });
     anchorage.edges.clear();

@@ -2,13 +2,13 @@
 // instances. An instance numbers its junctions as edges, after those of its blueprint.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "sim/breakables/blueprint.h"
 #include "sim/breakables/breakable_state.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 
@@ -44,7 +44,7 @@ struct Anchorage {
 class Anchorages {
 public:
     /// Null for an instance that needs none. It lasts until the next change but one of wear or stretch.
-    const Anchorage* find(EntityId entity) const;
+    const Anchorage* find(EntityId entity) const { return anchorages_.find(entity); }
     /// A copy, to change and put back.
     AnchorageState state_of(EntityId entity) const;
     void put(AnchorageState state);
@@ -65,7 +65,7 @@ private:
     Anchorage& open(EntityId entity);
     void close_if_empty(EntityId entity);
 
-    std::map<EntityId, Anchorage> anchorages_;
+    IdMap<EntityId, Anchorage> anchorages_;
     std::uint64_t hash_ = 0;
 };
 

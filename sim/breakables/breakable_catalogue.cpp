@@ -80,11 +80,12 @@ BreakableFlags BreakableCatalogue::flags_of(EntityId entity, const BreakableDef&
     return found != setup_.flags.end() && found->target == entity ? found->flags : def.flags;
 }
 
-Tuning BreakableCatalogue::scale_of(Source source, Speed speed) const {
+Tuning BreakableCatalogue::scale_of(Source source, const Velocity& velocity) const {
     CRUMPLE_ASSERT(source <= last_value(source));
     const Tuning scale = setup_.tuning.sources[static_cast<std::size_t>(source)];
     const std::vector<ImpulseAtSpeed>& curve = setup_.tuning.vehicle_curve;
     if (source != Source::kVehicle || curve.empty()) return scale;
+    const Speed speed = length(velocity);
     const auto next = std::ranges::upper_bound(curve, speed, {}, &ImpulseAtSpeed::speed);
     if (next == curve.begin()) return scale * next->scale;
     const ImpulseAtSpeed& last = next[-1];

@@ -57,8 +57,8 @@ public:
     std::uint64_t hash() const { return hash_; }
     void check_invariants() const;
     BreakableFlags flags_of(EntityId entity, const BreakableDef& def) const;
-    /// What an impulse from something that moves at this speed counts for.
-    Tuning scale_of(Source source, Speed speed) const;
+    /// What an impulse from something that moves at this velocity counts for.
+    Tuning scale_of(Source source, const Velocity& velocity) const;
     /// The most breaks in a tick, or 0 for no cap.
     std::uint32_t cap() const;
     /// How far a group's animation has run by this tick.

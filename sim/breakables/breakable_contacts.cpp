@@ -45,12 +45,12 @@ std::optional<BreakableContacts::Blow> BreakableContacts::blow_on(const ContactI
 
     Blow blow{struck->id, striker->id, on_b ? contact.point_b : contact.point_a,
               on_b ? contact.normal : -contact.normal};
-    const Speed speed =
-        std::max(contact.closing_speed, length(striker->velocity_at(blow.point) - struck->velocity_at(blow.point)));
+    const Velocity relative = striker->velocity_at(blow.point) - struck->velocity_at(blow.point);
+    const bool is_hit =
+        contact.closing_speed >= kHitSpeed || (component_sum(relative) >= kHitSpeed && length(relative) >= kHitSpeed);
     blow.push = {group, rounded(unrotate(struck->basis, blow.direction)),
-                 struck->is_dynamic() ? struck->mass.mass : Mass{},
-                 speed < kHitSpeed ? dynamics.timing().tick() : Duration{}};
-    blow.scale = store_.catalogue.scale_of(striker->traits.source, length(striker->velocity)) *
+                 struck->is_dynamic() ? struck->mass.mass : Mass{}, is_hit ? Duration{} : dynamics.timing().tick()};
+    blow.scale = store_.catalogue.scale_of(striker->traits.source, striker->velocity) *
                  carrier->blueprint().group(group).scale_of(striker->traits.source);
     // Real rubble crumbles as it grinds past. At full strength it would eat its way along a wall, and a section that
     // falls would turn to gravel from its edge inward. Its stress breaks that into large parts.

@@ -7,11 +7,6 @@
 
 namespace crumple::sim {
 
-const Wreck* WreckPool::find(EntityId entity) const {
-    const auto found = wrecks_.find(entity);
-    return found != wrecks_.end() ? &found->second : nullptr;
-}
-
 std::size_t WreckPool::excess() const {
     const std::size_t kept = capacity_ - std::max<std::size_t>(1, capacity_ / 16);
     return wrecks_.size() - std::min(wrecks_.size(), kept);
@@ -22,7 +17,8 @@ void WreckPool::add(Wreck wreck) {
     const EntityId entity = wreck.entity;
     if (wreck.load_due != 0) loads_due_.emplace(wreck.load_due, entity);
     changed_.insert(entity);
-    wrecks_.emplace(entity, std::move(wreck));
+    wrecks_.open(entity, std::move(wreck));
+    entities_.insert(std::ranges::lower_bound(entities_, entity), entity);
 }
 
 Wreck& WreckPool::change(EntityId entity) {
@@ -36,6 +32,7 @@ void WreckPool::erase(EntityId entity) {
     loads_due_.erase({change(entity).load_due, entity});
     changed_.erase(entity);
     wrecks_.erase(entity);
+    entities_.erase(std::ranges::lower_bound(entities_, entity));
 }
 
 void WreckPool::schedule_load(EntityId entity, Tick due) {

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <map>
 #include <set>
+#include <span>
+#include <vector>
 
 #include "sim/breakables/breakable_state.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 
@@ -12,8 +14,10 @@ class WreckPool {
 public:
     explicit WreckPool(std::size_t capacity) : capacity_(capacity) {}
 
-    const std::map<EntityId, Wreck>& wrecks() const { return wrecks_; }
-    const Wreck* find(EntityId entity) const;
+    const IdMap<EntityId, Wreck>& wrecks() const { return wrecks_; }
+    /// The same entities, in order. They are far quicker to go through.
+    std::span<const EntityId> entities() const { return entities_; }
+    const Wreck* find(EntityId entity) const { return wrecks_.find(entity); }
     bool is_full() const { return wrecks_.size() >= capacity_; }
     /// How many must go to leave room for what the next step disturbs.
     std::size_t excess() const;
@@ -36,7 +40,8 @@ public:
 
 private:
     std::size_t capacity_;
-    std::map<EntityId, Wreck> wrecks_;
+    IdMap<EntityId, Wreck> wrecks_;
+    std::vector<EntityId> entities_;
     std::set<std::pair<Tick, EntityId>> loads_due_;
     /// The sum over the wrecks that are not in `changed_`.
     std::uint64_t hash_ = 0;

@@ -158,8 +158,10 @@ struct LoadedBody {
     /// small beside this waits.
     Tuning margin;
     Tick rests_until = 0;
+    /// The greatest sum of bearings that recent checks have found it calm under.
+    Force proven;
 
-    CRUMPLE_FIELDS(LoadedBody, body, bearings, due, check, is_active, margin, rests_until)
+    CRUMPLE_FIELDS(LoadedBody, body, bearings, due, check, is_active, margin, rests_until, proven)
 };
 
 struct NamedType {

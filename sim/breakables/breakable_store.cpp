@@ -53,8 +53,9 @@ const BreakableDef* BreakableStore::def_of(EntityId entity) const {
     return def != nullptr ? def->kind.get_if<BreakableDef>() : nullptr;
 }
 
-std::optional<Instance> BreakableStore::instance(EntityId entity) const {
-    const BreakableDef* def = def_of(entity);
+std::optional<Instance> BreakableStore::instance(EntityId entity) const { return instance(entity, def_of(entity)); }
+
+std::optional<Instance> BreakableStore::instance(EntityId entity, const BreakableDef* def) const {
     const std::optional<AssetId> type = def != nullptr ? catalogue.type_of(*def) : std::nullopt;
     if (!type) return std::nullopt;
     CRUMPLE_ASSERT(catalogue.find(*type) != nullptr);
@@ -64,7 +65,8 @@ std::optional<Instance> BreakableStore::instance(EntityId entity) const {
 
 std::optional<Carrier> BreakableStore::carrier(BodyId body) const {
     const BodyRecord* record = core.find_record(body);
-    const std::optional<Instance> owner = record != nullptr ? instance(record->entity) : std::nullopt;
+    if (record == nullptr) return std::nullopt;
+    const std::optional<Instance> owner = instance(record->entity, core.def_of(body).kind.get_if<BreakableDef>());
     if (!owner) return std::nullopt;
     return Carrier{*owner, body, record->pieces ? *record->pieces : owner->kind.whole};
 }
@@ -166,19 +168,25 @@ void BreakableStore::reanchor(EntityId entity) {
 Impulse BreakableStore::limit_of(const Carrier& carrier, const Push& push) {
     CRUMPLE_ASSERT(carrier.carries(push.group));
     constexpr std::size_t kMostRemembered = 16'384;
-    if (limits_.size() == kMostRemembered) limits_.clear();
+    if (limit_count_ == kMostRemembered) forget_limits();
     const Wreck* wreck = pool.find(carrier.entity);
     const Detail detail = wreck != nullptr ? wreck->detail : detail_wanted(carrier.entity);
-    const auto [entry, is_new] =
-        limits_.try_emplace({carrier.body, push.group, push.direction, push.lasting > Duration{}, detail});
-    if (is_new) entry->second = weakest_hold(graph_of(carrier), push).impulse;
-    return entry->second;
+    const std::tuple key{push.group, push.direction, push.lasting > Duration{}, detail};
+    std::vector<Limit>& known = limits_.open(carrier.body);
+    const auto place = std::ranges::lower_bound(known, key, {}, &Limit::push);
+    if (place != known.end() && place->push == key) return place->impulse;
+    ++limit_count_;
+    return known.insert(place, {key, weakest_hold(graph_of(carrier), push).impulse})->impulse;
+}
+
+void BreakableStore::forget_limits() {
+    limits_.clear();
+    limit_count_ = 0;
 }
 
 void BreakableStore::forget_limits(BodyId body) {
-    constexpr Direction kLowest{{std::numeric_limits<std::int32_t>::min()}, {}, {}};
-    auto entry = limits_.lower_bound({body, 0, kLowest, false, Detail::kHigh});
-    while (entry != limits_.end() && std::get<BodyId>(entry->first) == body) entry = limits_.erase(entry);
+    if (const std::vector<Limit>* known = limits_.find(body)) limit_count_ -= known->size();
+    limits_.erase(body);
 }
 
 Wreck& BreakableStore::disturb(const Instance& instance) {
@@ -219,7 +227,17 @@ void BreakableStore::emit_effect(const Instance& instance, std::span<const Group
     }
 }
 
-std::optional<Length> BreakableStore::distance_to_players(EntityId entity) const {
+BodyId BreakableStore::body_of_player(std::size_t index) const {
+    const std::vector<EntityId>& players = catalogue.setup().players;
+    player_bodies_.resize(players.size(), BodyId::kNone);
+    BodyId& body = player_bodies_[index];
+    const BodyRecord* record = core.find_record(body);
+    if (record == nullptr || record->entity != players[index] || !record->part.empty())
+        body = core.main_body(players[index]);
+    return body;
+}
+
+std::optional<Length> BreakableStore::distance_to_players(EntityId entity, Length near_enough) const {
     if (catalogue.setup().players.empty()) return std::nullopt;
     std::optional<Aabb> box;
     for (const BodyId body : core.bodies_of(entity)) {
@@ -227,19 +245,22 @@ std::optional<Length> BreakableStore::distance_to_players(EntityId entity) const
         box = box.value_or(bounds).merged(bounds);
     }
     std::optional<Length> nearest;
-    for (const EntityId player : catalogue.setup().players) {
-        const BodyId body = core.main_body(player);
+    for (std::size_t player = 0; player < catalogue.setup().players.size(); ++player) {
+        const BodyId body = body_of_player(player);
         if (body == BodyId::kNone || !box) continue;
         const Offset place = to<Length>(core.dynamics().body(body).centre);
-        const Length distance = length(place - lowest(highest(place, box->low), box->high));
+        const Offset gap = place - lowest(highest(place, box->low), box->high);
+        if (nearest && largest_component(gap) > *nearest) continue;
+        const Length distance = length(gap);
         nearest = std::min(nearest.value_or(distance), distance);
+        if (*nearest <= near_enough) break;
     }
     return nearest;
 }
 
 Detail BreakableStore::detail_wanted(EntityId entity) const {
-    const Length distance = distance_to_players(entity).value_or(Length{});
     const BreakSettings& settings = core.settings().breaking;
+    const Length distance = distance_to_players(entity, settings.medium_distance).value_or(Length{});
     if (distance <= settings.medium_distance) return Detail::kHigh;
     return distance <= settings.low_distance ? Detail::kMedium : Detail::kLow;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -118,7 +117,7 @@ public:
     /// weakest_hold()'s impulse for a body, remembered until the body or the tuning changes. There must be few pushes
     /// that differ, so round the direction.
     Impulse limit_of(const Carrier& carrier, const Push& push);
-    void forget_limits() { limits_.clear(); }
+    void forget_limits();
     void forget_limits(BodyId body);
 
     bool can_disturb(EntityId entity) const { return !pool.is_full() || pool.find(entity) != nullptr; }
@@ -131,8 +130,9 @@ public:
     void emit_effect(const Instance& instance, std::span<const GroupIndex> groups, std::string GroupEffects::* trigger,
                      const WorldPoint& point);
 
-    /// From the box around the entity's bodies to the nearest player. Nothing if there is none.
-    std::optional<Length> distance_to_players(EntityId entity) const;
+    /// From the box around the entity's bodies to the nearest player, or to any that is within `near_enough`. Nothing
+    /// if there is none.
+    std::optional<Length> distance_to_players(EntityId entity, Length near_enough = {}) const;
     Detail detail_wanted(EntityId entity) const;
 
     /// Gives an entity the bodies of an untouched instance, or an empty one while it awaits its type. It keeps `main`
@@ -146,6 +146,14 @@ public:
     SharedShape shape_of(BodyId body) const;
 
 private:
+    struct Limit {
+        /// The flag is for a push that lasts.
+        std::tuple<GroupIndex, Direction, bool, Detail> push;
+        Impulse impulse;
+    };
+
+    std::optional<Instance> instance(EntityId entity, const BreakableDef* def) const;
+    BodyId body_of_player(std::size_t index) const;
     SharedShape shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     SharedShape uncracked_shape_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
     BodySpec spec_of(const Instance& instance, const PiecesRecord& record, Motion motion) const;
@@ -153,7 +161,11 @@ private:
     void add_empty_body(EntityId entity, const Pose& pose);
 
     SharedShape empty_shape_;
-    std::map<std::tuple<BodyId, GroupIndex, Direction, bool, Detail>, Impulse> limits_;
+    /// Each body's are in order of push.
+    IdMap<BodyId, std::vector<Limit>> limits_;
+    std::size_t limit_count_ = 0;
+    /// The main body that each player had when it was last asked for.
+    mutable std::vector<BodyId> player_bodies_;
 };
 
 }  // namespace crumple::sim

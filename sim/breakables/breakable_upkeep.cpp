@@ -62,10 +62,10 @@ void update_detail(BreakableStore& store) {
     const Tick period = store.core.settings().tick_rate / 2;
     CRUMPLE_ASSERT(period > 0);
     const Tick phase = store.core.tick() % period;
-    for (const auto& [entity, wreck] : store.pool.wrecks()) {
+    for (const EntityId entity : store.pool.entities()) {
         if (static_cast<Tick>(entity) % period != phase) continue;
         const Detail wanted = store.detail_wanted(entity);
-        if (wanted == wreck.detail) continue;
+        if (wanted == store.pool.find(entity)->detail) continue;
         store.pool.change(entity).detail = wanted;
         for (const BodyId body : store.core.bodies_of(entity)) {
             if (store.core.dynamics().body(body).is_dynamic())

@@ -17,6 +17,11 @@ constexpr std::size_t kFactorWork = 100'000;
 // A node with many neighbours can leave each a cluster of its own. Any beyond this many join the last.
 constexpr std::uint32_t kMostClusters = 256;
 
+// entry * value / 2^kFactorBits, rounded down. It is the high word of a product, which takes one instruction.
+Word times_entry(std::int32_t entry, Word value) {
+    return {multiply_exactly(shifted({entry}, 32).raw, shifted(value, 32 - kFactorBits).raw).high};
+}
+
 // Each node's neighbours, end to end.
 class Neighbours {
 public:
@@ -191,7 +196,7 @@ std::size_t CoarseSolver::add_motion(std::span<const SixVector> loads, std::span
         const std::int32_t* entries = &factor_[row.start];
         const Word* known = &unknowns_[row.first];
         Word rest = shifted(unknowns_[index], row.shift - kUnitShift);
-        for (std::size_t i = 0; i < index - row.first; ++i) rest = rest - product({entries[i]}, known[i], kFactorBits);
+        for (std::size_t i = 0; i < index - row.first; ++i) rest = rest - times_entry(entries[i], known[i]);
         unknowns_[index] = product(rest, row.inverse_pivot);
     }
     for (std::size_t index = rows_.size(); index-- > 0;) {
@@ -200,7 +205,7 @@ std::size_t CoarseSolver::add_motion(std::span<const SixVector> loads, std::span
         Word* rest = &unknowns_[row.first];
         const Word value = product(unknowns_[index], row.inverse_pivot);
         const std::size_t count = index - row.first;
-        for (std::size_t i = 0; i < count; ++i) rest[i] = rest[i] - product({entries[i]}, value, kFactorBits);
+        for (std::size_t i = 0; i < count; ++i) rest[i] = rest[i] - times_entry(entries[i], value);
         unknowns_[index] = shifted(value, row.shift - kUnitShift);
     }
     for (std::size_t node = 0; node < loads.size(); ++node) {

@@ -175,10 +175,6 @@ void let_bars_yield(JointSet& joints) {
 
 }  // namespace
 
-bool is_bar(const Joint& joint) {
-    return joint.owner == JointOwner::kBreakable && joint.rules.kind == JointKind::kSpring;
-}
-
 void follow_reinforcement(BreakableStore& store) {
     let_bars_yield(store.joints);
     TornCracks cracks;

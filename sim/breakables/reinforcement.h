@@ -9,8 +9,6 @@
 
 namespace crumple::sim {
 
-bool is_bar(const Joint& joint);
-
 /// After a step: lets the bars yield and part, and ties the cracks of the instances that have split.
 void follow_reinforcement(BreakableStore& store);
 

@@ -29,6 +29,9 @@ constexpr int kSweepsPerSecond = 5;
 constexpr Number kStrainedLoad = 0.8_number;
 constexpr Tick kEdgesForASecondOfRest = 300;
 constexpr Tick kMostSecondsOfRest = 10;
+// Nor does a load end the rest if it has lately stood a greater one, or a car that kept butting a wall would have its
+// building checked without end. Each check keeps this share of what the earlier ones have proven.
+constexpr Number kProofKept = 0.9_number;
 // Anything faster is a blow.
 constexpr Speed kBlowSpeed = 1_mps;
 
@@ -40,6 +43,12 @@ Force most_thrust_of(const Body& piece, const Direction& normal, const Vec3<Acce
     constexpr int kMostWeights = 8;
     const bool is_sideways = abs(dot(gravity, normal)) * 4 < length(gravity) * 3;
     return is_sideways ? piece.mass.mass * length(gravity) * kMostWeights : Force::largest();
+}
+
+// Whether a force in the body's frame mainly holds it up.
+bool is_prop(const WorldCore& core, BodyId body, const Vec3<Force>& force) {
+    const Direction down = unrotate(core.dynamics().body(body).basis, direction_of(core.gravity()));
+    return dot(force, down) * -2 > largest_component(force);
 }
 
 Tick averaging_ticks(const WorldCore& core) { return std::max(core.settings().tick_rate / kAveragesPerSecond, 1); }
@@ -91,10 +100,9 @@ std::optional<Carrier> StressMonitor::stressed(BodyId id) const {
 }
 
 LoadedBody& StressMonitor::activate(BodyId body) {
-    const auto [entry, is_new] = bodies_.try_emplace(body);
-    LoadedBody& loaded = entry->second;
+    LoadedBody& loaded = bodies_.open(body);
     if (loaded.is_active) return loaded;
-    if (!is_new) resting_hash_ -= hash_of(loaded);
+    if (loaded.body != BodyId::kNone) resting_hash_ -= hash_of(loaded);
     loaded.body = body;
     loaded.is_active = true;
     active_.insert(body);
@@ -110,20 +118,26 @@ void StressMonitor::schedule_after_rest(LoadedBody& loaded, Tick delay) const {
     schedule(loaded, std::max(delay, loaded.rests_until - store_.core.tick()));
 }
 
-void StressMonitor::let_rest(std::span<const StressedBody> bodies, Number worst, std::size_t edges) {
+void StressMonitor::let_rest(const StressCheck& check, Number worst) {
+    std::size_t edges = 0;
+    for (const CheckedBody& member : check.bodies) edges += member.edges.size();
     const Tick rate = store_.core.settings().tick_rate;
     const Tick rest =
         std::min(rate + rate * static_cast<Tick>(edges) / kEdgesForASecondOfRest, rate * kMostSecondsOfRest);
-    for (const StressedBody& body : bodies) {
-        LoadedBody& loaded = activate(body.body);
+    for (const CheckedBody& member : check.bodies) {
+        LoadedBody& loaded = activate(member.body);
+        Force total;
+        for (const Bearing& bearing : member.bearings) total += largest_component(bearing.force);
+        const bool is_proof = check.gravity && worst < kStrainedLoad;
+        loaded.proven = is_proof ? std::max(total / kStrainedLoad, loaded.proven * kProofKept) : Force{};
         loaded.margin = to<Tuning>(std::max((1_number - worst) / worst, Number{}));
         loaded.rests_until = worst < kStrainedLoad ? store_.core.tick() + rest : 0;
     }
 }
 
 bool StressMonitor::awaits_verdict(BodyId body) const {
-    const auto found = bodies_.find(body);
-    return checked_with_.contains(body) || (found != bodies_.end() && found->second.due != 0);
+    const LoadedBody* loaded = bodies_.find(body);
+    return checked_with_.contains(body) || (loaded != nullptr && loaded->due != 0);
 }
 
 void StressMonitor::ask_for_check(EntityId entity) {
@@ -171,7 +185,9 @@ void StressMonitor::follow_structures() {
     }
     for (const EntityId entity : std::exchange(store_.changes.altered, {})) {
         const BodyId main = store_.core.main_body(entity);
-        if (stressed(main)) schedule(activate(main), averaging_ticks(store_.core));
+        if (!stressed(main)) continue;
+        activate(main).proven = {};
+        schedule(activate(main), averaging_ticks(store_.core));
     }
 }
 
@@ -179,18 +195,22 @@ void StressMonitor::recheck_all() {
     for (const auto& [body, loaded] : bodies_) schedule(activate(body), 0);
 }
 
-// Each tick adds 1 / n of its force, and fade() then keeps n / (n + 1) of the sum, which so tends to the force.
 void StressMonitor::bear(BodyId body, GroupIndex group, BodyId source, const WorldPoint& point,
                          const Vec3<Force>& force) {
-    const std::optional<Carrier> carrier = stressed(body);
-    if (!carrier || !carrier->is_attached(group)) return;
-    const Node& node = carrier->blueprint().node(group);
+    if (const std::optional<Carrier> carrier = stressed(body)) bear(*carrier, group, source, point, force);
+}
+
+// Each tick adds 1 / n of its force, and fade() then keeps n / (n + 1) of the sum, which so tends to the force.
+void StressMonitor::bear(const Carrier& carrier, GroupIndex group, BodyId source, const WorldPoint& point,
+                         const Vec3<Force>& force) {
+    if (!carrier.is_attached(group)) return;
+    const Node& node = carrier.blueprint().node(group);
     if (largest_component(force) * 64 < notable_force_on(node)) return;
-    std::vector<Bearing>& bearings = activate(body).bearings;
+    std::vector<Bearing>& bearings = activate(carrier.body).bearings;
     auto bearing = std::ranges::lower_bound(bearings, std::pair(source, group), {}, source_and_group);
     if (bearing == bearings.end() || source_and_group(*bearing) != std::pair(source, group))
         bearing = bearings.insert(bearing, {source, group});
-    const Body& borne = store_.core.dynamics().body(body);
+    const Body& borne = store_.core.dynamics().body(carrier.body);
     const Vec3<Force> share = unrotate(borne.basis, force) * Number::of(1, averaging_ticks(store_.core));
     // The body has moved on since the contact was found.
     const Offset place = unrotate(borne.basis, offset_between(borne.origin, point));
@@ -215,7 +235,7 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             const GroupIndex group = on_b ? contact.part_b : contact.part_a;
             const std::optional<Carrier> carrier = stressed(body);
             if (!carrier || !carrier->carries(group)) continue;
-            Tuning scale = store_.catalogue.scale_of(source->traits.source, length(source->velocity)) *
+            Tuning scale = store_.catalogue.scale_of(source->traits.source, source->velocity) *
                            carrier->blueprint().group(group).scale_of(source->traits.source);
             const bool is_own = store_.are_one_structure(carrier->entity, store_.core.entity_of(source->id));
             const bool is_blow = contact.closing_speed >= kBlowSpeed;
@@ -223,7 +243,7 @@ void StressMonitor::take_contacts(std::span<const SolvedContact> contacts) {
             Force force = contact.impulse * scale / dynamics.timing().tick();
             if (is_own && source->is_dynamic() && dynamics.body(body).is_static())
                 force = std::min(force, most_thrust_of(*source, contact.normal, store_.core.gravity()));
-            bear(body, group, source->id, on_b ? contact.point_b : contact.point_a,
+            bear(*carrier, group, source->id, on_b ? contact.point_b : contact.point_a,
                  along(on_b ? contact.normal : -contact.normal, force));
         }
     }
@@ -236,9 +256,10 @@ void StressMonitor::take_joints() {
         if (joint == nullptr || joint->broken) continue;
         for (std::size_t end = 0; end < 2; ++end) {
             const JointEnd& own = joint->ends[end];
-            if (!stressed(own.body)) continue;
+            const std::optional<Carrier> carrier = stressed(own.body);
+            if (!carrier) continue;
             const BodyId other = joint->ends[1 - end].body;
-            bear(own.body, own.part, other != BodyId::kNone ? other : own.body,
+            bear(*carrier, own.part, other != BodyId::kNone ? other : own.body,
                  dynamics.body(own.body).pose().to_world(own.point),
                  (end == 1 ? load.impulse : -load.impulse) / dynamics.timing().tick());
         }
@@ -268,6 +289,7 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
     Force total;
     Force change;
     Number notability;
+    bool has_lost_prop = false;
     for (Bearing& bearing : loaded.bearings) {
         const Force notable = notable_force_on(carrier.blueprint().node(bearing.group));
         if (!is_settled(loaded.body, bearing)) {
@@ -282,12 +304,15 @@ bool StressMonitor::fade(LoadedBody& loaded, const Carrier& carrier) const {
         total += largest_component(bearing.force);
         change += drift;
         notability += drift / notable;
+        if (drift > notable && largest_component(bearing.force) < largest_component(bearing.checked))
+            has_lost_prop = has_lost_prop || is_prop(store_.core, loaded.body, bearing.checked);
     }
     std::erase_if(loaded.bearings, [](const Bearing& bearing) { return bearing.force == Vec3<Force>{}; });
     // Stress is linear in the load. Two pieces' weight, or half as much again as they bore, is within a margin of 1.
-    const Number margin = loaded.margin;
+    const Number margin = std::min(wide(loaded.margin), 1_number);
     if (notability > 1_number && change * 32 > total) {
-        const bool is_grave = notability > std::min(margin, 1_number) * 16 && change * 2 > total * margin;
+        const bool is_grave =
+            notability > margin * 16 && change * 2 > total * margin && (total >= loaded.proven || has_lost_prop);
         is_grave ? schedule(loaded, ticks) : schedule_after_rest(loaded, ticks);
     }
     return is_changing;
@@ -400,23 +425,20 @@ void StressMonitor::begin_check(LoadedBody& loaded) {
 
 void StressMonitor::conclude(LoadedBody& loaded, const StressAnalysis& analysis) {
     const std::vector<StressedBody> bodies = bodies_in(*loaded.check);
-    std::size_t edges = 0;
-    for (const CheckedBody& member : loaded.check->bodies) edges += member.edges.size();
-    // Lesser loads are not looked at. A loose body has few bonds and loads that never stop changing, so more pays
-    // there.
-    const Number least = loaded.check->gravity ? kNotableLoad : kNotableLoad / 4;
-    end_check(loaded);
+    // Lesser loads are not looked at. Down to this, they tell how much is left to spare.
+    constexpr Number kLeastLoad = kNotableLoad / 4;
     std::vector<std::vector<BondLoad>> loads;
     Number worst;
     for (const StressedBody& body : bodies) {
-        loads.push_back(loads_that_count(body.graph, analysis.loads(loads.size(), body.graph, least)));
+        loads.push_back(loads_that_count(body.graph, analysis.loads(loads.size(), body.graph, kLeastLoad)));
         const Carrier carrier = *store_.carrier(body.body);
         std::erase_if(loads.back(),
                       [&](const BondLoad& bond) { return carrier.holds_back(body.graph.edge(bond.edge).a); });
         for (const BondLoad& bond : loads.back()) worst = std::max(worst, bond.load);
         std::erase_if(loads.back(), [](const BondLoad& bond) { return bond.load < kNotableLoad; });
     }
-    let_rest(bodies, std::max(worst, least), edges);
+    let_rest(*loaded.check, std::max(worst, kLeastLoad));
+    end_check(loaded);
     std::vector<Verdict> verdicts;
     for (const auto& [entity, body, pose, graph] : bodies) {
         const Verdict& verdict = verdicts.emplace_back(
@@ -508,7 +530,7 @@ void StressMonitor::restore(std::span<const LoadedBody> bodies) {
                         "the snapshot has a breakable that is in two checks of stress");
             }
         }
-        bodies_.emplace(loaded.body, loaded);
+        bodies_.open(loaded.body, loaded);
         if (loaded.is_active) {
             active_.insert(loaded.body);
         } else {

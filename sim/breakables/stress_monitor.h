@@ -52,7 +52,9 @@ private:
     LoadedBody& activate(BodyId body);
     void schedule(LoadedBody& loaded, Tick delay) const;
     void schedule_after_rest(LoadedBody& loaded, Tick delay) const;
-    void let_rest(std::span<const StressedBody> bodies, Number worst, std::size_t edges);
+    void let_rest(const StressCheck& check, Number worst);
+    void bear(const Carrier& carrier, GroupIndex group, BodyId source, const WorldPoint& point,
+              const Vec3<Force>& force);
     void take_contacts(std::span<const SolvedContact> contacts);
     void take_joints();
     bool is_settled(BodyId body, const Bearing& bearing) const;
@@ -69,7 +71,7 @@ private:
     void require_check(const LoadedBody& loaded) const;
 
     BreakableStore& store_;
-    std::map<BodyId, LoadedBody> bodies_;
+    IdMap<BodyId, LoadedBody> bodies_;
     std::set<BodyId> active_;
     /// The sum over the bodies that are not active.
     std::uint64_t resting_hash_ = 0;

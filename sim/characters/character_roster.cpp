@@ -47,7 +47,7 @@ void CharacterRoster::add(EntityId entity, const CharacterDef& def, const Placem
                         .watched = true};
     const BodyId body = state.body = core.add_body(spec, {.entity = entity, .character = CharacterRecord{}});
     CRUMPLE_ASSERT(!all.contains(body));
-    all.emplace(body, std::move(character));
+    all.open(body, std::move(character));
 }
 
 void CharacterRoster::restore(const CharacterState& state) {
@@ -58,17 +58,7 @@ void CharacterRoster::restore(const CharacterState& state) {
     const auto* def = core.find_entity(record->second.entity)->kind.get_if<CharacterDef>();
     require(def != nullptr && !all.contains(state.body), "a character's body is another's");
     validate(state);
-    all.try_emplace(state.body, *def, state);
-}
-
-Character* CharacterRoster::find(BodyId body) {
-    const auto found = all.find(body);
-    return found == all.end() ? nullptr : &found->second;
-}
-
-const Character* CharacterRoster::find(BodyId body) const {
-    const auto found = all.find(body);
-    return found == all.end() ? nullptr : &found->second;
+    all.open(state.body, *def, state);
 }
 
 bool CharacterRoster::fell(Character& character, const Felling& felling) {

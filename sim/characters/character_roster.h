@@ -1,12 +1,12 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "sim/characters/character.h"
 #include "sim/characters/character_ragdolls.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 
@@ -27,8 +27,8 @@ public:
     void add(EntityId entity, const CharacterDef& def, const Placement& start);
     /// Throws InputError for an impossible state.
     void restore(const CharacterState& state);
-    Character* find(BodyId body);
-    const Character* find(BodyId body) const;
+    Character* find(BodyId body) { return all.find(body); }
+    const Character* find(BodyId body) const { return all.find(body); }
 
     /// Turns it into a ragdoll, if it can be one, and returns whether it did.
     bool fell(Character& character, const Felling& felling);
@@ -62,7 +62,7 @@ public:
     JointSet& joints;
     const std::vector<EntityId>& players;
     Ragdolls ragdolls;
-    std::map<BodyId, Character> all;
+    IdMap<BodyId, Character> all;
 
 private:
     bool is_played(BodyId chassis) const;

@@ -158,9 +158,8 @@ void CharacterSystem::restore(std::span<const CharacterState> states, std::span<
 }
 
 SharedShape CharacterSystem::shape_of(BodyId body) const {
-    const auto found = roster_.all.find(body);
-    return found != roster_.all.end() ? found->second.build.solid(found->second.state.posture)
-                                      : roster_.ragdolls.shape_of(body);
+    const Character* character = roster_.find(body);
+    return character != nullptr ? character->build.solid(character->state.posture) : roster_.ragdolls.shape_of(body);
 }
 
 const LimbShapes* CharacterSystem::limbs_of(const Character& character) const {
@@ -209,9 +208,9 @@ std::optional<RayHit> CharacterSystem::cast_ray_at(BodyId id, const Pose& pose, 
 }
 
 std::optional<CharacterState> CharacterSystem::export_actor(BodyId body) const {
-    const auto found = roster_.all.find(body);
-    if (found == roster_.all.end() || !found->second.state.is_on_foot()) return std::nullopt;
-    CharacterState state = found->second.state;
+    const Character* character = roster_.find(body);
+    if (character == nullptr || !character->state.is_on_foot()) return std::nullopt;
+    CharacterState state = character->state;
     state.body = state.ground = state.load = BodyId::kNone;
     // A client has its own controls, and the intent is all that it needs of another's.
     state.played.reset();

@@ -179,7 +179,11 @@ void WorldCore::update_record(BodyRecord record) {
 }
 
 void WorldCore::put_record(const BodyRecord& record) {
-    if (slot_of(record.id) >= records_by_slot_.size()) records_by_slot_.resize(slot_of(record.id) + 1);
+    if (slot_of(record.id) >= records_by_slot_.size()) {
+        records_by_slot_.resize(slot_of(record.id) + 1);
+        defs_by_slot_.resize(records_by_slot_.size());
+    }
+    defs_by_slot_[slot_of(record.id)] = find_entity(record.entity);
     records_by_slot_[slot_of(record.id)] = &structure_.put(record);
 }
 
@@ -222,8 +226,8 @@ void WorldCore::forget_changes() {
 }
 
 EntityId WorldCore::entity_of(BodyId body) const {
-    const auto removed = removed_bodies_.find(body);
-    return removed != removed_bodies_.end() ? removed->second : record_of(body).entity;
+    const BodyRecord* record = find_record(body);
+    return record != nullptr ? record->entity : removed_bodies_.at(body);
 }
 
 HashParts WorldCore::hash_parts() const {
@@ -289,6 +293,7 @@ void WorldCore::check_records() const {
     for (const auto& [id, record] : structure_.bodies()) {
         CRUMPLE_INVARIANT(find_record(id) == &record, "a body's slot does not lead to its record");
         CRUMPLE_INVARIANT(find_entity(record.entity) != nullptr, "a body belongs to no entity");
+        CRUMPLE_INVARIANT(find_entity(record.entity) == &def_of(id), "a body's slot does not lead to its entity");
     }
     for (const auto& [id, record] : structure_.joints()) {
         CRUMPLE_INVARIANT(find_entity(id) != nullptr && find_entity(id)->kind.holds<JointDef>(),

@@ -83,6 +83,8 @@ public:
         const BodyRecord* record = find_record(body);
         return record != nullptr ? *record : structure_.bodies().at(body);
     }
+    /// That of a living body's entity.
+    const EntityDef& def_of(BodyId body) const { return *defs_by_slot_[slot_of(body)]; }
     /// Call after Dynamics::reshape() too: it fills in the record as add_body() does.
     void update_record(BodyRecord record);
     void update_record(const JointRecord& record);
@@ -143,9 +145,10 @@ private:
     /// The structure's checksum when check_records() last passed. Hashing every record costs far more than a quiet
     /// step.
     mutable std::uint64_t checked_structure_ = 0;
-    /// Both point into the structure.
+    /// These three point into the structure.
     CompactSet<const EntityRecord*, ByName> names_;
     std::vector<const BodyRecord*> records_by_slot_;
+    std::vector<const EntityDef*> defs_by_slot_;
     CompactSet<std::pair<EntityId, BodyId>> bodies_by_entity_;
 
     std::vector<Event> events_;

@@ -78,7 +78,7 @@ void DentSystem::entity_added(EntityId entity, const EntityDef& def) {
     if (!is_dentable(def)) return;
     const BodyId body = world_.main_body(entity);
     CRUMPLE_ASSERT(body != BodyId::kNone && !entries_.contains(body));
-    entries_.emplace(body, Entry{Dentable(type_for(def, world_.dynamics().body(body).shape), body)});
+    entries_.open(body, Entry{Dentable(type_for(def, world_.dynamics().body(body).shape), body)});
     if (find_dentable(body) != nullptr) world_.dynamics().set_watched(body, true);
 }
 
@@ -90,10 +90,7 @@ void DentSystem::forget_body(BodyId body) {
     busy_.erase(body);
 }
 
-DentSystem::Entry* DentSystem::find(BodyId body) {
-    const auto found = entries_.find(body);
-    return found == entries_.end() ? nullptr : &found->second;
-}
+DentSystem::Entry* DentSystem::find(BodyId body) { return entries_.find(body); }
 
 DentSystem::Entry* DentSystem::find_dentable(BodyId body) {
     Entry* entry = find(body);
@@ -188,8 +185,8 @@ bool DentSystem::take_shot(const Shot& shot, const BodyHit& hit, const Direction
 }
 
 bool DentSystem::has_opening(BodyId body) const {
-    const auto found = entries_.find(body);
-    return found != entries_.end() && openings_of(found->second.dents) != 0;
+    const Entry* found = entries_.find(body);
+    return found != nullptr && openings_of(found->dents) != 0;
 }
 
 std::vector<BodyId> DentSystem::bodies_with_openings() const {
@@ -201,9 +198,8 @@ std::vector<BodyId> DentSystem::bodies_with_openings() const {
 }
 
 std::optional<ShapeHit> DentSystem::cast_ray(const Body& body, const Segment& ray) const {
-    const auto found = entries_.find(body.id);
-    return found == entries_.end() ? sim::cast_ray(*body.shape, ray)
-                                   : cast_ray_through_openings(found->second.dents, ray);
+    const Entry* found = entries_.find(body.id);
+    return found == nullptr ? sim::cast_ray(*body.shape, ray) : cast_ray_through_openings(found->dents, ray);
 }
 
 void DentSystem::apply(const Impact& impact) {
@@ -472,7 +468,7 @@ void DentSystem::restore(const std::vector<DentState>& states, const std::vector
         SharedShape shape;
         for (const auto& system : world_.systems()) shape = shape ? shape : system->shape_of(body);
         require(shape != nullptr, "a dentable body has no shape");
-        entries_.emplace(body, Entry{Dentable(type_for(def, shape), body)});
+        entries_.open(body, Entry{Dentable(type_for(def, shape), body)});
     }
     for (const DentState& state : states) {
         Entry* entry = find(state.body);
@@ -485,14 +481,14 @@ void DentSystem::restore(const std::vector<DentState>& states, const std::vector
 }
 
 SharedShape DentSystem::shape_of(BodyId body) const {
-    const auto found = entries_.find(body);
-    return found == entries_.end() ? parts_.shape_of(body) : found->second.dents.shape();
+    const Entry* found = entries_.find(body);
+    return found == nullptr ? parts_.shape_of(body) : found->dents.shape();
 }
 
 void DentSystem::export_record(BodyRecord& record) const {
-    const auto found = entries_.find(record.id);
-    if (found == entries_.end() || !found->second.dents.state.record_is_due) return;
-    record.dents = record_dents(found->second.dents.state, found->second.dents.profile());
+    const Entry* found = entries_.find(record.id);
+    if (found == nullptr || !found->dents.state.record_is_due) return;
+    record.dents = record_dents(found->dents.state, found->dents.profile());
 }
 
 void DentSystem::import_records(EntityId entity, std::span<const BodyRecord> records) {

@@ -12,6 +12,7 @@
 #include "sim/dents/dent_parts.h"
 #include "sim/dents/dent_strikes.h"
 #include "sim/dents/dentable.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 
@@ -32,8 +33,8 @@ public:
     DentParts& parts() { return parts_; }
     /// Null for a body that does not dent.
     const Dentable* dents_of(BodyId body) const {
-        const auto found = entries_.find(body);
-        return found == entries_.end() ? nullptr : &found->second.dents;
+        const Entry* entry = entries_.find(body);
+        return entry == nullptr ? nullptr : &entry->dents;
     }
     /// Of a dentable body, for a command to change. What it changes is published in this step.
     Dentable& edit(BodyId body);
@@ -116,7 +117,7 @@ private:
     DentParts parts_;
     std::function<void(Dentable&)> listener_;
     std::map<AssetId, VehicleDents> vehicle_types_;
-    std::map<BodyId, Entry> entries_;
+    IdMap<BodyId, Entry> entries_;
     /// Those that the end of the step must see.
     std::set<BodyId> busy_;
     std::vector<Strike> strikes_;

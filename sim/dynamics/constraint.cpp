@@ -41,11 +41,19 @@ AxisRow::Side AxisRow::make_side(const SolverView& view, SolverIndex index, cons
             view.bodies_.inverse_masses[at(index)]};
 }
 
+AxisRow::Side AxisRow::make_side(const SolverView& view, const End& end, const Direction& axis) {
+    if (end.index == SolverIndex::kImmobile) return {};
+    const Vec3<Ratio> torque = scaled_arm(cross(end.arm, axis), scale_of(view.bodies_, end.index));
+    return {at(end.index), torque, end.inverse_inertia.times(torque), view.bodies_.inverse_masses[at(end.index)]};
+}
+
 AxisRow::AxisRow(const SolverView& view, SolverIndex a, const Offset& arm_a, SolverIndex b, const Offset& arm_b,
                  const Direction& axis)
-    : axis_(axis),
-      a_(make_side(view, a, scaled_arm(cross(arm_a, axis), scale_of(view.bodies_, a)))),
-      b_(make_side(view, b, scaled_arm(cross(arm_b, axis), scale_of(view.bodies_, b)))) {
+    : AxisRow(view, {a, arm_a, view.bodies_.inverse_inertias[at(a)]}, {b, arm_b, view.bodies_.inverse_inertias[at(b)]},
+              axis) {}
+
+AxisRow::AxisRow(const SolverView& view, const End& a, const End& b, const Direction& axis)
+    : axis_(axis), a_(make_side(view, a, axis)), b_(make_side(view, b, axis)) {
     const InverseMass response = coupling(*this);
     if (response > InverseMass{}) mass_ = 1_number / response;
 }

@@ -63,6 +63,14 @@ public:
     AxisRow(const SolverView& view, SolverIndex a, const Offset& arm_a, SolverIndex b, const Offset& arm_b,
             const Direction& axis);
 
+    /// The same, for bodies that are taken to turn otherwise than they do for contacts.
+    struct End {
+        SolverIndex index;
+        Offset arm;
+        const InverseInertiaMatrix& inverse_inertia;
+    };
+    AxisRow(const SolverView& view, const End& a, const End& b, const Direction& axis);
+
     /// About the axis. Its speeds, distances and impulses are those at the end of a lever of lever() metres.
     static AxisRow about(const SolverView& view, SolverIndex a, SolverIndex b, const Direction& axis);
 
@@ -87,6 +95,7 @@ private:
     };
 
     static Side make_side(const SolverView& view, SolverIndex index, const Vec3<Ratio>& torque);
+    static Side make_side(const SolverView& view, const End& end, const Direction& axis);
     template <class T>
     T project(const std::vector<Screw<T>>& values) const;
 

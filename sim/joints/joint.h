@@ -74,6 +74,11 @@ struct Joint {
     CRUMPLE_FIELDS(Joint, id, owner, ends, rules, winding, broken, impulses, lean, coupling, slip)
 };
 
+/// Whether it is a reinforcing bar across a crack in a breakable.
+inline bool is_bar(const Joint& joint) {
+    return joint.owner == JointOwner::kBreakable && joint.rules.kind == JointKind::kSpring;
+}
+
 /// What a joint with an awake body did in a tick.
 struct JointLoad {
     JointId joint{};

@@ -23,6 +23,13 @@ bool has_watched_body(const Joint& joint, const SolverView& view) {
         joint.ends, [&](const JointEnd& end) { return end.body != BodyId::kNone && view.find(end.body)->watched; });
 }
 
+bool is_rubble_bar(const Joint& joint, const SolverView& view) {
+    const auto is_on_rubble = [&](const JointEnd& end) {
+        return end.body != BodyId::kNone && view.find(end.body)->traits.rubble;
+    };
+    return is_bar(joint) && std::ranges::all_of(joint.ends, is_on_rubble);
+}
+
 PlannedEnd plan_end(const JointEnd& end, const SolverView& view) {
     const SolverIndex index = end.body == BodyId::kNone ? SolverIndex::kImmobile : view.index_of(end.body);
     if (index == SolverIndex::kImmobile) return {.frame = end.frame};
@@ -69,13 +76,18 @@ bool JointPlan::update(JointSet& set, const SolverView& view) {
         find_partners();
         list_uses();
         in_lanes_.clear();
+        rubble_bars_.clear();
         grouped_.clear();
         group_ends_.clear();
         for (std::uint32_t joint = 0; joint < joints_.size(); ++joint) {
             if (joint_visits_[joint] != 0) continue;
+            spread_from(joint);
+            if (std::ranges::all_of(mechanism_, [this](std::uint32_t each) { return joints_[each].is_rubble_bar; })) {
+                rubble_bars_.insert(rubble_bars_.end(), mechanism_.begin(), mechanism_.end());
+                continue;
+            }
             // From one of its far ends, and in reverse, a mechanism's matrix is narrow: this is Cuthill and McKee's
             // order.
-            spread_from(joint);
             spread_from(mechanism_.back());
             std::ranges::reverse(mechanism_);
             deal_mechanism(bodies);
@@ -107,6 +119,7 @@ void JointPlan::list_joints(JointSet& set, const SolverView& view) {
             if (joint->ends[end].body != BodyId::kNone) anchored_.push_back(static_cast<std::uint32_t>(joints_.size()));
         }
         planned.is_watched = has_watched_body(*joint, view);
+        planned.is_rubble_bar = is_rubble_bar(*joint, view);
         joints_.push_back(planned);
     }
 }

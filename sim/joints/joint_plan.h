@@ -5,6 +5,7 @@
 // long arm. So a mechanism with uneven masses or slender bodies, or with any joint that has no lane, is one JointGroup,
 // whose joints are solved all at once. So is one with a weld between other joints, which would sag. In a mechanism that
 // is too large for that, such as a net, each joint that has no lane is a group of its own. So it is in a ragdoll.
+// A mechanism that is only rubble and its reinforcing bars goes to RubbleBars.
 #pragma once
 
 #include <array>
@@ -39,6 +40,7 @@ struct PlannedJoint {
     std::uint32_t reeved_by = kNone;
     /// As in a JointLoad.
     bool is_watched = false;
+    bool is_rubble_bar = false;
 };
 
 /// What the plan knows of an awake body, by solver index.
@@ -76,6 +78,7 @@ public:
     std::span<const std::uint32_t> rotors() const { return rotors_; }
     /// Places in joints().
     std::span<const std::uint32_t> in_lanes() const { return in_lanes_; }
+    std::span<const std::uint32_t> rubble_bars() const { return rubble_bars_; }
     std::size_t group_count() const { return group_ends_.size(); }
     std::span<const std::uint32_t> group(std::size_t index) const;
     /// The dynamic bodies that a joint pushes, with those of its partner.
@@ -122,6 +125,7 @@ private:
     std::vector<PlannedBody> bodies_;
     std::vector<std::uint32_t> rotors_;
     std::vector<std::uint32_t> in_lanes_;
+    std::vector<std::uint32_t> rubble_bars_;
     std::vector<std::uint32_t> grouped_;
     std::vector<std::uint32_t> group_ends_;
 

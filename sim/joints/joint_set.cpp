@@ -39,15 +39,15 @@ JointSet::JointSet(Dynamics& dynamics) : dynamics_(dynamics), solver_(std::make_
 JointSet::~JointSet() = default;
 
 const Joint* JointSet::find(JointId id) const {
-    const auto found = joints_.find(id);
-    return found == joints_.end() ? nullptr : found->second.get();
+    const std::unique_ptr<BuiltJoint>* found = joints_.find(id);
+    return found == nullptr ? nullptr : found->get();
 }
 
 const Joint& JointSet::operator[](JointId id) const { return *joints_.at(id); }
 
 std::span<const JointId> JointSet::on_body(BodyId body) const {
-    const auto found = by_body_.find(body);
-    return found == by_body_.end() ? std::span<const JointId>{} : found->second;
+    const std::vector<JointId>* found = by_body_.find(body);
+    return found == nullptr ? std::span<const JointId>{} : *found;
 }
 
 bool JointSet::holds(BodyId body) const {
@@ -80,7 +80,7 @@ void JointSet::enter(BuiltJoint& joint) {
         couplings_.insert({{joint.id, joint.coupling->joint}, {joint.coupling->joint, joint.id}});
     for (const JointEnd& end : joint.ends) {
         if (end.body == BodyId::kNone) continue;
-        std::vector<JointId>& ids = by_body_[end.body];
+        std::vector<JointId>& ids = by_body_.open(end.body);
         const auto place = std::ranges::lower_bound(ids, joint.id);
         if (place == ids.end() || *place != joint.id) ids.insert(place, joint.id);
     }
@@ -90,10 +90,10 @@ void JointSet::leave(const Joint& joint) {
     hash_ -= hash_of_whole(joint);
     solver_->forget_joints();
     for (const JointEnd& end : joint.ends) {
-        const auto found = by_body_.find(end.body);
-        if (found == by_body_.end()) continue;
-        std::erase(found->second, joint.id);
-        if (found->second.empty()) by_body_.erase(found);
+        std::vector<JointId>* ids = by_body_.find(end.body);
+        if (ids == nullptr) continue;
+        std::erase(*ids, joint.id);
+        if (ids->empty()) by_body_.erase(end.body);
     }
 }
 
@@ -156,7 +156,7 @@ void JointSet::relink(JointId id, const Change& change) {
 JointId JointSet::add(Joint joint) {
     CRUMPLE_ASSERT(!is_full());
     joint.id = std::exchange(next_id_, JointId{static_cast<std::uint64_t>(next_id_) + 1});
-    enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
+    enter(*(joints_.open(joint.id) = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
     set_link(joint, true);
     return joint.id;
 }
@@ -234,7 +234,8 @@ std::vector<Joint> JointSet::save() const {
 
 void JointSet::restore(std::span<const Joint> joints, JointId next_id) {
     CRUMPLE_ASSERT(joints_.empty() && hash_ == 0);
-    for (const Joint& joint : joints) enter(*(joints_[joint.id] = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
+    for (const Joint& joint : joints)
+        enter(*(joints_.open(joint.id) = std::make_unique<BuiltJoint>(BuiltJoint{joint})));
     next_id_ = next_id;
 }
 

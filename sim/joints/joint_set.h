@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <set>
 #include <span>
 #include <vector>
 
 #include "sim/joints/joint.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 
@@ -88,8 +88,8 @@ private:
     void relink(JointId id, const Change& change);
 
     Dynamics& dynamics_;
-    std::map<JointId, std::unique_ptr<BuiltJoint>> joints_;
-    std::map<BodyId, std::vector<JointId>> by_body_;
+    IdMap<JointId, std::unique_ptr<BuiltJoint>> joints_;
+    IdMap<BodyId, std::vector<JointId>> by_body_;
     /// Both ways round, for each coupling whose joints both exist.
     std::set<std::pair<JointId, JointId>> couplings_;
     JointId next_id_{};

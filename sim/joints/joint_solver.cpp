@@ -108,6 +108,7 @@ void JointSolver::prepare(const SolverView& view) {
     hold_limb_spins(view);
     find_pinched_limbs(view.bodies());
     rotors_.prepare(plan_, view);
+    bars_.prepare(plan_, view);
     substeps_left_ = view.timing().substeps;
     clock_ = 0;
     jolted_at_.assign(plan_.rotors().back() + 1, 0);
@@ -131,6 +132,7 @@ void JointSolver::warm_start(SolverView& view) {
     hold_limb_spins(view);
     run_groups(&JointGroup::begin_substep, view);
     rotors_.run(tools.kernels.joints->lead_rotors, view);
+    bars_.warm_start(plan_, rotors_, view);
     for (const Stage& stage : stages_) {
         run_stage(stage, view, [&](const Task& task) {
             if (task.is_group) return groups_[task.index].warm_start({plan_, rotors_, view});
@@ -205,6 +207,7 @@ void JointSolver::sweep(SolverView& view, SolvePass pass, bool is_again) {
 
 void JointSolver::solve(SolverView& view, SolvePass pass) {
     if (substeps_left_ == 0) return;
+    if (pass == SolvePass::kBiased) bars_.solve(view);
     for (int count = 0; count == 0 || (count < kMostSweeps && is_jolted_); ++count) sweep(view, pass, count > 0);
     if (pass == SolvePass::kRelax) {
         --substeps_left_;
@@ -314,6 +317,8 @@ void JointSolver::commit() {
             hash_changes_[&task - tasks_.data()] = change;
         });
     }
+    for (std::size_t index = 0; index < plan_.rubble_bars().size(); ++index)
+        keep_outcome(plan_.rubble_bars()[index], bars_.outcome(index), set_.hash_);
     for (const std::uint64_t change : hash_changes_) set_.hash_ += change;
 }
 

@@ -7,6 +7,7 @@
 #include "sim/dynamics/colouring.h"
 #include "sim/joints/joint_group.h"
 #include "sim/joints/joint_lanes.h"
+#include "sim/joints/rubble_bars.h"
 
 namespace crumple::sim {
 
@@ -67,6 +68,7 @@ private:
     JointSet& set_;
     JointPlan plan_;
     Rotors rotors_;
+    RubbleBars bars_;
     std::vector<JointBatch> batches_;
     std::vector<JointLanes> lanes_;
     /// The first of these are in use. The others keep their memory.

@@ -17,6 +17,7 @@ public:
 
     /// All by solver index. Index 0 stands for what cannot move.
     RotorPose* poses() { return poses_.data(); }
+    const RotorPose& pose(std::uint32_t body) const { return poses_[body]; }
     const Quat& rotation(std::uint32_t body) const { return poses_[body].rotation; }
     /// As the tick began.
     const Quat& first_rotation(std::uint32_t body) const { return starts_[body].rotation; }
