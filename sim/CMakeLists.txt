@@ -23,5 +23,6 @@ else()
   target_compile_options(crumple_sim PRIVATE $<$<CONFIG:Release>:-O3>)
 endif()
 # In so large a unit, g++ uses up its allowance for inlining before it comes to many of them.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/crumple_sim.dir/Unity/unity_physics_cxx.cxx PROPERTIES COMPILE_OPTIONS
+set(units ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/crumple_sim.dir/Unity)
+set_source_files_properties(${units}/unity_physics_cxx.cxx ${units}/unity_actors_cxx.cxx PROPERTIES COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200;--param=max-inline-insns-single=300;--param=large-function-growth=300>")

@@ -15,6 +15,9 @@ constexpr std::size_t kMostListedTriangles = 48;
 // a search passes by all that lies in one plane with its best.
 constexpr Length kNearerBy = 0.000008_m;
 
+// Past this, any plane that parts the figure from an obstacle will do. Only what it touches needs the nearest points.
+constexpr Length kExactWithin = Neighbourhood::kTouchingGap * 2;
+
 std::int64_t raw_dot(const Offset& a, const Offset& b) {
     return a.x.raw * b.x.raw + a.y.raw * b.y.raw + a.z.raw * b.z.raw;
 }
@@ -196,6 +199,11 @@ void Neighbourhood::allow_depths(const Offset& feet, Length tolerance) {
 Axis Neighbourhood::gap(Obstacle& obstacle, const Offset& feet) {
     CRUMPLE_ASSERT(figure_ != nullptr);
     if (obstacle.asked != feet) {
+        if (obstacle.asked && !obstacle.facet) {
+            const Length clear = obstacle.answer.distance + dot(feet - *obstacle.asked, obstacle.answer.normal);
+            if (clear > kExactWithin && obstacle.answer.distance > Length{})
+                return {clear + obstacle.allowed_depth, obstacle.answer.normal};
+        }
         const std::optional<Axis> quick =
             obstacle.facet ? obstacle.facet->gap(spine_at(feet), kTouchingGap) : std::nullopt;
         obstacle.answer = quick ? *quick : search_gap(obstacle, feet);
@@ -208,7 +216,7 @@ Axis Neighbourhood::search_gap(const Obstacle& obstacle, const Offset& feet) con
     const Transform placement{obstacle.to_body.basis, obstacle.to_body.apply(feet)};
     Axis local;
     obstacle.body->shape->visit_piece(obstacle.piece, [&](const ConvexView& piece, PartIndex, std::uint32_t) {
-        local = find_axis(piece, figure_->view(), placement, radius());
+        local = find_axis(piece, figure_->view(), placement, piece.faces.size() == 2 ? radius() : kExactWithin);
         // A figure that stands through a triangle belongs on the side of its middle, however short another way is.
         if (piece.faces.size() == 2 && local.distance <= -radius()) {
             const Offset middle = placement.apply(figure_->view().centre);

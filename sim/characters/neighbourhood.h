@@ -52,7 +52,7 @@ public:
     /// Sets each obstacle's allowed depth to its depth at this place, if that is over `tolerance`. All of a fine mesh
     /// has that of its deepest triangle.
     void allow_depths(const Offset& feet, Length tolerance);
-    /// From the obstacle to the figure, with its allowed depth added.
+    /// From the obstacle to the figure, with its allowed depth added. Unless they touch, it may be too small.
     Axis gap(Obstacle& obstacle, const Offset& feet);
     /// True only if the figure is at most `tolerance` into the obstacle. For a triangle it costs far less than gap().
     bool is_surely_clear(Obstacle& obstacle, const Offset& feet, Length tolerance);

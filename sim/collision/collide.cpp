@@ -110,9 +110,18 @@ public:
             whole.reach = b.bounds().transformed(b_in_a_).swept(whole.travel).inflated(whole.margin);
         if (b.is_convex()) return std::max(add_piece_of_b(b.core(), b.children().front().part, whole), Length{});
         // A gap that is known spares the pair a look in the next ticks.
-        const Length gap = gap_between(pair_.a.bounds(), b.bounds().transformed(b_in_a_));
+        const Aabb placed_b = b.bounds().transformed(b_in_a_);
+        const Length gap = gap_between(pair_.a.bounds(), placed_b);
         if (gap > whole.margin + largest_component(whole.travel)) return gap;
-        const Aabb reach = pair_.a.bounds().swept(-whole.travel).inflated(whole.margin).transformed(inverse(b_in_a_));
+        Aabb near_a = pair_.a.bounds();
+        if (const HeightField* terrain = pair_.a.height_field()) {
+            // Its box reaches up to its highest hill, and so holds all the blocks of a car that are clear of the road.
+            const Aabb region = placed_b.swept(whole.travel).inflated(whole.margin);
+            near_a = {highest(near_a.low, region.low), lowest(near_a.high, region.high)};
+            near_a.high.y = std::min(near_a.high.y, terrain->top_within(region));
+            if (lowest(near_a.low, near_a.high) != near_a.low) return {};
+        }
+        const Aabb reach = near_a.swept(-whole.travel).inflated(whole.margin).transformed(inverse(b_in_a_));
         b.list_pieces(reach, room_.pieces_b_);
         const Vec3<Ratio> local_turn = unrotate(pair_.basis_b, turn_);
         for (const std::uint32_t index : room_.pieces_b_) {
@@ -121,7 +130,7 @@ public:
                 moving(rotate(pair_.basis_b, box.centre()), std::min(swing, swing_within(box.size() / 2, local_turn)));
             piece.index = index;
             piece.reach = box.transformed(b_in_a_).swept(piece.travel).inflated(piece.margin);
-            if (!piece.reach.overlaps(pair_.a.bounds())) continue;
+            if (!piece.reach.overlaps(near_a)) continue;
             b.visit_piece(index, [&](const ConvexView& convex, PartIndex part, std::uint32_t) {
                 add_piece_of_b(convex, part, piece);
             });

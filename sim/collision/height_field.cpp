@@ -9,6 +9,9 @@
 namespace crumple::sim {
 namespace {
 
+// Past this many cells, the blocks save more than they cost.
+constexpr std::uint32_t kFewCells = 64;
+
 std::vector<Length> grid_lines(Length size, std::uint32_t count) {
     require(count >= 2 && count <= limits::kHeightSamples, "a height field must have from 2 to 4,097 samples a side");
     require_within(size, limits::kMinThickness * static_cast<int>(count - 1), limits::kMaxStaticSize,
@@ -28,6 +31,7 @@ std::pair<std::uint32_t, std::uint32_t> cells_between(const std::vector<Length>&
 
 // A triangle's first corner is its right angle, so the slopes along its two sides give the normal exactly.
 Plane plane_of_half_cell(const std::array<Offset, 3>& corners) {
+    if (corners[0].y == corners[1].y && corners[0].y == corners[2].y) return {kAxisY, corners[0].y};
     const auto along_z = wide(corners[1] - corners[0]);
     const auto along_x = wide(corners[2] - corners[0]);
     const Direction normal =
@@ -97,12 +101,22 @@ Aabb HeightField::bounds_of_cell(std::uint32_t column, std::uint32_t row) const 
     return {{xs_[column], height_of(lowest), zs_[row]}, {xs_[column + 1], height_of(highest), zs_[row + 1]}};
 }
 
+Length HeightField::top_within(const Aabb& region) const {
+    const auto [first_column, end_column] = cells_between(xs_, region.low.x, region.high.x);
+    const auto [first_row, end_row] = cells_between(zs_, region.low.z, region.high.z);
+    if ((end_column - first_column) * (end_row - first_row) > kFewCells) return bounds().high.y;
+    std::uint16_t top = 0;
+    for (std::uint32_t row = first_row; row <= end_row; ++row) {
+        for (std::uint32_t column = first_column; column <= end_column; ++column)
+            top = std::max(top, samples_[std::size_t{row} * columns() + column]);
+    }
+    return height_of(top);
+}
+
 void HeightField::list_overlapping(const Aabb& region, std::vector<std::uint32_t>& found) const {
     const auto [first_column, end_column] = cells_between(xs_, region.low.x, region.high.x);
     const auto [first_row, end_row] = cells_between(zs_, region.low.z, region.high.z);
     const auto overlaps = [&](const Aabb& box) { return box.overlaps(region); };
-    // Past this many cells, the blocks save more than they cost.
-    constexpr std::uint32_t kFewCells = 64;
     if ((end_column - first_column) * (end_row - first_row) > kFewCells)
         return search(overlaps, [&](std::uint32_t index) { found.push_back(index); });
     for (std::uint32_t row = first_row; row < end_row; ++row) {
@@ -125,9 +139,11 @@ Plane HeightField::plane(std::uint32_t index) const { return plane_of_half_cell(
 
 Triangle HeightField::triangle(std::uint32_t index) const {
     const std::array<Offset, 3> at = corners(index);
+    const int sign = index % 2 == 0 ? 1 : -1;
     return {at,
             plane_of_half_cell(at),
-            {direction_of(at[1] - at[0]), direction_of(at[2] - at[1]), direction_of(at[0] - at[2])}};
+            {at[1].y == at[0].y ? kAxisZ * sign : direction_of(at[1] - at[0]), direction_of(at[2] - at[1]),
+             at[2].y == at[0].y ? kAxisX * -sign : direction_of(at[0] - at[2])}};
 }
 
 Rim HeightField::rim(std::uint32_t index) const {

@@ -39,6 +39,8 @@ public:
     void search(Test&& test, Visit&& visit) const {
         search_block(levels_.size() - 1, 0, 0, test, visit);
     }
+    /// No point of it that is over or under the region is higher. It may be far too high for a large region.
+    Length top_within(const Aabb& region) const;
     /// Appends the triangles whose boxes overlap this one.
     void list_overlapping(const Aabb& region, std::vector<std::uint32_t>& found) const;
 

@@ -278,7 +278,14 @@ Separation nearest_features(const ConvexView& hull, const Segment& core, std::sp
         result.face = gap.face;
         if (gap.distance <= plane.distance) return result;
     }
+    std::array<bool, 2 * limits::kHullVertices> is_seen;
+    for (std::size_t index = 0; index < hull.faces.size(); ++index) {
+        const HullFace& face = hull.faces[index];
+        is_seen[index] = std::max(face.height_of(ends.front()), face.height_of(ends.back())) >= -kFaceSlack;
+    }
     for (std::uint16_t index = 0; index < count_of(hull.edges); ++index) {
+        // The nearest point is seen from the core, so it is on a face that some of the core is above.
+        if (!is_seen[hull.edges[index].left] && !is_seen[hull.edges[index].right]) continue;
         const Offset on_edge = nearest_point(segment_of(hull, index), core);
         const Offset between = core.nearest_to(on_edge) - on_edge;
         if (largest_component(between) >= result.distance) continue;

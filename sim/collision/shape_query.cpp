@@ -85,9 +85,10 @@ Offset touching_point(const ConvexView& fixed, const ConvexView& moving, const T
     return sum / static_cast<int>(contact.points.size());
 }
 
-// The first hit along the beam, which grows shorter with each one found.
+// The first hit along the beam, which grows shorter with each one found. What moves starts with its underside at the
+// height of `bottom`.
 template <class Cast>
-std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
+std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Length bottom, Cast cast) {
     std::optional<ShapeHit> first;
     const auto visit = [&](const ConvexView& piece, PartIndex part, std::uint32_t index) {
         const std::optional<ShapeHit> hit = cast(piece, index, Segment{beam.from(), beam.direction(), beam.length()});
@@ -101,7 +102,12 @@ std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
     if (shape.height_field() != nullptr && largest_component(beam.bounds().size()) < kShortBeam) {
         std::vector<std::uint32_t> near;
         shape.list_pieces(beam.bounds(), near);
-        for (const std::uint32_t index : near) shape.visit_piece(index, visit);
+        for (const std::uint32_t index : near) {
+            // On level ground, the first hit leaves every other triangle out of reach.
+            const Length lowest = bottom + std::min(beam.length() * beam.direction().y, Length{});
+            if (!first || bounds_of(shape.corners_of(index)).high.y > lowest + kTouching)
+                shape.visit_piece(index, visit);
+        }
     } else {
         shape.for_each_piece([&](const Aabb& box) { return beam.touches(box); }, visit);
     }
@@ -111,7 +117,7 @@ std::optional<ShapeHit> first_hit(const Shape& shape, Beam beam, Cast cast) {
 }  // namespace
 
 std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
-    return first_hit(shape, {ray.from, ray.direction, ray.length},
+    return first_hit(shape, {ray.from, ray.direction, ray.length}, ray.from.y,
                      [](const ConvexView& piece, std::uint32_t, const Segment& path) {
                          if (piece.is_hull() && !piece.is_cylinder()) return ray_against_hull(piece, path);
                          AxisHint unused;
@@ -125,8 +131,9 @@ std::optional<ShapeHit> cast_ray(const Shape& shape, const Segment& ray) {
 std::optional<ShapeHit> sweep(const Shape& shape, const ConvexSweep& path) {
     const Aabb box = path.convex.bounds().transformed(path.start);
     const ConvexView& moving = path.convex.view();
+    const Length bottom = path.start.origin.y - moving.extent(unrotate(path.start.basis, -kAxisY));
     return first_hit(
-        shape, {box.centre(), path.direction, path.length, box.size() / 2},
+        shape, {box.centre(), path.direction, path.length, box.size() / 2}, bottom,
         [&](const ConvexView& piece, std::uint32_t index, const Segment& rest) {
             AxisHint hint;
             std::optional<ShapeHit> hit = advance(piece, moving, path.start, rest, path.starting_overlap, hint);
@@ -160,7 +167,7 @@ ShapeHit nearest_surface(const Shape& shape, const Offset& point) {
     ShapeHit nearest;
     std::uint32_t nearest_piece = kNoPiece;
     // The search goes in a fixed order, so without a limit it could go through most of a level before it came near.
-    for (Length reach = shape.is_mesh() ? 2_m : kMaxOffset * 4; nearest_piece == kNoPiece; reach = reach * 8) {
+    for (Length reach = shape.is_convex() ? kMaxOffset * 4 : 0.25_m; nearest_piece == kNoPiece; reach = reach * 8) {
         nearest.distance = std::min(reach, kMaxOffset * 4);
         shape.for_each_piece(
             [&](const Aabb& box) { return box.inflated(abs(nearest.distance)).contains({point, point}); },

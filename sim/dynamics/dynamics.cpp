@@ -138,7 +138,7 @@ std::optional<BodyHit> first_hit(const BodyManager& manager, const WorldPoint& s
         const Beam local{to_local(body, start), unrotate(body.basis, direction), length, {reach, reach, reach}};
         if (!local.touches(body.shape->bounds())) return;
         const Length skipped = local.distance_to(body.shape->bounds());
-        const Length crossing = std::min(sim::length(body.shape->bounds().size()) + reach * 4 + 1_m, kMaxOffset);
+        const Length crossing = std::min(component_sum(body.shape->bounds().size()) + reach * 4 + 1_m, kMaxOffset);
         const Offset from = local.from() + along(local.direction(), skipped);
         std::optional<ShapeHit> hit =
             cast(body, Segment{from, local.direction(), std::min(length - skipped, crossing)});
@@ -149,7 +149,9 @@ std::optional<BodyHit> first_hit(const BodyManager& manager, const WorldPoint& s
         first = in_world(body, *hit);
         beam.set_length(hit->distance);
     };
-    manager.broadphase.search([&](const GridBox& box) { return beam.touches(box.widened()); }, try_body);
+    const GridBox on_grid = GridBox::around(beam.bounds());
+    manager.broadphase.search([&](const GridBox& box) { return box.overlaps(on_grid) && beam.touches(box.widened()); },
+                              try_body);
     return first;
 }
 

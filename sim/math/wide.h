@@ -42,6 +42,23 @@ public:
     }
     static constexpr Wide largest() { return scaled(1, 2 * kMaxExponent); }
 
+    /// a * b, whatever their dimensions. It is scaled() of the mantissas' product, whose size is known within a bit.
+    template <class A, class B>
+    static constexpr Wide product(Wide<A> a, Wide<B> b) {
+        const std::int64_t exact = std::int64_t{a.mantissa()} * b.mantissa();
+        const int exponent = a.exponent() + b.exponent();
+        if (exact == 0) return {};
+        if (exponent < -kMaxExponent || exponent > kMaxExponent - 2 * kBits) return scaled(exact, exponent);
+        const int dropped = kBits - 1 + static_cast<int>(magnitude(exact) >> (2 * kBits - 1));
+        const std::uint64_t size = ((magnitude(exact) >> (dropped - 1)) + 1) >> 1;
+        const int carry = static_cast<int>(size >> kBits);
+        const auto digits = static_cast<std::int32_t>(size >> carry);
+        Wide result;
+        result.mantissa_ = exact < 0 ? -digits : digits;
+        result.exponent_ = exponent + dropped + carry;
+        return result;
+    }
+
     /// a / b, whatever their dimensions. Dividing by zero saturates, and 0 / 0 is 0.
     template <class A, class B>
     static constexpr Wide quotient(Wide<A> a, Wide<B> b) {
@@ -107,8 +124,7 @@ using CombinedDimension = Dimension<A::kKilograms + Power * B::kKilograms, A::kM
 template <Quantity A, Quantity B>
     requires WideNumber<A> || WideNumber<B>
 constexpr auto operator*(A a, B b) {
-    return Wide<CombinedDimension<typename A::Dim, typename B::Dim, 1>>::scaled(
-        std::int64_t{wide(a).mantissa()} * wide(b).mantissa(), wide(a).exponent() + wide(b).exponent());
+    return Wide<CombinedDimension<typename A::Dim, typename B::Dim, 1>>::product(wide(a), wide(b));
 }
 
 template <Quantity A, Quantity B>

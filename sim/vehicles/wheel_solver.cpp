@@ -59,7 +59,13 @@ WheelSolver::WheelSolver(const VehicleBuild& build, std::size_t wheel, const Whe
       tyre_(state.burst ? flattened(axle_->tyre) : axle_->tyre),
       substep_(view.timing().substep()),
       tick_(view.timing().tick()),
-      last_compression_(-axle_->suspension.droop) {
+      last_compression_(-axle_->suspension.droop),
+      push_at_rest_(rates_->load_at_rest * substep_),
+      spring_(rates_->spring * substep_),
+      damping_(rates_->damper * substep_),
+      most_damping_(damping_ * kDamperBlowOff),
+      most_stop_(push_at_rest_ * kStopLoads),
+      curvature_(1_number / axle_->radius) {
     const Quat rotation = chassis.rotation * rotation_about(kAxisY, -state.pose.steer);
     const Basis basis = basis_of(rotation);
     const WorldPoint hub = chassis.origin + rotate(chassis.basis, mount_of(build.type, wheel, state));
@@ -116,6 +122,7 @@ void WheelSolver::make_rows(const Body& chassis, const Body& ground, const Basis
             surface_speeds_[row] = dot(surface.velocity, axes[row]) - surface_steps_[row] / 2;
         }
     }
+    firmness_ = rows_[0].mass() / (rows_[0].mass() + damping_);
     forward_response_ = 1_number / rows_[1].mass();
     sideways_response_ = 1_number / rows_[2].mass();
 }
@@ -132,11 +139,11 @@ void WheelSolver::set_tread_mass(Mass mass) {
 
 void WheelSolver::set_drive(const WheelDrive& drive) {
     inertia_ = rates_->inertia + drive.inertia;
-    set_tread_mass(inertia_ / axle_->radius / axle_->radius);
-    drive_ = drive.torque * substep_ / axle_->radius;
+    set_tread_mass(inertia_ * curvature_ * curvature_);
+    drive_ = drive.torque * substep_ * curvature_;
     const Impulse rolling =
-        std::max(state_.impulses.normal, rates_->load_at_rest * substep_ / 4) * tyre_.rolling_resistance;
-    most_brake_ = drive.brake * substep_ / axle_->radius + rolling;
+        std::max(state_.impulses.normal, push_at_rest_.times_power_of_two(-2)) * tyre_.rolling_resistance;
+    most_brake_ = drive.brake * substep_ * curvature_ + rolling;
     least_brake_ = -most_brake_;
     if (drive.anti_lock && drive.brake > Torque{} && hit_ && abs(rolling_speed_) > 2_mps) {
         held_speed_ = rolling_speed_ * (Tuning::one() - tyre_.peak_slip);
@@ -146,7 +153,7 @@ void WheelSolver::set_drive(const WheelDrive& drive) {
 
 void WheelSolver::warm_start(SolverView& view) {
     const WheelImpulses& last = state_.impulses;
-    state_.spin += (drive_ + last.brake - last.forward) * tread_response_ / axle_->radius;
+    state_.spin += (drive_ + last.brake - last.forward) * tread_response_ * curvature_;
     if (!hit_) return;
     const std::array<Impulse, 3> impulses{last.normal, last.forward, last.sideways};
     for (std::size_t row = 0; row < impulses.size(); ++row) {
@@ -166,9 +173,10 @@ Impulse WheelSolver::least_for_stop(const SolverView& view, Length compression) 
     // On an edge, the slope under the wheel says little about where it will be later in the tick.
     const Length gap = axle_->suspension.bump - (on_level_ground_ ? compression : first_compression_);
     if (gap > Length{} && !on_level_ground_) return {};
-    const Rate allowed = std::min(-gap / substep_, wide(0.1_mps));
+    const Rate allowed =
+        std::min(Rate::scaled(-gap.raw * view.timing().substep_rate(), -Length::kFractionBits), wide(0.1_mps));
     const Impulse needed = state_.impulses.normal + rows_[0].mass() * (allowed - wide(rows_[0].speed(view)));
-    return std::min(needed, rates_->load_at_rest * substep_ * kStopLoads);
+    return std::min(needed, most_stop_);
 }
 
 void WheelSolver::solve_suspension(SolverView& view, Length own, Length other) {
@@ -180,11 +188,9 @@ void WheelSolver::solve_suspension(SolverView& view, Length own, Length other) {
     Impulse wanted;
     if (own > -suspension.droop) {
         const Length twist = (last_compression_ - in_travel(other)) * suspension.anti_roll / 2;
-        const Impulse spring = (rates_->load_at_rest + rates_->spring * (last_compression_ + twist)) * substep_;
-        const Mass damping = rates_->damper * substep_;
-        const Mass mass = rows_[0].mass();
-        wanted = so_far + (spring - damping * rows_[0].speed(view) - so_far) * mass / (mass + damping);
-        wanted = std::min(wanted, spring + damping * kDamperBlowOff);
+        const Impulse spring = push_at_rest_ + spring_ * (last_compression_ + twist);
+        wanted = so_far + (spring - damping_ * rows_[0].speed(view) - so_far) * firmness_;
+        wanted = std::min(wanted, spring + most_damping_);
     }
     wanted = std::max({wanted, least_for_stop(view, own), Impulse{}});
     rows_[0].apply(view, wanted - so_far);
@@ -226,7 +232,7 @@ void WheelSolver::solve_tyre(SolverView& view) {
         traction = traction_at(tread, tread_response_);
         tread -= traction.forward * tread_response_;
     }
-    state_.spin = tread / axle_->radius;
+    state_.spin = tread * curvature_;
     if (!hit_) return;
     rows_[1].apply(view, traction.forward - so_far.forward);
     rows_[2].apply(view, traction.sideways - so_far.sideways);

@@ -82,6 +82,17 @@ private:
     bool on_level_ground_ = false;
     Speed rolling_speed_;
     TyreGrip grip_;
+    /// For a substep: the spring's push at rest and for each metre, the damper's for each m/s and at most, and the
+    /// stop's at most.
+    Impulse push_at_rest_;
+    Wide<Dimension<1, 0, -1>> spring_;
+    Mass damping_;
+    Impulse most_damping_;
+    Impulse most_stop_;
+    /// The share of what the spring and damper ask for that is left once the damper has felt it.
+    Number firmness_;
+    /// The inverse of the radius.
+    Wide<Dimension<0, -1, 0>> curvature_;
 
     Inertia inertia_;
     /// The wheel's inertia as a mass at its tread, and the inverse.
