@@ -9,25 +9,15 @@
 
 #include "crumple/c_api.h"
 #include "crumple/view.h"
+#include "protocol/c_boundary.h"
 
 namespace crumple::client::bridge {
 
-/// What `action` returns, or `fallback` if it throws.
-template <class Result, class Action>
-Result guarded(Result fallback, const Action& action) noexcept {
-    try {
-        return action();
-    } catch (...) {
-        return fallback;
-    }
-}
-
-/// A struct with every byte 0, its padding too, since a later release may put a field there.
-template <class Struct>
-struct Zeroed {
-    Zeroed() { std::memset(&value, 0, sizeof value); }
-    Struct value;
-};
+using protocol::c_boundary::copy_in;
+using protocol::c_boundary::guarded;
+using protocol::c_boundary::write_exception;
+using protocol::c_boundary::write_text;
+using protocol::c_boundary::Zeroed;
 
 /// Calls fill(item, struct), and writes as much of the struct as the caller knows. Returns whether it wrote it.
 template <class Struct, class Item, class Fill>
@@ -40,22 +30,15 @@ std::int32_t copy_one(const Item* item, const Fill& fill, Struct* out, std::size
     return 1;
 }
 
-/// The same for up to `capacity` items. Returns how many there are.
+/// The same for up to `capacity` items, which go after the `first` that have been written. Returns how many there are.
 template <class Struct, class Items, class Fill>
-std::size_t copy_out(const Items& items, const Fill& fill, Struct* out, std::size_t capacity, std::size_t item_size) {
-    for (std::size_t i = 0; out != nullptr && i < std::min(capacity, items.size()); ++i) {
-        copy_one(&items[i], fill, reinterpret_cast<Struct*>(reinterpret_cast<std::byte*>(out) + i * item_size),
-                 item_size);
+std::size_t copy_out(const Items& items, const Fill& fill, Struct* out, std::size_t capacity, std::size_t item_size,
+                     std::size_t first = 0) {
+    auto item = items.begin();
+    for (std::size_t i = first; out != nullptr && i < capacity && item != items.end(); ++i, ++item) {
+        copy_one(&*item, fill, reinterpret_cast<Struct*>(reinterpret_cast<std::byte*>(out) + i * item_size), item_size);
     }
     return items.size();
-}
-
-/// The caller's struct, with 0 in the fields that it does not know. All are 0 for null.
-template <class Struct>
-Struct copy_in(const Struct* given, std::size_t size) {
-    Zeroed<Struct> made;
-    if (given != nullptr) std::memcpy(&made.value, given, std::min(size, sizeof(Struct)));
-    return made.value;
 }
 
 /// Null for null.
@@ -69,5 +52,7 @@ template <class Number, std::size_t Size>
 void put(Number* into, const std::array<Number, Size>& values) {
     std::ranges::copy(values, into);
 }
+
+void fill_drawable(const Drawable& from, crumple_drawable& to);
 
 }  // namespace crumple::client::bridge
