@@ -55,10 +55,18 @@ constexpr double kToleranceOfRepeats = 0.1;
 constexpr double kUrgencyOfUnknownBody = 50;
 constexpr double kUrgencyOfLoss = 2;
 constexpr double kUrgencyOfRest = 1;
+/// On top, for one that is unknown or has strayed, so that it does not wait behind all of a remote collapse. It falls
+/// as the tolerance grows with distance.
+constexpr double kUrgencyOfNearBody = 60;
 constexpr double kUrgencyPerFrameWaited = 0.1;
 
 std::uint8_t level_for(double step, double finest_step) {
     return static_cast<std::uint8_t>(std::clamp(std::ilogb(step / finest_step), 0, MotionSample::kMaxLevel));
+}
+
+/// Its distance as a multiple of `kNearDistance`, and at least 1.
+double remoteness_of(const MotionSample& sample, const std::optional<sim::WorldPoint>& viewpoint) {
+    return viewpoint ? std::max(1.0, real_length(sample.pose.position - *viewpoint) / kNearDistance) : 1;
 }
 
 /// `laxity` is the tolerance, as a multiple of a near body's.
@@ -147,12 +155,16 @@ bool MotionEncoder::look_at(const MotionBoard& board, std::uint32_t slot) {
         candidates_.push_back({slot, urgency + kUrgencyPerFrameWaited * track.frames_waited++});
         return false;
     };
+    const auto for_nearness = [&] {
+        const double remoteness = remoteness_of(exact, viewpoint_);
+        return kUrgencyOfNearBody / (remoteness * remoteness * remoteness);
+    };
     if (exact.body == sim::BodyId::kNone) {
         track = {};
         return true;
     }
     if (track.sent.body != exact.body || (track.lost && track.acknowledged.body != exact.body)) {
-        return add_candidate(kUrgencyOfUnknownBody);
+        return add_candidate(kUrgencyOfUnknownBody + for_nearness());
     }
     if (is_out_of_interest(board, slot)) {
         return false;
@@ -169,7 +181,7 @@ bool MotionEncoder::look_at(const MotionBoard& board, std::uint32_t slot) {
                               std::min(kRestDelay * tolerance, kLongestRestDelay) * rules.tick_rate();
     if (!may_wake) {
         if (const auto urgency = urgency_of(board, slot, tolerance, error)) {
-            return add_candidate(*urgency);
+            return add_candidate(*urgency + (error > 1 ? for_nearness() : 0));
         }
         if (is_resting) {
             return track.acknowledged.tick == track.sent.tick;
@@ -305,8 +317,7 @@ double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
     if (entry.exact.body == viewer_) {
         return kNearTolerance / kOwnStrictness;
     }
-    const double distance = viewpoint_ ? real_length(entry.exact.pose.position - *viewpoint_) : 0;
-    const double remoteness = std::max(1.0, distance / kNearDistance);
+    const double remoteness = remoteness_of(entry.exact, viewpoint_);
     const double widening = (1 + kThriftOfAll * thrift_) * (1 + kThriftOfRemote * thrift_ * (remoteness - 1));
     const double tolerance =
         std::min(kNearTolerance * remoteness * remoteness * remoteness * widening, kLargestTolerance);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/breakables/breakable_hinges.h"
+#include "sim/breakables/stress_verdict.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 
@@ -283,7 +284,8 @@ bool BreakableEdit::commit() {
     const Motion motion = before.traits.motion;
     const bool was_main = core.record_of(body_).part.empty();
     store_.forget_limits(body_);
-    if (motion == Motion::kStatic) {
+    const auto is_weakened = [](Wear wear) { return is_notable(wear) && wear != kBroken; };
+    if (motion == Motion::kStatic && (is_apart_ || std::ranges::any_of(wreck_->wear, is_weakened))) {
         store_.pool.schedule_load(instance_.entity, core.tick() + core.settings().tick_rate / kLoadChecksPerSecond);
     }
 

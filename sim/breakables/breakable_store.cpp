@@ -5,6 +5,7 @@
 #include "sim/breakables/animation.h"
 #include "sim/breakables/assemble.h"
 #include "sim/breakables/breakable_hinges.h"
+#include "sim/breakables/stress_verdict.h"
 #include "sim/joints/joint_ends.h"
 #include "sim/math/assert.h"
 
@@ -125,7 +126,7 @@ bool BreakableStore::wear_junction(const JunctionSide& side, Number share) {
     anchorages.change(side, worn_by(side.junction->wear, share), side.junction->stretch);
     for (const JunctionEnd& end : side.junction->ends) {
         forget_limits(core.main_body(end.entity));
-        (side.holds() ? changes.strained : changes.undermined).insert(end.entity);
+        if (is_notable(side.junction->wear)) (side.holds() ? changes.strained : changes.undermined).insert(end.entity);
         if (!side.holds()) changes.altered.insert(end.entity);
     }
     return !side.holds();

@@ -8,6 +8,10 @@ namespace crumple::sim {
 /// No bond that is loaded to less than this share matters to a verdict or to a reserve.
 inline constexpr Number kNotableLoad = 0.75_number;
 
+/// Wear moves no load, so up to a tenth of a bond's strength it calls for no check. Otherwise a few rifles would have a
+/// whole town checked without end.
+constexpr bool is_notable(Wear wear) { return wear > kBroken / 10; }
+
 struct Verdict {
     /// The most loaded bond, with its wear and reserve counted.
     std::optional<BondLoad> worst;

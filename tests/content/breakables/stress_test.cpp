@@ -163,6 +163,39 @@ TEST(Stress, ASlabBreaksUnderWhatRestsOnItAndStrainsFirst) {
     EXPECT_GT(to_double(site.all<sim::StrainEvent>().at(0).load), 1);
 }
 
+TEST(Stress, ALoadThatItHasStoodDoesNotEndItsRestAndAGreaterOneDoes) {
+    Site site(member({8, 0.3, 3}, 24, 1, "['left', 'right']", "concrete") + weight(4'000, 0, 1) +
+              "[[body]]\nname = 'heavy'\nshape.box = [1, 0.2, 1]\nmass = 100000\nposition = [20, 0.1, 0]\n");
+    const auto put = [&](std::string_view name, double x, double y) {
+        site.command(fmt::format(R"({{"teleport": {{"target": "{}", "position": [{}, {}, 0]}}}})", name, x, y));
+    };
+    std::set<sim::Tick> rests;
+    for (int turn = 0; turn < 12; ++turn) {
+        turn % 2 == 0 ? put("weight", 0, 5.1) : put("weight", 10, 0.1);
+        site.run(0.35);
+        rests.insert(site.world.snapshot().breakables.loaded.at(0).rests_until);
+    }
+    EXPECT_LE(rests.size(), 6U);
+    ASSERT_TRUE(site.all<sim::BreakEvent>().empty());
+    put("heavy", 0, 5.1);
+    site.run(0.2);
+    EXPECT_FALSE(site.all<sim::StrainEvent>().empty());
+}
+
+TEST(Stress, WearCallsForACheckOnlyOnceItHasTakenATenthOfABond) {
+    Site site(wall());
+    const auto most_wear = [&] { return std::ranges::max(site.world.snapshot().breakables.wrecks.at(0).wear); };
+    int shots = 0;
+    do {
+        ASSERT_TRUE(site.world.snapshot().breakables.loaded.empty() ||
+                    site.world.snapshot().breakables.loaded[0].rests_until == 0);
+        site.command(R"({"shot": {"from": [0, 1.5, -5], "to": [0, 1.5, 5], "impulse": 2}})");
+        site.run(0.3);
+    } while (++shots < 100 && most_wear() <= sim::kBroken / 10);
+    EXPECT_GT(shots, 2);
+    EXPECT_GT(site.world.snapshot().breakables.loaded.at(0).rests_until, 0);
+}
+
 TEST(Stress, ALoadThatSleepsStillCountsAndOneThatHasGoneDoesNot) {
     for (const bool is_removed : {false, true}) {
         Site site(std::string(kTestPreset) + member({4, 0.5, 0.4}, 24, 1, "'right'") + weight(200, 1.8));

@@ -140,10 +140,46 @@ TEST(Structure, AFrameOfSteelEntitiesKeepsTogetherAsItFallsAndOneOfBrickDoesNot)
         const std::string keys = fmt::format("material = '{}'", material);
         // An arm on a post, which stands on a plinth of 1 m.
         Site site(block("plinth", {3, 1, 3}, {0, 0.5, 0}) + block("post", {2, 2, 2}, {0, 2, 0}, keys, 1) +
-                  block("arm", {0.6, 0.3, 0.3}, {1.3, 2.8, 0}, keys, 1));
+                  block("arm", {0.6, 0.3, 0.3}, {1.3, 2.8, 0}, keys + "\nanchor = 'right'", 1));
         remove_entities(site, {"plinth"});
         site.run(2);
+        EXPECT_EQ(share_that_stands(site), 0);
         EXPECT_EQ(site.position(site.bodies("arm").back()).y > 1.5, material == "steel");
+    }
+}
+
+TEST(Structure, BarsInWhatFallsKeepItsMomentumAddNoEnergyAndLetItSleep) {
+    for (const double side : {0.2, 0.4, 0.8}) {
+        SCOPED_TRACE(side);
+        const std::string_view steel = "material = 'steel'";
+        Site site(block("plinth", {3, 10, 3}, {0, 5, 0}) + block("post", {2, 2, 2}, {0, 11, 0}, steel, 1) +
+                  block("arm", {2 * side, side, side}, {1 + side, 11.4, 0}, "material = 'steel'\nanchor = 'right'", 1));
+        remove_entities(site, {"plinth"});
+        site.run(0.1);
+        const auto loose = [&](std::string_view name) { return site.bodies(name).back(); };
+        const auto velocity = [&](std::string_view name) {
+            return to_double(site.world.motion(loose(name).id).velocity);
+        };
+        const auto momentum = [&] {
+            return velocity("post").z * to_double(loose("post").mass) +
+                   velocity("arm").z * to_double(loose("arm").mass);
+        };
+        const Vec3d arm = site.position(loose("arm"));
+        site.command(explosion({arm.x + side, arm.y, arm.z - side - 0.5}, 3, 4, 20'000 * side));
+        const double pushed = momentum();
+        const double fastest = std::abs(pushed) / to_double(loose("arm").mass);
+        ASSERT_GT(pushed, 0);
+        sim::World copy(site.world.snapshot());
+        for (int tick = 0; tick < 45; ++tick) {
+            site.step();
+            copy.step();
+            ASSERT_EQ(copy.hash(), site.world.hash()) << tick;
+            ASSERT_NEAR(momentum(), pushed, 0.02 * pushed) << tick;
+            ASSERT_LT(std::abs(velocity("arm").z), fastest) << tick;
+        }
+        EXPECT_FALSE(site.world.snapshot().joints.joints.empty());
+        EXPECT_LT(length(site.position(loose("arm")) - site.position(loose("post"))), 2 + 2 * side);
+        EXPECT_TRUE(site.settles(15));
     }
 }
 

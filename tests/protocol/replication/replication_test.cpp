@@ -8,11 +8,14 @@
 #include "protocol/replication/frame_extras.h"
 #include "protocol/replication/input_stream.h"
 #include "protocol/replication/motion_decoder.h"
+#include "protocol/replication/motion_encoder.h"
 #include "protocol/replication/real_numbers.h"
 #include "protocol/replication/sample_coder.h"
 #include "protocol/replication/structure_change.h"
 #include "protocol/replication/ticket.h"
+#include "sim/core/world_core.h"
 #include "sim/math/random.h"
+#include "tests/support/scripted_world.h"
 
 namespace crumple::protocol {
 namespace {
@@ -175,6 +178,41 @@ TEST(SampleCoder, BothEndsAgreeWithinHalfAStepOverTheWholeRange) {
         EXPECT_TRUE(sent.wheels == exact.wheels && sent.body == exact.body && is_unit(sent.pose.rotation));
         baseline = sent;
     }
+}
+
+TEST(MotionEncoder, ABodyThatLingersIsWithinItsToleranceInEveryFrameHoweverItIsNudged) {
+    sim::World world(testing::load_text(R"(
+world.sleep = false
+body = [{ name = "ground", motion = "static", shape.box = [99, 1, 99], position = [0, -0.5, 0] },
+        { name = "crate", shape.box = [1, 1, 1], position = [0, 0.5, 0] }]
+)")
+                         .scene);
+    const sim::EntityId crate = *world.find_entity("crate");
+    MotionBoard board(world);
+    MotionEncoder encoder;
+    MotionDecoder decoder(board.rules(), 0);
+    MotionSample known = decoder.decode(encoder.encode_keyframe(board, sim::BodyId::kNone))
+                             .samples.at(slot_of(world.core().main_body(crate)));
+    sim::Random random;
+    int samples = 0;
+    for (int tick = 0; tick < 1'200; ++tick) {
+        sim::Pose pose = world.motion(known.body).pose;
+        pose.position = pose.position + sim::Offset{random.between(-0.01_m, 0.03_m), {}, {}};
+        const sim::Command nudge{sim::Teleport{crate, {pose}}};
+        world.step({&nudge, random.below(20) == 0 ? 1U : 0U});
+        board.observe(world);
+        if (!board.is_frame_tick()) continue;
+        encoder.survey(board, 0);
+        for (const MotionSample& sample : decoder.decode(encoder.encode_frame(board, 1'000)).samples) {
+            samples += sample.body == known.body ? 1 : 0;
+            if (sample.body == known.body) known = sample;
+        }
+        encoder.on_delivered(board.tick() - 6);
+        const sim::Pose shown = board.rules().pose_after(known, board.rules().elapsed(board.tick() - known.tick));
+        ASSERT_LT(real_length(shown.position - world.motion(known.body).pose.position), 0.0201) << tick;
+    }
+    EXPECT_GT(samples, 10);
+    EXPECT_LT(samples, 60);
 }
 
 TEST(Input, ALateTapSurvivesTheLossOfItsOwnFramesAndIsAppliedOnce) {

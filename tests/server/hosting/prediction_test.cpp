@@ -142,6 +142,18 @@ TEST_F(Lanes, TuningReachesPlayersAndLateJoinersAndIsPredictedWith) {
     EXPECT_TRUE(late.connection.retuning() == player.connection.retuning());
 }
 
+TEST_F(Lanes, FlagsReachPlayersAndLateJoinersAndArePredictedWith) {
+    Player& player = sit_in(2);
+    const sim::SetBreakableFlags unbreakable{*game.world().find_entity("wall"), {.no_breaking = true}};
+    game.session().submit({sim::BreakableCommand{unbreakable}});
+    game.run(0.5);
+    const Player& late = join_by_hand({}, spectator);
+    EXPECT_LT(shown_lateness_of_crash(player), -3);
+    EXPECT_EQ(game.session().status().totals.breaks, 0U);
+    EXPECT_LT(worst_correction, 0.25);
+    EXPECT_TRUE(late.connection.retuning().value().flags == std::vector{unbreakable});
+}
+
 TEST_F(Lanes, ACrateFliesFromTheBumperAndEndsWhereTheServerHasIt) {
     Player& player = sit_in(3);
     player.connection.set_input({.throttle = 1});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 
@@ -8,11 +9,35 @@
 #include "sim/math/hash.h"
 #include "sim/math/heap_optional.h"
 #include "sim/math/heap_variant.h"
+#include "sim/math/id_map.h"
 #include "sim/math/random.h"
 #include "sim/math/sorting.h"
 
 namespace crumple::sim::test {
 namespace {
+
+TEST(IdMap, AgreesWithAStandardMapThroughRandomChanges) {
+    Random random{1};
+    for (const std::uint32_t ids : {3U, 40U, 2'000U}) {
+        IdMap<std::uint32_t, int> indexed;
+        std::map<std::uint32_t, int> plain;
+        for (int change = 0; change < 10'000; ++change) {
+            // Some differ only in their high bits, as the ids of one slot's bodies do.
+            const std::uint32_t id = random.below(ids) << (change % 2 * 20);
+            ASSERT_EQ(indexed.contains(id), plain.contains(id));
+            if (random.below(5) < 2) {
+                indexed.erase(id);
+                plain.erase(id);
+            } else {
+                ASSERT_EQ(indexed.open(id, change), plain.try_emplace(id, change).first->second);
+            }
+        }
+        EXPECT_TRUE(std::ranges::equal(indexed, plain));
+        for (const auto& [id, value] : indexed) ASSERT_EQ(indexed.find(id), &value);
+        indexed.clear();
+        EXPECT_FALSE(indexed.contains(plain.begin()->first));
+    }
+}
 
 TEST(CompactSet, AgreesWithAStandardSetThroughRandomChanges) {
     Random random{1};

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "crumple/error.h"
+#include "sim/collision/collide.h"
 #include "sim/collision/shape_query.h"
 #include "tests/sim/support/tracks.h"
 
@@ -60,6 +61,43 @@ TEST(HeightFields, AnswerAsTheSameMeshDoes) {
             }
         }
     }
+}
+
+// Level cells, short paths and compounds each have a quicker way.
+TEST(HeightFields, WithTerracesAnswerAsTheSameMeshDoesFromCloseBy) {
+    const auto terraces = [](double x, double z) { return std::floor(rolling_hills(x, z)); };
+    const Shape field(terrain(40, 40, 4, terraces));
+    const Shape mesh(grid(40, 40, terraces));
+    Dice dice{{33}};
+    const SharedConvex probe = make_convex(rock(dice, 0.7));
+    const Shape compound({{probe}, {make_convex(rock(dice, 0.9))}});
+    int touches = 0;
+    for (int trial = 0; trial < 500; ++trial) {
+        Real3 place = dice.within(17);
+        place.y = terraces(place.x, place.z) + dice.between(0.2, 1.5);
+        const Offset from = exact<Length>(place);
+        const Basis basis = basis_of(rotation_by(exact<Angle>(dice.within(3))));
+        const auto depth_in = [&](const Shape& ground) {
+            Length deepest;
+            for (const ContactPatch& patch : collide({.a = ground, .b = compound, .basis_b = basis, .offset = from}))
+                deepest = std::max(deepest, -patch.separation());
+            return real(deepest);
+        };
+        const bool overlaps_ground = overlaps(mesh, *probe, {basis, from + Offset{{}, 0.01_m, {}}});
+        if (overlaps_ground) {
+            EXPECT_GT(depth_in(field), 0) << trial;
+            ++touches;
+        }
+        if (overlaps(mesh, *probe, {basis, from})) continue;
+        const ConvexSweep path{*probe, {basis, from}, exact<Ratio>((dice.within(0.5) - Real3{0, 1, 0}).unit()), 2_m};
+        const std::optional<ShapeHit> expected = sweep(mesh, path);
+        const std::optional<ShapeHit> found = sweep(field, path);
+        ASSERT_EQ(found.has_value(), expected.has_value()) << trial;
+        if (found) {
+            EXPECT_NEAR(real(found->distance), real(expected->distance), 0.002) << trial;
+        }
+    }
+    EXPECT_GT(touches, 20);
 }
 
 TEST(HeightFields, HaveHolesAndASurfaceForEachCell) {

@@ -89,6 +89,21 @@ TEST(WideNumbers, KeepThirtyBitsAtAnyMagnitude) {
     EXPECT_EQ(Number{} / Number{}, Number{});
 }
 
+TEST(WideNumbers, AProductIsRoundedAsAnyOtherValueIsUpToTheLimits) {
+    Random random{3};
+    const auto any = [&] {
+        const std::int64_t one = std::int64_t{1} << 29;
+        const std::array<std::int64_t, 5> mantissas{0, one, one + 1, 2 * one - 1, one + random.below(1U << 29)};
+        const std::int64_t size = mantissas[random.below(5)];
+        return Number::scaled(random.below(2) == 0 ? size : -size, std::int64_t{random.below(2'001)} - 1'000);
+    };
+    for (int trial = 0; trial < 50'000; ++trial) {
+        const Number a = any();
+        const Number b = any();
+        ASSERT_EQ(a * b, Number::scaled(std::int64_t{a.mantissa()} * b.mantissa(), a.exponent() + b.exponent()));
+    }
+}
+
 TEST(Trigonometry, IsWithinItsStatedError) {
     Dice dice{{3}};
     for (int trial = 0; trial < 20'000; ++trial) {
