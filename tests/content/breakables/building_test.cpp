@@ -48,7 +48,7 @@ TEST(Bonding, AGroupThatIsApartOrSaysOtherwiseKeepsOnlyItsLink) {
 TEST(Building, AHouseWithFloorsOfEightMetresHasAMargin) {
     // It needs no reserve, so no bond has over three quarters of what it can carry.
     Site site(house(2, 16));
-    site.command(R"({"damage": {"target": "house", "group": 0, "amount": 1}})");
+    site.step(std::array{sim::Command{sim::SetGravity{from_double<sim::Acceleration>({0, -9.82, 0})}}});
     site.run(1);
     EXPECT_EQ(site.world.snapshot().breakables.loaded.size(), 1U);
     for (const sim::AnchorageState& anchorage : site.world.snapshot().breakables.anchorages)

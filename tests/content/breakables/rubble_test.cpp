@@ -130,7 +130,8 @@ TEST(StressRest, ShotsAtACalmWallWaitButALostFootingDoesNot) {
             fmt::format(R"({{"shot": {{"from": [{0}, 2, -3], "to": [{0}, 2, 3], "impulse": 8}}}})", number * 0.1 - 2));
     };
     const auto state = [&] { return site.world.snapshot().breakables.loaded.at(0); };
-    shoot(0);
+    // Enough to take a tenth of a bond.
+    for (int count = 0; count < 5; ++count) shoot(0);
     site.run(0.3);
     const sim::Tick rests_until = state().rests_until;
     ASSERT_GE(rests_until, site.world.tick() + 45);
