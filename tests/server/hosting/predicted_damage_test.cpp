@@ -216,11 +216,12 @@ TEST(PredictedDamage, HoldsThroughLossAndJitter) {
 // Clients are not told of a change of flags.
 TEST(PredictedDamage, PiecesGlideBackIntoAWallThatHeld) {
     WatchedCrash crash;
-    crash.game.session().submit(
-        {sim::BreakableCommand{sim::SetBreakableFlags{sim::EntityId{crash.wall}, {.no_breaking = true}}}});
     crash.run(1.5);
     const auto built = crash.places;
     crash.run_until_a_piece_moves();
+    // The server's car has yet to reach it.
+    crash.game.session().submit(
+        {sim::BreakableCommand{sim::SetBreakableFlags{sim::EntityId{crash.wall}, {.no_breaking = true}}}});
     crash.expect_to_settle();
     expect_smooth_and_whole(crash);
     EXPECT_TRUE(crash.servers_breaks.empty());
