@@ -17,7 +17,7 @@ void WreckPool::add(Wreck wreck) {
     const EntityId entity = wreck.entity;
     if (wreck.load_due != 0) loads_due_.emplace(wreck.load_due, entity);
     changed_.insert(entity);
-    wrecks_.open(entity, std::move(wreck));
+    wrecks_.open(entity) = std::move(wreck);
     entities_.insert(std::ranges::lower_bound(entities_, entity), entity);
 }
 

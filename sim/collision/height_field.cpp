@@ -17,6 +17,7 @@ std::vector<Length> grid_lines(Length size, std::uint32_t count) {
     require_within(size, limits::kMinThickness * static_cast<int>(count - 1), limits::kMaxStaticSize,
                    "a height field may be at most 4,096 m across, with cells of at least 1 mm");
     std::vector<Length> lines;
+    lines.reserve(count);
     for (std::uint32_t line = 0; line < count; ++line)
         lines.push_back(size * static_cast<int>(line) / static_cast<int>(count - 1) - size / 2);
     return lines;
