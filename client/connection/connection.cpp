@@ -102,7 +102,10 @@ void Connection::update(Time now) {
     netcode_.update(now);
     statistics_.resuming = netcode_.is_resuming(now);
     if (!netcode_.failure().empty()) {
-        return end(netcode_.failure());
+        // The token's UDP address means nothing to a player whose datagrams go another way.
+        return end(options_.own_transport && netcode_.was_unanswered()
+                       ? "no answer from the server: it cannot be reached, or it refused the token"
+                       : netcode_.failure());
     }
     if (!said_hello_ && !netcode_.is_connected()) {
         return;

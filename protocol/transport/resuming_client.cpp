@@ -29,6 +29,10 @@ std::string reason_for(NetcodeClient::State state, const Address& server) {
 ResumingClient::ResumingClient(ConnectToken token, SendDatagram send, Time now)
     : protocol_id_(token.request.protocol_id), send_(std::move(send)), netcode_(std::move(token), send_, now) {}
 
+bool ResumingClient::was_unanswered() const {
+    return failure_ == reason_for(NetcodeClient::State::kRequestTimedOut, server());
+}
+
 void ResumingClient::allow_resuming(ResumeCredential credential, Duration patience) {
     credential_ = std::move(credential);
     patience_ = patience;

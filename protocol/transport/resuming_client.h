@@ -26,6 +26,8 @@ public:
     bool is_resuming(Time now) const;
     /// Why it has ended, in words for the player. Empty until then.
     const std::string& failure() const { return failure_; }
+    /// That was for want of any answer to its handshake.
+    bool was_unanswered() const;
     const Address& server() const { return netcode_.server(); }
     /// The session's epoch, if a new connection has begun since the last call.
     std::optional<std::uint32_t> take_restart() { return std::exchange(restart_, std::nullopt); }
