@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Builds Crumple with other compilers and for other machines. Run alone, it builds the client SDK into build/sdk."""
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,8 @@ SOURCES = BUILDS / "sources"
 EMSCRIPTEN = ROOT / "build" / "emscripten"
 SOURCE_PACKAGES = ["highway", "libfixmath", "libpng1.6", "libsodium", "libzstd", "zlib"]
 PROGRAM_SUFFIXES = {"Windows": ".exe", "Emscripten": ".js"}
-WASM_FLAGS = "-fwasm-exceptions -msimd128"
+# The last keeps the builder's paths out of what a server hands to everyone.
+WASM_FLAGS = f"-fwasm-exceptions -msimd128 -ffile-prefix-map={shlex.quote(str(ROOT))}/="
 
 
 @dataclass(frozen=True)

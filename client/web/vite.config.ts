@@ -13,7 +13,10 @@ const precompress: Plugin = {
     for (const name of readdirSync(join(outDir, 'assets'))) {
       const file = join(outDir, 'assets', name);
       writeFileSync(`${file}.gz`, gzipSync(readFileSync(file), { level: 9 }));
-      writeFileSync(`${file}.br`, brotliCompressSync(readFileSync(file), { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }));
+      writeFileSync(
+        `${file}.br`,
+        brotliCompressSync(readFileSync(file), { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }),
+      );
     }
   },
 };

@@ -51,7 +51,8 @@ TEST(Town, ChargesAtTheMarksBringABuildingDownAcrossARestart) {
         }
     }
     EXPECT_THAT(test.game().entities("mark"), IsEmpty());
-    EXPECT_THAT(test.take_messages(ann), ElementsAre("Stand clear of " + building));
+    EXPECT_THAT(test.take_messages(ann), ElementsAre(::testing::HasSubstr("Set a charge"), building + " is condemned",
+                                                     "Stand clear of " + building));
     test.game().teleport("crew1.1.a", {{0, 0, -120}});
     test.restart();
     test.step(std::int64_t{9} * 60);

@@ -34,6 +34,7 @@ export class ChaseCamera {
   #tilt = 0;
   #zoom = 1;
   #overviewDistance: number | undefined;
+  #measured: { body: number; size: number } | undefined;
 
   constructor(view: View, camera: PerspectiveCamera) {
     this.#view = view;
@@ -52,7 +53,7 @@ export class ChaseCamera {
   follow(entity: number | undefined): void {
     this.#lastFollowed = this.#followed ?? this.#lastFollowed;
     this.#followed = entity;
-    this.#heading = this.#overviewDistance = undefined;
+    this.#heading = this.#overviewDistance = this.#measured = undefined;
     [this.#swing, this.#tilt, this.#zoom] = [0, 0, 1];
   }
 
@@ -108,13 +109,28 @@ export class ChaseCamera {
       const lag = MathUtils.euclideanModulo(yaw - this.#heading + Math.PI, 2 * Math.PI) - Math.PI;
       this.#heading += lag * level * (1 - Math.exp(-seconds / lagSeconds));
     }
-    const head = new Vector3(...(carrier ?? body).position).addScaledVector(up, stand.lift);
+    const size = stand === stands.character ? 1 : this.#sizeOf((carrier ?? body).id);
+    const head = new Vector3(...(carrier ?? body).position).addScaledVector(up, stand.lift * size);
     const ignore = [body.entity, ...(carrier ? [carrier.entity] : [])];
     this.focus.copy(
       this.#shortOfWalls(head, new Vector3(-stand.aside, 0, 0).applyAxisAngle(up, this.yaw).add(head), ignore),
     );
-    this.#place(stand.distance, stand.pitch);
+    this.#place(stand.distance * size, stand.pitch);
     this.#camera.position.copy(this.#shortOfWalls(this.focus, this.#camera.position, ignore));
+  }
+
+  /** Against a saloon car, by its length or its height. */
+  #sizeOf(body: number): number {
+    if (this.#measured?.body !== body) {
+      const box = new Box3();
+      for (const drawable of this.#view.drawables()) {
+        const mesh = drawable.body === body ? this.#view.findMesh(drawable.mesh) : undefined;
+        if (mesh) box.expandByPoint(new Vector3(...mesh.low)).expandByPoint(new Vector3(...mesh.high));
+      }
+      const { x, y, z } = box.getSize(new Vector3());
+      this.#measured = { body, size: Math.max(Math.max(x, z) / 4.5, y / 1.5, 0.3) };
+    }
+    return this.#measured.size;
   }
 
   #place(distance: number, restingPitch: number): void {

@@ -114,7 +114,8 @@ export class Devices {
 
   #listenToKeys(canvas: HTMLCanvasElement): void {
     addEventListener('keydown', (event) => {
-      const isForPage = event.target instanceof Element && event.target.closest('.card, input, select') !== null;
+      const owners = event.code.startsWith('Arrow') ? '.card, input, select' : '.card';
+      const isForPage = event.target instanceof Element && event.target.closest(owners) !== null;
       if (isForPage || event.ctrlKey || event.metaKey || event.altKey) return;
       if (event.code === 'KeyM') {
         // A browser refuses for a moment after Esc, and the player presses again.

@@ -1,6 +1,7 @@
 // Playing or watching a session.
 import { Client, ServerError } from 'crumple-client';
 
+import type { ChaseCamera } from './chase_camera.js';
 import { firstLine, make, messageOf, part, sentence, setRows, setText } from './dom.js';
 import { sessionLink } from './lobby.js';
 import { hideNotice, showBanner, showFailure, showProgress } from './notice.js';
@@ -35,10 +36,21 @@ function showMessage(bytes: Uint8Array): void {
   }, messageMs);
 }
 
-function showPanels(client: Client, speed: number | undefined): void {
+/** A `goal` of "X Y Z", which rules give to bots, as an arrow and a distance. */
+function wayTo(goal: string, { focus, yaw }: ChaseCamera): string {
+  const [x = NaN, , z = NaN] = goal.split(' ').map(Number);
+  if (!Number.isFinite(x + z)) return goal;
+  const eighths = Math.round((Math.atan2(x - focus.x, z - focus.z) - yaw) / (Math.PI / 4));
+  return `${'↑↖←↙↓↘→↗'.charAt(eighths & 7)} ${Math.hypot(x - focus.x, z - focus.z).toFixed(0)} m`;
+}
+
+function showPanels(client: Client, camera: ChaseCamera, speed: number | undefined): void {
   const statistics = client.statistics();
   if (!statistics) return;
-  showStandings(client.view, [...client.ownData()]);
+  showStandings(
+    client.view,
+    [...client.ownData()].map(([key, value]) => [key, key === 'goal' ? wayTo(value, camera) : value]),
+  );
   setText(part('speed'), speed === undefined ? '' : `${Math.abs(speed * 3.6).toFixed(0)} km/h`);
   setText(part('ping'), `${statistics.roundTripMs.toFixed(0)} ms`);
   setRows(part('statistics'), [
@@ -62,6 +74,7 @@ async function run(client: Client, screen: Screen, signal: AbortSignal): Promise
   const nextFrame = frameClock();
   let shown: { seat: number | undefined } | undefined;
   let wasSilent = false;
+  let unread: Uint8Array[] = [];
   let sincePanels = Infinity;
   part('link').hidden = false;
   for (let seconds = 0; !signal.aborted; seconds = await nextFrame()) {
@@ -69,6 +82,8 @@ async function run(client: Client, screen: Screen, signal: AbortSignal): Promise
     document.body.dataset.status = status;
     if (status === 'ended') break;
     wasSilent = client.statistics()?.resuming ?? false;
+    // A welcome comes while the world is still on its way.
+    unread = [...unread, ...client.messages()].slice(-mostMessages);
     const reading = screen.devices.read(seconds);
     if (status !== 'playing') {
       if (status === 'joining') showProgress('Downloading the world', client.joinProgress);
@@ -97,10 +112,10 @@ async function run(client: Client, screen: Screen, signal: AbortSignal): Promise
     part('pads').hidden = seat === undefined;
     part('touch').classList.toggle('has-character', isCharacter);
     setText(part('jump'), speed === undefined ? 'Jump' : 'Handbrake');
-    client.messages().forEach(showMessage);
+    unread.splice(0).forEach(showMessage);
     sincePanels += seconds;
     if (sincePanels > panelsEverySeconds) {
-      showPanels(client, speed);
+      showPanels(client, camera, speed);
       sincePanels = 0;
     }
   }
@@ -119,9 +134,10 @@ function mayPass(error: unknown): boolean {
   return error instanceof ServerError && (error.status === 0 || error.status === 429 || error.status >= 500);
 }
 
-function fail(title: string, text: string, { session, watch, token }: Invitation): void {
+function fail(title: string, text: string, { session, watch, token }: Invitation, mayWatch = false): void {
   const again = make('a', { className: 'button first', href: sessionLink(session, watch) }, 'Try again');
-  const instead = watch ? [] : [make('a', { className: 'button', href: sessionLink(session, true) }, 'Watch instead')];
+  const instead =
+    watch || !mayWatch ? [] : [make('a', { className: 'button', href: sessionLink(session, true) }, 'Watch instead')];
   document.body.dataset.status = 'ended';
   showFailure(title, text, token === undefined ? [again, ...instead] : []);
 }
@@ -154,7 +170,8 @@ export async function play(invitation: Invitation, screen: Screen, signal: Abort
     try {
       const wasSilent = await run(client, screen, signal);
       if (isOver() || (wasSilent && token === undefined)) continue;
-      fail(client.statistics()?.joinMs ? 'Disconnected' : 'Could not join', sentence(client.endReason), invitation);
+      const hasPlayed = Boolean(client.statistics()?.joinMs);
+      fail(hasPlayed ? 'Disconnected' : 'Could not join', sentence(client.endReason), invitation, !hasPlayed);
       return;
     } finally {
       removeEventListener('pagehide', leave);

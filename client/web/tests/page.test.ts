@@ -94,7 +94,8 @@ test('a browser drives through a wall in a derby beside UDP bots, and verifies t
     writeFileSync(log, await (await server.request('sessions/default/log')).bytes());
     return execFileSync(crumple, ['replay', 'trace', log, '--entity', 'wall1', '--type', 'break'], {
       encoding: 'utf8',
-      maxBuffer: 2 ** 28, stdio: 'pipe',
+      maxBuffer: 2 ** 28,
+      stdio: 'pipe',
     }).includes('car01');
   };
   assert.equal(await wallBreaks(), false);
@@ -114,7 +115,7 @@ test('a browser drives through a wall in a derby beside UDP bots, and verifies t
   await page.locator('#event', { hasText: /\w/ }).waitFor();
   await page.locator('#timeline').fill('100');
   await page.locator('#clock', { hasText: /tick 100$/ }).waitFor();
-  await page.getByRole('button', { name: 'Play' }).click();
+  await page.keyboard.press('Space');
   await page.locator('#clock', { hasNotText: /tick 100$/ }).waitFor();
   const { verdict, text } = await verdictOn(page, 'derby.crlog');
   assert.equal(verdict, 'verified');
@@ -157,7 +158,7 @@ test("it says why it cannot join, and a game's text stays text", async (t) => {
 
   const { token } = await server.call<{ token: string }>('sessions/default/tokens', { player: 'ann' });
   await page.goto(`${server.url}/play/#token=${token}`);
-  await untilPlaying(page);
+  await page.getByText('Welcome to the yard').waitFor();
   assert.equal(new URL(page.url()).hash, '');
   await server.command([{ set_data: { key: `score/${markup}`, value: markup } }, { send: { text: markup } }]);
   await page.locator('#messages li', { hasText: markup }).waitFor();

@@ -53,7 +53,9 @@ export async function serve(owner: Owner, args: string[], data = temporaryFolder
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   owner.after(() => stop(process));
-  const [line] = (await Promise.race([once(createInterface(process.stdout), 'line'), once(process, 'exit')])) as [unknown];
+  const [line] = (await Promise.race([once(createInterface(process.stdout), 'line'), once(process, 'exit')])) as [
+    unknown,
+  ];
   assert.ok(typeof line === 'string', `crumple serve ${args.join(' ')} did not start`);
   const url = /http:\/\/[\d.:]+/.exec(line)![0];
   const headers = { Authorization: `Bearer ${readFileSync(join(data, 'admin-token'), 'utf8').trim()}` };

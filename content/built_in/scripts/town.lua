@@ -87,6 +87,7 @@ local function condemn(game)
   local near = #walkers > 0 and game:find(walkers[math.random(#walkers)].seat).position or { 0, 0, 0 }
   local door = nearest(game, standing, near)
   game:set_data("condemned", (door:gsub("%.door$", "")))
+  game:broadcast(game:data("condemned") .. " is condemned")
   mark_walls(game, door, 1)
 end
 
@@ -265,7 +266,10 @@ end
 
 function on_join(game, player)
   local seat = player.seat ~= "" and game:find(player.seat)
-  if seat then game:set_team(player, seat.kind == "vehicle" and "drivers" or "walkers") end
+  if not seat then return end
+  local drives = seat.kind == "vehicle"
+  game:set_team(player, drives and "drivers" or "walkers")
+  game:send(player, drives and "Race to your goal, a crossing, for points" or "Set a charge at each yellow mark, with V")
 end
 
 function on_leave(game, player) game:set_private("errand " .. player.id, nil) end

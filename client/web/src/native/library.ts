@@ -17,7 +17,11 @@ export function loadLibrary(): Promise<Library> {
     (cause: unknown) => {
       // A download that has failed may be tried again.
       loading = undefined;
-      throw new Error(`the client's WebAssembly did not load: ${String(cause)}`, { cause });
+      const isOtherFile = String(cause).includes('magic');
+      const hint = isOtherFile
+        ? ' Another file came in its place. An older Vite needs "crumple-client" in optimizeDeps.exclude.'
+        : '';
+      throw new Error(`the client's WebAssembly did not load.${hint} ${String(cause)}`, { cause });
     },
   );
   return loading;
