@@ -52,12 +52,14 @@ constexpr sim::Tick kLossySeconds = 10;
 constexpr double kToleranceOfRepeats = 0.1;
 
 /// Urgency is error over tolerance. Waiting adds to it, so that nothing starves.
-constexpr double kUrgencyOfUnknownBody = 50;
 constexpr double kUrgencyOfLoss = 2;
 constexpr double kUrgencyOfRest = 1;
 /// On top, for one that is unknown or has strayed, so that it does not wait behind all of a remote collapse. It falls
 /// as the tolerance grows with distance.
 constexpr double kUrgencyOfNearBody = 60;
+/// However remote, it outranks near bodies that have strayed: a client holds back a break, and all changes after it,
+/// until it has the first samples of its pieces.
+constexpr double kUrgencyOfUnknownBody = kUrgencyOfNearBody + 50;
 constexpr double kUrgencyPerFrameWaited = 0.1;
 
 std::uint8_t level_for(double step, double finest_step) {

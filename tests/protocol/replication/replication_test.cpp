@@ -215,6 +215,42 @@ body = [{ name = "ground", motion = "static", shape.box = [99, 1, 99], position 
     EXPECT_LT(samples, 60);
 }
 
+TEST(MotionEncoder, ARemoteNewBodyDoesNotWaitBehindNearOnesThatHaveStrayed) {
+    constexpr int kNearBodies = 40;
+    std::string text = "world.gravity = [0, 0, 0]\n";
+    for (int index = 0; index < kNearBodies; ++index) {
+        text += "[[body]]\nname = 'near" + std::to_string(index) + "'\nshape.box = [0.2, 0.2, 0.2]\nposition = [" +
+                std::to_string(index * 0.5) + ", 0, 0]\n";
+    }
+    sim::World world(testing::load_text(text).scene);
+    MotionBoard board(world);
+    MotionEncoder encoder;
+    MotionDecoder decoder(board.rules(), 0);
+    encoder.set_viewpoint({});
+    ASSERT_EQ(decoder.decode(encoder.encode_keyframe(board, sim::BodyId::kNone)).samples.size(), kNearBodies);
+
+    std::vector<sim::Command> commands;
+    for (const auto& [id, record] : world.structure().entities()) {
+        sim::Pose pose = record.def.placement.pose;
+        pose.position = pose.position + sim::Offset{{}, 0.3_m, {}};
+        commands.push_back({sim::Teleport{id, {pose}}});
+    }
+    sim::EntityDef remote = world.structure().entities().begin()->second.def;
+    remote.name = "remote";
+    remote.placement.pose.position = remote.placement.pose.position + sim::Offset{{}, {}, 200_m};
+    commands.push_back({sim::Spawn{remote}});
+    do {
+        world.step(std::exchange(commands, {}));
+        board.observe(world);
+    } while (!board.is_frame_tick());
+
+    encoder.survey(board, 0);
+    const std::vector<MotionSample> samples = decoder.decode(encoder.encode_frame(board, 80)).samples;
+    EXPECT_LT(samples.size(), kNearBodies);
+    const sim::BodyId body = world.core().main_body(*world.find_entity("remote"));
+    EXPECT_EQ(std::ranges::count(samples, body, &MotionSample::body), 1);
+}
+
 TEST(Input, ALateTapSurvivesTheLossOfItsOwnFramesAndIsAppliedOnce) {
     InputSender sender;
     InputBuffer buffer(60);
