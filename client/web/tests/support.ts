@@ -36,9 +36,10 @@ export async function stop(child: ChildProcess, signal: NodeJS.Signals = 'SIGTER
 }
 
 export async function until<T>(what: string, check: () => T | Promise<T>) {
-  for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(100)) {
+  for (const deadline = Date.now() + patienceMs; Date.now() < deadline;) {
     const result = await check();
     if (result) return result;
+    await sleep(100);
   }
   throw new Error(`it never came about that ${what}`);
 }
