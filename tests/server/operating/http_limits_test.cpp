@@ -96,7 +96,9 @@ TEST_F(HttpProgramThreaded, ProbesAnswerHoweverManyConnectionsAreIdleAndAFloodCl
 }
 
 TEST_F(HttpProgramThreaded, ItGoesOnAcceptingWhenItRunsOutOfDescriptors) {
-    launcher = {"/bin/sh", "-c", R"(ulimit -n 40 && exec "$@")", "sh"};
+    // UndefinedBehaviorSanitizer opens a pipe to read a vtable that it has not met, and calls it invalid if it cannot.
+    const std::string suppressions = scratch.write("suppressions", "vptr:*\n");
+    launcher = {"/bin/sh", "-c", R"(ulimit -n 40 && UBSAN_OPTIONS="suppressions='$0'" exec "$@")", suppressions};
     serve();
     std::list<RawConnection> held;
     // Streams are never closed to make room, so accepting has to fail and be tried again.
