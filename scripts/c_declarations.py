@@ -12,6 +12,23 @@ HEADERS = Path(__file__).resolve().parent.parent / "include" / "crumple"
 SCALAR_SIZES = {"char": 1, "int8_t": 1, "uint8_t": 1, "int16_t": 2, "uint16_t": 2, "int32_t": 4, "uint32_t": 4,
                 "int64_t": 8, "uint64_t": 8, "float": 4, "double": 8}
 
+# C leaves its enums unnamed. By the words that their values start with.
+ENUM_NAMES = {"CRUMPLE_STATUS_": "ClientStatus", "CRUMPLE_ENTITY_": "EntityKind", "CRUMPLE_HIT_": "HitKind",
+              "CRUMPLE_DRAW_": "DrawableKind", "CRUMPLE_PANE_": "PaneState", "CRUMPLE_STRESS_": "StressMode", "CRUMPLE_WRAP_": "Wrap",
+              "CRUMPLE_POSTURE_": "Posture", "CRUMPLE_FOOTING_": "Footing", "CRUMPLE_EFFECT_": "EffectMaterial",
+              "CRUMPLE_CHANGE_": "ChangeKind"}
+# C has one type for enums, numbers and flags, so each int32_t field must be named in one of these three.
+ENUM_FIELDS = {"entity.kind": "EntityKind", "hit.kind": "HitKind", "drawable.kind": "DrawableKind", "pane.kind": "DrawableKind",
+               "pane.state": "PaneState", "stress.mode": "StressMode", "material.wrap_u": "Wrap", "material.wrap_v": "Wrap",
+               "input.posture": "Posture", "character.posture": "Posture", "character.footing": "Footing",
+               "effect_mesh.material": "EffectMaterial", "change.kind": "ChangeKind", "instance_change.kind": "ChangeKind"}
+NUMBERS = re.compile(r"gear|group|parent|reserved\d*")
+FLAGS = re.compile(r"(has|is|no)_\w+|own_transport|spectator|handbrake|boost|jump|use|sprint|mantle|grab|toss|next_place|"
+                   r"resuming|at_rest|predicted|cosmetic|transparent|double_sided|interior|damaged|engine_is_exact|"
+                   r"engine_stopped|attached|contact|burst|in_vehicle|down|aims|mantling")
+# The length of what a pointer points to is in the next field, unless another is named here.
+LENGTHS = {"mesh.damage": "vertex_count", "effects_frame.vertices": "vertex_count", "effects_frame.indices": "index_count"}
+
 COMMENT = r"/\*(?P<comment>(?:(?!\*/).)*)\*/"
 # What a header has besides declarations: its guard, its includes and the wrapping for C++.
 NOISE = re.compile(r"\A/\*.*?\*/|/\* NOLINT.*?\*/|#ifdef __cplusplus\n.*?#endif|^#(?:ifndef|include|endif|define \w+$)[^\n]*",
@@ -56,6 +73,10 @@ class Enum:
     prefix: str
     values: tuple[Constant, ...]
 
+    @property
+    def name(self) -> str:
+        return ENUM_NAMES[self.prefix]
+
 
 @dataclass(frozen=True)
 class Field:
@@ -71,6 +92,27 @@ class Struct:
     name: str
     fields: tuple[Field, ...]
     comment: str = ""
+
+    def key_of(self, member: Field) -> str:
+        """Such as "mesh.vertices"."""
+        return f"{bare(self.name)}.{member.name}"
+
+    def enum_of(self, member: Field) -> str | None:
+        return ENUM_FIELDS.get(self.key_of(member))
+
+    def is_flag(self, member: Field) -> bool:
+        if member.type != CType("int32_t") or self.enum_of(member) or NUMBERS.fullmatch(member.name):
+            return False
+        if not FLAGS.fullmatch(member.name):
+            raise ValueError(f"{self.key_of(member)} needs a place in ENUM_FIELDS, NUMBERS or FLAGS")
+        return True
+
+    def length_of(self, pointer: Field) -> str:
+        """The field that counts what it points to."""
+        name = LENGTHS.get(self.key_of(pointer)) or self.fields[self.fields.index(pointer) + 1].name
+        if not name.endswith(("count", "size")):
+            raise ValueError(f"{self.key_of(pointer)} needs a line in LENGTHS")
+        return name
 
 
 @dataclass(frozen=True)
@@ -114,6 +156,19 @@ class Declarations:
             end = offsets[member.name] + item.size * (member.length or 1)
             alignment = max(alignment, item.alignment)
         return Layout(aligned(end, alignment), alignment, offsets)
+
+
+def bare(name: str) -> str:
+    return name.removeprefix("crumple_")
+
+
+def pascal(name: str) -> str:
+    return "".join(word.capitalize() for word in name.split("_"))
+
+
+def camel(name: str) -> str:
+    first, _, rest = name.partition("_")
+    return first.lower() + pascal(rest)
 
 
 def aligned(offset: int, alignment: int) -> int:

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from typing import Iterable, Iterator
 
-from c_declarations import HEADERS, CType, Declarations, Enum, Field, Function, Struct, client_headers, read_headers
+from c_declarations import HEADERS, CType, Declarations, Enum, Field, Function, Struct, bare, camel, client_headers, pascal, read_headers
 
 LIBRARY = Path(__file__).resolve().parent.parent / "client" / "csharp" / "Crumple"
 HOST_HEADER = HEADERS / "server_c.h"
@@ -18,43 +18,16 @@ SCALARS = {"void": "void", "char": "byte", "uint8_t": "byte", "uint16_t": "ushor
            "int64_t": "long", "uint64_t": "ulong", "size_t": "nuint", "float": "float", "double": "double"}
 ARRAYS = {("double", 3): "Double3", ("float", 2): "Vector2", ("float", 3): "Vector3", ("float", 4): "Vector4",
           ("uint8_t", 4): "Rgba", ("uint32_t", 2): "UInt2", ("uint32_t", 3): "UInt3"}
-ENUMS = {"CRUMPLE_STATUS_": "ClientStatus", "CRUMPLE_ENTITY_": "EntityKind", "CRUMPLE_HIT_": "HitKind",
-         "CRUMPLE_DRAW_": "DrawableKind", "CRUMPLE_PANE_": "PaneState", "CRUMPLE_STRESS_": "StressMode", "CRUMPLE_WRAP_": "Wrap",
-         "CRUMPLE_POSTURE_": "Posture", "CRUMPLE_FOOTING_": "Footing", "CRUMPLE_EFFECT_": "EffectMaterial",
-         "CRUMPLE_CHANGE_": "ChangeKind"}
 # As in C++, where an engine has the plain name.
 RENAMED = {"mesh": "RenderMesh", "material": "RenderMaterial", "image": "RenderImage", "vertex": "RenderVertex"}
 # The caller fills in their pointers, so the binding's own classes and methods stand for them.
 INTERNAL = {"options", "playback_options", "local_server_options", "token_options", "ray", "sphere"}
-
-# C has one type for enums, numbers and flags, so each int32_t field must be named in one of these three.
-ENUM_FIELDS = {"entity.kind": "EntityKind", "hit.kind": "HitKind", "drawable.kind": "DrawableKind", "pane.kind": "DrawableKind",
-               "pane.state": "PaneState", "stress.mode": "StressMode", "material.wrap_u": "Wrap", "material.wrap_v": "Wrap",
-               "input.posture": "Posture", "character.posture": "Posture", "character.footing": "Footing",
-               "effect_mesh.material": "EffectMaterial", "change.kind": "ChangeKind", "instance_change.kind": "ChangeKind"}
-NUMBERS = re.compile(r"gear|group|parent|reserved\d*")
-FLAGS = re.compile(r"(has|is|no)_\w+|own_transport|spectator|handbrake|boost|jump|use|sprint|mantle|grab|toss|next_place|"
-                   r"resuming|at_rest|predicted|cosmetic|transparent|double_sided|interior|damaged|engine_is_exact|"
-                   r"engine_stopped|attached|contact|burst|in_vehicle|down|aims|mantling")
-# A pointer becomes a span, whose length is the next field unless it is named here.
-LENGTHS = {"mesh.damage": "vertex_count", "effects_frame.vertices": "vertex_count", "effects_frame.indices": "index_count"}
+# A pointer becomes a span, of its own type unless another is named here.
 ELEMENTS = {"lattice.offsets": "Vector3", "pane.hits": "Vector3", "data_item.value": "byte"}
 
 
 def declarations() -> Declarations:
     return read_headers([*client_headers(), HOST_HEADER])
-
-
-def pascal(name: str) -> str:
-    return "".join(word.capitalize() for word in name.split("_"))
-
-
-def camel(name: str) -> str:
-    return name.split("_")[0] + pascal(name.partition("_")[2])
-
-
-def bare(name: str) -> str:
-    return name.removeprefix("crumple_")
 
 
 def type_name(name: str) -> str:
@@ -71,7 +44,7 @@ def summary(comment: str, indent: int) -> Iterator[str]:
 
 
 def enum_lines(enum: Enum) -> Iterator[str]:
-    yield f"    public enum {ENUMS[enum.prefix]}"
+    yield f"    public enum {enum.name}"
     yield "    {"
     yield from (f"        {pascal(value.name.removeprefix(enum.prefix))} = {value.value}," for value in enum.values)
     yield "    }"
@@ -79,43 +52,37 @@ def enum_lines(enum: Enum) -> Iterator[str]:
 
 def spans_of(struct: Struct) -> dict[str, str]:
     """The field that has each span's length."""
-    spans = {}
-    for index, field in enumerate(struct.fields):
-        key = f"{bare(struct.name)}.{field.name}"
-        if bare(struct.name) not in INTERNAL and field.type.is_pointer and (not field.type.is_text or key in ELEMENTS):
-            spans[field.name] = LENGTHS.get(key) or struct.fields[index + 1].name
-            if not spans[field.name].endswith(("count", "size")):
-                raise ValueError(f"{key} needs a line in LENGTHS")
-    return spans
+    if bare(struct.name) in INTERNAL:
+        return {}
+    return {field.name: struct.length_of(field) for field in struct.fields
+            if field.type.is_pointer and (not field.type.is_text or struct.key_of(field) in ELEMENTS)}
 
 
-def value_type(key: str, field: Field) -> str:
+def value_type(struct: Struct, field: Field) -> str:
     if field.type.is_text:
         return {None: "Text", 2: "TextPair"}[field.length]
     if field.length is not None:
         return "Quaternion" if field.name == "rotation" else ARRAYS[field.type.name, field.length]
-    if field.type == CType("int32_t") and key not in ENUM_FIELDS and not NUMBERS.fullmatch(field.name):
-        raise ValueError(f"{key} needs a place in ENUM_FIELDS, NUMBERS or FLAGS")
-    return ENUM_FIELDS.get(key) or raw_type(field.type)
+    return struct.enum_of(field) or raw_type(field.type)
 
 
 def member_lines(struct: Struct, field: Field) -> list[str]:
     """The first is what a user sees, if there is any such thing, and the last is the field that holds it."""
-    key, shown, hidden, spans = f"{bare(struct.name)}.{field.name}", pascal(field.name), "_" + camel(field.name), spans_of(struct)
+    shown, hidden, spans = pascal(field.name), "_" + camel(field.name), spans_of(struct)
     if field.name in spans:
-        element = ELEMENTS.get(key) or type_name(field.type.name)
+        element = ELEMENTS.get(struct.key_of(field)) or type_name(field.type.name)
         return [f"public readonly ReadOnlySpan<{element}> {shown} => "
                 f"new ReadOnlySpan<{element}>({hidden}, {hidden} == null ? 0 : checked((int)_{camel(spans[field.name])}));",
                 f"private readonly {element}* {hidden};"]
     if field.name in spans.values() or field.name.startswith("reserved"):
         return [f"private readonly {raw_type(field.type)} {hidden};"]
-    if field.type == CType("int32_t") and FLAGS.fullmatch(field.name):
+    if struct.is_flag(field):
         return [f"public bool {shown} {{ readonly get => {hidden} != 0; set => {hidden} = value ? 1 : 0; }}",
                 f"private int {hidden};"]
     if field.type == CType("char"):
         return [f"public string {shown} {{ get {{ fixed (byte* text = {hidden}) return new Text(text).ToString(); }} }}",
                 f"private fixed byte {hidden}[{field.length}];"]
-    return [f"public {value_type(key, field)} {shown};"]
+    return [f"public {value_type(struct, field)} {shown};"]
 
 
 def struct_lines(struct: Struct) -> Iterator[str]:

@@ -1,59 +1,33 @@
 #!/usr/bin/env python3
 """Writes the C API's functions, enums and struct layouts on wasm32 as TypeScript, for client/web."""
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from c_declarations import CType, Declarations, Field, Struct, read_headers
+from c_declarations import CType, Declarations, Field, Struct, bare, camel, pascal, read_headers
 
 OUTPUT = Path(__file__).resolve().parent.parent / "client" / "web" / "src" / "native" / "bindings.ts"
 POINTER_SIZE = 4
 ACCESSORS = {"uint8_t": "Uint8", "uint16_t": "Uint16", "int32_t": "Int32", "uint32_t": "Uint32", "size_t": "Uint32",
              "int64_t": "BigInt64", "uint64_t": "BigUint64", "float": "Float32", "double": "Float64"}
-# What C cannot say of an int32_t. Any that is not here is a flag.
-NUMBERS = {"gear", "group", "parent"}
-ENUMS = {"entity.kind": "ENTITY", "hit.kind": "HIT", "drawable.kind": "DRAW", "pane.kind": "DRAW", "pane.state": "PANE",
-         "stress.mode": "STRESS", "material.wrap_u": "WRAP", "material.wrap_v": "WRAP", "input.posture": "POSTURE",
-         "character.posture": "POSTURE", "character.footing": "FOOTING", "effect_mesh.material": "EFFECT",
-         "change.kind": "CHANGE", "instance_change.kind": "CHANGE"}
-ENUM_NAMES = {"ENTITY": "EntityKind", "HIT": "HitKind", "DRAW": "DrawableKind", "PANE": "PaneState", "STRESS": "StressMode",
-              "EFFECT": "EffectMaterial", "CHANGE": "ChangeKind"}
 
 
 @dataclass(frozen=True)
 class Span:
-    """A pointer that is read as a typed array, with `width` elements for each of the field `count`."""
+    """A pointer that is read as a typed array, with `width` elements for each that its length counts."""
     array: str
-    count: str
     width: int = 1
 
 
 SPANS = {
-    "mesh.vertices": Span("Float32Array", "vertex_count", 12), "mesh.damage": Span("Float32Array", "vertex_count", 2),
-    "mesh.indices": Span("Uint32Array", "index_count"), "mesh.edges": Span("Uint32Array", "edge_index_count"),
-    "flag.vertices": Span("Float32Array", "vertex_count", 8), "flag.indices": Span("Uint32Array", "index_count"),
-    "water.waves": Span("Float32Array", "wave_count", 6), "body.pieces": Span("Uint16Array", "piece_count"),
-    "lattice.offsets": Span("Float32Array", "node_count", 3), "pane.hits": Span("Float32Array", "hit_count", 3),
-    "image.bytes": Span("Uint8Array", "size"), "message.bytes": Span("Uint8Array", "size"),
-    "datagram.bytes": Span("Uint8Array", "size"), "data_item.value": Span("Uint8Array", "value_size"),
+    "mesh.vertices": Span("Float32Array", 12), "mesh.damage": Span("Float32Array", 2),
+    "mesh.indices": Span("Uint32Array"), "mesh.edges": Span("Uint32Array"),
+    "flag.vertices": Span("Float32Array", 8), "flag.indices": Span("Uint32Array"),
+    "water.waves": Span("Float32Array", 6), "body.pieces": Span("Uint16Array"),
+    "lattice.offsets": Span("Float32Array", 3), "pane.hits": Span("Float32Array", 3),
+    "image.bytes": Span("Uint8Array"), "message.bytes": Span("Uint8Array"),
+    "datagram.bytes": Span("Uint8Array"), "data_item.value": Span("Uint8Array"),
 }
 WRITTEN = {"options", "input", "ray", "sphere", "viewpoint", "effects_settings", "playback_options"}
-
-
-def camel(name: str) -> str:
-    return re.sub(r"_(.)", lambda match: match[1].upper(), name.lower())
-
-
-def pascal(name: str) -> str:
-    return camel("_" + name)
-
-
-def short(name: str) -> str:
-    return name.removeprefix("crumple_")
-
-
-def enum_name(key: str) -> str:
-    return ENUM_NAMES.get(key, pascal(key))
 
 
 @dataclass(frozen=True)
@@ -64,19 +38,23 @@ class Codec:
     write: str = ""
 
 
-def codec_of(owner: str, member: Field) -> Codec:
+def values_name(enum: str) -> str:
+    return f"{enum[0].lower()}{enum[1:]}Values"
+
+
+def codec_of(struct: Struct, member: Field) -> Codec:
     """Of one element, if it is an array."""
     kind = member.type
-    if key := ENUMS.get(f"{owner}.{member.name}"):
-        values = f"{camel(key)}Values"
-        return Codec(enum_name(key), f"nameOf({values}, data.getInt32({{at}}, true))",
+    if enum := struct.enum_of(member):
+        values = values_name(enum)
+        return Codec(enum, f"nameOf({values}, data.getInt32({{at}}, true))",
                      f"data.setInt32({{at}}, numberOf({values}, {{value}}), true)")
     if kind.is_text:
         return Codec("string", "heap.text(data.getUint32({at}, true))", "heap.setText({at}, {value})")
-    if kind == CType("int32_t") and member.name not in NUMBERS:
+    if struct.is_flag(member):
         return Codec("boolean", "data.getInt32({at}, true) !== 0", "data.setInt32({at}, {value} ? 1 : 0, true)")
     if not kind.is_pointer and kind.name not in ACCESSORS:
-        return Codec(pascal(short(kind.name)), f"{camel(short(kind.name))}.read(heap, {{at}})")
+        return Codec(pascal(bare(kind.name)), f"{camel(bare(kind.name))}.read(heap, {{at}})")
     accessor = "Uint32" if kind.is_pointer else ACCESSORS[kind.name]
     order = "" if accessor == "Uint8" else ", true"
     if accessor.startswith("Big"):
@@ -85,7 +63,7 @@ def codec_of(owner: str, member: Field) -> Codec:
 
 
 def struct_text(declarations: Declarations, struct: Struct) -> str:
-    owner = short(struct.name)
+    owner = bare(struct.name)
     layout = declarations.layout(struct.name, POINTER_SIZE)
     members: list[str] = []
     reads: list[str] = []
@@ -94,13 +72,13 @@ def struct_text(declarations: Declarations, struct: Struct) -> str:
         if member.name.startswith("reserved"):
             continue
         name, offset = camel(member.name), layout.offsets[member.name]
-        if span := SPANS.get(f"{owner}.{member.name}"):
-            count = f"data.getUint32(at + {layout.offsets[span.count]}, true) * {span.width}"
+        if span := SPANS.get(struct.key_of(member)):
+            count = f"data.getUint32(at + {layout.offsets[struct.length_of(member)]}, true) * {span.width}"
             kind, read = f"{span.array}<ArrayBuffer>", f"heap.copy({span.array}, data.getUint32(at + {offset}, true), {count})"
         elif member.type == CType("char"):
             kind, read = "string", f"heap.text(at + {offset})"
         else:
-            codec = codec_of(owner, member)
+            codec = codec_of(struct, member)
             stride = declarations.layout(member.type, POINTER_SIZE).size
             places = [f"at + {offset + i * stride}" for i in range(member.length or 1)]
             kind, read = codec.type, ", ".join(codec.read.format(at=at) for at in places)
@@ -132,12 +110,11 @@ def bindings(declarations: Declarations) -> str:
              "import { type Heap, nameOf, numberOf } from './heap.js';\n"]
     parts += [f"export const {constant.name.removeprefix('CRUMPLE_')} = {constant.value};\n" for constant in declarations.constants]
     for enum in declarations.enums:
-        key = enum.prefix.removeprefix("CRUMPLE_").rstrip("_")
         if [value.value for value in enum.values] != list(range(len(enum.values))):
             raise ValueError(f"the values of {enum.prefix} do not count from 0")
         names = ", ".join(f"'{camel(value.name.removeprefix(enum.prefix))}'" for value in enum.values)
-        parts.append(f"export const {camel(key)}Values = [{names}] as const;\n"
-                     f"export type {enum_name(key)} = (typeof {camel(key)}Values)[number];\n")
+        parts.append(f"export const {values_name(enum.name)} = [{names}] as const;\n"
+                     f"export type {enum.name} = (typeof {values_name(enum.name)})[number];\n")
     parts += [struct_text(declarations, struct) for struct in declarations.structs.values()]
     signatures = "".join(
         f"  _{function.name}: ({', '.join(f'{camel(each.name)}: {parameter_type(each.type)}' for each in function.parameters)})"

@@ -80,8 +80,8 @@ export class Client {
   }
 
   /** Sends, receives and moves the shown world on. Call it once a frame. */
-  update(): native.Status {
-    const status = nameOf(native.statusValues, this.#library.c._crumple_client_update(this.#handle));
+  update(): native.ClientStatus {
+    const status = nameOf(native.clientStatusValues, this.#library.c._crumple_client_update(this.#handle));
     this.#flush();
     if (status === 'ended') this.#transport.close();
     return status;
@@ -124,8 +124,8 @@ export class Client {
     return this.#library.heap.list(native.dataItem, this.#library.c._crumple_client_all_own_data, this.#handle);
   }
 
-  get status(): native.Status {
-    return nameOf(native.statusValues, this.#library.c._crumple_client_status(this.#handle));
+  get status(): native.ClientStatus {
+    return nameOf(native.clientStatusValues, this.#library.c._crumple_client_status(this.#handle));
   }
   /** Why it has ended, in words for the player. */
   get endReason(): string {
