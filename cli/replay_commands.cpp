@@ -217,18 +217,17 @@ using server::Verdict;
 using server::Verification;
 
 struct Outcome {
-    std::string_view name;
     ExitCode code;
     /// JUnit's word for it.
     std::string_view element;
 };
 
 /// In Verdict's order, which is from best to worst.
-constexpr auto kOutcomes = std::to_array<Outcome>({{"verified", ExitCode::kSuccess, ""},
-                                                   {"other_revision", ExitCode::kOtherRevision, "skipped"},
-                                                   {"diverged", ExitCode::kCheckFailed, "failure"},
-                                                   {"damaged", ExitCode::kCheckFailed, "failure"},
-                                                   {"unreadable", ExitCode::kBadInput, "error"}});
+constexpr auto kOutcomes = std::to_array<Outcome>({{ExitCode::kSuccess, ""},
+                                                   {ExitCode::kOtherRevision, "skipped"},
+                                                   {ExitCode::kCheckFailed, "failure"},
+                                                   {ExitCode::kCheckFailed, "failure"},
+                                                   {ExitCode::kBadInput, "error"}});
 
 const Outcome& outcome_of(const Verification& result) { return kOutcomes.at(static_cast<std::size_t>(result.verdict)); }
 
@@ -314,7 +313,7 @@ private:
         const Verification& result = results_[index];
         json.begin_object().field("ok", result.ok()).field("ticks", result.ticks());
         json.field("hash", server::hash_text(result.hash)).field("file", files_[index].string());
-        json.field("verdict", outcome_of(result).name).field("first_tick", result.first_tick);
+        json.field("verdict", name_of(result.verdict)).field("first_tick", result.first_tick);
         json.field("last_tick", result.last_tick).field("cut_off", result.cut_off);
         if (!result.ok()) json.field("error", result.problem);
         if (result.divergence) {

@@ -20,17 +20,8 @@ file(CONFIGURE OUTPUT ${export_script} @ONLY CONTENT "{
 };
 ")
 
-add_library(crumple_client_shared SHARED $<TARGET_OBJECTS:crumple_client>)
-crumple_configure_target(crumple_client_shared)
-target_link_libraries(crumple_client_shared PRIVATE crumple_client)
-target_link_options(crumple_client_shared PRIVATE LINKER:--version-script=${export_script} LINKER:--as-needed)
-set_target_properties(crumple_client_shared PROPERTIES
-  OUTPUT_NAME crumple_client
-  LINKER_LANGUAGE CXX
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  VERSION ${PROJECT_VERSION}
-  SOVERSION 0
-  LINK_DEPENDS ${export_script})
+crumple_add_shared_library(crumple_client_shared crumple_client ${export_script})
+set_target_properties(crumple_client_shared PROPERTIES OUTPUT_NAME crumple_client)
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH prefix_from_pkg_config ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})

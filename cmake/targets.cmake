@@ -112,6 +112,20 @@ function(crumple_add_library target)
   endif()
 endfunction()
 
+# The static library's objects as a shared one, which exports what this version script names.
+function(crumple_add_shared_library target static_library exports)
+  add_library(${target} SHARED $<TARGET_OBJECTS:${static_library}>)
+  crumple_configure_target(${target})
+  target_link_libraries(${target} PRIVATE ${static_library})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
+  set_target_properties(${target} PROPERTIES
+    LINKER_LANGUAGE CXX
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+    VERSION ${PROJECT_VERSION}
+    SOVERSION 0
+    LINK_DEPENDS ${exports})
+endfunction()
+
 # The functions that these headers of include/crumple declare, for a linker that takes no wildcard.
 function(crumple_c_functions result)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/include/crumple/)

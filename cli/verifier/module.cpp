@@ -5,25 +5,6 @@
 #include "server/replay/verify.h"
 
 namespace crumple::cli {
-namespace {
-
-const char* name_of(server::Verdict verdict) {
-    switch (verdict) {
-        case server::Verdict::kVerified:
-            return "verified";
-        case server::Verdict::kOtherRevision:
-            return "other_revision";
-        case server::Verdict::kDiverged:
-            return "diverged";
-        case server::Verdict::kDamaged:
-            return "damaged";
-        case server::Verdict::kUnreadable:
-            break;
-    }
-    return "unreadable";
-}
-
-}  // namespace
 
 /// Tells `on_progress` the bytes read after each tick, and `on_result` a `Verification` in JSON.
 extern "C" void crumple_verify_file(const char* file, void (*on_progress)(double), void (*on_result)(const char*)) {

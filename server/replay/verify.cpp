@@ -1,6 +1,7 @@
 #include "server/replay/verify.h"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <thread>
@@ -74,6 +75,11 @@ void check_checksums(LogReader& reader, const ByteProgress& progress, Verificati
 }
 
 }  // namespace
+
+std::string_view name_of(Verdict verdict) {
+    constexpr std::array kNames{"verified", "other_revision", "diverged", "damaged", "unreadable"};
+    return kNames.at(static_cast<std::size_t>(verdict));
+}
 
 Verification verify_log(const std::filesystem::path& file, const sim::Execution& execution,
                         const ByteProgress& progress) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/replay/divergence.h"
@@ -22,6 +23,9 @@ enum class Verdict : std::uint8_t {
     /// It is missing, not a log, of a newer format, or cut off before its first tick.
     kUnreadable,
 };
+
+/// As it is spelt in JSON.
+std::string_view name_of(Verdict verdict);
 
 struct Verification {
     Verdict verdict = Verdict::kUnreadable;
