@@ -4,12 +4,16 @@
 
 #include "protocol/codec/flat.h"
 #include "protocol/transport/wire.h"
+#include "sim/core/world_core.h"
 
 namespace crumple::protocol {
 
 CapturedStep capture_step(const sim::World& world, std::span<const sim::Command> commands, std::size_t old_assets) {
-    CapturedStep step{
-        world.tick(), world.hash(), {commands.begin(), commands.end()}, {world.structure_changes(), world.events()}};
+    CapturedStep step{.tick = world.tick(),
+                      .commands = {commands.begin(), commands.end()},
+                      .track = {world.structure_changes(), world.events()},
+                      .hash_parts = world.core().hash_parts()};
+    step.hash = step.hash_parts.hash_at(step.tick);
     step.track.added_assets.assign(world.assets().begin() + static_cast<std::ptrdiff_t>(old_assets),
                                    world.assets().end());
     step.moved.reserve(world.moved_bodies().size());

@@ -23,6 +23,8 @@ struct CapturedStep {
     std::vector<MovedBody> moved;
     LookSet added_looks;
     GameRecord game;
+    /// What `hash` was made of.
+    sim::HashParts hash_parts;
 };
 
 struct CapturedWorld {

@@ -77,7 +77,7 @@ public:
         protocol::CapturedStep step =
             protocol::capture_step(world, commands, std::exchange(assets_, world.assets().size()));
         step.game = game;
-        add_step(world, std::move(step));
+        add_step(std::move(step));
         keep_shortcut(world, step_seconds);
 
         const sim::Tick interval = options_.snapshot_seconds * rate_of(world);
@@ -148,9 +148,9 @@ public:
 private:
     static sim::Tick rate_of(const sim::World& world) { return world.settings().tick_rate; }
 
-    void add_step(const sim::World& world, protocol::CapturedStep step) {
+    void add_step(protocol::CapturedStep step) {
         step.added_looks = std::exchange(added_looks_, {});
-        const sim::HashParts parts = world.core().hash_parts();
+        const sim::HashParts parts = step.hash_parts;
         const bool is_still = !options_.wait_for_disk && is_eventless(step) && parts == hash_parts_;
         still_ticks_ = is_still ? still_ticks_ + 1 : 0;
         // A short pause is not worth a chunk of its own.
