@@ -1,6 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <numbers>
+#include <sstream>
 #include <string>
 
 #include "client/viewer/ui/panels.h"
@@ -31,6 +34,22 @@ std::string time_left(const View& view) {
     return std::to_string(seconds / 60) + (seconds % 60 < 10 ? ":0" : ":") + std::to_string(seconds % 60);
 }
 
+/// A `goal` of "X Y Z", which rules give to bots, as a distance and a way.
+std::string way_to(const std::string& goal, const Session& session) {
+    constexpr std::array kWays{"ahead",  "ahead, left",   "left",  "behind, left",
+                               "behind", "behind, right", "right", "ahead, right"};
+    const std::span<const Body> bodies = session.view()->bodies();
+    const auto own = std::ranges::find_if(
+        bodies, [&](const Body& body) { return body.entity == session.client->seat() && body.part.empty(); });
+    glm::dvec3 place{};
+    if (!(std::istringstream(goal) >> place.x >> place.y >> place.z) || own == bodies.end()) return goal;
+    const double x = place.x - own->position[0];
+    const double z = place.z - own->position[2];
+    const glm::dvec3 forward = session.camera.lens({1, 1}).forward;
+    const long eighths = std::lround((std::atan2(x, z) - std::atan2(forward.x, forward.z)) * 4 / std::numbers::pi);
+    return std::to_string(std::lround(std::hypot(x, z))) + " m " + kWays[eighths & 7];
+}
+
 void show_standings(const Session& session, float lift) {
     const View& view = *session.view();
     const std::span<const DataItem> data = view.all_data();
@@ -48,7 +67,7 @@ void show_standings(const Session& session, float lift) {
         if (has_own) {
             int rows = 0;
             for (const auto& [key, value] : session.client->own_data()) {
-                if (++rows <= kMostStandings) add_row(key + ":", value);
+                if (++rows <= kMostStandings) add_row(key + ":", key == "goal" ? way_to(value, session) : value);
             }
         }
         ImGui::EndTable();
