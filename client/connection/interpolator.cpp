@@ -35,10 +35,10 @@ Interpolator::Interpolator(Presentation& presentation)
 
 void Interpolator::add(protocol::StructureChange change) {
     for (const sim::BodyRecord& record : change.delta.bodies) {
-        tracked_[record.id].track.move_pivot(change.tick, record.pivot);
+        tracked_.open(record.id).track.move_pivot(change.tick, record.pivot);
     }
     for (const sim::BodyId id : change.delta.removed_bodies) {
-        tracked_[id].removed = true;
+        tracked_.open(id).removed = true;
     }
     newest_change_ = change.tick;
     waiting_.push_back(std::move(change));
@@ -52,8 +52,8 @@ void Interpolator::add(protocol::MotionFrame frame) {
         }
         // A sample may overtake its body's record. One of an unknown body that does not is of a body that has gone.
         if (frame.tick > newest_change_ || tracked_.contains(sample.body)) {
-            active_.insert(sample.body);
-            tracked_[sample.body].track.add(std::move(sample));
+            BodyTrack& track = activate(sample.body).track;
+            track.add(std::move(sample));
         }
     }
 }
@@ -72,7 +72,10 @@ void Interpolator::show(double tick, const std::function<void()>& adjust,
         apply(std::move(waiting_.front().delta));
         waiting_.pop_front();
     }
-    std::erase_if(active_, [&](sim::BodyId id) { return !show_body(id, tick); });
+    std::erase_if(active_, [&](Tracked* tracked) {
+        tracked->is_active = show_body(*tracked, tick);
+        return !tracked->is_active;
+    });
     riders_.measure_loads(std::bind_front(&Interpolator::borrow, this));
     if (adjust) {
         adjust();
@@ -82,20 +85,20 @@ void Interpolator::show(double tick, const std::function<void()>& adjust,
 }
 
 Body* Interpolator::borrow(sim::BodyId id) {
-    const auto found = tracked_.find(id);
-    if (found == tracked_.end() || !found->second.visible) {
+    const Tracked* tracked = tracked_.find(id);
+    if (tracked == nullptr || !tracked->visible) {
         return nullptr;
     }
-    active_.insert(id);
+    activate(id);
     return &scene_.move(id);
 }
 
 void Interpolator::foresee(sim::BodyId id, const std::optional<sim::CharacterState>& state) {
-    const auto found = tracked_.find(id);
-    if (found == tracked_.end() || !found->second.visible || !found->second.character) {
+    const Tracked* tracked = tracked_.find(id);
+    if (tracked == nullptr || !tracked->visible || !tracked->character) {
         return;
     }
-    sim::CharacterRecord character = *found->second.character;
+    sim::CharacterRecord character = *tracked->character;
     if (state && !character.down && character.vehicle == sim::EntityId::kNone) {
         character.posture = state->posture;
         character.footing = state->footing;
@@ -110,8 +113,8 @@ void Interpolator::foresee(sim::BodyId id, const std::optional<sim::CharacterSta
 
 bool Interpolator::has_motion_for(const sim::StructureDelta& delta) const {
     return std::ranges::all_of(delta.bodies, [this](const sim::BodyRecord& record) {
-        const auto found = tracked_.find(record.id);
-        return found == tracked_.end() || found->second.removed || !found->second.track.empty();
+        const Tracked* tracked = tracked_.find(record.id);
+        return tracked == nullptr || tracked->removed || !tracked->track.empty();
     });
 }
 
@@ -120,8 +123,7 @@ void Interpolator::apply(sim::StructureDelta delta) {
         scene_.put(record);
     }
     for (sim::BodyRecord& record : delta.bodies) {
-        active_.insert(record.id);
-        Tracked& tracked = tracked_[record.id];
+        Tracked& tracked = activate(record.id);
         tracked.unshown_record = std::move(record);
     }
     for (const sim::DataRecord& item : delta.data) {
@@ -133,9 +135,12 @@ void Interpolator::apply(sim::StructureDelta delta) {
     if (delta.gravity) {
         scene_.set_gravity(*delta.gravity);
     }
+    if (!delta.removed_bodies.empty()) {
+        for (const sim::BodyId id : delta.removed_bodies) tracked_.open(id).is_active = false;
+        std::erase_if(active_, [](const Tracked* tracked) { return !tracked->is_active; });
+    }
     for (const sim::BodyId id : delta.removed_bodies) {
         tracked_.erase(id);
-        active_.erase(id);
         scene_.erase(id);
     }
     for (const sim::EntityId id : delta.removed_entities) {
@@ -144,8 +149,14 @@ void Interpolator::apply(sim::StructureDelta delta) {
     }
 }
 
-bool Interpolator::show_body(sim::BodyId id, double tick) {
-    Tracked& tracked = tracked_.at(id);
+Interpolator::Tracked& Interpolator::activate(sim::BodyId id) {
+    Tracked& tracked = tracked_.open(id);
+    tracked.id = id;
+    if (!std::exchange(tracked.is_active, true)) active_.push_back(&tracked);
+    return tracked;
+}
+
+bool Interpolator::show_body(Tracked& tracked, double tick) {
     if (tracked.track.empty() || (!tracked.visible && !tracked.unshown_record)) {
         return false;
     }
@@ -157,7 +168,7 @@ bool Interpolator::show_body(sim::BodyId id, double tick) {
         riders_.note(*record);
         scene_.put(*record);
     }
-    Body& body = scene_.move(id);
+    Body& body = scene_.move(tracked.id);
     body.predicted = false;
     const bool may_move = tracked.track.show(rules_, tick, body);
     if (const auto& entities = scene_.structure().entities(); body.is_static && body.part.empty()) {

@@ -2,8 +2,7 @@
 
 #include <deque>
 #include <functional>
-#include <unordered_map>
-#include <unordered_set>
+#include <vector>
 
 #include "client/connection/body_track.h"
 #include "client/connection/riders.h"
@@ -11,6 +10,7 @@
 #include "protocol/replication/motion_decoder.h"
 #include "protocol/replication/structure_change.h"
 #include "sim/characters/character_state.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::client {
 
@@ -35,6 +35,9 @@ public:
 
 private:
     struct Tracked {
+        /// Set once it has been active.
+        sim::BodyId id = sim::BodyId::kNone;
+        bool is_active = false;
         BodyTrack track;
         /// A record whose tick has come. It is shown once the body has a sample too.
         std::optional<sim::BodyRecord> unshown_record;
@@ -46,7 +49,8 @@ private:
 
     bool has_motion_for(const sim::StructureDelta& delta) const;
     void apply(sim::StructureDelta delta);
-    bool show_body(sim::BodyId id, double tick);
+    Tracked& activate(sim::BodyId id);
+    bool show_body(Tracked& tracked, double tick);
 
     Presentation& presentation_;
     ShownScene& scene_;
@@ -54,9 +58,9 @@ private:
     Riders riders_;
     std::deque<protocol::StructureChange> waiting_;
     sim::Tick newest_change_ = -1;
-    std::unordered_map<sim::BodyId, Tracked> tracked_;
+    sim::IdMap<sim::BodyId, Tracked> tracked_;
     /// The bodies that `show` must visit, so that sleepers cost nothing.
-    std::unordered_set<sim::BodyId> active_;
+    std::vector<Tracked*> active_;
 };
 
 }  // namespace crumple::client

@@ -27,14 +27,11 @@ SceneColliders::SceneColliders(const ShownScene& scene) : scene_(scene) {}
 SceneColliders::~SceneColliders() = default;
 
 sim::EntityId SceneColliders::last_entity_of(sim::BodyId id) const {
-    const auto found = entries_.find(id);
-    return found == entries_.end() ? sim::EntityId::kNone : found->second.entity;
+    const Entry* found = entries_.find(id);
+    return found == nullptr ? sim::EntityId::kNone : found->entity;
 }
 
-const BodyProxy* SceneColliders::find(sim::BodyId id) const {
-    const auto found = entries_.find(id);
-    return found == entries_.end() ? nullptr : &found->second;
-}
+const BodyProxy* SceneColliders::find(sim::BodyId id) const { return entries_.find(id); }
 
 const BodyProxy* SceneColliders::body_at(const Anchor& anchor) const {
     sim::BodyId main = sim::BodyId::kNone;
@@ -47,10 +44,10 @@ const BodyProxy* SceneColliders::body_at(const Anchor& anchor) const {
 }
 
 std::string_view SceneColliders::surface_of(sim::BodyId id, sim::PartIndex part, const Place& place) const {
-    const auto found = entries_.find(id);
-    const Archetype* archetype = found != entries_.end() ? found->second.row->archetype : nullptr;
+    const Entry* found = entries_.find(id);
+    const Archetype* archetype = found != nullptr ? found->row->archetype : nullptr;
     if (archetype == nullptr) return {};
-    const Entry& body = found->second;
+    const Entry& body = *found;
     if (archetype->blueprint) {
         return part < archetype->blueprint->size() ? surface_of_group(scene_, *archetype->blueprint, part) : "";
     }
@@ -73,19 +70,19 @@ void SceneColliders::update(const SceneChanges& changes, float seconds) {
     widest_mover_ = 0;
     are_movers_sorted_ = false;
     for (const sim::BodyId id : changes.bodies) {
-        const auto changed = entries_.find(id);
-        if (changed == entries_.end()) continue;
-        changed->second.runs_of_groups.clear();
+        Entry* changed = entries_.find(id);
+        if (changed == nullptr) continue;
+        changed->runs_of_groups.clear();
         if (scene_.find(id) != nullptr) continue;
-        leave_grid(id, changed->second);
-        entries_.erase(changed);
+        leave_grid(id, *changed);
+        entries_.erase(id);
     }
     for (const SceneBody* row : changes.moved) move(*row, seconds);
 
     for (const sim::BodyId id : were_moving_) {
-        const auto found = entries_.find(id);
-        if (found == entries_.end() || found->second.moved_in == frame_number_) continue;
-        Entry& entry = found->second;
+        Entry* found = entries_.find(id);
+        if (found == nullptr || found->moved_in == frame_number_) continue;
+        Entry& entry = *found;
         entry.velocity = entry.spin = {};
         if (entry.radius >= 0) entry.cell = resting_.insert(static_cast<std::uint32_t>(id), entry.centre, entry.radius);
     }
@@ -101,8 +98,8 @@ void SceneColliders::leave_grid(sim::BodyId id, Entry& entry) {
 void SceneColliders::move(const SceneBody& row, float seconds) {
     // Anything faster has been teleported.
     constexpr float kFastest = 150;
-    const auto [found, is_new] = entries_.try_emplace(row.id());
-    Entry& body = found->second;
+    const bool is_new = !entries_.contains(row.id());
+    Entry& body = entries_.open(row.id());
     leave_grid(row.id(), body);
     body.moved_in = frame_number_;
     body.row = &row;

@@ -4,7 +4,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "client/effects/common/colliders.h"
@@ -14,6 +13,7 @@
 #include "client/scene/shown_scene.h"
 #include "sim/collision/convex.h"
 #include "sim/collision/height_field.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::client {
 
@@ -97,7 +97,7 @@ private:
     static void add(const ColliderBody& body, const sim::ConvexView& convex, Colliders& colliders);
 
     const ShownScene& scene_;
-    std::unordered_map<sim::BodyId, Entry> entries_;
+    sim::IdMap<sim::BodyId, Entry> entries_;
     LooseGrid resting_;
     /// Those that have moved in this frame, and the greatest of their radii. The first search puts them in order.
     std::vector<Mover> moving_;

@@ -216,8 +216,8 @@ void ShownScene::note_entity(sim::EntityId id, const sim::EntityRecord* record) 
 }
 
 Body& ShownScene::put(const sim::BodyRecord& record) {
-    const auto [entry, is_new] = rows_.try_emplace(record.id);
-    Row& row = entry->second;
+    const bool is_new = !rows_.contains(record.id);
+    Row& row = rows_.open(record.id);
     const bool keeps_entity = !is_new && row.record->entity == record.entity;
     if (is_new) {
         row.index = bodies_.size();
@@ -257,9 +257,9 @@ void ShownScene::restore(sim::BodyId id) {
 }
 
 const sim::BodyRecord* ShownScene::unamended(sim::BodyId id) const {
-    const auto entry = rows_.find(id);
-    if (entry == rows_.end()) return nullptr;
-    return entry->second.unamended ? entry->second.unamended.get() : entry->second.record;
+    const Row* row = rows_.find(id);
+    if (row == nullptr) return nullptr;
+    return row->unamended ? row->unamended.get() : row->record;
 }
 
 void ShownScene::erase(sim::BodyId id) {
@@ -433,14 +433,12 @@ const sim::EntityDef* ShownScene::def_of(sim::EntityId id) const {
 
 ShownScene::Row* ShownScene::find_row(sim::BodyId id) {
     ++rows_visited_;
-    const auto entry = rows_.find(id);
-    return entry == rows_.end() ? nullptr : &entry->second;
+    return rows_.find(id);
 }
 
 const SceneBody* ShownScene::find(sim::BodyId id) const {
     ++rows_visited_;
-    const auto entry = rows_.find(id);
-    return entry == rows_.end() ? nullptr : &entry->second;
+    return rows_.find(id);
 }
 
 const Body* ShownScene::find_body(sim::BodyId id) const {

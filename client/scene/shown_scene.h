@@ -15,6 +15,7 @@
 #include "sim/core/assets.h"
 #include "sim/core/settings.h"
 #include "sim/core/structure.h"
+#include "sim/math/id_map.h"
 
 namespace crumple::sim {
 class Blueprint;
@@ -192,7 +193,7 @@ private:
     std::unordered_map<sim::EntityId, std::size_t> entity_indices_;
     /// The columns that a game reads in bulk.
     std::vector<Body> bodies_;
-    std::unordered_map<sim::BodyId, Row> rows_;
+    sim::IdMap<sim::BodyId, Row> rows_;
     std::unordered_map<sim::EntityId, std::vector<sim::BodyId>> bodies_by_entity_;
 
     std::vector<Change> changes_;

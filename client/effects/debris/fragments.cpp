@@ -86,22 +86,34 @@ void Fragments::update(float seconds, glm::vec3 gravity, Obstacles* obstacles) {
 
 void Fragments::move(Burst& burst, float seconds, glm::vec3 gravity, Obstacles* obstacles) {
     constexpr float kAirDamping = 0.4F;
+    const auto reach_of = [seconds](const Piece& piece) {
+        return Box{piece.position, piece.position}.inflated(piece.radius + length(piece.velocity) * seconds);
+    };
     Box reach;
     for (Piece& piece : burst.pieces) {
         if (piece.is_resting) continue;
         piece.velocity = (piece.velocity + gravity * seconds) / (1 + kAirDamping * seconds);
-        const Box around =
-            Box{piece.position, piece.position}.inflated(piece.radius + length(piece.velocity) * seconds);
+        const Box around = reach_of(piece);
         reach.include(around.low);
         reach.include(around.high);
     }
     if (reach.empty()) return;
     std::span<const Colliders::Shape> shapes;
     if (obstacles != nullptr) shapes = obstacles->within(burst.origin, reach.inflated(0.01F)).shapes();
+    // A burst spreads, so most of its shapes are far from any one piece.
+    std::array<Box, Colliders::kMaxShapes> swept;
+    std::ranges::transform(shapes, swept.begin(), [seconds](const Colliders::Shape& shape) {
+        const float speed =
+            length(shape.body.velocity_at(shape.bounds.centre())) + length(shape.body.spin) * shape.bounds.radius();
+        return shape.bounds.inflated(speed * seconds + 0.01F);
+    });
     Contacts contacts{};
     for (Piece& piece : burst.pieces) {
         if (piece.is_resting) continue;
-        for (const Colliders::Shape& shape : shapes) collide(piece, burst, shape, seconds, contacts);
+        const Box around = reach_of(piece);
+        for (std::size_t i = 0; i < shapes.size(); ++i) {
+            if (swept[i].overlaps(around)) collide(piece, burst, shapes[i], seconds, contacts);
+        }
         piece.position += piece.velocity * seconds;
         piece.rotation += glm::quat(0, piece.spin * (seconds / 2)) * piece.rotation;
         piece.rotation = unit_rotation(piece.rotation);
