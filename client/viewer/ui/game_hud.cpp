@@ -38,11 +38,9 @@ std::string time_left(const View& view) {
 std::string way_to(const std::string& goal, const Session& session) {
     constexpr std::array kWays{"ahead",  "ahead, left",   "left",  "behind, left",
                                "behind", "behind, right", "right", "ahead, right"};
-    const std::span<const Body> bodies = session.view()->bodies();
-    const auto own = std::ranges::find_if(
-        bodies, [&](const Body& body) { return body.entity == session.client->seat() && body.part.empty(); });
+    const Body* own = session.client->seat() ? session.view()->main_body_of(*session.client->seat()) : nullptr;
     glm::dvec3 place{};
-    if (!(std::istringstream(goal) >> place.x >> place.y >> place.z) || own == bodies.end()) return goal;
+    if (!(std::istringstream(goal) >> place.x >> place.y >> place.z) || own == nullptr) return goal;
     const double x = place.x - own->position[0];
     const double z = place.z - own->position[2];
     const glm::dvec3 forward = session.camera.lens({1, 1}).forward;
