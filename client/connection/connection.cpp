@@ -38,6 +38,7 @@ struct Connection::Stream {
     Stream(Presentation& presentation, const protocol::MotionRules& rules, sim::Tick tick, Time now)
         : motion(rules, tick), clock(rules, tick, now), interpolator(presentation), newest_change(tick) {}
 
+    protocol::ChangeCoder changes;
     protocol::MotionDecoder motion;
     RenderClock clock;
     Interpolator interpolator;
@@ -56,7 +57,7 @@ Connection::Connection(protocol::ByteView token, const ClientOptions& options, c
               statistics_.bytes_sent += bytes.size() + to.header_bytes();
               send(to, bytes);
           },
-          now),
+          now, options.own_transport ? std::optional<std::string>("the server") : std::nullopt),
       link_(protocol::kMaxServerMessageBytes, now) {}
 
 Connection::~Connection() = default;
@@ -102,10 +103,7 @@ void Connection::update(Time now) {
     netcode_.update(now);
     statistics_.resuming = netcode_.is_resuming(now);
     if (!netcode_.failure().empty()) {
-        // The token's UDP address means nothing to a player whose datagrams go another way.
-        return end(options_.own_transport && netcode_.was_unanswered()
-                       ? "no answer from the server: it cannot be reached, or it refused the token"
-                       : netcode_.failure());
+        return end(netcode_.failure());
     }
     if (!said_hello_ && !netcode_.is_connected()) {
         return;
@@ -330,7 +328,7 @@ protocol::Welcome& Connection::welcome() {
 }
 
 void Connection::handle_state(const protocol::State& state, Time now) {
-    protocol::StructureChange whole = protocol::decode_change(state.structure, {});
+    protocol::StructureChange whole = protocol::ChangeCoder().decode(state.structure, {});
     structure_ = {};
     structure_.apply(whole.delta);
     if (protocol::short_checksum(structure_) != whole.checksum) {
@@ -372,7 +370,7 @@ void Connection::handle_change(protocol::ByteView bytes) {
         return;
     }
     try {
-        protocol::StructureChange change = protocol::decode_change(bytes, structure_);
+        protocol::StructureChange change = stream_->changes.decode(bytes, structure_);
         structure_.apply(change.delta);
         if (protocol::short_checksum(structure_) == change.checksum) {
             stream_->newest_change = change.tick;

@@ -11,27 +11,13 @@ constexpr Duration kSilenceBeforeResuming = 1s;
 constexpr Duration kSilenceInHandshake = 3s;
 constexpr Duration kResumeInterval = 200ms;
 
-std::string reason_for(NetcodeClient::State state, const Address& server) {
-    switch (state) {
-        case NetcodeClient::State::kDenied:
-            return "the server is full";
-        case NetcodeClient::State::kTimedOut:
-            return "the server stopped answering";
-        case NetcodeClient::State::kDisconnected:
-            return "the server closed the connection";
-        default:
-            return "no answer from UDP " + to_string(server) + ": it cannot be reached, or it refused the token";
-    }
-}
-
 }  // namespace
 
-ResumingClient::ResumingClient(ConnectToken token, SendDatagram send, Time now)
-    : protocol_id_(token.request.protocol_id), send_(std::move(send)), netcode_(std::move(token), send_, now) {}
-
-bool ResumingClient::was_unanswered() const {
-    return failure_ == reason_for(NetcodeClient::State::kRequestTimedOut, server());
-}
+ResumingClient::ResumingClient(ConnectToken token, SendDatagram send, Time now, std::optional<std::string> peer)
+    : protocol_id_(token.request.protocol_id),
+      send_(std::move(send)),
+      netcode_(std::move(token), send_, now),
+      peer_(std::move(peer)) {}
 
 void ResumingClient::allow_resuming(ResumeCredential credential, Duration patience) {
     credential_ = std::move(credential);
@@ -48,9 +34,9 @@ void ResumingClient::update(Time now) {
     const NetcodeClient::State state = netcode_.state();
     const bool can_ask_again = credential_ && state == NetcodeClient::State::kTokenExpired;
     if (state < NetcodeClient::State::kRequesting && !can_ask_again) {
-        failure_ = reason_for(state, server());
+        failure_ = reason_for(state);
     } else if (credential_ && now - last_payload_ > patience_ && wants_token(now)) {
-        failure_ = reason_for(NetcodeClient::State::kTimedOut, server());
+        failure_ = reason_for(NetcodeClient::State::kTimedOut);
     } else if (wants_token(now) && now - last_request_ >= kResumeInterval) {
         send_(server(), write_resume_request(*credential_, nonce_));
         last_request_ = now;
@@ -82,6 +68,20 @@ void ResumingClient::disconnect() {
 
 bool ResumingClient::is_resuming(Time now) const {
     return credential_ && failure_.empty() && (!is_connected() || wants_token(now));
+}
+
+std::string ResumingClient::reason_for(NetcodeClient::State state) const {
+    switch (state) {
+        case NetcodeClient::State::kDenied:
+            return "the server is full";
+        case NetcodeClient::State::kTimedOut:
+            return "the server stopped answering";
+        case NetcodeClient::State::kDisconnected:
+            return "the server closed the connection";
+        default:
+            return "no answer from " + peer_.value_or("UDP " + to_string(server())) +
+                   ": it cannot be reached, or it refused the token";
+    }
 }
 
 bool ResumingClient::wants_token(Time now) const {

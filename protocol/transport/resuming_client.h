@@ -11,7 +11,8 @@ namespace crumple::protocol {
 /// old connection going meanwhile: whichever the server answers is the one that it knows.
 class ResumingClient {
 public:
-    ResumingClient(ConnectToken token, SendDatagram send, Time now);
+    /// `peer` is its word for the server, to a player whose datagrams do not go to the token's UDP address.
+    ResumingClient(ConnectToken token, SendDatagram send, Time now, std::optional<std::string> peer = {});
 
     /// From now on it gives up only after `patience` without a payload.
     void allow_resuming(ResumeCredential credential, Duration patience);
@@ -26,19 +27,19 @@ public:
     bool is_resuming(Time now) const;
     /// Why it has ended, in words for the player. Empty until then.
     const std::string& failure() const { return failure_; }
-    /// That was for want of any answer to its handshake.
-    bool was_unanswered() const;
     const Address& server() const { return netcode_.server(); }
     /// The session's epoch, if a new connection has begun since the last call.
     std::optional<std::uint32_t> take_restart() { return std::exchange(restart_, std::nullopt); }
 
 private:
+    std::string reason_for(NetcodeClient::State state) const;
     bool wants_token(Time now) const;
     void take_answer(ByteView datagram, Time now);
 
     std::uint64_t protocol_id_;
     SendDatagram send_;
     NetcodeClient netcode_;
+    std::optional<std::string> peer_;
     std::string failure_;
     std::optional<ResumeCredential> credential_;
     Duration patience_{};
