@@ -52,6 +52,7 @@ public:
     /// The lowest `count` bits, uncompressed.
     std::uint64_t bits(int count, std::uint64_t value);
 
+    bool is_decoding() const { return decoding_; }
     /// Ends encoding.
     Bytes finish();
 

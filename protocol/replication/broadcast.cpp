@@ -1,7 +1,6 @@
 #include "protocol/replication/broadcast.h"
 
 #include "protocol/replication/messages.h"
-#include "protocol/replication/structure_change.h"
 #include "sim/breakables/breakable_state.h"
 
 namespace crumple::protocol {
@@ -41,7 +40,7 @@ void Broadcast::observe(const sim::World& world) {
     whole_structure_.clear();
     change_.reset();
     if (const sim::StructureDelta& delta = world.structure_changes(); !delta.empty()) {
-        const Bytes change = encode_change(
+        const Bytes change = changes_.encode(
             {world.tick(), delta, short_checksum(world.structure()), debris_of(world.events())}, structure_);
         change_ = share(enveloped(Envelope::kStructureChange, change));
         structure_.apply(delta);
@@ -49,8 +48,9 @@ void Broadcast::observe(const sim::World& world) {
 }
 
 const Bytes& Broadcast::whole_structure() {
+    changes_.start_afresh();
     if (whole_structure_.empty()) {
-        whole_structure_ = encode_change({motion_.tick(), structure_.whole(), short_checksum(structure_)}, {});
+        whole_structure_ = ChangeCoder().encode({motion_.tick(), structure_.whole(), short_checksum(structure_)}, {});
     }
     return whole_structure_;
 }

@@ -4,6 +4,7 @@
 #include "protocol/replication/contact_points.h"
 #include "protocol/replication/hit_board.h"
 #include "protocol/replication/motion_board.h"
+#include "protocol/replication/structure_change.h"
 #include "protocol/transport/reliable_stream.h"
 
 namespace crumple::protocol {
@@ -24,7 +25,7 @@ public:
     AssetShelf& assets() { return assets_; }
     /// The message for the last step, or null if that changed no structure.
     const SharedBytes& change() const { return change_; }
-    /// The present structure, for a State.
+    /// The present structure, for a State. The changes from then on can be read without the earlier ones.
     const Bytes& whole_structure();
     const MotionBoard& motion() const { return motion_; }
     const HitBoard& hits() const { return hits_; }
@@ -57,6 +58,7 @@ private:
     SharedBytes retuning_;
     /// A copy, because a change is coded against the records that the world has already replaced.
     sim::Structure structure_;
+    ChangeCoder changes_;
     Bytes whole_structure_;
     MotionBoard motion_;
     HitBoard hits_;

@@ -11,7 +11,7 @@ public:
     /// It starts with its savings full.
     explicit ByteBudget(double bytes_per_second)
         : savings_(0.76 * bytes_per_second, 0.24 * 15 * bytes_per_second),
-          burst_(1.8 * bytes_per_second, 0.12 * bytes_per_second) {}
+          burst_(1.5 * bytes_per_second, 0.44 * bytes_per_second) {}
 
     void earn(double seconds) {
         savings_.add(savings_.rate * seconds);
@@ -24,10 +24,12 @@ public:
     }
 
     /// For one packet. It tapers off as the savings go, and is negative after an overdraft.
-    double available() const { return std::min(burst_.level, savings_.level / 8); }
+    double available() const { return std::min(burst_.level, savings_.level / 5); }
 
     /// From 0, with plenty to spare, to 1.
-    double pressure() const { return std::min(std::max(2 * savings_.spent_share(), 2 * burst_.spent_share()), 1.0); }
+    double pressure() const { return std::min(2 * spent_share(), 1.0); }
+    /// From 0, where the pressure reaches 1, to 1 when nothing is left.
+    double overload() const { return std::clamp(2 * spent_share() - 1, 0.0, 1.0); }
 
 private:
     struct Bucket {
@@ -41,7 +43,10 @@ private:
         double level;
     };
 
+    double spent_share() const { return std::max(savings_.spent_share(), burst_.spent_share()); }
+
     Bucket savings_;
+    /// It is deep enough for the structure of a blast, which comes all at once, and the first samples of its pieces.
     Bucket burst_;
 };
 

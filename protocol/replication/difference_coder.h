@@ -16,12 +16,13 @@ namespace crumple::protocol {
 class DifferenceCoder {
 public:
     using Path = std::uint64_t;
+    using Models = std::unordered_map<Path, NumberModel>;
 
     /// A coarse one rounds, also the values that it encodes: a Fixed to 1/256, and a Wide to three digits.
     enum class Precision : std::uint8_t { kExact, kCoarse };
 
-    explicit DifferenceCoder(RangeCoder& coder, Precision precision = Precision::kExact)
-        : coder_(coder), is_coarse_(precision == Precision::kCoarse) {}
+    DifferenceCoder(RangeCoder& coder, Models& models, Precision precision = Precision::kExact)
+        : coder_(coder), models_(models), is_coarse_(precision == Precision::kCoarse) {}
 
     /// Encoding leaves `value` as it is. Decoding fills it in, and expects it to start as its default.
     template <class T>
@@ -54,8 +55,8 @@ private:
     std::uint64_t code_number(std::uint64_t value, std::uint64_t reference, Path path);
 
     RangeCoder& coder_;
+    Models& models_;
     bool is_coarse_;
-    std::unordered_map<Path, NumberModel> models_;
 };
 
 }  // namespace crumple::protocol

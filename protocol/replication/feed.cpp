@@ -276,7 +276,7 @@ Link::Frame Feed::motion_frame(const Broadcast& broadcast, Time now) {
     if (!board.is_frame_tick() || (phase_ != Phase::kStateSent && phase_ != Phase::kStreaming)) {
         return {};
     }
-    const bool has_news = motion_.survey(board, budget_.pressure());
+    const bool has_news = motion_.survey(board, budget_.pressure(), budget_.overload());
     if (phase_ != Phase::kStreaming || !link_.may_send()) {
         return {};
     }

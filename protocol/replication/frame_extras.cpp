@@ -15,7 +15,8 @@ constexpr std::uint8_t kHasOwnerState = 4;
 constexpr std::uint8_t kHasHits = 8;
 
 void code_owner_state(RangeCoder& coder, OwnerState& owner) {
-    DifferenceCoder(coder, DifferenceCoder::Precision::kCoarse).code(owner.actors, {}, 0);
+    DifferenceCoder::Models models;
+    DifferenceCoder(coder, models, DifferenceCoder::Precision::kCoarse).code(owner.actors, {}, 0);
     NumberModel gap(4);
     const auto count = static_cast<std::size_t>(coder.bits(6, owner.others.size()));
     static_assert(sim::Vicinity::kMaxLoose + sim::Vicinity::kMaxStatic < 64);

@@ -21,10 +21,6 @@ constexpr double kOwnStrictness = 4;
 constexpr double kActorStrictness = 8;
 /// A shot is judged against the true poses, so a walker must be shown to within a small part of a limb.
 constexpr double kWalkerStrictness = 20;
-/// What full thrift gives up: the place of all bodies, far more of remote ones, and how exactly rubble has turned.
-constexpr double kThriftOfAll = 0.8;
-constexpr double kThriftOfRemote = 11;
-constexpr double kThriftOfTurns = 0.35;
 /// A sliding body that would take this long to stray by its tolerance is sent without its velocity.
 constexpr double kLingeringSeconds = 0.4;
 /// Steps are this much finer than the tolerance, or rounding alone would soon call for another sample.
@@ -110,8 +106,13 @@ Bytes MotionEncoder::encode_keyframe(const MotionBoard& board, sim::BodyId viewe
     return bytes;
 }
 
-bool MotionEncoder::survey(const MotionBoard& board, double thrift) {
-    thrift_ = thrift;
+bool MotionEncoder::survey(const MotionBoard& board, double pressure, double overload) {
+    // What is given up: the place of all bodies, far more of remote ones, how exactly rubble has turned, and last the
+    // precision of samples.
+    thrift_ = {.all = 1 + 0.8 * pressure + 0.6 * overload,
+               .remote = 11 * pressure + 20 * overload,
+               .reach = 1 - 0.35 * pressure - 0.3 * overload,
+               .step = 1 + overload};
     locate_viewer(board);
     tracks_.resize(board.entries().size());
     watches_.resize(tracks_.size());
@@ -320,7 +321,7 @@ double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
         return kNearTolerance / kOwnStrictness;
     }
     const double remoteness = remoteness_of(entry.exact, viewpoint_);
-    const double widening = (1 + kThriftOfAll * thrift_) * (1 + kThriftOfRemote * thrift_ * (remoteness - 1));
+    const double widening = thrift_.all * (1 + thrift_.remote * (remoteness - 1));
     const double tolerance =
         std::min(kNearTolerance * remoteness * remoteness * remoteness * widening, kLargestTolerance);
     if (entry.is_walker) {
@@ -330,7 +331,7 @@ double MotionEncoder::tolerance_for(const MotionBoard::Entry& entry) const {
 }
 
 double MotionEncoder::reach_for(const MotionBoard::Entry& entry) const {
-    return entry.exact.wheels.empty() ? entry.reach * (1 - kThriftOfTurns * thrift_) : entry.reach;
+    return entry.exact.wheels.empty() ? entry.reach * thrift_.reach : entry.reach;
 }
 
 double MotionEncoder::error_of(const MotionBoard& board, std::uint32_t slot, double tolerance) const {
@@ -367,7 +368,8 @@ MotionSample MotionEncoder::sample_to_send(const MotionBoard& board, std::uint32
         return exact;
     }
     const double tolerance = tolerance_for(entry);
-    const double step = tolerance / kStepsPerTolerance;
+    const bool is_coarse = !entry.is_walker && exact.wheels.empty();
+    const double step = tolerance / kStepsPerTolerance * (is_coarse ? thrift_.step : 1);
     exact.position_level = level_for(step, 0x1p-10);
     exact.rotation_level = level_for(1.5 * step / reach_for(entry), 0x1p-11);
     const double speed = real_length(exact.velocity) + real_length(exact.spin) * reach_for(entry);

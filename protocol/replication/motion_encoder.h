@@ -30,9 +30,10 @@ public:
     Bytes encode_keyframe(const MotionBoard& board, sim::BodyId viewer);
 
     /// Call it at every frame tick, whether or not a frame follows. Returns whether anything needs to be sent.
-    /// A `thrift` of 0 to 1 widens the tolerances to a little over double, and far more for remote bodies: in a
-    /// pile-up, a little more error in every body looks far better than a few bodies left waiting for room.
-    bool survey(const MotionBoard& board, double thrift);
+    /// The budget's `pressure` and `overload` widen the tolerances to a little over double, and far more for remote
+    /// bodies: in a pile-up, a little more error in every body looks far better than a few bodies left waiting for
+    /// room.
+    bool survey(const MotionBoard& board, double pressure, double overload = 0);
     /// Puts a body first in the coming frame, as exactly as the viewer's own.
     void insist_on(std::uint32_t slot);
     /// The most urgent bodies of the last survey that fit in `room` bytes. The board's tick names the frame.
@@ -92,7 +93,13 @@ private:
     double interest_radius_;
     sim::BodyId viewer_ = sim::BodyId::kNone;
     std::optional<sim::WorldPoint> viewpoint_;
-    double thrift_ = 0;
+    /// Multiples of the usual tolerance, of that for each `kNearDistance` further, of a reach and of a step.
+    struct Thrift {
+        double all = 1;
+        double remote = 0;
+        double reach = 1;
+        double step = 1;
+    } thrift_;
     /// By slot.
     std::vector<Track> tracks_;
     std::vector<Watch> watches_;

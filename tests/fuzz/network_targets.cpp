@@ -112,7 +112,7 @@ void note_server_message(Conversation& said, ByteView message) {
     const protocol::ServerMessage decoded = read_server_message(envelope, message.subspan(1));
     put_record(said.to_client, Layer::kMessage, enveloped(protocol::Envelope::kMessage, protocol::encode(decoded)));
     if (const auto* state = std::get_if<protocol::State>(&decoded.content)) {
-        put_record(said.motion, protocol::decode_change(state->structure, {}).tick, state->motion);
+        put_record(said.motion, protocol::ChangeCoder().decode(state->structure, {}).tick, state->motion);
     }
 }
 

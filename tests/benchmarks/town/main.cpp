@@ -89,7 +89,7 @@ public:
         client_frames_.clear();
         before_ = game_.session().status().totals;
         const double log_before = log_thread_ms();
-        fmt::print("second  ms a tick  worst  awake  bodies  buildings down\n");
+        fmt::print("second  ms a tick  worst  awake  bodies  error in cm  buildings down\n");
         mark_ = now();
         game_.run(plan_.seconds, [&] {
             observe(meter);
@@ -168,8 +168,10 @@ private:
         most_awake_ = std::max(most_awake_, world.awake_bodies);
         if (++frame_ % (10 * kRate) != 0) return;
         const std::span<const float> last = std::span(ticks_).last(std::min(ticks_.size(), 10 * kRate));
-        fmt::print("{:6}  {:9.2f}  {:5.1f}  {:5}  {:6}  {}\n", frame_ / kRate, mean_of(last), std::ranges::max(last),
-                   std::exchange(most_awake_, 0), world.bodies,
+        const auto errors = std::span(meter.moving).subspan(std::exchange(errors_shown_, meter.moving.size()));
+        fmt::print("{:6}  {:9.2f}  {:5.1f}  {:5}  {:6}  {:11.1f}  {}\n", frame_ / kRate, mean_of(last),
+                   std::ranges::max(last), std::exchange(most_awake_, 0), world.bodies,
+                   100 * percentile({errors.begin(), errors.end()}, 0.99),
                    players_.front()->connection.view().data("score/buildings"));
         std::fflush(stdout);
     }
@@ -213,6 +215,7 @@ private:
     server::SessionTotals before_;
     std::size_t frame_ = 0;
     std::size_t most_awake_ = 0;
+    std::size_t errors_shown_ = 0;
     /// The server's time since its last tick, and when it was last counted.
     double server_ms_ = 0;
     double mark_ = 0;

@@ -13,6 +13,7 @@
 #include "protocol/replication/sample_coder.h"
 #include "protocol/replication/structure_change.h"
 #include "protocol/replication/ticket.h"
+#include "protocol/transport/link.h"
 #include "sim/core/world_core.h"
 #include "sim/math/random.h"
 #include "tests/support/scripted_world.h"
@@ -64,14 +65,43 @@ sim::StructureDelta random_delta(sim::Random& random) {
 TEST(StructureChange, ArrivesExactlyWhateverCameBefore) {
     sim::Random random;
     sim::Structure structure;
+    ChangeCoder sender;
+    ChangeCoder receiver;
     for (sim::Tick tick = 0; tick < 300; ++tick) {
         const StructureChange change{tick * tick, random_delta(random), static_cast<std::uint32_t>(random.next())};
-        const StructureChange decoded = decode_change(encode_change(change, structure), structure);
+        const StructureChange decoded = receiver.decode(sender.encode(change, structure), structure);
         ASSERT_TRUE(decoded.delta == change.delta) << tick;
         EXPECT_EQ(decoded.tick, change.tick);
         EXPECT_EQ(decoded.checksum, change.checksum);
         structure.apply(change.delta);
+        if (tick % 50 == 49) sender.start_afresh();
+        if (tick % 100 == 99) receiver = {};
     }
+}
+
+TEST(StructureChange, APieceThatHasBrokenOffAnotherWallCostsLittle) {
+    sim::Random random;
+    sim::StructureDelta wall;
+    for (std::uint16_t piece = 0; piece < 50; ++piece) {
+        wall.bodies.push_back({.id = sim::BodyId{piece},
+                               .part = std::to_string(piece),
+                               .mass = random.between(1_kg, 900_kg),
+                               .pivot = random_vector(random, 4_m)});
+        wall.bodies.back().pieces.emplace().pieces = {piece};
+    }
+    sim::Structure structure;
+    ChangeCoder sender;
+    const std::size_t first = sender.encode({1, wall}, structure).size();
+    structure.apply(wall);
+    for (sim::BodyRecord& body : wall.bodies) {
+        body.id = sim::BodyId{slot_of(body.id) + 50};
+        body.entity = sim::EntityId{1};
+    }
+    sender.start_afresh();
+    const Bytes second = sender.encode({2, wall}, structure);
+    EXPECT_LT(second.size(), first / 8);
+    EXPECT_TRUE(ChangeCoder().decode(second, structure).delta == wall) << "for one that has only just joined";
+    EXPECT_THROW(ChangeCoder().decode(second, {}), InputError);
 }
 
 TEST(StructureChange, CostsOnlyWhatDiffers) {
@@ -81,19 +111,19 @@ TEST(StructureChange, CostsOnlyWhatDiffers) {
     sim::Structure structure;
     structure.apply(delta);
     ++delta.data[0].value[1000];
-    EXPECT_LT(encode_change({1, delta}, structure).size(), 60U);
+    EXPECT_LT(ChangeCoder().encode({1, delta}, structure).size(), 60U);
 }
 
 TEST(Decoders, ReadOrRefuseAnyBytes) {
     sim::Random random;
     int refused = 0;
     for (int i = 0; i < 2000; ++i) {
-        Bytes damaged = encode_change({1, random_delta(random)}, {});
+        Bytes damaged = ChangeCoder().encode({1, random_delta(random)}, {});
         damaged[random.below(static_cast<std::uint32_t>(damaged.size()))] ^= 1;
         Bytes frame = random_bytes(random, 2 + random.below(200));
         frame[0] = 0;
         const std::array<std::function<void()>, 5> readers = {
-            [&] { decode_change(damaged, {}); }, [&] { MotionDecoder(MotionRules({}), 0).decode(frame); },
+            [&] { ChangeCoder().decode(damaged, {}); }, [&] { MotionDecoder(MotionRules({}), 0).decode(frame); },
             [&] { InputBuffer(60).receive(ByteView(frame).first(frame.size() / 5), 0); },
             [&] { decode_contacts(frame); },
             [&] {
@@ -324,6 +354,14 @@ TEST(ByteBudget, HoldsAGreedySenderToItsRateOverFifteenSecondsAndTwiceThatInOne)
     }
     EXPECT_NEAR(std::accumulate(frames.begin(), frames.begin() + 30, 0.0), 19'000, 1'000);
     EXPECT_NEAR(std::accumulate(frames.begin(), frames.end(), 0.0), 147'000, 3'000);
+    EXPECT_EQ(budget.pressure(), 1);
+    EXPECT_GT(budget.overload(), 0.9);
+}
+
+TEST(ByteBudget, LeavesRoomForMotionInTheFrameOfABlastsStructure) {
+    ByteBudget budget(15'500);
+    budget.spend(5'000);
+    EXPECT_GT(budget.available(), Link::kMaxFrameBytes);
     EXPECT_EQ(budget.pressure(), 1);
 }
 

@@ -90,7 +90,7 @@ private:
     }
 
     sim::Tick read_change(ByteView bytes) {
-        const StructureChange change = decode_change(bytes, structure_);
+        const StructureChange change = change_coder_.decode(bytes, structure_);
         structure_.apply(change.delta);
         EXPECT_EQ(short_checksum(structure_), change.checksum) << "at tick " << change.tick;
         // The bytes hold what is only drawn, which a hash leaves out.
@@ -122,6 +122,7 @@ private:
 
     sim::WorldSettings settings_;
     sim::Structure structure_;
+    ChangeCoder change_coder_;
     std::optional<MotionDecoder> motion_;
 };
 
