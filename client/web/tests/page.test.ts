@@ -213,6 +213,24 @@ test('it keeps its seat through a lost connection and a restart, and follows a c
   );
 });
 
+test('it shows its progress, and joins anew when a server that does not know it takes the place of its own', async (t) => {
+  const first = await serve(t, [yard, '--open', '--seat-hold', '1']);
+  const { page } = await newPage(t, browser);
+  await page.goto(`${first.url}/play/?session=default`);
+  await untilPlaying(page);
+  await page.evaluate(() => {
+    new MutationObserver(() => {
+      if (document.querySelector('progress[value]')?.checkVisibility()) document.body.dataset.sawProgress = '';
+    }).observe(document.querySelector('#notice')!, { subtree: true, attributes: true });
+  });
+
+  await stop(first.process, 'SIGKILL');
+  const second = await serve(t, ['derby', '--open'], temporaryFolder(t), new URL(first.url).host);
+  await until('it has a seat in the derby', async () => (await statistic(page, 'Seat')) === 'car01');
+  assert.equal((await second.state()).players.length, 1);
+  assert.equal(await page.locator('body[data-saw-progress]').count(), 1);
+});
+
 test('a finger and a gamepad each drive and walk', async (t) => {
   const server = await serve(t, [yard, '--open']);
   const { page, errors } = await newPage(t, browser, {
