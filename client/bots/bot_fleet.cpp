@@ -36,8 +36,8 @@ FleetReport report_on(const std::vector<BotClient>& bots, double seconds) {
         report.structure_mismatches += link.structure_mismatches;
         report.resumes += link.resumes;
         report.seat_changes += bot.seat_changes;
-        if (bot.client.status() != ClientStatus::kPlaying) {
-            const bool ended = bot.client.status() == ClientStatus::kEnded;
+        // One that has joined before is only on its way to another scene.
+        if (const bool ended = bot.client.status() == ClientStatus::kEnded; ended || link.bytes_to_join == 0) {
             ++report.failures[ended ? bot.client.end_reason() : "time ran out before joining"];
         }
         if (link.bytes_to_join == 0) {
