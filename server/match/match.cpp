@@ -41,7 +41,7 @@ Match::Match(MatchStart start, const protocol::LookSet& looks)
       rules_(std::move(start.rules)),
       event_log_(std::move(start.event_log)),
       load_scene_(std::move(start.load_scene)) {
-    seats_.await(start.carried.holders);
+    seats_.await(std::move(start.carried.holders));
     publish("start", [](JsonWriter&) {});
     if (world().tick() == 0) tell_rules([this](Game& game) { rules_->on_start(game); });
     // The rules never got to act on those of the last step.

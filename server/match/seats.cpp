@@ -58,22 +58,34 @@ Seats::Seats(const std::vector<sim::EntityId>& scene_ids, const SceneEntities& s
     follow(world);
 }
 
-void Seats::await(const std::vector<Holder>& holders) {
-    for (const Holder& holder : holders) {
-        if (const auto seat = std::ranges::find(seats_, holder.scene_id, &Seat::scene_id); seat != seats_.end()) {
-            seat->player = holder.player;
+void Seats::await(std::vector<Holder> holders) {
+    const auto keep_those_that = [&](const auto& suits) {
+        std::erase_if(holders, [&](const Holder& holder) {
+            const auto seat =
+                std::ranges::find_if(seats_, [&](const Seat& s) { return !s.awaited && suits(s, holder); });
+            if (seat == seats_.end()) return false;
             seat->awaited = true;
-            seat->held_until = seat->promised_until = protocol::Time::max();
-        }
-    }
+            seat->claim = holder.claim;
+            seat->player = holder.player;
+            seat->held_until = holder.held_until;
+            seat->promised_until = holder.promised_until;
+            return true;
+        });
+    };
+    keep_those_that([](const Seat& seat, const Holder& holder) { return seat.name == holder.seat; });
+    keep_those_that([](const Seat& seat, const Holder& holder) { return seat.scene_id == holder.claim; });
+    keep_those_that([](const Seat&, const Holder&) { return true; });
 }
 
 std::vector<Seats::Holder> Seats::holders(protocol::Time now) const {
     std::vector<Holder> all;
     for (const Seat& seat : seats_) {
-        if (!seat.holder_at(now).empty()) {
-            all.push_back({seat.scene_id, seat.player});
-        }
+        if (seat.occupied) all.push_back({seat.scene_id, seat.name, seat.player});
+    }
+    // Last, in case the next scene has too few seats.
+    for (const Seat& seat : seats_) {
+        if (seat.occupied || seat.holder_at(now).empty()) continue;
+        all.push_back({seat.claim, seat.name, seat.player, seat.held_until, seat.promised_until});
     }
     return all;
 }
@@ -81,11 +93,14 @@ std::vector<Seats::Holder> Seats::holders(protocol::Time now) const {
 std::optional<sim::EntityId> Seats::take(const std::string& player, sim::EntityId claimed, protocol::Time now) {
     const auto is_free = [&](const Seat& s) { return s.holder_at(now).empty(); };
     const auto awaits_a_guest = [](const Seat& s) { return s.awaited && s.player.empty(); };
-    const std::array<std::function<bool(const Seat&)>, 4> choices = {
+    const std::array<std::function<bool(const Seat&)>, 5> choices = {
         [&](const Seat& s) { return !player.empty() && s.player == player && !is_free(s); },
-        [&](const Seat& s) { return s.scene_id == claimed && (is_free(s) || awaits_a_guest(s)); }, is_free,
+        [&](const Seat& s) { return s.claim == claimed && awaits_a_guest(s); },
+        [&](const Seat& s) { return s.scene_id == claimed && is_free(s); }, is_free,
         // The guest may have left in the ticks that the restart lost, so nobody is turned away for their sake.
-        [&](const Seat& s) { return awaits_a_guest(s) && now >= s.promised_until; }};
+        [&](const Seat& s) {
+            return awaits_a_guest(s) && (now >= s.promised_until || claimed != sim::EntityId::kNone);
+        }};
     for (const auto& suits : choices) {
         for (Seat& seat : seats_) {
             if (seat.exists && suits(seat)) {
@@ -111,6 +126,7 @@ void Seats::occupy(Seat& seat, const std::string& player) {
     seat.player = player;
     seat.occupied = seat.controls_unknown = true;
     seat.awaited = false;
+    seat.claim = seat.scene_id;
 }
 
 void Seats::release(sim::EntityId seat) {

@@ -19,9 +19,15 @@ public:
 
     /// Who has a seat, or is waited for in it.
     struct Holder {
-        sim::EntityId scene_id = sim::EntityId::kNone;
+        /// The scene id that their credential has.
+        sim::EntityId claim = sim::EntityId::kNone;
+        /// Of the seat's entity.
+        std::string seat;
         /// Empty for a guest.
         std::string player;
+        /// For one who is absent. A change of scene does not make the wait any longer.
+        protocol::Time held_until = protocol::Time::max();
+        protocol::Time promised_until = protocol::Time::max();
     };
 
     /// `scene_ids` are as plan_of() gave them. Those that the world's data gives a holder are kept for them, as they
@@ -29,12 +35,13 @@ public:
     Seats(const std::vector<sim::EntityId>& scene_ids, const SceneEntities& scene, const sim::World& world,
           protocol::Duration hold);
 
-    /// Keeps seats for those who are on their way from the scene before.
-    void await(const std::vector<Holder>& holders);
+    /// Keeps seats for those who are on their way from the scene before: one of the same name, or else of the
+    /// same id, or else any.
+    void await(std::vector<Holder> holders);
     std::vector<Holder> holders(protocol::Time now) const;
 
-    /// The seat that this player has or left within the hold, else the one whose scene id is `claimed` if it is free,
-    /// else the first free one. Its entity must still exist. A guest has no name, and a newcomer claims kNone.
+    /// The seat that this player has or left within the hold, else the one that is kept for the scene id `claimed` or
+    /// has it, else the first free one. Its entity must still exist. A guest has no name, and a newcomer claims kNone.
     std::optional<sim::EntityId> take(const std::string& player, sim::EntityId claimed, protocol::Time now);
     /// Makes the entity a seat, if it is not one. Returns false if a player is in it.
     bool give(const std::string& player, sim::EntityId entity, const std::string& name);
@@ -77,6 +84,8 @@ private:
         bool occupied = false;
         /// Its holder had it before a restart, and has yet to come back.
         bool awaited = false;
+        /// What that holder will claim.
+        sim::EntityId claim = scene_id;
         /// Until then a guest who is awaited is known to be coming, and no newcomer may have the seat.
         protocol::Time promised_until = protocol::Time::min();
         protocol::Time held_until = protocol::Time::min();

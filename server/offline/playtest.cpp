@@ -94,7 +94,7 @@ private:
     void begin(const content::LoadedScene& loaded, server::Carried carried) {
         const bool is_first = !match;
         close_log();
-        plan_ = server::plan_of(loaded, true);
+        plan_ = server::plan_of(loaded);
         carried.add_to(plan_);
         looks_ = loaded.looks;
         if (is_first) tick_rate_ = loaded.scene.settings.tick_rate;

@@ -11,7 +11,7 @@ public:
     ScriptedStepper(const content::LoadedScene& loaded, const RunOptions& options,
                     const std::function<void(const Reports::Line&)>& report)
         : match_({.world = sim::World(loaded.scene, options.execution),
-                  .plan = plan_of(loaded, true),
+                  .plan = plan_of(loaded),
                   .rules = make_rules({}, loaded.rules, loaded.scene.settings.seed),
                   .load_scene = [](const std::string&) { return std::make_shared<const content::LoadedScene>(); }},
                  options.looks),

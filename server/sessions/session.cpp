@@ -34,8 +34,8 @@ SessionStart start_of(std::string name, const sim::Scene& scene, const RecorderO
                       const SessionSettings& settings, const protocol::LookSet& looks,
                       const protocol::Lineage& lineage) {
     const auto context = std::make_shared<SessionContext>(std::move(name), *log.disk, settings.memory_bytes);
-    return {context, sim::World(scene, context->watchdog.watch_new_world(settings.execution)), plan_of(scene, false),
-            looks, lineage};
+    return {context, sim::World(scene, context->watchdog.watch_new_world(settings.execution)), plan_of(scene), looks,
+            lineage};
 }
 
 RecorderOptions on_queue(RecorderOptions log, std::shared_ptr<DiskQueue> queue) {

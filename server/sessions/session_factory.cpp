@@ -71,7 +71,7 @@ std::unique_ptr<Session> begin_scene(const SessionFactory& factory, const std::s
                                      const RecorderOptions& log, const protocol::Lineage& lineage,
                                      Carried carried = {}) {
     sim::World world(loaded.scene, context->watchdog.watch_new_world(factory.settings.execution));
-    SessionPlan plan = plan_of(loaded, !loaded.rules.label().empty());
+    SessionPlan plan = plan_of(loaded);
     carried.add_to(plan);
     auto session = launch(factory, {context, std::move(world), plan, loaded.looks, lineage, std::move(carried)}, log,
                           {lineage.id, 0, log.file.filename(), context->origin, plan, context->sources, listing.scene,

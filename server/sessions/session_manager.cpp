@@ -163,8 +163,7 @@ SessionStatus SessionManager::create(const std::string& name, const std::string&
     // Once before the scene is baked, which can be slow.
     require_room(0);
     const content::LoadedScene loaded = factory_.load_named_scene(scene);
-    require_room(
-        factory_.settings.expected_load(plan_of(loaded.scene, false).seats.size(), loaded.scene.settings.tick_rate));
+    require_room(factory_.settings.expected_load(plan_of(loaded.scene).seats.size(), loaded.scene.settings.tick_rate));
     std::unique_ptr<Session> session = factory_.create(name, loaded, {}, {}, {scene, is_listed});
     SessionStatus first = session->status();
     first.listing = factory_.listings->find(name);

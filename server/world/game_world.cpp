@@ -21,8 +21,8 @@ std::vector<sim::EntityRecord> take_entities(SessionPlan& plan, const sim::World
 
 }  // namespace
 
-SessionPlan plan_of(const content::LoadedScene& loaded, bool keeps_every_entity) {
-    SessionPlan plan = plan_of(loaded.scene, keeps_every_entity);
+SessionPlan plan_of(const content::LoadedScene& loaded) {
+    SessionPlan plan = plan_of(loaded.scene);
     // A script makes its own.
     if (!loaded.rules.scripts.empty()) plan.seats = loaded.scene.seats;
     plan.rules = loaded.rules;
@@ -30,15 +30,13 @@ SessionPlan plan_of(const content::LoadedScene& loaded, bool keeps_every_entity)
     return plan;
 }
 
-SessionPlan plan_of(const sim::Scene& scene, bool keeps_every_entity) {
+SessionPlan plan_of(const sim::Scene& scene) {
     SessionPlan plan{.seats = scene.seats, .script = scene.commands};
     plan.scene_size = static_cast<std::uint32_t>(scene.entities.size());
-    const std::set<sim::EntityId> seats(scene.seats.begin(), scene.seats.end());
     for (std::uint32_t index = 0; index < plan.scene_size; ++index) {
         const sim::EntityId id{index};
-        const bool stands_in = seats.empty() && scene.entities[index].kind.holds<sim::VehicleDef>();
-        if (stands_in) plan.seats.push_back(id);
-        if (keeps_every_entity || stands_in || seats.contains(id)) plan.entities.push_back({id, scene.entities[index]});
+        if (scene.seats.empty() && scene.entities[index].kind.holds<sim::VehicleDef>()) plan.seats.push_back(id);
+        plan.entities.push_back({id, scene.entities[index]});
     }
     return plan;
 }

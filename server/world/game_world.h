@@ -32,10 +32,9 @@ struct CommandOrigin {
     protocol::LookSet looks;
 };
 
-/// What a session needs of a scene. Without rules, the only entities that can come back are the seats. If it has
-/// neither a seat nor a script, its vehicles are seats.
-SessionPlan plan_of(const sim::Scene& scene, bool keeps_every_entity);
-SessionPlan plan_of(const content::LoadedScene& loaded, bool keeps_every_entity);
+/// What a session needs of a scene. If it has neither a seat nor a script, its vehicles are seats.
+SessionPlan plan_of(const sim::Scene& scene);
+SessionPlan plan_of(const content::LoadedScene& loaded);
 
 /// A world as a game uses it: with its scene's script, prefabs and looks, a queue of commands, and events by name.
 class GameWorld {

@@ -32,7 +32,7 @@ sim::Execution execution_of(const WorldOptions& options) {
 struct World::Implementation {
     Implementation(content::LoadedScene loaded, const WorldOptions& options)
         : execution(execution_of(options)),
-          plan(server::plan_of(loaded, true)),
+          plan(server::plan_of(loaded)),
           scene_looks(std::move(loaded.looks)),
           game(std::make_unique<server::GameWorld>(sim::World(loaded.scene, execution), plan, scene_looks)) {}
     ~Implementation() {

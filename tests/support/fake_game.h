@@ -66,7 +66,7 @@ public:
         host_->add(std::make_unique<server::Session>(
             server::SessionStart{context,
                                  sim::World(loaded.scene, context->watchdog.watch_new_world(settings.execution)),
-                                 server::plan_of(loaded, true), loaded.looks},
+                                 server::plan_of(loaded), loaded.looks},
             options, settings));
     }
 

@@ -14,7 +14,7 @@ int main() {
     constexpr int kTicks = 3'600;
     const content::LoadedScene loaded = content::load_scene(CRUMPLE_SOURCE_DIR "/examples/heist/heist.toml");
     server::Match match({.world = sim::World(loaded.scene),
-                         .plan = server::plan_of(loaded, true),
+                         .plan = server::plan_of(loaded),
                          .rules = server::make_rules({}, loaded.rules)},
                         loaded.looks);
     for (int player = 0; player < kPlayers; ++player) match.join({std::to_string(player)}, {});

@@ -285,6 +285,21 @@ TEST_F(HttpRulesThreaded, AnyProgramCanRunTheRulesThroughCommandsAndEvents) {
     EXPECT_THAT(later, ::testing::AllOf(HasSubstr(R"("data": "aGkh")"), HasSubstr("leave"), Not(HasSubstr("join"))));
 }
 
+TEST_F(HttpRulesThreaded, AResetBringsBackWhatWasRemovedFromASceneWithNoRules) {
+    start();
+    const auto has_wall = [&] {
+        return admin.call("GET", "/v1/sessions/default/state?entity=wall").find(R"("name": "wall")") !=
+               std::string::npos;
+    };
+    for (const char* reset : {R"({"reset": {"target": "wall"}})", R"({"reset_scene": {}})"}) {
+        ASSERT_TRUE(has_wall());
+        ASSERT_THAT(admin.command(R"({"remove": {"target": "wall"}})"), StartsWith("200"));
+        ASSERT_TRUE(eventually([&] { return !has_wall(); }));
+        ASSERT_THAT(admin.command(reset), StartsWith("200"));
+        EXPECT_TRUE(eventually(has_wall)) << reset;
+    }
+}
+
 TEST_F(HttpRulesThreaded, ABatchRunsInOneTickOrNotAtAll) {
     start();
     const std::string first =
