@@ -36,9 +36,10 @@ FleetReport report_on(const std::vector<BotClient>& bots, double seconds) {
         report.structure_mismatches += link.structure_mismatches;
         report.resumes += link.resumes;
         report.seat_changes += bot.seat_changes;
-        // One that has joined before is only on its way to another scene.
-        if (const bool ended = bot.client.status() == ClientStatus::kEnded; ended || link.bytes_to_join == 0) {
-            ++report.failures[ended ? bot.client.end_reason() : "time ran out before joining"];
+        if (bot.client.status() != ClientStatus::kPlaying) {
+            const char* late = link.bytes_to_join == 0 ? "time ran out before joining"
+                                                       : "time ran out while joining the session's next scene or run";
+            ++report.failures[bot.client.status() == ClientStatus::kEnded ? bot.client.end_reason() : late];
         }
         if (link.bytes_to_join == 0) {
             continue;
